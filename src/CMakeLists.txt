@@ -1,0 +1,36 @@
+# One library per folder. Each may use only those that it names, which keeps dependencies pointing one way.
+function(iosage_library name)
+    cmake_parse_arguments(ARG "" "" "USES;PRIVATE" ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+    list(TRANSFORM ARG_USES PREPEND iosage_)
+    add_library(iosage_${name} STATIC ${sources})
+    target_include_directories(iosage_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(iosage_${name} PUBLIC fmt::fmt ${ARG_USES} PRIVATE ${ARG_PRIVATE})
+endfunction()
+
+iosage_library(base PRIVATE libdeflate ZLIB::ZLIB BZip2::BZip2 TBB::tbb nlohmann_json::nlohmann_json
+                            tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+iosage_library(model USES base)
+iosage_library(formats USES model)
+iosage_library(ml USES base PRIVATE xgboost_on_demand)
+iosage_library(detect USES model ml)
+iosage_library(train USES detect)
+iosage_library(advise USES detect)
+iosage_library(app USES formats train advise)
+iosage_library(report USES app)
+iosage_library(cli USES report PRIVATE CLI11::CLI11)
+target_compile_definitions(iosage_cli PRIVATE IOSAGE_VERSION="${PROJECT_VERSION}")
+
+file(GLOB_RECURSE knowledge_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/knowledge/*)
+add_custom_command(
+    OUTPUT embedded.cpp
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/knowledge -DOUTPUT=embedded.cpp
+            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    DEPENDS ${knowledge_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+    COMMENT "Embedding knowledge/")
+target_sources(iosage_base PRIVATE embedded.cpp)
+set_source_files_properties(embedded.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+
+add_executable(iosage cli/main.cpp)
+target_link_libraries(iosage PRIVATE iosage_cli)

@@ -1,0 +1,165 @@
+#include "base/csv.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/line_reader.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::size_t title_lines_allowed = 50;
+
+std::string_view trim_padding(std::string_view cell) {
+    constexpr std::string_view no_break_space = "\xC2\xA0";
+    for (cell = trim(cell); cell.starts_with(no_break_space);) {
+        cell = trim(cell.substr(no_break_space.size()));
+    }
+    while (cell.ends_with(no_break_space)) {
+        cell = trim(cell.substr(0, cell.size() - no_break_space.size()));
+    }
+    return cell;
+}
+
+/// Takes one row off the front of `text`; empty if a quote is never closed.
+std::optional<std::vector<std::string>> take_row(std::string_view& text, char separator) {
+    std::vector<std::string> cells;
+    std::string cell;
+    bool quoted = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char c = text[i];
+        if (quoted && c == '"' && text.substr(i + 1).starts_with('"')) {
+            cell += text[++i];
+        } else if (c == '"' && (quoted || trim(cell).empty())) {
+            quoted = !quoted;
+        } else if (!quoted && (c == separator || c == '\n')) {
+            cells.emplace_back(trim_padding(cell));
+            cell.clear();
+            if (c == '\n') {
+                text.remove_prefix(i + 1);
+                return cells;
+            }
+        } else {
+            cell += c;
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_empty(const std::string& cell) {
+    return cell.empty();
+}
+
+} // namespace
+
+CsvTable::CsvTable(std::string_view bytes, std::string source, const std::function<bool(const std::string&)>& is_known)
+    : source_(std::move(source)) {
+    const std::string text = normalise_text(bytes, source_);
+    std::string_view rest = text;
+    std::size_t line = 1;
+    for (; header_.empty() && !rest.empty() && line <= title_lines_allowed; ++line) {
+        const std::string_view first_line = rest.substr(0, rest.find('\n') + 1);
+        rest.remove_prefix(first_line.size());
+        for (const char separator : {',', ';', '\t', '|'}) {
+            std::string_view candidate = first_line;
+            std::vector<std::string> names = take_row(candidate, separator).value_or(std::vector<std::string>());
+            std::transform(names.begin(), names.end(), names.begin(), column_name);
+            if (names.size() > std::max<std::size_t>(header_.size(), 1) &&
+                std::any_of(names.begin(), names.end(), is_known)) {
+                header_ = std::move(names);
+                separator_ = separator;
+            }
+        }
+    }
+    for (const std::string& name : header_) {
+        if (!name.empty() && std::count(header_.begin(), header_.end(), name) > 1) {
+            throw error({line - 1, {}}, fmt::format("two columns are named \"{}\"", name), "remove or rename one");
+        }
+    }
+    while (!header_.empty() && !rest.empty()) {
+        const std::string_view before = rest;
+        Row row{line, {}};
+        auto cells = take_row(rest, separator_);
+        if (!cells) {
+            throw error(row, "a quote is never closed", "close it, and double any quote inside a cell");
+        }
+        row.cells = std::move(*cells);
+        line += static_cast<std::size_t>(std::count(before.begin(), rest.begin(), '\n'));
+        if (std::all_of(row.cells.begin(), row.cells.end(), is_empty) ||
+            (row.cells.size() < header_.size() && before.starts_with('#'))) {
+            continue;
+        }
+        const auto surplus =
+            row.cells.begin() + static_cast<std::ptrdiff_t>(std::min(row.cells.size(), header_.size()));
+        if (!std::all_of(surplus, row.cells.end(), is_empty)) {
+            throw error(row, fmt::format("{} cells, but the header has {}", row.cells.size(), header_.size()),
+                        "put quotes around a cell that contains the separator");
+        }
+        row.cells.resize(header_.size());
+        rows_.push_back(std::move(row));
+    }
+}
+
+std::string CsvTable::column_name(std::string_view header) {
+    std::string name = lower_case(trim(header));
+    std::replace_if(name.begin(), name.end(), [](char c) { return c == ' ' || c == '-'; }, '_');
+    return name;
+}
+
+std::optional<std::size_t> CsvTable::column(std::string_view name) const {
+    const auto found = std::find(header_.begin(), header_.end(), column_name(name));
+    if (found == header_.end()) {
+        return std::nullopt;
+    }
+    return static_cast<std::size_t>(found - header_.begin());
+}
+
+std::optional<double> CsvTable::number(const Row& row, std::size_t column) const {
+    std::string cell = lower_case(row.cells[column]);
+    for (const std::string_view unknown : {"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"}) {
+        if (cell == unknown) {
+            return std::nullopt;
+        }
+    }
+    // Spreadsheets separate with semicolons where the decimal sign is a comma.
+    if (separator_ == ';') {
+        std::replace(cell.begin(), cell.end(), ',', '.');
+    }
+    const auto value = parse_real(cell);
+    if (!value) {
+        throw error(row, fmt::format("\"{}\" in column {} is not a number", row.cells[column], header_[column]),
+                    "write it like 1234.5, without units or thousands separators");
+    }
+    return value;
+}
+
+Error CsvTable::error(const Row& row, std::string_view cause, std::string_view help) const {
+    return {ErrorKind::invalid, fmt::format("{}:{}", source_, row.line), cause, help};
+}
+
+void append_csv_row(std::string& out, std::span<const std::string> cells) {
+    for (const std::string& raw : cells) {
+        if (&raw != cells.data()) {
+            out += ',';
+        }
+        std::string cell = printable(raw);
+        if (trim(cell).find_first_of("=+-@") == 0 && !parse_real(cell)) {
+            cell.insert(0, 1, '\'');
+        }
+        if (cell.find_first_of(",;\"") == std::string::npos) {
+            out += cell;
+            continue;
+        }
+        out += '"';
+        for (const char c : cell) {
+            out.append(c == '"' ? 2 : 1, c);
+        }
+        out += '"';
+    }
+    out += '\n';
+}
+
+} // namespace iosage

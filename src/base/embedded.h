@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace iosage {
+
+struct EmbeddedFile {
+    std::string_view path; ///< Relative to knowledge/.
+    std::string_view content;
+};
+
+/// The files of knowledge/, sorted by path. The build generates the definition.
+std::span<const EmbeddedFile> embedded_files();
+
+} // namespace iosage

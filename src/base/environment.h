@@ -1,0 +1,11 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace iosage {
+
+/// A variable's value; empty if it is unset or set to nothing.
+std::optional<std::string> environment_variable(const std::string& name);
+
+} // namespace iosage

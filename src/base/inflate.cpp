@@ -1,0 +1,209 @@
+#include "base/inflate.h"
+
+#include <bzlib.h>
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <new>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace iosage {
+
+/// Decodes a single stream.
+class InflatingStream::Decoder {
+public:
+    enum class State { running, finished, failed };
+
+    Decoder() = default;
+    Decoder(const Decoder&) = delete;
+    Decoder& operator=(const Decoder&) = delete;
+    virtual ~Decoder() = default;
+
+    /// Advances both spans past what it used.
+    virtual State step(std::span<char>& in, std::span<char>& out) = 0;
+};
+
+namespace {
+
+using State = InflatingStream::Decoder::State;
+constexpr std::size_t chunk_bytes = 64 * KiB;
+
+class ZlibDecoder final : public InflatingStream::Decoder {
+public:
+    explicit ZlibDecoder(bool gzip) {
+        if (inflateInit2(&stream_, MAX_WBITS + (gzip ? 16 : 0)) != Z_OK) {
+            throw std::bad_alloc();
+        }
+    }
+    ~ZlibDecoder() override { inflateEnd(&stream_); }
+
+    State step(std::span<char>& in, std::span<char>& out) override {
+        stream_.next_in = reinterpret_cast<Bytef*>(in.data());
+        stream_.avail_in = static_cast<uInt>(in.size());
+        stream_.next_out = reinterpret_cast<Bytef*>(out.data());
+        stream_.avail_out = static_cast<uInt>(out.size());
+        const int code = inflate(&stream_, Z_NO_FLUSH);
+        in = in.last(stream_.avail_in);
+        out = out.last(stream_.avail_out);
+        if (code == Z_STREAM_END) {
+            return State::finished;
+        }
+        return code == Z_OK || code == Z_BUF_ERROR ? State::running : State::failed;
+    }
+
+private:
+    z_stream stream_{};
+};
+
+class Bzip2Decoder final : public InflatingStream::Decoder {
+public:
+    Bzip2Decoder() {
+        if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) {
+            throw std::bad_alloc();
+        }
+    }
+    ~Bzip2Decoder() override { BZ2_bzDecompressEnd(&stream_); }
+
+    State step(std::span<char>& in, std::span<char>& out) override {
+        stream_.next_in = in.data();
+        stream_.avail_in = static_cast<unsigned>(in.size());
+        stream_.next_out = out.data();
+        stream_.avail_out = static_cast<unsigned>(out.size());
+        const int code = BZ2_bzDecompress(&stream_);
+        in = in.last(stream_.avail_in);
+        out = out.last(stream_.avail_out);
+        if (code == BZ_STREAM_END) {
+            return State::finished;
+        }
+        return code == BZ_OK ? State::running : State::failed;
+    }
+
+private:
+    bz_stream stream_{};
+};
+
+std::unique_ptr<InflatingStream::Decoder> make_decoder(Codec codec) {
+    if (codec == Codec::bzip2) {
+        return std::make_unique<Bzip2Decoder>();
+    }
+    return std::make_unique<ZlibDecoder>(codec == Codec::gzip);
+}
+
+bool is_bomb(std::uint64_t consumed, std::uint64_t produced) {
+    return produced > limits::inflation_grace_bytes && produced / limits::inflation_ratio > consumed;
+}
+
+Error bomb_error(std::string_view name) {
+    return {ErrorKind::limit, name,
+            fmt::format("compressed data expands more than {}-fold, which no real log does", limits::inflation_ratio),
+            "the file is damaged or is a decompression bomb; get it again from its source"};
+}
+
+/// libdeflate is several times faster than zlib but must be given room for a whole stream. It takes
+/// the streams that are whole and of ordinary size, and returns the rest.
+std::string_view inflate_ordinary_streams(std::string_view compressed, Buffer& out) {
+    thread_local const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> decoder(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    const std::size_t total = compressed.size();
+    const std::size_t start = out.size();
+    out.spare(std::min<std::size_t>(total * 8, limits::inflation_grace_bytes));
+    std::size_t room = 4 * KiB;
+    while (decoder && !compressed.empty() && room <= limits::inflation_grace_bytes &&
+           out.size() <= limits::inflated_region_bytes && !is_bomb(total - compressed.size(), out.size() - start)) {
+        const std::span<char> spare = out.spare(room);
+        std::size_t used = 0;
+        std::size_t produced = 0;
+        const libdeflate_result result = libdeflate_zlib_decompress_ex(
+            decoder.get(), compressed.data(), compressed.size(), spare.data(), spare.size(), &used, &produced);
+        if (result == LIBDEFLATE_SUCCESS) {
+            out.commit(produced);
+            compressed.remove_prefix(used);
+            room = std::max<std::size_t>(produced, 4 * KiB);
+        } else if (result == LIBDEFLATE_INSUFFICIENT_SPACE) {
+            room = spare.size() * 4;
+        } else {
+            break;
+        }
+    }
+    return compressed;
+}
+
+} // namespace
+
+InflatingStream::InflatingStream(Stream& source, Codec codec, std::string name)
+    : source_(source), codec_(codec), name_(std::move(name)) {}
+
+InflatingStream::~InflatingStream() = default;
+
+std::size_t InflatingStream::read(std::span<char> out) {
+    out = out.first(std::min<std::size_t>(out.size(), MiB));
+    std::span<char> room = out;
+    while (room.size() == out.size() && !out.empty()) {
+        if (unread_.empty()) {
+            const std::span<char> spare = input_.spare(chunk_bytes);
+            unread_ = spare.first(source_.read(spare));
+        }
+        const std::size_t available = unread_.size();
+        if (!decoder_) {
+            if (available == 0) {
+                return 0;
+            }
+            decoder_ = make_decoder(codec_);
+        }
+        const State state = decoder_->step(unread_, room);
+        consumed_ += available - unread_.size();
+        produced_ += out.size() - room.size();
+        if (state == State::failed) {
+            throw Error(ErrorKind::invalid, name_, "the compressed data is damaged", "copy the file again");
+        }
+        if (state == State::finished) {
+            decoder_.reset();
+            verified_ = produced_;
+        } else if (available == 0 && room.size() == out.size()) {
+            throw Error(ErrorKind::truncated, name_, "the compressed data ends early",
+                        "the file is truncated; copy it again");
+        }
+    }
+    if (is_bomb(consumed_, produced_)) {
+        throw bomb_error(name_);
+    }
+    return out.size() - room.size();
+}
+
+void inflate_all(std::string_view compressed, Codec codec, const std::string& name, Buffer& out) {
+    const std::size_t total = compressed.size();
+    const std::size_t first = out.size();
+    if (codec == Codec::zlib) {
+        compressed = inflate_ordinary_streams(compressed, out);
+    }
+    if (compressed.empty()) {
+        return;
+    }
+    const std::size_t start = out.size();
+    if (is_bomb(total - compressed.size(), start - first)) {
+        out.truncate(first);
+        throw bomb_error(name);
+    }
+    MemoryStream source(compressed);
+    InflatingStream stream(source, codec, name);
+    try {
+        while (const std::size_t count = stream.read(out.spare(chunk_bytes))) {
+            out.commit(count);
+            if (out.size() > limits::inflated_region_bytes) {
+                throw Error(ErrorKind::limit, name,
+                            fmt::format("the data expands beyond the limit of {}",
+                                        format_bytes(static_cast<double>(limits::inflated_region_bytes))),
+                            "record fewer files, with Darshan's NAME_EXCLUDE setting");
+            }
+        }
+    } catch (const Error&) {
+        out.truncate(start + stream.verified_bytes());
+        throw;
+    }
+}
+
+} // namespace iosage

@@ -1,0 +1,157 @@
+#include "base/input_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace iosage {
+namespace {
+
+/// Most logs fit, and so take a single read.
+constexpr std::size_t head_bytes = 64 * KiB;
+constexpr std::size_t spool_memory_bytes = 8 * MiB;
+
+template <class Call> std::size_t read_retrying(const std::string& name, Call call) {
+    while (true) {
+        const ssize_t count = call();
+        if (count >= 0) {
+            return static_cast<std::size_t>(count);
+        }
+        if (errno != EINTR) {
+            throw system_error(name, "read", errno);
+        }
+    }
+}
+
+class PipeStream final : public Stream {
+public:
+    PipeStream(int fd, const std::string& name) : fd_(fd), name_(name) {}
+    std::size_t read(std::span<char> out) override {
+        return read_retrying(name_, [&] { return ::read(fd_, out.data(), out.size()); });
+    }
+
+private:
+    int fd_;
+    const std::string& name_;
+};
+
+Descriptor unnamed_file(const std::string& folder) {
+    std::string path = folder + "/iosage-XXXXXX";
+    Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
+    if (!file.is_open()) {
+        throw system_error(folder, "create a temporary file (set TMPDIR to choose the folder)", errno);
+    }
+    ::unlink(path.c_str());
+    return file;
+}
+
+Error too_large(std::string_view name, std::uint64_t limit) {
+    return {ErrorKind::limit, name,
+            fmt::format("larger than the limit of {}", format_bytes(static_cast<double>(limit))),
+            "check that this is the file you meant"};
+}
+
+} // namespace
+
+InputFile InputFile::open(const std::string& path) {
+    if (path == "-") {
+        const std::string name = "standard input";
+        PipeStream pipe(STDIN_FILENO, name);
+        return spool(name, pipe);
+    }
+    InputFile input(path);
+    input.file_ = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status{};
+    if (!input.file_.is_open() || ::fstat(input.file_.get(), &status) != 0) {
+        throw system_error(path, "open", errno);
+    }
+    if (S_ISCHR(status.st_mode) && path != "/dev/stdin" && path != "/dev/null") {
+        throw Error(ErrorKind::foreign, path, "this is a device, not a file", "name a file, or - for standard input");
+    }
+    if (!S_ISREG(status.st_mode)) {
+        PipeStream pipe(input.file_.get(), path);
+        return spool(path, pipe);
+    }
+    input.size_ = static_cast<std::uint64_t>(status.st_size);
+    const std::size_t wanted = std::min<std::uint64_t>(input.size_, head_bytes);
+    Buffer head;
+    head.commit(RangeStream(input).read_fully(head.spare(wanted).first(wanted)));
+    input.head_ = std::move(head);
+    return input;
+}
+
+InputFile InputFile::from_bytes(std::string name, std::string_view bytes) {
+    InputFile input(std::move(name));
+    input.head_.append(bytes);
+    input.size_ = bytes.size();
+    return input;
+}
+
+InputFile InputFile::spool(std::string name, Stream& stream) {
+    InputFile input(std::move(name));
+    input.head_.commit(stream.read_fully(input.head_.spare(spool_memory_bytes)));
+    input.size_ = input.head_.size();
+    if (input.size_ < spool_memory_bytes) {
+        return input;
+    }
+    const std::string folder = environment_variable("TMPDIR").value_or("/tmp");
+    input.file_ = unnamed_file(folder);
+    input.file_.write_all(input.head(), folder);
+    std::string chunk(MiB, '\0');
+    while (const std::size_t count = stream.read(chunk)) {
+        input.size_ += count;
+        if (input.size_ > limits::spooled_bytes) {
+            throw too_large(input.name_, limits::spooled_bytes);
+        }
+        input.file_.write_all({chunk.data(), count}, folder);
+    }
+    return input;
+}
+
+std::size_t InputFile::read_at(std::uint64_t offset, std::span<char> out) const {
+    if (offset < head_.size()) {
+        return head().copy(out.data(), out.size(), offset);
+    }
+    if (offset >= size_) {
+        return 0;
+    }
+    return read_retrying(name_,
+                         [&] { return ::pread(file_.get(), out.data(), out.size(), static_cast<off_t>(offset)); });
+}
+
+std::string_view InputFile::range(std::uint64_t offset, std::size_t length, Buffer& storage) const {
+    if (offset + length <= head_.size()) {
+        return head().substr(offset, length);
+    }
+    storage.truncate(0);
+    storage.commit(RangeStream(*this, offset, length).read_fully(storage.spare(length)));
+    return storage.view();
+}
+
+std::size_t RangeStream::read(std::span<char> out) {
+    const std::size_t wanted = std::min<std::uint64_t>(out.size(), left_);
+    const std::size_t count = wanted == 0 ? 0 : file_.read_at(offset_, out.first(wanted));
+    offset_ += count;
+    left_ -= count;
+    return count;
+}
+
+std::string read_file(const std::string& path) {
+    const InputFile file = InputFile::open(path);
+    if (file.size() > limits::document_bytes) {
+        throw too_large(file.name(), limits::document_bytes);
+    }
+    std::string content(file.size(), '\0');
+    content.resize(RangeStream(file).read_fully(content));
+    return content;
+}
+
+} // namespace iosage

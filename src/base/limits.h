@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/units.h"
+
+/// Every bound on what an input may claim or hold. docs/formats.md lists them for users.
+namespace iosage::limits {
+
+inline constexpr std::int64_t processes = 100'000'000;
+
+/// Ten million POSIX records take 7 GB.
+inline constexpr std::uint64_t inflated_region_bytes = 16 * GiB;
+
+/// Real records shrink at most about 200-fold and a run of zeros 1000-fold, so a stream that
+/// passes this ratio after its first `inflation_grace_bytes` is a decompression bomb.
+inline constexpr std::uint64_t inflation_ratio = 400;
+inline constexpr std::uint64_t inflation_grace_bytes = 32 * MiB;
+
+/// A log that arrives through a pipe or gzipped is kept in a temporary file.
+inline constexpr std::uint64_t spooled_bytes = 64 * GiB;
+
+inline constexpr std::size_t line_bytes = 1 * MiB;
+inline constexpr std::int64_t lustre_components = 4096;
+inline constexpr std::int64_t lustre_stripes = 1'000'000;
+inline constexpr std::int64_t heatmap_bins = 1'000'000;
+
+/// Files that are read whole: models, recipes, settings, tables.
+inline constexpr std::size_t document_bytes = 1 * GiB;
+inline constexpr std::size_t document_depth = 64;
+inline constexpr std::size_t tree_depth = 32;
+
+} // namespace iosage::limits

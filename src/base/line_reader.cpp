@@ -1,0 +1,99 @@
+#include "base/line_reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/unicode.h"
+
+namespace iosage {
+
+std::optional<std::string_view> LineReader::next() {
+    while (true) {
+        if (after_carriage_return_ && position_ < text_.size()) {
+            position_ += text_[position_] == '\n' ? 1 : 0;
+            after_carriage_return_ = false;
+        }
+        const std::string_view rest = std::string_view(text_).substr(position_);
+        const auto* end = std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
+        if (end != rest.end()) {
+            const std::string_view line(rest.begin(), end);
+            after_carriage_return_ = *end == '\r';
+            position_ += line.size() + 1;
+            ++line_number_;
+            return line;
+        }
+        if (rest.size() > limits::line_bytes) {
+            throw Error(ErrorKind::limit, name_,
+                        fmt::format("line {} is longer than the limit of {}", line_number_ + 1,
+                                    format_bytes(static_cast<double>(limits::line_bytes))),
+                        "check that this is the text file you meant");
+        }
+        if (!fill()) {
+            break;
+        }
+    }
+    if (text_.empty()) {
+        return std::nullopt;
+    }
+    position_ = text_.size();
+    line_was_ended_ = false;
+    ++line_number_;
+    return text_;
+}
+
+bool LineReader::fill() {
+    text_.erase(0, position_);
+    position_ = 0;
+    std::string chunk(16 * KiB, '\0');
+    std::string_view bytes(chunk.data(), source_.read_fully(chunk));
+    if (bytes.empty()) {
+        return false;
+    }
+    if (encoding_ == Encoding::unknown) {
+        encoding_ = Encoding::utf8;
+        if (bytes.starts_with("\xEF\xBB\xBF")) {
+            bytes.remove_prefix(3);
+        } else if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+            encoding_ = bytes[0] == '\xFF' ? Encoding::utf16_little : Encoding::utf16_big;
+            bytes.remove_prefix(2);
+        }
+    }
+    if (encoding_ == Encoding::utf8) {
+        text_ += bytes;
+    } else {
+        append_utf16(bytes);
+    }
+    return true;
+}
+
+void LineReader::append_utf16(std::string_view bytes) {
+    const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
+    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
+        const char32_t unit =
+            static_cast<unsigned char>(bytes[i + high]) * 256U + static_cast<unsigned char>(bytes[i + 1 - high]);
+        if (unit >= 0xD800 && unit < 0xDC00) {
+            high_surrogate_ = unit;
+        } else if (unit >= 0xDC00 && unit < 0xE000) {
+            append_utf8(text_, high_surrogate_ == 0 ? U'\uFFFD'
+                                                    : 0x10000 + ((high_surrogate_ - 0xD800) << 10U) + (unit - 0xDC00));
+            high_surrogate_ = 0;
+        } else {
+            append_utf8(text_, unit);
+        }
+    }
+}
+
+std::string normalise_text(std::string_view bytes, const std::string& name) {
+    MemoryStream stream(bytes);
+    LineReader lines(stream, name);
+    std::string text;
+    while (const auto line = lines.next()) {
+        text.append(*line).push_back('\n');
+    }
+    return text;
+}
+
+} // namespace iosage

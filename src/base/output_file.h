@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.h"
+
+namespace iosage {
+
+/// Buffered output. A file appears only on `commit`, so a failure leaves the old one whole.
+class OutputFile {
+public:
+    /// An empty path or "-" is standard output. Devices and pipes are written directly.
+    explicit OutputFile(const std::string& path);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    [[nodiscard]] bool is_terminal() const;
+    void write(std::string_view bytes);
+    void flush();
+    void commit();
+
+private:
+    std::string name_;
+    std::string target_;
+    std::string draft_;
+    Descriptor file_;
+    std::string pending_;
+};
+
+void write_file(const std::string& path, std::string_view content);
+
+} // namespace iosage

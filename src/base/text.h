@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace iosage {
+
+constexpr bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+constexpr bool is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+constexpr bool is_blank(char c) {
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+/// Splits at every separator, keeping empty fields.
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// Splits at runs of white space.
+std::vector<std::string_view> split_words(std::string_view text);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// What follows the last slash.
+std::string_view base_name(std::string_view path);
+
+/// These accept a number that fills the whole text, apart from surrounding blanks.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+std::optional<std::uint64_t> parse_unsigned(std::string_view text);
+std::optional<double> parse_real(std::string_view text);
+
+/// Breaks text at blanks into lines of at most `width` characters, where its words allow.
+std::vector<std::string> wrap(std::string_view text, std::size_t width);
+
+} // namespace iosage

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/input_file.h"
+#include "model/record.h"
+
+namespace iosage::darshan {
+
+/// One rank's trace of one file.
+struct DxtRecord {
+    Module module = Module::dxt_posix;
+    RecordId id = 0;
+    std::int64_t rank = 0;
+    std::string host;
+    std::int64_t writes = 0;
+    std::int64_t reads = 0;
+};
+
+struct DxtSegment {
+    bool is_write = false;
+    /// Counts from 0 in each direction.
+    std::int64_t index = 0;
+    std::int64_t offset = -1; ///< -1 if unknown.
+    std::int64_t length = 0;
+    double start = 0;
+    double end = 0;
+    std::optional<std::uint64_t> thread;
+};
+
+struct DxtVisitor {
+    std::function<void(const DxtRecord&)> on_record;
+    std::function<void(const DxtRecord&, const DxtSegment&)> on_segment;
+};
+
+/// Streams a log's DXT records in constant memory: each record, then its writes, then its reads.
+/// Returns warnings about what was damaged.
+std::vector<std::string> read_dxt(const InputFile& log, ModuleSet modules, const DxtVisitor& visitor);
+
+} // namespace iosage::darshan

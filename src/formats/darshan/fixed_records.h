@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/buffer.h"
+#include "model/record.h"
+
+namespace iosage::darshan {
+
+std::uint32_t newest_version(Module module);
+
+struct DecodedRecords {
+    RecordTable table;
+    /// Bytes after the last whole record, which point to damage.
+    std::size_t leftover_bytes = 0;
+    /// POSIX version 1 records that were dropped because they mix stream and descriptor calls.
+    std::size_t mixed_records = 0;
+};
+
+/// Turns a fixed-size module's inflated region into the newest layout and this machine's byte order.
+DecodedRecords decode_records(Module module, std::uint32_t version, bool swapped, Buffer bytes);
+
+} // namespace iosage::darshan

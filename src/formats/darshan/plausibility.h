@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/profile.h"
+
+namespace iosage::darshan {
+
+/// Makes a freshly read Profile keep its promises, with a warning for each repair: ranks lie below the
+/// process count, and the run time is positive or unknown.
+void check_plausibility(Profile& profile, bool process_count_is_known);
+
+} // namespace iosage::darshan

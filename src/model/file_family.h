@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace iosage {
+
+enum class FileRole : std::uint8_t {
+    data,
+    software, ///< Modules and libraries that an interpreter or loader reads.
+    console,
+};
+
+bool is_software(std::string_view path);
+
+/// Anonymising a log replaces each name with a long number, which says nothing about its kin.
+bool is_anonymised(std::string_view path);
+
+/// Equal for names that differ only in their numbers and hexadecimal ids: out/ckpt_7.h5, out/ckpt_12.h5.
+std::uint64_t family_key(std::string_view path);
+
+/// Equal for the files of one folder that have the same extension.
+std::uint64_t folder_key(std::string_view path);
+
+/// A shell pattern that matches all the names: "out/ckpt_*.h5". It may match others too.
+std::string common_pattern(std::span<const std::string_view> paths);
+
+} // namespace iosage

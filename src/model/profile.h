@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "model/job.h"
+#include "model/name_table.h"
+#include "model/record.h"
+
+namespace iosage {
+
+/// One extent of a Lustre file, with its own striping.
+struct StripeComponent {
+    std::int64_t stripe_size = 0;
+    std::int64_t pattern = -1;
+    std::int64_t flags = -1;
+    std::int64_t extent_start = 0;
+    std::int64_t extent_end = -1; ///< Exclusive; -1 is the end of the file.
+    std::int64_t mirror_id = -1;
+    std::string pool;
+    std::vector<std::int64_t> targets; ///< OST indices, one per stripe.
+};
+
+struct StripeLayout {
+    RecordId id = 0;
+    std::int64_t rank = 0;
+    std::vector<StripeComponent> components;
+};
+
+/// One rank's bytes over time at one layer, which the record's name gives.
+struct Heatmap {
+    RecordId id = 0;
+    std::int64_t rank = 0;
+    double bin_seconds = 0;
+    std::vector<std::int64_t> bytes_written;
+    std::vector<std::int64_t> bytes_read;
+};
+
+enum class Resolution {
+    totals,  ///< One record per layer, summed over files and ranks.
+    records, ///< Per file and rank; a file that all ranks opened may have one shared record.
+};
+
+/// A job and its counters, in Darshan's vocabulary whatever the source.
+struct Profile {
+    Profile();
+
+    [[nodiscard]] const RecordTable& table(Module module) const { return tables_[static_cast<std::size_t>(module)]; }
+    RecordTable& table(Module module) { return tables_[static_cast<std::size_t>(module)]; }
+
+    std::string source;
+    std::string format_version;
+    Resolution resolution = Resolution::records;
+    Job job;
+    NameTable names;
+    std::vector<StripeLayout> layouts;
+    std::vector<Heatmap> heatmaps;
+
+    ModuleSet present; ///< In the source, whether or not they were asked for.
+    ModuleSet partial; ///< The recorder ran out of room, so later files are missing.
+    ModuleSet damaged; ///< Some or all records could not be read.
+    /// Modules that hold no file I/O, or that we do not know.
+    std::vector<std::string> skipped_modules;
+
+    /// False if a rank's number does not tell which process of the job it is, so that balance is unknown.
+    bool ranks_are_comparable = true;
+    /// False if some of the common-size counters hold garbage.
+    bool common_sizes_are_valid = true;
+    /// With totals only: the slowest rank's time per layer, where the source gives it.
+    std::array<std::optional<double>, all_modules.size()> slowest_rank_seconds{};
+
+    std::vector<std::string> warnings;
+
+private:
+    std::array<RecordTable, all_modules.size()> tables_;
+};
+
+} // namespace iosage
