@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "model/profile.h"
+
+namespace iosage {
+
+struct InputList {
+    std::vector<std::string> paths;
+    /// Folders that could not be listed or hold no logs.
+    std::vector<Error> errors;
+    /// More than one input was named, or a folder.
+    bool is_plural = false;
+};
+
+bool has_log_name(std::string_view path);
+
+/// Replaces each folder with the logs below it, sorted. Parser text counts only in a folder without logs,
+/// where it cannot be a copy of one.
+InputList expand_inputs(const std::vector<std::string>& arguments);
+
+struct MergedInputs {
+    /// Empty if no input could be read.
+    std::optional<Profile> profile;
+    std::vector<Error> errors;
+};
+
+/// Reads all the inputs as the processes of one job. One that cannot be read is left out, with a warning.
+MergedInputs read_merged(const std::vector<std::string>& paths, ModuleSet wanted, unsigned threads);
+
+/// The error that stands for the exception being handled, for failures that concern one input alone.
+Error current_input_error(const std::string& path);
+
+} // namespace iosage

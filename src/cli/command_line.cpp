@@ -1,0 +1,145 @@
+#include "cli/command_line.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/output_file.h"
+
+namespace iosage::cli {
+namespace {
+
+constexpr const char* description =
+    "IOSage finds the I/O bottlenecks of a job in its Darshan log, and says what they cost and "
+    "what to change.\n";
+
+constexpr const char* top_examples = R"(Examples:
+  iosage job.darshan                 diagnose a log (short for: iosage diagnose job.darshan)
+  iosage --last                      find and diagnose your newest log
+  iosage --job 3116902               the same, by the scheduler's job id
+  iosage logs/ --format csv          a row for each log below a folder
+  iosage cards access_granularity    learn about a pattern
+  iosage diagnose --help             all the options of a command
+
+Exit status: 0 done, 1 an input could not be read, 2 wrong usage, 3 --fail-on matched.)";
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char from : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t at = 1; at < row.size(); ++at) {
+            diagonal = std::exchange(row[at],
+                                     std::min({row[at] + 1, row[at - 1] + 1, diagonal + (from == b[at - 1] ? 0 : 1)}));
+        }
+    }
+    return row.back();
+}
+
+/// A bare word that names no file was meant as a command.
+void refuse_mistyped_command(const std::vector<CommandEntry>& commands, const std::string& word) {
+    std::error_code ignored;
+    const bool is_bare =
+        !word.empty() && std::all_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+    if (!is_bare || std::filesystem::exists(word, ignored)) {
+        return;
+    }
+    const auto nearest =
+        std::min_element(commands.begin(), commands.end(), [&](const CommandEntry& a, const CommandEntry& b) {
+            return edit_distance(word, a.name) < edit_distance(word, b.name);
+        });
+    throw usage_error(fmt::format("\"{}\" is neither a command nor a file", word),
+                      edit_distance(word, nearest->name) <= 2 ? fmt::format("did you mean: iosage {}", nearest->name)
+                                                              : "iosage --help lists the commands");
+}
+
+} // namespace
+
+void Command::flag(const std::string& names, bool& target, const std::string& help) {
+    app_->add_flag(names, target, help);
+}
+
+void Command::option(const std::string& names, const std::string& value_name, Setter set, const std::string& help) {
+    app_->add_option_function<std::string>(names, std::move(set), help)->type_name(value_name)->take_last();
+}
+
+void Command::option(const std::string& names, const std::string& value_name, std::string& target,
+                     const std::string& help) {
+    option(names, value_name, [&target](const std::string& value) { target = value; }, help);
+}
+
+void Command::option(const std::string& names, const std::string& value_name, std::optional<std::string>& target,
+                     const std::string& help) {
+    option(names, value_name, [&target](const std::string& value) { target = value; }, help);
+}
+
+void Command::repeated(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+                       const std::string& help) {
+    app_->add_option(names, target, help)->type_name(value_name)->allow_extra_args(false);
+}
+
+void Command::list(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+                   const std::string& help) {
+    app_->add_option(names, target, help)->type_name(value_name);
+}
+
+void Command::arguments(const std::string& name, std::vector<std::string>& target, const std::string& help) {
+    app_->add_option(name, target, help)->type_name("");
+}
+
+void Command::argument(const std::string& name, std::string& target, const std::string& help) {
+    app_->add_option(name, target, help)->type_name("");
+}
+
+void Command::examples(const std::string& text) {
+    app_->footer("Examples:\n" + text);
+}
+
+ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::string> words) {
+    if (!words.empty() && words[0] == "help") {
+        words.erase(words.begin());
+        words.emplace_back("--help");
+    }
+    const std::string first = words.empty() ? "--help" : words[0];
+    if (first == "--version" || first == "-V") {
+        write_file("-", "iosage " IOSAGE_VERSION "\n");
+        return ExitStatus::done;
+    }
+    if (first == "--help" || first == "-h") {
+        std::string help = fmt::format(
+            "{}\nUsage: iosage [COMMAND] [OPTIONS] INPUT...\n       iosage --version\n\nCommands:\n", description);
+        for (const CommandEntry& command : commands) {
+            help += fmt::format("  {:<10} {}\n", command.name, command.summary);
+        }
+        fmt::print(words.empty() ? stderr : stdout, "{}\n{}\n", help, top_examples);
+        return words.empty() ? ExitStatus::wrong_usage : ExitStatus::done;
+    }
+    auto entry = std::find_if(commands.begin(), commands.end(),
+                              [&](const CommandEntry& command) { return command.name == first; });
+    if (entry == commands.end()) {
+        refuse_mistyped_command(commands, first);
+        entry = commands.begin();
+    } else {
+        words.erase(words.begin());
+    }
+
+    CLI::App app(entry->summary, fmt::format("iosage {}", entry->name));
+    Command command(app);
+    const Action action = entry->declare(command);
+    try {
+        std::reverse(words.begin(), words.end());
+        app.parse(words);
+    } catch (const CLI::CallForHelp&) {
+        write_file("-", app.help());
+        return ExitStatus::done;
+    } catch (const CLI::ParseError& error) {
+        throw usage_error(error.what(), fmt::format("iosage {} --help lists the options", entry->name));
+    }
+    return action();
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace iosage::cli {
+
+enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2, matched = 3 };
+
+/// A command's options. It wraps CLI11, whose header is too heavy for every command to include.
+/// Values are handed to callbacks, which may throw a usage Error.
+class Command {
+public:
+    using Setter = std::function<void(const std::string&)>;
+
+    explicit Command(CLI::App& app) : app_(&app) {}
+
+    void flag(const std::string& names, bool& target, const std::string& help);
+    void option(const std::string& names, const std::string& value_name, Setter set, const std::string& help);
+    void option(const std::string& names, const std::string& value_name, std::string& target, const std::string& help);
+    void option(const std::string& names, const std::string& value_name, std::optional<std::string>& target,
+                const std::string& help);
+    /// An option that may be given many times, each with one value.
+    void repeated(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+                  const std::string& help);
+    /// An option that takes all the words that follow it.
+    void list(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
+              const std::string& help);
+    void arguments(const std::string& name, std::vector<std::string>& target, const std::string& help);
+    void argument(const std::string& name, std::string& target, const std::string& help);
+    void examples(const std::string& text);
+
+private:
+    CLI::App* app_;
+};
+
+using Action = std::function<ExitStatus()>;
+
+struct CommandEntry {
+    const char* name;
+    const char* summary;
+    /// Declares the options, and returns what to do once they are parsed.
+    Action (*declare)(Command&);
+};
+
+/// Parses the words after the program's name and runs the command; without one, the first.
+ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::string> words);
+
+} // namespace iosage::cli

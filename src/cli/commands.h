@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/command_line.h"
+
+namespace iosage::cli {
+
+Action declare_diagnose(Command& command);
+Action declare_dump(Command& command);
+Action declare_cards(Command& command);
+Action declare_train(Command& command);
+Action declare_evaluate(Command& command);
+
+} // namespace iosage::cli

@@ -1,0 +1,169 @@
+#include "cli/common_options.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "app/log_search.h"
+#include "base/text.h"
+#include "cli/terminal.h"
+
+namespace iosage::cli {
+namespace {
+
+std::string_view name_of(Format format) {
+    return format_names[static_cast<std::size_t>(format)];
+}
+
+std::optional<Format> format_among(const std::vector<Format>& allowed, std::string_view name) {
+    const auto found = std::find_if(allowed.begin(), allowed.end(), [&](Format format) {
+        return name_of(format) == name || (format == Format::markdown && name == "md");
+    });
+    return found == allowed.end() ? std::nullopt : std::optional(*found);
+}
+
+} // namespace
+
+Format OutputOptions::format() const {
+    return requested.value_or(
+        format_among(allowed, std::string_view(path).substr(path.rfind('.') + 1)).value_or(Format::text));
+}
+
+InputList InputOptions::resolve(const Settings& settings) const {
+    if ((paths.empty() ? 0 : 1) + (job_id ? 1 : 0) + (last ? 1 : 0) > 1) {
+        throw usage_error("files, --job and --last exclude each other", "give one of them");
+    }
+    if (job_id || last) {
+        InputList found{find_logs({job_id, merge, settings.log_dir}), {}, false};
+        found.is_plural = found.paths.size() > 1;
+        if (!found.is_plural) {
+            print_note("reading " + found.paths[0]);
+        } else {
+            print_note(fmt::format("the job has {} logs{}", found.paths.size(),
+                                   merge ? "" : "; if they are its processes, --merge judges them as one"));
+        }
+        return found;
+    }
+    if (paths.empty() && ::isatty(STDIN_FILENO) == 1) {
+        throw usage_error("no log was named",
+                          "give a Darshan log or a folder of them, or let --last or --job ID find it");
+    }
+    return expand_inputs(paths.empty() ? std::vector<std::string>{"-"} : paths);
+}
+
+double number_option(std::string_view option, const std::string& text, double lowest, double highest) {
+    const auto value = parse_real(text);
+    if (!value || !(*value >= lowest) || *value > highest) {
+        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
+                          fmt::format("use a number from {} to {}", lowest, highest));
+    }
+    return *value;
+}
+
+std::int64_t integer_option(std::string_view option, const std::string& text, std::int64_t lowest,
+                            std::int64_t highest) {
+    const auto value = parse_integer(text);
+    if (!value || *value < lowest || *value > highest) {
+        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
+                          fmt::format("use a whole number from {} to {}", lowest, highest));
+    }
+    return *value;
+}
+
+std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
+    std::vector<std::string> words;
+    for (const std::string& list : lists) {
+        for (const std::string_view word : split(list, ',')) {
+            words.emplace_back(trim(word));
+        }
+    }
+    return words;
+}
+
+void protect_inputs(const std::string& output, const std::vector<std::string>& inputs) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(output, ignored)) {
+        return;
+    }
+    if (has_log_name(output) || std::any_of(inputs.begin(), inputs.end(), [&](const std::string& input) {
+            return std::filesystem::equivalent(input, output, ignored);
+        })) {
+        throw usage_error(fmt::format("writing to {} would destroy an input", output), "name another output file");
+    }
+}
+
+void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats) {
+    output.allowed = formats;
+    std::vector<std::string> names;
+    for (const Format format : formats) {
+        names.emplace_back(name_of(format));
+    }
+    const std::string choices = join(names, ", ");
+    const auto set = [&output, choices](const std::string& name) {
+        output.requested = format_among(output.allowed, lower_case(name));
+        if (!output.requested) {
+            throw usage_error(fmt::format("--format cannot be \"{}\" here", name), "use one of " + choices);
+        }
+    };
+    command.option("-f,--format", "FORMAT", set, choices + " (default: by the name of -o, else text)");
+    command.option("-o,--output", "FILE", output.path, "Write here instead of to standard output");
+}
+
+void add_input_options(Command& command, InputOptions& input, Settings& settings) {
+    command.arguments("INPUT", input.paths,
+                      "Darshan logs, darshan-parser text, folders of them, or - for standard input");
+    command.option("--job", "ID", input.job_id, "Find this job's logs in the site's Darshan folder");
+    command.flag("--last", input.last, "Find your newest log there");
+    command.option("--log-dir", "FOLDER", settings.log_dir, "Where --job and --last search");
+    command.flag("--merge", input.merge, "Treat the logs as the processes of one job");
+}
+
+void add_knowledge_option(Command& command, Settings& settings) {
+    command.option("--knowledge", "FOLDER", settings.knowledge, "Files that add to or replace the built-in knowledge");
+}
+
+void add_model_options(Command& command, Settings& settings) {
+    command.option("--model", "FILE", settings.model, "Use this model instead of the built-in one");
+    add_knowledge_option(command, settings);
+}
+
+void add_detector_options(Command& command, Settings& settings, DetectorKind& kind) {
+    const auto set_kind = [&kind](const std::string& name) {
+        if (name != "model" && name != "rules") {
+            throw usage_error(fmt::format("--detector cannot be \"{}\"", name), "use model or rules");
+        }
+        kind = name == "rules" ? DetectorKind::rules : DetectorKind::model;
+    };
+    command.option(
+        "--threshold", "P",
+        [&settings](const std::string& text) { settings.threshold = number_option("--threshold", text, 0, 1); },
+        "A pattern is detected above this probability (default: 0.3)");
+    command.option("--detector", "KIND", set_kind, "model (default), or rules: Drishti's, as a baseline");
+    add_model_options(command, settings);
+}
+
+void add_training_options(Command& command, TrainingRequest& request) {
+    const auto set_seeds = [&request](const std::string& list) {
+        for (const std::string& seed : split_lists({list})) {
+            request.seeds.push_back(static_cast<int>(integer_option("--seeds", seed, 0, INT32_MAX)));
+        }
+    };
+    command.repeated("--data", "PATH", request.data.labelled,
+                     "A folder with labels.csv, a label file, or a feature table");
+    command.repeated("--weak", "PATH", request.data.weak, "Production logs, to be labelled by rules and weighted less");
+    command.option("--label-map", "MAP", request.data.label_map,
+                   "Translate the data's labels: tracebench, or a TOML file");
+    command.option("--seeds,--seed", "N,...", set_seeds, "Instead of the recipe's; train uses the first");
+    command.repeated("--set", "NAME=VALUE", request.overrides, "Change a parameter of the recipe");
+}
+
+void add_threads_option(Command& command, Settings& settings) {
+    const auto set = [&settings](const std::string& text) {
+        settings.threads = static_cast<unsigned>(integer_option("--threads", text, 0, most_threads));
+    };
+    command.option("-j,--threads", "N", set, "Use at most N threads (default: one per core)");
+}
+
+} // namespace iosage::cli

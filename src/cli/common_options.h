@@ -1,0 +1,50 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "app/diagnoser.h"
+#include "app/inputs.h"
+#include "app/training.h"
+#include "cli/command_line.h"
+#include "report/format.h"
+
+namespace iosage::cli {
+
+struct OutputOptions {
+    std::string path;
+    std::optional<Format> requested;
+    std::vector<Format> allowed;
+
+    /// As requested, or as the output file's name suggests, or text.
+    [[nodiscard]] Format format() const;
+};
+
+struct InputOptions {
+    std::vector<std::string> paths;
+    std::optional<std::string> job_id;
+    bool last = false;
+    bool merge = false;
+
+    /// The named paths, or the logs that a search finds, or piped standard input.
+    [[nodiscard]] InputList resolve(const Settings& settings) const;
+};
+
+void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats);
+void add_input_options(Command& command, InputOptions& input, Settings& settings);
+void add_model_options(Command& command, Settings& settings);
+void add_detector_options(Command& command, Settings& settings, DetectorKind& kind);
+void add_training_options(Command& command, TrainingRequest& request);
+void add_threads_option(Command& command, Settings& settings);
+void add_knowledge_option(Command& command, Settings& settings);
+
+/// Throws a usage Error that names the option.
+double number_option(std::string_view option, const std::string& text, double lowest, double highest);
+std::int64_t integer_option(std::string_view option, const std::string& text, std::int64_t lowest,
+                            std::int64_t highest);
+/// The words of options that take comma-separated lists.
+std::vector<std::string> split_lists(const std::vector<std::string>& lists);
+
+/// Refuses to write over a file that the command reads.
+void protect_inputs(const std::string& output, const std::vector<std::string>& inputs);
+
+} // namespace iosage::cli

@@ -1,0 +1,155 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
+#include "cli/terminal.h"
+#include "report/diagnosis_stream.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    InputOptions input;
+    OutputOptions output;
+    Settings settings;
+    DetectorKind detector = DetectorKind::model;
+    std::vector<std::string> fail_on;
+};
+
+std::vector<std::string> checked_conditions(const std::vector<std::string>& lists, const std::vector<Card>& cards) {
+    std::vector<std::string> known = pattern_names(cards);
+    known.insert(known.begin(), {"any", "costly", "storage"});
+    std::vector<std::string> conditions = split_lists(lists);
+    for (const std::string& condition : conditions) {
+        if (std::find(known.begin(), known.end(), condition) == known.end()) {
+            throw usage_error(fmt::format("--fail-on cannot be \"{}\"", condition), "use one of " + join(known, ", "));
+        }
+    }
+    return conditions;
+}
+
+bool matches(const Diagnosis& diagnosis, const std::vector<std::string>& conditions) {
+    return std::any_of(conditions.begin(), conditions.end(), [&](const std::string& condition) {
+        return std::any_of(diagnosis.findings.begin(), diagnosis.findings.end(), [&](const Finding& finding) {
+            return condition == "any" || finding.pattern == condition ||
+                   (condition == "costly" && finding.worth_changing) ||
+                   (condition == "storage" && finding.kind == FindingKind::storage);
+        });
+    });
+}
+
+class DiagnoseRun {
+public:
+    DiagnoseRun(const Options& options, const Settings& settings, InputList inputs)
+        : threads_(settings.threads.value_or(0)), inputs_(std::move(inputs)), diagnoser_(settings, options.detector),
+          conditions_(checked_conditions(options.fail_on, diagnoser_.cards())), out_(options.output.path),
+          stream_(out_, options.output.format(), style_for(out_), inputs_.is_plural && !options.input.merge,
+                  diagnoser_.cards()) {
+        std::for_each(inputs_.errors.begin(), inputs_.errors.end(), [&](const Error& error) { fail(error); });
+    }
+
+    void diagnose_each() {
+        run_in_order(inputs_.paths.size(), threads_, [&](std::size_t index) -> Completion {
+            try {
+                return prepare(diagnoser_.diagnose(inputs_.paths[index]));
+            } catch (...) {
+                return [this, error = current_input_error(inputs_.paths[index])] {
+                    fail(error);
+                    progress_.update(++done_, inputs_.paths.size());
+                };
+            }
+        });
+    }
+
+    void diagnose_as_one() {
+        const MergedInputs merged = read_merged(inputs_.paths, diagnosed_modules, threads_);
+        std::for_each(merged.errors.begin(), merged.errors.end(), [&](const Error& error) { fail(error); });
+        if (merged.profile) {
+            prepare(diagnoser_.diagnose(*merged.profile))();
+        }
+    }
+
+    ExitStatus finish(bool to_file) {
+        progress_.clear();
+        // A run that produced nothing must not replace an earlier result.
+        if (written_ || !to_file) {
+            stream_.finish();
+        }
+        if (failed_) {
+            return ExitStatus::failed;
+        }
+        return matched_ ? ExitStatus::matched : ExitStatus::done;
+    }
+
+private:
+    Completion prepare(const JobReport& report) {
+        return [this, text = stream_.render(report), matched = matches(report.diagnosis, conditions_)] {
+            matched_ = matched_ || matched;
+            written_ = true;
+            stream_.write(text);
+            if (on_terminal_) {
+                progress_.clear();
+                out_.flush();
+            }
+            progress_.update(++done_, inputs_.paths.size());
+        };
+    }
+
+    void fail(const Error& error) {
+        progress_.clear();
+        print_error(error);
+        failed_ = true;
+    }
+
+    unsigned threads_;
+    InputList inputs_;
+    Diagnoser diagnoser_;
+    std::vector<std::string> conditions_;
+    OutputFile out_;
+    bool on_terminal_ = out_.is_terminal();
+    DiagnosisStream stream_;
+    ProgressBar progress_{"log"};
+    std::size_t done_ = 0;
+    bool written_ = false;
+    bool failed_ = false;
+    bool matched_ = false;
+};
+
+ExitStatus run(const Options& options) {
+    const Settings settings = resolve_settings(options.settings);
+    InputList inputs = options.input.resolve(settings);
+    protect_inputs(options.output.path, inputs.paths);
+    DiagnoseRun run(options, settings, std::move(inputs));
+    if (options.input.merge) {
+        run.diagnose_as_one();
+    } else {
+        run.diagnose_each();
+    }
+    return run.finish(!options.output.path.empty());
+}
+
+} // namespace
+
+Action declare_diagnose(Command& command) {
+    const auto options = std::make_shared<Options>();
+    add_input_options(command, options->input, options->settings);
+    add_output_options(command, options->output,
+                       {Format::text, Format::json, Format::jsonl, Format::csv, Format::markdown});
+    command.repeated("--fail-on", "WHAT,...", options->fail_on,
+                     "Exit with status 3 on a finding: any, costly, storage, or a pattern's name");
+    add_detector_options(command, options->settings, options->detector);
+    add_threads_option(command, options->settings);
+    command.examples(R"(  iosage job.darshan
+  iosage --last
+  iosage --job 3116902 --merge            a job that left one log per process
+  iosage logs/ -o jobs.csv                a row for each log below a folder
+  iosage job.darshan --fail-on costly     exit with 3 if something is worth changing
+  darshan-parser job.darshan | iosage -)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
+#include "cli/terminal.h"
+#include "formats/source.h"
+#include "model/totals.h"
+#include "report/dump.h"
+
+namespace iosage::cli {
+namespace {
+
+constexpr ModuleSet dxt_modules{Module::dxt_posix, Module::dxt_mpiio};
+
+struct Options {
+    InputOptions input;
+    OutputOptions output;
+    Settings settings;
+    std::vector<std::string> modules;
+    bool total = false;
+    bool dxt = false;
+};
+
+ModuleSet parse_modules(const std::vector<std::string>& lists) {
+    ModuleSet modules;
+    for (const std::string& name : split_lists(lists)) {
+        const auto module = module_named(name);
+        if (!module) {
+            std::vector<std::string> known;
+            known.reserve(all_modules.size());
+            for (const Module other : all_modules) {
+                known.emplace_back(info(other).name);
+            }
+            throw usage_error(fmt::format("unknown module \"{}\"", name), "use one of " + join(known, ", "));
+        }
+        modules.add(*module);
+    }
+    return modules;
+}
+
+DumpOptions dump_options(const Options& options) {
+    const ModuleSet named = parse_modules(options.modules);
+    const bool segments = options.dxt || named.has_any(dxt_modules);
+    if (segments && (options.total || options.input.merge)) {
+        throw usage_error("DXT segments can be neither totalled nor merged", "leave out --total and --merge");
+    }
+    if (segments) {
+        return {options.output.format(), DumpContent::segments, named.has_any(dxt_modules) ? named : dxt_modules};
+    }
+    const ModuleSet usual = options.total ? totalled_modules : ModuleSet::all();
+    return {options.output.format(), options.total ? DumpContent::totals : DumpContent::records,
+            named.empty() ? usual : named};
+}
+
+void dump(const Options& options, const DumpOptions& what, const Profile& profile, const InputFile* log) {
+    OutputFile out(options.output.path);
+    const std::vector<std::string> warnings = write_dump(out, profile, log, what);
+    out.commit();
+    for (const std::string& warning : warnings) {
+        print_warning(profile.source, warning);
+    }
+    if (what.content == DumpContent::segments && !profile.present.has_any(dxt_modules)) {
+        print_warning(profile.source, "there are no DXT records; a job records them with DXT_ENABLE_IO_TRACE=1");
+    }
+}
+
+ExitStatus run(const Options& options) {
+    const DumpOptions what = dump_options(options);
+    const Settings settings = resolve_settings(options.settings);
+    InputList inputs = options.input.resolve(settings);
+    protect_inputs(options.output.path, inputs.paths);
+    if (options.input.merge) {
+        const MergedInputs merged = read_merged(inputs.paths, what.modules, settings.threads.value_or(0));
+        inputs.errors.insert(inputs.errors.end(), merged.errors.begin(), merged.errors.end());
+        if (merged.profile) {
+            dump(options, what, *merged.profile, nullptr);
+        }
+    } else if (inputs.paths.size() > 1) {
+        throw usage_error(fmt::format("dump prints one log, and {} were given", inputs.paths.size()),
+                          "name one, or join a job's processes with --merge");
+    } else if (!inputs.paths.empty()) {
+        const Source source = Source::open(inputs.paths[0]);
+        dump(options, what, source.read_profile(what.modules), source.darshan_log());
+    }
+    for (const Error& error : inputs.errors) {
+        print_error(error);
+    }
+    return inputs.errors.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+} // namespace
+
+Action declare_dump(Command& command) {
+    const auto options = std::make_shared<Options>();
+    add_input_options(command, options->input, options->settings);
+    add_output_options(command, options->output, {Format::text, Format::json, Format::csv});
+    command.flag("--total", options->total, "Print each module's totals, as darshan-parser --total does");
+    command.flag("--dxt", options->dxt, "Print the traced segments, as darshan-dxt-parser does");
+    command.repeated("--module", "NAME,...", options->modules, "Only these modules, such as POSIX,LUSTRE");
+    command.examples(R"(  iosage dump job.darshan                 every counter, as darshan-parser prints them
+  iosage dump job.darshan --total
+  iosage dump job.darshan --module POSIX -o posix.csv
+  iosage dump job.darshan --dxt --format json)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/output_file.h"
+#include "report/format.h"
+
+namespace iosage::cli {
+
+/// These write to standard error, with control characters escaped.
+void print_error(const Error& error);
+void print_warning(std::string_view subject, std::string_view text);
+void print_note(std::string_view text);
+
+TextStyle style_for(const OutputFile& out);
+
+/// A bar on standard error, if that is a terminal and the work takes long enough to need one.
+class ProgressBar {
+public:
+    explicit ProgressBar(std::string_view unit);
+    ProgressBar(const ProgressBar&) = delete;
+    ProgressBar& operator=(const ProgressBar&) = delete;
+    ~ProgressBar() { clear(); }
+
+    void update(std::size_t done, std::size_t total);
+    /// Makes way for other output; the next update draws it again.
+    void clear();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    std::string_view unit_;
+    bool enabled_;
+    bool visible_ = false;
+    Clock::time_point start_ = Clock::now();
+    Clock::time_point drawn_ = start_;
+};
+
+} // namespace iosage::cli

@@ -1,0 +1,186 @@
+#include "detect/behaviour_features.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/statistics.h"
+#include "base/units.h"
+
+namespace iosage {
+namespace {
+
+using enum Amount;
+
+constexpr double unknown = NAN;
+constexpr auto volume_scale = static_cast<double>(4 * MiB);
+/// A file per rank is an ordinary layout until there are thousands, so files beyond the reference ranks
+/// still count this much.
+constexpr double least_file_focus = 1.0 / 64;
+
+double byte_share(const Behaviour& b, Amount part) {
+    return std::min(1.0, share_of(b.amounts[part], b.amounts[bytes]));
+}
+
+double unless_hidden(const Behaviour& b, Amount hidden, double value) {
+    return byte_share(b, hidden) > 0.5 ? unknown : value;
+}
+
+double on_reference_ranks(const Behaviour& b, Amount count) {
+    return b.amounts[count] * b.request_focus;
+}
+
+double mean_size(const Behaviour& b, Amount volume, Amount count) {
+    return share_of(b.amounts[volume], b.amounts[count]);
+}
+
+std::string plain_count(double count) {
+    return format_count(count);
+}
+
+std::string_view request_noun(const Behaviour& b) {
+    const double written = share_of(b.amounts[writes], b.amounts[requests]);
+    if (written > 0.95) {
+        return "write";
+    }
+    return written < 0.05 ? "read" : "request";
+}
+
+std::string describe_concentration(const Behaviour& b) {
+    return fmt::format("rank {} moved {} of the bytes, where an even share among {} is {}", b.busiest_rank,
+                       format_share(b.busiest_rank_share), format_count(b.processes, "rank"),
+                       format_share(1 / b.processes));
+}
+
+std::string describe_waste(const Behaviour& b) {
+    const bool repeated = b.amounts[repeated_bytes] >= b.amounts[one_stripe_bytes];
+    return repeated ? fmt::format("{} of the bytes had already been moved twice",
+                                  format_share(byte_share(b, repeated_bytes)))
+                    : fmt::format("{} of the bytes are in large shared files on a single storage target",
+                                  format_share(byte_share(b, one_stripe_bytes)));
+}
+
+double repeated_or_on_one_stripe(const Behaviour& b) {
+    return std::max(b.amounts[repeated_bytes], b.amounts[one_stripe_bytes]);
+}
+
+const std::array<BehaviourFeature, 17> features{{
+    {"small_byte_share", "bytes in requests of at most 100 KiB",
+     [](const Behaviour& b) { return byte_share(b, small_bytes); }, 0, format_share,
+     [](const Behaviour& b) {
+         return fmt::format("{} of the bytes moved in requests of at most 100 KiB",
+                            format_share(byte_share(b, small_bytes)));
+     }},
+    {"small_requests", "such requests on the 8 busiest ranks",
+     [](const Behaviour& b) { return on_reference_ranks(b, small_requests); }, 1000, plain_count,
+     [](const Behaviour& b) {
+         return fmt::format("{} of {} on average", format_count(b.amounts[small_requests], request_noun(b)),
+                            format_bytes(mean_size(b, small_bytes, small_requests)));
+     }},
+    {"metadata_calls", "opens, stats and renames on the 8 busiest ranks",
+     [](const Behaviour& b) { return b.amounts[metadata_calls] * b.metadata_focus; }, 1000, plain_count,
+     [](const Behaviour& b) {
+         return fmt::format("{} opens, stats and renames", format_count(b.amounts[metadata_calls]));
+     }},
+    {"bytes_per_metadata_call", "bytes moved per open, stat or rename",
+     [](const Behaviour& b) { return b.amounts[bytes] / std::max(1.0, b.amounts[metadata_calls]); }, 1024, format_bytes,
+     [](const Behaviour& b) {
+         return fmt::format("{} moved per open or stat", format_bytes(mean_size(b, bytes, metadata_calls)));
+     }},
+    {"metadata_time_share", "time in metadata calls",
+     [](const Behaviour& b) { return share_of(b.amounts[metadata_seconds], b.amounts[seconds]); }, 0, format_share,
+     [](const Behaviour& b) {
+         return fmt::format("{} of the I/O time went to opening, closing, seeking and probing",
+                            format_share(share_of(b.amounts[metadata_seconds], b.amounts[seconds])));
+     }},
+    {"rank_concentration", "unevenness of the bytes over ranks (100%: all on one)",
+     [](const Behaviour& b) { return unless_hidden(b, bytes_of_unknown_ranks, b.concentration.value_or(unknown)); }, 0,
+     format_share, describe_concentration},
+    {"volume", "bytes moved", [](const Behaviour& b) { return b.amounts[bytes]; }, volume_scale, format_bytes,
+     [](const Behaviour& b) { return fmt::format("{} moved in all", format_bytes(b.amounts[bytes])); }},
+    {"jump_byte_share", "bytes in requests that jump backward (random order gives 50%)",
+     [](const Behaviour& b) { return unless_hidden(b, bytes_of_unknown_order, byte_share(b, jump_bytes)); }, 0,
+     format_share,
+     [](const Behaviour& b) {
+         return fmt::format("{} of the bytes moved after a jump backward, where random order gives 50%",
+                            format_share(byte_share(b, jump_bytes)));
+     }},
+    {"jumps", "such requests on the 8 busiest ranks", [](const Behaviour& b) { return on_reference_ranks(b, jumps); },
+     100, plain_count,
+     [](const Behaviour& b) {
+         return fmt::format("{} of {} went backward", format_count(b.amounts[jumps]),
+                            format_count(b.amounts[requests], request_noun(b)));
+     }},
+    {"shared_byte_share", "traffic in independent requests below 1 MiB to shared files",
+     [](const Behaviour& b) { return unless_hidden(b, bytes_of_unknown_sharing, byte_share(b, shared_bytes)); }, 0,
+     format_share,
+     [](const Behaviour& b) {
+         return fmt::format("{} of the traffic is small independent requests to shared files",
+                            format_share(byte_share(b, shared_bytes)));
+     }},
+    {"shared_requests", "such requests on the 8 busiest ranks",
+     [](const Behaviour& b) { return on_reference_ranks(b, shared_requests); }, 1000, plain_count,
+     [](const Behaviour& b) {
+         return fmt::format("{} from {} were not collective", format_count(b.amounts[shared_requests], request_noun(b)),
+                            format_count(b.active_ranks, "rank"));
+     }},
+    {"data_files", "files with data on the 8 busiest ranks",
+     [](const Behaviour& b) {
+         return unless_hidden(b, bytes_of_unknown_files,
+                              b.amounts[data_files] * std::max(b.file_focus, least_file_focus));
+     },
+     100, plain_count,
+     [](const Behaviour& b) { return fmt::format("{} with data", format_count(b.amounts[data_files], "file")); }},
+    {"bytes_per_file", "bytes moved per file", [](const Behaviour& b) { return mean_size(b, bytes, data_files); },
+     volume_scale, format_bytes,
+     [](const Behaviour& b) {
+         return fmt::format("{} moved per file", format_bytes(mean_size(b, bytes, data_files)));
+     }},
+    {"synced_byte_share", "bytes written with frequent syncs",
+     [](const Behaviour& b) { return byte_share(b, synced_bytes); }, 0, format_share,
+     [](const Behaviour& b) {
+         return fmt::format("{} of the bytes were written with frequent syncs",
+                            format_share(byte_share(b, synced_bytes)));
+     }},
+    {"syncs", "such syncs on the 8 busiest ranks", [](const Behaviour& b) { return on_reference_ranks(b, syncs); }, 100,
+     plain_count,
+     [](const Behaviour& b) {
+         return fmt::format("{} for {}, not counting those that end a large file",
+                            format_count(b.amounts[syncs], "sync"), format_count(b.amounts[writes], "write"));
+     }},
+    {"wasted_byte_share", "bytes moved beyond a second pass, or in a large shared file on one stripe",
+     [](const Behaviour& b) {
+         return unless_hidden(b, bytes_of_unknown_files, share_of(repeated_or_on_one_stripe(b), b.amounts[bytes]));
+     },
+     0, format_share, describe_waste},
+    {"wasted_bytes", "such bytes", repeated_or_on_one_stripe, volume_scale, format_bytes,
+     [](const Behaviour& b) {
+         return fmt::format(
+             "{} of the {} moved {}", format_bytes(repeated_or_on_one_stripe(b)), format_bytes(b.amounts[bytes]),
+             b.amounts[repeated_bytes] >= b.amounts[one_stripe_bytes] ? "were repeats" : "went through one target");
+     }},
+}};
+
+} // namespace
+
+float BehaviourFeature::encode(double quantity) const {
+    return static_cast<float>(scale == 0 || quantity == 0 ? quantity : std::log10(1 + quantity / scale));
+}
+
+double BehaviourFeature::decode(double value) const {
+    return scale == 0 ? value : (std::pow(10, value) - 1) * scale;
+}
+
+std::span<const BehaviourFeature> behaviour_features() {
+    return features;
+}
+
+std::vector<float> encode_behaviour(const Behaviour& behaviour) {
+    std::vector<float> values(features.size());
+    std::transform(features.begin(), features.end(), values.begin(),
+                   [&](const BehaviourFeature& feature) { return feature.encode(feature.measure(behaviour)); });
+    return values;
+}
+
+} // namespace iosage

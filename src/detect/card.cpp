@@ -1,0 +1,73 @@
+#include "detect/card.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/document.h"
+#include "base/text.h"
+
+namespace iosage {
+namespace {
+
+void read_cost(const Node& cost, Card& card) {
+    cost.allow_keys({"blames", "only_metadata_time", "may_hide_a_gather", "grows_with_files"});
+    if (const Node* blames = cost.find("blames")) {
+        const auto amount = amount_named(blames->text());
+        if (!amount) {
+            throw blames->error("unknown amount", fmt::format("use one of {}", fmt::join(amount_names, ", ")));
+        }
+        card.blamed_amount = *amount;
+    }
+    card.costs_only_metadata_time = cost.flag_or("only_metadata_time", false);
+    card.may_hide_a_gather = cost.flag_or("may_hide_a_gather", false);
+    card.grows_with_files = cost.flag_or("grows_with_files", false);
+}
+
+Card read_card(const std::string& name, const Node& root) {
+    root.allow_keys(
+        {"order", "title", "meaning", "inducing_call", "before", "after", "change", "class", "not_when", "cost"});
+    Card card;
+    card.name = name;
+    if (const Node* order = root.find("order")) {
+        card.order = static_cast<int>(order->integer(0, INT32_MAX));
+    }
+    card.title = root.at("title").text();
+    card.meaning = root.at("meaning").text();
+    card.inducing_call = root.text_or("inducing_call", "");
+    card.before = trim(root.text_or("before", ""));
+    card.after = trim(root.text_or("after", ""));
+    card.change = root.at("change").text();
+    card.change_class = root.text_or("class", "A");
+    card.not_when = root.texts_or_none("not_when");
+    if (const Node* cost = root.find("cost")) {
+        read_cost(*cost, card);
+    }
+    return card;
+}
+
+} // namespace
+
+std::vector<Card> load_cards(const KnowledgeFiles& knowledge) {
+    std::vector<Card> cards;
+    for (const std::string& name : knowledge.list("patterns")) {
+        if (const auto file = knowledge.find(fmt::format("patterns/{}.toml", name))) {
+            cards.push_back(read_card(name, parse_toml(file->content, file->source)));
+        }
+    }
+    std::stable_sort(cards.begin(), cards.end(), [](const Card& a, const Card& b) { return a.order < b.order; });
+    return cards;
+}
+
+std::vector<std::string> pattern_names(const std::vector<Card>& cards) {
+    std::vector<std::string> names(cards.size());
+    std::transform(cards.begin(), cards.end(), names.begin(), [](const Card& card) { return card.name; });
+    return names;
+}
+
+const Card* find_card(const std::vector<Card>& cards, std::string_view name) {
+    const auto found = std::find_if(cards.begin(), cards.end(), [&](const Card& card) { return card.name == name; });
+    return found == cards.end() ? nullptr : &*found;
+}
+
+} // namespace iosage

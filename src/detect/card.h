@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/knowledge_files.h"
+#include "detect/amounts.h"
+
+namespace iosage {
+
+/// What is known about a pattern, apart from its model: knowledge/patterns/NAME.toml.
+struct Card {
+    std::string name;
+    int order = INT32_MAX;
+    /// A finding's headline.
+    std::string title;
+    std::string meaning;
+    std::string inducing_call;
+    std::string before;
+    std::string after;
+    std::string change;
+    /// A: the same data. B: another layout. C: less data or durability.
+    std::string change_class = "A";
+    std::vector<std::string> not_when;
+
+    /// The files with the most of this are the ones that a finding names.
+    Amount blamed_amount = Amount::bytes;
+    /// The pattern accounts for its files' metadata time, not all their time.
+    bool costs_only_metadata_time = false;
+    /// With a single busy rank, the cost includes a gather that no log shows.
+    bool may_hide_a_gather = false;
+    /// The cost includes the files that a partial log lacks.
+    bool grows_with_files = false;
+};
+
+/// Every registered pattern, in their cards' order.
+std::vector<Card> load_cards(const KnowledgeFiles& knowledge);
+
+std::vector<std::string> pattern_names(const std::vector<Card>& cards);
+const Card* find_card(const std::vector<Card>& cards, std::string_view name);
+
+} // namespace iosage

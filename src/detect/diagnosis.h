@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detect/card.h"
+#include "detect/finding.h"
+
+namespace iosage {
+
+struct JobSummary {
+    std::string source;
+    std::string program;
+    std::string command;
+    std::optional<std::int64_t> id;
+    std::optional<double> start_time;
+    std::int64_t processes = 1;
+    std::optional<double> runtime_seconds;
+    /// These are empty if the input lost the records that would give them.
+    std::optional<double> io_seconds;
+    std::optional<double> bytes_read;
+    std::optional<double> bytes_written;
+    std::optional<std::size_t> files;
+    /// False if records are missing or summed up, so that a pattern may have gone unseen.
+    bool is_complete = true;
+};
+
+struct PatternVerdict {
+    std::string name;
+    /// Empty where the input cannot show the pattern.
+    std::optional<double> probability;
+    bool detected = false;
+};
+
+struct Diagnosis {
+    JobSummary job;
+    std::string detector;
+    double threshold = default_threshold;
+    std::vector<PatternVerdict> patterns;
+    /// By seconds at stake, those not worth changing last.
+    std::vector<Finding> findings;
+    std::vector<std::string> warnings;
+};
+
+/// Says which of the cards' patterns a job shows, where, and at what cost.
+Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Card>& cards, double threshold);
+
+} // namespace iosage

@@ -1,0 +1,172 @@
+#include "detect/file_amounts.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/statistics.h"
+#include "base/units.h"
+
+namespace iosage {
+namespace {
+
+constexpr auto mebibyte = static_cast<double>(MiB);
+constexpr double page_bytes = 4096;
+/// Below this, more stripes gain too little to be worth a change.
+constexpr auto large_file_bytes = static_cast<double>(GiB);
+/// Between one rank with some strays, and two equal ones.
+constexpr double several_ranks = 1.5;
+/// A few ranks that each read an input once is ordinary; hundreds doing so is a load of its own.
+constexpr double free_readers = 16;
+/// Writing a file and then revising or checking it is ordinary too.
+constexpr double free_passes = 2;
+
+/// Independent requests below 1 MiB, as the program made them or as MPI-IO broke them up.
+Traffic small_independent_traffic(const RecordWork& storage, const RecordWork& mpiio) {
+    if (mpiio.collective_requests == 0) {
+        const Traffic lower = storage.sizes.below_one_mebibyte();
+        const Traffic upper = mpiio.sizes.below_one_mebibyte();
+        return lower.bytes > upper.bytes ? lower : upper;
+    }
+    // Beside collective calls, the independent ones are most likely the smallest: a library's metadata.
+    return mpiio.sizes.smallest(
+        std::min(mpiio.requests() - mpiio.collective_requests, mpiio.sizes.below_one_mebibyte().requests));
+}
+
+/// The part of a shared file's traffic that is due to small independent requests.
+double uncoordinated_share(Traffic independent, const RecordWork& caller, double storage_bytes) {
+    // However few bytes a request has, it locks and moves a whole page.
+    const double effort = std::max(independent.bytes, independent.requests * page_bytes);
+    const double by_requests = share_of(effort, effort + std::max(0.0, caller.bytes() - independent.bytes));
+    // Data sieving hides scattered requests in large ones, which then move more than was asked for.
+    const double by_sieving = caller.collective_requests == 0 ? 1 - share_of(caller.bytes(), storage_bytes) : 0;
+    return std::max(by_requests, by_sieving);
+}
+
+double repeated_bytes(const RecordWork& work) {
+    const double read_passes = share_of(work.read.bytes, work.read_extent);
+    const bool each_rank_reads_once = std::abs(read_passes - work.effective_ranks()) < 0.05 * read_passes;
+    const double free_reads = each_rank_reads_once ? std::clamp(read_passes, free_passes, free_readers) : free_passes;
+    double repeated = work.read_extent > 0 ? std::max(0.0, work.read.bytes - free_reads * work.read_extent) : 0;
+    // Darshan sees every append as starting at offset 0, so a growing log file looks rewritten.
+    const bool may_be_appending =
+        work.write_extent < mebibyte && work.opens >= share_of(work.written.bytes, work.write_extent) / 2;
+    if (work.write_extent > 0 && !may_be_appending) {
+        repeated += std::max(0.0, work.written.bytes - free_passes * work.write_extent);
+    }
+    return repeated;
+}
+
+void measure_syncs(const RecordWork& storage, const RecordWork& mpiio, Amounts& amounts) {
+    const RecordWork& caller = mpiio.requests() > 0 ? mpiio : storage;
+    double syncs = std::max(storage.syncs, mpiio.syncs);
+    if (caller.written.bytes >= syncs * mebibyte) {
+        syncs -= std::max(storage.opens, mpiio.opens);
+    }
+    if (syncs > 0 && caller.written.requests > 0) {
+        // Frequent is a sync per four writes, or per mebibyte.
+        const double frequency =
+            std::max(4 * syncs / caller.written.requests, share_of(syncs * mebibyte, caller.written.bytes));
+        amounts[Amount::syncs] = syncs;
+        amounts[Amount::synced_bytes] = amounts[Amount::bytes_written] * std::min(1.0, frequency);
+    }
+}
+
+void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amounts) {
+    amounts[Amount::files] = 1;
+    amounts[Amount::data_files] = lowest.bytes() > 0 ? 1 : 0;
+    amounts[Amount::bytes] = lowest.bytes();
+    amounts[Amount::bytes_written] = lowest.written.bytes;
+    amounts[Amount::requests] = lowest.requests();
+    amounts[Amount::writes] = lowest.written.requests;
+    amounts[Amount::small_bytes] = lowest.sizes.small().bytes;
+    amounts[Amount::small_requests] = lowest.sizes.small().requests;
+    amounts[Amount::metadata_calls] = lowest.metadata_calls;
+    amounts[Amount::seconds] = lowest.seconds;
+    amounts[Amount::metadata_seconds] = lowest.metadata_seconds;
+    // Under collective calls the order of requests is the library's choice, not the program's.
+    if (!is_collective) {
+        amounts[Amount::jump_bytes] = lowest.jumps.bytes;
+        amounts[Amount::jumps] = lowest.jumps.requests;
+        amounts[Amount::bytes_of_unknown_order] = lowest.bytes_of_unknown_order;
+    }
+}
+
+/// Totals keep rank figures only if the job used a single file.
+void mark_what_totals_hide(const FileWork& work, FileUse& file) {
+    Amounts& amounts = file.amounts;
+    const double bytes = amounts[Amount::bytes];
+    amounts[Amount::bytes_of_unknown_files] =
+        work.has_single_ranks[static_cast<std::size_t>(Layer::storage)] ? 0 : bytes;
+    if (work.processes > 1 && !work.has_single_ranks[static_cast<std::size_t>(file.balance_layer)]) {
+        amounts[Amount::bytes_of_unknown_ranks] = bytes;
+        file.is_shared = file.balance_layer == Layer::mpiio && work.mpiio.collective_opens > 0;
+        amounts[Amount::bytes_of_unknown_sharing] = file.balance_layer == Layer::mpiio ? 0 : bytes;
+    }
+}
+
+} // namespace
+
+std::vector<std::int64_t> targets_in_use(const StripeLayout& layout, double size) {
+    std::vector<std::int64_t> targets;
+    for (const StripeComponent& component : layout.components) {
+        // A file shorter than a full round of stripes leaves the later targets empty.
+        const double stripes = std::ceil((size - static_cast<double>(component.extent_start)) /
+                                         std::max(1.0, static_cast<double>(component.stripe_size)));
+        for (std::size_t stripe = 0; stripe < component.targets.size() && static_cast<double>(stripe) < stripes;
+             ++stripe) {
+            if (component.targets[stripe] >= 0) {
+                targets.push_back(component.targets[stripe]);
+            }
+        }
+    }
+    std::sort(targets.begin(), targets.end());
+    targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+    return targets;
+}
+
+void measure_file(const FileWork& work, FileUse& file) {
+    RecordWork storage = work.direct;
+    storage += work.streams;
+    const RecordWork& mpiio = work.mpiio;
+    const RecordWork& main_storage = work.streams.bytes() > work.direct.bytes() ? work.streams : work.direct;
+    const bool only_mpiio = storage.bytes() == 0 && mpiio.bytes() > 0;
+    // Data sieving can make POSIX move far more than MPI-IO was given, but in totals the rest is other files.
+    const bool through_mpiio = mpiio.bytes() > (work.only_totals ? storage.bytes() / 2 : 0);
+    const RecordWork& lowest = only_mpiio ? mpiio : storage;
+    file.request_layer = only_mpiio ? Layer::mpiio : Layer::storage;
+    file.balance_layer = through_mpiio ? Layer::mpiio : Layer::storage;
+    file.is_shared = (through_mpiio ? mpiio : main_storage).effective_ranks() >= several_ranks;
+    file.is_collective = through_mpiio && mpiio.collective_requests > 0 &&
+                         mpiio.sizes.smallest(mpiio.requests() - mpiio.collective_requests).bytes < mpiio.bytes() / 2;
+    file.size = std::max(lowest.read_extent, lowest.write_extent);
+    file.size = file.size > 0 ? file.size : std::max(lowest.read.bytes, lowest.written.bytes);
+
+    Amounts& amounts = file.amounts;
+    measure_requests(lowest, file.is_collective, amounts);
+    measure_syncs(storage, mpiio, amounts);
+    if (work.only_totals) {
+        mark_what_totals_hide(work, file);
+    }
+    const bool is_sieved =
+        file.is_shared && through_mpiio && mpiio.collective_requests == 0 && lowest.bytes() > 2 * mpiio.bytes();
+    if (file.is_shared) {
+        const Traffic shared = small_independent_traffic(storage, mpiio);
+        amounts[Amount::shared_bytes] =
+            lowest.bytes() * uncoordinated_share(shared, through_mpiio ? mpiio : lowest, lowest.bytes());
+        amounts[Amount::shared_requests] = is_sieved ? std::max(shared.requests, lowest.requests()) : shared.requests;
+    }
+    // What sieving repeats is counted above, with its cause.
+    if (amounts[Amount::bytes_of_unknown_files] == 0 && !is_sieved) {
+        amounts[Amount::repeated_bytes] = repeated_bytes(main_storage);
+    }
+    if (file.is_shared && file.layout != nullptr && std::min(file.size, lowest.bytes()) >= large_file_bytes &&
+        targets_in_use(*file.layout, file.size).size() == 1) {
+        amounts[Amount::one_stripe_bytes] = lowest.bytes();
+        file.is_funnelled = through_mpiio && !only_mpiio && work.direct.effective_ranks() < several_ranks;
+        file.balance_layer = file.is_funnelled ? Layer::storage : file.balance_layer;
+    }
+    amounts[Amount::wasted_bytes] =
+        std::max({amounts[Amount::synced_bytes], amounts[Amount::repeated_bytes], amounts[Amount::one_stripe_bytes]});
+}
+
+} // namespace iosage

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "detect/file_use.h"
+
+namespace iosage {
+
+/// One file's records, summed over ranks.
+struct FileWork {
+    RecordWork direct; ///< POSIX, DFS or DAOS.
+    RecordWork streams;
+    RecordWork mpiio;
+    /// Per layer: false if a record sums several files, and so says nothing about single ranks.
+    std::array<bool, layer_count> has_single_ranks{true, true, true};
+    /// The "file" is all the files of a job's totals.
+    bool only_totals = false;
+    double processes = 1;
+};
+
+/// Fills in a file's amounts, size and flags. Its `layout` must be set already.
+void measure_file(const FileWork& work, FileUse& file);
+
+/// The distinct storage targets under a file's first `size` bytes.
+std::vector<std::int64_t> targets_in_use(const StripeLayout& layout, double size);
+
+} // namespace iosage

@@ -1,0 +1,205 @@
+#include "detect/file_use.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/id_index.h"
+#include "base/statistics.h"
+#include "detect/file_amounts.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::uint32_t none = UINT32_MAX;
+
+/// A record, chained to the previous one of the same file.
+struct Entry {
+    Record record;
+    Module module;
+    std::uint32_t previous;
+};
+
+std::size_t record_count(const Profile& profile) {
+    std::size_t count = 0;
+    for (const Module module : work_modules) {
+        count += profile.table(module).size();
+    }
+    return count;
+}
+
+class FileJoiner {
+public:
+    explicit FileJoiner(const Profile& profile)
+        : profile_(profile), only_totals_(profile.resolution == Resolution::totals),
+          file_index_(record_count(profile)) {
+        activity_.processes = static_cast<double>(profile.job.processes);
+        activity_.ranks_are_comparable = profile.ranks_are_comparable;
+        entries_.reserve(record_count(profile));
+        last_entry_.reserve(entries_.capacity());
+        activity_.uses.reserve(entries_.capacity() + 8);
+    }
+
+    Activity join() && {
+        for (const Module module : work_modules) {
+            // DAOS repeats the traffic of DFS, where there is any.
+            if (module != Module::daos || profile_.table(Module::dfs).empty()) {
+                chain_records(module);
+            }
+        }
+        activity_.files.resize(last_entry_.size());
+        for (const StripeLayout& layout : profile_.layouts) {
+            if (const auto file = file_index_.find(layout.id)) {
+                attach(activity_.files[*file], layout);
+            }
+        }
+        for (std::size_t file = 0; file < last_entry_.size(); ++file) {
+            describe(activity_.files[file], last_entry_[file]);
+        }
+        return std::move(activity_);
+    }
+
+private:
+    RecordId file_of(Module module, Record record) {
+        if (only_totals_) {
+            return module == Module::stdio ? 1 : 0;
+        }
+        if (module != Module::h5d && module != Module::pnetcdf_var) {
+            return record.id();
+        }
+        static_assert(std::size_t{h5d::FILE_REC_ID} == pnetcdf_var::FILE_REC_ID);
+        if (record.word(h5d::FILE_REC_ID) != 0) {
+            return record.word(h5d::FILE_REC_ID);
+        }
+        // The first H5D version names the file only in the dataset's name, "file:dataset".
+        if (hdf5_files_.empty()) {
+            for (const Record file : profile_.table(Module::h5f)) {
+                hdf5_files_.emplace(profile_.names.find(file.id()).value_or(""), file.id());
+            }
+        }
+        const std::string_view name = profile_.names.find(record.id()).value_or("");
+        const auto found = hdf5_files_.find(name.substr(0, name.rfind(':')));
+        return found == hdf5_files_.end() ? record.id() : found->second;
+    }
+
+    void chain_records(Module module) {
+        for (const Record record : profile_.table(module)) {
+            const std::uint32_t file = file_index_.insert(file_of(module, record));
+            if (file == last_entry_.size()) {
+                last_entry_.push_back(none);
+            }
+            entries_.push_back({record, module, last_entry_[file]});
+            last_entry_[file] = static_cast<std::uint32_t>(entries_.size() - 1);
+        }
+    }
+
+    /// A progressive layout grows with the file, so the fullest record is the latest.
+    static void attach(FileUse& file, const StripeLayout& layout) {
+        if (file.layout == nullptr || layout.components.size() > file.layout->components.size()) {
+            file.layout = &layout;
+        }
+    }
+
+    std::uint32_t index_of_rank(std::int64_t rank) {
+        const std::uint32_t index = rank_index_.insert(integer_word(rank));
+        if (index == activity_.ranks.size()) {
+            activity_.ranks.push_back(rank);
+        }
+        return index;
+    }
+
+    /// A shared record keeps only the spread of its ranks' bytes. It is modelled as an even part, and as
+    /// much on the slowest rank as gives that spread.
+    void add_shared_uses(const RecordReading& reading) {
+        const RecordWork& work = reading.work;
+        const double ranks = activity_.processes;
+        const double uneven = share_of(share_of(ranks, work.effective_ranks()) - 1, ranks - 1);
+        const double lone_share = reading.slowest.rank ? std::sqrt(std::clamp(uneven, 0.0, 1.0)) : 0;
+        const double seconds = reading.slowest.seconds;
+        activity_.uses.push_back({RankUse::everyone, reading.layer, work.bytes() * (1 - lone_share),
+                                  work.requests() * (1 - lone_share), work.metadata_calls, seconds,
+                                  seconds * share_of(work.metadata_seconds, work.seconds)});
+        if (reading.slowest.rank && lone_share > 0) {
+            activity_.uses.push_back({index_of_rank(*reading.slowest.rank), reading.layer, work.bytes() * lone_share,
+                                      work.requests() * lone_share, 0, 0, 0});
+        }
+    }
+
+    void add_record(const Entry& entry, FileUse& file, FileWork& sums, std::array<double, layer_count>& shared_seconds,
+                    std::array<double, layer_count>& own_seconds) {
+        RecordReading reading = read_work(profile_, entry.module, entry.record);
+        const RecordWork& work = reading.work;
+        const auto layer = static_cast<std::size_t>(reading.layer);
+        file.modules.add(entry.module);
+        activity_.invalid_records += reading.has_invalid_counter ? 1 : 0;
+        if (const auto known = profile_.slowest_rank_seconds[static_cast<std::size_t>(entry.module)];
+            only_totals_ && known && *known >= 0 && *known < Record::impossible_seconds) {
+            reading.slowest.seconds = *known;
+        }
+        if (entry.record.is_shared()) {
+            add_shared_uses(reading);
+            shared_seconds[layer] += reading.slowest.seconds;
+            sums.has_single_ranks[layer] = sums.has_single_ranks[layer] && reading.slowest.rank.has_value();
+        } else {
+            activity_.uses.push_back({index_of_rank(entry.record.rank()), reading.layer, work.bytes(), work.requests(),
+                                      work.metadata_calls, work.seconds, work.metadata_seconds});
+            own_seconds[layer] = std::max(own_seconds[layer], work.seconds);
+        }
+        if (reading.layer == Layer::mpiio) {
+            sums.mpiio += work;
+        } else if (reading.layer == Layer::storage) {
+            (entry.module == Module::stdio ? sums.streams : sums.direct) += work;
+            activity_.bytes_read += work.read.bytes;
+            activity_.bytes_written += work.written.bytes;
+        }
+    }
+
+    void describe(FileUse& file, std::uint32_t last_entry) {
+        file.id = file_of(entries_[last_entry].module, entries_[last_entry].record);
+        name(file);
+        file.first_use = static_cast<std::uint32_t>(activity_.uses.size());
+        FileWork sums;
+        std::array<double, layer_count> seconds{};
+        std::array<double, layer_count> own_seconds{};
+        for (std::uint32_t at = last_entry; at != none; at = entries_[at].previous) {
+            add_record(entries_[at], file, sums, seconds, own_seconds);
+        }
+        file.use_count = static_cast<std::uint32_t>(activity_.uses.size()) - file.first_use;
+        // A layer's time encloses that of the layers below, unless it missed some of their calls.
+        std::transform(seconds.begin(), seconds.end(), own_seconds.begin(), seconds.begin(), std::plus<>());
+        file.time_layer = static_cast<Layer>(std::max_element(seconds.begin(), seconds.end()) - seconds.begin());
+        sums.only_totals = only_totals_;
+        sums.processes = activity_.processes;
+        measure_file(sums, file);
+        if (file.request_layer == Layer::mpiio) {
+            activity_.bytes_above_storage_only += sums.mpiio.bytes();
+        }
+    }
+
+    void name(FileUse& file) const {
+        if (const auto console = console_name(file.id)) {
+            file.name = *console;
+            file.role = FileRole::console;
+        } else if (!only_totals_) {
+            file.name = profile_.names.find(file.id).value_or("");
+            file.role = is_software(file.name) ? FileRole::software : FileRole::data;
+        }
+    }
+
+    const Profile& profile_;
+    bool only_totals_;
+    IdIndex file_index_;
+    IdIndex rank_index_;
+    std::vector<Entry> entries_;
+    std::vector<std::uint32_t> last_entry_;
+    std::unordered_map<std::string_view, RecordId> hdf5_files_;
+    Activity activity_;
+};
+
+} // namespace
+
+Activity join_files(const Profile& profile) {
+    return FileJoiner(profile).join();
+}
+
+} // namespace iosage

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "detect/amounts.h"
+#include "detect/record_work.h"
+#include "model/file_family.h"
+
+namespace iosage {
+
+/// What one rank did to one file at one layer, or what all ranks did together and evenly.
+struct RankUse {
+    static constexpr std::uint32_t everyone = UINT32_MAX;
+
+    /// An index into `Activity::ranks`, or `everyone`.
+    std::uint32_t rank = everyone;
+    Layer layer = Layer::storage;
+    double bytes = 0;
+    double requests = 0;
+    double metadata_calls = 0;
+    /// For `everyone`, the slowest rank's: all are taken to wait for it.
+    double seconds = 0;
+    double metadata_seconds = 0;
+};
+
+/// One file, with its layers and ranks joined.
+struct FileUse {
+    RecordId id = 0;
+    std::string_view name;
+    FileRole role = FileRole::data;
+    ModuleSet modules;
+    Amounts amounts;
+    /// The highest offset touched; the bytes moved in one direction where offsets are unknown.
+    double size = 0;
+    const StripeLayout* layout = nullptr;
+
+    /// Several ranks moved data in it.
+    bool is_shared = false;
+    /// Most of its bytes moved in collective calls.
+    bool is_collective = false;
+    /// All ranks hand their data to MPI-IO, but one stripe leaves it a single writer.
+    bool is_funnelled = false;
+
+    /// The layers whose RankUses count for the file's time, bytes per rank and requests.
+    Layer time_layer = Layer::storage;
+    Layer balance_layer = Layer::storage;
+    Layer request_layer = Layer::storage;
+    std::uint32_t first_use = 0;
+    std::uint32_t use_count = 0;
+};
+
+/// A Profile regrouped by file. It points into the Profile, which must outlive it.
+struct Activity {
+    std::vector<FileUse> files;
+    std::vector<RankUse> uses;
+    /// The numbers of the ranks that have uses of their own.
+    std::vector<std::int64_t> ranks;
+    double processes = 1;
+    bool ranks_are_comparable = true;
+
+    /// Each byte once, at the storage layer.
+    double bytes_read = 0;
+    double bytes_written = 0;
+    /// Seen by MPI-IO in files that have no record beneath it.
+    double bytes_above_storage_only = 0;
+    std::size_t invalid_records = 0;
+
+    [[nodiscard]] std::span<const RankUse> uses_of(const FileUse& file) const {
+        return std::span(uses).subspan(file.first_use, file.use_count);
+    }
+};
+
+/// The modules that `join_files` reads.
+inline constexpr ModuleSet diagnosed_modules{Module::posix,       Module::stdio, Module::dfs, Module::daos,
+                                             Module::mpiio,       Module::h5f,   Module::h5d, Module::pnetcdf_file,
+                                             Module::pnetcdf_var, Module::lustre};
+
+Activity join_files(const Profile& profile);
+
+} // namespace iosage

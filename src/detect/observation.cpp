@@ -1,0 +1,89 @@
+#include "detect/observation.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/statistics.h"
+#include "base/units.h"
+#include "detect/behaviour_features.h"
+#include "detect/total_features.h"
+
+namespace iosage {
+namespace {
+
+/// A family is judged by itself from this share of the job's bytes or I/O time on.
+constexpr double major_share = 0.25;
+/// Below this, a family that is only read or written is a log or a settings file.
+constexpr auto least_data_bytes = static_cast<double>(4 * MiB);
+
+/// Time that counts whatever the files are. Start-up, log files and console output must pass a higher
+/// bar, since every short job spends much of its time on them.
+struct CostBar {
+    double seconds;
+    double share_of_run;
+};
+constexpr CostBar data_bar{1, 0.05};
+constexpr CostBar overhead_bar{10, 0.1};
+
+} // namespace
+
+JobView::JobView(const Profile& profile)
+    : profile_(profile), activity_(join_files(profile)), families_(group_families(activity_)), meter_(activity_) {
+    FileList files(activity_.files.size());
+    std::iota(files.begin(), files.end(), 0U);
+    data_ = meter_.measure(files);
+    io_seconds_ = data_.slowest_seconds;
+    if (std::erase_if(files, [&](std::uint32_t file) { return activity_.files[file].role != FileRole::data; }) > 0) {
+        data_ = meter_.measure(files);
+    }
+}
+
+bool JobView::matters(const Family& family, const Behaviour& behaviour) const {
+    const Amounts& amounts = family.amounts;
+    const bool is_chatter = amounts[Amount::bytes] < least_data_bytes &&
+                            amounts[Amount::metadata_calls] + amounts[Amount::syncs] < amounts[Amount::requests] / 4;
+    const CostBar bar = family.role == FileRole::data && !is_chatter ? data_bar : overhead_bar;
+    const double run = profile_.job.runtime_seconds.value_or(io_seconds_);
+    if (behaviour.slowest_seconds >= std::max(bar.seconds, bar.share_of_run * run)) {
+        return true;
+    }
+    return family.role == FileRole::data &&
+           (share_of(amounts[Amount::bytes], data_.amounts[Amount::bytes]) >= major_share ||
+            (share_of(behaviour.slowest_seconds, io_seconds_) >= major_share && !is_chatter));
+}
+
+Scope JobView::scope_of(const FileList& files) {
+    Scope scope{std::nullopt, meter_.measure(files), {}};
+    Behaviour& behaviour = scope.behaviour;
+    // One rank's files are no imbalance when the other ranks do as much in files of other names.
+    const double share = share_of(behaviour.amounts[Amount::bytes], data_.amounts[Amount::bytes]);
+    if (behaviour.concentration && data_.concentration && share > 0) {
+        behaviour.concentration = std::min(*behaviour.concentration, *data_.concentration / share);
+    }
+    scope.features = encode_behaviour(behaviour);
+    return scope;
+}
+
+Observation JobView::observe(bool with_totals) {
+    Observation observation;
+    if (activity_.files.empty()) {
+        return observation;
+    }
+    if (with_totals) {
+        const std::vector<double> totals = total_features(profile_);
+        observation.totals.assign(totals.begin(), totals.end());
+    }
+    observation.scopes.push_back({std::nullopt, data_, encode_behaviour(data_)});
+    for (std::size_t index = 0; index < families_.size(); ++index) {
+        const Family& family = families_[index];
+        const bool is_whole_job =
+            family.role == FileRole::data && family.amounts[Amount::files] == data_.amounts[Amount::files];
+        if (!is_whole_job && matters(family, meter_.measure(family.files))) {
+            observation.scopes.push_back(scope_of(family.files));
+            observation.scopes.back().family = index;
+        }
+    }
+    return observation;
+}
+
+} // namespace iosage

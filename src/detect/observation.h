@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "detect/behaviour.h"
+
+namespace iosage {
+
+/// A set of files that is judged as one: the job's data files, or a family that matters by itself.
+struct Scope {
+    std::optional<std::size_t> family;
+    Behaviour behaviour;
+    std::vector<float> features;
+};
+
+/// All that a detector sees of a job.
+struct Observation {
+    /// The job first. Empty if the input holds no file records.
+    std::vector<Scope> scopes;
+    /// The paper's features, if they were asked for.
+    std::vector<float> totals;
+};
+
+/// A job's files, families and time, and the means to measure any part of them.
+class JobView {
+public:
+    explicit JobView(const Profile& profile);
+    JobView(const JobView&) = delete;
+    JobView& operator=(const JobView&) = delete;
+
+    [[nodiscard]] const Profile& profile() const { return profile_; }
+    [[nodiscard]] const Activity& activity() const { return activity_; }
+    [[nodiscard]] const std::vector<Family>& families() const { return families_; }
+    /// The slowest rank's time, each file counted once at its highest layer.
+    [[nodiscard]] double io_seconds() const { return io_seconds_; }
+
+    Behaviour measure(const FileList& files) { return meter_.measure(files); }
+    /// Measures data files as a part of the job.
+    Scope scope_of(const FileList& files);
+    Observation observe(bool with_totals);
+
+private:
+    [[nodiscard]] bool matters(const Family& family, const Behaviour& behaviour) const;
+
+    const Profile& profile_;
+    Activity activity_;
+    std::vector<Family> families_;
+    BehaviourMeter meter_;
+    Behaviour data_;
+    double io_seconds_ = 0;
+};
+
+} // namespace iosage

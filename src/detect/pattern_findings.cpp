@@ -1,0 +1,154 @@
+#include "detect/pattern_findings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/statistics.h"
+#include "base/units.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::size_t most_named_families = 8;
+/// Families are blamed until they hold this much of the job's amount, and then only if they hold a tenth.
+constexpr double covered_share = 0.8;
+constexpr double notable_share = 0.1;
+/// Beyond this share of the bytes on one rank, the others can only have sent it their data.
+constexpr double single_rank_share = 0.95;
+/// Bytes per second. Handing out an input is a plain copy, so its volume bounds its cost; a writer may also
+/// reorder, format and compress.
+constexpr double slowest_scatter_rate = 1e8;
+
+/// The data families that hold most of an amount, largest first.
+std::vector<std::size_t> main_holders(const JobView& job, Amount amount) {
+    const std::vector<Family>& families = job.families();
+    std::vector<std::size_t> order;
+    double total = 0;
+    for (std::size_t index = 0; index < families.size(); ++index) {
+        if (families[index].role == FileRole::data && families[index].amounts[amount] > 0) {
+            order.push_back(index);
+            total += families[index].amounts[amount];
+        }
+    }
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+        return families[a].amounts[amount] > families[b].amounts[amount];
+    });
+    std::size_t taken = 0;
+    for (double covered = 0; taken < order.size(); ++taken) {
+        const double share = families[order[taken]].amounts[amount] / total;
+        if (covered >= covered_share && share < notable_share) {
+            break;
+        }
+        covered += share;
+    }
+    order.resize(taken);
+    return order;
+}
+
+std::vector<std::size_t> blamed_families(JobView& job, const Observation& observation, const Detector& detector,
+                                         const Card& card, double threshold) {
+    const auto fires = [&](const Scope& scope) { return detector.probability(card.name, scope) > threshold; };
+    std::vector<std::size_t> blamed;
+    if (detector.judges_totals() || fires(observation.scopes[0])) {
+        blamed = main_holders(job, card.blamed_amount);
+        if (blamed.empty()) {
+            blamed = main_holders(job, Amount::files);
+        }
+        // Where some of a few families show the pattern by themselves, the others are bystanders.
+        std::vector<std::size_t> guilty = blamed;
+        if (blamed.size() > 1 && blamed.size() <= most_named_families && !card.grows_with_files) {
+            std::erase_if(guilty,
+                          [&](std::size_t family) { return !fires(job.scope_of(job.families()[family].files)); });
+        }
+        blamed = guilty.empty() ? blamed : guilty;
+    }
+    for (const Scope& scope : observation.scopes) {
+        if (scope.family && std::count(blamed.begin(), blamed.end(), *scope.family) == 0 && fires(scope)) {
+            blamed.push_back(*scope.family);
+        }
+    }
+    return blamed;
+}
+
+/// A family's files, or only the one that holds nearly all of its amount.
+FileList culprits(const Activity& activity, const Family& family, Amount amount) {
+    for (const std::uint32_t file : family.files) {
+        if (share_of(activity.files[file].amounts[amount], family.amounts[amount]) > 0.95) {
+            return {file};
+        }
+    }
+    return family.files;
+}
+
+std::string unseen_cost(const JobView& job, const Card& card, const Finding& finding) {
+    const Activity& activity = job.activity();
+    const bool inside_mpiio = std::all_of(finding.members.begin(), finding.members.end(),
+                                          [&](std::uint32_t file) { return activity.files[file].is_funnelled; });
+    if (card.may_hide_a_gather && finding.behaviour.busiest_rank_share >= single_rank_share && !inside_mpiio) {
+        const Amounts& amounts = finding.behaviour.amounts;
+        if (amounts[Amount::bytes_written] > amounts[Amount::bytes] / 2) {
+            return "a gather to that rank, which the log cannot see";
+        }
+        if (amounts[Amount::bytes] / slowest_scatter_rate >=
+            negligible_share_of_run * job.profile().job.runtime_seconds.value_or(0)) {
+            return "a scatter from that rank, which the log cannot see";
+        }
+    }
+    if (card.grows_with_files && job.profile().partial.has_any({Module::posix, Module::stdio, Module::dfs})) {
+        return "the time in the files that this partial log lacks";
+    }
+    return "";
+}
+
+} // namespace
+
+Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
+    Finding finding;
+    for (const FileList& group : groups) {
+        if (finding.files.size() < most_named_families) {
+            finding.files.push_back({display_name(job.activity(), group), 0, 0});
+        } else if (finding.files.size() == most_named_families) {
+            finding.files.push_back({"(other files)", 0, 0});
+        }
+        finding.files.back().count += group.size();
+        for (const std::uint32_t file : group) {
+            finding.files.back().bytes += job.activity().files[file].amounts[Amount::bytes];
+        }
+        finding.members.insert(finding.members.end(), group.begin(), group.end());
+    }
+    std::sort(finding.members.begin(), finding.members.end());
+    finding.behaviour = job.measure(finding.members);
+    finding.seconds = finding.behaviour.slowest_seconds;
+    return finding;
+}
+
+Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,
+                        double threshold) {
+    std::vector<FileList> groups;
+    for (const std::size_t family : blamed_families(job, observation, detector, card, threshold)) {
+        groups.push_back(culprits(job.activity(), job.families()[family], card.blamed_amount));
+    }
+    Finding finding = finding_on(job, groups);
+    finding.id = card.name;
+    finding.pattern = card.name;
+    finding.title = card.title;
+    if (card.costs_only_metadata_time) {
+        finding.seconds = finding.behaviour.slowest_metadata_seconds;
+    }
+    finding.unseen_cost = unseen_cost(job, card, finding);
+
+    // The evidence speaks of the named files, unless only the job as a whole shows the pattern.
+    const Scope named = job.scope_of(finding.members);
+    const Scope* witness = &named;
+    for (const Scope& scope : observation.scopes) {
+        if (!(detector.probability(card.name, *witness) > threshold) &&
+            detector.probability(card.name, scope) > detector.probability(card.name, *witness)) {
+            witness = &scope;
+        }
+    }
+    finding.evidence = detector.explain(card.name, observation, *witness);
+    return finding;
+}
+
+} // namespace iosage

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "detect/finding.h"
+
+namespace iosage {
+
+inline constexpr std::string_view slow_target_id = "slow_storage_target";
+
+/// Storage targets whose files are far slower than their kin on other targets, beyond what chance explains.
+std::vector<Finding> find_slow_targets(JobView& job);
+
+} // namespace iosage

@@ -1,0 +1,188 @@
+#include "detect/total_features.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "base/text.h"
+#include "model/totals.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::array counted_modules{Module::posix, Module::mpiio, Module::stdio};
+
+/// The paper drops timestamps, identifiers, and the counters that were constant in its logs.
+bool is_used(Module module, std::string_view counter) {
+    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+        return std::find(names.begin(), names.end(), counter) != names.end();
+    };
+    if (counter.ends_with("_TIMESTAMP") || counter.starts_with("F_VARIANCE") || counter == "MODE") {
+        return false;
+    }
+    if (module == Module::posix) {
+        return !is_one_of({"MMAPS", "FDSYNCS", "RENAMED_FROM", "MEM_ALIGNMENT", "FILE_ALIGNMENT"});
+    }
+    return !counter.starts_with("SIZE_") && !counter.starts_with("SPLIT_") && !counter.starts_with("FASTEST_") &&
+           !counter.starts_with("SLOWEST_") && !counter.ends_with("_TIME_SIZE") && counter != "NB_READS";
+}
+
+std::vector<std::string> plain_names() {
+    std::vector<std::string> names{"nprocs", "runtime_seconds"};
+    for (const Module module : counted_modules) {
+        for (const std::string_view counter : info(module).counters) {
+            if (is_used(module, counter)) {
+                names.push_back(fmt::format("{}{}", info(module).prefix, counter));
+            }
+        }
+    }
+    names.insert(names.end(), {"has_mpiio", "has_stdio", "has_apmpi", "is_shared_file", "num_files"});
+    return names;
+}
+
+double per_count(double value, double count) {
+    return value / std::max(count, 1.0);
+}
+
+double per_time(double value, double time) {
+    return value / std::max(time, 1e-9);
+}
+
+std::vector<std::pair<std::string_view, double>> derived_features(const TotalLookup& total) {
+    const auto posix = [&](std::string_view counter) { return total(fmt::format("POSIX_{}", counter)); };
+    const auto mpiio = [&](std::string_view kind) {
+        return total(fmt::format("MPIIO_{}_READS", kind)) + total(fmt::format("MPIIO_{}_WRITES", kind));
+    };
+    const auto bins = [&](std::size_t first, std::size_t count) {
+        double sum = 0;
+        for (std::size_t word = first; word < first + count; ++word) {
+            sum += posix(info(Module::posix).counter_at(word));
+        }
+        return sum;
+    };
+    const double reads = posix("READS");
+    const double writes = posix("WRITES");
+    const double ops = reads + writes;
+    const double read = posix("BYTES_READ");
+    const double written = posix("BYTES_WRITTEN");
+    const double bytes = read + written;
+    const double read_time = posix("F_READ_TIME");
+    const double write_time = posix("F_WRITE_TIME");
+    const double time = read_time + write_time + posix("F_META_TIME");
+    const double mpiio_calls = mpiio("COLL") + mpiio("INDEP") + mpiio("NB");
+    return {
+        {"read_ratio", per_count(read, bytes)},
+        {"read_bw_mb_s", per_time(read, read_time) / 1e6},
+        {"write_bw_mb_s", per_time(written, write_time) / 1e6},
+        {"total_bw_mb_s", per_time(bytes, read_time + write_time) / 1e6},
+        {"avg_read_size", per_count(read, reads)},
+        {"avg_write_size", per_count(written, writes)},
+        {"small_read_ratio", per_count(bins(posix::SIZE_READ_0_100, 2), reads)},
+        {"small_write_ratio", per_count(bins(posix::SIZE_WRITE_0_100, 2), writes)},
+        {"small_io_ratio", per_count(bins(posix::SIZE_READ_0_100, 2) + bins(posix::SIZE_WRITE_0_100, 2), ops)},
+        {"medium_read_ratio", per_count(bins(posix::SIZE_READ_1K_10K, 3), reads)},
+        {"medium_write_ratio", per_count(bins(posix::SIZE_WRITE_1K_10K, 3), writes)},
+        {"large_read_ratio", per_count(bins(posix::SIZE_READ_1M_4M, 5), reads)},
+        {"large_write_ratio", per_count(bins(posix::SIZE_WRITE_1M_4M, 5), writes)},
+        {"seq_read_ratio", per_count(posix("SEQ_READS"), reads)},
+        {"seq_write_ratio", per_count(posix("SEQ_WRITES"), writes)},
+        {"consec_read_ratio", per_count(posix("CONSEC_READS"), reads)},
+        {"consec_write_ratio", per_count(posix("CONSEC_WRITES"), writes)},
+        {"rw_ratio", per_count(reads, writes)},
+        {"rw_switch_ratio", per_count(posix("RW_SWITCHES"), ops)},
+        {"mem_misalign_ratio", per_count(posix("MEM_NOT_ALIGNED"), ops)},
+        {"file_misalign_ratio", per_count(posix("FILE_NOT_ALIGNED"), ops)},
+        {"metadata_time_ratio", per_time(posix("F_META_TIME"), time)},
+        {"read_time_fraction", per_time(read_time, time)},
+        {"write_time_fraction", per_time(write_time, time)},
+        {"opens_per_op", per_count(posix("OPENS"), ops)},
+        {"stats_per_op", per_count(posix("STATS"), ops)},
+        {"seeks_per_op", per_count(posix("SEEKS"), ops)},
+        {"fsync_ratio", per_count(posix("FSYNCS"), writes)},
+        {"opens_per_mb", per_time(posix("OPENS"), bytes / 1e6)},
+        {"byte_imbalance", per_time(posix("SLOWEST_RANK_BYTES") - posix("FASTEST_RANK_BYTES"), bytes)},
+        {"time_imbalance", per_time(posix("F_SLOWEST_RANK_TIME") - posix("F_FASTEST_RANK_TIME"), time)},
+        {"collective_ratio", per_count(mpiio("COLL"), mpiio_calls)},
+        {"nonblocking_ratio", per_count(mpiio("NB"), mpiio_calls)},
+        {"io_duration", std::max(0.0, posix("F_CLOSE_END_TIMESTAMP") - posix("F_OPEN_START_TIMESTAMP"))},
+        {"io_active_fraction", per_time(time, total("runtime_seconds"))},
+        {"access_size_concentration", per_count(posix("ACCESS1_COUNT"), ops)},
+        {"dominant_access_size", posix("ACCESS1_ACCESS")},
+    };
+}
+
+bool uses_one_file(const Profile& profile) {
+    const RecordTable& records = profile.table(Module::posix);
+    // Totals name a slowest rank exactly when there was one file.
+    if (profile.resolution == Resolution::totals) {
+        return !records.empty() && records[0].integer(posix::SLOWEST_RANK) >= 0;
+    }
+    bool one = !records.empty();
+    for (const Record record : records) {
+        one = one && record.id() == records[0].id();
+    }
+    return one;
+}
+
+} // namespace
+
+const std::vector<std::string>& total_feature_names() {
+    static const std::vector<std::string> names = [] {
+        std::vector<std::string> all = plain_names();
+        for (const auto& [name, value] : derived_features([](const std::string& /*any*/) { return 0.0; })) {
+            all.emplace_back(name);
+        }
+        return all;
+    }();
+    return names;
+}
+
+std::size_t first_derived_feature() {
+    static const std::size_t index = plain_names().size();
+    return index;
+}
+
+std::vector<double> total_features(const TotalLookup& total) {
+    std::vector<double> values;
+    values.reserve(total_feature_names().size());
+    for (std::size_t index = 0; index < first_derived_feature(); ++index) {
+        values.push_back(total(total_feature_names()[index]));
+    }
+    for (const auto& [name, value] : derived_features(total)) {
+        values.push_back(value);
+    }
+    return values;
+}
+
+std::vector<double> total_features(const Profile& profile) {
+    std::unordered_map<std::string, double> totals{
+        {"nprocs", profile.job.processes},
+        {"runtime_seconds", profile.job.runtime_seconds.value_or(0)},
+        {"has_mpiio", profile.present.has(Module::mpiio)},
+        {"has_stdio", profile.present.has(Module::stdio)},
+        {"has_apmpi", std::count(profile.skipped_modules.begin(), profile.skipped_modules.end(), "APMPI")},
+        {"is_shared_file", uses_one_file(profile)},
+        {"num_files", profile.names.size()},
+    };
+    for (const Module module : counted_modules) {
+        const RecordTable& table = profile.table(module);
+        if (table.empty()) {
+            continue;
+        }
+        const std::vector<Word> words = total_record(table, CommonValues::exact);
+        const Record total = profile.resolution == Resolution::totals ? table[0] : Record(words.data());
+        for (std::size_t word = first_counter_word; word < info(module).counters_end(); ++word) {
+            const std::string_view counter = info(module).counter_at(word);
+            totals[fmt::format("{}{}", info(module).prefix, counter)] =
+                type_of(counter) == CounterType::real ? total.seconds(word) : total.amount(word);
+        }
+    }
+    return total_features([&](const std::string& name) {
+        const auto found = totals.find(name);
+        return found == totals.end() ? 0 : found->second;
+    });
+}
+
+} // namespace iosage

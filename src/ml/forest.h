@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace iosage::ml {
+
+struct TreeNode {
+    static constexpr std::int32_t leaf = -1;
+
+    std::int32_t feature = leaf;
+    /// A split's threshold, or a leaf's output.
+    float value = 0;
+    /// Positions in the forest, after the node's own. A feature under the threshold goes `below`.
+    std::uint32_t below = 0;
+    std::uint32_t above = 0;
+    bool missing_goes_below = false;
+    /// The training weight that passed through, which attributions average over.
+    float cover = 0;
+
+    [[nodiscard]] bool is_leaf() const { return feature == leaf; }
+    [[nodiscard]] std::uint32_t next(std::span<const float> features) const;
+};
+
+/// Boosted trees, flat, so that predicting needs no library. Missing features are NaN.
+struct Forest {
+    std::vector<TreeNode> nodes;
+    std::vector<std::uint32_t> roots;
+
+    /// The sum of the leaves reached: log-odds, for a classifier.
+    [[nodiscard]] double margin(std::span<const float> features) const;
+    [[nodiscard]] double probability(std::span<const float> features) const;
+};
+
+} // namespace iosage::ml

@@ -1,0 +1,77 @@
+#include <cmath>
+
+#include "report/diagnosis_report.h"
+
+namespace iosage {
+namespace {
+
+using Layout = JsonWriter::Layout;
+
+/// Further digits would only be noise to compare and to read.
+std::optional<double> rounded(std::optional<double> value, double steps) {
+    return value ? std::optional(std::round(*value * steps) / steps) : std::nullopt;
+}
+
+void write_job(JsonWriter& json, const JobSummary& job) {
+    json.begin_object().field("source", job.source).field("program", job.program).field("command", job.command);
+    json.field("id", job.id).field("start_time", job.start_time).field("processes", job.processes);
+    json.field("runtime_seconds", job.runtime_seconds).field("io_seconds", job.io_seconds);
+    json.field("bytes_read", job.bytes_read).field("bytes_written", job.bytes_written);
+    json.field("files", job.files).field("complete", job.is_complete).end_object();
+}
+
+void write_finding(JsonWriter& json, const Finding& finding) {
+    json.begin_object()
+        .field("id", finding.id)
+        .field("kind", finding.kind == FindingKind::pattern ? "pattern" : "storage");
+    json.field("pattern", finding.pattern).field("title", finding.title);
+    json.key("files").begin_array(Layout::one_line);
+    for (const NamedFiles& files : finding.files) {
+        json.value(files.pattern);
+    }
+    json.end_array()
+        .field("file_count", finding.members.size())
+        .field("bytes", finding.behaviour.amounts[Amount::bytes]);
+    json.field("ranks", finding.behaviour.leading_ranks).field("rank_count", finding.behaviour.active_ranks);
+    json.field("storage_targets", finding.storage_targets);
+    json.field("seconds", finding.seconds).field("max_speedup", finding.max_speedup);
+    json.field("unseen_cost", finding.unseen_cost.empty() ? std::nullopt : std::optional(finding.unseen_cost));
+    json.field("worth_changing", finding.worth_changing).field("related", finding.related);
+    json.key("evidence").begin_array();
+    for (const Evidence& evidence : finding.evidence) {
+        json.begin_object(Layout::one_line).field("text", evidence.text).field("feature", evidence.feature);
+        json.field("value", rounded(evidence.value, 1e4)).field("healthy_value", rounded(evidence.healthy_value, 1e4));
+        json.field("contribution", rounded(evidence.contribution, 1e4)).end_object();
+    }
+    json.end_array().end_object();
+}
+
+void write_recommendation(JsonWriter& json, const Recommendation& recommendation) {
+    json.begin_object().field("finding", recommendation.finding).field("summary", recommendation.summary);
+    json.field("class", recommendation.change_class).key("hazard").null().field("source", "knowledge");
+    json.key("edits").begin_array().end_array().end_object();
+}
+
+} // namespace
+
+void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
+    const Diagnosis& diagnosis = report.diagnosis;
+    json.begin_object().field("schema_version", schema_version).key("job");
+    write_job(json, diagnosis.job);
+    json.field("detector", diagnosis.detector).field("threshold", diagnosis.threshold).key("patterns").begin_object();
+    for (const PatternVerdict& pattern : diagnosis.patterns) {
+        json.key(pattern.name).begin_object(Layout::one_line);
+        json.field("probability", rounded(pattern.probability, 1e6)).field("detected", pattern.detected).end_object();
+    }
+    json.end_object().key("findings").begin_array();
+    for (const Finding& finding : diagnosis.findings) {
+        write_finding(json, finding);
+    }
+    json.end_array().key("recommendations").begin_array();
+    for (const Recommendation& recommendation : report.recommendations) {
+        write_recommendation(json, recommendation);
+    }
+    json.end_array().field("warnings", diagnosis.warnings).end_object();
+}
+
+} // namespace iosage

@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/diagnosis_report.h"
+
+namespace iosage {
+namespace {
+
+std::string headline(const JobSummary& job) {
+    std::vector<std::string> parts;
+    if (!job.program.empty()) {
+        parts.push_back(job.program);
+    }
+    parts.push_back(format_count(static_cast<double>(job.processes), "process"));
+    parts.push_back(job.runtime_seconds ? format_seconds(*job.runtime_seconds) : "run time unknown");
+    if (job.io_seconds) {
+        const bool has_share = job.runtime_seconds && *job.io_seconds <= *job.runtime_seconds;
+        parts.push_back(
+            fmt::format("I/O {}{}", format_seconds(*job.io_seconds),
+                        has_share ? fmt::format(" ({})", format_share(*job.io_seconds / *job.runtime_seconds)) : ""));
+    }
+    if (job.bytes_read && job.bytes_written) {
+        parts.push_back(
+            fmt::format("read {}, wrote {}", format_bytes(*job.bytes_read), format_bytes(*job.bytes_written)));
+    }
+    return join(parts, " · ");
+}
+
+std::string describe_files(const NamedFiles& files) {
+    const std::string count = files.count > 1 ? format_count(static_cast<double>(files.count), "file") + ", " : "";
+    return fmt::format("{} ({}{})", files.pattern, count,
+                       files.bytes > 0 ? format_bytes(files.bytes) + " moved" : "no data");
+}
+
+std::string describe_ranks(const Behaviour& behaviour) {
+    const std::vector<std::int64_t>& leaders = behaviour.leading_ranks;
+    if (behaviour.processes == 1 || (leaders.empty() && behaviour.active_ranks == 0)) {
+        return "";
+    }
+    if (!leaders.empty()) {
+        const bool alone = behaviour.active_ranks <= static_cast<double>(leaders.size());
+        return fmt::format(", {}by rank{} {}", alone ? "" : "mostly ", leaders.size() > 1 ? "s" : "",
+                           fmt::join(leaders, ", "));
+    }
+    const bool by_all = behaviour.active_ranks == behaviour.processes && behaviour.processes > 2;
+    return fmt::format(", by {}{}", by_all ? "all " : "", format_count(behaviour.active_ranks, "rank"));
+}
+
+std::string describe_cost(const Finding& finding, const JobSummary& job) {
+    std::string cost = format_seconds(finding.seconds);
+    if (job.runtime_seconds && finding.seconds <= *job.runtime_seconds) {
+        cost += fmt::format(", {} of the run", format_share(finding.seconds / *job.runtime_seconds));
+    }
+    if (!finding.unseen_cost.empty()) {
+        return fmt::format("{}, plus {}", cost, finding.unseen_cost);
+    }
+    if (!finding.max_speedup) {
+        return cost;
+    }
+    constexpr double most_telling_speedup = 20;
+    return *finding.max_speedup > most_telling_speedup
+               ? cost + "; this sets the pace of the whole job"
+               : fmt::format("{}; without it the job would be at most {} as fast", cost,
+                             format_factor(*finding.max_speedup));
+}
+
+void write_finding(Page& page, const JobReport& report, std::size_t index) {
+    const std::vector<Finding>& findings = report.diagnosis.findings;
+    const Finding& finding = findings[index];
+    page.heading(fmt::format("{}. {}", index + 1, finding.title),
+                 finding.probability ? fmt::format("{} {:.2f}", finding.id, *finding.probability) : "measured");
+    for (const NamedFiles& files : finding.files) {
+        page.item(describe_files(files) + (&files == &finding.files.back() ? describe_ranks(finding.behaviour) : ""));
+    }
+    for (const Evidence& evidence : finding.evidence) {
+        page.item(evidence.text);
+    }
+    page.labelled_item("Cost:", describe_cost(finding, report.diagnosis.job));
+    std::vector<std::size_t> overlapping;
+    for (std::size_t other = 0; other < findings.size() && findings[other].worth_changing; ++other) {
+        if (std::find(finding.related.begin(), finding.related.end(), findings[other].id) != finding.related.end()) {
+            overlapping.push_back(other + 1);
+        }
+    }
+    if (!overlapping.empty()) {
+        page.item(fmt::format("The same files are in finding{} {}, so the costs do not add up.",
+                              overlapping.size() > 1 ? "s" : "", fmt::join(overlapping, ", ")));
+    }
+    for (const Recommendation& recommendation : report.recommendations) {
+        if (recommendation.finding == finding.id) {
+            page.labelled_item("Change:", recommendation.summary);
+        }
+    }
+}
+
+std::string describe_briefly(const Finding& finding) {
+    const std::string more = finding.files.size() > 1 ? " and others" : "";
+    const std::string files = finding.files.empty() ? "" : fmt::format(", in {}{}", finding.files[0].pattern, more);
+    return fmt::format("Not worth changing: {}{}{} ({}).", lower_case(finding.title.substr(0, 1)),
+                       finding.title.substr(1), files, format_seconds(finding.seconds));
+}
+
+std::string verdict_without_changes(const Diagnosis& diagnosis, std::size_t unjudged) {
+    if (unjudged == diagnosis.patterns.size()) {
+        return diagnosis.job.is_complete ? "No file I/O was recorded. Change nothing."
+                                         : "No verdict: too little of this log could be read.";
+    }
+    if (!diagnosis.job.is_complete || unjudged > 0) {
+        return "No bottleneck worth changing in what this input shows. Change nothing on its evidence.";
+    }
+    return diagnosis.findings.empty() ? "No bottleneck pattern found. Change nothing."
+                                      : "No bottleneck costs this job real time. Change nothing.";
+}
+
+} // namespace
+
+void write_diagnosis_page(Page& page, const JobReport& report, bool with_source) {
+    const Diagnosis& diagnosis = report.diagnosis;
+    page.title(with_source ? diagnosis.job.source : headline(diagnosis.job));
+    if (with_source) {
+        page.paragraph(headline(diagnosis.job));
+    }
+    std::vector<std::string> unjudged;
+    for (const PatternVerdict& pattern : diagnosis.patterns) {
+        if (!pattern.probability) {
+            unjudged.push_back(pattern.name);
+        }
+    }
+    std::size_t index = 0;
+    for (; index < diagnosis.findings.size() && diagnosis.findings[index].worth_changing; ++index) {
+        write_finding(page, report, index);
+    }
+    page.gap();
+    if (index == 0) {
+        page.paragraph(verdict_without_changes(diagnosis, unjudged.size()));
+    }
+    for (; index < diagnosis.findings.size(); ++index) {
+        page.paragraph(describe_briefly(diagnosis.findings[index]));
+    }
+    if (!unjudged.empty() && unjudged.size() < diagnosis.patterns.size()) {
+        page.paragraph(fmt::format("This input cannot show: {}.", join(unjudged, ", ")));
+    }
+    for (const std::string& warning : diagnosis.warnings) {
+        page.paragraph(fmt::format("Note: {}.", warning));
+    }
+}
+
+} // namespace iosage

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "app/diagnoser.h"
+#include "base/json_writer.h"
+#include "report/page.h"
+
+namespace iosage {
+
+void write_diagnosis_page(Page& page, const JobReport& report, bool with_source);
+void write_diagnosis_json(JsonWriter& json, const JobReport& report);
+void write_diagnosis_csv_header(std::string& out, const std::vector<Card>& cards);
+void write_diagnosis_csv_row(std::string& out, const JobReport& report);
+
+} // namespace iosage

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "report/dump_writer.h"
+
+namespace iosage {
+
+struct DumpOptions {
+    Format format = Format::text;
+    DumpContent content = DumpContent::records;
+    ModuleSet modules = ModuleSet::all();
+};
+
+/// Writes a job's records and returns all warnings about it. Segments are streamed from `log`.
+std::vector<std::string> write_dump(OutputFile& out, const Profile& profile, const InputFile* log,
+                                    const DumpOptions& options);
+
+} // namespace iosage

@@ -1,0 +1,44 @@
+#include "train/feature_table.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "detect/behaviour_features.h"
+#include "detect/total_features.h"
+
+namespace iosage {
+
+FeatureTable::FeatureTable(const CsvTable& table, FeatureSet set) : table_(table), set_(set) {
+    for (const std::string& name : feature_names(set)) {
+        const bool is_needed = set == FeatureSet::behaviour || columns_.size() < first_derived_feature();
+        columns_.push_back(table.column(name));
+        if (is_needed && !columns_.back() && !missing_) {
+            missing_ = name;
+        }
+    }
+}
+
+Observation FeatureTable::observe(const CsvTable::Row& row) const {
+    const auto value_in = [&](std::optional<std::size_t> column) {
+        return (column ? table_.number(row, *column) : std::nullopt).value_or(NAN);
+    };
+    Observation observation;
+    if (set_ == FeatureSet::behaviour) {
+        Scope& job = observation.scopes.emplace_back();
+        for (std::size_t feature = 0; feature < columns_.size(); ++feature) {
+            job.features.push_back(behaviour_features()[feature].encode(value_in(columns_[feature])));
+        }
+        return observation;
+    }
+    const bool derives = std::find(columns_.begin(), columns_.end(), std::nullopt) != columns_.end();
+    const std::vector<double> derived =
+        derives ? total_features([&](const std::string& name) { return value_in(table_.column(name)); })
+                : std::vector<double>();
+    for (std::size_t feature = 0; feature < columns_.size(); ++feature) {
+        observation.totals.push_back(
+            static_cast<float>(columns_[feature] ? value_in(columns_[feature]) : derived[feature]));
+    }
+    return observation;
+}
+
+} // namespace iosage

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/csv.h"
+#include "detect/feature_set.h"
+#include "detect/observation.h"
+
+namespace iosage {
+
+/// A table whose columns are features, for runs whose logs are not at hand. Behaviour features are plain
+/// shares, counts and bytes. Of the totals, the derived ones may be left out.
+class FeatureTable {
+public:
+    FeatureTable(const CsvTable& table, FeatureSet set);
+
+    /// The first feature that the table needs and lacks.
+    [[nodiscard]] const std::optional<std::string>& missing_column() const { return missing_; }
+    [[nodiscard]] Observation observe(const CsvTable::Row& row) const;
+
+private:
+    const CsvTable& table_;
+    FeatureSet set_;
+    std::vector<std::optional<std::size_t>> columns_;
+    std::optional<std::string> missing_;
+};
+
+} // namespace iosage

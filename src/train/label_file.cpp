@@ -1,0 +1,186 @@
+#include "train/label_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/csv.h"
+#include "base/input_file.h"
+#include "base/text.h"
+#include "detect/model.h"
+#include "train/feature_table.h"
+
+namespace iosage {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<bool> read_label(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
+    const std::string cell = lower_case(row.cells[column]);
+    if (cell == "true" || cell == "yes" || cell == "false" || cell == "no") {
+        return cell == "true" || cell == "yes";
+    }
+    const auto value = table.number(row, column);
+    if (value && *value != 0 && *value != 1) {
+        throw table.error(row,
+                          fmt::format("\"{}\" in column {} is no label", row.cells[column], table.header()[column]),
+                          "use 1 for present, 0 for absent, and nothing for ambiguous");
+    }
+    return value ? std::optional(*value == 1) : std::nullopt;
+}
+
+/// Several of a set's labels may mean one pattern: one present settles it, and else one ambiguous does.
+Labels labels_from_columns(const CsvTable& table, const CsvTable::Row& row, const LabelMap& map) {
+    Labels labels;
+    std::vector<std::string> ambiguous;
+    for (const auto& [label, pattern] : map.targets()) {
+        if (const auto column = table.column(label); column && !pattern.empty()) {
+            const auto value = read_label(table, row, *column);
+            labels[pattern] = labels[pattern] || value.value_or(false);
+            if (!value) {
+                ambiguous.push_back(pattern);
+            }
+        }
+    }
+    const bool any_present = std::any_of(labels.begin(), labels.end(), [](const auto& entry) { return entry.second; });
+    std::erase_if(labels, [&](const auto& entry) {
+        return !entry.second && std::find(ambiguous.begin(), ambiguous.end(), entry.first) != ambiguous.end();
+    });
+    if (any_present || ambiguous.empty()) {
+        labels[std::string(healthy_label)] = !any_present;
+    }
+    return labels;
+}
+
+Labels labels_from_list(const std::vector<std::string>& present, const LabelMap& map, const std::string& place) {
+    Labels labels = map.from_list(present, place);
+    const bool healthy = std::none_of(labels.begin(), labels.end(), [](const auto& entry) { return entry.second; });
+    labels[std::string(healthy_label)] = healthy;
+    return labels;
+}
+
+std::vector<std::string> split_list(std::string cell) {
+    std::replace_if(cell.begin(), cell.end(), [](char c) { return c == ';' || c == ',' || c == '|'; }, ' ');
+    const std::vector<std::string_view> words = split_words(cell);
+    return {words.begin(), words.end()};
+}
+
+/// A scenario's repeats end in _r1, _rep2 and so on.
+std::string without_repeat_number(std::string_view scenario) {
+    const std::string_view stem = scenario.substr(0, scenario.find_last_not_of("0123456789") + 1);
+    const bool is_repeat = stem.size() < scenario.size() && (stem.ends_with("_r") || stem.ends_with("_rep"));
+    return std::string(is_repeat ? stem.substr(0, stem.rfind('_')) : scenario);
+}
+
+LabelledRun describe_row(const CsvTable& table, const CsvTable::Row& row) {
+    const auto cell = [&](std::string_view name, std::string_view other = "") {
+        const auto column = table.column(name) || other.empty() ? table.column(name) : table.column(other);
+        return column ? row.cells[*column] : std::string();
+    };
+    LabelledRun run;
+    run.name = cell("file", "scenario");
+    run.name = run.name.empty() ? fmt::format("line {}", row.line) : run.name;
+    run.family = cell("family", "benchmark");
+    run.group = table.column("group") ? cell("group") : without_repeat_number(cell("scenario"));
+    run.group = run.group.empty() ? run.name : run.group;
+    run.job = cell("job_id");
+    if (const std::string part = lower_case(cell("split")); part == "train" || part == "test") {
+        run.part = part == "train" ? Part::train : Part::test;
+    } else if (table.column("split")) {
+        throw table.error(row, fmt::format("the split is \"{}\"", part), "use train or test");
+    }
+    return run;
+}
+
+std::vector<LabelledRun> read_table(const std::string& path, std::string_view content, const LabelMap& map,
+                                    FeatureSet set) {
+    const CsvTable table(content, path,
+                         [&](const std::string& name) { return name == "labels" || map.targets().contains(name); });
+    if (table.header().empty()) {
+        throw Error(
+            ErrorKind::invalid, path, "no header names a pattern or a \"labels\" column",
+            "give each pattern a column, such as access_granularity, or translate other labels with --label-map");
+    }
+    const auto file_column = table.column("file");
+    const auto list_column = table.column("labels");
+    const FeatureTable features(table, set);
+    if (!file_column && features.missing_column()) {
+        throw Error(ErrorKind::invalid, path,
+                    fmt::format("there is no \"file\" column of logs, and the {} feature {} has no column",
+                                name_of(set), features.missing_column().value_or("")),
+                    "a table of Darshan's job totals suits the recipe paper; the recipe default needs the logs");
+    }
+    std::vector<LabelledRun> runs;
+    for (const CsvTable::Row& row : table.rows()) {
+        LabelledRun run = describe_row(table, row);
+        run.labels = list_column ? labels_from_list(split_list(row.cells[*list_column]), map,
+                                                    fmt::format("{}:{}", path, row.line))
+                                 : labels_from_columns(table, row, map);
+        if (!features.missing_column()) {
+            run.observation = features.observe(row);
+        } else if (file_column && !row.cells[*file_column].empty()) {
+            run.path = fs::path(path).parent_path() / row.cells[*file_column];
+        } else {
+            throw table.error(row, "the row names no log", "fill in its file column, or remove it");
+        }
+        runs.push_back(std::move(run));
+    }
+    return runs;
+}
+
+/// TraceBench's names are the starts of file names somewhere below its label file.
+std::string find_log_named(const std::vector<fs::path>& logs, const Node& entry) {
+    const auto plain = [](std::string name) {
+        std::replace(name.begin(), name.end(), ' ', '_');
+        return name;
+    };
+    std::optional<fs::path> best;
+    for (const fs::path& log : logs) {
+        if (plain(log.filename()).starts_with(plain(entry.key())) &&
+            (!best || log.filename().native().size() < best->filename().native().size())) {
+            best = log;
+        }
+    }
+    if (!best) {
+        throw entry.error("no .darshan file of this name lies below the label file",
+                          "put the log there, or remove the entry");
+    }
+    return *best;
+}
+
+std::vector<LabelledRun> read_object(const std::string& path, std::string_view content, const LabelMap& map) {
+    std::vector<fs::path> logs;
+    for (const auto& entry : fs::recursive_directory_iterator(fs::absolute(path).parent_path(),
+                                                              fs::directory_options::skip_permission_denied)) {
+        if (entry.path().extension() == ".darshan") {
+            logs.push_back(entry.path());
+        }
+    }
+    std::sort(logs.begin(), logs.end());
+    std::vector<LabelledRun> runs;
+    const Node root = parse_json(content, path);
+    for (const Node& entry : root.members()) {
+        LabelledRun& run = runs.emplace_back();
+        run.name = run.group = entry.key();
+        run.path = find_log_named(logs, entry);
+        run.labels = labels_from_list(entry.texts(), map, path);
+    }
+    return runs;
+}
+
+} // namespace
+
+std::vector<LabelledRun> read_label_file(const std::string& path, const LabelMap& map, FeatureSet feature_set) {
+    std::error_code ignored;
+    const std::string file = fs::is_directory(path, ignored) ? (fs::path(path) / "labels.csv").string() : path;
+    const std::string content = read_file(file);
+    std::vector<LabelledRun> runs =
+        file.ends_with(".json") ? read_object(file, content, map) : read_table(file, content, map, feature_set);
+    if (runs.empty()) {
+        throw Error(ErrorKind::invalid, file, "no labelled runs", "add a row for each run");
+    }
+    return runs;
+}
+
+} // namespace iosage

@@ -1,0 +1,117 @@
+#include "train/trainer.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.h"
+#include "base/statistics.h"
+#include "detect/behaviour_features.h"
+#include "train/counterexamples.h"
+
+namespace iosage {
+namespace {
+
+/// Far enough from any gate: what a pattern gets if its runs are all of one kind.
+constexpr float certain_margin = 10;
+
+/// The job as a whole; empty for a log without file records.
+std::span<const float> job_features(const LabelledRun& run, FeatureSet set) {
+    if (set == FeatureSet::totals) {
+        return run.observation.totals;
+    }
+    return run.observation.scopes.empty() ? std::span<const float>() : run.observation.scopes[0].features;
+}
+
+ml::TrainingSet training_set(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs) {
+    ml::TrainingSet data{pattern.inputs.size(), {}, {}, {}};
+    const auto add = [&](std::span<const float> features, bool label, double weight) {
+        for (const ModelInput input : pattern.inputs) {
+            data.values.push_back(features[input.feature]);
+        }
+        data.labels.push_back(label ? 1 : 0);
+        data.weights.push_back(static_cast<float>(weight));
+    };
+    for (const LabelledRun* run : runs) {
+        const auto label = run->label(pattern.name);
+        const double weight = run->is_weak ? recipe.weak_weight : recipe.trusted_weight;
+        if (!label || weight == 0 || job_features(*run, recipe.feature_set).empty()) {
+            continue;
+        }
+        add(job_features(*run, recipe.feature_set), *label, weight);
+        const bool has_behaviour = recipe.feature_set == FeatureSet::behaviour && !run->path.empty();
+        if (recipe.learns_from_counterexamples && has_behaviour && *label && !run->is_weak) {
+            const Behaviour& behaviour = run->observation.scopes[0].behaviour;
+            add(encode_behaviour(miniature(behaviour)), false, weight);
+            add(encode_behaviour(diluted(behaviour)), false, weight);
+        }
+    }
+    return data;
+}
+
+ml::Forest fit(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs, int seed) {
+    const ml::TrainingSet data = training_set(recipe, pattern, runs);
+    const auto positives = static_cast<double>(std::count(data.labels.begin(), data.labels.end(), 1.0F));
+    const double negatives = static_cast<double>(data.labels.size()) - positives;
+    if (positives == 0 || negatives == 0) {
+        ml::TreeNode only;
+        only.value = positives == 0 ? -certain_margin : certain_margin;
+        return {{only}, {0}};
+    }
+    ml::BoostingSettings settings = recipe.boosting;
+    settings.seed = seed;
+    if (recipe.most_positive_weight > 1) {
+        settings.parameters["scale_pos_weight"] =
+            std::to_string(std::min(negatives / positives, recipe.most_positive_weight));
+    }
+    if (std::any_of(pattern.inputs.begin(), pattern.inputs.end(),
+                    [](ModelInput input) { return input.direction != 0; })) {
+        for (const ModelInput input : pattern.inputs) {
+            settings.directions.push_back(input.direction);
+        }
+    }
+    return ml::Booster(data, settings).forest();
+}
+
+RunList trusted_runs(const RunList& runs, std::string_view pattern, bool label) {
+    RunList selected;
+    std::copy_if(runs.begin(), runs.end(), std::back_inserter(selected),
+                 [&](const LabelledRun* run) { return !run->is_weak && run->label(pattern) == label; });
+    return selected;
+}
+
+float median_of(const RunList& runs, FeatureSet set, std::size_t feature) {
+    std::vector<double> values;
+    for (const LabelledRun* run : runs) {
+        const std::span<const float> features = job_features(*run, set);
+        if (!features.empty() && !std::isnan(features[feature])) {
+            values.push_back(features[feature]);
+        }
+    }
+    return static_cast<float>(median(std::move(values)).value_or(NAN));
+}
+
+PatternModel train_pattern(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs, int seed) {
+    const RunList with = trusted_runs(runs, pattern.name, true);
+    const RunList without = trusted_runs(runs, pattern.name, false);
+    const RunList healthy = trusted_runs(runs, healthy_label, true);
+    PatternModel model{pattern.name, pattern.inputs, {}, with.size(), without.size(), fit(recipe, pattern, runs, seed)};
+    for (const ModelInput input : pattern.inputs) {
+        model.medians.push_back({median_of(with, recipe.feature_set, input.feature),
+                                 median_of(without, recipe.feature_set, input.feature),
+                                 median_of(healthy, recipe.feature_set, input.feature)});
+    }
+    return model;
+}
+
+} // namespace
+
+Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads) {
+    Model model{recipe.name, recipe.feature_set, std::vector<PatternModel>(recipe.patterns.size())};
+    run_in_order(recipe.patterns.size(), threads, [&](std::size_t index) {
+        model.patterns[index] = train_pattern(recipe, recipe.patterns[index], runs, seed);
+        return [] {};
+    });
+    return model;
+}
+
+} // namespace iosage

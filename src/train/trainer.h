@@ -1,0 +1,12 @@
+#pragma once
+
+#include "detect/model.h"
+#include "train/labelled_run.h"
+#include "train/recipe.h"
+
+namespace iosage {
+
+/// Fits one classifier per pattern of the recipe. The result does not depend on `threads`.
+Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads);
+
+} // namespace iosage
