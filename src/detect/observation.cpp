@@ -13,7 +13,7 @@ namespace {
 
 /// A family is judged by itself from this share of the job's bytes or I/O time on.
 constexpr double major_share = 0.25;
-/// Below this, a family that is only read or written is a log or a settings file.
+/// Below this per rank, a family that is only read or written is a log or a settings file.
 constexpr auto least_data_bytes = static_cast<double>(4 * MiB);
 
 /// Time that counts whatever the files are. Start-up, log files and console output must pass a higher
@@ -40,7 +40,7 @@ JobView::JobView(const Profile& profile)
 
 bool JobView::matters(const Family& family, const Behaviour& behaviour) const {
     const Amounts& amounts = family.amounts;
-    const bool is_chatter = amounts[Amount::bytes] < least_data_bytes &&
+    const bool is_chatter = amounts[Amount::bytes] < least_data_bytes * behaviour.active_ranks &&
                             amounts[Amount::metadata_calls] + amounts[Amount::syncs] < amounts[Amount::requests] / 4;
     const CostBar bar = family.role == FileRole::data && !is_chatter ? data_bar : overhead_bar;
     const double run = profile_.job.runtime_seconds.value_or(io_seconds_);

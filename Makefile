@@ -1,0 +1,50 @@
+# Shortcuts around CMake's presets. Each target first installs what it lacks (see scripts/setup).
+RUN := scripts/in-env
+JOBS ?= $(shell nproc)
+IOSAGE := build/bin/iosage
+export IOSAGE_SETUP
+
+.PHONY: build demo test lint format check-all model bench clean
+.NOTPARALLEL:
+
+build:
+	@scripts/setup build
+	$(RUN) cmake --preset release --log-level=WARNING $(CMAKE_FLAGS)
+	$(RUN) cmake --build --preset release --parallel $(JOBS)
+
+demo: build
+	$(IOSAGE) examples/checkpoint-small-writes.darshan
+
+.PHONY: build-tests
+build-tests:
+	@scripts/setup build test
+	$(RUN) cmake --preset tests --log-level=WARNING $(CMAKE_FLAGS)
+	$(RUN) cmake --build --preset tests --parallel $(JOBS)
+
+test: build-tests
+	$(RUN) ctest --preset tests --parallel $(JOBS)
+
+lint: build-tests
+	@scripts/setup lint
+	build/venv/bin/python scripts/lint.py
+
+format:
+	@scripts/setup lint
+	build/venv/bin/python scripts/lint.py --fix
+
+# What is too slow for every change: all tests under the sanitizers.
+check-all: test lint
+	$(RUN) cmake --preset sanitize --log-level=WARNING
+	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
+	$(RUN) ctest --preset sanitize --parallel $(JOBS)
+
+model: build
+	$(IOSAGE) train default --data training -o knowledge/model.json
+	$(RUN) cmake --build --preset release
+
+bench: build-tests
+	@scripts/setup bench
+	build/venv/bin/python bench/diagnose.py
+
+clean:
+	rm -rf build

@@ -1,0 +1,5 @@
+add_executable(inflate_floor inflate_floor.cpp)
+target_link_libraries(inflate_floor PRIVATE iosage_formats libdeflate)
+
+add_executable(make_dxt_log make_dxt_log.cpp)
+target_link_libraries(make_dxt_log PRIVATE iosage_builders)

@@ -1,0 +1,23 @@
+# Everything that building and testing need, for machines without root. scripts/setup installs it.
+name: iosage
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake>=3.22
+  - ninja
+  - ccache
+  - libdeflate
+  - zlib
+  - bzip2
+  - cli11
+  - fmt
+  - tomlplusplus
+  - nlohmann_json
+  - tbb-devel
+  - libxgboost=*=cpu*
+  - gtest
+  - gmock
+  - rapidcheck
+  - xz

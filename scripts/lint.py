@@ -1,0 +1,81 @@
+"""Runs clang-format, clang-tidy, ruff and mypy. With --fix, only formats."""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "iosage-lint"
+CLANG_FORMAT = "clang-format-19"
+CLANG_TIDY = "clang-tidy-19"
+
+
+def files(*patterns: str) -> list[str]:
+    listing = subprocess.check_output(["git", "ls-files", "-co", "--exclude-standard", *patterns], text=True)
+    return [name for name in listing.splitlines() if Path(name).exists()]
+
+
+def succeeds(*command: str) -> bool:
+    return subprocess.run(command, check=False).returncode == 0
+
+
+@cache
+def digest_with_includes(path: Path) -> bytes:
+    text = path.read_bytes()
+    digest = hashlib.sha256(text)
+    for name in re.findall(rb'^#include "(.+)"', text, re.MULTILINE):
+        for header in (ROOT / folder / name.decode() for folder in ("src", "tests")):
+            if header.exists():
+                digest.update(digest_with_includes(header))
+    return digest.digest()
+
+
+@cache
+def tidy_setup() -> bytes:
+    inputs = files("*.clang-tidy", "cmake/Compiler.cmake")
+    return subprocess.check_output([CLANG_TIDY, "--version"]) + b"".join(Path(name).read_bytes() for name in inputs)
+
+
+def is_tidy(source: str) -> bool:
+    """A file that passed before is skipped until it, one of its headers or the configuration changes."""
+    stamp = CACHE / hashlib.sha256(tidy_setup() + source.encode() + digest_with_includes(ROOT / source)).hexdigest()
+    if stamp.exists():
+        return True
+    command = [CLANG_TIDY, "-p", "build", "--quiet", "--extra-arg=-Wno-everything", source]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    if result.returncode == 0:
+        stamp.touch()
+    else:
+        print(result.stdout or result.stderr, flush=True)
+    return result.returncode == 0
+
+
+def main() -> int:
+    os.chdir(ROOT)
+    cpp = files("*.cpp", "*.h")
+    python = files("*.py")
+    ruff = (sys.executable, "-m", "ruff")
+    if "--fix" in sys.argv:
+        return 0 if succeeds(CLANG_FORMAT, "-i", *cpp) and succeeds(*ruff, "format", *python) else 1
+    CACHE.mkdir(parents=True, exist_ok=True)
+    results = {
+        "clang-format": succeeds(CLANG_FORMAT, "--dry-run", "--Werror", *cpp),
+        "ruff format": succeeds(*ruff, "format", "--check", "--quiet", *python),
+        "ruff": succeeds(*ruff, "check", "--quiet", *python),
+        "mypy": succeeds(sys.executable, "-m", "mypy", "--strict", *python),
+    }
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        verdicts = list(pool.map(is_tidy, files("*.cpp")))
+    results["clang-tidy"] = all(verdicts)
+    for tool, passed in results.items():
+        print(f"{tool}: {'clean' if passed else 'FAILED'}")
+    return 0 if all(results.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,102 @@
+#include "base/csv.h"
+#include "base/document.h"
+#include "base/json_writer.h"
+#include "base/line_reader.h"
+#include "base/unicode.h"
+#include "support/checks.h"
+#include "support/property.h"
+
+namespace iosage::testing {
+namespace {
+
+TEST(Units, ReadAsPeopleSayThem) {
+    EXPECT_EQ(format_bytes(512), "512 B");
+    EXPECT_EQ(format_bytes(4096), "4 KiB");
+    EXPECT_EQ(format_bytes(1048575), "1 MiB");
+    EXPECT_EQ(format_bytes(4.1 * GiB), "4.1 GiB");
+    EXPECT_EQ(format_seconds(0.42), "0.42 s");
+    EXPECT_EQ(format_seconds(59.99), "1 min");
+    EXPECT_EQ(format_seconds(370), "6 min 10 s");
+    EXPECT_EQ(format_seconds(7500), "2 h 5 min");
+    EXPECT_EQ(format_count(1234567), "1,234,567");
+    EXPECT_EQ(format_count(1, "file"), "1 file");
+    EXPECT_EQ(format_count(2, "process"), "2 processes");
+    EXPECT_EQ(format_share(0.004), "0.4%");
+    EXPECT_EQ(format_share(1e-9), "under 0.1%");
+}
+
+TEST(Printable, EscapesControlsAndInvalidBytesButKeepsOtherScripts) {
+    EXPECT_EQ(printable("a\x1b[2Jb\n"), "a\\x1b[2Jb\\x0a");
+    EXPECT_EQ(printable("\xC2\x9B"), "\\xc2\\x9b");
+    EXPECT_EQ(printable("\xFF\xC0\xAF"), "\\xff\\xc0\\xaf");
+    EXPECT_EQ(printable("données/数据"), "données/数据");
+}
+
+PROPERTY(JsonWriter, AnyBytesGiveValidJsonWithoutControls) {
+    const auto bytes = *rc::gen::arbitrary<std::string>();
+    std::string text;
+    JsonWriter(text, JsonWriter::Layout::one_line).begin_object().field("name", bytes).end_object();
+    RC_ASSERT(printable(text) == text);
+    const Node parsed = parse_json(text, "test");
+    RC_ASSERT(printable(bytes) != bytes || parsed.at("name").text() == bytes);
+}
+
+TEST(JsonWriter, WritesWholeNumbersInFullAndUnknownOnesAsNull) {
+    std::string text;
+    JsonWriter(text).value(std::vector<double>{1e6, 0.25, NAN, INFINITY});
+    EXPECT_EQ(text, "[1000000, 0.25, null, null]");
+}
+
+TEST(Document, ErrorsNameTheFileLineAndKey) {
+    const Node root = parse_toml("a = 1\nthreshold = \"high\"\n", "site.toml");
+    EXPECT_STREQ(error_of([&] { (void)root.at("threshold").number(); }).what(),
+                 "site.toml:2: threshold: expected a number");
+    EXPECT_THAT(error_of([&] { root.allow_keys({"threshold"}); }).what(), HasSubstr("site.toml:1: a: unknown key"));
+    EXPECT_THAT(error_of([] { parse_toml("\n\na = b", "x.toml"); }).what(), StartsWith("x.toml:3: not valid TOML"));
+}
+
+TEST(Document, RefusesEndlessNesting) {
+    EXPECT_EQ(error_of([] { parse_json(std::string(100000, '['), "deep"); }).kind(), ErrorKind::limit);
+}
+
+TEST(LineReader, GivesTheSameLinesForEveryEncodingAndLineEnd) {
+    using namespace std::string_literals;
+    for (const std::string& bytes : {"é\n\nb"s, "\xEF\xBB\xBFé\r\n\r\nb\r\n"s, "é\r\rb\r"s,
+                                     "\xFF\xFE\xE9\0\n\0\n\0b\0"s, "\xFE\xFF\0\xE9\0\n\0\n\0b"s}) {
+        EXPECT_EQ(normalise_text(bytes, "test"), "é\n\nb\n");
+    }
+}
+
+TEST(LineReader, RefusesAnEndlessLine) {
+    EXPECT_EQ(error_of([] { normalise_text(std::string(3 * MiB, 'x'), "test"); }).kind(), ErrorKind::limit);
+}
+
+CsvTable table_of(const std::string& text) {
+    return {text, "t.csv", [](const std::string& name) { return name == "run_time"; }};
+}
+
+TEST(Csv, ReadsTablesAsSpreadsheetsSaveThem) {
+    for (const std::string text : {"name,run_time\n\"a,b\",1.5\n", "My runs\n\n Name ; Run Time \r\n;\r\na,b;1,5\r\n",
+                                   "\xEF\xBB\xBFname\trun-time\t\na,b\t1.5\t"}) {
+        const CsvTable table = table_of(text);
+        ASSERT_EQ(table.rows().size(), 1U) << text;
+        EXPECT_EQ(table.rows()[0].cells[0], "a,b");
+        EXPECT_EQ(table.number(table.rows()[0], 1), 1.5);
+    }
+}
+
+TEST(Csv, NamesTheLineOfAFault) {
+    EXPECT_THAT(error_of([] { table_of("name,run_time\n\"two\nlines\",1\na,1,2\n"); }).what(),
+                StartsWith("t.csv:4: 3 cells"));
+    const CsvTable table = table_of("name,run_time\na,12 s\n");
+    EXPECT_THAT(error_of([&] { (void)table.number(table.rows()[0], 1); }).what(), StartsWith("t.csv:2: \"12 s\""));
+}
+
+TEST(Csv, KeepsFormulasAsText) {
+    std::string out;
+    append_csv_row(out, std::vector<std::string>{"=cmd()", "-1", "a\"b", "@x", "line\nbreak"});
+    EXPECT_EQ(out, "'=cmd(),-1,\"a\"\"b\",'@x,line\\x0abreak\n");
+}
+
+} // namespace
+} // namespace iosage::testing
