@@ -64,16 +64,16 @@ def folder(title: str, sources: list[Path], copies: int, scratch: Path) -> bool:
         ours, floor, theirs = medians(
             [
                 ([IOSAGE, target, "--format", "jsonl", "--threads", str(threads)], 5),
-                ([BIN / "inflate_floor", target], 5),
+                ([BIN / "inflate_floor", target, str(threads)], 5),
                 ([sys.executable, ROOT / "bench" / "pydarshan_loop.py", target, str(threads)], 1),
             ],
             rounds=2,
         )
-        # The floor runs on one thread, and is taken to scale perfectly.
-        floor /= threads
         passed = theirs / ours >= 100 or ours / floor <= 3
         met = met and passed
-        cells = f"{ours * 1000:.0f} ms | {theirs:.1f} s | {theirs / ours:.0f} | {floor * 1000:.0f} ms | {ours / floor:.1f}"
+        cells = (
+            f"{ours * 1000:.0f} ms | {theirs:.1f} s | {theirs / ours:.0f} | {floor * 1000:.0f} ms | {ours / floor:.1f}"
+        )
         print(f"| {title}, {len(sources) * copies} logs | {threads} | {cells} | {verdict(passed)} |", flush=True)
     return met
 
@@ -97,7 +97,9 @@ def memory_with_dxt(scratch: Path) -> bool:
     timed: Command = ["/usr/bin/time", "--format", "%M", IOSAGE, log]
     megabytes = int(subprocess.run(timed, capture_output=True, text=True, check=True).stderr) * 1024 / 1e6
     stored = log.stat().st_size / 1e6
-    print(f"\n1 GiB of DXT ({stored:.0f} MB stored): {megabytes:.1f} MB of memory; under 100: {verdict(megabytes < 100)}")
+    print(
+        f"\n1 GiB of DXT ({stored:.0f} MB stored): {megabytes:.1f} MB of memory; under 100: {verdict(megabytes < 100)}"
+    )
     return megabytes < 100
 
 

@@ -1,10 +1,12 @@
 // The least that any reader must do: list a folder, read each log, and inflate the regions that a
-// diagnosis needs into one reused buffer. Usage: inflate_floor FOLDER
+// diagnosis needs into one reused buffer. Usage: inflate_floor FOLDER THREADS
 
 #include <fmt/core.h>
 #include <libdeflate.h>
 
+#include <atomic>
 #include <filesystem>
+#include <future>
 
 #include "base/units.h"
 #include "detect/file_use.h"
@@ -55,11 +57,24 @@ private:
 } // namespace
 
 int main(int argc, char** argv) try {
-    Inflater inflater;
-    for (const auto& entry : std::filesystem::directory_iterator(argc > 1 ? argv[1] : ".")) {
-        inflater.inflate_log(entry.path());
+    const std::vector<std::filesystem::path> paths(std::filesystem::directory_iterator(argc > 1 ? argv[1] : "."), {});
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        Inflater inflater;
+        for (std::size_t index = next++; index < paths.size(); index = next++) {
+            inflater.inflate_log(paths[index]);
+        }
+        return inflater.inflated_bytes();
+    };
+    std::vector<std::future<std::size_t>> helpers(argc > 2 ? std::stoul(argv[2]) - 1 : 0);
+    for (auto& helper : helpers) {
+        helper = std::async(std::launch::async, work);
     }
-    fmt::print("{}\n", inflater.inflated_bytes());
+    std::size_t bytes = work();
+    for (auto& helper : helpers) {
+        bytes += helper.get();
+    }
+    fmt::print("{}\n", bytes);
     return 0;
 } catch (const std::exception& error) {
     static_cast<void>(std::fputs(error.what(), stderr));

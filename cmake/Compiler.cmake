@@ -13,6 +13,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
     # GCC 12 warns falsely about std::string and std::optional (its bugs 105329 and 80635).
     add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    # GCC clears and copies a few hundred bytes with "rep" instructions, whose start-up dominated per-file work.
+    add_compile_options(-mstringop-strategy=libcall)
+endif()
 if(IOSAGE_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()

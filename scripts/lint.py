@@ -46,13 +46,20 @@ def is_tidy(source: str) -> bool:
     stamp = CACHE / hashlib.sha256(tidy_setup() + source.encode() + digest_with_includes(ROOT / source)).hexdigest()
     if stamp.exists():
         return True
-    command = [CLANG_TIDY, "-p", "build", "--quiet", "--extra-arg=-Wno-everything", source]
+    command = [CLANG_TIDY, "-p", "build/lint", "--quiet", "--extra-arg=-Wno-everything", source]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode == 0:
         stamp.touch()
     else:
         print(result.stdout or result.stderr, flush=True)
     return result.returncode == 0
+
+
+def write_compile_commands() -> None:
+    """The build's commands, without the one GCC option that Clang refuses."""
+    commands = Path("build/compile_commands.json").read_text().replace("-mstringop-strategy=libcall", "")
+    Path("build/lint").mkdir(exist_ok=True)
+    Path("build/lint/compile_commands.json").write_text(commands)
 
 
 def main() -> int:
@@ -63,6 +70,7 @@ def main() -> int:
     if "--fix" in sys.argv:
         return 0 if succeeds(CLANG_FORMAT, "-i", *cpp) and succeeds(*ruff, "format", *python) else 1
     CACHE.mkdir(parents=True, exist_ok=True)
+    write_compile_commands()
     results = {
         "clang-format": succeeds(CLANG_FORMAT, "--dry-run", "--Werror", *cpp),
         "ruff format": succeeds(*ruff, "format", "--check", "--quiet", *python),

@@ -8,10 +8,7 @@ namespace iosage {
 namespace {
 
 /// Differs between runs, so that no file can be crafted to make every key collide.
-std::uint64_t salt() {
-    static const auto value = static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
-    return value;
-}
+const auto salt = static_cast<std::uint64_t>(std::chrono::steady_clock::now().time_since_epoch().count());
 
 } // namespace
 
@@ -22,7 +19,7 @@ IdIndex::IdIndex(std::size_t expected_keys) {
 }
 
 std::size_t IdIndex::slot_of(std::uint64_t key) const {
-    std::uint64_t hash = (key ^ salt()) * 0x9E3779B97F4A7C15U;
+    std::uint64_t hash = (key ^ salt) * 0x9E3779B97F4A7C15U;
     hash = (hash ^ (hash >> 32U)) * 0xBF58476D1CE4E5B9U;
     const std::size_t mask = slots_.size() - 1;
     std::size_t slot = (hash >> 29U) & mask;

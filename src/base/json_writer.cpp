@@ -103,7 +103,8 @@ JsonWriter& JsonWriter::value(std::string_view text) {
     separate();
     out_ += '"';
     while (!text.empty()) {
-        const std::string_view plain(text.begin(), std::find_if_not(text.begin(), text.end(), needs_no_escape));
+        const std::string_view plain(
+            text.begin(), std::find_if_not(text.begin(), text.end(), [](char c) { return needs_no_escape(c); }));
         out_ += plain;
         text.remove_prefix(plain.size());
         if (!text.empty()) {

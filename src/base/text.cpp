@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <charconv>
+#include <cstring>
 
 #include "base/unicode.h"
 
@@ -77,7 +78,9 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 }
 
 std::string_view base_name(std::string_view path) {
-    return path.substr(path.rfind('/') + 1);
+    // Several times faster than rfind, and called for every file of every log.
+    const auto* slash = path.empty() ? nullptr : static_cast<const char*>(::memrchr(path.data(), '/', path.size()));
+    return slash == nullptr ? path : path.substr(static_cast<std::size_t>(slash - path.data()) + 1);
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {

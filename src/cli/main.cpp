@@ -1,10 +1,19 @@
+#include <malloc.h>
+
 #include "base/error.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 
 int main(int argc, char** argv) {
     using namespace iosage;
     using namespace iosage::cli;
+#ifdef __GLIBC__
+    // Keep freed memory for the next log: getting it back from the kernel costs as much as inflating into it.
+    mallopt(M_MMAP_THRESHOLD, 32 * MiB);
+    mallopt(M_TRIM_THRESHOLD, 128 * MiB);
+    mallopt(M_TOP_PAD, 4 * MiB);
+#endif
     try {
         const std::vector<CommandEntry> commands{
             {"diagnose", "Say what is wrong with a job's I/O, what it costs and what to change", declare_diagnose},

@@ -19,7 +19,8 @@ namespace iosage {
     X(repeated_bytes)   /* moved beyond a second pass */ \
     X(one_stripe_bytes) /* in large shared files on one storage target */ \
     X(wasted_bytes)     /* any of the last three */ \
-    X(seconds) X(metadata_seconds)      /* summed over ranks */ \
+    X(seconds) X(metadata_seconds)      /* at the lowest layer, summed over ranks */ \
+    X(top_layer_seconds)                /* no less than the slowest rank's time */ \
     X(bytes_of_unknown_order) X(bytes_of_unknown_ranks) X(bytes_of_unknown_sharing) X(bytes_of_unknown_files)
 // clang-format on
 

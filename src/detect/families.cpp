@@ -36,8 +36,9 @@ Grouping group_by(const std::vector<std::uint64_t>& keys) {
     Grouping grouping;
     grouping.group_of.reserve(keys.size());
     IdIndex index;
-    for (const std::uint64_t key : keys) {
-        const std::uint32_t group = index.insert(key);
+    for (const std::uint64_t& key : keys) {
+        const bool as_before = &key != keys.data() && key == *(&key - 1);
+        const std::uint32_t group = as_before ? grouping.group_of.back() : index.insert(key);
         grouping.sizes.resize(index.size());
         ++grouping.sizes[group];
         grouping.group_of.push_back(group);

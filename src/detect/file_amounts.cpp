@@ -78,8 +78,9 @@ void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amo
     amounts[Amount::bytes_written] = lowest.written.bytes;
     amounts[Amount::requests] = lowest.requests();
     amounts[Amount::writes] = lowest.written.requests;
-    amounts[Amount::small_bytes] = lowest.sizes.small().bytes;
-    amounts[Amount::small_requests] = lowest.sizes.small().requests;
+    const Traffic small = lowest.sizes.small();
+    amounts[Amount::small_bytes] = small.bytes;
+    amounts[Amount::small_requests] = small.requests;
     amounts[Amount::metadata_calls] = lowest.metadata_calls;
     amounts[Amount::seconds] = lowest.seconds;
     amounts[Amount::metadata_seconds] = lowest.metadata_seconds;
@@ -125,10 +126,9 @@ std::vector<std::int64_t> targets_in_use(const StripeLayout& layout, double size
 }
 
 void measure_file(const FileWork& work, FileUse& file) {
-    RecordWork storage = work.direct;
-    storage += work.streams;
+    const RecordWork& storage = work.storage;
     const RecordWork& mpiio = work.mpiio;
-    const RecordWork& main_storage = work.streams.bytes() > work.direct.bytes() ? work.streams : work.direct;
+    const RecordWork& main_storage = work.main_storage;
     const bool only_mpiio = storage.bytes() == 0 && mpiio.bytes() > 0;
     // Data sieving can make POSIX move far more than MPI-IO was given, but in totals the rest is other files.
     const bool through_mpiio = mpiio.bytes() > (work.only_totals ? storage.bytes() / 2 : 0);
@@ -162,7 +162,7 @@ void measure_file(const FileWork& work, FileUse& file) {
     if (file.is_shared && file.layout != nullptr && std::min(file.size, lowest.bytes()) >= large_file_bytes &&
         targets_in_use(*file.layout, file.size).size() == 1) {
         amounts[Amount::one_stripe_bytes] = lowest.bytes();
-        file.is_funnelled = through_mpiio && !only_mpiio && work.direct.effective_ranks() < several_ranks;
+        file.is_funnelled = through_mpiio && !only_mpiio && main_storage.effective_ranks() < several_ranks;
         file.balance_layer = file.is_funnelled ? Layer::storage : file.balance_layer;
     }
     amounts[Amount::wasted_bytes] =

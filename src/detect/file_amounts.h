@@ -6,9 +6,10 @@ namespace iosage {
 
 /// One file's records, summed over ranks.
 struct FileWork {
-    RecordWork direct; ///< POSIX, DFS or DAOS.
-    RecordWork streams;
-    RecordWork mpiio;
+    const RecordWork& storage;
+    /// The part of `storage`, streams or direct calls, that moved more.
+    const RecordWork& main_storage;
+    const RecordWork& mpiio;
     /// Per layer: false if a record sums several files, and so says nothing about single ranks.
     std::array<bool, layer_count> has_single_ranks{true, true, true};
     /// The "file" is all the files of a job's totals.

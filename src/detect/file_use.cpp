@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <unordered_map>
+#include <utility>
 
 #include "base/id_index.h"
 #include "base/statistics.h"
@@ -27,6 +28,33 @@ std::size_t record_count(const Profile& profile) {
     }
     return count;
 }
+
+/// A sum that costs nothing until something is added: most files have one record.
+class WorkSum {
+public:
+    void add(const RecordWork& work) {
+        if (std::exchange(is_empty_, false)) {
+            sum_ = work;
+        } else {
+            sum_ += work;
+        }
+    }
+    void clear() { is_empty_ = true; }
+    [[nodiscard]] bool empty() const { return is_empty_; }
+    [[nodiscard]] const RecordWork& get() const { return is_empty_ ? nothing : sum_; }
+
+private:
+    static constexpr RecordWork nothing{};
+    RecordWork sum_;
+    bool is_empty_ = true;
+};
+
+/// Per layer, for the file being joined.
+struct LayerSums {
+    std::array<double, layer_count> shared_seconds{};
+    std::array<double, layer_count> own_seconds{};
+    std::array<bool, layer_count> has_single_ranks{true, true, true};
+};
 
 class FileJoiner {
 public:
@@ -101,6 +129,10 @@ private:
     }
 
     std::uint32_t index_of_rank(std::int64_t rank) {
+        // Records come rank by rank.
+        if (!activity_.ranks.empty() && activity_.ranks.back() == rank) {
+            return rank_index_.size() - 1;
+        }
         const std::uint32_t index = rank_index_.insert(integer_word(rank));
         if (index == activity_.ranks.size()) {
             activity_.ranks.push_back(rank);
@@ -125,8 +157,7 @@ private:
         }
     }
 
-    void add_record(const Entry& entry, FileUse& file, FileWork& sums, std::array<double, layer_count>& shared_seconds,
-                    std::array<double, layer_count>& own_seconds) {
+    void add_record(const Entry& entry, FileUse& file, LayerSums& sums) {
         RecordReading reading = read_work(profile_, entry.module, entry.record);
         const RecordWork& work = reading.work;
         const auto layer = static_cast<std::size_t>(reading.layer);
@@ -138,17 +169,17 @@ private:
         }
         if (entry.record.is_shared()) {
             add_shared_uses(reading);
-            shared_seconds[layer] += reading.slowest.seconds;
+            sums.shared_seconds[layer] += reading.slowest.seconds;
             sums.has_single_ranks[layer] = sums.has_single_ranks[layer] && reading.slowest.rank.has_value();
         } else {
             activity_.uses.push_back({index_of_rank(entry.record.rank()), reading.layer, work.bytes(), work.requests(),
                                       work.metadata_calls, work.seconds, work.metadata_seconds});
-            own_seconds[layer] = std::max(own_seconds[layer], work.seconds);
+            sums.own_seconds[layer] = std::max(sums.own_seconds[layer], work.seconds);
         }
         if (reading.layer == Layer::mpiio) {
-            sums.mpiio += work;
+            mpiio_.add(work);
         } else if (reading.layer == Layer::storage) {
-            (entry.module == Module::stdio ? sums.streams : sums.direct) += work;
+            (entry.module == Module::stdio ? streams_ : direct_).add(work);
             activity_.bytes_read += work.read.bytes;
             activity_.bytes_written += work.written.bytes;
         }
@@ -158,21 +189,32 @@ private:
         file.id = file_of(entries_[last_entry].module, entries_[last_entry].record);
         name(file);
         file.first_use = static_cast<std::uint32_t>(activity_.uses.size());
-        FileWork sums;
-        std::array<double, layer_count> seconds{};
-        std::array<double, layer_count> own_seconds{};
+        LayerSums sums;
+        for (WorkSum* sum : {&direct_, &streams_, &mpiio_}) {
+            sum->clear();
+        }
         for (std::uint32_t at = last_entry; at != none; at = entries_[at].previous) {
-            add_record(entries_[at], file, sums, seconds, own_seconds);
+            add_record(entries_[at], file, sums);
         }
         file.use_count = static_cast<std::uint32_t>(activity_.uses.size()) - file.first_use;
         // A layer's time encloses that of the layers below, unless it missed some of their calls.
-        std::transform(seconds.begin(), seconds.end(), own_seconds.begin(), seconds.begin(), std::plus<>());
+        std::array<double, layer_count> seconds{};
+        std::transform(sums.shared_seconds.begin(), sums.shared_seconds.end(), sums.own_seconds.begin(),
+                       seconds.begin(), std::plus<>());
         file.time_layer = static_cast<Layer>(std::max_element(seconds.begin(), seconds.end()) - seconds.begin());
-        sums.only_totals = only_totals_;
-        sums.processes = activity_.processes;
-        measure_file(sums, file);
+        const RecordWork& main_storage = (streams_.get().bytes() > direct_.get().bytes() ? streams_ : direct_).get();
+        if (!streams_.empty()) {
+            both_ = direct_.get();
+            both_ += streams_.get();
+        }
+        measure_file({streams_.empty() ? direct_.get() : both_, main_storage, mpiio_.get(), sums.has_single_ranks,
+                      only_totals_, activity_.processes},
+                     file);
+        for (const RankUse& use : activity_.uses_of(file)) {
+            file.amounts[Amount::top_layer_seconds] += use.layer == file.time_layer ? use.seconds : 0;
+        }
         if (file.request_layer == Layer::mpiio) {
-            activity_.bytes_above_storage_only += sums.mpiio.bytes();
+            activity_.bytes_above_storage_only += mpiio_.get().bytes();
         }
     }
 
@@ -193,6 +235,10 @@ private:
     std::vector<Entry> entries_;
     std::vector<std::uint32_t> last_entry_;
     std::unordered_map<std::string_view, RecordId> hdf5_files_;
+    WorkSum direct_;
+    WorkSum streams_;
+    WorkSum mpiio_;
+    RecordWork both_;
     Activity activity_;
 };
 

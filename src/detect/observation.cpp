@@ -13,6 +13,7 @@ namespace {
 
 /// A family is judged by itself from this share of the job's bytes or I/O time on.
 constexpr double major_share = 0.25;
+constexpr std::size_t most_remembered = 8;
 /// Below this per rank, a family that is only read or written is a log or a settings file.
 constexpr auto least_data_bytes = static_cast<double>(4 * MiB);
 
@@ -31,29 +32,50 @@ JobView::JobView(const Profile& profile)
     : profile_(profile), activity_(join_files(profile)), families_(group_families(activity_)), meter_(activity_) {
     FileList files(activity_.files.size());
     std::iota(files.begin(), files.end(), 0U);
-    data_ = meter_.measure(files);
+    data_ = measure(files);
     io_seconds_ = data_.slowest_seconds;
     if (std::erase_if(files, [&](std::uint32_t file) { return activity_.files[file].role != FileRole::data; }) > 0) {
-        data_ = meter_.measure(files);
+        data_ = measure(files);
     }
 }
 
-bool JobView::matters(const Family& family, const Behaviour& behaviour) const {
+Behaviour JobView::measure(const FileList& files) {
+    for (const auto& [known, behaviour] : measured_) {
+        if (known == files) {
+            return behaviour;
+        }
+    }
+    if (measured_.size() == most_remembered) {
+        measured_.pop_back();
+    }
+    return measured_.emplace_back(files, meter_.measure(files)).second;
+}
+
+bool JobView::matters(const Family& family) {
+    // Most families are too small to matter even if one rank spent all their time.
+    if (!matters(family, family.amounts[Amount::top_layer_seconds], 0)) {
+        return false;
+    }
+    const Behaviour behaviour = measure(family.files);
+    return matters(family, behaviour.slowest_seconds, behaviour.active_ranks);
+}
+
+bool JobView::matters(const Family& family, double slowest_seconds, double active_ranks) const {
     const Amounts& amounts = family.amounts;
-    const bool is_chatter = amounts[Amount::bytes] < least_data_bytes * behaviour.active_ranks &&
+    const bool is_chatter = amounts[Amount::bytes] < least_data_bytes * active_ranks &&
                             amounts[Amount::metadata_calls] + amounts[Amount::syncs] < amounts[Amount::requests] / 4;
     const CostBar bar = family.role == FileRole::data && !is_chatter ? data_bar : overhead_bar;
     const double run = profile_.job.runtime_seconds.value_or(io_seconds_);
-    if (behaviour.slowest_seconds >= std::max(bar.seconds, bar.share_of_run * run)) {
+    if (slowest_seconds >= std::max(bar.seconds, bar.share_of_run * run)) {
         return true;
     }
     return family.role == FileRole::data &&
            (share_of(amounts[Amount::bytes], data_.amounts[Amount::bytes]) >= major_share ||
-            (share_of(behaviour.slowest_seconds, io_seconds_) >= major_share && !is_chatter));
+            (share_of(slowest_seconds, io_seconds_) >= major_share && !is_chatter));
 }
 
 Scope JobView::scope_of(const FileList& files) {
-    Scope scope{std::nullopt, meter_.measure(files), {}};
+    Scope scope{std::nullopt, measure(files), {}};
     Behaviour& behaviour = scope.behaviour;
     // One rank's files are no imbalance when the other ranks do as much in files of other names.
     const double share = share_of(behaviour.amounts[Amount::bytes], data_.amounts[Amount::bytes]);
@@ -78,7 +100,7 @@ Observation JobView::observe(bool with_totals) {
         const Family& family = families_[index];
         const bool is_whole_job =
             family.role == FileRole::data && family.amounts[Amount::files] == data_.amounts[Amount::files];
-        if (!is_whole_job && matters(family, meter_.measure(family.files))) {
+        if (!is_whole_job && matters(family)) {
             observation.scopes.push_back(scope_of(family.files));
             observation.scopes.back().family = index;
         }

@@ -35,18 +35,21 @@ public:
     /// The slowest rank's time, each file counted once at its highest layer.
     [[nodiscard]] double io_seconds() const { return io_seconds_; }
 
-    Behaviour measure(const FileList& files) { return meter_.measure(files); }
+    Behaviour measure(const FileList& files);
     /// Measures data files as a part of the job.
     Scope scope_of(const FileList& files);
     Observation observe(bool with_totals);
 
 private:
-    [[nodiscard]] bool matters(const Family& family, const Behaviour& behaviour) const;
+    [[nodiscard]] bool matters(const Family& family, double slowest_seconds, double active_ranks) const;
+    bool matters(const Family& family);
 
     const Profile& profile_;
     Activity activity_;
     std::vector<Family> families_;
     BehaviourMeter meter_;
+    /// The job, a family and a finding are often the same files.
+    std::vector<std::pair<FileList, Behaviour>> measured_;
     Behaviour data_;
     double io_seconds_ = 0;
 };

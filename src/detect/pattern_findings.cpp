@@ -117,7 +117,9 @@ Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
         }
         finding.members.insert(finding.members.end(), group.begin(), group.end());
     }
-    std::sort(finding.members.begin(), finding.members.end());
+    if (!std::is_sorted(finding.members.begin(), finding.members.end())) {
+        std::sort(finding.members.begin(), finding.members.end());
+    }
     finding.behaviour = job.measure(finding.members);
     finding.seconds = finding.behaviour.slowest_seconds;
     return finding;

@@ -55,7 +55,7 @@ double extent_of(Record record, std::size_t max_byte, const Traffic& traffic) {
 /// Darshan counts the first request after an open as out of sequence, and every new pass starts with a
 /// rewind. Neither is random access.
 double expected_restarts(double opens, const Traffic& traffic, double extent) {
-    return std::max(opens, std::ceil(share_of(traffic.bytes, extent)));
+    return std::max(opens, traffic.bytes > extent ? std::ceil(share_of(traffic.bytes, extent)) : 1);
 }
 
 void read_posix(Record record, RecordWork& work) {

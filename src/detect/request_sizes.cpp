@@ -35,10 +35,14 @@ std::size_t class_of(std::size_t bin, double size) {
 RequestSizes RequestSizes::from_histogram(Record record, std::size_t bins, std::size_t common_sizes, double bytes) {
     RequestSizes sizes;
     std::array<double, size_bin_count> unexplained{};
+    double requests_left = 0;
     for (std::size_t bin = 0; bin < size_bin_count; ++bin) {
-        unexplained[bin] = record.amount(bins + bin) + record.amount(bins + size_bin_count + bin);
+        if ((record.word(bins + bin) | record.word(bins + size_bin_count + bin)) != 0) {
+            unexplained[bin] = record.amount(bins + bin) + record.amount(bins + size_bin_count + bin);
+            requests_left += unexplained[bin];
+        }
     }
-    for (std::size_t slot = 0; common_sizes != 0 && slot < common_value_count; ++slot) {
+    for (std::size_t slot = 0; common_sizes != 0 && requests_left > 0 && slot < common_value_count; ++slot) {
         const double size = record.amount(common_sizes + slot);
         if (size > 0) {
             const std::size_t bin = bin_of(size);
@@ -46,8 +50,12 @@ RequestSizes RequestSizes::from_histogram(Record record, std::size_t bins, std::
                 std::min({record.amount(common_sizes + common_value_count + slot), unexplained[bin], bytes / size});
             sizes.classes_[class_of(bin, size)] += {count, count * size};
             unexplained[bin] -= count;
+            requests_left -= count;
             bytes -= count * size;
         }
+    }
+    if (requests_left <= 0) {
+        return sizes;
     }
     // The bytes left go to the other requests in proportion to their bins' typical sizes, largest bin
     // first, so that what a bin's edges refuse passes to the smaller ones.

@@ -62,13 +62,15 @@ private:
     void credit(double output) {
         const std::size_t players = path_.size();
         for (const Condition& own : path_) {
-            std::array<double, limits::tree_depth + 1> coefficients{1};
+            std::array<double, limits::tree_depth + 1>& coefficients = coefficients_;
+            coefficients[0] = 1;
             std::size_t degree = 0;
             for (const Condition& other : path_) {
                 if (&other == &own) {
                     continue;
                 }
-                for (std::size_t k = ++degree; k > 0; --k) {
+                coefficients[++degree] = 0;
+                for (std::size_t k = degree; k > 0; --k) {
                     coefficients[k] = coefficients[k] * other.unknown + coefficients[k - 1] * other.known;
                 }
                 coefficients[0] *= other.unknown;
@@ -88,6 +90,7 @@ private:
     std::span<const float> features_;
     std::vector<double> values_;
     std::vector<Condition> path_;
+    std::array<double, limits::tree_depth + 1> coefficients_{};
 };
 
 } // namespace

@@ -1,7 +1,8 @@
 #include "model/file_family.h"
 
 #include <algorithm>
-#include <functional>
+#include <array>
+#include <vector>
 
 #include "base/text.h"
 
@@ -12,33 +13,69 @@ bool is_hex(char c) {
     return is_digit(c) || (c >= 'a' && c <= 'f');
 }
 
-std::string_view extension(std::string_view path) {
-    const std::string_view name = base_name(path);
+std::string_view extension(std::string_view name) {
     const std::size_t dot = name.rfind('.');
     return dot == std::string_view::npos ? std::string_view() : name.substr(dot);
 }
 
-/// The length of the number or hexadecimal id that `text` starts with, or 0.
-std::size_t number_length(std::string_view text) {
+/// An FNV-1a hash in which every number, and every run of eight or more hexadecimal digits, is one mark.
+std::uint64_t shape_of(std::string_view text, std::uint64_t hash) {
     constexpr std::size_t shortest_id = 8;
-    const auto length_of = [&](auto accepts) {
-        return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), accepts) - text.begin());
+    const auto mix = [](std::uint64_t state, char c) {
+        return (state ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
     };
-    const std::size_t hex = length_of([](char c) { return is_hex(c); });
-    return hex >= shortest_id ? hex : length_of([](char c) { return is_digit(c); });
+    std::uint64_t before_run = hash;
+    std::size_t run = 0;
+    bool in_number = false;
+    for (const char c : text) {
+        if (!is_hex(c)) {
+            before_run = hash = mix(hash, c);
+            run = 0;
+        } else if (++run >= shortest_id) {
+            hash = mix(before_run, '0');
+        } else if (!is_digit(c) || !in_number) {
+            hash = mix(hash, is_digit(c) ? '0' : c);
+        }
+        in_number = is_digit(c);
+    }
+    return hash;
+}
+
+struct Folder {
+    std::string path;
+    std::uint64_t shape = 0;
+    bool holds_software = false;
+};
+
+/// Remembers the last folder, since a log lists a folder's files together.
+const Folder& folder_of(std::string_view path) {
+    thread_local Folder last;
+    const std::string_view folder = path.substr(0, path.size() - base_name(path).size());
+    if (folder != last.path) {
+        last.path = folder;
+        last.shape = shape_of(folder, 0);
+        last.holds_software = contains(folder, "-packages/") || contains(folder, "/lib/python");
+    }
+    return last;
+}
+
+std::string_view common_prefix(std::span<const std::string_view> names) {
+    std::string_view prefix = names[0];
+    for (const std::string_view name : names) {
+        if (!name.starts_with(prefix)) {
+            prefix = {prefix.begin(), std::mismatch(prefix.begin(), prefix.end(), name.begin(), name.end()).first};
+        }
+    }
+    return prefix;
 }
 
 /// What names share at their start and end, with a star between. Numbers are not cut in two.
 std::string pattern_of(std::span<const std::string_view> names) {
-    std::string_view prefix = names[0];
-    std::size_t shortest = prefix.size();
-    bool all_equal = true;
-    for (const std::string_view name : names) {
-        all_equal = all_equal && name == names[0];
-        prefix = {prefix.begin(), std::mismatch(prefix.begin(), prefix.end(), name.begin(), name.end()).first};
-        shortest = std::min(shortest, name.size());
-    }
-    if (all_equal) {
+    std::string_view prefix = common_prefix(names);
+    const auto [least, most] = std::minmax_element(
+        names.begin(), names.end(), [](std::string_view a, std::string_view b) { return a.size() < b.size(); });
+    const std::size_t shortest = least->size();
+    if (most->size() == prefix.size()) {
         return std::string(prefix);
     }
     while (!prefix.empty() && is_digit(prefix.back())) {
@@ -57,14 +94,17 @@ std::string pattern_of(std::span<const std::string_view> names) {
 } // namespace
 
 bool is_software(std::string_view path) {
-    const std::string_view suffix = extension(path);
-    for (const std::string_view known : {".py", ".pyc", ".so", ".pm", ".jar", ".rdb", ".rdx", ".jl", ".ji"}) {
-        if (suffix == known) {
-            return true;
-        }
-    }
-    return contains(path, "-packages/") || contains(path, "/lib/python") || contains(path, "/__pycache__") ||
-           contains(base_name(path), ".so.") || path.ends_with("/pyvenv.cfg");
+    const std::string_view name = base_name(path);
+    const std::string_view suffix = extension(name);
+    constexpr std::array<std::string_view, 9> suffixes{".py",  ".pyc", ".so", ".pm", ".jar",
+                                                       ".rdb", ".rdx", ".jl", ".ji"};
+    const auto is_suffix = [&](std::string_view known) {
+        return suffix.size() == known.size() && suffix[1] == known[1] && suffix == known;
+    };
+    const bool is_versioned_library =
+        suffix.size() > 1 && is_digit(suffix[1]) && name.starts_with("lib") && contains(name, ".so.");
+    return folder_of(path).holds_software || std::any_of(suffixes.begin(), suffixes.end(), is_suffix) ||
+           is_versioned_library || name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages");
 }
 
 bool is_anonymised(std::string_view path) {
@@ -74,51 +114,32 @@ bool is_anonymised(std::string_view path) {
 }
 
 std::uint64_t family_key(std::string_view path) {
-    thread_local std::string shape;
-    shape.clear();
-    while (!path.empty()) {
-        const auto* next = std::find_if(path.begin(), path.end(), [](char c) { return is_digit(c); });
-        if (next == path.end()) {
-            break;
-        }
-        // An id can start with letters, which then belong to it.
-        const auto* start = next;
-        while (start != path.begin() && is_hex(*(start - 1))) {
-            --start;
-        }
-        if (number_length({start, path.end()}) == 0) {
-            start = next;
-        }
-        shape.append(path.begin(), start).push_back('\0');
-        path = {start, path.end()};
-        path.remove_prefix(number_length(path));
-    }
-    return std::hash<std::string>()(shape.append(path));
+    return shape_of(base_name(path), folder_of(path).shape);
 }
 
 std::uint64_t folder_key(std::string_view path) {
-    const std::string_view folder = path.substr(0, path.size() - base_name(path).size());
-    return family_key(folder) * 31 + family_key(extension(path));
+    return shape_of(extension(base_name(path)), ~folder_of(path).shape);
 }
 
 std::string common_pattern(std::span<const std::string_view> paths) {
-    if (paths.size() == 1) {
-        return std::string(paths[0]);
-    }
+    std::string_view shared = common_prefix(paths);
+    shared.remove_suffix(base_name(shared).size());
     std::vector<std::string_view> rests(paths.begin(), paths.end());
-    std::vector<std::string_view> parts(paths.size());
     const auto depth = [](std::string_view path) { return std::count(path.begin(), path.end(), '/'); };
-    if (!std::all_of(paths.begin(), paths.end(),
-                     [&](std::string_view path) { return depth(path) == depth(paths[0]); })) {
-        return pattern_of(paths);
+    const auto levels = depth(paths[0].substr(shared.size()));
+    bool equally_deep = true;
+    for (std::string_view& rest : rests) {
+        rest.remove_prefix(shared.size());
+        equally_deep = equally_deep && depth(rest) == levels;
     }
-    std::string pattern;
-    for (auto level = depth(paths[0]); level > 0; --level) {
+    std::string pattern(shared);
+    for (auto level = levels; equally_deep && level > 0; --level) {
+        std::vector<std::string_view> folders(rests.size());
         for (std::size_t i = 0; i < rests.size(); ++i) {
-            parts[i] = rests[i].substr(0, rests[i].find('/'));
-            rests[i].remove_prefix(parts[i].size() + 1);
+            folders[i] = rests[i].substr(0, rests[i].find('/'));
+            rests[i].remove_prefix(folders[i].size() + 1);
         }
-        pattern.append(pattern_of(parts)).push_back('/');
+        pattern.append(pattern_of(folders)).push_back('/');
     }
     return pattern + pattern_of(rests);
 }

@@ -13,6 +13,12 @@ void NameTable::add(RecordId id, std::string_view name) {
     }
 }
 
+void NameTable::reserve(std::size_t names, std::size_t bytes) {
+    index_ = IdIndex(names);
+    entries_.reserve(names);
+    text_.spare(bytes);
+}
+
 void NameTable::add_all(const NameTable& other) {
     for (const Entry& entry : other.entries_) {
         add(entry.id, other.text_.view().substr(entry.offset, entry.length));

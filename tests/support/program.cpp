@@ -33,7 +33,8 @@ Outcome run_command(const std::vector<std::string>& words, const Invocation& inv
     TempFolder streams;
     std::vector<std::string> environment = invocation.environment;
     const auto set_default = [&](const std::string& start, const std::string& value) {
-        if (std::none_of(environment.begin(), environment.end(), [&](const std::string& set) { return set.starts_with(start); })) {
+        if (std::none_of(environment.begin(), environment.end(),
+                         [&](const std::string& set) { return set.starts_with(start); })) {
             environment.push_back(start + value);
         }
     };

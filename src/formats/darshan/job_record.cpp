@@ -52,6 +52,8 @@ std::optional<Job> decode_job(std::string_view bytes, const Header& header) {
 }
 
 bool decode_names(std::string_view bytes, const Header& header, NameTable& names) {
+    constexpr std::size_t usual_entry_bytes = 48;
+    names.reserve(bytes.size() / usual_entry_bytes + 1, bytes.size());
     const bool length_prefixed = header.format == "3.00";
     ByteCursor cursor(bytes, header.swapped);
     while (cursor.left() >= sizeof(RecordId) + (length_prefixed ? 4 : 1)) {
