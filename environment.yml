@@ -15,7 +15,6 @@ dependencies:
   - fmt
   - tomlplusplus
   - nlohmann_json
-  - tbb-devel
   - libxgboost=*=cpu*
   - gtest
   - gmock

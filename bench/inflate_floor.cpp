@@ -1,7 +1,7 @@
 // The least that any reader must do: list a folder, read each log, and inflate the regions that a
 // diagnosis needs into one reused buffer. Usage: inflate_floor FOLDER THREADS
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libdeflate.h>
 
 #include <atomic>

@@ -2,7 +2,7 @@ find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
-find_package(TBB 2021 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)
 find_package(ZLIB REQUIRED)
 

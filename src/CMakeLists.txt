@@ -9,7 +9,7 @@ function(iosage_library name)
     target_link_libraries(iosage_${name} PUBLIC fmt::fmt ${ARG_USES} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
-iosage_library(base PRIVATE libdeflate ZLIB::ZLIB BZip2::BZip2 TBB::tbb nlohmann_json::nlohmann_json
+iosage_library(base PRIVATE libdeflate ZLIB::ZLIB BZip2::BZip2 Threads::Threads nlohmann_json::nlohmann_json
                             tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 iosage_library(model USES base)
 iosage_library(formats USES model)

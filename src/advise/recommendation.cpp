@@ -1,6 +1,6 @@
 #include "advise/recommendation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

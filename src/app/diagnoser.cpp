@@ -1,6 +1,6 @@
 #include "app/diagnoser.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/input_file.h"
 #include "formats/source.h"

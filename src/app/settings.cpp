@@ -1,6 +1,6 @@
 #include "app/settings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "app/training_data.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -44,6 +44,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t usual_children = 2;
+
     Node& add(Node::Type type) {
         Node& node = open_.empty() ? root_ : open_.back()->children_.emplace_back();
         if (!open_.empty()) {
@@ -64,6 +66,7 @@ private:
                         "check that this is the file you meant");
         }
         open_.push_back(&add(type));
+        open_.back()->children_.reserve(usual_children);
         return true;
     }
 

@@ -1,6 +1,6 @@
 #include "base/knowledge_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <set>

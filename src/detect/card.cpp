@@ -1,6 +1,7 @@
 #include "detect/card.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

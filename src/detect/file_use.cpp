@@ -66,6 +66,7 @@ public:
         entries_.reserve(record_count(profile));
         last_entry_.reserve(entries_.capacity());
         activity_.uses.reserve(entries_.capacity() + 8);
+        rank_index_ = IdIndex(std::min(entries_.capacity(), static_cast<std::size_t>(profile.job.processes)));
     }
 
     Activity join() && {

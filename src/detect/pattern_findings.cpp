@@ -1,6 +1,6 @@
 #include "detect/pattern_findings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "formats/refusal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

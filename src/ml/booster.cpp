@@ -1,6 +1,7 @@
 #include "ml/booster.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <xgboost/c_api.h>
 
 #include <bit>

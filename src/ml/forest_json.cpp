@@ -1,6 +1,6 @@
 #include "ml/forest_json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

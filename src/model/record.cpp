@@ -3,11 +3,8 @@
 namespace iosage {
 
 std::span<Word> RecordTable::append(Record record) {
-    const std::span<Word> words = append(record.id(), record.rank());
-    for (std::size_t word = first_counter_word; word < stride_; ++word) {
-        words[word] = record.word(word);
-    }
-    return words;
+    storage_.append({reinterpret_cast<const char*>(record.words_), stride_ * sizeof(Word)});
+    return edit(size() - 1);
 }
 
 std::span<Word> RecordTable::append(RecordId id, std::int64_t rank) {

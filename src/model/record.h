@@ -48,6 +48,8 @@ public:
     static constexpr double impossible_seconds = 1e15;
 
 private:
+    friend class RecordTable;
+
     const Word* words_;
 };
 
@@ -86,6 +88,7 @@ public:
         return {reinterpret_cast<Word*>(storage_.data()) + index * stride_, stride_};
     }
     std::span<Word> append(Record record);
+    void reserve(std::size_t more_records) { storage_.spare(more_records * stride_ * sizeof(Word)); }
     /// Appends a record whose counters are all zero.
     std::span<Word> append(RecordId id, std::int64_t rank);
 

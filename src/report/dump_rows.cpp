@@ -1,6 +1,7 @@
 #include "report/dump_rows.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "report/evaluation_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/json_writer.h"
 #include "base/units.h"

@@ -1,6 +1,6 @@
 #include "train/label_map.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

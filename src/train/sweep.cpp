@@ -1,6 +1,6 @@
 #include "train/sweep.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/text.h"

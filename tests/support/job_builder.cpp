@@ -1,6 +1,6 @@
 #include "support/job_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #include "formats/darshan/dxt.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "formats/darshan/byte_cursor.h"

@@ -72,6 +72,7 @@ void upgrade(std::span<const Word> words, std::span<const std::size_t> places, D
     const auto stream_opens =
         static_cast<std::size_t>(std::find(places.begin(), places.end(), discarded) - places.begin());
     std::vector<Word> record = unmeasured_record(module);
+    decoded.table.reserve(words.size() / places.size());
     for (; !words.empty(); words = words.subspan(places.size())) {
         if (stream_opens < places.size() && Record(words.data()).integer(stream_opens) > 0) {
             ++decoded.mixed_records;

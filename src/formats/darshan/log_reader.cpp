@@ -1,6 +1,6 @@
 #include "formats/darshan/log_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/limits.h"

@@ -1,6 +1,6 @@
 #include "formats/darshan/text_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
