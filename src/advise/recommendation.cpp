@@ -15,10 +15,13 @@ std::vector<Recommendation> recommend(const Diagnosis& diagnosis, const std::vec
         const bool follows_from_one_stripe =
             card != nullptr && card->may_hide_a_gather &&
             std::count(finding.related.begin(), finding.related.end(), one_stripe_id) > 0;
-        if (!finding.worth_changing || follows_from_one_stripe) {
+        if (!finding.worth_changing) {
             continue;
         }
-        if (card != nullptr) {
+        if (follows_from_one_stripe) {
+            recommendations.push_back(
+                {finding.id, "This follows from the single stripe; more stripes bring more writers.", "A"});
+        } else if (card != nullptr) {
             recommendations.push_back({finding.id, card->change, card->change_class});
         } else if (finding.id == one_stripe_id) {
             recommendations.push_back({finding.id,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <set>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -109,7 +110,14 @@ Error current_input_error(const std::string& path) {
     }
 }
 
-MergedInputs read_merged(const std::vector<std::string>& paths, ModuleSet wanted, unsigned threads) {
+MergedInputs read_merged(std::vector<std::string> paths, ModuleSet wanted, unsigned threads) {
+    // A log that is named twice is still one process.
+    std::set<fs::path> seen;
+    std::erase_if(paths, [&](const std::string& path) {
+        std::error_code failure;
+        const fs::path real = fs::canonical(path, failure);
+        return !failure && !seen.insert(real).second;
+    });
     MergedInputs merged;
     std::vector<Profile> parts;
     run_in_order(paths.size(), threads, [&](std::size_t index) -> Completion {
@@ -123,6 +131,7 @@ MergedInputs read_merged(const std::vector<std::string>& paths, ModuleSet wanted
     if (!parts.empty()) {
         Profile& profile = merged.profile.emplace(merge_profiles(std::move(parts), name_of_merged(paths)));
         if (!merged.errors.empty()) {
+            profile.ranks_are_comparable = false;
             profile.warnings.push_back(fmt::format("{} could not be read, so the job is incomplete",
                                                    format_count(static_cast<double>(merged.errors.size()), "log")));
         }

@@ -30,7 +30,7 @@ struct MergedInputs {
 };
 
 /// Reads all the inputs as the processes of one job. One that cannot be read is left out, with a warning.
-MergedInputs read_merged(const std::vector<std::string>& paths, ModuleSet wanted, unsigned threads);
+MergedInputs read_merged(std::vector<std::string> paths, ModuleSet wanted, unsigned threads);
 
 /// The error that stands for the exception being handled, for failures that concern one input alone.
 Error current_input_error(const std::string& path);

@@ -1,7 +1,10 @@
 #include "base/text.h"
 
+#include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
 #include "base/unicode.h"
 
@@ -14,9 +17,8 @@ template <class Number> std::optional<Number> parse_number(std::string_view text
         text.remove_prefix(1);
     }
     Number value{};
-    const char* end = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), end, value);
-    if (result.ec != std::errc{} || result.ptr != end) {
+    const auto result = std::from_chars(text.begin(), text.end(), value);
+    if (result.ec != std::errc{} || result.ptr != text.end()) {
         return std::nullopt;
     }
     return value;
@@ -93,6 +95,19 @@ std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
 
 std::optional<double> parse_real(std::string_view text) {
     return parse_number<double>(text);
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char from : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t at = 1; at < row.size(); ++at) {
+            diagonal = std::exchange(row[at],
+                                     std::min({row[at] + 1, row[at - 1] + 1, diagonal + (from == b[at - 1] ? 0 : 1)}));
+        }
+    }
+    return row.back();
 }
 
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {

@@ -37,6 +37,9 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<std::uint64_t> parse_unsigned(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
 
+/// The fewest characters to insert, delete or replace, for spotting typing errors.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
 /// Breaks text at blanks into lines of at most `width` characters, where its words allow.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
 

@@ -32,6 +32,7 @@ ExitStatus run(const Options& options) {
     const Settings settings = resolve_settings(options.settings);
     const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
     const std::vector<Card> cards = select(load_cards(knowledge), options.patterns);
+    protect_inputs(options.output.path, {}, settings);
     OutputFile out(options.output.path);
     out.write(render_cards(cards, load_model(settings, knowledge), options.output.format(), style_for(out)));
     out.commit();

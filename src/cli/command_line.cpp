@@ -5,10 +5,10 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <filesystem>
-#include <numeric>
 
 #include "base/error.h"
 #include "base/output_file.h"
+#include "base/text.h"
 
 namespace iosage::cli {
 namespace {
@@ -27,22 +27,13 @@ constexpr const char* top_examples = R"(Examples:
 
 Exit status: 0 done, 1 an input could not be read, 2 wrong usage, 3 --fail-on matched.)";
 
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char from : a) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t at = 1; at < row.size(); ++at) {
-            diagonal = std::exchange(row[at],
-                                     std::min({row[at] + 1, row[at - 1] + 1, diagonal + (from == b[at - 1] ? 0 : 1)}));
-        }
-    }
-    return row.back();
-}
-
 /// A bare word that names no file was meant as a command.
 void refuse_mistyped_command(const std::vector<CommandEntry>& commands, const std::string& word) {
     std::error_code ignored;
+    if (parse_unsigned(word) && !std::filesystem::exists(word, ignored)) {
+        throw usage_error(fmt::format("there is no file \"{}\"", word),
+                          fmt::format("for a job id, use: iosage --job {}", word));
+    }
     const bool is_bare =
         !word.empty() && std::all_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
     if (!is_bare || std::filesystem::exists(word, ignored)) {
@@ -63,8 +54,9 @@ void Command::flag(const std::string& names, bool& target, const std::string& he
     app_->add_flag(names, target, help);
 }
 
-void Command::option(const std::string& names, const std::string& value_name, Setter set, const std::string& help) {
-    app_->add_option_function<std::string>(names, std::move(set), help)->type_name(value_name)->take_last();
+void Command::option(const std::string& names, const std::string& value_name, const Setter& set,
+                     const std::string& help) {
+    app_->add_option_function<std::string>(names, set, help)->type_name(value_name)->take_last();
 }
 
 void Command::option(const std::string& names, const std::string& value_name, std::string& target,

@@ -23,7 +23,7 @@ public:
     explicit Command(CLI::App& app) : app_(&app) {}
 
     void flag(const std::string& names, bool& target, const std::string& help);
-    void option(const std::string& names, const std::string& value_name, Setter set, const std::string& help);
+    void option(const std::string& names, const std::string& value_name, const Setter& set, const std::string& help);
     void option(const std::string& names, const std::string& value_name, std::string& target, const std::string& help);
     void option(const std::string& names, const std::string& value_name, std::optional<std::string>& target,
                 const std::string& help);

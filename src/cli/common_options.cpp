@@ -1,7 +1,6 @@
 #include "cli/common_options.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -28,7 +27,7 @@ std::optional<Format> format_among(const std::vector<Format>& allowed, std::stri
 
 Format OutputOptions::format() const {
     return requested.value_or(
-        format_among(allowed, std::string_view(path).substr(path.rfind('.') + 1)).value_or(Format::text));
+        format_among(allowed, lower_case(path.substr(path.rfind('.') + 1))).value_or(Format::text));
 }
 
 InputList InputOptions::resolve(const Settings& settings) const {
@@ -41,16 +40,16 @@ InputList InputOptions::resolve(const Settings& settings) const {
         if (!found.is_plural) {
             print_note("reading " + found.paths[0]);
         } else {
-            print_note(fmt::format("the job has {} logs{}", found.paths.size(),
-                                   merge ? "" : "; if they are its processes, --merge judges them as one"));
+            print_note(fmt::format("reading the job's {} logs", found.paths.size()));
         }
         return found;
     }
-    if (paths.empty() && ::isatty(STDIN_FILENO) == 1) {
-        throw usage_error("no log was named",
-                          "give a Darshan log or a folder of them, or let --last or --job ID find it");
+    if (paths.empty()) {
+        throw usage_error(
+            "no log was named",
+            "give a Darshan log, a folder of them, or - for standard input; or let --last or --job ID find it");
     }
-    return expand_inputs(paths.empty() ? std::vector<std::string>{"-"} : paths);
+    return expand_inputs(paths);
 }
 
 double number_option(std::string_view option, const std::string& text, double lowest, double highest) {
@@ -82,14 +81,14 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
     return words;
 }
 
-void protect_inputs(const std::string& output, const std::vector<std::string>& inputs) {
+void protect_inputs(const std::string& output, const std::vector<std::string>& inputs, const Settings& settings) {
+    namespace fs = std::filesystem;
     std::error_code ignored;
-    if (!std::filesystem::is_regular_file(output, ignored)) {
-        return;
-    }
-    if (has_log_name(output) || std::any_of(inputs.begin(), inputs.end(), [&](const std::string& input) {
-            return std::filesystem::equivalent(input, output, ignored);
-        })) {
+    const auto is_output = [&](const std::string& input) {
+        return fs::equivalent(input, output, ignored) || fs::equivalent(input + "/labels.csv", output, ignored);
+    };
+    if (fs::is_regular_file(output, ignored) && (has_log_name(output) || is_output(settings.model.value_or("")) ||
+                                                 std::any_of(inputs.begin(), inputs.end(), is_output))) {
         throw usage_error(fmt::format("writing to {} would destroy an input", output), "name another output file");
     }
 }

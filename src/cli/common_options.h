@@ -44,7 +44,7 @@ std::int64_t integer_option(std::string_view option, const std::string& text, st
 /// The words of options that take comma-separated lists.
 std::vector<std::string> split_lists(const std::vector<std::string>& lists);
 
-/// Refuses to write over a file that the command reads.
-void protect_inputs(const std::string& output, const std::vector<std::string>& inputs);
+/// Refuses to write over a log, the model, or one of the inputs; a folder stands for its labels.csv.
+void protect_inputs(const std::string& output, const std::vector<std::string>& inputs, const Settings& settings);
 
 } // namespace iosage::cli

@@ -79,6 +79,11 @@ public:
         if (written_ || !to_file) {
             stream_.finish();
         }
+        if (job_to_merge_) {
+            print_note(
+                fmt::format("note: job {} left a log per process; give just its logs with --merge to judge them as one",
+                            *job_to_merge_));
+        }
         if (failed_) {
             return ExitStatus::failed;
         }
@@ -87,7 +92,13 @@ public:
 
 private:
     Completion prepare(const JobReport& report) {
-        return [this, text = stream_.render(report), matched = matches(report.diagnosis, conditions_)] {
+        const JobSummary& job = report.diagnosis.job;
+        return [this, text = stream_.render(report), matched = matches(report.diagnosis, conditions_),
+                lone_process_of = job.processes == 1 ? job.id : std::nullopt] {
+            if (lone_process_of && lone_process_of == last_lone_process_of_) {
+                job_to_merge_ = lone_process_of;
+            }
+            last_lone_process_of_ = lone_process_of;
             matched_ = matched_ || matched;
             written_ = true;
             stream_.write(text);
@@ -114,6 +125,8 @@ private:
     DiagnosisStream stream_;
     ProgressBar progress_{"log"};
     std::size_t done_ = 0;
+    std::optional<std::int64_t> last_lone_process_of_;
+    std::optional<std::int64_t> job_to_merge_;
     bool written_ = false;
     bool failed_ = false;
     bool matched_ = false;
@@ -122,7 +135,7 @@ private:
 ExitStatus run(const Options& options) {
     const Settings settings = resolve_settings(options.settings);
     InputList inputs = options.input.resolve(settings);
-    protect_inputs(options.output.path, inputs.paths);
+    protect_inputs(options.output.path, inputs.paths, settings);
     DiagnoseRun run(options, settings, std::move(inputs));
     if (options.input.merge) {
         run.diagnose_as_one();

@@ -69,7 +69,7 @@ ExitStatus run(const Options& options) {
     const DumpOptions what = dump_options(options);
     const Settings settings = resolve_settings(options.settings);
     InputList inputs = options.input.resolve(settings);
-    protect_inputs(options.output.path, inputs.paths);
+    protect_inputs(options.output.path, inputs.paths, settings);
     if (options.input.merge) {
         const MergedInputs merged = read_merged(inputs.paths, what.modules, settings.threads.value_or(0));
         inputs.errors.insert(inputs.errors.end(), merged.errors.begin(), merged.errors.end());

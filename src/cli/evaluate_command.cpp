@@ -20,8 +20,9 @@ ExitStatus run(const Options& options) {
         throw usage_error("a recipe trains its own models, so --model and --detector do not go with it",
                           "leave out the recipe to score a finished model or the rules");
     }
-    protect_inputs(options.output.path, request.training.data.labelled);
     Settings settings = resolve_settings(options.settings);
+    protect_inputs(options.output.path, request.training.data.labelled, settings);
+    protect_inputs(options.output.path, {request.training.recipe}, settings);
     if (!request.training.recipe.empty()) {
         // A recipe's own threshold outranks the one set for diagnoses.
         settings.threshold = options.settings.threshold;

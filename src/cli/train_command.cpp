@@ -18,8 +18,8 @@ ExitStatus run(const Options& options) {
         throw usage_error("no recipe was named",
                           "use default, paper, or a TOML file: iosage train default -o model.json");
     }
-    protect_inputs(options.output, options.request.data.labelled);
-    protect_inputs(options.output, {options.request.recipe});
+    protect_inputs(options.output, options.request.data.labelled, {});
+    protect_inputs(options.output, {options.request.recipe}, {});
     OutputFile out(options.output);
     if (out.is_terminal()) {
         throw usage_error("the model would be written to the terminal", "name a file with -o");

@@ -105,7 +105,7 @@ std::string display_name(const Activity& activity, const FileList& files) {
         names.push_back(activity.files[file].name);
     }
     const std::string pattern = common_pattern(names);
-    return pattern.empty() ? "(unnamed files)" : pattern;
+    return pattern.find_first_not_of("/*") == std::string::npos ? "(files without a common name)" : pattern;
 }
 
 } // namespace iosage

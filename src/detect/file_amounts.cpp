@@ -129,7 +129,8 @@ void measure_file(const FileWork& work, FileUse& file) {
     const RecordWork& storage = work.storage;
     const RecordWork& mpiio = work.mpiio;
     const RecordWork& main_storage = work.main_storage;
-    const bool only_mpiio = storage.bytes() == 0 && mpiio.bytes() > 0;
+    // In a partial log, the one rank that did the writing may have had no room for the POSIX record.
+    const bool only_mpiio = storage.bytes() < mpiio.bytes() / 10000;
     // Data sieving can make POSIX move far more than MPI-IO was given, but in totals the rest is other files.
     const bool through_mpiio = mpiio.bytes() > (work.only_totals ? storage.bytes() / 2 : 0);
     const RecordWork& lowest = only_mpiio ? mpiio : storage;
@@ -147,8 +148,8 @@ void measure_file(const FileWork& work, FileUse& file) {
     if (work.only_totals) {
         mark_what_totals_hide(work, file);
     }
-    const bool is_sieved =
-        file.is_shared && through_mpiio && mpiio.collective_requests == 0 && lowest.bytes() > 2 * mpiio.bytes();
+    const bool is_sieved = file.is_shared && through_mpiio && mpiio.collective_requests < mpiio.requests() / 2 &&
+                           lowest.bytes() > 2 * mpiio.bytes();
     if (file.is_shared) {
         const Traffic shared = small_independent_traffic(storage, mpiio);
         amounts[Amount::shared_bytes] =

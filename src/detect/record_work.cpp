@@ -49,7 +49,7 @@ const CommonWords& common_words(Module module) {
 }
 
 double extent_of(Record record, std::size_t max_byte, const Traffic& traffic) {
-    return traffic.bytes > 0 ? record.amount(max_byte) + 1 : 0;
+    return traffic.bytes > 0 && record.integer(max_byte) >= 0 ? record.amount(max_byte) + 1 : 0;
 }
 
 /// Darshan counts the first request after an open as out of sequence, and every new pass starts with a
@@ -71,6 +71,10 @@ void read_posix(Record record, RecordWork& work) {
         return std::max(0.0,
                         traffic.requests - record.amount(sequential) - expected_restarts(descriptors, traffic, extent));
     };
+    if (record.integer(posix::SEQ_READS) < 0 || record.integer(posix::SEQ_WRITES) < 0) {
+        work.bytes_of_unknown_order = work.bytes();
+        return;
+    }
     // The log does not say which requests jumped. Taking the smallest keeps header updates between large
     // writes from counting as random access.
     work.jumps = work.sizes.smallest(backward(work.read, posix::SEQ_READS, work.read_extent) +

@@ -56,7 +56,8 @@ bool lacks_header(std::string_view head) {
 Error explain_unreadable(const std::string& name, std::string_view head) {
     if (name.ends_with(".darshan_partial") || lacks_header(head)) {
         return {
-            ErrorKind::truncated, name, "the log was never finalised: the job ended before Darshan had written it",
+            ErrorKind::truncated, name,
+            "the log was never finalised: the job died while Darshan was writing it, or is still ending",
             "run the job again and let it exit normally (through MPI_Finalize), within its time limit and disk quota"};
     }
     if (head.empty()) {

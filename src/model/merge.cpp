@@ -66,6 +66,7 @@ void absorb(Profile& merged, Profile& part, const Placement& placement) {
     merged.present.add(part.present);
     merged.partial.add(part.partial);
     merged.damaged.add(part.damaged);
+    merged.ranks_are_comparable = merged.ranks_are_comparable && part.ranks_are_comparable;
     merged.common_sizes_are_valid = merged.common_sizes_are_valid && part.common_sizes_are_valid;
     if (part.job.runtime_seconds) {
         merged.job.runtime_seconds =

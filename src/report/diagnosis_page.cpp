@@ -37,17 +37,28 @@ std::string describe_files(const NamedFiles& files) {
 }
 
 std::string describe_ranks(const Behaviour& behaviour) {
-    const std::vector<std::int64_t>& leaders = behaviour.leading_ranks;
+    std::vector<std::int64_t> leaders = behaviour.leading_ranks;
+    std::sort(leaders.begin(), leaders.end());
     if (behaviour.processes == 1 || (leaders.empty() && behaviour.active_ranks == 0)) {
         return "";
     }
     if (!leaders.empty()) {
         const bool alone = behaviour.active_ranks <= static_cast<double>(leaders.size());
-        return fmt::format(", {}by rank{} {}", alone ? "" : "mostly ", leaders.size() > 1 ? "s" : "",
+        return fmt::format("{}by rank{} {}", alone ? "" : "mostly ", leaders.size() > 1 ? "s" : "",
                            fmt::join(leaders, ", "));
     }
     const bool by_all = behaviour.active_ranks == behaviour.processes && behaviour.processes > 2;
-    return fmt::format(", by {}{}", by_all ? "all " : "", format_count(behaviour.active_ranks, "rank"));
+    return fmt::format("by {}{}", by_all ? "all " : "", format_count(behaviour.active_ranks, "rank"));
+}
+
+void write_files(Page& page, const Finding& finding) {
+    const std::string ranks = describe_ranks(finding.behaviour);
+    for (const NamedFiles& files : finding.files) {
+        page.item(describe_files(files) + (finding.files.size() == 1 && !ranks.empty() ? ", " + ranks : ""));
+    }
+    if (finding.files.size() > 1 && !ranks.empty()) {
+        page.item("used " + ranks);
+    }
 }
 
 std::string describe_cost(const Finding& finding, const JobSummary& job) {
@@ -59,7 +70,8 @@ std::string describe_cost(const Finding& finding, const JobSummary& job) {
         return fmt::format("{}, plus {}", cost, finding.unseen_cost);
     }
     if (!finding.max_speedup) {
-        return cost;
+        return job.runtime_seconds && finding.seconds > *job.runtime_seconds ? cost + ", summed over calls that overlap"
+                                                                             : cost;
     }
     constexpr double most_telling_speedup = 20;
     return *finding.max_speedup > most_telling_speedup
@@ -73,9 +85,7 @@ void write_finding(Page& page, const JobReport& report, std::size_t index) {
     const Finding& finding = findings[index];
     page.heading(fmt::format("{}. {}", index + 1, finding.title),
                  finding.probability ? fmt::format("{} {:.2f}", finding.id, *finding.probability) : "measured");
-    for (const NamedFiles& files : finding.files) {
-        page.item(describe_files(files) + (&files == &finding.files.back() ? describe_ranks(finding.behaviour) : ""));
-    }
+    write_files(page, finding);
     for (const Evidence& evidence : finding.evidence) {
         page.item(evidence.text);
     }
@@ -109,8 +119,14 @@ std::string verdict_without_changes(const Diagnosis& diagnosis, std::size_t unju
         return diagnosis.job.is_complete ? "No file I/O was recorded. Change nothing."
                                          : "No verdict: too little of this log could be read.";
     }
-    if (!diagnosis.job.is_complete || unjudged > 0) {
-        return "No bottleneck worth changing in what this input shows. Change nothing on its evidence.";
+    if (!diagnosis.job.is_complete) {
+        return "No bottleneck worth changing in what this input shows, but it is too incomplete to clear the job.";
+    }
+    const JobSummary& job = diagnosis.job;
+    if (job.runtime_seconds >= 60 && job.io_seconds > job.runtime_seconds.value_or(0) / 2) {
+        return "No bottleneck pattern explains this job's I/O time, so its volume or the storage sets the pace. Change "
+               "nothing "
+               "in how it does I/O.";
     }
     return diagnosis.findings.empty() ? "No bottleneck pattern found. Change nothing."
                                       : "No bottleneck costs this job real time. Change nothing.";

@@ -78,6 +78,11 @@ private:
         for (const auto& [key, value] : job.metadata) {
             out_.write(fmt::format("# metadata: {} = {}\n", printable(key), printable(value)));
         }
+        for (const Module module : all_modules) {
+            if (profile_.present.has(module)) {
+                out_.write(fmt::format("# {} module: in the log\n", info(module).name));
+            }
+        }
         for (const std::string& module : profile_.skipped_modules) {
             out_.write(fmt::format("# skipped module: {}\n", module));
         }

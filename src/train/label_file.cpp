@@ -81,9 +81,9 @@ LabelledRun describe_row(const CsvTable& table, const CsvTable::Row& row) {
     LabelledRun run;
     run.name = cell("file", "scenario");
     run.name = run.name.empty() ? fmt::format("line {}", row.line) : run.name;
-    run.family = cell("family", "benchmark");
+    run.family = lower_case(cell("family", "benchmark"));
     run.group = table.column("group") ? cell("group") : without_repeat_number(cell("scenario"));
-    run.group = run.group.empty() ? run.name : run.group;
+    run.group = run.group.empty() ? run.name : lower_case(run.group);
     run.job = cell("job_id");
     if (const std::string part = lower_case(cell("split")); part == "train" || part == "test") {
         run.part = part == "train" ? Part::train : Part::test;
@@ -91,6 +91,19 @@ LabelledRun describe_row(const CsvTable& table, const CsvTable::Row& row) {
         throw table.error(row, fmt::format("the split is \"{}\"", part), "use train or test");
     }
     return run;
+}
+
+/// A pattern without its column would count as absent from every run.
+void refuse_mistyped_labels(const std::string& path, const CsvTable& table, const LabelMap& map) {
+    for (const auto& [label, pattern] : map.targets()) {
+        for (const std::string& name : table.header()) {
+            if (!table.column(label) && !map.targets().contains(name) &&
+                edit_distance(name, label) <= label.size() / 6) {
+                throw Error(ErrorKind::invalid, path, fmt::format("the column \"{}\" is no pattern", name),
+                            fmt::format("did you mean {}?", label));
+            }
+        }
+    }
 }
 
 std::vector<LabelledRun> read_table(const std::string& path, std::string_view content, const LabelMap& map,
@@ -102,6 +115,7 @@ std::vector<LabelledRun> read_table(const std::string& path, std::string_view co
             ErrorKind::invalid, path, "no header names a pattern or a \"labels\" column",
             "give each pattern a column, such as access_granularity, or translate other labels with --label-map");
     }
+    refuse_mistyped_labels(path, table, map);
     const auto file_column = table.column("file");
     const auto list_column = table.column("labels");
     const FeatureTable features(table, set);
@@ -121,6 +135,10 @@ std::vector<LabelledRun> read_table(const std::string& path, std::string_view co
             run.observation = features.observe(row);
         } else if (file_column && !row.cells[*file_column].empty()) {
             run.path = fs::path(path).parent_path() / row.cells[*file_column];
+            if (std::error_code ignored; !fs::exists(run.path, ignored)) {
+                throw table.error(row, fmt::format("the log {} does not exist", run.path),
+                                  "paths count from the table's folder");
+            }
         } else {
             throw table.error(row, "the row names no log", "fill in its file column, or remove it");
         }

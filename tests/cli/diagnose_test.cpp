@@ -78,6 +78,8 @@ TEST(Diagnose, FailOnMatchesWhatItNames) {
 TEST(Diagnose, WrongUsageExitsWithTwo) {
     const std::vector<std::vector<std::string>> uses{{},
                                                      {"diagnos", bad()},
+                                                     {"diagnose"},
+                                                     {"3116902"},
                                                      {bad(), "--colour"},
                                                      {bad(), "--format", "xml"},
                                                      {bad(), "--threshold", "1.5"},
@@ -100,14 +102,15 @@ TEST(Diagnose, NamesStayTextInEveryFormat) {
     const std::vector<std::vector<std::string>> uses{
         {"-f", "text"},         {"-f", "json"},         {"-f", "csv"},        {"-f", "markdown"},
         {"dump", "-f", "text"}, {"dump", "-f", "json"}, {"dump", "-f", "csv"}};
-    for (const auto& words : uses) {
+    for (auto words : uses) {
+        words.emplace_back("-");
         const std::string out = run_iosage(words, {.input = log}).out;
         EXPECT_THAT(out, HasSubstr("img src"));
         const std::string flat = replace_all(replace_all(out, "\n", ""), "\t", "");
         EXPECT_EQ(printable(flat), flat);
     }
-    EXPECT_THAT(run_iosage({"-f", "csv"}, {.input = log}).out, HasSubstr(",'=/scratch"));
-    EXPECT_THAT(run_iosage({"-f", "markdown"}, {.input = log}).out, HasSubstr("&lt;img src=x&gt;\\|\\*"));
+    EXPECT_THAT(run_iosage({"-", "-f", "csv"}, {.input = log}).out, HasSubstr(",'=/scratch"));
+    EXPECT_THAT(run_iosage({"-", "-f", "markdown"}, {.input = log}).out, HasSubstr("&lt;img src=x&gt;\\|\\*"));
     EXPECT_THAT(run_iosage({"no\x1b[1mfile.darshan"}).err, HasSubstr("no\\x1b[1mfile"));
 }
 
@@ -119,6 +122,10 @@ TEST(Diagnose, OutputFilesTakeTheirFormatFromTheirNameAndNeverReplaceALog) {
     const std::string log = folder.write("copy", read_file(bad()));
     EXPECT_EQ(run_iosage({log, "-o", log}).status, 2);
     EXPECT_EQ(read_file(log), read_file(bad()));
+    const std::string model = folder.write("m.json", read_file(source_path("knowledge/model.json")));
+    EXPECT_EQ(run_iosage({log, "--model", model, "-o", model}).status, 2);
+    EXPECT_EQ(run_iosage({"cards", "-o", folder.write("job.darshan", "")}).status, 2);
+    EXPECT_EQ(run_iosage({"evaluate", "--data", folder.path(), "-o", folder.write("labels.csv", "")}).status, 2);
 }
 
 TEST(Diagnose, SettingsComeFromFlagsThenVariablesThenTheUserThenTheSite) {

@@ -20,6 +20,7 @@ TEST(ParserText, PastedAndMailedFormsGiveTheSameDiagnosis) {
     EXPECT_THAT(clean, HasSubstr("/scratch/run/field.dat"));
     for (const std::string& form :
          {gzip(text), replace_all(text, "\n", "\r\n"), "\xEF\xBB\xBF" + text, replace_all(text, "\t", "    "),
+          replace_all(text, "\tPOSIX_", "\t\nPOSIX_"), replace_all(text, "\t/scratch/run", "\n/scratch/run"),
           "Hello,\nwhy is this slow?\n\n> " + replace_all(text, "\n", "\n> ") + "\nThanks\n",
           text + run_iosage({"dump", "--total", example("rank0-funnel")}).out.substr(30)}) {
         EXPECT_EQ(run_iosage({"-", "-f", "json"}, {.input = form}).out, clean);
@@ -62,6 +63,23 @@ TEST(ParserText, TotalsOfHealthyRunsRaiseNoAlarm) {
     for (const std::string name : {"healthy-collective", "checkpoint-buffered"}) {
         EXPECT_THAT(detected(read_bytes(run_iosage({"dump", "--total", example(name)}).out)), IsEmpty()) << name;
     }
+}
+
+TEST(ParserText, AnExcerptInventsNoFindings) {
+    const std::string text = run_iosage({"dump", example("checkpoint-buffered")}).out;
+    std::string filtered;
+    for (const std::string_view line : split(text, '\n')) {
+        if (line.starts_with('#') || contains(line, "BYTES") || contains(line, "POSIX_WRITES")) {
+            filtered.append(line).push_back('\n');
+        }
+    }
+    for (const std::string& excerpt : {filtered, text.substr(0, text.find("\nPOSIX\t1\t") + 1)}) {
+        const Diagnosis diagnosis = shipped().diagnose(read_bytes(excerpt)).diagnosis;
+        EXPECT_THAT(detected(diagnosis), IsEmpty());
+        EXPECT_FALSE(diagnosis.job.is_complete);
+    }
+    EXPECT_EQ(error_of([&] { read_bytes(replace_all(text, "\t", ";")); }).kind(), ErrorKind::truncated);
+    EXPECT_EQ(error_of([&] { read_bytes(replace_all(text, "\t0\t/", "\t0,0\t/")); }).kind(), ErrorKind::invalid);
 }
 
 TEST(ParserText, ACutOffOrGarbledTextSaysSo) {

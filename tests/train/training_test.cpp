@@ -143,7 +143,8 @@ TEST(LabelFiles, FaultsAreNamed) {
         return std::string(error_of([&] { load({.labelled = {folder.write("l.csv", table)}}); }).what());
     };
     EXPECT_THAT(cause("file,access_pattern\na.darshan,2\n"), HasSubstr("l.csv:2: \"2\" in column access_pattern"));
-    EXPECT_THAT(cause("file,access_pattern\nmissing.darshan,1\n"), HasSubstr("missing.darshan: cannot open"));
+    EXPECT_THAT(cause("file,access_pattern\nmissing.darshan,1\n"), HasSubstr("l.csv:2: the log"));
+    EXPECT_THAT(cause("file,file_strategy,acess_pattern\na,1,0\n"), HasSubstr("\"acess_pattern\" is no pattern"));
     EXPECT_THAT(cause("nprocs,access_pattern\n4,1\n"), HasSubstr("small_byte_share has no column"));
     EXPECT_THAT(cause("file,other\na,1\n"), HasSubstr("no header names a pattern"));
 }

@@ -45,7 +45,8 @@ std::int64_t highest_rank(Profile& profile, Module module, bool look_in_shared_r
 
 void check_runtime(Profile& profile) {
     Job& job = profile.job;
-    if (job.runtime_seconds && !(*job.runtime_seconds > 0 && *job.runtime_seconds < Record::impossible_seconds)) {
+    const bool is_possible = job.runtime_seconds > 0 && job.runtime_seconds < Record::impossible_seconds;
+    if (job.runtime_seconds && !is_possible) {
         job.runtime_seconds.reset();
         profile.warnings.emplace_back("the job does not end after it starts, so its run time is unknown");
     } else if (job.start_time && !job.end_time && !job.runtime_seconds) {
@@ -70,6 +71,10 @@ void check_plausibility(Profile& profile, bool process_count_is_known) {
                 "the log claims {} processes, but its records show {}, which is used", job.processes, ranks_seen));
         }
         job.processes = ranks_seen;
+        profile.ranks_are_comparable = false;
+    }
+    // Lost records would make their ranks look idle.
+    if (profile.damaged.has_any({Module::posix, Module::mpiio, Module::stdio, Module::dfs})) {
         profile.ranks_are_comparable = false;
     }
     check_runtime(profile);

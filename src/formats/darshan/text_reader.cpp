@@ -40,6 +40,11 @@ std::string_view take_last(std::string_view& text, char separator) {
     return field;
 }
 
+bool is_module_name(std::string_view word) {
+    return std::any_of(all_modules.begin(), all_modules.end(),
+                       [&](Module module) { return info(module).name == word; });
+}
+
 std::optional<Module> module_of_counter(std::string_view counter) {
     for (const Module module : all_modules) {
         if (counter.starts_with(info(module).prefix)) {
@@ -70,24 +75,51 @@ public:
         while (const auto raw = lines_.next()) {
             const std::string_view line = without_mail_quotes(*raw);
             if (line.starts_with('#')) {
+                read_held_line();
                 read_comment(trim(line.substr(1)));
             } else if (line.starts_with(total_prefix)) {
+                read_held_line();
                 read_total(line.substr(total_prefix.size()));
-            } else if (!line.empty()) {
-                read_counter(line);
+            } else {
+                hold(line);
             }
         }
+        read_held_line();
         finish();
         return std::move(profile_);
     }
 
 private:
+    /// A counter line waits for the next one, which may be the rest of it that a mail program wrapped.
+    void hold(std::string_view line) {
+        constexpr std::size_t columns = 8;
+        std::string_view rest = line;
+        const std::string_view first = take_word(rest);
+        if (!held_.empty() && !line.empty() && !is_module_name(first) && split_words(held_).size() < columns) {
+            held_.append(contains(held_, "\t") ? "\t" : " ").append(line);
+            return;
+        }
+        read_held_line();
+        has_dxt_ = has_dxt_ || first.starts_with("X_");
+        held_ = is_module_name(first) ? line : "";
+        held_line_number_ = lines_.line_number();
+    }
+
+    void read_held_line() {
+        if (!held_.empty()) {
+            note_result(read_counter(held_), held_line_number_);
+            held_.clear();
+        }
+    }
+
     void read_comment(std::string_view comment) {
         if (comment.ends_with(" module data")) {
             section_ = module_named(take_word(comment));
         } else if (contains(comment, "module contains incomplete data")) {
             for (const std::string_view word : split_words(comment)) {
-                profile_.partial.add(module_named(word) ? ModuleSet{*module_named(word)} : ModuleSet());
+                if (const auto module = module_named(word)) {
+                    profile_.partial.add(*module);
+                }
             }
         } else if (const std::size_t colon = comment.find(':'); colon != std::string_view::npos) {
             read_property(comment.substr(0, colon), trim(comment.substr(colon + 1)));
@@ -149,12 +181,12 @@ private:
             line.rank = shared_rank;
             line.counter = trim(text.substr(0, colon)).substr(info(*module).prefix.size());
             line.value = text.substr(colon + 1);
-            note_result(totals_.add(line));
+            note_result(totals_.add(line), lines_.line_number());
         }
     }
 
-    void read_counter(std::string_view text) {
-        const std::string_view layer = take_word(text);
+    bool read_counter(std::string_view text) {
+        take_word(text);
         const auto rank = parse_integer(take_word(text));
         const std::string_view id_text = take_word(text);
         const std::string_view counter = take_word(text);
@@ -163,20 +195,17 @@ private:
         const auto id =
             id_text.starts_with('-') ? std::optional<RecordId>(parse_integer(id_text)) : parse_unsigned(id_text);
         if (!module || !rank || !id) {
-            has_dxt_ = has_dxt_ || layer.starts_with("X_");
-            const auto* known = std::find_if(all_modules.begin(), all_modules.end(),
-                                             [&](Module other) { return info(other).name == layer; });
-            note_result(known == all_modules.end());
-            return;
+            return false;
         }
         CounterLine line{*module, *rank, *id, counter.substr(info(*module).prefix.size()), take_word(text), {}, {}, {}};
         parse_file_columns(text, line);
-        note_result(records_.add(line));
+        return records_.add(line);
     }
 
-    void note_result(bool readable) {
+    void note_result(bool readable, std::size_t line_number) {
+        ++counter_lines_;
         if (!readable && unreadable_lines_++ == 0) {
-            first_unreadable_line_ = lines_.line_number();
+            first_unreadable_line_ = line_number;
         }
     }
 
@@ -189,14 +218,17 @@ private:
     }
 
     void warn_if_cut_off(const RecordAssembler& assembler) {
-        if (const auto module = assembler.unfinished_module()) {
-            profile_.damaged.add(*module);
-            profile_.warnings.push_back(fmt::format(
-                "the text stops within a {} record: it is cut off, or only an excerpt", info(*module).name));
+        for (const Module module : all_modules) {
+            if (assembler.unfinished_modules().has(module)) {
+                profile_.damaged.add(module);
+                profile_.warnings.push_back(fmt::format(
+                    "{} records lack counters: the text is cut off, or only an excerpt", info(module).name));
+            }
         }
         for (const Module module : {Module::posix, Module::mpiio, Module::stdio, Module::dfs}) {
             if (announced_.has(module) && !profile_.present.has(module)) {
-                profile_.damaged.add(module);
+                // The module in which the text ends may have lost whole records too.
+                profile_.damaged.add({module, section_.value_or(module)});
                 profile_.warnings.push_back(fmt::format("the text lacks the {} records that its header lists: it is "
                                                         "cut off, or darshan-parser stopped at a "
                                                         "partial module (use --show-incomplete)",
@@ -219,7 +251,15 @@ private:
                         "give the log itself, or the output of: darshan-parser --base --show-incomplete LOG");
         }
         warn_if_cut_off(only_totals ? totals_ : records_);
+        if (unreadable_lines_ > counter_lines_ / 20) {
+            throw Error(ErrorKind::invalid, fmt::format("{}:{}", profile_.source, first_unreadable_line_),
+                        fmt::format("{} of {} cannot be read, the first here", unreadable_lines_,
+                                    format_count(counter_lines_, "counter line")),
+                        "the text was changed after darshan-parser printed it; give the log itself, or the text as an "
+                        "attachment");
+        }
         if (unreadable_lines_ > 0) {
+            profile_.damaged.add(profile_.present);
             profile_.warnings.push_back(fmt::format("{} could not be read, the first at line {}",
                                                     format_count(unreadable_lines_, "counter line"),
                                                     first_unreadable_line_));
@@ -240,6 +280,9 @@ private:
     std::optional<std::int64_t> processes_;
     ModuleSet announced_;
     bool has_dxt_ = false;
+    std::string held_;
+    std::size_t held_line_number_ = 0;
+    double counter_lines_ = 0;
     double unreadable_lines_ = 0;
     std::size_t first_unreadable_line_ = 0;
 };

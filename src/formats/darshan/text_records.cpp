@@ -1,10 +1,12 @@
 #include "formats/darshan/text_records.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/limits.h"
 #include "base/text.h"
 #include "model/lustre_words.h"
+#include "model/totals.h"
 
 namespace iosage::darshan {
 namespace {
@@ -106,6 +108,8 @@ void RecordAssembler::start_record(const CounterLine& line) {
     if (layout.trailing_words > 0) {
         parse_identifiers(line, words.last(layout.trailing_words));
     }
+    unfinished_ = unfinished_modules();
+    record_module_ = line.module;
     seen_.assign(layout.counters_end(), false);
     next_word_ = first_counter_word;
 }
@@ -170,9 +174,15 @@ bool RecordAssembler::add_heatmap(const CounterLine& line, bool same_owner) {
     return value.has_value();
 }
 
-std::optional<Module> RecordAssembler::unfinished_module() const {
-    const bool cut = module_ && !info(*module_).counters.empty() && !seen_.empty() && !seen_.back();
-    return cut ? module_ : std::nullopt;
+ModuleSet RecordAssembler::unfinished_modules() const {
+    // Old parsers lack up to seven counters of the modules that a diagnosis rests on.
+    constexpr std::ptrdiff_t most_missing = first_counter_word + 7;
+    ModuleSet modules = unfinished_;
+    if (!seen_.empty() && totalled_modules.has(record_module_) &&
+        (!seen_.back() || std::count(seen_.begin(), seen_.end(), false) > most_missing)) {
+        modules.add(record_module_);
+    }
+    return modules;
 }
 
 } // namespace iosage::darshan

@@ -29,8 +29,8 @@ public:
     /// Returns false if the value is unreadable. Counters that we do not know are ignored.
     bool add(const CounterLine& line);
 
-    /// A module whose last record stops before its last counter, as when the text was cut off.
-    [[nodiscard]] std::optional<Module> unfinished_module() const;
+    /// The modules with a record that lacks many counters or its last one, as in a cut-off or filtered text.
+    [[nodiscard]] ModuleSet unfinished_modules() const;
 
 private:
     bool add_fixed(const CounterLine& line, bool same_owner);
@@ -43,7 +43,9 @@ private:
     RecordId id_ = 0;
     std::int64_t rank_ = 0;
     std::size_t next_word_ = first_counter_word;
+    Module record_module_ = Module::posix;
     std::vector<bool> seen_;
+    ModuleSet unfinished_;
     std::array<std::vector<Word>, all_modules.size()> unmeasured_;
 };
 
