@@ -251,7 +251,8 @@ private:
                         "give the log itself, or the output of: darshan-parser --base --show-incomplete LOG");
         }
         warn_if_cut_off(only_totals ? totals_ : records_);
-        if (unreadable_lines_ > counter_lines_ / 20) {
+        // One bad line is where a text was cut off.
+        if (unreadable_lines_ > 1 + counter_lines_ / 20) {
             throw Error(ErrorKind::invalid, fmt::format("{}:{}", profile_.source, first_unreadable_line_),
                         fmt::format("{} of {} cannot be read, the first here", unreadable_lines_,
                                     format_count(counter_lines_, "counter line")),
