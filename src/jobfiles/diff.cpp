@@ -1,0 +1,115 @@
+#include "jobfiles/diff.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "jobfiles/layout.h"
+#include "jobfiles/line_changes.h"
+
+namespace iosage::jobfiles {
+namespace {
+
+constexpr std::size_t context_lines = 3;
+
+/// Odd names are written as C strings, which both patch and git read.
+std::string header_name(std::string_view side, std::string_view path) {
+    // git refuses names with a "." or an empty part.
+    while (path.starts_with("./") || path.starts_with('/')) {
+        path.remove_prefix(1);
+    }
+    std::string name(side);
+    for (const char c : path) {
+        const auto byte = static_cast<unsigned char>(c);
+        if (byte < ' ' || byte > '~') {
+            name += fmt::format("\\{:03o}", byte);
+        } else {
+            name.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
+        }
+    }
+    return name.find_first_of(" \\") == std::string::npos ? name : '"' + name + '"';
+}
+
+void append_line(std::string& out, char mark, std::string_view line) {
+    out.append(1, mark).append(line).append(line.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
+}
+
+/// An empty range is named by the line before it.
+std::string range(std::size_t lines_before, std::size_t count) {
+    return fmt::format("{},{}", lines_before + (count == 0 ? 0 : 1), count);
+}
+
+std::size_t lines_through(const LineChange& change) {
+    return change.line - 1 + change.old_lines.size();
+}
+
+class HunkWriter {
+public:
+    explicit HunkWriter(std::string_view text) : lines_(lines_of(text)) {}
+
+    std::string hunk(std::span<const LineChange> changes) {
+        const std::size_t first = changes.front().line - 1 - std::min(changes.front().line - 1, context_lines);
+        const std::size_t last = std::min(lines_through(changes.back()) + context_lines, lines_.size());
+        const std::size_t new_first = first + added_ - removed_;
+        std::string body;
+        std::size_t at = first;
+        for (const LineChange& change : changes) {
+            append_old(body, ' ', at, change.line - 1);
+            at = lines_through(change);
+            append_old(body, '-', change.line - 1, at);
+            for (const std::string& line : change.new_lines) {
+                append_line(body, '+', line);
+            }
+            added_ += change.new_lines.size();
+            removed_ += change.old_lines.size();
+        }
+        append_old(body, ' ', at, last);
+        return fmt::format("@@ -{} +{} @@\n{}", range(first, last - first),
+                           range(new_first, last + added_ - removed_ - new_first), body);
+    }
+
+private:
+    void append_old(std::string& out, char mark, std::size_t first, std::size_t last) const {
+        for (std::size_t at = first; at < last; ++at) {
+            append_line(out, mark, lines_[at]);
+        }
+    }
+
+    std::vector<std::string_view> lines_;
+    std::size_t added_ = 0;
+    std::size_t removed_ = 0;
+};
+
+std::string hunks(std::string_view text, std::span<const TextEdit> edits) {
+    const std::vector<LineChange> changes = changed_lines_with_endings(text, edits);
+    HunkWriter writer(text);
+    std::string out;
+    for (std::span<const LineChange> rest = changes; !rest.empty();) {
+        std::size_t count = 1;
+        while (count < rest.size() && rest[count].line - 1 <= lines_through(rest[count - 1]) + 2 * context_lines) {
+            ++count;
+        }
+        out += writer.hunk(rest.first(count));
+        rest = rest.subspan(count);
+    }
+    return out;
+}
+
+} // namespace
+
+std::string unified_diff(std::string_view path, std::string_view text, std::span<const TextEdit> edits) {
+    const std::string body = hunks(text, edits);
+    return body.empty() ? "" : fmt::format("--- {}\n+++ {}\n{}", header_name("a/", path), header_name("b/", path), body);
+}
+
+std::string new_file_diff(std::string_view path, std::string_view text) {
+    if (text.empty()) {
+        // Only git's header can describe a file without lines.
+        return fmt::format("diff --git {} {}\nnew file mode 100644\n", header_name("a/", path),
+                           header_name("b/", path));
+    }
+    const TextEdit content{0, 0, std::string(text)};
+    return fmt::format("--- /dev/null\n+++ {}\n{}", header_name("b/", path), hunks("", {&content, 1}));
+}
+
+} // namespace iosage::jobfiles

@@ -1,0 +1,121 @@
+#include "jobfiles/entry_edits.h"
+#include "jobfiles/values.h"
+
+namespace iosage::jobfiles {
+namespace {
+
+/// Passes over comments and trailing commas; check_syntax leaves the verdict on those to a strict parser.
+class JsonScanner {
+public:
+    explicit JsonScanner(std::string_view text) : in_(text) {}
+
+    Outline scan() {
+        skip_gap();
+        scan_value(outline_.root());
+        outline_.root().value.reset();
+        skip_gap();
+        if (!in_.done()) {
+            outline_.give_up(in_.at(), "text follows the end of the document");
+        }
+        return std::move(outline_);
+    }
+
+private:
+    void skip_gap() {
+        for (in_.skip_blanks_and_comments("//"); in_.take("/*"); in_.skip_blanks_and_comments("//")) {
+            in_.skip_past("*/");
+        }
+    }
+
+    std::optional<std::string> take_string() {
+        const std::size_t begin = in_.at();
+        if (in_.peek() != '"' || !in_.skip_quoted(true)) {
+            outline_.give_up(begin, "expected text in double quotes");
+            return std::nullopt;
+        }
+        return decode_escapes(without_quotes(in_.since(begin)));
+    }
+
+    void scan_value(Entry& entry) {
+        const std::size_t begin = in_.at();
+        if (is_one_of(in_.peek(), "{[")) {
+            scan_group(entry);
+        } else {
+            if (in_.peek() == '"') {
+                entry.value = take_string();
+            } else if (in_.take_until(" \t\r\n,]}/").empty()) {
+                outline_.give_up(begin, "expected a value");
+            } else {
+                entry.value = in_.since(begin);
+            }
+            entry.content = {begin, in_.at()};
+        }
+        entry.whole.end = in_.at();
+    }
+
+    void scan_group(Entry& group) {
+        const bool is_table = in_.peek() == '{';
+        const std::string close = is_table ? "}" : "]";
+        group.shape = is_table ? Entry::Shape::table : Entry::Shape::list;
+        group.form = Entry::Form::bracketed;
+        in_.advance();
+        group.content.begin = in_.at();
+        for (skip_gap(); !in_.sees(close) && !outline_.gave_up(); skip_gap()) {
+            scan_member(group);
+            skip_gap();
+            if (!in_.take(",") && !in_.sees(close)) {
+                outline_.give_up(in_.at(), "expected a comma or " + close);
+            }
+        }
+        group.content.end = in_.at();
+        in_.advance();
+    }
+
+    void scan_member(Entry& group) {
+        const std::size_t begin = in_.at();
+        const bool has_key = group.shape == Entry::Shape::table;
+        const std::string name = has_key ? take_string().value_or("") : "";
+        Entry& member = outline_.add(group, name, {begin, in_.at()});
+        skip_gap();
+        if (has_key && !in_.take(":")) {
+            outline_.give_up(in_.at(), "expected a colon");
+        }
+        skip_gap();
+        if (!outline_.gave_up()) {
+            scan_value(member);
+        }
+    }
+
+    Cursor in_;
+    Outline outline_;
+};
+
+Outline read(const JobFile& file) {
+    return JsonScanner(file.text).scan();
+}
+
+std::string literal(std::string_view value, std::string_view old) {
+    return is_written_bare(value, old) ? std::string(value) : quote_with_escapes(value);
+}
+
+Edits assign(const JobFile& file, const Entry& entry, std::string_view value) {
+    return replace_content(entry, literal(value, entry.content.in(file.text)));
+}
+
+std::string member(Names names, std::string_view value) {
+    return quote_with_escapes(names[0]) + ": " +
+           (names.size() == 1 ? literal(value, "") : "{" + member(names.subspan(1), value) + "}");
+}
+
+Edits insert(const JobFile& file, const Entry& group, Names names, std::string_view value) {
+    if (group.shape != Entry::Shape::table || group.form != Entry::Form::bracketed) {
+        return {};
+    }
+    return insert_in_brackets(file.text, group, member(names, value));
+}
+
+} // namespace
+
+const Format json_format{read, assign, insert, remove_from_brackets};
+
+} // namespace iosage::jobfiles
