@@ -6,6 +6,8 @@
 
 namespace iosage::llm {
 
+inline constexpr std::string_view removed_mark = "<removed>";
+
 struct Cleaned {
     std::string text;
     std::size_t removed = 0;

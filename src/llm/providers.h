@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "llm/endpoint.h"
+#include "llm/url.h"
+
+namespace iosage::llm {
+
+struct KeyVariable {
+    std::string name;
+    KeyHeader header = KeyHeader::bearer;
+};
+
+/// An entry of llm.toml, which explains the fields.
+struct Provider {
+    std::string name;
+    WireFormat format = WireFormat::openai;
+    Url url;
+    std::string url_variable;
+    std::vector<KeyVariable> key_variables;
+    bool hosted = false;
+    std::string model;
+    std::string limit_field = "max_tokens";
+};
+
+/// In the file's order.
+std::vector<Provider> read_providers(const KnowledgeFiles& knowledge);
+
+} // namespace iosage::llm

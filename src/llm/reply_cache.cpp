@@ -1,0 +1,114 @@
+#include "llm/reply_cache.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/descriptor.h"
+#include "base/document.h"
+#include "base/environment.h"
+#include "base/input_file.h"
+#include "base/json_writer.h"
+#include "llm/sha256.h"
+
+namespace iosage::llm {
+namespace {
+
+constexpr int cache_format_version = 1;
+constexpr std::int64_t most_tokens = std::int64_t{1} << 53;
+
+std::string to_json(const ChatReply& reply) {
+    std::string text;
+    JsonWriter json(text);
+    json.begin_object().field("format_version", cache_format_version).field("model", reply.model);
+    json.field("input_tokens", reply.tokens.input).field("output_tokens", reply.tokens.output);
+    json.field("cost_dollars", reply.tokens.cost_dollars).field("warnings", reply.warnings);
+    json.field("text", reply.text).end_object();
+    return text + '\n';
+}
+
+ChatReply from_json(const Node& root) {
+    const auto count = [&](std::string_view key) {
+        const Node& value = root.at(key);
+        return value.type() == Node::Type::null ? std::nullopt : std::optional(value.integer(0, most_tokens));
+    };
+    const Node& cost = root.at("cost_dollars");
+    return {.text = root.at("text").text(),
+            .model = root.at("model").text(),
+            .tokens = {count("input_tokens"), count("output_tokens"),
+                       cost.type() == Node::Type::null ? std::nullopt : std::optional(cost.number())},
+            .from_cache = true,
+            .warnings = root.at("warnings").texts()};
+}
+
+/// Replies quote a user's files, and the machine is probably shared.
+void make_private_folders(const std::filesystem::path& folder) {
+    std::filesystem::path path;
+    for (const auto& part : folder) {
+        path /= part;
+        ::mkdir(path.c_str(), S_IRWXU);
+    }
+}
+
+} // namespace
+
+CacheEntry::CacheEntry(std::string folder, const HttpRequest& request) : folder_(std::move(folder)) {
+    if (!folder_.empty()) {
+        const std::string question =
+            fmt::format("{}?{}\n{}", request.url.shown(), request.url.query, request.body.value_or(""));
+        path_ = fmt::format("{}/{}.json", folder_, sha256(question));
+    }
+}
+
+std::optional<ChatReply> CacheEntry::load() const {
+    struct stat status{};
+    // In a folder that others can write to, their files must not pass as our model's advice.
+    if (folder_.empty() || ::lstat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_uid != ::geteuid()) {
+        return std::nullopt;
+    }
+    try {
+        const Node root = parse_json(read_file(path_), path_);
+        const bool is_ours = root.at("format_version").number() == cache_format_version;
+        return is_ours ? std::optional(from_json(root)) : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+void CacheEntry::store(const ChatReply& reply) const {
+    if (folder_.empty()) {
+        return;
+    }
+    make_private_folders(folder_);
+    // Unlike OutputFile's, this draft has mode 0600 from the start, and a name that no other thread has.
+    std::string draft = path_ + ".XXXXXX";
+    Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
+    if (!file.is_open()) {
+        return;
+    }
+    try {
+        file.write_all(to_json(reply), draft);
+        if (::close(file.release()) != 0 || std::rename(draft.c_str(), path_.c_str()) != 0) {
+            ::unlink(draft.c_str());
+        }
+    } catch (const Error&) {
+        ::unlink(draft.c_str());
+    }
+}
+
+std::string default_cache_folder() {
+    // The XDG specification says to ignore a relative path.
+    if (const auto cache = environment_variable("XDG_CACHE_HOME"); cache && cache->starts_with('/')) {
+        return *cache + "/iosage/llm";
+    }
+    const auto home = environment_variable("HOME");
+    return home ? *home + "/.cache/iosage/llm" : "";
+}
+
+} // namespace iosage::llm
