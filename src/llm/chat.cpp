@@ -49,12 +49,14 @@ std::string only_model_of(const Endpoint& endpoint) {
     return names.front();
 }
 
-/// Tokenizers hardly ever join two words or numbers, so each takes at least a token.
+/// Tokenizers first split text into words, numbers and runs of signs, of which only the last can join a word.
 std::int64_t fewest_tokens(std::string_view text) {
+    const auto is_sign = [](char c) { return !is_letter(c) && !is_digit(c) && !is_blank(c); };
     std::int64_t count = 0;
     char previous = ' ';
     for (const char c : text) {
         count += (is_letter(c) && !is_letter(previous)) || (is_digit(c) && !is_digit(previous)) ? 1 : 0;
+        count += is_sign(previous) && !is_sign(c) && !is_letter(c) ? 1 : 0;
         previous = c;
     }
     return count;
@@ -65,7 +67,7 @@ std::optional<std::string> cut_prompt_warning(const ChatRequest& request, const 
     const std::int64_t sent = fewest_tokens(request.system) + fewest_tokens(request.user);
     // Some servers do not count, and say 0.
     const std::int64_t read = tokens.input.value_or(0);
-    if (read == 0 || read >= sent - sent / 10) {
+    if (read == 0 || read >= sent - sent / 4) {
         return std::nullopt;
     }
     return fmt::format("the server seems to have cut the prompt: it read {} tokens of at least {}; lower --llm-budget, "

@@ -63,8 +63,8 @@ bool belongs_to(const Url& url, const Provider& provider) {
 }
 
 bool is_configured(const Provider& provider) {
-    return provider.hosted && (is_set(provider.url_variable) ||
-                               std::ranges::any_of(provider.key_variables, is_set, &KeyVariable::name));
+    return provider.hosted &&
+           (is_set(provider.url_variable) || std::ranges::any_of(provider.key_variables, is_set, &KeyVariable::name));
 }
 
 std::string names_of(const std::vector<Provider>& providers) {
@@ -143,7 +143,8 @@ void check_numbers(const LlmChoice& choice) {
 
 Endpoint resolve_endpoint(const LlmChoice& choice, const KnowledgeFiles& knowledge) {
     check_numbers(choice);
-    const std::optional<Url> asked = choice.url.empty() ? std::nullopt : std::optional(parse_url(choice.url, "--llm-url"));
+    const std::optional<Url> asked =
+        choice.url.empty() ? std::nullopt : std::optional(parse_url(choice.url, "--llm-url"));
     const Provider provider = choose_provider(choice.provider, asked, read_providers(knowledge));
     const Url url = completed(asked ? *asked : configured_url(provider), provider);
 

@@ -21,7 +21,8 @@ Provider read_provider(const Node& entry, const std::string& source) {
     entry.allow_keys({"format", "url", "url_variable", "key_variables", "hosted", "model", "limit_field"});
     Provider provider;
     provider.name = entry.key();
-    provider.format = is_first_of(entry.at("format"), "anthropic", "openai") ? WireFormat::anthropic : WireFormat::openai;
+    provider.format =
+        is_first_of(entry.at("format"), "anthropic", "openai") ? WireFormat::anthropic : WireFormat::openai;
     provider.url = parse_url(entry.at("url").text(), fmt::format("{}: {}", source, provider.name));
     provider.url_variable = entry.text_or("url_variable", "");
     provider.hosted = entry.flag_or("hosted", false);

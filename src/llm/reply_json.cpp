@@ -29,7 +29,12 @@ std::string_view after_thinking(std::string_view text) {
 /// Whether a brace starts what is meant as JSON, as that of "${HOME}" does not.
 bool starts_object(std::string_view text) {
     const std::size_t next = text.find_first_not_of(" \t\r\n", 1);
-    return next != none && (text[next] == '"' || text[next] == '}');
+    if (next == none) {
+        return false;
+    }
+    // Keys in single quotes or in none are an attempt too.
+    const std::size_t word_end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", next);
+    return contains("\"'}", text.substr(next, 1)) || (word_end != none && text.substr(word_end).starts_with(": "));
 }
 
 /// The length up to the brace that closes the first, or all of the text.

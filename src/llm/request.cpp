@@ -58,8 +58,8 @@ HttpRequest addressed_to(const Endpoint& endpoint) {
         request.headers.emplace_back("anthropic-version: 2023-06-01");
     }
     if (!endpoint.key.empty()) {
-        request.headers.push_back((endpoint.key_header == KeyHeader::bearer ? "Authorization: Bearer " : "x-api-key: ") +
-                                  endpoint.key);
+        request.headers.push_back(
+            (endpoint.key_header == KeyHeader::bearer ? "Authorization: Bearer " : "x-api-key: ") + endpoint.key);
     }
     return request;
 }
