@@ -95,7 +95,9 @@ def metadata(folder: Path, config: Any) -> dict[str, Value]:
 def interleave_halves(data: bytes, rows: int, head_rows: int) -> bytes:
     """Rotary embedding pairs the two halves of a head in Transformers, and neighbouring rows in llama.cpp."""
     width = len(data) // rows
-    order = (head + row // 2 + row % 2 * head_rows // 2 for head in range(0, rows, head_rows) for row in range(head_rows))
+    order = (
+        head + row // 2 + row % 2 * head_rows // 2 for head in range(0, rows, head_rows) for row in range(head_rows)
+    )
     return b"".join(data[row * width : (row + 1) * width] for row in order)
 
 

@@ -2,16 +2,22 @@
 
 #include <gtest/gtest.h>
 
+#include <vector>
+
 namespace iosage::testing {
 namespace {
 
 TEST(ReplyJson, IsFoundInAnyWrapping) {
     const std::string object = R"({"edits": [{"new": "a \"}\" ``` </think> {"}], "n": 1})";
     const std::string draft = R"({"draft": "which is longer than the answer that comes after the thinking"})";
-    for (const std::string& text :
-         {object, "\n " + object + "\n", "```json\n" + object + "\n```", "```\r\n" + object + "\r\n```\r\nDone.",
-          "<think>" + draft + "</think>\n" + object, "Hmm, " + draft + "</think>" + object,
-          "<think>a</think><think>" + draft + "</think>```json\n" + object + "```"}) {
+    const std::vector<std::string> texts{object,
+                                         "\n " + object + "\n",
+                                         "```json\n" + object + "\n```",
+                                         "```\r\n" + object + "\r\n```\r\nDone.",
+                                         "<think>" + draft + "</think>\n" + object,
+                                         "Hmm, " + draft + "</think>" + object,
+                                         "<think>a</think><think>" + draft + "</think>```json\n" + object + "```"};
+    for (const std::string& text : texts) {
         EXPECT_EQ(llm::json_in_reply(text), object) << text;
     }
 }
