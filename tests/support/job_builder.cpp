@@ -43,7 +43,8 @@ JobBuilder::JobBuilder(std::int64_t processes, std::int64_t runtime_seconds, con
 
 RecordId JobBuilder::name(std::string file, std::int64_t rank) {
     file = replaced(std::move(file), "{}", rank);
-    const RecordId id = std::hash<std::string>()(file);
+    const RecordId id =
+        numbers_ ? numbers_->try_emplace(file, numbers_->size() + 1).first->second : std::hash<std::string>()(file);
     profile_.names.add(id, file);
     names_[id] = file;
     return id;
@@ -143,6 +144,16 @@ JobBuilder& JobBuilder::stripe(const std::string& file, const std::vector<std::i
     return *this;
 }
 
+std::span<Word> JobBuilder::blank_record(Module module, const std::string& file, std::int64_t rank) {
+    profile_.present.add(module);
+    return profile_.table(module).append(name(file, rank), rank);
+}
+
+JobBuilder& JobBuilder::number_files() {
+    numbers_.emplace();
+    return *this;
+}
+
 LogBuilder JobBuilder::log() const {
     LogBuilder log;
     log.processes = profile_.job.processes;
@@ -150,7 +161,8 @@ LogBuilder JobBuilder::log() const {
     log.command_and_mounts = profile_.job.command + "\nlustre\t/scratch\ngpfs\t/gpfs\next4\t/";
     log.names = names_;
     for (const auto& [module, slot, version] :
-         {std::tuple(Module::posix, 1U, 4U), std::tuple(Module::mpiio, 2U, 3U), std::tuple(Module::stdio, 9U, 2U)}) {
+         {std::tuple(Module::posix, 1U, 4U), std::tuple(Module::mpiio, 2U, 3U), std::tuple(Module::h5f, 3U, 3U),
+          std::tuple(Module::h5d, 4U, 2U), std::tuple(Module::stdio, 9U, 2U)}) {
         Bytes records;
         for (const Record record : profile_.table(module)) {
             for (std::size_t word = 0; word < info(module).record_words(); ++word) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -44,6 +46,10 @@ public:
     /// `count` files on each rank; "{n}" in the name stands for their number.
     JobBuilder& many_files(std::int64_t count, const Access& access);
     JobBuilder& stripe(const std::string& file, const std::vector<std::int64_t>& targets);
+    /// Appends a record of zeros for the caller to fill. The words stay valid until the module's next record.
+    std::span<Word> blank_record(Module module, const std::string& file, std::int64_t rank);
+    /// Gives later files the ids 1, 2, 3 and so on, which compress far better than hashes.
+    JobBuilder& number_files();
 
     [[nodiscard]] Profile& profile() { return profile_; }
     [[nodiscard]] LogBuilder log() const;
@@ -54,6 +60,7 @@ private:
 
     Profile profile_;
     std::map<RecordId, std::string> names_;
+    std::optional<std::map<std::string, RecordId>> numbers_;
 };
 
 } // namespace iosage::testing
