@@ -64,6 +64,7 @@ Recorder adios2_aggregators() {
     job.shared(Module::posix, "settings.json", {settings});
     job.file_stream(0, "adios2.xml", {.reads = {{1, 420}}, .seconds = 0.001});
     job.console(40, 50);
+    job.stripe_over(8);
     job.during(3, 789);
     // Twenty steps of 16 GiB. One rank per node drains its node's shared memory, and waits for the other's turn.
     for (const std::int64_t rank : {0, 128}) {

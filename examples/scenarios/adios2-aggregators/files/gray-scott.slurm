@@ -6,4 +6,5 @@
 module load adios2/2.10.1 darshan-runtime
 cd /scratch/proj01/gs1024
 rm -rf gs.bp
+lfs setstripe -c 8 .
 srun adios2_simulations_gray-scott settings.json
