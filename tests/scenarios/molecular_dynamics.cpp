@@ -87,12 +87,13 @@ Recorder lammps_healthy() {
     job.during(0.5, 21'899);
     job.on_rank(0, Module::stdio, "log.lammps", {.writes = {{10'090, 92}}, .flushes = 4, .seconds = 0.05});
     // 256,000 beads.
+    constexpr std::int64_t snapshots = 41;
     job.on_rank(0, Module::stdio, "melt.lammpstrj",
-                {.writes = {{41 * 128, 72'000}, {41 * 6, 38}}, .flushes = 41, .seconds = 0.9});
+                {.writes = {{snapshots * 128, 72'000}, {snapshots * 6, 38}}, .flushes = snapshots, .seconds = 0.9});
     for (const char* file : {"melt.restart.a", "melt.restart.b"}) {
         job.during(5470, 21'898);
         job.on_rank(0, Module::stdio, file,
-                    {.writes = {{2 * 128, 240'000}, {2 * 380, 4}},
+                    {.writes = {{2 * job.ranks(), 240'000}, {760, 4}},
                      .opens = 2,
                      .extent = 128 * 240'000 + 380 * 4,
                      .seconds = 0.16});

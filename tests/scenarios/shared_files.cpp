@@ -11,7 +11,7 @@ Recorder openpmd_independent() {
     job.console(40, 80);
     job.stripe_over(8);
     // A rank has eight blocks of each of three meshes. Without collective transfers HDF5 writes them row by row.
-    const Calls rows{3 * 8 * kib, 256};
+    const Calls rows{24 * kib, 256};
     const Calls particles{32, 256 * kib};
     for (int step = 1; step <= 4; ++step) {
         const std::string file = fmt::format("/scratch/proj01/pmd/samples/8a_parallel_3Db_{:07}.h5", step);
@@ -68,9 +68,11 @@ Recorder adios2_aggregators() {
     job.during(3, 789);
     // Twenty steps of 16 GiB. One rank per node drains its node's shared memory, and waits for the other's turn.
     for (const std::int64_t rank : {0, 128}) {
-        job.on_rank(
-            rank, Module::posix, "gs.bp/data.0",
-            {.writes = {{20 * 128, 64 * mib}}, .seeks = 20, .extent = (rank == 0 ? 312 : 320) * gib, .seconds = 215});
+        job.on_rank(rank, Module::posix, "gs.bp/data.0",
+                    {.writes = {{20 * job.ranks() / 2, 64 * mib}},
+                     .seeks = 20,
+                     .extent = (rank == 0 ? 312 : 320) * gib,
+                     .seconds = 215});
     }
     job.on_rank(0, Module::posix, "gs.bp/md.0", {.writes = {{20, 74'000}, {40, 2048}}, .seconds = 0.03});
     job.on_rank(0, Module::posix, "gs.bp/mmd.0", {.writes = {{4, 8}, {2, 1100}}, .seconds = 0.002});
