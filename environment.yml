@@ -16,6 +16,10 @@ dependencies:
   - tomlplusplus
   - nlohmann_json
   - libxgboost=*=cpu*
+  - libcurl
+  - cpp-httplib
+  - pkg-config
+  - patch
   - gtest
   - gmock
   - rapidcheck

@@ -24,4 +24,5 @@ function(iosage_find_on_demand name header)
     target_compile_definitions(${name}_on_demand INTERFACE IOSAGE_${upper}_LIBRARY="${${upper}_LIBRARY}")
 endfunction()
 
+iosage_find_on_demand(curl curl/curl.h)
 iosage_find_on_demand(xgboost xgboost/c_api.h)

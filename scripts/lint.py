@@ -65,7 +65,7 @@ def write_compile_commands() -> None:
 def main() -> int:
     os.chdir(ROOT)
     cpp = files("*.cpp", "*.h")
-    python = files("*.py")
+    python = files("*.py", ":!scenarios")
     ruff = (sys.executable, "-m", "ruff")
     if "--fix" in sys.argv:
         return 0 if succeeds(CLANG_FORMAT, "-i", *cpp) and succeeds(*ruff, "format", *python) else 1

@@ -2,7 +2,7 @@
 
 #include "scenarios/recorder.h"
 
-// Each function follows the job files of its folder in examples/scenarios.
+// Each function follows the job files of its folder in scenarios.
 namespace iosage::scenarios {
 
 // wrf.cpp
