@@ -2,21 +2,96 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "detect/diagnosis.h"
+#include "jobfiles/text_edit.h"
 
 namespace iosage {
 
-struct Recommendation {
-    /// The id of the finding that calls for it.
-    std::string finding;
-    std::string summary;
-    /// A: the same data. B: another layout. C: less data or durability.
-    std::string change_class = "A";
+enum class ChangeClass {
+    same_data,    ///< A
+    other_layout, ///< B: readers or restarts must follow.
+    less_data,    ///< C: less data, precision or durability.
 };
 
-/// What to change, for each finding that is worth it, in the findings' order.
-std::vector<Recommendation> recommend(const Diagnosis& diagnosis, const std::vector<Card>& cards);
+constexpr std::string_view letter_of(ChangeClass kind) {
+    return std::string_view("ABC").substr(static_cast<std::size_t>(kind), 1);
+}
+
+constexpr std::optional<ChangeClass> class_lettered(std::string_view letter) {
+    const std::size_t index = letter.size() == 1 ? std::string_view("ABC").find(letter) : std::string_view::npos;
+    return index == std::string_view::npos ? std::nullopt : std::optional(static_cast<ChangeClass>(index));
+}
+
+/// One setting changed in one job file.
+struct Edit {
+    std::string file;
+    std::string key;
+    /// Empty for what is added, and for what is removed.
+    std::string old_value;
+    std::string new_value;
+    /// For showing: never empty, and without secrets.
+    std::vector<jobfiles::LineChange> lines;
+    /// For patching.
+    std::vector<jobfiles::TextEdit> bytes;
+};
+
+/// A setting that the user must place, because no job file could take it.
+struct LooseSetting {
+    std::string key;
+    std::string value;
+    /// As it would be typed.
+    std::string text;
+};
+
+enum class AdviceSource { knowledge, model };
+
+struct Recommendation {
+    /// The id of the costliest finding that calls for it, and those of the others.
+    std::string finding;
+    std::vector<std::string> also_for;
+    /// Empty for a pattern's general advice and for a model's.
+    std::string remedy;
+    AdviceSource source = AdviceSource::knowledge;
+    std::string summary;
+    ChangeClass change_class = ChangeClass::same_data;
+    /// How it can hang the job or endanger its data; empty if it cannot.
+    std::string hazard;
+    /// The time in the files that it concerns.
+    double seconds = 0;
+    /// To be tried instead of an earlier change to the same files, not with it.
+    bool is_alternative = false;
+
+    std::vector<Edit> edits;
+    std::vector<LooseSetting> settings;
+    /// Where the loose settings usually live.
+    std::string where;
+
+    std::string effect;
+    std::string needs;
+    std::string not_when;
+    std::string confirm;
+    /// What was guessed or could not be verified.
+    std::vector<std::string> cautions;
+    /// The checks that a model's advice failed. With any, it never enters a patch.
+    std::vector<std::string> doubts;
+};
+
+/// A change that the log calls for and the job files have.
+struct AlreadySet {
+    std::string finding;
+    std::string remedy;
+    std::string file;
+    std::size_t line = 0;
+    std::string setting;
+    std::string confirm;
+};
+
+struct Advice {
+    /// The most time at stake first.
+    std::vector<Recommendation> recommendations;
+    std::vector<AlreadySet> already_set;
+};
 
 } // namespace iosage

@@ -46,6 +46,8 @@ struct Finding {
     /// What else it costs that the log cannot show; empty if nothing.
     std::string unseen_cost;
     bool worth_changing = true;
+    /// Why the application is meant to work this way; empty if it is not known to be.
+    std::string by_design;
     /// The ids of findings on some of the same files, whose seconds overlap with these.
     std::vector<std::string> related;
 };

@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include "advise/actions/environment.h"
+#include "advise/actions/step.h"
+#include "base/glob.h"
+#include "base/text.h"
+
+namespace iosage {
+namespace {
+
+using jobfiles::JobFile;
+
+constexpr std::string_view cray_variable = "MPICH_MPIIO_HINTS";
+constexpr std::string_view romio_variable = "ROMIO_HINTS";
+
+/// Cray's entries are "pattern:k=v:k=v", joined by commas. Any other list is one entry, "k=v;k=v".
+std::optional<std::string_view> entry_for(const Task& task, std::string_view list, bool is_cray) {
+    if (!is_cray) {
+        return list;
+    }
+    const FileUse* file = task.facts.largest();
+    for (const std::string_view entry : split(list, ',')) {
+        const std::string pattern = "*" + std::string(trim(entry.substr(0, entry.find(':'))));
+        if (contains(entry, ":") && (file == nullptr || matches_glob(pattern, file->name))) {
+            return entry;
+        }
+    }
+    return std::nullopt;
+}
+
+Step plan_in_list(const Task& task, std::string_view variable) {
+    const bool is_cray = variable == cray_variable;
+    const std::string pair = fmt::format("{}={}", task.action.key, task.value());
+    const std::string alone = is_cray ? "*:" + pair : pair;
+    const std::string typed = fmt::format("export {}={}", variable, jobfiles::shell_quote(alone));
+    const auto found = find_in_environment(task.setup(), variable);
+    if (!found || found->variable.value.empty()) {
+        Step step = task.judge(std::nullopt, typed);
+        if (const auto& launch = task.setup().launch) {
+            add_edit(step, *launch->script, "", jobfiles::set_variable(*launch->script, variable, alone, launch->command()));
+        }
+        return step;
+    }
+    // The edits go inside the value as it is written, whatever its quotes.
+    const std::string_view text = found->file->text;
+    const std::string_view raw = text.substr(found->variable.begin, found->variable.end - found->variable.begin);
+    const std::size_t inside = raw.find(found->variable.value);
+    if (inside == std::string_view::npos) {
+        return task.judge(std::nullopt, typed);
+    }
+    const std::string_view list = raw.substr(inside, found->variable.value.size());
+    const auto offset = [&](std::string_view part) { return static_cast<std::size_t>(part.data() - text.data()); };
+    const char separator = is_cray ? ':' : ';';
+    const auto entry = entry_for(task, list, is_cray);
+    std::optional<std::string_view> present;
+    for (const std::string_view item : split(entry.value_or(""), separator)) {
+        if (contains(item, "=") && trim(item.substr(0, item.find('='))) == task.action.key) {
+            present = trim(item.substr(item.find('=') + 1));
+        }
+    }
+    Step step = task.judge(present ? std::optional(std::string(*present)) : std::nullopt, typed);
+    step.file = found->file->path;
+    step.line = found->variable.line;
+    const std::size_t end = offset(entry.value_or(list)) + entry.value_or(list).size();
+    // Outside quotes a semicolon would end the command.
+    const std::string joint = !entry ? ",*:" : (separator == ';' && inside == 0 ? "\\;" : std::string(1, separator));
+    add_edit(step, *found->file, present.value_or(""),
+             {{present ? jobfiles::TextEdit{offset(*present), offset(*present) + present->size(), task.value()}
+                       : jobfiles::TextEdit{end, end, joint + pair}}});
+    return step;
+}
+
+/// The one that ROMIO_HINTS names, or else the first.
+const JobFile* hints_file(const JobSetup& setup, const std::optional<FoundVariable>& named) {
+    for (const JobFile& file : setup.folder.files) {
+        if (file.syntax == jobfiles::Syntax::hints && (!named || base_name(named->variable.value) == base_name(file.path))) {
+            return &file;
+        }
+    }
+    return nullptr;
+}
+
+Step plan_in_file(const Task& task, const JobFile& file, const std::string& line) {
+    const std::vector<jobfiles::Setting> found = jobfiles::find_settings(file, {task.action.key});
+    Step step = task.judge(found.empty() ? std::nullopt : std::optional(found[0].value), line);
+    step.file = file.path;
+    step.line = found.empty() ? 0 : found[0].line;
+    add_edit(step, file, found.empty() ? "" : found[0].value, jobfiles::set_setting(file, {task.action.key}, task.value()));
+    return step;
+}
+
+} // namespace
+
+Step plan_hint(const Task& task) {
+    const JobSetup& setup = task.setup();
+    if (!task.action.carrier.empty()) {
+        return plan_in_list(task, task.action.carrier);
+    }
+    if (setup.mpi == "cray") {
+        return plan_in_list(task, cray_variable);
+    }
+    const std::string line = fmt::format("{} {}", task.action.key, task.value());
+    const auto named = find_in_environment(setup, romio_variable);
+    if (const JobFile* file = hints_file(setup, named)) {
+        Step step = plan_in_file(task, *file, line);
+        if (setup.launch && !named) {
+            step.cautions.push_back(fmt::format("The script does not set ROMIO_HINTS to {}.", file->path));
+        }
+        return step;
+    }
+    Step step = task.judge(std::nullopt, line);
+    if (setup.launch && !named && setup.mpi == "mpich") {
+        const Launch& launch = *setup.launch;
+        const auto before = [&](const std::string& text) { return jobfiles::insert_line_before(*launch.script, launch.command(), text); };
+        add_edit(step, *launch.script, "",
+                 {{before(fmt::format("export {}=\"$PWD/romio_hints.$$\"", romio_variable)),
+                   before(fmt::format("echo {} >> \"${}\"", jobfiles::shell_quote(line), romio_variable))}});
+    } else if (named) {
+        // The script may write the file itself.
+        step.state = contains(named->file->text, line) ? Step::State::set_already : step.state;
+        step.file = named->file->path;
+        step.line = named->variable.line;
+        step.present = line;
+    }
+    return step;
+}
+
+} // namespace iosage

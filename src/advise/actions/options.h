@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "jobfiles/commands.h"
+
+namespace iosage {
+
+/// An option among a command's words: "-t 4k", "-t4k", "--bs=4k", "amr.plot_int=10", or a bare flag.
+struct FoundOption {
+    std::size_t first_word = 0;
+    std::size_t word_count = 1;
+    /// What stands before the value in the last word.
+    std::string prefix;
+    std::string value;
+};
+
+/// The last one from word `from` on, as that is the one that counts.
+std::optional<FoundOption> find_option(std::span<const jobfiles::Word> words, std::size_t from,
+                                       std::span<const std::string> names, bool takes_value);
+
+/// Gives the option a value. If it has that of a variable, the variable's assignment is changed.
+std::optional<std::vector<jobfiles::TextEdit>> change_option(const jobfiles::JobFile& script,
+                                                             const jobfiles::ScriptCommand& command,
+                                                             const FoundOption& option, std::string_view value);
+
+} // namespace iosage

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "advise/actions/step.h"
+#include "advise/recognition.h"
+#include "base/text.h"
+
+namespace iosage {
+namespace {
+
+using jobfiles::JobFile;
+using jobfiles::Syntax;
+
+std::string as_typed(const Task& task) {
+    const Action& action = task.action;
+    if (action.remove) {
+        return "remove " + action.key;
+    }
+    const auto only = [&](Syntax syntax) { return action.paths.size() == 1 && action.paths.contains(syntax); };
+    if (only(Syntax::openfoam)) {
+        return fmt::format("{} {};", action.key, task.value());
+    }
+    return fmt::format("{}{}{}", action.key, only(Syntax::yaml) ? ": " : " = ", task.value());
+}
+
+/// The likeliest file, unless only a less likely one has the key and the command names neither.
+const JobFile* choose_file(const Task& task) {
+    const JobFile* first = nullptr;
+    for (const JobFile* file : settings_files(task.stack, task.setup())) {
+        const auto path = task.action.paths.find(file->syntax);
+        if (path == task.action.paths.end()) {
+            continue;
+        }
+        const bool is_known = !task.stack.settings_names.empty() || !task.stack.settings_text.empty();
+        if (!jobfiles::find_settings(*file, path->second).empty() || (is_known && task.setup().is_argument(*file))) {
+            return file;
+        }
+        first = first == nullptr && is_known ? file : first;
+    }
+    return first;
+}
+
+/// The value for each of a namelist's domains, where it has several.
+std::string repeated_like(const JobFile& file, std::string_view present, const std::string& value) {
+    if (file.syntax != Syntax::namelist || present.find_first_of("'\"") != std::string_view::npos) {
+        return value;
+    }
+    return join(std::vector(split(present, ',').size(), value), ", ");
+}
+
+bool all_enough(const Task& task, const JobFile& file, std::string_view present) {
+    const std::vector<std::string_view> values = file.syntax == Syntax::namelist ? split(present, ',') : std::vector{present};
+    return std::all_of(values.begin(), values.end(), [&](std::string_view value) { return task.is_enough(trim(value)); });
+}
+
+} // namespace
+
+Step plan_setting(const Task& task) {
+    if (!task.action.options.empty()) {
+        // The command line wins over the file.
+        Step step = plan_option(task);
+        if (!step.present.empty()) {
+            return step;
+        }
+    }
+    const JobFile* file = choose_file(task);
+    if (file == nullptr) {
+        return task.judge(std::nullopt, as_typed(task));
+    }
+    const jobfiles::KeyPath& path = task.action.paths.at(file->syntax);
+    const std::vector<jobfiles::Setting> found = jobfiles::find_settings(*file, path);
+    // A key with a wildcard may stand in many groups, each of which counts; otherwise the last one wins.
+    const auto lacking = std::find_if(found.begin(), found.end(),
+                                      [&](const auto& setting) { return !all_enough(task, *file, setting.value); });
+    const bool has_wildcard = std::count(path.begin(), path.end(), "*") > 0;
+    const jobfiles::Setting* present = found.empty() ? nullptr : &found.back();
+    present = has_wildcard && lacking != found.end() ? &*lacking : present;
+
+    Step step = task.judge(present == nullptr ? std::nullopt : std::optional(present->value), as_typed(task));
+    if (present != nullptr) {
+        step.file = file->path;
+        step.line = present->line;
+        step.state = all_enough(task, *file, present->value) ? Step::State::set_already : step.state;
+    }
+    const std::string old_value = present == nullptr ? "" : present->value;
+    add_edit(step, *file, old_value,
+             task.action.remove ? jobfiles::remove_setting(*file, path)
+                                : jobfiles::set_setting(*file, path, repeated_like(*file, old_value, task.value())));
+    return step;
+}
+
+} // namespace iosage

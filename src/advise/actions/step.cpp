@@ -1,0 +1,83 @@
+#include "advise/actions/step.h"
+
+#include <algorithm>
+
+#include "advise/edit.h"
+
+namespace iosage {
+namespace {
+
+Step plan_by_kind(const Task& task) {
+    switch (task.action.kind) {
+    case ActionKind::setting:
+        return plan_setting(task);
+    case ActionKind::variable:
+        return plan_variable(task);
+    case ActionKind::option:
+        return plan_option(task);
+    case ActionKind::hint:
+        return plan_hint(task);
+    case ActionKind::lines:
+        return plan_lines(task);
+    case ActionKind::stripes:
+        return plan_stripes(task);
+    case ActionKind::broadcast:
+        return plan_broadcast(task);
+    case ActionKind::lammps_split:
+        return plan_lammps_split(task);
+    case ActionKind::lammps_dump:
+        return plan_lammps_dump(task);
+    case ActionKind::argument:
+        break;
+    }
+    return plan_argument(task);
+}
+
+} // namespace
+
+bool Task::is_enough(std::string_view present) const {
+    return (!action.remove && !action.value.empty() && meets(present, value())) ||
+           std::any_of(action.enough.begin(), action.enough.end(),
+                       [&](const std::string& demand) { return meets(present, facts.fill(demand)); });
+}
+
+Step Task::judge(const std::optional<std::string>& present, std::string text) const {
+    Step step;
+    step.loose = {action.key, action.remove ? "" : value(), std::move(text)};
+    const bool is_flag = action.value.empty() && action.enough.empty() && !action.remove;
+    if (present) {
+        step.present = present->empty() ? action.key : action.key + " = " + *present;
+        step.state = is_flag || is_enough(*present) ? Step::State::set_already : Step::State::needed;
+    } else if (action.default_value && is_enough(*action.default_value)) {
+        step.state = Step::State::by_default;
+    } else if (action.if_present || action.remove) {
+        step.state = Step::State::absent;
+    }
+    return step;
+}
+
+void add_edit(Step& step, const jobfiles::JobFile& file, std::string_view old_value,
+              std::optional<std::vector<jobfiles::TextEdit>> bytes) {
+    if (step.state != Step::State::needed || !bytes) {
+        return;
+    }
+    if (auto edit = make_edit(file, step.loose.key, old_value, step.loose.value, std::move(*bytes))) {
+        step.edits.push_back(std::move(*edit));
+    }
+}
+
+Step plan(const Task& task) {
+    Step step = plan_by_kind(task);
+    if (task.action.by_hand) {
+        step.edits.clear();
+    }
+    std::string templates = task.action.value;
+    for (const std::string& line : task.action.lines) {
+        templates += line;
+    }
+    const std::vector<std::string> guesses = task.facts.guesses(templates);
+    step.cautions.insert(step.cautions.end(), guesses.begin(), guesses.end());
+    return step;
+}
+
+} // namespace iosage

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "advise/facts.h"
+
+namespace iosage {
+
+/// What an action comes to for one job.
+struct Step {
+    enum class State {
+        needed,
+        set_already, ///< A job file or the command has it.
+        by_default,  ///< It is in force without being set.
+        absent,      ///< There is nothing that it could change.
+    };
+
+    State state = State::needed;
+    /// For a needed step: the edits, or else the setting to place by hand.
+    std::vector<Edit> edits;
+    LooseSetting loose;
+    std::vector<std::string> cautions;
+    /// Where the present value stands, and how it reads. The file is empty for the log's command.
+    std::string file;
+    std::size_t line = 0;
+    std::string present;
+};
+
+/// An action about to be planned.
+struct Task {
+    const Action& action;
+    const Stack& stack;
+    const Facts& facts;
+
+    [[nodiscard]] const JobSetup& setup() const { return facts.setup(); }
+    [[nodiscard]] std::string value() const { return facts.fill(action.value); }
+    [[nodiscard]] bool is_enough(std::string_view present) const;
+    /// A step in the state that the present value calls for, without edits. `text` is how the setting is typed.
+    [[nodiscard]] Step judge(const std::optional<std::string>& present, std::string text) const;
+};
+
+Step plan(const Task& task);
+
+/// Adds an edit to a needed step, if there is a safe one.
+void add_edit(Step& step, const jobfiles::JobFile& file, std::string_view old_value,
+              std::optional<std::vector<jobfiles::TextEdit>> bytes);
+
+Step plan_setting(const Task& task);
+Step plan_variable(const Task& task);
+Step plan_option(const Task& task);
+Step plan_hint(const Task& task);
+Step plan_lines(const Task& task);
+Step plan_stripes(const Task& task);
+Step plan_broadcast(const Task& task);
+Step plan_lammps_split(const Task& task);
+Step plan_lammps_dump(const Task& task);
+Step plan_argument(const Task& task);
+
+} // namespace iosage

@@ -1,0 +1,131 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <filesystem>
+
+#include "advise/actions/options.h"
+#include "advise/actions/step.h"
+#include "base/text.h"
+#include "jobfiles/variables.h"
+
+namespace iosage {
+namespace {
+
+using jobfiles::ScriptCommand;
+
+std::string expanded(const Launch& launch, const ScriptCommand& command, const jobfiles::Word& word) {
+    std::string path = jobfiles::expand_word(*launch.script, command, word.text);
+    path.erase(path.find_last_not_of('/') + 1);
+    return path;
+}
+
+std::string as_written(const Launch& launch, const jobfiles::Word& word) {
+    return launch.script->text.substr(word.begin, word.end - word.begin);
+}
+
+/// Whether a path in the script can be the folder or one above it. A script's working folder and many of
+/// its variables are unknown, so only the parts that are spelled out are compared.
+bool may_cover(std::string_view path, const std::optional<std::string>& folder) {
+    if (!folder) {
+        return true;
+    }
+    if (path.starts_with('/') && !contains(path, "$")) {
+        return lies_in(*folder, path) || std::filesystem::path(path).parent_path() == *folder;
+    }
+    const std::string_view last = base_name(path);
+    return last == "." || last == ".." || contains(last, "$") || contains(*folder + '/', fmt::format("/{}/", last));
+}
+
+const ScriptCommand* last_setstripe(const Launch& launch, const std::optional<std::string>& folder) {
+    for (std::size_t index = launch.index; index-- > 0;) {
+        const ScriptCommand& command = launch.commands[index];
+        if (command.words.size() > 2 && base_name(command.words[0].text) == "lfs" && command.words[1].text == "setstripe" &&
+            may_cover(expanded(launch, command, command.words.back()), folder)) {
+            return &command;
+        }
+    }
+    return nullptr;
+}
+
+Step change_setstripe(const Task& task, const Launch& launch, const ScriptCommand& command, const std::string& typed) {
+    const std::array<std::string, 4> counts{"-c", "--stripe-count", "-C", "--overstripe-count"};
+    const std::array<std::string, 2> components{"-E", "--component-end"};
+    const auto option = find_option(command.words, 2, counts, true);
+    const std::string count = option ? jobfiles::expand_word(*launch.script, command, option->value) : "";
+    Step step = task.judge(option ? std::optional(count) : std::nullopt, typed);
+    step.file = launch.script->path;
+    step.line = command.line;
+    step.present = fmt::format("{} -c {}", task.action.key, count);
+    if (find_option(command.words, 2, components, true) || contains(count, "$")) {
+        // A progressive layout, or a count worked out at run time, is someone's considered choice.
+        step.state = Step::State::set_already;
+    }
+    add_edit(step, *launch.script, count,
+             option ? change_option(*launch.script, command, *option, task.value())
+                    : std::vector{jobfiles::insert_words(*launch.script, command, 1, "-c " + task.value())});
+    return step;
+}
+
+/// The script's own word for the folder; where the log hides the folder, for the last one that it makes.
+std::optional<std::string> folder_in_script(const Launch& launch, const std::optional<std::string>& folder) {
+    for (std::size_t index = launch.index; index-- > 0;) {
+        const ScriptCommand& command = launch.commands[index];
+        const bool makes = !command.words.empty() && command.words[0].text == "mkdir";
+        if (!makes && (command.words.empty() || command.words[0].text != "cd")) {
+            continue;
+        }
+        for (std::size_t at = 1; at < command.words.size(); ++at) {
+            const std::string path = expanded(launch, command, command.words[at]);
+            const bool is_it = folder ? path == *folder || folder->ends_with('/' + path) ||
+                                            (contains(path, "$") && base_name(path) == base_name(*folder))
+                                      : !path.starts_with('-');
+            if (is_it) {
+                return makes ? as_written(launch, command.words[at]) : ".";
+            }
+        }
+        if (!makes) {
+            // Relative paths from before a cd mean something else now.
+            for (std::size_t earlier = index; folder && earlier-- > 0;) {
+                for (const jobfiles::Word& word : launch.commands[earlier].words) {
+                    if (expanded(launch, launch.commands[earlier], word) == *folder &&
+                        expanded(launch, launch.command(), word) == *folder) {
+                        return as_written(launch, word);
+                    }
+                }
+            }
+            break;
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+Step plan_stripes(const Task& task) {
+    const auto folder = task.facts.folder();
+    const auto line_for = [&](std::string_view word) { return fmt::format("{} -c {} {}", task.action.key, task.value(), word); };
+    const std::string logged = jobfiles::shell_quote(folder.value_or("FOLDER"));
+    const std::optional<Launch>& launch = task.setup().launch;
+    if (!launch) {
+        return task.judge(std::nullopt, line_for(logged));
+    }
+    if (const ScriptCommand* command = last_setstripe(*launch, folder)) {
+        return change_setstripe(task, *launch, *command, line_for(logged));
+    }
+    const auto own_word = folder_in_script(*launch, folder);
+    const std::string word = own_word.value_or(folder ? logged : ".");
+    Step step = task.judge(std::nullopt, line_for(word));
+    step.loose.value = step.loose.text;
+    std::vector<jobfiles::TextEdit> bytes;
+    if (folder && !own_word) {
+        bytes.push_back(jobfiles::insert_line_before(*launch->script, launch->command(), "mkdir -p " + word));
+    }
+    bytes.push_back(jobfiles::insert_line_before(*launch->script, launch->command(), step.loose.text));
+    add_edit(step, *launch->script, "", bytes);
+    if (!folder) {
+        step.cautions.emplace_back("The log does not show the files' folder, so check that this is the one.");
+    }
+    return step;
+}
+
+} // namespace iosage

@@ -1,0 +1,207 @@
+#include "advise/advisor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "advise/candidate.h"
+#include "advise/recognition.h"
+#include "advise/remedy_file.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::size_t most_alternatives = 2;
+/// A finding counts as dealt with when this much of it is.
+constexpr double most_of_it = 0.8;
+
+FileList joined(const FileList& a, const FileList& b) {
+    FileList all;
+    std::set_union(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(all));
+    return all;
+}
+
+FileList common(const FileList& a, const FileList& b) {
+    FileList both;
+    std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
+    return both;
+}
+
+class Choice {
+public:
+    Choice(JobView& job, const JobSetup& setup, const std::vector<Stack>& stacks) : job_(job), setup_(setup) {
+        for (const Stack& stack : stacks) {
+            if (uses_stack(stack, job, setup)) {
+                stacks_.push_back(&stack);
+            }
+        }
+    }
+
+    void excuse_if_by_design(Finding& finding) {
+        for (const Stack* stack : stacks_) {
+            for (const ByDesign& rule : stack->by_design) {
+                const auto facts = match(rule.occasion, job_, setup_, finding);
+                if (facts && weight_of(job_, finding, facts->files()) >= most_of_it) {
+                    finding.worth_changing = false;
+                    finding.by_design = rule.reason;
+                    return;
+                }
+            }
+        }
+    }
+
+    std::vector<Candidate> candidates_for(const Finding& finding) {
+        std::vector<Candidate> candidates;
+        for (const Stack* stack : stacks_) {
+            for (const Remedy& remedy : stack->remedies) {
+                auto candidate = setup_.site.bans(remedy) ? std::nullopt : consider(remedy, *stack, job_, setup_, finding);
+                if (candidate) {
+                    candidates.push_back(std::move(*candidate));
+                }
+            }
+        }
+        return candidates;
+    }
+
+    /// A change that the job files have and the log lacks makes the log's picture of those files out of date.
+    void note_fixed_files(const std::vector<Candidate>& candidates) {
+        for (const Candidate& candidate : candidates) {
+            if (candidate.already_set) {
+                fixed_.emplace_back(candidate.files, *candidate.already_set);
+            }
+        }
+    }
+
+    void choose(const Finding& finding, std::vector<Candidate> candidates, const Card* card) {
+        const FileList fixed = report_fixed_files(finding);
+        FileList claimed = fixed;
+        bool is_answered = !fixed.empty();
+        std::size_t alternatives = 0;
+        for (Candidate& candidate : candidates) {
+            if (!candidate.recommendation || covers(finding, fixed, candidate.files)) {
+                continue;
+            }
+            Recommendation& recommendation = *candidate.recommendation;
+            const bool is_second = is_answered && (claimed.empty() || covers(finding, claimed, candidate.files));
+            if (Recommendation* earlier = find(recommendation)) {
+                if (is_second) {
+                    continue;
+                }
+                earlier->also_for.push_back(finding.id);
+            } else {
+                // One change at a time: files that another finding's change concerns get no second one.
+                recommendation.is_alternative = is_second || covers(finding, changed_, candidate.files);
+                if (recommendation.is_alternative && ++alternatives > most_alternatives) {
+                    continue;
+                }
+                changed_ = joined(changed_, candidate.files);
+                advice_.recommendations.push_back(std::move(recommendation));
+            }
+            claimed = joined(claimed, candidate.files);
+            is_answered = true;
+        }
+        if (card != nullptr && (!is_answered || (!claimed.empty() && weight_of(job_, finding, claimed) < 1 - most_of_it))) {
+            advice_.recommendations.push_back(general_advice(finding, *card));
+        }
+    }
+
+    Advice finish() {
+        const auto rank = [](const Recommendation& entry) { return std::pair(!entry.is_alternative, entry.seconds); };
+        std::stable_sort(advice_.recommendations.begin(), advice_.recommendations.end(),
+                         [&](const Recommendation& a, const Recommendation& b) { return rank(a) > rank(b); });
+        return std::move(advice_);
+    }
+
+private:
+    [[nodiscard]] bool covers(const Finding& finding, const FileList& cover, const FileList& files) const {
+        const FileList both = common(cover, files);
+        return !both.empty() && weight_of(job_, finding, both) >= weight_of(job_, finding, files) / 2;
+    }
+
+    FileList report_fixed_files(const Finding& finding) {
+        FileList all;
+        std::vector<std::string> reported;
+        for (const auto& [files, note] : fixed_) {
+            const FileList both = common(files, finding.members);
+            if (!both.empty() && std::count(reported.begin(), reported.end(), note.setting) == 0) {
+                reported.push_back(note.setting);
+                advice_.already_set.push_back(note);
+                advice_.already_set.back().finding = finding.id;
+            }
+            all = joined(all, both);
+        }
+        return all;
+    }
+
+    Recommendation* find(const Recommendation& wanted) {
+        const auto found = std::find_if(advice_.recommendations.begin(), advice_.recommendations.end(), [&](const auto& entry) {
+            return entry.remedy == wanted.remedy && entry.summary == wanted.summary;
+        });
+        return found == advice_.recommendations.end() ? nullptr : &*found;
+    }
+
+    [[nodiscard]] Recommendation general_advice(const Finding& finding, const Card& card) const {
+        Recommendation recommendation;
+        recommendation.finding = finding.id;
+        recommendation.summary = card.change;
+        recommendation.change_class = class_lettered(card.change_class).value_or(ChangeClass::same_data);
+        recommendation.seconds = finding.seconds;
+        recommendation.is_alternative = covers(finding, changed_, finding.members);
+        return recommendation;
+    }
+
+    JobView& job_;
+    const JobSetup& setup_;
+    std::vector<const Stack*> stacks_;
+    std::vector<std::pair<FileList, AlreadySet>> fixed_;
+    FileList changed_;
+    Advice advice_;
+};
+
+} // namespace
+
+const std::vector<Stack>& Advisor::stacks() const {
+    const std::lock_guard lock(loading_);
+    if (stacks_.empty()) {
+        stacks_ = load_stacks(knowledge_);
+        stacks_.insert(stacks_.begin(), site_.own);
+    }
+    return stacks_;
+}
+
+Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards, const JobFolder& folder) const {
+    std::vector<Finding>& findings = diagnosis.findings;
+    if (findings.empty() || !findings[0].worth_changing) {
+        return {};
+    }
+    const JobSetup setup(job.profile().job, folder, site_);
+    if (setup.launch && !setup.rival_script.empty()) {
+        diagnosis.warnings.push_back(fmt::format("{} and {} could both have started this job, and the first was taken; "
+                                                 "name the right one with --job-files",
+                                                 setup.launch->script->path, setup.rival_script));
+    }
+    Choice choice(job, setup, stacks());
+    for (Finding& finding : findings) {
+        if (finding.worth_changing) {
+            choice.excuse_if_by_design(finding);
+        }
+    }
+    std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) { return finding.worth_changing; });
+
+    std::vector<std::pair<const Finding*, std::vector<Candidate>>> options;
+    for (const Finding& finding : findings) {
+        if (finding.worth_changing) {
+            options.emplace_back(&finding, choice.candidates_for(finding));
+            choice.note_fixed_files(options.back().second);
+        }
+    }
+    // Where findings share files, the one with the closest setting speaks for them, whichever costs more.
+    const auto closeness = [](const auto& option) { return option.second.empty() ? Level::code : option.second[0].level; };
+    std::stable_sort(options.begin(), options.end(), [&](const auto& a, const auto& b) { return closeness(a) < closeness(b); });
+    for (auto& [finding, candidates] : options) {
+        choice.choose(*finding, std::move(candidates), find_card(cards, finding->id));
+    }
+    return choice.finish();
+}
+
+} // namespace iosage

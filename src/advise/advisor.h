@@ -1,0 +1,29 @@
+#pragma once
+
+#include <mutex>
+
+#include "advise/job_setup.h"
+#include "detect/diagnosis.h"
+
+namespace iosage {
+
+/// Turns findings into changes, without a language model. Its methods may be called from many threads.
+class Advisor {
+public:
+    Advisor(KnowledgeFiles knowledge, Site site) : knowledge_(std::move(knowledge)), site_(std::move(site)) {}
+
+    /// Also marks the findings that are the application's design as not worth changing.
+    Advice advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards, const JobFolder& folder) const;
+
+    /// The site's first. They are read on first use, which a healthy job is spared.
+    [[nodiscard]] const std::vector<Stack>& stacks() const;
+    [[nodiscard]] const Site& site() const { return site_; }
+
+private:
+    KnowledgeFiles knowledge_;
+    Site site_;
+    mutable std::mutex loading_;
+    mutable std::vector<Stack> stacks_;
+};
+
+} // namespace iosage

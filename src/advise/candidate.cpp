@@ -1,0 +1,134 @@
+#include "advise/candidate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "advise/actions/step.h"
+#include "base/glob.h"
+#include "base/statistics.h"
+
+namespace iosage {
+namespace {
+
+/// A remedy for less of a finding than this would be a distraction.
+constexpr double least_weight = 0.1;
+
+void add_caution(Recommendation& recommendation, const std::string& caution) {
+    if (std::count(recommendation.cautions.begin(), recommendation.cautions.end(), caution) == 0) {
+        recommendation.cautions.push_back(caution);
+    }
+}
+
+void add_step(Recommendation& recommendation, Step step) {
+    if (step.edits.empty()) {
+        recommendation.settings.push_back(step.loose);
+        if (recommendation.settings.size() == 1 && !step.file.empty() && step.line > 0) {
+            recommendation.where = fmt::format("{}, near line {}", step.file, step.line);
+        }
+    }
+    std::move(step.edits.begin(), step.edits.end(), std::back_inserter(recommendation.edits));
+    for (const std::string& caution : step.cautions) {
+        add_caution(recommendation, caution);
+    }
+}
+
+Recommendation describe(const Remedy& remedy, const Facts& facts, const Finding& finding) {
+    Recommendation recommendation;
+    recommendation.finding = finding.id;
+    recommendation.remedy = remedy.id;
+    recommendation.summary = facts.fill(remedy.summary);
+    recommendation.change_class = remedy.change_class;
+    recommendation.hazard = facts.fill(remedy.hazard);
+    recommendation.seconds = finding.seconds * weight_of(facts.job(), finding, facts.files());
+    recommendation.where = remedy.where;
+    recommendation.effect = facts.fill(remedy.effect);
+    recommendation.needs = facts.fill(remedy.needs);
+    recommendation.not_when = facts.fill(remedy.not_when);
+    recommendation.confirm = facts.fill(remedy.confirm);
+    for (const std::string& guess : facts.guesses(remedy.summary)) {
+        add_caution(recommendation, guess);
+    }
+    if (!remedy.unverified.empty()) {
+        add_caution(recommendation, "Not verified: " + facts.fill(remedy.unverified));
+    }
+    return recommendation;
+}
+
+} // namespace
+
+double weight_of(const JobView& job, const Finding& finding, const FileList& files) {
+    if (files.size() == finding.members.size()) {
+        return 1;
+    }
+    const Amount amount = finding.behaviour.amounts[Amount::top_layer_seconds] > 0 ? Amount::top_layer_seconds : Amount::files;
+    double part = 0;
+    for (const std::uint32_t file : files) {
+        part += job.activity().files[file].amounts[amount];
+    }
+    return std::min(1.0, share_of(part, finding.behaviour.amounts[amount]));
+}
+
+std::optional<Facts> match(const Occasion& occasion, JobView& job, const JobSetup& setup, const Finding& finding) {
+    if (!matches_any(occasion.findings, finding.id) ||
+        (!occasion.programs.empty() && !matches_any(occasion.programs, setup.program))) {
+        return std::nullopt;
+    }
+    FileList files = finding.members;
+    if (!occasion.files.empty() || !occasion.except_files.empty()) {
+        std::erase_if(files, [&](std::uint32_t file) {
+            const std::string_view name = job.activity().files[file].name;
+            return (!occasion.files.empty() && !path_matches_any(occasion.files, name)) ||
+                   path_matches_any(occasion.except_files, name);
+        });
+        if (files.empty() || weight_of(job, finding, files) < least_weight) {
+            return std::nullopt;
+        }
+    }
+    Facts facts(job, setup, finding, std::move(files));
+    const bool applies = std::all_of(occasion.when.begin(), occasion.when.end(),
+                                     [&](const Condition& condition) { return holds(condition, facts); });
+    return applies ? std::optional(std::move(facts)) : std::nullopt;
+}
+
+std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobView& job, const JobSetup& setup,
+                                  const Finding& finding) {
+    const std::optional<Facts> matched = match(remedy.occasion, job, setup, finding);
+    if (!matched) {
+        return std::nullopt;
+    }
+    const Facts& facts = *matched;
+    const auto planned = [&](const Action& action) { return plan({action, stack, facts}); };
+    const auto is_in_force = [&](const Action& action) {
+        const Step::State state = planned(action).state;
+        return state == Step::State::set_already || state == Step::State::by_default;
+    };
+    if (!std::all_of(remedy.only_with.begin(), remedy.only_with.end(), is_in_force)) {
+        return std::nullopt;
+    }
+    Candidate candidate{&remedy, stack.level, facts.files(), {}, {}};
+    Step principal = remedy.change.empty() ? Step() : planned(remedy.change[0]);
+    for (const Action& action : remedy.same_as) {
+        if (Step other = planned(action); other.state == Step::State::set_already && principal.present.empty()) {
+            principal = std::move(other);
+        }
+    }
+    // What the log's own command has is in force, and tells nothing new.
+    if (principal.state == Step::State::set_already && !remedy.only_eases && !principal.file.empty()) {
+        candidate.already_set = {finding.id, remedy.id, principal.file, principal.line, principal.present, facts.fill(remedy.confirm)};
+        return candidate;
+    }
+    if (principal.state != Step::State::needed) {
+        return std::nullopt;
+    }
+    Recommendation recommendation = describe(remedy, facts, finding);
+    for (std::size_t index = 0; index < remedy.change.size(); ++index) {
+        if (Step step = index == 0 ? principal : planned(remedy.change[index]); step.state == Step::State::needed) {
+            add_step(recommendation, std::move(step));
+        }
+    }
+    candidate.recommendation = std::move(recommendation);
+    return candidate;
+}
+
+} // namespace iosage

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "advise/facts.h"
+
+namespace iosage {
+
+/// A remedy that fits some of a finding's files.
+struct Candidate {
+    const Remedy* remedy = nullptr;
+    Level level = Level::code;
+    FileList files;
+    /// One of these two is set.
+    std::optional<Recommendation> recommendation;
+    std::optional<AlreadySet> already_set;
+};
+
+/// The facts about the files of a finding that an occasion concerns. Empty if they are few or its conditions fail.
+std::optional<Facts> match(const Occasion& occasion, JobView& job, const JobSetup& setup, const Finding& finding);
+
+/// Empty if the remedy does not apply, or is in force by default.
+std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobView& job, const JobSetup& setup,
+                                  const Finding& finding);
+
+/// The part of a finding that lies in some of its files: their share of its time, or of its files if it took none.
+double weight_of(const JobView& job, const Finding& finding, const FileList& files);
+
+} // namespace iosage

@@ -1,0 +1,82 @@
+#include "advise/condition.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "advise/facts.h"
+#include "base/text.h"
+#include "jobfiles/settings.h"
+
+namespace iosage {
+namespace {
+
+bool is_relation(std::string_view word) {
+    constexpr std::array<std::string_view, 6> relations{"<", "<=", "=", "!=", ">=", ">"};
+    return std::find(relations.begin(), relations.end(), word) != relations.end();
+}
+
+bool compare(std::optional<double> a, std::string_view relation, std::optional<double> b) {
+    if (!a || !b) {
+        return false;
+    }
+    if (relation == "!=") {
+        return *a != *b;
+    }
+    return (*a < *b && contains(relation, "<")) || (*a > *b && contains(relation, ">")) ||
+           (*a == *b && contains(relation, "="));
+}
+
+} // namespace
+
+std::optional<Condition> parse_condition(std::string_view text) {
+    const std::vector<std::string_view> words = split_words(text);
+    if (words.size() != 3 || !is_relation(words[1])) {
+        return std::nullopt;
+    }
+    const bool is_valid = is_number_fact(words[0]) ? is_number_fact(words[2]) || parse_size(words[2])
+                                                   : is_text_fact(words[0]) && (words[1] == "=" || words[1] == "!=");
+    return is_valid ? std::optional(Condition{std::string(words[0]), std::string(words[1]), std::string(words[2])})
+                    : std::nullopt;
+}
+
+bool holds(const Condition& condition, const Facts& facts) {
+    if (is_text_fact(condition.fact)) {
+        return (facts.text(condition.fact) == condition.value) == (condition.relation == "=");
+    }
+    const auto literal = parse_size(condition.value);
+    return compare(facts.number(condition.fact), condition.relation, literal ? literal : facts.number(condition.value));
+}
+
+std::optional<double> parse_size(std::string_view text) {
+    const std::string spelled = lower_case(trim(text));
+    const std::size_t unit_start = spelled.find_last_of("0123456789.") + 1;
+    const auto number = parse_real(std::string_view(spelled).substr(0, unit_start));
+    const std::string_view unit = trim(std::string_view(spelled).substr(unit_start));
+    if (!number || unit.empty() || unit == "b") {
+        return number;
+    }
+    const std::size_t power = std::string_view("kmgt").find(unit[0]);
+    if (power == std::string_view::npos || !(unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib")) {
+        return std::nullopt;
+    }
+    return *number * std::pow(1024.0, static_cast<double>(power + 1));
+}
+
+bool meets(std::string_view value, std::string_view demand) {
+    const std::vector<std::string_view> words = split_words(demand);
+    const auto number = parse_size(value);
+    if (words.size() == 2 && is_relation(words[0])) {
+        return compare(number, words[0], parse_size(words[1]));
+    }
+    if (words.size() == 3 && words[1] == "to") {
+        return compare(number, ">=", parse_size(words[0])) && compare(number, "<=", parse_size(words[2]));
+    }
+    if (words.size() == 3 && words[0] == "multiple" && words[1] == "of") {
+        const auto unit = parse_size(words[2]);
+        return number && unit && *unit > 0 && std::fmod(*number, *unit) == 0;
+    }
+    return jobfiles::same_value(value, demand) || compare(number, "=", parse_size(demand));
+}
+
+} // namespace iosage

@@ -1,0 +1,46 @@
+#include "advise/edit.h"
+
+#include "llm/secrets.h"
+
+namespace iosage {
+
+bool any_overlap(std::span<const jobfiles::TextEdit> edits) {
+    for (std::size_t first = 0; first < edits.size(); ++first) {
+        for (std::size_t second = first + 1; second < edits.size(); ++second) {
+            if (jobfiles::overlap(edits[first], edits[second])) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+std::optional<jobfiles::SyntaxFault> fault_after(const jobfiles::JobFile& file,
+                                                 std::span<const jobfiles::TextEdit> edits) {
+    return jobfiles::check_syntax(file)
+               ? std::nullopt
+               : jobfiles::check_syntax({file.path, jobfiles::apply_edits(file.text, edits), file.syntax});
+}
+
+std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view key, std::string_view old_value,
+                              std::string_view new_value, std::vector<jobfiles::TextEdit> bytes) {
+    if (any_overlap(bytes) || fault_after(file, bytes)) {
+        return std::nullopt;
+    }
+    std::vector<jobfiles::LineChange> lines = jobfiles::changed_lines(file.text, bytes);
+    if (lines.empty()) {
+        return std::nullopt;
+    }
+    // Reports end up in tickets, so the other words of a changed line must not give a key away.
+    for (jobfiles::LineChange& change : lines) {
+        for (auto* side : {&change.old_lines, &change.new_lines}) {
+            for (std::string& line : *side) {
+                line = llm::remove_secrets(line).text;
+            }
+        }
+    }
+    return Edit{file.path,        std::string(key), llm::remove_secrets(old_value).text, llm::remove_secrets(new_value).text,
+                std::move(lines), std::move(bytes)};
+}
+
+} // namespace iosage

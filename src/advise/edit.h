@@ -1,0 +1,17 @@
+#pragma once
+
+#include "advise/recommendation.h"
+#include "jobfiles/job_file.h"
+
+namespace iosage {
+
+/// Empty if the bytes change nothing, overlap, or break a file that was sound.
+std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view key, std::string_view old_value,
+                              std::string_view new_value, std::vector<jobfiles::TextEdit> bytes);
+
+bool any_overlap(std::span<const jobfiles::TextEdit> edits);
+
+/// The fault that the edits would bring into a file that has none.
+std::optional<jobfiles::SyntaxFault> fault_after(const jobfiles::JobFile& file, std::span<const jobfiles::TextEdit> edits);
+
+} // namespace iosage

@@ -1,0 +1,185 @@
+#include "advise/job_setup.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/glob.h"
+#include "base/text.h"
+#include "jobfiles/variables.h"
+
+namespace iosage {
+namespace {
+
+using jobfiles::JobFile;
+using jobfiles::ScriptCommand;
+
+constexpr std::array<std::string_view, 11> launchers{"srun",  "mpirun*", "mpiexec*",    "aprun",    "jsrun",      "ibrun",
+                                                     "lrun", "flux",    "runparallel", "torchrun", "horovodrun"};
+constexpr std::array<std::string_view, 11> wrappers{"env",     "time",      "exec",        "nohup",   "numactl", "timeout",
+                                                    "taskset", "apptainer", "singularity", "shifter", "$*"};
+
+std::string program_name(const JobFile& script, const ScriptCommand& command, std::size_t word) {
+    return lower_case(base_name(jobfiles::expand_word(script, command, command.words[word].text)));
+}
+
+bool is_among(std::span<const std::string_view> patterns, std::string_view name) {
+    name = name.substr(0, name.find(' '));
+    return std::any_of(patterns.begin(), patterns.end(), [&](auto pattern) { return matches_glob(pattern, name); });
+}
+
+/// How well a command fits the log's: 0 if it cannot be the launch.
+std::size_t fit(const JobSetup& setup, const JobFile& script, const ScriptCommand& command, bool has_program) {
+    if (command.words.empty()) {
+        return 0;
+    }
+    const std::string first = program_name(script, command, 0);
+    const bool by_launcher = is_among(launchers, first);
+    if (!has_program && !by_launcher && !is_among(wrappers, first) && !command.words[0].text.starts_with("./")) {
+        return 0;
+    }
+    std::size_t shared_words = 0;
+    for (const jobfiles::Word& word : command.words) {
+        const std::string text = jobfiles::expand_word(script, command, word.text);
+        shared_words += std::any_of(setup.words.begin(), setup.words.end(),
+                                    [&](const std::string& logged) { return base_name(logged) == base_name(text); })
+                            ? 1U
+                            : 0U;
+    }
+    constexpr std::size_t program_weight = 1000;
+    return (has_program ? program_weight : 0) + 2 * shared_words + (by_launcher ? 2 : 1);
+}
+
+void find_launch(JobSetup& setup) {
+    // The log has the interpreter's own name, which a script seldom uses.
+    const std::array names{setup.program.starts_with("python") ? std::string("python*") : setup.program};
+    std::size_t best = 0;
+    for (const JobFile& script : setup.folder.files) {
+        if (script.syntax != jobfiles::Syntax::shell) {
+            continue;
+        }
+        const std::vector<ScriptCommand> commands = jobfiles::read_commands(script);
+        for (std::size_t index = 0; index < commands.size(); ++index) {
+            const auto word = find_program(script, commands[index], names);
+            const std::size_t score = fit(setup, script, commands[index], word.has_value());
+            if (score > best) {
+                best = score;
+                setup.launch = Launch{&script, commands, index, word};
+                setup.rival_script.clear();
+            } else if (score == best && setup.launch && setup.launch->script != &script) {
+                setup.rival_script = script.path;
+            }
+        }
+    }
+}
+
+/// The number after one of the prefixes, in a scheduler's directives.
+std::optional<double> directive_number(const JobFile& script, std::initializer_list<std::string_view> prefixes) {
+    for (const std::string_view line : split(script.text, '\n')) {
+        if (!line.starts_with("#SBATCH") && !line.starts_with("#PBS") && !line.starts_with("#BSUB") &&
+            !line.starts_with("#COBALT")) {
+            continue;
+        }
+        const std::string_view options = line.substr(0, line.find('#', 1));
+        for (const std::string_view prefix : prefixes) {
+            // Only Slurm means a number by -N and -c.
+            const std::size_t at = prefix.size() > 3 || line[1] == 'S' ? options.find(prefix) : std::string_view::npos;
+            if (at == std::string_view::npos) {
+                continue;
+            }
+            std::string_view rest = options.substr(at + prefix.size());
+            rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(" \t=")));
+            const auto number = parse_integer(rest.substr(0, rest.find_first_not_of("0123456789")));
+            if (number && *number > 0) {
+                return static_cast<double>(*number);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+void count_nodes(JobSetup& setup, double processes) {
+    std::optional<double> nodes;
+    std::optional<double> ranks_per_node = setup.site.ranks_per_node;
+    if (setup.launch) {
+        const JobFile& script = *setup.launch->script;
+        nodes = directive_number(script, {" --nodes", " -N", "select=", "nodes=", " -nnodes"});
+        const auto stated = directive_number(script, {" --ntasks-per-node", "mpiprocs=", "ppn="});
+        ranks_per_node = stated ? stated : ranks_per_node;
+        setup.cores_per_rank = directive_number(script, {" --cpus-per-task", " -c"});
+        if (const auto cores = directive_number(script, {"ncpus="}); cores && stated && *cores >= *stated) {
+            setup.cores_per_rank = std::floor(*cores / *stated);
+        }
+    }
+    setup.nodes = std::min(processes, nodes.value_or(std::ceil(processes / ranks_per_node.value_or(guessed_ranks_per_node))));
+    setup.nodes_are_guessed = !nodes && !ranks_per_node && processes > 1;
+}
+
+std::string find_mpi(const JobSetup& setup) {
+    std::string text;
+    if (setup.launch) {
+        for (const ScriptCommand& command : setup.launch->commands) {
+            text += lower_case(setup.launch->script->text.substr(command.begin, command.end - command.begin)) + '\n';
+        }
+    }
+    const auto mentions = [&](std::initializer_list<std::string_view> signs) {
+        return std::any_of(signs.begin(), signs.end(), [&](std::string_view sign) { return contains(text, sign); });
+    };
+    if (mentions({"cray-mpich", "prgenv-", "mpich_mpiio_", "aprun "})) {
+        return "cray";
+    }
+    if (mentions({"openmpi", "open-mpi", "ompi_mca_", "--mca "})) {
+        // With ROMIO selected, its hints apply.
+        return mentions({"^ompio", "romio3"}) ? "mpich" : "open-mpi";
+    }
+    if (mentions({"mpich", "intel-mpi", "intelmpi", "impi/", "i_mpi_", "romio_hints"})) {
+        return "mpich";
+    }
+    return setup.site.mpi.empty() ? "unknown" : setup.site.mpi;
+}
+
+} // namespace
+
+const JobFile* JobFolder::find(std::string_view path) const {
+    const auto found = std::find_if(files.begin(), files.end(), [&](const JobFile& file) { return file.path == path; });
+    return found == files.end() ? nullptr : &*found;
+}
+
+std::optional<std::size_t> find_program(const JobFile& script, const ScriptCommand& command,
+                                        std::span<const std::string> lower_case_patterns) {
+    for (std::size_t word = 0; word < command.words.size(); ++word) {
+        const std::string name = program_name(script, command, word);
+        if (matches_any(lower_case_patterns, name)) {
+            return word;
+        }
+        if (word == 0 && !is_among(launchers, name) && !is_among(wrappers, name) && name != "runapplication") {
+            break;
+        }
+    }
+    return std::nullopt;
+}
+
+JobSetup::JobSetup(const Job& job, const JobFolder& job_folder, const Site& local_site)
+    : folder(job_folder), site(local_site), program(lower_case(job.program())) {
+    for (const std::string_view word : split_words(job.command)) {
+        words.emplace_back(word);
+    }
+    find_launch(*this);
+    count_nodes(*this, static_cast<double>(job.processes));
+    mpi = find_mpi(*this);
+}
+
+bool JobSetup::is_argument(const JobFile& file) const {
+    const std::string_view name = base_name(file.path);
+    const auto names_it = [&](std::string_view word) {
+        const std::string_view last = base_name(word.substr(word.rfind('=') + 1));
+        // Some programs take a case's name, and add the extension themselves.
+        return !last.empty() && (last == name || last == name.substr(0, name.rfind('.')));
+    };
+    return (!words.empty() && std::any_of(words.begin() + 1, words.end(), names_it)) ||
+           (launch && std::any_of(launch->command().words.begin(), launch->command().words.end(), [&](const auto& word) {
+                return names_it(jobfiles::expand_word(*launch->script, launch->command(), word.text));
+            }));
+}
+
+} // namespace iosage

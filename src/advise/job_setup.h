@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advise/site.h"
+#include "jobfiles/commands.h"
+#include "model/job.h"
+
+namespace iosage {
+
+/// The scripts, inputs and sources that a user supplied.
+struct JobFolder {
+    /// The folder that the files' paths count from.
+    std::string root;
+    std::vector<jobfiles::JobFile> files;
+    /// What was left out, and why.
+    std::vector<std::string> notes;
+
+    [[nodiscard]] const jobfiles::JobFile* find(std::string_view path) const;
+};
+
+/// The command that starts the logged program.
+struct Launch {
+    const jobfiles::JobFile* script = nullptr;
+    std::vector<jobfiles::ScriptCommand> commands;
+    std::size_t index = 0;
+    /// The word that names the program; empty if the command was only recognised by its launcher.
+    std::optional<std::size_t> program_word;
+
+    [[nodiscard]] const jobfiles::ScriptCommand& command() const { return commands[index]; }
+};
+
+/// How a job was started, as far as its log, its files and the site tell. It points into all three.
+struct JobSetup {
+    JobSetup(const Job& job, const JobFolder& job_folder, const Site& local_site);
+
+    /// Whether the log's command or the launch has the file among its arguments.
+    [[nodiscard]] bool is_argument(const jobfiles::JobFile& file) const;
+
+    const JobFolder& folder;
+    const Site& site;
+    /// The log's command, and its program's name in lower case.
+    std::vector<std::string> words;
+    std::string program;
+    std::optional<Launch> launch;
+    /// Another script that fits the log as well as the chosen one.
+    std::string rival_script;
+
+    double nodes = 1;
+    bool nodes_are_guessed = false;
+    std::optional<double> cores_per_rank;
+    /// mpich, cray, open-mpi or unknown.
+    std::string mpi;
+};
+
+inline constexpr double guessed_ranks_per_node = 64;
+
+/// The word that names one of the programs, if the command runs it directly or through a launcher.
+std::optional<std::size_t> find_program(const jobfiles::JobFile& script, const jobfiles::ScriptCommand& command,
+                                        std::span<const std::string> lower_case_patterns);
+
+} // namespace iosage

@@ -1,0 +1,179 @@
+#include "advise/model/briefing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "advise/facts.h"
+#include "base/statistics.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/units.h"
+#include "llm/secrets.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::size_t most_families = 10;
+constexpr std::size_t longest_name = 400;
+
+/// A name from the log, on one line, so that it cannot pass for a part of the prompt.
+std::string shown(const Question& question, std::string_view name) {
+    const std::string clean = llm::remove_secrets(name).text.substr(0, longest_name);
+    return printable(question.anonymiser == nullptr ? clean : question.anonymiser->hide_name(clean));
+}
+
+std::string prose(const Question& question, std::string_view text) {
+    return question.anonymiser == nullptr ? std::string(text) : question.anonymiser->hide_in_prose(text);
+}
+
+std::string describe_use(const Behaviour& behaviour) {
+    const Amounts& amounts = behaviour.amounts;
+    const auto share = [&](Amount part, Amount whole) { return format_share(share_of(amounts[part], amounts[whole])); };
+    return fmt::format("{}, read {}, wrote {}, {} of {} on average, {} of them small, {} of the bytes out of order, "
+                       "{}, {} opens and stats, used by {}, the busiest moving {} of the bytes, {} on the slowest rank",
+                       format_count(amounts[Amount::files], "file"),
+                       format_bytes(amounts[Amount::bytes] - amounts[Amount::bytes_written]),
+                       format_bytes(amounts[Amount::bytes_written]), format_count(amounts[Amount::requests], "request"),
+                       format_bytes(share_of(amounts[Amount::bytes], amounts[Amount::requests])),
+                       share(Amount::small_requests, Amount::requests), share(Amount::jump_bytes, Amount::bytes),
+                       format_count(amounts[Amount::syncs], "sync"), format_count(amounts[Amount::metadata_calls]),
+                       format_count(behaviour.active_ranks, "rank"), format_share(behaviour.busiest_rank_share),
+                       format_seconds(behaviour.slowest_seconds));
+}
+
+std::string describe_job(const Question& question, const JobSetup& setup) {
+    const JobSummary& job = question.diagnosis.job;
+    std::string text = fmt::format("# Job\ncommand: {}\nprocesses: {}\n", shown(question, job.command), job.processes);
+    text += setup.nodes_are_guessed ? "" : fmt::format("nodes: {}\n", setup.nodes);
+    text += fmt::format("MPI: {}\n", setup.mpi);
+    if (job.runtime_seconds && job.io_seconds) {
+        text += fmt::format("run time: {}\nI/O time on the slowest rank: {}, {} of the run\n", format_seconds(*job.runtime_seconds),
+                            format_seconds(*job.io_seconds), format_share(share_of(*job.io_seconds, *job.runtime_seconds)));
+    }
+    FileList all;
+    for (const Family& family : question.job.families()) {
+        all.insert(all.end(), family.files.begin(), family.files.end());
+    }
+    std::sort(all.begin(), all.end());
+    text += fmt::format("all files: {}\n", describe_use(question.job.measure(all)));
+    if (!setup.site.banned.empty()) {
+        text += fmt::format("banned at this site: {}\n", join(setup.site.banned, ", "));
+    }
+    return text + '\n';
+}
+
+std::string describe_files(const Question& question, const JobSetup& setup) {
+    std::vector<const Family*> families;
+    for (const Family& family : question.job.families()) {
+        families.push_back(&family);
+    }
+    std::stable_sort(families.begin(), families.end(), [](const Family* a, const Family* b) {
+        return a->amounts[Amount::top_layer_seconds] > b->amounts[Amount::top_layer_seconds];
+    });
+    families.resize(std::min(families.size(), most_families));
+    std::string text = "# Files, the costliest first\n";
+    const Finding none;
+    for (const Family* family : families) {
+        const Facts facts(question.job, setup, none, family->files);
+        text += fmt::format("- {}: {}", shown(question, display_name(question.job.activity(), family->files)),
+                            describe_use(facts.behaviour()));
+        if (facts.number("mpiio_share") > 0) {
+            text += fmt::format(", through MPI-IO, {} collective", format_share(facts.number("collective_share").value_or(0)));
+        }
+        const auto stripes = facts.number("stripe_count");
+        text += fmt::format(", file system {}{}\n", printable(facts.text("file_system")),
+                            stripes ? ", " + format_count(*stripes, "stripe") : "");
+    }
+    return text + '\n';
+}
+
+std::string describe_findings(const Question& question) {
+    std::string text = "# Detected\n";
+    if (question.style.gate == Gate::all_asserted) {
+        return text + "- " + join(pattern_names(question.cards), "\n- ") + "\n\n";
+    }
+    const std::size_t heading = text.size();
+    for (const Finding& finding : question.diagnosis.findings) {
+        if (!finding.worth_changing) {
+            continue;
+        }
+        text += fmt::format("- {}: {}. Costs {}", finding.id, finding.title, format_seconds(finding.seconds));
+        if (const auto run = question.diagnosis.job.runtime_seconds) {
+            text += fmt::format(", {} of the run", format_share(share_of(finding.seconds, *run)));
+        }
+        text += finding.unseen_cost.empty() ? ".\n" : fmt::format(", plus {}.\n", finding.unseen_cost);
+        if (question.style.with_file_evidence) {
+            for (const NamedFiles& files : finding.files) {
+                text += fmt::format("  in {}\n", shown(question, files.pattern));
+            }
+            for (const Evidence& evidence : finding.evidence) {
+                text += fmt::format("  {}\n", evidence.text);
+            }
+        }
+    }
+    return text + (text.size() == heading ? "Nothing worth changing.\n\n" : "\n");
+}
+
+std::string describe_remedies(const Question& question) {
+    std::string text;
+    for (const Recommendation& entry : question.advice.recommendations) {
+        if (entry.remedy.empty()) {
+            continue;
+        }
+        text += fmt::format("- For {}, class {}: {}", entry.finding, letter_of(entry.change_class), entry.summary);
+        for (const Edit& edit : entry.edits) {
+            text += fmt::format(" Set {}: {}.", edit.key, edit.new_value.empty() ? "(remove it)" : edit.new_value);
+        }
+        for (const LooseSetting& setting : entry.settings) {
+            text += fmt::format(" Set {}.", printable(setting.text));
+        }
+        text += (entry.hazard.empty() ? "" : " Hazard: " + entry.hazard) + (entry.needs.empty() ? "" : " Needs: " + entry.needs) + '\n';
+    }
+    for (const AlreadySet& entry : question.advice.already_set) {
+        text += fmt::format("- For {}, the job files have {} already.\n", entry.finding, printable(entry.setting));
+    }
+    if (text.empty()) {
+        return "";
+    }
+    text = llm::remove_secrets(text).text;
+    return "# Known remedies, the best first\n" + prose(question, text) + '\n';
+}
+
+std::string describe_cards(const Question& question) {
+    std::string text;
+    for (const Card& card : question.cards) {
+        const auto& findings = question.diagnosis.findings;
+        const bool is_detected = std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+            return finding.worth_changing && finding.pattern == card.name;
+        });
+        if (is_detected || question.style.gate == Gate::all_asserted) {
+            text += fmt::format("## {}\n{}\nUsual change: {}\nNot when: {}.\n", card.name, card.meaning, card.change,
+                                join(card.not_when, "; "));
+        }
+    }
+    return text.empty() ? "" : "# What the patterns mean\n" + text + '\n';
+}
+
+} // namespace
+
+Briefing brief(const Question& question) {
+    const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
+    Briefing briefing;
+    briefing.job = describe_job(question, setup);
+    briefing.files = question.style.with_file_evidence ? describe_files(question, setup) : "";
+    if (question.style.gate == Gate::none) {
+        briefing.findings = fmt::format("# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n",
+                                        join(pattern_names(question.cards), ", "));
+        return briefing;
+    }
+    briefing.findings = describe_findings(question);
+    briefing.cards = describe_cards(question);
+    // The remedies are chosen by the detections and by file names, and would give both away.
+    if (question.style.gate == Gate::detected && question.style.with_file_evidence) {
+        briefing.remedies = describe_remedies(question);
+    }
+    return briefing;
+}
+
+} // namespace iosage

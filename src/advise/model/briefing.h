@@ -1,0 +1,18 @@
+#pragma once
+
+#include "advise/model/question.h"
+
+namespace iosage {
+
+/// The parts of a prompt that come from the log and the knowledge. Each is empty or ends in an empty line.
+struct Briefing {
+    std::string job;
+    std::string findings;
+    std::string files;
+    std::string remedies;
+    std::string cards;
+};
+
+Briefing brief(const Question& question);
+
+} // namespace iosage

@@ -1,0 +1,206 @@
+#include "advise/model/edit_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "advise/edit.h"
+#include "advise/facts.h"
+#include "advise/model/novelty.h"
+#include "advise/model/text_change.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "llm/secrets.h"
+
+namespace iosage {
+namespace {
+
+using jobfiles::JobFile;
+
+/// The commands that a remedy may add or change. None of them runs another program or removes a file.
+constexpr std::array<std::string_view, 9> harmless_programs{"export", "unset",       "mkdir",   "lfs",          "sbcast",
+                                                            "dump",   "dump_modify", "restart", "thermo_modify"};
+/// Options of those commands.
+constexpr std::array<std::string_view, 7> known_options{"-c", "-S", "-p", "-E", "--stripe-count", "--stripe-size", "-f"};
+
+bool mentions(std::string_view text, std::string_view key) {
+    const auto is_part = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
+    for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
+        if ((at == 0 || !is_part(text[at - 1])) && (at + key.size() == text.size() || !is_part(text[at + key.size()]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool sets(const Action& action, std::string_view key) {
+    const bool is_hint_list = action.kind == ActionKind::hint && (key == "MPICH_MPIIO_HINTS" || key == "ROMIO_HINTS");
+    return (key.starts_with('-') ? action.key == key : lower_case(action.key) == lower_case(key)) || action.carrier == key ||
+           is_hint_list || std::count(action.options.begin(), action.options.end(), key) > 0;
+}
+
+bool sets(const Remedy& remedy, std::string_view key) {
+    const auto has_it = [&](const std::vector<Action>& actions) {
+        return std::any_of(actions.begin(), actions.end(), [&](const Action& action) { return sets(action, key); });
+    };
+    return has_it(remedy.change) || has_it(remedy.same_as);
+}
+
+bool is_on_lustre(const Question& question, const Recommendation& advice) {
+    const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
+    const auto lies_there = [&](const Finding& finding, const FileList& files) {
+        return Facts(question.job, setup, finding, files).text("file_system") == "lustre";
+    };
+    for (const Finding& finding : question.diagnosis.findings) {
+        if (finding.id == advice.finding) {
+            return lies_there(finding, finding.members);
+        }
+    }
+    return std::any_of(question.job.families().begin(), question.job.families().end(),
+                       [&](const Family& family) { return lies_there(Finding(), family.files); });
+}
+
+const JobFile* supplied_file(std::string_view name, const Question& question, const Prompt& prompt) {
+    name.remove_prefix(name.starts_with("./") ? 2 : 0);
+    std::vector<std::string> matches;
+    for (const std::string& path : prompt.files) {
+        if (path == name) {
+            return question.folder.find(path);
+        }
+        if (base_name(path) == name) {
+            matches.push_back(path);
+        }
+    }
+    return matches.size() == 1 ? question.folder.find(matches[0]) : nullptr;
+}
+
+bool has_control_characters(std::string text) {
+    std::erase_if(text, [](char c) { return c == '\t' || c == '\n' || c == '\r'; });
+    return printable(text) != text;
+}
+
+std::optional<std::string> add_edit(Recommendation& advice, const ProposedEdit& proposed, const Question& question, const Prompt& prompt) {
+    const auto real = [&](const std::string& text) { return question.anonymiser == nullptr ? text : question.anonymiser->reveal(text); };
+    const JobFile* file = supplied_file(real(proposed.file), question, prompt);
+    if (file == nullptr) {
+        return fmt::format("it edits \"{}\", which was not supplied", proposed.file.substr(0, 200));
+    }
+    if (contains(proposed.old_text + proposed.new_text, llm::removed_mark) || has_control_characters(proposed.new_text)) {
+        return "its edit touches a secret, or holds control characters";
+    }
+    const auto change = locate_change(*file, real(proposed.old_text), real(proposed.new_text));
+    if (const auto* cause = std::get_if<std::string>(&change)) {
+        return *cause;
+    }
+    const std::vector bytes{std::get<jobfiles::TextEdit>(change)};
+    if (const auto fault = fault_after(*file, bytes)) {
+        return fmt::format("the file would no longer parse (line {}: {})", fault->line, fault->cause);
+    }
+    auto edit = make_edit(*file, proposed.key, real(proposed.old_text), real(proposed.new_text), bytes);
+    if (!edit) {
+        return "it changes nothing";
+    }
+    advice.edits.push_back(std::move(*edit));
+    return std::nullopt;
+}
+
+/// Takes over the class and hazard of the remedies that set a key; false if none does.
+bool apply_knowledge(Recommendation& advice, std::string_view key, const Question& question) {
+    bool is_known = false;
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (!sets(remedy, key)) {
+                continue;
+            }
+            is_known = true;
+            // A companion such as IOR's -t also goes with graver changes.
+            const bool is_own = !remedy.change.empty() && sets(remedy.change[0], key) && remedy.only_with.empty();
+            if (is_own || !key.starts_with('-')) {
+                advice.change_class = std::max(advice.change_class, remedy.change_class);
+                advice.hazard = remedy.hazard.empty() ? advice.hazard : remedy.hazard;
+            }
+        }
+    }
+    return is_known;
+}
+
+void judge_novelty(Recommendation& advice, const Novelty& novelty, const Question& question) {
+    for (const std::string& key : novelty.new_keys) {
+        if (!apply_knowledge(advice, key, question) && std::count(known_options.begin(), known_options.end(), key) == 0) {
+            advice.doubts.push_back(fmt::format("{} is not a setting that IOSage knows, and may not exist", key));
+        }
+    }
+    for (const std::string& key : novelty.changed_keys) {
+        if (!apply_knowledge(advice, key, question)) {
+            advice.doubts.push_back(fmt::format("IOSage does not know what else a change of {} does", key));
+        }
+    }
+    for (const std::string& program : novelty.programs) {
+        if (std::count(harmless_programs.begin(), harmless_programs.end(), program) == 0) {
+            advice.doubts.push_back(fmt::format("it adds or changes the command {}", program));
+        }
+        apply_knowledge(advice, program, question);
+    }
+    for (const std::string& construct : novelty.constructs) {
+        advice.doubts.push_back(fmt::format("it adds \"{}\", which can run a program or write a file", construct));
+    }
+}
+
+std::optional<std::string> refusal(const std::string& text, const Recommendation& advice, const Question& question) {
+    if (mentions(text, "lfs") && !is_on_lustre(question, advice)) {
+        return "it uses lfs, and the files are not on Lustre";
+    }
+    const Site& site = question.advisor.site();
+    std::string spaced = text;
+    std::replace_if(spaced.begin(), spaced.end(), [](char c) { return contains("=:;,\"'()<>", {&c, 1}); }, ' ');
+    for (const std::string_view word : split_words(spaced)) {
+        if (site.bans(word)) {
+            return fmt::format("the site bans {}", word);
+        }
+    }
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (site.bans(remedy) && !remedy.change.empty() && mentions(text, remedy.change[0].key)) {
+                return fmt::format("the site bans {}", remedy.id);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::string> check_edits(Recommendation& advice, const std::vector<ProposedEdit>& proposed,
+                                       const Question& question, const Prompt& prompt) {
+    std::string text = advice.summary;
+    for (const ProposedEdit& edit : proposed) {
+        if (auto cause = add_edit(advice, edit, question, prompt)) {
+            return cause;
+        }
+        text += '\n' + edit.new_text;
+    }
+    std::map<std::string, std::vector<jobfiles::TextEdit>> by_file;
+    for (const Edit& edit : advice.edits) {
+        by_file[edit.file].push_back(edit.bytes[0]);
+    }
+    for (const auto& [path, bytes] : by_file) {
+        const JobFile& file = *question.folder.find(path);
+        if (any_overlap(bytes) || fault_after(file, bytes)) {
+            return "its edits clash with each other";
+        }
+        judge_novelty(advice, compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax}), question);
+    }
+    // Advice without edits can name a hazardous setting too.
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (!remedy.hazard.empty() && !remedy.change.empty() && mentions(text, remedy.change[0].key)) {
+                advice.hazard = remedy.hazard;
+            }
+        }
+    }
+    return refusal(text, advice, question);
+}
+
+} // namespace iosage

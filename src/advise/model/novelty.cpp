@@ -1,0 +1,106 @@
+#include "advise/model/novelty.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "jobfiles/commands.h"
+#include "jobfiles/settings.h"
+
+namespace iosage {
+namespace {
+
+using jobfiles::JobFile;
+
+struct Content {
+    std::set<std::string> keys;
+    std::multiset<std::pair<std::string, std::string>> values;
+    /// Each command's program, with its operands: the words that are neither options nor their values.
+    std::multiset<std::pair<std::string, std::string>> commands;
+
+    void add(std::string_view key, std::string_view value) {
+        keys.insert(std::string(key));
+        values.emplace(key, value);
+    }
+};
+
+void add_command(Content& content, const jobfiles::ScriptCommand& command) {
+    for (const jobfiles::Word& word : command.assignments) {
+        content.add(word.text.substr(0, word.text.find('=')), word.text);
+    }
+    std::string operands;
+    for (std::size_t at = 1; at < command.words.size(); ++at) {
+        const std::string& text = command.words[at].text;
+        if (text.starts_with('-') || contains(text, "=")) {
+            const bool has_value = !contains(text, "=") && at + 1 < command.words.size() && !command.words[at + 1].text.starts_with('-');
+            // A word after a flag may be the program, which must not be swapped unseen.
+            const bool is_plain = has_value && !contains(command.words[at + 1].text, "/");
+            content.add(text.substr(0, text.find('=')), is_plain ? command.words[++at].text : text);
+        } else {
+            operands += ' ' + text;
+        }
+    }
+    if (!command.words.empty()) {
+        content.commands.emplace(command.words[0].text, operands);
+    }
+}
+
+Content content_of(const JobFile& file) {
+    Content content;
+    for (const jobfiles::Setting& setting : jobfiles::read_settings(file)) {
+        // In ADIOS2's XML a setting's name is the value of an attribute.
+        const bool is_name = setting.key.back() == "@key";
+        content.add(is_name ? setting.value : setting.key.back(), setting.value);
+    }
+    for (const jobfiles::ScriptCommand& command : jobfiles::read_commands(file)) {
+        add_command(content, command);
+    }
+    return content;
+}
+
+std::size_t occurrences(std::string_view text, std::string_view part) {
+    std::size_t count = 0;
+    for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part, at + 1)) {
+        ++count;
+    }
+    return count;
+}
+
+std::vector<std::string_view> constructs_of(jobfiles::Syntax syntax) {
+    switch (syntax) {
+    case jobfiles::Syntax::shell:
+        return {"$(", "`", ">", "<", "|", "#!"};
+    case jobfiles::Syntax::openfoam:
+        return {"#code", "#calc", "#include", "#{", "libs"};
+    case jobfiles::Syntax::plain:
+        return {"system(", "popen", "subprocess", "exec(", "eval(", "$(", "`", "://", "remove(", "unlink", "rmtree", "rm "};
+    default:
+        return {};
+    }
+}
+
+} // namespace
+
+Novelty compare_files(const JobFile& before, const JobFile& after) {
+    const Content old_content = content_of(before);
+    const Content new_content = content_of(after);
+    Novelty novelty;
+    for (const auto& entry : new_content.values) {
+        if (new_content.values.count(entry) > old_content.values.count(entry)) {
+            (old_content.keys.contains(entry.first) ? novelty.changed_keys : novelty.new_keys).push_back(entry.first);
+        }
+    }
+    for (const auto& command : new_content.commands) {
+        if (new_content.commands.count(command) > old_content.commands.count(command)) {
+            novelty.programs.push_back(command.first);
+        }
+    }
+    for (const std::string_view construct : constructs_of(before.syntax)) {
+        if (occurrences(after.text, construct) > occurrences(before.text, construct)) {
+            novelty.constructs.emplace_back(construct);
+        }
+    }
+    return novelty;
+}
+
+} // namespace iosage

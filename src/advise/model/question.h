@@ -1,0 +1,37 @@
+#pragma once
+
+#include "advise/advisor.h"
+#include "advise/anonymiser.h"
+
+namespace iosage {
+
+/// What a model is told of the detector's verdict. All but the first exist for comparison.
+enum class Gate {
+    detected,     ///< The detected patterns, with their cards and remedies.
+    none,         ///< Nothing: the model alone decides.
+    all_asserted, ///< Every pattern, as if detected.
+};
+
+struct QuestionStyle {
+    Gate gate = Gate::detected;
+    bool with_file_evidence = true;
+    /// Ask even if nothing is worth changing.
+    bool forced = false;
+    /// The most that the prompt may take, in estimated tokens.
+    std::size_t budget = 16000;
+};
+
+/// A job that a model is asked about, and all that its answer is checked against.
+struct Question {
+    JobView& job;
+    const Diagnosis& diagnosis;
+    const Advice& advice;
+    const std::vector<Card>& cards;
+    const Advisor& advisor;
+    const JobFolder& folder;
+    QuestionStyle style;
+    /// Null if names may be sent.
+    Anonymiser* anonymiser = nullptr;
+};
+
+} // namespace iosage

@@ -1,0 +1,137 @@
+#include "advise/number_facts.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/units.h"
+#include "detect/file_amounts.h"
+
+namespace iosage {
+namespace {
+
+using Number = std::optional<double>;
+
+Number ratio(double part, double whole) {
+    return whole > 0 ? Number(part / whole) : std::nullopt;
+}
+
+template <Amount Part> Number amount(const Facts& facts) {
+    return facts.behaviour().amounts[Part];
+}
+
+template <Amount Part, Amount Whole> Number per(const Facts& facts) {
+    return ratio(facts.behaviour().amounts[Part], facts.behaviour().amounts[Whole]);
+}
+
+template <class Measure> double sum(const Facts& facts, Measure measure) {
+    double total = 0;
+    for (const std::uint32_t index : facts.files()) {
+        total += measure(facts.job().activity().files[index]);
+    }
+    return total;
+}
+
+template <class Test> Number share_of_bytes(const Facts& facts, Test test) {
+    return ratio(sum(facts, [&](const FileUse& file) { return test(file) ? file.amounts[Amount::bytes] : 0; }),
+                 facts.behaviour().amounts[Amount::bytes]);
+}
+
+template <Module... Any> Number share_through(const Facts& facts) {
+    return share_of_bytes(facts, [](const FileUse& file) { return file.modules.has_any({Any...}); });
+}
+
+Number shared_share(const Facts& facts) {
+    return share_of_bytes(facts, [](const FileUse& file) { return file.is_shared; });
+}
+
+Number collective_share(const Facts& facts) {
+    return share_of_bytes(facts, [](const FileUse& file) { return file.is_collective; });
+}
+
+Number software_share(const Facts& facts) {
+    return ratio(sum(facts, [](const FileUse& file) { return file.role == FileRole::software ? 1.0 : 0.0; }),
+                 static_cast<double>(facts.files().size()));
+}
+
+double total_size(const Facts& facts) {
+    return sum(facts, [](const FileUse& file) { return file.size; });
+}
+
+Number busy_ranks(const Facts& facts) {
+    const Behaviour& behaviour = facts.behaviour();
+    return behaviour.leading_ranks.empty() ? behaviour.active_ranks : static_cast<double>(behaviour.leading_ranks.size());
+}
+
+Number run_share(const Facts& facts) {
+    return ratio(facts.behaviour().slowest_seconds, facts.job().profile().job.runtime_seconds.value_or(0));
+}
+
+Number stripe_count(const Facts& facts) {
+    if (const FileUse* file = facts.largest(); file != nullptr && file->layout != nullptr) {
+        return static_cast<double>(targets_in_use(*file->layout, file->size).size());
+    }
+    const SiteFileSystem* system = facts.site_file_system();
+    return system == nullptr ? std::nullopt : system->stripe_count;
+}
+
+/// A stripe per node, within what the file system has. Lustre allows no more than 2000.
+Number stripes(const Facts& facts) {
+    const SiteFileSystem* system = facts.site_file_system();
+    constexpr double most = 2000;
+    return std::min(std::max(facts.setup().nodes, 2.0), system == nullptr ? most : system->storage_targets.value_or(most));
+}
+
+/// A file per node, and never so few that one or two ranks do all the work again.
+Number writers(const Facts& facts) {
+    return std::min(std::max(facts.setup().nodes, 4.0), facts.behaviour().processes);
+}
+
+/// One core stays with the process that consumes the data. Each worker holds its own batches in memory.
+Number workers(const Facts& facts) {
+    return std::clamp(facts.setup().cores_per_rank.value_or(5) - 1, 1.0, 8.0);
+}
+
+constexpr auto table = std::to_array<NumberFact>({
+    {"processes", [](const Facts& facts) -> Number { return facts.behaviour().processes; }},
+    {"nodes", [](const Facts& facts) -> Number { return facts.setup().nodes; }},
+    {"busy_ranks", busy_ranks},
+    {"busiest_rank_share", [](const Facts& facts) -> Number { return facts.behaviour().busiest_rank_share; }},
+    {"run_share", run_share},
+    {"files", amount<Amount::files>},
+    {"bytes", amount<Amount::bytes>},
+    {"file_size", [](const Facts& facts) { return ratio(total_size(facts), static_cast<double>(facts.files().size())); }},
+    {"mebibytes_per_rank", [](const Facts& facts) { return ratio(total_size(facts) / MiB, facts.behaviour().processes); }},
+    {"passes", [](const Facts& facts) { return ratio(facts.behaviour().amounts[Amount::bytes], total_size(facts)); }},
+    {"request_size", per<Amount::bytes, Amount::requests>},
+    {"opens_per_file", per<Amount::metadata_calls, Amount::files>},
+    {"written_share", per<Amount::bytes_written, Amount::bytes>},
+    {"jump_share", per<Amount::jump_bytes, Amount::bytes>},
+    {"synced_share", per<Amount::synced_bytes, Amount::bytes>},
+    {"repeated_share", per<Amount::repeated_bytes, Amount::bytes>},
+    {"one_stripe_share", per<Amount::one_stripe_bytes, Amount::bytes>},
+    {"shared_share", shared_share},
+    {"collective_share", collective_share},
+    {"mpiio_share", share_through<Module::mpiio>},
+    {"stdio_share", share_through<Module::stdio>},
+    {"pnetcdf_share", share_through<Module::pnetcdf_file, Module::pnetcdf_var>},
+    {"software_share", software_share},
+    {"stripe_count", stripe_count},
+    {"stripes", stripes},
+    {"writers", writers},
+    {"workers", workers},
+});
+
+} // namespace
+
+std::span<const NumberFact> number_facts() {
+    return table;
+}
+
+const NumberFact* find_number_fact(std::string_view name) {
+    const auto* const found =
+        std::find_if(table.begin(), table.end(), [&](const NumberFact& fact) { return fact.name == name; });
+    return found == table.end() ? nullptr : found;
+}
+
+} // namespace iosage

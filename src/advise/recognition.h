@@ -1,0 +1,14 @@
+#pragma once
+
+#include "advise/job_setup.h"
+#include "detect/observation.h"
+
+namespace iosage {
+
+/// Whether a job shows any of a stack's signs.
+bool uses_stack(const Stack& stack, const JobView& job, const JobSetup& setup);
+
+/// The job files that hold a stack's settings, the likeliest first.
+std::vector<const jobfiles::JobFile*> settings_files(const Stack& stack, const JobSetup& setup);
+
+} // namespace iosage

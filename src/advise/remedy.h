@@ -1,0 +1,100 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "advise/condition.h"
+#include "advise/recommendation.h"
+#include "jobfiles/settings.h"
+#include "model/module.h"
+
+// docs/remedies.md describes every field here, under the name that it has in the files.
+namespace iosage {
+
+enum class ActionKind { setting, variable, option, hint, lines, stripes, broadcast, lammps_split, lammps_dump, argument };
+
+/// One setting of a remedy. Its texts may hold placeholders such as {nodes}.
+struct Action {
+    ActionKind kind = ActionKind::setting;
+    /// The name to show.
+    std::string key;
+    std::map<jobfiles::Syntax, jobfiles::KeyPath> paths;
+    /// The spellings of a command-line option, which overrides a setting.
+    std::vector<std::string> options;
+    /// The other programs that need the option, or the Python calls that take the argument.
+    std::vector<std::string> of;
+    std::vector<std::string> lines;
+    /// The variable that holds a hint, if not the MPI library's.
+    std::string carrier;
+
+    std::string value;
+    std::vector<std::string> enough;
+    std::optional<std::string> default_value;
+    bool remove = false;
+    bool if_present = false;
+    bool by_hand = false;
+};
+
+/// The findings and files that a rule concerns.
+struct Occasion {
+    std::vector<std::string> findings;
+    std::vector<std::string> programs;
+    std::vector<std::string> files;
+    std::vector<std::string> except_files;
+    std::vector<Condition> when;
+};
+
+struct Remedy {
+    std::string id;
+    Occasion occasion;
+    std::string summary;
+    ChangeClass change_class = ChangeClass::same_data;
+    std::string effect;
+    std::string hazard;
+    std::string needs;
+    std::string not_when;
+    std::string confirm;
+    std::string where;
+    std::string unverified;
+    /// The pattern may remain with the change made, so finding it made says nothing about the log's age.
+    bool only_eases = false;
+    /// The first is the change itself; the others go with it.
+    std::vector<Action> change;
+    /// Settings that must all be in force.
+    std::vector<Action> only_with;
+    /// Other ways of making the same change.
+    std::vector<Action> same_as;
+};
+
+struct ByDesign {
+    Occasion occasion;
+    std::string reason;
+};
+
+/// Any one sign is enough. A stack without signs is always there.
+struct Signs {
+    std::vector<std::string> programs;
+    std::vector<std::string> arguments;
+    std::vector<std::string> files;
+    ModuleSet modules;
+    std::vector<std::string> job_files;
+    std::vector<std::string> text;
+};
+
+/// The closer a setting is to the application, the sooner it is tried.
+enum class Level { site, application, library, system, code };
+
+/// An application, library or system with its remedies: knowledge/remedies/NAME.toml.
+struct Stack {
+    std::string title;
+    Level level = Level::code;
+    std::optional<Signs> signs;
+    /// How its settings file is told from others: by name, or by what it holds.
+    std::vector<std::string> settings_names;
+    std::vector<std::string> settings_text;
+    std::vector<ByDesign> by_design;
+    std::vector<Remedy> remedies;
+};
+
+} // namespace iosage

@@ -1,0 +1,219 @@
+#include "advise/remedy_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "advise/facts.h"
+#include "base/text.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::int64_t format_version = 1;
+
+constexpr std::array<std::pair<std::string_view, ActionKind>, 10> action_keys{{
+    {"setting", ActionKind::setting},
+    {"variable", ActionKind::variable},
+    {"option", ActionKind::option},
+    {"hint", ActionKind::hint},
+    {"lines", ActionKind::lines},
+    {"stripes", ActionKind::stripes},
+    {"broadcast", ActionKind::broadcast},
+    {"lammps_split", ActionKind::lammps_split},
+    {"lammps_dump", ActionKind::lammps_dump},
+    {"argument", ActionKind::argument},
+}};
+
+std::string checked_template(const Node& place, const std::string& text) {
+    if (const auto unknown = unknown_placeholder(text)) {
+        throw place.error(fmt::format("{{{}}} is not a known fact", *unknown), "use one of " + join(fact_names(), ", "));
+    }
+    return text;
+}
+
+std::string template_at(const Node& table, std::string_view key) {
+    const Node* value = table.find(key);
+    return value == nullptr ? "" : checked_template(*value, value->text());
+}
+
+std::vector<std::string> templates_at(const Node& table, std::string_view key) {
+    std::vector<std::string> texts = table.texts_or_none(key);
+    for (const std::string& text : texts) {
+        checked_template(table.at(key), text);
+    }
+    return texts;
+}
+
+const std::vector<Node>& items_or_none(const Node& table, std::string_view key) {
+    static const std::vector<Node> none;
+    const Node* list = table.find(key);
+    return list == nullptr ? none : list->items();
+}
+
+void read_paths(const Node& table, Action& action) {
+    for (const Node& path : table.members()) {
+        const auto syntax = jobfiles::syntax_named(path.key());
+        if (!syntax || path.texts().empty()) {
+            throw path.error("this is not a syntax with a key", R"(write, say, setting.namelist = ["group", "key"])");
+        }
+        action.paths[*syntax] = path.texts();
+        action.key = action.key.empty() ? path.texts().back() : action.key;
+    }
+}
+
+Action read_action(const Node& table) {
+    table.allow_keys({"setting", "variable", "option", "hint", "lines", "stripes", "broadcast", "lammps_split",
+                      "lammps_dump", "argument", "key", "of", "carrier", "value", "enough", "default", "remove",
+                      "if_present", "by_hand"});
+    const auto* const kind = std::find_if(action_keys.begin(), action_keys.end(),
+                                          [&](const auto& entry) { return table.find(entry.first) != nullptr; });
+    if (kind == action_keys.end()) {
+        throw table.error("this change names nothing to set", "add setting, variable, option, hint or lines");
+    }
+    Action action;
+    action.kind = kind->second;
+    const Node& subject = table.at(kind->first);
+    if (action.kind == ActionKind::setting) {
+        read_paths(subject, action);
+    } else if (const std::vector<std::string> names = subject.texts(); !names.empty()) {
+        action.key = names[0];
+    }
+    if (action.key.empty()) {
+        throw subject.error("this is empty", "name what is to be set");
+    }
+    action.key = table.text_or("key", action.key);
+    action.options = table.texts_or_none("option");
+    action.of = table.texts_or_none("of");
+    action.lines = templates_at(table, "lines");
+    action.carrier = table.text_or("carrier", "");
+    action.value = template_at(table, "value");
+    action.enough = templates_at(table, "enough");
+    if (const Node* usual = table.find("default")) {
+        action.default_value = usual->text();
+    }
+    action.remove = table.flag_or("remove", false);
+    action.if_present = table.flag_or("if_present", false);
+    action.by_hand = table.flag_or("by_hand", false);
+    return action;
+}
+
+std::vector<Action> read_actions(const Node& table, std::string_view key) {
+    std::vector<Action> actions;
+    for (const Node& item : items_or_none(table, key)) {
+        actions.push_back(read_action(item));
+    }
+    return actions;
+}
+
+Occasion read_occasion(const Node& table) {
+    Occasion occasion{table.at("findings").texts(), table.texts_or_none("programs"), table.texts_or_none("files"),
+                      table.texts_or_none("except_files"), {}};
+    for (const std::string& text : table.texts_or_none("when")) {
+        const auto condition = parse_condition(text);
+        if (!condition) {
+            throw table.at("when").error(fmt::format("\"{}\" is not a condition", text),
+                                         "write FACT < VALUE, with <, <=, =, !=, >= or > and one of " +
+                                             join(fact_names(), ", "));
+        }
+        occasion.when.push_back(*condition);
+    }
+    return occasion;
+}
+
+Signs read_signs(const Node& table) {
+    table.allow_keys({"programs", "arguments", "files", "modules", "job_files", "text"});
+    Signs signs{table.texts_or_none("programs"),  table.texts_or_none("arguments"), table.texts_or_none("files"), {},
+                table.texts_or_none("job_files"), table.texts_or_none("text")};
+    for (const std::string& name : table.texts_or_none("modules")) {
+        const auto module = module_named(name);
+        if (!module) {
+            throw table.at("modules").error(fmt::format("{} is not a Darshan module", name), "use a name such as H5F");
+        }
+        signs.modules.add(*module);
+    }
+    return signs;
+}
+
+Level read_level(const Node& value) {
+    constexpr std::array<std::string_view, 5> names{"site", "application", "library", "system", "code"};
+    const auto* const found = std::find(names.begin(), names.end(), value.text());
+    if (found == names.end()) {
+        throw value.error("this is not a level", "use application, library, system or code");
+    }
+    return static_cast<Level>(found - names.begin());
+}
+
+Stack read_stack(const Node& root) {
+    if (root.at("format_version").integer(1, INT32_MAX) > format_version) {
+        throw root.at("format_version").error("these remedies are for a newer IOSage", "upgrade IOSage");
+    }
+    root.allow_keys({"format_version", "title", "level", "where", "recognise", "settings", "by_design", "remedy"});
+    Stack stack;
+    stack.title = root.at("title").text();
+    stack.level = read_level(root.at("level"));
+    if (const Node* signs = root.find("recognise")) {
+        stack.signs = read_signs(*signs);
+    }
+    if (const Node* settings = root.find("settings")) {
+        settings->allow_keys({"names", "text"});
+        stack.settings_names = settings->texts_or_none("names");
+        stack.settings_text = settings->texts_or_none("text");
+    }
+    for (const Node& table : items_or_none(root, "by_design")) {
+        table.allow_keys({"findings", "programs", "files", "except_files", "when", "reason"});
+        stack.by_design.push_back({read_occasion(table), table.at("reason").text()});
+    }
+    for (const Node& table : items_or_none(root, "remedy")) {
+        stack.remedies.push_back(read_remedy(table, root.text_or("where", "")));
+    }
+    return stack;
+}
+
+} // namespace
+
+Remedy read_remedy(const Node& table, std::string_view stack_where) {
+    table.allow_keys({"id", "findings", "programs", "files", "except_files", "when", "summary", "class", "effect",
+                      "hazard", "needs", "not_when", "confirm", "where", "unverified", "only_eases", "change",
+                      "only_with", "same_as"});
+    const auto change_class = class_lettered(table.at("class").text());
+    if (!change_class) {
+        throw table.at("class").error("this is not a class", "use A (same data), B (other layout) or C (less data)");
+    }
+    return {.id = table.at("id").text(),
+            .occasion = read_occasion(table),
+            .summary = checked_template(table.at("summary"), table.at("summary").text()),
+            .change_class = *change_class,
+            .effect = template_at(table, "effect"),
+            .hazard = template_at(table, "hazard"),
+            .needs = template_at(table, "needs"),
+            .not_when = template_at(table, "not_when"),
+            .confirm = template_at(table, "confirm"),
+            .where = table.text_or("where", stack_where),
+            .unverified = template_at(table, "unverified"),
+            .only_eases = table.flag_or("only_eases", false),
+            .change = read_actions(table, "change"),
+            .only_with = read_actions(table, "only_with"),
+            .same_as = read_actions(table, "same_as")};
+}
+
+std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge) {
+    std::vector<Stack> stacks;
+    std::set<std::string> ids;
+    for (const std::string& name : knowledge.list("remedies")) {
+        const KnowledgeFile file = knowledge.named_or_path("remedies", name);
+        stacks.push_back(read_stack(parse_toml(file.content, file.source)));
+        for (const Remedy& remedy : stacks.back().remedies) {
+            if (!ids.insert(remedy.id).second) {
+                throw Error(ErrorKind::invalid, file.source, fmt::format("a remedy {} exists already", remedy.id),
+                            "give it another id");
+            }
+        }
+    }
+    std::stable_sort(stacks.begin(), stacks.end(), [](const Stack& a, const Stack& b) { return a.level < b.level; });
+    return stacks;
+}
+
+} // namespace iosage

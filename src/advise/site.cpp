@@ -1,0 +1,81 @@
+#include "advise/site.h"
+
+#include <algorithm>
+
+#include "advise/remedy_file.h"
+#include "base/glob.h"
+#include "base/text.h"
+
+namespace iosage {
+namespace {
+
+std::optional<double> count_at(const Node& table, std::string_view key) {
+    const Node* value = table.find(key);
+    return value == nullptr ? std::nullopt : std::optional(static_cast<double>(value->integer(1, INT32_MAX)));
+}
+
+void read_facts(const Node& table, Site& site) {
+    table.allow_keys({"mpi", "ranks_per_node", "local_scratch", "ban", "llm_urls", "file_system"});
+    site.mpi = lower_case(table.text_or("mpi", ""));
+    if (!site.mpi.empty() && site.mpi != "mpich" && site.mpi != "cray" && site.mpi != "open-mpi") {
+        throw table.at("mpi").error("this is not a known MPI",
+                                    "use cray, open-mpi, or mpich (also for Intel MPI and MVAPICH)");
+    }
+    site.ranks_per_node = count_at(table, "ranks_per_node");
+    site.local_scratch = table.text_or("local_scratch", "");
+    for (const std::string& pattern : table.texts_or_none("ban")) {
+        site.banned.push_back(lower_case(pattern));
+    }
+    if (const Node* urls = table.find("llm_urls")) {
+        site.llm_urls = urls->texts();
+    }
+    if (const Node* list = table.find("file_system")) {
+        for (const Node& item : list->items()) {
+            item.allow_keys({"path", "type", "storage_targets", "stripe_count"});
+            site.file_systems.push_back({item.at("path").text(), lower_case(item.text_or("type", "")),
+                                         count_at(item, "storage_targets"), count_at(item, "stripe_count")});
+        }
+    }
+}
+
+} // namespace
+
+bool lies_in(std::string_view path, std::string_view folder) {
+    return path.starts_with(folder) && (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+}
+
+const SiteFileSystem* Site::file_system_of(std::string_view path) const {
+    const SiteFileSystem* best = nullptr;
+    for (const SiteFileSystem& system : file_systems) {
+        if (lies_in(path, system.path) && (best == nullptr || system.path.size() > best->path.size())) {
+            best = &system;
+        }
+    }
+    return best;
+}
+
+bool Site::bans(std::string_view name) const {
+    return !banned.empty() && matches_any(banned, lower_case(name));
+}
+
+bool Site::bans(const Remedy& remedy) const {
+    return bans(remedy.id) ||
+           std::any_of(remedy.change.begin(), remedy.change.end(), [&](const Action& step) { return bans(step.key); });
+}
+
+Site read_site(const Node& root) {
+    Site site;
+    site.own.title = "This site";
+    site.own.level = Level::site;
+    if (const Node* facts = root.find("site")) {
+        read_facts(*facts, site);
+    }
+    if (const Node* remedies = root.find("remedy")) {
+        for (const Node& table : remedies->items()) {
+            site.own.remedies.push_back(read_remedy(table, "the job script"));
+        }
+    }
+    return site;
+}
+
+} // namespace iosage

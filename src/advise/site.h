@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "advise/remedy.h"
+#include "base/document.h"
+
+namespace iosage {
+
+struct SiteFileSystem {
+    std::string path;
+    std::string type;
+    std::optional<double> storage_targets;
+    /// The default, for logs without Lustre records.
+    std::optional<double> stripe_count;
+};
+
+/// What a site's support team knows about its machine.
+struct Site {
+    std::string mpi;
+    std::optional<double> ranks_per_node;
+    std::string local_scratch;
+    std::vector<SiteFileSystem> file_systems;
+    /// Patterns for the ids of remedies and the names of settings.
+    std::vector<std::string> banned;
+    /// Patterns for where a prompt may go; without them, anywhere.
+    std::optional<std::vector<std::string>> llm_urls;
+    Stack own;
+
+    /// The one with the longest path that holds the file.
+    [[nodiscard]] const SiteFileSystem* file_system_of(std::string_view path) const;
+    [[nodiscard]] bool bans(std::string_view name) const;
+    [[nodiscard]] bool bans(const Remedy& remedy) const;
+};
+
+/// Reads [site] and [[remedy]] of a site file.
+Site read_site(const Node& root);
+
+/// Whether a path is a folder or lies below it.
+bool lies_in(std::string_view path, std::string_view folder);
+
+} // namespace iosage

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace iosage {
+
+/// `*` stands for any text, slashes included, `?` for any one byte and `#` for any one digit.
+bool matches_glob(std::string_view pattern, std::string_view text);
+bool matches_any(std::span<const std::string> patterns, std::string_view text);
+
+/// A pattern without a slash is matched against the file's name alone.
+bool path_matches(std::string_view pattern, std::string_view path);
+bool path_matches_any(std::span<const std::string> patterns, std::string_view path);
+
+} // namespace iosage
