@@ -2,10 +2,25 @@
 
 #include <fmt/format.h>
 
+#include "advise/remedy_file.h"
+#include "app/hidden_names.h"
 #include "base/input_file.h"
 #include "formats/source.h"
 
 namespace iosage {
+
+namespace {
+
+Site load_site(const Settings& settings) {
+    return settings.site ? read_site(parse_toml(read_file(*settings.site), *settings.site)) : Site();
+}
+
+} // namespace
+
+PublicWords load_public_words(const Settings& settings) {
+    const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
+    return load_public_words(knowledge, load_stacks(knowledge));
+}
 
 Model load_model(const Settings& settings, const KnowledgeFiles& knowledge) {
     if (settings.model) {
@@ -18,7 +33,11 @@ Model load_model(const Settings& settings, const KnowledgeFiles& knowledge) {
 Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
     : knowledge_(settings.knowledge.value_or("")), cards_(load_cards(knowledge_)),
       detector_(kind == DetectorKind::rules ? Detector::from_rules() : Detector(load_model(settings, knowledge_))),
-      threshold_(settings.threshold.value_or(default_threshold)) {
+      threshold_(settings.threshold.value_or(default_threshold)), advisor_(knowledge_, load_site(settings)) {
+    if (settings.knowledge) {
+        // A fault in a user's remedies is reported once and now, not for each log that needs them.
+        static_cast<void>(advisor_.stacks());
+    }
     if (detector_.model() == nullptr) {
         return;
     }
@@ -32,15 +51,36 @@ Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
     }
 }
 
-JobReport Diagnoser::diagnose(const Profile& profile) const {
+JobReport Diagnoser::diagnose(const Profile& profile, const Aids& aids) const {
+    static const JobFolder no_files;
+    const JobFolder& folder = aids.folder == nullptr ? no_files : *aids.folder;
     JobView job(profile);
-    JobReport report{iosage::diagnose(job, detector_, cards_, threshold_), {}};
-    report.recommendations = recommend(report.diagnosis, cards_);
+    JobReport report;
+    report.diagnosis = iosage::diagnose(job, aids.detector == nullptr ? detector_ : *aids.detector, cards_, threshold_);
+    report.advice = advisor_.advise(job, report.diagnosis, cards_, folder);
+    report.job_folder = folder.root;
+    std::vector<std::string>& warnings = report.diagnosis.warnings;
+    warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
+
+    std::optional<Anonymiser> anonymiser;
+    if (aids.public_words != nullptr) {
+        anonymiser.emplace(*aids.public_words).learn(profile, folder);
+    }
+    if (aids.consultant != nullptr) {
+        report.consultation = aids.consultant->consult({job, report.diagnosis, report.advice, cards_, advisor_, folder,
+                                                        aids.consultant->style(), anonymiser ? &*anonymiser : nullptr});
+        std::vector<Recommendation>& from_model = report.consultation->recommendations;
+        std::move(from_model.begin(), from_model.end(), std::back_inserter(report.advice.recommendations));
+        from_model.clear();
+    }
+    if (anonymiser) {
+        hide_names(report, folder, *anonymiser);
+    }
     return report;
 }
 
-JobReport Diagnoser::diagnose(const std::string& path) const {
-    return diagnose(Source::open(path).read_profile(diagnosed_modules));
+JobReport Diagnoser::diagnose(const std::string& path, const Aids& aids) const {
+    return diagnose(Source::open(path).read_profile(diagnosed_modules), aids);
 }
 
 } // namespace iosage

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "advise/recommendation.h"
+#include "advise/advisor.h"
+#include "advise/anonymiser.h"
+#include "app/consultant.h"
 #include "app/settings.h"
 #include "detect/diagnosis.h"
 
@@ -8,7 +10,21 @@ namespace iosage {
 
 struct JobReport {
     Diagnosis diagnosis;
-    std::vector<Recommendation> recommendations;
+    Advice advice;
+    /// The folder that edits' files count from; empty without job files.
+    std::string job_folder;
+    /// Empty unless a language model was wanted.
+    std::optional<Consultation> consultation;
+};
+
+/// What a diagnosis may draw on besides the log. Each may be null.
+struct Aids {
+    const JobFolder* folder = nullptr;
+    const Consultant* consultant = nullptr;
+    /// With these, all other words in names are hidden.
+    const PublicWords* public_words = nullptr;
+    /// Instead of the diagnoser's own.
+    const Detector* detector = nullptr;
 };
 
 enum class DetectorKind { model, rules };
@@ -16,22 +32,28 @@ enum class DetectorKind { model, rules };
 /// The model that the settings name, or the shipped one.
 Model load_model(const Settings& settings, const KnowledgeFiles& knowledge);
 
+/// The words that --anonymize leaves in names.
+PublicWords load_public_words(const Settings& settings);
+
 /// Holds what every diagnosis needs. Its methods may be called from many threads.
 class Diagnoser {
 public:
     Diagnoser(const Settings& settings, DetectorKind kind);
 
-    [[nodiscard]] JobReport diagnose(const Profile& profile) const;
-    [[nodiscard]] JobReport diagnose(const std::string& path) const;
+    [[nodiscard]] JobReport diagnose(const Profile& profile, const Aids& aids = {}) const;
+    [[nodiscard]] JobReport diagnose(const std::string& path, const Aids& aids = {}) const;
 
     [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
     [[nodiscard]] const Detector& detector() const { return detector_; }
+    [[nodiscard]] const Advisor& advisor() const { return advisor_; }
+    [[nodiscard]] const KnowledgeFiles& knowledge() const { return knowledge_; }
 
 private:
     KnowledgeFiles knowledge_;
     std::vector<Card> cards_;
     Detector detector_;
     double threshold_;
+    Advisor advisor_;
 };
 
 } // namespace iosage

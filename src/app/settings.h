@@ -12,6 +12,11 @@ struct Settings {
     std::optional<std::string> model;
     std::optional<std::string> knowledge;
     std::optional<std::string> log_dir;
+    /// The site's file. It gives defaults for all the others, so no file can set it.
+    std::optional<std::string> site;
+    std::optional<std::string> llm_provider;
+    std::optional<std::string> llm_url;
+    std::optional<std::string> llm_model;
 };
 
 inline constexpr unsigned most_threads = 4096;

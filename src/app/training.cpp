@@ -12,18 +12,6 @@
 namespace iosage {
 namespace {
 
-Recipe prepare_recipe(const TrainingRequest& request, const KnowledgeFiles& knowledge) {
-    Recipe recipe = load_recipe(request.recipe, knowledge);
-    for (const std::string& assignment : request.overrides) {
-        const auto [name, value] = split_assignment(assignment);
-        recipe.set(name, value);
-    }
-    if (!request.seeds.empty()) {
-        recipe.seeds = request.seeds;
-    }
-    return recipe;
-}
-
 std::vector<std::string> patterns_of(const Recipe& recipe) {
     std::vector<std::string> names;
     for (const PatternRecipe& pattern : recipe.patterns) {
@@ -37,17 +25,6 @@ std::vector<std::string> patterns_of(const Recipe& recipe) {
 Error no_data_error() {
     return usage_error("no labelled runs were named",
                        "give --data with a folder that has a labels.csv, a label file, or a feature table");
-}
-
-TrainingData data_for(const Recipe& recipe, DataRequest request, const KnowledgeFiles& knowledge, unsigned threads) {
-    if (request.labelled.empty()) {
-        std::error_code ignored;
-        if (!std::filesystem::exists(recipe.data, ignored)) {
-            throw no_data_error();
-        }
-        request.labelled = {recipe.data};
-    }
-    return load_training_data(request, patterns_of(recipe), recipe.feature_set, recipe.weak_share, knowledge, threads);
 }
 
 void add_results(EvaluationReport& report, const Trials& trials, const std::vector<std::string>& patterns,
@@ -83,6 +60,29 @@ EvaluationReport score_finished_detector(const EvaluationRequest& request, const
 }
 
 } // namespace
+
+Recipe prepare_recipe(const TrainingRequest& request, const KnowledgeFiles& knowledge) {
+    Recipe recipe = load_recipe(request.recipe, knowledge);
+    for (const std::string& assignment : request.overrides) {
+        const auto [name, value] = split_assignment(assignment);
+        recipe.set(name, value);
+    }
+    if (!request.seeds.empty()) {
+        recipe.seeds = request.seeds;
+    }
+    return recipe;
+}
+
+TrainingData data_for(const Recipe& recipe, DataRequest request, const KnowledgeFiles& knowledge, unsigned threads) {
+    if (request.labelled.empty()) {
+        std::error_code ignored;
+        if (!std::filesystem::exists(recipe.data, ignored)) {
+            throw no_data_error();
+        }
+        request.labelled = {recipe.data};
+    }
+    return load_training_data(request, patterns_of(recipe), recipe.feature_set, recipe.weak_share, knowledge, threads);
+}
 
 TrainedModel train(const TrainingRequest& request, const Settings& settings) {
     const KnowledgeFiles knowledge(settings.knowledge.value_or(""));

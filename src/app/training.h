@@ -17,6 +17,11 @@ struct TrainingRequest {
     std::vector<int> seeds;
 };
 
+/// The named recipe with the request's changes.
+Recipe prepare_recipe(const TrainingRequest& request, const KnowledgeFiles& knowledge);
+/// The requested runs, or else the recipe's own.
+TrainingData data_for(const Recipe& recipe, DataRequest request, const KnowledgeFiles& knowledge, unsigned threads);
+
 struct TrainedModel {
     Model model;
     std::size_t trusted_runs = 0;

@@ -31,4 +31,12 @@ inline constexpr std::size_t document_bytes = 1 * GiB;
 inline constexpr std::size_t document_depth = 64;
 inline constexpr std::size_t tree_depth = 32;
 
+/// A job file that is named; a larger one is data.
+inline constexpr std::size_t job_file_bytes = 4 * MiB;
+/// What the search of a job folder takes, and how far it looks.
+inline constexpr std::size_t found_job_file_bytes = 256 * KiB;
+inline constexpr std::size_t found_job_files = 200;
+inline constexpr std::size_t job_folder_depth = 3;
+inline constexpr std::size_t job_folder_entries = 20'000;
+
 } // namespace iosage::limits

@@ -123,6 +123,10 @@ void add_knowledge_option(Command& command, Settings& settings) {
     command.option("--knowledge", "FOLDER", settings.knowledge, "Files that add to or replace the built-in knowledge");
 }
 
+void add_anonymise_option(Command& command, bool& anonymise) {
+    command.flag("--anonymize", anonymise, "Hide user and path names");
+}
+
 void add_model_options(Command& command, Settings& settings) {
     command.option("--model", "FILE", settings.model, "Use this model instead of the built-in one");
     add_knowledge_option(command, settings);

@@ -36,6 +36,7 @@ void add_detector_options(Command& command, Settings& settings, DetectorKind& ki
 void add_training_options(Command& command, TrainingRequest& request);
 void add_threads_option(Command& command, Settings& settings);
 void add_knowledge_option(Command& command, Settings& settings);
+void add_anonymise_option(Command& command, bool& anonymise);
 
 /// Throws a usage Error that names the option.
 double number_option(std::string_view option, const std::string& text, double lowest, double highest);

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "cli/advice_run.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
@@ -18,6 +19,7 @@ struct Options {
     Settings settings;
     DetectorKind detector = DetectorKind::model;
     std::vector<std::string> fail_on;
+    AdviceOptions advice;
 };
 
 std::vector<std::string> checked_conditions(const std::vector<std::string>& lists, const std::vector<Card>& cards) {
@@ -46,16 +48,18 @@ class DiagnoseRun {
 public:
     DiagnoseRun(const Options& options, const Settings& settings, InputList inputs)
         : threads_(settings.threads.value_or(0)), inputs_(std::move(inputs)), diagnoser_(settings, options.detector),
-          conditions_(checked_conditions(options.fail_on, diagnoser_.cards())), out_(options.output.path),
+          conditions_(checked_conditions(options.fail_on, diagnoser_.cards())),
+ advice_(options.advice, settings, diagnoser_, options.output), out_(options.output.path),
           stream_(out_, options.output.format(), style_for(out_), inputs_.is_plural && !options.input.merge,
                   diagnoser_.cards()) {
         std::for_each(inputs_.errors.begin(), inputs_.errors.end(), [&](const Error& error) { fail(error); });
+        std::for_each(advice_.errors().begin(), advice_.errors().end(), [&](const Error& error) { fail(error); });
     }
 
     void diagnose_each() {
         run_in_order(inputs_.paths.size(), threads_, [&](std::size_t index) -> Completion {
             try {
-                return prepare(diagnoser_.diagnose(inputs_.paths[index]));
+                return prepare(diagnoser_.diagnose(inputs_.paths[index], advice_.aids()));
             } catch (...) {
                 return [this, error = current_input_error(inputs_.paths[index])] {
                     fail(error);
@@ -69,14 +73,16 @@ public:
         const MergedInputs merged = read_merged(inputs_.paths, diagnosed_modules, threads_);
         std::for_each(merged.errors.begin(), merged.errors.end(), [&](const Error& error) { fail(error); });
         if (merged.profile) {
-            prepare(diagnoser_.diagnose(*merged.profile))();
+            prepare(diagnoser_.diagnose(*merged.profile, advice_.aids()))();
         }
     }
 
     ExitStatus finish(bool to_file) {
         progress_.clear();
         // A run that produced nothing must not replace an earlier result.
-        if (written_ || !to_file) {
+        if (advice_.replaces_report()) {
+            out_.commit();
+        } else if (written_ || !to_file) {
             stream_.finish();
         }
         if (job_to_merge_) {
@@ -92,6 +98,17 @@ public:
 
 private:
     Completion prepare(const JobReport& report) {
+        if (advice_.has_extras()) {
+            return [this, report, show = prepare_report(report)] {
+                progress_.clear();
+                show();
+                advice_.finish(report, out_);
+            };
+        }
+        return prepare_report(report);
+    }
+
+    Completion prepare_report(const JobReport& report) {
         const JobSummary& job = report.diagnosis.job;
         return [this, text = stream_.render(report), matched = matches(report.diagnosis, conditions_),
                 lone_process_of = job.processes == 1 ? job.id : std::nullopt] {
@@ -101,7 +118,9 @@ private:
             last_lone_process_of_ = lone_process_of;
             matched_ = matched_ || matched;
             written_ = true;
-            stream_.write(text);
+            if (!advice_.replaces_report()) {
+stream_.write(text);
+}
             if (on_terminal_) {
                 progress_.clear();
                 out_.flush();
@@ -120,6 +139,7 @@ private:
     InputList inputs_;
     Diagnoser diagnoser_;
     std::vector<std::string> conditions_;
+    AdviceRun advice_;
     OutputFile out_;
     bool on_terminal_ = out_.is_terminal();
     DiagnosisStream stream_;
@@ -132,10 +152,12 @@ private:
     bool matched_ = false;
 };
 
-ExitStatus run(const Options& options) {
+ExitStatus run(Options options) {
+    options.advice.move_logs_to(options.input.paths);
     const Settings settings = resolve_settings(options.settings);
     InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
+    options.advice.check(inputs.is_plural && !options.input.merge);
     DiagnoseRun run(options, settings, std::move(inputs));
     if (options.input.merge) {
         run.diagnose_as_one();
@@ -154,9 +176,13 @@ Action declare_diagnose(Command& command) {
                        {Format::text, Format::json, Format::jsonl, Format::csv, Format::markdown});
     command.repeated("--fail-on", "WHAT,...", options->fail_on,
                      "Exit with status 3 on a finding: any, costly, storage, or a pattern's name");
+    add_advice_options(command, options->advice, options->settings);
     add_detector_options(command, options->settings, options->detector);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage job.darshan
+  iosage job.darshan --job-files namelist.input job.slurm     name the lines to change
+  iosage job.darshan --job-files . --patch fix.patch          then: patch -p1 < fix.patch
+  iosage job.darshan --job-files . --llm                      also ask a language model
   iosage --last
   iosage --job 3116902 --merge            a job that left one log per process
   iosage logs/ -o jobs.csv                a row for each log below a folder

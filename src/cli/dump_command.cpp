@@ -20,6 +20,7 @@ struct Options {
     std::vector<std::string> modules;
     bool total = false;
     bool dxt = false;
+    bool anonymise = false;
 };
 
 ModuleSet parse_modules(const std::vector<std::string>& lists) {
@@ -53,7 +54,12 @@ DumpOptions dump_options(const Options& options) {
             named.empty() ? usual : named};
 }
 
-void dump(const Options& options, const DumpOptions& what, const Profile& profile, const InputFile* log) {
+void dump(const Options& options, const DumpOptions& what, const Settings& settings, Profile profile, const InputFile* log) {
+    if (options.anonymise) {
+        const PublicWords public_words = load_public_words(settings);
+        Anonymiser anonymiser(public_words);
+        anonymise(profile, anonymiser);
+    }
     OutputFile out(options.output.path);
     const std::vector<std::string> warnings = write_dump(out, profile, log, what);
     out.commit();
@@ -71,17 +77,17 @@ ExitStatus run(const Options& options) {
     InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     if (options.input.merge) {
-        const MergedInputs merged = read_merged(inputs.paths, what.modules, settings.threads.value_or(0));
+        MergedInputs merged = read_merged(inputs.paths, what.modules, settings.threads.value_or(0));
         inputs.errors.insert(inputs.errors.end(), merged.errors.begin(), merged.errors.end());
         if (merged.profile) {
-            dump(options, what, *merged.profile, nullptr);
+            dump(options, what, settings, std::move(*merged.profile), nullptr);
         }
     } else if (inputs.paths.size() > 1) {
         throw usage_error(fmt::format("dump prints one log, and {} were given", inputs.paths.size()),
                           "name one, or join a job's processes with --merge");
     } else if (!inputs.paths.empty()) {
         const Source source = Source::open(inputs.paths[0]);
-        dump(options, what, source.read_profile(what.modules), source.darshan_log());
+        dump(options, what, settings, source.read_profile(what.modules), source.darshan_log());
     }
     for (const Error& error : inputs.errors) {
         print_error(error);
@@ -98,6 +104,7 @@ Action declare_dump(Command& command) {
     command.flag("--total", options->total, "Print each module's totals, as darshan-parser --total does");
     command.flag("--dxt", options->dxt, "Print the traced segments, as darshan-dxt-parser does");
     command.repeated("--module", "NAME,...", options->modules, "Only these modules, such as POSIX,LUSTRE");
+    add_anonymise_option(command, options->anonymise);
     command.examples(R"(  iosage dump job.darshan                 every counter, as darshan-parser prints them
   iosage dump job.darshan --total
   iosage dump job.darshan --module POSIX -o posix.csv

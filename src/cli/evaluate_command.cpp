@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include "cli/advice_options.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
+#include "report/advice_scores_report.h"
 #include "report/evaluation_report.h"
 
 namespace iosage::cli {
@@ -12,7 +14,29 @@ struct Options {
     EvaluationRequest request;
     OutputOptions output;
     Settings settings;
+    bool advice = false;
+    AdviceTrial trial;
+    ModelOptions model;
 };
+
+std::string score_advice(const Options& options, const Settings& settings, TextStyle style) {
+    AdviceTrial trial = options.trial;
+    trial.conditions = split_lists(trial.conditions);
+    if (options.model.is_wanted()) {
+        trial.model = options.model.request(settings);
+    }
+    ProgressBar progress("run");
+    const AdviceScores scores = evaluate_advice(options.request, trial, settings,
+                                                [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    return render_advice_scores(scores, options.output.format(), style);
+}
+
+std::string score_detector(const Options& options, const Settings& settings, TextStyle style) {
+    ProgressBar progress("model");
+    const EvaluationReport report =
+        evaluate(options.request, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    return render_evaluation(report, options.output.format(), style);
+}
 
 ExitStatus run(const Options& options) {
     const EvaluationRequest& request = options.request;
@@ -28,11 +52,8 @@ ExitStatus run(const Options& options) {
         settings.threshold = options.settings.threshold;
     }
     OutputFile out(options.output.path);
-    ProgressBar progress("model");
-    const EvaluationReport report =
-        evaluate(request, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
-    progress.clear();
-    out.write(render_evaluation(report, options.output.format(), style_for(out)));
+    const bool concerns_advice = options.advice || options.model.is_wanted() || !options.trial.scenarios.empty();
+    out.write((concerns_advice ? score_advice : score_detector)(options, settings, style_for(out)));
     out.commit();
     return ExitStatus::done;
 }
@@ -60,6 +81,20 @@ Action declare_evaluate(Command& command) {
     command.flag("--train-only", request.only_training_runs, "Leave the data's test runs out, to choose parameters");
     command.repeated("--sweep", "NAME=V,...", request.sweeps,
                      "Try each value of threshold, weak_weight or another parameter");
+    command.flag("--advice", options->advice, "Score the recommended changes instead of the detections");
+    command.repeated("--scenarios", "FOLDER", options->trial.scenarios, "Jobs with files and a known helpful change; implies --advice");
+    add_llm_options(command, options->model, options->settings);
+    command.repeated("--conditions", "NAME,...", options->trial.conditions,
+                     "With --llm: gated, alone, all-patterns, no-file-evidence (default: all four)");
+    const auto set_prices = [&trial = options->trial](const std::string& text) {
+        const std::vector<std::string> prices = split_lists({text});
+        if (prices.size() != 2) {
+            throw usage_error(fmt::format("--llm-price cannot be \"{}\"", text), "give two numbers, as in 3,15");
+        }
+        trial.prices = {number_option("--llm-price", prices[0], 0, 1e6), number_option("--llm-price", prices[1], 0, 1e6)};
+    };
+    command.option("--llm-price", "IN,OUT", set_prices, "Dollars per million tokens, where the server states no cost");
+    add_site_option(command, options->settings);
     add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
     add_detector_options(command, options->settings, request.detector);
     add_threads_option(command, options->settings);
@@ -68,7 +103,9 @@ Action declare_evaluate(Command& command) {
   iosage evaluate --data our-runs                           the built-in model as it is
   iosage evaluate --data our-runs --detector rules          the baseline
   iosage evaluate default --data training --sweep threshold
-  iosage evaluate --data trace_labels.json --label-map tracebench)");
+  iosage evaluate --data trace_labels.json --label-map tracebench
+  iosage evaluate default --data training --scenarios scenarios         the changes, out of fold
+  iosage evaluate default --data training --scenarios scenarios --llm   and a language model's)");
     return [options] { return run(*options); };
 }
 

@@ -20,9 +20,7 @@ void NameTable::reserve(std::size_t names, std::size_t bytes) {
 }
 
 void NameTable::add_all(const NameTable& other) {
-    for (const Entry& entry : other.entries_) {
-        add(entry.id, other.text_.view().substr(entry.offset, entry.length));
-    }
+    other.for_each([this](RecordId id, std::string_view name) { add(id, name); });
 }
 
 std::optional<std::string_view> NameTable::find(RecordId id) const {

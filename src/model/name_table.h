@@ -22,6 +22,11 @@ public:
     /// The view is valid until the next `add`.
     [[nodiscard]] std::optional<std::string_view> find(RecordId id) const;
     [[nodiscard]] std::size_t size() const { return entries_.size(); }
+    template <class Visit> void for_each(Visit visit) const {
+        for (const Entry& entry : entries_) {
+            visit(entry.id, text_.view().substr(entry.offset, entry.length));
+        }
+    }
 
 private:
     struct Entry {

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "report/advice_report.h"
 #include "report/diagnosis_report.h"
 
 namespace iosage {
@@ -37,6 +38,7 @@ void write_finding(JsonWriter& json, const Finding& finding) {
     json.field("seconds", finding.seconds).field("max_speedup", finding.max_speedup);
     json.field("unseen_cost", finding.unseen_cost.empty() ? std::nullopt : std::optional(finding.unseen_cost));
     json.field("worth_changing", finding.worth_changing).field("related", finding.related);
+    json.field("by_design", finding.by_design.empty() ? std::nullopt : std::optional(finding.by_design));
     json.key("evidence").begin_array();
     for (const Evidence& evidence : finding.evidence) {
         json.begin_object(Layout::one_line).field("text", evidence.text).field("feature", evidence.feature);
@@ -44,12 +46,6 @@ void write_finding(JsonWriter& json, const Finding& finding) {
         json.field("contribution", rounded(evidence.contribution, 1e4)).end_object();
     }
     json.end_array().end_object();
-}
-
-void write_recommendation(JsonWriter& json, const Recommendation& recommendation) {
-    json.begin_object().field("finding", recommendation.finding).field("summary", recommendation.summary);
-    json.field("class", recommendation.change_class).key("hazard").null().field("source", "knowledge");
-    json.key("edits").begin_array().end_array().end_object();
 }
 
 } // namespace
@@ -67,11 +63,9 @@ void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     for (const Finding& finding : diagnosis.findings) {
         write_finding(json, finding);
     }
-    json.end_array().key("recommendations").begin_array();
-    for (const Recommendation& recommendation : report.recommendations) {
-        write_recommendation(json, recommendation);
-    }
-    json.end_array().field("warnings", diagnosis.warnings).end_object();
+    json.end_array();
+    write_advice_json(json, report);
+    json.field("warnings", diagnosis.warnings).end_object();
 }
 
 } // namespace iosage

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "report/advice_report.h"
 #include "report/diagnosis_report.h"
 
 namespace iosage {
@@ -100,18 +101,15 @@ void write_finding(Page& page, const JobReport& report, std::size_t index) {
         page.item(fmt::format("The same files are in finding{} {}, so the costs do not add up.",
                               overlapping.size() > 1 ? "s" : "", fmt::join(overlapping, ", ")));
     }
-    for (const Recommendation& recommendation : report.recommendations) {
-        if (recommendation.finding == finding.id) {
-            page.labelled_item("Change:", recommendation.summary);
-        }
-    }
+    write_advice_for(page, report, finding);
 }
 
 std::string describe_briefly(const Finding& finding) {
     const std::string more = finding.files.size() > 1 ? " and others" : "";
     const std::string files = finding.files.empty() ? "" : fmt::format(", in {}{}", finding.files[0].pattern, more);
-    return fmt::format("Not worth changing: {}{}{} ({}).", lower_case(finding.title.substr(0, 1)),
-                       finding.title.substr(1), files, format_seconds(finding.seconds));
+    return fmt::format("Not worth changing: {}{}{} ({}){}.", lower_case(finding.title.substr(0, 1)),
+                       finding.title.substr(1), files, format_seconds(finding.seconds),
+                       finding.by_design.empty() ? "" : "; " + finding.by_design);
 }
 
 std::string verdict_without_changes(const Diagnosis& diagnosis, std::size_t unjudged) {
@@ -163,6 +161,7 @@ void write_diagnosis_page(Page& page, const JobReport& report, bool with_source)
     for (const std::string& warning : diagnosis.warnings) {
         page.paragraph(fmt::format("Note: {}.", warning));
     }
+    write_consultation(page, report);
 }
 
 } // namespace iosage

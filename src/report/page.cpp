@@ -14,6 +14,8 @@ constexpr std::size_t item_indent = 3;
 constexpr std::string_view bold = "1";
 constexpr std::string_view faint = "2";
 constexpr std::string_view green = "1;32";
+constexpr std::string_view removed = "31";
+constexpr std::string_view added = "32";
 
 bool is_word_character(char c) {
     return is_letter(c) || is_digit(c);
@@ -101,6 +103,14 @@ void Page::labelled_item(std::string_view label, std::string_view text) {
     }
 }
 
+void Page::detail(std::string_view text) {
+    if (markdown_) {
+        out_ += fmt::format("  - {}\n", escape_markdown(text));
+    } else {
+        wrapped({}, text, 2 * item_indent);
+    }
+}
+
 void Page::code(std::string_view text) {
     // A fence must be longer than any run of backticks inside it.
     const std::string fence(3 + static_cast<std::size_t>(std::count(text.begin(), text.end(), '`')), '`');
@@ -114,6 +124,25 @@ void Page::code(std::string_view text) {
     }
     if (markdown_) {
         out_ += fence + "\n\n";
+    }
+}
+
+void Page::difference(std::string_view place, const std::vector<std::string>& old_lines, const std::vector<std::string>& new_lines) {
+    std::vector<std::string> lines{std::string(place)};
+    for (const auto& [sign, side] : {std::pair("- ", &old_lines), std::pair("+ ", &new_lines)}) {
+        for (std::string line : *side) {
+            std::replace(line.begin(), line.end(), '\t', ' ');
+            lines.push_back(sign + line);
+        }
+    }
+    std::transform(lines.begin(), lines.end(), lines.begin(), printable);
+    if (markdown_) {
+        code(join(lines, "\n"));
+        return;
+    }
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        out_.append(2 * item_indent, ' ');
+        out_ += styled(lines[index], index == 0 ? bold : (index <= old_lines.size() ? removed : added)) + '\n';
     }
 }
 

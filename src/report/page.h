@@ -29,7 +29,11 @@ public:
     /// A line that belongs to the heading above.
     void item(std::string_view text) { labelled_item({}, text); }
     void labelled_item(std::string_view label, std::string_view text);
+    /// A line that belongs to the item above.
+    void detail(std::string_view text);
     void code(std::string_view text);
+    /// Lines that start with - or +, under the place where they stand.
+    void difference(std::string_view place, const std::vector<std::string>& old_lines, const std::vector<std::string>& new_lines);
     void table(const Table& table);
     /// Separates blocks by one empty line.
     void gap();

@@ -1,0 +1,75 @@
+#include "app/consultant.h"
+
+#include <fmt/format.h>
+
+#include "base/glob.h"
+#include "base/text.h"
+
+namespace iosage {
+namespace {
+
+void note_failure(Consultation& consultation, const Error& error) {
+    consultation.outcome = Consultation::Outcome::failed;
+    consultation.cause = error.subject().empty() ? error.cause() : fmt::format("{}: {}", error.subject(), error.cause());
+    consultation.help = error.help();
+}
+
+} // namespace
+
+Consultant::Consultant(const ModelRequest& request, KnowledgeFiles knowledge, const Site& site)
+    : request_(request), knowledge_(std::move(knowledge)) {
+    try {
+        llm::Endpoint endpoint = llm::resolve_endpoint(request.choice, knowledge_);
+        if (site.llm_urls && !matches_any(*site.llm_urls, endpoint.url)) {
+            throw Error(ErrorKind::usage, endpoint.url, "the site does not allow sending job data there",
+                        site.llm_urls->empty() ? "leave out --llm" : "use --llm-url with " + join(*site.llm_urls, " or "));
+        }
+        client_.emplace(std::move(endpoint), request.use_cache ? llm::default_cache_folder() : "");
+    } catch (const Error& error) {
+        obstacle_ = error;
+    }
+}
+
+void Consultant::ask(const Question& question, Consultation& consultation) const {
+    const Prompt prompt = build_prompt(question, knowledge_);
+    consultation.notes = prompt.notes;
+    if (request_.only_show) {
+        consultation.outcome = Consultation::Outcome::only_shown;
+        consultation.request = prompt.request;
+        consultation.body = client_ ? llm::request_body(client_->endpoint(), prompt.request) : "";
+        consultation.url = client_ ? client_->endpoint().url : "";
+    } else if (client_) {
+        const llm::ChatReply reply = client_->ask(prompt.request, is_answer);
+        consultation.model = reply.model.empty() ? consultation.model : reply.model;
+        consultation.tokens = reply.tokens;
+        consultation.from_cache = reply.from_cache;
+        consultation.notes.insert(consultation.notes.end(), reply.warnings.begin(), reply.warnings.end());
+        CheckedAnswer answer = check_answer(reply.text, question, prompt);
+        consultation.outcome = Consultation::Outcome::answered;
+        consultation.recommendations = std::move(answer.recommendations);
+        consultation.dropped = std::move(answer.dropped);
+    } else if (obstacle_) {
+        note_failure(consultation, *obstacle_);
+    }
+}
+
+Consultation Consultant::consult(const Question& question) const {
+    Consultation consultation;
+    if (client_) {
+        consultation.provider = client_->endpoint().provider;
+        consultation.model = client_->endpoint().model;
+    }
+    try {
+        if (is_worth_asking(question)) {
+            ask(question, consultation);
+        }
+    } catch (const llm::ChatError& error) {
+        consultation.tokens = error.tokens();
+        note_failure(consultation, error);
+    } catch (const Error& error) {
+        note_failure(consultation, error);
+    }
+    return consultation;
+}
+
+} // namespace iosage

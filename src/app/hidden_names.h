@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/diagnoser.h"
+
+namespace iosage {
+
+/// Replaces the user and path names throughout a report. Its edits can then be shown, but not applied.
+void hide_names(JobReport& report, const JobFolder& folder, Anonymiser& anonymiser);
+
+} // namespace iosage

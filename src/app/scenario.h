@@ -1,0 +1,24 @@
+#pragma once
+
+#include "advise/job_setup.h"
+
+namespace iosage {
+
+/// A job with its files and a known answer: a folder with job.darshan, files/ and scenario.toml.
+struct Scenario {
+    std::string name;
+    std::string log;
+    JobFolder folder;
+    bool is_constructed = true;
+    std::vector<std::string> patterns;
+    /// Both are empty where the right answer is no change.
+    std::string helpful_file;
+    std::vector<std::string> helpful_words;
+
+    [[nodiscard]] bool is_helpful(const Recommendation& recommendation) const;
+};
+
+/// The scenario in a folder, or those in its subfolders.
+std::vector<Scenario> load_scenarios(const std::string& folder);
+
+} // namespace iosage

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cli/common_options.h"
+
+namespace iosage::cli {
+
+struct ModelOptions {
+    bool ask = false;
+    bool show_prompt = false;
+    bool no_cache = false;
+    ModelRequest details;
+    /// The last option given that only makes sense with a model.
+    std::string detail_option;
+
+    /// Throws if details were given for a model that is not asked.
+    [[nodiscard]] bool is_wanted() const;
+    [[nodiscard]] ModelRequest request(const Settings& settings) const;
+};
+
+struct AdviceOptions {
+    std::vector<std::string> job_files;
+    std::string patch;
+    std::vector<std::string> allow;
+    bool anonymise = false;
+    ModelOptions model;
+
+    /// --job-files takes all the words after it, which may end with the log.
+    void move_logs_to(std::vector<std::string>& inputs);
+    /// Throws if the options contradict each other.
+    void check(bool has_many_logs) const;
+};
+
+void add_site_option(Command& command, Settings& settings);
+void add_llm_options(Command& command, ModelOptions& model, Settings& settings);
+void add_advice_options(Command& command, AdviceOptions& advice, Settings& settings);
+
+} // namespace iosage::cli

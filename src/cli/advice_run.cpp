@@ -1,0 +1,113 @@
+#include "cli/advice_run.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/terminal.h"
+#include "report/advice_report.h"
+
+namespace iosage::cli {
+namespace {
+
+Consent parse_consent(const std::vector<std::string>& lists) {
+    Consent consent;
+    for (const std::string& given : split_lists(lists)) {
+        const std::string word = lower_case(given);
+        if (word != "a" && word != "b" && word != "c" && word != "hazard" && word != "model" && word != "all") {
+            throw usage_error(fmt::format("--allow cannot be \"{}\"", given), "use B, C, hazard, model or all");
+        }
+        consent.other_layout = consent.other_layout || word == "b" || word == "all";
+        consent.less_data = consent.less_data || word == "c" || word == "all";
+        consent.hazard = consent.hazard || word == "hazard" || word == "all";
+        consent.model = consent.model || word == "model" || word == "all";
+    }
+    return consent;
+}
+
+} // namespace
+
+AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser, const OutputOptions& output)
+    : options_(options), output_(output), consent_(parse_consent(options.allow)), files_(load_job_files(options.job_files)) {
+    std::vector<std::string> inputs = options.job_files;
+    for (const jobfiles::JobFile& file : files_.folder.files) {
+        // An earlier JSON report in the job's folder may be written again.
+        if (!file.text.starts_with("{\n  \"schema_version\"")) {
+            inputs.push_back(std::filesystem::path(files_.folder.root) / file.path);
+        }
+    }
+    protect_inputs(options.patch, inputs, settings);
+    protect_inputs(output.path, inputs, settings);
+    if (!options.patch.empty() && options.patch == output.path) {
+        throw usage_error("the patch and the report would go to the same file", "give each its own");
+    }
+    if (options.model.is_wanted()) {
+        consultant_.emplace(options.model.request(settings), diagnoser.knowledge(), diagnoser.advisor().site());
+    }
+    if (options.anonymise) {
+        public_words_ = load_public_words(settings);
+    }
+}
+
+Aids AdviceRun::aids() const {
+    return {&files_.folder, consultant_ ? &*consultant_ : nullptr, public_words_ ? &*public_words_ : nullptr, nullptr};
+}
+
+bool AdviceRun::replaces_report() const {
+    return options_.model.show_prompt || (options_.patch == "-" && output_.path.empty());
+}
+
+void AdviceRun::write_patch(const JobReport& report, OutputFile& out) const {
+    if (!files_.errors.empty()) {
+        print_note("no patch was written, as a job file could not be read");
+        return;
+    }
+    const Patch patch = make_patch(report.advice.recommendations, files_.folder, consent_);
+    out.flush();
+    write_file(options_.patch, patch.text);
+    for (const LeftOut& entry : patch.left_out) {
+        print_note(fmt::format("not in the patch, as {}: {}", entry.reason, entry.summary));
+    }
+    const std::string& root = files_.folder.root;
+    if (patch.changes == 0) {
+        print_note("the patch is empty");
+    } else if (options_.patch != "-") {
+        print_note(fmt::format("wrote {}; to apply: patch -p1{} < {}", format_count(static_cast<double>(patch.changes), "change"),
+                               root == "." ? "" : " -d " + jobfiles::shell_quote(root), jobfiles::shell_quote(options_.patch)));
+    }
+}
+
+void AdviceRun::write_prompt(const Consultation& consultation, const std::string& source, OutputFile& out) const {
+    if (consultation.outcome == Consultation::Outcome::not_asked) {
+        print_note(fmt::format("{}: nothing would be sent, as nothing is worth changing; --llm-force asks anyway", source));
+    } else if (consultation.outcome == Consultation::Outcome::only_shown) {
+        out.write(render_prompt(consultation, output_.format()));
+        out.flush();
+        for (const std::string& note : consultation.notes) {
+            print_note("note: " + note);
+        }
+        const std::size_t bytes = consultation.request.system.size() + consultation.request.user.size();
+        print_note(fmt::format("nothing was sent; --llm would send about {} tokens{} (budget: {})",
+                               format_count(static_cast<double>(bytes) / bytes_per_token), consultation.url.empty() ? "" : " to " + consultation.url,
+                               format_count(static_cast<double>(options_.model.details.style.budget))));
+    }
+}
+
+void AdviceRun::finish(const JobReport& report, OutputFile& out) const {
+    if (const auto& consultation = report.consultation) {
+        if (consultation->outcome == Consultation::Outcome::failed) {
+            out.flush();
+            print_warning(report.diagnosis.job.source, "no advice from the language model: " + consultation->cause);
+            print_note("help: " + consultation->help);
+        } else if (options_.model.show_prompt) {
+            write_prompt(*consultation, report.diagnosis.job.source, out);
+        }
+    }
+    if (!options_.patch.empty()) {
+        write_patch(report, out);
+    }
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "app/job_files.h"
+#include "cli/advice_options.h"
+
+namespace iosage::cli {
+
+/// Holds the job files and the model for one command, and writes its patch or prompt.
+class AdviceRun {
+public:
+    AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser, const OutputOptions& output);
+
+    [[nodiscard]] Aids aids() const;
+    [[nodiscard]] const std::vector<Error>& errors() const { return files_.errors; }
+    [[nodiscard]] bool has_extras() const { return consultant_ || !options_.patch.empty(); }
+    /// The prompt or the patch takes the report's place in the output.
+    [[nodiscard]] bool replaces_report() const;
+
+    /// Call it once per report, after that was written.
+    void finish(const JobReport& report, OutputFile& out) const;
+
+private:
+    void write_patch(const JobReport& report, OutputFile& out) const;
+    void write_prompt(const Consultation& consultation, const std::string& source, OutputFile& out) const;
+
+    const AdviceOptions& options_;
+    const OutputOptions& output_;
+    Consent consent_;
+    LoadedJobFiles files_;
+    std::optional<Consultant> consultant_;
+    std::optional<PublicWords> public_words_;
+};
+
+} // namespace iosage::cli
