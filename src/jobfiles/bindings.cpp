@@ -16,6 +16,15 @@ char quote_after(char c, char open) {
     return c == open ? '\0' : open;
 }
 
+/// Whether an assignment can follow the start of a word. In "A=B=1", only the first can.
+bool starts_item(std::string_view before) {
+    if (is_quote(before.back())) {
+        before.remove_suffix(1);
+    }
+    const bool is_option = before.starts_with('-') || before.starts_with("\"-") || before.starts_with("'-");
+    return before.empty() || before.ends_with(',') || (is_option && before.find('=') == before.size() - 1);
+}
+
 } // namespace
 
 Binding binding_in(std::string_view text, const Word& word, std::string_view name, Binding::Origin origin) {
@@ -24,7 +33,8 @@ Binding binding_in(std::string_view text, const Word& word, std::string_view nam
     const std::string start = std::string(name) + "=";
     std::size_t at = word.begin;
     for (; at < word.end; ++at) {
-        if (slice(text, at, word.end).starts_with(start) && (at == word.begin || is_one_of(text[at - 1], "=,\"'"))) {
+        if (slice(text, at, word.end).starts_with(start) &&
+            (at == word.begin || starts_item(slice(text, word.begin, at)))) {
             break;
         }
         binding.open_quote = quote_after(text[at], binding.open_quote);
@@ -51,6 +61,10 @@ Binding binding_in(std::string_view text, const Word& word, std::string_view nam
 }
 
 std::optional<std::string> literal_of(std::string_view text, const Binding& binding, const Bindings& others) {
+    // No shell reads a directive, so nothing in it expands.
+    if (binding.origin == Binding::Origin::directive && binding.is_certain) {
+        return binding.value;
+    }
     const std::string_view written = slice(text, binding.value_begin, binding.value_end);
     if (!binding.is_certain || (binding.open_quote == '\0' && (written.starts_with('~') || written.starts_with('(')))) {
         return std::nullopt;

@@ -15,7 +15,7 @@ struct Binding {
         prefix,    ///< An assignment before the command's first word.
         option,    ///< Words of the command, such as "-x NAME=value".
         list,      ///< An item of srun's --export.
-        directive, ///< An item of "#SBATCH --export".
+        directive, ///< An item of "#SBATCH --export" or "#PBS -v".
     };
 
     Origin origin = Origin::none;

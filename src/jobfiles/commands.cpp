@@ -47,6 +47,20 @@ bool is_only_spacing(std::string_view text) {
     return text.find_first_not_of(" \t\r\n\\&") == std::string_view::npos;
 }
 
+/// Where the shell needs a command, as in a chain or an otherwise empty branch, ":" takes its place.
+TextEdit remove_command(const JobFile& file, const ScriptCommand& command) {
+    TextEdit removal = remove_range(file.text, command.begin, command.end);
+    if (file.syntax != Syntax::shell) {
+        return removal;
+    }
+    const Script script = scan_script(file);
+    const std::size_t index = script.index_of(command);
+    const bool is_joined =
+        index < script.steps.size() && (script.steps[index].follows_in_chain || script.steps[index].runs_apart);
+    const bool is_needed = is_joined || (!script.fault && scan_shell(apply_edits(file.text, {&removal, 1})).fault);
+    return is_needed ? TextEdit{command.begin, command.end, ":"} : removal;
+}
+
 } // namespace
 
 std::vector<ScriptCommand> read_commands(const JobFile& file) {
@@ -72,7 +86,9 @@ TextEdit remove_words(const JobFile& file, const ScriptCommand& command, std::si
         return {command.begin, command.begin, ""};
     }
     const std::size_t last = first + count - 1;
-    const auto gap_before = [&](std::size_t index) { return slice(file.text, words[index - 1].end, words[index].begin); };
+    const auto gap_before = [&](std::size_t index) {
+        return slice(file.text, words[index - 1].end, words[index].begin);
+    };
     TextEdit edit{words[first].begin, words[last].end, ""};
     for (std::size_t index = first + 1; index <= last; ++index) {
         // A redirection may stand among the words.
@@ -89,7 +105,7 @@ TextEdit remove_words(const JobFile& file, const ScriptCommand& command, std::si
     } else if (has_previous) {
         edit.begin = words[first - 1].end;
     } else if (edit.begin == command.begin && edit.end == command.end) {
-        return remove_range(file.text, edit.begin, edit.end);
+        return remove_command(file, command);
     }
     return edit;
 }

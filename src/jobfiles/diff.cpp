@@ -99,7 +99,8 @@ std::string hunks(std::string_view text, std::span<const TextEdit> edits) {
 
 std::string unified_diff(std::string_view path, std::string_view text, std::span<const TextEdit> edits) {
     const std::string body = hunks(text, edits);
-    return body.empty() ? "" : fmt::format("--- {}\n+++ {}\n{}", header_name("a/", path), header_name("b/", path), body);
+    return body.empty() ? ""
+                        : fmt::format("--- {}\n+++ {}\n{}", header_name("a/", path), header_name("b/", path), body);
 }
 
 std::string new_file_diff(std::string_view path, std::string_view text) {

@@ -9,10 +9,17 @@ const Entry& root_of(const Entry& entry) {
     return entry.parent == nullptr ? entry : root_of(*entry.parent);
 }
 
-const Entry* last_setting_within(const Entry& group) {
-    const Entry* found = last_setting(group);
+/// A key without a value does not show what separates the two.
+const Entry* last_with_value(const Entry& group) {
+    const auto found = std::find_if(group.members.rbegin(), group.members.rend(),
+                                    [](const Entry* member) { return member->value && !member->content.empty(); });
+    return found == group.members.rend() ? nullptr : *found;
+}
+
+const Entry* last_with_value_within(const Entry& group) {
+    const Entry* found = last_with_value(group);
     for (auto member = group.members.rbegin(); found == nullptr && member != group.members.rend(); ++member) {
-        found = last_setting_within(**member);
+        found = last_with_value_within(**member);
     }
     return found;
 }
@@ -37,12 +44,8 @@ const Entry* last_setting(const Entry& group) {
 }
 
 const Entry* layout_model(const Entry& group) {
-    for (auto member = group.members.rbegin(); member != group.members.rend(); ++member) {
-        if ((*member)->value && !(*member)->content.empty()) {
-            return *member;
-        }
-    }
-    return last_setting_within(root_of(group));
+    const Entry* own = last_with_value(group);
+    return own != nullptr ? own : last_with_value_within(root_of(group));
 }
 
 std::string key_like(std::string_view text, const Entry* model, std::string_view key,

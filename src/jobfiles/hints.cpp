@@ -12,7 +12,8 @@ Outline read(const JobFile& file) {
         const std::size_t begin = in.at();
         const std::vector<std::string_view> words = split_words(in.take_until("\n"));
         if (words.size() != 2) {
-            outline.note_fault(begin, "ROMIO ignores this line: a hint is a key, a space and a value, and nothing more");
+            outline.note_fault(begin,
+                               "ROMIO ignores this line: a hint is a key, a space and a value, and nothing more");
             continue;
         }
         Entry& entry = outline.add(outline.root(), words[0], {begin, begin + words[0].size()});

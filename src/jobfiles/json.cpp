@@ -94,24 +94,39 @@ Outline read(const JobFile& file) {
     return JsonScanner(file.text).scan();
 }
 
-std::string literal(std::string_view value, std::string_view old) {
-    return is_written_bare(value, old) ? std::string(value) : quote_with_escapes(value);
+/// Whether the group has numbers or truth values, and all are in quotes, as in h5bench's files.
+bool quotes_its_literals(std::string_view text, const Entry& group) {
+    bool has_literal = false;
+    for (const Entry* member : group.members) {
+        if (member->value && is_bare_literal(*member->value)) {
+            has_literal = true;
+            if (!is_quoted(member->content.in(text))) {
+                return false;
+            }
+        }
+    }
+    return has_literal;
+}
+
+std::string literal(std::string_view text, const Entry& group, std::string_view value, std::string_view old) {
+    const std::optional<std::string> bare = bare_form(value, old);
+    return bare && !quotes_its_literals(text, group) ? *bare : quote_with_escapes(value);
 }
 
 Edits assign(const JobFile& file, const Entry& entry, std::string_view value) {
-    return replace_content(entry, literal(value, entry.content.in(file.text)));
+    return replace_content(entry, literal(file.text, *entry.parent, value, entry.content.in(file.text)));
 }
 
-std::string member(Names names, std::string_view value) {
+std::string member(Names names, const std::string& written) {
     return quote_with_escapes(names[0]) + ": " +
-           (names.size() == 1 ? literal(value, "") : "{" + member(names.subspan(1), value) + "}");
+           (names.size() == 1 ? written : "{" + member(names.subspan(1), written) + "}");
 }
 
 Edits insert(const JobFile& file, const Entry& group, Names names, std::string_view value) {
     if (group.shape != Entry::Shape::table || group.form != Entry::Form::bracketed) {
         return {};
     }
-    return insert_in_brackets(file.text, group, member(names, value));
+    return insert_in_brackets(file.text, group, member(names, literal(file.text, group, value, "")));
 }
 
 } // namespace

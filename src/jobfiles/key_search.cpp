@@ -21,9 +21,11 @@ bool selects(const Selector& selector, const Entry& entry) {
         if (!member->name.starts_with('@') || member->name.substr(1) != selector.attribute) {
             return false;
         }
-        // ADIOS2 ignores the case of its parameters' keys.
+        // ADIOS2 ignores the case of its parameters' keys and of its engines' types.
+        const bool ignores_case =
+            selector.attribute == "key" || (entry.name == "engine" && selector.attribute == "type");
         const std::string value = member->value.value_or("");
-        return selector.attribute == "key" ? lower_case(value) == lower_case(selector.value) : value == selector.value;
+        return ignores_case ? lower_case(value) == lower_case(selector.value) : value == selector.value;
     };
     return selector.attribute.empty() || std::any_of(entry.members.begin(), entry.members.end(), is_wanted);
 }
@@ -66,6 +68,16 @@ void search_below(const Entry& group, Names key, NameRule rule, KeySearch& searc
     }
 }
 
+/// How many names at the end of the key match nothing.
+std::size_t missing_names(const Outline& outline, Names key) {
+    const KeySearch search = search_key(outline, key);
+    std::size_t missing = search.matches.empty() ? key.size() : 0;
+    for (const Entry* group : search.dead_ends) {
+        missing = std::min(missing, key.size() - group->depth);
+    }
+    return missing;
+}
+
 } // namespace
 
 Selector::Selector(std::string_view step) : element(step) {
@@ -86,6 +98,16 @@ KeySearch search_key(const Outline& outline, Names key) {
     std::sort(search.matches.begin(), search.matches.end(),
               [](const Entry* a, const Entry* b) { return a->number < b->number; });
     return search;
+}
+
+std::vector<std::string> full_key(const Outline& outline, Names key) {
+    std::vector<std::string> given(key.begin(), key.end());
+    if (outline.name_rule() != NameRule::xml || outline.root().members.empty() || key.empty()) {
+        return given;
+    }
+    std::vector<std::string> below_root = given;
+    below_root.insert(below_root.begin(), outline.root().members.front()->name);
+    return missing_names(outline, below_root) < missing_names(outline, given) ? below_root : given;
 }
 
 } // namespace iosage::jobfiles

@@ -23,4 +23,7 @@ struct KeySearch {
 
 KeySearch search_key(const Outline& outline, Names key);
 
+/// Puts XML's root element before a key that starts below it.
+std::vector<std::string> full_key(const Outline& outline, Names key);
+
 } // namespace iosage::jobfiles

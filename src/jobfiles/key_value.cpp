@@ -17,8 +17,8 @@ Dialect dialect_of(const JobFile& file) {
         if (line.starts_with('[') && line.size() > 1 && !is_digit(line[1])) {
             return Dialect::ini;
         }
-        looks_like_gromacs =
-            looks_like_gromacs || line.starts_with(';') || line.starts_with("integrator") || line.starts_with("nstxout");
+        looks_like_gromacs = looks_like_gromacs || line.starts_with(';') || line.starts_with("integrator") ||
+                             line.starts_with("nstxout");
     }
     if (name.ends_with(".par") || name.ends_with(".fio") || name.ends_with(".ini")) {
         return Dialect::ini;
@@ -35,6 +35,8 @@ public:
         for (in_.skip_blanks(); !in_.done() && !outline_.gave_up(); in_.skip_blanks()) {
             if (dialect_ == Dialect::ini && in_.peek() == '[') {
                 scan_header();
+            } else if (dialect_ == Dialect::amrex && in_.peek() == '&') {
+                skip_namelist();
             } else if (!at_comment() && in_.peek() != '#') {
                 scan_assignment();
             }
@@ -65,6 +67,17 @@ private:
         section_ = &outline_.add(outline_.root(), name, {begin, in_.at()}, Entry::Shape::table);
     }
 
+    /// AMReX hands these lines to Fortran, so their keys are not its own, and a new key must not join them.
+    void skip_namelist() {
+        const std::size_t begin = in_.at();
+        while (!in_.done() && !trim(in_.take_until("#!\n")).ends_with('/')) {
+            in_.skip_line();
+        }
+        if (in_.done() && !trim(in_.text()).ends_with('/')) {
+            outline_.give_up(begin, "the namelist does not end with /");
+        }
+    }
+
     void scan_assignment() {
         Range key{in_.at(), in_.at()};
         for (; !in_.at_line_end() && !at_comment() && in_.peek() != '='; in_.advance()) {
@@ -87,12 +100,15 @@ private:
         const char first = in_.text()[line.begin];
         if (dialect_ == Dialect::ini && is_one_word) {
             outline_.add(*section_, written, line).value = "";
-        } else if (dialect_ == Dialect::amrex && !is_letter(first)) {
-            // Older AMReX lets a list run on over lines, and its inputs may hold a Fortran namelist.
-            if (!is_one_of(first, "&/") && !section_->members.empty()) {
-                section_->members.back()->is_locked = true;
-            }
-        } else if (dialect_ != Dialect::ini || !written.starts_with("include ")) {
+            return;
+        }
+        // Older AMReX lets a list run on over lines. A word there is more often a key that has lost its "=".
+        const bool may_run_on = dialect_ == Dialect::amrex && !section_->members.empty();
+        if (may_run_on) {
+            section_->members.back()->is_locked = true;
+        }
+        const bool is_include = dialect_ == Dialect::ini && written.starts_with("include ");
+        if (!is_include && (!may_run_on || is_letter(first))) {
             outline_.note_fault(line.begin, "the line is neither key = value nor a comment");
         }
     }
@@ -163,6 +179,30 @@ const Entry* last_with_prefix(const Entry& group, std::string_view key) {
     return found == group.members.rend() ? nullptr : *found;
 }
 
+Edits insert_section(const JobFile& file, const Entry& root, const std::string& name, const std::string& line) {
+    const std::string_view text = file.text;
+    if (dialect_of(file) != Dialect::ini && !root.members.empty()) {
+        return {};
+    }
+    const std::string lines = "[" + name + "]\n" + line;
+    const auto first = std::find_if(root.members.begin(), root.members.end(),
+                                    [](const Entry* member) { return member->shape == Entry::Shape::table; });
+    // fio's [global] only applies to the jobs below it.
+    if (name == "global" && first != root.members.end()) {
+        return {insert_lines(text, line_start(text, (*first)->whole.begin), lines + "\n")};
+    }
+    return {insert_lines(text, text.size(), gap_at_end(text) + lines)};
+}
+
+std::string assignment_like(const JobFile& file, const Entry* model, const std::string& key, std::string_view value) {
+    const bool is_fio = lower_case(file.path).ends_with(".fio");
+    const std::string indent = model == nullptr ? "" : indentation(file.text, model->whole.begin);
+    if (is_fio && value.empty()) {
+        return indent + key;
+    }
+    return indent + key_like(file.text, model, key, is_fio ? "=" : " = ").append(value);
+}
+
 Edits insert(const JobFile& file, const Entry& group, Names names, std::string_view value) {
     const std::string_view text = file.text;
     if (group.value || group.depth + names.size() > 2) {
@@ -170,13 +210,9 @@ Edits insert(const JobFile& file, const Entry& group, Names names, std::string_v
     }
     const Entry* previous = last_with_prefix(group, names.back());
     const Entry* model = previous != nullptr && !previous->content.empty() ? previous : layout_model(group);
-    const std::string line = (model == nullptr ? "" : indentation(text, model->whole.begin)) +
-                             key_like(text, model, names.back(), " = ").append(value);
+    const std::string line = assignment_like(file, model, names.back(), value);
     if (names.size() == 2) {
-        if (dialect_of(file) != Dialect::ini && !group.members.empty()) {
-            return {};
-        }
-        return {insert_lines(text, text.size(), gap_at_end(text) + "[" + names[0] + "]\n" + line)};
+        return insert_section(file, group, names[0], line);
     }
     if (previous == nullptr && dialect_of(file) == Dialect::ini) {
         previous = last_setting(group);

@@ -78,6 +78,7 @@ private:
                 entry->whole.end = in_.at();
             }
             last_token_end_ = in_.at();
+            ++commas_;
             return;
         }
         const Range item = take_item();
@@ -89,6 +90,9 @@ private:
         } else {
             entry->content = {entry->items.empty() ? begin : entry->content.begin, item.end};
             entry->whole.end = last_token_end_ = item.end;
+            entry->has_plain_items =
+                entry->has_plain_items && item.begin == begin && commas_ <= (entry->items.empty() ? 0U : 1U);
+            commas_ = 0;
             entry->items.push_back(item);
             check_item(item);
         }
@@ -111,6 +115,7 @@ private:
         std::erase_if(name, is_blank);
         Entry& entry = outline_.add(group, name, key);
         entry.whole.end = last_token_end_ = in_.at();
+        commas_ = 0;
         in_.skip_spaces();
         entry.content = {in_.at(), in_.at()};
     }
@@ -121,7 +126,8 @@ private:
         if (!in_.take_while(is_digit).empty() && in_.take("*")) {
             begin = in_.at();
         }
-        while (!in_.done() && !is_one_of(in_.peek(), " \t\r\n,/!=")) {
+        while (!in_.done() && !is_one_of(in_.peek(), " \t\r\n,/!=") &&
+               (in_.at() == begin || !is_one_of(in_.peek(), "&$"))) {
             const std::size_t open = in_.at();
             if (is_quote(in_.peek())) {
                 if (!in_.skip_quoted(false)) {
@@ -148,6 +154,8 @@ private:
     Cursor in_;
     Outline outline_{NameRule::fortran};
     std::size_t last_token_end_ = 0;
+    /// Since the last key or value.
+    std::size_t commas_ = 0;
 };
 
 Outline read(const JobFile& file) {
@@ -178,8 +186,39 @@ std::string constant(std::string_view value, std::string_view old) {
     return quote_by_doubling(value, '\'');
 }
 
+/// Fortran drops the line breaks within a text.
+bool has_line_break(std::string_view value) {
+    return value.find_first_of("\r\n") != std::string_view::npos;
+}
+
+Edits assign_list(const JobFile& file, const Entry& entry, std::string_view list) {
+    // After "interval(2)", the list would start at the second place.
+    if (entry.name.ends_with(')') && !contains(entry.name, ":")) {
+        return {};
+    }
+    const std::vector<std::string_view> values = split(list, ',');
+    if (values.size() != entry.items.size() || !entry.has_plain_items) {
+        // A comma before the first value leaves out a place, and would shift the list.
+        const bool skips_first =
+            !entry.has_plain_items && contains(slice(file.text, entry.key_end, entry.content.begin), ",");
+        return skips_first ? Edits() : replace_content(entry, std::string(list));
+    }
+    // One by one, the values keep their columns and the comments between them.
+    Edits edits;
+    for (std::size_t at = 0; at < values.size(); ++at) {
+        edits.push_back({entry.items[at].begin, entry.items[at].end, std::string(trim(values[at]))});
+    }
+    return edits;
+}
+
 Edits assign(const JobFile& file, const Entry& entry, std::string_view value) {
-    if (entry.items.empty() || is_list(value)) {
+    if (has_line_break(value)) {
+        return {};
+    }
+    if (is_list(value)) {
+        return assign_list(file, entry, value);
+    }
+    if (entry.items.empty()) {
         return replace_content(entry, constant(value, ""));
     }
     Edits edits;
@@ -191,7 +230,7 @@ Edits assign(const JobFile& file, const Entry& entry, std::string_view value) {
 
 Edits insert(const JobFile& file, const Entry& group, Names names, std::string_view value) {
     const std::string_view text = file.text;
-    if (group.depth + names.size() != 2) {
+    if (group.depth + names.size() != 2 || has_line_break(value)) {
         return {};
     }
     const Entry* model = layout_model(group);
@@ -204,7 +243,8 @@ Edits insert(const JobFile& file, const Entry& group, Names names, std::string_v
         return {insert_lines(text, text.size(),
                              gap_at_end(text) + indent + "&" + names[0] + "\n" + line + "\n" + indent + "/")};
     }
-    const std::size_t following = next_line(text, group.members.empty() ? group.key_end : group.members.back()->whole.end);
+    const std::size_t following =
+        next_line(text, group.members.empty() ? group.key_end : group.members.back()->whole.end);
     const std::size_t terminator = group.content.end;
     if (following > terminator) {
         return {{terminator, terminator, (is_space(text[terminator - 1]) ? "" : " ") + assignment + " "}};

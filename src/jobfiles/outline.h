@@ -40,6 +40,8 @@ struct Entry {
     Range content;
     /// The values of a namelist's entry, without their repeat counts.
     std::vector<Range> items;
+    /// Whether each item is one value: there is no repeat count, and no value is left out.
+    bool has_plain_items = true;
     /// An edit here, or in a member, would change more than it is meant to.
     bool is_locked = false;
 

@@ -46,9 +46,25 @@ Syntax syntax_by_interpreter(std::string_view line) {
     return Syntax::plain;
 }
 
+bool is_csh_line(std::string_view line) {
+    const std::vector<std::string_view> words = split_words(line);
+    if (words.size() < 2) {
+        return false;
+    }
+    const bool names_shell = is_among(words[0], " #PBS #$ #BSUB ") && is_among(base_name(words.back()), " csh tcsh ");
+    return names_shell || is_among(words[0], " setenv unsetenv foreach ") ||
+           (words[0] == "set" && words.size() > 2 && words[2] == "=");
+}
+
+/// Without a "#!" line, a batch script may be for csh whatever its name.
+Syntax shell_unless_csh(std::string_view text) {
+    const std::vector<std::string_view> lines = lines_of(text);
+    return std::any_of(lines.begin(), lines.end(), is_csh_line) ? Syntax::plain : Syntax::shell;
+}
+
 /// A line that only one syntax has.
 std::optional<Syntax> syntax_by_mark(std::string_view line, std::string_view first_word) {
-    if (first_word == "setenv") {
+    if (is_csh_line(line)) {
         return Syntax::plain;
     }
     if (first_word == "FoamFile" || line.starts_with("FoamFile{")) {
@@ -81,6 +97,9 @@ std::pair<std::optional<Syntax>, int> vote_of(std::string_view line, std::string
     }
     if (line.size() > 1 && line[0] == '&' && is_letter(line[1])) {
         return {Syntax::namelist, decisive};
+    }
+    if (first_word == "echo" && is_among(trim(line.substr(first_word.size())), " both screen log none ")) {
+        return {Syntax::lammps, 2};
     }
     const bool assigns = trim(line.substr(first_word.size())).starts_with('=');
     if (!assigns && (first_word.starts_with("./") ||
@@ -156,7 +175,10 @@ Syntax recognise_syntax(std::string_view path, std::string_view text) {
     }
     // LAMMPS's inputs are named for their subject, as in "in.c" for carbon.
     if (const std::optional<Syntax> syntax = syntax_by_ending(name); syntax && !name.starts_with("in.")) {
-        return *syntax;
+        return syntax == Syntax::shell ? shell_unless_csh(text) : *syntax;
+    }
+    if (is_among(name.substr(0, name.find('.')), " makefile gnumakefile cmakelists dockerfile readme ")) {
+        return Syntax::plain;
     }
     if (name.starts_with("namelist.")) {
         return Syntax::namelist;

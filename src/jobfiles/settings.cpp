@@ -34,21 +34,33 @@ bool is_in_list(const Entry& entry) {
     return entry.parent != nullptr && (entry.parent->shape == Entry::Shape::list || is_in_list(*entry.parent));
 }
 
-/// Text in quotes, and words where case matters, must agree exactly.
+/// Text in quotes, paths, and words where case matters, must agree exactly.
 bool stands_for(std::string_view written, std::string_view read, std::string_view value, NameRule rule) {
     if (read == value || written == value) {
         return true;
     }
-    const bool ignores_case = rule != NameRule::exact && rule != NameRule::xml;
+    const bool is_path = contains(read, "/") || contains(read, ".");
+    const bool ignores_case = rule != NameRule::exact && rule != NameRule::xml && !is_path;
     return !is_quoted(written) && (ignores_case || number_of(read) || truth_of(read)) && same_value(read, value);
 }
 
+/// A namelist's values hold a single value if each does, and a list if they do one by one.
+bool items_hold(const JobFile& file, const Entry& entry, std::string_view value, NameRule rule) {
+    const std::vector<std::string_view> parts = split(value, ',');
+    const bool is_list = parts.size() > 1 && parts.size() == entry.items.size() && entry.has_plain_items;
+    for (std::size_t at = 0; at < entry.items.size(); ++at) {
+        const std::string_view written = entry.items[at].in(file.text);
+        const std::string read = unquote_doubled(written);
+        if (!stands_for(written, read, value, rule) && !(is_list && stands_for(written, read, trim(parts[at]), rule))) {
+            return false;
+        }
+    }
+    return !entry.items.empty();
+}
+
 bool holds(const JobFile& file, const Entry& entry, std::string_view value, NameRule rule) {
-    const auto item_holds = [&](const Range& item) {
-        return stands_for(item.in(file.text), unquote_doubled(item.in(file.text)), value, rule);
-    };
-    return entry.value && (stands_for(entry.content.in(file.text), *entry.value, value, rule) ||
-                           (!entry.items.empty() && std::all_of(entry.items.begin(), entry.items.end(), item_holds)));
+    return entry.value &&
+           (stands_for(entry.content.in(file.text), *entry.value, value, rule) || items_hold(file, entry, value, rule));
 }
 
 /// The groups that get the key: those that come closest to having it. Where groups are records, such as
@@ -69,7 +81,8 @@ std::vector<const Entry*> groups_to_extend(const KeySearch& search, const KeyPat
             groups.push_back(group);
         }
     }
-    return groups;
+    // A Fortran program stops at a key that is in the wrong group.
+    return rule == NameRule::fortran && key.front() == "*" && groups.size() > 1 ? std::vector<const Entry*>() : groups;
 }
 
 /// Items of lists are alike whatever their places, which a removal shifts.
@@ -127,8 +140,9 @@ private:
             if (!old.value || is_touched_[old.number]) {
                 continue;
             }
-            next = std::find_if(next, edited.entries().end(),
-                                [&](const Entry& entry) { return entry.value == old.value && has_same_key(entry, old); });
+            next = std::find_if(next, edited.entries().end(), [&](const Entry& entry) {
+                return entry.value == old.value && has_same_key(entry, old);
+            });
             if (next == edited.entries().end()) {
                 return false;
             }
@@ -160,7 +174,7 @@ std::vector<Setting> find_settings(const JobFile& file, const KeyPath& key) {
     const Outline outline = outline_of(file);
     const LineIndex lines(file.text);
     std::vector<Setting> settings;
-    for (const Entry* entry : search_key(outline, key).matches) {
+    for (const Entry* entry : search_key(outline, full_key(outline, key)).matches) {
         append_setting(settings, *entry, lines);
     }
     return settings;
@@ -174,8 +188,9 @@ std::optional<Edits> set_setting(const JobFile& file, const KeyPath& key, std::s
         return std::nullopt;
     }
     const NameRule rule = outline.name_rule();
-    const KeySearch search = search_key(outline, key);
-    const std::vector<const Entry*> groups = groups_to_extend(search, key, rule);
+    const KeyPath path = full_key(outline, key);
+    const KeySearch search = search_key(outline, path);
+    const std::vector<const Entry*> groups = groups_to_extend(search, path, rule);
     if (search.matches.empty() && groups.empty()) {
         return std::nullopt;
     }
@@ -186,11 +201,11 @@ std::optional<Edits> set_setting(const JobFile& file, const KeyPath& key, std::s
         }
     }
     for (const Entry* group : groups) {
-        const Edits edits = format->insert(file, *group, Names(key).subspan(group->depth), value);
+        const Edits edits = format->insert(file, *group, Names(path).subspan(group->depth), value);
         revision.add(*group, edits, group->shape == Entry::Shape::scalar ? group : nullptr);
     }
     return revision.finish([&](const JobFile& edited, const Outline& result) {
-        const std::vector<const Entry*> matches = search_key(result, key).matches;
+        const std::vector<const Entry*> matches = search_key(result, path).matches;
         return !result.gave_up() && matches.size() == search.matches.size() + groups.size() &&
                std::all_of(matches.begin(), matches.end(),
                            [&](const Entry* entry) { return holds(edited, *entry, value, rule); });
@@ -204,17 +219,18 @@ std::optional<Edits> remove_setting(const JobFile& file, const KeyPath& key) {
         return std::nullopt;
     }
     // A <parameter> that kept its key without its value would be an error to ADIOS2.
-    const bool removes_element = outline.name_rule() == NameRule::xml && key.size() > 1 &&
-                                 key.back() == "@value" && !Selector(key[key.size() - 2]).attribute.empty();
+    const bool removes_element = outline.name_rule() == NameRule::xml && key.size() > 1 && key.back() == "@value" &&
+                                 !Selector(key[key.size() - 2]).attribute.empty();
     Revision revision(file, outline);
     bool shifts_list = false;
-    for (const Entry* match : search_key(outline, key).matches) {
+    const KeyPath path = full_key(outline, key);
+    for (const Entry* match : search_key(outline, path).matches) {
         const Entry& entry = removes_element ? *match->parent : *match;
         revision.add(entry, match->value ? format->remove(file, entry) : Edits(), &entry);
         shifts_list = shifts_list || entry.parent->shape == Entry::Shape::list;
     }
     return revision.finish([&](const JobFile&, const Outline& result) {
-        return !result.gave_up() && (shifts_list || search_key(result, key).matches.empty());
+        return !result.gave_up() && (shifts_list || search_key(result, path).matches.empty());
     });
 }
 

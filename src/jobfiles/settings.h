@@ -12,8 +12,8 @@ namespace iosage::jobfiles {
 
 /// The names from the outermost group down to a key: {"time_control", "io_form_restart"}, {"amr.plot_nfiles"}.
 /// Items of a list are named "0", "1" and so on, and an XML attribute "@name". In a query, "*" matches any one
-/// name, and "parameter[key=NumAggregators]" the XML elements with that attribute. Case matters if it does
-/// to the programs that read the syntax.
+/// name, and "parameter[key=NumAggregators]" the XML elements with that attribute. A query may leave out
+/// XML's root element. Case matters if it does to the programs that read the syntax.
 using KeyPath = std::vector<std::string>;
 
 struct Setting {

@@ -1,11 +1,12 @@
 #include <set>
 
 #include "jobfiles/bindings.h"
+#include "jobfiles/directives.h"
 
 namespace iosage::jobfiles {
 namespace {
 
-/// Lists of options are searched once for each of their items, so their length is bounded.
+/// A command's options are searched once for each of its words, so their length is bounded.
 constexpr std::size_t option_bytes = 4096;
 
 /// Plays the assignments that lead to one step.
@@ -16,46 +17,30 @@ public:
 
     Bindings run() {
         read_directives();
+        find_reachable_blocks();
         const std::size_t end = end_of_replay();
-        find_reachable_blocks(end);
         // A function's own assignments come after all that precedes its call.
         for (const bool in_function : {false, true}) {
             for (std::size_t index = 0; index < (in_function ? target_ : end); ++index) {
-                if (is_in_own_function_[script_.steps[index].block] == in_function) {
-                    play(index);
+                const std::size_t function = function_of_[script_.steps[index].block];
+                if (around_[function] && (function != 0) == in_function) {
+                    play_with_calls(index);
                 }
             }
         }
-        forget_what_loops_change();
+        forget_what_changes_later(end);
         return std::move(bindings_);
     }
 
 private:
     void read_directives() {
-        const std::size_t end = script_.steps.empty() ? text_.size() : script_.steps.front().command.begin;
-        for (std::size_t at = content_start(text_); at < end; at = next_line(text_, at)) {
-            const std::string_view line = slice(text_, at, line_end(text_, at));
-            if (!line.starts_with("#SBATCH")) {
-                continue;
-            }
-            const std::vector<Step> options = scan_shell(line.substr(1)).steps;
-            bool is_list = false;
-            for (const Word& word : options.empty() ? std::vector<Word>() : options[0].command.words) {
-                if (is_list || word.text.starts_with("--export=")) {
-                    read_exported({word.text, word.begin + at + 1, word.end + at + 1});
+        for (const DirectiveList& list : directive_lists(text_, script_)) {
+            for (const std::string_view item : list_items(list.word)) {
+                if (const std::string_view name = assigned_name(item); !name.empty()) {
+                    Binding binding = binding_in(text_, list.word, name, Binding::Origin::directive);
+                    binding.literal = literal_of(text_, binding, {});
+                    bindings_[std::string(name)] = std::move(binding);
                 }
-                is_list = word.text == "--export";
-            }
-        }
-    }
-
-    void read_exported(const Word& list) {
-        const std::string_view items = std::string_view(list.text).substr(list.text[0] == '-' ? list.text.find('=') + 1 : 0);
-        for (const std::string_view item : split(items.substr(0, option_bytes), ',')) {
-            if (const std::string_view name = assigned_name(item); !name.empty()) {
-                Binding binding = binding_in(text_, list, name, Binding::Origin::directive);
-                binding.literal = binding.value;
-                bindings_[std::string(name)] = std::move(binding);
             }
         }
     }
@@ -76,12 +61,7 @@ private:
         return target_;
     }
 
-    void find_reachable_blocks(std::size_t end) {
-        std::set<std::string_view> called;
-        for (std::size_t index = 0; index < end; ++index) {
-            const std::vector<Word>& words = script_.steps[index].command.words;
-            called.insert(words.empty() ? std::string_view() : words[0].text);
-        }
+    void find_reachable_blocks() {
         std::set<std::size_t> decided;
         for (std::size_t index = 0; index < around_.size(); ++index) {
             if (around_[index] && script_.blocks[index].kind == Block::Kind::branch) {
@@ -89,23 +69,46 @@ private:
             }
         }
         is_reachable_ = around_;
-        is_in_own_function_.resize(around_.size());
+        function_of_.resize(around_.size());
         for (std::size_t index = 1; index < around_.size(); ++index) {
             const Block& block = script_.blocks[index];
-            const bool is_function = block.kind == Block::Kind::function;
             const bool is_passed_by = block.kind == Block::Kind::subshell ||
-                                      (block.kind == Block::Kind::branch && decided.contains(block.choice)) ||
-                                      (is_function && !called.contains(block.function_name));
+                                      (block.kind == Block::Kind::branch && decided.contains(block.choice));
             is_reachable_[index] = around_[index] || (is_reachable_[block.parent] && !is_passed_by);
-            is_in_own_function_[index] = is_in_own_function_[block.parent] || (is_function && around_[index]);
+            function_of_[index] = block.kind == Block::Kind::function ? index : function_of_[block.parent];
+        }
+        for (std::size_t index = 0; index < script_.steps.size(); ++index) {
+            if (const std::size_t function = function_of_[script_.steps[index].block]; !around_[function]) {
+                bodies_[script_.blocks[function].function_name].push_back(index);
+            }
+        }
+    }
+
+    [[nodiscard]] bool is_in_own_function(std::size_t index) const {
+        const std::size_t function = function_of_[script_.steps[index].block];
+        return function != 0 && around_[function];
+    }
+
+    /// A function's assignments happen where it is called. Each is played once, so that recursion ends.
+    void play_with_calls(std::size_t first) {
+        std::set<std::string_view> called;
+        for (std::vector<std::size_t> pending{first}; !pending.empty();) {
+            const std::size_t index = pending.back();
+            pending.pop_back();
+            const Step& step = script_.steps[index];
+            if (!is_reachable_[step.block] || step.runs_apart) {
+                continue;
+            }
+            play(index);
+            const auto body = step.command.words.empty() ? bodies_.end() : bodies_.find(step.command.words[0].text);
+            if (body != bodies_.end() && called.insert(body->first).second) {
+                pending.insert(pending.end(), body->second.rbegin(), body->second.rend());
+            }
         }
     }
 
     void play(std::size_t index) {
         const Step& step = script_.steps[index];
-        if (!is_reachable_[step.block] || step.runs_apart) {
-            return;
-        }
         index_ = index;
         const bool shares_chain = target_ < script_.steps.size() && script_.steps[target_].chain == step.chain;
         is_certain_ = around_[step.block] && (!step.follows_in_chain || shares_chain);
@@ -139,20 +142,21 @@ private:
     void declare(const std::string& command, const std::string& flags, const Word& word) {
         const bool is_declaration = command == "export" || command == "declare" || command == "typeset" ||
                                     command == "readonly" || command == "local";
-        if (contains(flags, "f") || (command == "local" && !is_in_own_function_[script_.steps[index_].block])) {
+        if (contains(flags, "f") || (command == "local" && !is_in_own_function(index_))) {
             return;
         }
         if (is_declaration) {
             const bool assigns = !assigned_name(word.text).empty();
             Binding& binding = assigns ? assign(word) : bindings_[word.text];
             if (command == "export" || contains(flags, "x")) {
-                binding.exported = !contains(flags, command == "export" ? "n" : "+x");
-                binding.is_export_certain = binding.is_export_certain || is_certain_;
+                const bool exports = !contains(flags, command == "export" ? "n" : "+x");
+                binding.exported = exports || (binding.exported && !is_certain_);
+                binding.is_export_certain = exports && (binding.is_export_certain || is_certain_);
             }
         } else if (command == "unset" && !is_certain_) {
             Binding& binding = bindings_[word.text];
             binding.literal.reset();
-            binding.is_certain = false;
+            binding.is_certain = binding.is_export_certain = false;
         } else if (command == "unset" || command == "read" || command == "for") {
             bindings_.erase(word.text);
         }
@@ -170,25 +174,36 @@ private:
         return old = std::move(binding);
     }
 
-    /// An assignment after the step comes before it in the loop's next round.
-    void forget_what_loops_change() {
+    /// A change after the step comes before it in a loop's next round, or in the next call of its function.
+    void forget_what_changes_later(std::size_t end) {
         std::vector<bool> repeats(around_.size());
         for (std::size_t index = 1; index < around_.size(); ++index) {
             const Block& block = script_.blocks[index];
             repeats[index] = repeats[block.parent] || (around_[index] && block.kind == Block::Kind::loop);
         }
+        const bool is_in_function = target_ < script_.steps.size() && is_in_own_function(target_);
         for (std::size_t index = target_ + 1; index < script_.steps.size(); ++index) {
-            const ScriptCommand& command = script_.steps[index].command;
-            if (!repeats[script_.steps[index].block] || (!command.words.empty() && command.words[0].text != "export")) {
-                continue;
+            const Step& step = script_.steps[index];
+            if (repeats[step.block]) {
+                forget(step.command, [&](std::size_t holder) { return repeats[script_.steps[holder].block]; });
+            } else if (is_in_function && index > end) {
+                forget(step.command, [&](std::size_t holder) { return is_in_own_function(holder); });
             }
-            for (const Word& word : command.words.empty() ? command.assignments : command.words) {
-                const auto found = bindings_.find(assigned_name(word.text));
-                if (found != bindings_.end() && !(found->second.origin == Binding::Origin::shell &&
-                                                  repeats[script_.steps[found->second.step].block])) {
-                    found->second.literal.reset();
-                    found->second.is_certain = false;
-                }
+        }
+    }
+
+    /// `runs_again` tells whether the step that holds an assignment makes up for the command's change.
+    template <class Test> void forget(const ScriptCommand& command, const Test& runs_again) {
+        if (!command.words.empty() && command.words[0].text != "export" && command.words[0].text != "unset") {
+            return;
+        }
+        for (const Word& word : command.words.empty() ? command.assignments : command.words) {
+            const bool unsets = !command.words.empty() && command.words[0].text == "unset";
+            const auto found = bindings_.find(unsets ? std::string_view(word.text) : assigned_name(word.text));
+            if (found != bindings_.end() &&
+                !(found->second.origin == Binding::Origin::shell && runs_again(found->second.step))) {
+                found->second.literal.reset();
+                found->second.is_certain = false;
             }
         }
     }
@@ -198,7 +213,10 @@ private:
     std::size_t target_;
     std::vector<bool> around_;
     std::vector<bool> is_reachable_;
-    std::vector<bool> is_in_own_function_;
+    /// For each block, the innermost function that holds it, or else the whole script.
+    std::vector<std::size_t> function_of_;
+    /// The steps of the functions that do not hold the target.
+    std::map<std::string_view, std::vector<std::size_t>> bodies_;
     Bindings bindings_;
     bool exports_all_ = false;
     std::size_t index_ = 0;

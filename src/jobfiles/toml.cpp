@@ -89,7 +89,8 @@ private:
         in_.advance(is_item ? 2 : 1);
         std::string name;
         Entry& parent = descend(outline_.root(), Entry::Form::implied, name);
-        Entry* table = &group_named(parent, name, Entry::Form::block, is_item ? Entry::Shape::list : Entry::Shape::table);
+        Entry* table =
+            &group_named(parent, name, Entry::Form::block, is_item ? Entry::Shape::list : Entry::Shape::table);
         if (!in_.take(is_item ? "]]" : "]")) {
             outline_.give_up(begin, "the table's name does not end with ]");
         }
@@ -173,8 +174,8 @@ Outline read(const JobFile& file) {
 }
 
 std::string literal(std::string_view value, std::string_view old) {
-    if (is_written_bare(value, old)) {
-        return std::string(value);
+    if (const std::optional<std::string> bare = bare_form(value, old)) {
+        return *bare;
     }
     const bool fits_single_quotes = old.starts_with('\'') && value.find_first_of("'\r\n") == std::string_view::npos;
     return fits_single_quotes ? quote_by_doubling(value, '\'') : quote_with_escapes(value);
@@ -225,7 +226,8 @@ Edits insert(const JobFile& file, const Entry& group, Names names, std::string_v
     // A header cannot name an item of a list, so dotted keys stand in for it there.
     if (top->parent == nullptr && &home == &group && (names.size() > 1 || group.form == Entry::Form::implied)) {
         const std::string header = "[" + dotted_key(*top, group, names.first(names.size() - 1)) + "]\n";
-        return {insert_lines(text, text.size(), gap_at_end(text) + header + line(dotted_key(group, group, names.last(1))))};
+        return {
+            insert_lines(text, text.size(), gap_at_end(text) + header + line(dotted_key(group, group, names.last(1))))};
     }
     const std::size_t end = &home == &group ? group.content.end : group.whole.end;
     if (end == 0) {

@@ -139,8 +139,15 @@ bool is_bare_literal(std::string_view text) {
     return (is_number && in.done()) || text == "true" || text == "false";
 }
 
-bool is_written_bare(std::string_view value, std::string_view old) {
-    return is_bare_literal(value) && !(is_quoted(old) && is_bare_literal(without_quotes(old)));
+std::optional<std::string> bare_form(std::string_view value, std::string_view old) {
+    // A single letter is a truth value only to Fortran.
+    if (const auto truth = truth_of(value); truth && old.size() > 1 && truth_of(old)) {
+        return *truth ? "true" : "false";
+    }
+    if (is_bare_literal(value) && !(is_quoted(old) && is_bare_literal(without_quotes(old)))) {
+        return std::string(value);
+    }
+    return std::nullopt;
 }
 
 } // namespace iosage::jobfiles

@@ -25,8 +25,8 @@ std::string decode_escapes(std::string_view text);
 /// Whether JSON, TOML and YAML all read the text as a number or a truth value.
 bool is_bare_literal(std::string_view text);
 
-/// Whether a value goes without quotes in place of `old`, which is given as written. A file that
-/// quotes its numbers, as h5bench's do, is read by a program that wants them so.
-bool is_written_bare(std::string_view value, std::string_view old);
+/// How a value is written if it goes without quotes in place of `old`, which is given as written. A truth value
+/// stays one. A file that quotes its numbers, as h5bench's do, is read by a program that wants them so.
+std::optional<std::string> bare_form(std::string_view value, std::string_view old);
 
 } // namespace iosage::jobfiles

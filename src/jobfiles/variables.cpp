@@ -1,5 +1,6 @@
 #include "jobfiles/variables.h"
 
+#include "jobfiles/directives.h"
 #include "jobfiles/launch_options.h"
 #include "jobfiles/values.h"
 
@@ -15,7 +16,7 @@ struct View {
         : script(file.syntax == Syntax::shell ? scan_script(file) : Script()),
           index(at == nullptr ? script.steps.size() : script.index_of(*at)) {
         if (index < script.steps.size()) {
-            launch = launch_effect(file.text, script.steps[index].command, name);
+            launch = launch_effect(file.text, script, index, name);
         }
         const Bindings bindings = file.syntax == Syntax::shell ? shell_bindings(file.text, script, index) : Bindings();
         if (launch.binding) {
@@ -29,6 +30,12 @@ struct View {
 
     [[nodiscard]] bool passes(std::string_view value) const {
         return binding.literal == value && binding.exported && binding.is_export_certain;
+    }
+    [[nodiscard]] bool has_launch() const {
+        return index < script.steps.size() && !script.steps[index].command.words.empty();
+    }
+    [[nodiscard]] bool is_in_list() const {
+        return binding.origin == Origin::list || binding.origin == Origin::directive;
     }
     [[nodiscard]] bool passes_any() const { return binding.origin != Origin::none && binding.exported; }
 
@@ -66,12 +73,19 @@ TextEdit change_value(std::string_view text, const Binding& binding, std::string
 }
 
 /// An option's list names all that the program gets, so the variable has to join it.
-TextEdit join_export_list(std::string_view text, const Word& list, const std::string& assignment) {
-    constexpr std::string_view none = "NONE";
-    if (slice(text, list.begin, list.end).ends_with(none) && !contains(list.text, ",")) {
-        return {list.end - none.size(), list.end, assignment};
+TextEdit join_export_list(std::string_view text, const Word& list, std::string_view item) {
+    constexpr std::string_view none = "none";
+    const std::size_t at = lower_case(slice(text, list.begin, list.end)).rfind(none);
+    if (const auto items = list_items(list);
+        items.size() == 1 && lower_case(items[0]) == none && at != std::string::npos) {
+        return {list.begin + at, list.begin + at + none.size(), std::string(item)};
     }
-    return {list.end, list.end, "," + assignment};
+    return {list.end, list.end, "," + std::string(item)};
+}
+
+/// Schedulers split their lists at commas and read quotes in their own ways, whatever the shell did before.
+bool fits_in_list(std::string_view value) {
+    return shell_quote(value) == value && !contains(value, ",");
 }
 
 Edits change_in_place(const JobFile& file, const View& view, std::string_view name, std::string_view value,
@@ -99,11 +113,60 @@ struct Edited {
 std::optional<Edited> edited(const JobFile& file, const Edits& edits, const View& view) {
     JobFile result{file.path, apply_edits(file.text, edits), file.syntax};
     const Script script = scan_script(result);
-    const std::size_t from_end = view.script.steps.size() - view.index;
-    if ((script.fault && !view.script.fault) || from_end > script.steps.size()) {
+    const std::size_t old_begin = view.script.steps[view.index].command.words[0].begin;
+    std::size_t begin = old_begin;
+    for (const TextEdit& edit : edits) {
+        begin += edit.end <= old_begin ? edit.replacement.size() - (edit.end - edit.begin) : 0;
+    }
+    const auto launch = std::find_if(script.steps.begin(), script.steps.end(), [&](const Step& step) {
+        return !step.command.words.empty() && step.command.words[0].begin == begin;
+    });
+    if ((script.fault && !view.script.fault) || launch == script.steps.end()) {
         return std::nullopt;
     }
-    return Edited{std::move(result), script.steps[script.steps.size() - from_end].command};
+    return Edited{std::move(result), launch->command};
+}
+
+/// The edits that may give the launch the value, the least intrusive first.
+std::vector<Edits> ways_to_set(const JobFile& file, const View& view, std::string_view name, std::string_view value) {
+    const ScriptCommand& launch = view.script.steps[view.index].command;
+    const std::string assignment = std::string(name) + "=" + shell_quote(value);
+    const TextEdit line = insert_line_before(file, launch, "export " + assignment);
+    if (const std::optional<Word>& list = view.launch.export_list) {
+        return {fits_in_list(value) ? Edits{join_export_list(file.text, *list, assignment)}
+                                    : Edits{line, join_export_list(file.text, *list, name)}};
+    }
+    if (view.is_in_list() && !fits_in_list(value)) {
+        // A name without a value passes the shell's on.
+        return {{line}, {line, {view.binding.value_begin - 1, view.binding.value_end, ""}}};
+    }
+    if (view.binding.is_certain) {
+        return {change_in_place(file, view, name, value, launch), {line}};
+    }
+    return {{line}};
+}
+
+bool is_used_in(std::string_view text, std::string_view name) {
+    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+        const std::string_view before = text.substr(0, at);
+        const bool is_whole = at + name.size() == text.size() || !is_name_character(text[at + name.size()]);
+        if (is_whole && (before.ends_with('$') || before.ends_with("${"))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A variable that the script still reads must keep its value, and only bash can then stop exporting it.
+std::optional<TextEdit> withholding(const JobFile& file, const ScriptCommand& launch, std::string_view name) {
+    const std::string_view text = std::string_view(file.text).substr(content_start(file.text));
+    if (!is_used_in(text, name)) {
+        return insert_line_before(file, launch, "unset " + std::string(name));
+    }
+    if (text.starts_with("#!") && !contains(text.substr(0, line_end(text, 0)), "bash")) {
+        return std::nullopt;
+    }
+    return insert_line_before(file, launch, "export -n " + std::string(name));
 }
 
 TextEdit remove_option(const JobFile& file, const ScriptCommand& launch, const Binding& binding) {
@@ -143,11 +206,10 @@ std::optional<TextEdit> removal(const JobFile& file, const View& view, std::stri
         return remove_list_item(file.text, binding, name);
     }
     const ScriptCommand& holder = view.script.steps[binding.step].command;
-    const bool is_used = contains(file.text, "$" + std::string(name)) || contains(file.text, "${" + std::string(name));
-    if (is_used || holder.words.size() != 2) {
+    if (is_used_in(file.text, name) || holder.words.size() != 2) {
         return std::nullopt;
     }
-    return remove_range(file.text, holder.begin, holder.end);
+    return remove_words(file, holder, 0, 2);
 }
 
 } // namespace
@@ -164,21 +226,13 @@ std::optional<Variable> find_variable(const JobFile& file, std::string_view name
 std::optional<Edits> set_variable(const JobFile& file, std::string_view name, std::string_view value,
                                   const ScriptCommand& launch) {
     const View view(file, name, &launch);
-    if (!is_variable_name(name) || view.index == view.script.steps.size() || value.find('\0') != std::string::npos) {
+    if (!is_variable_name(name) || !view.has_launch() || value.find('\0') != std::string::npos) {
         return std::nullopt;
     }
     if (view.passes(value)) {
         return Edits();
     }
-    const std::string assignment = std::string(name) + "=" + shell_quote(value);
-    std::vector<Edits> ways;
-    if (view.launch.export_list) {
-        ways.push_back({join_export_list(file.text, *view.launch.export_list, assignment)});
-    } else if (view.binding.is_certain) {
-        ways.push_back(change_in_place(file, view, name, value, launch));
-    }
-    ways.push_back({insert_line_before(file, launch, "export " + assignment)});
-    for (const Edits& edits : ways) {
+    for (const Edits& edits : ways_to_set(file, view, name, value)) {
         const std::optional<Edited> result = edited(file, edits, view);
         if (result && View(result->file, name, &result->launch).passes(value)) {
             return edits;
@@ -189,17 +243,24 @@ std::optional<Edits> set_variable(const JobFile& file, std::string_view name, st
 
 std::optional<Edits> unset_variable(const JobFile& file, std::string_view name, const ScriptCommand& launch) {
     const View view(file, name, &launch);
-    if (!is_variable_name(name) || view.index == view.script.steps.size()) {
+    if (!is_variable_name(name) || !view.has_launch()) {
         return std::nullopt;
     }
     if (!view.passes_any()) {
         return Edits();
     }
-    const TextEdit unset = insert_line_before(file, launch, "unset " + std::string(name));
-    std::vector<Edits> ways{{unset}};
-    if (const std::optional<TextEdit> edit = removal(file, view, name)) {
+    const std::optional<TextEdit> deletion = removal(file, view, name);
+    const std::optional<TextEdit> line = withholding(file, launch, name);
+    std::vector<Edits> ways;
+    if (deletion) {
+        ways.push_back({*deletion});
+    }
+    if (line) {
+        ways.push_back({*line});
+    }
+    if (deletion && line) {
         // Removing one assignment may uncover an earlier one.
-        ways = {{*edit}, {unset}, {unset, *edit}};
+        ways.push_back({*line, *deletion});
     }
     for (const Edits& edits : ways) {
         const bool collides = edits.size() == 2 && overlap(edits[0], edits[1]);

@@ -31,7 +31,8 @@ Edits assign(const JobFile& file, const Entry& entry, std::string_view value) {
 std::string nested_elements(Names names, std::string_view value) {
     const Selector selector(names[0]);
     const std::string name(selector.element);
-    const std::string tag = "<" + name + (selector.attribute.empty() ? "" : attribute(selector.attribute, selector.value));
+    const std::string tag =
+        "<" + name + (selector.attribute.empty() ? "" : attribute(selector.attribute, selector.value));
     if (names.size() > 1 && is_attribute(names[1])) {
         return tag + attribute(names[1].substr(1), value) + "/>";
     }
@@ -49,9 +50,17 @@ bool lacks_required_attribute(const Entry& group, Names names) {
            });
 }
 
+/// A selector that fits no engine must not give an <io> a second one.
+bool doubles_engine(const Entry& group, Names names) {
+    return group.name == "io" && Selector(names[0]).element == "engine" &&
+           std::any_of(group.members.begin(), group.members.end(),
+                       [](const Entry* member) { return member->name == "engine"; });
+}
+
 Edits insert(const JobFile& file, const Entry& group, Names names, std::string_view value) {
     const std::string_view text = file.text;
-    if (group.depth == 0 || is_attribute(group.name) || lacks_required_attribute(group, names)) {
+    if (group.depth == 0 || is_attribute(group.name) || lacks_required_attribute(group, names) ||
+        doubles_engine(group, names)) {
         return {};
     }
     if (is_attribute(names[0])) {
@@ -59,7 +68,8 @@ Edits insert(const JobFile& file, const Entry& group, Names names, std::string_v
     }
     const std::string element = nested_elements(names, value);
     const std::string outer = indentation(text, group.whole.begin);
-    const Entry* last = group.members.empty() || is_attribute(group.members.back()->name) ? nullptr : group.members.back();
+    const Entry* last =
+        group.members.empty() || is_attribute(group.members.back()->name) ? nullptr : group.members.back();
     const std::string inner = last != nullptr && is_first_on_line(text, last->whole.begin)
                                   ? indentation(text, last->whole.begin)
                                   : outer + indentation_step(text, group, "    ");

@@ -31,7 +31,8 @@ std::string decode_entities(std::string_view text) {
     std::string decoded;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const std::size_t end = text[at] == '&' ? text.substr(at, longest_entity).find(';') : std::string_view::npos;
-        if (const auto code = end == std::string_view::npos ? std::nullopt : entity_named(text.substr(at + 1, end - 1))) {
+        if (const auto code =
+                end == std::string_view::npos ? std::nullopt : entity_named(text.substr(at + 1, end - 1))) {
             append_utf8(decoded, *code);
             at += end;
         } else {

@@ -15,8 +15,11 @@ bool is_plain_text(std::string_view text) {
 
 std::string literal(std::string_view value, std::string_view old) {
     const bool is_python_truth = value == "True" || value == "False";
-    if (is_written_bare(value, old) || (!is_quoted(old) && (is_plain_text(value) || is_python_truth))) {
+    if (!is_quoted(old) && (is_plain_text(value) || is_python_truth)) {
         return std::string(value);
+    }
+    if (const std::optional<std::string> bare = bare_form(value, old)) {
+        return *bare;
     }
     const bool fits_single_quotes = old.starts_with('\'') && value.find_first_of("\r\n") == std::string_view::npos;
     return fits_single_quotes ? quote_by_doubling(value, '\'') : quote_with_escapes(value);
