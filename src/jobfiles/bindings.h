@@ -26,6 +26,12 @@ struct Binding {
     /// Whether every path to the command passes the assignment, and then the export.
     bool is_certain = false;
     bool is_export_certain = false;
+    /// The last step that is sure to have exported the variable, or to have stopped that.
+    std::optional<std::size_t> export_step;
+    /// Whether a later round of a loop, or a later call of a function, may find it exported.
+    bool is_exported_later = false;
+    /// Set by "read" or by a loop.
+    bool has_unknown_value = false;
 
     std::size_t step = 0;
     /// The word that holds the value, and how many words of its option come before it.

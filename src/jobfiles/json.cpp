@@ -47,6 +47,9 @@ private:
                 outline_.give_up(begin, "expected a value");
             } else {
                 entry.value = in_.since(begin);
+                if (!is_bare_literal(in_.since(begin)) && in_.since(begin) != "null") {
+                    outline_.note_fault(begin, "expected a number, true, false, null, or text in double quotes");
+                }
             }
             entry.content = {begin, in_.at()};
         }

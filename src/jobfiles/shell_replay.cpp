@@ -134,7 +134,8 @@ private:
     void set_option(const std::string& word, std::string& previous) {
         const std::string& flags = word == "allexport" ? previous : word;
         if (word == "allexport" || (is_one_of(word[0], "-+") && contains(word, "a"))) {
-            exports_all_ = flags.starts_with('-');
+            exports_all_ = flags.starts_with('-') || (exports_all_ && !is_certain_);
+            surely_exports_all_ = flags.starts_with('-') && (surely_exports_all_ || is_certain_);
         }
         previous = word;
     }
@@ -152,13 +153,21 @@ private:
                 const bool exports = !contains(flags, command == "export" ? "n" : "+x");
                 binding.exported = exports || (binding.exported && !is_certain_);
                 binding.is_export_certain = exports && (binding.is_export_certain || is_certain_);
+                binding.export_step = is_certain_ ? index_ : binding.export_step;
             }
         } else if (command == "unset" && !is_certain_) {
             Binding& binding = bindings_[word.text];
             binding.literal.reset();
             binding.is_certain = binding.is_export_certain = false;
-        } else if (command == "unset" || command == "read" || command == "for") {
-            bindings_.erase(word.text);
+        } else if (command == "unset") {
+            bindings_[word.text] = {.export_step = index_};
+        } else if (command == "read" || command == "for") {
+            // The value is unknown, but an export lasts.
+            Binding& binding = bindings_[word.text];
+            binding = {.exported = binding.exported || exports_all_,
+                       .is_export_certain = binding.is_export_certain,
+                       .export_step = binding.export_step,
+                       .has_unknown_value = true};
         }
     }
 
@@ -169,7 +178,8 @@ private:
         binding.step = index_;
         binding.is_certain = binding.is_certain && is_certain_;
         binding.exported = old.exported || exports_all_;
-        binding.is_export_certain = old.is_export_certain || exports_all_;
+        binding.is_export_certain = old.is_export_certain || surely_exports_all_;
+        binding.export_step = surely_exports_all_ ? index_ : old.export_step;
         binding.literal = literal_of(text_, binding, bindings_);
         return old = std::move(binding);
     }
@@ -192,18 +202,27 @@ private:
         }
     }
 
-    /// `runs_again` tells whether the step that holds an assignment makes up for the command's change.
+    /// `runs_again` tells whether a step before the target is repeated, and so makes up for the command's change.
     template <class Test> void forget(const ScriptCommand& command, const Test& runs_again) {
-        if (!command.words.empty() && command.words[0].text != "export" && command.words[0].text != "unset") {
+        const std::string_view verb = command.words.empty() ? std::string_view() : command.words[0].text;
+        if (!verb.empty() && verb != "export" && verb != "unset") {
             return;
         }
-        for (const Word& word : command.words.empty() ? command.assignments : command.words) {
-            const bool unsets = !command.words.empty() && command.words[0].text == "unset";
-            const auto found = bindings_.find(unsets ? std::string_view(word.text) : assigned_name(word.text));
-            if (found != bindings_.end() &&
-                !(found->second.origin == Binding::Origin::shell && runs_again(found->second.step))) {
-                found->second.literal.reset();
-                found->second.is_certain = false;
+        for (const Word& word : verb.empty() ? std::span(command.assignments) : std::span(command.words).subspan(1)) {
+            const std::string_view name = assigned_name(word.text);
+            Binding& binding = bindings_[name.empty() ? word.text : std::string(name)];
+            const bool changes_value = !name.empty() || verb == "unset";
+            if (changes_value && !(binding.origin == Binding::Origin::shell && runs_again(binding.step))) {
+                binding.literal.reset();
+                binding.is_certain = false;
+            }
+            if (binding.export_step && runs_again(*binding.export_step)) {
+                continue;
+            }
+            if (verb == "unset") {
+                binding.is_export_certain = false;
+            } else if (verb == "export" || binding.exported || exports_all_) {
+                binding.is_exported_later = true;
             }
         }
     }
@@ -219,6 +238,7 @@ private:
     std::map<std::string_view, std::vector<std::size_t>> bodies_;
     Bindings bindings_;
     bool exports_all_ = false;
+    bool surely_exports_all_ = false;
     std::size_t index_ = 0;
     bool is_certain_ = false;
 };

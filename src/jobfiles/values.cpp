@@ -12,6 +12,10 @@
 namespace iosage::jobfiles {
 namespace {
 
+bool is_control_byte(char c) {
+    return static_cast<unsigned char>(c) < ' ' || c == '\x7F';
+}
+
 std::optional<char32_t> take_hexadecimal(Cursor& in, std::size_t length) {
     const std::string_view digits = in.text().substr(in.at(), length);
     std::uint32_t code = 0;
@@ -91,10 +95,14 @@ std::string unquote_doubled(std::string_view quoted) {
     return text;
 }
 
+bool has_control_character(std::string_view text) {
+    return std::any_of(text.begin(), text.end(), is_control_byte);
+}
+
 std::string quote_with_escapes(std::string_view text) {
     std::string quoted = "\"";
     for (const char c : text) {
-        if (static_cast<unsigned char>(c) < ' ' || c == '\x7F') {
+        if (is_control_byte(c)) {
             quoted += fmt::format("\\u{:04x}", static_cast<int>(c));
         } else {
             quoted.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);

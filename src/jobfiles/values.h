@@ -18,6 +18,9 @@ std::optional<double> number_of(std::string_view text);
 std::string quote_by_doubling(std::string_view text, char quote);
 std::string unquote_doubled(std::string_view quoted);
 
+/// Single quotes have no way to write these.
+bool has_control_character(std::string_view text);
+
 /// Double quotes with the backslash escapes that JSON, TOML and YAML share.
 std::string quote_with_escapes(std::string_view text);
 std::string decode_escapes(std::string_view text);

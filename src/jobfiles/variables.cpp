@@ -37,7 +37,10 @@ struct View {
     [[nodiscard]] bool is_in_list() const {
         return binding.origin == Origin::list || binding.origin == Origin::directive;
     }
-    [[nodiscard]] bool passes_any() const { return binding.origin != Origin::none && binding.exported; }
+    [[nodiscard]] bool passes_any() const {
+        const bool has_value = binding.origin != Origin::none || binding.has_unknown_value;
+        return (has_value && binding.exported) || (binding.is_exported_later && !launch.hides_variable);
+    }
 
     Script script;
     std::size_t index;

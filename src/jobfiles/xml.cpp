@@ -50,17 +50,17 @@ bool lacks_required_attribute(const Entry& group, Names names) {
            });
 }
 
-/// A selector that fits no engine must not give an <io> a second one.
-bool doubles_engine(const Entry& group, Names names) {
-    return group.name == "io" && Selector(names[0]).element == "engine" &&
-           std::any_of(group.members.begin(), group.members.end(),
-                       [](const Entry* member) { return member->name == "engine"; });
+/// ADIOS2 reads one engine, within an <io>.
+bool misplaces_engine(const Entry& group, Names names) {
+    const auto is_engine = [](const Entry* member) { return member->name == "engine"; };
+    return Selector(names[0]).element == "engine" &&
+           (group.name == "adios-config" || (group.name == "io" && std::ranges::any_of(group.members, is_engine)));
 }
 
 Edits insert(const JobFile& file, const Entry& group, Names names, std::string_view value) {
     const std::string_view text = file.text;
     if (group.depth == 0 || is_attribute(group.name) || lacks_required_attribute(group, names) ||
-        doubles_engine(group, names)) {
+        misplaces_engine(group, names)) {
         return {};
     }
     if (is_attribute(names[0])) {

@@ -21,7 +21,7 @@ std::string literal(std::string_view value, std::string_view old) {
     if (const std::optional<std::string> bare = bare_form(value, old)) {
         return *bare;
     }
-    const bool fits_single_quotes = old.starts_with('\'') && value.find_first_of("\r\n") == std::string_view::npos;
+    const bool fits_single_quotes = old.starts_with('\'') && !has_control_character(value);
     return fits_single_quotes ? quote_by_doubling(value, '\'') : quote_with_escapes(value);
 }
 

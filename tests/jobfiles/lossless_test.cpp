@@ -42,10 +42,7 @@ bool is_stable(const JobFile& file) {
     bool stable = true;
     for (const Setting& setting : read_settings(file)) {
         const bool is_single = find_settings(file, setting.key).size() == 1;
-        // With XML's repeated elements, those that lack the key would get it.
-        const bool has_namesakes = file.syntax == Syntax::xml && contains(file.text, "<io");
-        stable = stable && (!is_single || has_namesakes ||
-                            after(file, set_setting(file, setting.key, setting.value)) == file.text);
+        stable = stable && (!is_single || after(file, set_setting(file, setting.key, setting.value)) == file.text);
     }
     for (const ScriptCommand& command : read_commands(file)) {
         for (const Word& word : command.words) {
@@ -59,7 +56,8 @@ bool is_stable(const JobFile& file) {
 
 /// Returns how many exported literals the last command sees, or -1 if setting one again would change the file.
 int stable_variables(const JobFile& file) {
-    const std::vector<ScriptCommand> commands = read_commands(file);
+    std::vector<ScriptCommand> commands = read_commands(file);
+    std::erase_if(commands, [](const ScriptCommand& command) { return command.words.empty(); });
     int count = 0;
     for (const ScriptCommand& command : commands) {
         for (const Word& word : command.words) {
@@ -108,7 +106,7 @@ PROPERTY(Lossless, SettingWhatIsAlreadySoKeepsTheBytes) {
 PROPERTY(Lossless, AChangeTouchesOnlyTheBytesOfItsValue) {
     const JobFile file = any_settings_file();
     const Setting setting = any_of(read_settings(file));
-    RC_PRE(find_settings(file, setting.key).size() == 1U && !contains(file.text, "<io"));
+    RC_PRE(find_settings(file, setting.key).size() == 1U);
     const std::string value = any_value();
     const JobFile result = revised(file, after(file, set_setting(file, setting.key, value)));
     RC_ASSERT(result.text.starts_with(file.text.substr(0, setting.begin)));

@@ -80,6 +80,7 @@ JobFile generated_file(const std::vector<Grammar>& grammars) {
 
 JobFile in_any_encoding(JobFile file) {
     const std::string ending = *rc::gen::element<std::string>("\n", "\r\n");
+    std::erase(file.text, '\r');
     const std::vector<std::string_view> views = split(file.text, '\n');
     std::vector<std::string> lines(views.begin(), views.end());
     if (lines.back().empty() && *rc::gen::element(false, true)) {
