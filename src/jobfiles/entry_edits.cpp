@@ -35,12 +35,9 @@ std::optional<std::size_t> comma_after(std::string_view text, const Entry& membe
 } // namespace
 
 const Entry* last_setting(const Entry& group) {
-    for (auto member = group.members.rbegin(); member != group.members.rend(); ++member) {
-        if ((*member)->value) {
-            return *member;
-        }
-    }
-    return nullptr;
+    const auto found = std::find_if(group.members.rbegin(), group.members.rend(),
+                                    [](const Entry* member) { return member->value.has_value(); });
+    return found == group.members.rend() ? nullptr : *found;
 }
 
 const Entry* layout_model(const Entry& group) {

@@ -171,7 +171,8 @@ void ShellLexer::skip_parentheses() {
 bool ShellLexer::take_redirection() {
     const std::size_t begin = at();
     const bool has_descriptor = !take_while(is_digit).empty();
-    if (!(is_one_of(peek(), "<>") && peek(1) != '(') && (has_descriptor || !sees("&>"))) {
+    const bool at_arrow = is_one_of(peek(), "<>") && peek(1) != '(';
+    if (!at_arrow && (has_descriptor || !sees("&>"))) {
         move_to(begin);
         return false;
     }

@@ -150,10 +150,7 @@ private:
             const bool assigns = !assigned_name(word.text).empty();
             Binding& binding = assigns ? assign(word) : bindings_[word.text];
             if (command == "export" || contains(flags, "x")) {
-                const bool exports = !contains(flags, command == "export" ? "n" : "+x");
-                binding.exported = exports || (binding.exported && !is_certain_);
-                binding.is_export_certain = exports && (binding.is_export_certain || is_certain_);
-                binding.export_step = is_certain_ ? index_ : binding.export_step;
+                set_exported(binding, !contains(flags, command == "export" ? "n" : "+x"));
             }
         } else if (command == "unset" && !is_certain_) {
             Binding& binding = bindings_[word.text];
@@ -169,6 +166,12 @@ private:
                        .export_step = binding.export_step,
                        .has_unknown_value = true};
         }
+    }
+
+    void set_exported(Binding& binding, bool exports) const {
+        binding.exported = exports || (binding.exported && !is_certain_);
+        binding.is_export_certain = exports && (binding.is_export_certain || is_certain_);
+        binding.export_step = is_certain_ ? index_ : binding.export_step;
     }
 
     Binding& assign(const Word& word) {

@@ -57,12 +57,13 @@ JobFile shell_script(std::string text) {
 
 ScriptCommand command_with(const JobFile& file, const std::string& word) {
     const std::vector<ScriptCommand> commands = read_commands(file);
-    for (auto command = commands.rbegin(); command != commands.rend(); ++command) {
-        if (std::ranges::any_of(command->words, [&](const Word& own) { return own.text == word; })) {
-            return *command;
-        }
+    const auto found = std::find_if(commands.rbegin(), commands.rend(), [&](const ScriptCommand& command) {
+        return std::ranges::any_of(command.words, [&](const Word& own) { return own.text == word; });
+    });
+    if (found == commands.rend()) {
+        throw std::invalid_argument("no command has the word " + word);
     }
-    throw std::invalid_argument("no command has the word " + word);
+    return *found;
 }
 
 } // namespace iosage::jobfiles
