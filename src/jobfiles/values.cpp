@@ -12,6 +12,10 @@
 namespace iosage::jobfiles {
 namespace {
 
+bool is_control_byte(char c) {
+    return static_cast<unsigned char>(c) < ' ' || c == '\x7F';
+}
+
 std::optional<char32_t> take_hexadecimal(Cursor& in, std::size_t length) {
     const std::string_view digits = in.text().substr(in.at(), length);
     std::uint32_t code = 0;
@@ -91,10 +95,14 @@ std::string unquote_doubled(std::string_view quoted) {
     return text;
 }
 
+bool has_control_character(std::string_view text) {
+    return std::any_of(text.begin(), text.end(), is_control_byte);
+}
+
 std::string quote_with_escapes(std::string_view text) {
     std::string quoted = "\"";
     for (const char c : text) {
-        if (static_cast<unsigned char>(c) < ' ' || c == '\x7F') {
+        if (is_control_byte(c)) {
             quoted += fmt::format("\\u{:04x}", static_cast<int>(c));
         } else {
             quoted.append(c == '"' || c == '\\' ? "\\" : "").push_back(c);
@@ -139,8 +147,15 @@ bool is_bare_literal(std::string_view text) {
     return (is_number && in.done()) || text == "true" || text == "false";
 }
 
-bool is_written_bare(std::string_view value, std::string_view old) {
-    return is_bare_literal(value) && !(is_quoted(old) && is_bare_literal(without_quotes(old)));
+std::optional<std::string> bare_form(std::string_view value, std::string_view old) {
+    // A single letter is a truth value only to Fortran.
+    if (const auto truth = truth_of(value); truth && old.size() > 1 && truth_of(old)) {
+        return *truth ? "true" : "false";
+    }
+    if (is_bare_literal(value) && !(is_quoted(old) && is_bare_literal(without_quotes(old)))) {
+        return std::string(value);
+    }
+    return std::nullopt;
 }
 
 } // namespace iosage::jobfiles
