@@ -54,7 +54,8 @@ public:
         std::vector<Candidate> candidates;
         for (const Stack* stack : stacks_) {
             for (const Remedy& remedy : stack->remedies) {
-                auto candidate = setup_.site.bans(remedy) ? std::nullopt : consider(remedy, *stack, job_, setup_, finding);
+                auto candidate =
+                    setup_.site.bans(remedy) ? std::nullopt : consider(remedy, *stack, job_, setup_, finding);
                 if (candidate) {
                     candidates.push_back(std::move(*candidate));
                 }
@@ -100,7 +101,8 @@ public:
             claimed = joined(claimed, candidate.files);
             is_answered = true;
         }
-        if (card != nullptr && (!is_answered || (!claimed.empty() && weight_of(job_, finding, claimed) < 1 - most_of_it))) {
+        if (card != nullptr &&
+            (!is_answered || (!claimed.empty() && weight_of(job_, finding, claimed) < 1 - most_of_it))) {
             advice_.recommendations.push_back(general_advice(finding, *card));
         }
     }
@@ -134,9 +136,10 @@ private:
     }
 
     Recommendation* find(const Recommendation& wanted) {
-        const auto found = std::find_if(advice_.recommendations.begin(), advice_.recommendations.end(), [&](const auto& entry) {
-            return entry.remedy == wanted.remedy && entry.summary == wanted.summary;
-        });
+        const auto found =
+            std::find_if(advice_.recommendations.begin(), advice_.recommendations.end(), [&](const auto& entry) {
+                return entry.remedy == wanted.remedy && entry.summary == wanted.summary;
+            });
         return found == advice_.recommendations.end() ? nullptr : &*found;
     }
 
@@ -169,7 +172,8 @@ const std::vector<Stack>& Advisor::stacks() const {
     return stacks_;
 }
 
-Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards, const JobFolder& folder) const {
+Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards,
+                       const JobFolder& folder) const {
     std::vector<Finding>& findings = diagnosis.findings;
     if (findings.empty() || !findings[0].worth_changing) {
         return {};
@@ -186,7 +190,8 @@ Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Car
             choice.excuse_if_by_design(finding);
         }
     }
-    std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) { return finding.worth_changing; });
+    std::stable_partition(findings.begin(), findings.end(),
+                          [](const Finding& finding) { return finding.worth_changing; });
 
     std::vector<std::pair<const Finding*, std::vector<Candidate>>> options;
     for (const Finding& finding : findings) {
@@ -196,8 +201,11 @@ Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Car
         }
     }
     // Where findings share files, the one with the closest setting speaks for them, whichever costs more.
-    const auto closeness = [](const auto& option) { return option.second.empty() ? Level::code : option.second[0].level; };
-    std::stable_sort(options.begin(), options.end(), [&](const auto& a, const auto& b) { return closeness(a) < closeness(b); });
+    const auto closeness = [](const auto& option) {
+        return option.second.empty() ? Level::code : option.second[0].level;
+    };
+    std::stable_sort(options.begin(), options.end(),
+                     [&](const auto& a, const auto& b) { return closeness(a) < closeness(b); });
     for (auto& [finding, candidates] : options) {
         choice.choose(*finding, std::move(candidates), find_card(cards, finding->id));
     }

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "advise/job_setup.h"
+#include "base/knowledge_files.h"
 #include "model/profile.h"
 
 namespace iosage {

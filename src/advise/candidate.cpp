@@ -61,7 +61,8 @@ double weight_of(const JobView& job, const Finding& finding, const FileList& fil
     if (files.size() == finding.members.size()) {
         return 1;
     }
-    const Amount amount = finding.behaviour.amounts[Amount::top_layer_seconds] > 0 ? Amount::top_layer_seconds : Amount::files;
+    const Amount amount =
+        finding.behaviour.amounts[Amount::top_layer_seconds] > 0 ? Amount::top_layer_seconds : Amount::files;
     double part = 0;
     for (const std::uint32_t file : files) {
         part += job.activity().files[file].amounts[amount];
@@ -115,7 +116,8 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobV
     }
     // What the log's own command has is in force, and tells nothing new.
     if (principal.state == Step::State::set_already && !remedy.only_eases && !principal.file.empty()) {
-        candidate.already_set = {finding.id, remedy.id, principal.file, principal.line, principal.present, facts.fill(remedy.confirm)};
+        candidate.already_set = {finding.id,     remedy.id,         principal.file,
+                                 principal.line, principal.present, facts.fill(remedy.confirm)};
         return candidate;
     }
     if (principal.state != Step::State::needed) {

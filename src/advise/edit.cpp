@@ -39,8 +39,9 @@ std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view ke
             }
         }
     }
-    return Edit{file.path,        std::string(key), llm::remove_secrets(old_value).text, llm::remove_secrets(new_value).text,
-                std::move(lines), std::move(bytes)};
+    return Edit{
+        file.path,        std::string(key), llm::remove_secrets(old_value).text, llm::remove_secrets(new_value).text,
+        std::move(lines), std::move(bytes)};
 }
 
 } // namespace iosage

@@ -12,6 +12,7 @@ std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view ke
 bool any_overlap(std::span<const jobfiles::TextEdit> edits);
 
 /// The fault that the edits would bring into a file that has none.
-std::optional<jobfiles::SyntaxFault> fault_after(const jobfiles::JobFile& file, std::span<const jobfiles::TextEdit> edits);
+std::optional<jobfiles::SyntaxFault> fault_after(const jobfiles::JobFile& file,
+                                                 std::span<const jobfiles::TextEdit> edits);
 
 } // namespace iosage

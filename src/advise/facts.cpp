@@ -128,8 +128,8 @@ std::vector<std::string> Facts::guesses(std::string_view text) const {
     std::vector<std::string> notes;
     for (const Placeholder& place : placeholders_in(text)) {
         if ((place.name == "nodes" || place.name == "stripes" || place.name == "writers") && setup_.nodes_are_guessed) {
-            notes.push_back(fmt::format("The log does not count nodes, so this assumes {} ranks on each.",
-                                        guessed_ranks_per_node));
+            notes.push_back(
+                fmt::format("The log does not count nodes, so this assumes {} ranks on each.", guessed_ranks_per_node));
         } else if (place.name == "local_scratch" && setup_.site.local_scratch.empty()) {
             notes.emplace_back("This assumes that /tmp is a disk on each node; ask your site for the right folder.");
         } else if (place.name == "workers" && !setup_.cores_per_rank) {

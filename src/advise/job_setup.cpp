@@ -14,10 +14,10 @@ namespace {
 using jobfiles::JobFile;
 using jobfiles::ScriptCommand;
 
-constexpr std::array<std::string_view, 11> launchers{"srun",  "mpirun*", "mpiexec*",    "aprun",    "jsrun",      "ibrun",
+constexpr std::array<std::string_view, 11> launchers{"srun", "mpirun*", "mpiexec*",    "aprun",    "jsrun",     "ibrun",
                                                      "lrun", "flux",    "runparallel", "torchrun", "horovodrun"};
-constexpr std::array<std::string_view, 11> wrappers{"env",     "time",      "exec",        "nohup",   "numactl", "timeout",
-                                                    "taskset", "apptainer", "singularity", "shifter", "$*"};
+constexpr std::array<std::string_view, 11> wrappers{
+    "env", "time", "exec", "nohup", "numactl", "timeout", "taskset", "apptainer", "singularity", "shifter", "$*"};
 
 std::string program_name(const JobFile& script, const ScriptCommand& command, std::size_t word) {
     return lower_case(base_name(jobfiles::expand_word(script, command, command.words[word].text)));
@@ -111,7 +111,8 @@ void count_nodes(JobSetup& setup, double processes) {
             setup.cores_per_rank = std::floor(*cores / *stated);
         }
     }
-    setup.nodes = std::min(processes, nodes.value_or(std::ceil(processes / ranks_per_node.value_or(guessed_ranks_per_node))));
+    setup.nodes =
+        std::min(processes, nodes.value_or(std::ceil(processes / ranks_per_node.value_or(guessed_ranks_per_node))));
     setup.nodes_are_guessed = !nodes && !ranks_per_node && processes > 1;
 }
 
@@ -177,7 +178,8 @@ bool JobSetup::is_argument(const JobFile& file) const {
         return !last.empty() && (last == name || last == name.substr(0, name.rfind('.')));
     };
     return (!words.empty() && std::any_of(words.begin() + 1, words.end(), names_it)) ||
-           (launch && std::any_of(launch->command().words.begin(), launch->command().words.end(), [&](const auto& word) {
+           (launch &&
+            std::any_of(launch->command().words.begin(), launch->command().words.end(), [&](const auto& word) {
                 return names_it(jobfiles::expand_word(*launch->script, launch->command(), word.text));
             }));
 }

@@ -60,7 +60,8 @@ double total_size(const Facts& facts) {
 
 Number busy_ranks(const Facts& facts) {
     const Behaviour& behaviour = facts.behaviour();
-    return behaviour.leading_ranks.empty() ? behaviour.active_ranks : static_cast<double>(behaviour.leading_ranks.size());
+    return behaviour.leading_ranks.empty() ? behaviour.active_ranks
+                                           : static_cast<double>(behaviour.leading_ranks.size());
 }
 
 Number run_share(const Facts& facts) {
@@ -79,7 +80,8 @@ Number stripe_count(const Facts& facts) {
 Number stripes(const Facts& facts) {
     const SiteFileSystem* system = facts.site_file_system();
     constexpr double most = 2000;
-    return std::min(std::max(facts.setup().nodes, 2.0), system == nullptr ? most : system->storage_targets.value_or(most));
+    return std::min(std::max(facts.setup().nodes, 2.0),
+                    system == nullptr ? most : system->storage_targets.value_or(most));
 }
 
 /// A file per node, and never so few that one or two ranks do all the work again.
@@ -100,8 +102,10 @@ constexpr auto table = std::to_array<NumberFact>({
     {"run_share", run_share},
     {"files", amount<Amount::files>},
     {"bytes", amount<Amount::bytes>},
-    {"file_size", [](const Facts& facts) { return ratio(total_size(facts), static_cast<double>(facts.files().size())); }},
-    {"mebibytes_per_rank", [](const Facts& facts) { return ratio(total_size(facts) / MiB, facts.behaviour().processes); }},
+    {"file_size",
+     [](const Facts& facts) { return ratio(total_size(facts), static_cast<double>(facts.files().size())); }},
+    {"mebibytes_per_rank",
+     [](const Facts& facts) { return ratio(total_size(facts) / MiB, facts.behaviour().processes); }},
     {"passes", [](const Facts& facts) { return ratio(facts.behaviour().amounts[Amount::bytes], total_size(facts)); }},
     {"request_size", per<Amount::bytes, Amount::requests>},
     {"opens_per_file", per<Amount::metadata_calls, Amount::files>},

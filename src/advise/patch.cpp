@@ -13,7 +13,8 @@ namespace {
 using EditsByFile = std::map<std::string, std::vector<jobfiles::TextEdit>>;
 
 /// Empty if the recommendation's edits clash with those taken so far.
-std::optional<EditsByFile> with_edits_of(const Recommendation& recommendation, EditsByFile taken, const JobFolder& folder) {
+std::optional<EditsByFile> with_edits_of(const Recommendation& recommendation, EditsByFile taken,
+                                         const JobFolder& folder) {
     for (const Edit& edit : recommendation.edits) {
         std::vector<jobfiles::TextEdit>& bytes = taken[edit.file];
         for (const jobfiles::TextEdit& one : edit.bytes) {
@@ -46,7 +47,8 @@ bool repeats_a_key(const Recommendation& recommendation, const std::vector<const
     return recommendation.source == AdviceSource::model &&
            std::any_of(recommendation.edits.begin(), recommendation.edits.end(), [&](const Edit& edit) {
                return std::any_of(earlier.begin(), earlier.end(), [&](const Edit* other) {
-                   return other->file == edit.file && !edit.key.empty() && lower_case(other->key) == lower_case(edit.key);
+                   return other->file == edit.file && !edit.key.empty() &&
+                          lower_case(other->key) == lower_case(edit.key);
                });
            });
 }
@@ -78,7 +80,8 @@ Patch make_patch(const std::vector<Recommendation>& recommendations, const JobFo
         }
         std::string reason = reason_to_leave_out(recommendation, consent);
         if (reason.empty()) {
-            auto together = repeats_a_key(recommendation, earlier) ? std::nullopt : with_edits_of(recommendation, taken, folder);
+            auto together =
+                repeats_a_key(recommendation, earlier) ? std::nullopt : with_edits_of(recommendation, taken, folder);
             if (together) {
                 taken = std::move(*together);
                 ++patch.changes;

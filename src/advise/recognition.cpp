@@ -32,7 +32,9 @@ bool uses_stack(const Stack& stack, const JobView& job, const JobSetup& setup) {
         return true;
     }
     const Signs& signs = *stack.signs;
-    const auto is_argument = [&](const std::string& word) { return path_matches_any(signs.arguments, lower_case(word)); };
+    const auto is_argument = [&](const std::string& word) {
+        return path_matches_any(signs.arguments, lower_case(word));
+    };
     const auto is_sign = [&](const JobFile& file) {
         return path_matches_any(signs.job_files, file.path) || holds_any(file, signs.text);
     };

@@ -12,7 +12,18 @@
 // docs/remedies.md describes every field here, under the name that it has in the files.
 namespace iosage {
 
-enum class ActionKind { setting, variable, option, hint, lines, stripes, broadcast, lammps_split, lammps_dump, argument };
+enum class ActionKind {
+    setting,
+    variable,
+    option,
+    hint,
+    lines,
+    stripes,
+    broadcast,
+    lammps_split,
+    lammps_dump,
+    argument
+};
 
 /// One setting of a remedy. Its texts may hold placeholders such as {nodes}.
 struct Action {

@@ -29,7 +29,8 @@ constexpr std::array<std::pair<std::string_view, ActionKind>, 10> action_keys{{
 
 std::string checked_template(const Node& place, const std::string& text) {
     if (const auto unknown = unknown_placeholder(text)) {
-        throw place.error(fmt::format("{{{}}} is not a known fact", *unknown), "use one of " + join(fact_names(), ", "));
+        throw place.error(fmt::format("{{{}}} is not a known fact", *unknown),
+                          "use one of " + join(fact_names(), ", "));
     }
     return text;
 }
@@ -109,8 +110,11 @@ std::vector<Action> read_actions(const Node& table, std::string_view key) {
 }
 
 Occasion read_occasion(const Node& table) {
-    Occasion occasion{table.at("findings").texts(), table.texts_or_none("programs"), table.texts_or_none("files"),
-                      table.texts_or_none("except_files"), {}};
+    Occasion occasion{table.at("findings").texts(),
+                      table.texts_or_none("programs"),
+                      table.texts_or_none("files"),
+                      table.texts_or_none("except_files"),
+                      {}};
     for (const std::string& text : table.texts_or_none("when")) {
         const auto condition = parse_condition(text);
         if (!condition) {

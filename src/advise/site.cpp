@@ -41,7 +41,8 @@ void read_facts(const Node& table, Site& site) {
 } // namespace
 
 bool lies_in(std::string_view path, std::string_view folder) {
-    return path.starts_with(folder) && (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+    return path.starts_with(folder) &&
+           (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
 }
 
 const SiteFileSystem* Site::file_system_of(std::string_view path) const {

@@ -41,7 +41,8 @@ std::vector<ModelCondition> chosen_conditions(const AdviceTrial& trial) {
         const auto* const found = std::find_if(model_conditions.begin(), model_conditions.end(),
                                                [&](const ModelCondition& condition) { return condition.name == name; });
         if (found == model_conditions.end()) {
-            throw usage_error(fmt::format("--conditions cannot be \"{}\"", name), "use gated, alone, all-patterns or no-file-evidence");
+            throw usage_error(fmt::format("--conditions cannot be \"{}\"", name),
+                              "use gated, alone, all-patterns or no-file-evidence");
         }
         chosen.push_back(*found);
     }
@@ -64,8 +65,9 @@ public:
             failed = count_call(*report.consultation, changes);
         }
         if (one.scenario != nullptr) {
-            const auto helpful = std::find_if(changes.begin(), changes.end(),
-                                              [&](const Recommendation& entry) { return one.scenario->is_helpful(entry); });
+            const auto helpful = std::find_if(changes.begin(), changes.end(), [&](const Recommendation& entry) {
+                return one.scenario->is_helpful(entry);
+            });
             const auto place = static_cast<std::size_t>(helpful - changes.begin()) + 1;
             score_.scenarios.push_back({one.scenario->name, !one.scenario->helpful_words.empty(), changes.size(),
                                         helpful == changes.end() ? std::nullopt : std::optional(place), failed});
@@ -79,7 +81,9 @@ public:
         score_.advised_runs = precisions_.size();
         llm::TokenUse& tokens = score_.tokens;
         if (prices && !tokens.cost_dollars && tokens.input && tokens.output) {
-            tokens.cost_dollars = (static_cast<double>(*tokens.input) * prices->input + static_cast<double>(*tokens.output) * prices->output) / 1e6;
+            tokens.cost_dollars = (static_cast<double>(*tokens.input) * prices->input +
+                                   static_cast<double>(*tokens.output) * prices->output) /
+                                  1e6;
         }
         return score_;
     }
@@ -94,8 +98,8 @@ private:
             score_.first_failure = consultation.cause;
         }
         score_.dropped += consultation.dropped.size();
-        score_.doubted += static_cast<std::size_t>(
-            std::count_if(changes.begin(), changes.end(), [](const Recommendation& entry) { return !entry.doubts.empty(); }));
+        score_.doubted += static_cast<std::size_t>(std::count_if(
+            changes.begin(), changes.end(), [](const Recommendation& entry) { return !entry.doubts.empty(); }));
         add(score_.tokens.input, consultation.tokens.input);
         add(score_.tokens.output, consultation.tokens.output);
         add(score_.tokens.cost_dollars, consultation.tokens.cost_dollars);
@@ -112,7 +116,8 @@ private:
         for (const Recommendation& entry : changes) {
             const auto finding = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
                                               [&](const Finding& one) { return one.id == entry.finding; });
-            if (const auto label = run.label(finding == diagnosis.findings.end() ? entry.finding : finding->pattern.value_or(""))) {
+            if (const auto label =
+                    run.label(finding == diagnosis.findings.end() ? entry.finding : finding->pattern.value_or(""))) {
                 judged += 1;
                 right += *label ? 1 : 0;
             }
@@ -123,8 +128,9 @@ private:
     }
 
     static bool is_healthy(const LabelledRun& run, const Diagnosis& diagnosis) {
-        return run.label(healthy_label).value_or(std::all_of(diagnosis.patterns.begin(), diagnosis.patterns.end(),
-                                                             [&](const PatternVerdict& pattern) { return run.label(pattern.name) == false; }));
+        return run.label(healthy_label)
+            .value_or(std::all_of(diagnosis.patterns.begin(), diagnosis.patterns.end(),
+                                  [&](const PatternVerdict& pattern) { return run.label(pattern.name) == false; }));
     }
 
     ConditionScore score_;
@@ -151,15 +157,18 @@ void add_runs(Material& material, const EvaluationRequest& request, const Diagno
     }
     const Recipe recipe = prepare_recipe(training, diagnoser.knowledge());
     material.data = data_for(recipe, training.data, diagnoser.knowledge(), threads);
-    for (const Fold& fold : make_folds(material.data.all(), request.split.value_or(SplitKind::group), request.folds, recipe.seeds[0])) {
-        const Detector& detector = material.detectors.emplace_back(train_model(recipe, fold.train, recipe.seeds[0], threads));
+    for (const Fold& fold :
+         make_folds(material.data.all(), request.split.value_or(SplitKind::group), request.folds, recipe.seeds[0])) {
+        const Detector& detector =
+            material.detectors.emplace_back(train_model(recipe, fold.train, recipe.seeds[0], threads));
         for (const LabelledRun* run : fold.test) {
             material.cases.push_back({run, nullptr, &detector});
         }
     }
 }
 
-void gather(Material& material, const EvaluationRequest& request, const AdviceTrial& trial, const Diagnoser& diagnoser, unsigned threads) {
+void gather(Material& material, const EvaluationRequest& request, const AdviceTrial& trial, const Diagnoser& diagnoser,
+            unsigned threads) {
     if (!request.sweeps.empty()) {
         throw usage_error("--sweep concerns detections, not advice", "leave it out");
     }
@@ -172,7 +181,8 @@ void gather(Material& material, const EvaluationRequest& request, const AdviceTr
     }
     for (const Case& one : material.cases) {
         if (one.run->path.empty()) {
-            throw usage_error("advice needs each run's log, and a feature table has none", "give --data a folder with logs and a labels.csv");
+            throw usage_error("advice needs each run's log, and a feature table has none",
+                              "give --data a folder with logs and a labels.csv");
         }
     }
     for (const Scenario& scenario : material.scenarios) {
@@ -195,7 +205,8 @@ AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceTrial
         ModelRequest model = trial.model.value_or(ModelRequest());
         model.style.gate = condition.gate;
         model.style.with_file_evidence = condition.with_file_evidence;
-        if (const auto& obstacle = consultants.emplace_back(model, diagnoser.knowledge(), diagnoser.advisor().site()).obstacle()) {
+        if (const auto& obstacle =
+                consultants.emplace_back(model, diagnoser.knowledge(), diagnoser.advisor().site()).obstacle()) {
             throw Error(*obstacle);
         }
     }
@@ -204,16 +215,22 @@ AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceTrial
     const std::vector<Case>& cases = material.cases;
 
     AdviceScores scores{material.detectors.empty() ? diagnoser.detector().name() : material.detectors.front().name(),
-                        !material.detectors.empty(), "", cases.size() - material.scenarios.size(), {}};
+                        !material.detectors.empty(),
+                        "",
+                        cases.size() - material.scenarios.size(),
+                        {}};
     std::size_t done = 0;
     const auto score = [&](std::string_view name, const Consultant* consultant) {
         Tally tally(name);
         run_in_order(cases.size(), threads, [&](std::size_t index) -> Completion {
             const Case& one = cases[index];
-            const Aids aids{one.scenario == nullptr ? nullptr : &one.scenario->folder, consultant, nullptr, one.detector};
-            return [&, index, report = diagnoser.diagnose(one.scenario == nullptr ? one.run->path : one.scenario->log, aids)] {
+            const Aids aids{one.scenario == nullptr ? nullptr : &one.scenario->folder, consultant, nullptr,
+                            one.detector};
+            return [&, index,
+                    report = diagnoser.diagnose(one.scenario == nullptr ? one.run->path : one.scenario->log, aids)] {
                 tally.count(cases[index], report);
-                scores.model = report.consultation && !report.consultation->model.empty() ? report.consultation->model : scores.model;
+                scores.model = report.consultation && !report.consultation->model.empty() ? report.consultation->model
+                                                                                          : scores.model;
                 on_progress(++done, cases.size() * (1 + conditions.size()));
             };
         });

@@ -10,7 +10,8 @@ namespace {
 
 void note_failure(Consultation& consultation, const Error& error) {
     consultation.outcome = Consultation::Outcome::failed;
-    consultation.cause = error.subject().empty() ? error.cause() : fmt::format("{}: {}", error.subject(), error.cause());
+    consultation.cause =
+        error.subject().empty() ? error.cause() : fmt::format("{}: {}", error.subject(), error.cause());
     consultation.help = error.help();
 }
 
@@ -22,7 +23,8 @@ Consultant::Consultant(const ModelRequest& request, KnowledgeFiles knowledge, co
         llm::Endpoint endpoint = llm::resolve_endpoint(request.choice, knowledge_);
         if (site.llm_urls && !matches_any(*site.llm_urls, endpoint.url)) {
             throw Error(ErrorKind::usage, endpoint.url, "the site does not allow sending job data there",
-                        site.llm_urls->empty() ? "leave out --llm" : "use --llm-url with " + join(*site.llm_urls, " or "));
+                        site.llm_urls->empty() ? "leave out --llm"
+                                               : "use --llm-url with " + join(*site.llm_urls, " or "));
         }
         client_.emplace(std::move(endpoint), request.use_cache ? llm::default_cache_folder() : "");
     } catch (const Error& error) {

@@ -14,7 +14,8 @@ public:
     void prose(std::string& text) {
         for (const jobfiles::JobFile& file : folder_.files) {
             const std::string hidden = anonymiser_.hide_name(file.path);
-            for (std::size_t at = text.find(file.path); at != std::string::npos; at = text.find(file.path, at + hidden.size())) {
+            for (std::size_t at = text.find(file.path); at != std::string::npos;
+                 at = text.find(file.path, at + hidden.size())) {
                 text.replace(at, file.path.size(), hidden);
             }
         }
@@ -36,7 +37,8 @@ public:
     }
 
     void recommendation(Recommendation& entry) {
-        for (std::string* text : {&entry.summary, &entry.where, &entry.effect, &entry.needs, &entry.not_when, &entry.confirm, &entry.hazard}) {
+        for (std::string* text : {&entry.summary, &entry.where, &entry.effect, &entry.needs, &entry.not_when,
+                                  &entry.confirm, &entry.hazard}) {
             prose(*text);
         }
         for (std::string& text : entry.cautions) {

@@ -18,17 +18,20 @@ namespace fs = std::filesystem;
 /// Output, backups, and files whose purpose is to hold a secret.
 bool is_passed_over(std::string_view name) {
     static const std::vector<std::string> patterns{
-        ".*",      "*~",     "*.bak",  "*.old",   "*.orig", "*.rej",     "*.save",          "*.patch",   "*.diff",
-        "*.out",   "*.err",  "*.log",  "log.*",   "rsl.*",  "*.o#*",     "*.e#*",           "*.darshan", "*.md",
-        "readme*", "*.csv",  "*.pem",  "*.key",   "id_*",   "mdout.mdp", "namelist.output", "*secret*",  "*credential*",
-        "*token",  "*token.*", "*password*"};
+        ".*",       "*~",           "*.bak",   "*.old",     "*.orig",
+        "*.rej",    "*.save",       "*.patch", "*.diff",    "*.out",
+        "*.err",    "*.log",        "log.*",   "rsl.*",     "*.o#*",
+        "*.e#*",    "*.darshan",    "*.md",    "readme*",   "*.csv",
+        "*.pem",    "*.key",        "id_*",    "mdout.mdp", "namelist.output",
+        "*secret*", "*credential*", "*token",  "*token.*",  "*password*"};
     return name.starts_with('#') || matches_any(patterns, lower_case(name));
 }
 
 /// Results, and other people's code.
 bool is_passed_over_folder(const fs::path& folder) {
-    static const std::vector<std::string> patterns{".*",    "processor*", "__pycache__", "site-packages", "node_modules",
-                                                   "*.bp*", "plt#*",      "chk#*",       "build",         "polymesh"};
+    static const std::vector<std::string> patterns{".*",           "processor*", "__pycache__", "site-packages",
+                                                   "node_modules", "*.bp*",      "plt#*",       "chk#*",
+                                                   "build",        "polymesh"};
     const std::string name = lower_case(folder.filename().string());
     std::error_code ignored;
     return matches_any(patterns, name) || parse_real(name) || fs::exists(folder / "pyvenv.cfg", ignored) ||
@@ -36,8 +39,9 @@ bool is_passed_over_folder(const fs::path& folder) {
 }
 
 bool is_source(std::string_view name) {
-    static const std::vector<std::string> patterns{"*.py", "*.c",   "*.cc", "*.cpp", "*.cxx", "*.cu",  "*.h",    "*.hpp",    "*.f",
-                                                   "*.f##", "*.usr", "*.jl", "*.csh", "*.tcsh", "makefile", "cmakelists.txt"};
+    static const std::vector<std::string> patterns{"*.py",  "*.c",    "*.cc",     "*.cpp",         "*.cxx", "*.cu",
+                                                   "*.h",   "*.hpp",  "*.f",      "*.f##",         "*.usr", "*.jl",
+                                                   "*.csh", "*.tcsh", "makefile", "cmakelists.txt"};
     return matches_any(patterns, lower_case(name));
 }
 
@@ -74,7 +78,8 @@ public:
         }
         const fs::path here = fs::current_path();
         const auto holds_all = [&](const fs::path& root) {
-            return std::all_of(bases_.begin(), bases_.end(), [&](const fs::path& base) { return lies_in(base.string(), root.string()); });
+            return std::all_of(bases_.begin(), bases_.end(),
+                               [&](const fs::path& base) { return lies_in(base.string(), root.string()); });
         };
         fs::path root = holds_all(here) && here != "/" ? here : bases_[0];
         while (!holds_all(root)) {
@@ -85,13 +90,15 @@ public:
             const bool was_named = std::count(named_.begin(), named_.end(), file.path) > 0;
             file.path = fs::path(file.path).lexically_relative(root);
             if (const auto fault = was_named ? jobfiles::check_syntax(file) : std::nullopt) {
-                folder.notes.push_back(fmt::format("{}:{} does not read as {} ({}), so settings may be missed", file.path, fault->line,
-                                                   jobfiles::syntax_name(file.syntax), fault->cause));
+                folder.notes.push_back(fmt::format("{}:{} does not read as {} ({}), so settings may be missed",
+                                                   file.path, fault->line, jobfiles::syntax_name(file.syntax),
+                                                   fault->cause));
             }
         }
         for (const fs::path& link : links_) {
-            folder.notes.push_back(fmt::format("{} is a link to a file elsewhere and was not read; name it to have it read",
-                                               link.lexically_relative(root).string()));
+            folder.notes.push_back(
+                fmt::format("{} is a link to a file elsewhere and was not read; name it to have it read",
+                            link.lexically_relative(root).string()));
         }
         if (is_cut_short_) {
             folder.notes.emplace_back("the job folder is too large to search whole; name the files that matter");
@@ -102,20 +109,24 @@ public:
 
 private:
     [[nodiscard]] bool has(const fs::path& path) const {
-        return std::any_of(files_.begin(), files_.end(), [&](const jobfiles::JobFile& file) { return file.path == path; });
+        return std::any_of(files_.begin(), files_.end(),
+                           [&](const jobfiles::JobFile& file) { return file.path == path; });
     }
 
     void add_named(const std::string& argument, const fs::path& path) {
         if (!fs::is_regular_file(path) || fs::file_size(path) > limits::job_file_bytes) {
-            throw Error(ErrorKind::limit, argument,
-                        fmt::format("a job file must be a regular file of at most {}", format_bytes(limits::job_file_bytes)),
-                        "name the job's script, settings and sources, not its data");
+            throw Error(
+                ErrorKind::limit, argument,
+                fmt::format("a job file must be a regular file of at most {}", format_bytes(limits::job_file_bytes)),
+                "name the job's script, settings and sources, not its data");
         }
         std::string text = read_file(argument);
         if (!is_text(text)) {
             const bool is_wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
-            throw Error(ErrorKind::foreign, argument, is_wide ? "it is UTF-16, which programs on a cluster do not read" : "it is not text",
-                        is_wide ? "convert it: iconv -f UTF-16 -t UTF-8" : "name the job's script, settings and sources");
+            throw Error(ErrorKind::foreign, argument,
+                        is_wide ? "it is UTF-16, which programs on a cluster do not read" : "it is not text",
+                        is_wide ? "convert it: iconv -f UTF-16 -t UTF-8"
+                                : "name the job's script, settings and sources");
         }
         named_.push_back(path);
         if (!has(path)) {
@@ -127,8 +138,8 @@ private:
     void consider(const fs::directory_entry& entry, const fs::path& top) {
         std::error_code failure;
         const std::string name = entry.path().filename();
-        if (is_passed_over(name) || !entry.is_regular_file(failure) || entry.file_size(failure) > limits::found_job_file_bytes ||
-            has(entry.path())) {
+        if (is_passed_over(name) || !entry.is_regular_file(failure) ||
+            entry.file_size(failure) > limits::found_job_file_bytes || has(entry.path())) {
             return;
         }
         if (entry.is_symlink(failure)) {
@@ -160,7 +171,8 @@ private:
             std::vector<fs::directory_entry> entries;
             for (const fs::path& folder : level) {
                 std::error_code failure;
-                for (fs::directory_iterator at(folder, failure), end; !failure && at != end && !is_cut_short_; at.increment(failure)) {
+                for (fs::directory_iterator at(folder, failure), end; !failure && at != end && !is_cut_short_;
+                     at.increment(failure)) {
                     entries.push_back(*at);
                     is_cut_short_ = ++seen > limits::job_folder_entries;
                 }

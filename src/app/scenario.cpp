@@ -32,8 +32,13 @@ Scenario load_scenario(const fs::path& folder) {
         file.path = (base / file.path).lexically_relative(inside);
     }
     files.folder.root = inside;
-    Scenario scenario{fs::canonical(folder).filename(), folder / "job.darshan", std::move(files.folder),
-                      root.text_or("profile", "constructed") != "recorded", root.at("patterns").texts(), "", {}};
+    Scenario scenario{fs::canonical(folder).filename(),
+                      folder / "job.darshan",
+                      std::move(files.folder),
+                      root.text_or("profile", "constructed") != "recorded",
+                      root.at("patterns").texts(),
+                      "",
+                      {}};
     if (const Node* helpful = root.find("helpful")) {
         helpful->allow_keys({"file", "words"});
         scenario.helpful_file = helpful->at("file").text();
@@ -53,7 +58,8 @@ std::string without_blanks(std::string_view text) {
 bool Scenario::is_helpful(const Recommendation& recommendation) const {
     std::string text;
     for (const Edit& edit : recommendation.edits) {
-        for (const jobfiles::LineChange& change : edit.file == helpful_file ? std::span(edit.lines) : std::span<const jobfiles::LineChange>()) {
+        for (const jobfiles::LineChange& change :
+             edit.file == helpful_file ? std::span(edit.lines) : std::span<const jobfiles::LineChange>()) {
             text += edit.key + '|' + join(change.old_lines, "|") + '|' + join(change.new_lines, "|") + '|';
         }
     }
@@ -64,10 +70,12 @@ bool Scenario::is_helpful(const Recommendation& recommendation) const {
         }
     }
     text = without_blanks(text);
-    return !helpful_words.empty() && std::all_of(helpful_words.begin(), helpful_words.end(), [&](const std::string& entry) {
-        const std::vector<std::string_view> spellings = split(entry, '|');
-        return std::any_of(spellings.begin(), spellings.end(), [&](std::string_view word) { return contains(text, without_blanks(word)); });
-    });
+    return !helpful_words.empty() &&
+           std::all_of(helpful_words.begin(), helpful_words.end(), [&](const std::string& entry) {
+               const std::vector<std::string_view> spellings = split(entry, '|');
+               return std::any_of(spellings.begin(), spellings.end(),
+                                  [&](std::string_view word) { return contains(text, without_blanks(word)); });
+           });
 }
 
 std::vector<Scenario> load_scenarios(const std::string& folder) {

@@ -73,7 +73,8 @@ std::optional<std::string> path_setting(const Node& root, std::string_view key, 
 }
 
 /// A file that is named must exist; the usual one need not.
-std::optional<std::string> named_or_usual(const std::optional<std::string>& named, const std::optional<std::string>& usual) {
+std::optional<std::string> named_or_usual(const std::optional<std::string>& named,
+                                          const std::optional<std::string>& usual) {
     std::error_code ignored;
     return named || !(usual && fs::exists(*usual, ignored)) ? named : usual;
 }
@@ -89,10 +90,12 @@ Settings from_file(const std::optional<std::string>& file, bool is_site) {
     }
     const std::string& path = *file;
     const Node root = parse_toml(read_file(path), path);
-    root.allow_keys({"threshold", "threads", "model", "knowledge", "log_dir", "llm_provider", "llm_url", "llm_model", "site", "remedy"});
+    root.allow_keys({"threshold", "threads", "model", "knowledge", "log_dir", "llm_provider", "llm_url", "llm_model",
+                     "site", "remedy"});
     for (const std::string_view key : {"site", "remedy"}) {
         if (!is_site && root.find(key) != nullptr) {
-            throw root.at(key).error("this belongs in a site file", "move it to a file of its own, and name that with --site");
+            throw root.at(key).error("this belongs in a site file",
+                                     "move it to a file of its own, and name that with --site");
         }
     }
     Settings settings;

@@ -19,7 +19,8 @@ bool matches_glob(std::string_view pattern, std::string_view text) {
         if (wanted == '*') {
             after_star = ++in_pattern;
             retry_from = in_text;
-        } else if (has_more && (wanted == text[in_text] || wanted == '?' || (wanted == '#' && is_digit(text[in_text])))) {
+        } else if (has_more &&
+                   (wanted == text[in_text] || wanted == '?' || (wanted == '#' && is_digit(text[in_text])))) {
             ++in_pattern;
             ++in_text;
         } else if (after_star != none) {

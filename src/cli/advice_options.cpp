@@ -8,7 +8,8 @@ namespace iosage::cli {
 bool ModelOptions::is_wanted() const {
     const bool has_details = !detail_option.empty() || no_cache || details.style.forced;
     if (has_details && !ask && !show_prompt) {
-        throw usage_error(fmt::format("{} concerns a language model, and none is asked", detail_option.empty() ? "an --llm- option" : detail_option),
+        throw usage_error(fmt::format("{} concerns a language model, and none is asked",
+                                      detail_option.empty() ? "an --llm- option" : detail_option),
                           "add --llm, which sends the diagnosis and the job files to that model");
     }
     return ask || show_prompt;
@@ -37,13 +38,16 @@ void AdviceOptions::check(bool has_many_logs) const {
         return;
     }
     if (job_files.empty()) {
-        throw usage_error("a patch needs the files to change", "add --job-files with the job's folder, or its script and inputs");
+        throw usage_error("a patch needs the files to change",
+                          "add --job-files with the job's folder, or its script and inputs");
     }
     if (has_many_logs) {
-        throw usage_error("a patch is for one job, and several logs were given", "name one, or join a job's processes with --merge");
+        throw usage_error("a patch is for one job, and several logs were given",
+                          "name one, or join a job's processes with --merge");
     }
     if (anonymise || model.show_prompt) {
-        throw usage_error(fmt::format("--patch does not go with {}", anonymise ? "--anonymize: a patch must quote the real names" : "--show-prompt"),
+        throw usage_error(fmt::format("--patch does not go with {}",
+                                      anonymise ? "--anonymize: a patch must quote the real names" : "--show-prompt"),
                           "write the patch in a run of its own");
     }
 }
@@ -53,25 +57,37 @@ void add_site_option(Command& command, Settings& settings) {
 }
 
 void add_llm_options(Command& command, ModelOptions& model, Settings& settings) {
-    const auto detail = [&](const std::string& name, const std::string& value_name, const std::string& help, const Command::Setter& set) {
-        command.option(name, value_name, [&model, name, set](const std::string& text) {
-            model.detail_option = name;
-            set(text);
-        }, help);
+    const auto detail = [&](const std::string& name, const std::string& value_name, const std::string& help,
+                            const Command::Setter& set) {
+        command.option(
+            name, value_name,
+            [&model, name, set](const std::string& text) {
+                model.detail_option = name;
+                set(text);
+            },
+            help);
     };
     llm::LlmChoice& choice = model.details.choice;
     command.flag("--llm", model.ask, "Also ask a language model; this sends it the diagnosis and the job files");
-    detail("--llm-provider", "NAME", "anthropic, openai, openrouter, vllm, ollama or llamacpp (default: by the key that is set)",
+    detail("--llm-provider", "NAME",
+           "anthropic, openai, openrouter, vllm, ollama or llamacpp (default: by the key that is set)",
            [&settings](const std::string& text) { settings.llm_provider = text; });
-    detail("--llm-url", "URL", "The address of another server", [&settings](const std::string& text) { settings.llm_url = text; });
-    detail("--llm-model", "NAME", "Instead of the provider's default", [&settings](const std::string& text) { settings.llm_model = text; });
-    detail("--llm-timeout", "SECONDS", "For each attempt (default: 120)",
-           [&choice](const std::string& text) { choice.timeout_seconds = number_option("--llm-timeout", text, 0.01, 86400); });
-    detail("--llm-budget", "TOKENS", "The most that the prompt may take (default: 16000)", [&model](const std::string& text) {
-        model.details.style.budget = static_cast<std::size_t>(integer_option("--llm-budget", text, 1, 10'000'000));
+    detail("--llm-url", "URL", "The address of another server",
+           [&settings](const std::string& text) { settings.llm_url = text; });
+    detail("--llm-model", "NAME", "Instead of the provider's default",
+           [&settings](const std::string& text) { settings.llm_model = text; });
+    detail("--llm-timeout", "SECONDS", "For each attempt (default: 120)", [&choice](const std::string& text) {
+        choice.timeout_seconds = number_option("--llm-timeout", text, 0.01, 86400);
     });
+    detail("--llm-budget", "TOKENS", "The most that the prompt may take (default: 16000)",
+           [&model](const std::string& text) {
+               model.details.style.budget =
+                   static_cast<std::size_t>(integer_option("--llm-budget", text, 1, 10'000'000));
+           });
     detail("--llm-max-tokens", "TOKENS", "The most that the reply may take (default: 4096)",
-           [&choice](const std::string& text) { choice.max_tokens = integer_option("--llm-max-tokens", text, 1, 1'000'000); });
+           [&choice](const std::string& text) {
+               choice.max_tokens = integer_option("--llm-max-tokens", text, 1, 1'000'000);
+           });
     detail("--llm-temperature", "T", "Sent only if given",
            [&choice](const std::string& text) { choice.temperature = number_option("--llm-temperature", text, 0, 2); });
     command.flag("--llm-no-cache", model.no_cache, "Neither use nor keep earlier replies");

@@ -29,8 +29,10 @@ Consent parse_consent(const std::vector<std::string>& lists) {
 
 } // namespace
 
-AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser, const OutputOptions& output)
-    : options_(options), output_(output), consent_(parse_consent(options.allow)), files_(load_job_files(options.job_files)) {
+AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser,
+                     const OutputOptions& output)
+    : options_(options), output_(output), consent_(parse_consent(options.allow)),
+      files_(load_job_files(options.job_files)) {
     std::vector<std::string> inputs = options.job_files;
     for (const jobfiles::JobFile& file : files_.folder.files) {
         // An earlier JSON report in the job's folder may be written again.
@@ -74,14 +76,16 @@ void AdviceRun::write_patch(const JobReport& report, OutputFile& out) const {
     if (patch.changes == 0) {
         print_note("the patch is empty");
     } else if (options_.patch != "-") {
-        print_note(fmt::format("wrote {}; to apply: patch -p1{} < {}", format_count(static_cast<double>(patch.changes), "change"),
-                               root == "." ? "" : " -d " + jobfiles::shell_quote(root), jobfiles::shell_quote(options_.patch)));
+        print_note(fmt::format(
+            "wrote {}; to apply: patch -p1{} < {}", format_count(static_cast<double>(patch.changes), "change"),
+            root == "." ? "" : " -d " + jobfiles::shell_quote(root), jobfiles::shell_quote(options_.patch)));
     }
 }
 
 void AdviceRun::write_prompt(const Consultation& consultation, const std::string& source, OutputFile& out) const {
     if (consultation.outcome == Consultation::Outcome::not_asked) {
-        print_note(fmt::format("{}: nothing would be sent, as nothing is worth changing; --llm-force asks anyway", source));
+        print_note(
+            fmt::format("{}: nothing would be sent, as nothing is worth changing; --llm-force asks anyway", source));
     } else if (consultation.outcome == Consultation::Outcome::only_shown) {
         out.write(render_prompt(consultation, output_.format()));
         out.flush();
@@ -90,7 +94,8 @@ void AdviceRun::write_prompt(const Consultation& consultation, const std::string
         }
         const std::size_t bytes = consultation.request.system.size() + consultation.request.user.size();
         print_note(fmt::format("nothing was sent; --llm would send about {} tokens{} (budget: {})",
-                               format_count(static_cast<double>(bytes) / bytes_per_token), consultation.url.empty() ? "" : " to " + consultation.url,
+                               format_count(static_cast<double>(bytes) / bytes_per_token),
+                               consultation.url.empty() ? "" : " to " + consultation.url,
                                format_count(static_cast<double>(options_.model.details.style.budget))));
     }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/job_files.h"
+#include "base/output_file.h"
 #include "cli/advice_options.h"
 
 namespace iosage::cli {
@@ -8,7 +9,8 @@ namespace iosage::cli {
 /// Holds the job files and the model for one command, and writes its patch or prompt.
 class AdviceRun {
 public:
-    AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser, const OutputOptions& output);
+    AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser,
+              const OutputOptions& output);
 
     [[nodiscard]] Aids aids() const;
     [[nodiscard]] const std::vector<Error>& errors() const { return files_.errors; }

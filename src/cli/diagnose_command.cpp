@@ -49,7 +49,7 @@ public:
     DiagnoseRun(const Options& options, const Settings& settings, InputList inputs)
         : threads_(settings.threads.value_or(0)), inputs_(std::move(inputs)), diagnoser_(settings, options.detector),
           conditions_(checked_conditions(options.fail_on, diagnoser_.cards())),
- advice_(options.advice, settings, diagnoser_, options.output), out_(options.output.path),
+          advice_(options.advice, settings, diagnoser_, options.output), out_(options.output.path),
           stream_(out_, options.output.format(), style_for(out_), inputs_.is_plural && !options.input.merge,
                   diagnoser_.cards()) {
         std::for_each(inputs_.errors.begin(), inputs_.errors.end(), [&](const Error& error) { fail(error); });
@@ -119,8 +119,8 @@ private:
             matched_ = matched_ || matched;
             written_ = true;
             if (!advice_.replaces_report()) {
-stream_.write(text);
-}
+                stream_.write(text);
+            }
             if (on_terminal_) {
                 progress_.clear();
                 out_.flush();

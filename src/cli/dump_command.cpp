@@ -54,7 +54,8 @@ DumpOptions dump_options(const Options& options) {
             named.empty() ? usual : named};
 }
 
-void dump(const Options& options, const DumpOptions& what, const Settings& settings, Profile profile, const InputFile* log) {
+void dump(const Options& options, const DumpOptions& what, const Settings& settings, Profile profile,
+          const InputFile* log) {
     if (options.anonymise) {
         const PublicWords public_words = load_public_words(settings);
         Anonymiser anonymiser(public_words);

@@ -26,8 +26,8 @@ std::string score_advice(const Options& options, const Settings& settings, TextS
         trial.model = options.model.request(settings);
     }
     ProgressBar progress("run");
-    const AdviceScores scores = evaluate_advice(options.request, trial, settings,
-                                                [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    const AdviceScores scores = evaluate_advice(
+        options.request, trial, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
     return render_advice_scores(scores, options.output.format(), style);
 }
 
@@ -82,7 +82,8 @@ Action declare_evaluate(Command& command) {
     command.repeated("--sweep", "NAME=V,...", request.sweeps,
                      "Try each value of threshold, weak_weight or another parameter");
     command.flag("--advice", options->advice, "Score the recommended changes instead of the detections");
-    command.repeated("--scenarios", "FOLDER", options->trial.scenarios, "Jobs with files and a known helpful change; implies --advice");
+    command.repeated("--scenarios", "FOLDER", options->trial.scenarios,
+                     "Jobs with files and a known helpful change; implies --advice");
     add_llm_options(command, options->model, options->settings);
     command.repeated("--conditions", "NAME,...", options->trial.conditions,
                      "With --llm: gated, alone, all-patterns, no-file-evidence (default: all four)");
@@ -91,7 +92,8 @@ Action declare_evaluate(Command& command) {
         if (prices.size() != 2) {
             throw usage_error(fmt::format("--llm-price cannot be \"{}\"", text), "give two numbers, as in 3,15");
         }
-        trial.prices = {number_option("--llm-price", prices[0], 0, 1e6), number_option("--llm-price", prices[1], 0, 1e6)};
+        trial.prices = {number_option("--llm-price", prices[0], 0, 1e6),
+                        number_option("--llm-price", prices[1], 0, 1e6)};
     };
     command.option("--llm-price", "IN,OUT", set_prices, "Dollars per million tokens, where the server states no cost");
     add_site_option(command, options->settings);

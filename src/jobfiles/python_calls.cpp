@@ -23,7 +23,8 @@ std::string code_only(std::string_view source) {
             const std::string triple(3, source[at]);
             const std::string_view quote = source.substr(at, source.substr(at).starts_with(triple) ? 3 : 1);
             end = at + quote.size();
-            while (end < source.size() && !source.substr(end).starts_with(quote) && (quote.size() == 3 || source[end] != '\n')) {
+            while (end < source.size() && !source.substr(end).starts_with(quote) &&
+                   (quote.size() == 3 || source[end] != '\n')) {
                 end += source[end] == '\\' ? 2U : 1U;
             }
             end = std::min(end + quote.size(), source.size());
@@ -39,7 +40,8 @@ void add_argument(PythonCall& call, std::string_view code, std::size_t begin, st
     if (value.empty()) {
         return;
     }
-    const auto name_length = static_cast<std::size_t>(std::find_if_not(value.begin(), value.end(), is_name_character) - value.begin());
+    const auto name_length =
+        static_cast<std::size_t>(std::find_if_not(value.begin(), value.end(), is_name_character) - value.begin());
     const std::string_view rest = trim(value.substr(name_length));
     std::string keyword = value.starts_with("**") ? "**" : "";
     if (name_length > 0 && rest.size() > 1 && rest[0] == '=' && rest[1] != '=') {

@@ -24,7 +24,10 @@ void write_edit(JsonWriter& json, const Edit& edit) {
 
 void write_recommendation(JsonWriter& json, const Recommendation& entry) {
     const bool from_model = entry.source == AdviceSource::model;
-    json.begin_object().field("finding", entry.finding).field("also_for", entry.also_for).field("summary", entry.summary);
+    json.begin_object()
+        .field("finding", entry.finding)
+        .field("also_for", entry.also_for)
+        .field("summary", entry.summary);
     json.field("class", letter_of(entry.change_class)).field("hazard", or_null(entry.hazard));
     json.field("source", from_model ? "model" : "knowledge").field("remedy", or_null(entry.remedy));
     json.field("seconds", entry.seconds).field("alternative", entry.is_alternative).key("edits").begin_array();
@@ -36,8 +39,12 @@ void write_recommendation(JsonWriter& json, const Recommendation& entry) {
         json.begin_object(Layout::one_line).field("key", setting.key).field("value", setting.value);
         json.field("text", setting.text).field("where", entry.where).end_object();
     }
-    json.end_array().field("reason", or_null(from_model ? entry.effect : "")).field("effect", or_null(from_model ? "" : entry.effect));
-    json.field("needs", or_null(entry.needs)).field("not_when", or_null(entry.not_when)).field("confirm", or_null(entry.confirm));
+    json.end_array()
+        .field("reason", or_null(from_model ? entry.effect : ""))
+        .field("effect", or_null(from_model ? "" : entry.effect));
+    json.field("needs", or_null(entry.needs))
+        .field("not_when", or_null(entry.not_when))
+        .field("confirm", or_null(entry.confirm));
     json.field("cautions", entry.cautions).field("doubts", entry.doubts).end_object();
 }
 
@@ -77,11 +84,16 @@ void write_advice_json(JsonWriter& json, const JobReport& report) {
 std::string render_prompt(const Consultation& consultation, Format format) {
     const llm::ChatRequest& request = consultation.request;
     if (format != Format::json && format != Format::jsonl) {
-        return "=== system ===\n" + request.system + "\n=== user ===\n" + request.user + "\n=== schema of the reply ===\n" + request.json_schema;
+        return "=== system ===\n" + request.system + "\n=== user ===\n" + request.user +
+               "\n=== schema of the reply ===\n" + request.json_schema;
     }
     std::string body = consultation.body;
     if (body.empty()) {
-        JsonWriter(body, Layout::one_line).begin_object().field("system", request.system).field("user", request.user).end_object();
+        JsonWriter(body, Layout::one_line)
+            .begin_object()
+            .field("system", request.system)
+            .field("user", request.user)
+            .end_object();
     }
     return body + '\n';
 }

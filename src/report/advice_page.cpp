@@ -85,8 +85,10 @@ void write_alternative(Page& page, const Recommendation& entry) {
 
 std::size_t number_of(const JobReport& report, const std::string& id) {
     const std::vector<Finding>& findings = report.diagnosis.findings;
-    const auto found = std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) { return finding.id == id; });
-    return found == findings.end() || !found->worth_changing ? 0 : static_cast<std::size_t>(found - findings.begin()) + 1;
+    const auto found =
+        std::find_if(findings.begin(), findings.end(), [&](const Finding& finding) { return finding.id == id; });
+    return found == findings.end() || !found->worth_changing ? 0
+                                                             : static_cast<std::size_t>(found - findings.begin()) + 1;
 }
 
 /// The finding whose change also answers this one, which has none of its own.
@@ -99,7 +101,9 @@ const Recommendation* change_elsewhere(const JobReport& report, const Finding& f
         if (entry.finding == finding.id) {
             return nullptr;
         }
-        const auto names = [&](const std::vector<std::string>& ids, const std::string& id) { return std::count(ids.begin(), ids.end(), id) > 0; };
+        const auto names = [&](const std::vector<std::string>& ids, const std::string& id) {
+            return std::count(ids.begin(), ids.end(), id) > 0;
+        };
         if (related == nullptr && (names(entry.also_for, finding.id) || names(finding.related, entry.finding))) {
             related = &entry;
         }
@@ -129,8 +133,10 @@ std::string describe_call(const Consultation& consultation) {
 void write_advice_for(Page& page, const JobReport& report, const Finding& finding) {
     for (const AlreadySet& entry : report.advice.already_set) {
         if (entry.finding == finding.id) {
-            page.labelled_item("Already set:", fmt::format("{}:{} has {}. Either the log is older than that, or the setting had no effect.",
-                                                           entry.file, entry.line, entry.setting));
+            page.labelled_item(
+                "Already set:",
+                fmt::format("{}:{} has {}. Either the log is older than that, or the setting had no effect.",
+                            entry.file, entry.line, entry.setting));
             write_if_any(page, "To confirm", entry.confirm);
         }
     }
@@ -155,14 +161,18 @@ void write_consultation(Page& page, const JobReport& report) {
         return;
     }
     if (consultation.outcome == Consultation::Outcome::failed) {
-        page.paragraph(fmt::format("The language model gave no advice: {}. The advice above does not depend on it.", consultation.cause));
+        page.paragraph(fmt::format("The language model gave no advice: {}. The advice above does not depend on it.",
+                                   consultation.cause));
         return;
     }
     const std::vector<Recommendation>& all = report.advice.recommendations;
-    const bool has_advice = std::any_of(all.begin(), all.end(), [](const Recommendation& entry) { return entry.source == AdviceSource::model; });
-    const std::string_view silence = consultation.dropped.empty() ? "suggests no change" : "gave no advice that passed the checks";
-    page.paragraph(fmt::format("The language model{} {}.", describe_call(consultation),
-                               has_advice ? "was checked against the log and the files, but can still be wrong" : silence));
+    const bool has_advice = std::any_of(
+        all.begin(), all.end(), [](const Recommendation& entry) { return entry.source == AdviceSource::model; });
+    const std::string_view silence =
+        consultation.dropped.empty() ? "suggests no change" : "gave no advice that passed the checks";
+    page.paragraph(
+        fmt::format("The language model{} {}.", describe_call(consultation),
+                    has_advice ? "was checked against the log and the files, but can still be wrong" : silence));
     for (const Recommendation& entry : all) {
         if (entry.source == AdviceSource::model && number_of(report, entry.finding) == 0) {
             write_change(page, entry);

@@ -44,12 +44,16 @@ std::string describe(const ScenarioResult& result) {
 }
 
 void write_calls(Page& page, const AdviceScores& scores) {
-    Table table{{"condition", "calls", "cached", "failed", "dropped", "doubtful", "tokens in", "tokens out", "cost"}, {}};
-    const auto tokens = [](std::optional<std::int64_t> count) { return count ? format_count(static_cast<double>(*count)) : "-"; };
+    Table table{{"condition", "calls", "cached", "failed", "dropped", "doubtful", "tokens in", "tokens out", "cost"},
+                {}};
+    const auto tokens = [](std::optional<std::int64_t> count) {
+        return count ? format_count(static_cast<double>(*count)) : "-";
+    };
     for (const ConditionScore& score : std::span(scores.conditions).subspan(1)) {
-        table.rows.push_back({score.name, std::to_string(score.calls), std::to_string(score.cached_calls), std::to_string(score.failures),
-                              std::to_string(score.dropped), std::to_string(score.doubted), tokens(score.tokens.input),
-                              tokens(score.tokens.output), score.tokens.cost_dollars ? fmt::format("${:.3f}", *score.tokens.cost_dollars) : "-"});
+        table.rows.push_back({score.name, std::to_string(score.calls), std::to_string(score.cached_calls),
+                              std::to_string(score.failures), std::to_string(score.dropped),
+                              std::to_string(score.doubted), tokens(score.tokens.input), tokens(score.tokens.output),
+                              score.tokens.cost_dollars ? fmt::format("${:.3f}", *score.tokens.cost_dollars) : "-"});
     }
     page.table(table);
     for (const ConditionScore& score : scores.conditions) {
@@ -61,10 +65,13 @@ void write_calls(Page& page, const AdviceScores& scores) {
 
 void write_page(Page& page, const AdviceScores& scores) {
     const std::vector<ScenarioResult>& scenarios = scores.conditions[0].scenarios;
-    page.title(fmt::format("Advice on {}{} and {} · detector {}{}", format_count(static_cast<double>(scores.runs), "labelled run"),
-                           scores.is_out_of_fold ? " (out of fold)" : "", format_count(static_cast<double>(scenarios.size()), "scenario"),
-                           scores.detector, scores.model.empty() ? "" : " · language model " + scores.model));
-    Table summary{{"condition", "healthy runs changed", "names a true pattern", "helpful change named", "ranked first", "rightly left alone"}, {}};
+    page.title(fmt::format(
+        "Advice on {}{} and {} · detector {}{}", format_count(static_cast<double>(scores.runs), "labelled run"),
+        scores.is_out_of_fold ? " (out of fold)" : "", format_count(static_cast<double>(scenarios.size()), "scenario"),
+        scores.detector, scores.model.empty() ? "" : " · language model " + scores.model));
+    Table summary{{"condition", "healthy runs changed", "names a true pattern", "helpful change named", "ranked first",
+                   "rightly left alone"},
+                  {}};
     Table detail{{"scenario"}, {}};
     for (const ScenarioResult& result : scenarios) {
         detail.rows.push_back({result.name});
@@ -72,8 +79,9 @@ void write_page(Page& page, const AdviceScores& scores) {
     for (const ConditionScore& score : scores.conditions) {
         const ScenarioCounts counts = count(score);
         summary.rows.push_back({score.name, out_of(score.healthy_changed, score.healthy_runs),
-                                score.precision ? fmt::format("{:.3f}", *score.precision) : "-", out_of(counts.named, counts.with_change),
-                                out_of(counts.first, counts.with_change), out_of(counts.left_alone, counts.without_change)});
+                                score.precision ? fmt::format("{:.3f}", *score.precision) : "-",
+                                out_of(counts.named, counts.with_change), out_of(counts.first, counts.with_change),
+                                out_of(counts.left_alone, counts.without_change)});
         detail.header.push_back(score.name);
         for (std::size_t index = 0; index < scenarios.size(); ++index) {
             detail.rows[index].push_back(describe(score.scenarios[index]));
@@ -90,14 +98,24 @@ void write_page(Page& page, const AdviceScores& scores) {
 
 void write_condition(JsonWriter& json, const ConditionScore& score) {
     const ScenarioCounts counts = count(score);
-    json.begin_object().field("name", score.name).field("healthy_runs", score.healthy_runs).field("healthy_changed", score.healthy_changed);
+    json.begin_object()
+        .field("name", score.name)
+        .field("healthy_runs", score.healthy_runs)
+        .field("healthy_changed", score.healthy_changed);
     json.field("precision", score.precision).field("advised_runs", score.advised_runs);
-    json.field("helpful_named", counts.named).field("helpful_first", counts.first).field("left_alone", counts.left_alone);
+    json.field("helpful_named", counts.named)
+        .field("helpful_first", counts.first)
+        .field("left_alone", counts.left_alone);
     json.field("calls", score.calls).field("cached_calls", score.cached_calls).field("failures", score.failures);
     json.field("dropped", score.dropped).field("doubtful", score.doubted).field("input_tokens", score.tokens.input);
-    json.field("output_tokens", score.tokens.output).field("cost_dollars", score.tokens.cost_dollars).key("scenarios").begin_array();
+    json.field("output_tokens", score.tokens.output)
+        .field("cost_dollars", score.tokens.cost_dollars)
+        .key("scenarios")
+        .begin_array();
     for (const ScenarioResult& result : score.scenarios) {
-        json.begin_object(JsonWriter::Layout::one_line).field("name", result.name).field("wants_change", result.wants_change);
+        json.begin_object(JsonWriter::Layout::one_line)
+            .field("name", result.name)
+            .field("wants_change", result.wants_change);
         json.field("changes", result.changes).field("place", result.place).field("failed", result.failed);
         json.field("right", result.is_right()).end_object();
     }
@@ -114,8 +132,12 @@ std::string render_advice_scores(const AdviceScores& scores, Format format, Text
         return out.erase(out.find_last_not_of('\n') + 2);
     }
     JsonWriter json(out);
-    json.begin_object().field("schema_version", schema_version).field("detector", scores.detector).field("out_of_fold", scores.is_out_of_fold);
-    json.field("llm_model", scores.model.empty() ? std::nullopt : std::optional(scores.model)).field("runs", scores.runs);
+    json.begin_object()
+        .field("schema_version", schema_version)
+        .field("detector", scores.detector)
+        .field("out_of_fold", scores.is_out_of_fold);
+    json.field("llm_model", scores.model.empty() ? std::nullopt : std::optional(scores.model))
+        .field("runs", scores.runs);
     json.key("conditions").begin_array();
     for (const ConditionScore& score : scores.conditions) {
         write_condition(json, score);

@@ -127,7 +127,8 @@ void Page::code(std::string_view text) {
     }
 }
 
-void Page::difference(std::string_view place, const std::vector<std::string>& old_lines, const std::vector<std::string>& new_lines) {
+void Page::difference(std::string_view place, const std::vector<std::string>& old_lines,
+                      const std::vector<std::string>& new_lines) {
     std::vector<std::string> lines{std::string(place)};
     for (const auto& [sign, side] : {std::pair("- ", &old_lines), std::pair("+ ", &new_lines)}) {
         for (std::string line : *side) {

@@ -33,7 +33,8 @@ public:
     void detail(std::string_view text);
     void code(std::string_view text);
     /// Lines that start with - or +, under the place where they stand.
-    void difference(std::string_view place, const std::vector<std::string>& old_lines, const std::vector<std::string>& new_lines);
+    void difference(std::string_view place, const std::vector<std::string>& old_lines,
+                    const std::vector<std::string>& new_lines);
     void table(const Table& table);
     /// Separates blocks by one empty line.
     void gap();

@@ -8,7 +8,8 @@
 namespace iosage {
 namespace {
 
-Step plan_call(const Task& task, const jobfiles::JobFile& file, const jobfiles::PythonCall& call, const std::string& typed) {
+Step plan_call(const Task& task, const jobfiles::JobFile& file, const jobfiles::PythonCall& call,
+               const std::string& typed) {
     const auto find = [&](std::string_view keyword) {
         return std::find_if(call.arguments.begin(), call.arguments.end(),
                             [&](const jobfiles::PythonArgument& argument) { return argument.keyword == keyword; });

@@ -18,7 +18,8 @@ std::optional<jobfiles::Variable> find_setenv(const JobFile& file, std::string_v
             const auto begin = static_cast<std::size_t>(words[2].data() - file.text.data());
             const bool is_quoted = words[2].size() >= 2 && contains("'\"", words[2].substr(0, 1));
             const std::string_view value = is_quoted ? words[2].substr(1, words[2].size() - 2) : words[2];
-            last = {std::string(name), std::string(value), true, jobfiles::line_at(file.text, begin), begin, begin + words[2].size()};
+            last = {std::string(name),      std::string(value), true, jobfiles::line_at(file.text, begin), begin,
+                    begin + words[2].size()};
         }
     }
     return last;
@@ -34,7 +35,8 @@ std::optional<FoundVariable> find_in_environment(const JobSetup& setup, std::str
         }
     }
     for (const JobFile& file : setup.folder.files) {
-        if (setup.launch && (&file == setup.launch->script || !contains(setup.launch->script->text, base_name(file.path)))) {
+        if (setup.launch &&
+            (&file == setup.launch->script || !contains(setup.launch->script->text, base_name(file.path)))) {
             continue;
         }
         const auto other = file.syntax == jobfiles::Syntax::shell ? jobfiles::find_variable(file, name, nullptr)
@@ -57,7 +59,8 @@ Step plan_variable(const Task& task) {
                             : found->variable.value;
     }
     const std::string word = jobfiles::shell_quote(task.value());
-    Step step = task.judge(present, action.remove ? "unset " + action.key : fmt::format("export {}={}", action.key, word));
+    Step step =
+        task.judge(present, action.remove ? "unset " + action.key : fmt::format("export {}={}", action.key, word));
     if (found) {
         step.file = found->file->path;
         step.line = found->variable.line;

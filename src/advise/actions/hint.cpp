@@ -37,7 +37,8 @@ Step plan_in_list(const Task& task, std::string_view variable) {
     if (!found || found->variable.value.empty()) {
         Step step = task.judge(std::nullopt, typed);
         if (const auto& launch = task.setup().launch) {
-            add_edit(step, *launch->script, "", jobfiles::set_variable(*launch->script, variable, alone, launch->command()));
+            add_edit(step, *launch->script, "",
+                     jobfiles::set_variable(*launch->script, variable, alone, launch->command()));
         }
         return step;
     }
@@ -73,7 +74,8 @@ Step plan_in_list(const Task& task, std::string_view variable) {
 /// The one that ROMIO_HINTS names, or else the first.
 const JobFile* hints_file(const JobSetup& setup, const std::optional<FoundVariable>& named) {
     for (const JobFile& file : setup.folder.files) {
-        if (file.syntax == jobfiles::Syntax::hints && (!named || base_name(named->variable.value) == base_name(file.path))) {
+        if (file.syntax == jobfiles::Syntax::hints &&
+            (!named || base_name(named->variable.value) == base_name(file.path))) {
             return &file;
         }
     }
@@ -85,7 +87,8 @@ Step plan_in_file(const Task& task, const JobFile& file, const std::string& line
     Step step = task.judge(found.empty() ? std::nullopt : std::optional(found[0].value), line);
     step.file = file.path;
     step.line = found.empty() ? 0 : found[0].line;
-    add_edit(step, file, found.empty() ? "" : found[0].value, jobfiles::set_setting(file, {task.action.key}, task.value()));
+    add_edit(step, file, found.empty() ? "" : found[0].value,
+             jobfiles::set_setting(file, {task.action.key}, task.value()));
     return step;
 }
 
@@ -111,7 +114,9 @@ Step plan_hint(const Task& task) {
     Step step = task.judge(std::nullopt, line);
     if (setup.launch && !named && setup.mpi == "mpich") {
         const Launch& launch = *setup.launch;
-        const auto before = [&](const std::string& text) { return jobfiles::insert_line_before(*launch.script, launch.command(), text); };
+        const auto before = [&](const std::string& text) {
+            return jobfiles::insert_line_before(*launch.script, launch.command(), text);
+        };
         add_edit(step, *launch.script, "",
                  {{before(fmt::format("export {}=\"$PWD/romio_hints.$$\"", romio_variable)),
                    before(fmt::format("echo {} >> \"${}\"", jobfiles::shell_quote(line), romio_variable))}});

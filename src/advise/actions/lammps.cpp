@@ -65,9 +65,11 @@ std::vector<Output> find_outputs(const Task& task) {
             const std::vector<std::size_t> names = name_words(commands[index]);
             const auto is_written = [&](std::uint32_t member) {
                 const FileUse& logged = task.facts.job().activity().files[member];
-                return logged.amounts[Amount::bytes_written] > 0 && std::any_of(names.begin(), names.end(), [&](std::size_t word) {
-                    return is_anonymised(logged.name) || path_matches(pattern_of(commands[index].words[word].text), logged.name);
-                });
+                return logged.amounts[Amount::bytes_written] > 0 &&
+                       std::any_of(names.begin(), names.end(), [&](std::size_t word) {
+                           return is_anonymised(logged.name) ||
+                                  path_matches(pattern_of(commands[index].words[word].text), logged.name);
+                       });
             };
             if (std::any_of(task.facts.files().begin(), task.facts.files().end(), is_written)) {
                 outputs.push_back({&file, commands, index, names});
@@ -85,9 +87,10 @@ std::vector<Output> find_outputs(const Task& task) {
 const jobfiles::Word* keyword_value(const Output& output, std::string_view keyword) {
     const jobfiles::Word* value = nullptr;
     for (const ScriptCommand& command : output.commands) {
-        const bool concerns_it = output.is_dump() ? command.words.size() > 1 && command.words[0].text == "dump_modify" &&
-                                                        command.words[1].text == output.command().words[1].text
-                                                  : &command == &output.command();
+        const bool concerns_it = output.is_dump()
+                                     ? command.words.size() > 1 && command.words[0].text == "dump_modify" &&
+                                           command.words[1].text == output.command().words[1].text
+                                     : &command == &output.command();
         for (std::size_t at = 2; concerns_it && at + 1 < command.words.size(); ++at) {
             value = command.words[at].text == keyword ? &command.words[at + 1] : value;
         }
@@ -97,15 +100,17 @@ const jobfiles::Word* keyword_value(const Output& output, std::string_view keywo
 
 jobfiles::TextEdit add_keyword(const Output& output, std::string_view keyword, std::string_view value) {
     const ScriptCommand& command = output.command();
-    return output.is_dump() ? jobfiles::insert_line_after(*output.file, command,
-                                                          fmt::format("dump_modify {} {} {}", command.words[1].text, keyword, value))
-                            : jobfiles::insert_words(*output.file, command, command.words.size() - 1,
-                                                     fmt::format("{} {}", keyword, value));
+    return output.is_dump()
+               ? jobfiles::insert_line_after(*output.file, command,
+                                             fmt::format("dump_modify {} {} {}", command.words[1].text, keyword, value))
+               : jobfiles::insert_words(*output.file, command, command.words.size() - 1,
+                                        fmt::format("{} {}", keyword, value));
 }
 
 /// These styles cannot write several files.
 bool can_split(const Output& output) {
-    const std::vector<std::string> single{"dcd", "xtc", "xyz*", "extxyz", "yaml", "image", "movie", "netcdf*", "h5md", "molfile", "*/adios", "*/mpiio"};
+    const std::vector<std::string> single{"dcd",   "xtc",     "xyz*", "extxyz",  "yaml",    "image",
+                                          "movie", "netcdf*", "h5md", "molfile", "*/adios", "*/mpiio"};
     return !output.is_dump() || !matches_any(single, output.command().words[3].text);
 }
 

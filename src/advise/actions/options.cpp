@@ -13,16 +13,16 @@ namespace {
 
 using jobfiles::JobFile;
 using jobfiles::ScriptCommand;
-using jobfiles::Word;
 
-std::optional<FoundOption> option_at(std::span<const Word> words, std::size_t index, const std::string& name,
+std::optional<FoundOption> option_at(std::span<const jobfiles::Word> words, std::size_t index, const std::string& name,
                                      bool takes_value) {
     const std::string& word = words[index].text;
     if (word == name) {
         if (!takes_value) {
             return FoundOption{index, 1, "", ""};
         }
-        return index + 1 < words.size() ? std::optional(FoundOption{index, 2, "", words[index + 1].text}) : std::nullopt;
+        return index + 1 < words.size() ? std::optional(FoundOption{index, 2, "", words[index + 1].text})
+                                        : std::nullopt;
     }
     if (!takes_value || !word.starts_with(name)) {
         return std::nullopt;
@@ -43,8 +43,8 @@ std::string_view variable_in(std::string_view word) {
 }
 
 /// Words that a variable supplies, as in "ior $OPTIONS", can be read but not edited in place.
-std::vector<Word> expanded_words(const JobFile& script, const ScriptCommand& command, std::size_t from) {
-    std::vector<Word> words;
+std::vector<jobfiles::Word> expanded_words(const JobFile& script, const ScriptCommand& command, std::size_t from) {
+    std::vector<jobfiles::Word> words;
     for (std::size_t index = from; index < command.words.size(); ++index) {
         const std::string text = jobfiles::expand_word(script, command, command.words[index].text);
         for (const std::string_view part : split_words(text)) {
@@ -63,7 +63,8 @@ std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, co
                    ? std::vector{jobfiles::remove_words(script, command, option->first_word, option->word_count)}
                    : change_option(script, command, *option, task.value());
     }
-    if (task.action.remove || find_option(expanded_words(script, command, program), 1, task.action.options, takes_value)) {
+    if (task.action.remove ||
+        find_option(expanded_words(script, command, program), 1, task.action.options, takes_value)) {
         return std::nullopt;
     }
     return std::vector{jobfiles::insert_words(script, command, command.words.size() - 1, typed)};
@@ -71,8 +72,8 @@ std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, co
 
 } // namespace
 
-std::optional<FoundOption> find_option(std::span<const Word> words, std::size_t from, std::span<const std::string> names,
-                                       bool takes_value) {
+std::optional<FoundOption> find_option(std::span<const jobfiles::Word> words, std::size_t from,
+                                       std::span<const std::string> names, bool takes_value) {
     std::optional<FoundOption> last;
     for (std::size_t index = from; index < words.size(); ++index) {
         for (const std::string& name : names) {
@@ -87,7 +88,7 @@ std::optional<FoundOption> find_option(std::span<const Word> words, std::size_t 
 std::optional<std::vector<jobfiles::TextEdit>> change_option(const JobFile& script, const ScriptCommand& command,
                                                              const FoundOption& option, std::string_view value) {
     if (!contains(option.value, "$") && !contains(option.value, "`")) {
-        const Word& word = command.words[option.first_word + option.word_count - 1];
+        const jobfiles::Word& word = command.words[option.first_word + option.word_count - 1];
         return std::vector{jobfiles::replace_word(script, word, option.prefix + jobfiles::shell_quote(value))};
     }
     const auto variable = jobfiles::find_variable(script, variable_in(option.value), &command);
@@ -101,10 +102,11 @@ Step plan_option(const Task& task) {
     const Action& action = task.action;
     const JobSetup& setup = task.setup();
     const bool takes_value = !action.value.empty() || !action.enough.empty();
-    const std::string typed = action.options[0] + (action.value.empty() ? "" : " " + jobfiles::shell_quote(task.value()));
+    const std::string typed =
+        action.options[0] + (action.value.empty() ? "" : " " + jobfiles::shell_quote(task.value()));
     const std::string text = action.remove ? "remove " + action.options[0] : typed;
 
-    std::vector<Word> logged_words;
+    std::vector<jobfiles::Word> logged_words;
     logged_words.reserve(setup.words.size());
     for (const std::string& word : setup.words) {
         logged_words.push_back({word, 0, 0});
@@ -130,7 +132,8 @@ Step plan_option(const Task& task) {
     const std::string old_value = present ? (takes_value ? present->value : action.options[0]) : "";
     step.loose.value = takes_value || action.remove ? step.loose.value : action.options[0];
     for (const ScriptCommand& command : launch.commands) {
-        const auto word = &command == &launch.command() ? std::optional(program) : find_program(script, command, action.of);
+        const auto word =
+            &command == &launch.command() ? std::optional(program) : find_program(script, command, action.of);
         if (word) {
             add_edit(step, script, old_value, edit_command(task, script, command, *word, takes_value, typed));
         }

@@ -48,7 +48,8 @@ Step plan_lines(const Task& task) {
     Step step;
     step.loose = {task.facts.fill(task.action.key), join(lines, "\n"), join(lines, "\n")};
     const std::optional<Launch>& launch = task.setup().launch;
-    if (!launch || is_in_script(step, *launch, task.action.enough.empty() ? std::vector{lines[0]} : task.action.enough)) {
+    if (!launch ||
+        is_in_script(step, *launch, task.action.enough.empty() ? std::vector{lines[0]} : task.action.enough)) {
         return step;
     }
     step.file = launch->script->path;
@@ -58,9 +59,11 @@ Step plan_lines(const Task& task) {
     for (const std::string& line : lines) {
         bytes.push_back(jobfiles::insert_line_before(*launch->script, launch->command(), line));
     }
-    const bool lacks_a_path = std::any_of(task.action.lines.begin(), task.action.lines.end(), [&](const std::string& line) {
-        return (contains(line, "{folder}") && !task.facts.folder()) || (contains(line, "{file}") && task.facts.text("file") == "FILE");
-    });
+    const bool lacks_a_path =
+        std::any_of(task.action.lines.begin(), task.action.lines.end(), [&](const std::string& line) {
+            return (contains(line, "{folder}") && !task.facts.folder()) ||
+                   (contains(line, "{file}") && task.facts.text("file") == "FILE");
+        });
     if (!lacks_a_path) {
         add_edit(step, *launch->script, "", bytes);
     }
@@ -70,8 +73,11 @@ Step plan_lines(const Task& task) {
 Step plan_broadcast(const Task& task) {
     const std::string path = task.facts.text("file");
     const std::string name(base_name(path));
-    const std::string copy = fmt::format("{}/{}", task.facts.fill(task.action.value, true), jobfiles::shell_quote(name));
-    const auto command_for = [&](std::string_view source) { return fmt::format("{} {} {}", task.action.key, source, copy); };
+    const std::string copy =
+        fmt::format("{}/{}", task.facts.fill(task.action.value, true), jobfiles::shell_quote(name));
+    const auto command_for = [&](std::string_view source) {
+        return fmt::format("{} {} {}", task.action.key, source, copy);
+    };
     Step step;
     step.loose = {task.action.key, command_for(jobfiles::shell_quote(path)), command_for(jobfiles::shell_quote(path))};
     const std::optional<Launch>& launch = task.setup().launch;

@@ -50,8 +50,10 @@ std::string repeated_like(const JobFile& file, std::string_view present, const s
 }
 
 bool all_enough(const Task& task, const JobFile& file, std::string_view present) {
-    const std::vector<std::string_view> values = file.syntax == Syntax::namelist ? split(present, ',') : std::vector{present};
-    return std::all_of(values.begin(), values.end(), [&](std::string_view value) { return task.is_enough(trim(value)); });
+    const std::vector<std::string_view> values =
+        file.syntax == Syntax::namelist ? split(present, ',') : std::vector{present};
+    return std::all_of(values.begin(), values.end(),
+                       [&](std::string_view value) { return task.is_enough(trim(value)); });
 }
 
 } // namespace

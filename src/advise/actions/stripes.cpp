@@ -39,7 +39,8 @@ bool may_cover(std::string_view path, const std::optional<std::string>& folder) 
 const ScriptCommand* last_setstripe(const Launch& launch, const std::optional<std::string>& folder) {
     for (std::size_t index = launch.index; index-- > 0;) {
         const ScriptCommand& command = launch.commands[index];
-        if (command.words.size() > 2 && base_name(command.words[0].text) == "lfs" && command.words[1].text == "setstripe" &&
+        if (command.words.size() > 2 && base_name(command.words[0].text) == "lfs" &&
+            command.words[1].text == "setstripe" &&
             may_cover(expanded(launch, command, command.words.back()), folder)) {
             return &command;
         }
@@ -103,7 +104,9 @@ std::optional<std::string> folder_in_script(const Launch& launch, const std::opt
 
 Step plan_stripes(const Task& task) {
     const auto folder = task.facts.folder();
-    const auto line_for = [&](std::string_view word) { return fmt::format("{} -c {} {}", task.action.key, task.value(), word); };
+    const auto line_for = [&](std::string_view word) {
+        return fmt::format("{} -c {} {}", task.action.key, task.value(), word);
+    };
     const std::string logged = jobfiles::shell_quote(folder.value_or("FOLDER"));
     const std::optional<Launch>& launch = task.setup().launch;
     if (!launch) {

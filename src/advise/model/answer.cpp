@@ -72,7 +72,8 @@ std::optional<std::string> attach(Recommendation& advice, const std::string& pat
     return std::nullopt;
 }
 
-std::optional<std::string> check_item(Recommendation& advice, const Node& item, const Question& question, const Prompt& prompt) {
+std::optional<std::string> check_item(Recommendation& advice, const Node& item, const Question& question,
+                                      const Prompt& prompt) {
     if (advice.summary.empty()) {
         return "it does not say what to change";
     }
@@ -82,7 +83,8 @@ std::optional<std::string> check_item(Recommendation& advice, const Node& item, 
     // An unknown class is taken for the gravest.
     advice.change_class = class_lettered(trim(text_at(item, "class"))).value_or(ChangeClass::less_data);
     advice.hazard = sentence_at(item, "hazard");
-    if (const std::string word = lower_case(advice.hazard); word == "none" || word == "none." || word == "n/a" || word == "null") {
+    if (const std::string word = lower_case(advice.hazard);
+        word == "none" || word == "none." || word == "n/a" || word == "null") {
         advice.hazard.clear();
     }
     advice.effect = sentence_at(item, "reason");
@@ -90,7 +92,8 @@ std::optional<std::string> check_item(Recommendation& advice, const Node& item, 
     std::vector<ProposedEdit> proposed;
     if (const Node* edits = item.find("edits"); edits != nullptr && edits->type() == Node::Type::list) {
         for (const Node& edit : edits->items()) {
-            proposed.push_back({text_at(edit, "file"), sentence_at(edit, "key"), text_at(edit, "old_text"), text_at(edit, "new_text")});
+            proposed.push_back({text_at(edit, "file"), sentence_at(edit, "key"), text_at(edit, "old_text"),
+                                text_at(edit, "new_text")});
         }
     }
     if (proposed.size() > most_edits) {

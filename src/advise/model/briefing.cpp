@@ -48,8 +48,9 @@ std::string describe_job(const Question& question, const JobSetup& setup) {
     text += setup.nodes_are_guessed ? "" : fmt::format("nodes: {}\n", setup.nodes);
     text += fmt::format("MPI: {}\n", setup.mpi);
     if (job.runtime_seconds && job.io_seconds) {
-        text += fmt::format("run time: {}\nI/O time on the slowest rank: {}, {} of the run\n", format_seconds(*job.runtime_seconds),
-                            format_seconds(*job.io_seconds), format_share(share_of(*job.io_seconds, *job.runtime_seconds)));
+        text += fmt::format("run time: {}\nI/O time on the slowest rank: {}, {} of the run\n",
+                            format_seconds(*job.runtime_seconds), format_seconds(*job.io_seconds),
+                            format_share(share_of(*job.io_seconds, *job.runtime_seconds)));
     }
     FileList all;
     for (const Family& family : question.job.families()) {
@@ -79,7 +80,8 @@ std::string describe_files(const Question& question, const JobSetup& setup) {
         text += fmt::format("- {}: {}", shown(question, display_name(question.job.activity(), family->files)),
                             describe_use(facts.behaviour()));
         if (facts.number("mpiio_share") > 0) {
-            text += fmt::format(", through MPI-IO, {} collective", format_share(facts.number("collective_share").value_or(0)));
+            text += fmt::format(", through MPI-IO, {} collective",
+                                format_share(facts.number("collective_share").value_or(0)));
         }
         const auto stripes = facts.number("stripe_count");
         text += fmt::format(", file system {}{}\n", printable(facts.text("file_system")),
@@ -128,7 +130,8 @@ std::string describe_remedies(const Question& question) {
         for (const LooseSetting& setting : entry.settings) {
             text += fmt::format(" Set {}.", printable(setting.text));
         }
-        text += (entry.hazard.empty() ? "" : " Hazard: " + entry.hazard) + (entry.needs.empty() ? "" : " Needs: " + entry.needs) + '\n';
+        text += (entry.hazard.empty() ? "" : " Hazard: " + entry.hazard) +
+                (entry.needs.empty() ? "" : " Needs: " + entry.needs) + '\n';
     }
     for (const AlreadySet& entry : question.advice.already_set) {
         text += fmt::format("- For {}, the job files have {} already.\n", entry.finding, printable(entry.setting));
@@ -163,8 +166,9 @@ Briefing brief(const Question& question) {
     briefing.job = describe_job(question, setup);
     briefing.files = question.style.with_file_evidence ? describe_files(question, setup) : "";
     if (question.style.gate == Gate::none) {
-        briefing.findings = fmt::format("# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n",
-                                        join(pattern_names(question.cards), ", "));
+        briefing.findings =
+            fmt::format("# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n",
+                        join(pattern_names(question.cards), ", "));
         return briefing;
     }
     briefing.findings = describe_findings(question);

@@ -20,15 +20,17 @@ namespace {
 using jobfiles::JobFile;
 
 /// The commands that a remedy may add or change. None of them runs another program or removes a file.
-constexpr std::array<std::string_view, 9> harmless_programs{"export", "unset",       "mkdir",   "lfs",          "sbcast",
-                                                            "dump",   "dump_modify", "restart", "thermo_modify"};
+constexpr std::array<std::string_view, 9> harmless_programs{
+    "export", "unset", "mkdir", "lfs", "sbcast", "dump", "dump_modify", "restart", "thermo_modify"};
 /// Options of those commands.
-constexpr std::array<std::string_view, 7> known_options{"-c", "-S", "-p", "-E", "--stripe-count", "--stripe-size", "-f"};
+constexpr std::array<std::string_view, 7> known_options{"-c", "-S", "-p", "-E", "--stripe-count", "--stripe-size",
+                                                        "-f"};
 
 bool mentions(std::string_view text, std::string_view key) {
     const auto is_part = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
     for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
-        if ((at == 0 || !is_part(text[at - 1])) && (at + key.size() == text.size() || !is_part(text[at + key.size()]))) {
+        if ((at == 0 || !is_part(text[at - 1])) &&
+            (at + key.size() == text.size() || !is_part(text[at + key.size()]))) {
             return true;
         }
     }
@@ -37,8 +39,8 @@ bool mentions(std::string_view text, std::string_view key) {
 
 bool sets(const Action& action, std::string_view key) {
     const bool is_hint_list = action.kind == ActionKind::hint && (key == "MPICH_MPIIO_HINTS" || key == "ROMIO_HINTS");
-    return (key.starts_with('-') ? action.key == key : lower_case(action.key) == lower_case(key)) || action.carrier == key ||
-           is_hint_list || std::count(action.options.begin(), action.options.end(), key) > 0;
+    return (key.starts_with('-') ? action.key == key : lower_case(action.key) == lower_case(key)) ||
+           action.carrier == key || is_hint_list || std::count(action.options.begin(), action.options.end(), key) > 0;
 }
 
 bool sets(const Remedy& remedy, std::string_view key) {
@@ -81,13 +83,17 @@ bool has_control_characters(std::string text) {
     return printable(text) != text;
 }
 
-std::optional<std::string> add_edit(Recommendation& advice, const ProposedEdit& proposed, const Question& question, const Prompt& prompt) {
-    const auto real = [&](const std::string& text) { return question.anonymiser == nullptr ? text : question.anonymiser->reveal(text); };
+std::optional<std::string> add_edit(Recommendation& advice, const ProposedEdit& proposed, const Question& question,
+                                    const Prompt& prompt) {
+    const auto real = [&](const std::string& text) {
+        return question.anonymiser == nullptr ? text : question.anonymiser->reveal(text);
+    };
     const JobFile* file = supplied_file(real(proposed.file), question, prompt);
     if (file == nullptr) {
         return fmt::format("it edits \"{}\", which was not supplied", proposed.file.substr(0, 200));
     }
-    if (contains(proposed.old_text + proposed.new_text, llm::removed_mark) || has_control_characters(proposed.new_text)) {
+    if (contains(proposed.old_text + proposed.new_text, llm::removed_mark) ||
+        has_control_characters(proposed.new_text)) {
         return "its edit touches a secret, or holds control characters";
     }
     const auto change = locate_change(*file, real(proposed.old_text), real(proposed.new_text));
@@ -128,7 +134,8 @@ bool apply_knowledge(Recommendation& advice, std::string_view key, const Questio
 
 void judge_novelty(Recommendation& advice, const Novelty& novelty, const Question& question) {
     for (const std::string& key : novelty.new_keys) {
-        if (!apply_knowledge(advice, key, question) && std::count(known_options.begin(), known_options.end(), key) == 0) {
+        if (!apply_knowledge(advice, key, question) &&
+            std::count(known_options.begin(), known_options.end(), key) == 0) {
             advice.doubts.push_back(fmt::format("{} is not a setting that IOSage knows, and may not exist", key));
         }
     }
@@ -190,7 +197,8 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         if (any_overlap(bytes) || fault_after(file, bytes)) {
             return "its edits clash with each other";
         }
-        judge_novelty(advice, compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax}), question);
+        judge_novelty(advice, compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax}),
+                      question);
     }
     // Advice without edits can name a hazardous setting too.
     for (const Stack& stack : question.advisor.stacks()) {

@@ -84,7 +84,8 @@ std::vector<Figure> figures_in(std::string_view text) {
         std::string digits;
         std::size_t end = at;
         for (; end < text.size(); ++end) {
-            const bool joins = (text[end] == ',' || text[end] == '.') && end + 1 < text.size() && is_digit(text[end + 1]);
+            const bool joins =
+                (text[end] == ',' || text[end] == '.') && end + 1 < text.size() && is_digit(text[end + 1]);
             if (!is_digit(text[end]) && !joins) {
                 break;
             }
@@ -109,7 +110,8 @@ void add_joined_times(std::vector<Figure>& figures) {
     for (std::size_t index = 1; index < count; ++index) {
         const Figure first = figures[index - 1];
         const Figure second = figures[index];
-        if (first.kind == Kind::seconds && second.kind == Kind::seconds && first.text.end() + 1 == second.text.begin()) {
+        if (first.kind == Kind::seconds && second.kind == Kind::seconds &&
+            first.text.end() + 1 == second.text.begin()) {
             figures.push_back({{}, Kind::seconds, first.value() + second.value()});
         }
     }
@@ -123,7 +125,8 @@ bool supports(const Figure& source, const Figure& claim) {
                (source.number == claim.number || source.value() == claim.value());
     }
     constexpr double tolerance = 0.08;
-    return std::abs(source.value() - claim.value()) <= std::max(tolerance * source.value(), claim.rounding * claim.unit_size);
+    return std::abs(source.value() - claim.value()) <=
+           std::max(tolerance * source.value(), claim.rounding * claim.unit_size);
 }
 
 } // namespace
@@ -135,7 +138,8 @@ std::vector<std::string> unfounded_figures(std::string_view claim, std::string_v
     for (const Figure& figure : figures_in(claim)) {
         // "Rank 0" and "one of 2 ways" need no source.
         const bool is_trivial = figure.kind == Kind::count && figure.value() <= 2;
-        if (!is_trivial && std::none_of(known.begin(), known.end(), [&](const Figure& source) { return supports(source, figure); })) {
+        if (!is_trivial &&
+            std::none_of(known.begin(), known.end(), [&](const Figure& source) { return supports(source, figure); })) {
             unfounded.emplace_back(figure.text);
         }
     }

@@ -32,7 +32,8 @@ void add_command(Content& content, const jobfiles::ScriptCommand& command) {
     for (std::size_t at = 1; at < command.words.size(); ++at) {
         const std::string& text = command.words[at].text;
         if (text.starts_with('-') || contains(text, "=")) {
-            const bool has_value = !contains(text, "=") && at + 1 < command.words.size() && !command.words[at + 1].text.starts_with('-');
+            const bool has_value =
+                !contains(text, "=") && at + 1 < command.words.size() && !command.words[at + 1].text.starts_with('-');
             // A word after a flag may be the program, which must not be swapped unseen.
             const bool is_plain = has_value && !contains(command.words[at + 1].text, "/");
             content.add(text.substr(0, text.find('=')), is_plain ? command.words[++at].text : text);
@@ -73,7 +74,8 @@ std::vector<std::string_view> constructs_of(jobfiles::Syntax syntax) {
     case jobfiles::Syntax::openfoam:
         return {"#code", "#calc", "#include", "#{", "libs"};
     case jobfiles::Syntax::plain:
-        return {"system(", "popen", "subprocess", "exec(", "eval(", "$(", "`", "://", "remove(", "unlink", "rmtree", "rm "};
+        return {"system(", "popen", "subprocess", "exec(",  "eval(",  "$(",
+                "`",       "://",   "remove(",    "unlink", "rmtree", "rm "};
     default:
         return {};
     }

@@ -22,7 +22,8 @@ constexpr std::size_t context_lines = 3;
 int urgency(const JobFile& file, const Question& question, const JobSetup& setup) {
     for (const Recommendation& entry : question.advice.recommendations) {
         if (question.style.gate == Gate::detected &&
-            std::any_of(entry.edits.begin(), entry.edits.end(), [&](const Edit& edit) { return edit.file == file.path; })) {
+            std::any_of(entry.edits.begin(), entry.edits.end(),
+                        [&](const Edit& edit) { return edit.file == file.path; })) {
             return 0;
         }
     }
@@ -38,8 +39,8 @@ std::string excerpt(std::string_view text, std::size_t room) {
     std::vector<bool> wanted(lines.size());
     for (std::size_t index = 0; index < lines.size(); ++index) {
         const std::string line = lower_case(lines[index]);
-        for (const std::string_view sign : {"read", "write", "open", "file", "sync", "flush", "dump", "output", "restart",
-                                            "checkpoint", "load", "save", "h5", "io_", "export", "run "}) {
+        for (const std::string_view sign : {"read", "write", "open", "file", "sync", "flush", "dump", "output",
+                                            "restart", "checkpoint", "load", "save", "h5", "io_", "export", "run "}) {
             if (contains(line, sign)) {
                 const std::size_t first = index - std::min(index, context_lines);
                 std::fill_n(wanted.begin() + static_cast<std::ptrdiff_t>(first),
@@ -100,7 +101,8 @@ bool add_file(Prompt& prompt, const JobFile& file, const Question& question, std
         prompt.notes.push_back(fmt::format("only the lines of {} that speak of I/O fit the budget", name));
     }
     if (cleaned.removed > 0) {
-        prompt.notes.push_back(fmt::format("{} secret{} removed from {}", cleaned.removed, cleaned.removed == 1 ? " was" : "s were", name));
+        prompt.notes.push_back(fmt::format("{} secret{} removed from {}", cleaned.removed,
+                                           cleaned.removed == 1 ? " was" : "s were", name));
     }
     prompt.request.user += heading + text + fence + "\n\n";
     prompt.files.push_back(file.path);
@@ -124,14 +126,17 @@ Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge) {
     prompt.evidence = briefing.job + briefing.findings + briefing.files + briefing.remedies + briefing.cards;
     request.user = prompt.evidence;
 
-    const std::string ending = question.folder.files.empty() ? "No job files were supplied, so leave \"edits\" empty. Reply with the JSON object.\n"
-                                                             : "Reply with the JSON object.\n";
+    const std::string ending =
+        question.folder.files.empty()
+            ? "No job files were supplied, so leave \"edits\" empty. Reply with the JSON object.\n"
+            : "Reply with the JSON object.\n";
     const std::size_t limit = question.style.budget * bytes_per_token;
     const auto used = [&] { return request.system.size() + request.user.size() + ending.size(); };
     if (used() > limit) {
-        throw usage_error(fmt::format("the instructions and the diagnosis alone take about {} tokens, and the budget is {}",
-                                      used() / bytes_per_token + 1, question.style.budget),
-                          "raise --llm-budget");
+        throw usage_error(
+            fmt::format("the instructions and the diagnosis alone take about {} tokens, and the budget is {}",
+                        used() / bytes_per_token + 1, question.style.budget),
+            "raise --llm-budget");
     }
     const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
     std::vector<std::pair<int, const JobFile*>> order;

@@ -80,7 +80,8 @@ std::variant<TextEdit, std::string> locate_change(const jobfiles::JobFile& file,
         places = places_of(file.text, trim(quotation), true);
     }
     if (places.size() != 1) {
-        return places.empty() ? "the text that it replaces is not in the file" : "the text that it replaces is in the file more than once";
+        return places.empty() ? "the text that it replaces is not in the file"
+                              : "the text that it replaces is in the file more than once";
     }
     if (split_words(quotation) == split_words(wanted)) {
         return "it changes nothing";
