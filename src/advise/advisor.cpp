@@ -90,12 +90,16 @@ public:
                 }
                 earlier->also_for.push_back(finding.id);
             } else {
-                // One change at a time: files that another finding's change concerns get no second one.
-                recommendation.is_alternative = is_second || covers(finding, changed_, candidate.files);
-                if (recommendation.is_alternative && ++alternatives > most_alternatives) {
+                // Rewriting the source is no alternative to a setting that does the same.
+                const bool is_setting = !candidate.remedy->change.empty();
+                const bool is_redundant = !is_setting && candidate.level >= Level::library &&
+                                          (is_second || covers(finding, changed_, candidate.files));
+                if (is_redundant || (is_second && ++alternatives > most_alternatives)) {
+                    is_answered = true;
                     continue;
                 }
-                changed_ = joined(changed_, candidate.files);
+                recommendation.is_alternative = is_second;
+                changed_ = is_setting ? joined(changed_, candidate.files) : changed_;
                 advice_.recommendations.push_back(std::move(recommendation));
             }
             claimed = joined(claimed, candidate.files);

@@ -86,9 +86,17 @@ Step plan_setting(const Task& task) {
         step.state = all_enough(task, *file, present->value) ? Step::State::set_already : step.state;
     }
     const std::string old_value = present == nullptr ? "" : present->value;
-    add_edit(step, *file, old_value,
-             task.action.remove ? jobfiles::remove_setting(*file, path)
-                                : jobfiles::set_setting(*file, path, repeated_like(*file, old_value, task.value())));
+    auto bytes = task.action.remove ? jobfiles::remove_setting(*file, path)
+                                    : jobfiles::set_setting(*file, path, repeated_like(*file, old_value, task.value()));
+    if (bytes && present != nullptr && !task.action.remove) {
+        // Groups that lack the key, or have enough, are not at fault.
+        std::erase_if(*bytes, [&](const jobfiles::TextEdit& edit) {
+            return std::none_of(found.begin(), found.end(), [&](const jobfiles::Setting& setting) {
+                return edit.begin <= setting.end && setting.begin <= edit.end && !all_enough(task, *file, setting.value);
+            });
+        });
+    }
+    add_edit(step, *file, old_value, std::move(bytes));
     return step;
 }
 
