@@ -32,8 +32,9 @@ format:
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py --fix
 
-# What is too slow for every change: all tests under the sanitizers.
+# What is too slow for every change: a real language model, and all tests under the sanitizers.
 check-all: test lint
+	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
 	$(RUN) cmake --preset sanitize --log-level=WARNING
 	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
 	$(RUN) ctest --preset sanitize --parallel $(JOBS)

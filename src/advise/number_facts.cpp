@@ -45,8 +45,11 @@ Number shared_share(const Facts& facts) {
     return share_of_bytes(facts, [](const FileUse& file) { return file.is_shared; });
 }
 
+/// A few large collective calls do not make up for a stream of small independent ones.
 Number collective_share(const Facts& facts) {
-    return share_of_bytes(facts, [](const FileUse& file) { return file.is_collective; });
+    return share_of_bytes(facts, [](const FileUse& file) {
+        return file.is_collective && file.amounts[Amount::shared_requests] <= file.amounts[Amount::requests] / 2;
+    });
 }
 
 Number software_share(const Facts& facts) {

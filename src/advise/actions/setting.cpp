@@ -92,7 +92,8 @@ Step plan_setting(const Task& task) {
         // Groups that lack the key, or have enough, are not at fault.
         std::erase_if(*bytes, [&](const jobfiles::TextEdit& edit) {
             return std::none_of(found.begin(), found.end(), [&](const jobfiles::Setting& setting) {
-                return edit.begin <= setting.end && setting.begin <= edit.end && !all_enough(task, *file, setting.value);
+                return edit.begin <= setting.end && setting.begin <= edit.end &&
+                       !all_enough(task, *file, setting.value);
             });
         });
     }

@@ -67,35 +67,32 @@ Step change_setstripe(const Task& task, const Launch& launch, const ScriptComman
     return step;
 }
 
+bool is_same_folder(const std::string& path, const std::string& folder) {
+    return path == folder || folder.ends_with('/' + path) ||
+           (contains(path, "$") && base_name(path) == base_name(folder));
+}
+
 /// The script's own word for the folder; where the log hides the folder, for the last one that it makes.
 std::optional<std::string> folder_in_script(const Launch& launch, const std::optional<std::string>& folder) {
+    bool is_before_cd = false;
     for (std::size_t index = launch.index; index-- > 0;) {
         const ScriptCommand& command = launch.commands[index];
-        const bool makes = !command.words.empty() && command.words[0].text == "mkdir";
-        if (!makes && (command.words.empty() || command.words[0].text != "cd")) {
-            continue;
-        }
-        for (std::size_t at = 1; at < command.words.size(); ++at) {
-            const std::string path = expanded(launch, command, command.words[at]);
-            const bool is_it = folder ? path == *folder || folder->ends_with('/' + path) ||
-                                            (contains(path, "$") && base_name(path) == base_name(*folder))
-                                      : !path.starts_with('-');
-            if (is_it) {
-                return makes ? as_written(launch, command.words[at]) : ".";
+        const std::string program = command.words.empty() ? "" : command.words[0].text;
+        for (std::size_t at = 1; at < command.words.size() && (program == "mkdir" || program == "cd"); ++at) {
+            const jobfiles::Word& word = command.words[at];
+            const std::string path = expanded(launch, command, word);
+            const bool fits = folder ? is_same_folder(path, *folder) : program == "mkdir" && !path.starts_with('-');
+            if (fits && program == "cd" && !is_before_cd) {
+                return ".";
+            }
+            // At the launch, the word must still mean what it did.
+            const bool is_stable =
+                (!is_before_cd || path.starts_with('/')) && expanded(launch, launch.command(), word) == path;
+            if (fits && is_stable) {
+                return as_written(launch, word);
             }
         }
-        if (!makes) {
-            // Relative paths from before a cd mean something else now.
-            for (std::size_t earlier = index; folder && earlier-- > 0;) {
-                for (const jobfiles::Word& word : launch.commands[earlier].words) {
-                    if (expanded(launch, launch.commands[earlier], word) == *folder &&
-                        expanded(launch, launch.command(), word) == *folder) {
-                        return as_written(launch, word);
-                    }
-                }
-            }
-            break;
-        }
+        is_before_cd = is_before_cd || program == "cd";
     }
     return std::nullopt;
 }

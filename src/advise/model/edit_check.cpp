@@ -21,10 +21,9 @@ using jobfiles::JobFile;
 
 /// The commands that a remedy may add or change. None of them runs another program or removes a file.
 constexpr std::array<std::string_view, 9> harmless_programs{
-    "export", "unset", "mkdir", "lfs", "sbcast", "dump", "dump_modify", "restart", "thermo_modify"};
+    "export", "unset", "mkdir", "lfs setstripe", "sbcast", "dump", "dump_modify", "restart", "thermo_modify"};
 /// Options of those commands.
-constexpr std::array<std::string_view, 7> known_options{"-c", "-S", "-p", "-E", "--stripe-count", "--stripe-size",
-                                                        "-f"};
+constexpr std::array<std::string_view, 6> known_options{"-c", "-S", "-p", "-E", "--stripe-count", "--stripe-size"};
 
 bool mentions(std::string_view text, std::string_view key) {
     const auto is_part = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "advise/condition.h"
 #include "base/text.h"
 #include "jobfiles/commands.h"
 #include "jobfiles/settings.h"
@@ -24,6 +25,10 @@ struct Content {
     }
 };
 
+bool is_plain_value(std::string_view word) {
+    return parse_size(word) || word == "collated" || word == "hostCollated" || word == "MPIIO";
+}
+
 void add_command(Content& content, const jobfiles::ScriptCommand& command) {
     for (const jobfiles::Word& word : command.assignments) {
         content.add(word.text.substr(0, word.text.find('=')), word.text);
@@ -34,15 +39,16 @@ void add_command(Content& content, const jobfiles::ScriptCommand& command) {
         if (text.starts_with('-') || contains(text, "=")) {
             const bool has_value =
                 !contains(text, "=") && at + 1 < command.words.size() && !command.words[at + 1].text.starts_with('-');
-            // A word after a flag may be the program, which must not be swapped unseen.
-            const bool is_plain = has_value && !contains(command.words[at + 1].text, "/");
+            // A word after a flag may be a program or a file, which must not be swapped unseen.
+            const bool is_plain = has_value && is_plain_value(command.words[at + 1].text);
             content.add(text.substr(0, text.find('=')), is_plain ? command.words[++at].text : text);
         } else {
             operands += ' ' + text;
         }
     }
     if (!command.words.empty()) {
-        content.commands.emplace(command.words[0].text, operands);
+        const bool has_subcommand = command.words[0].text == "lfs" && command.words.size() > 1;
+        content.commands.emplace(command.words[0].text + (has_subcommand ? " " + command.words[1].text : ""), operands);
     }
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+
+#include "support/checks.h"
+#include "support/job_builder.h"
+
+namespace iosage::testing {
+
+using Files = std::map<std::string, std::string>;
+
+JobFolder folder_of(const Files& files);
+/// `site` is the text of a site file.
+JobReport advise(const Profile& profile, const Files& files = {}, const std::string& site = "");
+std::vector<std::string> remedy_ids(const JobReport& report);
+/// Fails the test if the report lacks it.
+Recommendation remedy_in(const JobReport& report, const std::string& id);
+Files applied(Files files, const Recommendation& recommendation);
+
+/// A log of scenarios/. Only those of ior-small-transfers and ior-fsync are recorded; all others are constructed.
+Profile scenario_profile(const std::string& name);
+/// Copies a scenario's job files into a folder, and returns the path of its log.
+std::string copy_scenario(const std::string& name, const TempFolder& folder);
+
+} // namespace iosage::testing

@@ -1,0 +1,190 @@
+// Every profile here is constructed.
+#include "advise/advice_fixture.h"
+#include "advise/patch.h"
+#include "base/glob.h"
+#include "jobfiles/python_calls.h"
+#include "support/program.h"
+
+namespace iosage::testing {
+namespace {
+
+Profile one_stripe(const std::string& file) {
+    return JobBuilder(128).shared({.file = file, .count = 16, .seconds = 40}).stripe(file, {3}).profile();
+}
+
+std::string patched_script(const Profile& profile, const std::string& script, const std::string& site = "") {
+    const Files files{{"job.sh", script}};
+    const JobReport report = advise(profile, files, site);
+    return report.advice.recommendations.empty() ? "no change"
+                                                 : applied(files, report.advice.recommendations[0]).at("job.sh");
+}
+
+TEST(Advisor, WithoutJobFilesItGivesTheSettingAndItsUsualPlace) {
+    const Recommendation first = advise(scenario_profile("wrf-restart")).advice.recommendations.at(0);
+    EXPECT_THAT(first.edits, IsEmpty());
+    EXPECT_EQ(first.settings.at(0).text, "io_form_restart = 11");
+    EXPECT_THAT(first.where, HasSubstr("namelist.input"));
+}
+
+TEST(Advisor, TheCostliestFilesComeFirst) {
+    for (const auto& [restart_seconds, first] :
+         {std::pair(30.0, "wrf-parallel-restart"), std::pair(12.0, "wrf-parallel-history")}) {
+        JobBuilder job(64, 100, "wrf.exe");
+        job.on_rank(0, {.file = "/scratch/wrfrst_d01", .count = 512, .seconds = restart_seconds});
+        job.on_rank(0, {.file = "/scratch/wrfout_d01", .count = 512, .seconds = 20});
+        const Files files{{"namelist.input", "&time_control\n io_form_history = 2\n io_form_restart = 2\n/\n"}};
+        const JobReport report = advise(job.profile(), files);
+        EXPECT_EQ(remedy_ids(report).at(0), first);
+        const Patch patch = make_patch(report.advice.recommendations, folder_of(files), {.other_layout = true});
+        EXPECT_EQ(patch.changes, 2U);
+        EXPECT_EQ(patch.text.find("nocolons"), patch.text.rfind("nocolons"));
+    }
+}
+
+TEST(Advisor, AnyEquivalentSettingCountsAsMade) {
+    const Profile wrf = scenario_profile("wrf-restart");
+    for (const char* line :
+         {"IO_FORM_RESTART=11", "io_form_restart = 102,", "io_form_restart = 2\n io_form_restart = 13"}) {
+        EXPECT_THAT(remedy_ids(advise(wrf, {{"namelist.input", std::string("&time_control\n") + line + "\n/\n"}})),
+                    IsEmpty())
+            << line;
+    }
+    EXPECT_THAT(remedy_ids(advise(wrf, {{"namelist.input", "&time_control\n! io_form_restart = 11\n/\n"}})),
+                Contains("wrf-parallel-restart"));
+
+    const Profile pmd = scenario_profile("openpmd-independent");
+    for (const Files& files : std::vector<Files>{
+             {{"job.sh", "OPENPMD_HDF5_INDEPENDENT=OFF srun ./bench\n"}},
+             {{"job.sh", "MODE=OFF\nexport OPENPMD_HDF5_INDEPENDENT=$MODE\nsrun ./bench\n"}},
+             {{"job.sh", ". ./env.sh\nsrun ./bench\n"}, {"env.sh", "export OPENPMD_HDF5_INDEPENDENT='OFF'\n"}},
+             {{"job.csh", "#!/bin/csh\nsetenv OPENPMD_HDF5_INDEPENDENT OFF\n"}},
+             {{"options.json", R"({"hdf5": {"independent_stores": false}})"}}}) {
+        EXPECT_THAT(remedy_ids(advise(pmd, files)), IsEmpty()) << files.begin()->second;
+    }
+}
+
+TEST(Advisor, AVariableThatTheProgramCannotSeeIsNotSet) {
+    const Profile pmd = scenario_profile("openpmd-independent");
+    for (const char* script :
+         {"OPENPMD_HDF5_INDEPENDENT=OFF\nsrun ./bench\n", "srun ./bench\nexport OPENPMD_HDF5_INDEPENDENT=OFF\n",
+          "# export OPENPMD_HDF5_INDEPENDENT=OFF\nsrun ./bench\n"}) {
+        const std::string result = patched_script(pmd, script);
+        EXPECT_EQ(run_command({"bash", "-c", "srun() { printenv OPENPMD_HDF5_INDEPENDENT; }\n" + result}).out, "OFF\n")
+            << result;
+    }
+}
+
+TEST(Advisor, TheLaunchIsTheCommandThatRunsTheLoggedProgram) {
+    EXPECT_EQ(patched_script(one_stripe("/scratch/run/out/f"),
+                             "cp ~/app .\nsrun ./prepare\nmkdir -p out\nsrun ./app\nsrun ./plot\n"),
+              "cp ~/app .\nsrun ./prepare\nmkdir -p out\nlfs setstripe -c 2 out\nsrun ./app\nsrun ./plot\n");
+    const JobReport twice = advise(one_stripe("/scratch/run/f"), {{"a.sh", "srun ./app\n"}, {"b.sh", "srun ./app\n"}});
+    EXPECT_THAT(twice.diagnosis.warnings, Contains(HasSubstr("a.sh and b.sh")));
+}
+
+TEST(Stripes, AnExistingCommandIsChangedOrRespected) {
+    const Profile profile = one_stripe("/scratch/run/out/f");
+    EXPECT_EQ(patched_script(profile, "#PBS -l select=4\nlfs setstripe -c 1 -S 4m out\nsrun ./app\n"),
+              "#PBS -l select=4\nlfs setstripe -c 4 -S 4m out\nsrun ./app\n");
+    EXPECT_EQ(patched_script(profile, "lfs setstripe -S 4m /scratch/run\nsrun ./app\n"),
+              "lfs setstripe -c 2 -S 4m /scratch/run\nsrun ./app\n");
+    for (const std::string options : {"-c -1", "--stripe-count=16", "-E 1G -c 1 -E -1 -c 8"}) {
+        EXPECT_EQ(patched_script(profile, "lfs setstripe " + options + " $SCRATCH/run\nsrun ./app\n"), "no change");
+    }
+    EXPECT_THAT(patched_script(profile, "lfs setstripe -c 8 /scratch/other\nsrun ./app\n"),
+                HasSubstr("lfs setstripe -c 2 /scratch/run/out\n"));
+}
+
+TEST(Stripes, AFolderFromTheLogStaysOneWordAndAWholeFileSystemIsNeverStriped) {
+    const std::string script = patched_script(one_stripe("/scratch/a b;$(echo no)'/f"), "srun ./app\n");
+    EXPECT_EQ(run_command({"bash", "-c", "mkdir() { :; }; srun() { :; }; lfs() { printf %s \"$4\"; }\n" + script}).out,
+              "/scratch/a b;$(echo no)'");
+    for (const char* file : {"/scratch/f", "/scratch/3981085427", "/scratch/a\nb/f"}) {
+        EXPECT_THAT(patched_script(one_stripe(file), "mkdir -p /scratch/o\ncd /scratch/run\nsrun ./app\n"),
+                    HasSubstr("lfs setstripe -c 2 /scratch/o\n"));
+        EXPECT_THAT(advise(one_stripe(file), {{"job.sh", "srun ./app\n"}}).advice.recommendations.at(0).cautions,
+                    Contains(HasSubstr("folder")));
+    }
+}
+
+TEST(Site, ItsFactsSetTheNumbersAndPlaces) {
+    const std::string site = "[site]\nranks_per_node = 4\nlocal_scratch = '$TMPDIR'\n[[site.file_system]]\npath = "
+                             "'/scratch'\nstorage_targets = 12\n";
+    EXPECT_THAT(patched_script(one_stripe("/scratch/run/f"), "srun ./app\n", site), HasSubstr("-c 12 "));
+    EXPECT_THAT(patched_script(scenario_profile("shared-input-sbcast"), "srun ./mctransport xsections.bin\n", site),
+                HasSubstr("sbcast xsections.bin $TMPDIR/xsections.bin\nsrun ./mctransport $TMPDIR/xsections.bin"));
+}
+
+TEST(Site, ItsDefaultStripingStandsInForLustreRecordsButNeverOnGpfs) {
+    const auto remedies_on = [](const std::string& path) {
+        JobBuilder job(128);
+        job.shared({.file = path + "/run/f", .size = 4096, .count = 20'000});
+        return remedy_ids(advise(job.profile(), {}, "[[site.file_system]]\nstripe_count = 1\npath = '" + path + "'\n"));
+    };
+    EXPECT_THAT(remedies_on("/scratch"), Contains("lustre-stripe-default"));
+    EXPECT_THAT(remedies_on("/gpfs"), AllOf(Not(IsEmpty()), Each(Not(StartsWith("lustre")))));
+}
+
+TEST(Site, ItBansByIdOrKeyAndItsOwnRemediesComeFirst) {
+    const Profile wrf = scenario_profile("wrf-restart");
+    for (const std::string ban : {"wrf-parallel-*", "IO_FORM_RESTART"}) {
+        EXPECT_THAT(remedy_ids(advise(wrf, {}, "[site]\nban = ['" + ban + "']\n")), ElementsAre("wrf-no-deflate"));
+    }
+    EXPECT_EQ(patched_script(wrf, "srun ./wrf.exe\n", R"([[remedy]]
+        id = "flash"
+        findings = "parallelism_efficiency"
+        when = ["file_system = lustre", "bytes > 1g"]
+        summary = "Use the flash pool."
+        class = "A"
+        change = [{ key = "pool", lines = ["lfs setstripe -p flash {folder}"] }])"),
+              "lfs setstripe -p flash /scratch/proj01/plains4km\nsrun ./wrf.exe\n");
+}
+
+TEST(Site, AMistakeNamesItsLineAndTheChoices) {
+    const std::string start = "[[remedy]]\nid = 'x'\nfindings = '*'\nclass = 'A'\n";
+    for (const auto& [text, expected] : std::vector<std::pair<std::string, std::string>>{
+             {start + "summary = 'Use {nodez}.'\n", "nodez"},
+             {start + "summary = 's'\nwhen = ['nodes about 3']\n", "not a condition"},
+             {start + "summary = 's'\nchange = [{ value = '1' }]\n", "names nothing"},
+             {start + "summary = 's'\nchange = [{ setting.cobol = 'k' }]\n", "not a syntax"},
+             {"[site]\nmpi = 'lam'\n", "not a known MPI"},
+             {"[site]\nranks_per_nod = 3\n", "ranks_per_nod"}}) {
+        const std::string& site = text;
+        const Error error = error_of([&] { advise(scenario_profile("fio"), {}, site); });
+        EXPECT_THAT(error.subject(), HasSubstr("site.toml:"));
+        EXPECT_THAT(error.cause(), HasSubstr(expected));
+    }
+}
+
+TEST(Advisor, APythonArgumentIsEditedOnlyWhereItIsALiteralInCode) {
+    const Profile profile = scenario_profile("pytorch-workers");
+    const auto edited = [&](const std::string& source) {
+        const Files files{{"t.py", source}};
+        return applied(files, advise(profile, files).advice.recommendations.at(0)).at("t.py");
+    };
+    EXPECT_EQ(edited("# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1,\n)\n"),
+              "# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1, num_workers=4,\n)\n");
+    for (const char* source :
+         {"DataLoader(d, num_workers=args.n)\n", "DataLoader(d, **options)\n", "DataLoader(d, num_workers=6)\n"}) {
+        EXPECT_EQ(edited(source), source);
+    }
+    EXPECT_THAT(jobfiles::find_python_calls(
+                    "class DataLoader(Base): '''DataLoader(x)'''\nMyDataLoader(y)\nDataLoader(z", "DataLoader"),
+                IsEmpty());
+}
+
+TEST(Conditions, ValuesMeetDemandsWhateverTheirUnits) {
+    EXPECT_TRUE(meets("1024K", "1m") && meets("4MiB", ">= 1m") && meets("8", "1 to 8") &&
+                meets("3g", "multiple of 1m") && meets("T", ".true."));
+    EXPECT_FALSE(meets("512k", ">= 1m") || meets("-1", "1 to 8") || meets("1536k", "multiple of 1m") ||
+                 meets("$N", ">= 1") || meets("4x", ">= 1"));
+}
+
+TEST(Conditions, GlobsMatchWholeNames) {
+    EXPECT_TRUE(matches_glob("*.f#####", "a.b.f00012") && matches_glob("a*b*c", "abxbc") && matches_glob("*", ""));
+    EXPECT_FALSE(matches_glob("*.f#", "a.fx") || matches_glob("a?", "a") || matches_glob("", "a") ||
+                 path_matches("run*", "/run1/f"));
+}
+
+} // namespace
+} // namespace iosage::testing

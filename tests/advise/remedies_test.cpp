@@ -1,0 +1,258 @@
+// Every profile here is constructed.
+#include <set>
+
+#include "advise/advice_fixture.h"
+#include "advise/remedy_file.h"
+#include "app/scenario.h"
+
+namespace iosage::testing {
+namespace {
+
+struct Case {
+    std::string remedy;
+    JobBuilder job;
+    Files files;
+    /// What the edited files, or else the loose settings, must hold.
+    std::string expected;
+};
+
+JobBuilder job(const std::string& command) {
+    return JobBuilder(64, 100, command);
+}
+JobBuilder one_writer(const std::string& command, const std::string& file, Api api = Api::posix) {
+    return std::move(job(command).on_rank(0, {.file = file, .count = 1024, .api = api, .seconds = 40}));
+}
+JobBuilder small(const std::string& command, const std::string& file, std::uint64_t size = 512, bool reads = false) {
+    return std::move(job(command).on_each_rank({.file = file, .size = size, .count = 50'000, .reads = reads}));
+}
+JobBuilder small_shared(const std::string& command, const std::string& file) {
+    return std::move(job(command).shared({.file = file, .size = 4096, .count = 20'000, .api = Api::independent}));
+}
+JobBuilder synced(const std::string& command, Api api = Api::posix) {
+    return std::move(
+        job(command).on_each_rank({.file = "/scratch/run/f{}", .size = MiB, .count = 256, .api = api, .syncs = 256}));
+}
+JobBuilder shuffled(const std::string& command, bool reads) {
+    return std::move(job(command).on_each_rank(
+        {.file = "/scratch/run/f{}", .size = 256 * KiB, .count = 4000, .reads = reads, .order = Order::random}));
+}
+JobBuilder reread(const std::string& command, const std::string& file) {
+    return std::move(job(command).on_each_rank({.file = file, .count = 64, .reads = true, .passes = 10}));
+}
+JobBuilder many(const std::string& command, const std::string& file, bool reads = false) {
+    return std::move(job(command).many_files(
+        300, {.file = file, .size = 256 * KiB, .count = 1, .reads = reads, .seconds = 0.01, .metadata_seconds = 0.1}));
+}
+JobBuilder funnelled(const std::string& file) {
+    return std::move(job("./app")
+                         .shared({.file = file, .count = 64, .api = Api::collective, .seconds = 40}, 1)
+                         .stripe(file, {1, 2, 3, 4}));
+}
+JobBuilder with_module(JobBuilder builder, Module module, const std::string& file) {
+    builder.blank_record(module, file, shared_rank);
+    return builder;
+}
+/// Collective calls that MPI-IO passes on one by one.
+JobBuilder unbuffered(bool reads) {
+    JobBuilder builder = job("./app");
+    const Access access{.file = "/scratch/run/f.nc", .size = 4096, .count = 20'000, .reads = reads};
+    builder.shared(access);
+    const std::span<Word> words = builder.blank_record(Module::mpiio, access.file, shared_rank);
+    const auto set = [&](std::string_view counter, std::int64_t value) {
+        words[info(Module::mpiio).word_of(counter).value_or(0)] = integer_word(value);
+    };
+    set(reads ? "COLL_READS" : "COLL_WRITES", 64);
+    set(reads ? "BYTES_READ" : "BYTES_WRITTEN", std::int64_t{64} * 4096 * 20'000);
+    return builder;
+}
+Files script(const std::string& lines, Files others = {}) {
+    others["job.sh"] = "#!/bin/bash\n#SBATCH -N 2\n" + lines + "\n";
+    return others;
+}
+
+std::vector<Case> application_cases() {
+    const Files namelist{{"namelist.input", "&time_control\n frames_per_outfile = 1, 1,\n debug_level = 100\n/\n"}};
+    const std::string lammps = "units lj\npair_style lj/cut 2.5\n";
+    const Files mdp{{"md.mdp", "nstxout = 100\nnstenergy = 1 ; every step\n"}};
+    const Files foam{
+        {"system/controlDict", "FoamFile { class dictionary; }\nwriteFormat ascii;\nrunTimeModifiable true;\n"}};
+    const Files amrex{{"inputs", "amr.n_cell = 64 64 64\n"}};
+    const Files dlio{{"w.yaml", "dataset:\n  num_files_train: 9\ncheckpoint:\n  fsync: True\n"}};
+    return {
+        {"wrf-parallel-output", one_writer("wrf.exe", "/scratch/3981085427"), namelist, "io_form_history = 11"},
+        {"wrf-debug-level", small("wrf.exe", "/scratch/run/rsl.out.{}"), namelist, "debug_level = 0"},
+        {"wrf-frames-per-file", many("wrf.exe", "/scratch/run/wrfout_d01_{n}_{}"), namelist,
+         "frames_per_outfile = 24, 24,"},
+        {"lammps-split-output",
+         one_writer("lmp", "/scratch/run/a.rst"),
+         {{"in.x", lammps + "restart 100 a.rst b.rst\n"}},
+         "restart 100 a.%.rst b.%.rst nfile 4"},
+        {"lammps-group-output",
+         many("lmp", "/scratch/run/d.{n}.{}"),
+         {{"in.x", lammps + "dump 1 all atom 10 d.*.%\n"}},
+         "d.*.%\ndump_modify 1 nfile 4\n"},
+        {"lammps-dump-buffer",
+         small("lmp", "/scratch/run/d.{}"),
+         {{"in.x", lammps + "dump 1 all atom 10 d.%\ndump_modify 1 buffer no\n"}},
+         "buffer yes"},
+        {"lammps-dump-flush",
+         std::move(
+             job("lmp").on_each_rank({.file = "/scratch/run/d.{}", .size = 512, .count = 50'000, .api = Api::stdio})),
+         {{"in.x", lammps + "dump 1 all atom 10 d.%\n"}},
+         "dump_modify 1 flush no"},
+        {"gromacs-log-buffer", small("gmx mdrun", "/scratch/run/md{}.log"),
+         script("export GMX_LOG_BUFFER=0\nsrun gmx mdrun"), "-N 2\nsrun gmx"},
+        {"gromacs-compressed-trajectory", one_writer("gmx mdrun", "/scratch/run/md.trr"), mdp, "nstxout = 0"},
+        {"gromacs-log-interval", small("gmx mdrun", "/scratch/run/md{}.edr"), mdp, "nstenergy = 1000 ; every step"},
+        {"openfoam-writer-per-node", one_writer("icoFoam", "/scratch/run/processors64/1/U"),
+         script("srun icoFoam -parallel -fileHandler collated"), "-fileHandler hostCollated"},
+        {"openfoam-binary", one_writer("icoFoam", "/scratch/run/0.5/U"), foam, "writeFormat binary;"},
+        {"openfoam-no-rereading",
+         std::move(job("icoFoam").shared({.file = "/scratch/run/system/fvSchemes",
+                                          .size = 100,
+                                          .count = 1,
+                                          .reads = true,
+                                          .stats = 50'000,
+                                          .seconds = 0,
+                                          .metadata_seconds = 20})),
+         foam, "runTimeModifiable false;"},
+        {"amrex-plot-files", many("a.ex", "/scratch/plt{n}/Level_0/Cell_D_{}"),
+         script("srun ./a.ex inputs amr.plot_nfiles=512", amrex), "inputs amr.plot_nfiles=8"},
+        {"amrex-checkpoint-files", many("a.ex", "/scratch/chk{n}/Level_0/SD_0_New_MF_D_{}"), amrex,
+         "amr.checkpoint_nfiles = 4"},
+        {"amrex-particle-files", many("a.ex", "/scratch/plt{n}/Level_0/DATA_{}"), amrex,
+         "particles.particles_nfiles = 4"},
+        {"amrex-single-write", small("a.ex", "/scratch/plt0/Level_0/Cell_D_{}"), amrex, "vismf.usesinglewrite = 1"},
+        {"nek5000-more-files", one_writer("nek5000", "/scratch/run/pipe0.f00001"),
+         script("srun ./nek5000", {{"pipe.par", "[GENERAL]\ndt = 1\n"}}), "writeNFiles = 2"},
+        {"tfdata-cache", reread("python", "/scratch/d/t{}.tfrecord"), {}, ".cache()"},
+        {"dlio-checkpoint-sync", synced("dlio_benchmark"), dlio, "fsync: False"},
+        {"dlio-read-threads", many("dlio_benchmark", "/scratch/d/{n}_{}.png", true),
+         script("srun dlio_benchmark ++workload.reader.read_threads=0", dlio), "read_threads=4"},
+        {"openpmd-alignment",
+         std::move(job("warpx").shared({.file = "/scratch/run/d.h5",
+                                        .size = MiB,
+                                        .count = 2000,
+                                        .api = Api::independent,
+                                        .order = Order::random})),
+         script("srun warpx"), "export OPENPMD_HDF5_ALIGNMENT=1048576\nexport OPENPMD_HDF5_THRESHOLD=65536\n"},
+    };
+}
+
+std::vector<Case> benchmark_cases() {
+    const auto fio = [](const std::string& lines) {
+        return Files{{"a.fio", "[global]\nioengine=psync\n[job]\n" + lines}};
+    };
+    return {
+        {"ior-transfer-size", small("ior -t 512 -b 32m", "/scratch/f.{}"), script("T=512\nsrun ior -t $T -b 32m"),
+         "T=1m\n"},
+        {"ior-block-size", small("ior -t512 -b512 -s 50000", "/scratch/f.{}"), script("srun ior -t512 -b512 -s 50000"),
+         "ior -t1m -b1m -s 25"},
+        {"ior-sequential", shuffled("ior -z", true), script("srun ior -z -r"), "srun ior -r"},
+        {"ior-collective", small_shared("ior -a POSIX", "/scratch/f"), script("srun -c 2 ior -a POSIX"),
+         "srun -c 2 ior -a MPIIO -c"},
+        {"ior-shared-file", many("ior -F", "/scratch/f{n}.{}"), script("srun ior -F -w"), "srun ior -w"},
+        {"mdtest-own-directories", many("mdtest", "/scratch/f{n}.{}"), script("srun mdtest -n 300"), "-n 300 -u"},
+        {"fio-block-size", small("fio --bs=512", "/scratch/f.{}"), script("fio --bs=512 --name x"), "--bs=1m"},
+        {"fio-sequential-read", shuffled("fio", true), fio("rw=randread\n"), "rw=read\n"},
+        {"fio-sequential-write", shuffled("fio", false), fio("rw=randwrite\n"), "rw=write\n"},
+        {"fio-sync-once", synced("fio"), fio("fsync=1\n"), "end_fsync=1\n[job]\nfsync=0"},
+        {"h5bench-collective",
+         small_shared("h5bench_write", "/scratch/f.h5"),
+         {{"b.json", R"({"benchmarks": [{"configuration": {"COLLECTIVE_DATA": "NO"}}]})"}},
+         R"("COLLECTIVE_DATA": "YES")"},
+    };
+}
+
+std::vector<Case> library_cases() {
+    JobBuilder filled = job("./app");
+    filled.on_each_rank({.file = "/scratch/run/f.nc", .count = 1})
+        .on_rank(0, {.file = "/scratch/run/f.nc", .count = 1024, .passes = 2, .seconds = 40});
+    JobBuilder striped = many("./app", "/scratch/run/f{n}.{}");
+    striped.stripe("/scratch/run/f0.0", {1, 2, 3, 4})
+        .on_rank(0, {.file = "/scratch/run/f0.0", .count = 1, .seconds = 0});
+    return {
+        {"adios2-fewer-subfiles",
+         many("./app", "/scratch/o{n}.bp/data.{}"),
+         {{"adios2.yaml", "- IO: out\n  Engine:\n    Type: BP5\n"}},
+         "    NumSubFiles: 4"},
+        {"hdf5-collective", small_shared("./app", "/scratch/f.h5"), {}, "H5Pset_dxpl_mpio"},
+        {"hdf5-no-fill", with_module(filled, Module::h5f, "/scratch/run/f.nc"), {}, "NC_NOFILL"},
+        {"hdf5-chunk-cache", reread("./app", "/scratch/f{}.h5"), {}, "H5Pset_chunk_cache"},
+        {"pnetcdf-collective",
+         with_module(small_shared("./app", "/scratch/f.nc"), Module::pnetcdf_file, "/scratch/f.nc"),
+         {},
+         "_all"},
+        {"pnetcdf-node-aggregation", with_module(unbuffered(false), Module::pnetcdf_file, "/scratch/run/f.nc"),
+         script("export PNETCDF_HINTS=a=1\nsrun ./app"), R"(PNETCDF_HINTS=a=1\;nc_num_aggrs_per_node=4)"},
+        {"mpiio-collective-buffering-read", unbuffered(true), script("module load mpich\nsrun ./app"),
+         "echo 'romio_cb_read enable' >> \"$ROMIO_HINTS\"\nsrun"},
+        {"mpiio-collective-buffering-write", unbuffered(false),
+         script("export MPICH_MPIIO_HINTS='*.h5:a=1'\nsrun ./app"), "'*.h5:a=1,*:romio_cb_write=enable'"},
+        {"mpiio-more-aggregators", funnelled("/scratch/f"),
+         script("export ROMIO_HINTS=hints\nsrun ./app", {{"hints", "cb_nodes 8\n"}}),
+         "cb_nodes 8\ncb_config_list *:2\n"},
+        {"mpiio-more-aggregators-cray", funnelled("/scratch/f"), script("module load cray-mpich\nsrun ./app"),
+         "cray_cb_nodes_multiplier=4"},
+        {"mpiio-more-aggregators-ompio", funnelled("/scratch/f"), script("module load openmpi\nsrun ./app"),
+         "OMPI_MCA_io_ompio_num_aggregators=4"},
+        {"lustre-stripe-narrow", striped, script("lfs setstripe -c 16 /scratch/run\nsrun ./app"),
+         "lfs setstripe -c 1 /scratch/run"},
+        {"gfortran-unformatted-buffer", small("./app", "/scratch/fort.{}", 64 * KiB), script("./app"),
+         "GFORTRAN_UNFORMATTED_BUFFER_SIZE=4194304"},
+        {"intel-fortran-buffer", small("./app", "/scratch/f{}"), script("./app", {{"Makefile", "FC = ifort\n"}}),
+         "export FORT_BUFFERED=TRUE"},
+        {"code-collective", small_shared("./app", "/scratch/f"), {}, "MPI_File_write_at_all"},
+        {"code-sync-less", synced("./app"), {}, "Sync once"},
+        {"code-read-once", reread("./app", "/scratch/f{}"), {}, "read 10 times"},
+    };
+}
+
+std::vector<Case> all_cases() {
+    std::vector<Case> cases = application_cases();
+    for (const std::vector<Case>& more : {benchmark_cases(), library_cases()}) {
+        cases.insert(cases.end(), more.begin(), more.end());
+    }
+    return cases;
+}
+
+TEST(Remedies, EachMakesItsChangeAndIsThenNotRecommendedAgain) {
+    for (Case& one : all_cases()) {
+        SCOPED_TRACE(one.remedy);
+        const Recommendation change = remedy_in(advise(one.job.profile(), one.files), one.remedy);
+        const Files after = applied(one.files, change);
+        std::string result = change.edits.empty() ? change.summary : "";
+        for (const LooseSetting& setting : change.settings) {
+            result += setting.text;
+        }
+        for (const auto& [path, text] : change.edits.empty() ? Files() : after) {
+            result += text;
+        }
+        EXPECT_THAT(result, HasSubstr(one.expected));
+        if (!change.edits.empty()) {
+            EXPECT_THAT(remedy_ids(advise(one.job.profile(), after)), Not(Contains(one.remedy)));
+        }
+    }
+}
+
+TEST(Remedies, NoneIsUntestedOrLacksAWayToConfirmIt) {
+    // These two have tests of their own, with a site file and with Lustre's records.
+    std::set<std::string> tested{"lustre-stripe-default", "report-slow-target"};
+    for (const Case& one : all_cases()) {
+        tested.insert(one.remedy);
+    }
+    for (const Scenario& scenario : load_scenarios(source_path("scenarios"))) {
+        for (const std::string& id : remedy_ids(shipped().diagnose(scenario.log, {.folder = &scenario.folder}))) {
+            tested.insert(id);
+        }
+    }
+    for (const Stack& stack : load_stacks({})) {
+        for (const Remedy& remedy : stack.remedies) {
+            EXPECT_THAT(tested, Contains(remedy.id));
+            EXPECT_TRUE(!remedy.confirm.empty() || remedy.id == "report-slow-target") << remedy.id;
+        }
+    }
+}
+
+} // namespace
+} // namespace iosage::testing
