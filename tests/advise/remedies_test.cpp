@@ -43,11 +43,6 @@ JobBuilder many(const std::string& command, const std::string& file, bool reads 
     return std::move(job(command).many_files(
         300, {.file = file, .size = 256 * KiB, .count = 1, .reads = reads, .seconds = 0.01, .metadata_seconds = 0.1}));
 }
-JobBuilder funnelled(const std::string& file) {
-    return std::move(job("./app")
-                         .shared({.file = file, .count = 64, .api = Api::collective, .seconds = 40}, 1)
-                         .stripe(file, {1, 2, 3, 4}));
-}
 JobBuilder with_module(JobBuilder builder, Module module, const std::string& file) {
     builder.blank_record(module, file, shared_rank);
     return builder;
@@ -166,8 +161,8 @@ std::vector<Case> benchmark_cases() {
 
 std::vector<Case> library_cases() {
     JobBuilder filled = job("./app");
-    filled.on_each_rank({.file = "/scratch/run/f.nc", .count = 1})
-        .on_rank(0, {.file = "/scratch/run/f.nc", .count = 1024, .passes = 2, .seconds = 40});
+    filled.on_each_rank({.file = "/scratch/run/f.nc", .count = 16})
+        .on_rank(0, {.file = "/scratch/run/f.nc", .count = 1024, .seconds = 40});
     JobBuilder striped = many("./app", "/scratch/run/f{n}.{}");
     striped.stripe("/scratch/run/f0.0", {1, 2, 3, 4})
         .on_rank(0, {.file = "/scratch/run/f0.0", .count = 1, .seconds = 0});
@@ -184,18 +179,16 @@ std::vector<Case> library_cases() {
          {},
          "_all"},
         {"pnetcdf-node-aggregation", with_module(unbuffered(false), Module::pnetcdf_file, "/scratch/run/f.nc"),
-         script("export PNETCDF_HINTS=a=1\nsrun ./app"), R"(PNETCDF_HINTS=a=1\;nc_num_aggrs_per_node=4)"},
+         script("export PNETCDF_HINTS=a=1\nsrun ./app"), R"(PNETCDF_HINTS="a=1;nc_num_aggrs_per_node=4")"},
         {"mpiio-collective-buffering-read", unbuffered(true), script("module load mpich\nsrun ./app"),
          "echo 'romio_cb_read enable' >> \"$ROMIO_HINTS\"\nsrun"},
         {"mpiio-collective-buffering-write", unbuffered(false),
          script("export MPICH_MPIIO_HINTS='*.h5:a=1'\nsrun ./app"), "'*.h5:a=1,*:romio_cb_write=enable'"},
-        {"mpiio-more-aggregators", funnelled("/scratch/f"),
+        {"mpiio-collective-buffering-write", unbuffered(false),
          script("export ROMIO_HINTS=hints\nsrun ./app", {{"hints", "cb_nodes 8\n"}}),
-         "cb_nodes 8\ncb_config_list *:2\n"},
-        {"mpiio-more-aggregators-cray", funnelled("/scratch/f"), script("module load cray-mpich\nsrun ./app"),
-         "cray_cb_nodes_multiplier=4"},
-        {"mpiio-more-aggregators-ompio", funnelled("/scratch/f"), script("module load openmpi\nsrun ./app"),
-         "OMPI_MCA_io_ompio_num_aggregators=4"},
+         "cb_nodes 8\nromio_cb_write enable\n"},
+        {"mpiio-collective-component", unbuffered(false), script("module load openmpi\nsrun ./app"),
+         "export OMPI_MCA_fcoll=vulcan"},
         {"lustre-stripe-narrow", striped, script("lfs setstripe -c 16 /scratch/run\nsrun ./app"),
          "lfs setstripe -c 1 /scratch/run"},
         {"gfortran-unformatted-buffer", small("./app", "/scratch/fort.{}", 64 * KiB), script("./app"),

@@ -94,7 +94,7 @@ TEST_P(LlmOption, InventedFilesAndKeysNeverReachThePatch) {
                                          "all",
                                          "--llm-no-cache",
                                          "--site",
-                                         cache.write("site.toml", "[site]\nban = 'nocolons'")};
+                                         cache.write("site.toml", "[site]\nban = 'wrf-*'")};
     server.then(reply(answer("../namelist.input")));
     EXPECT_THAT(diagnose(words).out, HasSubstr("Dropped, as it edits \"../namelist.input\", which was not supplied"));
     server.then(reply(answer("namelist.input", "io_form_restart = 2, io_turbo = 1,")));

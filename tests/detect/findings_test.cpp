@@ -49,7 +49,7 @@ TEST(Cost, TheSpeedUpIsTheCeilingIfTheTimeVanished) {
 TEST(Cost, APatternThatCostsNothingGetsNoChange) {
     const JobReport report = shipped().diagnose(JobBuilder(4, 100000).on_each_rank(small_writes).profile());
     EXPECT_FALSE(report.diagnosis.findings.at(0).worth_changing);
-    EXPECT_THAT(report.recommendations, IsEmpty());
+    EXPECT_THAT(report.advice.recommendations, IsEmpty());
 }
 
 TEST(Cost, AGatherToOneWriterIsNeverDismissed) {

@@ -42,15 +42,7 @@ Step plan_in_list(const Task& task, std::string_view variable) {
         }
         return step;
     }
-    // The edits go inside the value as it is written, whatever its quotes.
-    const std::string_view text = found->file->text;
-    const std::string_view raw = text.substr(found->variable.begin, found->variable.end - found->variable.begin);
-    const std::size_t inside = raw.find(found->variable.value);
-    if (inside == std::string_view::npos) {
-        return task.judge(std::nullopt, typed);
-    }
-    const std::string_view list = raw.substr(inside, found->variable.value.size());
-    const auto offset = [&](std::string_view part) { return static_cast<std::size_t>(part.data() - text.data()); };
+    const std::string_view list = found->variable.value;
     const char separator = is_cray ? ':' : ';';
     const auto entry = entry_for(task, list, is_cray);
     std::optional<std::string_view> present;
@@ -62,12 +54,25 @@ Step plan_in_list(const Task& task, std::string_view variable) {
     Step step = task.judge(present ? std::optional(std::string(*present)) : std::nullopt, typed);
     step.file = found->file->path;
     step.line = found->variable.line;
+
+    // The edits go inside the value as it is written, so that its quotes and variables stay.
+    const std::size_t begin = found->variable.begin;
+    const std::size_t inside = found->file->text.substr(begin, found->variable.end - begin).find(list);
+    if (inside == std::string::npos) {
+        return step;
+    }
+    const auto offset = [&](std::string_view part) {
+        return begin + inside + static_cast<std::size_t>(part.data() - list.data());
+    };
     const std::size_t end = offset(entry.value_or(list)) + entry.value_or(list).size();
-    // Outside quotes a semicolon would end the command.
-    const std::string joint = !entry ? ",*:" : (separator == ';' && inside == 0 ? "\\;" : std::string(1, separator));
-    add_edit(step, *found->file, present.value_or(""),
-             {{present ? jobfiles::TextEdit{offset(*present), offset(*present) + present->size(), task.value()}
-                       : jobfiles::TextEdit{end, end, joint + pair}}});
+    std::vector<jobfiles::TextEdit> bytes{{end, end, entry ? separator + pair : ",*:" + pair}};
+    if (present) {
+        bytes = {{offset(*present), offset(*present) + present->size(), task.value()}};
+    } else if (!is_cray && inside == 0) {
+        // Outside quotes a semicolon would end the command.
+        bytes = {{begin, end, fmt::format("\"{};{}\"", list, pair)}};
+    }
+    add_edit(step, *found->file, present.value_or(""), bytes);
     return step;
 }
 

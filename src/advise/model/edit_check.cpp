@@ -185,7 +185,6 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         if (auto cause = add_edit(advice, edit, question, prompt)) {
             return cause;
         }
-        text += '\n' + edit.new_text;
     }
     std::map<std::string, std::vector<jobfiles::TextEdit>> by_file;
     for (const Edit& edit : advice.edits) {
@@ -196,8 +195,14 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         if (any_overlap(bytes) || fault_after(file, bytes)) {
             return "its edits clash with each other";
         }
-        judge_novelty(advice, compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax}),
-                      question);
+        const Novelty novelty = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
+        judge_novelty(advice, novelty, question);
+        // What the edits set, without the text that they merely quote.
+        text += '\n' + join(novelty.new_keys, " ") + ' ' + join(novelty.changed_keys, " ") + ' ' +
+                join(novelty.programs, " ");
+        for (const jobfiles::TextEdit& edit : bytes) {
+            text += '\n' + edit.replacement;
+        }
     }
     // Advice without edits can name a hazardous setting too.
     for (const Stack& stack : question.advisor.stacks()) {
