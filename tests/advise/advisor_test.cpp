@@ -2,6 +2,7 @@
 #include "advise/advice_fixture.h"
 #include "advise/patch.h"
 #include "base/glob.h"
+#include "base/input_file.h"
 #include "jobfiles/python_calls.h"
 #include "support/program.h"
 
@@ -138,6 +139,13 @@ TEST(Site, ItBansByIdOrKeyAndItsOwnRemediesComeFirst) {
         class = "A"
         change = [{ key = "pool", lines = ["lfs setstripe -p flash {folder}"] }])"),
               "lfs setstripe -p flash /scratch/proj01/plains4km\nsrun ./wrf.exe\n");
+}
+
+TEST(Site, TheManualsExampleWorks) {
+    const std::string page = read_file(source_path("docs/remedies.md"));
+    const std::size_t start = page.find("[site]");
+    const std::string site = page.substr(start, page.find("```", start) - start);
+    EXPECT_EQ(remedy_ids(advise(scenario_profile("gfortran-buffer"), {}, site)).at(0), "flash-pool");
 }
 
 TEST(Site, AMistakeNamesItsLineAndTheChoices) {
