@@ -82,27 +82,12 @@ public:
             if (!candidate.recommendation || covers(finding, fixed, candidate.files)) {
                 continue;
             }
-            Recommendation& recommendation = *candidate.recommendation;
             const bool is_second = is_answered && (claimed.empty() || covers(finding, claimed, candidate.files));
-            if (Recommendation* earlier = find(recommendation)) {
-                if (is_second) {
-                    continue;
-                }
-                earlier->also_for.push_back(finding.id);
-            } else {
-                // Rewriting the source is no alternative to a setting that does the same.
-                const bool is_setting = !candidate.remedy->change.empty();
-                const bool is_redundant = !is_setting && candidate.level >= Level::library &&
-                                          (is_second || covers(finding, changed_, candidate.files));
-                if (is_redundant || (is_second && ++alternatives > most_alternatives)) {
-                    is_answered = true;
-                    continue;
-                }
-                recommendation.is_alternative = is_second;
-                changed_ = is_setting ? joined(changed_, candidate.files) : changed_;
-                advice_.recommendations.push_back(std::move(recommendation));
+            if ((!is_second || alternatives < most_alternatives) &&
+                take(finding, candidate, *candidate.recommendation, is_second)) {
+                alternatives += is_second ? 1U : 0U;
+                claimed = joined(claimed, candidate.files);
             }
-            claimed = joined(claimed, candidate.files);
             is_answered = true;
         }
         if (card != nullptr &&
@@ -122,6 +107,26 @@ private:
     [[nodiscard]] bool covers(const Finding& finding, const FileList& cover, const FileList& files) const {
         const FileList both = common(cover, files);
         return !both.empty() && weight_of(job_, finding, both) >= weight_of(job_, finding, files) / 2;
+    }
+
+    /// Returns whether the recommendation now stands for the finding.
+    bool take(const Finding& finding, const Candidate& candidate, Recommendation& recommendation, bool is_second) {
+        if (Recommendation* earlier = find(recommendation)) {
+            if (!is_second) {
+                earlier->also_for.push_back(finding.id);
+            }
+            return !is_second;
+        }
+        // Rewriting the source is no alternative to a setting that does the same.
+        const bool is_setting = !candidate.remedy->change.empty();
+        if (!is_setting && candidate.level >= Level::library &&
+            (is_second || covers(finding, changed_, candidate.files))) {
+            return false;
+        }
+        recommendation.is_alternative = is_second;
+        changed_ = is_setting ? joined(changed_, candidate.files) : changed_;
+        advice_.recommendations.push_back(std::move(recommendation));
+        return true;
     }
 
     FileList report_fixed_files(const Finding& finding) {

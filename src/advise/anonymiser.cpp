@@ -54,7 +54,7 @@ void add_words_of(PublicWords& words, const Remedy& remedy) {
 bool is_plain_number(std::string_view word, char before, char after) {
     const std::string_view unit = word.substr(std::min(word.size(), word.find_first_not_of("0123456789")));
     return is_digit(word[0]) && (unit.empty() || (unit.size() == 1 && contains("kmgKMG", unit))) &&
-           !(before == '/' && after == '/' && word.size() > 3);
+           (before != '/' || after != '/' || word.size() <= 3);
 }
 
 bool is_path_or_address(std::string_view token) {

@@ -57,7 +57,7 @@ std::optional<double> parse_size(std::string_view text) {
         return number;
     }
     const std::size_t power = std::string_view("kmgt").find(unit[0]);
-    if (power == std::string_view::npos || !(unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib")) {
+    if (power == std::string_view::npos || (unit.size() > 1 && unit.substr(1) != "b" && unit.substr(1) != "ib")) {
         return std::nullopt;
     }
     return *number * std::pow(1024.0, static_cast<double>(power + 1));

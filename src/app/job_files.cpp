@@ -49,6 +49,10 @@ bool is_text(std::string_view bytes) {
     return bytes.find('\0') == std::string_view::npos;
 }
 
+bool has_only_carriage_returns(std::string_view text) {
+    return contains(text, "\r") && !contains(text, "\n");
+}
+
 class Loader {
 public:
     void add(const std::string& argument) {
@@ -128,6 +132,11 @@ private:
                         is_wide ? "convert it: iconv -f UTF-16 -t UTF-8"
                                 : "name the job's script, settings and sources");
         }
+        if (has_only_carriage_returns(text)) {
+            throw Error(ErrorKind::foreign, argument,
+                        "its lines end in CR alone, which programs on a cluster do not read",
+                        "convert it: tr '\\r' '\\n'");
+        }
         named_.push_back(path);
         if (!has(path)) {
             const jobfiles::Syntax syntax = jobfiles::recognise_syntax(argument, text);
@@ -158,7 +167,8 @@ private:
             return;
         }
         const jobfiles::Syntax syntax = jobfiles::recognise_syntax(name, text);
-        if (is_text(text) && (syntax != jobfiles::Syntax::plain || is_source(name) || text.starts_with("#!"))) {
+        if (is_text(text) && !has_only_carriage_returns(text) &&
+            (syntax != jobfiles::Syntax::plain || is_source(name) || text.starts_with("#!"))) {
             files_.push_back({entry.path(), std::move(text), syntax});
         }
     }

@@ -79,11 +79,11 @@ TEST_F(JobFilesOption, ContradictoryOptionsAreRefusedAndNoJobFileIsOverwritten) 
 TEST_F(JobFilesOption, AnUnusableFileIsReportedAndTheRestStillServe) {
     folder.write("wide.nml", std::string("\xFF\xFE&\0", 4));
     folder.write("broken.nml", "&a\n x = 'y\n");
-    const Outcome result =
-        run({"--job-files", "missing.sh", "wide.nml", "broken.nml", "namelist.input", "--patch", "p"});
+    const Outcome result = run({"--job-files", "missing.sh", "wide.nml", folder.write("mac.nml", "&a\r/\r"),
+                                "broken.nml", "namelist.input", "--patch", "p"});
     EXPECT_EQ(result.status, 1);
-    EXPECT_THAT(result.err,
-                AllOf(HasSubstr("error: missing.sh"), HasSubstr("UTF-16"), HasSubstr("no patch was written")));
+    EXPECT_THAT(result.err, AllOf(HasSubstr("error: missing.sh"), HasSubstr("UTF-16"), HasSubstr("CR alone"),
+                                  HasSubstr("no patch was written")));
     EXPECT_THAT(result.out, AllOf(HasSubstr("namelist.input:19"), HasSubstr("broken.nml:2 does not read as")));
 }
 

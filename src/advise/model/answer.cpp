@@ -63,7 +63,7 @@ std::optional<std::string> attach(Recommendation& advice, const std::string& pat
     if (find_card(question.cards, pattern) == nullptr) {
         return fmt::format("\"{}\" is not a pattern", pattern);
     }
-    const std::string cause = fmt::format("{} was not detected, or is not worth changing", pattern);
+    std::string cause = fmt::format("{} was not detected, or is not worth changing", pattern);
     if (question.style.gate == Gate::detected && !question.style.forced) {
         return cause;
     }

@@ -21,6 +21,10 @@ bool is_name_byte(char c) {
     return is_letter(c) || is_digit(c) || c == '_';
 }
 
+bool splits_a_name(std::string_view text, std::size_t at) {
+    return at > 0 && at < text.size() && is_name_byte(text[at - 1]) && is_name_byte(text[at]);
+}
+
 /// The length of the text at `at` that reads like the quotation if blanks are ignored; 0 if it does not.
 std::size_t loose_match(std::string_view text, std::size_t at, std::string_view quotation) {
     std::size_t end = at;
@@ -29,9 +33,10 @@ std::size_t loose_match(std::string_view text, std::size_t at, std::string_view 
             continue;
         }
         end = end == at ? end : std::min(text.find_first_not_of(" \t", end), text.size());
-        if (end == text.size() || text[end++] != c) {
+        if (end == text.size() || text[end] != c) {
             return 0;
         }
+        ++end;
     }
     return end - at;
 }
@@ -43,8 +48,7 @@ std::vector<std::string_view> places_of(std::string_view text, std::string_view 
         const std::size_t exact = text.substr(at).starts_with(quotation) ? quotation.size() : 0;
         const std::size_t length = loosely ? loose_match(text, at, quotation) : exact;
         const std::size_t end = at + length;
-        if (length > 0 && !(at > 0 && is_name_byte(text[at - 1]) && is_name_byte(text[at])) &&
-            !(end < text.size() && is_name_byte(text[end - 1]) && is_name_byte(text[end]))) {
+        if (length > 0 && !splits_a_name(text, at) && !splits_a_name(text, end)) {
             places.push_back(text.substr(at, length));
         }
     }
