@@ -45,6 +45,8 @@ struct Finding {
     std::optional<double> max_speedup;
     /// What else it costs that the log cannot show; empty if nothing.
     std::string unseen_cost;
+    /// When in the run it happens, in words; empty if the input does not show that.
+    std::string when;
     bool worth_changing = true;
     /// Why the application is meant to work this way; empty if it is not known to be.
     std::string by_design;

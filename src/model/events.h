@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/catalogue.h"
+#include "model/job.h"
+
+namespace iosage {
+
+/// Whole nanoseconds add up to the same sum in any order, and so on any number of threads.
+using Nanoseconds = std::int64_t;
+inline constexpr Nanoseconds nanoseconds_per_second = 1'000'000'000;
+/// Readers keep times and sizes within these, so that sums cannot overflow.
+inline constexpr Nanoseconds longest_time = nanoseconds_per_second * 86'400 * 366;
+inline constexpr std::int64_t largest_transfer = std::int64_t{1} << 50;
+
+constexpr double to_seconds(Nanoseconds time) {
+    return static_cast<double>(time) / nanoseconds_per_second;
+}
+
+inline constexpr std::int64_t unknown_offset = INT64_MIN;
+
+/// What a seek's offset counts from.
+enum class Whence : std::uint8_t { start, current, end };
+
+/// One call or region, or several of a kind that the tracer has summed up.
+struct Event {
+    /// From the trace's origin; it may be a little below 0.
+    Nanoseconds start = 0;
+    /// These two are the sums over `count` calls. Only a read or a write has a size.
+    Nanoseconds duration = 0;
+    std::int64_t size = 0;
+    /// Of a transfer that states it, or of a seek. `OffsetTracker` works out the others.
+    std::int64_t offset = unknown_offset;
+    /// Numbers from the Catalogue.
+    std::uint32_t thread = 0;
+    std::uint32_t file = Catalogue::no_file;
+    std::uint32_t call = 0;
+    std::uint32_t count = 1;
+    /// Tells apart the open files of one process; -1 if the trace has none. For an open, the one it returned.
+    std::int32_t descriptor = -1;
+    Whence whence = Whence::start;
+    /// An open whose writes go to the end of the file.
+    bool appends = false;
+    bool failed = false;
+};
+
+/// What is known of a trace as a whole.
+struct TraceInfo {
+    std::string source;
+    /// "DFTracer", "Recorder 2.5.0", "Darshan DXT".
+    std::string format;
+    /// Any field may be left unknown. `start_time` is the origin's.
+    Job job;
+    /// The format can show the order of requests: it has their offsets, or the seeks between them.
+    bool has_offsets = true;
+    bool has_metadata_calls = true;
+    /// Sizes are those asked for, not those moved.
+    bool has_requested_sizes = false;
+    std::vector<std::string> warnings;
+};
+
+/// What went wrong in one part.
+struct PartReport {
+    std::uint64_t bad_lines = 0;
+    /// "FILE:LINE: the start of its text".
+    std::string first_bad_line;
+    /// The process was killed or the file cut; `name` says which part.
+    bool is_cut_short = false;
+    std::string name;
+    std::vector<std::string> warnings;
+};
+
+/// The events stay valid only during the call.
+using EventSink = std::function<void(std::span<const Event>)>;
+
+/// A trace in any format, as parts (files or ranks) that can be read again and again, and side by side.
+/// A part holds whole threads where the format allows, with each thread's I/O calls on a file in their order.
+class Trace {
+public:
+    Trace() = default;
+    Trace(const Trace&) = delete;
+    Trace& operator=(const Trace&) = delete;
+    virtual ~Trace() = default;
+
+    [[nodiscard]] virtual const TraceInfo& info() const = 0;
+    /// Every file that reading depends on.
+    [[nodiscard]] virtual std::vector<std::string> files() const = 0;
+    [[nodiscard]] virtual std::size_t part_count() const = 0;
+    /// Streams a part in bounded memory. Damage ends up in the report; only what makes the whole trace
+    /// useless is thrown.
+    virtual PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const = 0;
+};
+
+/// Hands events to a sink in batches.
+class EventBatcher {
+public:
+    explicit EventBatcher(const EventSink& sink) : sink_(sink) { events_.reserve(batch_size); }
+
+    void add(const Event& event) {
+        events_.push_back(event);
+        if (events_.size() == batch_size) {
+            flush();
+        }
+    }
+    /// Call it at the end.
+    void flush() {
+        sink_(events_);
+        events_.clear();
+    }
+
+private:
+    static constexpr std::size_t batch_size = 1024;
+
+    const EventSink& sink_;
+    std::vector<Event> events_;
+};
+
+} // namespace iosage
