@@ -50,14 +50,16 @@ public:
         }
     }
 
-    std::vector<Candidate> candidates_for(const Finding& finding) {
+    std::vector<Candidate> candidates_for(const Finding& finding, std::vector<std::string>& warnings) {
         std::vector<Candidate> candidates;
         for (const Stack* stack : stacks_) {
             for (const Remedy& remedy : stack->remedies) {
-                auto candidate =
-                    setup_.site.bans(remedy) ? std::nullopt : consider(remedy, *stack, job_, setup_, finding);
-                if (candidate) {
+                auto candidate = consider(remedy, *stack, job_, setup_, finding);
+                if (candidate && !setup_.site.bans(remedy)) {
                     candidates.push_back(std::move(*candidate));
+                } else if (candidate && candidate->recommendation) {
+                    warnings.push_back(
+                        fmt::format("the site bans the remedy {}, which would fit {}", remedy.id, finding.id));
                 }
             }
         }
@@ -205,7 +207,7 @@ Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Car
     std::vector<std::pair<const Finding*, std::vector<Candidate>>> options;
     for (const Finding& finding : findings) {
         if (finding.worth_changing) {
-            options.emplace_back(&finding, choice.candidates_for(finding));
+            options.emplace_back(&finding, choice.candidates_for(finding, diagnosis.warnings));
             choice.note_fixed_files(options.back().second);
         }
     }

@@ -63,21 +63,30 @@ bool is_path_or_address(std::string_view token) {
            std::any_of(token.begin(), token.end(), is_letter);
 }
 
-/// The values of the directives that name an account, a job or a person.
-std::vector<std::string_view> names_in_directives(std::string_view script) {
-    constexpr std::array<std::string_view, 10> options{"-A", "--account", "-J", "--job-name", "--mail-user",
-                                                       "-M", "-P",        "-N", "--comment",  "--reservation"};
+bool names_someone(std::string_view option) {
+    const std::string name = lower_case(option);
+    constexpr std::array<std::string_view, 9> signs{"account", "job-name", "user",        "bank",   "group_list",
+                                                    "project", "comment",  "reservation", "logname"};
+    return std::any_of(signs.begin(), signs.end(), [&](std::string_view sign) { return contains(name, sign); });
+}
+
+/// The values of the options and variables that name an account, a job or a person.
+std::vector<std::string_view> names_in_script(std::string_view script) {
     std::vector<std::string_view> names;
     for (const std::string_view line : split(script, '\n')) {
         const std::vector<std::string_view> words = split_words(line);
-        for (std::size_t at = 1; line.starts_with('#') && at < words.size(); ++at) {
-            const std::string_view option = words[at].substr(0, words[at].find('='));
-            if (std::find(options.begin(), options.end(), option) == options.end()) {
-                continue;
-            }
-            if (option.size() < words[at].size()) {
-                names.push_back(words[at].substr(option.size() + 1));
-            } else if (at + 1 < words.size()) {
+        const bool is_for_scheduler =
+            line.starts_with('#') || contains(line, "srun ") || contains(line, "sbatch ") || contains(line, "qsub ");
+        for (std::size_t at = 0; at < words.size(); ++at) {
+            const std::string_view word = words[at];
+            const std::size_t sign = word.find('=');
+            const bool is_short =
+                is_for_scheduler && word.size() >= 2 && word[0] == '-' && contains("AJMPNuUgG", word.substr(1, 1));
+            if (is_short && word.size() > 2) {
+                names.push_back(is_digit(word[2]) ? "" : word);
+            } else if (sign != std::string_view::npos && names_someone(word.substr(0, sign))) {
+                names.push_back(word.substr(sign + 1));
+            } else if (at + 1 < words.size() && (is_short || (word.starts_with("--") && names_someone(word)))) {
                 names.push_back(words[at + 1]);
             }
         }
@@ -129,7 +138,8 @@ void Anonymiser::learn(const Profile& profile, const JobFolder& folder) {
     for (const jobfiles::JobFile& file : folder.files) {
         hide_name(file.path);
         hide_in_prose(file.text);
-        for (const std::string_view name : names_in_directives(file.text)) {
+        const bool is_script = file.syntax == jobfiles::Syntax::shell || file.text.starts_with("#!");
+        for (const std::string_view name : names_in_script(is_script ? std::string_view(file.text) : "")) {
             hide_name(name);
         }
     }

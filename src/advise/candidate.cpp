@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advise/actions/step.h"
+#include "advise/edit.h"
 #include "base/glob.h"
 #include "base/statistics.h"
 
@@ -129,6 +130,7 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobV
             add_step(recommendation, std::move(step));
         }
     }
+    show_together(recommendation.edits, setup.folder);
     candidate.recommendation = std::move(recommendation);
     return candidate;
 }

@@ -44,4 +44,19 @@ std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view ke
         std::move(lines), std::move(bytes)};
 }
 
+void show_together(std::vector<Edit>& edits, const JobFolder& folder) {
+    for (Edit& edit : edits) {
+        std::vector<jobfiles::TextEdit> bytes;
+        for (const Edit& other : edits) {
+            const bool shares_a_line = other.file == edit.file && other.lines[0].line == edit.lines[0].line;
+            if (shares_a_line || &other == &edit) {
+                bytes.insert(bytes.end(), other.bytes.begin(), other.bytes.end());
+            }
+        }
+        if (const auto together = make_edit(*folder.find(edit.file), "", "", "", bytes)) {
+            edit.lines = together->lines;
+        }
+    }
+}
+
 } // namespace iosage

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "advise/recommendation.h"
-#include "jobfiles/job_file.h"
+#include "advise/job_setup.h"
 
 namespace iosage {
 
 /// Empty if the bytes change nothing, overlap, or break a file that was sound.
 std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view key, std::string_view old_value,
                               std::string_view new_value, std::vector<jobfiles::TextEdit> bytes);
+
+/// Makes edits that share a line show that line with all their changes.
+void show_together(std::vector<Edit>& edits, const JobFolder& folder);
 
 bool any_overlap(std::span<const jobfiles::TextEdit> edits);
 

@@ -1,9 +1,11 @@
 #include "advise/recognition.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/glob.h"
 #include "base/text.h"
+#include "jobfiles/variables.h"
 
 namespace iosage {
 namespace {
@@ -25,6 +27,26 @@ bool has_file(const JobView& job, const std::vector<std::string>& patterns) {
     });
 }
 
+/// What the script says for a file: it works in the file's folder, or makes the real input from it.
+int weight_in_script(const JobFile& file, const Launch& launch) {
+    const std::filesystem::path folder = std::filesystem::path(file.path).parent_path();
+    int weight = folder == std::filesystem::path(launch.script->path).parent_path() ? 1 : 0;
+    for (const jobfiles::ScriptCommand& command : std::span(launch.commands).first(launch.index)) {
+        const std::string program = command.words.empty() ? "" : command.words[0].text;
+        const bool copies = program == "cp" || program == "ln" || program == "mv";
+        for (std::size_t at = 1; at + (copies ? 1 : 0) < command.words.size(); ++at) {
+            const std::string word = jobfiles::expand_word(*launch.script, command, command.words[at].text);
+            if (program == "cd" && !folder.empty() &&
+                base_name(word.substr(0, word.find_last_not_of('/') + 1)) == folder.filename()) {
+                weight = std::max(weight, 8);
+            } else if ((copies || program == "sed" || program == "cat") && base_name(word) == base_name(file.path)) {
+                weight = 16;
+            }
+        }
+    }
+    return weight;
+}
+
 } // namespace
 
 bool uses_stack(const Stack& stack, const JobView& job, const JobSetup& setup) {
@@ -43,19 +65,20 @@ bool uses_stack(const Stack& stack, const JobView& job, const JobSetup& setup) {
            std::any_of(setup.folder.files.begin(), setup.folder.files.end(), is_sign);
 }
 
-std::vector<const JobFile*> settings_files(const Stack& stack, const JobSetup& setup) {
-    std::vector<std::pair<int, const JobFile*>> ranked;
+std::vector<SettingsFile> settings_files(const Stack& stack, const JobSetup& setup) {
+    std::vector<SettingsFile> files;
     const bool takes_any = stack.settings_names.empty() && stack.settings_text.empty();
     for (const JobFile& file : setup.folder.files) {
         const bool by_name = path_matches_any(stack.settings_names, file.path);
         const bool by_text = holds_any(file, stack.settings_text);
         if (file.syntax != jobfiles::Syntax::shell && (by_name || by_text || takes_any)) {
-            ranked.emplace_back((setup.is_argument(file) ? 4 : 0) + (by_name ? 2 : 0) + (by_text ? 1 : 0), &file);
+            const int by_script = setup.launch ? weight_in_script(file, *setup.launch) : 0;
+            files.push_back(
+                {&file, by_script + (setup.is_argument(file) ? 8 : 0) + (by_name ? 4 : 0) + (by_text ? 2 : 0)});
         }
     }
-    std::stable_sort(ranked.begin(), ranked.end(), [](const auto& a, const auto& b) { return a.first > b.first; });
-    std::vector<const JobFile*> files(ranked.size());
-    std::transform(ranked.begin(), ranked.end(), files.begin(), [](const auto& entry) { return entry.second; });
+    std::stable_sort(files.begin(), files.end(),
+                     [](const auto& a, const auto& b) { return a.likelihood > b.likelihood; });
     return files;
 }
 

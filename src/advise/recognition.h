@@ -8,7 +8,12 @@ namespace iosage {
 /// Whether a job shows any of a stack's signs.
 bool uses_stack(const Stack& stack, const JobView& job, const JobSetup& setup);
 
-/// The job files that hold a stack's settings, the likeliest first.
-std::vector<const jobfiles::JobFile*> settings_files(const Stack& stack, const JobSetup& setup);
+struct SettingsFile {
+    const jobfiles::JobFile* file;
+    int likelihood;
+};
+
+/// The job files that may hold a stack's settings, the likeliest first.
+std::vector<SettingsFile> settings_files(const Stack& stack, const JobSetup& setup);
 
 } // namespace iosage

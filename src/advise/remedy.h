@@ -38,6 +38,8 @@ struct Action {
     std::vector<std::string> lines;
     /// The variable that holds a hint, if not the MPI library's.
     std::string carrier;
+    /// The place of a Python argument that is given without its keyword, from 1.
+    std::size_t position = 0;
 
     std::string value;
     std::vector<std::string> enough;

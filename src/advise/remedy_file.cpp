@@ -66,9 +66,9 @@ void read_paths(const Node& table, Action& action) {
 }
 
 Action read_action(const Node& table) {
-    table.allow_keys({"setting", "variable", "option", "hint", "lines", "stripes", "broadcast", "lammps_split",
-                      "lammps_dump", "argument", "key", "of", "carrier", "value", "enough", "default", "remove",
-                      "if_present", "by_hand"});
+    table.allow_keys({"setting",      "variable",    "option",   "hint",   "lines",      "stripes", "broadcast",
+                      "lammps_split", "lammps_dump", "argument", "key",    "of",         "carrier", "position",
+                      "value",        "enough",      "default",  "remove", "if_present", "by_hand"});
     const auto* const kind = std::find_if(action_keys.begin(), action_keys.end(),
                                           [&](const auto& entry) { return table.find(entry.first) != nullptr; });
     if (kind == action_keys.end()) {
@@ -90,6 +90,9 @@ Action read_action(const Node& table) {
     action.of = table.texts_or_none("of");
     action.lines = templates_at(table, "lines");
     action.carrier = table.text_or("carrier", "");
+    if (const Node* position = table.find("position")) {
+        action.position = static_cast<std::size_t>(position->integer(1, INT32_MAX));
+    }
     action.value = template_at(table, "value");
     action.enough = templates_at(table, "enough");
     if (const Node* usual = table.find("default")) {

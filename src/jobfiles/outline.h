@@ -59,7 +59,7 @@ enum class NameRule { exact, any_case, fortran, gromacs, xml };
 class Outline {
 public:
     explicit Outline(NameRule rule = NameRule::exact);
-    Outline(Outline&&) = default;
+    Outline(Outline&&) noexcept = default;
     Outline(const Outline&) = delete;
 
     [[nodiscard]] Entry& root() { return entries_.front(); }

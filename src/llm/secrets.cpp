@@ -41,6 +41,7 @@ Cleaned remove_secrets(std::string_view text) {
     Secrets found;
     find_named_secrets(text, found);
     find_command_secrets(text, found);
+    find_phrased_secrets(text, found);
     find_shaped_secrets(text, found);
     find_environment_secrets(text, found);
     std::erase(found, std::string_view());

@@ -25,6 +25,12 @@ std::string describe_class(const Recommendation& entry) {
 
 void write_places(Page& page, const Recommendation& entry) {
     for (const Edit& edit : entry.edits) {
+        const auto shows_the_same = [&](const Edit& other) {
+            return other.file == edit.file && other.lines == edit.lines;
+        };
+        if (std::any_of(entry.edits.data(), &edit, shows_the_same)) {
+            continue;
+        }
         for (const jobfiles::LineChange& change : edit.lines) {
             page.difference(fmt::format("{}:{}", edit.file, change.line), change.old_lines, change.new_lines);
         }

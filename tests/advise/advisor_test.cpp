@@ -58,6 +58,7 @@ TEST(Advisor, AnyEquivalentSettingCountsAsMade) {
              {{"job.sh", "OPENPMD_HDF5_INDEPENDENT=OFF srun ./bench\n"}},
              {{"job.sh", "MODE=OFF\nexport OPENPMD_HDF5_INDEPENDENT=$MODE\nsrun ./bench\n"}},
              {{"job.sh", ". ./env.sh\nsrun ./bench\n"}, {"env.sh", "export OPENPMD_HDF5_INDEPENDENT='OFF'\n"}},
+             {{"job.sh", "export OPENPMD_HDF5_INDEPENDENT=${OPENPMD_HDF5_INDEPENDENT:-OFF}\nsrun ./bench\n"}},
              {{"job.csh", "#!/bin/csh\nsetenv OPENPMD_HDF5_INDEPENDENT OFF\n"}},
              {{"options.json", R"({"hdf5": {"independent_stores": false}})"}}}) {
         EXPECT_THAT(remedy_ids(advise(pmd, files)), IsEmpty()) << files.begin()->second;
@@ -81,6 +82,31 @@ TEST(Advisor, TheLaunchIsTheCommandThatRunsTheLoggedProgram) {
               "cp ~/app .\nsrun ./prepare\nmkdir -p out\nlfs setstripe -c 2 out\nsrun ./app\nsrun ./plot\n");
     const JobReport twice = advise(one_stripe("/scratch/run/f"), {{"a.sh", "srun ./app\n"}, {"b.sh", "srun ./app\n"}});
     EXPECT_THAT(twice.diagnosis.warnings, Contains(HasSubstr("a.sh and b.sh")));
+}
+
+TEST(Advisor, TheScriptDecidesAmongSettingsFilesAndADoubtIsSaid) {
+    const std::string namelist = "&time_control io_form_restart=2 /\n";
+    const auto first = [&](const std::string& script, const std::string& one, const std::string& other) {
+        return advise(scenario_profile("wrf-restart"),
+                      {{"job.sh", script + "\nsrun ./wrf.exe\n"}, {one, namelist}, {other, namelist}})
+            .advice.recommendations.at(0);
+    };
+    EXPECT_EQ(first("cd b", "a/namelist.input", "b/namelist.input").edits.at(0).file, "b/namelist.input");
+    EXPECT_EQ(first("cp nl.prod namelist.input", "namelist.input", "nl.prod").edits.at(0).file, "nl.prod");
+    const Recommendation unsure = first("", "a/namelist.input", "b/namelist.input");
+    EXPECT_THAT(unsure.cautions, ElementsAre(HasSubstr("b/namelist.input may be")));
+    EXPECT_THAT(unsure.edits.at(1).lines.at(0).new_lines, ElementsAre(AllOf(HasSubstr("=11"), HasSubstr("nocolons"))));
+}
+
+TEST(Advisor, ASortedLammpsDumpIsNotSplit) {
+    const Files files{{"in.x", "units lj\ndump d all atom 10 shock.lammpstrj\ndump_modify d sort id\n"}};
+    EXPECT_THAT(remedy_ids(advise(scenario_profile("lammps-dump"), files)), Not(Contains("lammps-split-output")));
+}
+
+TEST(Stripes, AFolderNamedForTheJobIsStripedUnderThatName) {
+    EXPECT_EQ(
+        patched_script(one_stripe("/scratch/run/out_17/f"), "lfs setstripe -c 1 logs_$JOB\nsrun ./app out_${JOB}\n"),
+        "lfs setstripe -c 1 logs_$JOB\nmkdir -p out_${JOB}\nlfs setstripe -c 2 out_${JOB}\nsrun ./app out_${JOB}\n");
 }
 
 TEST(Stripes, AnExistingCommandIsChangedOrRespected) {
@@ -131,6 +157,8 @@ TEST(Site, ItBansByIdOrKeyAndItsOwnRemediesComeFirst) {
     for (const std::string ban : {"wrf-parallel-*", "IO_FORM_RESTART"}) {
         EXPECT_THAT(remedy_ids(advise(wrf, {}, "[site]\nban = ['" + ban + "']\n")), ElementsAre("wrf-no-deflate"));
     }
+    EXPECT_THAT(advise(wrf, {}, "site.ban = '*'").diagnosis.warnings,
+                Contains(HasSubstr("bans the remedy wrf-parallel-restart")));
     EXPECT_EQ(patched_script(wrf, "srun ./wrf.exe\n", R"([[remedy]]
         id = "flash"
         findings = "parallelism_efficiency"
@@ -172,10 +200,11 @@ TEST(Advisor, APythonArgumentIsEditedOnlyWhereItIsALiteralInCode) {
     };
     EXPECT_EQ(edited("# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1,\n)\n"),
               "# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1, num_workers=4,\n)\n");
-    for (const char* source :
-         {"DataLoader(d, num_workers=args.n)\n", "DataLoader(d, **options)\n", "DataLoader(d, num_workers=6)\n"}) {
+    for (const char* source : {"DataLoader(d, num_workers=args.n)\n", "DataLoader(d, **options)\n",
+                               "DataLoader(d, num_workers=2*3)\n", "DataLoader(x for x in y)\n"}) {
         EXPECT_EQ(edited(source), source);
     }
+    EXPECT_EQ(edited("DataLoader(t, 64, True, None, None, 0)"), "DataLoader(t, 64, True, None, None, 4)");
     EXPECT_THAT(jobfiles::find_python_calls(
                     "class DataLoader(Base): '''DataLoader(x)'''\nMyDataLoader(y)\nDataLoader(z", "DataLoader"),
                 IsEmpty());

@@ -6,6 +6,7 @@
 #include "advise/advice_fixture.h"
 #include "advise/model/figures.h"
 #include "base/json_writer.h"
+#include "llm/secrets.h"
 
 namespace iosage::testing {
 namespace {
@@ -99,6 +100,26 @@ TEST_F(ModelAnswer, InventedKeysAndNewCommandsAreMarked) {
     EXPECT_THAT(doubts({"job.sh", "rm -f rsl.*", "rm -f results"}), HasSubstr("the command rm"));
     EXPECT_THAT(doubts(in_script("lfs rmfid 1\nsrun ./wrf.exe")), HasSubstr("the command lfs"));
     EXPECT_EQ(doubts(in_script("lfs setstripe -c 4 .\nsrun ./wrf.exe")), "");
+}
+
+TEST_F(ModelAnswer, SoAreRemovalsOddValuesAndSourceCode) {
+    files["job.sh"].insert(files["job.sh"].find("export"), "#SBATCH -N 2\n");
+    files["t.py"] = "DataLoader(d, shuffle=True)\n";
+    EXPECT_THAT(doubts(in_script("# srun ./wrf.exe")), HasSubstr("removes the command srun"));
+    EXPECT_THAT(doubts(in_script("srun ./wrf.exe &")), HasSubstr("\"&\""));
+    EXPECT_THAT(doubts({"job.sh", "-N 2", "-N 200"}), HasSubstr("directives"));
+    EXPECT_THAT(doubts({.old_text = "history_interval = 20,", .new_text = ""}), HasSubstr("removes history_interval"));
+    EXPECT_THAT(doubts({.new_text = "io_form_restart = 99,"}), HasSubstr("no remedy gives"));
+    EXPECT_THAT(doubts(in_script("export OPENPMD_HDF5_INDEPENDENT=banana\nsrun ./wrf.exe")),
+                HasSubstr("no remedy gives"));
+    EXPECT_THAT(doubts({"t.py", "True", "False"}), HasSubstr("source code"));
+}
+
+TEST(Secrets, AreAlsoFoundByTheirPlace) {
+    for (const char* line : {R"(wandb.login(key="hunter22"))", "aws configure set aws_secret_access_key hunter22",
+                             R"(get(u, auth=("me", "hunter22")))", "echo hunter22 | kinit jdoe"}) {
+        EXPECT_EQ(llm::remove_secrets(line).text, replace_all(line, "hunter22", "<removed>"));
+    }
 }
 
 TEST_F(ModelAnswer, AHazardIsKnownEvenIfTheModelHidesIt) {

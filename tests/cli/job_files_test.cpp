@@ -127,6 +127,8 @@ TEST(Anonymize, NoOutputHoldsAUserOrPathName) {
     folder.write(
         "tokamak/jdoe.sh",
         "#!/bin/bash\n#SBATCH -A plasma42\n#SBATCH --mail-user=jane@uni.example\n# jdoe's run\nsrun fusionx\n");
+    folder.write("tokamak/other.sh",
+                 "#SBATCH -Jgrant1\n#PBS -W group_list=grant2\nexport USER=grant3\nsbatch -A grant4 x\n");
     folder.write("tokamak/jdoe.nml", "&a x = 'y\n");
     const std::vector<std::string> advice{log, "--job-files", folder / "tokamak", folder / "tokamak/jdoe.nml",
                                           "--anonymize"};
@@ -143,7 +145,8 @@ TEST(Anonymize, NoOutputHoldsAUserOrPathName) {
         const Outcome result = run_iosage(words);
         ASSERT_EQ(result.status, 0) << result.err;
         EXPECT_THAT(result.out, HasSubstr("/scratch/name"));
-        for (const char* name : {"jdoe", "fusionx", "tokamak", "ller", "04567", "plasma42", "jane", "uni.example"}) {
+        for (const char* name :
+             {"jdoe", "fusionx", "tokamak", "ller", "04567", "plasma42", "grant", "jane", "uni.example"}) {
             EXPECT_THAT(result.out + result.err, Not(HasSubstr(name))) << join(words, " ");
         }
     }

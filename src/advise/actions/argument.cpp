@@ -3,32 +3,55 @@
 #include <algorithm>
 
 #include "advise/actions/step.h"
+#include "base/text.h"
 #include "jobfiles/python_calls.h"
 
 namespace iosage {
 namespace {
 
+/// "8 * 1024" as a number; any other text as it is.
+std::string worked_out(std::string text) {
+    std::string digits = text;
+    std::erase(digits, '_');
+    double product = 1;
+    for (const std::string_view factor : split(digits, '*')) {
+        const auto number = parse_integer(factor);
+        if (!number) {
+            return text;
+        }
+        product *= static_cast<double>(*number);
+    }
+    return fmt::format("{:.0f}", product);
+}
+
 Step plan_call(const Task& task, const jobfiles::JobFile& file, const jobfiles::PythonCall& call,
                const std::string& typed) {
-    const auto find = [&](std::string_view keyword) {
-        return std::find_if(call.arguments.begin(), call.arguments.end(),
-                            [&](const jobfiles::PythonArgument& argument) { return argument.keyword == keyword; });
+    const auto text_of = [&](const jobfiles::PythonArgument& argument) {
+        return file.text.substr(argument.begin, argument.end - argument.begin);
     };
-    const auto argument = find(task.action.key);
-    const bool is_given = argument != call.arguments.end();
-    const std::string present = is_given ? file.text.substr(argument->begin, argument->end - argument->begin) : "";
-    Step step = task.judge(is_given ? std::optional(present) : std::nullopt, typed);
+    const jobfiles::PythonArgument* given = nullptr;
+    // After *args or **options nothing is known, and a bare generator must stay the only argument.
+    bool can_add = !call.arguments.empty();
+    for (std::size_t index = 0; index < call.arguments.size(); ++index) {
+        const jobfiles::PythonArgument& argument = call.arguments[index];
+        if (argument.keyword == task.action.key ||
+            (argument.keyword.empty() && can_add && index + 1 == task.action.position)) {
+            given = &argument;
+        }
+        can_add = can_add && !text_of(argument).starts_with('*') && !contains(text_of(argument), " for ");
+    }
+    const std::string present = given == nullptr ? "" : worked_out(text_of(*given));
+    Step step = task.judge(given == nullptr ? std::nullopt : std::optional(present), typed);
     step.file = file.path;
-    step.line = is_given ? jobfiles::line_at(file.text, argument->begin) : call.line;
-    const bool is_literal = parse_size(present) || present == "None" || present == "True" || present == "False";
-    if (is_given && is_literal) {
-        add_edit(step, file, present, {{{argument->begin, argument->end, task.value()}}});
-    } else if (is_given || find("**") != call.arguments.end()) {
-        // The value is worked out at run time, and may well be the right one.
-        step.state = Step::State::absent;
-    } else if (!call.arguments.empty()) {
+    step.line = given == nullptr ? call.line : jobfiles::line_at(file.text, given->begin);
+    if (given != nullptr && (parse_size(present) || present == "None" || present == "True" || present == "False")) {
+        add_edit(step, file, present, {{{given->begin, given->end, task.value()}}});
+    } else if (given == nullptr && can_add) {
         const std::size_t end = call.arguments.back().end;
         add_edit(step, file, "", {{{end, end, fmt::format(", {}={}", task.action.key, task.value())}}});
+    } else {
+        step.cautions.push_back(
+            fmt::format("The source does not show the present value of {}; check it first.", task.action.key));
     }
     return step;
 }

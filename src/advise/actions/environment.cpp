@@ -58,6 +58,10 @@ Step plan_variable(const Task& task) {
         present = in_script ? jobfiles::expand_word(*launch->script, launch->command(), found->variable.value)
                             : found->variable.value;
     }
+    if (const std::string start = fmt::format("${{{}:-", action.key);
+        present && present->starts_with(start) && present->ends_with('}')) {
+        present = present->substr(start.size(), present->size() - start.size() - 1);
+    }
     const std::string word = jobfiles::shell_quote(task.value());
     Step step =
         task.judge(present, action.remove ? "unset " + action.key : fmt::format("export {}={}", action.key, word));

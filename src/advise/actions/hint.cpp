@@ -58,7 +58,7 @@ Step plan_in_list(const Task& task, std::string_view variable) {
     // The edits go inside the value as it is written, so that its quotes and variables stay.
     const std::size_t begin = found->variable.begin;
     const std::size_t inside = found->file->text.substr(begin, found->variable.end - begin).find(list);
-    if (inside == std::string::npos) {
+    if (inside == std::string::npos || (!present && contains(list, "$"))) {
         return step;
     }
     const auto offset = [&](std::string_view part) {

@@ -107,11 +107,13 @@ jobfiles::TextEdit add_keyword(const Output& output, std::string_view keyword, s
                                         fmt::format("{} {}", keyword, value));
 }
 
-/// These styles cannot write several files.
+/// Some styles cannot write several files, nor can a sorted dump.
 bool can_split(const Output& output) {
     const std::vector<std::string> single{"dcd",   "xtc",     "xyz*", "extxyz",  "yaml",    "image",
                                           "movie", "netcdf*", "h5md", "molfile", "*/adios", "*/mpiio"};
-    return !output.is_dump() || !matches_any(single, output.command().words[3].text);
+    const jobfiles::Word* order = keyword_value(output, "sort");
+    return !output.is_dump() ||
+           (!matches_any(single, output.command().words[3].text) && (order == nullptr || order->text == "off"));
 }
 
 /// Before the extension, which tells LAMMPS the format.

@@ -24,6 +24,11 @@ std::optional<FoundOption> option_at(std::span<const jobfiles::Word> words, std:
         return index + 1 < words.size() ? std::optional(FoundOption{index, 2, "", words[index + 1].text})
                                         : std::nullopt;
     }
+    const bool is_bundle = word.size() > 2 && word[0] == '-' && std::all_of(word.begin() + 1, word.end(), is_letter);
+    if (!takes_value && name.size() == 2 && is_bundle && contains(word, name.substr(1))) {
+        std::string others = word;
+        return FoundOption{index, 1, others.erase(others.find(name[1]), 1), ""};
+    }
     if (!takes_value || !word.starts_with(name)) {
         return std::nullopt;
     }
@@ -42,6 +47,32 @@ std::string_view variable_in(std::string_view word) {
     return word.starts_with("${") && word.ends_with('}') ? word.substr(2, word.size() - 3) : word.substr(1);
 }
 
+std::size_t count_mentions(std::string_view text, std::string_view name) {
+    const auto is_part = [&](std::size_t at) {
+        return at < text.size() && (is_letter(text[at]) || is_digit(text[at]) || text[at] == '_');
+    };
+    std::size_t count = 0;
+    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+        count += is_part(at - 1) || is_part(at + name.size()) ? 0U : 1U;
+    }
+    return count;
+}
+
+/// Whether options may come from where they cannot be read: an array, the script's own arguments, or a file.
+bool has_hidden_options(const Task& task, std::span<const jobfiles::Word> words) {
+    for (std::size_t at = 1; at < words.size(); ++at) {
+        const bool is_value = words[at - 1].text.starts_with('-');
+        if (words[at].text.starts_with('$') && (!is_value || words[at].text.find_first_of("@*") != std::string::npos)) {
+            return true;
+        }
+    }
+    const std::vector<JobFile>& files = task.setup().folder.files;
+    return task.stack.settings_names.empty() && task.stack.settings_text.empty() &&
+           std::any_of(files.begin(), files.end(), [&](const JobFile& file) {
+               return file.syntax == jobfiles::Syntax::key_value && task.setup().is_argument(file);
+           });
+}
+
 /// Words that a variable supplies, as in "ior $OPTIONS", can be read but not edited in place.
 std::vector<jobfiles::Word> expanded_words(const JobFile& script, const ScriptCommand& command, std::size_t from) {
     std::vector<jobfiles::Word> words;
@@ -58,6 +89,9 @@ std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, co
                                                             const ScriptCommand& command, std::size_t program,
                                                             bool takes_value, const std::string& typed) {
     const auto option = find_option(command.words, program + 1, task.action.options, takes_value);
+    if (option && task.action.remove && !takes_value && !option->prefix.empty()) {
+        return std::vector{jobfiles::replace_word(script, command.words[option->first_word], option->prefix)};
+    }
     if (option) {
         return task.action.remove
                    ? std::vector{jobfiles::remove_words(script, command, option->first_word, option->word_count)}
@@ -87,15 +121,19 @@ std::optional<FoundOption> find_option(std::span<const jobfiles::Word> words, st
 
 std::optional<std::vector<jobfiles::TextEdit>> change_option(const JobFile& script, const ScriptCommand& command,
                                                              const FoundOption& option, std::string_view value) {
-    if (!contains(option.value, "$") && !contains(option.value, "`")) {
-        const jobfiles::Word& word = command.words[option.first_word + option.word_count - 1];
-        return std::vector{jobfiles::replace_word(script, word, option.prefix + jobfiles::shell_quote(value))};
+    const jobfiles::Word& word = command.words[option.first_word + option.word_count - 1];
+    if (contains(option.value, "$") || contains(option.value, "`")) {
+        const std::string_view name = variable_in(option.value);
+        const auto variable = jobfiles::find_variable(script, name, &command);
+        if (!variable || contains(variable->value, "$")) {
+            return std::nullopt;
+        }
+        // Its assignment, and this use.
+        if (count_mentions(script.text, name) == 2) {
+            return std::vector{jobfiles::TextEdit{variable->begin, variable->end, jobfiles::shell_quote(value)}};
+        }
     }
-    const auto variable = jobfiles::find_variable(script, variable_in(option.value), &command);
-    if (!variable || contains(variable->value, "$")) {
-        return std::nullopt;
-    }
-    return std::vector{jobfiles::TextEdit{variable->begin, variable->end, jobfiles::shell_quote(value)}};
+    return std::vector{jobfiles::replace_word(script, word, option.prefix + jobfiles::shell_quote(value))};
 }
 
 Step plan_option(const Task& task) {
@@ -118,7 +156,11 @@ Step plan_option(const Task& task) {
     const Launch& launch = *setup.launch;
     const JobFile& script = *launch.script;
     const std::size_t program = launch.program_word.value_or(0);
-    auto present = find_option(expanded_words(script, launch.command(), program), 1, action.options, takes_value);
+    const std::vector<jobfiles::Word> words = expanded_words(script, launch.command(), program);
+    auto present = find_option(words, 1, action.options, takes_value);
+    if (!present && has_hidden_options(task, words)) {
+        return task.judge(logged ? std::optional(logged->value) : std::nullopt, text);
+    }
     // The log knows what a variable held that the script does not set.
     present = present && logged && contains(present->value, "$") ? logged : present;
 

@@ -10,7 +10,7 @@ namespace iosage {
 struct FoundOption {
     std::size_t first_word = 0;
     std::size_t word_count = 1;
-    /// What stands before the value in the last word.
+    /// What stands before the value in the last word; for a flag in a bundle such as "-FwY", the others.
     std::string prefix;
     std::string value;
 };
@@ -19,7 +19,7 @@ struct FoundOption {
 std::optional<FoundOption> find_option(std::span<const jobfiles::Word> words, std::size_t from,
                                        std::span<const std::string> names, bool takes_value);
 
-/// Gives the option a value. If it has that of a variable, the variable's assignment is changed.
+/// Gives the option a value. If it has that of a variable with no other use, the assignment is changed.
 std::optional<std::vector<jobfiles::TextEdit>> change_option(const jobfiles::JobFile& script,
                                                              const jobfiles::ScriptCommand& command,
                                                              const FoundOption& option, std::string_view value);

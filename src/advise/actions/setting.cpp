@@ -24,21 +24,20 @@ std::string as_typed(const Task& task) {
     return fmt::format("{}{}{}", action.key, only(Syntax::yaml) ? ": " : " = ", task.value());
 }
 
-/// The likeliest file, unless only a less likely one has the key and the command names neither.
-const JobFile* choose_file(const Task& task) {
-    const JobFile* first = nullptr;
-    for (const JobFile* file : settings_files(task.stack, task.setup())) {
+/// The likeliest files of the right syntax. Of a stack whose files have no marks, only those with the key.
+std::vector<const JobFile*> choose_files(const Task& task) {
+    const bool is_known = !task.stack.settings_names.empty() || !task.stack.settings_text.empty();
+    std::vector<const JobFile*> chosen;
+    int best = 0;
+    for (const auto [file, likelihood] : settings_files(task.stack, task.setup())) {
         const auto path = task.action.paths.find(file->syntax);
-        if (path == task.action.paths.end()) {
-            continue;
+        if (path != task.action.paths.end() && likelihood >= best &&
+            (is_known || !jobfiles::find_settings(*file, path->second).empty())) {
+            chosen.push_back(file);
+            best = likelihood;
         }
-        const bool is_known = !task.stack.settings_names.empty() || !task.stack.settings_text.empty();
-        if (!jobfiles::find_settings(*file, path->second).empty() || (is_known && task.setup().is_argument(*file))) {
-            return file;
-        }
-        first = first == nullptr && is_known ? file : first;
     }
-    return first;
+    return chosen;
 }
 
 /// The value for each of a namelist's domains, where it has several.
@@ -56,6 +55,37 @@ bool all_enough(const Task& task, const JobFile& file, std::string_view present)
                        [&](std::string_view value) { return task.is_enough(trim(value)); });
 }
 
+Step plan_in(const Task& task, const JobFile& file) {
+    const jobfiles::KeyPath& path = task.action.paths.at(file.syntax);
+    const std::vector<jobfiles::Setting> found = jobfiles::find_settings(file, path);
+    // A key with a wildcard may stand in many groups, each of which counts; otherwise the last one wins.
+    const auto lacking = std::find_if(found.begin(), found.end(),
+                                      [&](const auto& setting) { return !all_enough(task, file, setting.value); });
+    const bool has_wildcard = std::count(path.begin(), path.end(), "*") > 0;
+    const jobfiles::Setting* present = found.empty() ? nullptr : &found.back();
+    present = has_wildcard && lacking != found.end() ? &*lacking : present;
+
+    Step step = task.judge(present == nullptr ? std::nullopt : std::optional(present->value), as_typed(task));
+    if (present != nullptr) {
+        step.file = file.path;
+        step.line = present->line;
+        step.state = all_enough(task, file, present->value) ? Step::State::set_already : step.state;
+    }
+    const std::string old_value = present == nullptr ? "" : present->value;
+    auto bytes = task.action.remove ? jobfiles::remove_setting(file, path)
+                                    : jobfiles::set_setting(file, path, repeated_like(file, old_value, task.value()));
+    if (bytes && present != nullptr && !task.action.remove) {
+        // Groups that lack the key, or have enough, are not at fault.
+        std::erase_if(*bytes, [&](const jobfiles::TextEdit& edit) {
+            return std::none_of(found.begin(), found.end(), [&](const jobfiles::Setting& setting) {
+                return edit.begin <= setting.end && setting.begin <= edit.end && !all_enough(task, file, setting.value);
+            });
+        });
+    }
+    add_edit(step, file, old_value, std::move(bytes));
+    return step;
+}
+
 } // namespace
 
 Step plan_setting(const Task& task) {
@@ -66,38 +96,20 @@ Step plan_setting(const Task& task) {
             return step;
         }
     }
-    const JobFile* file = choose_file(task);
-    if (file == nullptr) {
+    const std::vector<const JobFile*> files = choose_files(task);
+    if (files.empty()) {
         return task.judge(std::nullopt, as_typed(task));
     }
-    const jobfiles::KeyPath& path = task.action.paths.at(file->syntax);
-    const std::vector<jobfiles::Setting> found = jobfiles::find_settings(*file, path);
-    // A key with a wildcard may stand in many groups, each of which counts; otherwise the last one wins.
-    const auto lacking = std::find_if(found.begin(), found.end(),
-                                      [&](const auto& setting) { return !all_enough(task, *file, setting.value); });
-    const bool has_wildcard = std::count(path.begin(), path.end(), "*") > 0;
-    const jobfiles::Setting* present = found.empty() ? nullptr : &found.back();
-    present = has_wildcard && lacking != found.end() ? &*lacking : present;
-
-    Step step = task.judge(present == nullptr ? std::nullopt : std::optional(present->value), as_typed(task));
-    if (present != nullptr) {
-        step.file = file->path;
-        step.line = present->line;
-        step.state = all_enough(task, *file, present->value) ? Step::State::set_already : step.state;
+    // Among equally likely files, the log came from one that lacks the change.
+    const auto lacking = std::find_if(files.begin(), files.end(), [&](const JobFile* file) {
+        return plan_in(task, *file).state == Step::State::needed;
+    });
+    const JobFile* file = lacking == files.end() ? files[0] : *lacking;
+    Step step = plan_in(task, *file);
+    if (files.size() > 1) {
+        step.cautions.push_back(fmt::format("{} may be the job's file instead; if so, name it with --job-files.",
+                                            files[file == files[0] ? 1 : 0]->path));
     }
-    const std::string old_value = present == nullptr ? "" : present->value;
-    auto bytes = task.action.remove ? jobfiles::remove_setting(*file, path)
-                                    : jobfiles::set_setting(*file, path, repeated_like(*file, old_value, task.value()));
-    if (bytes && present != nullptr && !task.action.remove) {
-        // Groups that lack the key, or have enough, are not at fault.
-        std::erase_if(*bytes, [&](const jobfiles::TextEdit& edit) {
-            return std::none_of(found.begin(), found.end(), [&](const jobfiles::Setting& setting) {
-                return edit.begin <= setting.end && setting.begin <= edit.end &&
-                       !all_enough(task, *file, setting.value);
-            });
-        });
-    }
-    add_edit(step, *file, old_value, std::move(bytes));
     return step;
 }
 

@@ -5,6 +5,7 @@
 
 #include "advise/actions/options.h"
 #include "advise/actions/step.h"
+#include "base/glob.h"
 #include "base/text.h"
 #include "jobfiles/variables.h"
 
@@ -23,6 +24,22 @@ std::string as_written(const Launch& launch, const jobfiles::Word& word) {
     return launch.script->text.substr(word.begin, word.end - word.begin);
 }
 
+/// A pattern for a name whose variables may hold anything: "out_*" for "out_$SLURM_JOB_ID".
+std::string pattern_of(std::string_view name) {
+    std::string pattern;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        pattern += name[at] == '$' ? '*' : name[at];
+        if (name.substr(at).starts_with("${") || name.substr(at).starts_with("$(")) {
+            at = std::min(name.find_first_of("})", at), name.size());
+        }
+        while (pattern.back() == '*' && at + 1 < name.size() && name[at] != '}' && name[at] != ')' &&
+               (is_letter(name[at + 1]) || is_digit(name[at + 1]) || name[at + 1] == '_')) {
+            ++at;
+        }
+    }
+    return pattern;
+}
+
 /// Whether a path in the script can be the folder or one above it. A script's working folder and many of
 /// its variables are unknown, so only the parts that are spelled out are compared.
 bool may_cover(std::string_view path, const std::optional<std::string>& folder) {
@@ -33,7 +50,7 @@ bool may_cover(std::string_view path, const std::optional<std::string>& folder) 
         return lies_in(*folder, path) || std::filesystem::path(path).parent_path() == *folder;
     }
     const std::string_view last = base_name(path);
-    return last == "." || last == ".." || contains(last, "$") || contains(*folder + '/', fmt::format("/{}/", last));
+    return last == "." || last == ".." || matches_glob(fmt::format("*/{}/*", pattern_of(last)), *folder + '/');
 }
 
 const ScriptCommand* last_setstripe(const Launch& launch, const std::optional<std::string>& folder) {
@@ -68,8 +85,9 @@ Step change_setstripe(const Task& task, const Launch& launch, const ScriptComman
 }
 
 bool is_same_folder(const std::string& path, const std::string& folder) {
+    const std::string pattern = pattern_of(base_name(path));
     return path == folder || folder.ends_with('/' + path) ||
-           (contains(path, "$") && base_name(path) == base_name(folder));
+           (contains(path, "$") && pattern != "*" && matches_glob(pattern, base_name(folder)));
 }
 
 /// The script's own word for the folder; where the log hides the folder, for the last one that it makes.
@@ -113,7 +131,13 @@ Step plan_stripes(const Task& task) {
         return change_setstripe(task, *launch, *command, line_for(logged));
     }
     const auto own_word = folder_in_script(*launch, folder);
-    const std::string word = own_word.value_or(folder ? logged : ".");
+    std::string word = own_word.value_or(folder ? logged : ".");
+    for (const jobfiles::Word& argument : launch->command().words) {
+        // The next run's folder may differ from the log's, as one named for the job does.
+        if (folder && !own_word && is_same_folder(expanded(*launch, launch->command(), argument), *folder)) {
+            word = as_written(*launch, argument);
+        }
+    }
     Step step = task.judge(std::nullopt, line_for(word));
     step.loose.value = step.loose.text;
     std::vector<jobfiles::TextEdit> bytes;

@@ -131,16 +131,57 @@ bool apply_knowledge(Recommendation& advice, std::string_view key, const Questio
     return is_known;
 }
 
-void judge_novelty(Recommendation& advice, const Novelty& novelty, const Question& question) {
-    for (const std::string& key : novelty.new_keys) {
-        if (!apply_knowledge(advice, key, question) &&
-            std::count(known_options.begin(), known_options.end(), key) == 0) {
-            advice.doubts.push_back(fmt::format("{} is not a setting that IOSage knows, and may not exist", key));
+/// Whether some remedy sets a key to that value, or takes it for as good. Any number will do for an amount.
+bool is_known_value(const Novelty::Assignment& assignment, const Question& question) {
+    const auto takes_it = [&](const Action& action) {
+        const auto fits = [&](const std::string& demand) { return meets(assignment.value, demand); };
+        const bool is_amount =
+            contains(action.value + join(action.enough, ""), "{") || contains(join(action.enough, ""), ">");
+        return sets(action, assignment.key) &&
+               (action.value.empty() || action.kind == ActionKind::hint || fits(action.value) ||
+                std::any_of(action.enough.begin(), action.enough.end(), fits) ||
+                (is_amount && parse_size(assignment.value)));
+    };
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (std::any_of(remedy.change.begin(), remedy.change.end(), takes_it) ||
+                std::any_of(remedy.same_as.begin(), remedy.same_as.end(), takes_it)) {
+                return true;
+            }
         }
     }
-    for (const std::string& key : novelty.changed_keys) {
+    return false;
+}
+
+void judge_keys(Recommendation& advice, const Novelty& novelty, const Question& question) {
+    for (const Novelty::Assignment& assignment : novelty.assignments) {
+        const std::string& key = assignment.key;
+        if (std::count(known_options.begin(), known_options.end(), key) > 0 && !novelty.programs.empty()) {
+            continue;
+        }
         if (!apply_knowledge(advice, key, question)) {
-            advice.doubts.push_back(fmt::format("IOSage does not know what else a change of {} does", key));
+            advice.doubts.push_back(assignment.is_new
+                                        ? fmt::format("{} is not a setting that IOSage knows, and may not exist", key)
+                                        : fmt::format("IOSage does not know what else a change of {} does", key));
+        } else if (!is_known_value(assignment, question)) {
+            advice.doubts.push_back(fmt::format("no remedy gives {} that value", key));
+        }
+    }
+    for (const std::string& key : novelty.removed_keys) {
+        if (!apply_knowledge(advice, key, question)) {
+            advice.doubts.push_back(fmt::format("it removes {}", key));
+        }
+    }
+}
+
+void judge_novelty(Recommendation& advice, const Novelty& novelty, const Question& question) {
+    judge_keys(advice, novelty, question);
+    if (novelty.changes_directives) {
+        advice.doubts.emplace_back("it changes the scheduler's directives");
+    }
+    for (const std::string& program : novelty.removed_programs) {
+        if (program != "export") {
+            advice.doubts.push_back(fmt::format("it removes the command {}", program));
         }
     }
     for (const std::string& program : novelty.programs) {
@@ -198,8 +239,13 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         const Novelty novelty = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
         judge_novelty(advice, novelty, question);
         // What the edits set, without the text that they merely quote.
-        text += '\n' + join(novelty.new_keys, " ") + ' ' + join(novelty.changed_keys, " ") + ' ' +
-                join(novelty.programs, " ");
+        text += '\n' + join(novelty.programs, " ");
+        for (const Novelty::Assignment& assignment : novelty.assignments) {
+            text += ' ' + assignment.key;
+        }
+        if (file.syntax == jobfiles::Syntax::plain) {
+            advice.doubts.emplace_back("IOSage cannot check an edit of source code");
+        }
         for (const jobfiles::TextEdit& edit : bytes) {
             text += '\n' + edit.replacement;
         }

@@ -31,7 +31,7 @@ bool is_plain_value(std::string_view word) {
 
 void add_command(Content& content, const jobfiles::ScriptCommand& command) {
     for (const jobfiles::Word& word : command.assignments) {
-        content.add(word.text.substr(0, word.text.find('=')), word.text);
+        content.add(word.text.substr(0, word.text.find('=')), word.text.substr(word.text.find('=') + 1));
     }
     std::string operands;
     for (std::size_t at = 1; at < command.words.size(); ++at) {
@@ -41,7 +41,8 @@ void add_command(Content& content, const jobfiles::ScriptCommand& command) {
                 !contains(text, "=") && at + 1 < command.words.size() && !command.words[at + 1].text.starts_with('-');
             // A word after a flag may be a program or a file, which must not be swapped unseen.
             const bool is_plain = has_value && is_plain_value(command.words[at + 1].text);
-            content.add(text.substr(0, text.find('=')), is_plain ? command.words[++at].text : text);
+            content.add(text.substr(0, text.find('=')),
+                        is_plain ? command.words[++at].text : text.substr(text.find('=') + 1));
         } else {
             operands += ' ' + text;
         }
@@ -76,15 +77,21 @@ std::size_t occurrences(std::string_view text, std::string_view part) {
 std::vector<std::string_view> constructs_of(jobfiles::Syntax syntax) {
     switch (syntax) {
     case jobfiles::Syntax::shell:
-        return {"$(", "`", ">", "<", "|", "#!"};
+        return {"$(", "`", ">", "<", "|", "&"};
     case jobfiles::Syntax::openfoam:
         return {"#code", "#calc", "#include", "#{", "libs"};
-    case jobfiles::Syntax::plain:
-        return {"system(", "popen", "subprocess", "exec(",  "eval(",  "$(",
-                "`",       "://",   "remove(",    "unlink", "rmtree", "rm "};
     default:
         return {};
     }
+}
+
+/// The interpreter's line and the scheduler's.
+std::vector<std::string_view> directives_of(const JobFile& file) {
+    std::vector<std::string_view> lines = split(file.text, '\n');
+    std::erase_if(lines, [&](std::string_view line) {
+        return file.syntax != jobfiles::Syntax::shell || line.size() < 2 || line[0] != '#' || is_blank(line[1]);
+    });
+    return lines;
 }
 
 } // namespace
@@ -95,7 +102,7 @@ Novelty compare_files(const JobFile& before, const JobFile& after) {
     Novelty novelty;
     for (const auto& entry : new_content.values) {
         if (new_content.values.count(entry) > old_content.values.count(entry)) {
-            (old_content.keys.contains(entry.first) ? novelty.changed_keys : novelty.new_keys).push_back(entry.first);
+            novelty.assignments.push_back({entry.first, entry.second, !old_content.keys.contains(entry.first)});
         }
     }
     for (const auto& command : new_content.commands) {
@@ -103,6 +110,15 @@ Novelty compare_files(const JobFile& before, const JobFile& after) {
             novelty.programs.push_back(command.first);
         }
     }
+    std::set_difference(old_content.keys.begin(), old_content.keys.end(), new_content.keys.begin(),
+                        new_content.keys.end(), std::back_inserter(novelty.removed_keys));
+    for (const auto& command : old_content.commands) {
+        const bool was_changed = std::count(novelty.programs.begin(), novelty.programs.end(), command.first) > 0;
+        if (!was_changed && old_content.commands.count(command) > new_content.commands.count(command)) {
+            novelty.removed_programs.push_back(command.first);
+        }
+    }
+    novelty.changes_directives = directives_of(before) != directives_of(after);
     for (const std::string_view construct : constructs_of(before.syntax)) {
         if (occurrences(after.text, construct) > occurrences(before.text, construct)) {
             novelty.constructs.emplace_back(construct);

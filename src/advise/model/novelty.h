@@ -9,14 +9,22 @@ namespace iosage {
 
 /// What an edit brings into a job file, found by reading the file before and after.
 struct Novelty {
-    /// Settings, variables and options that the file did not have.
-    std::vector<std::string> new_keys;
-    /// Those that it had, with other values.
-    std::vector<std::string> changed_keys;
-    /// The programs of the commands that were added or changed.
+    struct Assignment {
+        std::string key;
+        std::string value;
+        /// The file did not have the key.
+        bool is_new = false;
+    };
+
+    /// The settings, variables and options that were added or changed, and those that are gone.
+    std::vector<Assignment> assignments;
+    std::vector<std::string> removed_keys;
+    /// The programs of the commands that were added or changed, and of those that are gone.
     std::vector<std::string> programs;
+    std::vector<std::string> removed_programs;
     /// Text that makes a script or a dictionary run or write something: "$(", ">", "#codeStream".
     std::vector<std::string> constructs;
+    bool changes_directives = false;
 };
 
 Novelty compare_files(const jobfiles::JobFile& before, const jobfiles::JobFile& after);

@@ -21,6 +21,7 @@ struct Command {
 
 constexpr std::array commands{
     Command{"wandb", "login"},
+    Command{"aws", "aws_secret_access_key aws_session_token aws_access_key_id"},
     Command{"sshpass", "-p", "-e -f -d ssh scp sftp rsync"},
     Command{"curl", "-u -U --user --proxy-user", "", true},
     Command{"docker podman apptainer singularity skopeo", "-p", "run exec create build shell"},

@@ -14,6 +14,8 @@ using Secrets = std::vector<std::string_view>;
 void find_named_secrets(std::string_view text, Secrets& found);
 /// Arguments that are secret because of their program, such as that of `sshpass -p`.
 void find_command_secrets(std::string_view text, Secrets& found);
+/// Secrets that their place gives away: the second of `auth=(user, password)`, or what is piped to `kinit`.
+void find_phrased_secrets(std::string_view text, Secrets& found);
 /// Tokens with a known prefix, private keys, and credentials in URLs.
 void find_shaped_secrets(std::string_view text, Secrets& found);
 
