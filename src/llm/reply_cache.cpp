@@ -14,7 +14,7 @@
 #include "base/environment.h"
 #include "base/input_file.h"
 #include "base/json_writer.h"
-#include "llm/sha256.h"
+#include "base/sha256.h"
 
 namespace iosage::llm {
 namespace {

@@ -4,7 +4,7 @@
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "llm/chat_fixture.h"
-#include "llm/sha256.h"
+#include "base/sha256.h"
 
 namespace iosage::testing {
 namespace {
@@ -100,9 +100,9 @@ TEST(ChatCacheFolder, FollowsTheXdgSpecification) {
 }
 
 TEST(Sha256, GivesTheStandardsDigests) {
-    EXPECT_EQ(llm::sha256(""), "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
-    EXPECT_EQ(llm::sha256("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-    EXPECT_EQ(llm::sha256("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq"),
+    EXPECT_EQ(sha256(""), "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855");
+    EXPECT_EQ(sha256("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    EXPECT_EQ(sha256("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq"),
               "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
 }
 

@@ -1,4 +1,4 @@
-#include "llm/sha256.h"
+#include "base/sha256.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace iosage::llm {
+namespace iosage {
 namespace {
 
 using Word = std::uint32_t;
@@ -73,4 +73,4 @@ std::string sha256(std::string_view bytes) {
     return fmt::format("{:08x}", fmt::join(state, ""));
 }
 
-} // namespace iosage::llm
+} // namespace iosage

@@ -1,0 +1,72 @@
+#include "base/expression.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/glob.h"
+
+namespace iosage {
+namespace {
+
+bool is_true(double number) {
+    return number != 0 && !std::isnan(number);
+}
+
+Expression::Value truth(bool holds) {
+    return {holds ? 1.0 : 0.0, {}};
+}
+
+} // namespace
+
+bool Expression::holds(std::span<const Value> values) const {
+    return is_true(evaluate(terms_.size() - 1, values).number);
+}
+
+Expression::Value Expression::evaluate(std::size_t index, std::span<const Value> values) const {
+    const Term& term = terms_[index];
+    if (term.kind == Kind::number || term.kind == Kind::text) {
+        return {term.number, term.text};
+    }
+    if (term.kind == Kind::variable) {
+        return values[term.left];
+    }
+    const Value left = evaluate(term.left, values);
+    const Value right = term.kind == Kind::negation || term.kind == Kind::absolute ? Value() : evaluate(term.right, values);
+    const double a = left.number;
+    const double b = right.number;
+    const bool on_text = terms_[term.left].is_text;
+    switch (term.kind) {
+    case Kind::add:
+        return {a + b};
+    case Kind::subtract:
+        return {a - b};
+    case Kind::multiply:
+        return {a * b};
+    case Kind::divide:
+        return {b == 0 ? NAN : a / b};
+    case Kind::less:
+        return truth(a < b);
+    case Kind::at_most:
+        return truth(a <= b);
+    case Kind::equal:
+        return truth(on_text ? left.text == right.text : a == b);
+    case Kind::unequal:
+        return truth(on_text ? left.text != right.text : std::islessgreater(a, b));
+    case Kind::matches:
+        return truth(matches_glob(right.text, left.text));
+    case Kind::both:
+        return truth(is_true(a) && is_true(b));
+    case Kind::either:
+        return truth(is_true(a) || is_true(b));
+    case Kind::negation:
+        return truth(!is_true(a));
+    case Kind::absolute:
+        return {std::abs(a)};
+    case Kind::least:
+        return {std::min(a, b)};
+    default:
+        return {std::max(a, b)};
+    }
+}
+
+} // namespace iosage

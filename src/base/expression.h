@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace iosage {
+
+/// A condition such as "operation == 'read' and size <= 100 KiB". docs/explore.md describes the language.
+class Expression {
+public:
+    struct Variable {
+        std::string_view name;
+        bool is_text = false;
+    };
+    /// A truth is 0 or 1. An unknown number is NaN, and fails every comparison.
+    struct Value {
+        double number = 0;
+        std::string_view text;
+    };
+
+    /// Throws a usage Error under `subject` that points at the fault.
+    Expression(std::string_view text, std::span<const Variable> variables, std::string_view subject);
+
+    /// `values` are in the order of the variables. Only those that it uses need be set.
+    [[nodiscard]] bool holds(std::span<const Value> values) const;
+    [[nodiscard]] bool uses(std::size_t variable) const { return (used_ >> variable & 1U) != 0; }
+    [[nodiscard]] const std::string& text() const { return text_; }
+
+private:
+    friend class ExpressionParser;
+
+    enum class Kind {
+        number, text, variable, add, subtract, multiply, divide, less, at_most, equal, unequal, matches, both, either, negation, absolute, least, greatest,
+    };
+    struct Term {
+        Kind kind = Kind::number;
+        bool is_text = false;
+        double number = 0;
+        std::string text;
+        /// Indices of terms; for a variable, `left` is its number.
+        std::size_t left = 0;
+        std::size_t right = 0;
+    };
+
+    [[nodiscard]] Value evaluate(std::size_t index, std::span<const Value> values) const;
+
+    std::string text_;
+    /// The whole is the last.
+    std::vector<Term> terms_;
+    std::uint64_t used_ = 0;
+};
+
+} // namespace iosage

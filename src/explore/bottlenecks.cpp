@@ -1,0 +1,203 @@
+#include "explore/bottlenecks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/statistics.h"
+#include "explore/measure.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::size_t most_places = 3;
+constexpr std::size_t most_findings = 100;
+
+/// A rule's calls in all the families where it holds.
+struct Suspect {
+    const Rule* rule = nullptr;
+    std::string call;
+    CellList cells;
+    double lost = 0;
+};
+
+/// A step up if few calls take much of the time.
+Severity level_of(std::optional<double> share_of_run, std::optional<double> angle) {
+    int level = static_cast<int>(Severity::low);
+    for (const double edge : {0.02, 0.05, 0.1, 0.25}) {
+        level += share_of_run >= edge ? 1 : 0;
+    }
+    level += angle && level_of_angle(*angle) >= Severity::very_high ? 1 : 0;
+    return std::min(static_cast<Severity>(level), Severity::critical);
+}
+
+class Inquiry {
+public:
+    Inquiry(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards)
+        : aggregate_(aggregate), cells_(cells), book_(book), cards_(cards), families_(make_dimension(aggregate, "family")),
+          calls_(make_dimension(aggregate, "call")), whole_(total_of(aggregate, cells)) {
+        for (auto& [family, part] : split_by(aggregate, families_, cells)) {
+            family_totals_[family] = total_of(aggregate, part);
+        }
+        blame_.owners.assign(aggregate.cells.size(), Blame::nobody);
+        blame_.lost.assign(aggregate.cells.size(), 0);
+    }
+
+    Blame run() {
+        std::vector<Suspect> suspects;
+        for (const Rule& rule : book_.rules) {
+            CellList picked = rule.calls.select(aggregate_, cells_);
+            if (!rule.per_call) {
+                suspect(suspects, rule, "", picked);
+                continue;
+            }
+            for (const auto& [call, part] : split_by(aggregate_, calls_, picked)) {
+                suspect(suspects, rule, calls_.name_of(call), part);
+            }
+        }
+        std::stable_sort(suspects.begin(), suspects.end(), [](const Suspect& a, const Suspect& b) { return a.lost > b.lost; });
+        suspects.resize(std::min(suspects.size(), most_findings));
+        for (Suspect& one : suspects) {
+            charge(one);
+        }
+        return std::move(blame_);
+    }
+
+private:
+    [[nodiscard]] double beyond_reference(const Cell& cell) const {
+        return std::max(0.0, to_seconds(cell.time) - share_of(static_cast<double>(cell.bytes), book_.reference_bandwidth));
+    }
+
+    /// Before `lost_in` scales it, for a rule that loses only the excess.
+    [[nodiscard]] double cost_of(const Rule& rule, const Cell& cell) const { return rule.loses_excess ? to_seconds(cell.time) : beyond_reference(cell); }
+
+    /// The slowest thread's cost, and what of it is lost.
+    [[nodiscard]] std::pair<double, double> lost_in(const Rule& rule, const CellList& cells) const {
+        SlowestThread slowest;
+        double sum = 0;
+        for (const std::uint32_t index : cells) {
+            const double cost = cost_of(rule, aggregate_.cells[index]);
+            slowest.add(aggregate_, aggregate_.cells[index].thread, cost);
+            sum += cost;
+        }
+        return {slowest.value(), slowest.value() - (rule.loses_excess ? sum / static_cast<double>(aggregate_.processes) : 0)};
+    }
+
+    [[nodiscard]] RuleFacts facts_of(const CellList& cells, const Totals& all, const std::string& call) const {
+        return {total_of(aggregate_, cells), all, busiest_bytes(aggregate_, cells), static_cast<double>(aggregate_.processes), aggregate_.runtime_seconds, call};
+    }
+
+    void suspect(std::vector<Suspect>& suspects, const Rule& rule, const std::string& call, const CellList& picked) const {
+        // No part of these calls can lose more than all of them.
+        if (!book_.is_worth_reporting(lost_in(rule, picked).first, aggregate_.runtime_seconds)) {
+            return;
+        }
+        std::vector<bool> holds(families_.subject_count);
+        for (const auto& [family, part] : split_by(aggregate_, families_, picked)) {
+            holds[family] = rule.holds(facts_of(part, family_totals_.at(family), call));
+        }
+        Suspect one{&rule, call, picked};
+        std::erase_if(one.cells, [&](std::uint32_t index) { return !holds[families_.subject_of(aggregate_.cells[index])]; });
+        one.lost = lost_in(rule, one.cells).second;
+        if (book_.is_worth_reporting(one.lost, aggregate_.runtime_seconds)) {
+            suspects.push_back(std::move(one));
+        }
+    }
+
+    [[nodiscard]] RuleFacts facts_of(const Suspect& one) const {
+        std::vector<bool> is_among(families_.subject_count);
+        for (const std::uint32_t index : one.cells) {
+            is_among[families_.subject_of(aggregate_.cells[index])] = true;
+        }
+        CellList all = cells_;
+        std::erase_if(all, [&](std::uint32_t index) { return !is_among[families_.subject_of(aggregate_.cells[index])]; });
+        return facts_of(one.cells, total_of(aggregate_, all), one.call);
+    }
+
+    [[nodiscard]] Reason reason_of(const Rule& rule, const RuleFacts& facts) const {
+        const Card* card = find_card(cards_, rule.pattern);
+        return {rule.id, fill_in(rule.text, facts), rule.pattern, card == nullptr ? "" : card->change};
+    }
+
+    [[nodiscard]] std::vector<Place> places_of(const Dimension& dimension, const CellList& cells, double seconds) const {
+        std::vector<std::pair<double, std::uint32_t>> parts;
+        for (const auto& [subject, part] : split_by(aggregate_, dimension, cells)) {
+            double sum = 0;
+            for (const std::uint32_t index : part) {
+                sum += to_seconds(aggregate_.cells[index].time);
+            }
+            parts.emplace_back(-sum, subject);
+        }
+        std::sort(parts.begin(), parts.end());
+        std::vector<Place> places;
+        for (const auto& [negative_sum, subject] : std::span(parts).first(std::min(parts.size(), most_places))) {
+            places.push_back({dimension.name_of(subject), share_of(-negative_sum, seconds)});
+        }
+        return places;
+    }
+
+    void charge(Suspect& one) {
+        std::map<std::uint16_t, double> seconds_by_owner;
+        double seconds = 0;
+        for (const std::uint32_t index : one.cells) {
+            seconds_by_owner[blame_.owners[index]] += to_seconds(aggregate_.cells[index].time);
+            seconds += to_seconds(aggregate_.cells[index].time);
+        }
+        for (const auto& [owner, taken] : seconds_by_owner) {
+            if (owner != Blame::nobody && taken >= blame_.findings[owner].totals.seconds() / 3 && taken >= seconds / 3) {
+                blame_.findings[owner].reasons.push_back(reason_of(*one.rule, facts_of(one)));
+            }
+        }
+        std::erase_if(one.cells, [&](std::uint32_t index) { return blame_.owners[index] != Blame::nobody; });
+        const auto [cost, lost] = lost_in(*one.rule, one.cells);
+        if (seconds_by_owner[Blame::nobody] < seconds / 2 || !book_.is_worth_reporting(lost, aggregate_.runtime_seconds)) {
+            return;
+        }
+        for (const std::uint32_t index : one.cells) {
+            blame_.owners[index] = static_cast<std::uint16_t>(blame_.findings.size());
+            blame_.lost[index] = cost_of(*one.rule, aggregate_.cells[index]) * lost / cost;
+        }
+        blame_.findings.push_back(describe(one, lost));
+    }
+
+    [[nodiscard]] Bottleneck describe(const Suspect& one, double lost) const {
+        const RuleFacts facts = facts_of(one);
+        const double run = aggregate_.runtime_seconds.value_or(0);
+        Bottleneck finding;
+        finding.id = one.call.empty() ? one.rule->id : one.rule->id + ':' + one.call;
+        finding.title = fill_in(one.rule->title, facts);
+        finding.lost_seconds = lost;
+        finding.share_of_run = run > 0 ? std::optional(lost / run) : std::nullopt;
+        finding.totals = facts.picked;
+        finding.angle = angle_of(share_of(share_of(facts.picked.calls(), whole_.calls()), share_of(facts.picked.seconds(), whole_.seconds())));
+        finding.level = level_of(finding.share_of_run, finding.angle);
+        finding.reasons = {reason_of(*one.rule, facts)};
+        finding.files = places_of(families_, one.cells, facts.picked.seconds());
+        finding.processes = places_of(make_dimension(aggregate_, "process"), one.cells, facts.picked.seconds());
+        finding.when = describe_when(phases_of(aggregate_, one.cells), run);
+        return finding;
+    }
+
+    const Aggregate& aggregate_;
+    const CellList& cells_;
+    const RuleBook& book_;
+    const std::vector<Card>& cards_;
+    Dimension families_;
+    Dimension calls_;
+    Totals whole_;
+    std::map<std::uint32_t, Totals> family_totals_;
+    Blame blame_;
+};
+
+} // namespace
+
+Severity level_of_angle(double degrees) {
+    const double steps = std::clamp(std::ceil(degrees / 10) - 1, 0.0, 7.0);
+    return static_cast<Severity>(static_cast<int>(Severity::critical) - static_cast<int>(steps));
+}
+
+Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards) {
+    return Inquiry(aggregate, cells, book, cards).run();
+}
+
+} // namespace iosage

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "explore/rule_book.h"
+
+namespace iosage {
+
+/// The causes of lost time, and whose each cell is.
+struct Blame {
+    static constexpr std::uint16_t nobody = UINT16_MAX;
+
+    std::vector<Bottleneck> findings;
+    /// By cell: an index into `findings`, and the seconds lost there.
+    std::vector<std::uint16_t> owners;
+    std::vector<double> lost;
+};
+
+/// Tries each rule on each family of files. A call belongs to one finding at most: a rule whose calls a costlier
+/// one has taken becomes a further reason of that one.
+Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards);
+
+/// WisIO's level for an angle.
+Severity level_of_angle(double degrees);
+
+} // namespace iosage

@@ -1,0 +1,116 @@
+#include "explore/dimension.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <memory>
+#include <unordered_map>
+
+#include "base/id_index.h"
+#include "base/text.h"
+#include "model/file_family.h"
+
+namespace iosage {
+namespace {
+
+/// Subjects that gather the entries of a table: files, threads or calls.
+struct Gathering {
+    std::vector<std::uint32_t> subject_of;
+    std::vector<std::string> names;
+};
+
+template <class NameOf> Gathering gather_by_name(std::size_t entries, NameOf name_of_entry) {
+    Gathering gathering;
+    std::unordered_map<std::string, std::uint32_t> numbers;
+    for (std::size_t entry = 0; entry < entries; ++entry) {
+        const auto [found, is_new] = numbers.try_emplace(std::string(name_of_entry(entry)), static_cast<std::uint32_t>(numbers.size()));
+        if (is_new) {
+            gathering.names.push_back(found->first.empty() ? "(unknown)" : found->first);
+        }
+        gathering.subject_of.push_back(found->second);
+    }
+    return gathering;
+}
+
+std::string_view shown_path(const std::string& path) {
+    return path.empty() ? unnamed_file : std::string_view(path);
+}
+
+Gathering gather_families(const std::vector<std::string>& files) {
+    constexpr std::uint64_t system_key = 1;
+    constexpr std::uint64_t software_key = 2;
+    Gathering gathering;
+    IdIndex index;
+    std::vector<std::vector<std::string_view>> members;
+    for (const std::string& file : files) {
+        const std::string_view path = shown_path(file);
+        const std::uint64_t by_name = is_anonymised(path) ? folder_key(path) : family_key(path);
+        const std::uint64_t by_role = is_system_file(path) ? system_key : software_key;
+        gathering.subject_of.push_back(index.insert(is_system_file(path) || is_software(path) ? by_role : by_name));
+        members.resize(index.size());
+        members[gathering.subject_of.back()].push_back(path);
+    }
+    for (std::uint32_t family = 0; family < members.size(); ++family) {
+        if (index.find(system_key) == family) {
+            gathering.names.emplace_back("(system files in /proc, /sys and /dev)");
+        } else {
+            gathering.names.push_back(index.find(software_key) == family ? "(program modules and libraries)" : common_pattern(members[family]));
+        }
+    }
+    return gathering;
+}
+
+template <class EntryOf> Dimension dimension_from(std::string_view name, Gathering gathering, EntryOf entry_of) {
+    const auto kept = std::make_shared<const Gathering>(std::move(gathering));
+    return {std::string(name), kept->names.size(), [kept, entry_of](const Cell& cell) { return kept->subject_of[entry_of(cell)]; },
+            [kept](std::uint32_t subject) { return kept->names[subject]; }};
+}
+
+Dimension time_dimension(const Aggregate& aggregate) {
+    std::uint32_t bins = 0;
+    for (const Cell& cell : aggregate.cells) {
+        bins = std::max(bins, cell.bin + 1);
+    }
+    const double width = to_seconds(aggregate.bin_width);
+    const int decimals = aggregate.bin_width % nanoseconds_per_second == 0 ? 0 : std::max(2, 2 - static_cast<int>(std::ceil(std::log10(width))));
+    return {"time", bins, [](const Cell& cell) { return cell.bin; },
+            [=](std::uint32_t bin) { return fmt::format("{:.{}f} to {:.{}f} s", bin * width, decimals, (bin + 1) * width, decimals); }};
+}
+
+} // namespace
+
+Dimension make_dimension(const Aggregate& aggregate, std::string_view name) {
+    const Catalogue::Entries& names = aggregate.names;
+    const auto by_file = [](const Cell& cell) { return cell.file; };
+    const auto by_thread = [](const Cell& cell) { return cell.thread; };
+    const auto by_call = [](const Cell& cell) { return cell.kind.call(); };
+    const auto process_of = [&names](std::size_t thread) -> const Process& { return names.processes[names.threads[thread].process]; };
+    if (name == "file") {
+        return {"file", names.files.size(), by_file, [&names](std::uint32_t file) { return std::string(shown_path(names.files[file])); }};
+    }
+    if (name == "process") {
+        return {"process", names.processes.size(), [&names](const Cell& cell) { return names.threads[cell.thread].process; },
+                [&names](std::uint32_t process) { return name_of(names.processes[process]); }};
+    }
+    if (name == "thread") {
+        return {"thread", names.threads.size(), by_thread,
+                [&names, process_of](std::uint32_t thread) { return fmt::format("{} thread {}", name_of(process_of(thread)), names.threads[thread].id); }};
+    }
+    if (name == "time") {
+        return time_dimension(aggregate);
+    }
+    if (name == "family") {
+        return dimension_from(name, gather_families(names.files), by_file);
+    }
+    if (name == "folder") {
+        return dimension_from(name, gather_by_name(names.files.size(), [&](std::size_t file) { return folder_of_path(names.files[file]); }), by_file);
+    }
+    if (name == "node" || name == "application") {
+        const auto field = name == "node" ? &Process::node : &Process::application;
+        return dimension_from(name, gather_by_name(names.threads.size(), [&](std::size_t thread) { return process_of(thread).*field; }), by_thread);
+    }
+    const auto name_of_call = [&](std::size_t call) { return name == "layer" ? name_of(names.calls[call].layer) : std::string_view(names.calls[call].name); };
+    return dimension_from(name, gather_by_name(names.calls.size(), name_of_call), by_call);
+}
+
+} // namespace iosage

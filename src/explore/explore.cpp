@@ -1,0 +1,204 @@
+#include "explore/explore.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "base/glob.h"
+#include "base/text.h"
+#include "explore/charts.h"
+#include "explore/measure.h"
+
+namespace iosage {
+namespace {
+
+template <class Test> CellList cells_where(const Aggregate& aggregate, Test test) {
+    CellList cells;
+    for (std::uint32_t index = 0; index < aggregate.cells.size(); ++index) {
+        if (test(aggregate.cells[index])) {
+            cells.push_back(index);
+        }
+    }
+    return cells;
+}
+
+EventLayer layer_of(const Aggregate& aggregate, const Cell& cell) {
+    return aggregate.names.calls[cell.kind.call()].layer;
+}
+
+Dimension group_dimension(const Aggregate& aggregate, const Grouping& grouping) {
+    const auto rest = static_cast<std::uint32_t>(grouping.groups.size());
+    const auto groups = std::make_shared<std::vector<std::uint32_t>>(aggregate.cells.size(), rest);
+    const CellList all = cells_where(aggregate, [](const Cell& /*any*/) { return true; });
+    for (std::uint32_t group = rest; group-- > 0;) {
+        for (const std::uint32_t index : grouping.groups[group].second.select(aggregate, all)) {
+            (*groups)[index] = group;
+        }
+    }
+    return {grouping.name, rest + std::size_t{1},
+            [groups, first = aggregate.cells.data()](const Cell& cell) { return (*groups)[static_cast<std::size_t>(&cell - first)]; },
+            [&grouping, rest](std::uint32_t group) { return group == rest ? "(other)" : grouping.groups[group].first; }};
+}
+
+Error no_times_error(const Aggregate& aggregate) {
+    return {ErrorKind::usage, aggregate.source, "it has counters but no events, so nothing can be asked by time",
+            "leave time out; DXT_ENABLE_IO_TRACE=1 makes Darshan record events"};
+}
+
+Dimension dimension_named(const Aggregate& aggregate, const RuleBook& book, const std::string& name) {
+    std::vector<std::string> known(dimension_names.begin(), dimension_names.end());
+    if (name == "time" && aggregate.bin_width == 0) {
+        throw no_times_error(aggregate);
+    }
+    if (std::count(known.begin(), known.end(), name) > 0) {
+        return make_dimension(aggregate, name);
+    }
+    for (const Grouping& grouping : book.groupings) {
+        if (grouping.name == name) {
+            return group_dimension(aggregate, grouping);
+        }
+        known.push_back(grouping.name);
+    }
+    throw usage_error(fmt::format("there is no view \"{}\"", name), "use one of " + join(known, ", "));
+}
+
+/// By its name or a pattern; a file also by its last part, a process by its number, a period by a second within it.
+std::vector<bool> subjects_matching(const Aggregate& aggregate, const Dimension& dimension, const std::string& wanted) {
+    const auto number = parse_real(wanted);
+    std::vector<bool> chosen(dimension.subject_count);
+    for (std::uint32_t subject = 0; subject < chosen.size(); ++subject) {
+        const std::string name = dimension.name_of(subject);
+        const bool by_number = dimension.name == "time" ? number && std::floor(*number / to_seconds(aggregate.bin_width)) == subject
+                                                        : dimension.name == "process" && name.ends_with(' ' + wanted);
+        chosen[subject] = name == wanted || base_name(name) == wanted || by_number || path_matches(wanted, name);
+    }
+    if (std::count(chosen.begin(), chosen.end(), true) == 0) {
+        throw Error(ErrorKind::not_found, aggregate.source, fmt::format("it has no {} \"{}\"", dimension.name, wanted),
+                    fmt::format("--view {} lists them", dimension.name));
+    }
+    return chosen;
+}
+
+/// The cells of every layer that the query's filters leave.
+CellList select(const Aggregate& aggregate, const Query& query, const RuleBook& book, std::vector<std::string>& words) {
+    CellList cells = cells_where(aggregate, [](const Cell& /*any*/) { return true; });
+    for (const auto& [view, wanted] : query.within) {
+        const Dimension dimension = dimension_named(aggregate, book, view);
+        const std::vector<bool> chosen = subjects_matching(aggregate, dimension, wanted);
+        std::erase_if(cells, [&](std::uint32_t index) { return !chosen[dimension.subject_of(aggregate.cells[index])]; });
+        words.push_back(fmt::format("{} {}", view, wanted));
+    }
+    for (const CallFilter& filter : query.filters) {
+        if (filter.asks_for_time() && aggregate.bin_width == 0) {
+            throw no_times_error(aggregate);
+        }
+        cells = filter.select(aggregate, cells);
+        words.push_back(filter.text());
+    }
+    return cells;
+}
+
+Workload describe_workload(const Aggregate& aggregate, const CellList& cells) {
+    Workload workload{aggregate.source, aggregate.format, aggregate.program, aggregate.runtime_seconds, aggregate.events,
+                      static_cast<std::size_t>(aggregate.processes)};
+    const std::vector<Process>& processes = aggregate.names.processes;
+    const auto count_named = [&](std::string Process::* field) {
+        std::vector<std::string_view> names;
+        std::transform(processes.begin(), processes.end(), std::back_inserter(names), [&](const Process& process) { return std::string_view(process.*field); });
+        std::erase(names, "");
+        std::sort(names.begin(), names.end());
+        return static_cast<std::size_t>(std::unique(names.begin(), names.end()) - names.begin());
+    };
+    workload.threads = std::max(workload.processes, aggregate.events ? aggregate.names.threads.size() : 0);
+    workload.nodes = count_named(&Process::node);
+    workload.applications = count_named(&Process::application);
+    workload.totals = total_of(aggregate, cells);
+    workload.knows_order = aggregate.knows_order;
+    workload.knows_metadata = aggregate.knows_metadata;
+    workload.overlap = aggregate.overlap;
+    constexpr std::uint32_t nobody = UINT32_MAX;
+    constexpr std::uint32_t several = UINT32_MAX - 1;
+    std::vector<std::uint32_t> users(aggregate.names.files.size(), nobody);
+    for (const std::uint32_t index : cells) {
+        const Cell& cell = aggregate.cells[index];
+        const std::uint32_t process = aggregate.names.threads[cell.thread].process;
+        users[cell.file] = (users[cell.file] == nobody || users[cell.file] == process) && processes[process].id != all_ranks ? process : several;
+        if (const Operation operation = aggregate.names.calls[cell.kind.call()].operation; is_transfer(operation)) {
+            (operation == Operation::read ? workload.read_sizes : workload.write_sizes)[cell.kind.size_bin()] += static_cast<double>(cell.calls);
+        }
+    }
+    workload.shared_files = static_cast<std::size_t>(std::count(users.begin() + 1, users.end(), several));
+    return workload;
+}
+
+std::vector<std::string> views_to_build(const Aggregate& aggregate, const Query& query, const RuleBook& book) {
+    if (!query.views.empty()) {
+        return query.views;
+    }
+    std::vector<std::string> names(dimension_names.begin(), dimension_names.end());
+    std::erase_if(names, [&](const std::string& name) {
+        return (name == "time" && aggregate.bin_width == 0) || (name == "thread" && aggregate.names.threads.size() == aggregate.names.processes.size());
+    });
+    std::transform(book.groupings.begin(), book.groupings.end(), std::back_inserter(names), [](const Grouping& grouping) { return grouping.name; });
+    return names;
+}
+
+std::size_t page_limit(const std::string& view) {
+    if (view == "file") {
+        return 2000;
+    }
+    return view == "process" ? 500 : 100;
+}
+
+} // namespace
+
+Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBook& book, const std::vector<Card>& cards) {
+    std::vector<std::string> words;
+    const CellList of_all_layers = select(aggregate, query, book, words);
+    std::optional<EventLayer> layer = query.layer;
+    const auto is_of = [&](std::uint32_t index, std::optional<EventLayer> wanted) {
+        return wanted ? layer_of(aggregate, aggregate.cells[index]) == wanted : is_storage(layer_of(aggregate, aggregate.cells[index]));
+    };
+    // A filter that leaves only calls of a higher layer asks for that layer.
+    if (!layer && !words.empty() && !of_all_layers.empty() && std::none_of(of_all_layers.begin(), of_all_layers.end(), [&](auto index) { return is_of(index, {}); })) {
+        layer = layer_of(aggregate, aggregate.cells[of_all_layers[0]]);
+    }
+    if (layer) {
+        words.push_back(fmt::format("layer {}", name_of(*layer)));
+    }
+    CellList cells;
+    std::copy_if(of_all_layers.begin(), of_all_layers.end(), std::back_inserter(cells), [&](auto index) { return is_of(index, layer); });
+
+    Exploration result{describe_workload(aggregate, cells), join(words, "; ")};
+    result.warnings = aggregate.warnings;
+    result.bin_seconds = aggregate.bin_width > 0 ? std::optional(to_seconds(aggregate.bin_width)) : std::nullopt;
+    const Timeline narrowed = words.empty() ? Timeline() : timeline_of(aggregate, cells);
+    const Timeline& timeline = words.empty() ? aggregate.timeline : narrowed;
+    result.phases = find_phases(timeline);
+    // The rules know what is slow for I/O calls only.
+    const Blame blame = find_bottlenecks(aggregate, layer >= EventLayer::mpi ? CellList() : cells, book, cards);
+    const ViewBasis basis{aggregate, book, blame};
+    for (const std::string& name : views_to_build(aggregate, query, book)) {
+        result.views.push_back(build_view(basis, dimension_named(aggregate, book, name), name == "layer" ? of_all_layers : cells,
+                                          std::min(query.most_subjects, query.for_page ? page_limit(name) : SIZE_MAX)));
+    }
+    if (query.for_page) {
+        result.charts = build_charts(basis, cells, timeline);
+    }
+    result.findings = blame.findings;
+    std::stable_sort(result.findings.begin(), result.findings.end(), [](const auto& a, const auto& b) { return a.lost_seconds > b.lost_seconds; });
+    return result;
+}
+
+CellList cells_of_files(const Aggregate& aggregate, const std::vector<std::string_view>& paths) {
+    const std::vector<std::string>& files = aggregate.names.files;
+    std::vector<bool> is_among(files.size());
+    for (std::size_t file = 0; file < files.size(); ++file) {
+        is_among[file] = std::binary_search(paths.begin(), paths.end(), std::string_view(files[file]));
+    }
+    return cells_where(aggregate, [&](const Cell& cell) { return is_among[cell.file] && is_storage(layer_of(aggregate, cell)); });
+}
+
+} // namespace iosage

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "explore/rule_book.h"
+
+namespace iosage {
+
+/// A question to an aggregate.
+struct Query {
+    /// Without one, POSIX and STDIO together.
+    std::optional<EventLayer> layer;
+    std::vector<CallFilter> filters;
+    /// A view's name and one of its subjects, or a pattern for several.
+    std::vector<std::pair<std::string, std::string>> within;
+    /// Empty for all that the input has.
+    std::vector<std::string> views;
+    std::size_t most_subjects = SIZE_MAX;
+    /// For the HTML report: adds the charts, and bounds the views.
+    bool for_page = false;
+};
+
+/// Throws a usage Error for a view or a subject that the input lacks.
+Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBook& book, const std::vector<Card>& cards);
+
+/// The storage calls on some files, given by their sorted names.
+CellList cells_of_files(const Aggregate& aggregate, const std::vector<std::string_view>& paths);
+
+} // namespace iosage

@@ -1,0 +1,206 @@
+#include "explore/phases.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <span>
+
+#include "base/statistics.h"
+#include "base/units.h"
+
+namespace iosage {
+namespace {
+
+/// A period or a phase with less than this of the typical one's activity is background, such as a log.
+constexpr double background = 0.05;
+/// A pause shorter than this much of the typical one does not end a phase.
+constexpr double short_pause = 0.15;
+/// A process has finished a phase when it has done this much of its own part.
+constexpr double nearly_all = 0.95;
+constexpr std::size_t most_stragglers = 10;
+
+/// From a period up to another.
+struct Stretch {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    double weight = 0;
+};
+
+/// The value such that the greater ones make up half of the sum. Unlike the median, it ignores any number of tiny ones.
+double typical(std::vector<double> values) {
+    std::sort(values.begin(), values.end());
+    double left = std::accumulate(values.begin(), values.end(), 0.0) / 2;
+    for (const double value : values) {
+        left -= value;
+        if (left <= 0) {
+            return value;
+        }
+    }
+    return 0;
+}
+
+/// Bytes and time count alike, so that a storm of metadata calls is a phase too.
+class Scale {
+public:
+    explicit Scale(const Timeline& timeline) {
+        for (const Beat& beat : timeline.beats) {
+            bytes_ += beat.bytes_read + beat.bytes_written;
+            seconds_ += beat.seconds;
+        }
+    }
+    [[nodiscard]] double weigh(const Beat& beat) const { return share_of(beat.bytes_read + beat.bytes_written, bytes_) + share_of(beat.seconds, seconds_); }
+
+private:
+    double bytes_ = 0;
+    double seconds_ = 0;
+};
+
+std::vector<Stretch> find_stretches(const std::vector<double>& activity) {
+    const double least = background * typical(activity);
+    std::vector<Stretch> runs;
+    for (std::size_t bin = 0; bin < activity.size(); ++bin) {
+        if (activity[bin] > least) {
+            Stretch& run = !runs.empty() && runs.back().end == bin ? runs.back() : runs.emplace_back(Stretch{bin});
+            run.end = bin + 1;
+            run.weight += activity[bin];
+        }
+    }
+    std::vector<double> pauses;
+    for (std::size_t index = 1; index < runs.size(); ++index) {
+        pauses.push_back(static_cast<double>(runs[index].begin - runs[index - 1].end));
+    }
+    const double longest_within = std::max(1.0, short_pause * typical(pauses));
+    std::vector<Stretch> stretches;
+    for (const Stretch& run : runs) {
+        if (stretches.empty() || static_cast<double>(run.begin - stretches.back().end) > longest_within) {
+            stretches.push_back({run.begin});
+        }
+        stretches.back().end = run.end;
+        stretches.back().weight += run.weight;
+    }
+    std::vector<double> weights(stretches.size());
+    std::transform(stretches.begin(), stretches.end(), weights.begin(), [](const Stretch& stretch) { return stretch.weight; });
+    std::erase_if(stretches, [least_weight = background * typical(weights)](const Stretch& stretch) { return stretch.weight < least_weight; });
+    return stretches;
+}
+
+/// When each process that took part had nearly finished, in periods. `beats` run up to the next phase.
+std::map<std::uint32_t, double> finishing_times(std::span<const Beat> beats, const Scale& scale) {
+    std::map<std::uint32_t, double> left;
+    for (const Beat& beat : beats) {
+        left[beat.process] += nearly_all * scale.weigh(beat);
+    }
+    std::vector<double> parts;
+    parts.reserve(left.size());
+    for (const auto& [process, weight] : left) {
+        parts.push_back(weight);
+    }
+    std::erase_if(left, [least = background * typical(parts)](const auto& entry) { return entry.second < least; });
+    std::map<std::uint32_t, double> times;
+    for (const Beat& beat : beats) {
+        if (const auto entry = left.find(beat.process); entry != left.end() && entry->second > 0) {
+            entry->second -= scale.weigh(beat);
+            times[beat.process] = beat.bin + 1;
+        }
+    }
+    return times;
+}
+
+/// Adds the phase's stragglers, and lengthens it to the last of them.
+void find_stragglers(const std::map<std::uint32_t, double>& finished, const Timeline& timeline, Stretch& stretch, std::map<std::uint32_t, Straggler>& stragglers) {
+    constexpr std::size_t fewest_processes = 4;
+    std::vector<double> times;
+    times.reserve(finished.size());
+    for (const auto& [process, time] : finished) {
+        times.push_back(time);
+    }
+    const double usual = median(times).value_or(0);
+    const double late_from = usual + std::max(2.0, usual - static_cast<double>(stretch.begin));
+    const auto late = static_cast<std::size_t>(std::count_if(times.begin(), times.end(), [&](double time) { return time >= late_from; }));
+    if (times.size() < fewest_processes || late * 4 > times.size()) {
+        return;
+    }
+    for (const auto& [process, time] : finished) {
+        if (time >= late_from) {
+            Straggler& straggler = stragglers[process];
+            straggler = {timeline.processes[process], straggler.phases + 1, straggler.late_seconds + (time - usual) * timeline.bin_seconds};
+            stretch.end = std::max(stretch.end, static_cast<std::size_t>(time));
+        }
+    }
+}
+
+std::optional<double> find_period(const std::vector<Phase>& phases, double bin_seconds) {
+    std::vector<double> steps;
+    for (std::size_t index = 1; index < phases.size(); ++index) {
+        steps.push_back(phases[index].start - phases[index - 1].start);
+    }
+    const double usual = median(steps).value_or(0);
+    std::vector<double> even = steps;
+    std::erase_if(even, [&](double step) { return std::abs(step - usual) > std::max(0.15 * usual, 1.01 * bin_seconds); });
+    // A job's input and its last output are often out of step.
+    return even.size() >= 2 && even.size() * 3 >= steps.size() * 2 ? mean(even) : std::nullopt;
+}
+
+} // namespace
+
+Phases find_phases(const Timeline& timeline) {
+    const Scale scale(timeline);
+    std::vector<double> activity(timeline.bins);
+    for (const Beat& beat : timeline.beats) {
+        activity[beat.bin] += scale.weigh(beat);
+    }
+    std::vector<Stretch> stretches = find_stretches(activity);
+    const auto beats_in = [&](std::size_t begin, std::size_t end) {
+        const auto first_of = [&](std::size_t bin) {
+            return std::partition_point(timeline.beats.begin(), timeline.beats.end(), [&](const Beat& beat) { return beat.bin < bin; });
+        };
+        return std::span(first_of(begin), first_of(end));
+    };
+    Phases phases;
+    std::map<std::uint32_t, Straggler> stragglers;
+    for (std::size_t index = 0; index < stretches.size(); ++index) {
+        Stretch& stretch = stretches[index];
+        const auto finished = finishing_times(beats_in(stretch.begin, index + 1 < stretches.size() ? stretches[index + 1].begin : timeline.bins), scale);
+        find_stragglers(finished, timeline, stretch, stragglers);
+        Phase phase{static_cast<double>(stretch.begin) * timeline.bin_seconds, static_cast<double>(stretch.end) * timeline.bin_seconds, 0, 0, finished.size()};
+        for (const Beat& beat : beats_in(stretch.begin, stretch.end)) {
+            phase.bytes_read += beat.bytes_read;
+            phase.bytes_written += beat.bytes_written;
+        }
+        phases.list.push_back(phase);
+    }
+    phases.period_seconds = find_period(phases.list, timeline.bin_seconds);
+    for (const auto& [process, straggler] : stragglers) {
+        // Less is lost in the noise of a run.
+        if (straggler.late_seconds >= 0.02 * timeline.bin_seconds * static_cast<double>(timeline.bins)) {
+            phases.stragglers.push_back(straggler);
+        }
+    }
+    std::stable_sort(phases.stragglers.begin(), phases.stragglers.end(), [](const auto& a, const auto& b) { return a.late_seconds > b.late_seconds; });
+    phases.stragglers.resize(std::min(phases.stragglers.size(), most_stragglers));
+    return phases;
+}
+
+std::string describe_when(const Phases& phases, double run_seconds) {
+    if (phases.list.empty()) {
+        return "";
+    }
+    std::vector<double> lengths(phases.list.size());
+    std::transform(phases.list.begin(), phases.list.end(), lengths.begin(), [](const Phase& phase) { return phase.end - phase.start; });
+    const double start = phases.list.front().start;
+    const double end = run_seconds > start ? std::min(phases.list.back().end, run_seconds) : phases.list.back().end;
+    const std::string span = fmt::format("from {} to {}", start > 0 ? format_seconds(start) : "the start", format_seconds(end));
+    if (std::accumulate(lengths.begin(), lengths.end(), 0.0) >= 0.8 * run_seconds) {
+        return "throughout the run";
+    }
+    if (phases.list.size() == 1) {
+        return span;
+    }
+    return fmt::format("in {} phases of about {}{}, {}", phases.list.size(), format_seconds(median(lengths).value_or(0)),
+                       phases.period_seconds ? ", every " + format_seconds(*phases.period_seconds) : "", span);
+}
+
+} // namespace iosage

@@ -1,0 +1,176 @@
+#include "explore/rule_book.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/document.h"
+#include "base/input_file.h"
+#include "base/text.h"
+#include "base/units.h"
+
+namespace iosage {
+namespace {
+
+constexpr std::int64_t format_version = 1;
+
+double ratio(double part, double whole) {
+    return whole > 0 ? part / whole : NAN;
+}
+
+struct Metric {
+    std::string_view name;
+    std::string (*format)(double);
+    double (*measure)(const RuleFacts&);
+};
+
+std::string format_number(double value) {
+    return format_count(value);
+}
+
+constexpr auto metrics = std::to_array<Metric>({
+    {"calls", format_number, [](const RuleFacts& facts) { return facts.picked.calls(); }},
+    {"bytes", format_bytes, [](const RuleFacts& facts) { return facts.picked.bytes(); }},
+    {"seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.seconds(); }},
+    {"slowest_seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.slowest_seconds; }},
+    {"mean_size", format_bytes, [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.calls()); }},
+    {"mean_seconds", format_seconds, [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.picked.calls()); }},
+    {"bandwidth", format_bytes, [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.seconds()); }},
+    {"files", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.files); }},
+    {"processes", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.processes); }},
+    {"busiest_share", format_share, [](const RuleFacts& facts) { return ratio(facts.busiest_bytes, facts.picked.bytes()); }},
+    {"time_share", format_share, [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.all.seconds()); }},
+    {"metadata_share", format_share, [](const RuleFacts& facts) { return ratio(facts.all.metadata.seconds, facts.all.seconds()); }},
+    {"all_reads", format_number, [](const RuleFacts& facts) { return facts.all.reads.calls; }},
+    {"all_writes", format_number, [](const RuleFacts& facts) { return facts.all.writes.calls; }},
+    {"all_bytes", format_bytes, [](const RuleFacts& facts) { return facts.all.bytes(); }},
+    {"job_processes", format_number, [](const RuleFacts& facts) { return facts.job_processes; }},
+    {"run_seconds", format_seconds, [](const RuleFacts& facts) { return facts.run_seconds.value_or(NAN); }},
+});
+
+constexpr auto metric_variables = [] {
+    std::array<Expression::Variable, metrics.size()> variables;
+    std::transform(metrics.begin(), metrics.end(), variables.begin(), [](const Metric& metric) { return Expression::Variable{metric.name}; });
+    return variables;
+}();
+constexpr std::array<Expression::Variable, 2> gate_variables{{{"lost"}, {"share"}}};
+
+/// A fault in a file's condition is the file's, and names its line.
+template <class Parsed, class... Context> Parsed parse_at(const Node& value, const Context&... context) {
+    try {
+        return Parsed(value.text(), context..., "");
+    } catch (const Error& error) {
+        throw error.kind() == ErrorKind::usage ? value.error(error.cause(), error.help()) : error;
+    }
+}
+
+std::string checked_text(const Node& value) {
+    const std::string filled = fill_in(value.text(), {});
+    if (const std::size_t open = filled.find('{'); open != std::string::npos) {
+        std::vector<std::string> names{"call"};
+        std::transform(metrics.begin(), metrics.end(), std::back_inserter(names), [](const Metric& metric) { return std::string(metric.name); });
+        throw value.error(fmt::format("{} is not known", filled.substr(open, filled.find('}', open) - open + 1)), "use one of " + join(names, ", "));
+    }
+    return value.text();
+}
+
+Rule read_rule(const Node& table, const std::vector<Card>& cards) {
+    table.allow_keys({"id", "title", "text", "pattern", "calls", "when", "per_call", "loses_excess"});
+    const std::string pattern = table.text_or("pattern", "");
+    if (!pattern.empty() && find_card(cards, pattern) == nullptr) {
+        throw table.at("pattern").error("there is no such card", "use one of " + join(pattern_names(cards), ", "));
+    }
+    return {table.at("id").text(),
+            checked_text(table.at("title")),
+            table.find("text") == nullptr ? "{calls} calls take {seconds} in all" : checked_text(table.at("text")),
+            pattern,
+            parse_at<CallFilter>(table.at("calls")),
+            table.find("when") == nullptr ? Expression("1", {}, "") : parse_at<Expression>(table.at("when"), metric_variables),
+            table.flag_or("per_call", false),
+            table.flag_or("loses_excess", false)};
+}
+
+Grouping read_grouping(const Node& table) {
+    table.allow_keys({"name", "group"});
+    Grouping grouping{table.at("name").text(), {}};
+    if (std::count(dimension_names.begin(), dimension_names.end(), grouping.name) > 0) {
+        throw table.at("name").error("a built-in view has this name", "choose another");
+    }
+    for (const Node& group : table.at("group").items()) {
+        group.allow_keys({"name", "calls"});
+        grouping.groups.emplace_back(group.at("name").text(), parse_at<CallFilter>(group.at("calls")));
+    }
+    return grouping;
+}
+
+void read_into(RuleBook& book, const Node& root, const std::vector<Card>& cards) {
+    if (const Node* version = root.find("format_version"); version != nullptr && version->integer(1, INT32_MAX) > format_version) {
+        throw version->error("these rules are for a newer IOSage", "upgrade IOSage");
+    }
+    root.allow_keys({"format_version", "reference_bandwidth", "report_if", "without", "rule", "grouping"});
+    if (const Node* bandwidth = root.find("reference_bandwidth")) {
+        book.reference_bandwidth = bandwidth->number(1, 1e15);
+    }
+    if (const Node* gate = root.find("report_if")) {
+        book.report_if = parse_at<Expression>(*gate, gate_variables);
+    }
+    for (const std::string& id : root.texts_or_none("without")) {
+        if (std::erase_if(book.rules, [&](const Rule& rule) { return rule.id == id; }) == 0) {
+            throw root.at("without").error(fmt::format("there is no rule {}", id), "see knowledge/explore-rules.toml for the ids");
+        }
+    }
+    if (const Node* rules = root.find("rule")) {
+        for (const Node& table : rules->items()) {
+            std::erase_if(book.rules, [&](const Rule& rule) { return rule.id == table.at("id").text(); });
+            book.rules.push_back(read_rule(table, cards));
+        }
+    }
+    if (const Node* groupings = root.find("grouping")) {
+        std::transform(groupings->items().begin(), groupings->items().end(), std::back_inserter(book.groupings), read_grouping);
+    }
+}
+
+} // namespace
+
+bool Rule::holds(const RuleFacts& facts) const {
+    std::array<Expression::Value, metrics.size()> values;
+    std::transform(metrics.begin(), metrics.end(), values.begin(), [&](const Metric& metric) { return Expression::Value{metric.measure(facts)}; });
+    return when.holds(values);
+}
+
+bool RuleBook::is_worth_reporting(double lost_seconds, std::optional<double> run_seconds) const {
+    // Without a run time, the seconds alone decide.
+    const std::array<Expression::Value, 2> values{{{lost_seconds}, {run_seconds > 0 ? lost_seconds / run_seconds.value_or(1) : 1}}};
+    return lost_seconds > 0 && (!report_if || report_if->holds(values));
+}
+
+RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths, const std::vector<Card>& cards) {
+    RuleBook book;
+    const KnowledgeFile own = knowledge.find("explore-rules.toml").value_or(KnowledgeFile());
+    read_into(book, parse_toml(own.content, own.source), cards);
+    for (const std::string& path : paths) {
+        read_into(book, parse_toml(read_file(path), path), cards);
+    }
+    return book;
+}
+
+std::string fill_in(std::string_view text, const RuleFacts& facts) {
+    std::string result;
+    for (std::size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{')) {
+        result += text.substr(0, open);
+        const std::string_view field = text.substr(open, std::min(text.find('}', open), text.size()) - open + 1);
+        const std::string_view name = field.substr(1, field.size() - 2);
+        const auto* const metric = std::find_if(metrics.begin(), metrics.end(), [&](const Metric& one) { return one.name == name; });
+        if (metric != metrics.end()) {
+            const double value = metric->measure(facts);
+            result += std::isnan(value) ? "unknown" : metric->format(value);
+        } else {
+            result += name == "call" ? facts.call : field;
+        }
+        text.remove_prefix(open + field.size());
+    }
+    return result.append(text);
+}
+
+} // namespace iosage

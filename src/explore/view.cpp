@@ -1,0 +1,96 @@
+#include "explore/view.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/id_index.h"
+#include "explore/measure.h"
+
+namespace iosage {
+namespace {
+
+/// Enough of a subject to rank it.
+struct Sketch {
+    std::uint32_t subject = 0;
+    double calls = 0;
+    SlowestThread time;
+    SlowestThread lost;
+};
+
+Subject describe(const ViewBasis& basis, const Dimension& dimension, const Sketch& sketch, const CellList& cells) {
+    const Aggregate& aggregate = basis.aggregate;
+    Subject subject{dimension.name_of(sketch.subject), total_of(aggregate, cells)};
+    subject.lost_seconds = sketch.lost.value();
+    std::map<std::uint32_t, double> by_call;
+    std::set<std::uint16_t> owners;
+    for (const std::uint32_t index : cells) {
+        by_call[aggregate.cells[index].kind.call()] += to_seconds(aggregate.cells[index].time);
+        if (basis.blame.lost[index] > 0) {
+            owners.insert(basis.blame.owners[index]);
+        }
+    }
+    const auto costliest = std::max_element(by_call.begin(), by_call.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+    subject.costliest_call = aggregate.names.calls[costliest->first].name;
+    for (const std::uint16_t owner : owners) {
+        subject.findings.push_back(basis.blame.findings[owner].id);
+    }
+    return subject;
+}
+
+} // namespace
+
+View build_view(const ViewBasis& basis, const Dimension& dimension, const CellList& cells, std::size_t most_subjects, std::vector<CellList>* shown_cells) {
+    const Aggregate& aggregate = basis.aggregate;
+    IdIndex index;
+    std::vector<Sketch> sketches;
+    std::vector<std::uint32_t> sketch_of(cells.size());
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+        const Cell& cell = aggregate.cells[cells[at]];
+        const std::uint32_t subject = dimension.subject_of(cell);
+        sketch_of[at] = at > 0 && sketches[sketch_of[at - 1]].subject == subject ? sketch_of[at - 1] : index.insert(subject);
+        sketches.resize(index.size(), {subject});
+        Sketch& sketch = sketches[sketch_of[at]];
+        sketch.calls += static_cast<double>(cell.calls);
+        sketch.time.add(aggregate, cell.thread, to_seconds(cell.time));
+        sketch.lost.add(aggregate, cell.thread, basis.blame.lost[cells[at]]);
+    }
+    double all_calls = 0;
+    double all_time = 0;
+    std::vector<std::uint32_t> order;
+    for (const Sketch& sketch : sketches) {
+        all_calls += sketch.calls;
+        all_time += sketch.time.value();
+        order.push_back(static_cast<std::uint32_t>(order.size()));
+    }
+    const auto rank = [&](std::uint32_t number) { return std::tuple(-sketches[number].lost.value(), -sketches[number].time.value(), sketches[number].subject); };
+    const std::size_t shown = std::min(order.size(), most_subjects);
+    std::partial_sort(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(shown), order.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
+    std::vector<std::size_t> places(order.size(), shown);
+    for (std::size_t place = 0; place < shown; ++place) {
+        places[order[place]] = place;
+    }
+    std::vector<CellList> parts(shown);
+    for (std::size_t at = 0; at < cells.size(); ++at) {
+        if (const std::size_t place = places[sketch_of[at]]; place < shown) {
+            parts[place].push_back(cells[at]);
+        }
+    }
+    View view{dimension.name, sketches.size(), {}};
+    for (std::size_t place = 0; place < shown; ++place) {
+        const Sketch& sketch = sketches[order[place]];
+        Subject& subject = view.subjects.emplace_back(describe(basis, dimension, sketch, parts[place]));
+        if (sketch.time.value() > 0 && all_calls > 0) {
+            const double slope = (sketch.calls / all_calls) / (sketch.time.value() / all_time);
+            subject.slope = slope;
+            subject.angle = angle_of(slope);
+            subject.level = basis.book.is_worth_reporting(subject.lost_seconds, aggregate.runtime_seconds) ? level_of_angle(angle_of(slope)) : Severity::none;
+        }
+    }
+    if (shown_cells != nullptr) {
+        *shown_cells = std::move(parts);
+    }
+    return view;
+}
+
+} // namespace iosage

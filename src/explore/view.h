@@ -1,0 +1,18 @@
+#pragma once
+
+#include "explore/bottlenecks.h"
+
+namespace iosage {
+
+/// What every view is measured against.
+struct ViewBasis {
+    const Aggregate& aggregate;
+    const RuleBook& book;
+    const Blame& blame;
+};
+
+/// `shown_cells`, if given, gets the cells of each subject that is listed.
+View build_view(const ViewBasis& basis, const Dimension& dimension, const CellList& cells, std::size_t most_subjects,
+                std::vector<CellList>* shown_cells = nullptr);
+
+} // namespace iosage

@@ -1,0 +1,77 @@
+#include "formats/darshan/dxt_trace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "formats/darshan/dxt.h"
+
+namespace iosage::darshan {
+namespace {
+
+Nanoseconds to_nanoseconds(double seconds) {
+    return seconds > 0 ? std::llround(std::min(seconds, to_seconds(longest_time)) * nanoseconds_per_second) : 0;
+}
+
+class DxtTrace final : public Trace {
+public:
+    DxtTrace(const InputFile& log, const Profile& profile) : log_(log), profile_(profile) {
+        info_ = {.source = profile.source, .format = "Darshan DXT", .job = profile.job, .has_metadata_calls = false, .warnings = profile.warnings};
+        if (profile.partial.has_any(dxt_modules)) {
+            info_.warnings.emplace_back("Darshan ran out of room for DXT segments, so later calls are missing; raise MODMEM in its configuration");
+        }
+        for (const Module module : {Module::dxt_posix, Module::dxt_mpiio}) {
+            if (profile.present.has(module)) {
+                modules_.push_back(module);
+            }
+        }
+    }
+
+    [[nodiscard]] const TraceInfo& info() const override { return info_; }
+    [[nodiscard]] std::vector<std::string> files() const override { return {log_.name()}; }
+    [[nodiscard]] std::size_t part_count() const override { return modules_.size(); }
+
+    PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
+        const bool is_posix = modules_[part] == Module::dxt_posix;
+        const EventLayer layer = is_posix ? EventLayer::posix : EventLayer::mpiio;
+        const std::array calls{catalogue.add_call(is_posix ? "read" : "MPI_File_read", layer), catalogue.add_call(is_posix ? "write" : "MPI_File_write", layer)};
+        EventBatcher batcher(sink);
+        Event event;
+        const auto on_record = [&](const DxtRecord& record) {
+            const std::uint32_t process = catalogue.add_process(record.host, record.rank);
+            catalogue.set_rank(process, record.rank);
+            catalogue.set_application(process, profile_.job.program());
+            // Darshan follows a file's requests per process, whatever their thread.
+            event.thread = catalogue.add_thread(process, 0);
+            const std::string_view name = profile_.names.find(record.id).value_or("");
+            event.file = catalogue.add_file(name.empty() ? fmt::format("(file id {})", record.id) : std::string(name));
+        };
+        const auto on_segment = [&](const DxtRecord& /*record*/, const DxtSegment& segment) {
+            event.start = to_nanoseconds(segment.start);
+            event.duration = to_nanoseconds(segment.end - segment.start);
+            event.size = std::clamp<std::int64_t>(segment.length, 0, largest_transfer);
+            event.offset = segment.offset < 0 ? unknown_offset : segment.offset;
+            event.call = calls[segment.is_write ? 1 : 0];
+            batcher.add(event);
+        };
+        PartReport report;
+        report.warnings = read_dxt(log_, {modules_[part]}, {on_record, on_segment});
+        batcher.flush();
+        return report;
+    }
+
+private:
+    const InputFile& log_;
+    const Profile& profile_;
+    TraceInfo info_;
+    std::vector<Module> modules_;
+};
+
+} // namespace
+
+std::unique_ptr<Trace> open_dxt_trace(const InputFile& log, const Profile& profile) {
+    return std::make_unique<DxtTrace>(log, profile);
+}
+
+} // namespace iosage::darshan

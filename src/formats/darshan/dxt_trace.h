@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "base/input_file.h"
+#include "model/events.h"
+#include "model/profile.h"
+
+namespace iosage::darshan {
+
+inline constexpr ModuleSet dxt_modules{Module::dxt_posix, Module::dxt_mpiio};
+
+/// A log's DXT segments as events. It points into the log and into its profile, which gives the names.
+std::unique_ptr<Trace> open_dxt_trace(const InputFile& log, const Profile& profile);
+
+} // namespace iosage::darshan

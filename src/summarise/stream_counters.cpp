@@ -1,0 +1,169 @@
+#include "summarise/stream_counters.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace iosage {
+namespace {
+
+/// Darshan too stops at so many different sizes.
+constexpr std::size_t most_common_sizes = 32;
+
+std::size_t index_of(Operation operation) {
+    return static_cast<std::size_t>(operation);
+}
+
+} // namespace
+
+/// Sets counters by name, where the module has them.
+class StreamCounters::RecordWriter {
+public:
+    RecordWriter(Module module, std::span<Word> words, Nanoseconds origin) : layout_(info(module)), words_(words), origin_(origin) {}
+
+    void count(std::string_view name, std::int64_t value, std::size_t offset = 0) { set(name, integer_word(value), offset); }
+    void time(std::string_view name, Nanoseconds value) { set(name, real_word(to_seconds(value)), 0); }
+    void span(std::string_view name, const Span& span) {
+        const bool is_empty = span.first > span.last;
+        time(fmt::format("F_{}_START_TIMESTAMP", name), is_empty ? 0 : span.first - origin_);
+        time(fmt::format("F_{}_END_TIMESTAMP", name), is_empty ? 0 : span.last - origin_);
+    }
+
+private:
+    void set(std::string_view name, Word word, std::size_t offset) {
+        if (const auto place = layout_.word_of(name)) {
+            words_[*place + offset] = word;
+        }
+    }
+
+    const ModuleInfo& layout_;
+    std::span<Word> words_;
+    Nanoseconds origin_;
+};
+
+void StreamCounters::Span::cover(Nanoseconds start, Nanoseconds end) {
+    first = std::min(first, start);
+    last = std::max(last, end);
+}
+
+void StreamCounters::count_size(std::int64_t size, std::int64_t calls) {
+    const auto known = std::find_if(common_sizes_.begin(), common_sizes_.end(), [&](const auto& entry) { return entry.first == size; });
+    if (known != common_sizes_.end()) {
+        known->second += calls;
+    } else if (size > 0 && common_sizes_.size() < most_common_sizes) {
+        common_sizes_.emplace_back(size, calls);
+    }
+}
+
+void StreamCounters::add_transfer(const Event& event, const Placement& placement) {
+    const Operation operation = placement.call->operation;
+    Direction& direction = directions_[operation == Operation::write ? 1 : 0];
+    const std::int64_t size = event.size / std::max(event.count, 1U);
+    direction.calls += event.count;
+    direction.collective_calls += placement.call->is_collective ? event.count : 0;
+    add_up(direction.bytes, event.size);
+    add_up(direction.time, event.duration);
+    direction.sizes[size_bin_of(size)] += event.count;
+    direction.span.cover(event.start, event.start + event.duration);
+    direction.slowest = std::max(direction.slowest, std::pair(event.duration / std::max(event.count, 1U), size));
+    if (placement.offset == unknown_offset) {
+        direction.unplaced += event.count;
+    } else {
+        direction.last_byte = std::max(direction.last_byte, placement.offset + event.size - 1);
+        direction.sequential += placement.is_sequential ? 1 : 0;
+        direction.consecutive += placement.is_consecutive ? 1 : 0;
+    }
+    switches_ += is_transfer(last_transfer_) && last_transfer_ != operation ? 1 : 0;
+    last_transfer_ = operation;
+    count_size(size, event.count);
+}
+
+void StreamCounters::add(const Event& event, const Placement& placement) {
+    const Operation operation = placement.call->operation;
+    // As in Darshan, a failed call is not counted. Its time was spent all the same.
+    if (is_transfer(operation) && !event.failed) {
+        add_transfer(event, placement);
+        return;
+    }
+    calls_[index_of(operation)] += event.failed ? 0 : event.count;
+    // Darshan books syncs and flushes as writing.
+    add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_, event.duration);
+    if (operation == Operation::open || operation == Operation::close) {
+        (operation == Operation::open ? opens_ : closes_).cover(event.start, event.start + event.duration);
+    }
+}
+
+void StreamCounters::merge(const StreamCounters& other) {
+    for (std::size_t side = 0; side < directions_.size(); ++side) {
+        Direction& own = directions_[side];
+        const Direction& added = other.directions_[side];
+        for (const auto field : {&Direction::calls, &Direction::collective_calls, &Direction::bytes, &Direction::sequential, &Direction::consecutive,
+                                 &Direction::unplaced, &Direction::time}) {
+            add_up(own.*field, added.*field);
+        }
+        own.last_byte = std::max(own.last_byte, added.last_byte);
+        own.slowest = std::max(own.slowest, added.slowest);
+        own.span.cover(added.span.first, added.span.last);
+        std::transform(own.sizes.begin(), own.sizes.end(), added.sizes.begin(), own.sizes.begin(), std::plus<>());
+    }
+    std::transform(calls_.begin(), calls_.end(), other.calls_.begin(), calls_.begin(), std::plus<>());
+    switches_ += other.switches_;
+    add_up(metadata_time_, other.metadata_time_);
+    opens_.cover(other.opens_.first, other.opens_.last);
+    closes_.cover(other.closes_.first, other.closes_.last);
+    for (const auto& [size, calls] : other.common_sizes_) {
+        count_size(size, calls);
+    }
+}
+
+void StreamCounters::write_direction(RecordWriter& record, Module module, bool writes) const {
+    const Direction& direction = directions_[writes ? 1 : 0];
+    const std::string verb = writes ? "WRITE" : "READ";
+    const std::string moved = writes ? "WRITTEN" : "READ";
+    record.count(verb + 'S', direction.calls);
+    record.count("INDEP_" + verb + 'S', direction.calls - direction.collective_calls);
+    record.count("COLL_" + verb + 'S', direction.collective_calls);
+    record.count("BYTES_" + moved, direction.bytes);
+    if (direction.unplaced == 0) {
+        record.count("MAX_BYTE_" + moved, direction.last_byte);
+        record.count("SEQ_" + verb + 'S', direction.sequential);
+        record.count("CONSEC_" + verb + 'S', direction.consecutive);
+    }
+    const std::string first_bin = fmt::format("SIZE_{}_{}0_100", verb, module == Module::mpiio ? "AGG_" : "");
+    for (std::size_t bin = 0; bin < size_bin_count; ++bin) {
+        record.count(first_bin, direction.sizes[bin], bin);
+    }
+    record.count("MAX_" + verb + "_TIME_SIZE", direction.slowest.second);
+    record.time("F_MAX_" + verb + "_TIME", direction.slowest.first);
+    record.time("F_" + verb + "_TIME", direction.time);
+    record.span(verb, direction.span);
+}
+
+void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo& trace, Nanoseconds origin) const {
+    RecordWriter record(module, words, origin);
+    write_direction(record, module, false);
+    write_direction(record, module, true);
+    record.time("F_META_TIME", metadata_time_);
+    std::vector<std::pair<std::int64_t, std::int64_t>> common = common_sizes_;
+    std::sort(common.begin(), common.end(), [](const auto& a, const auto& b) { return std::pair(a.second, a.first) > std::pair(b.second, b.first); });
+    common.resize(common_value_count);
+    for (std::size_t place = 0; place < common.size(); ++place) {
+        record.count("ACCESS1_ACCESS", common[place].first, place);
+        record.count("ACCESS1_COUNT", common[place].second, place);
+    }
+    // DXT, the one format without metadata calls, also keeps reads and writes apart.
+    if (!trace.has_metadata_calls) {
+        return;
+    }
+    record.count("RW_SWITCHES", switches_);
+    record.span("OPEN", opens_);
+    record.span("CLOSE", closes_);
+    constexpr std::array<std::pair<std::string_view, Operation>, 9> counters{{{"OPENS", Operation::open}, {"COLL_OPENS", Operation::open}, {"SEEKS", Operation::seek},
+        {"STATS", Operation::stat}, {"MMAPS", Operation::map}, {"FSYNCS", Operation::sync}, {"SYNCS", Operation::sync}, {"FLUSHES", Operation::flush},
+        {"RENAME_SOURCES", Operation::rename}}};
+    for (const auto& [name, operation] : counters) {
+        record.count(name, calls_[index_of(operation)]);
+    }
+}
+
+} // namespace iosage
