@@ -115,7 +115,7 @@ TEST_F(ModelAnswer, SoAreRemovalsOddValuesAndSourceCode) {
     EXPECT_THAT(doubts({"t.py", "True", "False"}), HasSubstr("source code"));
 }
 
-TEST(Secrets, AreAlsoFoundByTheirPlace) {
+TEST(SecretsInCode, AreAlsoFoundByTheirPlace) {
     for (const char* line : {R"(wandb.login(key="hunter22"))", "aws configure set aws_secret_access_key hunter22",
                              R"(get(u, auth=("me", "hunter22")))", "echo hunter22 | kinit jdoe"}) {
         EXPECT_EQ(llm::remove_secrets(line).text, replace_all(line, "hunter22", "<removed>"));
