@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - ccache
   - libdeflate
+  - isa-l
   - zlib
   - bzip2
   - cli11
@@ -23,4 +24,5 @@ dependencies:
   - gtest
   - gmock
   - rapidcheck
+  - simdjson
   - xz

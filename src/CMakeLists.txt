@@ -10,7 +10,7 @@ function(iosage_library name)
 endfunction()
 
 iosage_library(base PRIVATE libdeflate ZLIB::ZLIB BZip2::BZip2 Threads::Threads nlohmann_json::nlohmann_json
-                            tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+                            tomlplusplus::tomlplusplus isal_on_demand ${CMAKE_DL_LIBS})
 iosage_library(model USES base)
 iosage_library(formats USES model)
 iosage_library(ml USES base PRIVATE xgboost_on_demand)
