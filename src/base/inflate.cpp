@@ -2,14 +2,18 @@
 
 #include <bzlib.h>
 #include <fmt/format.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <new>
+#include <optional>
+#include <utility>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/shared_library.h"
 
 namespace iosage {
 
@@ -59,6 +63,66 @@ private:
     z_stream stream_{};
 };
 
+/// ISA-L inflates three times as fast as zlib. It is opened on demand, since most runs meet no gzip file.
+struct Isal {
+    SharedLibrary library{"ISA-L", {IOSAGE_ISAL_LIBRARY, "libisal.so.2"}, "install libisal2 or isa-l"};
+    decltype(&isal_inflate_init) init = IOSAGE_FUNCTION(library, isal_inflate_init);
+    decltype(&isal_read_gzip_header) read_header = IOSAGE_FUNCTION(library, isal_read_gzip_header);
+    decltype(&isal_inflate) inflate = IOSAGE_FUNCTION(library, isal_inflate);
+};
+
+/// Empty where the library is missing, as on a compute node with fewer packages; zlib then does the work.
+const std::optional<Isal>& installed_isal() {
+    static const std::optional<Isal> isal = []() -> std::optional<Isal> {
+        try {
+            return Isal();
+        } catch (const Error&) {
+            return std::nullopt;
+        }
+    }();
+    return isal;
+}
+
+class IsalGzipDecoder final : public InflatingStream::Decoder {
+public:
+    explicit IsalGzipDecoder(const Isal& isal) : isal_(isal) {
+        isal_.init(&state_);
+        state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    }
+
+    State step(std::span<char>& in, std::span<char>& out) override {
+        if (!starts_as_gzip(in)) {
+            return State::failed;
+        }
+        state_.next_in = reinterpret_cast<std::uint8_t*>(in.data());
+        state_.avail_in = static_cast<std::uint32_t>(in.size());
+        state_.next_out = reinterpret_cast<std::uint8_t*>(out.data());
+        state_.avail_out = static_cast<std::uint32_t>(out.size());
+        // Left to isal_inflate, a header that spans two inputs would lose its flags.
+        int code = has_header_ ? ISAL_DECOMP_OK : isal_.read_header(&state_, &header_);
+        has_header_ = code == ISAL_DECOMP_OK;
+        if (has_header_) {
+            code = isal_.inflate(&state_);
+        }
+        in = in.last(state_.avail_in);
+        out = out.last(state_.avail_out);
+        if (code < 0) {
+            return State::failed;
+        }
+        return state_.block_state == ISAL_BLOCK_FINISH ? State::finished : State::running;
+    }
+
+private:
+    /// ISA-L waits for ten bytes before it judges a header, and so takes a short tail of rubbish for a cut.
+    bool starts_as_gzip(std::span<const char> in) { return std::exchange(has_started_, true) || in.front() == '\x1F'; }
+
+    const Isal& isal_;
+    inflate_state state_;
+    isal_gzip_header header_{};
+    bool has_started_ = false;
+    bool has_header_ = false;
+};
+
 class Bzip2Decoder final : public InflatingStream::Decoder {
 public:
     Bzip2Decoder() {
@@ -89,6 +153,11 @@ private:
 std::unique_ptr<InflatingStream::Decoder> make_decoder(Codec codec) {
     if (codec == Codec::bzip2) {
         return std::make_unique<Bzip2Decoder>();
+    }
+    if (codec == Codec::gzip) {
+        if (const std::optional<Isal>& isal = installed_isal()) {
+            return std::make_unique<IsalGzipDecoder>(*isal);
+        }
     }
     return std::make_unique<ZlibDecoder>(codec == Codec::gzip);
 }
