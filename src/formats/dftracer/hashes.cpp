@@ -1,0 +1,55 @@
+#include "formats/dftracer/hashes.h"
+
+#include "formats/dftracer/record_reader.h"
+
+namespace iosage::dftracer {
+
+std::optional<HashKind> defined_hash(const Record& record) {
+    if (record.kind() != RecordKind::metadata || !record.has(Field::label) || !record.has(Field::value)) {
+        return std::nullopt;
+    }
+    const std::string_view name = record[Field::name];
+    if (name == "FH") {
+        return HashKind::file;
+    }
+    if (name == "HH") {
+        return HashKind::host;
+    }
+    return name == "SH" ? std::optional(HashKind::text) : std::nullopt;
+}
+
+std::string_view TraceHashes::meaning(HashKind kind, std::string_view hash) const {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t index = 0; !is_scanned_ && index < files_.names().size(); ++index) {
+        files_.with_file(index, [&](const InputFile& file) { scan(file); });
+    }
+    is_scanned_ = true;
+    const auto& meanings = meanings_[static_cast<std::size_t>(kind)];
+    const auto known = meanings.find(hash);
+    return known == meanings.end() ? hash : known->second;
+}
+
+void TraceHashes::scan(const InputFile& file) const {
+    RecordReader records(file);
+    while (const Record* record = records.next()) {
+        if (const auto kind = defined_hash(*record)) {
+            meanings_[static_cast<std::size_t>(*kind)].try_emplace(std::string((*record)[Field::value]),
+                                                                   (*record)[Field::label]);
+        }
+    }
+}
+
+void FileHashes::define(HashKind kind, const Record& record) {
+    meanings_[static_cast<std::size_t>(kind)].assign({record[Field::value]}, {std::string(record[Field::label])});
+}
+
+std::string FileHashes::text(HashKind kind, const Record& record, Field hashed, Field plain) {
+    return record.has(hashed) ? meaning(kind, record[hashed]).text : std::string(record[plain]);
+}
+
+FileHashes::Meaning& FileHashes::fall_back(HashKind kind, std::string_view hash) {
+    const std::string_view text = fallback_ != nullptr ? fallback_->meaning(kind, hash) : std::string_view();
+    return meanings_[static_cast<std::size_t>(kind)].assign({hash}, {std::string(text)});
+}
+
+} // namespace iosage::dftracer

@@ -1,0 +1,204 @@
+#include "formats/dftracer/part_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "formats/dftracer/call_arguments.h"
+#include "formats/dftracer/numbers.h"
+#include "formats/dftracer/processes.h"
+#include "formats/dftracer/record_reader.h"
+
+namespace iosage::dftracer {
+namespace {
+
+EventLayer layer_of(std::string_view name, std::string_view category) {
+    const std::string lower_category = lower_case(category);
+    for (const EventLayer layer : {EventLayer::posix, EventLayer::stdio, EventLayer::mpiio, EventLayer::hdf5,
+                                   EventLayer::mpi, EventLayer::compute}) {
+        if (lower_category == name_of(layer)) {
+            return layer;
+        }
+    }
+    const std::string lower_name = lower_case(name);
+    return lower_name == "compute" || lower_name.ends_with(".compute") ? EventLayer::compute : EventLayer::region;
+}
+
+class PartReader {
+public:
+    PartReader(const PartSettings& settings, const TraceHashes& hashes, Catalogue& catalogue, const EventSink& sink)
+        : settings_(settings), catalogue_(catalogue), hashes_(&hashes), processes_(catalogue, hashes_), events_(sink) {}
+
+    PartReport read(const InputFile& file) {
+        RecordReader records(file);
+        while (const Record* record = records.next()) {
+            if (!add(*record)) {
+                records.reject();
+            }
+        }
+        events_.flush();
+        PartReport report = records.report();
+        report.is_cut_short = report.is_cut_short || processes_.has_unfinished();
+        if (has_distant_events_) {
+            report.warnings.push_back(fmt::format("{}: events more than a year from the trace's start were skipped; "
+                                                  "check that the files come from one job",
+                                                  file.name()));
+        }
+        if (has_io_ && !has_io_arguments_ && settings_.warns_of_no_arguments) {
+            report.warnings.push_back(fmt::format("{}: {}", file.name(), no_arguments_warning));
+        }
+        return report;
+    }
+
+private:
+    struct KnownCall {
+        std::uint32_t number = 0;
+        const Call* call = nullptr;
+        bool is_tracers_own = false;
+    };
+
+    /// False for a record that makes no sense.
+    bool add(const Record& record) {
+        switch (record.kind()) {
+        case RecordKind::event:
+        case RecordKind::aggregate:
+            return add_event(record);
+        case RecordKind::metadata:
+            add_metadata(record);
+            return true;
+        case RecordKind::counter:
+            return true;
+        case RecordKind::unknown:
+            break;
+        }
+        return false;
+    }
+
+    void add_metadata(const Record& record) {
+        if (const auto kind = defined_hash(record)) {
+            hashes_.define(*kind, record);
+            if (*kind == HashKind::host) {
+                processes_.note_host(record);
+            }
+        } else if (record[Field::name] == "PR") {
+            processes_.note_property(record);
+        }
+    }
+
+    bool add_event(const Record& record) {
+        Event event;
+        if (record[Field::name].empty() || !read_start(record, event) || !read_duration(record, event)) {
+            return false;
+        }
+        const KnownCall& known = call_of(record);
+        if (!read_call_arguments(record, *known.call, event)) {
+            return false;
+        }
+        const std::optional<std::uint32_t> thread = processes_.thread_of(record);
+        if (!thread) {
+            return false;
+        }
+        event.thread = *thread;
+        event.call = known.number;
+        event.file = file_of(record);
+        if (known.is_tracers_own) {
+            note_start_or_end(record, *thread);
+        } else if (!has_io_arguments_ && is_storage(known.call->layer) && known.call->operation != Operation::none) {
+            has_io_ = true;
+            has_io_arguments_ =
+                event.file != Catalogue::no_file || record.has(Field::result) || record.has(Field::result_sum);
+        }
+        events_.add(event);
+        return true;
+    }
+
+    bool read_start(const Record& record, Event& event) {
+        const std::optional<Nanoseconds> time = read_number(record[Field::time], settings_.unit);
+        if (!time) {
+            return false;
+        }
+        if (__builtin_sub_overflow(*time, settings_.origin, &event.start) || event.start < -longest_time ||
+            event.start > longest_time) {
+            has_distant_events_ = true;
+            return false;
+        }
+        return true;
+    }
+
+    bool read_duration(const Record& record, Event& event) const {
+        const std::optional<Nanoseconds> duration = record.kind() == RecordKind::aggregate
+                                                        ? read_aggregate(record, event)
+                                                        : read_number(record[Field::duration], settings_.unit);
+        // A clock that is set back during a call makes its duration negative.
+        event.duration = std::max<Nanoseconds>(duration.value_or(0), 0);
+        return duration && event.duration <= longest_time;
+    }
+
+    /// Sets the count, and returns the time of all the calls.
+    std::optional<Nanoseconds> read_aggregate(const Record& record, Event& event) const {
+        const std::int64_t calls = record.has(Field::calls) ? read_number(record[Field::calls]).value_or(0) : 1;
+        if (calls < 1 || calls > UINT32_MAX) {
+            return std::nullopt;
+        }
+        event.count = static_cast<std::uint32_t>(calls);
+        if (record.has(Field::duration_sum)) {
+            return read_number(record[Field::duration_sum], settings_.unit);
+        }
+        const Field each = record.has(Field::duration_each) ? Field::duration_each : Field::duration;
+        return record.has(each) ? read_number(record[each], settings_.unit * calls) : 0;
+    }
+
+    const KnownCall& call_of(const Record& record) {
+        const std::string_view name = record[Field::name];
+        const std::string_view category = record[Field::category];
+        if (const KnownCall* known = calls_.find({name, category})) {
+            return *known;
+        }
+        const std::uint32_t number = catalogue_.add_call(name, layer_of(name, category));
+        return calls_.assign({name, category}, {number, &catalogue_.call(number), is_tracer_category(category)});
+    }
+
+    /// Where openat names two files, the other one is the folder that it starts from.
+    std::uint32_t file_of(const Record& record) {
+        if (record.has(Field::path_hash) || record.has(Field::file_hash)) {
+            const Field field = record.has(Field::path_hash) ? Field::path_hash : Field::file_hash;
+            FileHashes::Meaning& path = hashes_.meaning(HashKind::file, record[field]);
+            return path.number ? *path.number : path.number.emplace(catalogue_.add_file(path.text));
+        }
+        const std::string_view path = record[record.has(Field::path_name) ? Field::path_name : Field::file_name];
+        if (path.empty()) {
+            return Catalogue::no_file;
+        }
+        const std::uint32_t* known = named_files_.find({path});
+        return known != nullptr ? *known : named_files_.assign({path}, catalogue_.add_file(path));
+    }
+
+    void note_start_or_end(const Record& record, std::uint32_t thread) {
+        if (record[Field::name] == "start") {
+            processes_.note_start(record, thread);
+        } else if (record[Field::name] == "end") {
+            processes_.note_end(thread);
+        }
+    }
+
+    PartSettings settings_;
+    Catalogue& catalogue_;
+    FileHashes hashes_;
+    Processes processes_;
+    EventBatcher events_;
+    TextMap<KnownCall, 2> calls_;
+    TextMap<std::uint32_t> named_files_;
+    bool has_distant_events_ = false;
+    bool has_io_ = false;
+    bool has_io_arguments_ = false;
+};
+
+} // namespace
+
+PartReport read_events(const InputFile& file, const PartSettings& settings, const TraceHashes& hashes,
+                       Catalogue& catalogue, const EventSink& sink) {
+    return PartReader(settings, hashes, catalogue, sink).read(file);
+}
+
+} // namespace iosage::dftracer
