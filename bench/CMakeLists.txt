@@ -3,3 +3,10 @@ target_link_libraries(inflate_floor PRIVATE iosage_formats libdeflate)
 
 add_executable(make_dxt_log make_dxt_log.cpp)
 target_link_libraries(make_dxt_log PRIVATE iosage_builders)
+
+add_executable(make_trace make_trace.cpp)
+target_link_libraries(make_trace PRIVATE iosage_base libdeflate)
+
+find_package(simdjson REQUIRED)
+add_executable(trace_floor trace_floor.cpp)
+target_link_libraries(trace_floor PRIVATE iosage_base simdjson::simdjson)
