@@ -1,0 +1,33 @@
+#include "formats/recorder/damage.h"
+
+#include <fmt/format.h>
+
+namespace iosage::recorder {
+namespace {
+
+constexpr std::string_view copy_again =
+    "copy the whole trace again; if the original is no better, the job ended before MPI_Finalize or its disk was full";
+
+} // namespace
+
+Error damaged(std::string_view name, std::string_view cause) {
+    return {ErrorKind::invalid, name, fmt::format("the trace is damaged: {}", cause), copy_again};
+}
+
+Error cut_short(std::string_view name, std::string_view what) {
+    return {ErrorKind::truncated, name, fmt::format("the file ends within {}", what), copy_again};
+}
+
+Error missing(std::string_view trace, std::string_view what) {
+    return {ErrorKind::truncated, trace, fmt::format("{} is missing", what), copy_again};
+}
+
+PartReport report_on(std::string part, const std::optional<Error>& damage) {
+    PartReport report{.is_cut_short = damage.has_value(), .name = std::move(part)};
+    if (damage) {
+        report.warnings.push_back(fmt::format("{}; {}", damage->what(), damage->help()));
+    }
+    return report;
+}
+
+} // namespace iosage::recorder

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+#include "model/events.h"
+
+namespace iosage::recorder {
+
+Error damaged(std::string_view name, std::string_view cause);
+/// `what` is the thing that the file ends within.
+Error cut_short(std::string_view name, std::string_view what);
+Error missing(std::string_view trace, std::string_view what);
+
+/// A part is cut short by its damage, if it has any.
+PartReport report_on(std::string part, const std::optional<Error>& damage);
+
+} // namespace iosage::recorder

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/events.h"
+
+/// The files of a trace's folder, and the ranks that they stand for.
+namespace iosage::recorder {
+
+bool is_folder(const std::string& path);
+/// A regular one, which can be looked into without waiting or using it up.
+bool is_file(const std::string& path);
+std::string path_in(const std::string& folder, std::string_view name);
+
+/// The sorted paths with one of the endings, among the folder's first `entries`.
+std::vector<std::string> files_in(const std::string& folder, std::initializer_list<std::string_view> endings,
+                                  std::size_t entries = SIZE_MAX);
+
+/// 7 for "folder/007.txt".
+std::optional<std::int64_t> rank_of_file(std::string_view path);
+
+/// All of `info`'s ranks, so that each missing one is reported. If very many are missing, only those
+/// `present`, with one warning in `info`.
+std::vector<std::int64_t> ranks_to_read(std::vector<std::int64_t> present, TraceInfo& info);
+
+} // namespace iosage::recorder

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "formats/recorder/name_map.h"
+#include "formats/recorder/offset_patterns.h"
+#include "formats/recorder/signature.h"
+#include "model/events.h"
+
+namespace iosage::recorder {
+
+/// Turns one rank's calls into events. A call that takes its size or its file from the calls within it
+/// comes out after them.
+class RankEvents {
+public:
+    /// A signature with its names looked up, ready for any number of calls.
+    struct Step {
+        Signature signature;
+        Event event;
+        std::size_t stack = 0;
+    };
+
+    RankEvents(std::int64_t rank, const OffsetPatterns& patterns, Catalogue& catalogue, const EventSink& sink);
+
+    /// The functions must all come from one table. The step does not depend on the signature's texts.
+    Step prepare(const Signature& signature);
+    void add(const Step& step, Nanoseconds start, Nanoseconds duration);
+    void finish();
+
+private:
+    /// Of MPI-IO, PnetCDF or netCDF.
+    struct Handle {
+        std::uint32_t file = Catalogue::no_file;
+        std::int64_t displacement = 0;
+        std::int64_t unit_bytes = 1;
+    };
+    struct OuterCall {
+        Step step;
+        bool needs_size = false;
+        bool needs_file = false;
+    };
+    struct Stack {
+        std::uint32_t thread = 0;
+        std::vector<OuterCall> calls;
+    };
+
+    std::uint32_t call_number(const Function& function);
+    std::int32_t handle_number(const Signature& signature);
+    std::size_t stack_number(std::int64_t thread);
+
+    void apply_handle(const Signature& signature, Event& event);
+    static void inform(OuterCall& outer, const Signature& inner, const Event& event);
+    void end_calls(Stack& stack, std::uint8_t depth);
+    void follow_hdf5_files(const Function& function, Event& event);
+
+    Catalogue& catalogue_;
+    EventBatcher batcher_;
+    OffsetPatterns patterns_;
+    std::uint32_t process_;
+    NameMap<std::uint32_t> files_;
+    std::vector<std::optional<std::uint32_t>> calls_;
+    NameMap<std::int32_t> mpi_handles_;
+    std::unordered_map<std::int64_t, std::int32_t> pnetcdf_handles_;
+    std::unordered_map<std::int64_t, std::int32_t> netcdf_handles_;
+    std::vector<Handle> handles_;
+    std::vector<std::uint32_t> open_hdf5_files_;
+    std::unordered_map<std::int64_t, std::size_t> stack_numbers_;
+    std::vector<Stack> stacks_;
+};
+
+} // namespace iosage::recorder
