@@ -25,6 +25,8 @@ inline constexpr std::size_t line_bytes = 1 * MiB;
 inline constexpr std::int64_t lustre_components = 4096;
 inline constexpr std::int64_t lustre_stripes = 1'000'000;
 inline constexpr std::int64_t heatmap_bins = 1'000'000;
+/// What a Recorder grammar may expand to; the timestamps alone would take 8 TB.
+inline constexpr std::uint64_t calls_per_rank = 1'000'000'000'000;
 
 /// Files that are read whole: models, recipes, settings, tables.
 inline constexpr std::size_t document_bytes = 1 * GiB;
