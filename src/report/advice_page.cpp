@@ -9,7 +9,7 @@
 namespace iosage {
 namespace {
 
-void write_if_any(Page& page, std::string_view name, const std::string& text) {
+void write_if_any(Prose& page, std::string_view name, const std::string& text) {
     if (!text.empty()) {
         page.detail(fmt::format("{}: {}", name, text));
     }
@@ -23,7 +23,7 @@ std::string describe_class(const Recommendation& entry) {
     return fmt::format("{}{}{}", meaning, !meaning.empty() && has_effect ? " " : "", has_effect ? entry.effect : "");
 }
 
-void write_places(Page& page, const Recommendation& entry) {
+void write_places(Prose& page, const Recommendation& entry) {
     for (const Edit& edit : entry.edits) {
         for (const jobfiles::LineChange& change : edit.lines) {
             page.difference(fmt::format("{}:{}", edit.file, change.line), change.old_lines, change.new_lines);
@@ -40,7 +40,7 @@ void write_places(Page& page, const Recommendation& entry) {
     }
 }
 
-void write_change(Page& page, const Recommendation& entry) {
+void write_change(Prose& page, const Recommendation& entry) {
     const bool from_model = entry.source == AdviceSource::model;
     page.labelled_item(from_model ? "The language model suggests:" : "Change:", entry.summary);
     write_places(page, entry);
@@ -61,7 +61,7 @@ void write_change(Page& page, const Recommendation& entry) {
 }
 
 /// On one line, as it is only the second thing to try. The JSON has the rest.
-void write_alternative(Page& page, const Recommendation& entry) {
+void write_alternative(Prose& page, const Recommendation& entry) {
     std::vector<std::string> notes;
     for (const Edit& edit : entry.edits) {
         const bool is_named = contains(edit.new_value, edit.key) || edit.new_value.empty();
@@ -130,7 +130,7 @@ std::string describe_call(const Consultation& consultation) {
 
 } // namespace
 
-void write_advice_for(Page& page, const JobReport& report, const Finding& finding) {
+void write_advice_for(Prose& page, const JobReport& report, const Finding& finding) {
     for (const AlreadySet& entry : report.advice.already_set) {
         if (entry.finding == finding.id) {
             page.labelled_item(
@@ -150,7 +150,7 @@ void write_advice_for(Page& page, const JobReport& report, const Finding& findin
     }
 }
 
-void write_consultation(Page& page, const JobReport& report) {
+void write_consultation(Prose& page, const JobReport& report) {
     if (!report.consultation) {
         return;
     }

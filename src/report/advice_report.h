@@ -7,9 +7,9 @@
 namespace iosage {
 
 /// The changes that belong under a finding.
-void write_advice_for(Page& page, const JobReport& report, const Finding& finding);
+void write_advice_for(Prose& page, const JobReport& report, const Finding& finding);
 /// What the language model was asked and what became of its answer, if one was wanted.
-void write_consultation(Page& page, const JobReport& report);
+void write_consultation(Prose& page, const JobReport& report);
 
 /// The fields of a diagnosis from "recommendations" on.
 void write_advice_json(JsonWriter& json, const JobReport& report);

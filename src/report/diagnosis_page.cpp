@@ -52,7 +52,7 @@ std::string describe_ranks(const Behaviour& behaviour) {
     return fmt::format("by {}{}", by_all ? "all " : "", format_count(behaviour.active_ranks, "rank"));
 }
 
-void write_files(Page& page, const Finding& finding) {
+void write_files(Prose& page, const Finding& finding) {
     const std::string ranks = describe_ranks(finding.behaviour);
     for (const NamedFiles& files : finding.files) {
         page.item(describe_files(files) + (finding.files.size() == 1 && !ranks.empty() ? ", " + ranks : ""));
@@ -81,7 +81,7 @@ std::string describe_cost(const Finding& finding, const JobSummary& job) {
                              format_factor(*finding.max_speedup));
 }
 
-void write_finding(Page& page, const JobReport& report, std::size_t index) {
+void write_finding(Prose& page, const JobReport& report, std::size_t index) {
     const std::vector<Finding>& findings = report.diagnosis.findings;
     const Finding& finding = findings[index];
     page.heading(fmt::format("{}. {}", index + 1, finding.title),
@@ -132,7 +132,7 @@ std::string verdict_without_changes(const Diagnosis& diagnosis, std::size_t unju
 
 } // namespace
 
-void write_diagnosis_page(Page& page, const JobReport& report, bool with_source) {
+void write_diagnosis_page(Prose& page, const JobReport& report, bool with_source) {
     const Diagnosis& diagnosis = report.diagnosis;
     page.title(with_source ? diagnosis.job.source : headline(diagnosis.job));
     if (with_source) {

@@ -8,7 +8,7 @@
 
 namespace iosage {
 
-void write_diagnosis_page(Page& page, const JobReport& report, bool with_source);
+void write_diagnosis_page(Prose& page, const JobReport& report, bool with_source);
 void write_diagnosis_json(JsonWriter& json, const JobReport& report);
 void write_diagnosis_csv_header(std::string& out, const std::vector<Card>& cards);
 void write_diagnosis_csv_row(std::string& out, const JobReport& report);

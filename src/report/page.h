@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "report/format.h"
+#include "report/prose.h"
 
 namespace iosage {
 
@@ -17,27 +18,23 @@ struct Table {
 
 /// Lays out a report as plain text or as Markdown. All that it is given stays text: control characters
 /// are escaped, and in Markdown so is anything that would be markup.
-class Page {
+class Page final : public Prose {
 public:
     Page(std::string& out, Format format, TextStyle style)
         : out_(out), markdown_(format == Format::markdown), style_(style) {}
 
-    void title(std::string_view text);
-    /// `aside` stands after the heading, in a quieter style.
-    void heading(std::string_view text, std::string_view aside = {});
-    void paragraph(std::string_view text);
-    /// A line that belongs to the heading above.
-    void item(std::string_view text) { labelled_item({}, text); }
-    void labelled_item(std::string_view label, std::string_view text);
-    /// A line that belongs to the item above.
-    void detail(std::string_view text);
-    void code(std::string_view text);
-    /// Lines that start with - or +, under the place where they stand.
+    using Prose::heading;
+    void title(std::string_view text) override;
+    void heading(std::string_view text, std::string_view aside) override;
+    void paragraph(std::string_view text) override;
+    void labelled_item(std::string_view label, std::string_view text) override;
+    void detail(std::string_view text) override;
+    void code(std::string_view text) override;
     void difference(std::string_view place, const std::vector<std::string>& old_lines,
-                    const std::vector<std::string>& new_lines);
+                    const std::vector<std::string>& new_lines) override;
     void table(const Table& table);
     /// Separates blocks by one empty line.
-    void gap();
+    void gap() override;
 
 private:
     void wrapped(std::string_view label, std::string_view text, std::size_t indent);
