@@ -6,7 +6,7 @@
 namespace iosage {
 
 struct EmbeddedFile {
-    std::string_view path; ///< Relative to knowledge/.
+    std::string_view path; ///< Relative to the folder that was embedded.
     std::string_view content;
 };
 

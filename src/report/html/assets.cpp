@@ -1,0 +1,49 @@
+#include "report/html/assets.h"
+
+#include <fmt/format.h>
+
+#include "llm/sha256.h"
+#include "report/html/encoding.h"
+
+namespace iosage::html {
+namespace {
+
+std::string concatenate(std::string_view folder) {
+    std::string text;
+    for (const EmbeddedFile& file : html_assets()) {
+        if (file.path.starts_with(folder)) {
+            text += '\n';
+            text += file.content;
+        }
+    }
+    return text;
+}
+
+std::string digest_in_base64(std::string_view text) {
+    // The 64 hexadecimal digits are padded to 66: three of them make two in base 64, and the last of those is "=".
+    const std::string hexadecimal = llm::sha256(text) + "00";
+    std::string result;
+    for (std::size_t at = 0; at < hexadecimal.size(); at += 3) {
+        append_base64(result, std::stoul(hexadecimal.substr(at, 3), nullptr, 16), 2);
+    }
+    result.back() = '=';
+    return result;
+}
+
+} // namespace
+
+std::string style_sheet() {
+    return concatenate("styles/");
+}
+
+std::string script() {
+    return concatenate("scripts/") + "\nmain();\n";
+}
+
+std::string security_policy(std::string_view style_sheet, std::string_view script) {
+    return fmt::format("default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'; base-uri 'none'; "
+                       "form-action 'none'; require-trusted-types-for 'script'",
+                       digest_in_base64(style_sheet), digest_in_base64(script));
+}
+
+} // namespace iosage::html

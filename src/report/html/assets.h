@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "base/embedded.h"
+
+namespace iosage {
+
+/// The style sheets and scripts of this folder, sorted by path. The build generates the definition.
+std::span<const EmbeddedFile> html_assets();
+
+namespace html {
+
+std::string style_sheet();
+/// All scripts as one, in one scope.
+std::string script();
+
+/// Allows this style sheet and this script, and nothing else: no other code and no request.
+std::string security_policy(std::string_view style_sheet, std::string_view script);
+
+} // namespace html
+} // namespace iosage

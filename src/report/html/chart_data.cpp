@@ -1,0 +1,102 @@
+#include "report/html/chart_data.h"
+
+#include <algorithm>
+
+#include "report/html/encoding.h"
+
+namespace iosage::html {
+namespace {
+
+std::string label(std::string_view name) {
+    constexpr std::size_t longest_label = 80;
+    return shortened(name, longest_label);
+}
+
+void write_work(JsonWriter& json, std::string_view name, const Work& work, bool is_known = true) {
+    json.key(name);
+    if (is_known) {
+        json.begin_object().field("calls", work.calls).field("bytes", work.bytes);
+        json.field("seconds", work.seconds).end_object();
+    } else {
+        json.null();
+    }
+}
+
+void write_workload(JsonWriter& json, const Workload& workload) {
+    const Totals& totals = workload.totals;
+    json.key("workload").begin_object().field("runtime", workload.runtime_seconds);
+    json.field("slowest", totals.slowest_seconds).field("files", totals.files);
+    json.field("sharedFiles", workload.shared_files);
+    write_work(json, "reads", totals.reads);
+    write_work(json, "writes", totals.writes);
+    write_work(json, "syncs", totals.syncs, workload.knows_metadata);
+    write_work(json, "metadata", totals.metadata, workload.knows_metadata);
+    write_work(json, "random", totals.random, workload.knows_order);
+    json.field("readSizes", std::vector(workload.read_sizes.begin(), workload.read_sizes.end()));
+    json.field("writeSizes", std::vector(workload.write_sizes.begin(), workload.write_sizes.end())).end_object();
+}
+
+void write_overlap(JsonWriter& json, const std::optional<Overlap>& overlap) {
+    json.key("overlap");
+    if (!overlap) {
+        json.null();
+        return;
+    }
+    json.begin_object().field("compute", overlap->compute_seconds).field("io", overlap->io_seconds);
+    json.field("unoverlapped", overlap->unoverlapped_seconds);
+    json.field("slowestUnoverlapped", overlap->slowest_unoverlapped_seconds).end_object();
+}
+
+void write_heat(JsonWriter& json, const HeatGrid& heat) {
+    json.key("heat");
+    if (heat.rows.empty() || heat.bins == 0) {
+        json.null();
+        return;
+    }
+    json.begin_object().field("binSeconds", heat.bin_seconds).field("bins", heat.bins).key("rows").begin_array();
+    for (const std::string& row : heat.rows) {
+        json.value(label(row));
+    }
+    json.end_array().field("read", packed(heat.bytes_read)).field("written", packed(heat.bytes_written));
+    json.field("seconds", heat.seconds.empty() ? std::nullopt : std::optional(packed(heat.seconds))).end_object();
+}
+
+void write_phases(JsonWriter& json, const Phases& phases) {
+    // More than the heatmap has room to tell apart.
+    constexpr std::size_t most_phases = 512;
+    json.key("phases").begin_object().field("count", phases.list.size()).field("period", phases.period_seconds);
+    json.key("list").begin_array();
+    for (const Phase& phase : std::span(phases.list).first(std::min(phases.list.size(), most_phases))) {
+        json.begin_object().field("start", static_cast<float>(phase.start)).field("end", static_cast<float>(phase.end));
+        json.field("read", phase.bytes_read).field("written", phase.bytes_written);
+        json.field("processes", phase.processes).end_object();
+    }
+    json.end_array().key("stragglers").begin_array();
+    for (const Straggler& straggler : phases.stragglers) {
+        json.begin_object().field("name", label(straggler.process)).field("phases", straggler.phases);
+        json.field("late", straggler.late_seconds).end_object();
+    }
+    json.end_array().end_object();
+}
+
+} // namespace
+
+void write_chart_data(JsonWriter& json, const Exploration& exploration) {
+    write_workload(json, exploration.workload);
+    write_overlap(json, exploration.workload.overlap);
+    write_heat(json, exploration.charts.heat);
+    write_phases(json, exploration.phases);
+    json.key("balance").begin_array();
+    for (const BalanceBar& bar : exploration.charts.balance) {
+        json.begin_object().field("name", label(bar.name)).field("seconds", bar.seconds).field("bytes", bar.bytes);
+        json.field("mostSeconds", bar.most_seconds).field("mostBytes", bar.most_bytes).end_object();
+    }
+    json.end_array().key("targets").begin_array();
+    for (const TargetLoad& load : exploration.charts.targets) {
+        json.begin_object().field("target", load.target).field("files", load.files).field("bytes", load.bytes);
+        json.field("seconds", load.seconds).end_object();
+    }
+    json.end_array();
+}
+
+} // namespace iosage::html

@@ -1,0 +1,94 @@
+// The frame of every chart: it follows the window's width, and the pointer or the arrow keys inspect its cells.
+
+/**
+ * `draw(width)` returns the `height`, the `shapes`, and the `area` {x, y, width, height} that `columns` by `rows`
+ * cells fill evenly. `describe(column, row)` returns a cell's tooltip.
+ */
+function chart({ label, columns = 1, rows = 1, draw, describe }) {
+  const cursor = shape("rect", { class: "cursor", visibility: "hidden" });
+  const svg = shape("svg", { "aria-hidden": true });
+  const frame = element("div", { class: "chart", tabindex: 0, role: "application", "aria-label": `${label}. The arrow keys read its values.` }, svg);
+  let area = null;
+  let column = 0;
+  let row = 0;
+
+  function redraw() {
+    const width = frame.clientWidth;
+    if (width === 0 || width === svg.viewBox.baseVal?.width) return;
+    const drawing = draw(width);
+    area = drawing.area;
+    svg.setAttribute("viewBox", `0 0 ${width} ${drawing.height}`);
+    replaceContent(svg, drawing.shapes, cursor);
+  }
+
+  function inspect(wantedColumn, wantedRow) {
+    redraw();
+    column = clamp(wantedColumn, 0, columns - 1);
+    row = clamp(wantedRow, 0, rows - 1);
+    const width = area.width / columns;
+    const height = area.height / rows;
+    fill(cursor, { x: area.x + column * width, y: area.y + row * height, width, height, visibility: "visible" }, []);
+    showTooltip(describe(column, row), cursor.getBoundingClientRect());
+  }
+
+  function leave() {
+    cursor.setAttribute("visibility", "hidden");
+    hideTooltip();
+  }
+
+  function point(event) {
+    redraw();
+    const origin = svg.getBoundingClientRect();
+    const x = (event.clientX - origin.left - area.x) / area.width;
+    const y = (event.clientY - origin.top - area.y) / area.height;
+    if (x < 0 || x >= 1 || y < 0 || y >= 1) leave();
+    else inspect(Math.floor(x * columns), Math.floor(y * rows));
+  }
+
+  function press(event) {
+    const step = event.shiftKey ? 10 : 1;
+    const [across, down] = columns > 1 ? [columns, 0] : [0, rows];
+    const moves = { ArrowLeft: [-step, 0], ArrowRight: [step, 0], ArrowUp: [0, -step], ArrowDown: [0, step], Home: [-across, -down], End: [across, down] };
+    const move = moves[event.key];
+    if (event.key === "Escape") leave();
+    if (!move || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    inspect(column + move[0], row + move[1]);
+  }
+
+  // Drawing changes the frame's height, which the observer must not see within its own call.
+  new ResizeObserver(() => requestAnimationFrame(redraw)).observe(frame);
+  // The first drawing comes as soon as the frame is in the page, so that nothing jumps.
+  queueMicrotask(redraw);
+  return fill(frame, {
+    pointermove: point,
+    pointerdown: point,
+    pointerleave: (event) => event.pointerType === "touch" || leave(),
+    focus: () => frame.matches(":focus-visible") && inspect(column, row),
+    blur: leave,
+    keydown: press,
+    pagescroll: () => cursor.getAttribute("visibility") === "visible" && inspect(column, row),
+  }, []);
+}
+
+/** A tooltip stays with the chart that has the focus, which scrolls into view after it got it. */
+function moveTooltipWithPage() {
+  addEventListener("scroll", () => {
+    hideTooltip();
+    document.activeElement?.dispatchEvent(new Event("pagescroll"));
+  });
+}
+
+/** From entries with a `label` and the `key` that gives their colour. */
+function legend(entries, title) {
+  const entry = ({ key, label }) => element("span", {}, swatch(key), label);
+  return element("p", { class: "legend" }, title && element("span", {}, title), present(entries).map(entry));
+}
+
+function swatch(key) {
+  return element("span", { class: `swatch ${key}` });
+}
+
+function mark(key, x, y, width, height) {
+  return width > 0 && height > 0 && shape("rect", { class: `mark ${key}`, x, y, width, height });
+}
