@@ -24,15 +24,21 @@ iosage_library(report USES app)
 iosage_library(cli USES report PRIVATE CLI11::CLI11)
 target_compile_definitions(iosage_cli PRIVATE IOSAGE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB_RECURSE knowledge_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/knowledge/*)
-add_custom_command(
-    OUTPUT embedded.cpp
-    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/knowledge -DOUTPUT=embedded.cpp
-            -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-    DEPENDS ${knowledge_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-    COMMENT "Embedding knowledge/")
-target_sources(iosage_base PRIVATE embedded.cpp)
-set_source_files_properties(embedded.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+# Defines `function`, declared in `header`, which returns the text files below `folder`.
+function(iosage_embed library folder header function)
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
+    add_custom_command(
+        OUTPUT ${function}.cpp
+        COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DHEADER=${header} -DFUNCTION=${function}
+                -DOUTPUT=${function}.cpp -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+        DEPENDS ${files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+        COMMENT "Embedding ${folder}/")
+    target_sources(iosage_${library} PRIVATE ${function}.cpp)
+    set_source_files_properties(${function}.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+endfunction()
+
+iosage_embed(base knowledge base/embedded.h embedded_files)
+iosage_embed(report src/report/html report/html/assets.h html_assets)
 
 add_executable(iosage cli/main.cpp)
 target_link_libraries(iosage PRIVATE iosage_cli)
