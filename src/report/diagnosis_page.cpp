@@ -90,6 +90,9 @@ void write_finding(Prose& page, const JobReport& report, std::size_t index) {
     for (const Evidence& evidence : finding.evidence) {
         page.item(evidence.text);
     }
+    if (!finding.when.empty()) {
+        page.labelled_item("When:", finding.when);
+    }
     page.labelled_item("Cost:", describe_cost(finding, report.diagnosis.job));
     std::vector<std::size_t> overlapping;
     for (std::size_t other = 0; other < findings.size() && findings[other].worth_changing; ++other) {

@@ -79,7 +79,9 @@ std::string packed(std::span<const double> amounts) {
     std::string result;
     for (const double amount : amounts) {
         const double code =
-            amount > 0 ? std::clamp(std::round((std::log2(amount) - lowest_exponent) * steps_per_doubling), 1.0, highest_code) : 0;
+            amount > 0
+                ? std::clamp(std::round((std::log2(amount) - lowest_exponent) * steps_per_doubling), 1.0, highest_code)
+                : 0;
         append_base64(result, static_cast<std::size_t>(code), 3);
     }
     return result;

@@ -1,0 +1,128 @@
+#include "report/html_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/diagnosis_report.h"
+#include "report/html/assets.h"
+#include "report/html/bottlenecks.h"
+#include "report/html/encoding.h"
+#include "report/html/html_prose.h"
+#include "report/html/page_data.h"
+
+namespace iosage {
+namespace {
+
+using html::escaped;
+using html::HtmlProse;
+
+/// Small enough to mail. The words' limits leave the data at least 1.2 MB of it.
+constexpr std::size_t most_page_bytes = 2'000'000;
+constexpr std::size_t most_diagnosis_bytes = 300'000;
+constexpr std::size_t most_bottleneck_bytes = 150'000;
+constexpr std::size_t most_warning_bytes = 150'000;
+
+std::string section(std::string_view id, std::string_view title, HtmlProse prose) {
+    return fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, std::move(prose).finish());
+}
+
+std::string headline(const Workload& workload) {
+    std::vector<std::string> parts;
+    for (const std::string& word : {workload.program, workload.format}) {
+        if (!word.empty()) {
+            parts.push_back(word);
+        }
+    }
+    parts.push_back(format_count(static_cast<double>(workload.processes), "process"));
+    if (workload.threads > workload.processes) {
+        parts.push_back(format_count(static_cast<double>(workload.threads), "thread"));
+    }
+    if (workload.nodes > 0) {
+        parts.push_back(format_count(static_cast<double>(workload.nodes), "node"));
+    }
+    parts.push_back(workload.runtime_seconds ? format_seconds(*workload.runtime_seconds) : "run time unknown");
+    if (workload.events) {
+        parts.push_back(format_count(*workload.events, "event"));
+    }
+    return join(parts, " · ");
+}
+
+std::string findings(const JobReport* report, const Exploration& exploration) {
+    HtmlProse bottlenecks(most_bottleneck_bytes);
+    if (report == nullptr) {
+        bottlenecks.title(headline(exploration.workload));
+        html::write_bottlenecks(bottlenecks, exploration);
+        return section("verdict", "Findings", std::move(bottlenecks));
+    }
+    HtmlProse diagnosis(most_diagnosis_bytes);
+    write_diagnosis_page(diagnosis, *report, false);
+    std::string verdict = section("verdict", "Verdict and changes", std::move(diagnosis));
+    if (exploration.findings.empty()) {
+        return verdict;
+    }
+    bottlenecks.title("Rules applied to the calls themselves. These costs may overlap with those above.");
+    html::write_bottlenecks(bottlenecks, exploration);
+    return verdict + section("lost", "Where time is lost", std::move(bottlenecks));
+}
+
+/// Those that the diagnosis has not given already.
+std::string warnings(const JobReport* report, const Exploration& exploration) {
+    HtmlProse notes(most_warning_bytes);
+    bool has_any = false;
+    for (const std::string& warning : exploration.warnings) {
+        if (report == nullptr || std::ranges::count(report->diagnosis.warnings, warning) == 0) {
+            notes.paragraph(fmt::format("Note: {}.", warning));
+            has_any = true;
+        }
+    }
+    return has_any ? section("notes", "Notes", std::move(notes)) : "";
+}
+
+constexpr std::string_view page_start = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{name} · IOSage</title>
+<style>{style}</style>
+<script type="module">{script}</script>
+</head>
+<body>
+<header>
+<p class="brand">IOSage I/O report</p>
+<h1>{name}</h1>
+<p class="quiet">{source}</p>
+{selection}</header>
+<main>
+{findings}{warnings}<p id="charts" class="quiet">The charts and tables need JavaScript.</p>
+</main>
+<script type="application/json" id="data">)";
+constexpr std::string_view page_end = "</script>\n</body>\n</html>\n";
+
+} // namespace
+
+std::string render_html(const JobReport* report, const Exploration& exploration) {
+    // A diagnosis may have hidden the names that the workload has.
+    const std::string& source = report != nullptr ? report->diagnosis.job.source : exploration.workload.source;
+    const std::string& program = report != nullptr ? report->diagnosis.job.program : exploration.workload.program;
+    const std::string_view name = program.empty() ? base_name(source) : program;
+    const std::string& selection = exploration.selection;
+    const std::string style = html::style_sheet();
+    const std::string script = html::script();
+
+    std::string page = fmt::format(
+        page_start, fmt::arg("policy", html::security_policy(style, script)), fmt::arg("style", style),
+        fmt::arg("script", script), fmt::arg("name", escaped(name.empty() ? "Unnamed job" : name)),
+        fmt::arg("source", escaped(source)),
+        fmt::arg("selection", selection.empty() ? "" : "<p><b>Selection:</b> " + escaped(selection) + "</p>\n"),
+        fmt::arg("findings", findings(report, exploration)), fmt::arg("warnings", warnings(report, exploration)));
+    page += html::page_data(exploration, most_page_bytes - 1 - page.size() - page_end.size());
+    page += page_end;
+    return page;
+}
+
+} // namespace iosage
