@@ -65,7 +65,7 @@ std::string findings(const JobReport* report, const Exploration& exploration) {
     }
     bottlenecks.title("Rules applied to the calls themselves. These costs may overlap with those above.");
     html::write_bottlenecks(bottlenecks, exploration);
-    return verdict + section("lost", "Where time is lost", std::move(bottlenecks));
+    return verdict + section("rules", "Findings by rule", std::move(bottlenecks));
 }
 
 /// Those that the diagnosis has not given already.

@@ -13,6 +13,11 @@ function fitted(name, width) {
   return characters.length <= most ? name : `…${characters.slice(1 - most).join("")}`;
 }
 
+/** An axis marks where a group of ranks starts. */
+function axisName(name) {
+  return name.replace(/^ranks (\d+)-\d+$/, "rank $1");
+}
+
 /** Round values from 0 to at least `most`, in at most `count` steps. */
 function ticks(most, quantity, count) {
   const unit = quantity.unit(most);
@@ -48,10 +53,10 @@ function timeAxis(area, seconds) {
 function nameAxis(area, names) {
   const width = clamp(greatest(names.map((name) => name.length)) * CHARACTER_WIDTH, 10, 130);
   const columnWidth = area.width / names.length;
-  const every = Math.ceil((width + 10) / columnWidth);
+  const every = Math.ceil((width + (names.length > 16 ? 24 : 6)) / columnWidth);
   return names.map((name, index) => {
     const x = area.x + (index + 0.5) * columnWidth;
-    const hasRoom = index % every === 0 && (every === 1 || x + width / 2 <= area.x + area.width);
+    const hasRoom = index % every === 0 && (every === 1 || x + (name.length * CHARACTER_WIDTH) / 2 <= area.x + area.width + 4);
     return hasRoom && text(fitted(name, Math.min(width + 1, 2 * x)), x, area.y + area.height + 16, "middle");
   });
 }

@@ -67,6 +67,7 @@ function chart({ label, columns = 1, rows = 1, draw, describe }) {
     focus: () => frame.matches(":focus-visible") && inspect(column, row),
     blur: leave,
     keydown: press,
+    refit: redraw,
     pagescroll: () => cursor.getAttribute("visibility") === "visible" && inspect(column, row),
   }, []);
 }
@@ -76,6 +77,13 @@ function moveTooltipWithPage() {
   addEventListener("scroll", () => {
     hideTooltip();
     document.activeElement?.dispatchEvent(new Event("pagescroll"));
+  });
+}
+
+/** Paper has its own width, and printing does not wait for observers. */
+function refitChartsForPrinting() {
+  matchMedia("print").addEventListener("change", () => {
+    document.querySelectorAll(".chart").forEach((frame) => frame.dispatchEvent(new Event("refit")));
   });
 }
 

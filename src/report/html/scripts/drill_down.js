@@ -1,6 +1,6 @@
 // One subject in detail, and its calls seen through the other views.
 
-function subjectFigures(row, { workload, kinds }) {
+function subjectFigures(view, row, { workload, kinds }) {
   const requests = row.readCalls + row.writeCalls;
   const moved = (name, bytes, calls) => bytes + calls > 0 && [name, formatBytes(bytes), calls > 0 && `in ${formatCount(calls, "call")}`];
   return figures([
@@ -12,8 +12,8 @@ function subjectFigures(row, { workload, kinds }) {
     requests > 0 && ["Small requests", formatShare(row.small / requests), "at most 100 KiB"],
     requests > 0 && workload.random && ["Random requests", formatShare(row.random / requests), "backward in their file"],
     ...kinds.map(({ key, label }) => row.time[key] > 0 && [`${label}, time`, formatSeconds(row.time[key]), formatShare(row.time[key] / row.seconds)]),
-    row.files > 0 && ["Files", formatCount(row.files)],
-    row.processes > 0 && ["Processes", formatCount(row.processes)],
+    row.files > 0 && view.name !== "file" && ["Files", formatCount(row.files)],
+    row.processes > 0 && view.name !== "process" && ["Processes", formatCount(row.processes)],
   ]);
 }
 
@@ -47,7 +47,7 @@ function drillDownDialog(data) {
     replaceContent(dialog,
       element("div", { class: "bar" }, remark(capitalised(view.noun)), element("div", { class: "choices" }, back, close)),
       element("h2", { id: "drill-down-title" }, nameText(row)),
-      subjectFigures(row, data),
+      subjectFigures(view, row, data),
       row.findings.length > 0 && element("p", {}, element("b", {}, "Findings here: "), row.findings.join("; ")),
       row.parts.map((part) => partTable(part, data.views, goOn)),
       row.parts.length === 0 && remark("This page breaks down only the costliest files, file families, processes and periods."));

@@ -34,8 +34,7 @@ function rowHolds(row, process) {
 
 function phaseMarks(area, phases, seconds) {
   const xOf = (time) => area.x + clamp(time / seconds, 0, 1) * area.width;
-  const bars = phases.map(({ start, end }) => mark("metadata", xOf(start), area.y - 12, Math.max(1, xOf(end) - xOf(start)), 7));
-  return phases.length > 0 && [text("phases", area.x - 6, area.y - 5, "end"), bars];
+  return phases.map(({ start, end }) => mark("metadata", xOf(start), area.y - 12, Math.max(1, xOf(end) - xOf(start)), 7));
 }
 
 function heatmap({ heat, phases }, measure) {
@@ -44,7 +43,7 @@ function heatmap({ heat, phases }, measure) {
   const lateIn = heat.rows.map((row) => phases.stragglers.filter(({ name }) => rowHolds(row, name)));
 
   function draw(width) {
-    const labelWidth = clamp(greatest(heat.rows.map((row) => row.length)) * CHARACTER_WIDTH, 40, width * 0.3);
+    const labelWidth = clamp(greatest(heat.rows.map((row) => axisName(row).length)) * CHARACTER_WIDTH, 40, width * 0.3);
     const area = { x: labelWidth + 8, y: 18, width: width - labelWidth - 20, height: clamp(heat.rows.length * 18, 48, 384) };
     const rowHeight = area.height / heat.rows.length;
     const middleOf = (row) => area.y + (row + 0.5) * rowHeight;
@@ -52,7 +51,7 @@ function heatmap({ heat, phases }, measure) {
     const shapes = [
       shape("rect", { class: "ground", ...area }),
       heatCells(area, heat, measure.values, bounds),
-      heat.rows.map((name, row) => row % every === 0 && text(fitted(name, labelWidth + 1), area.x - 6, middleOf(row) + 4, "end")),
+      heat.rows.map((name, row) => row % every === 0 && text(fitted(axisName(name), labelWidth + 1), area.x - 6, middleOf(row) + 4, "end")),
       lateIn.map((late, row) => late.length > 0 && shape("path", { class: "mark late", d: `M${area.x + area.width + 2} ${middleOf(row)}l8 -4v8z` })),
       phaseMarks(area, phases.list, seconds),
       timeAxis(area, seconds),

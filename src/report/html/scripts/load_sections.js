@@ -66,7 +66,7 @@ function targetsChart(targets, measures, { label, quantity, key }) {
 function targetsSection({ targets }) {
   const measures = loadMeasures(targets);
   const content = measures.length > 0
-    ? cardWithMeasures("Each file's load is split evenly among its targets.", measures, (measure) => targetsChart(targets, measures, measure))
+    ? cardWithMeasures("Estimated by splitting each file's load evenly among its targets.", measures, (measure) => targetsChart(targets, measures, measure))
     : remark(targets.length > 0 ? "No work was recorded in the files whose targets are known." : "This input has no Lustre records.");
   return section("targets", "Storage targets", content);
 }

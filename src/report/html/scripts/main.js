@@ -8,4 +8,5 @@ function main() {
   document.querySelector("header").append(element("nav", { "aria-label": "Sections" }, [...document.querySelectorAll("section")].map(link)));
   document.body.append(element("div", { id: "tooltip", role: "status" }));
   moveTooltipWithPage();
+  refitChartsForPrinting();
 }

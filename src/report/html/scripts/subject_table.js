@@ -18,7 +18,7 @@ function describeRows(view, shown, matching, isSearching) {
   const held = view.rows.length;
   const rows = isSearching ? `${formatCount(matching)} of ${formatCount(held, view.noun)} match` : formatCount(held, view.noun);
   return `${rows}${shown < matching ? `; the first ${formatCount(shown)} are shown` : ""}.` +
-    (held < view.count ? ` This page holds the ${formatCount(held)} costliest of ${formatCount(view.count)}.` : "");
+    (held < view.count ? ` This page holds only the costliest of all ${formatCount(view.count)}.` : "");
 }
 
 /** Returns the table's `parts`, and a function to call when the `search` field changes. */

@@ -28,7 +28,7 @@ function kindsCard({ workload, kinds }, total) {
   const series = kinds.map((kind) => ({ ...kind, values: kinds.map(({ key }) => (key === kind.key ? workload[key].seconds : 0)) }));
   const names = kinds.map(({ label, key }) => `${label}, ${formatShare(workload[key].seconds / total)}`);
   return card("By kind of call",
-    stackedTimeChart({ label: "Time by kind of call", names, series, describe }),
+    stackedTimeChart({ label: "Time by kind of call", names, series, whole: total, describe }),
     !workload.metadata && remark("This input cannot show syncs and metadata calls."));
 }
 

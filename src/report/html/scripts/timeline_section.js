@@ -28,8 +28,8 @@ function phasesCard({ count, list }) {
 function stragglersCard({ stragglers }) {
   const row = ({ name, phases, late }) => [name, formatCount(phases), formatSeconds(late)];
   return stragglers.length > 0 && card("Stragglers",
-    plainTable(["Process", "Late in phases", "Late in all by"], stragglers.map(row)),
-    remark("These were still busy after the median process had finished a phase."));
+    plainTable(["Process", "Phases", "Total delay"], stragglers.map(row)),
+    remark("In so many phases, these finished well after the median process."));
 }
 
 function timelineSection(data) {
