@@ -24,6 +24,11 @@ build-tests:
 test: build-tests
 	$(RUN) ctest --preset tests --parallel $(JOBS)
 
+.PHONY: test-browser
+test-browser: build
+	@scripts/setup browser
+	build/venv/bin/python -m unittest discover --start-directory tests/browser
+
 lint: build-tests
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py

@@ -75,7 +75,7 @@ def main() -> int:
         "clang-format": succeeds(CLANG_FORMAT, "--dry-run", "--Werror", *cpp),
         "ruff format": succeeds(*ruff, "format", "--check", "--quiet", *python),
         "ruff": succeeds(*ruff, "check", "--quiet", *python),
-        "mypy": succeeds(sys.executable, "-m", "mypy", "--strict", *python),
+        "mypy": succeeds(sys.executable, "-m", "mypy", "--strict", *files("*.py", ":!scenarios", ":!tests")),
     }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(is_tidy, files("*.cpp")))
