@@ -9,6 +9,7 @@ dependencies:
   - ninja
   - ccache
   - libdeflate
+  - libsqlite
   - isa-l
   - zlib
   - bzip2

@@ -26,4 +26,5 @@ endfunction()
 
 iosage_find_on_demand(curl curl/curl.h)
 iosage_find_on_demand(isal isa-l/igzip_lib.h)
+iosage_find_on_demand(sqlite3 sqlite3.h)
 iosage_find_on_demand(xgboost xgboost/c_api.h)

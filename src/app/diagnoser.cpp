@@ -5,7 +5,9 @@
 #include "advise/remedy_file.h"
 #include "app/hidden_names.h"
 #include "base/input_file.h"
-#include "formats/source.h"
+#include "explore/aggregate_builder.h"
+#include "explore/explore.h"
+#include "summarise/profile_builder.h"
 
 namespace iosage {
 
@@ -33,7 +35,8 @@ Model load_model(const Settings& settings, const KnowledgeFiles& knowledge) {
 Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
     : knowledge_(settings.knowledge.value_or("")), cards_(load_cards(knowledge_)),
       detector_(kind == DetectorKind::rules ? Detector::from_rules() : Detector(load_model(settings, knowledge_))),
-      threshold_(settings.threshold.value_or(default_threshold)), advisor_(knowledge_, load_site(settings)) {
+      threshold_(settings.threshold.value_or(default_threshold)), threads_(settings.threads.value_or(0)),
+      advisor_(knowledge_, load_site(settings)) {
     if (settings.knowledge) {
         // A fault in a user's remedies is reported once and now, not for each log that needs them.
         static_cast<void>(advisor_.stacks());
@@ -51,7 +54,7 @@ Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
     }
 }
 
-JobReport Diagnoser::diagnose(const Profile& profile, const Aids& aids) const {
+JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const Aids& aids) const {
     static const JobFolder no_files;
     const JobFolder& folder = aids.folder == nullptr ? no_files : *aids.folder;
     JobView job(profile);
@@ -59,6 +62,9 @@ JobReport Diagnoser::diagnose(const Profile& profile, const Aids& aids) const {
     report.diagnosis = iosage::diagnose(job, aids.detector == nullptr ? detector_ : *aids.detector, cards_, threshold_);
     report.advice = advisor_.advise(job, report.diagnosis, cards_, folder);
     report.job_folder = folder.root;
+    for (Finding& finding : report.diagnosis.findings) {
+        finding.when = finding.worth_changing ? history.when(job, finding) : "";
+    }
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
 
@@ -76,11 +82,35 @@ JobReport Diagnoser::diagnose(const Profile& profile, const Aids& aids) const {
     if (anonymiser) {
         hide_names(report, folder, *anonymiser);
     }
+    if (aids.with_exploration) {
+        Exploration exploration =
+            explore(history.overview(), {.for_page = true}, load_rule_book(knowledge_, {}, cards_), cards_);
+        if (anonymiser) {
+            hide_names(exploration, *anonymiser);
+        }
+        report.exploration = std::make_shared<const Exploration>(std::move(exploration));
+    }
     return report;
 }
 
+JobReport Diagnoser::diagnose(const Profile& profile, const Aids& aids) const {
+    return diagnose(profile, JobHistory(profile, nullptr), aids);
+}
+
+JobReport Diagnoser::diagnose(const Source& source, const Aids& aids) const {
+    if (source.trace() == nullptr) {
+        const Profile profile = source.read_profile(diagnosed_modules);
+        return diagnose(profile, JobHistory(profile, source.darshan_log()), aids);
+    }
+    ProfileBuilder counters;
+    AggregateBuilder sums({});
+    const ScanResult scanned = scan(*source.trace(), {counters.observer(), sums.observer()}, threads_);
+    const Profile profile = counters.build(scanned);
+    return diagnose(profile, JobHistory(profile, sums.build(scanned)), aids);
+}
+
 JobReport Diagnoser::diagnose(const std::string& path, const Aids& aids) const {
-    return diagnose(Source::open(path).read_profile(diagnosed_modules), aids);
+    return diagnose(Source::open(path), aids);
 }
 
 } // namespace iosage

@@ -3,6 +3,7 @@
 #include "advise/advisor.h"
 #include "advise/anonymiser.h"
 #include "app/consultant.h"
+#include "app/job_history.h"
 #include "app/settings.h"
 #include "detect/diagnosis.h"
 
@@ -15,6 +16,8 @@ struct JobReport {
     std::string job_folder;
     /// Empty unless a language model was wanted.
     std::optional<Consultation> consultation;
+    /// Null unless it was asked for.
+    std::shared_ptr<const Exploration> exploration;
 };
 
 /// What a diagnosis may draw on besides the log. Each may be null.
@@ -25,6 +28,8 @@ struct Aids {
     const PublicWords* public_words = nullptr;
     /// Instead of the diagnoser's own.
     const Detector* detector = nullptr;
+    /// Also explore the job, for the HTML report.
+    bool with_exploration = false;
 };
 
 enum class DetectorKind { model, rules };
@@ -41,6 +46,7 @@ public:
     Diagnoser(const Settings& settings, DetectorKind kind);
 
     [[nodiscard]] JobReport diagnose(const Profile& profile, const Aids& aids = {}) const;
+    [[nodiscard]] JobReport diagnose(const Source& source, const Aids& aids = {}) const;
     [[nodiscard]] JobReport diagnose(const std::string& path, const Aids& aids = {}) const;
 
     [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
@@ -49,10 +55,12 @@ public:
     [[nodiscard]] const KnowledgeFiles& knowledge() const { return knowledge_; }
 
 private:
+    [[nodiscard]] JobReport diagnose(const Profile& profile, JobHistory history, const Aids& aids) const;
     KnowledgeFiles knowledge_;
     std::vector<Card> cards_;
     Detector detector_;
     double threshold_;
+    unsigned threads_;
     Advisor advisor_;
 };
 

@@ -1,5 +1,7 @@
 #include "app/hidden_names.h"
 
+#include <algorithm>
+
 namespace iosage {
 namespace {
 
@@ -61,7 +63,63 @@ private:
     Anonymiser& anonymiser_;
 };
 
+/// Views such as time and call have no names to hide, nor have subjects such as "(other)" and "rank 3".
+void hide_subject(std::string& name, std::string_view view, Anonymiser& anonymiser) {
+    if (view == "process" || view == "thread") {
+        const std::size_t end = name.find(" pid ");
+        name = end == std::string::npos ? name : anonymiser.hide_name(name.substr(0, end)) + name.substr(end);
+    } else if ((view == "file" || view == "family" || view == "folder" || view == "node" || view == "application") &&
+               !name.starts_with('(')) {
+        name = anonymiser.hide_name(name);
+    }
+}
+
+void hide_subjects(std::vector<View>& views, Anonymiser& anonymiser) {
+    for (View& view : views) {
+        for (Subject& subject : view.subjects) {
+            hide_subject(subject.name, view.name, anonymiser);
+        }
+    }
+}
+
 } // namespace
+
+void hide_names(Exploration& exploration, Anonymiser& anonymiser) {
+    exploration.workload.source = anonymiser.hide_name(exploration.workload.source);
+    exploration.workload.program = anonymiser.hide_name(exploration.workload.program);
+    hide_subjects(exploration.views, anonymiser);
+    for (Bottleneck& finding : exploration.findings) {
+        for (Place& place : finding.files) {
+            hide_subject(place.name, "family", anonymiser);
+        }
+        for (Place& place : finding.processes) {
+            hide_subject(place.name, "process", anonymiser);
+        }
+    }
+    Charts& charts = exploration.charts;
+    for (DrillDown& drill_down : charts.drill_downs) {
+        hide_subject(drill_down.subject, drill_down.view, anonymiser);
+        hide_subjects(drill_down.views, anonymiser);
+    }
+    for (Straggler& straggler : exploration.phases.stragglers) {
+        hide_subject(straggler.process, "process", anonymiser);
+    }
+    // A range of processes names two nodes.
+    const auto hide_range = [&](std::string& name) {
+        const std::size_t joint = std::min(name.find(" to "), name.size());
+        std::string first = name.substr(0, joint);
+        std::string last = name.substr(std::min(joint + 4, name.size()));
+        hide_subject(first, "process", anonymiser);
+        hide_subject(last, "process", anonymiser);
+        name = last.empty() ? first : first + " to " + last;
+    };
+    std::for_each(charts.heat.rows.begin(), charts.heat.rows.end(), hide_range);
+    std::for_each(charts.balance.begin(), charts.balance.end(), [&](BalanceBar& bar) { hide_range(bar.name); });
+    exploration.selection = anonymiser.hide_in_file(exploration.selection);
+    for (std::string& warning : exploration.warnings) {
+        warning = anonymiser.hide_in_file(warning);
+    }
+}
 
 void hide_names(JobReport& report, const JobFolder& folder, Anonymiser& anonymiser) {
     Hider hide(folder, anonymiser);

@@ -7,4 +7,6 @@ namespace iosage {
 /// Replaces the user and path names throughout a report. Its edits can then be shown, but not applied.
 void hide_names(JobReport& report, const JobFolder& folder, Anonymiser& anonymiser);
 
+void hide_names(Exploration& exploration, Anonymiser& anonymiser);
+
 } // namespace iosage

@@ -10,7 +10,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "formats/source.h"
+#include "formats/recorder/trace.h"
 #include "model/merge.h"
 
 namespace iosage {
@@ -23,19 +23,26 @@ struct FolderContent {
     std::vector<std::string> texts;
 };
 
-void recognise(std::string path, FolderContent& content) {
-    try {
-        const bool is_log = Source::open(path).darshan_log() != nullptr;
-        (is_log ? content.logs : content.texts).push_back(std::move(path));
-    } catch (const Error&) {
-        // A folder may hold anything beside its logs.
-        return;
+/// Returns whether the file is a part of a DFTracer trace.
+bool recognise(std::string path, FolderContent& content) {
+    if (is_trace_part(path)) {
+        return true;
     }
+    try {
+        const Source source = Source::open(path);
+        (source.darshan_log() != nullptr || source.trace() != nullptr ? content.logs : content.texts)
+            .push_back(std::move(path));
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+        // A folder may hold anything beside its logs.
+    }
+    return false;
 }
 
 /// Links to folders are not followed, since they can form a loop.
 void list_folder(const fs::path& folder, FolderContent& content, std::vector<Error>& errors) {
     std::error_code failure;
+    std::vector<fs::directory_entry> others;
+    const std::size_t known_logs = content.logs.size();
     for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
          entry.increment(failure)) {
         std::error_code ignored;
@@ -43,19 +50,54 @@ void list_folder(const fs::path& folder, FolderContent& content, std::vector<Err
         if (base_name(path).starts_with('.')) {
             continue;
         }
-        if (entry->is_directory(ignored)) {
-            if (!entry->is_symlink(ignored)) {
-                list_folder(entry->path(), content, errors);
-            }
-        } else if (has_log_name(path) && !entry->is_other(ignored)) {
+        if (has_log_name(path) && !entry->is_directory(ignored) && !entry->is_other(ignored)) {
             content.logs.push_back(path);
-        } else if (entry->is_regular_file(ignored)) {
-            recognise(path, content);
+        } else {
+            others.push_back(*entry);
         }
     }
     if (failure) {
         errors.push_back(system_error(folder.native(), "list the folder", failure.value()));
     }
+    if (content.logs.size() == known_logs && recorder::is_trace(folder)) {
+        content.logs.push_back(folder);
+        return;
+    }
+    bool has_trace = false;
+    for (const fs::directory_entry& entry : others) {
+        std::error_code ignored;
+        if (entry.is_regular_file(ignored)) {
+            has_trace = recognise(entry.path(), content) || has_trace;
+        } else if (entry.is_directory(ignored) && !entry.is_symlink(ignored)) {
+            list_folder(entry.path(), content, errors);
+        }
+    }
+    if (has_trace) {
+        content.logs.push_back(folder);
+    }
+}
+
+/// Makes one input of the DFTracer files that are named from one folder, as a shell's *.pfw names them.
+std::vector<std::string> gather_trace_parts(const std::vector<std::string>& arguments, InputList& inputs) {
+    std::map<fs::path, std::string> first_of_folder;
+    std::vector<std::string> left;
+    for (const std::string& argument : arguments) {
+        std::error_code ignored;
+        if (arguments.size() == 1 || has_log_name(argument) || !fs::is_regular_file(argument, ignored) ||
+            !is_trace_part(argument)) {
+            left.push_back(argument);
+            continue;
+        }
+        const auto [first, is_new] = first_of_folder.try_emplace(fs::path(argument).parent_path(), argument);
+        if (is_new) {
+            left.push_back(argument);
+        }
+        if (std::vector<std::string>& parts = inputs.trace_parts[first->second];
+            std::count(parts.begin(), parts.end(), argument) == 0) {
+            parts.push_back(argument);
+        }
+    }
+    return left;
 }
 
 std::string name_of_merged(const std::vector<std::string>& paths) {
@@ -70,27 +112,30 @@ std::string name_of_merged(const std::vector<std::string>& paths) {
 
 } // namespace
 
-bool has_log_name(std::string_view path) {
-    return path.ends_with(".darshan") || path.ends_with(".darshan.gz") || path.ends_with(".darshan.bz2") ||
-           path.ends_with(".darshan_partial");
+Source InputList::open(std::size_t index) const {
+    const auto parts = trace_parts.find(paths[index]);
+    return parts == trace_parts.end() ? Source::open(paths[index])
+                                      : Source::open_parts(parts->second, name_of_merged(parts->second));
 }
 
 InputList expand_inputs(const std::vector<std::string>& arguments) {
     InputList inputs;
-    inputs.is_plural = arguments.size() > 1;
-    for (const std::string& argument : arguments) {
+    const std::vector<std::string> gathered = gather_trace_parts(arguments, inputs);
+    inputs.is_plural = gathered.size() > 1;
+    for (const std::string& argument : gathered) {
         std::error_code ignored;
         if (argument == "-" || !fs::is_directory(argument, ignored)) {
             inputs.paths.push_back(argument);
             continue;
         }
-        inputs.is_plural = true;
         FolderContent content;
         const std::size_t known_errors = inputs.errors.size();
         list_folder(argument, content, inputs.errors);
         std::vector<std::string>& found = content.logs.empty() ? content.texts : content.logs;
+        const bool is_one_trace = found.size() == 1 && fs::is_directory(found[0], ignored) && found[0] == argument;
+        inputs.is_plural = inputs.is_plural || !is_one_trace;
         if (found.empty() && inputs.errors.size() == known_errors) {
-            inputs.errors.emplace_back(ErrorKind::not_found, argument, "the folder holds no Darshan logs",
+            inputs.errors.emplace_back(ErrorKind::not_found, argument, "the folder holds no Darshan logs and no traces",
                                        "check the path; iosage --last searches the site's log folder");
         }
         std::sort(found.begin(), found.end());
@@ -110,7 +155,9 @@ Error current_input_error(const std::string& path) {
     }
 }
 
-MergedInputs read_merged(std::vector<std::string> paths, ModuleSet wanted, unsigned threads) {
+MergedInputs read_merged(const InputList& inputs, ModuleSet wanted, unsigned threads) {
+    InputList distinct = inputs;
+    std::vector<std::string>& paths = distinct.paths;
     // A log that is named twice is still one process.
     std::set<fs::path> seen;
     std::erase_if(paths, [&](const std::string& path) {
@@ -122,7 +169,7 @@ MergedInputs read_merged(std::vector<std::string> paths, ModuleSet wanted, unsig
     std::vector<Profile> parts;
     run_in_order(paths.size(), threads, [&](std::size_t index) -> Completion {
         try {
-            const auto part = std::make_shared<Profile>(Source::open(paths[index]).read_profile(wanted));
+            const auto part = std::make_shared<Profile>(distinct.open(index).read_profile(wanted, threads));
             return [&parts, part] { parts.push_back(std::move(*part)); };
         } catch (...) {
             return [&merged, error = current_input_error(paths[index])] { merged.errors.push_back(error); };

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/error.h"
-#include "model/profile.h"
+#include "formats/source.h"
 
 namespace iosage {
 
@@ -15,12 +16,14 @@ struct InputList {
     std::vector<Error> errors;
     /// More than one input was named, or a folder.
     bool is_plural = false;
+    /// The DFTracer files that an entry of `paths` stands for, if several were named.
+    std::map<std::string, std::vector<std::string>> trace_parts{};
+
+    [[nodiscard]] Source open(std::size_t index) const;
 };
 
-bool has_log_name(std::string_view path);
-
-/// Replaces each folder with the logs below it, sorted. Parser text counts only in a folder without logs,
-/// where it cannot be a copy of one.
+/// Replaces each folder with the logs and traces below it, sorted. Parser text counts only in a folder without
+/// those, where it cannot be a copy of one. The DFTracer files of one folder are one input.
 InputList expand_inputs(const std::vector<std::string>& arguments);
 
 struct MergedInputs {
@@ -30,7 +33,7 @@ struct MergedInputs {
 };
 
 /// Reads all the inputs as the processes of one job. One that cannot be read is left out, with a warning.
-MergedInputs read_merged(std::vector<std::string> paths, ModuleSet wanted, unsigned threads);
+MergedInputs read_merged(const InputList& inputs, ModuleSet wanted, unsigned threads);
 
 /// The error that stands for the exception being handled, for failures that concern one input alone.
 Error current_input_error(const std::string& path);

@@ -12,4 +12,13 @@ std::optional<std::string> environment_variable(const std::string& name) {
     return value;
 }
 
+std::string cache_folder(const std::string& name) {
+    // The XDG specification says to ignore a relative path.
+    if (const auto cache = environment_variable("XDG_CACHE_HOME"); cache && cache->starts_with('/')) {
+        return *cache + "/iosage/" + name;
+    }
+    const auto home = environment_variable("HOME");
+    return home ? *home + "/.cache/iosage/" + name : "";
+}
+
 } // namespace iosage

@@ -73,6 +73,14 @@ void OutputFile::commit() {
     draft_.clear();
 }
 
+void make_private_folders(const std::string& folder) {
+    std::filesystem::path path;
+    for (const auto& part : std::filesystem::path(folder)) {
+        path /= part;
+        ::mkdir(path.c_str(), S_IRWXU);
+    }
+}
+
 void write_file(const std::string& path, std::string_view content) {
     OutputFile file(path);
     file.write(content);

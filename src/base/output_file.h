@@ -29,6 +29,9 @@ private:
     std::string pending_;
 };
 
+/// Makes a folder and those above it, for the user alone. Failure shows when it is written to.
+void make_private_folders(const std::string& folder);
+
 void write_file(const std::string& path, std::string_view content);
 
 } // namespace iosage

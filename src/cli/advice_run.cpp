@@ -54,7 +54,8 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
 }
 
 Aids AdviceRun::aids() const {
-    return {&files_.folder, consultant_ ? &*consultant_ : nullptr, public_words_ ? &*public_words_ : nullptr, nullptr};
+    return {&files_.folder, consultant_ ? &*consultant_ : nullptr, public_words_ ? &*public_words_ : nullptr, nullptr,
+            output_.format() == Format::html};
 }
 
 bool AdviceRun::replaces_report() const {

@@ -5,6 +5,7 @@
 namespace iosage::cli {
 
 Action declare_diagnose(Command& command);
+Action declare_explore(Command& command);
 Action declare_dump(Command& command);
 Action declare_cards(Command& command);
 Action declare_train(Command& command);

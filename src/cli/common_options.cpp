@@ -18,7 +18,9 @@ std::string_view name_of(Format format) {
 
 std::optional<Format> format_among(const std::vector<Format>& allowed, std::string_view name) {
     const auto found = std::find_if(allowed.begin(), allowed.end(), [&](Format format) {
-        return name_of(format) == name || (format == Format::markdown && name == "md");
+        return name_of(format) == name || (format == Format::markdown && name == "md") ||
+               (format == Format::html && name == "htm") ||
+               (format == Format::sqlite && (name == "db" || name == "sqlite3"));
     });
     return found == allowed.end() ? std::nullopt : std::optional(*found);
 }
@@ -87,8 +89,9 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
     const auto is_output = [&](const std::string& input) {
         return fs::equivalent(input, output, ignored) || fs::equivalent(input + "/labels.csv", output, ignored);
     };
-    if (fs::is_regular_file(output, ignored) && (has_log_name(output) || is_output(settings.model.value_or("")) ||
-                                                 std::any_of(inputs.begin(), inputs.end(), is_output))) {
+    if (fs::is_regular_file(output, ignored) &&
+        (has_log_name(output) || is_trace_part(output) || is_output(settings.model.value_or("")) ||
+         std::any_of(inputs.begin(), inputs.end(), is_output))) {
         throw usage_error(fmt::format("writing to {} would destroy an input", output), "name another output file");
     }
 }
@@ -111,8 +114,9 @@ void add_output_options(Command& command, OutputOptions& output, std::initialize
 }
 
 void add_input_options(Command& command, InputOptions& input, Settings& settings) {
-    command.arguments("INPUT", input.paths,
-                      "Darshan logs, darshan-parser text, folders of them, or - for standard input");
+    command.arguments(
+        "INPUT", input.paths,
+        "Darshan logs, darshan-parser text, DFTracer or Recorder traces, folders of them, or - for standard input");
     command.option("--job", "ID", input.job_id, "Find this job's logs in the site's Darshan folder");
     command.flag("--last", input.last, "Find your newest log there");
     command.option("--log-dir", "FOLDER", settings.log_dir, "Where --job and --last search");

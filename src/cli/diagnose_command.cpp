@@ -59,7 +59,7 @@ public:
     void diagnose_each() {
         run_in_order(inputs_.paths.size(), threads_, [&](std::size_t index) -> Completion {
             try {
-                return prepare(diagnoser_.diagnose(inputs_.paths[index], advice_.aids()));
+                return prepare(diagnoser_.diagnose(inputs_.open(index), advice_.aids()));
             } catch (...) {
                 return [this, error = current_input_error(inputs_.paths[index])] {
                     fail(error);
@@ -70,7 +70,7 @@ public:
     }
 
     void diagnose_as_one() {
-        const MergedInputs merged = read_merged(inputs_.paths, diagnosed_modules, threads_);
+        const MergedInputs merged = read_merged(inputs_, diagnosed_modules, threads_);
         std::for_each(merged.errors.begin(), merged.errors.end(), [&](const Error& error) { fail(error); });
         if (merged.profile) {
             prepare(diagnoser_.diagnose(*merged.profile, advice_.aids()))();
@@ -158,6 +158,10 @@ ExitStatus run(Options options) {
     InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     options.advice.check(inputs.is_plural && !options.input.merge);
+    if (options.output.format() == Format::html && inputs.paths.size() > 1 && !options.input.merge) {
+        throw usage_error(fmt::format("an HTML report is for one job, and {} were given", inputs.paths.size()),
+                          "name one, or join a job's processes with --merge");
+    }
     DiagnoseRun run(options, settings, std::move(inputs));
     if (options.input.merge) {
         run.diagnose_as_one();
@@ -173,7 +177,7 @@ Action declare_diagnose(Command& command) {
     const auto options = std::make_shared<Options>();
     add_input_options(command, options->input, options->settings);
     add_output_options(command, options->output,
-                       {Format::text, Format::json, Format::jsonl, Format::csv, Format::markdown});
+                       {Format::text, Format::json, Format::jsonl, Format::csv, Format::markdown, Format::html});
     command.repeated("--fail-on", "WHAT,...", options->fail_on,
                      "Exit with status 3 on a finding: any, costly, storage, or a pattern's name");
     add_advice_options(command, options->advice, options->settings);
@@ -183,6 +187,7 @@ Action declare_diagnose(Command& command) {
   iosage job.darshan --job-files namelist.input job.slurm     name the lines to change
   iosage job.darshan --job-files . --patch fix.patch          then: patch -p1 < fix.patch
   iosage job.darshan --job-files . --llm                      also ask a language model
+  iosage job.darshan -o report.html       one page with charts, to open or mail
   iosage --last
   iosage --job 3116902 --merge            a job that left one log per process
   iosage logs/ -o jobs.csv                a row for each log below a folder

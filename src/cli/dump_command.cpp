@@ -4,14 +4,15 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
-#include "formats/source.h"
+#include "formats/darshan/dxt_trace.h"
 #include "model/totals.h"
 #include "report/dump.h"
+#include "summarise/scan.h"
 
 namespace iosage::cli {
 namespace {
 
-constexpr ModuleSet dxt_modules{Module::dxt_posix, Module::dxt_mpiio};
+using darshan::dxt_modules;
 
 struct Options {
     InputOptions input;
@@ -78,7 +79,7 @@ ExitStatus run(const Options& options) {
     InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     if (options.input.merge) {
-        MergedInputs merged = read_merged(inputs.paths, what.modules, settings.threads.value_or(0));
+        MergedInputs merged = read_merged(inputs, what.modules, settings.threads.value_or(0));
         inputs.errors.insert(inputs.errors.end(), merged.errors.begin(), merged.errors.end());
         if (merged.profile) {
             dump(options, what, settings, std::move(*merged.profile), nullptr);
@@ -87,8 +88,12 @@ ExitStatus run(const Options& options) {
         throw usage_error(fmt::format("dump prints one log, and {} were given", inputs.paths.size()),
                           "name one, or join a job's processes with --merge");
     } else if (!inputs.paths.empty()) {
-        const Source source = Source::open(inputs.paths[0]);
-        dump(options, what, settings, source.read_profile(what.modules), source.darshan_log());
+        const Source source = inputs.open(0);
+        Profile profile = source.read_profile(what.modules, settings.threads.value_or(0));
+        if (what.format == Format::json && source.darshan_log() != nullptr && profile.present.has_any(dxt_modules)) {
+            profile.events = scan(*darshan::open_dxt_trace(*source.darshan_log(), profile), {}, 1).summary;
+        }
+        dump(options, what, settings, std::move(profile), source.darshan_log());
     }
     for (const Error& error : inputs.errors) {
         print_error(error);

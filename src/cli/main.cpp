@@ -17,7 +17,8 @@ int main(int argc, char** argv) {
     try {
         const std::vector<CommandEntry> commands{
             {"diagnose", "Say what is wrong with a job's I/O, what it costs and what to change", declare_diagnose},
-            {"dump", "Print the records of a log", declare_dump},
+            {"explore", "Show which files, processes and moments cost the time", declare_explore},
+            {"dump", "Print the records of a log or a trace", declare_dump},
             {"cards", "Explain the bottleneck patterns", declare_cards},
             {"train", "Fit a model to labelled runs", declare_train},
             {"evaluate", "Score a recipe, a model or the rules on labelled runs", declare_evaluate},

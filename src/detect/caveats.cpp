@@ -25,11 +25,13 @@ void note_missing_records(const JobView& job, std::vector<std::string>& caveats)
                         join(partial, " and ")));
     }
     if (job.activity().files.empty()) {
-        if (profile.damaged.empty()) {
+        if (profile.events) {
+            caveats.emplace_back("the trace holds no POSIX, STDIO or MPI-IO calls");
+        } else if (profile.damaged.empty()) {
             caveats.emplace_back("the log holds no file records: the job did no I/O that Darshan sees, or only in "
                                  "folders that it excludes, such as /usr, /var and /dev");
         }
-    } else if (!profile.present.has_any({Module::posix, Module::dfs, Module::daos})) {
+    } else if (!profile.events && !profile.present.has_any({Module::posix, Module::dfs, Module::daos})) {
         caveats.emplace_back("the log has no POSIX records: the job made no such calls, or Darshan did not see them; "
                              "only what the other modules show is judged");
     } else if (job.activity().bytes_above_storage_only > 0) {

@@ -32,7 +32,7 @@ JobSummary summarise(const JobView& job) {
                                           [](const FileUse& file) { return file.role != FileRole::console; });
         }
     }
-    summary.is_complete = !is_damaged &&
+    summary.is_complete = !is_damaged && !profile.is_cut_short &&
                           !profile.partial.has_any({Module::posix, Module::mpiio, Module::stdio, Module::dfs}) &&
                           profile.resolution == Resolution::records;
     return summary;

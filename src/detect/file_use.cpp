@@ -225,7 +225,11 @@ private:
             file.role = FileRole::console;
         } else if (!only_totals_) {
             file.name = profile_.names.find(file.id).value_or("");
-            file.role = is_software(file.name) ? FileRole::software : FileRole::data;
+            if (is_system_file(file.name)) {
+                file.role = FileRole::console;
+            } else if (is_software(file.name)) {
+                file.role = FileRole::software;
+            }
         }
     }
 

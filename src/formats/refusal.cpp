@@ -87,7 +87,9 @@ Error explain_unreadable(const std::string& name, std::string_view head) {
                     signature.help};
         }
     }
-    return {ErrorKind::foreign, name, "not a Darshan log, nor the text that darshan-parser prints", find_the_log};
+    return {ErrorKind::foreign, name,
+            "not a Darshan log, nor the text that darshan-parser prints, nor a DFTracer or Recorder trace",
+            find_the_log};
 }
 
 } // namespace iosage

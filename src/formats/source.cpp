@@ -1,10 +1,16 @@
 #include "formats/source.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "base/units.h"
 #include "formats/darshan/header.h"
 #include "formats/darshan/log_reader.h"
 #include "formats/darshan/text_reader.h"
+#include "formats/dftracer/trace.h"
+#include "formats/recorder/trace.h"
 #include "formats/refusal.h"
+#include "summarise/profile_builder.h"
 
 namespace iosage {
 namespace {
@@ -23,46 +29,100 @@ bool is_current_log(std::string_view head) {
     return darshan::has_magic(head) && !head.starts_with("2.");
 }
 
-void require_parser_text(const std::string& name, std::string_view head) {
-    if (!darshan::looks_like_parser_text(head.substr(0, recognition_bytes))) {
-        throw explain_unreadable(name, head);
+std::vector<std::string> trace_parts_in(const std::string& folder) {
+    std::vector<std::string> paths;
+    std::error_code failure;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
+        if (!entry.path().filename().native().starts_with('.') && entry.is_regular_file(failure) &&
+            is_trace_part(entry.path())) {
+            paths.push_back(entry.path());
+        }
     }
+    if (paths.empty()) {
+        throw Error(ErrorKind::not_found, folder, "the folder holds no trace", "check the path");
+    }
+    std::sort(paths.begin(), paths.end());
+    return paths;
+}
+
+bool has_trace_name(std::string_view path) {
+    return path.ends_with(".pfw") || path.ends_with(".pfw.gz");
 }
 
 } // namespace
 
-Source::Source(InputFile file) : file_(std::move(file)) {
-    if (is_current_log(file_.head())) {
+Source::Source(InputFile file) {
+    if (is_current_log(file.head())) {
+        file_ = std::move(file);
         return;
     }
-    const auto codec = whole_file_codec(file_.head());
-    if (!codec) {
-        require_parser_text(file_.name(), file_.head());
+    std::string head(file.head().substr(0, recognition_bytes));
+    text_codec_ = whole_file_codec(head);
+    // A trace's own reader copes with a file that is cut short within its first bytes.
+    if (text_codec_ && !has_trace_name(file.name())) {
+        RangeStream stored(file);
+        InflatingStream inflated(stored, *text_codec_, file.name());
+        PeekedStream content(inflated, recognition_bytes);
+        if (is_current_log(content.head())) {
+            file_ = InputFile::spool(file.name(), content);
+            return;
+        }
+        head = content.head();
+    }
+    if (darshan::looks_like_parser_text(head)) {
         is_text_ = true;
-        return;
+        file_ = std::move(file);
+    } else if (dftracer::looks_like_trace(head) || (text_codec_ && has_trace_name(file.name()))) {
+        trace_ = dftracer::open_trace(std::move(file));
+    } else if (recorder::is_trace(file.name())) {
+        trace_ = recorder::open_trace(file.name());
+    } else {
+        throw explain_unreadable(file.name(), head);
     }
-    RangeStream stored(file_);
-    InflatingStream inflated(stored, *codec, file_.name());
-    PeekedStream content(inflated, recognition_bytes);
-    if (is_current_log(content.head())) {
-        file_ = InputFile::spool(file_.name(), content);
-        return;
-    }
-    require_parser_text(file_.name(), content.head());
-    is_text_ = true;
-    text_codec_ = codec;
 }
 
-Profile Source::read_profile(ModuleSet wanted) const {
+Source Source::open(const std::string& path) {
+    std::error_code ignored;
+    if (has_log_name(path) || !std::filesystem::is_directory(path, ignored)) {
+        return Source(InputFile::open(path));
+    }
+    return recorder::is_trace(path) ? Source(recorder::open_trace(path)) : open_parts(trace_parts_in(path), path);
+}
+
+Source Source::open_parts(std::vector<std::string> paths, std::string name) {
+    return Source(dftracer::open_trace(std::move(paths), std::move(name)));
+}
+
+Profile Source::read_profile(ModuleSet wanted, unsigned threads) const {
+    if (!file_) {
+        return summarise(*trace_, threads);
+    }
     if (!is_text_) {
-        return darshan::read_log(file_, wanted);
+        return darshan::read_log(*file_, wanted);
     }
-    RangeStream stored(file_);
+    RangeStream stored(*file_);
     if (!text_codec_) {
-        return darshan::read_parser_text(stored, file_.name());
+        return darshan::read_parser_text(stored, file_->name());
     }
-    InflatingStream inflated(stored, *text_codec_, file_.name());
-    return darshan::read_parser_text(inflated, file_.name());
+    InflatingStream inflated(stored, *text_codec_, file_->name());
+    return darshan::read_parser_text(inflated, file_->name());
+}
+
+bool has_log_name(std::string_view path) {
+    return path.ends_with(".darshan") || path.ends_with(".darshan.gz") || path.ends_with(".darshan.bz2") ||
+           path.ends_with(".darshan_partial");
+}
+
+bool is_trace_part(const std::string& path) {
+    if (has_trace_name(path) || has_log_name(path)) {
+        return has_trace_name(path);
+    }
+    try {
+        const Source source = Source(InputFile::open(path));
+        return source.trace() != nullptr && source.trace()->info().format.starts_with("DFTracer");
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 } // namespace iosage

@@ -46,15 +46,6 @@ ChatReply from_json(const Node& root) {
             .warnings = root.at("warnings").texts()};
 }
 
-/// Replies quote a user's files, and the machine is probably shared.
-void make_private_folders(const std::filesystem::path& folder) {
-    std::filesystem::path path;
-    for (const auto& part : folder) {
-        path /= part;
-        ::mkdir(path.c_str(), S_IRWXU);
-    }
-}
-
 } // namespace
 
 CacheEntry::CacheEntry(std::string folder, const HttpRequest& request) : folder_(std::move(folder)) {
@@ -103,12 +94,7 @@ void CacheEntry::store(const ChatReply& reply) const {
 }
 
 std::string default_cache_folder() {
-    // The XDG specification says to ignore a relative path.
-    if (const auto cache = environment_variable("XDG_CACHE_HOME"); cache && cache->starts_with('/')) {
-        return *cache + "/iosage/llm";
-    }
-    const auto home = environment_variable("HOME");
-    return home ? *home + "/.cache/iosage/llm" : "";
+    return cache_folder("llm");
 }
 
 } // namespace iosage::llm

@@ -107,6 +107,19 @@ bool is_software(std::string_view path) {
            is_versioned_library || name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages");
 }
 
+bool is_system_file(std::string_view path) {
+    return path.starts_with("/proc/") || path.starts_with("/sys/") ||
+           (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
+}
+
+std::string_view folder_of_path(std::string_view path) {
+    const std::size_t slash = path.rfind('/');
+    if (slash == std::string_view::npos) {
+        return path.empty() ? "" : ".";
+    }
+    return path.substr(0, std::max<std::size_t>(slash, 1));
+}
+
 bool is_anonymised(std::string_view path) {
     // Anonymised names are 32-bit hashes, which step numbers such as 00000100 are not.
     const std::string_view name = base_name(path);

@@ -10,10 +10,17 @@ namespace iosage {
 enum class FileRole : std::uint8_t {
     data,
     software, ///< Modules and libraries that an interpreter or loader reads.
-    console,
+    console,  ///< The standard streams and system files, which are not judged.
 };
 
+/// Stands for the file of calls that a trace does not tie to one.
+inline constexpr std::string_view unnamed_file = "(unnamed files)";
+
 bool is_software(std::string_view path);
+/// In /proc, /sys or /dev, which hold no data and which Darshan leaves out.
+bool is_system_file(std::string_view path);
+/// "." for a name without a slash, and empty for no name.
+std::string_view folder_of_path(std::string_view path);
 
 /// Anonymising a log replaces each name with a long number, which says nothing about its kin.
 bool is_anonymised(std::string_view path);

@@ -63,6 +63,7 @@ void absorb(Profile& merged, Profile& part, const Placement& placement) {
         merged.layouts.push_back(std::move(layout));
     }
     merged.names.add_all(part.names);
+    merged.is_cut_short = merged.is_cut_short || part.is_cut_short;
     merged.present.add(part.present);
     merged.partial.add(part.partial);
     merged.damaged.add(part.damaged);

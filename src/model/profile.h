@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/event_summary.h"
 #include "model/job.h"
 #include "model/name_table.h"
 #include "model/record.h"
@@ -69,6 +70,11 @@ struct Profile {
     bool common_sizes_are_valid = true;
     /// With totals only: the slowest rank's time per layer, where the source gives it.
     std::array<std::optional<double>, all_modules.size()> slowest_rank_seconds{};
+
+    /// Only of a trace, or of DXT where that was asked for.
+    std::optional<EventSummary> events;
+    /// The trace ends before its job did.
+    bool is_cut_short = false;
 
     std::vector<std::string> warnings;
 

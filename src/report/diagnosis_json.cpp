@@ -38,6 +38,7 @@ void write_finding(JsonWriter& json, const Finding& finding) {
     json.field("seconds", finding.seconds).field("max_speedup", finding.max_speedup);
     json.field("unseen_cost", finding.unseen_cost.empty() ? std::nullopt : std::optional(finding.unseen_cost));
     json.field("worth_changing", finding.worth_changing).field("related", finding.related);
+    json.field("when", finding.when.empty() ? std::nullopt : std::optional(finding.when));
     json.field("by_design", finding.by_design.empty() ? std::nullopt : std::optional(finding.by_design));
     json.key("evidence").begin_array();
     for (const Evidence& evidence : finding.evidence) {

@@ -1,6 +1,7 @@
 #include "report/diagnosis_stream.h"
 
 #include "report/diagnosis_report.h"
+#include "report/html_report.h"
 
 namespace iosage {
 
@@ -17,7 +18,9 @@ DiagnosisStream::DiagnosisStream(OutputFile& out, Format format, TextStyle style
 std::string DiagnosisStream::render(const JobReport& report) const {
     std::string text;
     text.reserve(4096);
-    if (format_ == Format::csv) {
+    if (format_ == Format::html) {
+        text = render_html(&report, *report.exploration);
+    } else if (format_ == Format::csv) {
         write_diagnosis_csv_row(text, report);
     } else if (format_ == Format::json || format_ == Format::jsonl) {
         const bool in_array = format_ == Format::json && is_plural_;

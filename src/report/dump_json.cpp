@@ -13,6 +13,9 @@ public:
         : out_(out), profile_(profile), content_(content) {
         json_.begin_object().field("schema_version", schema_version).key("job");
         write_job(profile.job);
+        if (profile.events) {
+            write_summary(*profile.events);
+        }
         json_.field("skipped_modules", profile.skipped_modules).key("modules").begin_object();
     }
 
@@ -96,6 +99,22 @@ private:
             }
         }
         json_.end_object();
+    }
+
+    void write_summary(const EventSummary& summary) {
+        json_.key("summary")
+            .begin_object()
+            .field("events", summary.events)
+            .field("reads", summary.reads)
+            .field("writes", summary.writes);
+        json_.field("other_calls", summary.other_calls)
+            .field("bytes_read", summary.bytes_read)
+            .field("bytes_written", summary.bytes_written);
+        json_.field("read_seconds", to_seconds(summary.read_time))
+            .field("write_seconds", to_seconds(summary.write_time));
+        json_.field("other_seconds", to_seconds(summary.other_time))
+            .field("span_seconds", summary.span_seconds())
+            .end_object();
     }
 
     void write_job(const Job& job) {

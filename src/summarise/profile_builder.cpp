@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/file_family.h"
+
 namespace iosage {
 namespace {
 
@@ -84,10 +86,12 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
 
     std::vector<StreamCounters*> streams;
     for (auto& [number, part] : parts_) {
-        std::transform(part.begin(), part.end(), std::back_inserter(streams), [](StreamCounters& stream) { return &stream; });
+        std::transform(part.begin(), part.end(), std::back_inserter(streams),
+                       [](StreamCounters& stream) { return &stream; });
     }
     const auto key = [&](const StreamCounters* stream) {
-        return std::tuple(stream->layer, ranks[names.threads[stream->thread].process], std::string_view(names.files[stream->file]));
+        return std::tuple(stream->layer, ranks[names.threads[stream->thread].process],
+                          std::string_view(names.files[stream->file]));
     };
     std::stable_sort(streams.begin(), streams.end(), [&](const auto* a, const auto* b) { return key(a) < key(b); });
     const Nanoseconds origin = std::min<Nanoseconds>(0, scanned.summary.first_start);

@@ -16,10 +16,16 @@ Nanoseconds to_nanoseconds(double seconds) {
 
 class DxtTrace final : public Trace {
 public:
-    DxtTrace(const InputFile& log, const Profile& profile) : log_(log), profile_(profile) {
-        info_ = {.source = profile.source, .format = "Darshan DXT", .job = profile.job, .has_metadata_calls = false, .warnings = profile.warnings};
+    DxtTrace(const InputFile& log, const Profile& profile, LogPlace place)
+        : log_(log), profile_(profile), place_(place) {
+        info_ = {.source = profile.source,
+                 .format = "Darshan DXT",
+                 .job = profile.job,
+                 .has_metadata_calls = false,
+                 .warnings = profile.warnings};
         if (profile.partial.has_any(dxt_modules)) {
-            info_.warnings.emplace_back("Darshan ran out of room for DXT segments, so later calls are missing; raise MODMEM in its configuration");
+            info_.warnings.emplace_back("Darshan ran out of room for DXT segments, so later calls are missing; raise "
+                                        "MODMEM in its configuration");
         }
         for (const Module module : {Module::dxt_posix, Module::dxt_mpiio}) {
             if (profile.present.has(module)) {
@@ -35,12 +41,15 @@ public:
     PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
         const bool is_posix = modules_[part] == Module::dxt_posix;
         const EventLayer layer = is_posix ? EventLayer::posix : EventLayer::mpiio;
-        const std::array calls{catalogue.add_call(is_posix ? "read" : "MPI_File_read", layer), catalogue.add_call(is_posix ? "write" : "MPI_File_write", layer)};
+        const std::array calls{catalogue.add_call(is_posix ? "read" : "MPI_File_read", layer),
+                               catalogue.add_call(is_posix ? "write" : "MPI_File_write", layer)};
         EventBatcher batcher(sink);
         Event event;
         const auto on_record = [&](const DxtRecord& record) {
-            const std::uint32_t process = catalogue.add_process(record.host, record.rank);
-            catalogue.set_rank(process, record.rank);
+            const std::int64_t rank =
+                place_.first_rank + std::clamp<std::int64_t>(record.rank, 0, profile_.job.processes - 1);
+            const std::uint32_t process = catalogue.add_process(record.host, rank);
+            catalogue.set_rank(process, rank);
             catalogue.set_application(process, profile_.job.program());
             // Darshan follows a file's requests per process, whatever their thread.
             event.thread = catalogue.add_thread(process, 0);
@@ -48,7 +57,7 @@ public:
             event.file = catalogue.add_file(name.empty() ? fmt::format("(file id {})", record.id) : std::string(name));
         };
         const auto on_segment = [&](const DxtRecord& /*record*/, const DxtSegment& segment) {
-            event.start = to_nanoseconds(segment.start);
+            event.start = to_nanoseconds(segment.start + place_.delay_seconds);
             event.duration = to_nanoseconds(segment.end - segment.start);
             event.size = std::clamp<std::int64_t>(segment.length, 0, largest_transfer);
             event.offset = segment.offset < 0 ? unknown_offset : segment.offset;
@@ -64,14 +73,15 @@ public:
 private:
     const InputFile& log_;
     const Profile& profile_;
+    LogPlace place_;
     TraceInfo info_;
     std::vector<Module> modules_;
 };
 
 } // namespace
 
-std::unique_ptr<Trace> open_dxt_trace(const InputFile& log, const Profile& profile) {
-    return std::make_unique<DxtTrace>(log, profile);
+std::unique_ptr<Trace> open_dxt_trace(const InputFile& log, const Profile& profile, LogPlace place) {
+    return std::make_unique<DxtTrace>(log, profile, place);
 }
 
 } // namespace iosage::darshan

@@ -10,7 +10,13 @@ namespace iosage::darshan {
 
 inline constexpr ModuleSet dxt_modules{Module::dxt_posix, Module::dxt_mpiio};
 
+/// Where a log stands in a job that left several.
+struct LogPlace {
+    std::int64_t first_rank = 0;
+    double delay_seconds = 0;
+};
+
 /// A log's DXT segments as events. It points into the log and into its profile, which gives the names.
-std::unique_ptr<Trace> open_dxt_trace(const InputFile& log, const Profile& profile);
+std::unique_ptr<Trace> open_dxt_trace(const InputFile& log, const Profile& profile, LogPlace place = {});
 
 } // namespace iosage::darshan

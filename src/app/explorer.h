@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/inputs.h"
+#include "app/settings.h"
+#include "explore/aggregate_builder.h"
+#include "explore/explore.h"
+
+namespace iosage {
+
+struct ExploreRequest {
+    Binning binning;
+    Query query;
+    std::vector<std::string> rule_files;
+    /// A grouping from the command line, if it has groups.
+    Grouping grouping{"group", {}};
+    /// Use a log's counters even if it has DXT.
+    bool only_counters = false;
+    bool use_cache = true;
+    bool anonymise = false;
+};
+
+/// Explores one job: a trace, a log, or the logs of its processes. A log that cannot be read among several is
+/// left out and added to `errors`.
+Exploration explore_job(const InputList& inputs, const ExploreRequest& request, const Settings& settings,
+                        std::vector<Error>& errors);
+
+} // namespace iosage

@@ -1,0 +1,167 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/explorer.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
+#include "cli/terminal.h"
+#include "report/exploration_report.h"
+
+namespace iosage::cli {
+namespace {
+
+constexpr std::size_t rows_in_overview = 5;
+constexpr std::size_t rows_in_chosen_view = 20;
+
+struct Options {
+    InputOptions input;
+    OutputOptions output;
+    Settings settings;
+    ExploreRequest request;
+    std::vector<std::string> views;
+    std::vector<std::string> within;
+    std::vector<std::string> conditions;
+    std::vector<std::string> groups;
+    std::optional<std::size_t> top;
+    bool no_cache = false;
+};
+
+std::pair<std::string, std::string> split_pair(std::string_view option, const std::string& text,
+                                               std::string_view example) {
+    const std::size_t sign = text.find('=');
+    if (sign == std::string::npos || sign == 0) {
+        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
+                          fmt::format("write, say, {} {}", option, example));
+    }
+    return {std::string(trim(text.substr(0, sign))), text.substr(sign + 1)};
+}
+
+EventLayer layer_named(const std::string& name) {
+    std::string plain = lower_case(name);
+    std::erase(plain, '-');
+    const auto* const found = std::find(event_layer_names.begin(), event_layer_names.end(), plain);
+    if (found == event_layer_names.end()) {
+        throw usage_error(fmt::format("--layer cannot be \"{}\"", name),
+                          "use one of " +
+                              join(std::vector<std::string>(event_layer_names.begin(), event_layer_names.end()), ", "));
+    }
+    return static_cast<EventLayer>(found - event_layer_names.begin());
+}
+
+ExploreRequest request_of(const Options& options, Format format) {
+    ExploreRequest request = options.request;
+    Query& query = request.query;
+    request.use_cache = !options.no_cache;
+    query.for_page = format == Format::html;
+    for (const std::string& view : query.for_page ? std::vector<std::string>() : split_lists(options.views)) {
+        if (view != "all" && std::count(query.views.begin(), query.views.end(), view) == 0) {
+            query.views.push_back(view);
+        }
+    }
+    for (const std::string& text : options.within) {
+        query.within.push_back(split_pair("--in", text, "process=3"));
+    }
+    for (const std::string& condition : options.conditions) {
+        query.filters.emplace_back(condition, "--where");
+    }
+    for (const std::string& text : options.groups) {
+        const auto [name, condition] = split_pair("--group", text, "\"input=file ~ '*.h5'\"");
+        request.grouping.groups.emplace_back(name, CallFilter(condition, "--group"));
+    }
+    const bool is_to_read = format == Format::text || format == Format::markdown;
+    const std::size_t usual =
+        options.views.size() == 1 && query.views.size() == 1 ? rows_in_chosen_view : rows_in_overview;
+    query.most_subjects = options.top == 0U ? SIZE_MAX : options.top.value_or(is_to_read ? usual : SIZE_MAX);
+    return request;
+}
+
+/// Those asked for; or else the main three and the user's own, without those that a drill-down has fixed.
+std::vector<std::string> views_to_show(const Options& options, const ExploreRequest& request,
+                                       const Exploration& exploration) {
+    std::vector<std::string> names;
+    for (const View& view : exploration.views) {
+        const auto& within = request.query.within;
+        const bool is_fixed =
+            view.subject_count == 1 &&
+            std::any_of(within.begin(), within.end(), [&](const auto& entry) { return entry.first == view.name; });
+        const bool is_logical = std::count(dimension_names.begin() + 3, dimension_names.end(), view.name) > 0;
+        if (!options.views.empty() || (!is_fixed && (!is_logical || (view.name == "call" && !within.empty())))) {
+            names.push_back(view.name);
+        }
+    }
+    return names;
+}
+
+ExitStatus run(const Options& options) {
+    const Format format = options.output.format();
+    const ExploreRequest request = request_of(options, format);
+    const Settings settings = resolve_settings(options.settings);
+    const InputList inputs = options.input.resolve(settings);
+    protect_inputs(options.output.path, inputs.paths, settings);
+    protect_inputs(options.output.path, request.rule_files, settings);
+    OutputFile out(options.output.path);
+    if (format == Format::sqlite && out.is_terminal()) {
+        throw usage_error("a database cannot be shown on a terminal", "add -o FILE");
+    }
+    std::vector<Error> errors = inputs.errors;
+    if (!inputs.paths.empty()) {
+        const Exploration exploration = explore_job(inputs, request, settings, errors);
+        out.write(
+            render_exploration(exploration, format, style_for(out), views_to_show(options, request, exploration)));
+        out.commit();
+        // A table has no place for them.
+        for (const std::string& warning : format == Format::csv ? exploration.warnings : std::vector<std::string>()) {
+            print_warning(exploration.workload.source, warning);
+        }
+    }
+    std::for_each(errors.begin(), errors.end(), print_error);
+    return errors.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+} // namespace
+
+Action declare_explore(Command& command) {
+    const auto options = std::make_shared<Options>();
+    ExploreRequest& request = options->request;
+    add_input_options(command, options->input, options->settings);
+    add_output_options(command, options->output,
+                       {Format::text, Format::json, Format::csv, Format::sqlite, Format::markdown, Format::html});
+    command.repeated("--view", "NAME,...", options->views,
+                     "file, process, time, family, folder, node, application, thread, layer, call, a grouping, or all");
+    command.option(
+        "--top", "N",
+        [&top = options->top](const std::string& text) { top = integer_option("--top", text, 0, INT32_MAX); },
+        "Rows per view; 0 for all (default: a few in text, all in other formats)");
+    command.repeated("--in", "VIEW=SUBJECT", options->within,
+                     "Drill down: only the calls of this file, process, period, ...");
+    command.repeated("--where", "CONDITION", options->conditions, "Only the calls for which this holds");
+    command.option(
+        "--layer", "NAME", [&request](const std::string& name) { request.query.layer = layer_named(name); },
+        "posix, stdio, mpiio, hdf5, ... (default: posix and stdio together)");
+    command.repeated("--group", "NAME=CONDITION", options->groups, "Add a subject to the view \"group\"");
+    command.repeated("--rules", "FILE", request.rule_files, "More rules and groupings");
+    command.option(
+        "--bin", "SECONDS",
+        [&request](const std::string& text) {
+            request.binning.width = std::llround(number_option("--bin", text, 1e-6, 86400) * 1e9);
+        },
+        "The length of a period (default: by the run's length)");
+    command.flag("--whole-calls", request.binning.whole_calls,
+                 "Count each call in the period of its middle, as WisIO does");
+    command.flag("--counters", request.only_counters, "Use a log's counters even if it has DXT");
+    command.flag("--no-cache", options->no_cache, "Neither use nor keep the sums of an earlier question");
+    add_anonymise_option(command, request.anonymise);
+    add_knowledge_option(command, options->settings);
+    add_threads_option(command, options->settings);
+    command.examples(R"(  iosage explore trace/                                   findings, phases, and the main views
+  iosage explore trace/ --view family,node
+  iosage explore trace/ --in process=3 --in time=120      what rank 3 did around 120 s
+  iosage explore trace/ --where "file ~ '*.h5' and small"
+  iosage explore job.darshan -o report.html)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "explore/exploration.h"
+#include "report/format.h"
+
+namespace iosage {
+
+/// In any format but JSON lines. Text and Markdown show only the views named in `page_views`.
+std::string render_exploration(const Exploration& exploration, Format format, TextStyle style,
+                               const std::vector<std::string>& page_views);
+
+class Page;
+void write_exploration_page(Page& page, const Exploration& exploration, const std::vector<std::string>& views);
+std::string exploration_json(const Exploration& exploration);
+std::string exploration_csv(const Exploration& exploration);
+/// The bytes of a database file.
+std::string exploration_sqlite(const Exploration& exploration);
+
+} // namespace iosage
