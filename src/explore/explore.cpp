@@ -6,6 +6,7 @@
 #include <cmath>
 #include <memory>
 
+#include "base/error.h"
 #include "base/glob.h"
 #include "base/text.h"
 #include "explore/charts.h"

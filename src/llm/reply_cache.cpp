@@ -14,6 +14,7 @@
 #include "base/environment.h"
 #include "base/input_file.h"
 #include "base/json_writer.h"
+#include "base/output_file.h"
 #include "base/sha256.h"
 
 namespace iosage::llm {
