@@ -68,7 +68,7 @@ public:
           events_left_(events), random_(rank) {}
 
     void write() {
-        out_.print("[\n");
+        out_.print(FMT_COMPILE("[\n"));
         host_ = define("HH", fmt::format("node{:04}", rank_ / ranks_per_node));
         const std::uint64_t command = define("SH", "python;train.py;--epochs;10");
         const std::uint64_t program = define("SH", "train.py");
@@ -84,7 +84,7 @@ public:
             }
         }
         write_event("end", "dftracer", 0, fmt::format(R"(,"num_events":{})", id_));
-        out_.print("]");
+        out_.print(FMT_COMPILE("]"));
         out_.close();
     }
 

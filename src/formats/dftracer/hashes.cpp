@@ -40,16 +40,22 @@ void TraceHashes::scan(const InputFile& file) const {
 }
 
 void FileHashes::define(HashKind kind, const Record& record) {
-    meanings_[static_cast<std::size_t>(kind)].assign({record[Field::value]}, {std::string(record[Field::label])});
+    TextMap<Meaning>& meanings = meanings_[static_cast<std::size_t>(kind)];
+    // Every forked worker defines the same hashes again, which must not cost memory.
+    const Meaning* known = meanings.find({record[Field::value]});
+    if (known == nullptr || known->text != record[Field::label]) {
+        meanings.assign({record[Field::value]}, {meanings.keep(record[Field::label])});
+    }
 }
 
 std::string FileHashes::text(HashKind kind, const Record& record, Field hashed, Field plain) {
-    return record.has(hashed) ? meaning(kind, record[hashed]).text : std::string(record[plain]);
+    return std::string(record.has(hashed) ? meaning(kind, record[hashed]).text : record[plain]);
 }
 
 FileHashes::Meaning& FileHashes::fall_back(HashKind kind, std::string_view hash) {
     const std::string_view text = fallback_ != nullptr ? fallback_->meaning(kind, hash) : std::string_view();
-    return meanings_[static_cast<std::size_t>(kind)].assign({hash}, {std::string(text)});
+    TextMap<Meaning>& meanings = meanings_[static_cast<std::size_t>(kind)];
+    return meanings.assign({hash}, {meanings.keep(text)});
 }
 
 } // namespace iosage::dftracer

@@ -40,7 +40,7 @@ private:
 class FileHashes {
 public:
     struct Meaning {
-        std::string text;
+        std::string_view text;
         /// For the reader to keep the Catalogue's number of a path.
         std::optional<std::uint32_t> number;
     };

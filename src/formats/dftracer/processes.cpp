@@ -23,7 +23,7 @@ void Processes::note_host(const Record& record) {
         latest_nodes_[*id] = record[Field::label];
     }
     // In a merged file, the same hash and ids may now stand for another host.
-    threads_ = {};
+    threads_.clear();
 }
 
 void Processes::note_property(const Record& record) {

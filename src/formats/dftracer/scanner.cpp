@@ -193,15 +193,18 @@ const char* scan_any_key(const char* at, const KeyTable& keys, Field& field) {
 }
 
 inline const char* scan_key(const char* at, const KeyTable& keys, Field& field) {
-    const Word word = words::load(at + 1);
-    // The quote, the space and the control characters.
-    if (const Word marks = words::mark_below(word, '#'); marks != 0 && *at == '"') {
-        const std::size_t length = words::first_mark(marks);
+    // A branch for each length lets the processor go on to the value at once, which a computed length would not.
+#pragma GCC unroll 8
+    for (std::size_t length = 0; length < words::size; ++length) {
         const char* end = at + 1 + length;
-        if (end[0] == '"' && end[1] == ':' && end[2] > ' ') {
-            field = keys.find_short(words::prefix(word, length));
-            return end + 2;
+        if (end[0] > '"') {
+            continue;
         }
+        if (*at != '"' || end[0] != '"' || end[1] != ':' || end[2] <= ' ') {
+            break;
+        }
+        field = keys.find_short(words::prefix(words::load(at + 1), length));
+        return end + 2;
     }
     Field any = Field::unused;
     at = scan_any_key(skip_spaces(at), keys, any);

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
-#include <string>
+#include <memory_resource>
 #include <string_view>
 #include <vector>
 
@@ -36,7 +37,8 @@ public:
         for (std::uint64_t digest = digest_of(key);; ++digest) {
             last_ = numbers_.insert(digest);
             if (last_ == entries_.size()) {
-                std::copy(key.begin(), key.end(), entries_.emplace_back().key.begin());
+                std::transform(key.begin(), key.end(), entries_.emplace_back().key.begin(),
+                               [&](std::string_view text) { return keep(text); });
             }
             if (matches(entries_[last_], key)) {
                 return entries_[last_].value = std::move(value);
@@ -44,9 +46,21 @@ public:
         }
     }
 
+    void clear() {
+        numbers_ = IdIndex();
+        entries_.clear();
+        texts_.release();
+    }
+
+    /// A copy that lasts as long as the map, for a value to refer to.
+    std::string_view keep(std::string_view text) {
+        auto* copy = static_cast<char*>(texts_.allocate(text.size() + 1, 1));
+        return {copy, text.copy(copy, text.size())};
+    }
+
 private:
     struct Entry {
-        std::array<std::string, Parts> key;
+        Key key;
         Value value;
     };
 
@@ -67,7 +81,16 @@ private:
         if (a.size() != b.size()) {
             return false;
         }
-        return a.size() < words::size ? pack(a.data(), a.size()) == pack(b.data(), a.size()) : a == b;
+        if (a.size() < words::size) {
+            return pack(a.data(), a.size()) == pack(b.data(), a.size());
+        }
+        const std::size_t last = a.size() - words::size;
+        for (std::size_t at = 0; at < last; at += words::size) {
+            if (words::load(a.data() + at) != words::load(b.data() + at)) {
+                return false;
+            }
+        }
+        return words::load(a.data() + last) == words::load(b.data() + last);
     }
 
     static bool matches(const Entry& entry, const Key& key) {
@@ -91,6 +114,7 @@ private:
         return digest;
     }
 
+    std::pmr::monotonic_buffer_resource texts_;
     IdIndex numbers_;
     std::vector<Entry> entries_;
     std::size_t last_ = 0;
