@@ -10,8 +10,8 @@ namespace {
 std::optional<std::int64_t> read_real(std::string_view text, std::int64_t scale) {
     // An epoch time with a fraction has more digits than a double, so the whole part is read apart.
     const std::size_t point = text.find('.');
-    const bool is_split = point != std::string_view::npos && is_digit(text.front()) &&
-                          text.find_first_of("eE") == std::string_view::npos;
+    const bool is_split =
+        point != std::string_view::npos && is_digit(text.front()) && text.find_first_of("eE") == std::string_view::npos;
     const std::optional<std::int64_t> whole = is_split ? parse_integer(text.substr(0, point)) : 0;
     const std::optional<std::int64_t> scaled_whole = whole ? multiply(*whole, scale) : std::nullopt;
     const std::optional<double> rest = parse_real(text.substr(is_split ? point : 0));

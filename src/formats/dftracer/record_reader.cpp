@@ -65,8 +65,8 @@ PartReport RecordReader::report() const {
         if (error->kind() == ErrorKind::truncated) {
             report.is_cut_short = true;
         } else {
-            report.warnings.push_back(fmt::format("{}; nothing from line {} on was read: {}", error->what(),
-                                                  line_number_, error->help()));
+            report.warnings.push_back(
+                fmt::format("{}; nothing from line {} on was read: {}", error->what(), line_number_, error->help()));
         }
     }
     return report;
