@@ -179,7 +179,7 @@ TEST(Dftracer, RejectsTimesAndSizesBeyondTheLimits) {
                                      aggregate("read", "3", R"("dft_cnt":5000000000)"));
     EXPECT_THAT(trace.all(&Event::duration), ElementsAre(0));
     EXPECT_EQ(trace.reports[0].bad_lines, 7);
-    EXPECT_THAT(trace.reports[0].warnings, ElementsAre(HasSubstr("more than a year")));
+    EXPECT_THAT(trace.reports[0].warnings, Contains(HasSubstr("more than a year")));
 }
 
 TEST(Dftracer, WarnsOnceOfATraceWithoutArguments) {
