@@ -104,11 +104,12 @@ public:
         if (has_header_) {
             code = isal_.inflate(&state_);
         }
-        in = in.last(state_.avail_in);
-        out = out.last(state_.avail_out);
+        // After a failure, the counts of bytes left can be wrong.
         if (code < 0) {
             return State::failed;
         }
+        in = in.last(state_.avail_in);
+        out = out.last(state_.avail_out);
         return state_.block_state == ISAL_BLOCK_FINISH ? State::finished : State::running;
     }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "formats/dftracer_reading.h"
 
 namespace iosage::testing {
@@ -36,7 +38,7 @@ TEST(Dftracer, ResolvesHashesOfEveryWidth) {
                                                           {R"("00ff00ff00ff00fe")", R"("00ff00ff00ff00ff")"}}) {
         const auto trace = read_dftracer(metadata_line("FH", "/a", first) + metadata_line("FH", "/b", second) +
                                          metadata_line("HH", "n1", first) +
-                                         event_line("close", R"("hhash":)" + first + R"(,"fhash":)" + second) +
+                                         event_line("close", fmt::format(R"("hhash":{},"fhash":{})", first, second)) +
                                          event_line("close", R"("fhash":)" + first));
         ASSERT_THAT(trace.paths(), ElementsAre("/b", "/a")) << first;
         EXPECT_EQ(trace.process(trace.events[0]).node, "n1");

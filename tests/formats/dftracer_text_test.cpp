@@ -139,6 +139,17 @@ TEST(DftracerGzip, DeliversEverythingBeforeACut) {
     EXPECT_EQ(error_of([&] { read_dftracer(whole.substr(0, 12)); }).kind(), ErrorKind::truncated);
 }
 
+TEST(DftracerGzip, TellsACutAtAnyByteFromDamage) {
+    const std::string first = gzip(event_line("intact"));
+    const std::string second = gzip(numbered_reads(100));
+    for (std::size_t kept = 1; kept < second.size(); ++kept) {
+        const auto trace = read_dftracer(first + second.substr(0, kept));
+        ASSERT_TRUE(trace.reports[0].is_cut_short) << kept;
+        ASSERT_THAT(trace.reports[0].warnings, Not(Contains(HasSubstr("damaged")))) << kept;
+        ASSERT_TRUE(are_numbered({trace.events.begin() + 1, trace.events.end()})) << kept;
+    }
+}
+
 TEST(DftracerGzip, ReportsDamageAndKeepsWhatCameBefore) {
     const std::string intact = gzip(numbered_reads(3));
     std::string wrong_checksum = intact;
