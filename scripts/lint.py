@@ -62,6 +62,13 @@ def write_compile_commands() -> None:
     Path("build/lint/compile_commands.json").write_text(commands)
 
 
+def tidy_sources() -> list[str]:
+    """The Parquet reader is left out of a build that lacks Arrow's headers."""
+    optional = "src/parquet_reader/main.cpp"
+    is_built = optional in Path("build/compile_commands.json").read_text()
+    return [source for source in files("*.cpp") if source != optional or is_built]
+
+
 def main() -> int:
     os.chdir(ROOT)
     cpp = files("*.cpp", "*.h")
@@ -78,7 +85,7 @@ def main() -> int:
         "mypy": succeeds(sys.executable, "-m", "mypy", "--strict", *python),
     }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(is_tidy, files("*.cpp")))
+        verdicts = list(pool.map(is_tidy, tidy_sources()))
     results["clang-tidy"] = all(verdicts)
     for tool, passed in results.items():
         print(f"{tool}: {'clean' if passed else 'FAILED'}")

@@ -36,3 +36,4 @@ set_source_files_properties(embedded.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlen
 
 add_executable(iosage cli/main.cpp)
 target_link_libraries(iosage PRIVATE iosage_cli)
+add_subdirectory(parquet_reader)
