@@ -17,6 +17,7 @@ dependencies:
   - nlohmann_json
   - libxgboost=*=cpu*
   - libcurl
+  - libparquet
   - cpp-httplib
   - pkg-config
   - patch
