@@ -61,7 +61,8 @@ std::vector<std::int64_t> ranks_to_read(std::vector<std::int64_t> present, Trace
     std::ranges::sort(present);
     present.erase(std::unique(present.begin(), present.end()), present.end());
     if (total - present.size() > most_reported) {
-        info.warnings.push_back(fmt::format("only {} of the job's {} ranks have their files here", present.size(), total));
+        info.warnings.push_back(
+            fmt::format("only {} of the job's {} ranks have their files here", present.size(), total));
         return present;
     }
     std::vector<std::int64_t> all(total);

@@ -92,7 +92,8 @@ Function describe(std::string_view name, std::size_t number) {
         function.pattern = static_cast<std::size_t>(found - pattern_functions.begin());
     }
     function.sets_view = name == "MPI_File_set_view";
-    function.has_opaque_handle = function.places.path == Places::none && matches_any("H5A* H5D* H5F* H5G* H5L* H5O*", name);
+    function.has_opaque_handle =
+        function.places.path == Places::none && matches_any("H5A* H5D* H5F* H5G* H5L* H5O*", name);
     return function;
 }
 

@@ -77,7 +77,8 @@ std::vector<std::string> function_names(std::string_view bytes, const Offsets& o
     if (offsets.layout == Layout::e) {
         constexpr std::size_t name_bytes = 64;
         const std::uint32_t count = ByteCursor(bytes.substr(16), false).u32();
-        for (ByteCursor fields(bytes.substr(offsets.names), false); names.size() < count && fields.left() >= name_bytes;) {
+        for (ByteCursor fields(bytes.substr(offsets.names), false);
+             names.size() < count && fields.left() >= name_bytes;) {
             names.emplace_back(fields.text(name_bytes));
         }
         return names;

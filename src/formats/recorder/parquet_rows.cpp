@@ -14,7 +14,20 @@ namespace {
 
 using parquet_protocol::ColumnType;
 
-enum Column : std::size_t { proc, rank, thread_id, cat, tmid, size, tstart, duration, func_id, hostname, app, file_name };
+enum Column : std::size_t {
+    proc,
+    rank,
+    thread_id,
+    cat,
+    tmid,
+    size,
+    tstart,
+    duration,
+    func_id,
+    hostname,
+    app,
+    file_name
+};
 
 constexpr auto wanted_columns = std::to_array<ParquetColumn>({
     {ColumnType::integer, "proc"},
@@ -85,9 +98,9 @@ void ParquetRows::add_row(Cells row) {
     if (!is_time(middle) || !is_time(row[duration].real) || row[rank].integer < 0 ||
         row[rank].integer >= limits::processes || row[func_id].text.empty()) {
         if (bad_rows_++ == 0) {
-            first_bad_row_ = fmt::format("{}:{}: func_id \"{}\", rank {}, tmid {}, duration {}", path_, rows_,
-                                         row[func_id].text.substr(0, 40), row[rank].integer, row[tmid].integer,
-                                         row[duration].real);
+            first_bad_row_ =
+                fmt::format("{}:{}: func_id \"{}\", rank {}, tmid {}, duration {}", path_, rows_,
+                            row[func_id].text.substr(0, 40), row[rank].integer, row[tmid].integer, row[duration].real);
         }
         return;
     }

@@ -62,7 +62,8 @@ Buffer Block::inflate() const {
     Buffer plain;
     inflate_all(compressed.read().view(), Codec::zlib, compressed.name(), plain);
     if (plain.size() != plain_bytes) {
-        throw damaged(compressed.name(), fmt::format("a block holds {} bytes instead of {}", plain.size(), plain_bytes));
+        throw damaged(compressed.name(),
+                      fmt::format("a block holds {} bytes instead of {}", plain.size(), plain_bytes));
     }
     return plain;
 }

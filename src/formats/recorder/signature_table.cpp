@@ -76,8 +76,8 @@ Signature SignatureTable::parse_key(std::string_view key, const Header& header, 
     } else if (id < header.functions.size()) {
         signature = parse_signature(functions_.library_function(header.functions[id]), arguments);
     } else {
-        throw damaged(name, fmt::format("a call is to function {}, but the header names only {}", id,
-                                        header.functions.size()));
+        throw damaged(
+            name, fmt::format("a call is to function {}, but the header names only {}", id, header.functions.size()));
     }
     signature.thread = thread;
     signature.depth = depth;

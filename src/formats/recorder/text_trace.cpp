@@ -54,7 +54,11 @@ std::optional<Line> parse_line(std::string_view text) {
         !text.ends_with(" )")) {
         return std::nullopt;
     }
-    return Line{*start, std::max(*start, *end), function, static_cast<std::uint8_t>(*depth), *layer == program_layer,
+    return Line{*start,
+                std::max(*start, *end),
+                function,
+                static_cast<std::uint8_t>(*depth),
+                *layer == program_layer,
                 text.substr(2, text.size() - 3)};
 }
 
