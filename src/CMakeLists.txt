@@ -44,3 +44,4 @@ iosage_embed(report src/report/html report/html/assets.h html_assets)
 
 add_executable(iosage cli/main.cpp)
 target_link_libraries(iosage PRIVATE iosage_cli)
+add_subdirectory(parquet_reader)
