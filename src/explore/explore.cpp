@@ -38,9 +38,12 @@ Dimension group_dimension(const Aggregate& aggregate, const Grouping& grouping) 
             (*groups)[index] = group;
         }
     }
-    return {grouping.name, rest + std::size_t{1},
-            [groups, first = aggregate.cells.data()](const Cell& cell) { return (*groups)[static_cast<std::size_t>(&cell - first)]; },
-            [&grouping, rest](std::uint32_t group) { return group == rest ? "(other)" : grouping.groups[group].first; }};
+    return {
+        grouping.name, rest + std::size_t{1},
+        [groups, first = aggregate.cells.data()](const Cell& cell) {
+            return (*groups)[static_cast<std::size_t>(&cell - first)];
+        },
+        [&grouping, rest](std::uint32_t group) { return group == rest ? "(other)" : grouping.groups[group].first; }};
 }
 
 Error no_times_error(const Aggregate& aggregate) {
@@ -71,8 +74,9 @@ std::vector<bool> subjects_matching(const Aggregate& aggregate, const Dimension&
     std::vector<bool> chosen(dimension.subject_count);
     for (std::uint32_t subject = 0; subject < chosen.size(); ++subject) {
         const std::string name = dimension.name_of(subject);
-        const bool by_number = dimension.name == "time" ? number && std::floor(*number / to_seconds(aggregate.bin_width)) == subject
-                                                        : dimension.name == "process" && name.ends_with(' ' + wanted);
+        const bool by_number = dimension.name == "time"
+                                   ? number && std::floor(*number / to_seconds(aggregate.bin_width)) == subject
+                                   : dimension.name == "process" && name.ends_with(' ' + wanted);
         chosen[subject] = name == wanted || base_name(name) == wanted || by_number || path_matches(wanted, name);
     }
     if (std::count(chosen.begin(), chosen.end(), true) == 0) {
@@ -88,7 +92,8 @@ CellList select(const Aggregate& aggregate, const Query& query, const RuleBook& 
     for (const auto& [view, wanted] : query.within) {
         const Dimension dimension = dimension_named(aggregate, book, view);
         const std::vector<bool> chosen = subjects_matching(aggregate, dimension, wanted);
-        std::erase_if(cells, [&](std::uint32_t index) { return !chosen[dimension.subject_of(aggregate.cells[index])]; });
+        std::erase_if(cells,
+                      [&](std::uint32_t index) { return !chosen[dimension.subject_of(aggregate.cells[index])]; });
         words.push_back(fmt::format("{} {}", view, wanted));
     }
     for (const CallFilter& filter : query.filters) {
@@ -102,12 +107,13 @@ CellList select(const Aggregate& aggregate, const Query& query, const RuleBook& 
 }
 
 Workload describe_workload(const Aggregate& aggregate, const CellList& cells) {
-    Workload workload{aggregate.source, aggregate.format, aggregate.program, aggregate.runtime_seconds, aggregate.events,
-                      static_cast<std::size_t>(aggregate.processes)};
+    Workload workload{aggregate.source,          aggregate.format, aggregate.program,
+                      aggregate.runtime_seconds, aggregate.events, static_cast<std::size_t>(aggregate.processes)};
     const std::vector<Process>& processes = aggregate.names.processes;
     const auto count_named = [&](std::string Process::* field) {
         std::vector<std::string_view> names;
-        std::transform(processes.begin(), processes.end(), std::back_inserter(names), [&](const Process& process) { return std::string_view(process.*field); });
+        std::transform(processes.begin(), processes.end(), std::back_inserter(names),
+                       [&](const Process& process) { return std::string_view(process.*field); });
         std::erase(names, "");
         std::sort(names.begin(), names.end());
         return static_cast<std::size_t>(std::unique(names.begin(), names.end()) - names.begin());
@@ -125,9 +131,12 @@ Workload describe_workload(const Aggregate& aggregate, const CellList& cells) {
     for (const std::uint32_t index : cells) {
         const Cell& cell = aggregate.cells[index];
         const std::uint32_t process = aggregate.names.threads[cell.thread].process;
-        users[cell.file] = (users[cell.file] == nobody || users[cell.file] == process) && processes[process].id != all_ranks ? process : several;
+        users[cell.file] =
+            (users[cell.file] == nobody || users[cell.file] == process) && processes[process].id != all_ranks ? process
+                                                                                                              : several;
         if (const Operation operation = aggregate.names.calls[cell.kind.call()].operation; is_transfer(operation)) {
-            (operation == Operation::read ? workload.read_sizes : workload.write_sizes)[cell.kind.size_bin()] += static_cast<double>(cell.calls);
+            (operation == Operation::read ? workload.read_sizes : workload.write_sizes)[cell.kind.size_bin()] +=
+                static_cast<double>(cell.calls);
         }
     }
     workload.shared_files = static_cast<std::size_t>(std::count(users.begin() + 1, users.end(), several));
@@ -140,9 +149,11 @@ std::vector<std::string> views_to_build(const Aggregate& aggregate, const Query&
     }
     std::vector<std::string> names(dimension_names.begin(), dimension_names.end());
     std::erase_if(names, [&](const std::string& name) {
-        return (name == "time" && aggregate.bin_width == 0) || (name == "thread" && aggregate.names.threads.size() == aggregate.names.processes.size());
+        return (name == "time" && aggregate.bin_width == 0) ||
+               (name == "thread" && aggregate.names.threads.size() == aggregate.names.processes.size());
     });
-    std::transform(book.groupings.begin(), book.groupings.end(), std::back_inserter(names), [](const Grouping& grouping) { return grouping.name; });
+    std::transform(book.groupings.begin(), book.groupings.end(), std::back_inserter(names),
+                   [](const Grouping& grouping) { return grouping.name; });
     return names;
 }
 
@@ -155,22 +166,26 @@ std::size_t page_limit(const std::string& view) {
 
 } // namespace
 
-Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBook& book, const std::vector<Card>& cards) {
+Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBook& book,
+                    const std::vector<Card>& cards) {
     std::vector<std::string> words;
     const CellList of_all_layers = select(aggregate, query, book, words);
     std::optional<EventLayer> layer = query.layer;
     const auto is_of = [&](std::uint32_t index, std::optional<EventLayer> wanted) {
-        return wanted ? layer_of(aggregate, aggregate.cells[index]) == wanted : is_storage(layer_of(aggregate, aggregate.cells[index]));
+        return wanted ? layer_of(aggregate, aggregate.cells[index]) == wanted
+                      : is_storage(layer_of(aggregate, aggregate.cells[index]));
     };
     // A filter that leaves only calls of a higher layer asks for that layer.
-    if (!layer && !words.empty() && !of_all_layers.empty() && std::none_of(of_all_layers.begin(), of_all_layers.end(), [&](auto index) { return is_of(index, {}); })) {
+    if (!layer && !words.empty() && !of_all_layers.empty() &&
+        std::none_of(of_all_layers.begin(), of_all_layers.end(), [&](auto index) { return is_of(index, {}); })) {
         layer = layer_of(aggregate, aggregate.cells[of_all_layers[0]]);
     }
     if (layer) {
         words.push_back(fmt::format("layer {}", name_of(*layer)));
     }
     CellList cells;
-    std::copy_if(of_all_layers.begin(), of_all_layers.end(), std::back_inserter(cells), [&](auto index) { return is_of(index, layer); });
+    std::copy_if(of_all_layers.begin(), of_all_layers.end(), std::back_inserter(cells),
+                 [&](auto index) { return is_of(index, layer); });
 
     Exploration result{describe_workload(aggregate, cells), join(words, "; ")};
     result.warnings = aggregate.warnings;
@@ -180,16 +195,18 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     result.phases = find_phases(timeline);
     // The rules know what is slow for I/O calls only.
     const Blame blame = find_bottlenecks(aggregate, layer >= EventLayer::mpi ? CellList() : cells, book, cards);
-    const ViewBasis basis{aggregate, book, blame};
+    const ViewBasis basis{aggregate, blame};
     for (const std::string& name : views_to_build(aggregate, query, book)) {
-        result.views.push_back(build_view(basis, dimension_named(aggregate, book, name), name == "layer" ? of_all_layers : cells,
+        result.views.push_back(build_view(basis, dimension_named(aggregate, book, name),
+                                          name == "layer" ? of_all_layers : cells,
                                           std::min(query.most_subjects, query.for_page ? page_limit(name) : SIZE_MAX)));
     }
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
     }
     result.findings = blame.findings;
-    std::stable_sort(result.findings.begin(), result.findings.end(), [](const auto& a, const auto& b) { return a.lost_seconds > b.lost_seconds; });
+    std::stable_sort(result.findings.begin(), result.findings.end(),
+                     [](const auto& a, const auto& b) { return a.lost_seconds > b.lost_seconds; });
     return result;
 }
 
@@ -199,7 +216,8 @@ CellList cells_of_files(const Aggregate& aggregate, const std::vector<std::strin
     for (std::size_t file = 0; file < files.size(); ++file) {
         is_among[file] = std::binary_search(paths.begin(), paths.end(), std::string_view(files[file]));
     }
-    return cells_where(aggregate, [&](const Cell& cell) { return is_among[cell.file] && is_storage(layer_of(aggregate, cell)); });
+    return cells_where(aggregate,
+                       [&](const Cell& cell) { return is_among[cell.file] && is_storage(layer_of(aggregate, cell)); });
 }
 
 } // namespace iosage

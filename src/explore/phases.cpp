@@ -51,7 +51,9 @@ public:
             seconds_ += beat.seconds;
         }
     }
-    [[nodiscard]] double weigh(const Beat& beat) const { return share_of(beat.bytes_read + beat.bytes_written, bytes_) + share_of(beat.seconds, seconds_); }
+    [[nodiscard]] double weigh(const Beat& beat) const {
+        return share_of(beat.bytes_read + beat.bytes_written, bytes_) + share_of(beat.seconds, seconds_);
+    }
 
 private:
     double bytes_ = 0;
@@ -82,8 +84,33 @@ std::vector<Stretch> find_stretches(const std::vector<double>& activity) {
         stretches.back().weight += run.weight;
     }
     std::vector<double> weights(stretches.size());
-    std::transform(stretches.begin(), stretches.end(), weights.begin(), [](const Stretch& stretch) { return stretch.weight; });
-    std::erase_if(stretches, [least_weight = background * typical(weights)](const Stretch& stretch) { return stretch.weight < least_weight; });
+    std::transform(stretches.begin(), stretches.end(), weights.begin(),
+                   [](const Stretch& stretch) { return stretch.weight; });
+    std::erase_if(stretches, [least_weight = background * typical(weights)](const Stretch& stretch) {
+        return stretch.weight < least_weight;
+    });
+    return stretches;
+}
+
+/// One giant phase, often the start, would make all others look like background.
+std::vector<Stretch> find_all_stretches(std::vector<double> activity) {
+    std::vector<Stretch> stretches = find_stretches(activity);
+    const double total = std::accumulate(activity.begin(), activity.end(), 0.0);
+    const auto giant = std::find_if(stretches.begin(), stretches.end(),
+                                    [&](const Stretch& stretch) { return stretch.weight > total / 2; });
+    if (giant == stretches.end() || total - giant->weight < background * total) {
+        return stretches;
+    }
+    const std::span within = std::span(activity).subspan(giant->begin, giant->end - giant->begin);
+    std::fill(within.begin(), within.end(), 0.0);
+    std::fill(within.begin(), within.end(), typical(activity));
+    std::vector<Stretch> finer = find_stretches(activity);
+    const auto holds_giant = [&](const Stretch& stretch) {
+        return stretch.begin <= giant->begin && stretch.end >= giant->end;
+    };
+    if (finer.size() > 2 && std::any_of(finer.begin(), finer.end(), holds_giant)) {
+        return finer;
+    }
     return stretches;
 }
 
@@ -109,8 +136,10 @@ std::map<std::uint32_t, double> finishing_times(std::span<const Beat> beats, con
     return times;
 }
 
-/// Adds the phase's stragglers, and lengthens it to the last of them.
-void find_stragglers(const std::map<std::uint32_t, double>& finished, const Timeline& timeline, Stretch& stretch, std::map<std::uint32_t, Straggler>& stragglers) {
+/// Adds the phase's stragglers, and lengthens it to the last of them. A process that pauses, and later does
+/// something else, is none.
+void find_stragglers(std::span<const Beat> beats, const std::map<std::uint32_t, double>& finished,
+                     const Timeline& timeline, Stretch& stretch, std::map<std::uint32_t, Straggler>& stragglers) {
     constexpr std::size_t fewest_processes = 4;
     std::vector<double> times;
     times.reserve(finished.size());
@@ -118,15 +147,25 @@ void find_stragglers(const std::map<std::uint32_t, double>& finished, const Time
         times.push_back(time);
     }
     const double usual = median(times).value_or(0);
-    const double late_from = usual + std::max(2.0, usual - static_cast<double>(stretch.begin));
-    const auto late = static_cast<std::size_t>(std::count_if(times.begin(), times.end(), [&](double time) { return time >= late_from; }));
-    if (times.size() < fewest_processes || late * 4 > times.size()) {
+    std::map<std::uint32_t, double> late = finished;
+    std::erase_if(late, [&](const auto& entry) {
+        return entry.second < usual + std::max(2.0, usual - static_cast<double>(stretch.begin));
+    });
+    if (times.size() < fewest_processes || late.size() * 4 > times.size()) {
         return;
     }
-    for (const auto& [process, time] : finished) {
-        if (time >= late_from) {
+    std::map<std::uint32_t, double> busy_bins;
+    for (const Beat& beat : beats) {
+        if (const auto entry = late.find(beat.process);
+            entry != late.end() && beat.bin >= usual && beat.bin < entry->second) {
+            busy_bins[beat.process] += timeline.has_seconds ? beat.seconds / timeline.bin_seconds : 1;
+        }
+    }
+    for (const auto& [process, time] : late) {
+        if (busy_bins[process] >= (time - usual) / 2) {
             Straggler& straggler = stragglers[process];
-            straggler = {timeline.processes[process], straggler.phases + 1, straggler.late_seconds + (time - usual) * timeline.bin_seconds};
+            straggler = {timeline.processes[process], straggler.phases + 1,
+                         straggler.late_seconds + (time - usual) * timeline.bin_seconds};
             stretch.end = std::max(stretch.end, static_cast<std::size_t>(time));
         }
     }
@@ -139,7 +178,8 @@ std::optional<double> find_period(const std::vector<Phase>& phases, double bin_s
     }
     const double usual = median(steps).value_or(0);
     std::vector<double> even = steps;
-    std::erase_if(even, [&](double step) { return std::abs(step - usual) > std::max(0.15 * usual, 1.01 * bin_seconds); });
+    std::erase_if(even,
+                  [&](double step) { return std::abs(step - usual) > std::max(0.15 * usual, 1.01 * bin_seconds); });
     // A job's input and its last output are often out of step.
     return even.size() >= 2 && even.size() * 3 >= steps.size() * 2 ? mean(even) : std::nullopt;
 }
@@ -152,10 +192,11 @@ Phases find_phases(const Timeline& timeline) {
     for (const Beat& beat : timeline.beats) {
         activity[beat.bin] += scale.weigh(beat);
     }
-    std::vector<Stretch> stretches = find_stretches(activity);
+    std::vector<Stretch> stretches = find_all_stretches(std::move(activity));
     const auto beats_in = [&](std::size_t begin, std::size_t end) {
         const auto first_of = [&](std::size_t bin) {
-            return std::partition_point(timeline.beats.begin(), timeline.beats.end(), [&](const Beat& beat) { return beat.bin < bin; });
+            return std::partition_point(timeline.beats.begin(), timeline.beats.end(),
+                                        [&](const Beat& beat) { return beat.bin < bin; });
         };
         return std::span(first_of(begin), first_of(end));
     };
@@ -163,9 +204,12 @@ Phases find_phases(const Timeline& timeline) {
     std::map<std::uint32_t, Straggler> stragglers;
     for (std::size_t index = 0; index < stretches.size(); ++index) {
         Stretch& stretch = stretches[index];
-        const auto finished = finishing_times(beats_in(stretch.begin, index + 1 < stretches.size() ? stretches[index + 1].begin : timeline.bins), scale);
-        find_stragglers(finished, timeline, stretch, stragglers);
-        Phase phase{static_cast<double>(stretch.begin) * timeline.bin_seconds, static_cast<double>(stretch.end) * timeline.bin_seconds, 0, 0, finished.size()};
+        const auto until_next =
+            beats_in(stretch.begin, index + 1 < stretches.size() ? stretches[index + 1].begin : timeline.bins);
+        const auto finished = finishing_times(until_next, scale);
+        find_stragglers(until_next, finished, timeline, stretch, stragglers);
+        Phase phase{static_cast<double>(stretch.begin) * timeline.bin_seconds,
+                    static_cast<double>(stretch.end) * timeline.bin_seconds, 0, 0, finished.size()};
         for (const Beat& beat : beats_in(stretch.begin, stretch.end)) {
             phase.bytes_read += beat.bytes_read;
             phase.bytes_written += beat.bytes_written;
@@ -179,7 +223,8 @@ Phases find_phases(const Timeline& timeline) {
             phases.stragglers.push_back(straggler);
         }
     }
-    std::stable_sort(phases.stragglers.begin(), phases.stragglers.end(), [](const auto& a, const auto& b) { return a.late_seconds > b.late_seconds; });
+    std::stable_sort(phases.stragglers.begin(), phases.stragglers.end(),
+                     [](const auto& a, const auto& b) { return a.late_seconds > b.late_seconds; });
     phases.stragglers.resize(std::min(phases.stragglers.size(), most_stragglers));
     return phases;
 }
@@ -189,17 +234,20 @@ std::string describe_when(const Phases& phases, double run_seconds) {
         return "";
     }
     std::vector<double> lengths(phases.list.size());
-    std::transform(phases.list.begin(), phases.list.end(), lengths.begin(), [](const Phase& phase) { return phase.end - phase.start; });
+    std::transform(phases.list.begin(), phases.list.end(), lengths.begin(),
+                   [](const Phase& phase) { return phase.end - phase.start; });
     const double start = phases.list.front().start;
     const double end = run_seconds > start ? std::min(phases.list.back().end, run_seconds) : phases.list.back().end;
-    const std::string span = fmt::format("from {} to {}", start > 0 ? format_seconds(start) : "the start", format_seconds(end));
+    const std::string span =
+        fmt::format("from {} to {}", start > 0 ? format_seconds(start) : "the start", format_seconds(end));
     if (std::accumulate(lengths.begin(), lengths.end(), 0.0) >= 0.8 * run_seconds) {
         return "throughout the run";
     }
     if (phases.list.size() == 1) {
         return span;
     }
-    return fmt::format("in {} phases of about {}{}, {}", phases.list.size(), format_seconds(median(lengths).value_or(0)),
+    return fmt::format("in {} phases of about {}{}, {}", phases.list.size(),
+                       format_seconds(median(lengths).value_or(0)),
                        phases.period_seconds ? ", every " + format_seconds(*phases.period_seconds) : "", span);
 }
 

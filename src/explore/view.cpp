@@ -14,6 +14,7 @@ namespace {
 struct Sketch {
     std::uint32_t subject = 0;
     double calls = 0;
+    double seconds = 0;
     SlowestThread time;
     SlowestThread lost;
 };
@@ -30,7 +31,8 @@ Subject describe(const ViewBasis& basis, const Dimension& dimension, const Sketc
             owners.insert(basis.blame.owners[index]);
         }
     }
-    const auto costliest = std::max_element(by_call.begin(), by_call.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+    const auto costliest = std::max_element(by_call.begin(), by_call.end(),
+                                            [](const auto& a, const auto& b) { return a.second < b.second; });
     subject.costliest_call = aggregate.names.calls[costliest->first].name;
     for (const std::uint16_t owner : owners) {
         subject.findings.push_back(basis.blame.findings[owner].id);
@@ -38,9 +40,18 @@ Subject describe(const ViewBasis& basis, const Dimension& dimension, const Sketc
     return subject;
 }
 
+/// It holds a tenth of what some finding loses.
+bool is_notable(const ViewBasis& basis, const Subject& subject) {
+    return std::any_of(basis.blame.findings.begin(), basis.blame.findings.end(), [&](const Bottleneck& finding) {
+        return subject.lost_seconds >= finding.lost_seconds / 10 &&
+               std::count(subject.findings.begin(), subject.findings.end(), finding.id) > 0;
+    });
+}
+
 } // namespace
 
-View build_view(const ViewBasis& basis, const Dimension& dimension, const CellList& cells, std::size_t most_subjects, std::vector<CellList>* shown_cells) {
+View build_view(const ViewBasis& basis, const Dimension& dimension, const CellList& cells, std::size_t most_subjects,
+                std::vector<CellList>* shown_cells) {
     const Aggregate& aggregate = basis.aggregate;
     IdIndex index;
     std::vector<Sketch> sketches;
@@ -48,10 +59,12 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
     for (std::size_t at = 0; at < cells.size(); ++at) {
         const Cell& cell = aggregate.cells[cells[at]];
         const std::uint32_t subject = dimension.subject_of(cell);
-        sketch_of[at] = at > 0 && sketches[sketch_of[at - 1]].subject == subject ? sketch_of[at - 1] : index.insert(subject);
+        sketch_of[at] =
+            at > 0 && sketches[sketch_of[at - 1]].subject == subject ? sketch_of[at - 1] : index.insert(subject);
         sketches.resize(index.size(), {subject});
         Sketch& sketch = sketches[sketch_of[at]];
         sketch.calls += static_cast<double>(cell.calls);
+        sketch.seconds += to_seconds(cell.time);
         sketch.time.add(aggregate, cell.thread, to_seconds(cell.time));
         sketch.lost.add(aggregate, cell.thread, basis.blame.lost[cells[at]]);
     }
@@ -63,9 +76,15 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
         all_time += sketch.time.value();
         order.push_back(static_cast<std::uint32_t>(order.size()));
     }
-    const auto rank = [&](std::uint32_t number) { return std::tuple(-sketches[number].lost.value(), -sketches[number].time.value(), sketches[number].subject); };
+    // A period's slowest thread is often busy for all of it, which would rank nothing.
+    const bool by_sum = dimension.name == "time";
+    const auto rank = [&](std::uint32_t number) {
+        const Sketch& sketch = sketches[number];
+        return std::tuple(-sketch.lost.value(), -(by_sum ? sketch.seconds : sketch.time.value()), sketch.subject);
+    };
     const std::size_t shown = std::min(order.size(), most_subjects);
-    std::partial_sort(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(shown), order.end(), [&](auto a, auto b) { return rank(a) < rank(b); });
+    std::partial_sort(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(shown), order.end(),
+                      [&](auto a, auto b) { return rank(a) < rank(b); });
     std::vector<std::size_t> places(order.size(), shown);
     for (std::size_t place = 0; place < shown; ++place) {
         places[order[place]] = place;
@@ -80,11 +99,11 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
     for (std::size_t place = 0; place < shown; ++place) {
         const Sketch& sketch = sketches[order[place]];
         Subject& subject = view.subjects.emplace_back(describe(basis, dimension, sketch, parts[place]));
-        if (sketch.time.value() > 0 && all_calls > 0) {
+        if (sketch.time.value() > 0 && sketch.calls > 0) {
             const double slope = (sketch.calls / all_calls) / (sketch.time.value() / all_time);
             subject.slope = slope;
             subject.angle = angle_of(slope);
-            subject.level = basis.book.is_worth_reporting(subject.lost_seconds, aggregate.runtime_seconds) ? level_of_angle(angle_of(slope)) : Severity::none;
+            subject.level = is_notable(basis, subject) ? level_of_angle(angle_of(slope)) : Severity::none;
         }
     }
     if (shown_cells != nullptr) {

@@ -7,7 +7,7 @@ namespace iosage {
 /// What every view is measured against.
 struct ViewBasis {
     const Aggregate& aggregate;
-    const RuleBook& book;
+
     const Blame& blame;
 };
 

@@ -60,7 +60,7 @@ void write_workload(Page& page, const Workload& workload) {
     page.table(table);
 }
 
-std::string describe_places(const std::vector<Place>& places) {
+std::string describe_places(const std::vector<Place>& places, std::size_t count) {
     std::vector<std::string> parts;
     for (const Place& place : places) {
         if (parts.empty() || place.share >= 0.05) {
@@ -68,7 +68,8 @@ std::string describe_places(const std::vector<Place>& places) {
                                                 : fmt::format("{} ({})", place.name, format_share(place.share)));
         }
     }
-    return join(parts, ", ");
+    return join(parts, ", ") +
+           (count > parts.size() ? fmt::format("; {} in all", format_count(static_cast<double>(count))) : "");
 }
 
 void write_finding(Page& page, const Bottleneck& finding, std::size_t number) {
@@ -81,11 +82,8 @@ void write_finding(Page& page, const Bottleneck& finding, std::size_t number) {
         "Lost:",
         fmt::format("{} on the slowest thread{}", format_seconds(finding.lost_seconds),
                     finding.share_of_run ? fmt::format(", {} of the run", format_share(*finding.share_of_run)) : ""));
-    page.labelled_item("Files:", fmt::format("{}; {}", format_count(static_cast<double>(finding.totals.files)),
-                                             describe_places(finding.files)));
-    page.labelled_item("Processes:",
-                       fmt::format("{}; the most in {}", format_count(static_cast<double>(finding.totals.processes)),
-                                   describe_places(finding.processes)));
+    page.labelled_item("Files:", describe_places(finding.files, finding.totals.files));
+    page.labelled_item("Processes:", describe_places(finding.processes, finding.totals.processes));
     if (!finding.when.empty()) {
         page.labelled_item("When:", finding.when);
     }
