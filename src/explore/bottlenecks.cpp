@@ -23,21 +23,27 @@ struct Suspect {
 
 /// A step up if few calls take much of the time.
 Severity level_of(std::optional<double> share_of_run, std::optional<double> angle) {
-    int level = static_cast<int>(Severity::low);
-    for (const double edge : {0.02, 0.05, 0.1, 0.25}) {
-        level += share_of_run >= edge ? 1 : 0;
-    }
-    level += angle && level_of_angle(*angle) >= Severity::very_high ? 1 : 0;
-    return std::min(static_cast<Severity>(level), Severity::critical);
+    const int step = angle && level_of_angle(*angle) >= Severity::very_high ? 1 : 0;
+    return std::min(static_cast<Severity>(static_cast<int>(level_of_share(share_of_run.value_or(0))) + step),
+                    Severity::critical);
 }
 
 class Inquiry {
 public:
     Inquiry(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards)
-        : aggregate_(aggregate), cells_(cells), book_(book), cards_(cards), families_(make_dimension(aggregate, "family")),
-          calls_(make_dimension(aggregate, "call")), whole_(total_of(aggregate, cells)) {
+        : aggregate_(aggregate), cells_(cells), book_(book), cards_(cards),
+          families_(make_dimension(aggregate, "family")), calls_(make_dimension(aggregate, "call")),
+          whole_(total_of(aggregate, cells)) {
         for (auto& [family, part] : split_by(aggregate, families_, cells)) {
             family_totals_[family] = total_of(aggregate, part);
+        }
+        family_mpiio_.resize(families_.subject_count);
+        for (std::uint32_t index = 0; index < aggregate.cells.size(); ++index) {
+            if (const Cell& cell = aggregate.cells[index];
+                aggregate.names.calls[cell.kind.call()].layer == EventLayer::mpiio) {
+                mpiio_.push_back(index);
+                family_mpiio_[families_.subject_of(cell)].push_back(index);
+            }
         }
         blame_.owners.assign(aggregate.cells.size(), Blame::nobody);
         blame_.lost.assign(aggregate.cells.size(), 0);
@@ -55,7 +61,8 @@ public:
                 suspect(suspects, rule, calls_.name_of(call), part);
             }
         }
-        std::stable_sort(suspects.begin(), suspects.end(), [](const Suspect& a, const Suspect& b) { return a.lost > b.lost; });
+        std::stable_sort(suspects.begin(), suspects.end(),
+                         [](const Suspect& a, const Suspect& b) { return a.lost > b.lost; });
         suspects.resize(std::min(suspects.size(), most_findings));
         for (Suspect& one : suspects) {
             charge(one);
@@ -65,11 +72,14 @@ public:
 
 private:
     [[nodiscard]] double beyond_reference(const Cell& cell) const {
-        return std::max(0.0, to_seconds(cell.time) - share_of(static_cast<double>(cell.bytes), book_.reference_bandwidth));
+        return std::max(0.0,
+                        to_seconds(cell.time) - share_of(static_cast<double>(cell.bytes), book_.reference_bandwidth));
     }
 
     /// Before `lost_in` scales it, for a rule that loses only the excess.
-    [[nodiscard]] double cost_of(const Rule& rule, const Cell& cell) const { return rule.loses_excess ? to_seconds(cell.time) : beyond_reference(cell); }
+    [[nodiscard]] double cost_of(const Rule& rule, const Cell& cell) const {
+        return rule.loses_excess ? to_seconds(cell.time) : beyond_reference(cell);
+    }
 
     /// The slowest thread's cost, and what of it is lost.
     [[nodiscard]] std::pair<double, double> lost_in(const Rule& rule, const CellList& cells) const {
@@ -80,24 +90,34 @@ private:
             slowest.add(aggregate_, aggregate_.cells[index].thread, cost);
             sum += cost;
         }
-        return {slowest.value(), slowest.value() - (rule.loses_excess ? sum / static_cast<double>(aggregate_.processes) : 0)};
+        return {slowest.value(),
+                slowest.value() - (rule.loses_excess ? sum / static_cast<double>(aggregate_.processes) : 0)};
     }
 
-    [[nodiscard]] RuleFacts facts_of(const CellList& cells, const Totals& all, const std::string& call) const {
-        return {total_of(aggregate_, cells), all, busiest_bytes(aggregate_, cells), static_cast<double>(aggregate_.processes), aggregate_.runtime_seconds, call};
+    [[nodiscard]] RuleFacts facts_of(const CellList& cells, const Totals& all, const std::string& call,
+                                     const CellList& above) const {
+        const Totals picked = total_of(aggregate_, cells);
+        // Beneath MPI-IO, a few aggregators move everything by design.
+        const double bytes_above = total_of(aggregate_, above).bytes();
+        const double busiest = bytes_above > all.bytes() / 2
+                                   ? busiest_bytes(aggregate_, above) / bytes_above
+                                   : share_of(busiest_bytes(aggregate_, cells), picked.bytes());
+        return {picked, all, busiest, static_cast<double>(aggregate_.processes), aggregate_.runtime_seconds, call};
     }
 
-    void suspect(std::vector<Suspect>& suspects, const Rule& rule, const std::string& call, const CellList& picked) const {
+    void suspect(std::vector<Suspect>& suspects, const Rule& rule, const std::string& call,
+                 const CellList& picked) const {
         // No part of these calls can lose more than all of them.
         if (!book_.is_worth_reporting(lost_in(rule, picked).first, aggregate_.runtime_seconds)) {
             return;
         }
         std::vector<bool> holds(families_.subject_count);
         for (const auto& [family, part] : split_by(aggregate_, families_, picked)) {
-            holds[family] = rule.holds(facts_of(part, family_totals_.at(family), call));
+            holds[family] = rule.holds(facts_of(part, family_totals_.at(family), call, family_mpiio_[family]));
         }
         Suspect one{&rule, call, picked};
-        std::erase_if(one.cells, [&](std::uint32_t index) { return !holds[families_.subject_of(aggregate_.cells[index])]; });
+        std::erase_if(one.cells,
+                      [&](std::uint32_t index) { return !holds[families_.subject_of(aggregate_.cells[index])]; });
         one.lost = lost_in(rule, one.cells).second;
         if (book_.is_worth_reporting(one.lost, aggregate_.runtime_seconds)) {
             suspects.push_back(std::move(one));
@@ -110,8 +130,12 @@ private:
             is_among[families_.subject_of(aggregate_.cells[index])] = true;
         }
         CellList all = cells_;
-        std::erase_if(all, [&](std::uint32_t index) { return !is_among[families_.subject_of(aggregate_.cells[index])]; });
-        return facts_of(one.cells, total_of(aggregate_, all), one.call);
+        std::erase_if(all,
+                      [&](std::uint32_t index) { return !is_among[families_.subject_of(aggregate_.cells[index])]; });
+        CellList above = mpiio_;
+        std::erase_if(above,
+                      [&](std::uint32_t index) { return !is_among[families_.subject_of(aggregate_.cells[index])]; });
+        return facts_of(one.cells, total_of(aggregate_, all), one.call, above);
     }
 
     [[nodiscard]] Reason reason_of(const Rule& rule, const RuleFacts& facts) const {
@@ -119,7 +143,8 @@ private:
         return {rule.id, fill_in(rule.text, facts), rule.pattern, card == nullptr ? "" : card->change};
     }
 
-    [[nodiscard]] std::vector<Place> places_of(const Dimension& dimension, const CellList& cells, double seconds) const {
+    [[nodiscard]] std::vector<Place> places_of(const Dimension& dimension, const CellList& cells,
+                                               double seconds) const {
         std::vector<std::pair<double, std::uint32_t>> parts;
         for (const auto& [subject, part] : split_by(aggregate_, dimension, cells)) {
             double sum = 0;
@@ -144,13 +169,15 @@ private:
             seconds += to_seconds(aggregate_.cells[index].time);
         }
         for (const auto& [owner, taken] : seconds_by_owner) {
-            if (owner != Blame::nobody && taken >= blame_.findings[owner].totals.seconds() / 3 && taken >= seconds / 3) {
+            if (owner != Blame::nobody && taken >= blame_.findings[owner].totals.seconds() / 3 &&
+                taken >= seconds / 3) {
                 blame_.findings[owner].reasons.push_back(reason_of(*one.rule, facts_of(one)));
             }
         }
         std::erase_if(one.cells, [&](std::uint32_t index) { return blame_.owners[index] != Blame::nobody; });
         const auto [cost, lost] = lost_in(*one.rule, one.cells);
-        if (seconds_by_owner[Blame::nobody] < seconds / 2 || !book_.is_worth_reporting(lost, aggregate_.runtime_seconds)) {
+        if (seconds_by_owner[Blame::nobody] < seconds / 2 ||
+            !book_.is_worth_reporting(lost, aggregate_.runtime_seconds)) {
             return;
         }
         for (const std::uint32_t index : one.cells) {
@@ -169,7 +196,8 @@ private:
         finding.lost_seconds = lost;
         finding.share_of_run = run > 0 ? std::optional(lost / run) : std::nullopt;
         finding.totals = facts.picked;
-        finding.angle = angle_of(share_of(share_of(facts.picked.calls(), whole_.calls()), share_of(facts.picked.seconds(), whole_.seconds())));
+        finding.angle = angle_of(share_of(share_of(facts.picked.calls(), whole_.calls()),
+                                          share_of(facts.picked.seconds(), whole_.seconds())));
         finding.level = level_of(finding.share_of_run, finding.angle);
         finding.reasons = {reason_of(*one.rule, facts)};
         finding.files = places_of(families_, one.cells, facts.picked.seconds());
@@ -186,17 +214,28 @@ private:
     Dimension calls_;
     Totals whole_;
     std::map<std::uint32_t, Totals> family_totals_;
+    CellList mpiio_;
+    std::vector<CellList> family_mpiio_;
     Blame blame_;
 };
 
 } // namespace
+
+Severity level_of_share(double share_of_run) {
+    int level = static_cast<int>(Severity::low);
+    for (const double edge : {0.02, 0.05, 0.1, 0.25}) {
+        level += share_of_run >= edge ? 1 : 0;
+    }
+    return static_cast<Severity>(level);
+}
 
 Severity level_of_angle(double degrees) {
     const double steps = std::clamp(std::ceil(degrees / 10) - 1, 0.0, 7.0);
     return static_cast<Severity>(static_cast<int>(Severity::critical) - static_cast<int>(steps));
 }
 
-Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards) {
+Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
+                       const std::vector<Card>& cards) {
     return Inquiry(aggregate, cells, book, cards).run();
 }
 

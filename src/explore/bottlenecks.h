@@ -16,9 +16,12 @@ struct Blame {
 
 /// Tries each rule on each family of files. A call belongs to one finding at most: a rule whose calls a costlier
 /// one has taken becomes a further reason of that one.
-Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards);
+Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
+                       const std::vector<Card>& cards);
 
 /// WisIO's level for an angle.
 Severity level_of_angle(double degrees);
+/// From low to critical, by the part of the run that is lost.
+Severity level_of_share(double share_of_run);
 
 } // namespace iosage

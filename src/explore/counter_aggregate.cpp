@@ -45,7 +45,8 @@ public:
         const std::string prefix = layer == EventLayer::mpiio ? "MPI_File_" : (layer == EventLayer::stdio ? "f" : "");
         const std::uint32_t reading = catalogue_.add_call(prefix + "read", layer);
         const std::uint32_t writing = catalogue_.add_call(prefix + "write", layer);
-        const std::uint32_t syncing = catalogue_.add_call(layer == EventLayer::mpiio ? "MPI_File_sync" : "fsync", layer);
+        const std::uint32_t syncing =
+            catalogue_.add_call(layer == EventLayer::mpiio ? "MPI_File_sync" : "fsync", layer);
         const std::uint32_t others = catalogue_.add_call("metadata calls", layer);
         for (const Record record : profile_.table(module)) {
             const RecordReading sums = read_work(profile_, module, record);
@@ -55,7 +56,7 @@ public:
             // Darshan books the time of syncs as writing.
             portions_.push_back({{syncing, 0, false, false}, sums.work.syncs, 0, 0});
             portions_.push_back({{others, 0, false, false}, sums.work.metadata_calls, sums.work.metadata_seconds, 0});
-            place(record, sums);
+            place(module, record, sums);
         }
     }
 
@@ -85,7 +86,8 @@ private:
         const double random_share = std::min(1.0, share_of(work.jumps.requests, work.requests()));
         for (std::size_t bin = 0; bin < size_bin_count; ++bin) {
             const double bytes = traffic.bytes * share_of(weights[bin], all_weights);
-            const double time = seconds * share_of(bytes + calls[bin] * request_cost_bytes, traffic.bytes + traffic.requests * request_cost_bytes);
+            const double time = seconds * share_of(bytes + calls[bin] * request_cost_bytes,
+                                                   traffic.bytes + traffic.requests * request_cost_bytes);
             const double random = share_of(std::round(calls[bin] * random_share), calls[bin]);
             for (const bool is_random : {true, false}) {
                 const double share = is_random ? random : 1 - random;
@@ -108,16 +110,29 @@ private:
     }
 
     /// A shared record becomes an even part for all ranks, and what its slowest rank took beyond that.
-    void place(Record record, const RecordReading& sums) {
+    void place(Module module, Record record, const RecordReading& sums) {
         const auto ranks = static_cast<double>(profile_.job.processes);
         const std::int64_t rank = ranks == 1 ? 0 : record.rank();
-        const double others = share_of(sums.work.seconds - sums.slowest.seconds, ranks - 1);
-        const double excess = rank == shared_rank && sums.slowest.rank ? std::clamp(share_of(sums.slowest.seconds - others, sums.work.seconds), 0.0, 1.0) : 0;
+        const auto excess = [&](double slowest, double sum) {
+            const double others = share_of(sum - slowest, ranks - 1);
+            return rank == shared_rank && sums.slowest.rank ? std::clamp(share_of(slowest - others, sum), 0.0, 1.0) : 0;
+        };
+        const double more_time = excess(sums.slowest.seconds, sums.work.seconds);
+        const double more_bytes =
+            excess(record.amount(info(module).word_of("SLOWEST_RANK_BYTES").value_or(0)), sums.work.bytes());
         const std::uint32_t file = catalogue_.add_file(path_of(profile_, record.id()));
         for (const Portion& portion : portions_) {
-            const Cell own{0, file, 0, portion.kind, whole(portion.calls * excess), whole(portion.seconds * excess * 1e9), whole(portion.bytes * excess)};
+            const Cell own{0,
+                           file,
+                           0,
+                           portion.kind,
+                           whole(portion.calls * more_bytes),
+                           whole(portion.seconds * more_time * 1e9),
+                           whole(portion.bytes * more_bytes)};
             add(own, sums.slowest.rank.value_or(0));
-            add({0, file, 0, portion.kind, whole(portion.calls) - own.calls, whole(portion.seconds * 1e9) - own.time, whole(portion.bytes) - own.bytes}, rank);
+            add({0, file, 0, portion.kind, whole(portion.calls) - own.calls, whole(portion.seconds * 1e9) - own.time,
+                 whole(portion.bytes) - own.bytes},
+                rank);
         }
     }
 
@@ -151,7 +166,8 @@ Aggregate aggregate_counters(const Profile& profile) {
     aggregate.runtime_seconds = profile.job.runtime_seconds;
     aggregate.processes = profile.job.processes;
     aggregate.warnings = profile.warnings;
-    aggregate.warnings.emplace_back("the log has counters but no events, so there is no view by time, and the time of each request size is an estimate; "
+    aggregate.warnings.emplace_back("the log has counters but no events, so there is no view by time, and the time of "
+                                    "each request size is an estimate; "
                                     "DXT_ENABLE_IO_TRACE=1 makes Darshan record events");
     if (profile.partial.has_any({Module::posix, Module::stdio, Module::mpiio})) {
         aggregate.warnings.emplace_back("Darshan ran out of room for records, so later files are missing");
@@ -169,7 +185,8 @@ Timeline heatmap_timeline(const Profile& profile) {
     std::multimap<std::int64_t, const Heatmap*> by_rank;
     Timeline timeline;
     for (const Heatmap& heatmap : profile.heatmaps) {
-        if (std::count(storage_ids.begin(), storage_ids.end(), heatmap.id) > 0 && heatmap.bin_seconds > 0 && std::isfinite(heatmap.bin_seconds)) {
+        if (std::count(storage_ids.begin(), storage_ids.end(), heatmap.id) > 0 && heatmap.bin_seconds > 0 &&
+            std::isfinite(heatmap.bin_seconds)) {
             by_rank.emplace(heatmap.rank, &heatmap);
             timeline.bin_seconds = std::max(timeline.bin_seconds, heatmap.bin_seconds);
         }
@@ -182,7 +199,8 @@ Timeline heatmap_timeline(const Profile& profile) {
         }
         const auto process = static_cast<std::uint32_t>(timeline.processes.size() - 1);
         for (std::size_t at = 0; at < std::min(heatmap->bytes_read.size(), heatmap->bytes_written.size()); ++at) {
-            const auto bin = static_cast<std::uint32_t>((static_cast<double>(at) + 0.5) * (heatmap->bin_seconds / timeline.bin_seconds));
+            const auto bin = static_cast<std::uint32_t>((static_cast<double>(at) + 0.5) *
+                                                        (heatmap->bin_seconds / timeline.bin_seconds));
             timeline.bins = std::max<std::size_t>(timeline.bins, bin + 1);
             if (heatmap->bytes_read[at] <= 0 && heatmap->bytes_written[at] <= 0) {
                 continue;
@@ -193,7 +211,8 @@ Timeline heatmap_timeline(const Profile& profile) {
             timeline.beats[number].bytes_written += std::max(0.0, static_cast<double>(heatmap->bytes_written[at]));
         }
     }
-    std::sort(timeline.beats.begin(), timeline.beats.end(), [](const Beat& a, const Beat& b) { return std::pair(a.bin, a.process) < std::pair(b.bin, b.process); });
+    std::sort(timeline.beats.begin(), timeline.beats.end(),
+              [](const Beat& a, const Beat& b) { return std::pair(a.bin, a.process) < std::pair(b.bin, b.process); });
     return timeline;
 }
 

@@ -57,7 +57,7 @@ struct Subject {
     std::optional<double> angle;
     /// What the findings lose here, on the slowest thread.
     double lost_seconds = 0;
-    /// By the angle, but `none` unless a finding loses real time here.
+    /// By the angle or by the time lost, whichever is graver, but `none` unless a finding loses real time here.
     Severity level = Severity::none;
     /// The ids of those findings.
     std::vector<std::string> findings;

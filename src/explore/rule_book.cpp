@@ -34,14 +34,19 @@ constexpr auto metrics = std::to_array<Metric>({
     {"bytes", format_bytes, [](const RuleFacts& facts) { return facts.picked.bytes(); }},
     {"seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.seconds(); }},
     {"slowest_seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.slowest_seconds; }},
-    {"mean_size", format_bytes, [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.calls()); }},
-    {"mean_seconds", format_seconds, [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.picked.calls()); }},
-    {"bandwidth", format_bytes, [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.seconds()); }},
+    {"mean_size", format_bytes,
+     [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.calls()); }},
+    {"mean_seconds", format_seconds,
+     [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.picked.calls()); }},
+    {"bandwidth", format_bytes,
+     [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.seconds()); }},
     {"files", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.files); }},
     {"processes", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.processes); }},
-    {"busiest_share", format_share, [](const RuleFacts& facts) { return ratio(facts.busiest_bytes, facts.picked.bytes()); }},
-    {"time_share", format_share, [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.all.seconds()); }},
-    {"metadata_share", format_share, [](const RuleFacts& facts) { return ratio(facts.all.metadata.seconds, facts.all.seconds()); }},
+    {"busiest_share", format_share, [](const RuleFacts& facts) { return facts.busiest_share; }},
+    {"time_share", format_share,
+     [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.all.seconds()); }},
+    {"metadata_share", format_share,
+     [](const RuleFacts& facts) { return ratio(facts.all.metadata.seconds, facts.all.seconds()); }},
     {"all_reads", format_number, [](const RuleFacts& facts) { return facts.all.reads.calls; }},
     {"all_writes", format_number, [](const RuleFacts& facts) { return facts.all.writes.calls; }},
     {"all_bytes", format_bytes, [](const RuleFacts& facts) { return facts.all.bytes(); }},
@@ -51,7 +56,8 @@ constexpr auto metrics = std::to_array<Metric>({
 
 constexpr auto metric_variables = [] {
     std::array<Expression::Variable, metrics.size()> variables;
-    std::transform(metrics.begin(), metrics.end(), variables.begin(), [](const Metric& metric) { return Expression::Variable{metric.name}; });
+    std::transform(metrics.begin(), metrics.end(), variables.begin(),
+                   [](const Metric& metric) { return Expression::Variable{metric.name}; });
     return variables;
 }();
 constexpr std::array<Expression::Variable, 2> gate_variables{{{"lost"}, {"share"}}};
@@ -69,8 +75,10 @@ std::string checked_text(const Node& value) {
     const std::string filled = fill_in(value.text(), {});
     if (const std::size_t open = filled.find('{'); open != std::string::npos) {
         std::vector<std::string> names{"call"};
-        std::transform(metrics.begin(), metrics.end(), std::back_inserter(names), [](const Metric& metric) { return std::string(metric.name); });
-        throw value.error(fmt::format("{} is not known", filled.substr(open, filled.find('}', open) - open + 1)), "use one of " + join(names, ", "));
+        std::transform(metrics.begin(), metrics.end(), std::back_inserter(names),
+                       [](const Metric& metric) { return std::string(metric.name); });
+        throw value.error(fmt::format("{} is not known", filled.substr(open, filled.find('}', open) - open + 1)),
+                          "use one of " + join(names, ", "));
     }
     return value.text();
 }
@@ -86,7 +94,8 @@ Rule read_rule(const Node& table, const std::vector<Card>& cards) {
             table.find("text") == nullptr ? "{calls} calls take {seconds} in all" : checked_text(table.at("text")),
             pattern,
             parse_at<CallFilter>(table.at("calls")),
-            table.find("when") == nullptr ? Expression("1", {}, "") : parse_at<Expression>(table.at("when"), metric_variables),
+            table.find("when") == nullptr ? Expression("1", {}, "")
+                                          : parse_at<Expression>(table.at("when"), metric_variables),
             table.flag_or("per_call", false),
             table.flag_or("loses_excess", false)};
 }
@@ -105,7 +114,8 @@ Grouping read_grouping(const Node& table) {
 }
 
 void read_into(RuleBook& book, const Node& root, const std::vector<Card>& cards) {
-    if (const Node* version = root.find("format_version"); version != nullptr && version->integer(1, INT32_MAX) > format_version) {
+    if (const Node* version = root.find("format_version");
+        version != nullptr && version->integer(1, INT32_MAX) > format_version) {
         throw version->error("these rules are for a newer IOSage", "upgrade IOSage");
     }
     root.allow_keys({"format_version", "reference_bandwidth", "report_if", "without", "rule", "grouping"});
@@ -117,7 +127,8 @@ void read_into(RuleBook& book, const Node& root, const std::vector<Card>& cards)
     }
     for (const std::string& id : root.texts_or_none("without")) {
         if (std::erase_if(book.rules, [&](const Rule& rule) { return rule.id == id; }) == 0) {
-            throw root.at("without").error(fmt::format("there is no rule {}", id), "see knowledge/explore-rules.toml for the ids");
+            throw root.at("without").error(fmt::format("there is no rule {}", id),
+                                           "see knowledge/explore-rules.toml for the ids");
         }
     }
     if (const Node* rules = root.find("rule")) {
@@ -127,7 +138,8 @@ void read_into(RuleBook& book, const Node& root, const std::vector<Card>& cards)
         }
     }
     if (const Node* groupings = root.find("grouping")) {
-        std::transform(groupings->items().begin(), groupings->items().end(), std::back_inserter(book.groupings), read_grouping);
+        std::transform(groupings->items().begin(), groupings->items().end(), std::back_inserter(book.groupings),
+                       read_grouping);
     }
 }
 
@@ -135,17 +147,20 @@ void read_into(RuleBook& book, const Node& root, const std::vector<Card>& cards)
 
 bool Rule::holds(const RuleFacts& facts) const {
     std::array<Expression::Value, metrics.size()> values;
-    std::transform(metrics.begin(), metrics.end(), values.begin(), [&](const Metric& metric) { return Expression::Value{metric.measure(facts)}; });
+    std::transform(metrics.begin(), metrics.end(), values.begin(),
+                   [&](const Metric& metric) { return Expression::Value{metric.measure(facts)}; });
     return when.holds(values);
 }
 
 bool RuleBook::is_worth_reporting(double lost_seconds, std::optional<double> run_seconds) const {
     // Without a run time, the seconds alone decide.
-    const std::array<Expression::Value, 2> values{{{lost_seconds}, {run_seconds > 0 ? lost_seconds / run_seconds.value_or(1) : 1}}};
+    const std::array<Expression::Value, 2> values{
+        {{lost_seconds}, {run_seconds > 0 ? lost_seconds / run_seconds.value_or(1) : 1}}};
     return lost_seconds > 0 && (!report_if || report_if->holds(values));
 }
 
-RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths, const std::vector<Card>& cards) {
+RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths,
+                        const std::vector<Card>& cards) {
     RuleBook book;
     const KnowledgeFile own = knowledge.find("explore-rules.toml").value_or(KnowledgeFile());
     read_into(book, parse_toml(own.content, own.source), cards);
@@ -161,7 +176,8 @@ std::string fill_in(std::string_view text, const RuleFacts& facts) {
         result += text.substr(0, open);
         const std::string_view field = text.substr(open, std::min(text.find('}', open), text.size()) - open + 1);
         const std::string_view name = field.substr(1, field.size() - 2);
-        const auto* const metric = std::find_if(metrics.begin(), metrics.end(), [&](const Metric& one) { return one.name == name; });
+        const auto* const metric =
+            std::find_if(metrics.begin(), metrics.end(), [&](const Metric& one) { return one.name == name; });
         if (metric != metrics.end()) {
             const double value = metric->measure(facts);
             result += std::isnan(value) ? "unknown" : metric->format(value);

@@ -11,7 +11,8 @@ struct RuleFacts {
     Totals picked;
     /// All calls on those files.
     Totals all;
-    double busiest_bytes = 0;
+    /// Of the process that moves the most; for files that go through MPI-IO, at that layer.
+    double busiest_share = 0;
     double job_processes = 1;
     std::optional<double> run_seconds;
     std::string call;
@@ -49,7 +50,8 @@ struct RuleBook {
 };
 
 /// knowledge/explore-rules.toml, then the user's files, whose rules replace those of the same id.
-RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths, const std::vector<Card>& cards);
+RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths,
+                        const std::vector<Card>& cards);
 
 /// Replaces each {name} in a rule's title or text.
 std::string fill_in(std::string_view text, const RuleFacts& facts);

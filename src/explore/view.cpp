@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/id_index.h"
+#include "base/statistics.h"
 #include "explore/measure.h"
 
 namespace iosage {
@@ -103,7 +104,11 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
             const double slope = (sketch.calls / all_calls) / (sketch.time.value() / all_time);
             subject.slope = slope;
             subject.angle = angle_of(slope);
-            subject.level = is_notable(basis, subject) ? level_of_angle(angle_of(slope)) : Severity::none;
+        }
+        if (is_notable(basis, subject)) {
+            subject.level =
+                std::max(level_of_share(share_of(subject.lost_seconds, aggregate.runtime_seconds.value_or(0))),
+                         subject.angle ? level_of_angle(*subject.angle) : Severity::none);
         }
     }
     if (shown_cells != nullptr) {
