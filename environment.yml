@@ -9,7 +9,7 @@ dependencies:
   - ninja
   - ccache
   - libdeflate
-  - libsqlite
+  - sqlite
   - isa-l
   - zlib
   - bzip2

@@ -5,42 +5,18 @@ IOSAGE_TEST_DATA names the folder whose darshan/ holds the Darshan project's exa
 
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-BIN = ROOT / "build" / "bin"
-IOSAGE = BIN / "iosage"
+from timing import BIN, IOSAGE, ROOT, Command, medians, verdict
+
 SINGLE_LOGS = (
     "release_logs/mpi-io-test-x86_64-3.5.0.darshan",
     "imbalanced_io/imbalanced-io.darshan",
     "pydarshan/sample-badost.darshan",
 )
-
-Command = list[str | Path]
-
-
-def seconds(command: Command) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
-
-
-def medians(contenders: list[tuple[Command, int]], rounds: int = 3) -> list[float]:
-    """Takes turns, so that a change in the machine's speed meets all alike. Each runs its count per round."""
-    times: list[list[float]] = [[] for _ in contenders]
-    for _ in range(rounds):
-        for own, (command, count) in zip(times, contenders, strict=True):
-            own.extend(seconds(command) for _ in range(count))
-    return [statistics.median(own) for own in times]
-
-
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
 
 
 def single_logs(logs: Path) -> bool:

@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # Builders of logs and jobs, which the benchmarks use too.
-add_library(iosage_builders STATIC support/job_builder.cpp support/log_builder.cpp)
+add_library(iosage_builders STATIC support/job_builder.cpp support/log_builder.cpp support/trace_builder.cpp)
 target_include_directories(iosage_builders PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(iosage_builders PUBLIC iosage_formats PRIVATE ZLIB::ZLIB BZip2::BZip2)
 

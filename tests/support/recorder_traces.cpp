@@ -43,7 +43,7 @@ bool Recording::is_within_limits() const {
 }
 
 std::string recorder_example(const std::string& name) {
-    return source_path("examples/traces/recorder/" + name);
+    return source_path("traces/recorder/" + name);
 }
 
 void copy_recorder_example(const std::string& name, TempFolder& folder) {

@@ -40,7 +40,7 @@ struct Recording {
     [[nodiscard]] bool is_within_limits() const;
 };
 
-/// "examples/traces/recorder/NAME".
+/// "traces/recorder/NAME".
 std::string recorder_example(const std::string& name);
 /// Copies an example's own files, but not its text, into the folder.
 void copy_recorder_example(const std::string& name, TempFolder& folder);
