@@ -17,7 +17,8 @@ function chart({ label, columns = 1, rows = 1, draw, describe }) {
     if (width === 0 || width === svg.viewBox.baseVal?.width) return;
     const drawing = draw(width);
     area = drawing.area;
-    svg.setAttribute("viewBox", `0 0 ${width} ${drawing.height}`);
+    // A height that does not follow the width keeps the page count that printing has already settled.
+    fill(svg, { viewBox: `0 0 ${width} ${drawing.height}`, height: drawing.height }, []);
     replaceContent(svg, drawing.shapes, cursor);
   }
 

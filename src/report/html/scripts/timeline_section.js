@@ -29,7 +29,7 @@ function stragglersCard({ stragglers }) {
   const row = ({ name, phases, late }) => [name, formatCount(phases), formatSeconds(late)];
   return stragglers.length > 0 && card("Stragglers",
     plainTable(["Process", "Phases", "Total delay"], stragglers.map(row)),
-    remark("In so many phases, these finished well after the median process."));
+    remark("These were still busy when most others had finished a phase."));
 }
 
 function timelineSection(data) {
