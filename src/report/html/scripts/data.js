@@ -10,7 +10,7 @@ const KINDS = [
 const LEVELS = ["none", "trivial", "very low", "low", "medium", "high", "very high", "critical"];
 
 const VIEW_NOUNS = new Map([
-  ...["file", "process", "folder", "node", "application", "layer"].map((name) => [name, name]),
+  ...["file", "process", "thread", "folder", "node", "application", "layer"].map((name) => [name, name]),
   ["time", "period"],
   ["family", "file family"],
   ["call", "call type"],
