@@ -9,6 +9,8 @@ dependencies:
   - ninja
   - ccache
   - libdeflate
+  - libsqlite
+  - isa-l
   - zlib
   - bzip2
   - cli11
@@ -23,4 +25,5 @@ dependencies:
   - gtest
   - gmock
   - rapidcheck
+  - simdjson
   - xz

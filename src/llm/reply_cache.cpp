@@ -14,7 +14,7 @@
 #include "base/environment.h"
 #include "base/input_file.h"
 #include "base/json_writer.h"
-#include "llm/sha256.h"
+#include "base/sha256.h"
 
 namespace iosage::llm {
 namespace {
@@ -44,15 +44,6 @@ ChatReply from_json(const Node& root) {
                        cost.type() == Node::Type::null ? std::nullopt : std::optional(cost.number())},
             .from_cache = true,
             .warnings = root.at("warnings").texts()};
-}
-
-/// Replies quote a user's files, and the machine is probably shared.
-void make_private_folders(const std::filesystem::path& folder) {
-    std::filesystem::path path;
-    for (const auto& part : folder) {
-        path /= part;
-        ::mkdir(path.c_str(), S_IRWXU);
-    }
 }
 
 } // namespace
@@ -103,12 +94,7 @@ void CacheEntry::store(const ChatReply& reply) const {
 }
 
 std::string default_cache_folder() {
-    // The XDG specification says to ignore a relative path.
-    if (const auto cache = environment_variable("XDG_CACHE_HOME"); cache && cache->starts_with('/')) {
-        return *cache + "/iosage/llm";
-    }
-    const auto home = environment_variable("HOME");
-    return home ? *home + "/.cache/iosage/llm" : "";
+    return cache_folder("llm");
 }
 
 } // namespace iosage::llm
