@@ -71,7 +71,7 @@ std::string describe_places(const std::vector<Place>& places) {
     return join(parts, ", ");
 }
 
-void write_finding(Page& page, const Bottleneck& finding, std::size_t number) {
+void write_finding(Prose& page, const Bottleneck& finding, std::size_t number) {
     page.heading(fmt::format("{}. {}", number, finding.title),
                  fmt::format("{}, {:.0f}°", name_of(finding.level), finding.angle.value_or(0)));
     for (const Reason& reason : finding.reasons) {
@@ -132,24 +132,32 @@ void write_view(Page& page, const View& view) {
 
 } // namespace
 
-void write_exploration_page(Page& page, const Exploration& exploration, const std::vector<std::string>& views) {
+void write_exploration_title(Prose& page, const Exploration& exploration) {
     page.title(headline(exploration.workload));
     if (!exploration.selection.empty()) {
         page.paragraph("Only: " + exploration.selection);
     }
+}
+
+void write_exploration_findings(Prose& page, const Exploration& exploration) {
     if (exploration.workload.totals.processes == 0) {
         page.paragraph(exploration.selection.empty()
                            ? "There are no POSIX or STDIO calls; --view layer shows what there is."
                            : "No call matches.");
-    } else {
-        write_workload(page, exploration.workload);
-        if (exploration.findings.empty()) {
-            page.paragraph("No bottleneck costs this job real time.");
-        }
+    } else if (exploration.findings.empty()) {
+        page.paragraph("No bottleneck costs this job real time.");
     }
     for (std::size_t index = 0; index < exploration.findings.size(); ++index) {
         write_finding(page, exploration.findings[index], index + 1);
     }
+}
+
+void write_exploration_page(Page& page, const Exploration& exploration, const std::vector<std::string>& views) {
+    write_exploration_title(page, exploration);
+    if (exploration.workload.totals.processes > 0) {
+        write_workload(page, exploration.workload);
+    }
+    write_exploration_findings(page, exploration);
     page.gap();
     write_phases(page, exploration);
     for (const View& view : exploration.views) {

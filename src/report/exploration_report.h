@@ -10,6 +10,10 @@ std::string render_exploration(const Exploration& exploration, Format format, Te
                                const std::vector<std::string>& page_views);
 
 class Page;
+class Prose;
+void write_exploration_title(Prose& page, const Exploration& exploration);
+/// Or a line that says why there are none.
+void write_exploration_findings(Prose& page, const Exploration& exploration);
 void write_exploration_page(Page& page, const Exploration& exploration, const std::vector<std::string>& views);
 std::string exploration_json(const Exploration& exploration);
 std::string exploration_csv(const Exploration& exploration);

@@ -94,7 +94,7 @@ Exploration largest_exploration(const std::string& name_part) {
                              .level = Severity::high,
                              .lost_seconds = 32,
                              .share_of_run = 0.05,
-                             .reasons = {{.text = "67% of the writes are small", .change = "Buffer the writes."}},
+                             .reasons = {{.text = "67% of the writes are small"}},
                              .files = {{"/scratch/file" + name_part, 0.75}},
                              .processes = {{"rank 31300" + name_part, 0.5}},
                              .when = "in 11 phases, every 60 s"}};

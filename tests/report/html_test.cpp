@@ -42,7 +42,7 @@ TEST(HtmlReport, StartsWithTheVerdictAndItsChangesAsPlainMarkup) {
     std::size_t position = 0;
     for (const char* part : {"1. One rank writes", "at the end", "Let all ranks write.", "namelist.input:19",
                              "- form = 2", "+ form = 11", "class=\"hazard\">HAZARD: It can hang.", "1. Small writes",
-                             "/scratch/file (75%)", "in 11 phases, every 60 s", "Buffer the writes."}) {
+                             "/scratch/file (75%)", "in 11 phases, every 60 s"}) {
         EXPECT_THAT(words.substr(position), HasSubstr(part));
         position = std::min(words.find(part, position), words.size());
     }
@@ -116,7 +116,7 @@ TEST(HtmlReport, WritesNullForWhatTheInputCannotShow) {
     for (const char* field : {"runtime", "syncs", "metadata", "random", "overlap", "heat", "period"}) {
         EXPECT_THAT(data_of(page), HasSubstr('"' + std::string(field) + "\":null"));
     }
-    EXPECT_THAT(words_of(page), AllOf(HasSubstr("run time unknown"), HasSubstr("No verdict"), Not(HasSubstr("Notes"))));
+    EXPECT_THAT(words_of(page), AllOf(HasSubstr("There are no POSIX or STDIO calls"), Not(HasSubstr("Notes"))));
 }
 
 TEST(HtmlReport, GivesAHeatmapOfBytesNoSeconds) {

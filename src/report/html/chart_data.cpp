@@ -29,7 +29,9 @@ void write_workload(JsonWriter& json, const Workload& workload) {
     json.field("sharedFiles", workload.shared_files);
     write_work(json, "reads", totals.reads);
     write_work(json, "writes", totals.writes);
-    write_work(json, "syncs", totals.syncs, workload.knows_metadata);
+    // Counters have the time of syncs within that of the writes.
+    write_work(json, "syncs", totals.syncs, workload.knows_metadata && workload.events);
+    json.field("calls", totals.calls());
     write_work(json, "metadata", totals.metadata, workload.knows_metadata);
     write_work(json, "random", totals.random, workload.knows_order);
     json.field("readSizes", std::vector(workload.read_sizes.begin(), workload.read_sizes.end()));

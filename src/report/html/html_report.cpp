@@ -5,10 +5,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "base/units.h"
 #include "report/diagnosis_report.h"
+#include "report/exploration_report.h"
 #include "report/html/assets.h"
-#include "report/html/bottlenecks.h"
 #include "report/html/encoding.h"
 #include "report/html/html_prose.h"
 #include "report/html/page_data.h"
@@ -29,32 +28,11 @@ std::string section(std::string_view id, std::string_view title, HtmlProse prose
     return fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, std::move(prose).finish());
 }
 
-std::string headline(const Workload& workload) {
-    std::vector<std::string> parts;
-    for (const std::string& word : {workload.program, workload.format}) {
-        if (!word.empty()) {
-            parts.push_back(word);
-        }
-    }
-    parts.push_back(format_count(static_cast<double>(workload.processes), "process"));
-    if (workload.threads > workload.processes) {
-        parts.push_back(format_count(static_cast<double>(workload.threads), "thread"));
-    }
-    if (workload.nodes > 0) {
-        parts.push_back(format_count(static_cast<double>(workload.nodes), "node"));
-    }
-    parts.push_back(workload.runtime_seconds ? format_seconds(*workload.runtime_seconds) : "run time unknown");
-    if (workload.events) {
-        parts.push_back(format_count(*workload.events, "event"));
-    }
-    return join(parts, " · ");
-}
-
 std::string findings(const JobReport* report, const Exploration& exploration) {
     HtmlProse bottlenecks(most_bottleneck_bytes);
     if (report == nullptr) {
-        bottlenecks.title(headline(exploration.workload));
-        html::write_bottlenecks(bottlenecks, exploration);
+        write_exploration_title(bottlenecks, exploration);
+        write_exploration_findings(bottlenecks, exploration);
         return section("verdict", "Findings", std::move(bottlenecks));
     }
     HtmlProse diagnosis(most_diagnosis_bytes);
@@ -64,7 +42,7 @@ std::string findings(const JobReport* report, const Exploration& exploration) {
         return verdict;
     }
     bottlenecks.title("Rules applied to the calls themselves. These costs may overlap with those above.");
-    html::write_bottlenecks(bottlenecks, exploration);
+    write_exploration_findings(bottlenecks, exploration);
     return verdict + section("rules", "Findings by rule", std::move(bottlenecks));
 }
 
@@ -96,7 +74,7 @@ constexpr std::string_view page_start = R"(<!DOCTYPE html>
 <p class="brand">IOSage I/O report</p>
 <h1>{name}</h1>
 <p class="quiet">{source}</p>
-{selection}</header>
+</header>
 <main>
 {findings}{warnings}<p id="charts" class="quiet">The charts and tables need JavaScript.</p>
 </main>
@@ -110,7 +88,6 @@ std::string render_html(const JobReport* report, const Exploration& exploration)
     const std::string& source = report != nullptr ? report->diagnosis.job.source : exploration.workload.source;
     const std::string& program = report != nullptr ? report->diagnosis.job.program : exploration.workload.program;
     const std::string_view name = program.empty() ? base_name(source) : program;
-    const std::string& selection = exploration.selection;
     const std::string style = html::style_sheet();
     const std::string script = html::script();
 
@@ -118,7 +95,6 @@ std::string render_html(const JobReport* report, const Exploration& exploration)
         page_start, fmt::arg("policy", html::security_policy(style, script)), fmt::arg("style", style),
         fmt::arg("script", script), fmt::arg("name", escaped(name.empty() ? "Unnamed job" : name)),
         fmt::arg("source", escaped(source)),
-        fmt::arg("selection", selection.empty() ? "" : "<p><b>Selection:</b> " + escaped(selection) + "</p>\n"),
         fmt::arg("findings", findings(report, exploration)), fmt::arg("warnings", warnings(report, exploration)));
     page += html::page_data(exploration, most_page_bytes - 1 - page.size() - page_end.size());
     page += page_end;

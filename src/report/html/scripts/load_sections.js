@@ -39,7 +39,7 @@ function balanceChart(bars, measures, { label, quantity, key, mostKey }) {
 function balanceSection({ balance }) {
   const measures = loadMeasures(balance);
   const content = measures.length > 0 && balance.length > 1
-    ? cardWithMeasures("Even bars mean that the ranks share the work.", measures, (measure) => balanceChart(balance, measures, measure))
+    ? cardWithMeasures("The load of each rank.", measures, (measure) => balanceChart(balance, measures, measure))
     : remark(balance.length === 1 ? "There is one process, so there is nothing to compare." : "This input does not show the work of single ranks.");
   return section("balance", "Rank balance", content);
 }

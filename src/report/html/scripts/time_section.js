@@ -1,8 +1,7 @@
 // Where the time goes: by kind of call, by file, and beside computation.
 
-function workloadFigures({ workload, kinds }) {
-  const { runtime, slowest, reads, writes, random, files, sharedFiles } = workload;
-  const calls = sum(kinds.map(({ key }) => workload[key].calls));
+function workloadFigures({ workload }) {
+  const { runtime, slowest, calls, reads, writes, random, files, sharedFiles } = workload;
   const requests = reads.calls + writes.calls;
   const moved = (name, work, noun) => [name, formatBytes(work.bytes), work.calls > 0 && `in ${formatCount(work.calls, noun)}`];
   return figures([
@@ -29,7 +28,7 @@ function kindsCard({ workload, kinds }, total) {
   const names = kinds.map(({ label, key }) => `${label}, ${formatShare(workload[key].seconds / total)}`);
   return card("By kind of call",
     stackedTimeChart({ label: "Time by kind of call", names, series, whole: total, describe }),
-    !workload.metadata && remark("This input cannot show syncs and metadata calls."));
+    !workload.syncs && remark(workload.metadata ? "This input counts the time of syncs as writing." : "This input cannot show syncs and metadata calls."));
 }
 
 function costliestCard({ views, kinds }) {
