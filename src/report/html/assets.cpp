@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "llm/sha256.h"
+#include "base/sha256.h"
 #include "report/html/encoding.h"
 
 namespace iosage::html {
@@ -21,7 +21,7 @@ std::string concatenate(std::string_view folder) {
 
 std::string digest_in_base64(std::string_view text) {
     // The 64 hexadecimal digits are padded to 66: three of them make two in base 64, and the last of those is "=".
-    const std::string hexadecimal = llm::sha256(text) + "00";
+    const std::string hexadecimal = sha256(text) + "00";
     std::string result;
     for (std::size_t at = 0; at < hexadecimal.size(); at += 3) {
         append_base64(result, std::stoul(hexadecimal.substr(at, 3), nullptr, 16), 2);
