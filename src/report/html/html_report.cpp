@@ -91,11 +91,11 @@ std::string render_html(const JobReport* report, const Exploration& exploration)
     const std::string style = html::style_sheet();
     const std::string script = html::script();
 
-    std::string page = fmt::format(
-        page_start, fmt::arg("policy", html::security_policy(style, script)), fmt::arg("style", style),
-        fmt::arg("script", script), fmt::arg("name", escaped(name.empty() ? "Unnamed job" : name)),
-        fmt::arg("source", escaped(source)),
-        fmt::arg("findings", findings(report, exploration)), fmt::arg("warnings", warnings(report, exploration)));
+    std::string page =
+        fmt::format(page_start, fmt::arg("policy", html::security_policy(style, script)), fmt::arg("style", style),
+                    fmt::arg("script", script), fmt::arg("name", escaped(name.empty() ? "Unnamed job" : name)),
+                    fmt::arg("source", escaped(source)), fmt::arg("findings", findings(report, exploration)),
+                    fmt::arg("warnings", warnings(report, exploration)));
     page += html::page_data(exploration, most_page_bytes - 1 - page.size() - page_end.size());
     page += page_end;
     return page;

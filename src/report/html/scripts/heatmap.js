@@ -6,7 +6,7 @@ const HEAT_LEVELS = 6;
 function heatBounds(values) {
   const most = greatest(values);
   const least = values.reduce((low, value) => (value > 0 ? Math.min(low, value) : low), most);
-  const factor = clamp((most / least) ** (1 / HEAT_LEVELS), 1.25, 8);
+  const factor = clamp((most / least) ** (1 / HEAT_LEVELS), 1.25, 4);
   return range(HEAT_LEVELS).map((level) => most / factor ** (HEAT_LEVELS - 1 - level));
 }
 
