@@ -38,7 +38,7 @@ format:
 	build/venv/bin/python scripts/lint.py --fix
 
 # What is too slow for every change: a real language model, and all tests under the sanitizers.
-check-all: test lint
+check-all: test test-browser lint
 	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
 	$(RUN) cmake --preset sanitize --log-level=WARNING
 	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
@@ -49,8 +49,9 @@ model: build
 	$(RUN) cmake --build --preset release
 
 bench: build-tests
-	@scripts/setup bench
+	@scripts/setup bench wisio
 	build/venv/bin/python bench/diagnose.py
+	build/venv/bin/python bench/explore.py
 
 clean:
 	rm -rf build

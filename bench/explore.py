@@ -101,7 +101,10 @@ def main() -> int:
     if "IOSAGE_TEST_DATA" not in os.environ:
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:
-        results = [beside_wisio(Path(os.environ["IOSAGE_TEST_DATA"]) / "traces", Path(scratch)), beside_floor(Path(scratch))]
+        results = [
+            beside_wisio(Path(os.environ["IOSAGE_TEST_DATA"]) / "traces", Path(scratch)),
+            beside_floor(Path(scratch)),
+        ]
     return 0 if all(results) else 1
 
 

@@ -83,8 +83,8 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
         hide_names(report, folder, *anonymiser);
     }
     if (aids.with_exploration) {
-        Exploration exploration =
-            explore(history.overview(), {.for_page = true}, load_rule_book(knowledge_, {}, cards_), cards_);
+        // Without rules: in a diagnosis, the classifier alone says what is wrong.
+        Exploration exploration = explore(history.overview(), {.for_page = true}, {}, cards_);
         if (anonymiser) {
             hide_names(exploration, *anonymiser);
         }

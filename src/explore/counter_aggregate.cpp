@@ -121,17 +121,21 @@ private:
         const double more_bytes =
             excess(record.amount(info(module).word_of("SLOWEST_RANK_BYTES").value_or(0)), sums.work.bytes());
         const std::uint32_t file = catalogue_.add_file(path_of(profile_, record.id()));
+        double bytes_so_far = 0;
         for (const Portion& portion : portions_) {
+            // Rounded cumulatively, so that the bytes still add up.
+            const std::int64_t bytes = whole(bytes_so_far + portion.bytes) - whole(bytes_so_far);
+            bytes_so_far += portion.bytes;
             const Cell own{0,
                            file,
                            0,
                            portion.kind,
                            whole(portion.calls * more_bytes),
                            whole(portion.seconds * more_time * 1e9),
-                           whole(portion.bytes * more_bytes)};
+                           whole(static_cast<double>(bytes) * more_bytes)};
             add(own, sums.slowest.rank.value_or(0));
             add({0, file, 0, portion.kind, whole(portion.calls) - own.calls, whole(portion.seconds * 1e9) - own.time,
-                 whole(portion.bytes) - own.bytes},
+                 bytes - own.bytes},
                 rank);
         }
     }

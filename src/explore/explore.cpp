@@ -157,6 +157,16 @@ std::vector<std::string> views_to_build(const Aggregate& aggregate, const Query&
     return names;
 }
 
+bool is_mostly_shared(const Aggregate& aggregate, const CellList& cells) {
+    double balance = 0;
+    for (const std::uint32_t index : cells) {
+        const Cell& cell = aggregate.cells[index];
+        const bool is_shared = aggregate.names.processes[aggregate.names.threads[cell.thread].process].id == all_ranks;
+        balance += (is_shared ? 1 : -1) * to_seconds(cell.time);
+    }
+    return balance > 0;
+}
+
 std::size_t page_limit(const std::string& view) {
     if (view == "file") {
         return 2000;
@@ -195,7 +205,7 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     result.phases = find_phases(timeline);
     // The rules know what is slow for I/O calls only.
     const Blame blame = find_bottlenecks(aggregate, layer >= EventLayer::mpi ? CellList() : cells, book, cards);
-    const ViewBasis basis{aggregate, blame};
+    const ViewBasis basis{aggregate, blame, query.for_page};
     for (const std::string& name : views_to_build(aggregate, query, book)) {
         result.views.push_back(build_view(basis, dimension_named(aggregate, book, name),
                                           name == "layer" ? of_all_layers : cells,
@@ -203,6 +213,10 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     }
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
+        if (is_mostly_shared(aggregate, cells)) {
+            result.warnings.emplace_back("of files that all ranks use, Darshan keeps only the slowest rank's part, so "
+                                         "the rank balance shows the other ranks as equal");
+        }
     }
     result.findings = blame.findings;
     std::stable_sort(result.findings.begin(), result.findings.end(),

@@ -181,7 +181,7 @@ std::optional<double> find_period(const std::vector<Phase>& phases, double bin_s
     std::erase_if(even,
                   [&](double step) { return std::abs(step - usual) > std::max(0.15 * usual, 1.01 * bin_seconds); });
     // A job's input and its last output are often out of step.
-    return even.size() >= 2 && even.size() * 3 >= steps.size() * 2 ? mean(even) : std::nullopt;
+    return even.size() >= 2 && even.size() * 3 >= steps.size() * 2 ? median(even) : std::nullopt;
 }
 
 } // namespace

@@ -78,7 +78,7 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
         order.push_back(static_cast<std::uint32_t>(order.size()));
     }
     // A period's slowest thread is often busy for all of it, which would rank nothing.
-    const bool by_sum = dimension.name == "time";
+    const bool by_sum = basis.ranks_by_sum || dimension.name == "time";
     const auto rank = [&](std::uint32_t number) {
         const Sketch& sketch = sketches[number];
         return std::tuple(-sketch.lost.value(), -(by_sum ? sketch.seconds : sketch.time.value()), sketch.subject);

@@ -9,6 +9,8 @@ struct ViewBasis {
     const Aggregate& aggregate;
 
     const Blame& blame;
+    /// After the time lost, rank by the summed time instead of the slowest thread's.
+    bool ranks_by_sum = false;
 };
 
 /// `shown_cells`, if given, gets the cells of each subject that is listed.

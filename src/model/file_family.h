@@ -10,7 +10,7 @@ namespace iosage {
 enum class FileRole : std::uint8_t {
     data,
     software, ///< Modules and libraries that an interpreter or loader reads.
-    console,  ///< The standard streams and system files, which are not judged.
+    console,  ///< The standard streams and system files, which are judged only if they take much time.
 };
 
 /// Stands for the file of calls that a trace does not tie to one.

@@ -92,7 +92,7 @@ TEST_F(ExploreCommand, TheCacheServesASecondQuestionButNeverAChangedInput) {
 TEST_F(ExploreCommand, NamesStayTextInCsvAndSqlite) {
     const std::string name = "=1+1'); DROP TABLE subjects;--";
     folder.write("job/b.pfw", trace_text(2, name));
-    EXPECT_THAT(run({"explore", "job", "-f", "csv", "--view", "file"}).out, HasSubstr("\nfile,'=1+1"));
+    EXPECT_THAT(run({"explore", "job", "-f", "csv", "--view", "file"}).out, HasSubstr("\nfile,\"'=1+1"));
     ASSERT_EQ(run({"explore", "job", "-o", "job.db"}).status, 0);
     EXPECT_EQ(run_command({"sqlite3", folder / "job.db",
                            "SELECT name, writes FROM subjects WHERE view = 'file' AND name LIKE '=%'; "

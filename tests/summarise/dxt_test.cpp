@@ -74,15 +74,12 @@ TEST(DxtSummary, HasTheLogsOwnCountersForEachFile) {
         for (const auto& [name, logged] : counts_by_file(profile)) {
             const std::string cause = compare(logged, summarised[name]);
             ++causes[cause];
-            EXPECT_THAT(cause, Not(StartsWith("unexplained")))
-                << path << ": " << name << ::testing::PrintToString(logged.volume)
-                << ::testing::PrintToString(summarised[name].volume) << ::testing::PrintToString(logged.order)
-                << ::testing::PrintToString(summarised[name].order) << logged.reopenings;
+            EXPECT_THAT(cause, Not(StartsWith("unexplained"))) << path << ": " << name;
             summarised.erase(name);
         }
         EXPECT_EQ(summarised.size(), 0U) << path;
     }
-    std::cout << logs << ::testing::PrintToString(causes) << "\n";
+
     EXPECT_GE(logs, 15U);
     EXPECT_GT(causes["exact"], 500U);
 }

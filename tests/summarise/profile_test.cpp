@@ -81,9 +81,9 @@ TEST(Summary, ThreadsJoinTheirProcessAndLayersStayApart) {
     EXPECT_EQ(profile.events.value_or(EventSummary()).bytes_written, 17);
 }
 
-TEST(Summary, SystemFilesAreCountedButNotJudged) {
+TEST(Summary, CheapCallsOnSystemFilesAreCountedButNotJudged) {
     TraceBuilder trace;
-    trace.repeat(0, 50'000, {"read", "/proc/meminfo", 0, 0.001, 100}).repeat(0, 50'000, {"open", "/sys/x", 50});
+    trace.repeat(0, 50'000, {"read", "/proc/meminfo", 0, 1e-6, 100}).repeat(0, 50'000, {"open", "/sys/x", 50, 1e-6});
     const Profile profile = summarise(trace, 1);
     EXPECT_EQ(profile.table(Module::posix).size(), 2U);
     EXPECT_THAT(detected(profile), IsEmpty());

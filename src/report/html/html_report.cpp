@@ -29,21 +29,15 @@ std::string section(std::string_view id, std::string_view title, HtmlProse prose
 }
 
 std::string findings(const JobReport* report, const Exploration& exploration) {
-    HtmlProse bottlenecks(most_bottleneck_bytes);
     if (report == nullptr) {
+        HtmlProse bottlenecks(most_bottleneck_bytes);
         write_exploration_title(bottlenecks, exploration);
         write_exploration_findings(bottlenecks, exploration);
         return section("verdict", "Findings", std::move(bottlenecks));
     }
     HtmlProse diagnosis(most_diagnosis_bytes);
     write_diagnosis_page(diagnosis, *report, false);
-    std::string verdict = section("verdict", "Verdict and changes", std::move(diagnosis));
-    if (exploration.findings.empty()) {
-        return verdict;
-    }
-    bottlenecks.title("Rules applied to the calls themselves. These costs may overlap with those above.");
-    write_exploration_findings(bottlenecks, exploration);
-    return verdict + section("rules", "Findings by rule", std::move(bottlenecks));
+    return section("verdict", "Verdict and changes", std::move(diagnosis));
 }
 
 /// Those that the diagnosis has not given already.
