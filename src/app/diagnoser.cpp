@@ -106,7 +106,7 @@ JobReport Diagnoser::diagnose(const Source& source, const Aids& aids) const {
     AggregateBuilder sums({});
     const ScanResult scanned = scan(*source.trace(), {counters.observer(), sums.observer()}, threads_);
     const Profile profile = counters.build(scanned);
-    return diagnose(profile, JobHistory(profile, sums.build(scanned)), aids);
+    return diagnose(profile, JobHistory(profile, sums.build(scanned, threads_)), aids);
 }
 
 JobReport Diagnoser::diagnose(const std::string& path, const Aids& aids) const {

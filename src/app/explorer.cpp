@@ -21,7 +21,7 @@ Aggregate aggregate_of(const Trace& trace, const ExploreRequest& request, unsign
         return std::move(*kept);
     }
     AggregateBuilder builder(request.binning);
-    Aggregate aggregate = builder.build(scan(trace, {builder.observer()}, threads));
+    Aggregate aggregate = builder.build(scan(trace, {builder.observer()}, threads), threads);
     cached.store(aggregate);
     return aggregate;
 }

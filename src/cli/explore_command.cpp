@@ -74,11 +74,12 @@ ExploreRequest request_of(const Options& options, Format format) {
     const bool is_to_read = format == Format::text || format == Format::markdown;
     const std::size_t usual =
         options.views.size() == 1 && query.views.size() == 1 ? rows_in_chosen_view : rows_in_overview;
+    query.only_main_views = is_to_read && options.views.empty();
     query.most_subjects = options.top == 0U ? SIZE_MAX : options.top.value_or(is_to_read ? usual : SIZE_MAX);
     return request;
 }
 
-/// Those asked for; or else the main three and the user's own, without those that a drill-down has fixed.
+/// Without those that a drill-down has fixed, unless they were asked for.
 std::vector<std::string> views_to_show(const Options& options, const ExploreRequest& request,
                                        const Exploration& exploration) {
     std::vector<std::string> names;
@@ -87,8 +88,7 @@ std::vector<std::string> views_to_show(const Options& options, const ExploreRequ
         const bool is_fixed =
             view.subject_count == 1 &&
             std::any_of(within.begin(), within.end(), [&](const auto& entry) { return entry.first == view.name; });
-        const bool is_logical = std::count(dimension_names.begin() + 3, dimension_names.end(), view.name) > 0;
-        if (!options.views.empty() || (!is_fixed && (!is_logical || (view.name == "call" && !within.empty())))) {
+        if (!options.views.empty() || !is_fixed) {
             names.push_back(view.name);
         }
     }
@@ -97,8 +97,9 @@ std::vector<std::string> views_to_show(const Options& options, const ExploreRequ
 
 ExitStatus run(const Options& options) {
     const Format format = options.output.format();
-    const ExploreRequest request = request_of(options, format);
+    ExploreRequest request = request_of(options, format);
     const Settings settings = resolve_settings(options.settings);
+    request.query.threads = settings.threads.value_or(0);
     const InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     protect_inputs(options.output.path, request.rule_files, settings);

@@ -26,17 +26,16 @@ struct Aggregate {
     std::vector<Cell> cells;
     /// 0 if the cells have no times.
     Nanoseconds bin_width = 0;
-    /// Of all storage calls. It stays fine where many files have forced the cells into long periods.
+    /// Where many files have forced the cells into long periods: the same calls in short ones, without their files.
+    std::vector<Cell> fine_cells;
+    Nanoseconds fine_width = 0;
+    /// Of all storage calls.
     Timeline timeline;
     std::optional<Overlap> overlap;
     /// Pairs of a file and a Lustre storage target that it lies on, sorted.
     std::vector<std::pair<std::uint32_t, std::int64_t>> targets;
     std::vector<std::string> warnings;
 };
-
-/// Puts names and cells in their order, so that no result depends on the order of reading. It also renumbers
-/// `others`, which refer to the same names.
-void put_in_order(Aggregate& aggregate, std::vector<Cell>& others);
 
 /// "rank 3", "node7 pid 4211", "all ranks".
 std::string name_of(const Process& process);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "explore/intervals.h"
+#include "explore/ordering.h"
 
 namespace iosage {
 namespace {
@@ -20,15 +21,18 @@ constexpr std::size_t most_part_cells = 32'768;
 
 /// Cumulative, so that the shares of two periods add up to that of the period which holds both.
 std::int64_t share_until(std::int64_t bytes, Nanoseconds elapsed, Nanoseconds duration) {
-    return elapsed >= duration ? bytes : std::llround(static_cast<double>(bytes) * (static_cast<double>(elapsed) / static_cast<double>(duration)));
+    return elapsed >= duration ? bytes
+                               : std::llround(static_cast<double>(bytes) *
+                                              (static_cast<double>(elapsed) / static_cast<double>(duration)));
 }
 
 } // namespace
 
 class AggregateBuilder::Part final : public PartObserver {
 public:
-    Part(AggregateBuilder& whole, std::size_t number, const Catalogue& catalogue) : whole_(whole), number_(number), catalogue_(catalogue) {
-        table_.widen_to(whole.doublings_);
+    Part(AggregateBuilder& whole, std::size_t number, const Catalogue& catalogue)
+        : whole_(whole), number_(number), catalogue_(catalogue) {
+        table_.widen_to(whole.fine_.doublings);
     }
 
     void see(std::span<const Event> events, std::span<const Placement> placements) override {
@@ -38,8 +42,6 @@ public:
             if ((is_storage(call.layer) && call.operation == Operation::none) || event.call >= CallKind::most_calls) {
                 continue;
             }
-            calls_.resize(std::max<std::size_t>(calls_.size(), event.call + 1));
-            calls_[event.call] = &call;
             add(event, placements[index]);
             if (is_storage(call.layer) || call.layer == EventLayer::compute) {
                 Timing& timing = timing_of(event.thread);
@@ -56,11 +58,15 @@ public:
         std::vector<ProcessOverlap> overlaps;
         for (Timing& timing : timings_) {
             if (!timing.compute.empty()) {
-                overlaps.push_back({timing.compute.seconds(), timing.io.seconds(), timing.io.seconds_within(timing.compute)});
+                overlaps.push_back(
+                    {timing.compute.seconds(), timing.io.seconds(), timing.io.seconds_within(timing.compute)});
             }
         }
         const std::lock_guard lock(whole_.mutex_);
         whole_.overlaps_[number_] = std::move(overlaps);
+        whole_.latest_ = std::max(whole_.latest_, latest_);
+        whole_.absorb(whole_.cells_, cells_);
+        whole_.absorb(whole_.fine_, fine_);
     }
 
 private:
@@ -85,19 +91,26 @@ private:
 
     void add(const Event& event, const Placement& placement) {
         const bool stays_whole = whole_.binning_.whole_calls || event.count != 1;
-        const Nanoseconds start = std::max<Nanoseconds>(0, event.start + (stays_whole && event.count == 1 ? event.duration / 2 : 0));
+        const Nanoseconds start =
+            std::max<Nanoseconds>(0, event.start + (stays_whole && event.count == 1 ? event.duration / 2 : 0));
         const Nanoseconds last = stays_whole ? start : start + std::max<Nanoseconds>(0, event.duration - 1);
         latest_ = std::max(latest_, last);
         while (last / whole_.most_bins_ >= width()) {
             table_.widen_to(table_.doublings() + 1);
         }
         const std::int64_t mean_size = event.count > 1 ? event.size / event.count : event.size;
-        Cell cell{event.thread, event.file, static_cast<std::uint32_t>(start / width()),
-                  {event.call, size_bin_of(mean_size), placement.is_backward, event.failed}, event.count, event.duration, event.size};
+        Cell cell{event.thread,
+                  event.file,
+                  static_cast<std::uint32_t>(start / width()),
+                  {event.call, size_bin_of(mean_size), placement.is_backward, event.failed},
+                  event.count,
+                  event.duration,
+                  event.size};
         Nanoseconds done = 0;
         for (Nanoseconds edge = (cell.bin + Nanoseconds{1}) * width(); edge <= last; edge += width()) {
             cell.time = edge - start - done;
-            cell.bytes = share_until(event.size, edge - start, event.duration) - share_until(event.size, done, event.duration);
+            cell.bytes =
+                share_until(event.size, edge - start, event.duration) - share_until(event.size, done, event.duration);
             table_.add(cell);
             done = edge - start;
             cell.calls = 0;
@@ -110,14 +123,23 @@ private:
         table_.add(cell);
     }
 
-    void pass_on() {
-        {
-            const std::lock_guard lock(whole_.mutex_);
-            whole_.latest_ = std::max(whole_.latest_, latest_);
-            whole_.absorb(table_, calls_);
+    void pass_on(CellTable& sums, unsigned least_doublings, bool keeps_files) {
+        sums.widen_to(std::max(table_.doublings(), least_doublings));
+        const unsigned shift = sums.doublings() - table_.doublings();
+        for (Cell cell : table_.cells()) {
+            cell.bin = static_cast<std::uint32_t>(std::uint64_t{cell.bin} >> shift);
+            cell.file = keeps_files ? cell.file : Catalogue::no_file;
+            sums.add(cell);
         }
+        while (whole_.must_widen(sums.cells().size(), sums.doublings(), latest_)) {
+            sums.widen_to(sums.doublings() + 1);
+        }
+    }
+
+    void pass_on() {
+        pass_on(cells_, whole_.cells_.doublings, true);
+        pass_on(fine_, whole_.fine_.doublings, false);
         table_.clear();
-        table_.widen_to(whole_.doublings_);
     }
 
     AggregateBuilder& whole_;
@@ -125,7 +147,8 @@ private:
     const Catalogue& catalogue_;
     CellTable table_;
     Nanoseconds latest_ = 0;
-    std::vector<const Call*> calls_;
+    CellTable cells_;
+    CellTable fine_;
 
     IdIndex threads_;
     IdIndex processes_;
@@ -136,30 +159,44 @@ private:
 };
 
 AggregateBuilder::AggregateBuilder(const Binning& binning)
-    : binning_(binning), finest_(binning.width.value_or(finest_bin)), most_bins_(binning.width ? most_chosen_bins : usual_bins) {}
+    : binning_(binning), finest_(binning.width.value_or(finest_bin)),
+      most_bins_(binning.width ? most_chosen_bins : usual_bins) {}
 
 ObserverSource AggregateBuilder::observer() {
-    return [this](std::size_t part, const Catalogue& catalogue) { return std::make_unique<Part>(*this, part, catalogue); };
+    return
+        [this](std::size_t part, const Catalogue& catalogue) { return std::make_unique<Part>(*this, part, catalogue); };
 }
 
-void AggregateBuilder::absorb(const CellTable& table, const std::vector<const Call*>& calls) {
-    cells_.widen_to(table.doublings());
-    pulse_.widen_to(table.doublings());
-    const auto in_periods_of = [&](const CellTable& other, std::uint32_t bin) {
-        return static_cast<std::uint32_t>(std::uint64_t{bin} >> (other.doublings() - table.doublings()));
-    };
-    for (const Cell& cell : table.cells()) {
-        cells_.add({cell.thread, cell.file, in_periods_of(cells_, cell.bin), cell.kind, cell.calls, cell.time, cell.bytes});
-        if (is_storage(calls[cell.kind.call()]->layer)) {
-            pulse_.add({cell.thread, Catalogue::no_file, in_periods_of(pulse_, cell.bin), {cell.kind.call(), 0, false, false}, cell.calls, cell.time, cell.bytes});
-        }
+void AggregateBuilder::Heap::widen_to(unsigned wanted) {
+    if (wanted <= doublings) {
+        return;
     }
-    for (CellTable* own : {&cells_, &pulse_}) {
-        while (own->cells().size() > binning_.most_cells && (finest_ << own->doublings()) <= latest_) {
-            own->widen_to(own->doublings() + 1);
+    cells = 0;
+    for (std::vector<Cell>& part : parts) {
+        CellTable table;
+        for (Cell cell : part) {
+            cell.bin = static_cast<std::uint32_t>(std::uint64_t{cell.bin} >> (wanted - doublings));
+            table.add(cell);
         }
+        part = table.take();
+        cells += part.size();
     }
-    doublings_ = std::min(cells_.doublings(), pulse_.doublings());
+    doublings = wanted;
+}
+
+bool AggregateBuilder::must_widen(std::size_t cells, unsigned doublings, Nanoseconds latest) const {
+    return cells > binning_.most_cells && (finest_ << doublings) <= latest;
+}
+
+void AggregateBuilder::absorb(Heap& heap, CellTable& table) {
+    heap.widen_to(table.doublings());
+    table.widen_to(heap.doublings);
+    heap.parts.push_back(table.take());
+    heap.parts.back().shrink_to_fit();
+    heap.cells += heap.parts.back().size();
+    while (must_widen(heap.cells, heap.doublings, latest_)) {
+        heap.widen_to(heap.doublings + 1);
+    }
 }
 
 std::optional<Overlap> AggregateBuilder::overlap() const {
@@ -176,30 +213,39 @@ std::optional<Overlap> AggregateBuilder::overlap() const {
     return result;
 }
 
-Aggregate AggregateBuilder::build(const ScanResult& scanned) {
+Aggregate AggregateBuilder::build(const ScanResult& scanned, unsigned threads) {
     const TraceInfo& info = scanned.info;
     Aggregate aggregate{.source = info.source,
                         .format = info.format,
                         .program = std::string(info.job.program()),
-                        .runtime_seconds = scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds()) : info.job.runtime_seconds,
+                        .runtime_seconds = scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds())
+                                                                      : info.job.runtime_seconds,
                         .events = static_cast<double>(scanned.summary.events),
-                        .processes = std::max(info.job.processes, static_cast<std::int64_t>(scanned.names.processes.size())),
+                        .processes =
+                            std::max(info.job.processes, static_cast<std::int64_t>(scanned.names.processes.size())),
                         .knows_order = info.has_offsets,
                         .knows_metadata = info.has_metadata_calls,
                         .names = scanned.names,
-                        .cells = cells_.take(),
-                        .bin_width = finest_ << cells_.doublings(),
+                        .bin_width = finest_ << cells_.doublings,
+                        .fine_width = finest_ << fine_.doublings,
                         .overlap = overlap(),
                         .warnings = scanned.warnings};
-    std::vector<Cell> pulse = pulse_.take();
-    put_in_order(aggregate, pulse);
-    aggregate.timeline = timeline_of(aggregate, pulse, finest_ << pulse_.doublings());
+    const Renumbering numbers = put_names_in_order(aggregate);
+    aggregate.cells = join_in_order(std::move(cells_.parts), numbers, threads);
+    if (aggregate.fine_width < aggregate.bin_width) {
+        aggregate.fine_cells = join_in_order(std::move(fine_.parts), numbers, threads);
+    }
+    std::vector<Cell> storage = aggregate.fine_cells.empty() ? aggregate.cells : aggregate.fine_cells;
+    std::erase_if(storage,
+                  [&](const Cell& cell) { return !is_storage(aggregate.names.calls[cell.kind.call()].layer); });
+    aggregate.timeline = timeline_of(aggregate, storage, std::min(aggregate.fine_width, aggregate.bin_width));
     if (aggregate.program.empty() && !aggregate.names.processes.empty()) {
         aggregate.program = aggregate.names.processes[0].application;
     }
-    if (binning_.width && cells_.doublings() > 0) {
-        aggregate.warnings.push_back(fmt::format("periods of {} would be too many, so they are {} long", format_seconds(to_seconds(finest_)),
-                                                 format_seconds(to_seconds(aggregate.bin_width))));
+    if (binning_.width && fine_.doublings > 0) {
+        aggregate.warnings.push_back(fmt::format("periods of {} would be too many, so they are {} long",
+                                                 format_seconds(to_seconds(finest_)),
+                                                 format_seconds(to_seconds(aggregate.fine_width))));
     }
     return aggregate;
 }

@@ -25,7 +25,7 @@ public:
 
     [[nodiscard]] ObserverSource observer();
     /// Call it once, after the scan.
-    Aggregate build(const ScanResult& scanned);
+    Aggregate build(const ScanResult& scanned, unsigned threads = 0);
 
 private:
     class Part;
@@ -35,19 +35,28 @@ private:
         double both = 0;
     };
 
-    void absorb(const CellTable& table, const std::vector<const Call*>& calls);
+    /// The cells of finished parts. Parts seldom share a thread, so they are joined only at the end.
+    struct Heap {
+        std::vector<std::vector<Cell>> parts;
+        std::size_t cells = 0;
+        /// Parts read it without the lock, to start with periods that are long enough.
+        std::atomic<unsigned> doublings = 0;
+
+        void widen_to(unsigned wanted);
+    };
+
+    [[nodiscard]] bool must_widen(std::size_t cells, unsigned doublings, Nanoseconds latest) const;
+    void absorb(Heap& heap, CellTable& table);
     [[nodiscard]] std::optional<Overlap> overlap() const;
 
     Binning binning_;
     Nanoseconds finest_;
     std::uint32_t most_bins_;
-    /// What the longest part so far has needed, which spares later ones the steps to it.
-    std::atomic<unsigned> doublings_ = 0;
 
     std::mutex mutex_;
-    CellTable cells_;
-    /// The storage calls without their files, for the timeline.
-    CellTable pulse_;
+    Heap cells_;
+    /// The same without their files.
+    Heap fine_;
     Nanoseconds latest_ = 0;
     /// By part, then by process.
     std::map<std::size_t, std::vector<ProcessOverlap>> overlaps_;

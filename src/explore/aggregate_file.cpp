@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 
+#include <algorithm>
 #include <cstring>
 
 namespace iosage {
@@ -12,15 +13,19 @@ template <class T> constexpr bool is_vector<std::vector<T>> = true;
 template <class T> constexpr bool is_optional = false;
 template <class T> constexpr bool is_optional<std::optional<T>> = true;
 /// Copied as it lies in memory, which has no padding.
-template <class T> constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Cell> || std::is_same_v<T, Beat> || std::is_same_v<T, Overlap>;
+template <class T>
+constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Cell> ||
+                          std::is_same_v<T, Beat> || std::is_same_v<T, Overlap>;
 
 /// Lists the fields of each structure once, for writing and for reading.
 template <class Archive, class T> void fields(Archive& archive, T& value) {
     using Plain = std::remove_const_t<T>;
     if constexpr (std::is_same_v<Plain, Aggregate>) {
-        archive(value.source, value.format, value.program, value.runtime_seconds, value.events, value.processes, value.knows_order, value.knows_metadata,
-                value.names.files, value.names.calls, value.names.processes, value.names.threads, value.cells, value.bin_width, value.timeline.bin_seconds,
-                value.timeline.bins, value.timeline.has_seconds, value.timeline.processes, value.timeline.beats, value.overlap, value.targets, value.warnings);
+        archive(value.source, value.format, value.program, value.runtime_seconds, value.events, value.processes,
+                value.knows_order, value.knows_metadata, value.names.files, value.names.calls, value.names.processes,
+                value.names.threads, value.cells, value.bin_width, value.fine_cells, value.fine_width,
+                value.timeline.bin_seconds, value.timeline.bins, value.timeline.has_seconds, value.timeline.processes,
+                value.timeline.beats, value.overlap, value.targets, value.warnings);
     } else if constexpr (std::is_same_v<Plain, Call>) {
         archive(value.name, value.layer, value.operation, value.is_collective);
     } else if constexpr (std::is_same_v<Plain, Process>) {
@@ -45,8 +50,10 @@ struct Writer {
             bytes += value;
         } else if constexpr (is_vector<T>) {
             put(value.size());
-            for (const auto& item : value) {
-                put(item);
+            if constexpr (is_plain<typename T::value_type>) {
+                bytes.append(reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]);
+            } else {
+                std::for_each(value.begin(), value.end(), [this](const auto& item) { put(item); });
             }
         } else {
             fields(*this, value);

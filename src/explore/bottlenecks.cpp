@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/parallel.h"
 #include "base/statistics.h"
 #include "explore/measure.h"
 
@@ -32,10 +33,11 @@ class Inquiry {
 public:
     Inquiry(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards)
         : aggregate_(aggregate), cells_(cells), book_(book), cards_(cards),
-          families_(make_dimension(aggregate, "family")), calls_(make_dimension(aggregate, "call")),
-          whole_(total_of(aggregate, cells)) {
+          families_(make_dimension(aggregate, "family")), calls_(make_dimension(aggregate, "call")) {
         for (auto& [family, part] : split_by(aggregate, families_, cells)) {
-            family_totals_[family] = total_of(aggregate, part);
+            const Totals& totals = family_totals_[family] = total_of(aggregate, part);
+            whole_.calls += totals.calls();
+            whole_.seconds += totals.seconds();
         }
         family_mpiio_.resize(families_.subject_count);
         for (std::uint32_t index = 0; index < aggregate.cells.size(); ++index) {
@@ -49,18 +51,13 @@ public:
         blame_.lost.assign(aggregate.cells.size(), 0);
     }
 
-    Blame run() {
+    Blame run(unsigned threads) {
         std::vector<Suspect> suspects;
-        for (const Rule& rule : book_.rules) {
-            CellList picked = rule.calls.select(aggregate_, cells_);
-            if (!rule.per_call) {
-                suspect(suspects, rule, "", picked);
-                continue;
-            }
-            for (const auto& [call, part] : split_by(aggregate_, calls_, picked)) {
-                suspect(suspects, rule, calls_.name_of(call), part);
-            }
-        }
+        run_in_order(book_.rules.size(), threads, [&](std::size_t index) -> Completion {
+            return [&, found = suspects_of(book_.rules[index])] {
+                suspects.insert(suspects.end(), found.begin(), found.end());
+            };
+        });
         std::stable_sort(suspects.begin(), suspects.end(),
                          [](const Suspect& a, const Suspect& b) { return a.lost > b.lost; });
         suspects.resize(std::min(suspects.size(), most_findings));
@@ -122,6 +119,19 @@ private:
         if (book_.is_worth_reporting(one.lost, aggregate_.runtime_seconds)) {
             suspects.push_back(std::move(one));
         }
+    }
+
+    [[nodiscard]] std::vector<Suspect> suspects_of(const Rule& rule) const {
+        std::vector<Suspect> suspects;
+        const CellList picked = rule.calls.select(aggregate_, cells_);
+        if (!rule.per_call) {
+            suspect(suspects, rule, "", picked);
+            return suspects;
+        }
+        for (const auto& [call, part] : split_by(aggregate_, calls_, picked)) {
+            suspect(suspects, rule, calls_.name_of(call), part);
+        }
+        return suspects;
     }
 
     [[nodiscard]] RuleFacts facts_of(const Suspect& one) const {
@@ -196,8 +206,8 @@ private:
         finding.lost_seconds = lost;
         finding.share_of_run = run > 0 ? std::optional(lost / run) : std::nullopt;
         finding.totals = facts.picked;
-        finding.angle = angle_of(share_of(share_of(facts.picked.calls(), whole_.calls()),
-                                          share_of(facts.picked.seconds(), whole_.seconds())));
+        finding.angle = angle_of(
+            share_of(share_of(facts.picked.calls(), whole_.calls), share_of(facts.picked.seconds(), whole_.seconds)));
         finding.level = level_of(finding.share_of_run, finding.angle);
         finding.reasons = {reason_of(*one.rule, facts)};
         finding.files = places_of(families_, one.cells, facts.picked.seconds());
@@ -212,7 +222,7 @@ private:
     const std::vector<Card>& cards_;
     Dimension families_;
     Dimension calls_;
-    Totals whole_;
+    Work whole_;
     std::map<std::uint32_t, Totals> family_totals_;
     CellList mpiio_;
     std::vector<CellList> family_mpiio_;
@@ -235,8 +245,8 @@ Severity level_of_angle(double degrees) {
 }
 
 Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
-                       const std::vector<Card>& cards) {
-    return Inquiry(aggregate, cells, book, cards).run();
+                       const std::vector<Card>& cards, unsigned threads) {
+    return Inquiry(aggregate, cells, book, cards).run(threads);
 }
 
 } // namespace iosage

@@ -17,7 +17,7 @@ struct Blame {
 /// Tries each rule on each family of files. A call belongs to one finding at most: a rule whose calls a costlier
 /// one has taken becomes a further reason of that one.
 Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
-                       const std::vector<Card>& cards);
+                       const std::vector<Card>& cards, unsigned threads);
 
 /// WisIO's level for an angle.
 Severity level_of_angle(double degrees);

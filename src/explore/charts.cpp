@@ -25,8 +25,9 @@ std::string name_of_range(const std::string& first, const std::string& last) {
     if (first == last) {
         return first;
     }
-    return first.starts_with(rank) && last.starts_with(rank) ? fmt::format("ranks {}-{}", first.substr(rank.size()), last.substr(rank.size()))
-                                                             : fmt::format("{} to {}", first, last);
+    return first.starts_with(rank) && last.starts_with(rank)
+               ? fmt::format("ranks {}-{}", first.substr(rank.size()), last.substr(rank.size()))
+               : fmt::format("{} to {}", first, last);
 }
 
 HeatGrid build_heat(const Timeline& timeline) {
@@ -38,7 +39,8 @@ HeatGrid build_heat(const Timeline& timeline) {
     const std::size_t per_bin = divided_up(timeline.bins, most_bins);
     HeatGrid heat{timeline.bin_seconds * static_cast<double>(per_bin), divided_up(timeline.bins, per_bin)};
     for (std::size_t first = 0; first < processes; first += per_row) {
-        heat.rows.push_back(name_of_range(timeline.processes[first], timeline.processes[std::min(first + per_row, processes) - 1]));
+        heat.rows.push_back(
+            name_of_range(timeline.processes[first], timeline.processes[std::min(first + per_row, processes) - 1]));
     }
     heat.bytes_read.resize(heat.rows.size() * heat.bins);
     heat.bytes_written.resize(heat.bytes_read.size());
@@ -69,16 +71,20 @@ std::vector<BalanceBar> build_balance(const Aggregate& aggregate, const CellList
         const Cell& cell = aggregate.cells[index];
         const std::uint32_t number = aggregate.names.threads[cell.thread].process;
         const bool is_shared = processes[number].id == all_ranks;
-        Work& load = is_shared ? everyone : loads[by_rank ? static_cast<std::size_t>(processes[number].rank.value_or(0)) : number];
+        Work& load = is_shared ? everyone
+                               : loads[by_rank ? static_cast<std::size_t>(processes[number].rank.value_or(0)) : number];
         load.seconds += to_seconds(cell.time) / (is_shared ? static_cast<double>(count) : 1);
         load.bytes += static_cast<double>(cell.bytes) / (is_shared ? static_cast<double>(count) : 1);
     }
-    const auto name_at = [&](std::size_t place) { return by_rank ? fmt::format("rank {}", place) : name_of(processes[place]); };
+    const auto name_at = [&](std::size_t place) {
+        return by_rank ? fmt::format("rank {}", place) : name_of(processes[place]);
+    };
     std::vector<BalanceBar> bars;
     const std::size_t per_bar = divided_up(count, most_bars);
     for (std::size_t first = 0; first < count && !cells.empty(); first += per_bar) {
         const std::size_t end = std::min(first + per_bar, count);
-        BalanceBar bar{name_of_range(name_at(first), name_at(end - 1)), everyone.seconds, everyone.seconds, everyone.bytes, everyone.bytes};
+        BalanceBar bar{name_of_range(name_at(first), name_at(end - 1)), everyone.seconds, everyone.seconds,
+                       everyone.bytes, everyone.bytes};
         for (auto load = loads.lower_bound(first); load != loads.end() && load->first < end; ++load) {
             bar.seconds += load->second.seconds / static_cast<double>(end - first);
             bar.bytes += load->second.bytes / static_cast<double>(end - first);
@@ -105,21 +111,25 @@ std::vector<TargetLoad> build_targets(const Aggregate& aggregate, const CellList
     for (const auto& [file, target] : aggregate.targets) {
         if (by_file[file].bytes > 0) {
             TargetLoad& load = loads[target];
-            load = {target, load.files + 1, load.bytes + by_file[file].bytes / stripes[file], load.seconds + by_file[file].seconds / stripes[file]};
+            load = {target, load.files + 1, load.bytes + by_file[file].bytes / stripes[file],
+                    load.seconds + by_file[file].seconds / stripes[file]};
         }
     }
     std::vector<TargetLoad> targets;
-    std::transform(loads.begin(), loads.end(), std::back_inserter(targets), [](const auto& entry) { return entry.second; });
-    std::stable_sort(targets.begin(), targets.end(), [](const TargetLoad& a, const TargetLoad& b) { return a.seconds > b.seconds; });
+    std::transform(loads.begin(), loads.end(), std::back_inserter(targets),
+                   [](const auto& entry) { return entry.second; });
+    std::stable_sort(targets.begin(), targets.end(),
+                     [](const TargetLoad& a, const TargetLoad& b) { return a.seconds > b.seconds; });
     targets.resize(std::min(targets.size(), most_bars));
-    std::sort(targets.begin(), targets.end(), [](const TargetLoad& a, const TargetLoad& b) { return a.target < b.target; });
+    std::sort(targets.begin(), targets.end(),
+              [](const TargetLoad& a, const TargetLoad& b) { return a.target < b.target; });
     return targets;
 }
 
 std::vector<DrillDown> build_drill_downs(const ViewBasis& basis, const CellList& cells) {
     std::vector<Dimension> dimensions;
     for (const std::string_view name : {"file", "family", "process", "time", "call"}) {
-        if (name != "time" || basis.aggregate.bin_width > 0) {
+        if (name != "time" || (basis.aggregate.bin_width > 0 && basis.aggregate.fine_cells.empty())) {
             dimensions.push_back(make_dimension(basis.aggregate, name));
         }
     }
@@ -142,7 +152,8 @@ std::vector<DrillDown> build_drill_downs(const ViewBasis& basis, const CellList&
 } // namespace
 
 Charts build_charts(const ViewBasis& basis, const CellList& cells, const Timeline& timeline) {
-    return {build_heat(timeline), build_balance(basis.aggregate, cells), build_targets(basis.aggregate, cells), build_drill_downs(basis, cells)};
+    return {build_heat(timeline), build_balance(basis.aggregate, cells), build_targets(basis.aggregate, cells),
+            build_drill_downs(basis, cells)};
 }
 
 } // namespace iosage

@@ -9,6 +9,7 @@
 
 #include "base/statistics.h"
 #include "detect/file_amounts.h"
+#include "explore/ordering.h"
 #include "summarise/scan.h"
 
 namespace iosage {
@@ -176,8 +177,7 @@ Aggregate aggregate_counters(const Profile& profile) {
     if (profile.partial.has_any({Module::posix, Module::stdio, Module::mpiio})) {
         aggregate.warnings.emplace_back("Darshan ran out of room for records, so later files are missing");
     }
-    std::vector<Cell> none;
-    put_in_order(aggregate, none);
+    aggregate.cells = join_in_order({aggregate.cells}, put_names_in_order(aggregate), 1);
     aggregate.timeline = heatmap_timeline(profile);
     add_targets(aggregate, profile);
     return aggregate;

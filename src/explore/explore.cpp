@@ -8,8 +8,11 @@
 
 #include "base/error.h"
 #include "base/glob.h"
+#include "base/parallel.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "explore/charts.h"
+#include "explore/close_up.h"
 #include "explore/measure.h"
 
 namespace iosage {
@@ -17,6 +20,7 @@ namespace {
 
 template <class Test> CellList cells_where(const Aggregate& aggregate, Test test) {
     CellList cells;
+    cells.reserve(aggregate.cells.size());
     for (std::uint32_t index = 0; index < aggregate.cells.size(); ++index) {
         if (test(aggregate.cells[index])) {
             cells.push_back(index);
@@ -149,7 +153,9 @@ std::vector<std::string> views_to_build(const Aggregate& aggregate, const Query&
     }
     std::vector<std::string> names(dimension_names.begin(), dimension_names.end());
     std::erase_if(names, [&](const std::string& name) {
-        return (name == "time" && aggregate.bin_width == 0) ||
+        const bool is_main =
+            name == "file" || name == "process" || name == "time" || (name == "call" && !query.within.empty());
+        return (query.only_main_views && !is_main) || (name == "time" && aggregate.bin_width == 0) ||
                (name == "thread" && aggregate.names.threads.size() == aggregate.names.processes.size());
     });
     std::transform(book.groupings.begin(), book.groupings.end(), std::back_inserter(names),
@@ -194,6 +200,7 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
         words.push_back(fmt::format("layer {}", name_of(*layer)));
     }
     CellList cells;
+    cells.reserve(of_all_layers.size());
     std::copy_if(of_all_layers.begin(), of_all_layers.end(), std::back_inserter(cells),
                  [&](auto index) { return is_of(index, layer); });
 
@@ -204,13 +211,31 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     const Timeline& timeline = words.empty() ? aggregate.timeline : narrowed;
     result.phases = find_phases(timeline);
     // The rules know what is slow for I/O calls only.
-    const Blame blame = find_bottlenecks(aggregate, layer >= EventLayer::mpi ? CellList() : cells, book, cards);
+    const Blame blame =
+        find_bottlenecks(aggregate, layer >= EventLayer::mpi ? CellList() : cells, book, cards, query.threads);
     const ViewBasis basis{aggregate, blame, query.for_page};
-    for (const std::string& name : views_to_build(aggregate, query, book)) {
-        result.views.push_back(build_view(basis, dimension_named(aggregate, book, name),
-                                          name == "layer" ? of_all_layers : cells,
-                                          std::min(query.most_subjects, query.for_page ? page_limit(name) : SIZE_MAX)));
-    }
+    const std::vector<std::string> names = views_to_build(aggregate, query, book);
+    run_in_order(names.size(), query.threads, [&](std::size_t index) -> Completion {
+        const std::string& name = names[index];
+        const std::size_t most = std::min(query.most_subjects, query.for_page ? page_limit(name) : SIZE_MAX);
+        if (name != "time" || aggregate.fine_cells.empty()) {
+            return
+                [&, view = build_view(basis, dimension_named(aggregate, book, name),
+                                      name == "layer" ? of_all_layers : cells, most)] { result.views.push_back(view); };
+        }
+        const CloseUp close_up(aggregate, cells, &blame);
+        return [&,
+                view = build_view({close_up.aggregate, close_up.blame}, make_dimension(close_up.aggregate, name),
+                                  close_up.cells, most),
+                is_estimate = close_up.is_estimate] {
+            result.views.push_back(view);
+            result.bin_seconds = to_seconds(aggregate.fine_width);
+            result.warnings.push_back(fmt::format(
+                "there are too many files to keep each one's times, so choosing by time goes by periods of {}{}",
+                format_seconds(to_seconds(aggregate.bin_width)),
+                is_estimate ? ", and the view by time is an estimate" : ""));
+        };
+    });
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
         if (is_mostly_shared(aggregate, cells)) {

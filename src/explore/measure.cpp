@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "base/id_index.h"
+#include "explore/close_up.h"
 
 namespace iosage {
 namespace {
@@ -36,7 +37,9 @@ Totals total_of(const Aggregate& aggregate, const CellList& cells) {
     const Catalogue::Entries& names = aggregate.names;
     Totals totals;
     SlowestThread slowest;
-    IdIndex files;
+    // A bit per file is faster for many cells, and an index for few.
+    IdIndex few_files;
+    std::vector<bool> is_seen(cells.size() * 64 > names.files.size() ? names.files.size() : 0);
     const Cell* before = nullptr;
     bool by_all_ranks = false;
     for (const std::uint32_t index : cells) {
@@ -44,9 +47,14 @@ Totals total_of(const Aggregate& aggregate, const CellList& cells) {
         add(totals, cell, names.calls[cell.kind.call()].operation);
         slowest.add(aggregate, cell.thread, to_seconds(cell.time));
         if ((before == nullptr || before->file != cell.file) && cell.file != Catalogue::no_file) {
-            files.insert(cell.file);
+            if (is_seen.empty()) {
+                few_files.insert(cell.file);
+            } else {
+                is_seen[cell.file] = true;
+            }
         }
-        if (const std::uint32_t process = names.threads[cell.thread].process; before == nullptr || names.threads[before->thread].process != process) {
+        if (const std::uint32_t process = names.threads[cell.thread].process;
+            before == nullptr || names.threads[before->thread].process != process) {
             ++totals.processes;
             by_all_ranks = by_all_ranks || names.processes[process].id == all_ranks;
         }
@@ -54,7 +62,7 @@ Totals total_of(const Aggregate& aggregate, const CellList& cells) {
     }
     totals.processes = by_all_ranks ? static_cast<std::size_t>(aggregate.processes) : totals.processes;
     totals.slowest_seconds = slowest.value();
-    totals.files = files.size();
+    totals.files = few_files.size() + static_cast<std::size_t>(std::count(is_seen.begin(), is_seen.end(), true));
     return totals;
 }
 
@@ -65,24 +73,25 @@ double busiest_bytes(const Aggregate& aggregate, const CellList& cells) {
     for (const std::uint32_t index : cells) {
         const Cell& cell = aggregate.cells[index];
         // A process's first thread stands for all of them.
-        first_thread = first_thread && threads[*first_thread].process == threads[cell.thread].process ? *first_thread : cell.thread;
+        first_thread = first_thread && threads[*first_thread].process == threads[cell.thread].process ? *first_thread
+                                                                                                      : cell.thread;
         busiest.add(aggregate, *first_thread, static_cast<double>(cell.bytes));
     }
     return busiest.value();
 }
 
-std::vector<std::pair<std::uint32_t, CellList>> split_by(const Aggregate& aggregate, const Dimension& dimension, const CellList& cells) {
-    IdIndex index;
-    std::vector<std::pair<std::uint32_t, CellList>> parts;
+std::vector<std::pair<std::uint32_t, CellList>> split_by(const Aggregate& aggregate, const Dimension& dimension,
+                                                         const CellList& cells) {
+    std::vector<CellList> by_subject(dimension.subject_count);
     for (const std::uint32_t cell : cells) {
-        const std::uint32_t subject = dimension.subject_of(aggregate.cells[cell]);
-        const std::uint32_t number = index.insert(subject);
-        if (number == parts.size()) {
-            parts.emplace_back(subject, CellList());
-        }
-        parts[number].second.push_back(cell);
+        by_subject[dimension.subject_of(aggregate.cells[cell])].push_back(cell);
     }
-    std::sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::vector<std::pair<std::uint32_t, CellList>> parts;
+    for (std::uint32_t subject = 0; subject < by_subject.size(); ++subject) {
+        if (!by_subject[subject].empty()) {
+            parts.emplace_back(subject, std::move(by_subject[subject]));
+        }
+    }
     return parts;
 }
 
@@ -90,8 +99,12 @@ Timeline timeline_of(const Aggregate& aggregate, const CellList& cells) {
     if (aggregate.bin_width == 0) {
         return {};
     }
+    if (!aggregate.fine_cells.empty()) {
+        return timeline_of(aggregate, CloseUp(aggregate, cells, nullptr).aggregate.cells, aggregate.fine_width);
+    }
     std::vector<Cell> chosen(cells.size());
-    std::transform(cells.begin(), cells.end(), chosen.begin(), [&](std::uint32_t index) { return aggregate.cells[index]; });
+    std::transform(cells.begin(), cells.end(), chosen.begin(),
+                   [&](std::uint32_t index) { return aggregate.cells[index]; });
     return timeline_of(aggregate, chosen, aggregate.bin_width);
 }
 

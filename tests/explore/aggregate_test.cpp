@@ -49,6 +49,10 @@ TEST(Aggregate, ManyFilesLengthenThePeriodsButNotTheTimeline) {
     EXPECT_LE(aggregate.cells.size(), 2000U);
     EXPECT_GE(to_seconds(aggregate.bin_width), 32);
     EXPECT_EQ(aggregate.timeline.bin_seconds, 0.125);
+    const Exploration exploration = explored(aggregate);
+    EXPECT_EQ(subject_of(exploration, "time", "50.00 to 50.12 s").totals.calls(), 25);
+    EXPECT_THAT(exploration.warnings, ElementsAre(AllOf(HasSubstr("too many files"), Not(HasSubstr("estimate")))));
+    EXPECT_THAT(explored(aggregate, {.within = {{"file", "/f1*"}}}).warnings, ElementsAre(HasSubstr("estimate")));
 }
 
 TEST(AggregateFile, ReadsBackWholeAndRefusesAnyDamage) {

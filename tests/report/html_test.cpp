@@ -41,11 +41,16 @@ TEST(HtmlReport, StartsWithTheVerdictAndItsChangesAsPlainMarkup) {
     const std::string words = words_of(render_html(&report, largest_exploration("")));
     std::size_t position = 0;
     for (const char* part : {"1. One rank writes", "at the end", "Let all ranks write.", "namelist.input:19",
-                             "- form = 2", "+ form = 11", "class=\"hazard\">HAZARD: It can hang.", "1. Small writes",
-                             "/scratch/file (75%)", "in 11 phases, every 60 s"}) {
+                             "- form = 2", "+ form = 11", "class=\"hazard\">HAZARD: It can hang."}) {
         EXPECT_THAT(words.substr(position), HasSubstr(part));
         position = std::min(words.find(part, position), words.size());
     }
+}
+
+TEST(HtmlReport, WithoutADiagnosisStartsWithTheFindings) {
+    EXPECT_THAT(
+        words_of(render_html(nullptr, largest_exploration(""))),
+        AllOf(HasSubstr("1. Small writes"), HasSubstr("/scratch/file (75%)"), HasSubstr("in 11 phases, every 60 s")));
 }
 
 TEST(HtmlReport, GivesEachWarningOnce) {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "explore/bottlenecks.h"
+
+namespace iosage {
+
+/// Some calls of an aggregate in its short periods, without their files. Where a thread's calls of one kind are
+/// only partly among them, that part is taken to be the same in each period.
+struct CloseUp {
+    /// `whole` must have fine cells. `findings` may be null.
+    CloseUp(const Aggregate& whole, const CellList& chosen, const Blame* findings);
+
+    Aggregate aggregate;
+    CellList cells;
+    Blame blame;
+    bool is_estimate = false;
+};
+
+} // namespace iosage

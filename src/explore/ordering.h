@@ -1,0 +1,21 @@
+#pragma once
+
+#include "explore/aggregate.h"
+
+// The catalogue numbers things in the order of reading, which threads make a matter of chance. No result may depend on
+// it.
+namespace iosage {
+
+/// The new number for each old one.
+struct Renumbering {
+    std::vector<std::uint32_t> threads;
+    std::vector<std::uint32_t> files;
+    std::vector<std::uint32_t> calls;
+};
+
+Renumbering put_names_in_order(Aggregate& aggregate);
+
+/// Renumbers the cells of several parts, sorts them, and sums up those that are in more than one.
+std::vector<Cell> join_in_order(std::vector<std::vector<Cell>> parts, const Renumbering& numbers, unsigned threads);
+
+} // namespace iosage
