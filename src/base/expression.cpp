@@ -31,7 +31,8 @@ Expression::Value Expression::evaluate(std::size_t index, std::span<const Value>
         return values[term.left];
     }
     const Value left = evaluate(term.left, values);
-    const Value right = term.kind == Kind::negation || term.kind == Kind::absolute ? Value() : evaluate(term.right, values);
+    const Value right =
+        term.kind == Kind::negation || term.kind == Kind::absolute ? Value() : evaluate(term.right, values);
     const double a = left.number;
     const double b = right.number;
     const bool on_text = terms_[term.left].is_text;

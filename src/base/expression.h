@@ -33,7 +33,24 @@ private:
     friend class ExpressionParser;
 
     enum class Kind {
-        number, text, variable, add, subtract, multiply, divide, less, at_most, equal, unequal, matches, both, either, negation, absolute, least, greatest,
+        number,
+        text,
+        variable,
+        add,
+        subtract,
+        multiply,
+        divide,
+        less,
+        at_most,
+        equal,
+        unequal,
+        matches,
+        both,
+        either,
+        negation,
+        absolute,
+        least,
+        greatest,
     };
     struct Term {
         Kind kind = Kind::number;

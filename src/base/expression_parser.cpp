@@ -20,7 +20,8 @@ public:
         // This also bounds the depth of the recursion.
         constexpr std::size_t longest = 2000;
         if (rest_.size() > longest) {
-            throw Error(ErrorKind::usage, subject_, fmt::format("the condition is longer than {} characters", longest), "use ~ with a pattern");
+            throw Error(ErrorKind::usage, subject_, fmt::format("the condition is longer than {} characters", longest),
+                        "use ~ with a pattern");
         }
         const std::size_t whole = disjunction();
         if (!trim(rest_).empty()) {
@@ -33,13 +34,15 @@ private:
     using Kind = Expression::Kind;
 
     [[noreturn]] void fail(std::string_view cause, std::string_view help) const {
-        const std::string place = trim(rest_).empty() ? "at the end" : fmt::format("before \"{}\"", trim(rest_).substr(0, 30));
+        const std::string place =
+            trim(rest_).empty() ? "at the end" : fmt::format("before \"{}\"", trim(rest_).substr(0, 30));
         throw Error(ErrorKind::usage, subject_, fmt::format("{} {} in: {}", cause, place, expression_.text_), help);
     }
 
     [[nodiscard]] std::string_view next_word() const {
         const std::string_view text = trim(rest_);
-        const auto* const end = std::find_if(text.begin(), text.end(), [](char c) { return !is_letter(c) && !is_digit(c) && c != '_'; });
+        const auto* const end =
+            std::find_if(text.begin(), text.end(), [](char c) { return !is_letter(c) && !is_digit(c) && c != '_'; });
         return {text.begin(), end};
     }
 
@@ -70,7 +73,8 @@ private:
     }
 
     std::size_t combine(Kind kind, std::size_t left, std::size_t right) {
-        const bool takes_text = kind == Kind::matches || ((kind == Kind::equal || kind == Kind::unequal) && is_text(left));
+        const bool takes_text =
+            kind == Kind::matches || ((kind == Kind::equal || kind == Kind::unequal) && is_text(left));
         if (!takes_text) {
             need_number(left);
             need_number(right);
@@ -110,14 +114,20 @@ private:
             Kind kind;
             bool is_mirrored;
         };
-        constexpr std::array<Relation, 8> relations{{{"<=", Kind::at_most, false}, {">=", Kind::at_most, true}, {"<", Kind::less, false},
-                                                     {">", Kind::less, true}, {"==", Kind::equal, false}, {"=", Kind::equal, false},
-                                                     {"!=", Kind::unequal, false}, {"~", Kind::matches, false}}};
+        constexpr std::array<Relation, 8> relations{{{"<=", Kind::at_most, false},
+                                                     {">=", Kind::at_most, true},
+                                                     {"<", Kind::less, false},
+                                                     {">", Kind::less, true},
+                                                     {"==", Kind::equal, false},
+                                                     {"=", Kind::equal, false},
+                                                     {"!=", Kind::unequal, false},
+                                                     {"~", Kind::matches, false}}};
         const std::size_t first = sum();
         for (const Relation& relation : relations) {
             if (take(relation.token)) {
                 const std::size_t second = sum();
-                return relation.is_mirrored ? combine(relation.kind, second, first) : combine(relation.kind, first, second);
+                return relation.is_mirrored ? combine(relation.kind, second, first)
+                                            : combine(relation.kind, first, second);
             }
         }
         return first;
@@ -154,7 +164,8 @@ private:
             if (end == std::string_view::npos) {
                 fail("a quote is not closed", "end the text with the same quote");
             }
-            const std::size_t term = add({.kind = Kind::text, .is_text = true, .text = std::string(rest_.substr(1, end - 1))});
+            const std::size_t term =
+                add({.kind = Kind::text, .is_text = true, .text = std::string(rest_.substr(1, end - 1))});
             rest_.remove_prefix(end + 1);
             return term;
         }
@@ -163,7 +174,8 @@ private:
 
     std::size_t number() {
         std::size_t length = std::min(rest_.size(), rest_.find_first_not_of("0123456789."));
-        if (length + 1 < rest_.size() && rest_[length] == 'e' && (is_digit(rest_[length + 1]) || rest_[length + 1] == '-')) {
+        if (length + 1 < rest_.size() && rest_[length] == 'e' &&
+            (is_digit(rest_[length + 1]) || rest_[length + 1] == '-')) {
             length = std::min(rest_.size(), rest_.find_first_not_of("0123456789", length + 2));
         }
         const auto value = parse_real(rest_.substr(0, length));
@@ -171,9 +183,19 @@ private:
             fail("this is not a number", "write numbers as 12, 0.5 or 1e6");
         }
         rest_.remove_prefix(length);
-        constexpr std::array<std::pair<std::string_view, double>, 11> units{{{"b", 1}, {"kib", KiB}, {"mib", MiB}, {"gib", GiB}, {"tib", 1024.0 * GiB},
-                                                                             {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}, {"%", 0.01}}};
-        const auto* const unit = std::find_if(units.begin(), units.end(), [&](const auto& entry) { return take(entry.first); });
+        constexpr std::array<std::pair<std::string_view, double>, 11> units{{{"b", 1},
+                                                                             {"kib", KiB},
+                                                                             {"mib", MiB},
+                                                                             {"gib", GiB},
+                                                                             {"tib", 1024.0 * GiB},
+                                                                             {"us", 1e-6},
+                                                                             {"ms", 1e-3},
+                                                                             {"s", 1},
+                                                                             {"min", 60},
+                                                                             {"h", 3600},
+                                                                             {"%", 0.01}}};
+        const auto* const unit =
+            std::find_if(units.begin(), units.end(), [&](const auto& entry) { return take(entry.first); });
         if (unit == units.end() && next_word().size() <= 2 && lower_case(next_word()) != "or" && !next_word().empty()) {
             fail("this is not a unit", "use B, KiB, MiB, GiB, TiB, us, ms, s, min, h or %");
         }
@@ -181,7 +203,8 @@ private:
     }
 
     std::size_t name() {
-        for (const auto& [function, kind] : {std::pair("abs", Kind::absolute), std::pair("min", Kind::least), std::pair("max", Kind::greatest)}) {
+        for (const auto& [function, kind] :
+             {std::pair("abs", Kind::absolute), std::pair("min", Kind::least), std::pair("max", Kind::greatest)}) {
             if (take(function)) {
                 expect("(");
                 const std::size_t first = disjunction();
@@ -202,7 +225,8 @@ private:
             }
             names.emplace_back(variable.name);
         }
-        fail(next_word().empty() ? "a value is missing" : "an unknown name stands", "put text in quotes; the names are " + join(names, ", "));
+        fail(next_word().empty() ? "a value is missing" : "an unknown name stands",
+             "put text in quotes; the names are " + join(names, ", "));
     }
 
     Expression& expression_;
@@ -211,7 +235,8 @@ private:
     std::string_view subject_;
 };
 
-Expression::Expression(std::string_view text, std::span<const Variable> variables, std::string_view subject) : text_(text) {
+Expression::Expression(std::string_view text, std::span<const Variable> variables, std::string_view subject)
+    : text_(text) {
     ExpressionParser(*this, variables, subject).parse();
 }
 

@@ -17,7 +17,7 @@ constexpr Nanoseconds finest_bin = nanoseconds_per_second / 512;
 constexpr std::uint32_t usual_bins = 1024;
 constexpr std::uint32_t most_chosen_bins = 100'000;
 /// A part's own table stays small enough for the processor's cache.
-constexpr std::size_t most_part_cells = 32'768;
+constexpr std::size_t most_part_cells = 4096;
 
 /// Cumulative, so that the shares of two periods add up to that of the period which holds both.
 std::int64_t share_until(std::int64_t bytes, Nanoseconds elapsed, Nanoseconds duration) {

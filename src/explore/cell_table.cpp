@@ -12,33 +12,52 @@ bool is_same_place(const Cell& a, const Cell& b) {
     return a.file == b.file && a.thread == b.thread && a.bin == b.bin && a.kind == b.kind;
 }
 
+std::uint32_t hash_of(const Cell& cell) {
+    const std::uint64_t hash = (std::uint64_t{cell.file} << 32U | cell.thread) * 0x9E3779B97F4A7C15U;
+    return static_cast<std::uint32_t>(
+        ((hash ^ hash >> 32U) + (std::uint64_t{cell.bin} << 32U | cell.kind.word())) * 0xD6E8FEB86659FD93U >> 32U);
+}
+
 } // namespace
 
-std::uint32_t& CellTable::slot_of(const Cell& cell) {
-    std::uint64_t hash = (std::uint64_t{cell.file} << 32U | cell.thread) * 0x9E3779B97F4A7C15U;
-    hash = ((hash ^ hash >> 32U) + (std::uint64_t{cell.bin} << 32U | cell.kind.word())) * 0xD6E8FEB86659FD93U;
-    for (std::size_t slot = hash >> 32U;; ++slot) {
-        std::uint32_t& index = slots_[slot & (slots_.size() - 1)];
-        if (index == unused || is_same_place(cells_[index], cell)) {
-            return index;
+CellTable::Slot& CellTable::slot_of(const Cell& cell, std::uint32_t hash) {
+    for (std::size_t at = hash;; ++at) {
+        Slot& slot = slots_[at & (slots_.size() - 1)];
+        if (slot.index == unused || (slot.hash == hash && is_same_place(cells_[slot.index], cell))) {
+            return slot;
+        }
+    }
+}
+
+void CellTable::grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(std::max(first_slots, slots_.size() * 4)))) {
+        std::size_t at = slot.hash;
+        while (slot.index != unused && slots_[at & (slots_.size() - 1)].index != unused) {
+            ++at;
+        }
+        if (slot.index != unused) {
+            slots_[at & (slots_.size() - 1)] = slot;
         }
     }
 }
 
 void CellTable::add(const Cell& cell) {
-    if (cells_.size() * 2 >= slots_.size()) {
-        slots_.assign(std::max(first_slots, slots_.size() * 2), unused);
-        for (std::size_t index = 0; index < cells_.size(); ++index) {
-            slot_of(cells_[index]) = static_cast<std::uint32_t>(index);
+    // Calls come in runs.
+    if (last_index_ >= cells_.size() || !is_same_place(cells_[last_index_], cell)) {
+        if (cells_.size() * 2 >= slots_.size()) {
+            grow();
         }
+        const std::uint32_t hash = hash_of(cell);
+        Slot& slot = slot_of(cell, hash);
+        if (slot.index == unused) {
+            last_index_ = static_cast<std::uint32_t>(cells_.size());
+            slot = {hash, last_index_};
+            cells_.push_back(cell);
+            return;
+        }
+        last_index_ = slot.index;
     }
-    std::uint32_t& index = slot_of(cell);
-    if (index == unused) {
-        index = static_cast<std::uint32_t>(cells_.size());
-        cells_.push_back(cell);
-        return;
-    }
-    Cell& sum = cells_[index];
+    Cell& sum = cells_[last_index_];
     sum.calls += cell.calls;
     add_up(sum.time, cell.time);
     add_up(sum.bytes, cell.bytes);
@@ -59,7 +78,7 @@ void CellTable::widen_to(unsigned doublings) {
 
 void CellTable::clear() {
     cells_.clear();
-    std::fill(slots_.begin(), slots_.end(), unused);
+    std::fill(slots_.begin(), slots_.end(), Slot());
 }
 
 } // namespace iosage

@@ -13,7 +13,8 @@ public:
 
     CallKind() = default;
     CallKind(std::uint32_t call, std::size_t size_bin, bool is_random, bool has_failed)
-        : word_(call << 6U | static_cast<std::uint32_t>(size_bin) << 2U | (is_random ? 2U : 0U) | (has_failed ? 1U : 0U)) {}
+        : word_(call << 6U | static_cast<std::uint32_t>(size_bin) << 2U | (is_random ? 2U : 0U) |
+                (has_failed ? 1U : 0U)) {}
 
     [[nodiscard]] std::uint32_t call() const { return word_ >> 6U; }
     [[nodiscard]] std::size_t size_bin() const { return word_ >> 2U & 15U; }
@@ -59,10 +60,18 @@ public:
 private:
     static constexpr std::uint32_t unused = UINT32_MAX;
 
-    std::uint32_t& slot_of(const Cell& cell);
+    /// With the hash at hand, neither a collision nor growing has to look at a cell.
+    struct Slot {
+        std::uint32_t hash = 0;
+        std::uint32_t index = unused;
+    };
+
+    Slot& slot_of(const Cell& cell, std::uint32_t hash);
+    void grow();
 
     std::vector<Cell> cells_;
-    std::vector<std::uint32_t> slots_;
+    std::vector<Slot> slots_;
+    std::uint32_t last_index_ = 0;
     unsigned doublings_ = 0;
 };
 

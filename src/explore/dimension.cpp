@@ -23,7 +23,8 @@ template <class NameOf> Gathering gather_by_name(std::size_t entries, NameOf nam
     Gathering gathering;
     std::unordered_map<std::string, std::uint32_t> numbers;
     for (std::size_t entry = 0; entry < entries; ++entry) {
-        const auto [found, is_new] = numbers.try_emplace(std::string(name_of_entry(entry)), static_cast<std::uint32_t>(numbers.size()));
+        const auto [found, is_new] =
+            numbers.try_emplace(std::string(name_of_entry(entry)), static_cast<std::uint32_t>(numbers.size()));
         if (is_new) {
             gathering.names.push_back(found->first.empty() ? "(unknown)" : found->first);
         }
@@ -54,7 +55,8 @@ Gathering gather_families(const std::vector<std::string>& files) {
         if (index.find(system_key) == family) {
             gathering.names.emplace_back("(system files in /proc, /sys and /dev)");
         } else {
-            gathering.names.push_back(index.find(software_key) == family ? "(program modules and libraries)" : common_pattern(members[family]));
+            gathering.names.push_back(index.find(software_key) == family ? "(program modules and libraries)"
+                                                                         : common_pattern(members[family]));
         }
     }
     return gathering;
@@ -62,7 +64,8 @@ Gathering gather_families(const std::vector<std::string>& files) {
 
 template <class EntryOf> Dimension dimension_from(std::string_view name, Gathering gathering, EntryOf entry_of) {
     const auto kept = std::make_shared<const Gathering>(std::move(gathering));
-    return {std::string(name), kept->names.size(), [kept, entry_of](const Cell& cell) { return kept->subject_of[entry_of(cell)]; },
+    return {std::string(name), kept->names.size(),
+            [kept, entry_of](const Cell& cell) { return kept->subject_of[entry_of(cell)]; },
             [kept](std::uint32_t subject) { return kept->names[subject]; }};
 }
 
@@ -72,9 +75,13 @@ Dimension time_dimension(const Aggregate& aggregate) {
         bins = std::max(bins, cell.bin + 1);
     }
     const double width = to_seconds(aggregate.bin_width);
-    const int decimals = aggregate.bin_width % nanoseconds_per_second == 0 ? 0 : std::max(2, 2 - static_cast<int>(std::ceil(std::log10(width))));
+    const int decimals = aggregate.bin_width % nanoseconds_per_second == 0
+                             ? 0
+                             : std::max(2, 2 - static_cast<int>(std::ceil(std::log10(width))));
     return {"time", bins, [](const Cell& cell) { return cell.bin; },
-            [=](std::uint32_t bin) { return fmt::format("{:.{}f} to {:.{}f} s", bin * width, decimals, (bin + 1) * width, decimals); }};
+            [=](std::uint32_t bin) {
+                return fmt::format("{:.{}f} to {:.{}f} s", bin * width, decimals, (bin + 1) * width, decimals);
+            }};
 }
 
 } // namespace
@@ -84,17 +91,22 @@ Dimension make_dimension(const Aggregate& aggregate, std::string_view name) {
     const auto by_file = [](const Cell& cell) { return cell.file; };
     const auto by_thread = [](const Cell& cell) { return cell.thread; };
     const auto by_call = [](const Cell& cell) { return cell.kind.call(); };
-    const auto process_of = [&names](std::size_t thread) -> const Process& { return names.processes[names.threads[thread].process]; };
+    const auto process_of = [&names](std::size_t thread) -> const Process& {
+        return names.processes[names.threads[thread].process];
+    };
     if (name == "file") {
-        return {"file", names.files.size(), by_file, [&names](std::uint32_t file) { return std::string(shown_path(names.files[file])); }};
+        return {"file", names.files.size(), by_file,
+                [&names](std::uint32_t file) { return std::string(shown_path(names.files[file])); }};
     }
     if (name == "process") {
-        return {"process", names.processes.size(), [&names](const Cell& cell) { return names.threads[cell.thread].process; },
+        return {"process", names.processes.size(),
+                [&names](const Cell& cell) { return names.threads[cell.thread].process; },
                 [&names](std::uint32_t process) { return name_of(names.processes[process]); }};
     }
     if (name == "thread") {
-        return {"thread", names.threads.size(), by_thread,
-                [&names, process_of](std::uint32_t thread) { return fmt::format("{} thread {}", name_of(process_of(thread)), names.threads[thread].id); }};
+        return {"thread", names.threads.size(), by_thread, [&names, process_of](std::uint32_t thread) {
+                    return fmt::format("{} thread {}", name_of(process_of(thread)), names.threads[thread].id);
+                }};
     }
     if (name == "time") {
         return time_dimension(aggregate);
@@ -103,13 +115,20 @@ Dimension make_dimension(const Aggregate& aggregate, std::string_view name) {
         return dimension_from(name, gather_families(names.files), by_file);
     }
     if (name == "folder") {
-        return dimension_from(name, gather_by_name(names.files.size(), [&](std::size_t file) { return folder_of_path(names.files[file]); }), by_file);
+        return dimension_from(
+            name,
+            gather_by_name(names.files.size(), [&](std::size_t file) { return folder_of_path(names.files[file]); }),
+            by_file);
     }
     if (name == "node" || name == "application") {
         const auto field = name == "node" ? &Process::node : &Process::application;
-        return dimension_from(name, gather_by_name(names.threads.size(), [&](std::size_t thread) { return process_of(thread).*field; }), by_thread);
+        return dimension_from(
+            name, gather_by_name(names.threads.size(), [&](std::size_t thread) { return process_of(thread).*field; }),
+            by_thread);
     }
-    const auto name_of_call = [&](std::size_t call) { return name == "layer" ? name_of(names.calls[call].layer) : std::string_view(names.calls[call].name); };
+    const auto name_of_call = [&](std::size_t call) {
+        return name == "layer" ? name_of(names.calls[call].layer) : std::string_view(names.calls[call].name);
+    };
     return dimension_from(name, gather_by_name(names.calls.size(), name_of_call), by_call);
 }
 

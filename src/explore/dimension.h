@@ -17,8 +17,8 @@ struct Dimension {
     std::function<std::string(std::uint32_t subject)> name_of;
 };
 
-inline constexpr std::array<std::string_view, 10> dimension_names{"file", "process", "time", "family", "folder",
-                                                                  "node", "application", "thread", "layer", "call"};
+inline constexpr std::array<std::string_view, 10> dimension_names{"file", "process",     "time",   "family", "folder",
+                                                                  "node", "application", "thread", "layer",  "call"};
 
 /// One of `dimension_names`. It points into the aggregate.
 Dimension make_dimension(const Aggregate& aggregate, std::string_view name);

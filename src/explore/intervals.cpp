@@ -53,7 +53,9 @@ double Intervals::seconds() {
 double Intervals::seconds_within(Intervals& other) {
     join(0);
     other.join(0);
-    const auto density = [](const Piece& piece) { return static_cast<double>(piece.covered) / static_cast<double>(piece.end - piece.begin); };
+    const auto density = [](const Piece& piece) {
+        return static_cast<double>(piece.covered) / static_cast<double>(piece.end - piece.begin);
+    };
     double sum = 0;
     auto own = pieces_.begin();
     auto theirs = other.pieces_.begin();

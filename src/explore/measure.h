@@ -32,7 +32,8 @@ Totals total_of(const Aggregate& aggregate, const CellList& cells);
 double busiest_bytes(const Aggregate& aggregate, const CellList& cells);
 
 /// The cells of each subject that has any, in the subjects' order.
-std::vector<std::pair<std::uint32_t, CellList>> split_by(const Aggregate& aggregate, const Dimension& dimension, const CellList& cells);
+std::vector<std::pair<std::uint32_t, CellList>> split_by(const Aggregate& aggregate, const Dimension& dimension,
+                                                         const CellList& cells);
 
 /// The phases of some cells; none if the aggregate has no times.
 Phases phases_of(const Aggregate& aggregate, const CellList& cells);

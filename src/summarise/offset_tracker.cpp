@@ -17,7 +17,8 @@ std::int64_t bounded(std::int64_t offset) {
 } // namespace
 
 std::int64_t& OffsetTracker::Stream::position_of(std::int32_t descriptor) {
-    const auto found = std::find_if(positions.begin(), positions.end(), [&](const auto& entry) { return entry.first == descriptor; });
+    const auto found =
+        std::find_if(positions.begin(), positions.end(), [&](const auto& entry) { return entry.first == descriptor; });
     if (found != positions.end()) {
         return found->second;
     }
@@ -53,7 +54,8 @@ void OffsetTracker::seek(const Event& event, Stream& stream) {
     if (event.offset != unknown_offset) {
         std::int64_t& position = stream.position_of(event.descriptor);
         const std::int64_t from_here = event.whence == Whence::current ? position : stream.end;
-        position = std::max<std::int64_t>(0, bounded((event.whence == Whence::start ? 0 : from_here) + bounded(event.offset)));
+        position =
+            std::max<std::int64_t>(0, bounded((event.whence == Whence::start ? 0 : from_here) + bounded(event.offset)));
     }
 }
 
@@ -69,7 +71,8 @@ Placement OffsetTracker::place(const Event& event) {
     if (operation == Operation::none || placement.call->layer > EventLayer::mpiio) {
         return placement;
     }
-    const std::uint64_t key = std::uint64_t{event.thread} << 34U | static_cast<std::uint64_t>(placement.call->layer) << 32U | event.file;
+    const std::uint64_t key =
+        std::uint64_t{event.thread} << 34U | static_cast<std::uint64_t>(placement.call->layer) << 32U | event.file;
     if (std::exchange(last_key_, key) != key) {
         last_stream_ = index_.insert(key);
         streams_.resize(index_.size());

@@ -34,8 +34,9 @@ void count(EventSummary& summary, const Event& event, const Call& call) {
 }
 
 void merge(EventSummary& sum, const EventSummary& part) {
-    for (const auto field : {&EventSummary::events, &EventSummary::reads, &EventSummary::writes, &EventSummary::other_calls, &EventSummary::bytes_read,
-                             &EventSummary::bytes_written, &EventSummary::read_time, &EventSummary::write_time, &EventSummary::other_time}) {
+    for (const auto field : {&EventSummary::events, &EventSummary::reads, &EventSummary::writes,
+                             &EventSummary::other_calls, &EventSummary::bytes_read, &EventSummary::bytes_written,
+                             &EventSummary::read_time, &EventSummary::write_time, &EventSummary::other_time}) {
         add_up(sum.*field, part.*field);
     }
     sum.first_start = std::min(sum.first_start, part.first_start);
@@ -61,11 +62,13 @@ public:
     void describe(ScanResult& result) const {
         result.is_cut_short = cut_parts_ > 0;
         if (cut_parts_ > 0) {
-            result.warnings.push_back(fmt::format("the trace is cut short in {}{}, as a killed job leaves it, so the figures are lower bounds", first_cut_part_,
-                                                  cut_parts_ > 1 ? fmt::format(" and {} more", cut_parts_ - 1) : ""));
+            result.warnings.push_back(fmt::format(
+                "the trace is cut short in {}{}, as a killed job leaves it, so the figures are lower bounds",
+                first_cut_part_, cut_parts_ > 1 ? fmt::format(" and {} more", cut_parts_ - 1) : ""));
         }
         if (bad_lines_ > 0) {
-            result.warnings.push_back(fmt::format("{} could not be read and {} skipped; the first is {}", format_count(static_cast<double>(bad_lines_), "line"),
+            result.warnings.push_back(fmt::format("{} could not be read and {} skipped; the first is {}",
+                                                  format_count(static_cast<double>(bad_lines_), "line"),
                                                   bad_lines_ == 1 ? "was" : "were", first_bad_line_));
         }
         result.warnings.insert(result.warnings.end(), others_.begin(), others_.end());
@@ -113,7 +116,8 @@ ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers
     });
     damage.describe(result);
     if (result.info.has_requested_sizes) {
-        result.warnings.emplace_back("this format keeps the sizes that calls asked for, which reads near a file's end do not get");
+        result.warnings.emplace_back(
+            "this format keeps the sizes that calls asked for, which reads near a file's end do not get");
     }
     result.names = catalogue.entries();
     return result;
@@ -133,7 +137,10 @@ std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) 
     }
     std::vector<std::size_t> order(processes.size());
     std::iota(order.begin(), order.end(), 0);
-    const auto key = [&](std::size_t index) { return std::tuple(!processes[index].rank, processes[index].rank, std::string_view(processes[index].node), processes[index].id); };
+    const auto key = [&](std::size_t index) {
+        return std::tuple(!processes[index].rank, processes[index].rank, std::string_view(processes[index].node),
+                          processes[index].id);
+    };
     std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
     ranks.resize(processes.size());
     for (std::size_t place = 0; place < order.size(); ++place) {

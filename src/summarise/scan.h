@@ -42,7 +42,8 @@ ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes);
 
 /// The greatest size in each of Darshan's classes but the last.
-inline constexpr std::array<std::int64_t, 9> size_bin_edges{100, KiB, 10 * KiB, 100 * KiB, MiB, 4 * MiB, 10 * MiB, 100 * MiB, GiB};
+inline constexpr std::array<std::int64_t, 9> size_bin_edges{100,     KiB,      10 * KiB,  100 * KiB, MiB,
+                                                            4 * MiB, 10 * MiB, 100 * MiB, GiB};
 constexpr std::size_t size_bin_of(std::int64_t size) {
     std::size_t bin = 0;
     for (const std::int64_t edge : size_bin_edges) {

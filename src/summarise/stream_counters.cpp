@@ -19,9 +19,12 @@ std::size_t index_of(Operation operation) {
 /// Sets counters by name, where the module has them.
 class StreamCounters::RecordWriter {
 public:
-    RecordWriter(Module module, std::span<Word> words, Nanoseconds origin) : layout_(info(module)), words_(words), origin_(origin) {}
+    RecordWriter(Module module, std::span<Word> words, Nanoseconds origin)
+        : layout_(info(module)), words_(words), origin_(origin) {}
 
-    void count(std::string_view name, std::int64_t value, std::size_t offset = 0) { set(name, integer_word(value), offset); }
+    void count(std::string_view name, std::int64_t value, std::size_t offset = 0) {
+        set(name, integer_word(value), offset);
+    }
     void time(std::string_view name, Nanoseconds value) { set(name, real_word(to_seconds(value)), 0); }
     void span(std::string_view name, const Span& span) {
         const bool is_empty = span.first > span.last;
@@ -47,7 +50,8 @@ void StreamCounters::Span::cover(Nanoseconds start, Nanoseconds end) {
 }
 
 void StreamCounters::count_size(std::int64_t size, std::int64_t calls) {
-    const auto known = std::find_if(common_sizes_.begin(), common_sizes_.end(), [&](const auto& entry) { return entry.first == size; });
+    const auto known = std::find_if(common_sizes_.begin(), common_sizes_.end(),
+                                    [&](const auto& entry) { return entry.first == size; });
     if (known != common_sizes_.end()) {
         known->second += calls;
     } else if (size > 0 && common_sizes_.size() < most_common_sizes) {
@@ -87,7 +91,8 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
     }
     calls_[index_of(operation)] += event.failed ? 0 : event.count;
     // Darshan books syncs and flushes as writing.
-    add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_, event.duration);
+    add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_,
+           event.duration);
     if (operation == Operation::open || operation == Operation::close) {
         (operation == Operation::open ? opens_ : closes_).cover(event.start, event.start + event.duration);
     }
@@ -97,8 +102,9 @@ void StreamCounters::merge(const StreamCounters& other) {
     for (std::size_t side = 0; side < directions_.size(); ++side) {
         Direction& own = directions_[side];
         const Direction& added = other.directions_[side];
-        for (const auto field : {&Direction::calls, &Direction::collective_calls, &Direction::bytes, &Direction::sequential, &Direction::consecutive,
-                                 &Direction::unplaced, &Direction::time}) {
+        for (const auto field :
+             {&Direction::calls, &Direction::collective_calls, &Direction::bytes, &Direction::sequential,
+              &Direction::consecutive, &Direction::unplaced, &Direction::time}) {
             add_up(own.*field, added.*field);
         }
         own.last_byte = std::max(own.last_byte, added.last_byte);
@@ -145,7 +151,8 @@ void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo
     write_direction(record, module, true);
     record.time("F_META_TIME", metadata_time_);
     std::vector<std::pair<std::int64_t, std::int64_t>> common = common_sizes_;
-    std::sort(common.begin(), common.end(), [](const auto& a, const auto& b) { return std::pair(a.second, a.first) > std::pair(b.second, b.first); });
+    std::sort(common.begin(), common.end(),
+              [](const auto& a, const auto& b) { return std::pair(a.second, a.first) > std::pair(b.second, b.first); });
     common.resize(common_value_count);
     for (std::size_t place = 0; place < common.size(); ++place) {
         record.count("ACCESS1_ACCESS", common[place].first, place);
@@ -158,9 +165,15 @@ void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo
     record.count("RW_SWITCHES", switches_);
     record.span("OPEN", opens_);
     record.span("CLOSE", closes_);
-    constexpr std::array<std::pair<std::string_view, Operation>, 9> counters{{{"OPENS", Operation::open}, {"COLL_OPENS", Operation::open}, {"SEEKS", Operation::seek},
-        {"STATS", Operation::stat}, {"MMAPS", Operation::map}, {"FSYNCS", Operation::sync}, {"SYNCS", Operation::sync}, {"FLUSHES", Operation::flush},
-        {"RENAME_SOURCES", Operation::rename}}};
+    constexpr std::array<std::pair<std::string_view, Operation>, 9> counters{{{"OPENS", Operation::open},
+                                                                              {"COLL_OPENS", Operation::open},
+                                                                              {"SEEKS", Operation::seek},
+                                                                              {"STATS", Operation::stat},
+                                                                              {"MMAPS", Operation::map},
+                                                                              {"FSYNCS", Operation::sync},
+                                                                              {"SYNCS", Operation::sync},
+                                                                              {"FLUSHES", Operation::flush},
+                                                                              {"RENAME_SOURCES", Operation::rename}}};
     for (const auto& [name, operation] : counters) {
         record.count(name, calls_[index_of(operation)]);
     }

@@ -3,8 +3,8 @@
 
 #include "base/input_file.h"
 #include "base/output_file.h"
-#include "llm/chat_fixture.h"
 #include "base/sha256.h"
+#include "llm/chat_fixture.h"
 
 namespace iosage::testing {
 namespace {
