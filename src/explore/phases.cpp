@@ -238,7 +238,7 @@ std::string describe_when(const Phases& phases, double run_seconds) {
                    [](const Phase& phase) { return phase.end - phase.start; });
     const double start = phases.list.front().start;
     const double end = run_seconds > start ? std::min(phases.list.back().end, run_seconds) : phases.list.back().end;
-    const std::string span =
+    std::string span =
         fmt::format("from {} to {}", start > 0 ? format_seconds(start) : "the start", format_seconds(end));
     if (std::accumulate(lengths.begin(), lengths.end(), 0.0) >= 0.8 * run_seconds) {
         return "throughout the run";

@@ -97,7 +97,7 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
     const Nanoseconds origin = std::min<Nanoseconds>(0, scanned.summary.first_start);
     for (std::size_t index = 0; index < streams.size();) {
         StreamCounters& stream = *streams[index];
-        while (++index < streams.size() && key(streams[index]) == key(&stream)) {
+        for (++index; index < streams.size() && key(streams[index]) == key(&stream); ++index) {
             stream.merge(*streams[index]);
         }
         const Module module = module_of(stream.layer);

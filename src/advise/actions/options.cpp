@@ -104,6 +104,15 @@ std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, co
     return std::vector{jobfiles::insert_words(script, command, command.words.size() - 1, typed)};
 }
 
+std::optional<FoundOption> logged_option(const Task& task, bool takes_value) {
+    std::vector<jobfiles::Word> words;
+    words.reserve(task.setup().words.size());
+    for (const std::string& word : task.setup().words) {
+        words.push_back({word, 0, 0});
+    }
+    return find_option(words, 1, task.action.options, takes_value);
+}
+
 } // namespace
 
 std::optional<FoundOption> find_option(std::span<const jobfiles::Word> words, std::size_t from,
@@ -144,14 +153,10 @@ Step plan_option(const Task& task) {
         action.options[0] + (action.value.empty() ? "" : " " + jobfiles::shell_quote(task.value()));
     const std::string text = action.remove ? "remove " + action.options[0] : typed;
 
-    std::vector<jobfiles::Word> logged_words;
-    logged_words.reserve(setup.words.size());
-    for (const std::string& word : setup.words) {
-        logged_words.push_back({word, 0, 0});
-    }
-    const auto logged = find_option(logged_words, 1, action.options, takes_value);
+    const auto logged = logged_option(task, takes_value);
+    const auto logged_value = logged ? std::optional(logged->value) : std::nullopt;
     if (!setup.launch || !setup.launch->program_word) {
-        return task.judge(logged ? std::optional(logged->value) : std::nullopt, text);
+        return task.judge(logged_value, text);
     }
     const Launch& launch = *setup.launch;
     const JobFile& script = *launch.script;
@@ -159,7 +164,7 @@ Step plan_option(const Task& task) {
     const std::vector<jobfiles::Word> words = expanded_words(script, launch.command(), program);
     auto present = find_option(words, 1, action.options, takes_value);
     if (!present && has_hidden_options(task, words)) {
-        return task.judge(logged ? std::optional(logged->value) : std::nullopt, text);
+        return task.judge(logged_value, text);
     }
     // The log knows what a variable held that the script does not set.
     present = present && logged && contains(present->value, "$") ? logged : present;
