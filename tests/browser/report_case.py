@@ -9,8 +9,9 @@ import unittest
 from functools import cache
 from pathlib import Path
 
-import traces
 from playwright.sync_api import sync_playwright
+
+import traces
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("IOSAGE_PROGRAM", ROOT / "build/bin/iosage")

@@ -1,8 +1,9 @@
 """Charts, their legends and their tooltips."""
 
-import traces
 from playwright.sync_api import expect
 from report_case import ReportCase, trace_report
+
+import traces
 
 
 class ChartTest(ReportCase):

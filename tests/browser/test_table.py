@@ -1,8 +1,9 @@
 """Sorting, searching and drilling down."""
 
-import traces
 from playwright.sync_api import expect
 from report_case import ReportCase, trace_report
+
+import traces
 
 
 class TableTest(ReportCase):
