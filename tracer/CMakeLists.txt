@@ -1,0 +1,26 @@
+# The library lives inside other people's programs, so it uses no C++ runtime and no sanitizer.
+foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+    get_directory_property(options ${property})
+    list(FILTER options EXCLUDE REGEX "sanitize")
+    set_directory_properties(PROPERTIES ${property} "${options}")
+endforeach()
+set_directory_properties(PROPERTIES COMPILE_DEFINITIONS "")
+add_compile_options(-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables
+                    -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# What iosage itself shares with the library.
+set(shared executable.cpp lane.cpp trace_file.cpp)
+add_library(iosage_tracer_core STATIC ${shared})
+target_include_directories(iosage_tracer_core INTERFACE ${PROJECT_SOURCE_DIR})
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${shared})
+add_library(iosage_trace SHARED ${sources})
+target_include_directories(iosage_trace PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(iosage_trace PRIVATE iosage_tracer_core Threads::Threads ${CMAKE_DL_LIBS})
+# The unwinder is a private copy, and all binding happens at the start, where no signal handler runs.
+target_link_options(iosage_trace PRIVATE -static-libgcc -static-libstdc++ LINKER:--as-needed,--exclude-libs,ALL,-z,now,-z,defs)
+set_target_properties(iosage_trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/iosage)

@@ -1,0 +1,110 @@
+#include "descriptors.h"
+
+#include "kernel.h"
+#include "process.h"
+
+namespace iosage::tracer {
+namespace {
+
+constexpr unsigned per_block = 64;
+constexpr unsigned most_blocks = 16384;
+
+/// A fork copies the table with the descriptors. Threads need no lock: they race for an entry only if the
+/// program uses a descriptor while closing it.
+constinit std::atomic<OpenFile*> blocks[most_blocks]{};
+constinit std::atomic<unsigned> descriptors_in_use = 0;
+
+OpenFile* known_entry(unsigned fd) {
+    OpenFile* block = fd / per_block < most_blocks ? blocks[fd / per_block].load(std::memory_order_acquire) : nullptr;
+    return block == nullptr ? nullptr : block + fd % per_block;
+}
+
+OpenFile* entry_of(int descriptor) {
+    const auto fd = static_cast<unsigned>(descriptor);
+    if (OpenFile* known = known_entry(fd); known != nullptr || fd / per_block >= most_blocks) {
+        return known;
+    }
+    auto* block = static_cast<OpenFile*>(map_memory(per_block * sizeof(OpenFile)));
+    if (OpenFile* none = nullptr; block != nullptr && !blocks[fd / per_block].compare_exchange_strong(none, block)) {
+        kernel(SYS_munmap, block, per_block * sizeof(OpenFile));
+    }
+    const unsigned end = (fd / per_block + 1) * per_block;
+    for (unsigned seen = descriptors_in_use; seen < end && !descriptors_in_use.compare_exchange_weak(seen, end);) {
+    }
+    return known_entry(fd);
+}
+
+void bind(OpenFile& file, const Name* name) {
+    file.marks.stream = nullptr;
+    file.marks.is_unlocked = false;
+    file.marks.characters_put.store(0, std::memory_order_relaxed);
+    file.marks.characters_got.store(0, std::memory_order_relaxed);
+    if (name == nullptr) {
+        file.kind = OpenFile::Kind::unknown;
+        return;
+    }
+    file.name.copy(*name);
+    file.kind = name->is_on_storage() ? OpenFile::Kind::traced : OpenFile::Kind::ignored;
+}
+
+__attribute__((noinline)) void look_up(OpenFile& file, int fd) {
+    if (Name name; owns_its_memory() && name.set_to_open_file(fd)) {
+        bind(file, &name);
+        // A program that drives io_uring without a library still maps its rings.
+        if (name.view() == "anon_inode:[io_uring]") {
+            note("io_uring", program_invocation_short_name);
+        }
+    }
+}
+
+OpenFile* resolved(int fd) {
+    OpenFile* file = is_tracing() ? entry_of(fd) : nullptr;
+    if (file != nullptr && file->kind == OpenFile::Kind::unknown) {
+        look_up(*file, fd);
+    }
+    return file;
+}
+
+} // namespace
+
+OpenFile* traced_file(int fd) {
+    OpenFile* file = resolved(fd);
+    return file != nullptr && file->kind == OpenFile::Kind::traced ? file : nullptr;
+}
+
+bool is_known(int fd) {
+    const OpenFile* file = known_entry(static_cast<unsigned>(fd));
+    return file != nullptr && file->kind != OpenFile::Kind::unknown;
+}
+
+const Name* name_of_folder(int fd) {
+    const OpenFile* file = resolved(fd);
+    return file != nullptr && file->kind != OpenFile::Kind::unknown ? &file->name : nullptr;
+}
+
+void bind_descriptor(int fd, const Name* name) {
+    OpenFile* file = name == nullptr ? known_entry(static_cast<unsigned>(fd)) : entry_of(fd);
+    if (file != nullptr && owns_its_memory()) {
+        bind(*file, name);
+    }
+}
+
+void forget_descriptors(unsigned first, unsigned last) {
+    const unsigned end = owns_its_memory() ? descriptors_in_use.load() : 0;
+    for (unsigned fd = first; fd <= last && fd < end; ++fd) {
+        if (OpenFile* file = known_entry(fd); file != nullptr && file->kind != OpenFile::Kind::unknown) {
+            bind(*file, nullptr);
+        }
+    }
+}
+
+void for_each_stream(void (*visit)(OpenFile& file, int fd)) {
+    for (unsigned fd = 0; fd < descriptors_in_use; ++fd) {
+        OpenFile* file = known_entry(fd);
+        if (file != nullptr && file->kind == OpenFile::Kind::traced && file->marks.stream != nullptr) {
+            visit(*file, static_cast<int>(fd));
+        }
+    }
+}
+
+} // namespace iosage::tracer

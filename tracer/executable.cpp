@@ -1,0 +1,67 @@
+#include "executable.h"
+
+#include <elf.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "kernel.h"
+#include "text.h"
+
+namespace iosage::tracer {
+namespace {
+
+bool is_runnable(const char* path, struct stat& status) {
+    return kernel(SYS_newfstatat, AT_FDCWD, path, &status, 0) == 0 && S_ISREG(status.st_mode) &&
+           kernel(SYS_faccessat, AT_FDCWD, path, X_OK) == 0;
+}
+
+const char* obstacle_in(const char* path, const struct stat& status) {
+    if (((status.st_mode & S_ISUID) != 0 && status.st_uid != kernel(SYS_getuid)) ||
+        ((status.st_mode & S_ISGID) != 0 && status.st_gid != kernel(SYS_getgid))) {
+        return "set-uid";
+    }
+    const BriefFile file(path, O_RDONLY);
+    Elf64_Ehdr header{};
+    if (kernel(SYS_pread64, file.fd(), &header, sizeof header, 0) != sizeof header ||
+        std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0) {
+        return nullptr;
+    }
+    if (header.e_ident[EI_CLASS] != ELFCLASS64) {
+        return "32-bit";
+    }
+    for (std::size_t index = 0; index < header.e_phnum; ++index) {
+        Elf64_Phdr segment{};
+        kernel(SYS_pread64, file.fd(), &segment, sizeof segment, header.e_phoff + index * header.e_phentsize);
+        if (segment.p_type == PT_INTERP) {
+            return nullptr;
+        }
+    }
+    // The dynamic loader needs no loader, and does preload.
+    return std::strstr(path, "/ld-") == nullptr ? "static" : nullptr;
+}
+
+} // namespace
+
+const char* obstacle_to_tracing(const char* program, bool search) {
+    struct stat status{};
+    if (!search || std::strchr(program, '/') != nullptr) {
+        return is_runnable(program, status) ? obstacle_in(program, status) : nullptr;
+    }
+    const char* variable = std::getenv("PATH");
+    for (const char* folder = variable == nullptr ? "/bin:/usr/bin" : variable;; ++folder) {
+        const std::string_view name(folder, std::strcspn(folder, ":"));
+        Text<1024> path;
+        path << (name.empty() ? "." : name) << "/" << program;
+        if (is_runnable(path.c_str(), status)) {
+            return obstacle_in(path.c_str(), status);
+        }
+        folder += name.size();
+        if (*folder == '\0') {
+            return nullptr;
+        }
+    }
+}
+
+} // namespace iosage::tracer

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string_view>
+
+#include "format.h"
+
+namespace iosage::tracer {
+
+/// A file's absolute path. One that is too long loses its middle.
+class Name {
+public:
+    /// Resolves a path against `base`, or against the working folder if that is null. Links are not followed.
+    void set(const Name* base, const char* path);
+    /// What the kernel calls an open file. Returns false if the descriptor is not open.
+    bool set_to_open_file(int fd);
+    void copy(const Name& other);
+
+    [[nodiscard]] std::string_view view() const { return {text_, length_}; }
+    /// Never 0.
+    [[nodiscard]] std::uint64_t hash() const { return hash_; }
+    /// Not a pipe or a socket, and not in /proc, /sys or /dev.
+    [[nodiscard]] bool is_on_storage() const;
+
+private:
+    void append(std::string_view part);
+    void seal();
+
+    std::uint64_t hash_;
+    std::uint32_t length_;
+    char text_[iotrace::longest_name];
+};
+
+} // namespace iosage::tracer
