@@ -17,6 +17,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+add_subdirectory(tracer)
+add_subdirectory(workloads)
 add_subdirectory(src)
 
 if(IOSAGE_BUILD_TESTS)

@@ -17,7 +17,7 @@ demo: build
 
 .PHONY: build-tests
 build-tests:
-	@scripts/setup build test
+	@scripts/setup build sweep test
 	$(RUN) cmake --preset tests --log-level=WARNING $(CMAKE_FLAGS)
 	$(RUN) cmake --build --preset tests --parallel $(JOBS)
 

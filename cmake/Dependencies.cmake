@@ -25,6 +25,7 @@ function(iosage_find_on_demand name header)
 endfunction()
 
 iosage_find_on_demand(curl curl/curl.h)
+iosage_find_on_demand(dw elfutils/libdwfl.h)
 iosage_find_on_demand(isal isa-l/igzip_lib.h)
 iosage_find_on_demand(sqlite3 sqlite3.h)
 iosage_find_on_demand(xgboost xgboost/c_api.h)

@@ -29,7 +29,7 @@ def digest_with_includes(path: Path) -> bytes:
     text = path.read_bytes()
     digest = hashlib.sha256(text)
     for name in re.findall(rb'^#include "(.+)"', text, re.MULTILINE):
-        for header in (ROOT / folder / name.decode() for folder in ("src", "tests")):
+        for header in (ROOT / folder / name.decode() for folder in ("src", "tests", "tracer", "workloads", ".")):
             if header.exists():
                 digest.update(digest_with_includes(header))
     return digest.digest()

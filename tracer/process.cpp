@@ -52,7 +52,7 @@ void start_keeper() {
 
 int announce_process() {
     Text<3072> fields;
-    fields.field("parent", kernel(SYS_getppid)).field("clock", now(CLOCK_REALTIME) - now());
+    describe_node(fields).field("parent", kernel(SYS_getppid));
     if (const char* rank = launcher_rank()) {
         fields.field("rank", rank);
     }

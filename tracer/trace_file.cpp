@@ -46,12 +46,20 @@ long QuietFileLimit::absorb(long result) {
     return result;
 }
 
-TracePath trace_of_this_node(std::string_view prefix) {
+Text<80> node_name() {
     utsname system{};
     kernel(SYS_uname, &system);
     std::replace(std::begin(system.nodename), std::end(system.nodename), '/', '_');
+    return Text<80>() << system.nodename;
+}
+
+std::int64_t clock_offset() {
+    return now(CLOCK_REALTIME) - now();
+}
+
+TracePath trace_of_this_node(std::string_view prefix) {
     TracePath path;
-    path << prefix << "." << system.nodename << iotrace::file_extension;
+    path << prefix << "." << node_name().view() << iotrace::file_extension;
     return path;
 }
 

@@ -13,6 +13,15 @@ inline constexpr char no_stacks_variable[] = "IOSAGE_TRACE_NO_STACKS";
 
 using TracePath = Text<2048>;
 
+Text<80> node_name();
+/// Unix time less that of `now`.
+std::int64_t clock_offset();
+
+/// The fields that a file's first frame must have.
+template <class Fields> Fields& describe_node(Fields& fields) {
+    return fields.field("node", node_name().view()).field("clock", clock_offset());
+}
+
 /// PREFIX.NODE.iotrace. All processes of a node append to this one file.
 TracePath trace_of_this_node(std::string_view prefix);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "advise/remedy_file.h"
+#include "app/call_sites.h"
 #include "app/hidden_names.h"
 #include "base/input_file.h"
 #include "explore/aggregate_builder.h"
@@ -65,6 +66,7 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     for (Finding& finding : report.diagnosis.findings) {
         finding.when = finding.worth_changing ? history.when(job, finding) : "";
     }
+    find_call_sites(job, report.diagnosis);
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
 
@@ -73,8 +75,9 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
         anonymiser.emplace(*aids.public_words).learn(profile, folder);
     }
     if (aids.consultant != nullptr) {
+        const QuestionStyle& style = aids.consultant->style();
         report.consultation = aids.consultant->consult({job, report.diagnosis, report.advice, cards_, advisor_, folder,
-                                                        aids.consultant->style(), anonymiser ? &*anonymiser : nullptr});
+              style, anonymiser ? &*anonymiser : nullptr, style.with_source ? read_excerpts(report.diagnosis) : std::vector<SourceExcerpt>()});
         std::vector<Recommendation>& from_model = report.consultation->recommendations;
         std::move(from_model.begin(), from_model.end(), std::back_inserter(report.advice.recommendations));
         from_model.clear();

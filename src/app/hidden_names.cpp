@@ -131,6 +131,10 @@ void hide_names(JobReport& report, const JobFolder& folder, Anonymiser& anonymis
         for (NamedFiles& files : finding.files) {
             hide.name(files.pattern);
         }
+        for (CallSite& site : finding.call_sites) {
+            hide.name(site.file);
+            hide.name(site.function);
+        }
     }
     for (std::string& warning : report.diagnosis.warnings) {
         // A warning may name a file that is not among the job's, such as a link.

@@ -23,7 +23,7 @@ struct FolderContent {
     std::vector<std::string> texts;
 };
 
-/// Returns whether the file is a part of a DFTracer trace.
+/// Returns whether the file is a part of a trace.
 bool recognise(std::string path, FolderContent& content) {
     if (is_trace_part(path)) {
         return true;
@@ -77,7 +77,7 @@ void list_folder(const fs::path& folder, FolderContent& content, std::vector<Err
     }
 }
 
-/// Makes one input of the DFTracer files that are named from one folder, as a shell's *.pfw names them.
+/// Makes one input of the trace files that are named from one folder, as a shell's *.pfw names them.
 std::vector<std::string> gather_trace_parts(const std::vector<std::string>& arguments, InputList& inputs) {
     std::map<fs::path, std::string> first_of_folder;
     std::vector<std::string> left;

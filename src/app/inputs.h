@@ -16,14 +16,14 @@ struct InputList {
     std::vector<Error> errors;
     /// More than one input was named, or a folder.
     bool is_plural = false;
-    /// The DFTracer files that an entry of `paths` stands for, if several were named.
+    /// The trace files that an entry of `paths` stands for, if several were named.
     std::map<std::string, std::vector<std::string>> trace_parts{};
 
     [[nodiscard]] Source open(std::size_t index) const;
 };
 
 /// Replaces each folder with the logs and traces below it, sorted. Parser text counts only in a folder without
-/// those, where it cannot be a copy of one. The DFTracer files of one folder are one input.
+/// those, where it cannot be a copy of one. The trace files of one folder are one input.
 InputList expand_inputs(const std::vector<std::string>& arguments);
 
 struct MergedInputs {

@@ -76,10 +76,10 @@ Recipe prepare_recipe(const TrainingRequest& request, const KnowledgeFiles& know
 TrainingData data_for(const Recipe& recipe, DataRequest request, const KnowledgeFiles& knowledge, unsigned threads) {
     if (request.labelled.empty()) {
         std::error_code ignored;
-        if (!std::filesystem::exists(recipe.data, ignored)) {
+        if (recipe.data.empty() || !std::filesystem::exists(recipe.data[0], ignored)) {
             throw no_data_error();
         }
-        request.labelled = {recipe.data};
+        request.labelled = recipe.data;
     }
     return load_training_data(request, patterns_of(recipe), recipe.feature_set, recipe.weak_share, knowledge, threads);
 }

@@ -18,8 +18,7 @@ namespace {
 void observe_logs(std::vector<LabelledRun>& runs, FeatureSet set, unsigned threads) {
     run_in_order(runs.size(), threads, [&](std::size_t index) {
         if (!runs[index].path.empty()) {
-            const Profile profile = Source::open(runs[index].path).read_profile(diagnosed_modules);
-            runs[index].observation = JobView(profile).observe(set == FeatureSet::totals);
+            runs[index].observation = observe_log(runs[index].path, runs[index].is_seen_as_by_darshan, set);
         }
         return [] {};
     });
@@ -59,6 +58,19 @@ void add_weak_runs(const std::vector<std::string>& arguments, double share, unsi
 }
 
 } // namespace
+
+Observation observe_log(const std::string& path, bool as_by_darshan, FeatureSet set) {
+    Profile profile = Source::open(path).read_profile(diagnosed_modules);
+    if (as_by_darshan) {
+        profile.uncounted.clear();
+        // On glibc 2.33 and later, Darshan sees no stat.
+        RecordTable& records = profile.table(Module::posix);
+        for (std::size_t index = 0; index < records.size(); ++index) {
+            records.edit(index)[posix::STATS] = 0;
+        }
+    }
+    return JobView(profile).observe(set == FeatureSet::totals);
+}
 
 RunList TrainingData::all() const {
     RunList list(runs.size());

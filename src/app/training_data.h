@@ -31,4 +31,7 @@ struct TrainingData {
 TrainingData load_training_data(const DataRequest& request, const std::vector<std::string>& patterns, FeatureSet set,
                                 double weak_share, const KnowledgeFiles& knowledge, unsigned threads);
 
+/// With `as_by_darshan`, without the calls that Darshan would have missed.
+Observation observe_log(const std::string& path, bool as_by_darshan, FeatureSet set);
+
 } // namespace iosage

@@ -20,6 +20,8 @@ OutputFile::OutputFile(const std::string& path) : name_(path) {
     if (path.empty() || path == "-" || path == "/dev/stdout") {
         name_ = "standard output";
         file_ = Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
+    } else if (path == "/dev/stderr") {
+        file_ = Descriptor(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
     } else if (exists && !S_ISREG(status.st_mode)) {
         file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     } else {

@@ -6,7 +6,7 @@
 
 namespace iosage::cli {
 bool ModelOptions::is_wanted() const {
-    const bool has_details = !detail_option.empty() || no_cache || details.style.forced;
+    const bool has_details = !detail_option.empty() || no_cache || details.style.forced || details.style.with_source;
     if (has_details && !ask && !show_prompt) {
         throw usage_error(fmt::format("{} concerns a language model, and none is asked",
                                       detail_option.empty() ? "an --llm- option" : detail_option),
@@ -101,6 +101,7 @@ void add_advice_options(Command& command, AdviceOptions& advice, Settings& setti
     add_anonymise_option(command, advice.anonymise);
     add_llm_options(command, advice.model, settings);
     command.flag("--llm-force", advice.model.details.style.forced, "Ask even if nothing is worth changing");
+    command.flag("--llm-source", advice.model.details.style.with_source, "Also send the source code around the lines that a trace names");
     command.flag("--show-prompt", advice.model.show_prompt, "Print what --llm would send, and send nothing");
 }
 

@@ -22,6 +22,7 @@ constexpr const char* top_examples = R"(Examples:
   iosage --last                      find and diagnose your newest log
   iosage --job 3116902               the same, by the scheduler's job id
   iosage logs/ --format csv          a row for each log below a folder
+  iosage run -- ./program            no log? trace the program, and diagnose it
   iosage cards access_granularity    learn about a pattern
   iosage diagnose --help             all the options of a command
 
@@ -87,6 +88,38 @@ void Command::argument(const std::string& name, std::string& target, const std::
     app_->add_option(name, target, help)->type_name("");
 }
 
+void Command::program(std::vector<std::string>& target) {
+    program_ = &target;
+    app_->prefix_command();
+}
+
+void Command::parse(std::vector<std::string> words) {
+    std::vector<std::string> after_dashes;
+    if (program_ != nullptr) {
+        const auto dashes = std::find(words.begin(), words.end(), "--");
+        after_dashes.assign(dashes, words.end());
+        words.erase(dashes, words.end());
+    }
+    std::reverse(words.begin(), words.end());
+    app_->parse(words);
+    if (program_ == nullptr) {
+        return;
+    }
+    *program_ = app_->remaining();
+    if (!program_->empty() && program_->front().starts_with('-')) {
+        throw CLI::ExtrasError({program_->front()});
+    }
+    // After the program's name, the dashes are its own.
+    program_->insert(program_->end(), after_dashes.begin() + (program_->empty() && !after_dashes.empty() ? 1 : 0),
+                     after_dashes.end());
+}
+
+std::string Command::help() const {
+    std::string text = app_->help();
+    constexpr std::string_view options = "[OPTIONS]";
+    return program_ == nullptr ? text : text.insert(text.find(options) + options.size(), " -- COMMAND...");
+}
+
 void Command::examples(const std::string& text) {
     app_->footer("Examples:\n" + text);
 }
@@ -123,10 +156,9 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
     Command command(app);
     const Action action = entry->declare(command);
     try {
-        std::reverse(words.begin(), words.end());
-        app.parse(words);
+        command.parse(std::move(words));
     } catch (const CLI::CallForHelp&) {
-        write_file("-", app.help());
+        write_file("-", command.help());
         return ExitStatus::done;
     } catch (const CLI::ParseError& error) {
         throw usage_error(error.what(), fmt::format("iosage {} --help lists the options", entry->name));

@@ -12,7 +12,8 @@ class App;
 
 namespace iosage::cli {
 
-enum class ExitStatus { done = 0, failed = 1, wrong_usage = 2, matched = 3 };
+/// `run` may return any other.
+enum class ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, matched = 3 };
 
 /// A command's options. It wraps CLI11, whose header is too heavy for every command to include.
 /// Values are handed to callbacks, which may throw a usage Error.
@@ -35,10 +36,17 @@ public:
               const std::string& help);
     void arguments(const std::string& name, std::vector<std::string>& target, const std::string& help);
     void argument(const std::string& name, std::string& target, const std::string& help);
+    /// Another program's command line: all from "--" on, or from the first word that is no option.
+    void program(std::vector<std::string>& target);
     void examples(const std::string& text);
+
+    [[nodiscard]] std::string help() const;
+    /// Throws CLI11's errors.
+    void parse(std::vector<std::string> words);
 
 private:
     CLI::App* app_;
+    std::vector<std::string>* program_ = nullptr;
 };
 
 using Action = std::function<ExitStatus()>;

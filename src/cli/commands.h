@@ -6,8 +6,10 @@ namespace iosage::cli {
 
 Action declare_diagnose(Command& command);
 Action declare_explore(Command& command);
+Action declare_run(Command& command);
 Action declare_dump(Command& command);
 Action declare_cards(Command& command);
+Action declare_sweep(Command& command);
 Action declare_train(Command& command);
 Action declare_evaluate(Command& command);
 

@@ -89,14 +89,14 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
     const auto is_output = [&](const std::string& input) {
         return fs::equivalent(input, output, ignored) || fs::equivalent(input + "/labels.csv", output, ignored);
     };
-    if (fs::is_regular_file(output, ignored) &&
+    if (output != "/dev/stderr" && fs::is_regular_file(output, ignored) &&
         (has_log_name(output) || is_trace_part(output) || is_output(settings.model.value_or("")) ||
          std::any_of(inputs.begin(), inputs.end(), is_output))) {
         throw usage_error(fmt::format("writing to {} would destroy an input", output), "name another output file");
     }
 }
 
-void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats) {
+void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats, const std::string& stream) {
     output.allowed = formats;
     std::vector<std::string> names;
     for (const Format format : formats) {
@@ -110,13 +110,13 @@ void add_output_options(Command& command, OutputOptions& output, std::initialize
         }
     };
     command.option("-f,--format", "FORMAT", set, choices + " (default: by the name of -o, else text)");
-    command.option("-o,--output", "FILE", output.path, "Write here instead of to standard output");
+    command.option("-o,--output", "FILE", output.path, "Write here instead of to " + stream);
 }
 
 void add_input_options(Command& command, InputOptions& input, Settings& settings) {
     command.arguments(
         "INPUT", input.paths,
-        "Darshan logs, darshan-parser text, DFTracer or Recorder traces, folders of them, or - for standard input");
+        "Darshan logs, darshan-parser text, traces (ours, DFTracer, Recorder), folders of them, or - for standard input");
     command.option("--job", "ID", input.job_id, "Find this job's logs in the site's Darshan folder");
     command.flag("--last", input.last, "Find your newest log there");
     command.option("--log-dir", "FOLDER", settings.log_dir, "Where --job and --last search");

@@ -7,6 +7,7 @@
 #include "formats/darshan/dxt_trace.h"
 #include "model/totals.h"
 #include "report/dump.h"
+#include "report/event_dump.h"
 #include "summarise/scan.h"
 
 namespace iosage::cli {
@@ -21,6 +22,7 @@ struct Options {
     std::vector<std::string> modules;
     bool total = false;
     bool dxt = false;
+    bool events = false;
     bool anonymise = false;
 };
 
@@ -44,6 +46,10 @@ ModuleSet parse_modules(const std::vector<std::string>& lists) {
 DumpOptions dump_options(const Options& options) {
     const ModuleSet named = parse_modules(options.modules);
     const bool segments = options.dxt || named.has_any(dxt_modules);
+    if (options.events && (options.dxt || options.total || options.input.merge || options.anonymise || !named.empty())) {
+        throw usage_error("--events prints a trace's calls as they are",
+                          "leave out --dxt, --total, --merge, --module and --anonymize");
+    }
     if (segments && (options.total || options.input.merge)) {
         throw usage_error("DXT segments can be neither totalled nor merged", "leave out --total and --merge");
     }
@@ -73,6 +79,19 @@ void dump(const Options& options, const DumpOptions& what, const Settings& setti
     }
 }
 
+void dump_events(const Options& options, const Source& source, const std::string& name) {
+    if (source.trace() == nullptr) {
+        throw Error(ErrorKind::unsupported, name, "a Darshan log holds counters, not calls",
+                    "--dxt prints its segments, if it has any; iosage run records a trace");
+    }
+    OutputFile out(options.output.path);
+    const std::vector<std::string> warnings = write_events(out, *source.trace(), options.output.format());
+    out.commit();
+    for (const std::string& warning : warnings) {
+        print_warning(name, warning);
+    }
+}
+
 ExitStatus run(const Options& options) {
     const DumpOptions what = dump_options(options);
     const Settings settings = resolve_settings(options.settings);
@@ -87,6 +106,8 @@ ExitStatus run(const Options& options) {
     } else if (inputs.paths.size() > 1) {
         throw usage_error(fmt::format("dump prints one log, and {} were given", inputs.paths.size()),
                           "name one, or join a job's processes with --merge");
+    } else if (!inputs.paths.empty() && options.events) {
+        dump_events(options, inputs.open(0), inputs.paths[0]);
     } else if (!inputs.paths.empty()) {
         const Source source = inputs.open(0);
         Profile profile = source.read_profile(what.modules, settings.threads.value_or(0));
@@ -109,12 +130,14 @@ Action declare_dump(Command& command) {
     add_output_options(command, options->output, {Format::text, Format::json, Format::csv});
     command.flag("--total", options->total, "Print each module's totals, as darshan-parser --total does");
     command.flag("--dxt", options->dxt, "Print the traced segments, as darshan-dxt-parser does");
+    command.flag("--events", options->events, "Print every call of a trace");
     command.repeated("--module", "NAME,...", options->modules, "Only these modules, such as POSIX,LUSTRE");
     add_anonymise_option(command, options->anonymise);
     command.examples(R"(  iosage dump job.darshan                 every counter, as darshan-parser prints them
   iosage dump job.darshan --total
   iosage dump job.darshan --module POSIX -o posix.csv
-  iosage dump job.darshan --dxt --format json)");
+  iosage dump job.darshan --dxt --format json
+  iosage dump trace/ --events -o calls.csv)");
     return [options] { return run(*options); };
 }
 

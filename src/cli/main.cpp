@@ -18,8 +18,10 @@ int main(int argc, char** argv) {
         const std::vector<CommandEntry> commands{
             {"diagnose", "Say what is wrong with a job's I/O, what it costs and what to change", declare_diagnose},
             {"explore", "Show which files, processes and moments cost the time", declare_explore},
+            {"run", "Run a command under the tracer, and diagnose it", declare_run},
             {"dump", "Print the records of a log or a trace", declare_dump},
             {"cards", "Explain the bottleneck patterns", declare_cards},
+            {"sweep", "Make labelled runs on this machine, from a plan", declare_sweep},
             {"train", "Fit a model to labelled runs", declare_train},
             {"evaluate", "Score a recipe, a model or the rules on labelled runs", declare_evaluate},
         };

@@ -57,8 +57,9 @@ TextStyle style_for(const OutputFile& out) {
     if (!out.is_terminal()) {
         return {};
     }
-    const bool has_size = ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-    return {takes_colour(STDOUT_FILENO), has_size ? std::min<std::size_t>(size.ws_col, widest) : widest};
+    const int terminal = ::isatty(STDOUT_FILENO) == 1 ? STDOUT_FILENO : STDERR_FILENO;
+    const bool has_size = ::ioctl(terminal, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    return {takes_colour(terminal), has_size ? std::min<std::size_t>(size.ws_col, widest) : widest};
 }
 
 ProgressBar::ProgressBar(std::string_view unit) : unit_(unit), enabled_(is_capable_terminal(STDERR_FILENO)) {}

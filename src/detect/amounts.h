@@ -14,7 +14,8 @@ namespace iosage {
     X(small_bytes) X(small_requests)    /* requests of at most 100 KiB */ \
     X(jump_bytes) X(jumps)              /* requests that move backward, rewinds and first requests aside */ \
     X(shared_bytes) X(shared_requests)  /* independent requests below 1 MiB to a file of several ranks */ \
-    X(metadata_calls)   /* opens, stats and renames */ \
+    X(misaligned_requests)              /* those that start within a block of the file system */ \
+    X(metadata_calls)   /* opens, stats and renames; in a trace also removals, mkdirs and listings */ \
     X(synced_bytes) X(syncs)            /* written with frequent syncs; a sync that ends a large file is free */ \
     X(repeated_bytes)   /* moved beyond a second pass */ \
     X(one_stripe_bytes) /* in large shared files on one storage target */ \

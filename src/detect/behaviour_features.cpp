@@ -65,7 +65,11 @@ double repeated_or_on_one_stripe(const Behaviour& b) {
     return std::max(b.amounts[repeated_bytes], b.amounts[one_stripe_bytes]);
 }
 
-const std::array<BehaviourFeature, 17> features{{
+double misaligned_share(const Behaviour& b) {
+    return unless_hidden(b, bytes_of_unknown_order, share_of(b.amounts[misaligned_requests], b.amounts[requests]));
+}
+
+const std::array<BehaviourFeature, 19> features{{
     {"small_byte_share", "bytes in requests of at most 100 KiB",
      [](const Behaviour& b) { return byte_share(b, small_bytes); }, 0, format_share,
      [](const Behaviour& b) {
@@ -78,12 +82,12 @@ const std::array<BehaviourFeature, 17> features{{
          return fmt::format("{} of {} on average", format_count(b.amounts[small_requests], request_noun(b)),
                             format_bytes(mean_size(b, small_bytes, small_requests)));
      }},
-    {"metadata_calls", "opens, stats and renames on the 8 busiest ranks",
+    {"metadata_calls", "opens, stats and other calls on names, on the 8 busiest ranks",
      [](const Behaviour& b) { return b.amounts[metadata_calls] * b.metadata_focus; }, 1000, plain_count,
      [](const Behaviour& b) {
-         return fmt::format("{} opens, stats and renames", format_count(b.amounts[metadata_calls]));
+         return fmt::format("{} opens, stats and other calls on names", format_count(b.amounts[metadata_calls]));
      }},
-    {"bytes_per_metadata_call", "bytes moved per open, stat or rename",
+    {"bytes_per_metadata_call", "bytes moved per such call",
      [](const Behaviour& b) { return b.amounts[bytes] / std::max(1.0, b.amounts[metadata_calls]); }, 1024, format_bytes,
      [](const Behaviour& b) {
          return fmt::format("{} moved per open or stat", format_bytes(mean_size(b, bytes, metadata_calls)));
@@ -159,6 +163,16 @@ const std::array<BehaviourFeature, 17> features{{
          return fmt::format(
              "{} of the {} moved {}", format_bytes(repeated_or_on_one_stripe(b)), format_bytes(b.amounts[bytes]),
              b.amounts[repeated_bytes] >= b.amounts[one_stripe_bytes] ? "were repeats" : "went through one target");
+     }},
+    {"misaligned_share", "requests that start within a block", misaligned_share, 0, format_share,
+     [](const Behaviour& b) {
+         return fmt::format("{} of the requests start within a block", format_share(misaligned_share(b)));
+     }},
+    {"misaligned_requests", "such requests on the 8 busiest ranks",
+     [](const Behaviour& b) { return on_reference_ranks(b, misaligned_requests); }, 100, plain_count,
+     [](const Behaviour& b) {
+         return fmt::format("{} of {} are misaligned", format_count(b.amounts[misaligned_requests]),
+                            format_count(b.amounts[requests], request_noun(b)));
      }},
 }};
 

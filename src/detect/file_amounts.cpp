@@ -81,6 +81,7 @@ void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amo
     const Traffic small = lowest.sizes.small();
     amounts[Amount::small_bytes] = small.bytes;
     amounts[Amount::small_requests] = small.requests;
+    amounts[Amount::misaligned_requests] = lowest.misaligned_requests;
     amounts[Amount::metadata_calls] = lowest.metadata_calls;
     amounts[Amount::seconds] = lowest.seconds;
     amounts[Amount::metadata_seconds] = lowest.metadata_seconds;

@@ -18,6 +18,26 @@ struct NamedFiles {
     double bytes = 0;
 };
 
+/// A place in the program that makes a finding's calls.
+struct CallSite {
+    /// The source file as the compiler saw it, or without debug information the program or library.
+    std::string file;
+    /// 0 without debug information.
+    int line = 0;
+    std::string function{};
+    /// Of the sampled time in the finding's files.
+    double share = 0;
+
+    /// "checkpoint.c:42, in save", or "save, in libsolver.so".
+    [[nodiscard]] std::string describe() const {
+        const std::string name = file.substr(file.rfind('/') + 1);
+        if (line == 0) {
+            return function + ", in " + name;
+        }
+        return name + ':' + std::to_string(line) + (function.empty() ? "" : ", in " + function);
+    }
+};
+
 enum class FindingKind {
     pattern, ///< The detector's verdict.
     storage, ///< Measured directly from the Lustre records.
@@ -38,6 +58,8 @@ struct Finding {
     Behaviour behaviour;
     std::vector<std::int64_t> storage_targets;
     std::vector<Evidence> evidence;
+    /// The costliest first; empty unless the trace has call stacks.
+    std::vector<CallSite> call_sites;
 
     /// Its part of the job's I/O time.
     double seconds = 0;

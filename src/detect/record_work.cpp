@@ -67,6 +67,7 @@ void read_posix(Record record, RecordWork& work) {
     work.opens = std::max(0.0, descriptors - record.amount(posix::FILENOS) - record.amount(posix::DUPS));
     work.metadata_calls = work.opens + record.amount(posix::STATS) + record.amount(posix::RENAME_SOURCES);
     work.syncs = record.amount(posix::FSYNCS) + record.amount(posix::FDSYNCS);
+    work.misaligned_requests = std::min(record.amount(posix::FILE_NOT_ALIGNED), work.requests());
     const auto backward = [&](const Traffic& traffic, std::size_t sequential, double extent) {
         return std::max(0.0,
                         traffic.requests - record.amount(sequential) - expected_restarts(descriptors, traffic, extent));
@@ -165,6 +166,7 @@ RecordWork& RecordWork::operator+=(const RecordWork& other) {
     opens += other.opens;
     metadata_calls += other.metadata_calls;
     syncs += other.syncs;
+    misaligned_requests += other.misaligned_requests;
     collective_requests += other.collective_requests;
     collective_opens += other.collective_opens;
     jumps += other.jumps;
@@ -203,6 +205,10 @@ RecordReading read_work(const Profile& profile, Module module, Record record) {
         read_object_store(module, record, work);
     } else {
         reading.layer = Layer::library;
+    }
+    if (const auto more = profile.uncounted.find({module, record.id(), record.rank()}); more != profile.uncounted.end()) {
+        work.metadata_calls += static_cast<double>(more->second.metadata);
+        work.syncs = std::max(work.syncs, static_cast<double>(more->second.synced_writes));
     }
     reading.has_invalid_counter = reading.layer != Layer::library && has_invalid_counter(record, words, work);
     work.squared_rank_bytes = work.bytes() * work.bytes();

@@ -17,6 +17,7 @@ struct RecordWork {
     double opens = 0;
     double metadata_calls = 0;
     double syncs = 0;
+    double misaligned_requests = 0;
     double collective_requests = 0;
     double collective_opens = 0;
     Traffic jumps;

@@ -34,6 +34,7 @@ struct Aggregate {
     std::optional<Overlap> overlap;
     /// Pairs of a file and a Lustre storage target that it lies on, sorted.
     std::vector<std::pair<std::uint32_t, std::int64_t>> targets;
+    std::vector<ResourceUse> resources;
     std::vector<std::string> warnings;
 };
 

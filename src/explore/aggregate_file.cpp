@@ -25,12 +25,14 @@ template <class Archive, class T> void fields(Archive& archive, T& value) {
                 value.knows_order, value.knows_metadata, value.names.files, value.names.calls, value.names.processes,
                 value.names.threads, value.cells, value.bin_width, value.fine_cells, value.fine_width,
                 value.timeline.bin_seconds, value.timeline.bins, value.timeline.has_seconds, value.timeline.processes,
-                value.timeline.beats, value.overlap, value.targets, value.warnings);
+                value.timeline.beats, value.overlap, value.targets, value.resources, value.warnings);
     } else if constexpr (std::is_same_v<Plain, Call>) {
         archive(value.name, value.layer, value.operation, value.is_collective);
     } else if constexpr (std::is_same_v<Plain, Process>) {
         archive(value.node, value.application, value.id, value.rank);
-    } else if constexpr (std::is_same_v<Plain, Thread>) {
+    } else if constexpr (std::is_same_v<Plain, ResourceUse>) {
+ archive(value.name, value.unit, value.mean, value.most);
+} else if constexpr (std::is_same_v<Plain, Thread>) {
         archive(value.process, value.id);
     } else {
         archive(value.first, value.second);

@@ -153,7 +153,7 @@ std::vector<DrillDown> build_drill_downs(const ViewBasis& basis, const CellList&
 
 Charts build_charts(const ViewBasis& basis, const CellList& cells, const Timeline& timeline) {
     return {build_heat(timeline), build_balance(basis.aggregate, cells), build_targets(basis.aggregate, cells),
-            build_drill_downs(basis, cells)};
+            build_drill_downs(basis, cells), basis.aggregate.resources};
 }
 
 } // namespace iosage

@@ -7,6 +7,7 @@
 
 #include "explore/phases.h"
 #include "model/counters.h"
+#include "model/samples.h"
 
 namespace iosage {
 
@@ -184,6 +185,7 @@ struct Charts {
     std::vector<TargetLoad> targets;
     /// For the costliest subjects of the file, family, process and time views.
     std::vector<DrillDown> drill_downs;
+    std::vector<ResourceUse> resources;
 };
 
 struct Exploration {

@@ -8,6 +8,7 @@
 #include "formats/darshan/log_reader.h"
 #include "formats/darshan/text_reader.h"
 #include "formats/dftracer/trace.h"
+#include "formats/iotrace/trace.h"
 #include "formats/recorder/trace.h"
 #include "formats/refusal.h"
 #include "summarise/profile_builder.h"
@@ -49,11 +50,19 @@ bool has_trace_name(std::string_view path) {
     return path.ends_with(".pfw") || path.ends_with(".pfw.gz");
 }
 
+bool has_own_trace_name(std::string_view path) {
+    return path.ends_with(".iotrace");
+}
+
 } // namespace
 
 Source::Source(InputFile file) {
     if (is_current_log(file.head())) {
         file_ = std::move(file);
+        return;
+    }
+    if (iotrace::looks_like_trace(file.head()) || has_own_trace_name(file.name())) {
+        trace_ = iotrace::open_trace(std::move(file));
         return;
     }
     std::string head(file.head().substr(0, recognition_bytes));
@@ -65,6 +74,10 @@ Source::Source(InputFile file) {
         PeekedStream content(inflated, recognition_bytes);
         if (is_current_log(content.head())) {
             file_ = InputFile::spool(file.name(), content);
+            return;
+        }
+        if (iotrace::looks_like_trace(content.head())) {
+            trace_ = iotrace::open_trace(InputFile::spool(file.name(), content));
             return;
         }
         head = content.head();
@@ -90,6 +103,10 @@ Source Source::open(const std::string& path) {
 }
 
 Source Source::open_parts(std::vector<std::string> paths, std::string name) {
+    if (std::any_of(paths.begin(), paths.end(), has_own_trace_name)) {
+        std::erase_if(paths, std::not_fn(has_own_trace_name));
+        return Source(iotrace::open_trace(paths, std::move(name)));
+    }
     return Source(dftracer::open_trace(std::move(paths), std::move(name)));
 }
 
@@ -114,8 +131,8 @@ bool has_log_name(std::string_view path) {
 }
 
 bool is_trace_part(const std::string& path) {
-    if (has_trace_name(path) || has_log_name(path)) {
-        return has_trace_name(path);
+    if (has_trace_name(path) || has_own_trace_name(path) || has_log_name(path)) {
+        return !has_log_name(path);
     }
     try {
         const Source source = Source(InputFile::open(path));

@@ -17,7 +17,7 @@ public:
     explicit Source(InputFile file);
     /// A file, or the folder of one trace.
     static Source open(const std::string& path);
-    /// The files of one DFTracer trace.
+    /// The files of one trace, ours or DFTracer's.
     static Source open_parts(std::vector<std::string> paths, std::string name);
 
     /// The modules outside `wanted` may be left undecoded. A trace is summarised, on up to `threads` threads.
@@ -38,7 +38,7 @@ private:
 
 bool has_log_name(std::string_view path);
 
-/// Whether a file is a part of a DFTracer trace: by its name, or else by its content.
+/// Whether a file is a part of a trace, ours or DFTracer's: by its name, or else by its content.
 bool is_trace_part(const std::string& path);
 
 } // namespace iosage

@@ -14,8 +14,8 @@ struct Names {
 };
 
 constexpr auto stream_calls = std::to_array<Names>({
-    {Operation::read, "fread fgets fgetc getc getw getline getdelim fscanf vfscanf isoc99_fscanf"},
-    {Operation::write, "fwrite fputs fputc putc putw fprintf vfprintf printf vprintf"},
+    {Operation::read, "fread fgets fgetc getc getw getline getdelim getchar io_getc uflow *scanf"},
+    {Operation::write, "fwrite fputs fputc putc putw fprintf vfprintf printf vprintf puts putchar io_putc overflow"},
     {Operation::open, "fopen freopen fdopen tmpfile"},
     {Operation::close, "fclose"},
     {Operation::seek, "fseek fseeko fsetpos rewind"},
@@ -24,9 +24,9 @@ constexpr auto stream_calls = std::to_array<Names>({
 });
 
 constexpr auto system_calls = std::to_array<Names>({
-    {Operation::read, "read pread readv preadv preadv2 preadv64v2 aio_read"},
-    {Operation::write, "write pwrite writev pwritev pwritev2 pwritev64v2 aio_write"},
-    {Operation::open, "open openat openat2 creat mkstemp mkostemp mkstemps"},
+    {Operation::read, "read pread readv preadv preadv2 preadv64v2 aio_read *_in"},
+    {Operation::write, "write pwrite writev pwritev pwritev2 pwritev64v2 aio_write dprintf *_out"},
+    {Operation::open, "open openat openat2 creat mkstemp mkostemp mkstemps mkostemps"},
     {Operation::close, "close"},
     {Operation::seek, "lseek llseek"},
     {Operation::stat, "stat lstat fstat fstatat newfstatat statx xstat lxstat fxstat fxstatat access faccessat"},
@@ -34,7 +34,7 @@ constexpr auto system_calls = std::to_array<Names>({
     {Operation::map, "mmap"},
     {Operation::rename, "rename renameat renameat2"},
     {Operation::remove, "unlink unlinkat remove rmdir"},
-    {Operation::directory, "mkdir mkdirat opendir fdopendir readdir closedir rewinddir getdents"},
+    {Operation::directory, "mkdir mkdirat mkdtemp opendir fdopendir readdir scandir closedir rewinddir getdents"},
     {Operation::none, "fork vfork clone exec* exit wait waitpid pipe socket*"},
 });
 
@@ -78,6 +78,12 @@ std::string_view plain_name(std::string_view name) {
     return name;
 }
 
+bool changes_or_lists_folder(Operation operation, std::string_view name) {
+    constexpr std::array<std::string_view, 7> starts{"mkdir", "mkdtemp", "mknod", "opendir", "scandir", "link", "symlink"};
+    return operation == Operation::remove ||
+           std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return name.starts_with(start); });
+}
+
 } // namespace
 
 Call classify_call(std::string_view name, EventLayer layer) {
@@ -87,6 +93,7 @@ Call classify_call(std::string_view name, EventLayer layer) {
         const auto of_stream = look_up(stream_calls, plain_name(lower));
         call.layer = of_stream ? EventLayer::stdio : layer;
         call.operation = of_stream ? *of_stream : look_up(system_calls, plain_name(lower)).value_or(Operation::other);
+    call.works_on_folder = changes_or_lists_folder(call.operation, plain_name(lower));
     } else if (layer == EventLayer::mpiio) {
         const std::string_view function = std::string_view(lower).substr(lower.starts_with("pmpi") ? 1 : 0);
         call.operation = look_up(mpiio_calls, function).value_or(Operation::other);

@@ -63,6 +63,8 @@ struct Call {
     EventLayer layer = EventLayer::posix;
     Operation operation = Operation::none;
     bool is_collective = false;
+    /// It adds, removes or lists names, and is no open or rename.
+    bool works_on_folder = false;
 };
 
 /// Goes by the exact name. A stream function such as fread belongs to STDIO, even if `layer` says POSIX.

@@ -46,6 +46,11 @@ void Catalogue::set_rank(std::uint32_t process, std::int64_t rank) {
     processes_.at(process).rank = rank;
 }
 
+void Catalogue::set_seat(std::uint32_t process, std::int64_t seat) {
+    const std::lock_guard lock(mutex_);
+    processes_.at(process).seat = seat;
+}
+
 void Catalogue::set_application(std::uint32_t process, std::string_view name) {
     const std::lock_guard lock(mutex_);
     processes_.at(process).application = name;
@@ -64,6 +69,11 @@ const Call& Catalogue::call(std::uint32_t number) const {
 Thread Catalogue::thread(std::uint32_t number) const {
     const std::lock_guard lock(mutex_);
     return threads_.at(number);
+}
+
+Process Catalogue::process(std::uint32_t number) const {
+    const std::lock_guard lock(mutex_);
+    return processes_.at(number);
 }
 
 Catalogue::Entries Catalogue::entries() const {

@@ -21,6 +21,8 @@ struct Process {
     /// The process id, or the rank where the trace has no other.
     std::int64_t id = 0;
     std::optional<std::int64_t> rank;
+    /// The rank that it counts as, where several processes may count as one.
+    std::optional<std::int64_t> seat;
 };
 
 struct Thread {
@@ -46,12 +48,14 @@ public:
 
     /// These may come at any time while the process's part is read.
     void set_rank(std::uint32_t process, std::int64_t rank);
+    void set_seat(std::uint32_t process, std::int64_t seat);
     void set_application(std::uint32_t process, std::string_view name);
 
     /// The references stay valid.
     [[nodiscard]] const std::string& file(std::uint32_t number) const;
     [[nodiscard]] const Call& call(std::uint32_t number) const;
     [[nodiscard]] Thread thread(std::uint32_t number) const;
+    [[nodiscard]] Process process(std::uint32_t number) const;
 
     /// All entries, by number.
     struct Entries {

@@ -9,6 +9,7 @@
 
 #include "model/catalogue.h"
 #include "model/job.h"
+#include "model/samples.h"
 
 namespace iosage {
 
@@ -37,9 +38,13 @@ struct Event {
     std::int64_t size = 0;
     /// Of a transfer that states it, or of a seek. `OffsetTracker` works out the others.
     std::int64_t offset = unknown_offset;
+    /// The bytes that the call asked for, mapped or set aside; -1 if the trace does not say.
+    std::int64_t requested = -1;
     /// Numbers from the Catalogue.
     std::uint32_t thread = 0;
     std::uint32_t file = Catalogue::no_file;
+    /// The new name in a rename or a link.
+    std::uint32_t target = Catalogue::no_file;
     std::uint32_t call = 0;
     std::uint32_t count = 1;
     /// Tells apart the open files of one process; -1 if the trace has none. For an open, the one it returned.
@@ -47,7 +52,11 @@ struct Event {
     Whence whence = Whence::start;
     /// An open whose writes go to the end of the file.
     bool appends = false;
+    /// An open with O_SYNC or O_DSYNC.
+    bool syncs_writes = false;
     bool failed = false;
+    /// Its errno, if the trace has that.
+    std::uint16_t error = 0;
 };
 
 /// What is known of a trace as a whole.
@@ -62,10 +71,16 @@ struct TraceInfo {
     bool has_metadata_calls = true;
     /// Sizes are those asked for, not those moved.
     bool has_requested_sizes = false;
+    bool ranks_are_comparable = true;
+    /// Some I/O is known to be missing; the warnings say which.
+    bool is_incomplete = false;
+    /// Some programs could not be traced. That matters only if the others show next to nothing.
+    bool lacks_programs = false;
+    std::vector<ResourceUse> resources;
     std::vector<std::string> warnings;
 };
 
-/// What went wrong in one part.
+/// What a part holds besides events, and what went wrong in it.
 struct PartReport {
     std::uint64_t bad_lines = 0;
     /// "FILE:LINE: the start of its text".
@@ -74,6 +89,7 @@ struct PartReport {
     bool is_cut_short = false;
     std::string name;
     std::vector<std::string> warnings;
+    StackSamples stacks;
 };
 
 /// The events stay valid only during the call.

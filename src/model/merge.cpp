@@ -62,6 +62,10 @@ void absorb(Profile& merged, Profile& part, const Placement& placement) {
         layout.rank = placement.rank(layout.rank);
         merged.layouts.push_back(std::move(layout));
     }
+    for (const auto& [key, calls] : part.uncounted) {
+        const auto& [module, id, rank] = key;
+        merged.uncounted[{module, id, placement.rank(rank)}] = calls;
+    }
     merged.names.add_all(part.names);
     merged.is_cut_short = merged.is_cut_short || part.is_cut_short;
     merged.present.add(part.present);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "model/job.h"
 #include "model/name_table.h"
 #include "model/record.h"
+#include "model/samples.h"
 
 namespace iosage {
 
@@ -36,6 +38,14 @@ struct Heatmap {
     double bin_seconds = 0;
     std::vector<std::int64_t> bytes_written;
     std::vector<std::int64_t> bytes_read;
+};
+
+/// What a trace shows of one file and rank, and Darshan has no counter for.
+struct UncountedCalls {
+    /// Removals, new folders, links and listings; opens and stats that failed.
+    std::int64_t metadata = 0;
+    /// To a file that was opened with O_SYNC or O_DSYNC.
+    std::int64_t synced_writes = 0;
 };
 
 enum class Resolution {
@@ -73,8 +83,11 @@ struct Profile {
 
     /// Only of a trace, or of DXT where that was asked for.
     std::optional<EventSummary> events;
-    /// The trace ends before its job did.
+    /// The trace ends before its job did, or lacks some of its I/O.
     bool is_cut_short = false;
+    /// By a record's module, id and rank.
+    std::map<std::tuple<Module, RecordId, std::int64_t>, UncountedCalls> uncounted;
+    StackSamples stacks;
 
     std::vector<std::string> warnings;
 

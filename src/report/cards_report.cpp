@@ -1,5 +1,7 @@
 #include "report/cards_report.h"
 
+#include "detect/inducing_calls.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -36,8 +38,8 @@ void write_card(Page& page, const Card& card, const Model& model) {
     if (const PatternModel* pattern = model.find(card.name)) {
         page.table(median_table(*pattern, model.feature_set));
     }
-    if (!card.inducing_call.empty()) {
-        page.labelled_item("Induced by:", card.inducing_call);
+    if (const std::string call = inducing_call_of(card); !call.empty()) {
+        page.labelled_item("Induced by:", call);
     }
     for (const auto& [label, code] : {std::pair("Before:", &card.before), std::pair("After:", &card.after)}) {
         if (!code->empty()) {
@@ -53,7 +55,7 @@ void write_card(Page& page, const Card& card, const Model& model) {
 
 void write_card(JsonWriter& json, const Card& card, const Model& model) {
     json.begin_object().field("pattern", card.name).field("title", card.title).field("meaning", card.meaning);
-    json.field("inducing_call", card.inducing_call).field("before", card.before).field("after", card.after);
+    json.field("inducing_call", inducing_call_of(card)).field("before", card.before).field("after", card.after);
     json.field("change", card.change).field("not_when", card.not_when);
     const PatternModel untrained;
     const PatternModel& pattern = model.find(card.name) != nullptr ? *model.find(card.name) : untrained;

@@ -40,7 +40,13 @@ void write_finding(JsonWriter& json, const Finding& finding) {
     json.field("worth_changing", finding.worth_changing).field("related", finding.related);
     json.field("when", finding.when.empty() ? std::nullopt : std::optional(finding.when));
     json.field("by_design", finding.by_design.empty() ? std::nullopt : std::optional(finding.by_design));
-    json.key("evidence").begin_array();
+    json.key("call_sites").begin_array();
+    for (const CallSite& site : finding.call_sites) {
+        json.begin_object(Layout::one_line).field("file", site.file);
+        json.field("line", site.line > 0 ? std::optional(site.line) : std::nullopt).field("function", site.function);
+        json.field("share", rounded(site.share, 1e3)).end_object();
+    }
+    json.end_array().key("evidence").begin_array();
     for (const Evidence& evidence : finding.evidence) {
         json.begin_object(Layout::one_line).field("text", evidence.text).field("feature", evidence.feature);
         json.field("value", rounded(evidence.value, 1e4)).field("healthy_value", rounded(evidence.healthy_value, 1e4));

@@ -81,6 +81,17 @@ std::string describe_cost(const Finding& finding, const JobSummary& job) {
                              format_factor(*finding.max_speedup));
 }
 
+void write_call_sites(Prose& page, const std::vector<CallSite>& sites) {
+    std::vector<std::string> places;
+    for (const CallSite& site : sites) {
+        const bool is_all = site.share > 0.9;
+        places.push_back(site.describe() + (is_all ? "" : fmt::format(" ({} of the time)", format_share(site.share))));
+    }
+    if (!sites.empty()) {
+        page.labelled_item("Where:", join(places, "; ") + (sites[0].line == 0 ? "; built with -g, it would show the line" : ""));
+    }
+}
+
 void write_finding(Prose& page, const JobReport& report, std::size_t index) {
     const std::vector<Finding>& findings = report.diagnosis.findings;
     const Finding& finding = findings[index];
@@ -90,6 +101,7 @@ void write_finding(Prose& page, const JobReport& report, std::size_t index) {
     for (const Evidence& evidence : finding.evidence) {
         page.item(evidence.text);
     }
+    write_call_sites(page, finding.call_sites);
     if (!finding.when.empty()) {
         page.labelled_item("When:", finding.when);
     }

@@ -27,7 +27,7 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
     profile.source = scanned.info.source;
     profile.format_version = scanned.info.format;
     profile.job = scanned.info.job;
-    profile.job.runtime_seconds = scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds()) : std::nullopt;
+    profile.job.runtime_seconds = scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds()) : profile.job.runtime_seconds;
     if (profile.job.start_time && !profile.job.end_time) {
         profile.job.end_time = *profile.job.start_time + scanned.runtime_seconds();
     }
@@ -40,6 +40,8 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
     profile.warnings = scanned.warnings;
     profile.events = scanned.summary;
     profile.is_cut_short = scanned.is_cut_short;
+    profile.ranks_are_comparable = scanned.info.ranks_are_comparable;
+    profile.stacks = scanned.stacks;
 }
 
 } // namespace
@@ -106,6 +108,9 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
         words[id_word] = id_of(path);
         words[rank_word] = integer_word(std::get<1>(key(&stream)));
         stream.write(module, words, scanned.info, origin);
+        if (const UncountedCalls calls = stream.uncounted(); calls.metadata > 0 || calls.synced_writes > 0) {
+            profile.uncounted[{module, words[id_word], std::get<1>(key(&stream))}] = calls;
+        }
         profile.names.add(words[id_word], path);
         profile.present.add(module);
     }

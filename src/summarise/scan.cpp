@@ -60,7 +60,9 @@ public:
     }
 
     void describe(ScanResult& result) const {
-        result.is_cut_short = cut_parts_ > 0;
+        const bool shows_next_to_nothing = result.summary.bytes_read < std::int64_t{MiB} - result.summary.bytes_written;
+        result.is_cut_short =
+            cut_parts_ > 0 || result.info.is_incomplete || (result.info.lacks_programs && shows_next_to_nothing);
         if (cut_parts_ > 0) {
             result.warnings.push_back(fmt::format(
                 "the trace is cut short in {}{}, as a killed job leaves it, so the figures are lower bounds",
@@ -112,6 +114,12 @@ ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers
         return [&, summary, report] {
             merge(result.summary, summary);
             damage.add(report);
+            for (const auto& [stack, files] : report.stacks) {
+                auto& sums = result.stacks[stack];
+                for (const auto& [file, seconds] : files) {
+                    sums[file] += seconds;
+                }
+            }
         };
     });
     damage.describe(result);
@@ -119,12 +127,21 @@ ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers
         result.warnings.emplace_back(
             "this format keeps the sizes that calls asked for, which reads near a file's end do not get");
     }
+    // A process that is cut short may have made calls after the last moment that the trace states.
+    if (std::optional<double>& runtime = result.info.job.runtime_seconds; runtime && result.is_cut_short) {
+        runtime = std::max(*runtime, result.summary.span_seconds());
+    }
     result.names = catalogue.entries();
     return result;
 }
 
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) {
     std::vector<std::int64_t> ranks;
+    if (std::all_of(processes.begin(), processes.end(), [](const Process& process) { return process.seat.has_value(); })) {
+        std::transform(processes.begin(), processes.end(), std::back_inserter(ranks),
+                       [](const Process& process) { return process.seat.value_or(0); });
+        return ranks;
+    }
     std::set<std::int64_t> seen;
     for (const Process& process : processes) {
         const std::int64_t rank = process.rank.value_or(-1);

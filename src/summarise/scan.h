@@ -31,6 +31,7 @@ struct ScanResult {
     bool is_cut_short = false;
     /// The trace's own, and one for each kind of damage.
     std::vector<std::string> warnings;
+    StackSamples stacks;
 
     [[nodiscard]] double runtime_seconds() const { return info.job.runtime_seconds.value_or(summary.span_seconds()); }
 };
@@ -38,7 +39,8 @@ struct ScanResult {
 /// Reads all parts once, side by side, for any number of observers.
 ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers, unsigned threads);
 
-/// Each process's number in the job: its rank if all have different ones, and else its place by node and id.
+/// Each process's number in the job: its seat if all have one, its rank if all have different ones, and else its
+/// place by node and id.
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes);
 
 /// The greatest size in each of Darshan's classes but the last.

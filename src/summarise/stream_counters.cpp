@@ -9,6 +9,8 @@ namespace {
 
 /// Darshan too stops at so many different sizes.
 constexpr std::size_t most_common_sizes = 32;
+/// A trace does not know the file system's block or stripe size, and this divides all that are in use.
+constexpr std::int64_t alignment = 4096;
 
 std::size_t index_of(Operation operation) {
     return static_cast<std::size_t>(operation);
@@ -74,6 +76,7 @@ void StreamCounters::add_transfer(const Event& event, const Placement& placement
         direction.unplaced += event.count;
     } else {
         direction.last_byte = std::max(direction.last_byte, placement.offset + event.size - 1);
+        direction.misaligned += placement.offset % alignment != 0 ? 1 : 0;
         direction.sequential += placement.is_sequential ? 1 : 0;
         direction.consecutive += placement.is_consecutive ? 1 : 0;
     }
@@ -90,6 +93,9 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
         return;
     }
     calls_[index_of(operation)] += event.failed ? 0 : event.count;
+    const bool probes_in_vain = event.failed && (operation == Operation::open || operation == Operation::stat);
+    uncounted_metadata_ += probes_in_vain || placement.call->works_on_folder ? event.count : 0;
+    syncs_writes_ = syncs_writes_ || (event.syncs_writes && !event.failed);
     // Darshan books syncs and flushes as writing.
     add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_,
            event.duration);
@@ -104,7 +110,7 @@ void StreamCounters::merge(const StreamCounters& other) {
         const Direction& added = other.directions_[side];
         for (const auto field :
              {&Direction::calls, &Direction::collective_calls, &Direction::bytes, &Direction::sequential,
-              &Direction::consecutive, &Direction::unplaced, &Direction::time}) {
+              &Direction::consecutive, &Direction::unplaced, &Direction::misaligned, &Direction::time}) {
             add_up(own.*field, added.*field);
         }
         own.last_byte = std::max(own.last_byte, added.last_byte);
@@ -114,12 +120,18 @@ void StreamCounters::merge(const StreamCounters& other) {
     }
     std::transform(calls_.begin(), calls_.end(), other.calls_.begin(), calls_.begin(), std::plus<>());
     switches_ += other.switches_;
+    uncounted_metadata_ += other.uncounted_metadata_;
+    syncs_writes_ = syncs_writes_ || other.syncs_writes_;
     add_up(metadata_time_, other.metadata_time_);
     opens_.cover(other.opens_.first, other.opens_.last);
     closes_.cover(other.closes_.first, other.closes_.last);
     for (const auto& [size, calls] : other.common_sizes_) {
         count_size(size, calls);
     }
+}
+
+UncountedCalls StreamCounters::uncounted() const {
+    return {uncounted_metadata_, syncs_writes_ ? directions_[1].calls : 0};
 }
 
 void StreamCounters::write_direction(RecordWriter& record, Module module, bool writes) const {
@@ -150,6 +162,10 @@ void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo
     write_direction(record, module, false);
     write_direction(record, module, true);
     record.time("F_META_TIME", metadata_time_);
+    if (directions_[0].unplaced + directions_[1].unplaced == 0) {
+        record.count("FILE_ALIGNMENT", alignment);
+        record.count("FILE_NOT_ALIGNED", directions_[0].misaligned + directions_[1].misaligned);
+    }
     std::vector<std::pair<std::int64_t, std::int64_t>> common = common_sizes_;
     std::sort(common.begin(), common.end(),
               [](const auto& a, const auto& b) { return std::pair(a.second, a.first) > std::pair(b.second, b.first); });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/record.h"
+#include "model/profile.h"
 #include "summarise/scan.h"
 
 namespace iosage {
@@ -13,6 +13,8 @@ public:
 
     /// Fills a record of POSIX, STDIO or MPI-IO whose counters are all "not measured". Times count from `origin`.
     void write(Module module, std::span<Word> words, const TraceInfo& trace, Nanoseconds origin) const;
+
+    [[nodiscard]] UncountedCalls uncounted() const;
 
     std::uint32_t thread = 0;
     std::uint32_t file = 0;
@@ -33,6 +35,7 @@ private:
         std::int64_t sequential = 0;
         std::int64_t consecutive = 0;
         std::int64_t unplaced = 0;
+        std::int64_t misaligned = 0;
         Nanoseconds time = 0;
         /// The slowest call's time and size.
         std::pair<Nanoseconds, std::int64_t> slowest{};
@@ -48,6 +51,8 @@ private:
     std::array<Direction, 2> directions_;
     std::array<std::int64_t, operation_names.size()> calls_{};
     std::int64_t switches_ = 0;
+    std::int64_t uncounted_metadata_ = 0;
+    bool syncs_writes_ = false;
     Operation last_transfer_ = Operation::none;
     Nanoseconds metadata_time_ = 0;
     Span opens_;

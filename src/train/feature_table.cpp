@@ -5,10 +5,14 @@
 
 #include "detect/behaviour_features.h"
 #include "detect/total_features.h"
+#include "train/behaviour_table.h"
 
 namespace iosage {
 
 FeatureTable::FeatureTable(const CsvTable& table, FeatureSet set) : table_(table), set_(set) {
+    if (set == FeatureSet::behaviour && has_behaviour_columns(table)) {
+        return;
+    }
     for (const std::string& name : feature_names(set)) {
         const bool is_needed = set == FeatureSet::behaviour || columns_.size() < first_derived_feature();
         columns_.push_back(table.column(name));
@@ -25,6 +29,10 @@ Observation FeatureTable::observe(const CsvTable::Row& row) const {
     Observation observation;
     if (set_ == FeatureSet::behaviour) {
         Scope& job = observation.scopes.emplace_back();
+        if (columns_.empty()) {
+            job.behaviour = read_behaviour(table_, row);
+            job.features = encode_behaviour(job.behaviour);
+        }
         for (std::size_t feature = 0; feature < columns_.size(); ++feature) {
             job.features.push_back(behaviour_features()[feature].encode(value_in(columns_[feature])));
         }

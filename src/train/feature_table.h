@@ -7,7 +7,7 @@
 namespace iosage {
 
 /// A table whose columns are features, for runs whose logs are not at hand. Behaviour features are plain
-/// shares, counts and bytes. Of the totals, the derived ones may be left out.
+/// shares, counts and bytes. Of the totals, the derived ones may be left out. A sweep's measures serve too.
 class FeatureTable {
 public:
     FeatureTable(const CsvTable& table, FeatureSet set);

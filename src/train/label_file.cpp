@@ -85,6 +85,7 @@ LabelledRun describe_row(const CsvTable& table, const CsvTable::Row& row) {
     run.group = table.column("group") ? cell("group") : without_repeat_number(cell("scenario"));
     run.group = run.group.empty() ? run.name : lower_case(run.group);
     run.job = cell("job_id");
+    run.is_seen_as_by_darshan = lower_case(cell("view")) == "darshan";
     if (const std::string part = lower_case(cell("split")); part == "train" || part == "test") {
         run.part = part == "train" ? Part::train : Part::test;
     } else if (table.column("split")) {

@@ -18,6 +18,8 @@ struct LabelledRun {
     std::string name;
     /// The log to read; empty if the features came from a table.
     std::string path;
+    /// The calls that Darshan would have missed are hidden.
+    bool is_seen_as_by_darshan = false;
     /// The program that made the run.
     std::string family;
     /// Runs that differ only in numbers, and so must not stand on both sides of a split.

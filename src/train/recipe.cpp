@@ -56,7 +56,7 @@ Recipe read_recipe(const Node& root) {
     }
     Recipe recipe;
     recipe.feature_set = read_feature_set(root.at("feature_set"));
-    recipe.data = root.text_or("data", "");
+    recipe.data = root.texts_or_none("data");
     recipe.threshold = root.at("threshold").number(0, 1);
     recipe.learns_from_counterexamples = root.flag_or("counterexamples", false);
     if (const Node* seeds = root.find("seeds"); seeds != nullptr && !seeds->items().empty()) {
@@ -116,8 +116,8 @@ Recipe load_recipe(const std::string& name_or_path, const KnowledgeFiles& knowle
     Recipe recipe = read_recipe(parse_toml(file.content, file.source));
     const std::filesystem::path path(name_or_path);
     recipe.name = path.stem();
-    if (!recipe.data.empty()) {
-        recipe.data = path.parent_path() / recipe.data;
+    for (std::string& data : recipe.data) {
+        data = path.parent_path() / data;
     }
     return recipe;
 }

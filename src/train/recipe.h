@@ -19,7 +19,7 @@ struct Recipe {
     std::string name;
     FeatureSet feature_set = FeatureSet::behaviour;
     /// The labelled runs to use when none are named; may be empty.
-    std::string data;
+    std::vector<std::string> data;
     double threshold = 0.5;
     std::vector<int> seeds{1};
     std::vector<PatternRecipe> patterns;

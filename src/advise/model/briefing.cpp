@@ -112,6 +112,9 @@ std::string describe_findings(const Question& question) {
             for (const Evidence& evidence : finding.evidence) {
                 text += fmt::format("  {}\n", evidence.text);
             }
+            for (const CallSite& site : finding.call_sites) {
+                text += fmt::format("  called from {}\n", shown(question, site.describe()));
+            }
         }
     }
     return text + (text.size() == heading ? "Nothing worth changing.\n\n" : "\n");

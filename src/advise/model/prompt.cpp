@@ -22,7 +22,7 @@ constexpr std::size_t context_lines = 3;
 int urgency(const JobFile& file, const Question& question, const JobSetup& setup) {
     for (const Recommendation& entry : question.advice.recommendations) {
         if (question.style.gate == Gate::detected &&
-            std::any_of(entry.edits.begin(), entry.edits.end(),
+ std::any_of(entry.edits.begin(), entry.edits.end(),
                         [&](const Edit& edit) { return edit.file == file.path; })) {
             return 0;
         }
@@ -85,13 +85,13 @@ std::string fence_for(std::string_view text) {
 }
 
 /// Appends what fits of a file, and returns whether any did.
-bool add_file(Prompt& prompt, const JobFile& file, const Question& question, std::size_t room) {
+bool add_file(Prompt& prompt, const JobFile& file, std::string_view title, const Question& question, std::size_t room) {
     Anonymiser* anonymiser = question.anonymiser;
     const llm::Cleaned cleaned = llm::remove_secrets(file.text);
     std::string text = readable(anonymiser == nullptr ? cleaned.text : anonymiser->hide_in_file(cleaned.text));
     const std::string name = printable(anonymiser == nullptr ? file.path : anonymiser->hide_name(file.path));
     const std::string fence = fence_for(text);
-    const std::string heading = fmt::format("# Job file: {}\n{}\n", name, fence);
+    const std::string heading = fmt::format("# {}: {}\n{}\n", title, name, fence);
     const std::size_t frame = heading.size() + fence.size() + 2;
     if (frame + text.size() > room) {
         if (room < frame + least_excerpt_bytes) {
@@ -148,8 +148,15 @@ Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge) {
         return std::pair(a.first, a.second->text.size()) < std::pair(b.first, b.second->text.size());
     });
     std::size_t left_out = 0;
+    for (const SourceExcerpt& source : question.sources) {
+        JobFile file;
+        file.path = base_name(source.file);
+        file.text = source.text;
+        const std::string title = fmt::format("Source, lines {} to {}", source.first_line, source.last_line);
+        left_out += add_file(prompt, file, title, question, limit - used()) ? 0U : 1U;
+    }
     for (const auto& [rank, file] : order) {
-        left_out += add_file(prompt, *file, question, limit - used()) ? 0U : 1U;
+        left_out += add_file(prompt, *file, "Job file", question, limit - used()) ? 0U : 1U;
     }
     if (left_out > 0) {
         prompt.notes.push_back(fmt::format("{} of the job files did not fit the budget; raise --llm-budget", left_out));

@@ -15,10 +15,19 @@ enum class Gate {
 struct QuestionStyle {
     Gate gate = Gate::detected;
     bool with_file_evidence = true;
+    /// Send the source code around the findings' call sites.
+    bool with_source = false;
     /// Ask even if nothing is worth changing.
     bool forced = false;
     /// The most that the prompt may take, in estimated tokens.
     std::size_t budget = 16000;
+};
+
+struct SourceExcerpt {
+    std::string file;
+    int first_line = 0;
+    int last_line = 0;
+    std::string text{};
 };
 
 /// A job that a model is asked about, and all that its answer is checked against.
@@ -32,6 +41,7 @@ struct Question {
     QuestionStyle style;
     /// Null if names may be sent.
     Anonymiser* anonymiser = nullptr;
+    std::vector<SourceExcerpt> sources{};
 };
 
 } // namespace iosage

@@ -9,8 +9,9 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <filesystem>
+#include <system_error>
 
+#include "base/child_process.h"
 #include "base/text.h"
 #include "formats/darshan/byte_cursor.h"
 
@@ -19,9 +20,7 @@ namespace iosage::recorder {
 using namespace parquet_protocol;
 
 std::string parquet_program() {
-    std::error_code ignored;
-    return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
-           "libexec/iosage/iosage-parquet";
+    return component_path("iosage-parquet");
 }
 
 Error parquet_unavailable(std::string_view input, std::string_view cause) {

@@ -81,6 +81,17 @@ void write_phases(JsonWriter& json, const Phases& phases) {
     json.end_array().end_object();
 }
 
+void write_resources(JsonWriter& json, const std::vector<ResourceUse>& resources) {
+    constexpr std::array units{"share", "bytes", "bytes_per_second", "per_second"};
+    json.key("resources").begin_array();
+    for (const ResourceUse& use : resources) {
+        json.begin_object().field("name", use.name).field("unit", units.at(static_cast<std::size_t>(use.unit)));
+        json.field("mean", std::vector<float>(use.mean.begin(), use.mean.end()));
+        json.field("most", std::vector<float>(use.most.begin(), use.most.end())).end_object();
+    }
+    json.end_array();
+}
+
 } // namespace
 
 void write_chart_data(JsonWriter& json, const Exploration& exploration) {
@@ -88,6 +99,7 @@ void write_chart_data(JsonWriter& json, const Exploration& exploration) {
     write_overlap(json, exploration.workload.overlap);
     write_heat(json, exploration.charts.heat);
     write_phases(json, exploration.phases);
+    write_resources(json, exploration.charts.resources);
     json.key("balance").begin_array();
     for (const BalanceBar& bar : exploration.charts.balance) {
         json.begin_object().field("name", label(bar.name)).field("seconds", bar.seconds).field("bytes", bar.bytes);

@@ -37,21 +37,26 @@ function phaseMarks(area, phases, seconds) {
   return phases.map(({ start, end }) => mark("metadata", xOf(start), area.y - 12, Math.max(1, xOf(end) - xOf(start)), 7));
 }
 
+/** Where time runs, to the right of the rows' names. The charts below the heatmap line up with it. */
+function timeSpan(heat, width) {
+  const x = heat ? clamp(greatest(heat.rows.map((row) => axisName(row).length)) * CHARACTER_WIDTH, 40, width * 0.3) + 8 : 8;
+  return { x, width: width - x - 12 };
+}
+
 function heatmap({ heat, phases }, measure) {
   const seconds = heat.bins * heat.binSeconds;
   const bounds = heatBounds(measure.values);
   const lateIn = heat.rows.map((row) => phases.stragglers.filter(({ name }) => rowHolds(row, name)));
 
   function draw(width) {
-    const labelWidth = clamp(greatest(heat.rows.map((row) => axisName(row).length)) * CHARACTER_WIDTH, 40, width * 0.3);
-    const area = { x: labelWidth + 8, y: 18, width: width - labelWidth - 20, height: clamp(heat.rows.length * 18, 48, 384) };
+    const area = { ...timeSpan(heat, width), y: 18, height: clamp(heat.rows.length * 18, 48, 384) };
     const rowHeight = area.height / heat.rows.length;
     const middleOf = (row) => area.y + (row + 0.5) * rowHeight;
     const every = Math.ceil((rowHeight >= 16 ? 16 : 28) / rowHeight);
     const shapes = [
       shape("rect", { class: "ground", ...area }),
       heatCells(area, heat, measure.values, bounds),
-      heat.rows.map((name, row) => row % every === 0 && text(fitted(axisName(name), labelWidth + 1), area.x - 6, middleOf(row) + 4, "end")),
+      heat.rows.map((name, row) => row % every === 0 && text(fitted(axisName(name), area.x - 7), area.x - 6, middleOf(row) + 4, "end")),
       lateIn.map((late, row) => late.length > 0 && shape("path", { class: "mark late", d: `M${area.x + area.width + 2} ${middleOf(row)}l8 -4v8z` })),
       phaseMarks(area, phases.list, seconds),
       timeAxis(area, seconds),

@@ -40,5 +40,6 @@ function timelineSection(data) {
       !data.heat.seconds && remark("This input shows when bytes moved, but not how long each period's calls took."),
     ])
     : remark(data.heat ? "No I/O was recorded in any period." : "This input does not show when the I/O happened.");
-  return section("timeline", "Ranks over time", picture, element("div", { class: "pair" }, phasesCard(data.phases), stragglersCard(data.phases)));
+  return section("timeline", "Ranks over time", picture, resourcesCard(data),
+    element("div", { class: "pair" }, phasesCard(data.phases), stragglersCard(data.phases)));
 }

@@ -1,0 +1,169 @@
+#include "base/child_process.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "base/descriptor.h"
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+
+namespace iosage {
+namespace {
+
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        if (!changes.contains(std::string(*variable, std::strcspn(*variable, "=")))) {
+            variables.emplace_back(*variable);
+        }
+    }
+    for (const auto& [name, value] : changes) {
+        variables.push_back(fmt::format("{}={}", name, value));
+    }
+    return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        pointers[index] = words[index].data();
+    }
+    return pointers;
+}
+
+[[noreturn]] void become(const Launch& launch, char* const* words, char* const* variables, int failure_pipe) {
+    if (launch.output >= 0) {
+        ::dup2(launch.output, STDOUT_FILENO);
+        ::dup2(launch.output, STDERR_FILENO);
+        ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    }
+    if (launch.prepare) {
+        launch.prepare();
+    }
+    ::execvpe(words[0], words, variables);
+    const int code = errno;
+    ::_exit(::write(failure_pipe, &code, sizeof code) > 0 ? 1 : 2);
+}
+
+Error start_error(const std::string& program, int code) {
+    if (code != ENOENT) {
+        return {ErrorKind::io, program, "cannot be run: " + std::generic_category().message(code),
+                "check that it is a program, and that you may run it"};
+    }
+    std::error_code ignored;
+    const bool is_here = !contains(program, "/") && std::filesystem::is_regular_file(program, ignored);
+    return {ErrorKind::not_found, program, "there is no such program, or no interpreter for it",
+            is_here ? "for the one in this folder, write ./" + program : "check its name, and PATH"};
+}
+
+} // namespace
+
+std::string Ending::describe() const {
+    return signal == 0 ? fmt::format("exit status {}", status)
+                       : fmt::format("signal {} ({})", signal, ::strsignal(signal));
+}
+
+ChildProcess::ChildProcess(const Launch& launch) {
+    std::vector<std::string> words = launch.words;
+    std::vector<std::string> variables = environment_with(launch.environment);
+    const std::vector<char*> word_pointers = pointers_to(words);
+    const std::vector<char*> variable_pointers = pointers_to(variables);
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+        throw start_error(words.at(0), errno);
+    }
+    const Descriptor failures(ends[0]);
+    {
+        const Descriptor far_end(ends[1]);
+        if ((pid_ = ::fork()) == 0) {
+            become(launch, word_pointers.data(), variable_pointers.data(), far_end.get());
+        }
+        if (pid_ < 0) {
+            throw start_error(words.at(0), errno);
+        }
+    }
+    int code = 0;
+    while (::read(failures.get(), &code, sizeof code) < 0 && errno == EINTR) {
+    }
+    if (code != 0) {
+        wait();
+        throw start_error(words.at(0), code);
+    }
+}
+
+ChildProcess::~ChildProcess() {
+    if (!ending_) {
+        ::kill(pid_, SIGKILL);
+        reap(0);
+    }
+}
+
+std::optional<Ending> ChildProcess::reap(int options) {
+    while (!ending_) {
+        int status = 0;
+        const pid_t found = ::waitpid(pid_, &status, options);
+        if (found == 0) {
+            break;
+        }
+        if (found > 0 || errno != EINTR) {
+            ending_ = WIFSIGNALED(status) ? Ending{0, WTERMSIG(status)} : Ending{WEXITSTATUS(status), 0};
+        }
+    }
+    return ending_;
+}
+
+std::optional<Ending> ChildProcess::poll() {
+    return reap(WNOHANG);
+}
+
+Ending ChildProcess::wait() {
+    return reap(0).value_or(Ending());
+}
+
+CapturedOutput::CapturedOutput() : fd_(::memfd_create("output", MFD_CLOEXEC)) {
+    if (fd_ < 0) {
+        throw system_error("a program's output", "keep", errno);
+    }
+}
+
+CapturedOutput::~CapturedOutput() {
+    ::close(fd_);
+}
+
+std::string CapturedOutput::text() const {
+    std::string text(64 * KiB, '\0');
+    const off_t start = std::max<off_t>(0, ::lseek(fd_, 0, SEEK_END) - static_cast<off_t>(text.size()));
+    text.resize(static_cast<std::size_t>(std::max<ssize_t>(0, ::pread(fd_, text.data(), text.size(), start))));
+    return text;
+}
+
+std::string component_path(const std::string& name) {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "libexec/iosage" /
+           name;
+}
+
+std::string find_program(const std::string& name) {
+    const std::string folders = contains(name, "/") ? "" : environment_variable("PATH").value_or("/bin:/usr/bin");
+    for (const std::string_view folder : split(folders, ':')) {
+        const std::filesystem::path path = std::filesystem::path(folder) / name;
+        if (std::error_code ignored;
+            std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0) {
+            return std::filesystem::canonical(path, ignored);
+        }
+    }
+    return "";
+}
+
+} // namespace iosage

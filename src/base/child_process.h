@@ -1,0 +1,77 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace iosage {
+
+struct Launch {
+    /// The program is looked up in PATH. No shell reads the words.
+    std::vector<std::string> words;
+    /// Added to our own variables, or in their place.
+    std::map<std::string, std::string> environment{};
+    /// Takes its output and its messages, and it then has no input. With -1 it shares ours.
+    int output = -1;
+    /// Runs in the child, which a program with threads may only have make system calls.
+    std::function<void()> prepare{};
+};
+
+struct Ending {
+    int status = 0;
+    /// The signal that killed it, or 0.
+    int signal = 0;
+
+    [[nodiscard]] bool is_success() const { return status == 0 && signal == 0; }
+    /// "exit status 3", "signal 9 (Killed)".
+    [[nodiscard]] std::string describe() const;
+};
+
+/// A program that we started. One that still runs at the end is killed.
+class ChildProcess {
+public:
+    /// Throws an Error if it cannot start: `not_found` if there is no such program.
+    explicit ChildProcess(const Launch& launch);
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+    ~ChildProcess();
+
+    [[nodiscard]] pid_t pid() const { return pid_; }
+    /// Empty while it runs.
+    std::optional<Ending> poll();
+    Ending wait();
+
+private:
+    std::optional<Ending> reap(int options);
+
+    pid_t pid_ = -1;
+    std::optional<Ending> ending_;
+};
+
+/// A file in memory, to take a child's output.
+class CapturedOutput {
+public:
+    CapturedOutput();
+    CapturedOutput(const CapturedOutput&) = delete;
+    CapturedOutput& operator=(const CapturedOutput&) = delete;
+    ~CapturedOutput();
+
+    [[nodiscard]] int fd() const { return fd_; }
+    /// Its last 64 KiB.
+    [[nodiscard]] std::string text() const;
+
+private:
+    int fd_;
+};
+
+/// The path of a program or library that is installed with iosage, in libexec/iosage.
+std::string component_path(const std::string& name);
+
+/// Where PATH finds a program, with links resolved; empty if nowhere.
+std::string find_program(const std::string& name);
+
+} // namespace iosage

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/advice_options.h"
+
+namespace iosage::cli {
+
+struct DiagnoseOptions {
+    InputOptions input;
+    OutputOptions output;
+    Settings settings;
+    DetectorKind detector = DetectorKind::model;
+    std::vector<std::string> fail_on;
+    AdviceOptions advice;
+};
+
+/// Throws what a diagnosis of one job would throw over its options, for use before a long run.
+void check_options(const DiagnoseOptions& options, const Settings& settings);
+
+/// Writes the reports, and the errors of single inputs.
+ExitStatus diagnose_inputs(const DiagnoseOptions& options, const Settings& settings, InputList inputs);
+
+} // namespace iosage::cli

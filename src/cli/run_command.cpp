@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/diagnose_run.h"
+#include "cli/terminal.h"
+#include "jobfiles/commands.h"
+#include "record/supervisor.h"
+#include "record/traced_run.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    record::RunRequest request;
+    bool no_stacks = false;
+    DiagnoseOptions diagnose;
+};
+
+/// As shells have them.
+constexpr int cannot_run = 126;
+constexpr int not_found = 127;
+
+void report(const Options& options, const Settings& settings, const record::RunResult& result) {
+    const std::string folder = jobfiles::shell_quote(result.folder);
+    if (result.obstacle) {
+        print_error(*result.obstacle);
+        print_note("note: the command ran untraced; name another folder with --trace-dir");
+    } else if (!result.files.empty()) {
+        InputList inputs{{result.folder}, {}, false, {{result.folder, result.files}}};
+        diagnose_inputs(options.diagnose, settings, std::move(inputs));
+        print_note(fmt::format("\nThe trace is kept. For more: iosage explore {}", folder));
+    } else if (result.rank == 0) {
+        print_note(fmt::format("note: the last rank to finish prints the diagnosis; so does: iosage {}", folder));
+    }
+}
+
+ExitStatus run(Options options) {
+    if (options.request.launch.words.empty()) {
+        throw usage_error("no command was given", "write it after two dashes: iosage run -- ./program arguments");
+    }
+    options.request.samples_stacks = !options.no_stacks;
+    std::string& output = options.diagnose.output.path;
+    output = output.empty() ? "/dev/stderr" : output;
+    const Settings settings = resolve_settings(options.diagnose.settings);
+    check_options(options.diagnose, settings);
+    record::RunResult result;
+    try {
+        result = record::run_traced(options.request);
+    } catch (const Error& error) {
+        print_error(error);
+        return static_cast<ExitStatus>(error.kind() == ErrorKind::not_found ? not_found : cannot_run);
+    }
+    try {
+        report(options, settings, result);
+    } catch (...) {
+        print_error(current_input_error(result.folder));
+    }
+    return static_cast<ExitStatus>(record::pass_on(result.ending));
+}
+
+} // namespace
+
+Action declare_run(Command& command) {
+    const auto options = std::make_shared<Options>();
+    DiagnoseOptions& diagnose = options->diagnose;
+    command.program(options->request.launch.words);
+    command.option("--trace-dir", "FOLDER", options->request.folder,
+                   "Keep the trace here, where all nodes can write (default: below ~/.cache/iosage/traces)");
+    command.flag("--no-stacks", options->no_stacks, "Do not sample call stacks");
+    add_output_options(command, diagnose.output, {Format::text, Format::json, Format::markdown, Format::html},
+                       "standard error");
+    add_advice_options(command, diagnose.advice, diagnose.settings);
+    add_detector_options(command, diagnose.settings, diagnose.detector);
+    add_threads_option(command, diagnose.settings);
+    command.examples(R"(  iosage run -- ./simulation input.txt
+  iosage run -- mpirun -n 64 ./simulation               around the launcher
+  srun iosage run --trace-dir $SCRATCH/t -- ./simulation   or inside it
+  iosage run -o report.html -- python train.py
+
+The exit status is the command's.)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "base/embedded.h"
+#include "detect/card.h"
+
+namespace iosage {
+
+/// The files of workloads/. The build generates the definition.
+std::span<const EmbeddedFile> workload_sources();
+
+/// The card's own, or else the statement below the workload program's comment "Induces PATTERN, HOW". May be empty.
+std::string inducing_call_of(const Card& card);
+
+} // namespace iosage

@@ -1,0 +1,205 @@
+#include "formats/iotrace/lane_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace iosage::iotrace {
+namespace {
+
+constexpr std::uint32_t unannounced = UINT32_MAX;
+constexpr std::size_t deepest_stack = 256;
+
+std::int64_t at_most(std::uint64_t value, std::int64_t limit) {
+    return static_cast<std::int64_t>(std::min(value, static_cast<std::uint64_t>(limit)));
+}
+
+/// Sums wrap around, as they do in the writer.
+std::uint64_t moved_by(std::uint64_t value, std::uint64_t encoded_step) {
+    return value + static_cast<std::uint64_t>(unzigzag(encoded_step));
+}
+
+} // namespace
+
+std::uint8_t LaneReader::byte() {
+    if (rest_.empty()) {
+        is_sound_ = false;
+        return 0;
+    }
+    const auto value = static_cast<std::uint8_t>(rest_.front());
+    rest_.remove_prefix(1);
+    return value;
+}
+
+std::uint64_t LaneReader::number() {
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        const std::uint8_t part = byte();
+        value |= std::uint64_t{part & 127U} << shift;
+        if (part < 128) {
+            break;
+        }
+    }
+    return value;
+}
+
+std::string_view LaneReader::text() {
+    const std::uint64_t length = number();
+    const std::string_view content = rest_.substr(0, length);
+    is_sound_ = is_sound_ && content.size() == length;
+    rest_.remove_prefix(content.size());
+    return content;
+}
+
+std::uint32_t LaneReader::file_in(std::uint64_t slot) {
+    const auto found = context_.slots.find(slot);
+    if (found == context_.slots.end() || !context_.thread) {
+        return Catalogue::no_file;
+    }
+    std::optional<std::uint32_t>& file = found->second.file;
+    return file ? *file : file.emplace(target_.catalogue.add_file(found->second.name));
+}
+
+void LaneReader::read_function() {
+    const std::uint64_t function = number();
+    const std::uint64_t layer = number();
+    const std::string_view name = text();
+    is_sound_ = is_sound_ && function < most_functions && layer <= static_cast<std::uint64_t>(Layer::no_file);
+    if (is_sound_) {
+        constexpr std::array layers{EventLayer::posix, EventLayer::stdio, EventLayer::mpiio, EventLayer::region};
+        context_.calls.resize(std::max(context_.calls.size(), function + 1), unannounced);
+        context_.calls[function] = target_.catalogue.add_call(name, layers[layer]);
+    }
+}
+
+void LaneReader::read_name() {
+    const std::uint64_t slot = number();
+    const std::uint64_t shared = number();
+    const std::string_view ending = text();
+    is_sound_ = is_sound_ && slot > 0 && slot <= name_slots && shared <= longest_name && ending.size() <= longest_name;
+    if (is_sound_) {
+        context_.last_name.resize(shared);
+        context_.slots[slot] = {context_.last_name.append(ending), std::nullopt};
+        context_.file = slot == context_.slot ? unannounced : context_.file;
+    }
+}
+
+void LaneReader::read_stack() {
+    const double seconds = to_seconds(at_most(number(), longest_time));
+    const CallStack stack = std::exchange(context_.stack, {});
+    if (is_sound_ && context_.thread && !stack.empty() ) {
+        target_.stacks[stack][target_.catalogue.file(sampled_file_)] += seconds;
+    }
+}
+
+void LaneReader::read_tagged(Tag tag) {
+    switch (tag) {
+    case Tag::thread:
+        context_ = {};
+        context_.thread = target_.catalogue.add_thread(target_.process, at_most(number(), INT64_MAX));
+        return;
+    case Tag::function:
+        return read_function();
+    case Tag::name:
+        return read_name();
+    case Tag::target:
+        context_.target = file_in(number());
+        return;
+    case Tag::frame: {
+        const auto module = context_.slots.find(number());
+        context_.stack.push_back({module == context_.slots.end() ? program_ : module->second.name, number()});
+        is_sound_ = is_sound_ && context_.stack.size() <= deepest_stack;
+        return;
+    }
+    case Tag::stack:
+        return read_stack();
+    case Tag::lost:
+        target_.lost_calls += static_cast<std::uint64_t>(at_most(number(), INT32_MAX));
+        return;
+    }
+    is_sound_ = false;
+}
+
+void LaneReader::read_extras(Event& event) {
+    const std::uint8_t bits = byte();
+    if ((bits & has_requested) != 0) {
+        event.requested = at_most(number(), INT64_MAX);
+    }
+    if ((bits & has_error) != 0) {
+        event.error = static_cast<std::uint16_t>(number());
+        event.failed = true;
+    }
+    if ((bits & has_count) != 0) {
+        event.count = static_cast<std::uint32_t>(std::max<std::int64_t>(1, at_most(number(), UINT32_MAX)));
+    }
+    if ((bits & has_flags) != 0) {
+        const std::uint64_t flags = number();
+        event.appends = (flags & appends) != 0;
+        event.syncs_writes = (flags & syncs_writes) != 0;
+    }
+}
+
+void LaneReader::read_call(std::uint8_t bits) {
+    Context& known = context_;
+    const std::uint64_t function = number();
+    const std::uint64_t start = moved_by(known.last_end, number());
+    const std::uint64_t duration = number();
+    known.last_end = start + duration;
+    if ((bits & has_file) != 0) {
+        known.slot = number();
+        known.file = unannounced;
+    }
+    known.file = known.file == unannounced ? file_in(known.slot) : known.file;
+    known.descriptor = (bits & has_descriptor) != 0 ? static_cast<std::int32_t>(unzigzag(number())) : known.descriptor;
+    known.size = (bits & has_size) != 0 ? number() : known.size;
+    Event event;
+    const auto since_origin = static_cast<Nanoseconds>(start - static_cast<std::uint64_t>(target_.origin));
+    event.start = std::clamp(since_origin, -nanoseconds_per_second, longest_time);
+    event.duration = at_most(duration, longest_time);
+    event.requested = event.size = at_most(known.size, largest_transfer);
+    if ((bits & is_placed) != 0) {
+        const std::uint64_t offset = (bits & has_jump) != 0 ? moved_by(known.next_offset, number()) : known.next_offset;
+        event.offset = at_most(offset, INT64_MAX);
+        known.next_offset = (offset & INT64_MAX >> 1) + known.size;
+    }
+    if ((bits & has_extras) != 0) {
+        read_extras(event);
+    }
+    sampled_file_ = event.file = known.file;
+    event.target = std::exchange(known.target, Catalogue::no_file);
+    event.descriptor = known.descriptor;
+    if (!known.thread) {
+        return;
+    }
+    event.thread = *known.thread;
+    event.call = function < known.calls.size() ? known.calls[function] : unannounced;
+    is_sound_ = is_sound_ && event.call != unannounced;
+    if (is_sound_) {
+        target_.events.add(event);
+    }
+}
+
+void LaneReader::read(std::string_view bytes, std::uint64_t position) {
+    // Each record builds on those before it, so after a gap only the next thread makes sense.
+    const auto lose_track = [this] {
+        target_.is_damaged = true;
+        context_ = {};
+    };
+    if (position > position_) {
+        lose_track();
+        position_ = position;
+    }
+    rest_ = bytes.substr(std::min<std::uint64_t>(bytes.size(), position_ - position));
+    position_ += rest_.size();
+    for (is_sound_ = true; is_sound_ && !rest_.empty();) {
+        if (const std::uint8_t first = byte(); (first & call_bit) != 0) {
+            read_call(first);
+        } else {
+            read_tagged(static_cast<Tag>(first));
+        }
+    }
+    if (!is_sound_) {
+        lose_track();
+    }
+}
+
+} // namespace iosage::iotrace

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/input_file.h"
+#include "model/events.h"
+
+namespace iosage::iotrace {
+
+using Fields = std::map<std::string, std::string, std::less<>>;
+
+/// Empty if the field is missing or no whole number.
+std::optional<std::int64_t> number_in(const Fields& fields, std::string_view key);
+std::string text_in(const Fields& fields, std::string_view key);
+
+/// Where a piece of a lane lies in the file.
+struct Piece {
+    std::uint64_t offset = 0;
+    std::uint32_t length = 0;
+    /// Into `ProcessIndex::programs`.
+    std::uint32_t program = 0;
+    std::uint64_t lane = 0;
+    std::uint64_t position = 0;
+};
+
+/// Times here are on the node's own clock.
+struct ProcessIndex {
+    std::int32_t id = 0;
+    std::optional<std::int64_t> rank;
+    /// One for each exec.
+    std::vector<std::string> programs;
+    std::string command;
+    Nanoseconds start = 0;
+    Nanoseconds end = 0;
+    bool has_ended = false;
+    std::vector<Piece> pieces;
+    std::uint64_t record_bytes = 0;
+};
+
+/// The frames of one node's file, without their records.
+struct NodeIndex {
+    std::string path;
+    std::string node;
+    /// Unix time less the node's own.
+    Nanoseconds clock = 0;
+    Nanoseconds first_time = INT64_MAX;
+    Nanoseconds last_time = 0;
+    std::vector<ProcessIndex> processes;
+    std::vector<Fields> runs;
+    std::vector<Fields> notes;
+    /// For each key of the samples, their times and values.
+    std::map<std::string, std::vector<std::pair<Nanoseconds, double>>, std::less<>> samples;
+    std::uint64_t damaged_bytes = 0;
+};
+
+/// Steps over damage. Throws if the file is of a newer version.
+NodeIndex index_node(const InputFile& file);
+
+} // namespace iosage::iotrace

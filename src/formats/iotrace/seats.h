@@ -1,0 +1,26 @@
+#pragma once
+
+#include "formats/iotrace/node_index.h"
+
+namespace iosage::iotrace {
+
+/// A process that recorded calls, and its place in the job.
+struct Seat {
+    std::size_t node = 0;
+    const ProcessIndex* process = nullptr;
+    std::int64_t number = 0;
+    /// It is the rank itself, and not its child or its launcher.
+    bool is_rank = false;
+};
+
+struct Seating {
+    std::vector<Seat> seats;
+    std::int64_t count = 1;
+    bool is_by_rank = false;
+};
+
+/// Under a launcher, a rank's children count as that rank, and the launcher as rank 0. Otherwise processes that
+/// follow one another share a number, so that a script of a thousand commands is no job of a thousand ranks.
+Seating seat_processes(const std::vector<NodeIndex>& nodes);
+
+} // namespace iosage::iotrace

@@ -1,0 +1,159 @@
+#include "formats/iotrace/trace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "formats/iotrace/lane_reader.h"
+#include "formats/iotrace/notes.h"
+#include "formats/iotrace/resources.h"
+#include "formats/iotrace/seats.h"
+
+namespace iosage::iotrace {
+namespace {
+
+/// A file's name is RUN.NODE.iotrace, and a run's name has no dot.
+std::string_view run_of(const NodeIndex& node) {
+    const std::string_view name = base_name(node.path);
+    return name.substr(0, name.find('.'));
+}
+
+Nanoseconds start_of(const NodeIndex& node) {
+    return node.first_time + node.clock;
+}
+
+class OwnTrace final : public Trace {
+public:
+    OwnTrace(std::vector<NodeIndex> nodes, std::string source, std::optional<InputFile> only_file)
+        : nodes_(std::move(nodes)), only_file_(std::move(only_file)) {
+        info_.source = std::move(source);
+        info_.format = "IOSage trace";
+        keep_newest_run();
+        seating_ = seat_processes(nodes_);
+        info_.job.processes = seating_.count;
+        info_.ranks_are_comparable = seating_.is_by_rank || seating_.count == 1;
+        describe_run();
+        explain_notes(nodes_, info_);
+    }
+
+    [[nodiscard]] const TraceInfo& info() const override { return info_; }
+    [[nodiscard]] std::size_t part_count() const override { return seating_.seats.size(); }
+    [[nodiscard]] std::vector<std::string> files() const override {
+        std::vector<std::string> paths(nodes_.size());
+        std::transform(nodes_.begin(), nodes_.end(), paths.begin(), [](const NodeIndex& node) { return node.path; });
+        return paths;
+    }
+
+    PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
+        const Seat& seat = seating_.seats.at(part);
+        const NodeIndex& node = nodes_[seat.node];
+        const ProcessIndex& process = *seat.process;
+        PartReport report{.name = fmt::format("process {} on {}", process.id, node.node)};
+        EventBatcher events(sink);
+        LaneTarget target{catalogue, enter(seat, catalogue), origin_ - node.clock, events, report.stacks};
+        if (only_file_) {
+            read_pieces(*only_file_, process, target);
+        } else {
+            read_pieces(InputFile::open(node.path), process, target);
+        }
+        events.flush();
+        report.is_cut_short = !process.has_ended || target.is_damaged;
+        if (target.lost_calls > 0) {
+            report.warnings.push_back(fmt::format("{} of {} could not be saved, for lack of memory or descriptors",
+                                                  format_count(static_cast<double>(target.lost_calls), "call"),
+                                                  report.name));
+        }
+        return report;
+    }
+
+private:
+    std::uint32_t enter(const Seat& seat, Catalogue& catalogue) const {
+        const std::uint32_t number = catalogue.add_process(nodes_[seat.node].node, seat.process->id);
+        catalogue.set_application(number, seat.process->programs.empty() ? "" : base_name(seat.process->programs.back()));
+        catalogue.set_seat(number, seat.number);
+        if (seat.is_rank) {
+            catalogue.set_rank(number, seat.number);
+        }
+        return number;
+    }
+
+    static void read_pieces(const InputFile& file, const ProcessIndex& process, LaneTarget& target) {
+        std::map<std::uint64_t, LaneReader> lanes;
+        Buffer buffer;
+        for (const Piece& piece : process.pieces) {
+            const std::string program = process.programs.empty() ? "" : process.programs[piece.program];
+            LaneReader& lane = lanes.try_emplace(piece.lane, target, program).first->second;
+            lane.read(file.range(piece.offset, piece.length, buffer), piece.position);
+        }
+    }
+
+    void keep_newest_run() {
+        const std::size_t empty = std::erase_if(nodes_, [](const NodeIndex& node) { return node.first_time == INT64_MAX; });
+        if (nodes_.empty()) {
+            throw Error(ErrorKind::truncated, info_.source, "the trace is empty, or damaged from its start",
+                        "copy it again, or record it again");
+        }
+        if (empty > 0) {
+            info_.warnings.push_back(fmt::format("nothing can be read in {} of the nodes' files", empty));
+            info_.is_incomplete = true;
+        }
+        std::stable_sort(nodes_.begin(), nodes_.end(),
+                         [](const NodeIndex& a, const NodeIndex& b) { return start_of(a) < start_of(b); });
+        const std::string newest(run_of(nodes_.back()));
+        if (std::erase_if(nodes_, [&](const NodeIndex& node) { return run_of(node) != newest; }) > 0) {
+            info_.warnings.push_back(fmt::format(
+                "this is {}, the newest of the runs there; for another, name its .iotrace files", newest));
+        }
+    }
+
+    void describe_run() {
+        origin_ = start_of(nodes_.front());
+        Nanoseconds runtime = 0;
+        for (const NodeIndex& node : nodes_) {
+            const double end = static_cast<double>(node.last_time + node.clock) - static_cast<double>(origin_);
+            runtime = std::max(runtime, static_cast<Nanoseconds>(std::clamp(end, 0.0, static_cast<double>(longest_time))));
+            for (const Fields& run : node.runs) {
+                info_.job.id = info_.job.id ? info_.job.id : number_in(run, "job");
+                info_.job.command = info_.job.command.empty() ? text_in(run, "command") : info_.job.command;
+                if (const std::string mounts = text_in(run, "mounts"); !mounts.empty()) {
+                    info_.job.mounts = MountTable(mounts);
+                }
+            }
+        }
+        // As in a Darshan log, the command is that of the program, and not that of its launcher.
+        const auto first = std::find_if(seating_.seats.begin(), seating_.seats.end(), [&](const Seat& seat) {
+            return seating_.is_by_rank ? seat.is_rank : info_.job.command.empty();
+        });
+        info_.job.command = first == seating_.seats.end() ? info_.job.command : first->process->command;
+        info_.job.start_time = to_seconds(origin_);
+        info_.job.runtime_seconds = to_seconds(runtime);
+        info_.resources = resource_use(nodes_, origin_, runtime);
+    }
+
+    std::vector<NodeIndex> nodes_;
+    std::optional<InputFile> only_file_;
+    TraceInfo info_;
+    Seating seating_;
+    Nanoseconds origin_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Trace> open_trace(const std::vector<std::string>& paths, std::string source) {
+    std::vector<NodeIndex> nodes(paths.size());
+    std::transform(paths.begin(), paths.end(), nodes.begin(),
+                   [](const std::string& path) { return index_node(InputFile::open(path)); });
+    return std::make_unique<OwnTrace>(std::move(nodes), std::move(source), std::nullopt);
+}
+
+std::unique_ptr<Trace> open_trace(InputFile file) {
+    std::vector<NodeIndex> nodes{index_node(file)};
+    std::string source = file.name();
+    return std::make_unique<OwnTrace>(std::move(nodes), std::move(source), std::move(file));
+}
+
+} // namespace iosage::iotrace

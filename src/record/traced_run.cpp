@@ -1,0 +1,214 @@
+#include "record/traced_run.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/environment.h"
+#include "base/output_file.h"
+#include "base/text.h"
+#include "record/kernel_files.h"
+#include "record/lane_folder.h"
+#include "record/node_sampler.h"
+#include "record/run_name.h"
+#include "record/supervisor.h"
+#include "tracer/executable.h"
+#include "tracer/kernel.h"
+
+namespace iosage::record {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* library_name = "libiosage_trace.so";
+
+std::string field(std::string_view key, const auto& value) {
+    return fmt::format("{}={}{}", key, value, '\0');
+}
+
+/// As a Darshan log has them.
+std::string mount_lines() {
+    constexpr std::size_t most_bytes = 32'000;
+    std::string lines;
+    const std::string table = read_kernel_file("/proc/self/mounts");
+    for (const std::string_view line : split(table, '\n')) {
+        const std::vector<std::string_view> words = split_words(line);
+        if (words.size() > 2 && !words[1].starts_with("/proc") && !words[1].starts_with("/sys") &&
+            lines.size() < most_bytes) {
+            lines += fmt::format("\n{}\t{}", words[2], words[1]);
+        }
+    }
+    return lines;
+}
+
+std::string extended(const std::string& variable, const std::string& more, bool first = false) {
+    const auto before = environment_variable(variable);
+    if (!before) {
+        return more;
+    }
+    return first ? fmt::format("{}:{}", more, *before) : fmt::format("{}:{}", *before, more);
+}
+
+Launch with_tracer(const RunRequest& request, const fs::path& library, const std::string& prefix) {
+    std::map<std::string, std::string> variables{{tracer::trace_variable, prefix}};
+    // The loader splits LD_PRELOAD at blanks, and has no way to quote one.
+    const bool has_blank = contains(library.native(), " ");
+    if (has_blank) {
+        variables["LD_LIBRARY_PATH"] = extended("LD_LIBRARY_PATH", library.parent_path());
+    }
+    // Coming first, it sees the calls as the program makes them.
+    if (!contains(environment_variable("LD_PRELOAD").value_or(""), library_name)) {
+        variables["LD_PRELOAD"] = extended("LD_PRELOAD", has_blank ? library.filename() : library, true);
+    }
+    // A program built with AddressSanitizer would refuse to start behind another library.
+    variables["ASAN_OPTIONS"] = extended("ASAN_OPTIONS", "verify_asan_link_order=0");
+    if (!request.samples_stacks) {
+        variables[tracer::no_stacks_variable] = "1";
+    }
+    std::vector<std::string> names;
+    std::transform(variables.begin(), variables.end(), std::back_inserter(names),
+                   [](const auto& variable) { return variable.first; });
+    Launch launch = request.launch;
+    launch.words = passing_on(launch.words, names);
+    launch.environment.merge(variables);
+    return launch;
+}
+
+/// Our part in this node's trace, from before the command starts until after it ends.
+class Recording {
+public:
+    /// Throws if the trace cannot be written.
+    Recording(const std::string& prefix, const std::vector<std::string>& command, bool is_first)
+        : trace_(tracer::trace_of_this_node(prefix)), lanes_(tracer::lane_folder(trace_).c_str()),
+          marker_(fmt::format("{}/{}.run", lanes_, ::getpid())) {
+        constexpr std::size_t longest_command = 4000;
+        tracer::Text<200> node;
+        std::string fields(tracer::describe_node(node).view());
+        if (is_first) {
+            fields += field("command", join(command, " ").substr(0, longest_command)) + field("mounts", mount_lines());
+        }
+        if (const auto job = scheduler_job()) {
+            fields += field("job", *job);
+        }
+        if (const int failure = append(iotrace::FrameKind::run, fields); failure != 0) {
+            throw system_error(trace_.view(), "write", failure);
+        }
+        if (const char* obstacle = tracer::obstacle_to_tracing(command[0].c_str(), true)) {
+            append(iotrace::FrameKind::note, field("kind", obstacle) + field("subject", command[0]));
+        }
+        is_node_leader_ = ::mkdir(lanes_.c_str(), S_IRWXU) == 0;
+        const Descriptor marker(::open(marker_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR));
+        if (is_node_leader_) {
+            salvage_abandoned_lanes();
+            append_sample(trace_.c_str(), read_node());
+            start_keeper();
+        }
+    }
+    Recording(const Recording&) = delete;
+    Recording& operator=(const Recording&) = delete;
+    ~Recording() {
+        ::unlink(marker_.c_str());
+        LaneFolder(lanes_).try_to_remove();
+    }
+
+    void finish(Ending ending) {
+        LaneFolder(lanes_).save();
+        append(iotrace::FrameKind::run, field("status", ending.status) + field("signal", ending.signal));
+        if (is_node_leader_) {
+            append_sample(trace_.c_str(), read_node());
+        }
+    }
+    void discard() const { ::unlink(trace_.c_str()); }
+
+private:
+    int append(iotrace::FrameKind kind, std::string_view fields) {
+        return tracer::append_fields(trace_.c_str(), kind, ::getpid(), fields);
+    }
+
+    /// In a session of its own, so that it outlives a kill of our process group.
+    void start_keeper() const {
+        const auto detach = [] {
+            if (::setsid() < 0 || ::fork() != 0) {
+                ::_exit(0);
+            }
+        };
+        try {
+            ChildProcess({{component_path("iosage-node"), trace_.c_str()}, {{"LD_PRELOAD", ""}}, -1, detach}).wait();
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+            // Without a keeper, only the node's load is lost.
+        }
+    }
+
+    tracer::TracePath trace_;
+    std::string lanes_;
+    std::string marker_;
+    bool is_node_leader_ = false;
+};
+
+std::string make_folder(const std::string& path, bool is_private) {
+    std::error_code failure;
+    if (is_private) {
+        make_private_folders(path);
+    }
+    fs::create_directories(path, failure);
+    if (failure) {
+        throw system_error(path, "make the folder", failure.value());
+    }
+    return path;
+}
+
+std::vector<std::string> files_of(const std::string& folder, const std::string& run) {
+    std::vector<std::string> files;
+    for (const fs::path& path : entries_of(folder)) {
+        if (path.filename().native().starts_with(run + '.') && path.extension() == iotrace::file_extension) {
+            files.push_back(path);
+        }
+    }
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
+} // namespace
+
+RunResult run_traced(const RunRequest& request) {
+    const fs::path library = component_path(library_name);
+    if (std::error_code ignored; !fs::exists(library, ignored)) {
+        throw Error(ErrorKind::not_found, library.native(), "the tracer is not installed",
+                    "in IOSage's source folder, run: make build");
+    }
+    const std::vector<std::string>& command = request.launch.words;
+    const std::optional<RankPlace> place = place_among_ranks(command);
+    RunResult result{.rank = place ? std::optional(place->rank) : std::nullopt};
+    std::optional<RunName> name;
+    std::optional<Recording> recording;
+    std::string prefix;
+    try {
+        const bool is_default = request.folder.empty();
+        const std::string cache = cache_folder("traces");
+        const std::string base = is_default ? (cache.empty() ? "iosage-traces" : cache) : request.folder;
+        name.emplace(make_folder(base, is_default), command.at(0), place);
+        result.folder = is_default ? make_folder(base + '/' + name->text(), true) : base;
+        prefix = fs::absolute(result.folder) / name->text();
+        recording.emplace(prefix, command, result.rank.value_or(0) == 0);
+    } catch (const Error& error) {
+        // A job that has waited for days in a queue must not fail over its trace.
+        result.obstacle = error;
+        result.ending = supervise(request.launch);
+        return result;
+    }
+    try {
+        result.ending = supervise(with_tracer(request, library, prefix));
+    } catch (const Error&) {
+        recording->discard();
+        ::rmdir(request.folder.empty() ? result.folder.c_str() : "");
+        throw;
+    }
+    recording->finish(result.ending);
+    if (name->finish()) {
+        result.files = files_of(result.folder, name->text());
+    }
+    return result;
+}
+
+} // namespace iosage::record

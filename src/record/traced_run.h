@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/child_process.h"
+#include "base/error.h"
+
+namespace iosage::record {
+
+struct RunRequest {
+    Launch launch;
+    /// Empty for a folder of its own in the user's cache.
+    std::string folder{};
+    bool samples_stacks = true;
+};
+
+struct RunResult {
+    Ending ending;
+    /// The folder that holds the trace, and its files from all nodes once all ranks have finished.
+    std::string folder{};
+    std::vector<std::string> files{};
+    /// Empty unless a launcher started us.
+    std::optional<std::int64_t> rank{};
+    /// Why the command ran untraced.
+    std::optional<Error> obstacle{};
+};
+
+/// Runs a command under the tracer. Throws only if the command cannot start, or the tracer is not installed.
+RunResult run_traced(const RunRequest& request);
+
+} // namespace iosage::record

@@ -1,0 +1,66 @@
+#include "train/behaviour_table.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "detect/behaviour_features.h"
+
+namespace iosage {
+namespace {
+
+/// Lists the cells once, for the header, for writing and for reading. NaN is an empty cell.
+template <class Visit> void for_each_cell(Behaviour& behaviour, Visit visit) {
+    double version = behaviour_definition_version;
+    double concentration = behaviour.concentration.value_or(NAN);
+    visit("job_definition_version", version);
+    visit("job_processes", behaviour.processes);
+    visit("job_request_focus", behaviour.request_focus);
+    visit("job_metadata_focus", behaviour.metadata_focus);
+    visit("job_file_focus", behaviour.file_focus);
+    visit("job_concentration", concentration);
+    behaviour.concentration = std::isnan(concentration) ? std::nullopt : std::optional(concentration);
+    for (std::size_t index = 0; index < amount_names.size(); ++index) {
+        visit(fmt::format("job_{}", amount_names[index]), behaviour.amounts[static_cast<Amount>(index)]);
+    }
+}
+
+} // namespace
+
+std::vector<std::string> behaviour_columns() {
+    std::vector<std::string> columns;
+    Behaviour any;
+    for_each_cell(any, [&](const std::string& name, double& /*value*/) { columns.push_back(name); });
+    return columns;
+}
+
+std::vector<std::string> behaviour_cells(const Behaviour& behaviour) {
+    std::vector<std::string> cells;
+    Behaviour copy = behaviour;
+    for_each_cell(copy, [&](const std::string& /*name*/, double& value) {
+        cells.push_back(std::isnan(value) ? "" : fmt::format(fmt::runtime(value >= 1000 ? "{:.0f}" : "{:.4g}"), value));
+    });
+    return cells;
+}
+
+bool has_behaviour_columns(const CsvTable& table) {
+    return table.column("job_definition_version").has_value();
+}
+
+Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
+    Behaviour behaviour;
+    for_each_cell(behaviour, [&](const std::string& name, double& value) {
+        const auto column = table.column(name);
+        const double cell = column ? table.number(row, *column).value_or(NAN) : NAN;
+        if (!(cell >= 0) && !(column && name == "job_concentration")) {
+            throw table.error(row, fmt::format("{} is missing or negative", name), "run iosage sweep on its folder again");
+        }
+        if (name == "job_definition_version" && cell > value) {
+            throw table.error(row, "a newer IOSage measured this run", "use that, or the labels.csv beside this table");
+        }
+        value = cell;
+    });
+    return behaviour;
+}
+
+} // namespace iosage

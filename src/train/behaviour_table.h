@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/csv.h"
+#include "detect/behaviour.h"
+
+/// A job's behaviour as cells of a table, from which any feature can be computed without its log.
+namespace iosage {
+
+std::vector<std::string> behaviour_columns();
+std::vector<std::string> behaviour_cells(const Behaviour& behaviour);
+
+bool has_behaviour_columns(const CsvTable& table);
+/// Throws if a column is missing.
+Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row);
+
+} // namespace iosage
