@@ -37,21 +37,24 @@ format:
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py --fix
 
-# What is too slow for every change: a real language model, and all tests under the sanitizers.
+# What is too slow for every change: GROMACS and LAMMPS, a real language model, and all tests under the sanitizers.
 check-all: test test-browser lint
+	@scripts/setup applications
+	$(RUN) build/bin/iosage_tests --gtest_filter='Simulation*'
 	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
 	$(RUN) cmake --preset sanitize --log-level=WARNING
 	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
 	$(RUN) ctest --preset sanitize --parallel $(JOBS)
 
 model: build
-	$(IOSAGE) train default --data training -o knowledge/model.json
+	$(IOSAGE) train default -o knowledge/model.json
 	$(RUN) cmake --build --preset release
 
 bench: build-tests
-	@scripts/setup bench wisio
+	@scripts/setup bench wisio dftracer applications
 	build/venv/bin/python bench/diagnose.py
 	build/venv/bin/python bench/explore.py
+	build/venv/bin/python bench/tracer.py
 
 clean:
 	rm -rf build

@@ -4,7 +4,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - c-compiler
   - cxx-compiler
+  - fortran-compiler
   - cmake>=3.22
   - ninja
   - ccache
@@ -19,6 +21,11 @@ dependencies:
   - nlohmann_json
   - libxgboost=*=cpu*
   - libcurl
+  - elfutils
+  - mpich
+  - python
+  - strace
+  - fio
   - libparquet
   - cpp-httplib
   - pkg-config

@@ -10,3 +10,5 @@ target_link_libraries(make_trace PRIVATE iosage_base libdeflate)
 find_package(simdjson REQUIRED)
 add_executable(trace_floor trace_floor.cpp)
 target_link_libraries(trace_floor PRIVATE iosage_base simdjson::simdjson)
+
+add_executable(call_loop call_loop.cpp)

@@ -71,7 +71,7 @@ def tidy_sources() -> list[str]:
 
 def main() -> int:
     os.chdir(ROOT)
-    cpp = files("*.cpp", "*.h")
+    cpp = files("*.cpp", "*.h", "tests/*.c")
     python = files("*.py", ":!scenarios")
     ruff = (sys.executable, "-m", "ruff")
     if "--fix" in sys.argv:

@@ -31,5 +31,6 @@ target_link_libraries(iosage_tests PRIVATE iosage_report iosage_builders iosage_
 target_compile_options(iosage_tests PRIVATE -O0 -Wno-conversion)
 set_source_files_properties(support/files.cpp support/program.cpp PROPERTIES COMPILE_DEFINITIONS
     "IOSAGE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";IOSAGE_PROGRAM=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/iosage\"")
+set_source_files_properties(tracer/tracing.cpp PROPERTIES COMPILE_DEFINITIONS IOSAGE_MPIEXEC="${IOSAGE_MPIEXEC}")
 add_dependencies(iosage_tests iosage)
 gtest_discover_tests(iosage_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -55,8 +55,8 @@ inline std::int64_t now(clockid_t clock = CLOCK_MONOTONIC) {
 
 /// Zeroed memory of its own, or else a file's, shared. Null on failure.
 inline void* map_memory(std::size_t bytes, long file = -1) {
-    const long address =
-        kernel(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, file, 0);
+    const long address = kernel(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE,
+                                file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, file, 0);
     return address < 0 ? nullptr : reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
 }
 

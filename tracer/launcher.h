@@ -12,9 +12,15 @@ inline const char* launcher_rank() {
         const char* witness;
     };
     constexpr Variable variables[] = {
-        {"RANK", "LOCAL_RANK"},         {"OMPI_COMM_WORLD_RANK", nullptr}, {"PMI_RANK", nullptr},
-        {"PMI_ID", "PMI_PORT"},         {"MV2_COMM_WORLD_RANK", nullptr},  {"PALS_RANKID", nullptr},
-        {"PMIX_RANK", nullptr},         {"FLUX_TASK_RANK", nullptr},       {"ALPS_APP_PE", nullptr},
+        {"RANK", "LOCAL_RANK"},
+        {"OMPI_COMM_WORLD_RANK", nullptr},
+        {"PMI_RANK", nullptr},
+        {"PMI_ID", "PMI_PORT"},
+        {"MV2_COMM_WORLD_RANK", nullptr},
+        {"PALS_RANKID", nullptr},
+        {"PMIX_RANK", nullptr},
+        {"FLUX_TASK_RANK", nullptr},
+        {"ALPS_APP_PE", nullptr},
         {"SLURM_PROCID", "SLURM_STEP_ID"},
     };
     for (const Variable& variable : variables) {

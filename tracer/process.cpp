@@ -34,7 +34,8 @@ void start_keeper() {
     const char* environment[3] = {};
     std::size_t kept = 0;
     for (char** variable = environ; *variable != nullptr && kept < 2; ++variable) {
-        if (const std::string_view text = *variable; text.starts_with("PATH=") || text.starts_with("LD_LIBRARY_PATH=")) {
+        if (const std::string_view text = *variable;
+            text.starts_with("PATH=") || text.starts_with("LD_LIBRARY_PATH=")) {
             environment[kept++] = *variable;
         }
     }
@@ -57,7 +58,9 @@ int announce_process() {
         fields.field("rank", rank);
     }
     char text[1024];
-    const auto filled = [&](long length) { return std::string_view(text, static_cast<std::size_t>(std::max(0L, length))); };
+    const auto filled = [&](long length) {
+        return std::string_view(text, static_cast<std::size_t>(std::max(0L, length)));
+    };
     fields.field("program", filled(kernel(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", &text[0], sizeof text)));
     const BriefFile arguments("/proc/self/cmdline", O_RDONLY);
     const std::string_view command = filled(kernel(SYS_read, arguments.fd(), &text[0], sizeof text) - 1);

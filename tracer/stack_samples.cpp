@@ -38,8 +38,10 @@ Module module_at(std::uintptr_t address) {
 #else
     const auto check = [](dl_phdr_info* object, std::size_t /*size*/, void* data) {
         Module& wanted = *static_cast<Module*>(data);
-        for (const ElfW(Phdr)* segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; ++segment) {
-            if (segment->p_type == PT_LOAD && wanted.address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
+        for (const ElfW(Phdr)* segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum;
+             ++segment) {
+            if (segment->p_type == PT_LOAD &&
+                wanted.address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
                 wanted = {wanted.address, object->dlpi_name, object->dlpi_addr};
                 return 1;
             }

@@ -10,8 +10,10 @@ namespace {
 
 constexpr int is_putting = 0x800; // glibc's _IO_CURRENTLY_PUTTING
 
-__attribute__((section("iosage_functions"))) constinit Function put_character{"putc", "putc", iotrace::Layer::stdio, {}};
-__attribute__((section("iosage_functions"))) constinit Function get_character{"getc", "getc", iotrace::Layer::stdio, {}};
+__attribute__((section("iosage_functions"))) constinit Function put_character{
+    "putc", "putc", iotrace::Layer::stdio, {}};
+__attribute__((section("iosage_functions"))) constinit Function get_character{
+    "getc", "getc", iotrace::Layer::stdio, {}};
 
 void record_sum(Function& function, std::atomic<std::uint32_t>& characters, const OpenFile& file, int fd) {
     if (characters.load(std::memory_order_relaxed) == 0) {

@@ -26,7 +26,8 @@ std::int64_t offset_of(const Step& step, Place place, std::int64_t request) {
     if (step.layout == "interleaved") {
         return step.batch > 1 ? slot * step.size : step.shift + (slot * place.ranks + place.rank) * step.size;
     }
-    const std::int64_t slots_before = step.layout == "own" ? 0 : place.rank * step.count * (step.order == "strided" ? 2 : 1);
+    const std::int64_t slots_before =
+        step.layout == "own" ? 0 : place.rank * step.count * (step.order == "strided" ? 2 : 1);
     return step.shift + (slots_before + slot) * step.size;
 }
 
@@ -97,7 +98,8 @@ Demand demand_of_data(const Step& step, std::int64_t ranks) {
         const double extent = requests * static_cast<double>(step.size) * (step.order == "strided" ? 2 : 1);
         demand.bytes += step.kind == "reread" ? 0 : files * (extent + 2 * block_bytes);
         // A request may come with a seek, an open, a close, a sync and a header, and beneath MPI-IO is seen twice.
-        demand.calls += files * (requests * static_cast<double>(step.passes) + 1) * (step.reopen + step.sync + step.header > 0 ? 7 : 2);
+        demand.calls += files * (requests * static_cast<double>(step.passes) + 1) *
+                        (step.reopen + step.sync + step.header > 0 ? 7 : 2);
     }
     return demand;
 }

@@ -56,7 +56,8 @@ private:
     }
     ssize_t transfer(char* data, std::size_t size, off_t offset) {
         if (stream_ != nullptr) {
-            return static_cast<ssize_t>(writes_ ? std::fwrite(data, 1, size, stream_) : std::fread(data, 1, size, stream_));
+            return static_cast<ssize_t>(writes_ ? std::fwrite(data, 1, size, stream_)
+                                                : std::fread(data, 1, size, stream_));
         }
         if (step_.api == "positional") {
             return writes_ ? ::pwrite(fd_, data, size, offset) : ::pread(fd_, data, size, offset);

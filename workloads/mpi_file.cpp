@@ -18,7 +18,8 @@ public:
             MPI_Info_set(hints, "cb_nodes", std::to_string(step.aggregators).c_str());
         }
         const int mode = step.kind == "write" ? MPI_MODE_RDWR | MPI_MODE_CREATE : MPI_MODE_RDONLY;
-        expect(MPI_File_open(step.layout == "own" ? MPI_COMM_SELF : MPI_COMM_WORLD, path_.c_str(), mode, hints, &file_));
+        expect(
+            MPI_File_open(step.layout == "own" ? MPI_COMM_SELF : MPI_COMM_WORLD, path_.c_str(), mode, hints, &file_));
         if (step.layout == "interleaved" && step.batch > 1) {
             see_own_pieces(place, hints);
         }

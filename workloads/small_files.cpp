@@ -83,7 +83,8 @@ void write_log(const Step& step, Place place) {
     FILE* log = nullptr;
     for (std::int64_t line = 1; line <= step.count; ++line) {
         log = log != nullptr ? log : std::fopen(path.c_str(), "a");
-        check(log != nullptr && std::fprintf(log, "step %8ld  residual %.6e\n", line, 1.0 / static_cast<double>(line)) > 0 &&
+        check(log != nullptr &&
+                  std::fprintf(log, "step %8ld  residual %.6e\n", line, 1.0 / static_cast<double>(line)) > 0 &&
                   std::fflush(log) == 0,
               path);
         if (line == step.count || (step.reopen > 0 && line % step.reopen == 0)) {

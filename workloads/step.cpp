@@ -16,12 +16,19 @@ struct NumberKey {
     std::int64_t lowest;
     std::int64_t highest = 100'000'000;
 };
-const std::map<std::string, NumberKey> number_keys{
-    {"size", {&Step::size, 1, 1 << 30}}, {"count", {&Step::count, 1}},   {"bytes", {&Step::bytes, 1, INT64_C(1) << 40}},
-    {"files", {&Step::files, 1}},        {"passes", {&Step::passes, 1}}, {"batch", {&Step::batch, 1}},
-    {"ranks", {&Step::ranks, 1}},        {"light", {&Step::light, 0, 100}}, {"shift", {&Step::shift, 0}},
-    {"sync", {&Step::sync, 0}},          {"reopen", {&Step::reopen, 0}}, {"header", {&Step::header, 0}},
-    {"aggregators", {&Step::aggregators, 0}}};
+const std::map<std::string, NumberKey> number_keys{{"size", {&Step::size, 1, 1 << 30}},
+                                                   {"count", {&Step::count, 1}},
+                                                   {"bytes", {&Step::bytes, 1, INT64_C(1) << 40}},
+                                                   {"files", {&Step::files, 1}},
+                                                   {"passes", {&Step::passes, 1}},
+                                                   {"batch", {&Step::batch, 1}},
+                                                   {"ranks", {&Step::ranks, 1}},
+                                                   {"light", {&Step::light, 0, 100}},
+                                                   {"shift", {&Step::shift, 0}},
+                                                   {"sync", {&Step::sync, 0}},
+                                                   {"reopen", {&Step::reopen, 0}},
+                                                   {"header", {&Step::header, 0}},
+                                                   {"aggregators", {&Step::aggregators, 0}}};
 
 struct WordKey {
     std::string Step::* field;
@@ -85,7 +92,8 @@ Step parse_step(const std::string& text, const std::vector<Step>& earlier) {
     words >> step.kind;
     step.name = one_of("write read reread metadata startup log", step.kind);
     if (step.kind == "reread") {
-        const auto first = std::find_if(earlier.begin(), earlier.end(), [](const Step& one) { return one.moves_data(); });
+        const auto first =
+            std::find_if(earlier.begin(), earlier.end(), [](const Step& one) { return one.moves_data(); });
         step = first == earlier.end() ? Step{.kind = "nothing"} : *first;
         step.kind = step.moves_data() ? "reread" : step.kind;
         step.passes = 1;

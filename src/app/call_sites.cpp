@@ -21,7 +21,8 @@ constexpr double least_share = 0.1;
 
 bool matches_any(std::string_view patterns, std::string_view text) {
     const std::vector<std::string_view> words = split_words(patterns);
-    return std::any_of(words.begin(), words.end(), [&](std::string_view pattern) { return matches_glob(pattern, text); });
+    return std::any_of(words.begin(), words.end(),
+                       [&](std::string_view pattern) { return matches_glob(pattern, text); });
 }
 
 /// Code that does I/O for others, whose lines would tell a user nothing.
@@ -89,7 +90,8 @@ std::vector<CallSite> sites_of(const JobView& job, const Finding& finding, Sourc
             sites.push_back({file, line, function, seconds / total});
         }
     }
-    std::stable_sort(sites.begin(), sites.end(), [](const CallSite& a, const CallSite& b) { return a.share > b.share; });
+    std::stable_sort(sites.begin(), sites.end(),
+                     [](const CallSite& a, const CallSite& b) { return a.share > b.share; });
     sites.resize(std::min(sites.size(), most_sites));
     return sites;
 }

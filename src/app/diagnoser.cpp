@@ -76,8 +76,9 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     }
     if (aids.consultant != nullptr) {
         const QuestionStyle& style = aids.consultant->style();
-        report.consultation = aids.consultant->consult({job, report.diagnosis, report.advice, cards_, advisor_, folder,
-              style, anonymiser ? &*anonymiser : nullptr, style.with_source ? read_excerpts(report.diagnosis) : std::vector<SourceExcerpt>()});
+        report.consultation = aids.consultant->consult(
+            {job, report.diagnosis, report.advice, cards_, advisor_, folder, style, anonymiser ? &*anonymiser : nullptr,
+             style.with_source ? read_excerpts(report.diagnosis) : std::vector<SourceExcerpt>()});
         std::vector<Recommendation>& from_model = report.consultation->recommendations;
         std::move(from_model.begin(), from_model.end(), std::back_inserter(report.advice.recommendations));
         from_model.clear();

@@ -56,7 +56,8 @@ std::optional<Dwarf_Die> unit_at(Dwarf* information, Dwarf_Addr address) {
     if (DW(dwarf_addrdie)(information, address, &unit) != nullptr) {
         return unit;
     }
-    for (Dwarf_CU* last = nullptr; DW(dwarf_get_units)(information, last, &last, nullptr, nullptr, &unit, nullptr) == 0;) {
+    for (Dwarf_CU* last = nullptr;
+         DW(dwarf_get_units)(information, last, &last, nullptr, nullptr, &unit, nullptr) == 0;) {
         if (DW(dwarf_haspc)(&unit, address) == 1) {
             return unit;
         }

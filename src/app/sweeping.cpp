@@ -41,7 +41,8 @@ public:
         }
         SweepResult result{.planned = plan_.runs.size(), .found = plan_.runs.size() - missing.size()};
         std::size_t failures = 0;
-        for (std::size_t index = 0; index < missing.size() && failures < most_failures && !result.interruption; ++index) {
+        for (std::size_t index = 0; index < missing.size() && failures < most_failures && !result.interruption;
+             ++index) {
             try {
                 ++(record(*missing[index]) ? result.recorded : result.over_budget);
                 failures = 0;
@@ -119,8 +120,9 @@ private:
         // Labels hold only for the whole run.
         if (profile.is_cut_short || profile.job.processes != run.ranks) {
             throw Error(ErrorKind::invalid, run.name,
-                        profile.is_cut_short ? "its trace is incomplete"
-                                             : fmt::format("{} of its {} ranks were recorded", profile.job.processes, run.ranks),
+                        profile.is_cut_short
+                            ? "its trace is incomplete"
+                            : fmt::format("{} of its {} ranks were recorded", profile.job.processes, run.ranks),
                         "check that the launcher is that of the MPI that IOSage was built with, and that all nodes "
                         "can write to the sweep's folder");
         }
@@ -129,7 +131,8 @@ private:
         return true;
     }
 
-    [[nodiscard]] std::vector<std::string> cells_of(const PlannedRun& run, const std::vector<std::string>& patterns) const {
+    [[nodiscard]] std::vector<std::string> cells_of(const PlannedRun& run,
+                                                    const std::vector<std::string>& patterns) const {
         std::vector<std::string> cells{run.workload, run.describe()};
         const bool misses_calls = run.is_seen_as_by_darshan || recorder_.uses_darshan();
         for (const std::string& pattern : patterns) {

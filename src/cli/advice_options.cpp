@@ -101,7 +101,8 @@ void add_advice_options(Command& command, AdviceOptions& advice, Settings& setti
     add_anonymise_option(command, advice.anonymise);
     add_llm_options(command, advice.model, settings);
     command.flag("--llm-force", advice.model.details.style.forced, "Ask even if nothing is worth changing");
-    command.flag("--llm-source", advice.model.details.style.with_source, "Also send the source code around the lines that a trace names");
+    command.flag("--llm-source", advice.model.details.style.with_source,
+                 "Also send the source code around the lines that a trace names");
     command.flag("--show-prompt", advice.model.show_prompt, "Print what --llm would send, and send nothing");
 }
 

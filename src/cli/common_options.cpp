@@ -96,7 +96,8 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
     }
 }
 
-void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats, const std::string& stream) {
+void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats,
+                        const std::string& stream) {
     output.allowed = formats;
     std::vector<std::string> names;
     for (const Format format : formats) {
@@ -114,9 +115,9 @@ void add_output_options(Command& command, OutputOptions& output, std::initialize
 }
 
 void add_input_options(Command& command, InputOptions& input, Settings& settings) {
-    command.arguments(
-        "INPUT", input.paths,
-        "Darshan logs, darshan-parser text, traces (ours, DFTracer, Recorder), folders of them, or - for standard input");
+    command.arguments("INPUT", input.paths,
+                      "Darshan logs, darshan-parser text, traces (ours, DFTracer, Recorder), folders of them, or - for "
+                      "standard input");
     command.option("--job", "ID", input.job_id, "Find this job's logs in the site's Darshan folder");
     command.flag("--last", input.last, "Find your newest log there");
     command.option("--log-dir", "FOLDER", settings.log_dir, "Where --job and --last search");

@@ -30,7 +30,7 @@ struct InputOptions {
 };
 
 void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats,
-const std::string& stream = "standard output");
+                        const std::string& stream = "standard output");
 void add_input_options(Command& command, InputOptions& input, Settings& settings);
 void add_model_options(Command& command, Settings& settings);
 void add_detector_options(Command& command, Settings& settings, DetectorKind& kind);

@@ -46,7 +46,8 @@ ModuleSet parse_modules(const std::vector<std::string>& lists) {
 DumpOptions dump_options(const Options& options) {
     const ModuleSet named = parse_modules(options.modules);
     const bool segments = options.dxt || named.has_any(dxt_modules);
-    if (options.events && (options.dxt || options.total || options.input.merge || options.anonymise || !named.empty())) {
+    if (options.events &&
+        (options.dxt || options.total || options.input.merge || options.anonymise || !named.empty())) {
         throw usage_error("--events prints a trace's calls as they are",
                           "leave out --dxt, --total, --merge, --module and --anonymize");
     }

@@ -28,7 +28,8 @@ void list_runs(const sweep::Plan& plan) {
                 shown.push_back(pattern);
             }
         }
-        out.write(fmt::format("{}\t{}\t{}\n", run.name, shown.empty() ? "-" : join(shown, ","), printable(run.describe())));
+        out.write(
+            fmt::format("{}\t{}\t{}\n", run.name, shown.empty() ? "-" : join(shown, ","), printable(run.describe())));
     }
     out.commit();
 }
@@ -44,7 +45,8 @@ void report(const SweepRequest& request, const SweepResult& result) {
     if (done + result.over_budget < result.planned) {
         print_note("the same command goes on with the rest");
     } else if (done > 0) {
-        print_note(fmt::format("next: iosage train default --data {} -o model.json", jobfiles::shell_quote(request.folder)));
+        print_note(
+            fmt::format("next: iosage train default --data {} -o model.json", jobfiles::shell_quote(request.folder)));
     }
 }
 
@@ -92,7 +94,8 @@ Action declare_sweep(Command& command) {
     command.option("--scratch", "FOLDER", request.scratch, "Where the runs do their I/O (default: the output folder)");
     command.option("--budget", "SIZE", set_budget, "The most disk space to use at any time (default: 4G)");
     command.option(
-        "--repeats", "N", [&request](const std::string& text) { request.repeats = integer_option("--repeats", text, 1, 10'000); },
+        "--repeats", "N",
+        [&request](const std::string& text) { request.repeats = integer_option("--repeats", text, 1, 10'000); },
         "Runs of each workload, instead of the plan's");
     command.option("--launcher", "COMMAND", request.recorder.launcher, "Such as 'srun -n {ranks}' (default: mpiexec)");
     command.flag("--darshan", request.recorder.with_darshan, "Record with the site's Darshan, and not with the tracer");

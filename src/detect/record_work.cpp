@@ -206,7 +206,8 @@ RecordReading read_work(const Profile& profile, Module module, Record record) {
     } else {
         reading.layer = Layer::library;
     }
-    if (const auto more = profile.uncounted.find({module, record.id(), record.rank()}); more != profile.uncounted.end()) {
+    if (const auto more = profile.uncounted.find({module, record.id(), record.rank()});
+        more != profile.uncounted.end()) {
         work.metadata_calls += static_cast<double>(more->second.metadata);
         work.syncs = std::max(work.syncs, static_cast<double>(more->second.synced_writes));
     }

@@ -229,7 +229,7 @@ Aggregate AggregateBuilder::build(const ScanResult& scanned, unsigned threads) {
                         .bin_width = finest_ << cells_.doublings,
                         .fine_width = finest_ << fine_.doublings,
                         .overlap = overlap(),
-.resources = info.resources,
+                        .resources = info.resources,
                         .warnings = scanned.warnings};
     const Renumbering numbers = put_names_in_order(aggregate);
     aggregate.cells = join_in_order(std::move(cells_.parts), numbers, threads);

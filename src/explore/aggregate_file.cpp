@@ -31,8 +31,8 @@ template <class Archive, class T> void fields(Archive& archive, T& value) {
     } else if constexpr (std::is_same_v<Plain, Process>) {
         archive(value.node, value.application, value.id, value.rank);
     } else if constexpr (std::is_same_v<Plain, ResourceUse>) {
- archive(value.name, value.unit, value.mean, value.most);
-} else if constexpr (std::is_same_v<Plain, Thread>) {
+        archive(value.name, value.unit, value.mean, value.most);
+    } else if constexpr (std::is_same_v<Plain, Thread>) {
         archive(value.process, value.id);
     } else {
         archive(value.first, value.second);

@@ -79,7 +79,8 @@ std::string_view plain_name(std::string_view name) {
 }
 
 bool changes_or_lists_folder(Operation operation, std::string_view name) {
-    constexpr std::array<std::string_view, 7> starts{"mkdir", "mkdtemp", "mknod", "opendir", "scandir", "link", "symlink"};
+    constexpr std::array<std::string_view, 7> starts{"mkdir",   "mkdtemp", "mknod",  "opendir",
+                                                     "scandir", "link",    "symlink"};
     return operation == Operation::remove ||
            std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return name.starts_with(start); });
 }
@@ -93,7 +94,7 @@ Call classify_call(std::string_view name, EventLayer layer) {
         const auto of_stream = look_up(stream_calls, plain_name(lower));
         call.layer = of_stream ? EventLayer::stdio : layer;
         call.operation = of_stream ? *of_stream : look_up(system_calls, plain_name(lower)).value_or(Operation::other);
-    call.works_on_folder = changes_or_lists_folder(call.operation, plain_name(lower));
+        call.works_on_folder = changes_or_lists_folder(call.operation, plain_name(lower));
     } else if (layer == EventLayer::mpiio) {
         const std::string_view function = std::string_view(lower).substr(lower.starts_with("pmpi") ? 1 : 0);
         call.operation = look_up(mpiio_calls, function).value_or(Operation::other);

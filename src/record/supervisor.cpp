@@ -19,7 +19,8 @@ class HeldSignals {
 public:
     HeldSignals() {
         ::sigemptyset(&held_);
-        for (const int signal : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGURG}) {
+        for (const int signal :
+             {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGURG}) {
             ::sigaddset(&held_, signal);
         }
         ::sigprocmask(SIG_BLOCK, &held_, &mask_before_);
@@ -30,9 +31,9 @@ public:
     HeldSignals& operator=(const HeldSignals&) = delete;
     ~HeldSignals() {
         const timespec at_once{};
- for (int signal = 0; (signal = ::sigtimedwait(&held_, nullptr, &at_once)) > 0;) {
- remember(signal);
- }
+        for (int signal = 0; (signal = ::sigtimedwait(&held_, nullptr, &at_once)) > 0;) {
+            remember(signal);
+        }
         restore();
     }
 
@@ -65,8 +66,9 @@ Ending supervise(Launch launch) {
     while (!child.poll()) {
         // What comes from the terminal's keys, or from the child to its group, has reached the child too.
         const siginfo_t signal = signals.next();
-        const bool has_reached_child = signal.si_code == SI_KERNEL ? signal.si_signo == SIGINT || signal.si_signo == SIGQUIT
-                                                                   : signal.si_pid == child.pid();
+        const bool has_reached_child = signal.si_code == SI_KERNEL
+                                           ? signal.si_signo == SIGINT || signal.si_signo == SIGQUIT
+                                           : signal.si_pid == child.pid();
         if (signal.si_signo != 0 && signal.si_signo != SIGCHLD && !has_reached_child) {
             ::kill(child.pid(), signal.si_signo);
         }

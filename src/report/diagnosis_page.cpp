@@ -88,7 +88,8 @@ void write_call_sites(Prose& page, const std::vector<CallSite>& sites) {
         places.push_back(site.describe() + (is_all ? "" : fmt::format(" ({} of the time)", format_share(site.share))));
     }
     if (!sites.empty()) {
-        page.labelled_item("Where:", join(places, "; ") + (sites[0].line == 0 ? "; built with -g, it would show the line" : ""));
+        page.labelled_item("Where:",
+                           join(places, "; ") + (sites[0].line == 0 ? "; built with -g, it would show the line" : ""));
     }
 }
 

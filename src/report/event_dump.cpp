@@ -14,9 +14,9 @@
 namespace iosage {
 namespace {
 
-const std::vector<std::string> columns{"start",  "seconds", "node",   "process", "thread",    "rank",
-                                       "layer",  "call",    "count",  "file",    "target",    "descriptor",
-                                       "offset", "size",    "requested", "failed", "errno"};
+const std::vector<std::string> columns{"start",  "seconds", "node",      "process", "thread", "rank",
+                                       "layer",  "call",    "count",     "file",    "target", "descriptor",
+                                       "offset", "size",    "requested", "failed",  "errno"};
 
 /// A cell is empty where the trace does not say.
 using Cell = std::variant<std::optional<std::int64_t>, double, bool, std::string_view>;

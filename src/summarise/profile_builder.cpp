@@ -27,7 +27,8 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
     profile.source = scanned.info.source;
     profile.format_version = scanned.info.format;
     profile.job = scanned.info.job;
-    profile.job.runtime_seconds = scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds()) : profile.job.runtime_seconds;
+    profile.job.runtime_seconds =
+        scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds()) : profile.job.runtime_seconds;
     if (profile.job.start_time && !profile.job.end_time) {
         profile.job.end_time = *profile.job.start_time + scanned.runtime_seconds();
     }

@@ -137,7 +137,8 @@ ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers
 
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) {
     std::vector<std::int64_t> ranks;
-    if (std::all_of(processes.begin(), processes.end(), [](const Process& process) { return process.seat.has_value(); })) {
+    if (std::all_of(processes.begin(), processes.end(),
+                    [](const Process& process) { return process.seat.has_value(); })) {
         std::transform(processes.begin(), processes.end(), std::back_inserter(ranks),
                        [](const Process& process) { return process.seat.value_or(0); });
         return ranks;

@@ -22,8 +22,9 @@ std::vector<std::string> with_steps(std::vector<std::string> words, const Planne
 void expect_success(Ending ending, const PlannedRun& run, const CapturedOutput& output) {
     if (!ending.is_success() || record::last_stop_signal() != 0) {
         constexpr std::size_t longest_quote = 1000;
-        throw Error(ErrorKind::io, run.name, "the run ended with " + ending.describe(),
-                    fmt::format("it was: {}\nit said: {}", run.describe(), trim(output.text()).substr(0, longest_quote)));
+        throw Error(
+            ErrorKind::io, run.name, "the run ended with " + ending.describe(),
+            fmt::format("it was: {}\nit said: {}", run.describe(), trim(output.text()).substr(0, longest_quote)));
     }
 }
 
@@ -37,10 +38,12 @@ RunRecorder::RunRecorder(RecorderSettings settings)
                     "load your site's MPI, or run scripts/setup sweep; then: make build");
     }
     if (!settings_.launcher.empty() && !contains(settings_.launcher, ranks_mark)) {
-        throw usage_error("the launcher is not told the number of ranks", "write it as in: --launcher 'srun -n {ranks}'");
+        throw usage_error("the launcher is not told the number of ranks",
+                          "write it as in: --launcher 'srun -n {ranks}'");
     }
     if (!settings_.preload.empty() && !std::filesystem::is_regular_file(settings_.preload, ignored)) {
-        throw Error(ErrorKind::not_found, settings_.preload, "there is no such library", "name your site's libdarshan.so");
+        throw Error(ErrorKind::not_found, settings_.preload, "there is no such library",
+                    "name your site's libdarshan.so");
     }
 }
 
@@ -93,7 +96,8 @@ Launch RunRecorder::launch_of(const PlannedRun& run, const std::string& scratch,
 void RunRecorder::record(const PlannedRun& run, const std::string& scratch, const std::string& folder) const {
     const CapturedOutput output;
     const auto check = [&](Ending ending) { expect_success(ending, run, output); };
-    check(record::supervise({with_steps({program_, "--prepare", std::to_string(run.ranks), scratch}, run), {}, output.fd()}));
+    check(record::supervise(
+        {with_steps({program_, "--prepare", std::to_string(run.ranks), scratch}, run), {}, output.fd()}));
     Launch launch = launch_of(run, scratch, folder);
     launch.output = output.fd();
     if (!settings_.with_darshan) {

@@ -6,7 +6,8 @@
 namespace iosage::sweep {
 
 struct RecorderSettings {
-    /// Words, in which {ranks} stands for the number of ranks. Empty for the launcher of the MPI that we were built with.
+    /// Words, in which {ranks} stands for the number of ranks. Empty for the launcher of the MPI that we were built
+    /// with.
     std::string launcher;
     bool with_darshan = false;
     /// Darshan's library, unless the workload program is linked with it.

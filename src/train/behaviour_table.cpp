@@ -53,7 +53,8 @@ Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
         const auto column = table.column(name);
         const double cell = column ? table.number(row, *column).value_or(NAN) : NAN;
         if (!(cell >= 0) && !(column && name == "job_concentration")) {
-            throw table.error(row, fmt::format("{} is missing or negative", name), "run iosage sweep on its folder again");
+            throw table.error(row, fmt::format("{} is missing or negative", name),
+                              "run iosage sweep on its folder again");
         }
         if (name == "job_definition_version" && cell > value) {
             throw table.error(row, "a newer IOSage measured this run", "use that, or the labels.csv beside this table");

@@ -38,7 +38,8 @@ ml::TrainingSet training_set(const Recipe& recipe, const PatternRecipe& pattern,
             continue;
         }
         add(job_features(*run, recipe.feature_set), *label, weight);
-        const bool has_behaviour = recipe.feature_set == FeatureSet::behaviour && run->observation.scopes[0].behaviour.amounts[Amount::files] > 0;
+        const bool has_behaviour = recipe.feature_set == FeatureSet::behaviour &&
+                                   run->observation.scopes[0].behaviour.amounts[Amount::files] > 0;
         if (recipe.learns_from_counterexamples && has_behaviour && *label && !run->is_weak) {
             const Behaviour& behaviour = run->observation.scopes[0].behaviour;
             add(encode_behaviour(miniature(behaviour)), false, weight);

@@ -42,7 +42,8 @@ void add_file(Word handle, const Name& name) {
             files[index].displacement = 0;
             files[index].unit = 1;
             files[index].name.copy(name);
-            for (std::size_t seen = files_in_use; seen <= index && !files_in_use.compare_exchange_weak(seen, index + 1);) {
+            for (std::size_t seen = files_in_use;
+                 seen <= index && !files_in_use.compare_exchange_weak(seen, index + 1);) {
             }
             return;
         }
@@ -88,7 +89,8 @@ void describe(Call& call, Shape shape, MpiFile& file, const Arguments& arguments
     const Word* words = arguments.words;
     if (shape == Shape::view) {
         file.displacement = words[1];
-        file.unit = static_cast<int>(words[2]) == static_cast<int>(words[3]) ? size_of_type(words[2], arguments.caller) : 0;
+        file.unit =
+            static_cast<int>(words[2]) == static_cast<int>(words[3]) ? size_of_type(words[2], arguments.caller) : 0;
     } else if (shape == Shape::transfer || shape == Shape::transfer_at) {
         describe_transfer(call, file, shape == Shape::transfer_at, arguments);
     }

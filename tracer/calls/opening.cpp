@@ -39,7 +39,8 @@ auto on_open(Wrapped<Signature>& call, Place place, int flags, Arguments... argu
     return result;
 }
 
-template <class Signature, class... Arguments> int on_duplicate(Wrapped<Signature>& call, int fd, Arguments... arguments) {
+template <class Signature, class... Arguments>
+int on_duplicate(Wrapped<Signature>& call, int fd, Arguments... arguments) {
     const OpenFile* file = owns_its_memory() ? traced_file(fd) : nullptr;
     const int copy = file == nullptr ? call.untimed(fd, arguments...) : call.timed(fd, arguments...);
     if (copy >= 0 && copy != fd) {

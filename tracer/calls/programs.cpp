@@ -13,7 +13,8 @@ bool keeps_tracer(Words environment) {
     bool has_trace = false;
     for (; environment != nullptr && *environment != nullptr; ++environment) {
         const std::string_view variable = *environment;
-        has_library = has_library || (variable.starts_with("LD_PRELOAD=") && std::strstr(*environment, "libiosage") != nullptr);
+        has_library =
+            has_library || (variable.starts_with("LD_PRELOAD=") && std::strstr(*environment, "libiosage") != nullptr);
         has_trace = has_trace || (variable.starts_with(trace_variable) && variable[sizeof trace_variable - 1] == '=');
     }
     return has_library && has_trace;
@@ -41,7 +42,8 @@ void before_exec(const char* program, bool search, Words environment) {
 
 /// Gathers the words of execl and its kin. Only execle has an environment after them.
 template <class Signature>
-int exec_list(Wrapped<Signature>& call, const char* program, bool search, bool has_environment, char* first, va_list rest) {
+int exec_list(Wrapped<Signature>& call, const char* program, bool search, bool has_environment, char* first,
+              va_list rest) {
     va_list counted;
     va_copy(counted, rest);
     std::size_t count = 1;

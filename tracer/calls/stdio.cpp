@@ -60,7 +60,8 @@ constexpr auto as_returned = [](auto result) { return result; };
 constexpr auto line_length = [](const char* line) { return line == nullptr ? 0 : std::strlen(line); };
 constexpr auto one_character = [](int result) { return result == EOF ? 0 : 1; };
 
-template <class Signature, class... Arguments> int on_scan(Wrapped<Signature>& call, FILE* stream, Arguments... arguments) {
+template <class Signature, class... Arguments>
+int on_scan(Wrapped<Signature>& call, FILE* stream, Arguments... arguments) {
     const std::int64_t before = traced_file(descriptor_of(stream)) == nullptr ? 0 : position_of(stream);
     return on_data(call, stream, 0, [&](int /*result*/) { return position_of(stream) - before; }, arguments...);
 }
@@ -81,15 +82,18 @@ int on_character(Wrapped<Signature>& call, FILE* stream, bool puts, Arguments...
 }
 
 /// Inlined putc_unlocked and getc_unlocked come here when the buffer is full or empty.
-template <class Signature, class... Arguments> int on_refill(Wrapped<Signature>& call, FILE* stream, Arguments... arguments) {
+template <class Signature, class... Arguments>
+int on_refill(Wrapped<Signature>& call, FILE* stream, Arguments... arguments) {
     if (OpenFile* file = traced_file(descriptor_of(stream))) {
         file->marks.is_unlocked = true;
     }
     const bool only_flushes = ((arguments == EOF) || ...);
-    return on_data(call, stream, 0, [&](int result) { return only_flushes ? 0 : one_character(result); }, stream, arguments...);
+    return on_data(
+        call, stream, 0, [&](int result) { return only_flushes ? 0 : one_character(result); }, stream, arguments...);
 }
 
-template <class Signature, class... Arguments> int on_seek(Wrapped<Signature>& call, FILE* stream, Arguments... arguments) {
+template <class Signature, class... Arguments>
+int on_seek(Wrapped<Signature>& call, FILE* stream, Arguments... arguments) {
     return on_stream(call, stream, [&](int /*result*/) { call.offset = position_of(stream); }, stream, arguments...);
 }
 

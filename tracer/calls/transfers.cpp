@@ -116,7 +116,8 @@ ssize_t on_copy(Wrapped<Signature>& call, CopyEnd from, CopyEnd to, std::size_t 
 }
 
 /// Allocators map memory before libc's functions can be looked up, and while they are.
-template <class Signature, class... Arguments> long map_directly(Wrapped<Signature>& call, long number, Arguments... arguments) {
+template <class Signature, class... Arguments>
+long map_directly(Wrapped<Signature>& call, long number, Arguments... arguments) {
     if (call.function->next.load(std::memory_order_relaxed) != nullptr) {
         return as_word(call.untimed(arguments...));
     }
@@ -125,10 +126,12 @@ template <class Signature, class... Arguments> long map_directly(Wrapped<Signatu
     return std::max(result, -1L);
 }
 
-__attribute__((section("iosage_functions"))) constinit Function anonymous_map{"mmap", "mmap", iotrace::Layer::no_file, {}};
+__attribute__((section("iosage_functions"))) constinit Function anonymous_map{
+    "mmap", "mmap", iotrace::Layer::no_file, {}};
 
 template <class Signature>
-void* on_map(Wrapped<Signature>& call, void* address, std::size_t size, int protection, int flags, int fd, off_t offset) {
+void* on_map(Wrapped<Signature>& call, void* address, std::size_t size, int protection, int flags, int fd,
+             off_t offset) {
     const bool is_anonymous = (flags & MAP_ANONYMOUS) != 0;
     const bool has_started = this_process->phase == Phase::tracing;
     const OpenFile* file = is_anonymous ? nullptr : traced_file(fd);

@@ -71,7 +71,8 @@ inline bool resolve(Place place, int error, Name& name) {
     return true;
 }
 
-template <class Signature, class... Arguments> auto on_path(Wrapped<Signature>& call, Place place, Arguments... arguments) {
+template <class Signature, class... Arguments>
+auto on_path(Wrapped<Signature>& call, Place place, Arguments... arguments) {
     if (!is_tracing()) {
         return call.untimed(arguments...);
     }
@@ -84,7 +85,8 @@ template <class Signature, class... Arguments> auto on_path(Wrapped<Signature>& 
     return result;
 }
 
-template <class Signature, class... Arguments> auto on_descriptor(Wrapped<Signature>& call, int fd, Arguments... arguments) {
+template <class Signature, class... Arguments>
+auto on_descriptor(Wrapped<Signature>& call, int fd, Arguments... arguments) {
     const OpenFile* file = traced_file(fd);
     if (file == nullptr) {
         return call.untimed(fd, arguments...);
@@ -130,8 +132,8 @@ template <class Signature, class Handle> int on_close(Wrapped<Signature>& call, 
 
 // The assembler label exports a wrapper under libc's name without clashing with libc's declaration of it.
 #define IOSAGE_DEFINE(layer, Result, name, parameters, next_name)                                                      \
-    __attribute__((section("iosage_functions"))) constinit Function function_##name{#name, #next_name,                 \
-                                                                                    iotrace::Layer::layer, {}};        \
+    __attribute__((section("iosage_functions"))) constinit Function function_##name{                                   \
+        #name, #next_name, iotrace::Layer::layer, {}};                                                                 \
     extern "C" __attribute__((visibility("default"))) Result wrap_##name parameters __asm__(#name);                    \
     Result wrap_##name parameters
 

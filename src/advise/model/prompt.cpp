@@ -22,7 +22,7 @@ constexpr std::size_t context_lines = 3;
 int urgency(const JobFile& file, const Question& question, const JobSetup& setup) {
     for (const Recommendation& entry : question.advice.recommendations) {
         if (question.style.gate == Gate::detected &&
- std::any_of(entry.edits.begin(), entry.edits.end(),
+            std::any_of(entry.edits.begin(), entry.edits.end(),
                         [&](const Edit& edit) { return edit.file == file.path; })) {
             return 0;
         }

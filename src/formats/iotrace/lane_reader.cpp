@@ -86,7 +86,7 @@ void LaneReader::read_name() {
 void LaneReader::read_stack() {
     const double seconds = to_seconds(at_most(number(), longest_time));
     const CallStack stack = std::exchange(context_.stack, {});
-    if (is_sound_ && context_.thread && !stack.empty() ) {
+    if (is_sound_ && context_.thread && !stack.empty()) {
         target_.stacks[stack][target_.catalogue.file(sampled_file_)] += seconds;
     }
 }

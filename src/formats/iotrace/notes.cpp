@@ -37,7 +37,8 @@ std::string name_some(const std::set<std::string>& names) {
     constexpr std::size_t most_named = 3;
     std::vector<std::string> named(names.begin(), names.end());
     named.resize(std::min(named.size(), most_named));
-    return join(named, ", ") + (names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "");
+    return join(named, ", ") +
+           (names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "");
 }
 
 } // namespace
@@ -69,7 +70,8 @@ void explain_notes(const std::vector<NodeIndex>& nodes, TraceInfo& info) {
         info.is_incomplete = true;
     }
     if (signal > 0 && signal < 128) {
-        info.warnings.push_back("the command was ended by " + Ending{0, static_cast<int>(signal.value_or(0))}.describe());
+        info.warnings.push_back("the command was ended by " +
+                                Ending{0, static_cast<int>(signal.value_or(0))}.describe());
     }
     if (damaged_bytes > 0) {
         info.warnings.push_back(fmt::format("the trace is damaged or cut short, and {} of it were skipped",

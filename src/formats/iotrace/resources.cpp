@@ -94,8 +94,8 @@ std::vector<ResourceUse> resource_use(const std::vector<NodeIndex>& nodes, Nanos
             const std::vector<double> values = in_periods(quantity, node, origin, period);
             for (std::size_t bin = 0; bin < periods; ++bin) {
                 if (!std::isnan(values[bin])) {
-                    use.mean[bin] = ++counts[bin] == 1 ? values[bin]
-                                                       : use.mean[bin] + (values[bin] - use.mean[bin]) / counts[bin];
+                    use.mean[bin] =
+                        ++counts[bin] == 1 ? values[bin] : use.mean[bin] + (values[bin] - use.mean[bin]) / counts[bin];
                     use.most[bin] = std::fmax(use.most[bin], values[bin]);
                 }
             }

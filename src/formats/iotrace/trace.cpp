@@ -73,7 +73,8 @@ public:
 private:
     std::uint32_t enter(const Seat& seat, Catalogue& catalogue) const {
         const std::uint32_t number = catalogue.add_process(nodes_[seat.node].node, seat.process->id);
-        catalogue.set_application(number, seat.process->programs.empty() ? "" : base_name(seat.process->programs.back()));
+        catalogue.set_application(number,
+                                  seat.process->programs.empty() ? "" : base_name(seat.process->programs.back()));
         catalogue.set_seat(number, seat.number);
         if (seat.is_rank) {
             catalogue.set_rank(number, seat.number);
@@ -92,7 +93,8 @@ private:
     }
 
     void keep_newest_run() {
-        const std::size_t empty = std::erase_if(nodes_, [](const NodeIndex& node) { return node.first_time == INT64_MAX; });
+        const std::size_t empty =
+            std::erase_if(nodes_, [](const NodeIndex& node) { return node.first_time == INT64_MAX; });
         if (nodes_.empty()) {
             throw Error(ErrorKind::truncated, info_.source, "the trace is empty, or damaged from its start",
                         "copy it again, or record it again");
@@ -105,8 +107,8 @@ private:
                          [](const NodeIndex& a, const NodeIndex& b) { return start_of(a) < start_of(b); });
         const std::string newest(run_of(nodes_.back()));
         if (std::erase_if(nodes_, [&](const NodeIndex& node) { return run_of(node) != newest; }) > 0) {
-            info_.warnings.push_back(fmt::format(
-                "this is {}, the newest of the runs there; for another, name its .iotrace files", newest));
+            info_.warnings.push_back(
+                fmt::format("this is {}, the newest of the runs there; for another, name its .iotrace files", newest));
         }
     }
 
@@ -115,7 +117,8 @@ private:
         Nanoseconds runtime = 0;
         for (const NodeIndex& node : nodes_) {
             const double end = static_cast<double>(node.last_time + node.clock) - static_cast<double>(origin_);
-            runtime = std::max(runtime, static_cast<Nanoseconds>(std::clamp(end, 0.0, static_cast<double>(longest_time))));
+            runtime =
+                std::max(runtime, static_cast<Nanoseconds>(std::clamp(end, 0.0, static_cast<double>(longest_time))));
             for (const Fields& run : node.runs) {
                 info_.job.id = info_.job.id ? info_.job.id : number_in(run, "job");
                 info_.job.command = info_.job.command.empty() ? text_in(run, "command") : info_.job.command;

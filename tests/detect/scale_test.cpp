@@ -1,0 +1,80 @@
+#include "support/checks.h"
+#include "support/job_builder.h"
+#include "support/property.h"
+
+namespace iosage::testing {
+namespace {
+
+/// Large requests in order, with or without the habits that look like a pattern.
+Access healthy_access(const std::string& file) {
+    const std::int64_t count = *rc::gen::inRange(16, 2000);
+    return {.file = file,
+            .size = *rc::gen::element(200 * KiB, MiB, MiB + 13, 4 * MiB, 64 * MiB),
+            .count = count,
+            .reads = *rc::gen::arbitrary<bool>(),
+            .api = *rc::gen::element(Api::posix, Api::stdio, Api::independent),
+            .passes = *rc::gen::inRange(1, 3)};
+}
+
+Access any_access(const std::string& file) {
+    return {.file = file,
+            .size = std::uint64_t{1} << *rc::gen::inRange(4, 25),
+            .count = std::int64_t{1} << *rc::gen::inRange(0, 15),
+            .reads = *rc::gen::arbitrary<bool>(),
+            .api = *rc::gen::element(Api::posix, Api::stdio),
+            .order = *rc::gen::element(Order::forward, Order::forward, Order::random)};
+}
+
+PROPERTY(Scale, AThousandTimesTheRanksAndFilesInventNoImbalanceRandomAccessOrSmallRequests) {
+    const std::int64_t ranks = *rc::gen::inRange(1, 13);
+    const Access data = *rc::gen::arbitrary<bool>() ? healthy_access("/data.{}") : any_access("/data.{}");
+    const Access of_all = any_access("/side.{}");
+    const Access of_first = any_access("/first.{}");
+    const bool has_side = *rc::gen::arbitrary<bool>();
+    const bool has_first = *rc::gen::arbitrary<bool>();
+    const auto patterns_of = [&](std::int64_t copies) {
+        JobBuilder job(ranks * copies);
+        job.on_each_rank(data);
+        if (has_side) {
+            job.on_each_rank(of_all);
+        }
+        for (std::int64_t copy = 0; copy < copies && has_first; ++copy) {
+            job.on_rank(copy * ranks, of_first);
+        }
+        return detected(job.profile());
+    };
+    const std::vector<std::string> before = patterns_of(1);
+    for (const std::string& pattern : patterns_of(1000)) {
+        const bool may_grow = pattern == "file_strategy" || pattern == "metadata_intensity";
+        RC_ASSERT(may_grow || std::ranges::count(before, pattern) == 1);
+    }
+}
+
+PROPERTY(Scale, StartUpNoiseLeavesALargeHealthyJobHealthy) {
+    JobBuilder job(*rc::gen::element(16, 48), 3600);
+    job.on_each_rank(healthy_access("/scratch/field.{}"));
+    RC_PRE(detected(job.profile()).empty());
+    const double seconds_each = *rc::gen::element(0.0, 0.0001, 0.002);
+    job.many_files(*rc::gen::inRange(1, 400), {.file = "/env/lib/python3/site-packages/m{n}.pyc",
+                                               .size = *rc::gen::element(300U, 4096U, 30000U),
+                                               .count = 2,
+                                               .reads = true,
+                                               .stats = *rc::gen::inRange(0, 12),
+                                               .seconds = seconds_each,
+                                               .metadata_seconds = seconds_each});
+    job.on_each_rank({.file = "/scratch/settings.yaml",
+                      .size = 80,
+                      .count = *rc::gen::inRange(1, 2000),
+                      .reads = true,
+                      .api = Api::stdio,
+                      .seconds = 0.01});
+    job.on_each_rank({.file = "/scratch/out.{}.log",
+                      .size = 60,
+                      .count = *rc::gen::inRange(1, 20000),
+                      .api = Api::stdio,
+                      .seconds = 0.1});
+    RC_ASSERT(detected(job.profile()).empty());
+}
+
+} // namespace
+} // namespace iosage::testing

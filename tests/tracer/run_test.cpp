@@ -1,0 +1,143 @@
+#include <sys/stat.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "base/input_file.h"
+#include "tracer/tracing.h"
+
+namespace iosage::testing {
+namespace {
+
+using Words = std::vector<std::string>;
+
+class Run : public Tracing {
+protected:
+    Outcome shell(const std::string& script) {
+        return run_command({"sh", "-c", script}, {"", {"IOSAGE=" + program_path(), "TRACE=" + traces()}, work.path()});
+    }
+    [[nodiscard]] std::string warnings() const { return join(diagnosis().at("warnings").texts(), "\n"); }
+};
+
+TEST_F(Run, InputOutputArgumentsAndStatusAreTheCommands) {
+    const Outcome outcome =
+        run_iosage({"run", "sh", "-c", "cat; printf '%s,' \"$@\"; exit 7", "sh", "--help", "[a,b]", "", "--"},
+                   {"typed ", {"XDG_CACHE_HOME=" + tools.path()}, work.path()});
+    EXPECT_EQ(outcome.out, "typed --help,[a,b],,--,");
+    EXPECT_EQ(outcome.status, 7);
+    EXPECT_THAT(outcome.err, HasSubstr("iosage explore " + tools / "iosage/traces/sh-"));
+    EXPECT_THAT(files_below(work.path(), ""), IsEmpty());
+}
+
+TEST_F(Run, MistakesShowBeforeTheCommandStarts) {
+    for (const Words& options :
+         {Words{"--model", "none.json"}, Words{"-o", "no/folder/r.html"}, Words{"--tace-dir", "t"}}) {
+        EXPECT_NE(trace({"touch", "started"}, options).status, 0);
+    }
+    EXPECT_THAT(files_below(work.path(), ""), IsEmpty());
+    EXPECT_EQ(run_iosage({"run"}).status, 2);
+    EXPECT_EQ(trace({"no-such-program"}).status, 127);
+    EXPECT_EQ(trace({work.write("notes.txt", "")}).status, 126);
+    EXPECT_THAT(files_below(traces(), ""), IsEmpty());
+}
+
+TEST_F(Run, ASignalReachesTheCommand) {
+    const Outcome outcome = shell(R"(mkfifo ready
+        $IOSAGE run --trace-dir $TRACE -- sh -c 'trap "echo caught; exit 5" USR1; echo > ready; while :; do sleep .05; done' &
+        read line < ready; kill -USR1 $!; wait $!)");
+    EXPECT_EQ(outcome.out, "caught\n");
+    EXPECT_EQ(outcome.status, 5);
+}
+
+TEST_F(Run, AKilledProgramLosesNoCallNotEvenThoseOfItsSignalHandler) {
+    const Outcome outcome = trace({build("interrupted.c")});
+    EXPECT_EQ(outcome.status, 128 + SIGKILL);
+    EXPECT_EQ(sum("work.dat", Operation::write), Sum(50000, 100000));
+    EXPECT_EQ(sum("ticks.dat", Operation::write).first, parse_integer(outcome.out));
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("small requests"), HasSubstr("ended by signal 9")));
+}
+
+TEST_F(Run, TheTraceReadsAfterTheWholeProcessGroupWasKilled) {
+    shell(R"(setsid -w $IOSAGE run --trace-dir $TRACE -- sh -c 'echo abc > out.txt; kill -KILL 0'
+             for attempt in $(seq 200); do grep -q killed= $TRACE/* && break; sleep .05; done)");
+    calls = calls_in(traces(), work.path());
+    EXPECT_EQ(sum("out.txt", Operation::write), Sum(1, 4));
+}
+
+TEST_F(Run, ATraceThatCannotGrowStopsAndTheProgramGoesOn) {
+    const Outcome outcome =
+        trace({"sh", "-c", "ulimit -f 100; for i in $(seq 40000); do test -e x$i; done; echo done"});
+    EXPECT_EQ(outcome.out, "done\n");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_FALSE(diagnosis().at("job").at("complete").flag());
+}
+
+TEST_F(Run, WithoutAPlaceForTheTraceTheCommandStillRuns) {
+    const Outcome outcome = run_iosage({"run", "--trace-dir", work.write("file", "") + "/below", "--", "echo", "ran"});
+    EXPECT_EQ(outcome.out, "ran\n");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("ran untraced"));
+}
+
+TEST_F(Run, AStaticProgramIsExplainedAndNotCleared) {
+    const std::string program = build("checkpoint.c", {"-static"});
+    for (const Words& command : {Words{program}, Words{"sh", "-c", program + "; true"}}) {
+        EXPECT_EQ(trace(command).status, 0);
+        EXPECT_THAT(warnings(), HasSubstr("checkpoint is missing, as no tracer can enter a statically linked"));
+        EXPECT_FALSE(diagnosis().at("job").at("complete").flag());
+    }
+}
+
+TEST_F(Run, OtherBlindSpotsAreExplained) {
+    trace({build("queues.c")});
+    EXPECT_THAT(warnings(), AllOf(HasSubstr("through io_uring"), HasSubstr("through libaio")));
+    trace({"env", "-i", "/bin/true"});
+    EXPECT_THAT(warnings(), HasSubstr("started without LD_PRELOAD"));
+    // Only root can give a file away; other users find such programs installed.
+    const std::string own = build("checkpoint.c");
+    const bool is_set = ::chown(own.c_str(), 1, 1) == 0 && ::chmod(own.c_str(), 04755) == 0;
+    trace(is_set ? Words{own} : Words{"/bin/su", "--version"});
+    EXPECT_THAT(warnings(), HasSubstr("set-uid"));
+}
+
+TEST_F(Run, AnotherPreloadedLibraryStays) {
+    EXPECT_THAT(
+        trace({"printenv", "LD_PRELOAD"}, {}, {"LD_PRELOAD=libm.so.6", "ASAN_OPTIONS=verify_asan_link_order=0"}).out,
+        ::testing::EndsWith("libiosage_trace.so:libm.so.6\n"));
+}
+
+TEST_F(Run, AFindingNamesTheLineEvenIfItWasInlined) {
+    const Outcome outcome = trace({build("checkpoint.c", {"-g", "-O2"})});
+    EXPECT_THAT(outcome.err, HasSubstr("Where: checkpoint.c:7, in save_cell\n"));
+    const Node site = diagnosis().at("findings").items().at(0).at("call_sites").items().at(0);
+    EXPECT_EQ(site.at("file").text(), source_path("tests/tracer/programs/checkpoint.c"));
+    EXPECT_EQ(site.at("line").number(), 7);
+    EXPECT_THAT(run_iosage({traces(), "--anonymize"}).out, Not(HasSubstr("save_cell")));
+}
+
+TEST_F(Run, WithoutFittingDebugInformationNoLineIsClaimed) {
+    const std::string program = build("checkpoint.c", {"-O0", "-no-pie"});
+    EXPECT_THAT(trace({program}).err, HasSubstr("Where: save_cell, in checkpoint; built with -g"));
+    std::filesystem::last_write_time(program, std::filesystem::file_time_type::clock::now() + std::chrono::minutes(1));
+    EXPECT_THAT(run_iosage({traces()}).out, AllOf(HasSubstr("small requests"), Not(HasSubstr("Where:"))));
+    EXPECT_THAT(trace({build("checkpoint.c", {"-g"})}, {"--no-stacks"}).err, Not(HasSubstr("Where:")));
+}
+
+TEST_F(Run, SourceCodeEntersThePromptOnlyWhenAllowed) {
+    trace({build("checkpoint.c", {"-g"})});
+    EXPECT_THAT(run_iosage({traces(), "--show-prompt"}).out,
+                AllOf(HasSubstr("called from checkpoint.c:7"), Not(HasSubstr("The costly line"))));
+    EXPECT_THAT(run_iosage({traces(), "--show-prompt", "--llm-source"}).out, HasSubstr("The costly line"));
+}
+
+TEST_F(Run, AnyNameStaysTextInTheListOfCalls) {
+    trace({"touch", "=a,\"b\n\x1b[2J"});
+    const Outcome text = run_iosage({"dump", traces(), "--events"});
+    EXPECT_THAT(text.out, AllOf(StartsWith("start\tseconds\tnode"), HasSubstr("=a,\"b\\x0a\\x1b[2J\t")));
+    const Node listed = run_iosage({"dump", traces(), "--events", "-f", "json"}).json();
+    EXPECT_EQ(listed.at("events").items().size(), calls.size());
+    EXPECT_THAT(listed.at("events").items().back().at("process").number(), calls.back().process.id);
+}
+
+} // namespace
+} // namespace iosage::testing
