@@ -42,7 +42,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
     return pointers;
 }
 
-[[noreturn]] void become(const Launch& launch, char* const* words, char* const* variables, int failure_pipe) {
+[[noreturn]] void become(const ProgramStart& launch, char* const* words, char* const* variables, int failure_pipe) {
     if (launch.output >= 0) {
         ::dup2(launch.output, STDOUT_FILENO);
         ::dup2(launch.output, STDERR_FILENO);
@@ -74,7 +74,7 @@ std::string Ending::describe() const {
                        : fmt::format("signal {} ({})", signal, ::strsignal(signal));
 }
 
-ChildProcess::ChildProcess(const Launch& launch) {
+ChildProcess::ChildProcess(const ProgramStart& launch) {
     std::vector<std::string> words = launch.words;
     std::vector<std::string> variables = environment_with(launch.environment);
     const std::vector<char*> word_pointers = pointers_to(words);

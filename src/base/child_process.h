@@ -10,7 +10,7 @@
 
 namespace iosage {
 
-struct Launch {
+struct ProgramStart {
     /// The program is looked up in PATH. No shell reads the words.
     std::vector<std::string> words;
     /// Added to our own variables, or in their place.
@@ -35,7 +35,7 @@ struct Ending {
 class ChildProcess {
 public:
     /// Throws an Error if it cannot start: `not_found` if there is no such program.
-    explicit ChildProcess(const Launch& launch);
+    explicit ChildProcess(const ProgramStart& launch);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess();

@@ -28,7 +28,8 @@ void report(const Options& options, const Settings& settings, const record::RunR
     } else if (!result.files.empty()) {
         InputList inputs{{result.folder}, {}, false, {{result.folder, result.files}}};
         diagnose_inputs(options.diagnose, settings, std::move(inputs));
-        print_note(fmt::format("\nThe trace is kept. For more: iosage explore {}", folder));
+        print_note("");
+        print_note(fmt::format("The trace is kept. For more: iosage explore {}", folder));
     } else if (result.rank == 0) {
         print_note(fmt::format("note: the last rank to finish prints the diagnosis; so does: iosage {}", folder));
     }

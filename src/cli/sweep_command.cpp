@@ -3,6 +3,7 @@
 #include "app/sweeping.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"

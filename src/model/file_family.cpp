@@ -47,6 +47,22 @@ struct Folder {
     bool holds_software = false;
 };
 
+/// Where programs look for libraries and settings when they start. Some sites keep data elsewhere below /usr.
+bool is_system_folder(std::string_view folder) {
+    constexpr std::array<std::string_view, 11> starts{"/etc/",
+                                                      "/bin/",
+                                                      "/sbin/",
+                                                      "/lib/",
+                                                      "/lib64/",
+                                                      "/run/udev/",
+                                                      "/usr/bin/",
+                                                      "/usr/sbin/",
+                                                      "/usr/lib",
+                                                      "/usr/share/locale",
+                                                      "/usr/share/zoneinfo/"};
+    return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return folder.starts_with(start); });
+}
+
 /// Remembers the last folder, since a log lists a folder's files together.
 const Folder& folder_of(std::string_view path) {
     thread_local Folder last;
@@ -54,7 +70,8 @@ const Folder& folder_of(std::string_view path) {
     if (folder != last.path) {
         last.path = folder;
         last.shape = shape_of(folder, 0);
-        last.holds_software = contains(folder, "-packages/") || contains(folder, "/lib/python");
+        last.holds_software =
+            contains(folder, "-packages/") || contains(folder, "/lib/python") || is_system_folder(folder);
     }
     return last;
 }
@@ -104,7 +121,8 @@ bool is_software(std::string_view path) {
     const bool is_versioned_library =
         suffix.size() > 1 && is_digit(suffix[1]) && name.starts_with("lib") && contains(name, ".so.");
     return folder_of(path).holds_software || std::any_of(suffixes.begin(), suffixes.end(), is_suffix) ||
-           is_versioned_library || name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages");
+           is_versioned_library || name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages") ||
+           (name.starts_with("python") && folder_of(path).path.ends_with("/lib/"));
 }
 
 bool is_system_file(std::string_view path) {

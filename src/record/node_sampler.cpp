@@ -140,9 +140,9 @@ void GpuSampler::add_to(Readings& readings) {
         next_time_ = tracer::now() + pause;
         try {
             question_.emplace(
-                Launch{{"nvidia-smi", "--query-gpu=utilization.gpu,memory.used", "--format=csv,noheader,nounits"},
-                       {},
-                       answer_.emplace().fd()});
+                ProgramStart{{"nvidia-smi", "--query-gpu=utilization.gpu,memory.used", "--format=csv,noheader,nounits"},
+                             {},
+                             answer_.emplace().fd()});
         } catch (const Error&) {
             next_time_ = never;
         }

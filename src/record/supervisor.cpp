@@ -56,7 +56,7 @@ private:
 
 } // namespace
 
-Ending supervise(Launch launch) {
+Ending supervise(ProgramStart launch) {
     const HeldSignals signals;
     launch.prepare = [&signals] {
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -5,7 +5,7 @@
 namespace iosage::record {
 
 /// Runs a program as if it stood in our place: it gets the signals that are sent to us, and dies if we do.
-Ending supervise(Launch launch);
+Ending supervise(ProgramStart launch);
 
 /// The SIGINT, SIGTERM or SIGHUP that we got while supervising, or 0.
 int last_stop_signal();

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "base/environment.h"
 #include "base/output_file.h"
@@ -50,7 +51,7 @@ std::string extended(const std::string& variable, const std::string& more, bool 
     return first ? fmt::format("{}:{}", more, *before) : fmt::format("{}:{}", *before, more);
 }
 
-Launch with_tracer(const RunRequest& request, const fs::path& library, const std::string& prefix) {
+ProgramStart with_tracer(const RunRequest& request, const fs::path& library, const std::string& prefix) {
     std::map<std::string, std::string> variables{{tracer::trace_variable, prefix}};
     // The loader splits LD_PRELOAD at blanks, and has no way to quote one.
     const bool has_blank = contains(library.native(), " ");
@@ -69,7 +70,7 @@ Launch with_tracer(const RunRequest& request, const fs::path& library, const std
     std::vector<std::string> names;
     std::transform(variables.begin(), variables.end(), std::back_inserter(names),
                    [](const auto& variable) { return variable.first; });
-    Launch launch = request.launch;
+    ProgramStart launch = request.launch;
     launch.words = passing_on(launch.words, names);
     launch.environment.merge(variables);
     return launch;
@@ -112,8 +113,14 @@ public:
         LaneFolder(lanes_).try_to_remove();
     }
 
-    void finish(Ending ending) {
-        LaneFolder(lanes_).save();
+    void finish(Ending ending, bool is_alone) {
+        LaneFolder lanes(lanes_);
+        lanes.save();
+        // Helpers such as Python's resource tracker end just after their program.
+        for (int waits = 0; is_alone && waits < 50 && entries_of(lanes_).size() > 1; ++waits) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+            lanes.save();
+        }
         append(iotrace::FrameKind::run, field("status", ending.status) + field("signal", ending.signal));
         if (is_node_leader_) {
             append_sample(trace_.c_str(), read_node());
@@ -204,7 +211,7 @@ RunResult run_traced(const RunRequest& request) {
         ::rmdir(request.folder.empty() ? result.folder.c_str() : "");
         throw;
     }
-    recording->finish(result.ending);
+    recording->finish(result.ending, !place);
     if (name->finish()) {
         result.files = files_of(result.folder, name->text());
     }

@@ -6,7 +6,7 @@
 namespace iosage::record {
 
 struct RunRequest {
-    Launch launch;
+    ProgramStart launch;
     /// Empty for a folder of its own in the user's cache.
     std::string folder{};
     bool samples_stacks = true;

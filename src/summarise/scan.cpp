@@ -65,7 +65,7 @@ public:
             cut_parts_ > 0 || result.info.is_incomplete || (result.info.lacks_programs && shows_next_to_nothing);
         if (cut_parts_ > 0) {
             result.warnings.push_back(fmt::format(
-                "the trace is cut short in {}{}, as a killed job leaves it, so the figures are lower bounds",
+                "the trace is cut short in {}{}, as a killed or running job leaves it, so the figures are lower bounds",
                 first_cut_part_, cut_parts_ > 1 ? fmt::format(" and {} more", cut_parts_ - 1) : ""));
         }
         if (bad_lines_ > 0) {

@@ -67,8 +67,9 @@ std::string RunRecorder::result_in(const std::string& folder) const {
     return settings_.with_darshan ? folder + "/log.darshan" : folder;
 }
 
-Launch RunRecorder::launch_of(const PlannedRun& run, const std::string& scratch, const std::string& folder) const {
-    Launch launch;
+ProgramStart RunRecorder::launch_of(const PlannedRun& run, const std::string& scratch,
+                                    const std::string& folder) const {
+    ProgramStart launch;
     if (settings_.launcher.empty()) {
         launch.words = {*IOSAGE_MPIEXEC == '\0' ? "mpiexec" : IOSAGE_MPIEXEC, "-n", std::to_string(run.ranks)};
         // For Open MPI 4 and 5, which would refuse more ranks than cores.
@@ -98,7 +99,7 @@ void RunRecorder::record(const PlannedRun& run, const std::string& scratch, cons
     const auto check = [&](Ending ending) { expect_success(ending, run, output); };
     check(record::supervise(
         {with_steps({program_, "--prepare", std::to_string(run.ranks), scratch}, run), {}, output.fd()}));
-    Launch launch = launch_of(run, scratch, folder);
+    ProgramStart launch = launch_of(run, scratch, folder);
     launch.output = output.fd();
     if (!settings_.with_darshan) {
         const record::RunResult result = record::run_traced({launch, folder, false});

@@ -35,7 +35,8 @@ public:
     [[nodiscard]] bool uses_darshan() const { return settings_.with_darshan; }
 
 private:
-    [[nodiscard]] Launch launch_of(const PlannedRun& run, const std::string& scratch, const std::string& folder) const;
+    [[nodiscard]] ProgramStart launch_of(const PlannedRun& run, const std::string& scratch,
+                                         const std::string& folder) const;
 
     RecorderSettings settings_;
     std::string program_;

@@ -72,6 +72,15 @@ template <class Signature> int on_socket(Wrapped<Signature>& call, int domain, i
     return call.descriptor;
 }
 
+/// MPI libraries fill such memory through write, which is no I/O of the job.
+int as_memory(int fd) {
+    if (Name name; fd >= 0 && is_tracing()) {
+        name.set(nullptr, "/memfd:shared");
+        bind_descriptor(fd, &name);
+    }
+    return fd;
+}
+
 constexpr int creating = O_CREAT | O_TRUNC;
 
 } // namespace
@@ -108,6 +117,7 @@ IOSAGE_WRAP_64(posix, int, mkstemps, (char* path, int ending), on_open(call, her
 IOSAGE_WRAP_64(posix, int, mkostemp, (char* path, int flags), on_open(call, here(path), creating | flags, path, flags))
 IOSAGE_WRAP_64(posix, int, mkostemps, (char* path, int ending, int flags), on_open(call, here(path), creating | flags, path, ending, flags))
 IOSAGE_WRAP(posix, DIR*, opendir, (const char* path), on_open(call, here(path), 0, path))
+IOSAGE_WRAP(no_file, int, shm_open, (const char* name, int flags, mode_t mode), as_memory(call.untimed(name, flags, mode)))
 IOSAGE_WRAP(no_file, int, socket, (int domain, int type, int protocol), on_socket(call, domain, type, protocol))
 
 IOSAGE_WRAP(posix, int, dup, (int fd), on_duplicate(call, fd))
