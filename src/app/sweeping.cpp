@@ -62,7 +62,7 @@ public:
     }
 
     void write_tables(const std::vector<std::string>& patterns, unsigned threads) const {
-        std::vector<std::string> header{"group", "description"};
+        std::vector<std::string> header{"family", "group", "description"};
         header.insert(header.end(), patterns.begin(), patterns.end());
         std::string labels;
         std::string measures;
@@ -134,7 +134,7 @@ private:
 
     [[nodiscard]] std::vector<std::string> cells_of(const PlannedRun& run,
                                                     const std::vector<std::string>& patterns) const {
-        std::vector<std::string> cells{run.workload, run.describe()};
+        std::vector<std::string> cells{"sweep", run.workload, run.describe()};
         const bool misses_calls = run.is_seen_as_by_darshan || recorder_.uses_darshan();
         for (const std::string& pattern : patterns) {
             const auto label = run.labels.find(pattern);

@@ -55,7 +55,7 @@ TEST(OwnTrace, VersionOneReadsAsDocumented) {
     TempFolder folder;
     const Calls calls = calls_in(folder.write("run.n.iotrace", process(7, "rank=2")), folder.path());
     ASSERT_EQ(calls.size(), 2U);
-    const TracedCall& last = calls[1];
+    const SeenCall& last = calls[1];
     EXPECT_EQ(std::tuple(last.call.name, last.file, last.process.node, last.process.id, last.process.rank, last.thread),
               std::tuple("write", "/d/f", "n", 7, 2, 9));
     EXPECT_EQ(
@@ -77,6 +77,14 @@ TEST(OwnTrace, ATornFrameCostsOnlyItself) {
     const Profile profile = read(process(7) + frame(FrameKind::records, 8, first_write).substr(0, 40) + process(9));
     EXPECT_EQ(writes_in(profile), 4);
     EXPECT_THAT(profile.warnings, ElementsAre(HasSubstr("40 B of it were skipped")));
+}
+
+TEST(OwnTrace, AFrameMayLieAcrossTheEndOfWhatIsKeptInMemory) {
+    TempFolder folder;
+    const std::size_t kept = InputFile::open(folder.write("large", std::string(4 * MiB, ' '))).head().size();
+    const std::string padding = frame(FrameKind{99}, 7, std::string(kept - process(7).size() - 50, ' '));
+    EXPECT_EQ(writes_in(Source::open(folder.write("r.n.iotrace", process(7) + padding + process(8))).read_profile({})),
+              4);
 }
 
 TEST(OwnTrace, AnEmptyOrNewerFileIsRefused) {

@@ -23,10 +23,17 @@ PartReport TraceBuilder::read_part(std::size_t part, Catalogue& catalogue, const
     catalogue.set_rank(process, rank);
     EventBatcher batcher(sink);
     for (const TracedCall& step : steps) {
-        batcher.add({std::llround(step.start * 1e9), std::llround(step.seconds * 1e9), step.size, step.offset,
-                     catalogue.add_thread(process, step.thread), catalogue.add_file(step.file),
-                     catalogue.add_call(step.call, step.layer), 1, step.descriptor, step.whence, step.appends,
-                     step.failed});
+        batcher.add({.start = std::llround(step.start * 1e9),
+                     .duration = std::llround(step.seconds * 1e9),
+                     .size = step.size,
+                     .offset = step.offset,
+                     .thread = catalogue.add_thread(process, step.thread),
+                     .file = catalogue.add_file(step.file),
+                     .call = catalogue.add_call(step.call, step.layer),
+                     .descriptor = step.descriptor,
+                     .whence = step.whence,
+                     .appends = step.appends,
+                     .failed = step.failed});
     }
     batcher.flush();
     return {};

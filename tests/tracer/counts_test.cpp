@@ -34,7 +34,7 @@ TEST_F(Tracing, ACallHasItsOffsetItsSizesAndItsTime) {
     trace({build("transfers.c")});
     std::vector<std::tuple<std::int64_t, std::int64_t, std::int64_t>> reads;
     Nanoseconds last_end = 0;
-    for (const TracedCall& call : calls) {
+    for (const SeenCall& call : calls) {
         if (call.file == "direct.dat") {
             ASSERT_GE(call.event.start, last_end);
             last_end = call.event.start + call.event.duration;
@@ -55,7 +55,7 @@ TEST_F(Tracing, CallsOnNamesAreSeenAndKeepTheirResultsAndErrno) {
     const std::string program = build("names.c", {"-w"});
     EXPECT_EQ(trace({program}).out, run_plain({program}).out);
     std::set<std::string> seen;
-    for (const TracedCall& call : calls) {
+    for (const SeenCall& call : calls) {
         seen.insert(std::string(trim(fmt::format("{} {} {}", call.call.name, call.file, call.target))) +
                     (call.event.error == EEXIST || call.event.error == ENOENT ? " failed" : ""));
     }
@@ -101,7 +101,7 @@ TEST_F(Tracing, DescriptorsAreFollowedThroughDupForkExecAndThreads) {
     const std::string program = build("family.c");
     ASSERT_EQ(trace({program}).status, 0);
     std::map<std::int64_t, std::set<std::int64_t>> threads_by_size;
-    for (const TracedCall& call : calls) {
+    for (const SeenCall& call : calls) {
         if (call.file == "family.dat" && call.call.operation == write) {
             threads_by_size[call.event.size].insert(call.thread);
         }
@@ -146,7 +146,7 @@ protected:
         EXPECT_EQ(sum("alone", write), Sum(1500, 1500000));
         EXPECT_EQ(sum("together", write, EventLayer::mpiio), Sum(24, 98304));
         EXPECT_EQ(sum("together", write).second, 98304);
-        for (const TracedCall& call : calls) {
+        for (const SeenCall& call : calls) {
             if (call.call.layer == EventLayer::mpiio && call.call.operation == write) {
                 ASSERT_EQ(call.call.is_collective, call.file.starts_with("together"));
                 ASSERT_EQ(call.process.rank,

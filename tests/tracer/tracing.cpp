@@ -51,7 +51,7 @@ Outcome Tracing::run_plain(const std::vector<std::string>& command) {
 
 Sum Tracing::sum(const std::string& file, Operation operation, EventLayer layer) const {
     Sum result;
-    for (const TracedCall& call : calls) {
+    for (const SeenCall& call : calls) {
         if (call.file.starts_with(file) && call.call.operation == operation && call.call.layer == layer) {
             result = {result.first + call.event.count, result.second + call.event.size};
         }

@@ -5,7 +5,7 @@
 
 namespace iosage::testing {
 
-struct TracedCall {
+struct SeenCall {
     Event event;
     Call call;
     /// Within the test's folder.
@@ -14,7 +14,7 @@ struct TracedCall {
     Process process;
     std::int64_t thread = 0;
 };
-using Calls = std::vector<TracedCall>;
+using Calls = std::vector<SeenCall>;
 
 /// Calls and bytes.
 using Sum = std::pair<std::int64_t, std::int64_t>;

@@ -49,7 +49,8 @@ public:
 
 private:
     template <class T> bool read(std::uint64_t offset, T& value) const {
-        return file_.read_at(offset, {reinterpret_cast<char*>(&value), sizeof value}) == sizeof value;
+        return RangeStream(file_, offset, sizeof value).read_fully({reinterpret_cast<char*>(&value), sizeof value}) ==
+               sizeof value;
     }
 
     [[nodiscard]] std::optional<FrameHeader> whole_frame_at(std::uint64_t offset) const {
