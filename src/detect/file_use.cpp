@@ -214,6 +214,9 @@ private:
         for (const RankUse& use : activity_.uses_of(file)) {
             file.amounts[Amount::top_layer_seconds] += use.layer == file.time_layer ? use.seconds : 0;
         }
+        if (file.role == FileRole::data && file.amounts[Amount::bytes] == 0 && is_on_search_path(file.name)) {
+            file.role = FileRole::software;
+        }
         if (file.request_layer == Layer::mpiio) {
             activity_.bytes_above_storage_only += mpiio_.get().bytes();
         }

@@ -125,6 +125,11 @@ bool is_software(std::string_view path) {
            (name.starts_with("python") && folder_of(path).path.ends_with("/lib/"));
 }
 
+bool is_on_search_path(std::string_view path) {
+    const std::string_view folder = base_name(folder_of_path(path));
+    return folder == "bin" || folder == "sbin" || folder == "libexec" || folder == "shims";
+}
+
 bool is_system_file(std::string_view path) {
     return path.starts_with("/proc/") || path.starts_with("/sys/") ||
            (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));

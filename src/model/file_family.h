@@ -17,6 +17,8 @@ enum class FileRole : std::uint8_t {
 inline constexpr std::string_view unnamed_file = "(unnamed files)";
 
 bool is_software(std::string_view path);
+/// In a folder where shells look for programs. Some people keep their data there too.
+bool is_on_search_path(std::string_view path);
 /// In /proc, /sys or /dev, which hold no data and which Darshan leaves out.
 bool is_system_file(std::string_view path);
 /// "." for a name without a slash, and empty for no name.

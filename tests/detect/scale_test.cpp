@@ -43,11 +43,60 @@ PROPERTY(Scale, AThousandTimesTheRanksAndFilesInventNoImbalanceRandomAccessOrSma
         }
         return detected(job.profile());
     };
-    const std::vector<std::string> before = patterns_of(1);
-    for (const std::string& pattern : patterns_of(1000)) {
-        const bool may_grow = pattern == "file_strategy" || pattern == "metadata_intensity";
-        RC_ASSERT(may_grow || std::ranges::count(before, pattern) == 1);
+    // Counts are those of the eight busiest ranks, so what one rank does a little of may cross a floor.
+    std::vector<std::string> allowed = patterns_of(1);
+    allowed.insert(allowed.end(), {"file_strategy", "metadata_intensity"});
+    for (const auto& [access, is_used] : {std::pair(data, true), {of_all, has_side}, {of_first, has_first}}) {
+        const bool may_cross = is_used && (ranks < 8 || access.file == of_first.file) && access.count >= 32;
+        if (may_cross && access.size <= 100 * KiB) {
+            allowed.emplace_back("access_granularity");
+        }
+        if (may_cross && access.order == Order::random) {
+            allowed.emplace_back("access_pattern");
+        }
     }
+    for (const std::string& pattern : patterns_of(1000)) {
+        RC_ASSERT(std::ranges::count(allowed, pattern) > 0);
+    }
+}
+
+/// Each copy has its own ranks and files. Darshan's shared records cannot say that, so the job must share no data.
+Profile replicated(const Profile& job, std::int64_t copies) {
+    Profile result;
+    result.job = job.job;
+    result.job.processes *= copies;
+    result.present = job.present;
+    for (const Module module : {Module::posix, Module::stdio, Module::mpiio}) {
+        for (const Record record : job.table(module)) {
+            for (std::int64_t copy = 0; copy < copies && !console_name(record.id()); ++copy) {
+                const std::span<Word> words = result.table(module).append(record);
+                words[id_word] += copy;
+                words[rank_word] = std::max<std::int64_t>(record.rank(), 0) + copy * job.job.processes;
+                result.names.add(words[id_word],
+                                 std::string(job.names.find(record.id()).value_or("")) + '.' + std::to_string(copy));
+            }
+        }
+    }
+    return result;
+}
+
+TEST(Scale, RecordedJobsGainNoneOfThoseThreeAtAThousandTimesTheirSize) {
+    int tried = 0;
+    for (const std::string& log : files_below(source_path("training"), ".darshan")) {
+        const Profile job = Source::open(log).read_profile(diagnosed_modules);
+        const Activity activity = join_files(job);
+        const auto is_of_all = [](const FileUse& file) { return file.is_shared && file.role == FileRole::data; };
+        if (activity.files.size() > 20 || std::ranges::any_of(activity.files, is_of_all)) {
+            continue;
+        }
+        ++tried;
+        const std::vector<std::string> before = detected(job);
+        const std::vector<std::string> after = detected(replicated(job, 1000));
+        for (const char* pattern : {"parallelism_efficiency", "access_pattern", "access_granularity"}) {
+            EXPECT_LE(std::ranges::count(after, pattern), std::ranges::count(before, pattern)) << log << ' ' << pattern;
+        }
+    }
+    EXPECT_GE(tried, 60);
 }
 
 PROPERTY(Scale, StartUpNoiseLeavesALargeHealthyJobHealthy) {

@@ -28,7 +28,7 @@ protected:
 
 TEST_F(Sweep, GoesOnAfterAnInterruptionAndRepeatsOnlyWhatChanged) {
     const std::string stops_once =
-        launcher("test -d out/runs/a-2 -a ! -e stopped && : > stopped && kill $PPID && sleep 9\n"
+        launcher("test -d out/runs/a-2 -a ! -e stopped && : > stopped && kill $PPID && exec sleep 9\n"
                  "echo >> launches; shift; exec \"$@\"");
     const Outcome stopped = sweep("repeats = 4\n" + small, {"--launcher", stops_once});
     EXPECT_EQ(stopped.status, 128 + 15);
@@ -62,7 +62,7 @@ TEST_F(Sweep, RefusesABadStepAFailedRunAndAForeignFolder) {
 
 TEST_F(Sweep, CallsThatDarshanMissesAreHiddenWithTheirLabel) {
     const std::string plan = "[workloads.a]\nshows = 'metadata_intensity'\nunseen_by_darshan = 'metadata_intensity'\n"
-                             "steps = ['metadata call=folder count=2000', 'metadata call=stat count=3000']";
+                             "steps = ['metadata call=folder count=2000', 'metadata name=old call=stat count=3000']";
     const auto calls_and_label = [&](const std::string& view) {
         sweep(view + plan);
         const CsvTable table(read_file(work / "out/measures.csv"), "",

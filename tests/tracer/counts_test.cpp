@@ -127,10 +127,13 @@ class TracedPython : public Tracing, public ::testing::WithParamInterface<std::s
 INSTANTIATE_TEST_SUITE_P(Starts, TracedPython, ::testing::Values("fork", "spawn", "forkserver"));
 
 TEST_P(TracedPython, WorkersAreExactAlthoughThePoolKillsThem) {
-    const Words command{"python3", source_path("tests/tracer/programs/loader.py"), GetParam()};
+    // A wrapper on the path would add calls of its own.
+    const std::string python = run_plain({"python3", "-c", "import sys; print(sys.executable, end='')"}).out;
+    const Words command{python, source_path("tests/tracer/programs/loader.py"), GetParam()};
     EXPECT_EQ(trace(command).out, "120000\n");
     EXPECT_EQ(sum("sample_", write), Sum(12, 120000));
     EXPECT_EQ(sum("sample_", read), Sum(120, 120000));
+    EXPECT_TRUE(diagnosis().at("job").at("complete").flag());
     EXPECT_THAT(patterns(), IsEmpty());
     expect_same_as_strace(command, "sample_");
 }

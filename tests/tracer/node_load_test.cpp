@@ -46,7 +46,8 @@ TEST_F(Tracing, TheNodeAndItsGpusAreSampled) {
         tools.write("nvidia-smi", "#!/bin/sh\necho '20, 1024'; echo '60, 2048'; echo '[N/A], [N/A]'\n");
     std::filesystem::permissions(tool, std::filesystem::perms::owner_all);
     trace({"sh", "-c",
-           "for i in $(seq 200); do test $(cat $0/* | grep -ao gpu_percent | wc -l) -gt 1 && break; sleep .05; done",
+           "for i in $(seq 200); do test $(cat $0/* | grep -ao 'gpu_percent=[0-9]' | wc -l) -gt 1 && break; sleep .05; "
+           "done",
            traces()},
           {}, {"PATH=" + tools.path() + ':' + environment_variable("PATH").value_or("")});
     const Source source = Source::open(traces());

@@ -41,6 +41,7 @@ Outcome Tracing::trace(const std::vector<std::string>& command, const std::vecto
     const std::vector<std::string> start{"run", "--trace-dir", traces()};
     Outcome outcome = run_iosage(start + options + std::vector<std::string>{"--"} + command,
                                  {"", environment + mpi_environment, work.path()});
+    std::filesystem::create_directories(traces());
     calls = files_below(traces(), ".iotrace").empty() ? Calls() : calls_in(traces(), work.path());
     return outcome;
 }

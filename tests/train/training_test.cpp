@@ -31,8 +31,23 @@ TEST(DefaultRecipe, MeetsItsTargetsOutOfFold) {
     EXPECT_LE(result.healthy_flagged, 2);
 }
 
+TEST(DefaultRecipe, TransfersFromTheSweepToOtherProgramsUnderDarshan) {
+    TempFolder folder;
+    const Model model = train(request_for("default", source_path("training/sweep.csv")).training, {}).model;
+    const Settings settings{.model = folder.write("model.json", model_to_json(model))};
+    const Evaluation result =
+        evaluate(request_for("", source_path("training")), settings, [](std::size_t, std::size_t) {}).results.at(0);
+    EXPECT_GE(result.micro_f1, 0.93);
+    EXPECT_LE(result.healthy_flagged, 2);
+    ASSERT_EQ(result.by_pattern.size(), 7U);
+    for (const PatternScore& pattern : result.by_pattern) {
+        EXPECT_GE(pattern.confusion.f1(), 0.85) << pattern.name;
+    }
+}
+
 TEST(DefaultRecipe, ReproducesTheShippedModelWhateverTheThreads) {
-    const TrainingRequest request = request_for("default", source_path("training")).training;
+    TrainingRequest request = request_for("default", source_path("training")).training;
+    request.data.labelled.push_back(source_path("training/sweep.csv"));
     const Model model = train(request, {.threads = 1}).model;
     EXPECT_EQ(model_to_json(model), model_to_json(train(request, {.threads = 2}).model));
     // Versions of XGBoost differ in the last digits, so the answers are compared instead of the bytes.
