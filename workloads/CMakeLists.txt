@@ -1,5 +1,21 @@
 # The program behind `iosage sweep`. It is built with the MPI that is loaded, and left out if there is none.
 set(MPI_CXX_SKIP_MPICXX ON)
+# A package that needs Open MPI brings its compiler without its headers, over which FindMPI would stop the build.
+if(NOT MPI_CXX_COMPILER)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/probe.cpp "#include <mpi.h>\n")
+    foreach(compiler mpicxx mpicxx.mpich ${CMAKE_CXX_COMPILER})
+        execute_process(COMMAND ${compiler} -E ${CMAKE_CURRENT_BINARY_DIR}/probe.cpp
+                        RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
+        if(failure EQUAL 0)
+            find_program(mpi_compiler ${compiler} NO_CACHE)
+            set(MPI_CXX_COMPILER ${mpi_compiler} CACHE FILEPATH "MPI compiler for CXX" FORCE)
+            break()
+        endif()
+    endforeach()
+endif()
+if(NOT MPI_CXX_COMPILER)
+    return()
+endif()
 find_package(MPI QUIET COMPONENTS CXX)
 if(NOT MPI_CXX_FOUND)
     return()
