@@ -34,11 +34,11 @@ def browser():
     return playwright.chromium.launch(executable_path=chromium)
 
 
-def make_report(name, *arguments):
+def make_report(name, *arguments, command=()):
     path = folder() / f"{name}.html"
     # The user's own settings must not reach the program.
     environment = {"PATH": os.environ["PATH"], "HOME": str(folder())}
-    subprocess.run([PROGRAM, *arguments, "-o", path], cwd=ROOT, env=environment, check=True)
+    subprocess.run([PROGRAM, *arguments, "-o", path, *command], cwd=ROOT, env=environment, check=True)
     return path
 
 

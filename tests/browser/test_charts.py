@@ -1,7 +1,7 @@
 """Charts, their legends and their tooltips."""
 
 from playwright.sync_api import expect
-from report_case import ReportCase, trace_report
+from report_case import ReportCase, folder, make_report, trace_report
 
 import traces
 
@@ -60,3 +60,16 @@ class ChartTest(ReportCase):
     def test_a_missing_part_is_a_line_and_no_chart(self):
         expect(self.page.locator("#targets")).to_contain_text("no Lustre records")
         expect(self.page.locator("#targets .chart")).to_have_count(0)
+
+
+class NodeLoadTest(ReportCase):
+    def test_the_load_of_a_traced_run_lies_on_the_time_axis_of_the_heatmap(self):
+        trace = folder() / "run"
+        script = "for i in 1 2 3; do head -c 1000000 /dev/zero > $0/data; sleep 0.1; done"
+        page = self.open(make_report("run", "run", "--trace-dir", trace, command=["sh", "-c", script, trace]))
+        heatmap, load = page.locator("#timeline .chart").all()
+        grounds = [chart.locator(".ground").first.bounding_box() for chart in (heatmap, load)]
+        self.assertEqual(*((round(box["x"]), round(box["width"])) for box in grounds))
+        expect(load).to_contain_text("Memory used")
+        load.press("ArrowRight")
+        expect(page.locator("#tooltip")).to_contain_text(" s to ")

@@ -1,10 +1,10 @@
 // The load of the job's nodes, on the heatmap's time axis.
 
-const RESOURCE_UNITS = {
-  share: { format: formatShare },
-  bytes: BYTES,
-  bytes_per_second: { format: (rate) => `${formatBytes(rate)}/s` },
-  per_second: { format: (rate) => `${formatCount(rate)}/s` },
+const RESOURCE_FORMATS = {
+  share: formatShare,
+  bytes: formatBytes,
+  bytes_per_second: (rate) => `${formatBytes(rate)}/s`,
+  per_second: (rate) => `${formatCount(rate)}/s`,
 };
 
 /** Steps, with a gap where nothing was sampled. */
@@ -29,7 +29,7 @@ function resourceChart({ heat, resources, workload }) {
       const outline = (values) => resourceOutline(strip, values, area.width / periods, (value) => (value / top) * strip.height);
       return [
         text(name, whole.x, strip.y - 4, "start", "name"),
-        text(`up to ${RESOURCE_UNITS[unit].format(greatest(most.map((value) => value ?? 0)))}`, whole.x + whole.width, strip.y - 4, "end"),
+        text(`up to ${RESOURCE_FORMATS[unit](greatest(most.map((value) => value ?? 0)))}`, whole.x + whole.width, strip.y - 4, "end"),
         shape("rect", { class: "ground", ...strip, width: whole.width }),
         differ && shape("path", { class: "mark cells heat-1", d: outline(most) }),
         shape("path", { class: "mark cells heat-3", d: outline(mean) }),
@@ -40,7 +40,7 @@ function resourceChart({ heat, resources, workload }) {
 
   function describe(bin, row) {
     const { name, unit, mean, most } = resources[row];
-    const shown = (value) => (value === null ? "not sampled" : RESOURCE_UNITS[unit].format(value));
+    const shown = (value) => (value === null ? "not sampled" : RESOURCE_FORMATS[unit](value));
     return {
       title: `${formatMoment(bin * step, step)} to ${formatMoment((bin + 1) * step, step)}`,
       lines: [[name, shown(mean[bin])], differ && ["On the busiest node", shown(most[bin])]],
@@ -49,7 +49,7 @@ function resourceChart({ heat, resources, workload }) {
 
   return [
     chart({ label: "The load of the nodes over time", columns: periods, rows: resources.length, draw, describe }),
-    differ && legend([{ key: "heat-3", label: "Mean of the nodes" }, { key: "heat-1", label: "Busiest node" }]),
+    legend([{ key: "heat-3", label: differ ? "Mean of the nodes" : "Load" }, differ && { key: "heat-1", label: "Busiest node" }]),
   ];
 }
 
