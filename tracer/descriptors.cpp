@@ -1,5 +1,7 @@
 #include "descriptors.h"
 
+#include <sys/stat.h>
+
 #include "kernel.h"
 #include "process.h"
 
@@ -50,6 +52,7 @@ void bind(OpenFile& file, const Name* name) {
 __attribute__((noinline)) void look_up(OpenFile& file, int fd) {
     if (Name name; owns_its_memory() && name.set_to_open_file(fd)) {
         bind(file, &name);
+        file.kind = is_special(fd) ? OpenFile::Kind::ignored : file.kind.load();
         // A program that drives io_uring without a library still maps its rings.
         if (name.view() == "anon_inode:[io_uring]") {
             note("io_uring", program_invocation_short_name);
@@ -70,6 +73,11 @@ OpenFile* resolved(int fd) {
 OpenFile* traced_file(int fd) {
     OpenFile* file = resolved(fd);
     return file != nullptr && file->kind == OpenFile::Kind::traced ? file : nullptr;
+}
+
+bool is_special(int fd) {
+    struct stat status{};
+    return kernel(SYS_fstat, fd, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
 bool is_known(int fd) {

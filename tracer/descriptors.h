@@ -32,6 +32,8 @@ struct OpenFile {
 /// way that we do not see, is looked up in /proc.
 OpenFile* traced_file(int fd);
 bool is_known(int fd);
+/// A named pipe or a device, whose path looks like any other.
+bool is_special(int fd);
 /// Null unless its name is known, whether or not it is on storage.
 const Name* name_of_folder(int fd);
 

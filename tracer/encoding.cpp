@@ -26,6 +26,7 @@ bool Recorder::begin_entry() {
     const std::uint64_t filled = lane_->filled.load(std::memory_order_relaxed);
     if (filled - lane_->saved.load(std::memory_order_acquire) > Lane::ring_bytes - Lane::longest_entry) {
         if (const int failure = lane_->save(); failure != 0) {
+            lane_->lacks_calls = true;
             // These pass, or at least the keeper can still save.
             if (failure != EMFILE && failure != ENFILE && failure != EINTR && failure != ENOMEM) {
                 stop_tracing(failure);
@@ -45,6 +46,7 @@ bool Recorder::begin_entry() {
         put(Tag::lost);
         put(lost_);
         lost_ = 0;
+        lane_->lacks_calls = false;
     }
     return true;
 }

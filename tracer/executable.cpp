@@ -42,26 +42,34 @@ const char* obstacle_in(const char* path, const struct stat& status) {
     return std::strstr(path, "/ld-") == nullptr ? "static" : nullptr;
 }
 
-} // namespace
+using Path = Text<1024>;
 
-const char* obstacle_to_tracing(const char* program, bool search) {
-    struct stat status{};
+/// Null if there is no such program. The result may point into `path`.
+const char* locate(const char* program, bool search, Path& path, struct stat& status) {
     if (!search || std::strchr(program, '/') != nullptr) {
-        return is_runnable(program, status) ? obstacle_in(program, status) : nullptr;
+        return is_runnable(program, status) ? program : nullptr;
     }
     const char* variable = std::getenv("PATH");
     for (const char* folder = variable == nullptr ? "/bin:/usr/bin" : variable;; ++folder) {
         const std::string_view name(folder, std::strcspn(folder, ":"));
-        Text<1024> path;
-        path << (name.empty() ? "." : name) << "/" << program;
-        if (is_runnable(path.c_str(), status)) {
-            return obstacle_in(path.c_str(), status);
+        path = {};
+        if (is_runnable((path << (name.empty() ? "." : name) << "/" << program).c_str(), status)) {
+            return path.c_str();
         }
         folder += name.size();
         if (*folder == '\0') {
             return nullptr;
         }
     }
+}
+
+} // namespace
+
+Executable examine_program(const char* program, bool search) {
+    struct stat status{};
+    Path path;
+    const char* found = locate(program, search, path, status);
+    return {found != nullptr, found == nullptr ? nullptr : obstacle_in(found, status)};
 }
 
 } // namespace iosage::tracer

@@ -18,6 +18,8 @@ struct Lane {
     std::atomic<std::uint64_t> saved;
     std::uint64_t id;
     int process;
+    /// Calls were dropped, and the lane does not say so yet.
+    bool lacks_calls;
     TracePath trace;
     char ring[ring_bytes + longest_entry];
 

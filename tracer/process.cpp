@@ -79,6 +79,11 @@ bool read_settings() {
     settings.trace = trace_of_this_node(prefix);
     settings.lanes = lane_folder(settings.trace);
     settings.samples_stacks = std::getenv(no_stacks_variable) == nullptr;
+    settings.clock_cost = INT64_MAX;
+    for (int trial = 0; trial < 16; ++trial) {
+        const std::int64_t start = now();
+        settings.clock_cost = std::min(settings.clock_cost, now() - start);
+    }
     constexpr int wipe_on_fork = 18; // MADV_WIPEONFORK, which old headers lack.
     kernel(SYS_madvise, process, sizeof(Process), wipe_on_fork);
     process->phase = Phase::starting;

@@ -22,6 +22,8 @@ struct Settings {
     TracePath trace;
     LanePath lanes;
     bool samples_stacks = true;
+    /// What reading the clock adds to a call's time. For a call that only touches a buffer, that is most of it.
+    std::int64_t clock_cost = 0;
 };
 
 extern Process* this_process;

@@ -67,6 +67,7 @@ private:
     void put_extras(const Call& call);
     void add(const Call& call);
     void sample_stack(std::int64_t duration);
+    void record_stack();
 
     Recorder* next_;
     std::atomic<bool> is_taken_;

@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "kernel.h"
 #include "recorder.h"
@@ -69,6 +70,15 @@ void Recorder::sample_stack(std::int64_t duration) {
         unsampled_time_ < std::min(io_time_ / samples_per_e_fold, longest_interval) || lost_ > 0) {
         return;
     }
+    // A signal handler's own stack may be too small for the unwinder.
+    if (stack_t signal_stack{};
+        kernel(SYS_sigaltstack, 0, &signal_stack) != 0 || (signal_stack.ss_flags & SS_ONSTACK) != 0) {
+        return;
+    }
+    record_stack();
+}
+
+__attribute__((noinline)) void Recorder::record_stack() {
     Stack stack;
     stack.depth = 0;
     _Unwind_Backtrace(add_frame, &stack);

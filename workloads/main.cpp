@@ -1,7 +1,7 @@
 // The program that `iosage sweep` runs.
 //   iosage-workload --measure RANKS STEP...   prints the bytes that the run stores, and a bound on its calls
 //   iosage-workload --prepare RANKS FOLDER STEP...   makes the run's input files
-//   mpiexec -n RANKS iosage-workload FOLDER STEP...
+//   mpiexec -n RANKS iosage-workload --run RANKS FOLDER STEP...
 
 #include <mpi.h>
 #include <unistd.h>
@@ -44,12 +44,16 @@ void wait_for_all() {
     }
 }
 
-void run(const std::vector<Step>& steps) {
+void run(std::int64_t wanted_ranks, const std::vector<Step>& steps) {
     int rank = 0;
     int ranks = 1;
     MPI_Init(nullptr, nullptr);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (ranks != wanted_ranks) {
+        throw std::runtime_error("MPI sees " + std::to_string(ranks) + " of " + std::to_string(wanted_ranks) +
+                                 " ranks; use the launcher of the MPI that IOSage was built with");
+    }
     for (const Step& step : steps) {
         (is_about_data(step) ? move_data : use_small_files)(step, {rank, ranks});
         wait_for_all();
@@ -65,12 +69,9 @@ int main(int argc, char** argv) {
         const auto steps_from = [&](std::ptrdiff_t first) { return parse_steps({words.begin() + first, words.end()}); };
         if (words.size() >= 2 && words[0] == "--measure") {
             measure(std::stoll(words[1]), steps_from(2));
-        } else if (words.size() >= 3 && words[0] == "--prepare") {
+        } else if (words.size() >= 3 && (words[0] == "--prepare" || words[0] == "--run")) {
             check(::chdir(words[2].c_str()) == 0, words[2]);
-            prepare(std::stoll(words[1]), steps_from(3));
-        } else if (!words.empty() && !words[0].starts_with('-')) {
-            check(::chdir(words[0].c_str()) == 0, words[0]);
-            run(steps_from(1));
+            (words[0] == "--run" ? run : prepare)(std::stoll(words[1]), steps_from(3));
         } else {
             std::cerr << "iosage sweep runs this program\n";
             return 2;

@@ -102,6 +102,9 @@ Step parse_step(const std::string& text, const std::vector<Step>& earlier) {
         const std::size_t joint = std::min(word.find('='), word.size());
         set(step, word.substr(0, joint), word.substr(std::min(joint + 1, word.size())));
     }
+    if (text.find(" count=") != std::string::npos && step.bytes > 0) {
+        throw std::runtime_error("count and bytes exclude each other");
+    }
     settle(step);
     return step;
 }

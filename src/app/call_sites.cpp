@@ -28,7 +28,8 @@ bool matches_any(std::string_view patterns, std::string_view text) {
 /// Code that does I/O for others, whose lines would tell a user nothing.
 bool is_middleware(std::string_view module) {
     return matches_any("ld-*.so* libc.so* libc-*.so libpthread* librt* libstdc++* libc++* libgcc* libgomp* libomp* "
-                       "libiomp* libgfortran* libifcore* libifport* libflang* libnvf* libasan* libz.so* libmpi* "
+                       "libiomp* libgfortran* libifcore* libifport* libflang* libnvf* libasan* libz.so* libmpi.so* "
+                       "libmpi_* libmpich* libmpifort* libmpicxx* "
                        "libopen-* libmca_* mca_* libpmi* libuc?.so* libfabric* libhdf5* libnetcdf* libpnetcdf* "
                        "libadios* libsqlite* libdarshan* libdftracer*",
                        base_name(module));

@@ -5,6 +5,7 @@
 #include <elfutils/libdwfl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/shared_library.h"
@@ -94,11 +95,12 @@ std::vector<CallSite> lines_at(Dwarf_Die& unit, Dwarf_Addr address) {
     DW(dwarf_lineno)(line, &sites[0].line);
     std::vector<Dwarf_Die> functions;
     find_functions(unit, address, functions);
-    for (auto function = functions.rbegin(); function != functions.rend(); ++function) {
-        sites.back().function = readable_name(DW(dwarf_diename)(&*function));
-        if (DW(dwarf_tag)(&*function) == DW_TAG_inlined_subroutine) {
-            const char* caller = DW(dwarf_filesrc)(files, number_of(*function, DW_AT_call_file), nullptr, nullptr);
-            sites.push_back({path_in(unit, caller), static_cast<int>(number_of(*function, DW_AT_call_line))});
+    std::reverse(functions.begin(), functions.end());
+    for (Dwarf_Die& function : functions) {
+        sites.back().function = readable_name(DW(dwarf_diename)(&function));
+        if (DW(dwarf_tag)(&function) == DW_TAG_inlined_subroutine) {
+            const char* caller = DW(dwarf_filesrc)(files, number_of(function, DW_AT_call_file), nullptr, nullptr);
+            sites.push_back({path_in(unit, caller), static_cast<int>(number_of(function, DW_AT_call_line))});
         }
     }
     return sites;

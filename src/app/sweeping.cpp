@@ -106,7 +106,16 @@ private:
 
     [[nodiscard]] bool is_done(const PlannedRun& run) const {
         const std::filesystem::path place = folder_.path() / SweepFolder::place_of(run);
-        return folder_.has(run) && std::filesystem::exists(place / "log.darshan") == recorder_.uses_darshan();
+        if (!folder_.has(run) || std::filesystem::exists(place / "log.darshan") != recorder_.uses_darshan()) {
+            return false;
+        }
+        try {
+            const Source source = Source::open(recorder_.result_in(place));
+            return source.trace() != nullptr ? !source.trace()->info().is_incomplete
+                                             : source.read_profile(diagnosed_modules).damaged.empty();
+        } catch (const Error&) {
+            return false;
+        }
     }
 
     /// Returns false if the run does not fit the budget.

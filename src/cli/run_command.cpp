@@ -1,4 +1,8 @@
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
 
 #include "cli/commands.h"
 #include "cli/diagnose_run.h"
@@ -41,7 +45,9 @@ ExitStatus run(Options options) {
     }
     options.request.samples_stacks = !options.no_stacks;
     std::string& output = options.diagnose.output.path;
-    output = output.empty() ? "/dev/stderr" : output;
+    if (output.empty()) {
+        output = ::fcntl(STDERR_FILENO, F_GETFD) < 0 ? "/dev/null" : "/dev/stderr";
+    }
     const Settings settings = resolve_settings(options.diagnose.settings);
     check_options(options.diagnose, settings);
     record::RunResult result;
@@ -51,6 +57,8 @@ ExitStatus run(Options options) {
         print_error(error);
         return static_cast<ExitStatus>(error.kind() == ErrorKind::not_found ? not_found : cannot_run);
     }
+    // The exit status must be the command's even if nobody reads the report.
+    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     try {
         report(options, settings, result);
     } catch (...) {

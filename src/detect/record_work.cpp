@@ -82,9 +82,17 @@ void read_posix(Record record, RecordWork& work) {
                                      backward(work.written, posix::SEQ_WRITES, work.write_extent));
 }
 
-void read_stdio(Record record, RecordWork& work) {
-    work.read.requests = record.amount(stdio::READS);
-    work.written.requests = record.amount(stdio::WRITES);
+void read_stdio(Record record, double buffer_bytes, RecordWork& work) {
+    // Behind a known buffer, the file system gets a request whenever that is full or emptied.
+    const auto requests = [&](std::size_t calls, double bytes) {
+        const double emptied =
+            record.amount(stdio::FLUSHES) + record.amount(stdio::SEEKS) + record.amount(stdio::OPENS);
+        return buffer_bytes > 0
+                   ? std::min(record.amount(calls), std::floor(bytes / buffer_bytes) + std::max(emptied, 1.0))
+                   : record.amount(calls);
+    };
+    work.read.requests = requests(stdio::READS, work.read.bytes);
+    work.written.requests = requests(stdio::WRITES, work.written.bytes);
     work.read_extent = extent_of(record, stdio::MAX_BYTE_READ, work.read);
     work.write_extent = extent_of(record, stdio::MAX_BYTE_WRITTEN, work.written);
     work.sizes.add_equal(work.read);
@@ -182,6 +190,8 @@ RecordWork& RecordWork::operator+=(const RecordWork& other) {
 RecordReading read_work(const Profile& profile, Module module, Record record) {
     const CommonWords& words = common_words(module);
     const auto seconds_at = [&](std::size_t word) { return word == 0 ? 0 : record.seconds(word); };
+    const auto found = profile.uncounted.find({module, record.id(), record.rank()});
+    const UncountedCalls uncounted = found == profile.uncounted.end() ? UncountedCalls() : found->second;
     RecordReading reading;
     RecordWork& work = reading.work;
     work.metadata_seconds = seconds_at(words.meta_time);
@@ -197,7 +207,7 @@ RecordReading read_work(const Profile& profile, Module module, Record record) {
     if (module == Module::posix) {
         read_posix(record, work);
     } else if (module == Module::stdio) {
-        read_stdio(record, work);
+        read_stdio(record, static_cast<double>(uncounted.buffer_bytes), work);
     } else if (module == Module::mpiio) {
         read_mpiio(record, work);
         reading.layer = Layer::mpiio;
@@ -206,11 +216,8 @@ RecordReading read_work(const Profile& profile, Module module, Record record) {
     } else {
         reading.layer = Layer::library;
     }
-    if (const auto more = profile.uncounted.find({module, record.id(), record.rank()});
-        more != profile.uncounted.end()) {
-        work.metadata_calls += static_cast<double>(more->second.metadata);
-        work.syncs = std::max(work.syncs, static_cast<double>(more->second.synced_writes));
-    }
+    work.metadata_calls += static_cast<double>(uncounted.metadata);
+    work.syncs = std::max(work.syncs, static_cast<double>(uncounted.synced_writes));
     reading.has_invalid_counter = reading.layer != Layer::library && has_invalid_counter(record, words, work);
     work.squared_rank_bytes = work.bytes() * work.bytes();
     if (record.is_shared()) {

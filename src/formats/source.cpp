@@ -85,7 +85,7 @@ Source::Source(InputFile file) {
     if (darshan::looks_like_parser_text(head)) {
         is_text_ = true;
         file_ = std::move(file);
-    } else if (dftracer::looks_like_trace(head) || (text_codec_ && has_trace_name(file.name()))) {
+    } else if (dftracer::looks_like_trace(head) || (has_trace_name(file.name()) && file.size() > 0)) {
         trace_ = dftracer::open_trace(std::move(file));
     } else if (recorder::is_trace(file.name())) {
         trace_ = recorder::open_trace(file.name());

@@ -46,6 +46,8 @@ struct UncountedCalls {
     std::int64_t metadata = 0;
     /// To a file that was opened with O_SYNC or O_DSYNC.
     std::int64_t synced_writes = 0;
+    /// Of a stream whose buffer the program has set.
+    std::int64_t buffer_bytes = 0;
 };
 
 enum class Resolution {

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <chrono>
+#include <set>
 
 #include "base/text.h"
 #include "record/kernel_files.h"
@@ -40,7 +41,8 @@ void LaneFolder::save() {
         return;
     }
     std::map<std::string, MappedLane> kept;
-    std::map<int, tracer::TracePath> killed;
+    std::map<std::int64_t, tracer::TracePath> killed;
+    std::set<std::int64_t> incomplete;
     for (const std::filesystem::path& path : entries_of(path_)) {
         const std::string name = path.filename();
         const std::int64_t process = parse_integer(name.substr(0, name.find('.'))).value_or(0);
@@ -50,13 +52,19 @@ void LaneFolder::save() {
         const bool is_saved = lane != nullptr && lane->save() == 0;
         if (!is_dead) {
             kept.emplace(name, std::move(lane));
-        } else if (::unlinkat(folder_.get(), name.c_str(), 0) == 0 && is_saved) {
-            killed.emplace(lane->process, lane->trace);
+            continue;
+        }
+        ::unlinkat(folder_.get(), name.c_str(), 0);
+        if (is_saved && !lane->lacks_calls) {
+            killed.emplace(process, lane->trace);
+        } else if (lane != nullptr) {
+            incomplete.insert(process);
         }
     }
     lanes_ = std::move(kept);
+    std::erase_if(killed, [&](const auto& entry) { return incomplete.contains(entry.first); });
     for (const auto& [process, trace] : killed) {
-        tracer::append_fields(trace.c_str(), iotrace::FrameKind::exit, process,
+        tracer::append_fields(trace.c_str(), iotrace::FrameKind::exit, static_cast<int>(process),
                               tracer::Text<16>().field("killed", 1).view());
     }
 }

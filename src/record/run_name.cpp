@@ -10,6 +10,7 @@
 
 #include "base/descriptor.h"
 #include "base/text.h"
+#include "record/kernel_files.h"
 
 namespace iosage::record {
 namespace {
@@ -21,11 +22,14 @@ std::string new_name(const std::string& program) {
     return fmt::format("{}-{:%Y%m%d-%H%M%S}-{}", name, fmt::localtime(std::time(nullptr)), ::getpid());
 }
 
-/// Launchers reuse their marks, and a killed job leaves its link.
-bool is_stale(const std::string& link) {
-    constexpr std::time_t longest_start = 600;
+bool is_older_than(const std::string& path, std::time_t seconds) {
     struct stat status{};
-    return ::lstat(link.c_str(), &status) == 0 && std::time(nullptr) - status.st_mtime > longest_start;
+    return ::lstat(path.c_str(), &status) == 0 && std::time(nullptr) - status.st_mtime > seconds;
+}
+
+/// Of equal length for all ranks, so that the tally's size counts them.
+std::string entry_of(std::int64_t rank) {
+    return fmt::format("{:9}\n", rank);
 }
 
 } // namespace
@@ -35,27 +39,41 @@ RunName::RunName(const std::string& folder, const std::string& program, const st
     if (!place) {
         return;
     }
-    for (int attempt = 0; link_.empty() || is_stale(link_); ++attempt) {
-        link_ = fmt::format("{}/.launch-{}-{}", folder, place->launch, attempt);
-    }
+    constexpr std::time_t longest_start = 600;
     std::error_code failure;
-    std::filesystem::create_symlink(text_, link_, failure);
-    const std::string agreed = std::filesystem::read_symlink(link_, failure).filename();
+    std::filesystem::create_directory(folder + "/.launches", failure);
+    std::string link;
+    // Launchers reuse their marks, and a rank's script may trace one command after another.
+    for (int turn = 0; link.empty() || is_older_than(link, longest_start) ||
+                       contains(read_kernel_file(tally_), entry_of(place->rank));
+         ++turn) {
+        link = fmt::format("{}/.launches/{}-{}", folder, place->launch, turn);
+        tally_ = link + ".finished";
+    }
+    std::filesystem::create_symlink(text_, link, failure);
+    const std::string agreed = std::filesystem::read_symlink(link, failure).filename();
     text_ = failure ? text_ : agreed;
-    tally_ = fmt::format("{}/.finished-{}", folder, text_);
 }
 
 bool RunName::finish() const {
-    if (!place_ || place_->size == 0) {
-        return !place_ || place_->rank == 0;
+    if (!place_) {
+        return true;
     }
+    const std::string entry = entry_of(place_->rank);
     const Descriptor tally(::open(tally_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
-    if (::write(tally.get(), ".", 1) != 1 || ::lseek(tally.get(), 0, SEEK_CUR) != place_->size) {
-        return false;
+    const bool is_counted = ::write(tally.get(), entry.data(), entry.size()) == std::ssize(entry);
+    const bool is_last = place_->size == 0
+                             ? place_->rank == 0
+                             : is_counted && ::lseek(tally.get(), 0, SEEK_CUR) / std::ssize(entry) == place_->size;
+    if (is_last) {
+        constexpr std::time_t month = std::time_t{30} * 86'400;
+        for (const std::filesystem::path& old : entries_of(std::filesystem::path(tally_).parent_path())) {
+            if (is_older_than(old, month)) {
+                ::unlink(old.c_str());
+            }
+        }
     }
-    ::unlink(link_.c_str());
-    ::unlink(tally_.c_str());
-    return true;
+    return is_last;
 }
 
 } // namespace iosage::record

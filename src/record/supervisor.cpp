@@ -18,10 +18,10 @@ void remember(int signal) {
 class HeldSignals {
 public:
     HeldSignals() {
-        ::sigemptyset(&held_);
-        for (const int signal :
-             {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGURG}) {
-            ::sigaddset(&held_, signal);
+        ::sigfillset(&held_);
+        // The shell must see us stop with the program.
+        for (const int signal : {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT}) {
+            ::sigdelset(&held_, signal);
         }
         ::sigprocmask(SIG_BLOCK, &held_, &mask_before_);
         // If it is ignored, a child's status is thrown away.
@@ -64,11 +64,12 @@ Ending supervise(ProgramStart launch) {
     };
     ChildProcess child(launch);
     while (!child.poll()) {
-        // What comes from the terminal's keys, or from the child to its group, has reached the child too.
+        // What comes from the terminal, or from the child to its group, has reached the child too.
         const siginfo_t signal = signals.next();
-        const bool has_reached_child = signal.si_code == SI_KERNEL
-                                           ? signal.si_signo == SIGINT || signal.si_signo == SIGQUIT
-                                           : signal.si_pid == child.pid();
+        const bool has_reached_child =
+            signal.si_code == SI_KERNEL
+                ? signal.si_signo == SIGINT || signal.si_signo == SIGQUIT || signal.si_signo == SIGWINCH
+                : signal.si_pid == child.pid();
         if (signal.si_signo != 0 && signal.si_signo != SIGCHLD && !has_reached_child) {
             ::kill(child.pid(), signal.si_signo);
         }

@@ -95,7 +95,7 @@ public:
         if (const int failure = append(iotrace::FrameKind::run, fields); failure != 0) {
             throw system_error(trace_.view(), "write", failure);
         }
-        if (const char* obstacle = tracer::obstacle_to_tracing(command[0].c_str(), true)) {
+        if (const char* obstacle = tracer::examine_program(command[0].c_str(), true).obstacle) {
             append(iotrace::FrameKind::note, field("kind", obstacle) + field("subject", command[0]));
         }
         is_node_leader_ = ::mkdir(lanes_.c_str(), S_IRWXU) == 0;

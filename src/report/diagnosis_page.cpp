@@ -43,6 +43,10 @@ std::string describe_ranks(const Behaviour& behaviour) {
     if (behaviour.processes == 1 || (leaders.empty() && behaviour.active_ranks == 0)) {
         return "";
     }
+    // Where ranks cannot be compared, their numbers mean nothing to the user.
+    if (!behaviour.concentration) {
+        return "by " + format_count(std::max(behaviour.active_ranks, 1.0), "process");
+    }
     if (!leaders.empty()) {
         const bool alone = behaviour.active_ranks <= static_cast<double>(leaders.size());
         return fmt::format("{}by rank{} {}", alone ? "" : "mostly ", leaders.size() > 1 ? "s" : "",

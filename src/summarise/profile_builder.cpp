@@ -109,7 +109,8 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
         words[id_word] = id_of(path);
         words[rank_word] = integer_word(std::get<1>(key(&stream)));
         stream.write(module, words, scanned.info, origin);
-        if (const UncountedCalls calls = stream.uncounted(); calls.metadata > 0 || calls.synced_writes > 0) {
+        if (const UncountedCalls calls = stream.uncounted();
+            calls.metadata > 0 || calls.synced_writes > 0 || calls.buffer_bytes > 0) {
             profile.uncounted[{module, words[id_word], std::get<1>(key(&stream))}] = calls;
         }
         profile.names.add(words[id_word], path);

@@ -95,6 +95,8 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
     calls_[index_of(operation)] += event.failed ? 0 : event.count;
     const bool probes_in_vain = event.failed && (operation == Operation::open || operation == Operation::stat);
     uncounted_metadata_ += probes_in_vain || placement.call->works_on_folder ? event.count : 0;
+    buffer_bytes_ =
+        operation == Operation::other && placement.call->name == "setvbuf" ? event.requested : buffer_bytes_;
     syncs_writes_ = syncs_writes_ || (event.syncs_writes && !event.failed);
     // Darshan books syncs and flushes as writing.
     add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_,
@@ -121,6 +123,7 @@ void StreamCounters::merge(const StreamCounters& other) {
     std::transform(calls_.begin(), calls_.end(), other.calls_.begin(), calls_.begin(), std::plus<>());
     switches_ += other.switches_;
     uncounted_metadata_ += other.uncounted_metadata_;
+    buffer_bytes_ = std::max(buffer_bytes_, other.buffer_bytes_);
     syncs_writes_ = syncs_writes_ || other.syncs_writes_;
     add_up(metadata_time_, other.metadata_time_);
     opens_.cover(other.opens_.first, other.opens_.last);
@@ -131,7 +134,7 @@ void StreamCounters::merge(const StreamCounters& other) {
 }
 
 UncountedCalls StreamCounters::uncounted() const {
-    return {uncounted_metadata_, syncs_writes_ ? directions_[1].calls : 0};
+    return {uncounted_metadata_, syncs_writes_ ? directions_[1].calls : 0, buffer_bytes_};
 }
 
 void StreamCounters::write_direction(RecordWriter& record, Module module, bool writes) const {

@@ -89,7 +89,7 @@ ProgramStart RunRecorder::launch_of(const PlannedRun& run, const std::string& sc
             launch.words.push_back("LD_PRELOAD=" + std::filesystem::absolute(settings_.preload).string());
         }
     }
-    launch.words.insert(launch.words.end(), {program_, scratch});
+    launch.words.insert(launch.words.end(), {program_, "--run", std::to_string(run.ranks), scratch});
     launch.words = with_steps(std::move(launch.words), run);
     return launch;
 }

@@ -26,6 +26,12 @@ bool are_numbered(const std::vector<Event>& events) {
                        [&](const Event& event) { return event.size == &event - events.data(); });
 }
 
+TEST(DftracerText, WithItsUsualNameItMayStartWithABadLine) {
+    const Profile profile = read_bytes("// exported today\n" + numbered_reads(3), "job.pfw");
+    EXPECT_EQ(profile.events.value_or(EventSummary()).reads, 3);
+    EXPECT_THAT(profile.warnings, Contains(HasSubstr("1 line could not be read")));
+}
+
 TEST(DftracerText, IsRecognisedByItsFirstRecord) {
     EXPECT_TRUE(dftracer::looks_like_trace("[\n " + event_line("read") + R"({"id":2,"na)"));
     EXPECT_TRUE(dftracer::looks_like_trace("\xEF\xBB\xBF[\r\n" + metadata_line("HH", "n1", "1")));

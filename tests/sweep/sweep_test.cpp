@@ -35,8 +35,10 @@ TEST_F(Sweep, GoesOnAfterAnInterruptionAndRepeatsOnlyWhatChanged) {
     EXPECT_THAT(stopped.err, AllOf(HasSubstr("2 of 4 runs"), HasSubstr("goes on")));
     EXPECT_THAT(labels(), AllOf(HasSubstr("runs/a-2,"), Not(HasSubstr("runs/a-3,"))));
     EXPECT_THAT(sweep("repeats = 4\n" + small, {"--launcher", stops_once}).err,
-                HasSubstr("4 of 4 runs are in out, 2 from before"));
+                HasSubstr("out has 4 of 4 runs, 2 from before"));
     EXPECT_EQ(read_file(work / "launches").size(), 4U);
+    std::filesystem::resize_file(files_below(work / "out/runs/a-2", ".iotrace").at(0), 1000);
+    EXPECT_THAT(sweep("repeats = 4\n" + small).err, HasSubstr("4 of 4 runs, 3 from before"));
     EXPECT_THAT(sweep(replace_all(small, "3000", "4000")).err, Not(HasSubstr("from before")));
     EXPECT_THAT(files_below(work.path(), ".dat"), IsEmpty());
 }
@@ -54,7 +56,7 @@ TEST_F(Sweep, RefusesABadStepAFailedRunAndAForeignFolder) {
     EXPECT_EQ(failed.status, 1);
     EXPECT_THAT(failed.err, AllOf(HasSubstr("exit status 9"), HasSubstr("no nodes")));
     EXPECT_THAT(sweep("ranks = 2\n" + small, {"--launcher", launcher("shift; exec \"$@\"")}).err,
-                HasSubstr("1 of its 2 ranks"));
+                HasSubstr("MPI sees 1 of 2 ranks"));
     work.write("mine/labels.csv", "precious");
     EXPECT_EQ(iosage({"sweep", "-o", "mine"}).status, 2);
     EXPECT_EQ(read_file(work / "mine/labels.csv"), "precious");

@@ -140,7 +140,10 @@ TEST_P(TracedPython, WorkersAreExactAlthoughThePoolKillsThem) {
 
 class TracedMpi : public Tracing {
 protected:
-    const Words program{component_path("iosage-workload"), ".",
+    const Words program{component_path("iosage-workload"),
+                        "--run",
+                        "3",
+                        ".",
                         "write name=alone api=mpiio layout=blocks size=1000 count=500",
                         "write name=together api=collective layout=interleaved size=4096 count=8"};
 
@@ -176,7 +179,18 @@ TEST_F(TracedMpi, InsideTheLauncherOneRankPrintsOneDiagnosis) {
     expect_exact();
     EXPECT_THAT(outcome.err, HasSubstr("3 processes"));
     EXPECT_EQ(outcome.err.find("processes ·"), outcome.err.rfind("processes ·"));
-    EXPECT_EQ(files_below(traces(), "").size(), 1U);
+    EXPECT_EQ(files_below(traces(), ".iotrace").size(), 1U);
+}
+
+TEST_F(Tracing, AFastRanksSecondCommandIsAnotherRun) {
+    std::vector<std::string> reports;
+    for (const auto& [rank, bytes] : {std::pair("0", "1"), {"0", "10"}, {"1", "1"}, {"1", "10"}}) {
+        reports.push_back(trace({"dd", "if=/dev/zero", "of=out", "status=none", "bs=1", std::string("count=") + bytes},
+                                {}, {std::string("SLURM_PROCID=") + rank, "SLURM_STEP_ID=0", "SLURM_STEP_NUM_TASKS=2"})
+                              .err);
+    }
+    EXPECT_THAT(reports[2], HasSubstr("wrote 2 B"));
+    EXPECT_THAT(reports[3], HasSubstr("wrote 20 B"));
 }
 
 TEST_F(Tracing, SlurmsRanksJoinOneTrace) {

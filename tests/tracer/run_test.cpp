@@ -100,6 +100,34 @@ TEST_F(Run, OtherBlindSpotsAreExplained) {
     EXPECT_THAT(warnings(), HasSubstr("set-uid"));
 }
 
+TEST_F(Run, ALargeStreamBufferAndANamedPipeAreNoSmallRequests) {
+    const std::string program = build("habits.c");
+    trace({program, "large-buffer"});
+    EXPECT_EQ(sum("out.txt", Operation::write, EventLayer::stdio), Sum(500000, 4000000));
+    EXPECT_THAT(patterns(), IsEmpty());
+    trace({program, "named-pipe"});
+    EXPECT_THAT(patterns(), IsEmpty());
+}
+
+TEST_F(Run, TheTraceGoesOnAfterAFailedExec) {
+    trace({build("habits.c"), "failed-exec"});
+    EXPECT_EQ(sum("out.txt", Operation::write, EventLayer::stdio).first, 500000);
+}
+
+TEST_F(Run, CallsThatCouldNotBeSavedAreNotPassedOver) {
+    trace({"sh", "-c", "ulimit -n 64; exec $0 no-descriptors", build("habits.c")});
+    EXPECT_TRUE(sum("out.txt", Operation::write, EventLayer::stdio).first == 500000 || !warnings().empty());
+}
+
+TEST_F(Run, AHandlerOnASmallStackSurvives) {
+    EXPECT_EQ(trace({build("habits.c", {"-Wl,-z,now"}), "small-stack"}).status, SIGUSR1);
+}
+
+TEST_F(Run, TheStatusDoesNotDependOnStandardError) {
+    EXPECT_EQ(shell("$IOSAGE run -- sh -c 'exit 7' 2>&-").status, 7);
+    EXPECT_EQ(shell("mkfifo p; : < p & exec 2> p; wait; $IOSAGE run -- sh -c 'exit 7'").status, 7);
+}
+
 TEST_F(Run, AnotherPreloadedLibraryStays) {
     EXPECT_THAT(
         trace({"printenv", "LD_PRELOAD"}, {}, {"LD_PRELOAD=libm.so.6", "ASAN_OPTIONS=verify_asan_link_order=0"}).out,

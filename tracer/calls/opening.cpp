@@ -86,6 +86,10 @@ constexpr int creating = O_CREAT | O_TRUNC;
 } // namespace
 
 void record_open(Call& call, Place place, int fd) {
+    if (fd >= 0 && is_special(fd)) {
+        bind_descriptor(fd, nullptr);
+        return;
+    }
     Name name;
     // /dev/stdout and /proc/self/fd/N lead to files on storage.
     const bool is_named = resolve(place, call.error, name) && name.is_on_storage();

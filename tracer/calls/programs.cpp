@@ -20,22 +20,24 @@ bool keeps_tracer(Words environment) {
     return has_library && has_trace;
 }
 
-void note_if_untraceable(const char* program, bool search, Words environment) {
+/// Returns whether the program exists.
+bool note_if_untraceable(const char* program, bool search, Words environment) {
     const KeptErrno kept;
     if (this_process->phase == Phase::stopped || program == nullptr) {
-        return;
+        return true;
     }
-    if (const char* obstacle = obstacle_to_tracing(program, search)) {
-        note(obstacle, program);
-    } else if (!keeps_tracer(environment) && (search || kernel(SYS_faccessat, AT_FDCWD, program, X_OK) == 0)) {
+    const Executable executable = examine_program(program, search);
+    if (executable.obstacle != nullptr) {
+        note(executable.obstacle, program);
+    } else if (executable.exists && !keeps_tracer(environment)) {
         note("environment", program);
     }
+    return executable.exists;
 }
 
 void before_exec(const char* program, bool search, Words environment) {
-    note_if_untraceable(program, search, environment);
-    // Trying one folder after another must not end the program's trace each time.
-    if (search || program == nullptr || kernel(SYS_faccessat, AT_FDCWD, program, X_OK) == 0) {
+    // After an exec that fails, the program goes on, and so must its trace.
+    if (note_if_untraceable(program, search, environment)) {
         finish_program(true, 0);
     }
 }

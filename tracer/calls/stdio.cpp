@@ -6,6 +6,8 @@
 namespace iosage::tracer {
 namespace {
 
+constexpr int is_line_buffered = 0x200; // glibc's _IO_LINE_BUF
+
 bool has_failed(const FILE* stream) {
     return (stream->_flags & _IO_ERR_SEEN) != 0;
 }
@@ -104,6 +106,15 @@ template <class Signature> int on_flush(Wrapped<Signature>& call, FILE* stream) 
     return on_stream(call, stream, [](int /*result*/) {}, stream);
 }
 
+/// Records the size that the buffer has, which glibc takes from the program only together with its memory.
+template <class Signature, class... Arguments>
+int on_buffer(Wrapped<Signature>& call, FILE* stream, Arguments... arguments) {
+    const auto describe = [&](int /*result*/) {
+        call.requested = (stream->_flags & is_line_buffered) != 0 ? 0 : stream->_IO_buf_end - stream->_IO_buf_base;
+    };
+    return on_stream(call, stream, describe, stream, arguments...);
+}
+
 std::uint8_t open_bits_of(const char* mode) {
     using namespace iotrace;
     if (mode[0] == 'a') {
@@ -135,6 +146,7 @@ IOSAGE_WRAP_64(stdio, FILE*, fopen, (const char* path, const char* mode), on_ope
 IOSAGE_WRAP_64(stdio, FILE*, freopen, (const char* path, const char* mode, FILE* old), on_open(call, path, mode, old, path, mode, old))
 IOSAGE_WRAP_64(stdio, FILE*, tmpfile, (), on_open(call, nullptr, "w", nullptr))
 IOSAGE_WRAP(stdio, FILE*, fdopen, (int fd, const char* mode), on_descriptor(call, fd, mode))
+IOSAGE_WRAP(stdio, int, setvbuf, (FILE* stream, char* memory, int mode, size_t size), on_buffer(call, stream, memory, mode, size))
 IOSAGE_WRAP(stdio, int, fclose, (FILE* stream), (settled(stream), on_close(call, descriptor_of(stream), stream)))
 
 #define IOSAGE_WRAP_TRANSFERS(suffix) \

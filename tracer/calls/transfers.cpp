@@ -10,8 +10,8 @@ namespace {
 
 constexpr off_t at_position = -1;
 
-/// Asks the kernel, which is right even with O_APPEND or a position that processes share. A named pipe or a
-/// device shows itself here, and is ignored from now on.
+/// Asks the kernel, which is right even with O_APPEND or a position that processes share. A pipe that has taken a
+/// file's number unseen shows itself here, and is ignored from now on.
 bool place_transfer(Call& call, OpenFile& file, int fd, off_t offset) {
     const long position = offset == at_position ? kernel(SYS_lseek, fd, 0, SEEK_CUR) : offset;
     if (position == -ESPIPE) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdarg>
 
 #include "descriptors.h"
@@ -28,7 +29,7 @@ template <class Signature> struct Wrapped : Call {
     template <class... Arguments> auto timed(Arguments... arguments) {
         start = now();
         const auto result = untimed(arguments...);
-        end = now();
+        end = std::max(start, now() - settings.clock_cost);
         if constexpr (std::is_pointer_v<decltype(result)>) {
             error = result == nullptr ? errno : 0;
         } else if constexpr (std::is_signed_v<decltype(result)>) {
