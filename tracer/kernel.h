@@ -49,7 +49,7 @@ inline int own_pid() {
 /// Nanoseconds, on a clock that all processes of a node share.
 inline std::int64_t now(clockid_t clock = CLOCK_MONOTONIC) {
     timespec time{};
-    ::clock_gettime(clock, &time);
+    static_cast<void>(::clock_gettime(clock, &time));
     return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 

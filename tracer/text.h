@@ -38,7 +38,7 @@ public:
     }
     /// One field of a frame.
     template <class Value> Text& field(std::string_view key, const Value& value) {
-        return *this << key << "=" << value << std::string_view("", 1);
+        return *this << key << "=" << value << std::string_view("\0", 1);
     }
 
     [[nodiscard]] std::string_view view() const { return {bytes_, length_}; }
