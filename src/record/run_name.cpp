@@ -19,7 +19,10 @@ std::string new_name(const std::string& program) {
     constexpr std::size_t longest_program = 40;
     std::string name(base_name(program).substr(0, longest_program));
     std::replace_if(name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
-    return fmt::format("{}-{:%Y%m%d-%H%M%S}-{}", name, fmt::localtime(std::time(nullptr)), ::getpid());
+    const std::time_t time = std::time(nullptr);
+    std::tm local{};
+    ::localtime_r(&time, &local);
+    return fmt::format("{}-{:%Y%m%d-%H%M%S}-{}", name, local, ::getpid());
 }
 
 bool is_older_than(const std::string& path, std::time_t seconds) {

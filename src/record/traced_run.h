@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "base/child_process.h"
 #include "base/error.h"
 
