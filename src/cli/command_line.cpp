@@ -115,13 +115,15 @@ void Command::parse(std::vector<std::string> words) {
 }
 
 std::string Command::help() const {
+    // Newer versions of CLI11 would reflow the examples.
     std::string text = app_->help();
+    text = text.substr(0, text.find_last_not_of('\n') + 1) + "\n\nExamples:\n" + examples_ + '\n';
     constexpr std::string_view options = "[OPTIONS]";
     return program_ == nullptr ? text : text.insert(text.find(options) + options.size(), " -- COMMAND...");
 }
 
 void Command::examples(const std::string& text) {
-    app_->footer("Examples:\n" + text);
+    examples_ = text;
 }
 
 ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::string> words) {

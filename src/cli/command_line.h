@@ -46,6 +46,7 @@ public:
 
 private:
     CLI::App* app_;
+    std::string examples_;
     std::vector<std::string>* program_ = nullptr;
 };
 

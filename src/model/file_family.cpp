@@ -70,8 +70,8 @@ const Folder& folder_of(std::string_view path) {
     if (folder != last.path) {
         last.path = folder;
         last.shape = shape_of(folder, 0);
-        last.holds_software =
-            contains(folder, "-packages/") || contains(folder, "/lib/python") || is_system_folder(folder);
+        last.holds_software = contains(folder, "-packages/") || contains(folder, "/lib/python") ||
+                              folder.ends_with("/ssl/") || is_system_folder(folder);
     }
     return last;
 }
