@@ -21,7 +21,7 @@ std::string new_name(const std::string& program) {
     std::replace_if(name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
     const std::time_t time = std::time(nullptr);
     std::tm local{};
-    ::localtime_r(&time, &local);
+    static_cast<void>(::localtime_r(&time, &local));
     return fmt::format("{}-{:%Y%m%d-%H%M%S}-{}", name, local, ::getpid());
 }
 
