@@ -38,8 +38,8 @@ void Name::set(const Name* base, const char* path) {
         path += std::max<std::size_t>(part.size(), 1);
         // After a name that may be a link, ".." need not lead back.
         if (part == ".." && is_free_of_links) {
-            while (length_ > 0 && text_[--length_] != '/') {
-            }
+            const std::size_t slash = view().rfind('/');
+            length_ = slash == std::string_view::npos ? 0 : static_cast<std::uint32_t>(slash);
         } else if (!part.empty() && part != ".") {
             append("/");
             append(part);

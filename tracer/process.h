@@ -26,8 +26,10 @@ struct Settings {
     std::int64_t clock_cost = 0;
 };
 
-extern Process* this_process;
-extern Settings settings;
+// NOLINTBEGIN(bugprone-dynamic-static-initializers)
+extern constinit Process* this_process;
+extern constinit Settings settings;
+// NOLINTEND(bugprone-dynamic-static-initializers)
 
 /// Allocates nothing, since another library's constructor or an allocator may get here first.
 bool start_tracing();

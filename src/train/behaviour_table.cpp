@@ -52,7 +52,9 @@ Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
     for_each_cell(behaviour, [&](const std::string& name, double& value) {
         const auto column = table.column(name);
         const double cell = column ? table.number(row, *column).value_or(NAN) : NAN;
-        if (!(cell >= 0 && cell < 1e30) && !(column && name == "job_concentration")) {
+        const bool is_amount = cell >= 0 && cell < 1e30;
+        const bool may_be_empty = column && name == "job_concentration";
+        if (!is_amount && !may_be_empty) {
             throw table.error(row, fmt::format("{} is missing, negative or too large", name),
                               "run iosage sweep on its folder again");
         }
