@@ -197,7 +197,10 @@ PROPERTY(DftracerText, StaysWithinItsLimitsWhateverTheDamage) {
         RC_ASSERT(std::abs(event.start) <= longest_time);
         RC_ASSERT(event.duration >= 0 && event.duration <= longest_time);
         RC_ASSERT(event.size >= 0 && event.size <= largest_transfer);
-        RC_ASSERT(event.offset == unknown_offset || std::abs(event.offset) <= largest_transfer);
+        // RC_ASSERT evaluates both sides of ||, and an unknown offset has no absolute value.
+        if (event.offset != unknown_offset) {
+            RC_ASSERT(std::abs(event.offset) <= largest_transfer);
+        }
         RC_ASSERT(event.count > 0U && event.file < trace.entries.files.size());
         RC_ASSERT(event.thread < trace.entries.threads.size());
     }
