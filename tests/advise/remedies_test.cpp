@@ -197,6 +197,8 @@ std::vector<Case> library_cases() {
          "export OMPI_MCA_fcoll=vulcan"},
         {"lustre-stripe-narrow", striped, script("lfs setstripe -c 16 /scratch/run\nsrun ./app"),
          "lfs setstripe -c 1 /scratch/run"},
+        {"gfortran-keep-buffers", small("./app", "/scratch/fort.{}"), script("export GFORTRAN_UNBUFFERED_ALL=y\n./app"),
+         "-N 2\n./app"},
         {"gfortran-unformatted-buffer", small("./app", "/scratch/fort.{}", 64 * KiB), script("./app"),
          "GFORTRAN_UNFORMATTED_BUFFER_SIZE=4194304"},
         {"intel-fortran-buffer", small("./app", "/scratch/f{}"), script("./app", {{"Makefile", "FC = ifort\n"}}),
