@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+fio --output=fio.out fill.fio

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+lmp -in in.argon -screen none
