@@ -37,10 +37,11 @@ format:
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py --fix
 
-# What is too slow for every change: GROMACS and LAMMPS, a real language model, and all tests under the sanitizers.
+# What is too slow for every change: GROMACS and LAMMPS, a real Slurm and language model, and all tests under the sanitizers.
 check-all: test test-browser lint
-	@scripts/setup applications
+	@scripts/setup applications slurm
 	$(RUN) build/bin/iosage_tests --gtest_filter='Simulation*'
+	scripts/local-slurm $(RUN) build/bin/iosage_tests --gtest_filter='RealSlurm*'
 	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
 	$(RUN) cmake --preset sanitize --log-level=WARNING
 	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
@@ -55,6 +56,7 @@ bench: build-tests
 	build/venv/bin/python bench/diagnose.py
 	build/venv/bin/python bench/explore.py
 	build/venv/bin/python bench/tracer.py
+	build/venv/bin/python bench/tune.py
 
 clean:
 	rm -rf build

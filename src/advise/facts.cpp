@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "advise/number_facts.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/unicode.h"
 

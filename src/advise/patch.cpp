@@ -31,17 +31,6 @@ std::optional<EditsByFile> with_edits_of(const Recommendation& recommendation, E
     return taken;
 }
 
-std::string reason_to_leave_out(const Recommendation& recommendation, const Consent& consent) {
-    if (!recommendation.doubts.empty()) {
-        return "it failed a check";
-    }
-    if (recommendation.edits.empty() || !recommendation.settings.empty()) {
-        return "it must be made by hand";
-    }
-    const std::vector<std::string> missing = missing_consent(recommendation, consent);
-    return missing.empty() ? "" : "it needs --allow " + join(missing, ",");
-}
-
 /// Whether an edit sets what an earlier one has set, perhaps in another line.
 bool repeats_a_key(const Recommendation& recommendation, const std::vector<const Edit*>& earlier) {
     return recommendation.source == AdviceSource::model &&
@@ -68,6 +57,28 @@ std::vector<std::string> missing_consent(const Recommendation& recommendation, c
         words.emplace_back("model");
     }
     return words;
+}
+
+std::string reason_to_leave_out(const Recommendation& recommendation, const Consent& consent) {
+    if (!recommendation.doubts.empty()) {
+        return "it failed a check";
+    }
+    if (recommendation.edits.empty() || !recommendation.settings.empty()) {
+        return "it must be made by hand";
+    }
+    const std::vector<std::string> missing = missing_consent(recommendation, consent);
+    return missing.empty() ? "" : "it needs --allow " + join(missing, ",");
+}
+
+std::optional<JobFolder> with_change(JobFolder folder, const Recommendation& recommendation) {
+    auto edits = with_edits_of(recommendation, {}, folder);
+    if (!edits) {
+        return std::nullopt;
+    }
+    for (jobfiles::JobFile& file : folder.files) {
+        file.text = jobfiles::apply_edits(file.text, (*edits)[file.path]);
+    }
+    return folder;
 }
 
 Patch make_patch(const std::vector<Recommendation>& recommendations, const JobFolder& folder, const Consent& consent) {

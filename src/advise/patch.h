@@ -27,6 +27,12 @@ struct Patch {
     std::vector<LeftOut> left_out;
 };
 
+/// Why a recommendation cannot be made by a program; empty if it can.
+std::string reason_to_leave_out(const Recommendation& recommendation, const Consent& consent);
+
+/// The job files with a recommendation's edits made; empty if those do not fit them.
+std::optional<JobFolder> with_change(JobFolder folder, const Recommendation& recommendation);
+
 /// Each recommendation enters whole or not at all.
 Patch make_patch(const std::vector<Recommendation>& recommendations, const JobFolder& folder, const Consent& consent);
 

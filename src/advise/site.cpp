@@ -4,6 +4,7 @@
 
 #include "advise/remedy_file.h"
 #include "base/glob.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace iosage {
@@ -39,11 +40,6 @@ void read_facts(const Node& table, Site& site) {
 }
 
 } // namespace
-
-bool lies_in(std::string_view path, std::string_view folder) {
-    return path.starts_with(folder) &&
-           (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
-}
 
 const SiteFileSystem* Site::file_system_of(std::string_view path) const {
     const SiteFileSystem* best = nullptr;

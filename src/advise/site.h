@@ -38,7 +38,4 @@ struct Site {
 /// Reads [site] and [[remedy]] of a site file.
 Site read_site(const Node& root);
 
-/// Whether a path is a folder or lies below it.
-bool lies_in(std::string_view path, std::string_view folder);
-
 } // namespace iosage

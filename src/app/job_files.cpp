@@ -8,6 +8,7 @@
 #include "base/glob.h"
 #include "base/input_file.h"
 #include "base/limits.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace iosage {

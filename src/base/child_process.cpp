@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -20,6 +21,14 @@
 
 namespace iosage {
 namespace {
+
+constexpr off_t kept_output_bytes = 64 * KiB;
+
+off_t start_of_kept_output(int fd) {
+    struct stat status{};
+    ::fstat(fd, &status);
+    return std::max<off_t>(0, status.st_size - kept_output_bytes);
+}
 
 std::vector<std::string> environment_with(const std::map<std::string, std::string>& changes) {
     std::vector<std::string> variables;
@@ -51,7 +60,9 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
     if (launch.prepare) {
         launch.prepare();
     }
-    ::execvpe(words[0], words, variables);
+    if (launch.folder.empty() || ::chdir(launch.folder.c_str()) == 0) {
+        ::execvpe(words[0], words, variables);
+    }
     const int code = errno;
     ::_exit(::write(failure_pipe, &code, sizeof code) > 0 ? 1 : 2);
 }
@@ -142,10 +153,14 @@ CapturedOutput::~CapturedOutput() {
 }
 
 std::string CapturedOutput::text() const {
-    std::string text(64 * KiB, '\0');
-    const off_t start = std::max<off_t>(0, ::lseek(fd_, 0, SEEK_END) - static_cast<off_t>(text.size()));
-    text.resize(static_cast<std::size_t>(std::max<ssize_t>(0, ::pread(fd_, text.data(), text.size(), start))));
+    std::string text(kept_output_bytes, '\0');
+    const ssize_t length = ::pread(fd_, text.data(), text.size(), start_of_kept_output(fd_));
+    text.resize(static_cast<std::size_t>(std::max<ssize_t>(0, length)));
     return text;
+}
+
+void CapturedOutput::trim() const {
+    ::fallocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, start_of_kept_output(fd_));
 }
 
 std::string component_path(const std::string& name) {

@@ -19,6 +19,8 @@ struct ProgramStart {
     int output = -1;
     /// Runs in the child, which a program with threads may only have make system calls.
     std::function<void()> prepare{};
+    /// Where it starts; empty for our own working folder.
+    std::string folder{};
 };
 
 struct Ending {
@@ -63,6 +65,8 @@ public:
     [[nodiscard]] int fd() const { return fd_; }
     /// Its last 64 KiB.
     [[nodiscard]] std::string text() const;
+    /// Frees the memory of all before that.
+    void trim() const;
 
 private:
     int fd_;

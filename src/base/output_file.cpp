@@ -14,7 +14,7 @@
 
 namespace iosage {
 
-OutputFile::OutputFile(const std::string& path) : name_(path) {
+OutputFile::OutputFile(const std::string& path, unsigned mode) : name_(path) {
     struct stat status{};
     const bool exists = ::stat(path.c_str(), &status) == 0;
     if (path.empty() || path == "-" || path == "/dev/stdout") {
@@ -28,7 +28,7 @@ OutputFile::OutputFile(const std::string& path) : name_(path) {
         // Renaming onto a symbolic link would replace the link, not its target.
         target_ = exists ? std::filesystem::canonical(path).string() : path;
         const std::string draft = fmt::format("{}.{}.tmp", target_, ::getpid());
-        file_ = Descriptor(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+        file_ = Descriptor(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
         if (file_.is_open()) {
             draft_ = draft;
             if (exists) {
@@ -61,6 +61,13 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::flush() {
     file_.write_all(pending_, name_);
     pending_.clear();
+}
+
+void OutputFile::sync() {
+    flush();
+    if (!draft_.empty() && ::fsync(file_.get()) != 0) {
+        throw system_error(name_, "write", errno);
+    }
 }
 
 void OutputFile::commit() {

@@ -10,8 +10,9 @@ namespace iosage {
 /// Buffered output. A file appears only on `commit`, so a failure leaves the old one whole.
 class OutputFile {
 public:
-    /// An empty path or "-" is standard output. Devices and pipes are written directly.
-    explicit OutputFile(const std::string& path);
+    /// An empty path or "-" is standard output. Devices and pipes are written directly. An old file keeps
+    /// its permissions, and a new one gets `mode` less the umask.
+    explicit OutputFile(const std::string& path, unsigned mode = 0666);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
@@ -19,6 +20,8 @@ public:
     [[nodiscard]] bool is_terminal() const;
     void write(std::string_view bytes);
     void flush();
+    /// Waits until the bytes are on disk, so that `commit` is safe even against a crash of the machine.
+    void sync();
     void commit();
 
 private:

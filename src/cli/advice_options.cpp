@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace iosage::cli {
 bool ModelOptions::is_wanted() const {
     const bool has_details = !detail_option.empty() || no_cache || details.style.forced || details.style.with_source;
@@ -50,6 +52,21 @@ void AdviceOptions::check(bool has_many_logs) const {
                                       anonymise ? "--anonymize: a patch must quote the real names" : "--show-prompt"),
                           "write the patch in a run of its own");
     }
+}
+
+Consent parse_consent(const std::vector<std::string>& lists) {
+    Consent consent;
+    for (const std::string& given : split_lists(lists)) {
+        const std::string word = lower_case(given);
+        if (word != "a" && word != "b" && word != "c" && word != "hazard" && word != "model" && word != "all") {
+            throw usage_error(fmt::format("--allow cannot be \"{}\"", given), "use B, C, hazard, model or all");
+        }
+        consent.other_layout = consent.other_layout || word == "b" || word == "all";
+        consent.less_data = consent.less_data || word == "c" || word == "all";
+        consent.hazard = consent.hazard || word == "hazard" || word == "all";
+        consent.model = consent.model || word == "model" || word == "all";
+    }
+    return consent;
 }
 
 void add_site_option(Command& command, Settings& settings) {

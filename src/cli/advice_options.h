@@ -30,6 +30,9 @@ struct AdviceOptions {
     void check(bool has_many_logs) const;
 };
 
+/// The words of --allow.
+Consent parse_consent(const std::vector<std::string>& lists);
+
 void add_site_option(Command& command, Settings& settings);
 void add_llm_options(Command& command, ModelOptions& model, Settings& settings);
 void add_advice_options(Command& command, AdviceOptions& advice, Settings& settings);

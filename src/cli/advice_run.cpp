@@ -4,30 +4,11 @@
 
 #include <filesystem>
 
-#include "base/text.h"
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "report/advice_report.h"
 
 namespace iosage::cli {
-namespace {
-
-Consent parse_consent(const std::vector<std::string>& lists) {
-    Consent consent;
-    for (const std::string& given : split_lists(lists)) {
-        const std::string word = lower_case(given);
-        if (word != "a" && word != "b" && word != "c" && word != "hazard" && word != "model" && word != "all") {
-            throw usage_error(fmt::format("--allow cannot be \"{}\"", given), "use B, C, hazard, model or all");
-        }
-        consent.other_layout = consent.other_layout || word == "b" || word == "all";
-        consent.less_data = consent.less_data || word == "c" || word == "all";
-        consent.hazard = consent.hazard || word == "hazard" || word == "all";
-        consent.model = consent.model || word == "model" || word == "all";
-    }
-    return consent;
-}
-
-} // namespace
 
 AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser,
                      const OutputOptions& output)

@@ -7,6 +7,9 @@ namespace iosage::cli {
 Action declare_diagnose(Command& command);
 Action declare_explore(Command& command);
 Action declare_run(Command& command);
+Action declare_compare(Command& command);
+Action declare_validate(Command& command);
+Action declare_tune(Command& command);
 Action declare_dump(Command& command);
 Action declare_cards(Command& command);
 Action declare_sweep(Command& command);

@@ -4,6 +4,16 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "process/stop_signals.h"
+#include "record/supervisor.h"
+
+#ifdef __SANITIZE_ADDRESS__
+/// GCC 12's sanitizers guess where a library that was opened on demand keeps its thread-local data. They
+/// guess wrongly if that starts 16 bytes into a page, and the search for leaks then crashes.
+extern "C" const char* __asan_default_options() {
+    return "intercept_tls_get_addr=0";
+}
+#endif
 
 int main(int argc, char** argv) {
     using namespace iosage;
@@ -19,6 +29,9 @@ int main(int argc, char** argv) {
             {"diagnose", "Say what is wrong with a job's I/O, what it costs and what to change", declare_diagnose},
             {"explore", "Show which files, processes and moments cost the time", declare_explore},
             {"run", "Run a command under the tracer, and diagnose it", declare_run},
+            {"compare", "Show two runs side by side", declare_compare},
+            {"validate", "Measure by paired runs whether a change makes a job faster", declare_validate},
+            {"tune", "Find, measure and keep the changes that make a job faster", declare_tune},
             {"dump", "Print the records of a log or a trace", declare_dump},
             {"cards", "Explain the bottleneck patterns", declare_cards},
             {"sweep", "Make labelled runs on this machine, from a plan", declare_sweep},
@@ -29,6 +42,8 @@ int main(int argc, char** argv) {
     } catch (const Error& error) {
         print_error(error);
         return static_cast<int>(error.kind() == ErrorKind::usage ? ExitStatus::wrong_usage : ExitStatus::failed);
+    } catch (const process::Interrupted& interruption) {
+        return record::pass_on({0, interruption.signal});
     } catch (const std::bad_alloc&) {
         print_error(
             {ErrorKind::limit, "", "out of memory", "use fewer --threads, or a machine or a limit with more memory"});

@@ -44,7 +44,8 @@ void print_error(const Error& error) {
 }
 
 void print_warning(std::string_view subject, std::string_view text) {
-    emit(fmt::format("{} {}: {}\n", label("warning", "33"), printable(subject), printable(text)));
+    emit(fmt::format("{} {}{}{}\n", label("warning", "33"), printable(subject), subject.empty() ? "" : ": ",
+                     printable(text)));
 }
 
 void print_note(std::string_view text) {

@@ -13,7 +13,6 @@
 #include "record/lane_folder.h"
 #include "record/node_sampler.h"
 #include "record/run_name.h"
-#include "record/supervisor.h"
 #include "tracer/executable.h"
 #include "tracer/kernel.h"
 
@@ -201,12 +200,12 @@ RunResult run_traced(const RunRequest& request) {
     } catch (const Error& error) {
         // A job that has waited for days in a queue must not fail over its trace.
         result.obstacle = error;
-        result.ending = supervise(request.launch);
+        result.ending = request.run(request.launch);
         return result;
     }
     try {
-        result.ending = supervise(with_tracer(request, library, prefix));
-    } catch (const Error&) {
+        result.ending = request.run(with_tracer(request, library, prefix));
+    } catch (...) {
         recording->discard();
         ::rmdir(request.folder.empty() ? result.folder.c_str() : "");
         throw;

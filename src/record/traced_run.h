@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "base/child_process.h"
 #include "base/error.h"
+#include "record/supervisor.h"
 
 namespace iosage::record {
 
@@ -12,6 +12,8 @@ struct RunRequest {
     /// Empty for a folder of its own in the user's cache.
     std::string folder{};
     bool samples_stacks = true;
+    /// Runs the command, which by then has the tracer's variables.
+    std::function<Ending(ProgramStart)> run = supervise;
 };
 
 struct RunResult {

@@ -2,15 +2,12 @@
 
 #include "base/text.h"
 #include "report/advice_report.h"
+#include "report/render.h"
 
 namespace iosage {
 namespace {
 
 using Layout = JsonWriter::Layout;
-
-std::optional<std::string_view> or_null(std::string_view text) {
-    return text.empty() ? std::nullopt : std::optional(text);
-}
 
 void write_edit(JsonWriter& json, const Edit& edit) {
     json.begin_object().field("file", edit.file).field("line", edit.lines[0].line).field("key", edit.key);
@@ -22,7 +19,22 @@ void write_edit(JsonWriter& json, const Edit& edit) {
     json.end_array().end_object();
 }
 
-void write_recommendation(JsonWriter& json, const Recommendation& entry) {
+void write_consultation(JsonWriter& json, const Consultation& consultation) {
+    constexpr std::array<std::string_view, 4> outcomes{"answered", "not_asked", "failed", "not_asked"};
+    json.begin_object().field("outcome", outcomes[static_cast<std::size_t>(consultation.outcome)]);
+    json.field("provider", or_null(consultation.provider)).field("model", or_null(consultation.model));
+    json.field("error", or_null(consultation.cause)).field("cached", consultation.from_cache);
+    json.field("input_tokens", consultation.tokens.input).field("output_tokens", consultation.tokens.output);
+    json.field("cost_dollars", consultation.tokens.cost_dollars).key("dropped").begin_array();
+    for (const LeftOut& entry : consultation.dropped) {
+        json.begin_object(Layout::one_line).field("summary", entry.summary).field("reason", entry.reason).end_object();
+    }
+    json.end_array().field("notes", consultation.notes).end_object();
+}
+
+} // namespace
+
+void write_recommendation_json(JsonWriter& json, const Recommendation& entry) {
     const bool from_model = entry.source == AdviceSource::model;
     json.begin_object()
         .field("finding", entry.finding)
@@ -48,25 +60,10 @@ void write_recommendation(JsonWriter& json, const Recommendation& entry) {
     json.field("cautions", entry.cautions).field("doubts", entry.doubts).end_object();
 }
 
-void write_consultation(JsonWriter& json, const Consultation& consultation) {
-    constexpr std::array<std::string_view, 4> outcomes{"answered", "not_asked", "failed", "not_asked"};
-    json.begin_object().field("outcome", outcomes[static_cast<std::size_t>(consultation.outcome)]);
-    json.field("provider", or_null(consultation.provider)).field("model", or_null(consultation.model));
-    json.field("error", or_null(consultation.cause)).field("cached", consultation.from_cache);
-    json.field("input_tokens", consultation.tokens.input).field("output_tokens", consultation.tokens.output);
-    json.field("cost_dollars", consultation.tokens.cost_dollars).key("dropped").begin_array();
-    for (const LeftOut& entry : consultation.dropped) {
-        json.begin_object(Layout::one_line).field("summary", entry.summary).field("reason", entry.reason).end_object();
-    }
-    json.end_array().field("notes", consultation.notes).end_object();
-}
-
-} // namespace
-
 void write_advice_json(JsonWriter& json, const JobReport& report) {
     json.key("recommendations").begin_array();
     for (const Recommendation& entry : report.advice.recommendations) {
-        write_recommendation(json, entry);
+        write_recommendation_json(json, entry);
     }
     json.end_array().key("already_set").begin_array();
     for (const AlreadySet& entry : report.advice.already_set) {

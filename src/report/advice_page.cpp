@@ -23,29 +23,6 @@ std::string describe_class(const Recommendation& entry) {
     return fmt::format("{}{}{}", meaning, !meaning.empty() && has_effect ? " " : "", has_effect ? entry.effect : "");
 }
 
-void write_places(Prose& page, const Recommendation& entry) {
-    for (const Edit& edit : entry.edits) {
-        const auto shows_the_same = [&](const Edit& other) {
-            return other.file == edit.file && other.lines == edit.lines;
-        };
-        if (std::any_of(entry.edits.data(), &edit, shows_the_same)) {
-            continue;
-        }
-        for (const jobfiles::LineChange& change : edit.lines) {
-            page.difference(fmt::format("{}:{}", edit.file, change.line), change.old_lines, change.new_lines);
-        }
-    }
-    std::vector<std::string> lines;
-    lines.reserve(entry.settings.size());
-    for (const LooseSetting& setting : entry.settings) {
-        lines.push_back(setting.text);
-    }
-    if (!lines.empty()) {
-        page.code(join(lines, "\n"));
-        page.detail(fmt::format("Where: {}.", entry.where));
-    }
-}
-
 void write_change(Prose& page, const Recommendation& entry) {
     const bool from_model = entry.source == AdviceSource::model;
     page.labelled_item(from_model ? "The language model suggests:" : "Change:", entry.summary);
@@ -135,6 +112,29 @@ std::string describe_call(const Consultation& consultation) {
 }
 
 } // namespace
+
+void write_places(Prose& page, const Recommendation& entry) {
+    for (const Edit& edit : entry.edits) {
+        const auto shows_the_same = [&](const Edit& other) {
+            return other.file == edit.file && other.lines == edit.lines;
+        };
+        if (std::any_of(entry.edits.data(), &edit, shows_the_same)) {
+            continue;
+        }
+        for (const jobfiles::LineChange& change : edit.lines) {
+            page.difference(fmt::format("{}:{}", edit.file, change.line), change.old_lines, change.new_lines);
+        }
+    }
+    std::vector<std::string> lines;
+    lines.reserve(entry.settings.size());
+    for (const LooseSetting& setting : entry.settings) {
+        lines.push_back(setting.text);
+    }
+    if (!lines.empty()) {
+        page.code(join(lines, "\n"));
+        page.detail(fmt::format("Where: {}.", entry.where));
+    }
+}
 
 void write_advice_for(Prose& page, const JobReport& report, const Finding& finding) {
     for (const AlreadySet& entry : report.advice.already_set) {

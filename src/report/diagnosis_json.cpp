@@ -13,14 +13,6 @@ std::optional<double> rounded(std::optional<double> value, double steps) {
     return value ? std::optional(std::round(*value * steps) / steps) : std::nullopt;
 }
 
-void write_job(JsonWriter& json, const JobSummary& job) {
-    json.begin_object().field("source", job.source).field("program", job.program).field("command", job.command);
-    json.field("id", job.id).field("start_time", job.start_time).field("processes", job.processes);
-    json.field("runtime_seconds", job.runtime_seconds).field("io_seconds", job.io_seconds);
-    json.field("bytes_read", job.bytes_read).field("bytes_written", job.bytes_written);
-    json.field("files", job.files).field("complete", job.is_complete).end_object();
-}
-
 void write_finding(JsonWriter& json, const Finding& finding) {
     json.begin_object()
         .field("id", finding.id)
@@ -57,10 +49,18 @@ void write_finding(JsonWriter& json, const Finding& finding) {
 
 } // namespace
 
+void write_job_json(JsonWriter& json, const JobSummary& job) {
+    json.begin_object().field("source", job.source).field("program", job.program).field("command", job.command);
+    json.field("id", job.id).field("start_time", job.start_time).field("processes", job.processes);
+    json.field("runtime_seconds", job.runtime_seconds).field("io_seconds", job.io_seconds);
+    json.field("bytes_read", job.bytes_read).field("bytes_written", job.bytes_written);
+    json.field("files", job.files).field("complete", job.is_complete).end_object();
+}
+
 void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     const Diagnosis& diagnosis = report.diagnosis;
     json.begin_object().field("schema_version", schema_version).key("job");
-    write_job(json, diagnosis.job);
+    write_job_json(json, diagnosis.job);
     json.field("detector", diagnosis.detector).field("threshold", diagnosis.threshold).key("patterns").begin_object();
     for (const PatternVerdict& pattern : diagnosis.patterns) {
         json.key(pattern.name).begin_object(Layout::one_line);

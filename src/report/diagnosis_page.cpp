@@ -11,26 +11,6 @@
 namespace iosage {
 namespace {
 
-std::string headline(const JobSummary& job) {
-    std::vector<std::string> parts;
-    if (!job.program.empty()) {
-        parts.push_back(job.program);
-    }
-    parts.push_back(format_count(static_cast<double>(job.processes), "process"));
-    parts.push_back(job.runtime_seconds ? format_seconds(*job.runtime_seconds) : "run time unknown");
-    if (job.io_seconds) {
-        const bool has_share = job.runtime_seconds && *job.io_seconds <= *job.runtime_seconds;
-        parts.push_back(
-            fmt::format("I/O {}{}", format_seconds(*job.io_seconds),
-                        has_share ? fmt::format(" ({})", format_share(*job.io_seconds / *job.runtime_seconds)) : ""));
-    }
-    if (job.bytes_read && job.bytes_written) {
-        parts.push_back(
-            fmt::format("read {}, wrote {}", format_bytes(*job.bytes_read), format_bytes(*job.bytes_written)));
-    }
-    return join(parts, " · ");
-}
-
 std::string describe_files(const NamedFiles& files) {
     const std::string count = files.count > 1 ? format_count(static_cast<double>(files.count), "file") + ", " : "";
     return fmt::format("{} ({}{})", files.pattern, count,
@@ -151,6 +131,26 @@ std::string verdict_without_changes(const Diagnosis& diagnosis, std::size_t unju
 }
 
 } // namespace
+
+std::string headline(const JobSummary& job) {
+    std::vector<std::string> parts;
+    if (!job.program.empty()) {
+        parts.push_back(job.program);
+    }
+    parts.push_back(format_count(static_cast<double>(job.processes), "process"));
+    parts.push_back(job.runtime_seconds ? format_seconds(*job.runtime_seconds) : "run time unknown");
+    if (job.io_seconds) {
+        const bool has_share = job.runtime_seconds && *job.io_seconds <= *job.runtime_seconds;
+        parts.push_back(
+            fmt::format("I/O {}{}", format_seconds(*job.io_seconds),
+                        has_share ? fmt::format(" ({})", format_share(*job.io_seconds / *job.runtime_seconds)) : ""));
+    }
+    if (job.bytes_read && job.bytes_written) {
+        parts.push_back(
+            fmt::format("read {}, wrote {}", format_bytes(*job.bytes_read), format_bytes(*job.bytes_written)));
+    }
+    return join(parts, " · ");
+}
 
 void write_diagnosis_page(Prose& page, const JobReport& report, bool with_source) {
     const Diagnosis& diagnosis = report.diagnosis;

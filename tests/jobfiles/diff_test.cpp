@@ -89,5 +89,17 @@ PROPERTY(UnifiedDiff, MakesPatchDoWhatApplyEditsDoes) {
     RC_ASSERT((diff.empty() ? text : patched(path, text, diff)) == apply_edits(text, edits));
 }
 
+PROPERTY(Diff, EditsBetweenTwoTextsTurnOneIntoTheOther) {
+    const auto any_text = [] { return *rc::gen::container<std::string>(rc::gen::element('a', 'b', '\n', '\n', '\r')); };
+    const std::string before = any_text();
+    const std::string after = any_text();
+    RC_ASSERT(jobfiles::apply_edits(before, jobfiles::edits_between(before, after)) == after);
+}
+
+TEST(Diff, EditsBetweenSpareTheLinesThatStay) {
+    const std::vector<jobfiles::TextEdit> expected{{0, 2, "x\n"}, {6, 6, "y\n"}};
+    EXPECT_EQ(jobfiles::edits_between("a\nb\nc\nd", "x\nb\nc\ny\nd"), expected);
+}
+
 } // namespace
 } // namespace iosage::jobfiles

@@ -48,6 +48,13 @@ TEST_F(Application, TarOfManySmallFiles) {
     EXPECT_THAT(patterns(), Contains("file_strategy"));
 }
 
+TEST_F(Application, AScriptIsNamedAfterItsProgramAndItsShellIsNotCounted) {
+    give("job.sh", "echo start >log\ndd if=/dev/zero of=out count=500\necho end >>log\n");
+    trace({"sh", "job.sh"});
+    EXPECT_EQ(diagnosis().at("job").at("command").text(), "dd if=/dev/zero of=out count=500");
+    EXPECT_EQ(diagnosis().at("job").at("processes").number(), 1);
+}
+
 TEST_F(Application, FioInOrderAndAtRandom) {
     const Words fio{"fio", "--name=j", "--size=16m", "--buffer_pattern=0x1234", "--filename=fio.dat"};
     expect_same(fio + Words{"--rw=write", "--bs=4m"}, {"fio.dat"}, false);

@@ -6,6 +6,7 @@
 #include "advise/actions/options.h"
 #include "advise/actions/step.h"
 #include "base/glob.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "jobfiles/variables.h"
 

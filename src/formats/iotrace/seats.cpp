@@ -1,11 +1,22 @@
 #include "formats/iotrace/seats.h"
 
 #include <algorithm>
+#include <array>
 #include <queue>
 #include <set>
 
+#include "base/text.h"
+
 namespace iosage::iotrace {
 namespace {
+
+/// Programs that are there to start others.
+bool is_starter(std::string_view program) {
+    constexpr std::array<std::string_view, 16> starters{"sh",   "bash",    "dash", "zsh",       "ksh",   "csh",
+                                                        "tcsh", "busybox", "env",  "time",      "nohup", "timeout",
+                                                        "srun", "sbatch",  "nice", "slurmstepd"};
+    return std::count(starters.begin(), starters.end(), base_name(program)) > 0;
+}
 
 void seat_by_rank(Seating& seating) {
     std::map<std::int64_t, Seat*> busiest;
@@ -27,6 +38,11 @@ void seat_by_lifetime(const std::vector<NodeIndex>& nodes, Seating& seating) {
     std::set<std::int64_t> vacant;
     seating.count = 0;
     for (Seat& seat : seating.seats) {
+        if (!seat.process->programs.empty() && is_starter(seat.process->programs.back())) {
+            // It mostly waits for its commands.
+            seat.number = 0;
+            continue;
+        }
         const NodeIndex& node = nodes[seat.node];
         for (; !taken.empty() && taken.top().first <= seat.process->start + node.clock; taken.pop()) {
             vacant.insert(taken.top().second);
@@ -62,6 +78,31 @@ Seating seat_processes(const std::vector<NodeIndex>& nodes) {
         seat_by_lifetime(nodes, seating);
     }
     return seating;
+}
+
+std::string main_command(const std::vector<NodeIndex>& nodes, const Seating& seating, const std::string& typed) {
+    const auto first = std::find_if(seating.seats.begin(), seating.seats.end(), [&](const Seat& seat) {
+        return seating.is_by_rank ? seat.is_rank : typed.empty();
+    });
+    if (first != seating.seats.end()) {
+        return first->process->command;
+    }
+    const std::vector<ProcessIndex>& processes = nodes.front().processes;
+    if (processes.empty() || processes[0].programs.empty() || !is_starter(processes[0].programs[0])) {
+        return typed;
+    }
+    // Forked workers share their parent's command.
+    std::map<std::string_view, std::uint64_t> records;
+    std::uint64_t all = 0;
+    for (const Seat& seat : seating.seats) {
+        all += seat.process->record_bytes;
+        if (!seat.process->programs.empty() && !is_starter(seat.process->programs.back())) {
+            records[seat.process->command] += seat.process->record_bytes;
+        }
+    }
+    const auto most =
+        std::find_if(records.begin(), records.end(), [&](const auto& entry) { return entry.second > all / 2; });
+    return most == records.end() ? typed : std::string(most->first);
 }
 
 } // namespace iosage::iotrace

@@ -23,4 +23,8 @@ struct Seating {
 /// follow one another share a number, so that a script of a thousand commands is no job of a thousand ranks.
 Seating seat_processes(const std::vector<NodeIndex>& nodes);
 
+/// As in a Darshan log, the command of the program that does the I/O, and not the `typed` one of its launcher or
+/// script.
+std::string main_command(const std::vector<NodeIndex>& nodes, const Seating& seating, const std::string& typed);
+
 } // namespace iosage::iotrace

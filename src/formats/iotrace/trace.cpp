@@ -127,11 +127,7 @@ private:
                 }
             }
         }
-        // As in a Darshan log, the command is that of the program, and not that of its launcher.
-        const auto first = std::find_if(seating_.seats.begin(), seating_.seats.end(), [&](const Seat& seat) {
-            return seating_.is_by_rank ? seat.is_rank : info_.job.command.empty();
-        });
-        info_.job.command = first == seating_.seats.end() ? info_.job.command : first->process->command;
+        info_.job.command = main_command(nodes_, seating_, info_.job.command);
         info_.job.start_time = to_seconds(origin_);
         info_.job.runtime_seconds = to_seconds(runtime);
         info_.resources = resource_use(nodes_, origin_, runtime);

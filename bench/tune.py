@@ -1,0 +1,67 @@
+"""Tunes each case of examples/tune, and validates a command against itself. Arguments choose among the cases."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import sys
+from typing import Any
+
+from timing import IOSAGE, ROOT
+
+WORK = ROOT / "build" / "bench" / "tune"
+SELF_TESTS = 400
+
+
+def result_of(folder: str, *words: str) -> Any:
+    done = subprocess.run([IOSAGE, *words], cwd=WORK / folder, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(done.stderr)
+    return json.loads(done.stdout)
+
+
+def describe(validation: Any) -> str:
+    if validation["speedup"] is None:
+        return str(validation["reason"])
+    low, high = validation["interval"]
+    times = " to ".join(f"{validation[side]['median_seconds']:.2f} s" for side in ("baseline", "candidate"))
+    return (
+        f"{times}, {validation['speedup']:.2f} ({low:.2f} to {high:.2f}, {validation['coverage']:.1%}, "
+        f"{len(validation['pairs'])} pairs), {validation['verdict']}"
+    )
+
+
+def tune(case: str) -> None:
+    shutil.copytree(ROOT / "examples" / "tune" / case, WORK / case)
+    if (WORK / case / "prepare.sh").exists():
+        subprocess.run(["sh", "prepare.sh"], cwd=WORK / case, capture_output=True, check=True)
+    options = shlex.split((WORK / case / "options.txt").read_text())
+    result = result_of(case, "tune", "--job-files", ".", *options, "--format", "json", "--", "sh", "job.sh")
+    print(f"{case}: {describe(result['confirmation']) if result['confirmation'] else 'nothing changed'}")
+    for attempt in result["attempts"]:
+        ceiling = f"{attempt['max_speedup']:.2f}" if attempt["max_speedup"] else "none"
+        outcome = describe(attempt["validation"]) if attempt["validation"] else attempt["reason"]
+        print(f"  {attempt['outcome']} {attempt['recommendation']['remedy']}, ceiling {ceiling}: {outcome}", flush=True)
+
+
+def validate_against_itself() -> None:
+    command = "dd if=/dev/zero of=out bs=4k count=200"
+    words = ["validate", "--baseline", command, "--candidate", command, "--no-trace", "--format", "json"]
+    results = [result_of(".", *words, "--seed", str(seed)) for seed in range(SELF_TESTS)]
+    silent = sum(result["verdict"] == "no_change" for result in results)
+    print(f"against itself: no_change in {silent} of {SELF_TESTS}; stated {results[0]['coverage']:.1%}")
+
+
+def main() -> None:
+    shutil.rmtree(WORK, ignore_errors=True)
+    WORK.mkdir(parents=True)
+    cases = sorted(script.parent.name for script in (ROOT / "examples" / "tune").glob("*/job.sh"))
+    for case in sys.argv[1:] or [*cases, "itself"]:
+        if case == "itself":
+            validate_against_itself()
+        else:
+            tune(case)
+
+
+if __name__ == "__main__":
+    main()

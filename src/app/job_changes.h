@@ -1,0 +1,22 @@
+#pragma once
+
+#include "advise/job_setup.h"
+#include "process/folder_copy.h"
+
+namespace iosage {
+
+/// The files of `now` that the copy cannot take from the original: those that differ from `original`, and those that
+/// name the job's folder, which would lead a run back into it.
+process::Overlay overlay_of(const JobFolder& original, const JobFolder& now, const process::FolderCopy& copy);
+
+/// What a patch makes of the copy's files. Throws if it does not apply.
+process::Overlay overlay_of_patch(const std::string& patch_path, process::FolderCopy& copy);
+
+/// A unified diff for `patch -p1` between two states of the same files.
+std::string patch_between(const JobFolder& original, const JobFolder& now);
+
+/// Writes the changed files, each of which is whole at any moment, and returns the backups' paths. Changes nothing
+/// if one of them is no longer as in `original`.
+std::vector<std::string> replace_job_files(const JobFolder& original, const JobFolder& now);
+
+} // namespace iosage

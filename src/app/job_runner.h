@@ -1,0 +1,87 @@
+#pragma once
+
+#include "model/profile.h"
+#include "process/folder_copy.h"
+#include "process/timed_run.h"
+#include "process/written_files.h"
+#include "validate/speedup.h"
+
+namespace iosage {
+
+/// What surrounds each run. The commands are for sh, and are not timed.
+struct RunRules {
+    std::string setup;
+    std::string cleanup;
+    /// Files that each run must write; without a check of the user's, with the same checksums.
+    std::vector<std::string> outputs;
+    /// Must succeed after each run of the candidate.
+    std::string check;
+    /// Must print the same after each run of either side.
+    std::string check_same;
+    std::optional<double> timeout_seconds;
+
+    [[nodiscard]] bool has_own_check() const { return !check.empty() || !check_same.empty(); }
+};
+
+/// One way to run a job.
+struct Variant {
+    std::vector<std::string> words;
+    /// For people.
+    std::string description;
+    process::Overlay files{};
+    /// In place of the rules'.
+    std::optional<double> timeout_seconds{};
+};
+
+std::vector<std::string> shell_words(const std::string& command);
+/// The simple commands that the words run: themselves, or those of the text that they give to sh.
+std::vector<std::vector<std::string>> simple_commands(const std::vector<std::string>& words);
+
+struct JobRun {
+    process::TimedRun timed;
+    /// How it failed, to follow its side's name; empty if it did not.
+    std::string fault;
+    std::string fault_output;
+    process::WrittenFiles::Result outputs;
+    /// Of a traced run. Files in the copy have their originals' names.
+    std::optional<Profile> profile;
+    std::vector<std::string> warnings;
+};
+
+/// Stands among a run's outputs for what `check_same` printed.
+inline constexpr const char* same_check_name = "what --check-same prints";
+
+/// Makes single runs, each with its set-up, checks and clean-up. It needs a StopSignals.
+class JobRunner {
+public:
+    /// Each run starts from a fresh state of `copy`, or if that is null, in the working folder as it is.
+    JobRunner(RunRules rules, process::FolderCopy* copy);
+
+    /// Throws if the set-up or the clean-up fails.
+    JobRun run(const Variant& variant, Side side, bool is_traced);
+
+    [[nodiscard]] const RunRules& rules() const { return rules_; }
+    [[nodiscard]] std::size_t runs() const { return runs_; }
+    /// The mean so far, with all that surrounds a run and any time in a queue.
+    [[nodiscard]] double seconds_per_run() const;
+
+private:
+    JobRun run_once(const Variant& variant, Side side, bool is_traced);
+    [[nodiscard]] JobRun launch(const Variant& variant, Side side, bool is_traced) const;
+    void audit(JobRun& run, const process::WrittenFiles& outputs, Side side) const;
+    [[nodiscard]] process::TimedRun run_helper(const std::string& command, Side side) const;
+    void require(std::string_view option, const std::string& command, Side side) const;
+    [[nodiscard]] ProgramStart start_of(std::vector<std::string> words, Side side) const;
+    [[nodiscard]] std::string relocate(const std::string& text) const;
+
+    RunRules rules_;
+    process::FolderCopy* copy_;
+    std::string folder_;
+    std::size_t runs_ = 0;
+    double seconds_ = 0;
+};
+
+/// The last lines that a program printed.
+std::string last_lines(std::string_view output);
+
+} // namespace iosage

@@ -1,0 +1,75 @@
+#include "base/files.h"
+
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <vector>
+
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/output_file.h"
+
+namespace iosage {
+
+namespace fs = std::filesystem;
+
+void remove_tree(const std::string& path) {
+    std::error_code failure;
+    if (fs::is_directory(fs::symlink_status(path, failure))) {
+        ::chmod(path.c_str(), S_IRWXU);
+        std::vector<std::string> entries;
+        for (fs::directory_iterator at(path, failure), end; !failure && at != end; at.increment(failure)) {
+            entries.push_back(at->path());
+        }
+        for (const std::string& entry : entries) {
+            remove_tree(entry);
+        }
+    }
+    fs::remove(path, failure);
+}
+
+std::string usable_cache_folder(const std::string& name) {
+    std::string folder = cache_folder(name);
+    make_private_folders(folder);
+    if (::access(folder.c_str(), W_OK | X_OK) == 0) {
+        return fs::absolute(folder);
+    }
+    folder = fmt::format("{}/iosage-{}-{}", environment_variable("TMPDIR").value_or("/tmp"), name, ::geteuid());
+    make_private_folders(folder);
+    if (struct stat status{}; ::lstat(folder.c_str(), &status) != 0 || status.st_uid != ::geteuid()) {
+        throw Error(ErrorKind::io, folder, "neither this nor the cache in your home can be written",
+                    "name a folder of yours in XDG_CACHE_HOME");
+    }
+    return fs::absolute(folder);
+}
+
+ScratchFolder::ScratchFolder() : path_(usable_cache_folder("scratch") + "/XXXXXX") {
+    if (::mkdtemp(path_.data()) == nullptr) {
+        throw system_error(path_, "make the folder", errno);
+    }
+}
+
+bool is_executable(const std::string& path) {
+    struct stat status{};
+    return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR) != 0;
+}
+
+bool try_to_lock(const Descriptor& file) {
+    return ::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+void copy_layout(const std::string& from, const std::string& to) {
+    constexpr const char* attribute = "lustre.lov";
+    constexpr std::size_t longest_attribute = 65'536;
+    std::vector<char> layout(longest_attribute);
+    if (const ssize_t length = ::getxattr(from.c_str(), attribute, layout.data(), layout.size()); length > 0) {
+        ::setxattr(to.c_str(), attribute, layout.data(), static_cast<std::size_t>(length), 0);
+    }
+}
+
+} // namespace iosage

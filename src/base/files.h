@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "base/descriptor.h"
+
+namespace iosage {
+
+/// Removes a file, a link, or a folder with all in it, even what is read-only. Failure is silent.
+void remove_tree(const std::string& path);
+
+/// A new folder that is removed at the end. It lies in the user's cache, which the nodes of a cluster share, or
+/// failing that among the temporary files.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ~ScratchFolder() { remove_tree(path_); }
+
+    [[nodiscard]] const std::string& path() const { return path_; }
+
+private:
+    std::string path_;
+};
+
+/// Makes `cache_folder(name)`, or if that cannot be written a private one among the temporary files.
+std::string usable_cache_folder(const std::string& name);
+
+bool is_executable(const std::string& path);
+
+/// False only if another process holds the lock: some parallel file systems have no locks.
+bool try_to_lock(const Descriptor& file);
+
+/// Gives a folder the default Lustre striping of another, if that has one.
+void copy_layout(const std::string& from, const std::string& to);
+
+} // namespace iosage

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace iosage {
+
+/// Whether a path is a folder or lies below it.
+bool lies_in(std::string_view path, std::string_view folder);
+
+/// The text with each absolute path that lies in the folder `from` moved to the folder `to`.
+std::string move_paths(std::string_view text, std::string_view from, std::string_view to);
+
+} // namespace iosage

@@ -1,0 +1,145 @@
+#include "cli/measuring.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/duration.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/terminal.h"
+#include "report/validation_report.h"
+
+namespace iosage::cli {
+
+namespace fs = std::filesystem;
+
+Protocol MeasureOptions::chosen_protocol() const {
+    Protocol chosen = protocol;
+    chosen.traces_warmup = !no_trace;
+    return chosen;
+}
+
+void MeasureOptions::check_outputs(std::vector<std::string> more, const std::vector<std::string>& inputs) const {
+    more.insert(more.end(), {output.path, plot, journal});
+    std::set<fs::path> taken;
+    for (const std::string& path : rules.outputs) {
+        taken.insert(fs::absolute(path).lexically_normal());
+    }
+    for (const std::string& path : more) {
+        if (path.empty() || path == "-") {
+            continue;
+        }
+        protect_inputs(path, inputs, {});
+        if (!taken.insert(fs::absolute(path).lexically_normal()).second) {
+            throw usage_error(fmt::format("{} is named for two things", path), "give each its own file");
+        }
+        const OutputFile unused(path);
+    }
+    if (!plot.empty() && fs::path(plot).has_extension() && !lower_case(plot).ends_with(".svg")) {
+        throw usage_error("the plot is an SVG image", "end its name in .svg");
+    }
+}
+
+double duration_option(std::string_view option, const std::string& text) {
+    constexpr double longest = 1e8;
+    const double seconds = parse_duration(text).value_or(0);
+    if (seconds <= 0 || seconds > longest) {
+        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
+                          "use seconds, or a time such as 10m or 1:30:00");
+    }
+    return seconds;
+}
+
+void add_measure_options(Command& command, MeasureOptions& options) {
+    const auto count = [&command](const std::string& name, std::size_t& target, int lowest, const std::string& help) {
+        const auto set = [name, &target, lowest](const std::string& text) {
+            target = static_cast<std::size_t>(integer_option(name, text, lowest, 1000));
+        };
+        command.option(name, "N", set, help);
+    };
+    Protocol& protocol = options.protocol;
+    RunRules& rules = options.rules;
+    count("--pairs", protocol.pairs, 1, "Pairs of runs (default: 11)");
+    count("--warmup", protocol.warmups, 0, "Untimed runs of each side before those (default: 1)");
+    command.option(
+        "--confidence", "P",
+        [&protocol](const std::string& text) {
+            protocol.confidence = number_option("--confidence", text, 0.5, 0.9999);
+        },
+        "The least coverage of the interval (default: 0.9)");
+    command.option(
+        "--seed", "N",
+        [&options](const std::string& text) { options.seed = integer_option("--seed", text, 0, UINT32_MAX); },
+        "For the order within the pairs (default: a new one)");
+    command.repeated("--check-output", "PATTERN", rules.outputs, "Files or folders that each run must write alike");
+    command.option("--check", "COMMAND", rules.check, "Instead of checksums: must succeed after the changed job");
+    command.option("--check-same", "COMMAND", rules.check_same, "Instead of checksums: must print the same after both");
+    command.option("--setup", "COMMAND", rules.setup, "Run before each run, untimed");
+    command.option("--cleanup", "COMMAND", rules.cleanup, "Run after each run and its checks, untimed");
+    command.option(
+        "--timeout", "TIME",
+        [&rules](const std::string& text) { rules.timeout_seconds = duration_option("--timeout", text); },
+        "End a run, with all its processes, after so long");
+    command.flag("--no-trace", options.no_trace, "Do not trace the warm-up; the bytes moved stay unknown");
+    command.option("--work-dir", "FOLDER", options.copy.parent,
+                   "Put the copy of the job's folder here (default: beside it)");
+    command.repeated("--exclude", "PATTERN", options.copy.excluded, "Leave these out of the copy");
+    command.repeated("--link", "PATTERN", options.copy.linked,
+                     "Link to these instead of copying; the job must only read them");
+    command.option("--journal", "FILE", options.journal,
+                   "Keep the measurements here (default: in the cache, until done)");
+    command.flag("--restart", options.restart, "Discard the measurements of an interrupted run");
+    command.option("--plot", "FILE", options.plot, "Also draw the pairs as an SVG image");
+    add_output_options(command, options.output, {Format::text, Format::json, Format::markdown});
+}
+
+std::string quoted_command(const std::vector<std::string>& words) {
+    std::vector<std::string> quoted(words.size());
+    std::transform(words.begin(), words.end(), quoted.begin(), jobfiles::shell_quote);
+    return join(quoted, " ");
+}
+
+Listener listener_on_terminal() {
+    return {print_note, [](const std::string& warning) { print_warning("", warning); },
+            [](std::span<const Pair> done, std::size_t planned, double seconds_left) {
+                print_note(
+                    fmt::format("pair {} of {}: {}{}", done.size(), planned, describe_pair(done.back()),
+                                done.size() < planned ? fmt::format("; {} left", format_seconds(seconds_left)) : ""));
+            }};
+}
+
+void announce(const process::FolderCopy& copy) {
+    print_note(fmt::format("running in a copy of {} ({}){}", copy.original(), format_bytes(copy.bytes()),
+                           copy.bytes() > GiB ? "; --exclude and --link make it smaller" : ""));
+}
+
+void with_journal(const MeasureOptions& options, const std::string& experiment,
+                  const std::function<void(Journal&)>& work) {
+    const bool is_named = !options.journal.empty();
+    const std::string path = is_named ? options.journal
+                                      : fmt::format("{}/{}{}.jsonl", usable_cache_folder("journals"), experiment,
+                                                    options.seed ? fmt::format("-{}", *options.seed) : "");
+    Journal journal({path, experiment, options.seed, options.restart});
+    const auto pairs = [&] { return format_count(static_cast<double>(journal.pair_count()), "pair"); };
+    if (journal.pair_count() > 0) {
+        print_note(fmt::format("resuming with the {} in {}; --restart would discard them", pairs(), path));
+    }
+    try {
+        work(journal);
+    } catch (...) {
+        if (journal.pair_count() > 0) {
+            print_note(fmt::format("stopped with {} saved; the same command resumes", pairs()));
+        } else if (!is_named) {
+            remove_tree(path);
+        }
+        throw;
+    }
+    if (!is_named) {
+        remove_tree(path);
+    }
+}
+
+} // namespace iosage::cli

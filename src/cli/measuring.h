@@ -1,0 +1,38 @@
+#pragma once
+
+#include "app/validator.h"
+#include "cli/common_options.h"
+
+namespace iosage::cli {
+
+/// What `validate` and `tune` share.
+struct MeasureOptions {
+    Protocol protocol;
+    RunRules rules;
+    process::CopyOptions copy;
+    std::optional<std::uint64_t> seed;
+    std::string journal;
+    bool restart = false;
+    bool no_trace = false;
+    std::string plot;
+    OutputOptions output;
+
+    [[nodiscard]] Protocol chosen_protocol() const;
+    /// Throws now what writing the results would throw after hours. `more` are further files to be written.
+    void check_outputs(std::vector<std::string> more, const std::vector<std::string>& inputs) const;
+};
+
+void add_measure_options(Command& command, MeasureOptions& options);
+/// Throws a usage Error that names the option.
+double duration_option(std::string_view option, const std::string& text);
+
+/// The words as they would be typed.
+std::string quoted_command(const std::vector<std::string>& words);
+Listener listener_on_terminal();
+void announce(const process::FolderCopy& copy);
+
+/// Calls `work` with the experiment's journal. One that the user has not named lasts only until that succeeds.
+void with_journal(const MeasureOptions& options, const std::string& experiment,
+                  const std::function<void(Journal&)>& work);
+
+} // namespace iosage::cli

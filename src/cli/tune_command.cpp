@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/job_changes.h"
+#include "app/job_files.h"
+#include "base/files.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "cli/advice_options.h"
+#include "cli/commands.h"
+#include "cli/measuring.h"
+#include "cli/terminal.h"
+#include "process/stop_signals.h"
+#include "report/tuning_report.h"
+#include "report/validation_report.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    TuneRequest request;
+    AdviceOptions advice;
+    bool apply = false;
+    MeasureOptions measure;
+    Settings settings;
+    DetectorKind detector = DetectorKind::model;
+};
+
+TuneRequest checked_request(const Options& options) {
+    TuneRequest request = options.request;
+    if (request.job.words.empty() || options.advice.job_files.empty()) {
+        throw usage_error(request.job.words.empty() ? "no command was given"
+                                                    : "tune needs the files that it may change",
+                          "write: iosage tune --job-files . -- sh job.sh");
+    }
+    request.protocol = options.measure.chosen_protocol();
+    if (const std::size_t fewest = fewest_pairs(request.protocol.confidence); request.protocol.pairs < fewest) {
+        throw usage_error("so few pairs can show no significant gain", fmt::format("use --pairs {} or more", fewest));
+    }
+    if (options.advice.patch == "-") {
+        throw usage_error("the patch needs a file here", "name one; with --format json the report holds the patch too");
+    }
+    request.job.description = quoted_command(request.job.words);
+    request.consent = parse_consent(options.advice.allow);
+    LoadedJobFiles files = load_job_files(options.advice.job_files);
+    if (!files.errors.empty()) {
+        throw Error(files.errors[0]);
+    }
+    request.folder = std::move(files.folder);
+    // An earlier report in the job's folder is no job file, and may be written again.
+    std::erase_if(request.folder.files, [](const jobfiles::JobFile& file) {
+        return file.text.starts_with("{\n  \"schema_version\"") || file.text.starts_with("<svg ") ||
+               file.path.ends_with(".jsonl");
+    });
+    std::vector<std::string> inputs = request.job.words;
+    for (const jobfiles::JobFile& file : request.folder.files) {
+        inputs.push_back(std::filesystem::path(request.folder.root) / file.path);
+    }
+    options.measure.check_outputs({options.advice.patch}, inputs);
+    return request;
+}
+
+std::string experiment_of(const TuneRequest& request, const RunRules& rules) {
+    Variant job = request.job;
+    for (const jobfiles::JobFile& file : request.folder.files) {
+        job.files[file.path] = {file.text};
+    }
+    return iosage::experiment_of({&job, 1}, rules);
+}
+
+void deliver(Tuning tuning, const Options& options, const JobFolder& original) {
+    if (!options.advice.patch.empty() || !tuning.patch.empty()) {
+        const std::string path =
+            options.advice.patch.empty()
+                ? fmt::format("{}/{}.patch", usable_cache_folder("patches"), sha256(tuning.patch).substr(0, 10))
+                : options.advice.patch;
+        write_file(path, tuning.patch);
+        tuning.patch_file = tuning.patch.empty() ? "" : path;
+    }
+    std::exception_ptr failure;
+    try {
+        tuning.backups = options.apply ? replace_job_files(original, tuning.tuned) : tuning.backups;
+    } catch (const Error&) {
+        // The report still says what was measured, and where the patch is.
+        failure = std::current_exception();
+    }
+    OutputFile out(options.measure.output.path);
+    out.write(render_tuning(tuning, options.measure.output.format(), style_for(out)));
+    out.commit();
+    if (!options.measure.plot.empty() && tuning.confirmation) {
+        write_file(options.measure.plot, render_pair_plot(*tuning.confirmation));
+    } else if (!options.measure.plot.empty()) {
+        print_note("no change was kept, so there is no plot");
+    }
+    if (failure) {
+        std::rethrow_exception(failure);
+    }
+}
+
+ExitStatus run(const Options& options) {
+    TuneRequest request = checked_request(options);
+    const Settings settings = resolve_settings(options.settings);
+    const Diagnoser diagnoser(settings, options.detector);
+    std::optional<Consultant> consultant;
+    if (options.advice.model.is_wanted()) {
+        request.consultant = &consultant.emplace(options.advice.model.request(settings), diagnoser.knowledge(),
+                                                 diagnoser.advisor().site());
+    }
+    const process::StopSignals signals;
+    process::FolderCopy copy(request.folder.root, options.measure.copy);
+    announce(copy);
+    JobRunner runner(options.measure.rules, &copy);
+    with_journal(options.measure, experiment_of(request, options.measure.rules), [&](Journal& journal) {
+        Tuning tuning = tune(request, diagnoser, copy, runner, journal, listener_on_terminal());
+        process::stop_if_asked();
+        deliver(std::move(tuning), options, request.folder);
+    });
+    return ExitStatus::done;
+}
+
+} // namespace
+
+Action declare_tune(Command& command) {
+    const auto options = std::make_shared<Options>();
+    TuneRequest& request = options->request;
+    AdviceOptions& advice = options->advice;
+    command.program(request.job.words);
+    command.list("--job-files", "PATH", advice.job_files, "The job's script, inputs and sources, or its folder");
+    command.repeated("--allow", "WHAT,...", advice.allow, "Also run these changes: B, C, hazard, model, or all");
+    command.option(
+        "--max-runs", "N",
+        [&request](const std::string& text) {
+            request.most_runs = static_cast<std::size_t>(integer_option("--max-runs", text, 1, 1'000'000));
+        },
+        "Run the job at most so often (default: 125)");
+    command.option(
+        "--max-time", "TIME",
+        [&request](const std::string& text) { request.most_seconds = duration_option("--max-time", text); },
+        "Plan to be done within this time, such as 2h");
+    command.option("--patch", "FILE", advice.patch, "Write the patch here (default: in the cache)");
+    command.flag("--apply", options->apply, "Also change the job files, and keep backups");
+    add_measure_options(command, options->measure);
+    add_detector_options(command, options->settings, options->detector);
+    add_site_option(command, options->settings);
+    add_llm_options(command, advice.model, options->settings);
+    command.examples(R"(  iosage tune --job-files . --check-output out.h5 -- sh job.sh
+  iosage tune --job-files . --max-time 2h --patch fix.patch -- srun ./sim sim.in
+  iosage tune --job-files . --allow B --check 'python check.py' --apply -- sbatch --wait job.slurm)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

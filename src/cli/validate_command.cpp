@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/job_changes.h"
+#include "app/job_files.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/measuring.h"
+#include "cli/terminal.h"
+#include "process/stop_signals.h"
+#include "report/validation_report.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    std::string baseline;
+    std::string candidate;
+    std::string patch;
+    std::vector<std::string> words;
+    ChangeClass change_class = ChangeClass::same_data;
+    std::vector<std::string> fail_on;
+    MeasureOptions measure;
+};
+
+void check(const Options& options) {
+    const bool has_commands = !trim(options.baseline).empty() && !trim(options.candidate).empty();
+    const bool has_patch = !options.patch.empty() && !options.words.empty();
+    if (has_commands ? !options.patch.empty() || !options.words.empty()
+                     : !has_patch || !options.baseline.empty() || !options.candidate.empty()) {
+        throw usage_error("validate needs two commands, or a patch and one command",
+                          "give --baseline 'CMD' --candidate 'CMD', each in quotes, or --patch FILE -- CMD");
+    }
+    const process::CopyOptions& copy = options.measure.copy;
+    if (has_commands && !(copy.parent.empty() && copy.excluded.empty() && copy.linked.empty())) {
+        throw usage_error("--work-dir, --exclude and --link concern the copy that --patch makes",
+                          "leave them out: two commands run in the working folder");
+    }
+    if (options.change_class == ChangeClass::other_layout && !options.measure.rules.has_own_check()) {
+        throw usage_error("a change of class B writes other bytes, so checksums cannot show that the data is the same",
+                          "add --check or --check-same with a command that reads the results");
+    }
+    for (const std::string& verdict : split_lists(options.fail_on)) {
+        if (verdict != name_of(Verdict::slower) && verdict != name_of(Verdict::no_change)) {
+            throw usage_error(fmt::format("--fail-on cannot be \"{}\"", verdict), "use slower, no_change, or both");
+        }
+    }
+    std::vector<std::string> inputs = options.words;
+    inputs.push_back(options.patch);
+    for (const std::string& command : {options.baseline, options.candidate}) {
+        for (const std::vector<std::string>& words : simple_commands(shell_words(command))) {
+            inputs.insert(inputs.end(), words.begin(), words.end());
+        }
+    }
+    options.measure.check_outputs({}, inputs);
+}
+
+Trial trial_of_patch(const Options& options, process::FolderCopy& copy) {
+    const JobFolder scripts = load_job_files({"."}).folder;
+    const std::string command = quoted_command(options.words);
+    Trial trial{.baseline = {options.words, command, overlay_of(scripts, scripts, copy)},
+                .candidate = {options.words, fmt::format("the same with {}", options.patch),
+                              overlay_of_patch(options.patch, copy)}};
+    trial.candidate.files.insert(trial.baseline.files.begin(), trial.baseline.files.end());
+    return trial;
+}
+
+ExitStatus run(const Options& options) {
+    check(options);
+    const MeasureOptions& measure = options.measure;
+    const process::StopSignals signals;
+    std::optional<process::FolderCopy> copy;
+    Trial trial{.baseline = {shell_words(options.baseline), options.baseline},
+                .candidate = {shell_words(options.candidate), options.candidate}};
+    if (!options.patch.empty()) {
+        announce(copy.emplace(".", measure.copy));
+        trial = trial_of_patch(options, *copy);
+    }
+    trial.name = "validate";
+    trial.change_class = options.change_class;
+    JobRunner runner(measure.rules, copy ? &*copy : nullptr);
+    Verdict verdict = Verdict::invalid;
+    with_journal(measure, experiment_of(std::array{trial.baseline, trial.candidate}, measure.rules),
+                 [&](Journal& journal) {
+                     trial.seed = journal.seed();
+                     const Validation validation =
+                         validate(trial, measure.chosen_protocol(), runner, journal, listener_on_terminal());
+                     verdict = validation.verdict;
+                     OutputFile out(measure.output.path);
+                     out.write(render_validation(validation, measure.output.format(), style_for(out)));
+                     out.commit();
+                     if (!measure.plot.empty()) {
+                         write_file(measure.plot, render_pair_plot(validation));
+                     }
+                 });
+    if (verdict == Verdict::invalid) {
+        return ExitStatus::failed;
+    }
+    const std::vector<std::string> failing = split_lists(options.fail_on);
+    return std::count(failing.begin(), failing.end(), name_of(verdict)) > 0 ? ExitStatus::matched : ExitStatus::done;
+}
+
+} // namespace
+
+Action declare_validate(Command& command) {
+    const auto options = std::make_shared<Options>();
+    const auto set_class = [&kind = options->change_class](const std::string& text) {
+        const auto found =
+            class_lettered(text.size() == 1 ? std::string(1, static_cast<char>(std::toupper(text[0]))) : "");
+        if (!found) {
+            throw usage_error(fmt::format("--class cannot be \"{}\"", text), "use A, B or C");
+        }
+        kind = *found;
+    };
+    command.program(options->words);
+    command.option("--baseline", "COMMAND", options->baseline, "The job as it is, for sh");
+    command.option("--candidate", "COMMAND", options->candidate, "The job with the change");
+    command.option("--patch", "FILE", options->patch,
+                   "Or: run COMMAND in a copy of this folder, without and with this");
+    command.option("--class", "A|B|C", set_class, "B: the change alters the layout. C: it gives up data or durability");
+    add_measure_options(command, options->measure);
+    command.repeated("--fail-on", "VERDICT,...", options->fail_on, "Exit with 3 on slower, or on no_change");
+    command.examples(R"(  iosage validate --baseline './sim old.in' --candidate './sim new.in' --check-output out.h5
+  iosage validate --patch fix.patch --check-output 'out/*' -- srun ./sim
+  iosage validate --patch fix.patch --class B --check-same 'ncdump -v T out.nc' -- sbatch --wait job.slurm
+
+The exit status is 1 if the candidate is invalid.)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

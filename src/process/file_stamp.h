@@ -1,0 +1,25 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+
+namespace iosage::process {
+
+/// What changes when a file is written or replaced.
+struct FileStamp {
+    explicit FileStamp(const struct stat& status)
+        : inode(status.st_ino), size(status.st_size), modified(nanoseconds(status.st_mtim)),
+          changed(nanoseconds(status.st_ctim)) {}
+
+    bool operator==(const FileStamp&) const = default;
+
+    static std::int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
+
+    std::uint64_t inode;
+    std::int64_t size;
+    std::int64_t modified;
+    std::int64_t changed;
+};
+
+} // namespace iosage::process

@@ -1,0 +1,232 @@
+#include "process/folder_copy.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/glob.h"
+#include "base/input_file.h"
+#include "base/output_file.h"
+#include "base/paths.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "process/stop_signals.h"
+
+namespace iosage::process {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view copy_prefix = ".iosage-copy-";
+constexpr std::size_t most_entries = 200'000;
+constexpr const char* slimming_help =
+    "leave out old results with --exclude PATTERN, and share inputs that are only read with --link PATTERN";
+
+bool is_beside_usable(const fs::path& folder) {
+    struct stat own{};
+    struct stat parent{};
+    return ::stat(folder.c_str(), &own) == 0 && ::stat(folder.parent_path().c_str(), &parent) == 0 &&
+           own.st_dev == parent.st_dev && ::access(folder.parent_path().c_str(), W_OK | X_OK) == 0;
+}
+
+bool is_among(const std::vector<std::string>& patterns, const std::string& name) {
+    return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& typed) {
+        std::string pattern = fs::path(typed).lexically_normal();
+        pattern.erase(pattern.find_last_not_of('/') + 1);
+        return path_matches(pattern, name);
+    });
+}
+
+/// Calls `visit` with the path of each entry from `top`; it returns whether to enter a folder.
+template <class Visit> void walk(const fs::path& top, const fs::path& below, const Visit& visit) {
+    std::error_code failure;
+    std::vector<fs::directory_entry> entries;
+    for (fs::directory_iterator at(top / below, failure), end; !failure && at != end; at.increment(failure)) {
+        entries.push_back(*at);
+    }
+    if (failure) {
+        throw Error(ErrorKind::io, (top / below).native(), "cannot be listed: " + failure.message(), slimming_help);
+    }
+    for (const fs::directory_entry& entry : entries) {
+        stop_if_asked();
+        const fs::path name = below / entry.path().filename();
+        const fs::file_type type = entry.symlink_status(failure).type();
+        if (visit(name.native(), type) && type == fs::file_type::directory) {
+            walk(top, name, visit);
+        }
+    }
+}
+
+} // namespace
+
+FolderCopy::FolderCopy(const std::string& original, const CopyOptions& options) : original_(fs::canonical(original)) {
+    if (original_ == "/") {
+        throw usage_error("the job's folder would be /, which cannot be copied", "start from the job's own folder");
+    }
+    std::error_code ignored;
+    for (fs::path typed = environment_variable("PWD").value_or(""); typed.has_relative_path();
+         typed = typed.parent_path()) {
+        alias_ = typed != original_ && fs::equivalent(typed, original_, ignored) ? typed.native() : alias_;
+    }
+    const fs::path beside = is_beside_usable(original_) ? fs::path(original_).parent_path() : fs::path(original_);
+    fs::create_directories(options.parent, ignored);
+    const fs::path parent = options.parent.empty() ? beside : fs::weakly_canonical(fs::absolute(options.parent));
+    // One name for each folder, so that the next run clears what a killed one left.
+    path_ = parent / fmt::format("{}{}", copy_prefix, sha256(original_).substr(0, 10));
+    list(options);
+    claim(parent);
+}
+
+FolderCopy::~FolderCopy() {
+    remove_tree(path_);
+}
+
+void FolderCopy::claim(const fs::path& parent) {
+    if (std::error_code unknown; bytes_ > static_cast<double>(fs::space(parent, unknown).available) / 2) {
+        throw Error(ErrorKind::limit, original_,
+                    fmt::format("a copy of its {} would take over half of the free space", format_bytes(bytes_)),
+                    slimming_help);
+    }
+    if (::mkdir(path_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+        throw Error(ErrorKind::io, path_, "cannot be made: " + std::generic_category().message(errno),
+                    "name a folder for the copy with --work-dir");
+    }
+    lock_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    if (struct stat status{}; ::fstat(lock_.get(), &status) != 0 || status.st_uid != ::geteuid()) {
+        throw Error(ErrorKind::io, path_, "it is not a folder of yours", "name a folder for the copy with --work-dir");
+    }
+    if (!try_to_lock(lock_)) {
+        throw Error(ErrorKind::io, original_, "another iosage is measuring a job in this folder",
+                    "wait for it to end; the two would disturb each other's times");
+    }
+    copy_layout(original_, path_);
+}
+
+void FolderCopy::list(const CopyOptions& options) {
+    walk(original_, "", [&](const std::string& name, fs::file_type type) {
+        const fs::path source = fs::path(original_) / name;
+        if (base_name(name).starts_with(copy_prefix) || name == ".git" || is_among(options.excluded, name)) {
+            return false;
+        }
+        if (entries_.size() == most_entries) {
+            throw Error(ErrorKind::limit, original_,
+                        fmt::format("it holds over {}, too many to copy", format_count(most_entries, "file")),
+                        fmt::format("start from the job's own folder, or {}", slimming_help));
+        }
+        std::error_code failure;
+        if (is_among(options.linked, name)) {
+            entries_[name] = {fs::file_type::symlink, source};
+            return false;
+        }
+        if (type == fs::file_type::symlink) {
+            const fs::path target = source.parent_path() / fs::read_symlink(source, failure);
+            const std::string resolved = fs::weakly_canonical(target, failure);
+            entries_[name] = {type, relocate(failure ? target.native() : resolved)};
+        } else if (type == fs::file_type::regular || type == fs::file_type::directory) {
+            entries_[name] = {type};
+            const std::uintmax_t size = fs::file_size(source, failure);
+            bytes_ += failure ? 0 : static_cast<double>(size);
+        }
+        return true;
+    });
+}
+
+std::string FolderCopy::relocate(std::string_view text) const {
+    return alias_.empty() ? move_paths(text, original_, path_)
+                          : move_paths(move_paths(text, alias_, original_), original_, path_);
+}
+
+bool FolderCopy::is_intact(const std::string& name) const {
+    const auto entry = entries_.find(name);
+    struct stat status{};
+    if (entry == entries_.end() || ::lstat((fs::path(path_) / name).c_str(), &status) != 0) {
+        return false;
+    }
+    return entry->second.type == fs::file_type::directory
+               ? S_ISDIR(status.st_mode) && (status.st_mode & S_IRWXU) == S_IRWXU
+               : entry->second.stamp == FileStamp(status);
+}
+
+void FolderCopy::make(const std::string& name, Entry& entry) const {
+    const fs::path source = fs::path(original_) / name;
+    const fs::path target = fs::path(path_) / name;
+    std::error_code failure;
+    if (entry.type == fs::file_type::symlink) {
+        fs::create_symlink(entry.link_target, target, failure);
+    } else if (entry.type == fs::file_type::directory) {
+        fs::create_directory(target, failure);
+        copy_layout(source, target);
+    } else if (fs::copy_file(source, target, failure)) {
+        // Otherwise make would take every source for new.
+        fs::last_write_time(target, fs::last_write_time(source, failure), failure);
+    }
+    struct stat status{};
+    if (failure || ::lstat(target.c_str(), &status) != 0) {
+        throw Error(ErrorKind::io, source.native(), "cannot be copied: " + failure.message(), slimming_help);
+    }
+    entry.stamp = FileStamp(status);
+}
+
+void FolderCopy::lay(const std::string& name, const FileVersion& version) {
+    const fs::path target = fs::path(path_) / name;
+    if (!lies_in(fs::weakly_canonical(target.parent_path()).native(), path_)) {
+        throw Error(ErrorKind::usage, name, "it must be changed, but its folder is only a link in the copy",
+                    "do not --link that folder");
+    }
+    // Removed first, as it may be a link to one of the user's files.
+    remove_tree(target);
+    if (version.text) {
+        std::error_code ignored;
+        fs::create_directories(target.parent_path(), ignored);
+        write_file(target, relocate(*version.text));
+        fs::permissions(target, version.is_executable ? fs::perms::owner_exec : fs::perms::none, fs::perm_options::add,
+                        ignored);
+    }
+    if (const auto entry = entries_.find(name); entry != entries_.end()) {
+        entry->second.stamp.reset();
+    }
+}
+
+void FolderCopy::reset(const Overlay& overlay) {
+    walk(path_, "", [&](const std::string& name, fs::file_type) {
+        const bool stays = is_intact(name);
+        if (!stays) {
+            remove_tree(fs::path(path_) / name);
+        }
+        return stays;
+    });
+    for (auto& [name, entry] : entries_) {
+        if (!is_intact(name)) {
+            stop_if_asked();
+            make(name, entry);
+        }
+    }
+    for (const auto& [name, version] : overlay) {
+        lay(name, version);
+    }
+}
+
+Overlay FolderCopy::changes() const {
+    Overlay overlay;
+    for (const auto& [name, entry] : entries_) {
+        if (entry.type == fs::file_type::regular && !is_intact(name)) {
+            overlay[name] = {};
+        }
+    }
+    walk(path_, "", [&](const std::string& name, fs::file_type type) {
+        if (type == fs::file_type::regular && !is_intact(name)) {
+            const fs::path path = fs::path(path_) / name;
+            overlay[name] = {read_file(path), is_executable(path)};
+        }
+        return true;
+    });
+    return overlay;
+}
+
+} // namespace iosage::process

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+
+#include "base/child_process.h"
+#include "base/descriptor.h"
+
+namespace iosage::process {
+
+/// A program in a session of its own, with all that it starts. They are ended with this object, and with this
+/// process even if that is killed.
+class ProcessGroup {
+public:
+    explicit ProcessGroup(ProgramStart start);
+    ProcessGroup(const ProcessGroup&) = delete;
+    ProcessGroup& operator=(const ProcessGroup&) = delete;
+    ~ProcessGroup();
+
+    /// Of the program itself; empty while it runs.
+    std::optional<Ending> poll() { return leader_.poll(); }
+
+    /// Waits at most so long for all its processes to end, and returns how many have not.
+    std::size_t drain(double seconds);
+    /// Asks them to end, so that a launcher can end its ranks on other nodes, and kills those that do not.
+    void end();
+    /// Leaves running what the program has left behind.
+    void release() { is_released_ = true; }
+
+private:
+    /// Also finds those that have left the session, as MPICH's ranks do, while their parents live.
+    void find_members();
+
+    ChildProcess leader_;
+    std::set<pid_t> members_;
+    pid_t guard_ = -1;
+    Descriptor lifeline_;
+    bool is_released_ = false;
+};
+
+} // namespace iosage::process

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/child_process.h"
+
+namespace iosage::process {
+
+enum class Purpose {
+    job,       ///< It is timed, and what it leaves running is ended, as a scheduler would.
+    batch_job, ///< The same, for a command that is known to call sbatch.
+    helper,    ///< It may leave a server running.
+};
+
+struct TimedRun {
+    Ending ending;
+    double seconds = 0;
+    bool timed_out = false;
+    /// The seconds are Slurm's: whole, and without the time in the queue.
+    bool is_batch_job = false;
+    /// We were suspended, so the seconds may be too many.
+    bool was_suspended = false;
+    std::size_t left_running = 0;
+    /// The end of its output and its messages.
+    std::string output;
+
+    [[nodiscard]] bool is_success() const { return !timed_out && ending.is_success(); }
+};
+
+/// Runs a program without input. It needs a StopSignals, and throws Interrupted after ending the program.
+TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> timeout_seconds);
+
+} // namespace iosage::process

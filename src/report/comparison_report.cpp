@@ -1,0 +1,158 @@
+#include "report/comparison_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/diagnosis_report.h"
+#include "report/render.h"
+
+namespace iosage {
+namespace {
+
+using Kind = PatternChange::Kind;
+using Layout = JsonWriter::Layout;
+
+constexpr const char* reminder = "one pair of runs proves little, as the same job can differ this much by chance; "
+                                 "iosage validate measures a change";
+
+std::string shown(std::optional<double> value, std::string (*format)(double)) {
+    return value ? format(*value) : "-";
+}
+
+std::string count_of(double count) {
+    return format_count(count);
+}
+
+void write_totals(Page& page, const Comparison& comparison) {
+    Table table{{"", "Before", "After"}, {}};
+    const auto add = [&](const char* name, std::optional<double> JobSummary::* figure, std::string (*format)(double)) {
+        table.rows.push_back({name, shown(comparison.before.*figure, format), shown(comparison.after.*figure, format)});
+    };
+    add("Run time", &JobSummary::runtime_seconds, format_seconds);
+    add("I/O time", &JobSummary::io_seconds, format_seconds);
+    add("Read", &JobSummary::bytes_read, format_bytes);
+    add("Written", &JobSummary::bytes_written, format_bytes);
+    table.rows.push_back({"Processes", count_of(static_cast<double>(comparison.before.processes)),
+                          count_of(static_cast<double>(comparison.after.processes))});
+    page.table(table);
+}
+
+void write_patterns(Page& page, const std::vector<PatternChange>& changes) {
+    constexpr std::array<std::string_view, 4> labels{"Gone:", "New:", "Still there:", "Cannot tell:"};
+    page.heading("Patterns");
+    for (const PatternChange& change : changes) {
+        const std::string cost =
+            change.seconds_before && change.seconds_after
+                ? fmt::format("{} → {}", format_seconds(*change.seconds_before), format_seconds(*change.seconds_after))
+                : format_seconds(change.seconds_before.value_or(change.seconds_after.value_or(0)));
+        const char* blind =
+            change.seconds_before ? "; the second input cannot show it" : "; the first input cannot show it";
+        page.labelled_item(
+            labels[static_cast<std::size_t>(change.kind)],
+            fmt::format("{} ({}, {}){}", change.title, change.id, cost, change.kind == Kind::unknown ? blind : ""));
+    }
+    if (changes.empty()) {
+        page.item("None in either run.");
+    }
+}
+
+std::vector<std::string> row_of(std::string name, const char* run, const FamilyFigures& family) {
+    return {std::move(name),
+            run,
+            count_of(family.files),
+            format_seconds(family.seconds),
+            format_bytes(family.bytes_read),
+            format_bytes(family.bytes_written),
+            count_of(family.reads + family.writes),
+            shown(family.request_bytes(), format_bytes)};
+}
+
+void write_families(Page& page, const std::vector<FamilyChange>& changes) {
+    constexpr std::size_t most_families = 10;
+    if (changes.empty()) {
+        return;
+    }
+    Table table{{"Files", "Run", "Count", "Time", "Read", "Written", "Requests", "Mean size"}, {}, 2};
+    for (const auto& [before, after] : std::span(changes).first(std::min(changes.size(), most_families))) {
+        if (before) {
+            table.rows.push_back(row_of(before->name, after ? "before" : "only before", *before));
+        }
+        if (after) {
+            const bool is_named = before && before->name == after->name;
+            table.rows.push_back(row_of(is_named ? "" : after->name, before ? "after" : "only after", *after));
+        }
+    }
+    page.table(table);
+    if (changes.size() > most_families) {
+        page.paragraph(fmt::format("{} more took less time; --format json has them.", changes.size() - most_families));
+    }
+}
+
+void write_page(Page& page, const Comparison& comparison) {
+    page.title(fmt::format("{} → {}", comparison.before.source, comparison.after.source));
+    if (const auto speedup = comparison.speedup) {
+        const std::string factor = format_factor(std::max(*speedup, 1 / *speedup));
+        page.paragraph(factor == format_factor(1)
+                           ? "The two runs took equally long."
+                           : fmt::format("The second run {} {} as {}.", *speedup > 1 ? "was" : "took", factor,
+                                         *speedup > 1 ? "fast" : "long"));
+    }
+    write_totals(page, comparison);
+    write_patterns(page, comparison.patterns);
+    write_families(page, comparison.families);
+    page.gap();
+    for (const std::string& warning : comparison.warnings) {
+        page.paragraph(fmt::format("Note: {}.", warning));
+    }
+    page.paragraph(fmt::format("Note: {}.", reminder));
+}
+
+void write_family(JsonWriter& json, std::string_view key, const std::optional<FamilyFigures>& family) {
+    if (!family) {
+        json.key(key).null();
+        return;
+    }
+    json.key(key).begin_object(Layout::one_line).field("name", family->name).field("files", family->files);
+    json.field("seconds", family->seconds).field("bytes_read", family->bytes_read);
+    json.field("bytes_written", family->bytes_written).field("reads", family->reads).field("writes", family->writes);
+    json.field("request_bytes", family->request_bytes()).field("metadata_calls", family->metadata_calls).end_object();
+}
+
+void write_json(JsonWriter& json, const Comparison& comparison) {
+    constexpr std::array<std::string_view, 4> kinds{"gone", "new", "remaining", "unknown"};
+    json.begin_object().field("schema_version", schema_version);
+    write_job_json(json.key("before"), comparison.before);
+    write_job_json(json.key("after"), comparison.after);
+    json.field("speedup", comparison.speedup).key("patterns").begin_object();
+    for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+        json.key(kinds[kind]).begin_array();
+        for (const PatternChange& change : comparison.patterns) {
+            if (change.kind == static_cast<Kind>(kind)) {
+                json.begin_object(Layout::one_line).field("id", change.id).field("title", change.title);
+                json.field("seconds_before", change.seconds_before).field("seconds_after", change.seconds_after);
+                json.end_object();
+            }
+        }
+        json.end_array();
+    }
+    json.end_object().key("families").begin_array();
+    for (const FamilyChange& change : comparison.families) {
+        write_family(json.begin_object(), "before", change.before);
+        write_family(json, "after", change.after);
+        json.end_object();
+    }
+    std::vector<std::string> warnings = comparison.warnings;
+    warnings.emplace_back(reminder);
+    json.end_array().field("warnings", warnings).end_object();
+}
+
+} // namespace
+
+std::string render_comparison(const Comparison& comparison, Format format, TextStyle style) {
+    return render(comparison, format, style, write_page, write_json);
+}
+
+} // namespace iosage
