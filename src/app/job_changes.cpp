@@ -68,8 +68,10 @@ process::Overlay overlay_of_patch(const std::string& patch_path, process::Folder
     if (complaint.empty()) {
         throw Error(ErrorKind::invalid, patch_path, "the patch changes nothing", "give one that has a change in it");
     }
-    throw Error(ErrorKind::invalid, patch_path, "it does not apply to the files in " + copy.original(),
-                "start in the folder that it was made for, with the files as they were. patch says:\n" + complaint);
+    throw Error(
+        ErrorKind::invalid, patch_path, "it does not apply to the files in " + copy.original(),
+        "start in the folder that it was made for, with the files as they were and not under --link. patch says:\n" +
+            complaint);
 }
 
 std::string patch_between(const JobFolder& original, const JobFolder& now) {

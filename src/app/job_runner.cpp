@@ -9,10 +9,12 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/limits.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "jobfiles/commands.h"
+#include "record/kernel_files.h"
 
 namespace iosage {
 namespace {
@@ -20,23 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* shell = "/bin/sh";
-
-process::Purpose purpose_of(const std::vector<std::string>& words) {
-    const std::vector<std::vector<std::string>> commands = simple_commands(words);
-    const bool submits = std::any_of(commands.begin(), commands.end(),
-                                     [](const auto& command) { return base_name(command[0]) == "sbatch"; });
-    return submits ? process::Purpose::batch_job : process::Purpose::job;
-}
-
-std::string describe_failure(const process::TimedRun& run) {
-    return run.timed_out ? "was stopped by the time-out" : "ended with " + run.ending.describe();
-}
-
-} // namespace
-
-std::vector<std::string> shell_words(const std::string& command) {
-    return {shell, "-c", command};
-}
 
 std::vector<std::vector<std::string>> simple_commands(const std::vector<std::string>& words) {
     if (words.size() != 3 || !words[0].ends_with("sh") || words[1] != "-c") {
@@ -51,6 +36,47 @@ std::vector<std::vector<std::string>> simple_commands(const std::vector<std::str
         }
     }
     return commands;
+}
+
+bool mentions_sbatch(const std::string& word, const fs::path& folder) {
+    std::error_code failure;
+    const fs::path path = folder / word;
+    const bool is_script = fs::file_size(path, failure) < limits::found_job_file_bytes && !failure;
+    return contains(word, "sbatch") || (is_script && contains(record::read_kernel_file(path), "sbatch "));
+}
+
+process::Purpose purpose_of(const std::vector<std::string>& words, const fs::path& folder) {
+    process::Purpose purpose = process::Purpose::job;
+    for (const std::vector<std::string>& command : simple_commands(words)) {
+        if (base_name(command[0]) == "sbatch") {
+            return process::Purpose::batch_job;
+        }
+        if (std::any_of(command.begin(), command.end(), [&](auto& word) { return mentions_sbatch(word, folder); })) {
+            purpose = process::Purpose::submitter;
+        }
+    }
+    return purpose;
+}
+
+std::string describe_failure(const process::TimedRun& run) {
+    return run.timed_out ? "was stopped by the time-out" : "ended with " + run.ending.describe();
+}
+
+} // namespace
+
+std::vector<std::string> shell_words(const std::string& command) {
+    return {shell, "-c", command};
+}
+
+std::vector<std::string> arguments_of(const std::vector<std::string>& words) {
+    std::vector<std::string> arguments;
+    for (const std::vector<std::string>& command : simple_commands(words)) {
+        for (const std::string& word : command) {
+            arguments.push_back(word.substr(word.find('=') + 1));
+        }
+    }
+    std::erase_if(arguments, [](const std::string& word) { return word.empty() || word == "." || word == "/"; });
+    return arguments;
 }
 
 std::string last_lines(std::string_view output) {
@@ -119,7 +145,7 @@ void JobRunner::require(std::string_view option, const std::string& command, Sid
 JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) const {
     JobRun run;
     const auto timed = [&](ProgramStart start) {
-        run.timed = process::run_timed(std::move(start), purpose_of(variant.words),
+        run.timed = process::run_timed(std::move(start), purpose_of(variant.words, folder_),
                                        variant.timeout_seconds ? variant.timeout_seconds : rules_.timeout_seconds);
         return run.timed.ending;
     };
@@ -171,23 +197,30 @@ void JobRunner::audit(JobRun& run, const process::WrittenFiles& outputs, Side si
         const ScratchFolder scratch;
         const std::string printed = scratch.path() + "/printed";
         const std::string command = fmt::format("exec >{}\n{}", jobfiles::shell_quote(printed), rules_.check_same);
-        if (passes("failed --check-same, which ", run_helper(command, side))) {
-            run.outputs.files[same_check_name] = process::checksum_of(printed);
+        const process::TimedRun result = run_helper(command, side);
+        if (!passes("failed --check-same, which ", result)) {
+            return;
+        }
+        run.outputs.files[same_check_name] = process::checksum_of(printed);
+        if (fs::is_empty(printed)) {
+            run.fault = "failed --check-same, which printed nothing to compare";
+            run.fault_output = last_lines(result.output);
         }
     }
 }
 
 JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
-    if (copy_ != nullptr) {
-        copy_->reset(variant.files);
-    }
     require("--setup", rules_.setup, side);
     JobRun run;
     try {
         std::vector<std::string> patterns = rules_.outputs;
         std::transform(patterns.begin(), patterns.end(), patterns.begin(), [&](auto& text) { return relocate(text); });
         const process::WrittenFiles outputs(std::move(patterns), folder_);
+        const std::string checks = rules_.check + '\n' + rules_.check_same;
+        const process::WrittenFiles checked(
+            copy_ == nullptr ? arguments_of(shell_words(checks)) : std::vector<std::string>(), folder_);
         run = launch(variant, side, is_traced);
+        run.has_written_checked_file = !checked.collect(false).files.empty();
         audit(run, outputs, side);
     } catch (...) {
         if (!rules_.cleanup.empty()) {
@@ -206,7 +239,15 @@ JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
 
 JobRun JobRunner::run(const Variant& variant, Side side, bool is_traced) {
     const Stopwatch clock;
+    if (copy_ != nullptr) {
+        copy_->reset(variant.files);
+        copy_->changed_originals();
+    }
     JobRun run = run_once(variant, side, is_traced);
+    if (const auto names = copy_ == nullptr ? std::vector<std::string>() : copy_->changed_originals(); !names.empty()) {
+        run.warnings.push_back(fmt::format("{}{} changed outside the copy, in the job's real folder, during a run",
+                                           names[0], names.size() > 1 ? " and others" : ""));
+    }
     seconds_ += clock.seconds();
     ++runs_;
     return run.timed.was_suspended ? this->run(variant, side, is_traced) : run;

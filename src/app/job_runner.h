@@ -34,8 +34,8 @@ struct Variant {
 };
 
 std::vector<std::string> shell_words(const std::string& command);
-/// The simple commands that the words run: themselves, or those of the text that they give to sh.
-std::vector<std::vector<std::string>> simple_commands(const std::vector<std::string>& words);
+/// The words that may name files: of the command itself, or of those in the text that it gives to sh.
+std::vector<std::string> arguments_of(const std::vector<std::string>& words);
 
 struct JobRun {
     process::TimedRun timed;
@@ -43,6 +43,8 @@ struct JobRun {
     std::string fault;
     std::string fault_output;
     process::WrittenFiles::Result outputs;
+    /// It wrote one of the files that the user's checks name.
+    bool has_written_checked_file = false;
     /// Of a traced run. Files in the copy have their originals' names.
     std::optional<Profile> profile;
     std::vector<std::string> warnings;
@@ -61,6 +63,7 @@ public:
     JobRun run(const Variant& variant, Side side, bool is_traced);
 
     [[nodiscard]] const RunRules& rules() const { return rules_; }
+    [[nodiscard]] bool has_copy() const { return copy_ != nullptr; }
     [[nodiscard]] std::size_t runs() const { return runs_; }
     /// The mean so far, with all that surrounds a run and any time in a queue.
     [[nodiscard]] double seconds_per_run() const;

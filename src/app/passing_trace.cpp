@@ -40,7 +40,7 @@ std::string written_outside(const Profile& profile, const std::string& folder) {
                    gone;
         });
         if (!family.files.empty()) {
-            names.push_back(display_name(activity, family.files));
+            names.push_back(std::filesystem::weakly_canonical(display_name(activity, family.files)));
         }
     }
     if (names.size() > most_names) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/files.h"
-#include "base/glob.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "detect/file_use.h"
@@ -139,6 +137,7 @@ private:
             }
             require_sound_baseline(run, is_traced);
             check_baseline(run.outputs.files);
+            baseline_writes_checked_file_ = run.has_written_checked_file;
         } else if (!run.fault.empty()) {
             measured_.fault = "the candidate " + run.fault;
             measured_.fault_output = run.fault_output;
@@ -156,13 +155,19 @@ private:
         }
     }
 
-    void check_candidate(const process::WrittenFiles::Result& outputs) {
+    void check_candidate(const JobRun& run) {
+        const process::WrittenFiles::Result& outputs = run.outputs;
         const bool has_own_check = runner_.rules().has_own_check();
         // A change of class B or C may rename or drop a file; then the user's check has the word.
         const bool may_lack_files = has_own_check && trial_.change_class != ChangeClass::same_data;
         if (!outputs.unwritten.empty() && !may_lack_files) {
             measured_.fault = "the candidate did not write " + join(outputs.unwritten, ", ");
-        } else if (const std::string cause = difference(expected_, outputs.files, has_own_check); !cause.empty()) {
+        } else if (baseline_writes_checked_file_ && !run.has_written_checked_file && !may_lack_files) {
+            measured_.fault = "the candidate wrote none of the files that the check reads; they are the baseline's";
+        } else if (const std::string cause =
+                       difference(expected_, outputs.files,
+                                  may_lack_files || (has_own_check && outputs.files.size() >= expected_.size()));
+                   !cause.empty()) {
             if (baseline_runs_ == 1) {
                 run_side(Side::baseline, false);
             }
@@ -174,28 +179,36 @@ private:
 
     Pair run_pair(Side first, bool is_traced) {
         Pair pair{first};
-        process::WrittenFiles::Result outputs;
+        JobRun candidate;
         for (const Side side : {first, first == Side::baseline ? Side::candidate : Side::baseline}) {
             JobRun run = run_side(side, is_traced);
             if (!measured_.fault.empty()) {
                 return pair;
             }
             (side == Side::baseline ? pair.baseline_seconds : pair.candidate_seconds) = run.timed.seconds;
-            outputs = side == Side::candidate ? std::move(run.outputs) : outputs;
+            if (side == Side::candidate) {
+                candidate = std::move(run);
+            }
         }
-        check_candidate(outputs);
+        check_candidate(candidate);
         return pair;
     }
 
     void add_doubts(std::vector<std::string>& warnings, std::span<const Pair> pairs) const {
         if (const std::size_t fewest = fewest_pairs(protocol_.confidence); protocol_.pairs < fewest) {
-            warnings.push_back(fmt::format("fewer than {} pairs can show no significant change", fewest));
+            warnings.push_back(fmt::format("it takes at least {} pairs to show a significant change", fewest));
         }
         const auto& before = measured_.baseline_bytes;
         const auto& after = measured_.candidate_bytes;
         if (before && after && trial_.change_class == ChangeClass::same_data &&
-            differ_in_work(before->written, after->written) && checks_of(runner_.rules()).size() == 1) {
+            differ_in_work(before->written, after->written)) {
             warnings.emplace_back("the two write different amounts, so they may not do equal work");
+        }
+        const RunRules& rules = runner_.rules();
+        if (rules.has_own_check() && !runner_.has_copy() && rules.outputs.empty() && rules.setup.empty() &&
+            rules.cleanup.empty()) {
+            warnings.emplace_back("the check may read files that an earlier run left; name them with --check-output, "
+                                  "or remove them in --cleanup");
         }
         constexpr double coarse_seconds = 100;
         constexpr double brief_seconds = 0.02;
@@ -215,6 +228,7 @@ private:
     process::Checksums expected_;
     std::size_t baseline_runs_ = 0;
     bool is_baseline_unsteady_ = false;
+    bool baseline_writes_checked_file_ = false;
 };
 
 } // namespace
@@ -241,21 +255,10 @@ Validation validate(const Trial& trial, const Protocol& protocol, JobRunner& run
 }
 
 std::string experiment_of(std::span<const Variant> variants, const RunRules& rules) {
-    static const std::vector<std::string> scripts{"*.sh", "*.bash", "*.py", "*.slurm", "*.sbatch"};
     std::vector<std::string> parts{fs::current_path(), rules.setup,      rules.cleanup,
                                    rules.check,        rules.check_same, join(rules.outputs, "\n")};
     for (const Variant& variant : variants) {
         parts.insert(parts.end(), variant.words.begin(), variant.words.end());
-        for (const std::vector<std::string>& command : simple_commands(variant.words)) {
-            for (const std::string& word : command) {
-                // A set-up may build the program anew.
-                std::error_code ignored;
-                if (fs::is_regular_file(word, ignored) &&
-                    (matches_any(scripts, word) || (is_executable(word) && rules.setup.empty()))) {
-                    parts.push_back(process::checksum_of(word));
-                }
-            }
-        }
         for (const auto& [name, version] : variant.files) {
             parts.insert(parts.end(), {name, version.text.value_or("")});
         }

@@ -45,8 +45,8 @@ Validation validate(const Trial& trial, const Protocol& protocol, JobRunner& run
 /// Throws if a run of the job as it stands has failed, or has not written the named outputs.
 void require_sound_baseline(const JobRun& run, bool was_traced);
 
-/// A digest of all that must be the same for earlier measurements to count: the folder, the commands, the scripts and
-/// programs that they name, the rules, and the variants' files.
+/// A digest of all that must be the same for earlier measurements to count: the folder, the commands, the rules,
+/// and the variants' files.
 std::string experiment_of(std::span<const Variant> variants, const RunRules& rules);
 
 } // namespace iosage

@@ -116,16 +116,16 @@ void announce(const process::FolderCopy& copy) {
                            copy.bytes() > GiB ? "; --exclude and --link make it smaller" : ""));
 }
 
-void with_journal(const MeasureOptions& options, const std::string& experiment,
+void with_journal(const MeasureOptions& options, const std::string& experiment, std::vector<std::string> inputs,
                   const std::function<void(Journal&)>& work) {
     const bool is_named = !options.journal.empty();
     const std::string path = is_named ? options.journal
                                       : fmt::format("{}/{}{}.jsonl", usable_cache_folder("journals"), experiment,
                                                     options.seed ? fmt::format("-{}", *options.seed) : "");
-    Journal journal({path, experiment, options.seed, options.restart});
+    Journal journal({path, experiment, options.seed, options.restart, std::move(inputs), !is_named});
     const auto pairs = [&] { return format_count(static_cast<double>(journal.pair_count()), "pair"); };
-    if (journal.pair_count() > 0) {
-        print_note(fmt::format("resuming with the {} in {}; --restart would discard them", pairs(), path));
+    if (!journal.is_empty()) {
+        print_note(fmt::format("resuming from {}, which has {}; --restart would start over", path, pairs()));
     }
     try {
         work(journal);

@@ -32,7 +32,7 @@ Listener listener_on_terminal();
 void announce(const process::FolderCopy& copy);
 
 /// Calls `work` with the experiment's journal. One that the user has not named lasts only until that succeeds.
-void with_journal(const MeasureOptions& options, const std::string& experiment,
+void with_journal(const MeasureOptions& options, const std::string& experiment, std::vector<std::string> inputs,
                   const std::function<void(Journal&)>& work);
 
 } // namespace iosage::cli

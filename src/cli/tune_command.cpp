@@ -36,7 +36,7 @@ TuneRequest checked_request(const Options& options) {
     }
     request.protocol = options.measure.chosen_protocol();
     if (const std::size_t fewest = fewest_pairs(request.protocol.confidence); request.protocol.pairs < fewest) {
-        throw usage_error("so few pairs can show no significant gain", fmt::format("use --pairs {} or more", fewest));
+        throw usage_error("these are too few pairs to show a gain", fmt::format("use --pairs {} or more", fewest));
     }
     if (options.advice.patch == "-") {
         throw usage_error("the patch needs a file here", "name one; with --format json the report holds the patch too");
@@ -70,7 +70,9 @@ std::string experiment_of(const TuneRequest& request, const RunRules& rules) {
 }
 
 void deliver(Tuning tuning, const Options& options, const JobFolder& original) {
-    if (!options.advice.patch.empty() || !tuning.patch.empty()) {
+    if (std::error_code ignored; tuning.patch.empty() && std::filesystem::exists(options.advice.patch, ignored)) {
+        print_note(fmt::format("there is no patch, so {} is left as it was", options.advice.patch));
+    } else if (!options.advice.patch.empty() || !tuning.patch.empty()) {
         const std::string path =
             options.advice.patch.empty()
                 ? fmt::format("{}/{}.patch", usable_cache_folder("patches"), sha256(tuning.patch).substr(0, 10))
@@ -111,11 +113,12 @@ ExitStatus run(const Options& options) {
     process::FolderCopy copy(request.folder.root, options.measure.copy);
     announce(copy);
     JobRunner runner(options.measure.rules, &copy);
-    with_journal(options.measure, experiment_of(request, options.measure.rules), [&](Journal& journal) {
-        Tuning tuning = tune(request, diagnoser, copy, runner, journal, listener_on_terminal());
-        process::stop_if_asked();
-        deliver(std::move(tuning), options, request.folder);
-    });
+    with_journal(options.measure, experiment_of(request, options.measure.rules), arguments_of(request.job.words),
+                 [&](Journal& journal) {
+                     Tuning tuning = tune(request, diagnoser, copy, runner, journal, listener_on_terminal());
+                     process::stop_if_asked();
+                     deliver(std::move(tuning), options, request.folder);
+                 });
     return ExitStatus::done;
 }
 

@@ -46,18 +46,9 @@ void check(const Options& options) {
             throw usage_error(fmt::format("--fail-on cannot be \"{}\"", verdict), "use slower, no_change, or both");
         }
     }
-    std::vector<std::string> inputs = options.words;
-    inputs.push_back(options.patch);
-    for (const std::string& command : {options.baseline, options.candidate}) {
-        for (const std::vector<std::string>& words : simple_commands(shell_words(command))) {
-            inputs.insert(inputs.end(), words.begin(), words.end());
-        }
-    }
-    options.measure.check_outputs({}, inputs);
 }
 
-Trial trial_of_patch(const Options& options, process::FolderCopy& copy) {
-    const JobFolder scripts = load_job_files({"."}).folder;
+Trial trial_of_patch(const Options& options, const JobFolder& scripts, process::FolderCopy& copy) {
     const std::string command = quoted_command(options.words);
     Trial trial{.baseline = {options.words, command, overlay_of(scripts, scripts, copy)},
                 .candidate = {options.words, fmt::format("the same with {}", options.patch),
@@ -73,15 +64,24 @@ ExitStatus run(const Options& options) {
     std::optional<process::FolderCopy> copy;
     Trial trial{.baseline = {shell_words(options.baseline), options.baseline},
                 .candidate = {shell_words(options.candidate), options.candidate}};
+    const JobFolder scripts = options.patch.empty() ? JobFolder() : load_job_files({"."}).folder;
     if (!options.patch.empty()) {
         announce(copy.emplace(".", measure.copy));
-        trial = trial_of_patch(options, *copy);
+        trial = trial_of_patch(options, scripts, *copy);
     }
+    std::vector<std::string> inputs = arguments_of(trial.baseline.words);
+    std::ranges::copy(arguments_of(trial.candidate.words), std::back_inserter(inputs));
+    std::ranges::transform(trial.candidate.files, std::back_inserter(inputs),
+                           [](const auto& file) { return file.first; });
+    inputs.push_back(options.patch);
+    measure.check_outputs({}, inputs);
+    std::ranges::transform(scripts.files, std::back_inserter(inputs), &jobfiles::JobFile::path);
+    std::erase_if(inputs, [&](const std::string& path) { return path == measure.output.path || path == measure.plot; });
     trial.name = "validate";
     trial.change_class = options.change_class;
     JobRunner runner(measure.rules, copy ? &*copy : nullptr);
     Verdict verdict = Verdict::invalid;
-    with_journal(measure, experiment_of(std::array{trial.baseline, trial.candidate}, measure.rules),
+    with_journal(measure, experiment_of(std::array{trial.baseline, trial.candidate}, measure.rules), inputs,
                  [&](Journal& journal) {
                      trial.seed = journal.seed();
                      const Validation validation =

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace iosage::process {
 
@@ -11,6 +13,12 @@ struct FileStamp {
     explicit FileStamp(const struct stat& status)
         : inode(status.st_ino), size(status.st_size), modified(nanoseconds(status.st_mtim)),
           changed(nanoseconds(status.st_ctim)) {}
+
+    /// Empty if there is no such file.
+    static std::optional<FileStamp> of(const std::string& path) {
+        struct stat status{};
+        return ::stat(path.c_str(), &status) == 0 ? std::optional(FileStamp(status)) : std::nullopt;
+    }
 
     bool operator==(const FileStamp&) const = default;
 

@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/environment.h"
 #include "base/error.h"
@@ -138,8 +140,29 @@ void FolderCopy::list(const CopyOptions& options) {
 }
 
 std::string FolderCopy::relocate(std::string_view text) const {
-    return alias_.empty() ? move_paths(text, original_, path_)
-                          : move_paths(move_paths(text, alias_, original_), original_, path_);
+    const auto escaped = [](std::string_view path) { return fmt::format("{}", fmt::join(split(path, ' '), "\\ ")); };
+    std::string moved = alias_.empty() ? std::string(text) : move_paths(text, alias_, original_);
+    moved = move_paths(moved, original_, path_);
+    moved = contains(original_, " ") ? move_paths(moved, escaped(original_), escaped(path_)) : moved;
+    // From the folder's top, ../NAME is the folder itself.
+    const fs::path name = fs::path(original_).filename();
+    const bool is_beside = fs::path(path_).parent_path() == fs::path(original_).parent_path();
+    return is_beside && !entries_.contains(name)
+               ? move_paths(moved, "../" + name.native(), fmt::format("../{}", base_name(path_)))
+               : moved;
+}
+
+std::vector<std::string> FolderCopy::changed_originals() {
+    std::vector<std::string> names;
+    for (auto& [name, entry] : entries_) {
+        if (entry.type == fs::file_type::regular) {
+            const auto now = FileStamp::of(fs::path(original_) / name);
+            if (std::exchange(entry.seen, now) != now) {
+                names.push_back(name);
+            }
+        }
+    }
+    return names;
 }
 
 bool FolderCopy::is_intact(const std::string& name) const {
@@ -162,7 +185,11 @@ void FolderCopy::make(const std::string& name, Entry& entry) const {
     } else if (entry.type == fs::file_type::directory) {
         fs::create_directory(target, failure);
         copy_layout(source, target);
-    } else if (fs::copy_file(source, target, failure)) {
+    } else if (entry.copied && entry.copied != FileStamp::of(source)) {
+        throw Error(ErrorKind::invalid, source.native(), "it has changed, so further runs would not be of the same job",
+                    "if you changed it, run this again. If the job did, it reaches its real folder by a path that "
+                    "cannot be redirected, such as $HOME/job: make that path relative");
+    } else if (entry.copied = FileStamp::of(source); fs::copy_file(source, target, failure)) {
         // Otherwise make would take every source for new.
         fs::last_write_time(target, fs::last_write_time(source, failure), failure);
     }

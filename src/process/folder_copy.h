@@ -48,7 +48,10 @@ public:
     /// How the copy differs from the original, after a `reset` without an overlay.
     [[nodiscard]] Overlay changes() const;
 
-    /// The text with its absolute paths into the original leading into the copy.
+    /// The original's files that were changed or removed since the last call.
+    std::vector<std::string> changed_originals();
+
+    /// The text with its paths into the original leading into the copy.
     [[nodiscard]] std::string relocate(std::string_view text) const;
 
 private:
@@ -57,6 +60,9 @@ private:
         std::string link_target{};
         /// Of the copy, while that is as we made it.
         std::optional<FileStamp> stamp{};
+        /// Of the original file: when it was first copied, and when it was last looked at.
+        std::optional<FileStamp> copied{};
+        std::optional<FileStamp> seen{};
     };
 
     void claim(const std::filesystem::path& parent);

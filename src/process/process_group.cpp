@@ -1,6 +1,7 @@
 #include "process/process_group.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,7 +18,8 @@ namespace {
 
 constexpr unsigned grace_seconds = 3;
 
-ProgramStart in_own_session(ProgramStart start) {
+ProgramStart in_own_session(ProgramStart start, bool adopts) {
+    ::prctl(PR_SET_CHILD_SUBREAPER, adopts ? 1 : 0);
     start.prepare = [] { ::setsid(); };
     return start;
 }
@@ -63,7 +65,7 @@ std::vector<Kinship> all_processes() {
 
 } // namespace
 
-ProcessGroup::ProcessGroup(ProgramStart start) : leader_(in_own_session(std::move(start))) {
+ProcessGroup::ProcessGroup(ProgramStart start, bool adopts) : leader_(in_own_session(std::move(start), adopts)) {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) == 0) {
         const Descriptor near_end(ends[0]);
@@ -78,6 +80,7 @@ ProcessGroup::~ProcessGroup() {
     if (!is_released_) {
         end();
     }
+    ::prctl(PR_SET_CHILD_SUBREAPER, 0);
     if (guard_ > 0) {
         ::kill(guard_, SIGKILL);
         ::waitpid(guard_, nullptr, 0);
@@ -89,12 +92,20 @@ void ProcessGroup::find_members() {
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (const Kinship& one : processes) {
-            if (one.session == leader_.pid() || members_.contains(one.parent)) {
+            // We may have inherited children from a shell, but those are in our own session.
+            const bool is_adopted = one.parent == ::getpid() && one.process != guard_ && one.session != ::getsid(0);
+            if (is_adopted || one.session == leader_.pid() || members_.contains(one.parent)) {
                 has_grown = members_.insert(one.process).second || has_grown;
             }
         }
     }
-    std::erase_if(members_, [](pid_t process) { return !record::is_alive(process); });
+    std::erase_if(members_, [&](pid_t process) {
+        const bool has_ended = !record::is_alive(process);
+        if (has_ended && process != leader_.pid()) {
+            ::waitpid(process, nullptr, WNOHANG);
+        }
+        return has_ended;
+    });
 }
 
 std::size_t ProcessGroup::drain(double seconds) {

@@ -11,7 +11,8 @@ namespace iosage::process {
 /// process even if that is killed.
 class ProcessGroup {
 public:
-    explicit ProcessGroup(ProgramStart start);
+    /// With `adopts`, even a process that has left both the session and its parent stays a member.
+    ProcessGroup(ProgramStart start, bool adopts);
     ProcessGroup(const ProcessGroup&) = delete;
     ProcessGroup& operator=(const ProcessGroup&) = delete;
     ~ProcessGroup();

@@ -77,13 +77,13 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
     Deadline deadline(timeout_seconds, purpose);
     TimedRun run;
     const Stopwatch clock;
-    ProcessGroup group(std::move(start));
+    ProcessGroup group(std::move(start), purpose != Purpose::helper);
     std::optional<Ending> ending;
     for (double left = 0; !ending && !run.timed_out;) {
         await_signal(std::min(left, look_every_seconds));
         ending = group.poll();
         run.seconds = clock.seconds();
-        if (purpose != Purpose::helper) {
+        if (purpose == Purpose::batch_job || purpose == Purpose::submitter) {
             jobs.find_in(output.text());
         }
         output.trim();

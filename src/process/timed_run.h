@@ -7,6 +7,7 @@ namespace iosage::process {
 enum class Purpose {
     job,       ///< It is timed, and what it leaves running is ended, as a scheduler would.
     batch_job, ///< The same, for a command that is known to call sbatch.
+    submitter, ///< The same, for a script that may call it.
     helper,    ///< It may leave a server running.
 };
 

@@ -14,6 +14,7 @@
 #include "base/line_reader.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace iosage {
 namespace {
@@ -50,7 +51,16 @@ void add_entry(const Node& entry, Measurements& measured) {
     measured.warnings = entry.texts_or_none("warnings");
 }
 
-std::string entry_line(const std::string& trial, const Measurements& measured, std::size_t first_pair) {
+/// Empty for what is no regular file.
+std::string state_of(const std::string& path) {
+    struct stat status{};
+    return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)
+               ? fmt::format("{} {}.{:09}", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec)
+               : "";
+}
+
+std::string entry_line(const std::string& trial, const Measurements& measured, std::size_t first_pair,
+                       const std::map<std::string, std::string>& inputs) {
     std::string line;
     JsonWriter json(line, JsonWriter::Layout::one_line);
     json.begin_object().field("trial", trial).key("pairs").begin_array();
@@ -64,7 +74,12 @@ std::string entry_line(const std::string& trial, const Measurements& measured, s
     if (!measured.fault.empty()) {
         json.field("fault", measured.fault).field("fault_output", measured.fault_output);
     }
-    json.field("timed_by_slurm", measured.is_timed_by_slurm).field("warnings", measured.warnings).end_object();
+    json.field("timed_by_slurm", measured.is_timed_by_slurm).field("warnings", measured.warnings);
+    json.key("inputs").begin_object();
+    for (const auto& [path, state] : inputs) {
+        json.field(path, state);
+    }
+    json.end_object().end_object();
     return line + '\n';
 }
 
@@ -94,6 +109,22 @@ Journal::Journal(const Start& start)
     seed_ = start.seed.value_or(std::random_device()());
     const std::string text = normalise_text(read_file(path_), path_);
     read(start, trim(text));
+    for (const auto& [path, state] : inputs_) {
+        if (state_of(path) != state) {
+            if (!start.is_disposable) {
+                throw Error(ErrorKind::invalid, path_, path + " has changed since these measurements", start_anew);
+            }
+            trials_.clear();
+        }
+    }
+    if (trials_.empty()) {
+        inputs_.clear();
+        for (const std::string& path : start.inputs) {
+            if (const std::string state = state_of(path); !state.empty() && path == printable(path)) {
+                inputs_[path] = state;
+            }
+        }
+    }
     // Written afresh, it has no torn last line to append to.
     std::string header;
     JsonWriter json(header, JsonWriter::Layout::one_line);
@@ -101,7 +132,7 @@ Journal::Journal(const Start& start)
     json.field("experiment", start.experiment).field("seed", seed_).end_object();
     std::string content = header + '\n';
     for (const auto& [trial, measured] : trials_) {
-        content += entry_line(trial, measured, 0);
+        content += entry_line(trial, measured, 0, inputs_);
     }
     if (content != read_file(path_)) {
         write_file(path_, content);
@@ -129,13 +160,17 @@ void Journal::read(const Start& start, std::string_view text) {
     }
     seed_ = static_cast<std::uint64_t>(header->at("seed").integer(0, UINT32_MAX));
     if (header->at("experiment").text() != start.experiment || seed_ != start.seed.value_or(seed_)) {
-        throw Error(ErrorKind::invalid, path_, "it was made with other commands, scripts, checks or another seed",
+        throw Error(ErrorKind::invalid, path_, "it was made with other commands, files or checks, or another seed",
                     start_anew);
     }
     for (std::size_t index = 1; index < lines.size(); ++index) {
         const std::string place = fmt::format("{}:{}", path_, index + 1);
         if (const auto entry = parse_line(lines[index], place)) {
             add_entry(*entry, trials_[entry->at("trial").text()]);
+            inputs_.clear();
+            for (const Node& input : entry->at("inputs").members()) {
+                inputs_[input.key()] = input.text();
+            }
         } else if (index + 1 < lines.size() && !trim(lines[index]).empty()) {
             throw Error(ErrorKind::invalid, place, "this line is damaged", start_anew);
         }
@@ -156,7 +191,8 @@ Measurements Journal::find(const std::string& trial) const {
 }
 
 void Journal::record(const std::string& trial, const Measurements& measured) {
-    file_.write_all(entry_line(trial, measured, trials_[trial].pairs.size()), path_);
+    std::erase_if(inputs_, [](const auto& input) { return state_of(input.first) != input.second; });
+    file_.write_all(entry_line(trial, measured, trials_[trial].pairs.size(), inputs_), path_);
     if (::fdatasync(file_.get()) != 0) {
         throw system_error(path_, "write", errno);
     }

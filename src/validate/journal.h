@@ -21,6 +21,10 @@ public:
         std::optional<std::uint64_t> seed;
         /// Discards earlier measurements.
         bool restart = false;
+        /// Paths that may be the job's inputs. Those that the runs leave alone must stay as they are.
+        std::vector<std::string> inputs{};
+        /// A changed input discards earlier measurements, and is no error.
+        bool is_disposable = false;
     };
 
     /// Throws, and leaves the file as it is, if that is something else, newer, or of another experiment.
@@ -29,6 +33,7 @@ public:
     [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] std::uint64_t seed() const { return seed_; }
     [[nodiscard]] std::size_t pair_count() const;
+    [[nodiscard]] bool is_empty() const { return trials_.empty(); }
 
     [[nodiscard]] Measurements find(const std::string& trial) const;
     /// `measured` must extend what the journal has of that trial.
@@ -40,6 +45,8 @@ private:
     std::string path_;
     Descriptor file_;
     std::uint64_t seed_ = 0;
+    /// Each path with its size and time.
+    std::map<std::string, std::string> inputs_;
     std::map<std::string, Measurements> trials_;
 };
 

@@ -38,6 +38,8 @@ TEST_F(SlurmStandIn, AccountsAnswerForAForgottenJob) {
 }
 
 TEST_F(SlurmStandIn, AJobThatIsNotAwaitedIsCancelled) {
+    give("old.log", "Submitted batch job 7\n");
+    EXPECT_EQ(validate("cat old.log", "true").status, 0);
     EXPECT_THAT(validate("sbatch --now 30", "true").err, HasSubstr("use sbatch --wait"));
     EXPECT_THAT(log(), ElementsAre("cancelled", "30"));
 }

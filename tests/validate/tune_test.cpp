@@ -25,7 +25,7 @@ protected:
                             variable, more);
     }
     Words tune_words(Words more) {
-        more.insert(more.begin(), {"tune", "--job-files", ".", "--pairs", "5", "--warmup", "0", "--site",
+        more.insert(more.begin(), {"tune", "--job-files", "job.sh", "--pairs", "5", "--warmup", "0", "--site",
                                    top.write("site.toml", site)});
         more.insert(more.end(), {"--", "sh", "job.sh"});
         return more;
@@ -81,7 +81,7 @@ TEST_F(Tune, ApplyKeepsBackupsAndPermissions) {
 }
 
 TEST_F(Tune, ApplySparesAFileThatWasEditedMeanwhile) {
-    work(good + "\n[ $(wc -l <$LOG) != 15 ] || echo '# mine' >>$JOB/job.sh");
+    work(good + "\n[ $(wc -l <$LOG) != 22 ] || echo '# mine' >>$JOB/job.sh");
     remedy("GOOD");
     const Outcome outcome = tune({"--apply"});
     EXPECT_EQ(outcome.status, 1);
@@ -120,11 +120,13 @@ TEST_F(Tune, NothingRiskyRunsWithoutConsent) {
 }
 
 TEST_F(Tune, AModelsEditNeedsConsentToo) {
-    work("[ $LEVEL = 1 ] || sleep 0.3");
+    give("job.sh", "export GFORTRAN_FORMATTED_BUFFER_SIZE=8192\n./work\n");
+    work("[ $GFORTRAN_FORMATTED_BUFFER_SIZE != 8192 ] || sleep 0.3");
     ChatServer server;
     server.then(openai_reply(R"({"recommendations": [{"pattern": "access_granularity", "summary": "Raise it.",
-        "reason": "The writes are small.", "class": "A", "hazard": "", "edits": [{"file": "job.sh", "key": "LEVEL",
-        "old_text": "export LEVEL=0", "new_text": "export LEVEL=1"}]}]})"));
+        "reason": "The writes are small.", "class": "A", "hazard": "", "edits": [{"file": "job.sh", "key": "GFORTRAN_FORMATTED_BUFFER_SIZE",
+        "old_text": "export GFORTRAN_FORMATTED_BUFFER_SIZE=8192",
+        "new_text": "export GFORTRAN_FORMATTED_BUFFER_SIZE=1048576"}]}]})"));
     Words options{"--llm", "--llm-provider", "vllm", "--llm-model", "m", "--llm-url", server.url()};
     EXPECT_THAT(attempts(tune(options)), ElementsAre("Raise it. not_tried"));
     options.insert(options.end(), {"--allow", "model"});
@@ -176,7 +178,7 @@ TEST_F(Tune, InterruptedAnywhereItLeavesTheFilesWholeAndResumes) {
 TEST_F(Tune, FindsFiosBlockSizeUnaided) {
     give("job.sh", "fio --output=fio.out a.fio\n");
     give("a.fio", "[a]\nrw=write\nfilename=out\nsize=16m\nbs=32\nbuffer_pattern=0x10203040\n");
-    const Outcome outcome = tune({"--check-output", "out"});
+    const Outcome outcome = tune({"--check-output", "out", "--job-files", "a.fio"});
     EXPECT_THAT(outcome.json().at("patch").text(), HasSubstr("-bs=32\n+bs=1m\n")) << outcome.err;
 }
 

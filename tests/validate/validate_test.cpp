@@ -114,6 +114,8 @@ TEST_F(Validate, WorkLeftInTheBackgroundDoesNotCount) {
     const Outcome outcome = validate("echo 1 >a", "(sleep 9; echo 1 >a) &", {"--check-output", "a"});
     EXPECT_EQ(verdict(outcome), "invalid");
     EXPECT_THAT(outcome.err, HasSubstr("leaves processes running"));
+    EXPECT_EQ(validate("true", "setsid sleep 99 & echo $! >>$LOG", {"--pairs", "1"}).status, 0);
+    EXPECT_THAT(log(), ElementsAre(::testing::Truly(ends_soon), ::testing::Truly(ends_soon)));
 }
 
 TEST_F(Validate, TheJobDiesWithUs) {
@@ -131,7 +133,7 @@ TEST_F(Validate, ResumesAfterAnInterruption) {
         top.write("log", "");
         EXPECT_GT(interrupt(words, 7, signal).status, 128);
         const Outcome resumed = iosage(words);
-        EXPECT_THAT(resumed.err, HasSubstr("resuming with the 3 pairs"));
+        EXPECT_THAT(resumed.err, HasSubstr("which has 3 pairs"));
         const Node json = resumed.json();
         const auto order = draw_order(11, json.at("seed").integer(0, UINT32_MAX));
         for (std::size_t pair = 0; pair < 11; ++pair) {
@@ -149,10 +151,36 @@ TEST_F(Validate, ANamedJournalIsReplayedOnlyForTheSameExperiment) {
     EXPECT_EQ(log().size(), 6);
     give("a.sh", "echo y >>$LOG\n");
     const std::string before = read_file(top / "journal");
-    EXPECT_THAT(validate("sh a.sh", "true", journal).err, HasSubstr("other commands, scripts"));
+    EXPECT_THAT(validate("sh a.sh", "true", journal).err, HasSubstr("a.sh has changed"));
     EXPECT_EQ(read_file(top / "journal"), before);
     EXPECT_EQ(validate("sh a.sh", "true", {"--journal", "../journal", "--restart"}).status, 0);
     EXPECT_EQ(log().size(), 12);
+}
+
+TEST_F(Validate, AChangedInputStartsOverAndAChangedOutputDoesNot) {
+    give("in", "1");
+    give("out", "");
+    const std::string command = "cp in out; echo x >>$LOG; [ $(wc -l <$LOG) != 4 ] || sleep 99";
+    const Words words{"validate", "--baseline", command, "--candidate", command, "--warmup", "0", "--pairs", "5"};
+    for (const bool changes_input : {false, true}) {
+        top.write("log", "");
+        EXPECT_GT(interrupt(words, 4, "INT").status, 128);
+        give(changes_input ? "in" : "out", "22");
+        EXPECT_EQ(iosage(words).status, 0);
+        EXPECT_EQ(log().size(), changes_input ? 4 + 10 : 4 + 8);
+    }
+}
+
+TEST_F(Validate, ACheckDoesNotPassOnTheBaselinesFiles) {
+    const std::string baseline = "mkdir -p out; seq 99999 >out/1; seq 9 >out/2";
+    EXPECT_THAT(reason(validate(baseline, "true", {"--check-same", "cat out/*"})), HasSubstr("wrote none"));
+    EXPECT_THAT(reason(validate(baseline, "true", {"--check", "test -s out/1"})), HasSubstr("wrote none"));
+    EXPECT_THAT(reason(validate(baseline, "seq 9 >out/2", {"--check", "true", "--check-output", "out"})),
+                HasSubstr("out/1 is missing"));
+    EXPECT_THAT(validate(baseline, "touch out/*", {"--check-output", "out"}).json().at("warnings").texts(),
+                Contains(HasSubstr("different amounts")));
+    EXPECT_THAT(validate(baseline, "true", {"--check-same", "missing | cat"}).err, HasSubstr("printed nothing"));
+    EXPECT_EQ(validate("echo 1 >a", "echo 1 >b", {"--check", "cmp a b"}).status, 0);
 }
 
 class ValidatePatch : public Measuring {
@@ -169,7 +197,7 @@ TEST_F(ValidatePatch, EachRunHasAFreshCopy) {
     give("pause", "0.3\n");
     give("result", "old\n");
     give("job.sh",
-         "cd " + job + "\nsleep $(cat pause); echo new >>result; mkdir made && chmod 500 made && rm job.sh\n");
+         "cd " + job + "\nsleep $(cat pause); echo new >>../job/result; mkdir made && chmod 500 made && rm job.sh\n");
     std::filesystem::create_symlink(job + "/result", job + "/link");
     const auto before = job_files();
     const Outcome outcome = with_patch(shorter, {"--check-output", "result", "--cleanup", "echo more >>link"});
@@ -205,6 +233,16 @@ TEST_F(ValidatePatch, ExcludesLinksAndWarnsOfWritesOutside) {
     EXPECT_THAT(outcome.json().at("warnings").texts(),
                 Contains(AllOf(HasSubstr("outside the copy"), HasSubstr("elsewhere"))));
     EXPECT_EQ(read_file(job + "/input/mesh"), "y");
+}
+
+TEST_F(ValidatePatch, NoticesChangesToTheRealFolder) {
+    give("pause", "0.3\n");
+    give("old", "x");
+    give("job.sh", "rm -f $JOB/old\n");
+    EXPECT_THAT(with_patch(shorter).err, HasSubstr("old changed outside the copy"));
+    give("job.sh", "echo 0.3 >$JOB/pause\n");
+    EXPECT_THAT(with_patch(shorter).err, HasSubstr("would not be of the same job"));
+    EXPECT_EQ(with_patch(shorter, {"-o", "pause"}).status, 2);
 }
 
 TEST_F(Validate, RefusesWrongUsageBeforeAnyRun) {
