@@ -12,6 +12,7 @@ dependencies:
   - ccache
   - libdeflate
   - sqlite
+  - libarchive
   - isa-l
   - zlib
   - bzip2

@@ -24,6 +24,7 @@ function(iosage_find_on_demand name header)
     target_compile_definitions(${name}_on_demand INTERFACE IOSAGE_${upper}_LIBRARY="${${upper}_LIBRARY}")
 endfunction()
 
+iosage_find_on_demand(archive archive.h)
 iosage_find_on_demand(curl curl/curl.h)
 iosage_find_on_demand(dw elfutils/libdwfl.h)
 iosage_find_on_demand(isal isa-l/igzip_lib.h)

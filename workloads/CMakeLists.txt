@@ -21,9 +21,15 @@ if(NOT MPI_CXX_FOUND)
     return()
 endif()
 
+# The first that `fleet scan` and `explore` try to open.
+list(FILTER MPI_CXX_LIBRARIES INCLUDE REGEX "/libmpi[^/]*$")
+list(FILTER MPI_CXX_LIBRARIES EXCLUDE REGEX "cxx[^/]*$")
+list(POP_FRONT MPI_CXX_LIBRARIES mpi_library)
+set(IOSAGE_MPI_LIBRARY "${mpi_library}" PARENT_SCOPE)
+
 # Debian lets the compiler and the launcher belong to different MPIs.
 get_filename_component(mpi_folder "${MPIEXEC_EXECUTABLE}" DIRECTORY)
-if(MPI_CXX_LIBRARIES MATCHES "mpich" AND EXISTS ${mpi_folder}/mpiexec.mpich)
+if(mpi_library MATCHES "mpich" AND EXISTS ${mpi_folder}/mpiexec.mpich)
     set(IOSAGE_MPIEXEC ${mpi_folder}/mpiexec.mpich PARENT_SCOPE)
 else()
     set(IOSAGE_MPIEXEC ${MPIEXEC_EXECUTABLE} PARENT_SCOPE)

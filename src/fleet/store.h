@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+
+#include "base/duration.h"
+#include "store/database.h"
+
+namespace iosage::fleet {
+
+/// An open fleet store. A file that is something else, or of a newer version, is refused and left as it is.
+class Store {
+public:
+    enum class Access { read, write };
+
+    /// An empty one, in memory.
+    Store();
+    /// For writing, it is made if need be.
+    Store(const std::string& path, Access access);
+
+    [[nodiscard]] const store::Database& database() const { return database_; }
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+private:
+    /// Returns false for an empty database.
+    [[nodiscard]] bool check_version() const;
+
+    std::string name_;
+    store::Database database_;
+};
+
+/// What says whether a file has changed.
+struct Stamp {
+    std::int64_t size = -1;
+    std::int64_t modified = 0;
+
+    bool operator==(const Stamp&) const = default;
+};
+
+struct LogEntry {
+    std::string path;
+    Stamp stamp;
+    std::string model;
+    /// The key of its job; empty for a bad log.
+    std::string job;
+    std::string error_kind;
+    std::string error;
+};
+
+/// A row of `jobs`, and one of `details` or none.
+struct JobEntry {
+    store::Row job;
+    store::Row details;
+};
+
+/// Adds to a store. A log and its job are saved together or not at all, and what is not committed is dropped.
+class StoreWriter {
+public:
+    enum class Change { added, updated, duplicate };
+
+    explicit StoreWriter(const Store& store);
+    StoreWriter(const StoreWriter&) = delete;
+    StoreWriter& operator=(const StoreWriter&) = delete;
+    ~StoreWriter();
+
+    /// The stamp of a log that this model has diagnosed.
+    std::optional<Stamp> stamp_of(const std::string& path, const std::string& model);
+    /// Whether an archive has been read to its end in this state.
+    bool has_archive(const std::string& path, const std::string& state);
+
+    Change add(const JobEntry& entry);
+    void add(const LogEntry& entry);
+    void add_archive(const std::string& path, const std::string& state);
+    /// Removes the jobs that were read from a table, before that is read again.
+    void remove_table(const std::string& path);
+
+    /// Call it between logs. It commits about once a second.
+    void commit_if_due();
+    void commit();
+
+private:
+    void begin();
+
+    const store::Database& database_;
+    store::Statement find_log_;
+    store::Statement put_log_;
+    store::Statement find_job_;
+    store::Statement add_job_;
+    store::Statement replace_job_;
+    store::Statement put_details_;
+    /// Jobs whose log has since changed.
+    std::vector<std::string> superseded_;
+    std::optional<Stopwatch> transaction_;
+};
+
+struct MergeCounts {
+    std::size_t added = 0;
+    std::size_t updated = 0;
+    std::size_t duplicates = 0;
+};
+
+/// Adds all of one store to another. Where their models differ, the added one's row stands.
+void merge(const Store& from, StoreWriter& into, MergeCounts& counts);
+
+} // namespace iosage::fleet
