@@ -29,12 +29,23 @@ FileList common(const FileList& a, const FileList& b) {
 
 class Choice {
 public:
-    Choice(JobView& job, const JobSetup& setup, const std::vector<Stack>& stacks) : job_(job), setup_(setup) {
+    Choice(JobView& job, const JobSetup& setup, const std::vector<Stack>& stacks, bool only_excuses = false)
+        : job_(job), setup_(setup) {
         for (const Stack& stack : stacks) {
-            if (uses_stack(stack, job, setup)) {
+            if (!(only_excuses && stack.by_design.empty()) && uses_stack(stack, job, setup)) {
                 stacks_.push_back(&stack);
             }
         }
+    }
+
+    void excuse(std::vector<Finding>& findings) {
+        for (Finding& finding : findings) {
+            if (finding.worth_changing) {
+                excuse_if_by_design(finding);
+            }
+        }
+        std::stable_partition(findings.begin(), findings.end(),
+                              [](const Finding& finding) { return finding.worth_changing; });
     }
 
     void excuse_if_by_design(Finding& finding) {
@@ -183,6 +194,14 @@ const std::vector<Stack>& Advisor::stacks() const {
     return stacks_;
 }
 
+void Advisor::excuse(JobView& job, Diagnosis& diagnosis) const {
+    if (!diagnosis.findings.empty() && diagnosis.findings[0].worth_changing) {
+        const JobFolder no_files;
+        const JobSetup setup(job.profile().job, no_files, site_);
+        Choice(job, setup, stacks(), true).excuse(diagnosis.findings);
+    }
+}
+
 Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards,
                        const JobFolder& folder) const {
     std::vector<Finding>& findings = diagnosis.findings;
@@ -196,13 +215,7 @@ Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Car
                                                  setup.launch->script->path, setup.rival_script));
     }
     Choice choice(job, setup, stacks());
-    for (Finding& finding : findings) {
-        if (finding.worth_changing) {
-            choice.excuse_if_by_design(finding);
-        }
-    }
-    std::stable_partition(findings.begin(), findings.end(),
-                          [](const Finding& finding) { return finding.worth_changing; });
+    choice.excuse(findings);
 
     std::vector<std::pair<const Finding*, std::vector<Candidate>>> options;
     for (const Finding& finding : findings) {

@@ -15,6 +15,9 @@ public:
     /// Also marks the findings that are the application's design as not worth changing.
     Advice advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards, const JobFolder& folder) const;
 
+    /// Only that marking.
+    void excuse(JobView& job, Diagnosis& diagnosis) const;
+
     /// The site's first. They are read on first use, which a healthy job is spared.
     [[nodiscard]] const std::vector<Stack>& stacks() const;
     [[nodiscard]] const Site& site() const { return site_; }

@@ -6,6 +6,7 @@
 #include "app/call_sites.h"
 #include "app/hidden_names.h"
 #include "base/input_file.h"
+#include "base/sha256.h"
 #include "explore/aggregate_builder.h"
 #include "explore/explore.h"
 #include "summarise/profile_builder.h"
@@ -55,6 +56,18 @@ Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
     }
 }
 
+Diagnosis Diagnoser::judge(JobView& job) const {
+    Diagnosis diagnosis = iosage::diagnose(job, detector_, cards_, threshold_);
+    advisor_.excuse(job, diagnosis);
+    return diagnosis;
+}
+
+std::string Diagnoser::model_id() const {
+    constexpr std::size_t digits = 10;
+    const std::string model = detector_.model() == nullptr ? "" : model_to_json(*detector_.model());
+    return fmt::format("{}-{}", detector_.name(), sha256(fmt::format("{} {}", threshold_, model)).substr(0, digits));
+}
+
 JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const Aids& aids) const {
     static const JobFolder no_files;
     const JobFolder& folder = aids.folder == nullptr ? no_files : *aids.folder;
@@ -69,6 +82,10 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     find_call_sites(job, report.diagnosis);
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
+
+    if (aids.peers != nullptr) {
+        report.peers = aids.peers->compare(job, report.diagnosis);
+    }
 
     std::optional<Anonymiser> anonymiser;
     if (aids.public_words != nullptr) {

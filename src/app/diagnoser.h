@@ -6,6 +6,7 @@
 #include "app/job_history.h"
 #include "app/settings.h"
 #include "detect/diagnosis.h"
+#include "fleet/peers.h"
 
 namespace iosage {
 
@@ -18,6 +19,8 @@ struct JobReport {
     std::optional<Consultation> consultation;
     /// Null unless it was asked for.
     std::shared_ptr<const Exploration> exploration;
+    /// Empty unless a store was named.
+    std::optional<fleet::Peers> peers{};
 };
 
 /// What a diagnosis may draw on besides the log. Each may be null.
@@ -30,6 +33,7 @@ struct Aids {
     const Detector* detector = nullptr;
     /// Also explore the job, for the HTML report.
     bool with_exploration = false;
+    const fleet::PeerFinder* peers = nullptr;
 };
 
 enum class DetectorKind { model, rules };
@@ -48,6 +52,11 @@ public:
     [[nodiscard]] JobReport diagnose(const Profile& profile, const Aids& aids = {}) const;
     [[nodiscard]] JobReport diagnose(const Source& source, const Aids& aids = {}) const;
     [[nodiscard]] JobReport diagnose(const std::string& path, const Aids& aids = {}) const;
+
+    /// The diagnosis alone, without advice, times or call sites.
+    [[nodiscard]] Diagnosis judge(JobView& job) const;
+    /// Differs between diagnosers that can judge a job differently.
+    [[nodiscard]] std::string model_id() const;
 
     [[nodiscard]] const std::vector<Card>& cards() const { return cards_; }
     [[nodiscard]] const Detector& detector() const { return detector_; }

@@ -8,6 +8,7 @@
 
 #include "app/inputs.h"
 #include "base/parallel.h"
+#include "fleet/weak_runs.h"
 #include "formats/source.h"
 #include "train/label_file.h"
 #include "train/weak_labels.h"
@@ -25,7 +26,22 @@ void observe_logs(std::vector<LabelledRun>& runs, FeatureSet set, unsigned threa
 }
 
 void add_weak_runs(const std::vector<std::string>& arguments, double share, unsigned threads, TrainingData& data) {
-    const InputList inputs = expand_inputs(arguments);
+    std::vector<std::string> logs;
+    for (const std::string& path : arguments) {
+        if (!store::is_database(path)) {
+            logs.push_back(path);
+            continue;
+        }
+        const fleet::Store store(path, fleet::Store::Access::read);
+        const fleet::WeakRuns found = fleet::weak_runs(store, share);
+        data.runs.insert(data.runs.end(), found.runs.begin(), found.runs.end());
+        data.notes.push_back(fmt::format("{}: {} jobs, {} too small, faulty or without a log, the earliest {} used",
+                                         path, found.jobs, found.jobs - found.fit, found.runs.size()));
+    }
+    if (logs.empty()) {
+        return;
+    }
+    const InputList inputs = expand_inputs(logs);
     if (!inputs.errors.empty()) {
         throw Error(inputs.errors[0]);
     }
@@ -34,12 +50,14 @@ void add_weak_runs(const std::vector<std::string>& arguments, double share, unsi
     run_in_order(inputs.paths.size(), threads, [&](std::size_t index) -> Completion {
         try {
             const Profile profile = Source::open(inputs.paths[index]).read_profile(diagnosed_modules);
-            if (!is_fit_for_training(profile)) {
+            if (!failed_cleaning_rule(profile).empty()) {
                 return [] {};
             }
             return
                 [&, start = profile.job.start_time.value_or(0),
-                 run = std::make_shared<LabelledRun>(label_by_rules(profile))] { by_start.emplace_back(start, run); };
+                 run = std::make_shared<LabelledRun>(label_by_rules(profile.source, JobView(profile).observe(true)))] {
+                    by_start.emplace_back(start, run);
+                };
         } catch (const Error&) {
             if (!inputs.is_plural) {
                 throw;

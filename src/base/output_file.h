@@ -18,6 +18,8 @@ public:
     ~OutputFile();
 
     [[nodiscard]] bool is_terminal() const;
+    /// For a child process that writes in our place.
+    [[nodiscard]] int descriptor() const { return file_.get(); }
     void write(std::string_view bytes);
     void flush();
     /// Waits until the bytes are on disk, so that `commit` is safe even against a crash of the machine.

@@ -28,6 +28,16 @@ constexpr const char* top_examples = R"(Examples:
 
 Exit status: 0 done, 1 an input could not be read, 2 wrong usage, 3 --fail-on matched.)";
 
+std::string list_commands(const std::vector<CommandEntry>& commands, std::string_view prefix) {
+    std::string lines;
+    for (const CommandEntry& command : commands) {
+        if (std::string_view(command.name).starts_with(prefix)) {
+            lines += fmt::format("  {:<14} {}\n", command.name, command.summary);
+        }
+    }
+    return lines;
+}
+
 /// A bare word that names no file was meant as a command.
 void refuse_mistyped_command(const std::vector<CommandEntry>& commands, const std::string& word) {
     std::error_code ignored;
@@ -137,21 +147,28 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
         return ExitStatus::done;
     }
     if (first == "--help" || first == "-h") {
-        std::string help = fmt::format(
-            "{}\nUsage: iosage [COMMAND] [OPTIONS] INPUT...\n       iosage --version\n\nCommands:\n", description);
-        for (const CommandEntry& command : commands) {
-            help += fmt::format("  {:<10} {}\n", command.name, command.summary);
-        }
-        fmt::print(words.empty() ? stderr : stdout, "{}\n{}\n", help, top_examples);
+        fmt::print(words.empty() ? stderr : stdout,
+                   "{}\nUsage: iosage [COMMAND] [OPTIONS] INPUT...\n       iosage --version\n\nCommands:\n{}\n{}\n",
+                   description, list_commands(commands, ""), top_examples);
         return words.empty() ? ExitStatus::wrong_usage : ExitStatus::done;
     }
+    const std::string group = list_commands(commands, first + ' ');
+    const std::string second = words.size() > 1 ? words[1] : "";
+    const std::string name = group.empty() ? first : first + ' ' + second;
     auto entry = std::find_if(commands.begin(), commands.end(),
-                              [&](const CommandEntry& command) { return command.name == first; });
-    if (entry == commands.end()) {
+                              [&](const CommandEntry& command) { return command.name == name; });
+    std::error_code ignored;
+    if (entry != commands.end()) {
+        words.erase(words.begin(), words.begin() + (group.empty() ? 1 : 2));
+    } else if (!group.empty() && (second == "--help" || second == "-h")) {
+        write_file("-", fmt::format("Usage: iosage {} COMMAND [OPTIONS]\n\nCommands:\n{}", first, group));
+        return ExitStatus::done;
+    } else if (!group.empty() && !std::filesystem::exists(first, ignored)) {
+        throw usage_error(fmt::format("\"{}\" is no command", trim(name)),
+                          "use one of these:\n" + group.substr(0, group.size() - 1));
+    } else {
         refuse_mistyped_command(commands, first);
         entry = commands.begin();
-    } else {
-        words.erase(words.begin());
     }
 
     CLI::App app(entry->summary, fmt::format("iosage {}", entry->name));

@@ -160,7 +160,8 @@ void add_training_options(Command& command, TrainingRequest& request) {
     };
     command.repeated("--data", "PATH", request.data.labelled,
                      "A folder with labels.csv, a label file, or a feature table");
-    command.repeated("--weak", "PATH", request.data.weak, "Production logs, to be labelled by rules and weighted less");
+    command.repeated("--weak", "PATH", request.data.weak,
+                     "Production logs or a fleet store, to be labelled by rules and weighted less");
     command.option("--label-map", "MAP", request.data.label_map,
                    "Translate the data's labels: tracebench, or a TOML file");
     command.option("--seeds,--seed", "N,...", set_seeds, "Instead of the recipe's; train uses the first");

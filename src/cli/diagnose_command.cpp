@@ -11,6 +11,7 @@ ExitStatus run(DiagnoseOptions options) {
     const Settings settings = resolve_settings(options.settings);
     InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
+    protect_inputs(options.output.path, {options.store}, settings);
     options.advice.check(inputs.is_plural && !options.input.merge);
     if (options.output.format() == Format::html && inputs.paths.size() > 1 && !options.input.merge) {
         throw usage_error(fmt::format("an HTML report is for one job, and {} were given", inputs.paths.size()),
@@ -28,6 +29,7 @@ Action declare_diagnose(Command& command) {
                        {Format::text, Format::json, Format::jsonl, Format::csv, Format::markdown, Format::html});
     command.repeated("--fail-on", "WHAT,...", options->fail_on,
                      "Exit with status 3 on a finding: any, costly, storage, or a pattern's name");
+    command.option("--store", "FILE", options->store, "Compare the job with its peers in this fleet store");
     add_advice_options(command, options->advice, options->settings);
     add_detector_options(command, options->settings, options->detector);
     add_threads_option(command, options->settings);

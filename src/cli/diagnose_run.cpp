@@ -43,6 +43,9 @@ public:
           advice_(options.advice, settings, diagnoser_, options.output), out_(options.output.path),
           stream_(out_, options.output.format(), style_for(out_), inputs_.is_plural && !options.input.merge,
                   diagnoser_.cards()) {
+        if (!options.store.empty()) {
+            aids_.peers = &peers_.emplace(options.store);
+        }
         std::for_each(inputs_.errors.begin(), inputs_.errors.end(), [&](const Error& error) { fail(error); });
         std::for_each(advice_.errors().begin(), advice_.errors().end(), [&](const Error& error) { fail(error); });
     }
@@ -50,7 +53,7 @@ public:
     void diagnose_each() {
         run_in_order(inputs_.paths.size(), threads_, [&](std::size_t index) -> Completion {
             try {
-                return prepare(diagnoser_.diagnose(inputs_.open(index), advice_.aids()));
+                return prepare(diagnoser_.diagnose(inputs_.open(index), aids_));
             } catch (...) {
                 return [this, error = current_input_error(inputs_.paths[index])] {
                     fail(error);
@@ -64,7 +67,7 @@ public:
         const MergedInputs merged = read_merged(inputs_, diagnosed_modules, threads_);
         std::for_each(merged.errors.begin(), merged.errors.end(), [&](const Error& error) { fail(error); });
         if (merged.profile) {
-            prepare(diagnoser_.diagnose(*merged.profile, advice_.aids()))();
+            prepare(diagnoser_.diagnose(*merged.profile, aids_))();
         }
     }
 
@@ -131,6 +134,8 @@ private:
     Diagnoser diagnoser_;
     std::vector<std::string> conditions_;
     AdviceRun advice_;
+    Aids aids_ = advice_.aids();
+    std::optional<fleet::PeerFinder> peers_;
     OutputFile out_;
     bool on_terminal_ = out_.is_terminal();
     DiagnosisStream stream_;

@@ -11,6 +11,8 @@ struct DiagnoseOptions {
     DetectorKind detector = DetectorKind::model;
     std::vector<std::string> fail_on;
     AdviceOptions advice;
+    /// A fleet store, to compare with.
+    std::string store;
 };
 
 /// Throws what a diagnosis of one job would throw over its options, for use before a long run.

@@ -79,6 +79,16 @@ void ProgressBar::update(std::size_t done, std::size_t total) {
     visible_ = true;
 }
 
+void ProgressBar::update(std::size_t done) {
+    if (!enabled_ || Clock::now() - drawn_ < std::chrono::milliseconds(100)) {
+        return;
+    }
+    drawn_ = Clock::now();
+    const double rate = static_cast<double>(done) / std::chrono::duration<double>(drawn_ - start_).count();
+    emit(fmt::format("\r{}, {} a second\x1b[K", format_count(static_cast<double>(done), unit_), format_count(rate)));
+    visible_ = true;
+}
+
 void ProgressBar::clear() {
     if (std::exchange(visible_, false)) {
         emit("\r\x1b[K");

@@ -26,6 +26,8 @@ public:
     ~ProgressBar() { clear(); }
 
     void update(std::size_t done, std::size_t total);
+    /// For work whose total is not known.
+    void update(std::size_t done);
     /// Makes way for other output; the next update draws it again.
     void clear();
 

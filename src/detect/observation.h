@@ -35,6 +35,9 @@ public:
     /// The slowest rank's time, each file counted once at its highest layer.
     [[nodiscard]] double io_seconds() const { return io_seconds_; }
 
+    /// Of all its data files.
+    [[nodiscard]] const Behaviour& data() const { return data_; }
+
     Behaviour measure(const FileList& files);
     /// Measures data files as a part of the job.
     Scope scope_of(const FileList& files);

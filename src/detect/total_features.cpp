@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -40,6 +41,20 @@ std::vector<std::string> plain_names() {
     }
     names.insert(names.end(), {"has_mpiio", "has_stdio", "has_apmpi", "is_shared_file", "num_files"});
     return names;
+}
+
+/// Stores keep totals by these places, so a new one goes at the end.
+const std::unordered_map<std::string, std::size_t>& total_places() {
+    static const auto places = [] {
+        std::vector<std::string> names = plain_names();
+        names.insert(names.end(), {"POSIX_F_OPEN_START_TIMESTAMP", "POSIX_F_CLOSE_END_TIMESTAMP", "MPIIO_NB_READS"});
+        std::unordered_map<std::string, std::size_t> by_name;
+        for (std::size_t place = 0; place < names.size(); ++place) {
+            by_name[names[place]] = place;
+        }
+        return by_name;
+    }();
+    return places;
 }
 
 double per_count(double value, double count) {
@@ -156,33 +171,65 @@ std::vector<double> total_features(const TotalLookup& total) {
     return values;
 }
 
-std::vector<double> total_features(const Profile& profile) {
-    std::unordered_map<std::string, double> totals{
-        {"nprocs", profile.job.processes},
-        {"runtime_seconds", profile.job.runtime_seconds.value_or(0)},
-        {"has_mpiio", profile.present.has(Module::mpiio)},
-        {"has_stdio", profile.present.has(Module::stdio)},
-        {"has_apmpi", std::count(profile.skipped_modules.begin(), profile.skipped_modules.end(), "APMPI")},
-        {"is_shared_file", uses_one_file(profile)},
-        {"num_files", profile.names.size()},
+JobTotals job_totals(const Profile& profile) {
+    struct Use {
+        std::size_t word;
+        std::size_t place;
+        bool is_real;
     };
+    static const auto uses = [] {
+        std::map<Module, std::vector<Use>> by_module;
+        for (const Module module : counted_modules) {
+            for (std::size_t word = first_counter_word; word < info(module).counters_end(); ++word) {
+                const std::string_view counter = info(module).counter_at(word);
+                if (const auto found = total_places().find(fmt::format("{}{}", info(module).prefix, counter));
+                    found != total_places().end()) {
+                    by_module[module].push_back({word, found->second, type_of(counter) == CounterType::real});
+                }
+            }
+        }
+        return by_module;
+    }();
+    JobTotals totals{std::vector<double>(total_places().size()), {}};
+    const auto set = [&](const std::string& name, auto value) {
+        totals.values[total_places().at(name)] = static_cast<double>(value);
+    };
+    set("nprocs", profile.job.processes);
+    set("runtime_seconds", profile.job.runtime_seconds.value_or(0));
+    set("has_mpiio", profile.present.has(Module::mpiio));
+    set("has_stdio", profile.present.has(Module::stdio));
+    set("has_apmpi", std::count(profile.skipped_modules.begin(), profile.skipped_modules.end(), "APMPI"));
+    set("is_shared_file", uses_one_file(profile));
+    set("num_files", profile.names.size());
     for (const Module module : counted_modules) {
         const RecordTable& table = profile.table(module);
         if (table.empty()) {
             continue;
         }
-        const std::vector<Word> words = total_record(table, CommonValues::exact);
-        const Record total = profile.resolution == Resolution::totals ? table[0] : Record(words.data());
-        for (std::size_t word = first_counter_word; word < info(module).counters_end(); ++word) {
-            const std::string_view counter = info(module).counter_at(word);
-            totals[fmt::format("{}{}", info(module).prefix, counter)] =
-                type_of(counter) == CounterType::real ? total.seconds(word) : total.amount(word);
+        std::vector<Word> words = total_record(table, CommonValues::exact);
+        for (std::size_t word = 0; word < words.size() && profile.resolution == Resolution::totals; ++word) {
+            words[word] = table[0].word(word);
+        }
+        const Record total(words.data());
+        for (const Use& use : uses.at(module)) {
+            totals.values[use.place] = use.is_real ? total.seconds(use.word) : total.amount(use.word);
+        }
+        if (module == Module::posix) {
+            totals.posix = std::move(words);
         }
     }
+    return totals;
+}
+
+std::vector<double> features_of_totals(std::span<const double> values) {
     return total_features([&](const std::string& name) {
-        const auto found = totals.find(name);
-        return found == totals.end() ? 0 : found->second;
+        const auto found = total_places().find(name);
+        return found == total_places().end() || found->second >= values.size() ? 0 : values[found->second];
     });
+}
+
+std::vector<double> total_features(const Profile& profile) {
+    return features_of_totals(job_totals(profile).values);
 }
 
 } // namespace iosage

@@ -22,4 +22,14 @@ std::size_t first_derived_feature();
 std::vector<double> total_features(const TotalLookup& total);
 std::vector<double> total_features(const Profile& profile);
 
+struct JobTotals {
+    /// All that the features follow from.
+    std::vector<double> values;
+    /// The POSIX records as one; empty if there are none.
+    std::vector<Word> posix;
+};
+
+JobTotals job_totals(const Profile& profile);
+std::vector<double> features_of_totals(std::span<const double> values);
+
 } // namespace iosage

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,17 +45,6 @@ std::span<const Column> job_columns();
 /// Their names, for a SELECT.
 std::string job_column_list();
 std::string schema_statements();
-
-/// The paper's reasons to leave a log out, in its order, as `dropped` has them.
-struct CleaningRule {
-    std::string_view name;
-    std::string_view kept;
-};
-inline constexpr std::array<CleaningRule, 5> cleaning_rules{{{"no_posix", "with POSIX records"},
-                                                             {"short", "that ran for 1 s or more"},
-                                                             {"few_bytes", "that moved 1 KiB or more"},
-                                                             {"no_requests", "with a read or a write"},
-                                                             {"negative_time", "without a negative time"}}};
 
 /// How many jobs are left after a step of cleaning.
 struct CleaningStep {

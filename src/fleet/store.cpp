@@ -174,10 +174,16 @@ void StoreWriter::add_archive(const std::string& path, const std::string& state)
     database_.query("REPLACE INTO archives VALUES (?, ?)", {printable(path), state}).next();
 }
 
-void StoreWriter::remove_table(const std::string& path) {
+void StoreWriter::forget_failure(const std::string& path) {
+    begin();
+    database_.query("DELETE FROM logs WHERE path = ? AND job IS NULL", {printable(path)}).next();
+}
+
+std::size_t StoreWriter::remove_table(const std::string& path) {
     begin();
     const std::string prefix = printable(path) + ':';
     database_.query("DELETE FROM jobs WHERE model = '' AND instr(source, ?) = 1", {prefix}).next();
+    return static_cast<std::size_t>(database_.changes());
 }
 
 void StoreWriter::commit_if_due() {

@@ -70,8 +70,10 @@ public:
     Change add(const JobEntry& entry);
     void add(const LogEntry& entry);
     void add_archive(const std::string& path, const std::string& state);
-    /// Removes the jobs that were read from a table, before that is read again.
-    void remove_table(const std::string& path);
+    /// Removes the jobs that were read from a table, before that is read again, and returns their number.
+    std::size_t remove_table(const std::string& path);
+    /// For a folder, archive or table that could not be read before.
+    void forget_failure(const std::string& path);
 
     /// Call it between logs. It commits about once a second.
     void commit_if_due();

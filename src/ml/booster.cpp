@@ -71,8 +71,8 @@ Booster::Booster(const TrainingSet& data, const BoostingSettings& settings) {
     auto parameters = settings.parameters;
     // XGBoost's defaults for these two changed between 1.7 and 2.0.
     parameters.emplace("tree_method", "exact");
-    parameters["base_score"] = "0.5";
-    parameters["objective"] = "binary:logistic";
+    parameters["base_score"] = settings.is_regression ? "0" : "0.5";
+    parameters["objective"] = settings.is_regression ? "reg:squarederror" : "binary:logistic";
     parameters["nthread"] = "1";
     parameters["verbosity"] = "0";
     parameters["seed"] = std::to_string(settings.seed);

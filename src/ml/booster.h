@@ -23,9 +23,11 @@ struct BoostingSettings {
     std::vector<int> directions;
     /// XGBoost's own parameters, by its names.
     std::map<std::string, std::string> parameters;
+    /// The labels are quantities, whose squared error is minimised, and the margin is their prediction.
+    bool is_regression = false;
 };
 
-/// A binary classifier fitted by XGBoost, which is loaded on first use. One thread, so that the same
+/// A binary classifier or a regression, fitted by XGBoost, which is loaded on first use. One thread, so that the same
 /// data and seed give the same trees.
 class Booster {
 public:

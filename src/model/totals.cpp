@@ -42,12 +42,33 @@ double fold_real(Rule rule, double total, double value) {
     return value > 0 && (total == 0 || value < total) ? value : total;
 }
 
-std::int64_t fold_integer(Module module, Rule rule, std::int64_t total, std::int64_t value) {
-    if (rule != Rule::sum) {
-        return rule == Rule::last ? value : std::max(total, value);
-    }
-    const std::int64_t sum = wrapping_sum(total, value);
-    return sum < 0 && module != Module::stdio && module != Module::mpiio ? -1 : sum;
+/// A module's counters by their rules, worked out once: a fleet's scan totals every log.
+struct Folds {
+    std::vector<std::size_t> integer_sums;
+    std::vector<std::pair<std::size_t, Rule>> other_integers;
+    std::vector<std::pair<std::size_t, Rule>> reals;
+    std::int64_t least_sum = -1;
+};
+
+const Folds& folds_of(Module wanted) {
+    static const auto all = [] {
+        std::array<Folds, all_modules.size()> by_module;
+        for (const Module module : all_modules) {
+            Folds& folds = by_module[static_cast<std::size_t>(module)];
+            folds.least_sum = module == Module::stdio || module == Module::mpiio ? INT64_MIN : -1;
+            for (std::size_t at = first_counter_word; at < info(module).counters_end(); ++at) {
+                const Rule rule = rule_for(module, info(module).counter_at(at));
+                const bool is_real = type_of(info(module).counter_at(at)) == CounterType::real;
+                if (rule == Rule::sum && !is_real) {
+                    folds.integer_sums.push_back(at);
+                } else if (rule != Rule::elsewhere) {
+                    (is_real ? folds.reals : folds.other_integers).emplace_back(at, rule);
+                }
+            }
+        }
+        return by_module;
+    }();
+    return all[static_cast<std::size_t>(wanted)];
 }
 
 class Totaller {
@@ -80,17 +101,19 @@ private:
     [[nodiscard]] std::size_t word(std::string_view counter) const { return layout_.word_of(counter).value_or(0); }
 
     void fold_plain_counters() {
+        const Folds& folds = folds_of(table_.module());
         const Record total(total_.data());
-        for (std::size_t at = first_counter_word; at < layout_.counters_end(); ++at) {
-            const Rule rule = rule_for(table_.module(), layout_.counter_at(at));
-            const bool is_real = type_of(layout_.counter_at(at)) == CounterType::real;
-            if (rule == Rule::elsewhere) {
-                continue;
+        for (const Record record : table_) {
+            for (const std::size_t at : folds.integer_sums) {
+                const std::int64_t sum = wrapping_sum(total.integer(at), record.integer(at));
+                total_[at] = integer_word(std::max(sum, folds.least_sum));
             }
-            for (const Record record : table_) {
-                total_[at] =
-                    is_real ? real_word(fold_real(rule, total.real(at), record.real(at)))
-                            : integer_word(fold_integer(table_.module(), rule, total.integer(at), record.integer(at)));
+            for (const auto& [at, rule] : folds.other_integers) {
+                total_[at] = rule == Rule::last ? record.word(at)
+                                                : integer_word(std::max(total.integer(at), record.integer(at)));
+            }
+            for (const auto& [at, rule] : folds.reals) {
+                total_[at] = real_word(fold_real(rule, total.real(at), record.real(at)));
             }
         }
     }

@@ -11,7 +11,8 @@ if(NOT arrow_library OR NOT parquet_headers)
     return()
 endif()
 
-add_executable(iosage-parquet main.cpp)
+add_executable(iosage-parquet main.cpp writer.cpp ../store/packing.cpp)
+target_include_directories(iosage-parquet PRIVATE ..)
 target_include_directories(iosage-parquet SYSTEM PRIVATE ${parquet_headers})
 target_link_libraries(iosage-parquet PRIVATE ${parquet_library} ${arrow_library})
 # Arrow may need a newer libstdc++ than the compiler's. It gets the one beside it, whatever LD_LIBRARY_PATH says.

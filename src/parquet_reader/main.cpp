@@ -1,4 +1,4 @@
-// iosage-parquet: streams columns of Parquet files to iosage. See protocol.h.
+// iosage-parquet: streams columns of Parquet files to iosage, or writes one. See protocol.h.
 
 #include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "protocol.h"
+#include "writer.h"
 
 namespace {
 
@@ -122,8 +123,11 @@ void answer(const std::string& path, const std::vector<Column>& columns) {
 
 } // namespace
 
-int main() {
+int main(int argc, char** argv) {
     std::ios::sync_with_stdio(false);
+    if (argc > 1 && std::string_view(argv[1]) == write_argument) {
+        return write_table();
+    }
     std::string first_bytes;
     append(first_bytes, greeting);
     std::cout << first_bytes << std::flush;

@@ -15,6 +15,10 @@ namespace iosage::parquet_protocol {
 /// The first thing that the program writes. It changes with the protocol.
 inline constexpr std::uint64_t greeting = 0x10'5A'6E'00'01;
 
+/// With this argument it writes a Parquet file to its output instead. Its input is then rows as store::pack makes
+/// them, each after its length in 8 bytes. The first has the columns, each a type's letter and a name.
+inline constexpr const char* write_argument = "write";
+
 enum class ColumnType : char { integer = 'i', real = 'r', text = 't' };
 
 enum class MessageKind : std::uint32_t {

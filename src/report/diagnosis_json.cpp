@@ -2,6 +2,7 @@
 
 #include "report/advice_report.h"
 #include "report/diagnosis_report.h"
+#include "report/peers_report.h"
 
 namespace iosage {
 namespace {
@@ -72,6 +73,7 @@ void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     }
     json.end_array();
     write_advice_json(json, report);
+    write_peers_json(json.key("peers"), report.peers);
     json.field("warnings", diagnosis.warnings).end_object();
 }
 

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "report/advice_report.h"
 #include "report/diagnosis_report.h"
+#include "report/peers_report.h"
 
 namespace iosage {
 namespace {
@@ -177,6 +178,9 @@ void write_diagnosis_page(Prose& page, const JobReport& report, bool with_source
     }
     if (!unjudged.empty() && unjudged.size() < diagnosis.patterns.size()) {
         page.paragraph(fmt::format("This input cannot show: {}.", join(unjudged, ", ")));
+    }
+    if (report.peers) {
+        write_peers(page, *report.peers);
     }
     for (const std::string& warning : diagnosis.warnings) {
         page.paragraph(fmt::format("Note: {}.", warning));

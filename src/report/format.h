@@ -6,9 +6,9 @@
 
 namespace iosage {
 
-enum class Format { text, json, jsonl, csv, markdown, html, sqlite };
-inline constexpr std::array<std::string_view, 7> format_names{"text",     "json", "jsonl", "csv",
-                                                              "markdown", "html", "sqlite"};
+enum class Format { text, json, jsonl, csv, markdown, html, sqlite, parquet };
+inline constexpr std::array<std::string_view, 8> format_names{"text",     "json", "jsonl",  "csv",
+                                                              "markdown", "html", "sqlite", "parquet"};
 
 /// Fields are added to JSON output and never changed, so this stays as it is.
 inline constexpr int schema_version = 1;

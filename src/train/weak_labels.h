@@ -1,15 +1,28 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "train/labelled_run.h"
 
 namespace iosage {
 
-/// The paper's cleaning: a POSIX module, at least a second, 1 KiB and one request, and no negative time.
-bool is_fit_for_training(const Profile& profile);
+/// The paper's reasons to leave a log out, in its order.
+struct CleaningRule {
+    std::string_view name;
+    /// Follows "jobs".
+    std::string_view kept;
+};
+inline constexpr std::array<CleaningRule, 5> cleaning_rules{{{"no_posix", "with POSIX records"},
+                                                             {"short", "that ran for 1 s or more"},
+                                                             {"few_bytes", "that moved 1 KiB or more"},
+                                                             {"no_requests", "with a read or a write"},
+                                                             {"negative_time", "without a negative time"}}};
 
-/// A production log as a training run, labelled by Drishti's rules.
-LabelledRun label_by_rules(const Profile& profile);
+/// The name of the first rule that a log fails; empty if it passes all.
+std::string_view failed_cleaning_rule(const Profile& profile);
+
+/// A production job as a training run, labelled by Drishti's rules. The observation must have its totals.
+LabelledRun label_by_rules(std::string name, Observation observation);
 
 } // namespace iosage

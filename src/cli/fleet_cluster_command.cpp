@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include "app/fleet_input.h"
+#include "cli/commands.h"
+#include "cli/fleet_options.h"
+#include "cli/terminal.h"
+#include "report/fleet_report.h"
+#include "report/fleet_rows.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    FleetOptions fleet;
+    ClusterOptions cluster;
+    /// Gauge's.
+    float epsilon = 5;
+    OutputOptions output;
+    Settings settings;
+};
+
+ExitStatus run(Options options) {
+    const Settings settings = resolve_settings(options.settings);
+    check_patterns(options.fleet.filter, stored_pattern_names(settings));
+    protect_inputs(options.output.path, {options.fleet.path()}, settings);
+    fleet::ClusteringRequest& request = options.cluster.request;
+    request.threads = settings.threads.value_or(0);
+    const auto store = open_fleet(options.fleet.path());
+    OutputFile out(options.output.path);
+    fleet::JobTable table = fleet::load_job_table(*store, options.fleet.filter,
+                                                  options.fleet.anonymise ? fleet::Aliases(*store) : fleet::Aliases(),
+                                                  options.cluster.least_bytes);
+    if (table.jobs.empty()) {
+        std::string counts;
+        for (const fleet::CleaningStep& step : table.cleaning) {
+            counts += fmt::format("\n{:>9} {}", format_count(static_cast<double>(step.jobs)), step.kept);
+        }
+        throw Error(ErrorKind::not_found, options.fleet.path(), "no job is fit for clustering",
+                    "lower --min-bytes, or widen the filters. The jobs:" + counts);
+    }
+    if (table.jobs.size() > request.sample) {
+        print_note(fmt::format("clustering a sample of {} of the {} jobs, and assigning the rest",
+                               format_count(static_cast<double>(request.sample)),
+                               format_count(static_cast<double>(table.jobs.size()))));
+    }
+    const fleet::Clustering clustering = fleet::cluster_jobs(std::move(table), request);
+    if (const Format format = options.output.format(); format == Format::csv || format == Format::parquet) {
+        write_clustered_jobs(out, format, clustering, options.epsilon);
+    } else {
+        out.write(
+            render_study(clustering, fleet::study_fleet(clustering, options.epsilon, request), format, style_for(out)));
+    }
+    out.commit();
+    return ExitStatus::done;
+}
+
+} // namespace
+
+Action declare_fleet_cluster(Command& command) {
+    const auto options = std::make_shared<Options>();
+    add_fleet_options(command, options->fleet);
+    add_cluster_options(command, options->cluster);
+    command.option(
+        "--epsilon", "DISTANCE",
+        [&epsilon = options->epsilon](const std::string& text) {
+            epsilon = static_cast<float>(number_option("--epsilon", text, 1, 1000));
+        },
+        "Cut the hierarchy here; less gives more clusters (default: 5)");
+    add_output_options(command, options->output,
+                       {Format::text, Format::json, Format::markdown, Format::csv, Format::parquet});
+    add_threads_option(command, options->settings);
+    add_knowledge_option(command, options->settings);
+    command.examples(R"(  iosage fleet cluster fleet.db
+  iosage fleet cluster fleet.db --app 'wrf*' --epsilon 2
+  iosage fleet cluster fleet.db -o clusters.csv       each job with its cluster and features)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,53 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+#include "fleet/store.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    std::vector<std::string> parts;
+    std::string store;
+};
+
+ExitStatus run(const Options& options) {
+    if (options.parts.empty() || options.store.empty()) {
+        throw usage_error("merge needs stores to read and one to write",
+                          "write: iosage fleet merge part*.db --store fleet.db");
+    }
+    // A part that is missing or wrong shows before anything is written.
+    for (const std::string& part : options.parts) {
+        static_cast<void>(fleet::Store(part, fleet::Store::Access::read));
+    }
+    const fleet::Store store(options.store, fleet::Store::Access::write);
+    fleet::StoreWriter writer(store);
+    fleet::MergeCounts counts;
+    for (const std::string& part : options.parts) {
+        // As *.db names it on a second run.
+        if (std::error_code ignored; !std::filesystem::equivalent(part, options.store, ignored)) {
+            fleet::merge(fleet::Store(part, fleet::Store::Access::read), writer, counts);
+        }
+    }
+    print_note(fmt::format("{}: {} added, {} updated, {} there already", options.store,
+                           format_count(static_cast<double>(counts.added), "job"),
+                           format_count(static_cast<double>(counts.updated)),
+                           format_count(static_cast<double>(counts.duplicates))));
+    return ExitStatus::done;
+}
+
+} // namespace
+
+Action declare_fleet_merge(Command& command) {
+    const auto options = std::make_shared<Options>();
+    command.arguments("PARTS", options->parts, "Stores, such as those of --shard; they are only read");
+    command.option("--store,-o,--output", "FILE", options->store, "The store to add them to; it is made if need be");
+    command.examples("  iosage fleet merge part*.db --store fleet.db");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

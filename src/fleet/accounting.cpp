@@ -1,0 +1,103 @@
+#include "fleet/accounting.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/csv.h"
+#include "base/duration.h"
+#include "base/line_reader.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "fleet/numbering.h"
+
+namespace iosage::fleet {
+namespace {
+
+constexpr const char* how_to_export =
+    "make it with: sacct --allusers --allocations --parsable2 --starttime DATE -o JobIDRaw,Account,NNodes,ElapsedRaw";
+
+/// Without --parsable2, a line of dashes marks the columns. They get bars between them; the lines keep their numbers.
+std::string with_bars(std::string text) {
+    const std::size_t ruler = text.find("\n---");
+    const std::string dashes =
+        ruler == std::string::npos ? "" : text.substr(ruler + 1, text.find('\n', ruler + 1) - ruler - 1);
+    if (dashes.empty() || dashes.find_first_not_of("- ") != std::string::npos) {
+        return text;
+    }
+    std::string result;
+    for (const std::string_view raw : split(text, '\n')) {
+        std::string line(raw == dashes ? "" : raw);
+        std::replace(line.begin(), line.end(), '|', ' ');
+        for (std::size_t at = dashes.find("- "); at != std::string::npos && at + 1 < line.size();
+             at = dashes.find("- ", at + 1)) {
+            line[at + 1] = '|';
+        }
+        result += line + '\n';
+    }
+    return result;
+}
+
+std::optional<std::size_t> first_column(const CsvTable& table, std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) {
+        if (const auto found = table.column(name)) {
+            return found;
+        }
+    }
+    return std::nullopt;
+}
+
+double nodes_in(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
+    // sacct shortens 2048 to 2K.
+    const std::string_view cell = row.cells[column];
+    if (const auto thousands = cell.ends_with('K') ? parse_real(cell.substr(0, cell.size() - 1)) : std::nullopt) {
+        return *thousands * KiB;
+    }
+    const double nodes = table.number(row, column).value_or(0);
+    if (!(nodes >= 0 && nodes < 1e9)) {
+        throw table.error(row, fmt::format("\"{}\" is no number of nodes", cell), how_to_export);
+    }
+    return nodes;
+}
+
+} // namespace
+
+Accounting read_sacct(std::string_view bytes, const std::string& source) {
+    const CsvTable table(with_bars(normalise_text(bytes, source)), source,
+                         [](const std::string& name) { return name == "jobid" || name == "jobidraw"; });
+    const auto id = first_column(table, {"jobidraw", "jobid"});
+    const auto nodes = first_column(table, {"nnodes", "allocnodes"});
+    const auto project = first_column(table, {"account"});
+    const auto elapsed = first_column(table, {"elapsedraw", "elapsed"});
+    if (!id || !nodes) {
+        throw Error(ErrorKind::invalid, source, fmt::format("it has no column {}", id ? "NNodes" : "JobIDRaw or JobID"),
+                    how_to_export);
+    }
+    Accounting accounting;
+    Numbering projects;
+    std::size_t unnumbered = 0;
+    for (const CsvTable::Row& row : table.rows()) {
+        const std::string name = lower_case(row.cells[*id]);
+        // Steps repeat their job, and so does the header where exports were joined.
+        if (contains(name, ".") || name.starts_with("jobid")) {
+            continue;
+        }
+        const auto number = parse_integer(name);
+        if (!number) {
+            ++unnumbered;
+            continue;
+        }
+        accounting.jobs[*number] = {nodes_in(table, row, *nodes),
+                                    elapsed ? parse_duration(row.cells[*elapsed]).value_or(0) : 0,
+                                    projects.number_of(project ? row.cells[*project] : "")};
+    }
+    accounting.projects = projects.names();
+    if (unnumbered > 0) {
+        accounting.notes.push_back(fmt::format("{} of {} could not be joined, as logs know an array's tasks only by "
+                                               "their JobIDRaw; export that column",
+                                               format_count(static_cast<double>(unnumbered), "row"), source));
+    }
+    return accounting;
+}
+
+} // namespace iosage::fleet

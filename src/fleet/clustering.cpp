@@ -1,0 +1,191 @@
+#include "fleet/clustering.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/hash.h"
+#include "fleet/separation.h"
+
+namespace iosage::fleet {
+namespace {
+
+/// Gauge's.
+constexpr std::size_t neighbours = 10;
+constexpr std::size_t least_cluster_jobs = 5;
+constexpr double least_node_share = 1000.0 / 90'000;
+constexpr float least_node_epsilon = 1;
+
+std::vector<std::pair<std::string, std::size_t>> commonest(const JobTable& table, const Rows& rows,
+                                                           std::uint32_t JobTable::Job::* field,
+                                                           const std::vector<std::string>& names) {
+    constexpr std::size_t most = 5;
+    std::vector<std::size_t> counts(names.size());
+    for (const std::uint32_t row : rows) {
+        ++counts[table.jobs[row].*field];
+    }
+    std::vector<std::pair<std::string, std::size_t>> found;
+    for (auto best = std::ranges::max_element(counts); found.size() < most && best != counts.end() && *best > 0;
+         best = std::ranges::max_element(counts)) {
+        found.emplace_back(names[static_cast<std::size_t>(best - counts.begin())], std::exchange(*best, 0));
+    }
+    return found;
+}
+
+/// Gives each job that is not in the sample the place of its nearest there, or one higher up if it lies further away.
+void place_the_rest(Clustering& clustering, ml::Points sample, unsigned threads) {
+    ml::Hierarchy& hierarchy = clustering.hierarchy;
+    const std::vector<ml::Neighbour> nearest = ml::nearest_rows(sample, clustering.table.points(), threads);
+    std::vector<ml::Hierarchy::Place> places(nearest.size());
+    for (std::size_t row = 0; row < places.size(); ++row) {
+        ml::Hierarchy::Place& place = places[row] = hierarchy.places[nearest[row].row];
+        place.distance = std::max(place.distance, nearest[row].distance);
+        while (place.distance > hierarchy.clusters[place.cluster].birth) {
+            place.cluster = hierarchy.clusters[place.cluster].parent;
+        }
+    }
+    for (std::size_t index = 0; index < clustering.sample.size(); ++index) {
+        places[clustering.sample[index]] = hierarchy.places[index];
+    }
+    hierarchy.places = std::move(places);
+    for (ml::Hierarchy::Cluster& cluster : hierarchy.clusters) {
+        cluster.size = 0;
+    }
+    for (const ml::Hierarchy::Place& place : hierarchy.places) {
+        ++hierarchy.clusters[place.cluster].size;
+    }
+    for (std::size_t cluster = hierarchy.clusters.size() - 1; cluster > 0; --cluster) {
+        hierarchy.clusters[hierarchy.clusters[cluster].parent].size += hierarchy.clusters[cluster].size;
+    }
+}
+
+/// Adds the node that starts at a cluster, and those below it. There are few, as each holds over 1% of the jobs.
+std::uint32_t add_node(Clustering& clustering, std::uint32_t top, std::optional<std::uint32_t> parent,
+                       std::vector<std::optional<std::uint32_t>>& node_starting_at) {
+    const std::vector<ml::Hierarchy::Cluster>& clusters = clustering.hierarchy.clusters;
+    const auto node = static_cast<std::uint32_t>(clustering.tree.size());
+    clustering.tree.push_back({.parent = parent, .epsilon = clusters[top].birth});
+    node_starting_at[top] = node;
+    std::vector<std::uint32_t> shown{top};
+    while (shown.size() == 1) {
+        shown = clusters[shown[0]].children;
+        std::erase_if(shown, [&](std::uint32_t child) {
+            return clusters[child].size < clustering.least_node_jobs || clusters[child].birth <= least_node_epsilon;
+        });
+    }
+    std::ranges::stable_sort(shown, std::greater(), [&](std::uint32_t child) { return clusters[child].size; });
+    for (const std::uint32_t child : shown) {
+        const std::uint32_t added = add_node(clustering, child, node, node_starting_at);
+        clustering.tree[node].children.push_back(added);
+    }
+    if (!parent) {
+        clustering.tree[node].epsilon = shown.empty() ? 0 : clusters[shown[0]].birth;
+    }
+    clustering.tree[node].end = static_cast<std::uint32_t>(clustering.tree.size());
+    return node;
+}
+
+} // namespace
+
+Rows draw_rows(const JobTable& table, Rows rows, std::size_t most, std::uint64_t seed) {
+    if (rows.size() <= most) {
+        return rows;
+    }
+    std::vector<std::pair<std::uint64_t, std::uint32_t>> lots(rows.size());
+    std::ranges::transform(rows, lots.begin(), [&](std::uint32_t row) {
+        return std::pair(mix(hash_text(table.jobs[row].key_text()), seed), row);
+    });
+    std::ranges::nth_element(lots, lots.begin() + static_cast<std::ptrdiff_t>(most));
+    rows.resize(most);
+    std::transform(lots.begin(), lots.begin() + static_cast<std::ptrdiff_t>(most), rows.begin(),
+                   [](auto lot) { return lot.second; });
+    std::ranges::sort(rows);
+    return rows;
+}
+
+Makeup describe_jobs(const JobTable& table, const Rows& rows) {
+    Makeup makeup{rows.size(), commonest(table, rows, &JobTable::Job::user, table.users),
+                  commonest(table, rows, &JobTable::Job::application, table.applications)};
+    std::vector<float> speeds(rows.size());
+    std::ranges::transform(rows, speeds.begin(), [&](std::uint32_t row) { return table.jobs[row].speed; });
+    constexpr std::array shares{0.05, 0.5, 0.95};
+    for (std::size_t index = 0; index < shares.size() && !speeds.empty(); ++index) {
+        const auto place = speeds.begin() + std::lround(shares[index] * static_cast<double>(speeds.size() - 1));
+        std::ranges::nth_element(speeds, place);
+        makeup.throughput[index] = throughput_at(*place);
+    }
+    return makeup;
+}
+
+Rows Clustering::members(std::uint32_t node) const {
+    Rows rows;
+    for (std::uint32_t row = 0; row < table.jobs.size(); ++row) {
+        if (node_of(row) >= node && node_of(row) < tree[node].end) {
+            rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
+std::vector<Clustering::Group> Clustering::groups_at(float epsilon) const {
+    std::map<std::uint32_t, Rows> by_cluster;
+    const std::vector<std::uint32_t> labels = hierarchy.cut(epsilon);
+    for (std::uint32_t row = 0; row < labels.size(); ++row) {
+        if (labels[row] != ml::Hierarchy::outlier) {
+            by_cluster[labels[row]].push_back(row);
+        }
+    }
+    std::vector<Group> groups;
+    for (auto& [cluster, rows] : by_cluster) {
+        if (rows.size() >= least_node_jobs) {
+            groups.push_back({node_of_cluster[cluster], std::move(rows)});
+        }
+    }
+    std::ranges::stable_sort(groups, std::greater(), [](const Group& group) { return group.rows.size(); });
+    return groups;
+}
+
+Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request) {
+    Clustering clustering{std::move(jobs)};
+    const JobTable& table = clustering.table;
+    if (table.jobs.empty()) {
+        return clustering;
+    }
+    Rows all(table.jobs.size());
+    std::iota(all.begin(), all.end(), 0U);
+    clustering.sample = draw_rows(table, std::move(all), request.sample, request.seed);
+    const std::vector<float> values = table.values_of(clustering.sample);
+    const ml::Points sample{values, table.points().columns};
+    clustering.hierarchy =
+        ml::condense(ml::spanning_tree(sample, neighbours, request.threads), sample.size(), least_cluster_jobs);
+    if (sample.size() < table.jobs.size()) {
+        place_the_rest(clustering, sample, request.threads);
+    }
+    clustering.least_node_jobs = std::max(
+        least_cluster_jobs, static_cast<std::size_t>(least_node_share * static_cast<double>(table.jobs.size())));
+    const std::vector<ml::Hierarchy::Cluster>& clusters = clustering.hierarchy.clusters;
+    std::vector<std::optional<std::uint32_t>> node_starting_at(clusters.size());
+    add_node(clustering, 0, std::nullopt, node_starting_at);
+    clustering.node_of_cluster.resize(clusters.size());
+    for (std::size_t cluster = 0; cluster < clusters.size(); ++cluster) {
+        clustering.node_of_cluster[cluster] =
+            node_starting_at[cluster].value_or(clustering.node_of_cluster[clusters[cluster].parent]);
+    }
+    constexpr std::size_t rows_to_separate = 2000;
+    std::vector<Rows> drawn;
+    for (std::uint32_t node = 0; node < clustering.tree.size(); ++node) {
+        Rows rows = clustering.members(node);
+        clustering.tree[node].makeup = describe_jobs(table, rows);
+        drawn.push_back(draw_rows(table, std::move(rows), rows_to_separate, request.seed));
+        drawn.back().shrink_to_fit();
+    }
+    for (TreeNode& node : clustering.tree) {
+        if (!node.children.empty()) {
+            node.separations = find_separations(table, drawn[node.children[0]], drawn[node.children[1]]);
+        }
+    }
+    return clustering;
+}
+
+} // namespace iosage::fleet

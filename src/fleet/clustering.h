@@ -1,0 +1,83 @@
+#pragma once
+
+#include "fleet/features.h"
+
+namespace iosage::fleet {
+
+/// Places in a JobTable, rising.
+using Rows = std::vector<std::uint32_t>;
+
+/// At most so many of the rows, drawn by their keys: the same ones whenever a store is asked.
+Rows draw_rows(const JobTable& table, Rows rows, std::size_t most, std::uint64_t seed);
+
+/// A feature that alone tells a cluster's two children apart.
+struct Separation {
+    std::size_t feature = 0;
+    float threshold = 0;
+    bool is_first_above = false;
+    /// The mean over the two children, so that a large one cannot win it alone.
+    double accuracy = 0;
+};
+
+/// Who and what some jobs are.
+struct Makeup {
+    std::size_t jobs = 0;
+    /// The five commonest, with their jobs.
+    std::vector<std::pair<std::string, std::size_t>> users;
+    std::vector<std::pair<std::string, std::size_t>> applications;
+    /// In bytes a second: the 5th, 50th and 95th percentile.
+    std::array<double, 3> throughput{};
+};
+
+Makeup describe_jobs(const JobTable& table, const Rows& rows);
+
+/// A cluster that is large enough to show, with all that it sheds until it splits into two that are.
+struct TreeNode {
+    /// A node's number is its place in the tree, where its descendants follow it, up to `end`.
+    std::optional<std::uint32_t> parent;
+    std::uint32_t end = 0;
+    /// None or two, the larger first.
+    std::vector<std::uint32_t> children;
+    /// The distance at which it parts from its sibling; for the root, that at which it splits.
+    float epsilon = 0;
+    Makeup makeup;
+    /// The best first.
+    std::vector<Separation> separations;
+};
+
+struct Clustering {
+    JobTable table;
+    /// The jobs that the hierarchy was built from. Each other has the place of its nearest among them.
+    Rows sample;
+    /// With a place for every job.
+    ml::Hierarchy hierarchy;
+    /// Empty if there are no jobs.
+    std::vector<TreeNode> tree;
+    std::size_t least_node_jobs = 0;
+    /// For each cluster of the hierarchy, the deepest node that holds it.
+    std::vector<std::uint32_t> node_of_cluster;
+
+    [[nodiscard]] std::uint32_t node_of(std::uint32_t row) const {
+        return node_of_cluster[hierarchy.places[row].cluster];
+    }
+    [[nodiscard]] Rows members(std::uint32_t node) const;
+
+    struct Group {
+        std::uint32_t node = 0;
+        /// Those of the node's jobs that still hold together.
+        Rows rows;
+    };
+    /// The large clusters that are left when the hierarchy is cut at a distance, the largest first.
+    [[nodiscard]] std::vector<Group> groups_at(float epsilon) const;
+};
+
+struct ClusteringRequest {
+    /// About as many as Gauge has clustered.
+    std::size_t sample = 90'000;
+    std::uint64_t seed = 1;
+    unsigned threads = 0;
+};
+
+Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request);
+
+} // namespace iosage::fleet

@@ -1,0 +1,115 @@
+#include "fleet/job_table_file.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/csv.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/units.h"
+#include "fleet/job_row.h"
+#include "fleet/schema.h"
+
+namespace iosage::fleet {
+namespace {
+
+constexpr std::string_view telling_column = "posix_bytes_read";
+
+class TableReader {
+public:
+    TableReader(std::string_view bytes, const std::string& source)
+        : source_(printable(source)),
+          table_(bytes, source, [](const std::string& name) { return name == telling_column; }),
+          is_logarithmic_(table_.column("tag").has_value()) {
+        for (const Column& known : job_columns()) {
+            places_.push_back(table_.column(known.name));
+        }
+        places_[column::processes] = places_[column::processes] ? places_[column::processes] : table_.column("nprocs");
+        places_[column::throughput] = is_logarithmic_ ? table_.column("tag") : places_[column::throughput];
+        // What a model said belongs to the store that has its log.
+        for (const auto place : {column::key, column::source, column::model, column::recoverable_seconds,
+                                 column::patterns, column::slow_targets}) {
+            places_[place].reset();
+        }
+        for (const auto place :
+             {column::BYTES_READ, column::BYTES_WRITTEN, column::READS, column::WRITES, column::throughput}) {
+            if (!places_[place]) {
+                throw Error(ErrorKind::invalid, source, "it has no column " + job_columns()[place].name,
+                            "a table of jobs needs the POSIX bytes, reads and writes, and a throughput or a tag");
+            }
+        }
+    }
+
+    [[nodiscard]] std::vector<JobEntry> read() const {
+        std::vector<JobEntry> entries;
+        for (const CsvTable::Row& cells : table_.rows()) {
+            store::Row row(column::count);
+            std::uint64_t hash = entries.size();
+            for (std::size_t place = 0; place < row.size(); ++place) {
+                row[place] = value_of(cells, place);
+                const auto* count = std::get_if<std::int64_t>(&row[place]);
+                hash = count == nullptr ? hash : mix(hash, static_cast<std::uint64_t>(*count));
+            }
+            const auto* start = std::get_if<double>(&row[column::start_time]);
+            row[column::key] = make_key(start == nullptr ? 0 : *start, hash);
+            row[column::source] = fmt::format("{}:{}", source_, cells.line);
+            row[column::model] = "";
+            for (const auto& [all, posix] : {std::pair(column::bytes_read, column::BYTES_READ),
+                                             std::pair(column::bytes_written, column::BYTES_WRITTEN)}) {
+                row[all] = places_[all] ? row[all] : row[posix];
+            }
+            entries.push_back({std::move(row), {}});
+        }
+        return entries;
+    }
+
+private:
+    [[nodiscard]] store::Value value_of(const CsvTable::Row& cells, std::size_t place) const {
+        const std::optional<std::size_t> at = places_[place];
+        const ColumnType type = job_columns()[place].type;
+        if (!at || cells.cells[*at].empty()) {
+            return {};
+        }
+        if (type == ColumnType::text) {
+            return printable(cells.cells[*at]);
+        }
+        double number = table_.number(cells, *at).value_or(-1);
+        if (is_logarithmic_ && number >= 0) {
+            number = (std::pow(10.0, number) - 1) * (place == column::throughput ? MiB : 1);
+        }
+        constexpr double largest = 9e18;
+        if (!(number < largest)) {
+            throw table_.error(cells, fmt::format("{} is too large", table_.header()[*at]),
+                               "beside a column named tag, every value must be log10(x + 1)");
+        }
+        if (number < 0) {
+            return {};
+        }
+        return type == ColumnType::real ? store::Value(number) : store::Value(std::int64_t{std::llround(number)});
+    }
+
+    std::string source_;
+    CsvTable table_;
+    bool is_logarithmic_;
+    std::vector<std::optional<std::size_t>> places_;
+};
+
+} // namespace
+
+bool looks_like_job_table(std::string_view head) {
+    std::string text = lower_case(head);
+    // As UTF-16 has them.
+    std::erase(text, '\0');
+    const std::size_t at = text.find(telling_column);
+    const std::size_t start = text.find_last_of("\r\n", at) + 1;
+    return at != std::string::npos &&
+           contains(text.substr(start, text.find_first_of("\r\n", at) - start), "posix_bytes_written");
+}
+
+std::vector<JobEntry> read_job_table(std::string_view bytes, const std::string& source) {
+    return TableReader(bytes, source).read();
+}
+
+} // namespace iosage::fleet

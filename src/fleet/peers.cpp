@@ -1,0 +1,121 @@
+#include "fleet/peers.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/hash.h"
+#include "base/statistics.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "detect/slow_targets.h"
+#include "fleet/job_row.h"
+#include "fleet/numbering.h"
+
+namespace iosage::fleet {
+namespace {
+
+constexpr std::size_t fewest_peers = 5;
+
+struct Peer {
+    std::uint64_t key;
+    std::uint64_t application;
+    /// A bit for each of the first 63 patterns, and the last for having been diagnosed.
+    std::uint64_t patterns;
+    float processes;
+    float bytes;
+    float throughput;
+    float io_share;
+};
+
+constexpr std::uint32_t diagnosed_bit = 63;
+
+bool is_within(double factor, double a, double b) {
+    return a <= factor * b && b <= factor * a;
+}
+
+std::vector<double> known(const std::vector<const Peer*>& peers, float Peer::* figure) {
+    std::vector<double> values;
+    for (const Peer* peer : peers) {
+        if (std::isfinite(peer->*figure)) {
+            values.push_back(peer->*figure);
+        }
+    }
+    return values;
+}
+
+} // namespace
+
+struct PeerFinder::Jobs {
+    std::vector<Peer> all;
+    Numbering patterns;
+};
+
+PeerFinder::PeerFinder(const std::string& store_path) : jobs_(std::make_unique<Jobs>()) {
+    const Store store(store_path, Store::Access::read);
+    auto rows = store.database().query("SELECT key, application, patterns, processes, bytes_read + bytes_written, "
+                                       "throughput, io_seconds / runtime_seconds FROM jobs WHERE dropped IS NULL");
+    while (rows.next()) {
+        std::string_view text = rows.text(2);
+        std::uint64_t patterns = text.empty() ? 0 : std::uint64_t{1} << diagnosed_bit;
+        while (const auto pattern = take_pattern(text)) {
+            patterns |= std::uint64_t{1} << std::min(jobs_->patterns.number_of(pattern->name), diagnosed_bit);
+        }
+        const auto number = [&](int column) { return static_cast<float>(rows.number(column)); };
+        jobs_->all.push_back({hash_text(rows.text(0)), hash_text(rows.text(1)), patterns, number(3), number(4),
+                              number(5), std::min(number(6), 1.0F)});
+    }
+}
+
+PeerFinder::~PeerFinder() = default;
+
+Peers PeerFinder::compare(const JobView& job, const Diagnosis& diagnosis) const {
+    const JobSummary& summary = diagnosis.job;
+    const std::uint64_t key = hash_text(key_of(job.profile()));
+    const std::uint64_t application = hash_text(printable(application_of(job.profile().job)));
+    const double bytes = summary.bytes_read.value_or(0) + summary.bytes_written.value_or(0);
+    std::array<std::vector<const Peer*>, 3> by_kind;
+    for (const Peer& peer : jobs_->all) {
+        const bool is_same = peer.application == application && !summary.program.empty();
+        const bool is_alike =
+            is_within(2, peer.processes, static_cast<double>(summary.processes)) && is_within(4, peer.bytes, bytes);
+        const std::array fits{is_same && is_alike, is_same, is_alike};
+        for (std::size_t kind = 0; kind < fits.size() && peer.key != key; ++kind) {
+            if (fits[kind]) {
+                by_kind[kind].push_back(&peer);
+            }
+        }
+    }
+    Peers result{.throughput = throughput_of(job.profile())};
+    if (summary.io_seconds && summary.runtime_seconds.value_or(0) > 0) {
+        result.io_share = std::min(1.0, *summary.io_seconds / summary.runtime_seconds.value_or(1));
+    }
+    const auto* peers =
+        std::find_if(by_kind.begin(), by_kind.end(), [](auto& found) { return found.size() >= fewest_peers; });
+    if (peers == by_kind.end()) {
+        return result;
+    }
+    result.kind = static_cast<Peers::Kind>(peers - by_kind.begin());
+    result.jobs = peers->size();
+    const std::vector<double> rates = known(*peers, &Peer::throughput);
+    result.median_throughput = median(rates);
+    result.median_io_share = median(known(*peers, &Peer::io_share));
+    if (result.throughput && !rates.empty()) {
+        const auto slower =
+            std::count_if(rates.begin(), rates.end(), [&](double rate) { return rate < result.throughput; });
+        result.faster_than = static_cast<double>(slower) / static_cast<double>(rates.size());
+    }
+    const auto count_with = [&](std::uint32_t bit) {
+        return static_cast<double>(
+            std::ranges::count_if(*peers, [&](const Peer* peer) { return (peer->patterns >> bit & 1U) != 0; }));
+    };
+    const double diagnosed = count_with(diagnosed_bit);
+    for (const Finding& finding : diagnosis.findings) {
+        if (const std::uint32_t bit = jobs_->patterns.find(finding.id).value_or(diagnosed_bit);
+            diagnosed > 0 && !finding.id.starts_with(slow_target_id)) {
+            result.pattern_shares.emplace_back(finding.id, bit < diagnosed_bit ? count_with(bit) / diagnosed : 0);
+        }
+    }
+    return result;
+}
+
+} // namespace iosage::fleet

@@ -1,0 +1,92 @@
+#include "fleet/weak_runs.h"
+
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "detect/behaviour_features.h"
+#include "detect/total_features.h"
+#include "train/weak_labels.h"
+
+namespace iosage::fleet {
+namespace {
+
+static_assert(behaviour_definition_version == 1 && totals_definition_version == 1,
+              "stores hold numbers of these definitions, so a change needs a new store version");
+
+constexpr std::size_t entry_bytes = 5;
+constexpr std::size_t first_amount = 5;
+
+std::vector<double> unpack_numbers(std::string_view bytes) {
+    std::vector<double> numbers(UINT8_MAX + 1);
+    for (; bytes.size() >= entry_bytes; bytes.remove_prefix(entry_bytes)) {
+        std::uint32_t word = 0;
+        for (std::size_t at = entry_bytes - 1; at > 0; --at) {
+            word = word << 8U | static_cast<unsigned char>(bytes[at]);
+        }
+        numbers[static_cast<unsigned char>(bytes[0])] = std::bit_cast<float>(word);
+    }
+    return numbers;
+}
+
+Behaviour unpack_behaviour(std::string_view bytes) {
+    const std::vector<double> numbers = unpack_numbers(bytes);
+    Behaviour behaviour{.processes = numbers[0],
+                        .request_focus = numbers[1],
+                        .metadata_focus = numbers[2],
+                        .file_focus = numbers[3],
+                        .concentration = std::isnan(numbers[4]) ? std::nullopt : std::optional(numbers[4])};
+    for (std::size_t amount = 0; amount < amount_names.size(); ++amount) {
+        behaviour.amounts[static_cast<Amount>(amount)] = numbers[first_amount + amount];
+    }
+    return behaviour;
+}
+
+} // namespace
+
+store::Blob pack_numbers(std::span<const double> numbers) {
+    store::Blob blob;
+    blob.bytes.reserve(entry_bytes * numbers.size());
+    for (std::size_t place = 0; place < numbers.size(); ++place) {
+        if (numbers[place] != 0) {
+            const auto word = std::bit_cast<std::uint32_t>(static_cast<float>(numbers[place]));
+            blob.bytes += static_cast<char>(place);
+            for (unsigned shift = 0; shift < 32; shift += 8) {
+                blob.bytes += static_cast<char>(word >> shift);
+            }
+        }
+    }
+    return blob;
+}
+
+store::Blob pack_behaviour(const Behaviour& behaviour) {
+    static_assert(static_cast<std::size_t>(Amount::bytes_of_unknown_files) == 25,
+                  "stores keep amounts by their places, so a new one goes at the end");
+    std::vector<double> numbers{behaviour.processes, behaviour.request_focus, behaviour.metadata_focus,
+                                behaviour.file_focus, behaviour.concentration.value_or(NAN)};
+    for (std::size_t amount = 0; amount < amount_names.size(); ++amount) {
+        numbers.push_back(behaviour.amounts[static_cast<Amount>(amount)]);
+    }
+    return pack_numbers(numbers);
+}
+
+WeakRuns weak_runs(const Store& store, double share) {
+    const store::Database& database = store.database();
+    WeakRuns found;
+    found.jobs = static_cast<std::size_t>(database.integer("SELECT count(*) FROM jobs"));
+    found.fit = static_cast<std::size_t>(database.integer("SELECT count(totals) FROM details"));
+    // Keys start with the time.
+    auto rows =
+        database.query("SELECT key, behaviour, totals FROM details WHERE totals IS NOT NULL ORDER BY key LIMIT ?",
+                       {std::int64_t{std::lround(share * static_cast<double>(found.fit))}});
+    while (rows.next()) {
+        const Behaviour behaviour = unpack_behaviour(rows.text(1));
+        const std::vector<double> totals = features_of_totals(unpack_numbers(rows.text(2)));
+        found.runs.push_back(
+            label_by_rules(std::string(rows.text(0)),
+                           {{{std::nullopt, behaviour, encode_behaviour(behaviour)}}, {totals.begin(), totals.end()}}));
+    }
+    return found;
+}
+
+} // namespace iosage::fleet

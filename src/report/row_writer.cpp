@@ -1,0 +1,161 @@
+#include "report/row_writer.h"
+
+#include <fmt/format.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/child_process.h"
+#include "base/csv.h"
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "parquet_reader/protocol.h"
+
+namespace iosage {
+namespace {
+
+class TextWriter final : public RowWriter {
+public:
+    TextWriter(OutputFile& out, Format format, std::vector<TypedColumn> columns)
+        : out_(out), is_csv_(format == Format::csv), columns_(std::move(columns)) {
+        store::Row names(columns_.size());
+        std::transform(columns_.begin(), columns_.end(), names.begin(), [](const auto& column) { return column.name; });
+        if (is_csv_) {
+            write(names);
+        }
+    }
+
+    void write(const store::Row& row) override {
+        line_.clear();
+        if (is_csv_) {
+            append_csv_values(line_, row);
+        } else {
+            append_json(row);
+        }
+        out_.write(line_);
+    }
+
+private:
+    void append_json(const store::Row& row) {
+        JsonWriter json(line_, JsonWriter::Layout::one_line);
+        json.begin_object();
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            json.key(columns_[column].name);
+            if (const auto* whole = std::get_if<std::int64_t>(&row[column])) {
+                json.value(*whole);
+            } else if (const auto* real = std::get_if<double>(&row[column])) {
+                json.value(*real);
+            } else if (const auto* text = std::get_if<std::string>(&row[column])) {
+                json.value(*text);
+            } else {
+                json.null();
+            }
+        }
+        json.end_object();
+        line_ += '\n';
+    }
+
+    OutputFile& out_;
+    bool is_csv_;
+    std::vector<TypedColumn> columns_;
+    std::string line_;
+};
+
+class ParquetWriter final : public RowWriter {
+public:
+    ParquetWriter(OutputFile& out, const std::vector<TypedColumn>& columns) {
+        const std::string program = component_path("iosage-parquet");
+        if (::access(program.c_str(), X_OK) != 0) {
+            throw Error(ErrorKind::not_found, "", "writing Parquet needs an optional component, which is not installed",
+                        "in IOSage's source folder, run: scripts/setup parquet && make build; or write CSV");
+        }
+        // Unlike a pipe, a socket can be written to without the risk of SIGPIPE.
+        std::array<int, 2> ends{};
+        if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+            throw system_error(program, "connect to", errno);
+        }
+        socket_ = Descriptor(ends[0]);
+        const Descriptor far_end(ends[1]);
+        const auto connect = [&] {
+            ::dup2(far_end.get(), STDIN_FILENO);
+            ::dup2(out.descriptor(), STDOUT_FILENO);
+        };
+        writer_ = std::make_unique<ChildProcess>(
+            ProgramStart{{program, parquet_protocol::write_argument}, {}, messages_.fd(), connect});
+        store::Row names(columns.size());
+        std::transform(columns.begin(), columns.end(), names.begin(),
+                       [](const auto& column) { return static_cast<char>(column.type) + column.name; });
+        write(names);
+    }
+
+    void write(const store::Row& row) override {
+        packed_.clear();
+        store::pack(row, packed_);
+        const std::uint64_t length = packed_.size();
+        pending_.append(reinterpret_cast<const char*>(&length), sizeof length).append(packed_);
+        if (pending_.size() > 64 * KiB && !send()) {
+            finish();
+        }
+    }
+
+    void finish() override {
+        const bool is_sent = send();
+        socket_ = Descriptor();
+        if (const Ending ending = writer_->wait(); !ending.is_success() || !is_sent) {
+            const std::string said(trim(messages_.text()));
+            throw Error(ErrorKind::io, "Parquet",
+                        "it could not be written: " + (said.empty() ? ending.describe() : said),
+                        "check the room on the disk, or write CSV");
+        }
+    }
+
+private:
+    bool send() {
+        for (std::string_view rest = pending_; !rest.empty();) {
+            const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
+            if (count < 0 && errno != EINTR) {
+                return false;
+            }
+            rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+        }
+        pending_.clear();
+        return true;
+    }
+
+    CapturedOutput messages_;
+    Descriptor socket_;
+    std::unique_ptr<ChildProcess> writer_;
+    std::string packed_;
+    std::string pending_;
+};
+
+} // namespace
+
+std::unique_ptr<RowWriter> RowWriter::open(OutputFile& out, Format format, std::vector<TypedColumn> columns) {
+    if (format != Format::parquet) {
+        return std::make_unique<TextWriter>(out, format, std::move(columns));
+    }
+    if (out.is_terminal()) {
+        throw usage_error("Parquet cannot be shown on a terminal", "add -o FILE");
+    }
+    return std::make_unique<ParquetWriter>(out, columns);
+}
+
+void append_csv_values(std::string& out, const store::Row& row) {
+    for (const store::Value& value : row) {
+        if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+            out += fmt::format_int(*whole).c_str();
+        } else if (const auto* real = std::get_if<double>(&value)) {
+            fmt::format_to(std::back_inserter(out), "{}", *real);
+        } else if (const auto* text = std::get_if<std::string>(&value)) {
+            append_csv_row(out, {text, 1});
+            out.pop_back();
+        }
+        out += &value == &row.back() ? '\n' : ',';
+    }
+}
+
+} // namespace iosage
