@@ -4,6 +4,9 @@ target_link_libraries(inflate_floor PRIVATE iosage_formats libdeflate)
 add_executable(make_dxt_log make_dxt_log.cpp)
 target_link_libraries(make_dxt_log PRIVATE iosage_builders)
 
+add_executable(make_fleet make_fleet.cpp)
+target_link_libraries(make_fleet PRIVATE iosage_builders)
+
 add_executable(make_trace make_trace.cpp)
 target_link_libraries(make_trace PRIVATE iosage_base libdeflate)
 

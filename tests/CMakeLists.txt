@@ -3,7 +3,8 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # Builders of logs and jobs, which the benchmarks use too.
-add_library(iosage_builders STATIC support/job_builder.cpp support/log_builder.cpp support/trace_builder.cpp)
+add_library(iosage_builders STATIC support/fleet_builder.cpp support/fleet_log_builder.cpp
+    support/fleet_workload_builder.cpp support/job_builder.cpp support/log_builder.cpp support/trace_builder.cpp)
 target_include_directories(iosage_builders PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(iosage_builders PUBLIC iosage_formats PRIVATE ZLIB::ZLIB BZip2::BZip2)
 

@@ -24,7 +24,8 @@ std::string deflate_with(std::string_view bytes, int window_bits) {
 std::string job_region(const LogBuilder& log) {
     const std::size_t nanoseconds = log.format >= "3.41" ? 8 : 0;
     Bytes job(log.big_endian);
-    job.integer(1000).integer(log.start_time).text("", nanoseconds).integer(log.end_time).text("", nanoseconds);
+    job.integer(log.uid).integer(log.start_time).text("", nanoseconds);
+    job.integer(log.end_time).integer(log.end_nanoseconds, nanoseconds);
     job.integer(log.processes).integer(log.job_id).text("lib_ver=3.5.0\n", 1024).text(log.command_and_mounts);
     return compress(job.str(), log.compression);
 }

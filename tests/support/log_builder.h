@@ -46,9 +46,12 @@ struct LogBuilder {
     bool big_endian = false;
     Compression compression = Compression::zlib;
     std::int64_t processes = 4;
+    std::int64_t uid = 1000;
     std::int64_t job_id = 77;
     std::int64_t start_time = 1'700'000'000;
     std::int64_t end_time = 1'700'000'100;
+    /// Formats before 3.41 leave it out.
+    std::int64_t end_nanoseconds = 0;
     std::string command_and_mounts = "./app input\nlustre\t/scratch\next4\t/";
     std::map<RecordId, std::string> names;
     std::map<std::size_t, Slot> slots;
