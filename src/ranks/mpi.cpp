@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <climits>
@@ -24,7 +23,28 @@ constexpr std::uintptr_t mpich_byte = 0x4c00010d;
 /// Larger than either MPI's.
 using Status = std::array<std::int64_t, 8>;
 
-/// The first that loads of the libraries that fit the launcher.
+/// The first library of one kind that loads, beginning with the build's.
+std::optional<std::string> load_library(bool wants_open_mpi) {
+    const std::vector<std::string> names =
+        wants_open_mpi
+            ? std::vector<std::string>{IOSAGE_MPI_LIBRARY, "libmpi.so.40"}
+            : std::vector<std::string>{IOSAGE_MPI_LIBRARY, "libmpich.so.12", "libmpi.so.12", "libmpi_cray.so.12"};
+    for (const std::string& name : names) {
+        void* const handle = name.empty() ? nullptr : ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+        if (handle == nullptr) {
+            continue;
+        }
+        if ((::dlsym(handle, "ompi_mpi_comm_world") != nullptr) == wants_open_mpi) {
+            // Open MPI's plug-ins look for its symbols.
+            ::dlopen(name.c_str(), RTLD_NOW | RTLD_GLOBAL);
+            return name;
+        }
+        ::dlclose(handle);
+    }
+    return std::nullopt;
+}
+
+/// The library that fits the launcher.
 std::string find_library() {
     if (auto named = environment_variable("IOSAGE_MPI_LIBRARY")) {
         ::dlopen(named->c_str(), RTLD_NOW | RTLD_GLOBAL);
@@ -32,23 +52,14 @@ std::string find_library() {
     }
     const bool by_open_mpi = environment_variable("OMPI_COMM_WORLD_SIZE").has_value();
     const bool by_mpich = !by_open_mpi && environment_variable("MPI_LOCALRANKID");
-    std::vector<std::string> names{"libmpi.so.40", "libmpich.so.12", "libmpi.so.12", "libmpi_cray.so.12"};
-    if (!by_open_mpi && !environment_variable("PMIX_RANK")) {
-        std::rotate(names.begin(), names.begin() + 1, names.end());
+    // Under srun either kind may work, but PMIx is Open MPI's usual protocol and PMI is MPICH's.
+    const bool prefers_open_mpi = by_open_mpi || (!by_mpich && environment_variable("PMIX_RANK"));
+    auto name = load_library(prefers_open_mpi);
+    if (!name && !by_open_mpi && !by_mpich) {
+        name = load_library(!prefers_open_mpi);
     }
-    names.insert(names.begin(), IOSAGE_MPI_LIBRARY);
-    for (const std::string& name : names) {
-
-        void* const handle = name.empty() ? nullptr : ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
-        const bool is_open_mpi = handle != nullptr && ::dlsym(handle, "ompi_mpi_comm_world") != nullptr;
-        if (handle != nullptr && (is_open_mpi ? !by_mpich : !by_open_mpi)) {
-            // Open MPI's plug-ins look for its symbols.
-            ::dlopen(name.c_str(), RTLD_NOW | RTLD_GLOBAL);
-            return name;
-        }
-        if (handle != nullptr) {
-            ::dlclose(handle);
-        }
+    if (name) {
+        return std::move(*name);
     }
     throw Error(ErrorKind::not_found, "MPI", "several ranks were started, and no library fits their launcher", help);
 }

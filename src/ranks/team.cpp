@@ -31,11 +31,12 @@ std::int64_t first_number(std::initializer_list<const char*> variables) {
     return 1;
 }
 
+std::string failure(const Error& error) {
+    return fmt::format("{1}{0}{2}{0}{3}{0}{4}{5}", '\0', static_cast<int>(error.kind()), error.subject(), error.cause(),
+                       error.help(), failure_mark);
+}
+
 std::string answer_to(std::string_view task, const Team::Work& work) {
-    const auto failure = [](const Error& error) {
-        return fmt::format("{1}{0}{2}{0}{3}{0}{4}{5}", '\0', static_cast<int>(error.kind()), error.subject(),
-                           error.cause(), error.help(), failure_mark);
-    };
     try {
         return work(task.substr(0, task.size() - 1)) + content_mark;
     } catch (const Error& error) {
@@ -193,7 +194,12 @@ void Team::lead(const std::function<std::optional<std::string>()>& next, const W
 
 void Team::serve(const Work& work) {
     for (std::string task; !(task = mpi_->receive().bytes).empty();) {
-        mpi_->send(0, answer_to(task, work));
+        try {
+            mpi_->send(0, answer_to(task, work));
+        } catch (const Error& error) {
+            // The leader would wait for ever for an answer that is too large to send.
+            mpi_->send(0, failure(error));
+        }
         // Some transports move a large message only while its sender is in MPI.
         mpi_->flush();
     }
