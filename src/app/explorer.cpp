@@ -7,6 +7,7 @@
 #include "app/aggregate_cache.h"
 #include "app/hidden_names.h"
 #include "app/log_set_trace.h"
+#include "app/team_aggregate.h"
 #include "base/environment.h"
 #include "explore/counter_aggregate.h"
 #include "formats/darshan/dxt_trace.h"
@@ -14,14 +15,21 @@
 namespace iosage {
 namespace {
 
-Aggregate aggregate_of(const Trace& trace, const ExploreRequest& request, unsigned threads) {
+Aggregate aggregate_alone(const Trace& trace, const Binning& binning, unsigned threads) {
+    AggregateBuilder builder(binning);
+    return builder.build(scan(trace, {builder.observer()}, threads), threads);
+}
+
+Aggregate aggregate_of(const Trace& trace, const TraceAddress& address, const ExploreRequest& request,
+                       unsigned threads) {
     const CachedAggregate cached(request.use_cache ? cache_folder("explore") : "", trace.files(), request.binning);
     if (auto kept = cached.load()) {
         kept->source = trace.info().source;
         return std::move(*kept);
     }
-    AggregateBuilder builder(request.binning);
-    Aggregate aggregate = builder.build(scan(trace, {builder.observer()}, threads), threads);
+    Aggregate aggregate = request.team != nullptr && can_be_spread(trace, address)
+                              ? aggregate_in_team(*request.team, trace, address, request.binning, threads)
+                              : aggregate_alone(trace, request.binning, threads);
     cached.store(aggregate);
     return aggregate;
 }
@@ -44,12 +52,12 @@ void note_what_dxt_lacks(Aggregate& aggregate, const Profile& profile) {
     }
 }
 
-Aggregate aggregate_log(const Profile& profile, const ExploreRequest& request, unsigned threads,
-                        const std::function<std::unique_ptr<Trace>()>& open_dxt) {
+Aggregate aggregate_log(const Profile& profile, const TraceAddress& address, const ExploreRequest& request,
+                        unsigned threads, const std::function<std::unique_ptr<Trace>()>& open_dxt) {
     if (request.only_counters || !open_dxt || !profile.present.has_any(darshan::dxt_modules)) {
         return aggregate_counters(profile);
     }
-    Aggregate aggregate = aggregate_of(*open_dxt(), request, threads);
+    Aggregate aggregate = aggregate_of(*open_dxt(), address, request, threads);
     add_targets(aggregate, profile);
     note_what_dxt_lacks(aggregate, profile);
     return aggregate;
@@ -62,11 +70,15 @@ Aggregate aggregate_inputs(const InputList& inputs, const ExploreRequest& reques
     if (inputs.paths.size() == 1) {
         const Source source = inputs.open(0);
         if (source.trace() != nullptr) {
-            return aggregate_of(*source.trace(), request, threads);
+            const auto parts = inputs.trace_parts.find(inputs.paths[0]);
+            const TraceAddress address = parts == inputs.trace_parts.end()
+                                             ? TraceAddress{TraceAddress::Kind::file_or_folder, inputs.paths}
+                                             : TraceAddress{TraceAddress::Kind::trace_files, parts->second};
+            return aggregate_of(*source.trace(), address, request, threads);
         }
         const Profile profile = source.read_profile(wanted);
         const std::function open_dxt = [&] { return darshan::open_dxt_trace(*source.darshan_log(), profile); };
-        return aggregate_log(profile, request, threads, source.darshan_log() == nullptr ? nullptr : open_dxt);
+        return aggregate_log(profile, {}, request, threads, source.darshan_log() == nullptr ? nullptr : open_dxt);
     }
     for (const std::string& path : inputs.paths) {
         if (!has_log_name(path) && (std::filesystem::is_directory(path) || inputs.trace_parts.contains(path))) {
@@ -81,7 +93,8 @@ Aggregate aggregate_inputs(const InputList& inputs, const ExploreRequest& reques
     }
     errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
     const std::function open_dxt = [&] { return open_log_set(inputs.paths, merged.profile->source); };
-    Aggregate aggregate = aggregate_log(*merged.profile, request, threads, merged.errors.empty() ? open_dxt : nullptr);
+    Aggregate aggregate = aggregate_log(*merged.profile, {TraceAddress::Kind::logs, inputs.paths}, request, threads,
+                                        merged.errors.empty() ? open_dxt : nullptr);
     aggregate.warnings.push_back(
         fmt::format("the {} logs are taken for the processes of one job", inputs.paths.size()));
     return aggregate;

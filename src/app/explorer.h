@@ -4,6 +4,7 @@
 #include "app/settings.h"
 #include "explore/aggregate_builder.h"
 #include "explore/explore.h"
+#include "ranks/team.h"
 
 namespace iosage {
 
@@ -17,6 +18,8 @@ struct ExploreRequest {
     bool only_counters = false;
     bool use_cache = true;
     bool anonymise = false;
+    /// The ranks that this process leads, if any.
+    ranks::Team* team = nullptr;
 };
 
 /// Explores one job: a trace, a log, or the logs of its processes. A log that cannot be read among several is

@@ -1,9 +1,12 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "app/explorer.h"
+#include "app/team_aggregate.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
@@ -95,10 +98,41 @@ std::vector<std::string> views_to_show(const Options& options, const ExploreRequ
     return names;
 }
 
+/// Ranks work together only if this is the same for all.
+std::string purpose_of(const Options& options) {
+    const ExploreRequest& request = options.request;
+    const InputOptions& input = options.input;
+    // One relative path names different traces in different folders.
+    std::vector<std::string> places;
+    for (const std::string& path : input.paths) {
+        std::error_code ignored;
+        places.push_back(std::filesystem::absolute(path, ignored));
+    }
+    const auto number = [](const auto& choice) { return choice ? static_cast<std::int64_t>(*choice) : -1; };
+    return fmt::format("explore {}",
+                       std::tuple(input.paths, places, input.job_id.value_or(""), input.last, input.merge,
+                                  options.output.path, number(options.output.requested),
+                                  options.settings.log_dir.value_or(""), options.settings.knowledge.value_or(""),
+                                  options.views, options.within, options.conditions, options.groups,
+                                  number(options.top), options.no_cache, number(request.query.layer),
+                                  number(request.binning.width), request.binning.whole_calls, request.rule_files,
+                                  request.only_counters, request.anonymise));
+}
+
 ExitStatus run(const Options& options) {
+    // Before anything can fail, so that only the leader reports it.
+    const std::unique_ptr<ranks::Team> team = ranks::Team::join(purpose_of(options));
+    if (team && !team->is_leader()) {
+        serve_aggregation(*team);
+        return ExitStatus::done;
+    }
     const Format format = options.output.format();
     ExploreRequest request = request_of(options, format);
-    const Settings settings = resolve_settings(options.settings);
+    request.team = team.get();
+    Settings settings = resolve_settings(options.settings);
+    if (team && !options.settings.threads) {
+        settings.threads = ranks::threads_per_rank();
+    }
     request.query.threads = settings.threads.value_or(0);
     const InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
@@ -110,8 +144,9 @@ ExitStatus run(const Options& options) {
     std::vector<Error> errors = inputs.errors;
     if (!inputs.paths.empty()) {
         const Exploration exploration = explore_job(inputs, request, settings, errors);
-        out.write(
-            render_exploration(exploration, format, style_for(out), views_to_show(options, request, exploration)));
+        // Open MPI gives its ranks a terminal even when its own output goes to a file.
+        const TextStyle style = team ? TextStyle() : style_for(out);
+        out.write(render_exploration(exploration, format, style, views_to_show(options, request, exploration)));
         out.commit();
         // A table has no place for them.
         for (const std::string& warning : format == Format::csv ? exploration.warnings : std::vector<std::string>()) {

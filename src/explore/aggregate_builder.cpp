@@ -189,14 +189,40 @@ bool AggregateBuilder::must_widen(std::size_t cells, unsigned doublings, Nanosec
 }
 
 void AggregateBuilder::absorb(Heap& heap, CellTable& table) {
-    heap.widen_to(table.doublings());
-    table.widen_to(heap.doublings);
-    heap.parts.push_back(table.take());
-    heap.parts.back().shrink_to_fit();
-    heap.cells += heap.parts.back().size();
+    std::vector<std::vector<Cell>> parts;
+    parts.push_back(table.take());
+    absorb(heap, std::move(parts), table.doublings());
+}
+
+void AggregateBuilder::absorb(Heap& heap, std::vector<std::vector<Cell>> parts, unsigned doublings) {
+    heap.widen_to(doublings);
+    Heap added{std::move(parts), 0, doublings};
+    added.widen_to(heap.doublings);
+    for (std::vector<Cell>& part : added.parts) {
+        part.shrink_to_fit();
+        heap.cells += part.size();
+        heap.parts.push_back(std::move(part));
+    }
     while (must_widen(heap.cells, heap.doublings, latest_)) {
         heap.widen_to(heap.doublings + 1);
     }
+}
+
+void AggregateBuilder::widen_to(Doublings least) {
+    cells_.widen_to(least.cells);
+    fine_.widen_to(least.fine);
+}
+
+AggregateBuilder::Sums AggregateBuilder::take() {
+    return {
+        doublings(), std::move(cells_.parts), std::move(fine_.parts), latest_, {overlaps_.begin(), overlaps_.end()}};
+}
+
+void AggregateBuilder::add(Sums sums) {
+    overlaps_.insert(sums.overlaps.begin(), sums.overlaps.end());
+    latest_ = std::max(latest_, sums.latest);
+    absorb(cells_, std::move(sums.cells), sums.doublings.cells);
+    absorb(fine_, std::move(sums.fine), sums.doublings.fine);
 }
 
 std::optional<Overlap> AggregateBuilder::overlap() const {

@@ -21,19 +21,40 @@ struct Binning {
 /// Sums a trace up to an Aggregate.
 class AggregateBuilder {
 public:
+    struct ProcessOverlap {
+        double compute = 0;
+        double io = 0;
+        double both = 0;
+    };
+    /// How often the periods have doubled, for the cells with files and for those without.
+    struct Doublings {
+        unsigned cells = 0;
+        unsigned fine = 0;
+    };
+    /// What a builder has made of some parts. Their cells stay apart, as their count decides the periods.
+    struct Sums {
+        Doublings doublings;
+        std::vector<std::vector<Cell>> cells;
+        std::vector<std::vector<Cell>> fine;
+        Nanoseconds latest = 0;
+        std::vector<std::pair<std::size_t, std::vector<ProcessOverlap>>> overlaps;
+    };
+
     explicit AggregateBuilder(const Binning& binning);
 
     [[nodiscard]] ObserverSource observer();
     /// Call it once, after the scan.
     Aggregate build(const ScanResult& scanned, unsigned threads = 0);
 
+    /// These pass sums between the builders of one trace, and are not for use during a scan.
+    [[nodiscard]] Doublings doublings() const { return {cells_.doublings, fine_.doublings}; }
+    void widen_to(Doublings least);
+    Sums take();
+    /// The cells must have this builder's catalogue numbers.
+    void add(Sums sums);
+
 private:
     class Part;
-    struct ProcessOverlap {
-        double compute = 0;
-        double io = 0;
-        double both = 0;
-    };
 
     /// The cells of finished parts. Parts seldom share a thread, so they are joined only at the end.
     struct Heap {
@@ -47,6 +68,7 @@ private:
 
     [[nodiscard]] bool must_widen(std::size_t cells, unsigned doublings, Nanoseconds latest) const;
     void absorb(Heap& heap, CellTable& table);
+    void absorb(Heap& heap, std::vector<std::vector<Cell>> parts, unsigned doublings);
     [[nodiscard]] std::optional<Overlap> overlap() const;
 
     Binning binning_;

@@ -75,10 +75,7 @@ std::vector<Cell> join_in_order(std::vector<std::vector<Cell>> parts, const Renu
     std::vector<std::size_t> next = starts;
     for (std::vector<Cell>& part : parts) {
         for (Cell cell : std::exchange(part, {})) {
-            cell.thread = numbers.threads[cell.thread];
-            cell.file = numbers.files[cell.file];
-            cell.kind = {numbers.calls[cell.kind.call()], cell.kind.size_bin(), cell.kind.is_random(),
-                         cell.kind.has_failed()};
+            numbers.apply_to(cell);
             cells[next[cell.thread]++] = cell;
         }
     }

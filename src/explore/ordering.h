@@ -11,6 +11,12 @@ struct Renumbering {
     std::vector<std::uint32_t> threads;
     std::vector<std::uint32_t> files;
     std::vector<std::uint32_t> calls;
+
+    void apply_to(Cell& cell) const {
+        cell.thread = threads[cell.thread];
+        cell.file = files[cell.file];
+        cell.kind = {calls[cell.kind.call()], cell.kind.size_bin(), cell.kind.is_random(), cell.kind.has_failed()};
+    }
 };
 
 Renumbering put_names_in_order(Aggregate& aggregate);

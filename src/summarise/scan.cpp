@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "summarise/scan_steps.h"
 
 namespace iosage {
 namespace {
@@ -84,55 +85,83 @@ private:
     std::vector<std::string> others_;
 };
 
+/// Takes the parts in their order.
+class Totals {
+public:
+    explicit Totals(const TraceInfo& info) : result_{info, {}, {}, false, info.warnings} {}
+
+    void add(const ScannedPart& part) {
+        merge(result_.summary, part.summary);
+        damage_.add(part.report);
+        for (const auto& [stack, files] : part.report.stacks) {
+            auto& sums = result_.stacks[stack];
+            for (const auto& [file, seconds] : files) {
+                sums[file] += seconds;
+            }
+        }
+    }
+
+    ScanResult finish(const Catalogue& catalogue) {
+        damage_.describe(result_);
+        if (result_.info.has_requested_sizes) {
+            result_.warnings.emplace_back(
+                "this format keeps the sizes that calls asked for, which reads near a file's end do not get");
+        }
+        // A process that is cut short may have made calls after the last moment that the trace states.
+        if (std::optional<double>& runtime = result_.info.job.runtime_seconds; runtime && result_.is_cut_short) {
+            runtime = std::max(*runtime, result_.summary.span_seconds());
+        }
+        result_.names = catalogue.entries();
+        return std::move(result_);
+    }
+
+private:
+    ScanResult result_;
+    Damage damage_;
+};
+
 } // namespace
 
-ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers, unsigned threads) {
-    ScanResult result{trace.info(), {}, {}, false, trace.info().warnings};
-    Catalogue catalogue;
-    Damage damage;
-    run_in_order(trace.part_count(), threads, [&](std::size_t part) -> Completion {
-        std::vector<std::unique_ptr<PartObserver>> watching;
-        watching.reserve(observers.size());
-        for (const ObserverSource& source : observers) {
-            watching.push_back(source(part, catalogue));
+ScannedPart scan_part(const Trace& trace, std::size_t part, Catalogue& catalogue,
+                      const std::vector<ObserverSource>& observers) {
+    std::vector<std::unique_ptr<PartObserver>> watching;
+    watching.reserve(observers.size());
+    for (const ObserverSource& source : observers) {
+        watching.push_back(source(part, catalogue));
+    }
+    OffsetTracker tracker(catalogue, trace.info().has_offsets);
+    EventSummary summary;
+    std::vector<Placement> placements;
+    PartReport report = trace.read_part(part, catalogue, [&](std::span<const Event> events) {
+        placements.clear();
+        for (const Event& event : events) {
+            count(summary, event, *placements.emplace_back(tracker.place(event)).call);
         }
-        OffsetTracker tracker(catalogue, result.info.has_offsets);
-        EventSummary summary;
-        std::vector<Placement> placements;
-        const PartReport report = trace.read_part(part, catalogue, [&](std::span<const Event> events) {
-            placements.clear();
-            for (const Event& event : events) {
-                count(summary, event, *placements.emplace_back(tracker.place(event)).call);
-            }
-            for (const auto& observer : watching) {
-                observer->see(events, placements);
-            }
-        });
         for (const auto& observer : watching) {
-            observer->finish();
+            observer->see(events, placements);
         }
-        return [&, summary, report] {
-            merge(result.summary, summary);
-            damage.add(report);
-            for (const auto& [stack, files] : report.stacks) {
-                auto& sums = result.stacks[stack];
-                for (const auto& [file, seconds] : files) {
-                    sums[file] += seconds;
-                }
-            }
-        };
     });
-    damage.describe(result);
-    if (result.info.has_requested_sizes) {
-        result.warnings.emplace_back(
-            "this format keeps the sizes that calls asked for, which reads near a file's end do not get");
+    for (const auto& observer : watching) {
+        observer->finish();
     }
-    // A process that is cut short may have made calls after the last moment that the trace states.
-    if (std::optional<double>& runtime = result.info.job.runtime_seconds; runtime && result.is_cut_short) {
-        runtime = std::max(*runtime, result.summary.span_seconds());
+    return {summary, std::move(report)};
+}
+
+ScanResult join_parts(const TraceInfo& info, const std::vector<ScannedPart>& parts, const Catalogue& catalogue) {
+    Totals totals(info);
+    for (const ScannedPart& part : parts) {
+        totals.add(part);
     }
-    result.names = catalogue.entries();
-    return result;
+    return totals.finish(catalogue);
+}
+
+ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers, unsigned threads) {
+    Catalogue catalogue;
+    Totals totals(trace.info());
+    run_in_order(trace.part_count(), threads, [&](std::size_t part) -> Completion {
+        return [&totals, scanned = scan_part(trace, part, catalogue, observers)] { totals.add(scanned); };
+    });
+    return totals.finish(catalogue);
 }
 
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) {

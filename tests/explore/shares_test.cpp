@@ -1,0 +1,44 @@
+#include "explore/shares.h"
+
+#include "explore/aggregate_file.h"
+#include "explore/exploring.h"
+#include "support/property.h"
+
+namespace iosage::testing {
+namespace {
+
+PROPERTY(Shares, MergeInAnyOrderToTheAggregateOfOneProcess) {
+    TraceBuilder trace;
+    for (int left = *rc::gen::inRange(1, 200); left > 0; --left) {
+        const int rank = *rc::gen::inRange(0, 7);
+        trace.add(rank, {*rc::gen::element<const char*>("read", "write", "stat"),
+                         "/f" + std::to_string(*rc::gen::inRange(0, 9)), *rc::gen::inRange(0, 300 << rank) / 1000.0,
+                         *rc::gen::inRange(0, 3000) / 1000.0, *rc::gen::inRange(0, 1 << 24)});
+    }
+    const Binning binning{.most_cells = *rc::gen::element<std::size_t>(10, 300, 500'000)};
+    ShareMerger merger(trace, binning);
+    std::vector<std::string> late;
+    for (std::size_t first = 0; first < trace.part_count();) {
+        const std::size_t count = std::min(*rc::gen::element<std::size_t>(1, 2, 3), trace.part_count() - first);
+        std::string sums = sum_up_share(trace, {first, count, merger.doublings()}, binning, 2);
+        if (*rc::gen::arbitrary<bool>()) {
+            late.push_back(std::move(sums));
+        } else {
+            merger.add(sums);
+        }
+        first += count;
+    }
+    std::for_each(late.rbegin(), late.rend(), [&](const std::string& sums) { merger.add(sums); });
+    RC_ASSERT(aggregate_to_bytes(merger.build(1)) == aggregate_to_bytes(aggregate_of(trace, binning, 1)));
+}
+
+TEST(Shares, BytesThatEndEarlyAreRefused) {
+    TraceBuilder trace;
+    trace.add(0, {"write", "/f", 0.5, 2, 4000});
+    const std::string sums = sum_up_share(trace, {0, 1, {}}, {}, 1);
+    ShareMerger merger(trace, {});
+    EXPECT_THAT(error_of([&] { merger.add(sums.substr(0, sums.size() / 2)); }).cause(), HasSubstr("cannot be read"));
+}
+
+} // namespace
+} // namespace iosage::testing
