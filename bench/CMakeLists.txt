@@ -15,3 +15,6 @@ add_executable(trace_floor trace_floor.cpp)
 target_link_libraries(trace_floor PRIVATE iosage_base simdjson::simdjson)
 
 add_executable(call_loop call_loop.cpp)
+
+add_executable(spanning_tree spanning_tree.cpp)
+target_link_libraries(spanning_tree PRIVATE iosage_ml)
