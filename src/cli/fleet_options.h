@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/units.h"
 #include "cli/common_options.h"
 #include "fleet/clustering.h"
 
