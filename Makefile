@@ -52,11 +52,13 @@ model: build
 	$(RUN) cmake --build --preset release
 
 bench: build-tests
-	@scripts/setup bench wisio dftracer applications
+	@scripts/setup bench wisio dftracer hdbscan applications
 	build/venv/bin/python bench/diagnose.py
 	build/venv/bin/python bench/explore.py
 	build/venv/bin/python bench/tracer.py
 	build/venv/bin/python bench/tune.py
+	build/venv/bin/python bench/fleet.py
+	build/hdbscan/bin/python bench/hierarchy.py
 
 clean:
 	rm -rf build

@@ -18,3 +18,6 @@ add_executable(call_loop call_loop.cpp)
 
 add_executable(spanning_tree spanning_tree.cpp)
 target_link_libraries(spanning_tree PRIVATE iosage_ml)
+
+add_executable(table_floor table_floor.cpp)
+target_link_libraries(table_floor PRIVATE iosage_fleet)

@@ -13,8 +13,7 @@ namespace {
 struct Options {
     FleetOptions fleet;
     ClusterOptions cluster;
-    /// Gauge's.
-    float epsilon = 5;
+    std::optional<float> epsilon;
     OutputOptions output;
     Settings settings;
 };
@@ -65,7 +64,7 @@ Action declare_fleet_cluster(Command& command) {
         [&epsilon = options->epsilon](const std::string& text) {
             epsilon = static_cast<float>(number_option("--epsilon", text, 1, 1000));
         },
-        "Cut the hierarchy here; less gives more clusters (default: 5)");
+        "Cut the hierarchy here; less gives more clusters (default: the most stable ones)");
     add_output_options(command, options->output,
                        {Format::text, Format::json, Format::markdown, Format::csv, Format::parquet});
     add_threads_option(command, options->settings);

@@ -86,6 +86,62 @@ std::uint32_t add_node(Clustering& clustering, std::uint32_t top, std::optional<
     return node;
 }
 
+std::vector<Clustering::Group> stable_groups(const Clustering& clustering) {
+    const std::vector<TreeNode>& tree = clustering.tree;
+    const auto density = [](float distance) { return 1.0 / std::max(distance, least_node_epsilon); };
+    const auto end_of = [&](const TreeNode& node) {
+        return node.children.empty() ? 0 : tree[node.children[0]].epsilon;
+    };
+    // A job that leaves with a cluster too small to show leaves at that cluster's birth.
+    std::vector<float> shed_at(clustering.hierarchy.clusters.size());
+    for (std::size_t number = 1; number < shed_at.size(); ++number) {
+        const ml::Hierarchy::Cluster& cluster = clustering.hierarchy.clusters[number];
+        shed_at[number] =
+            std::max(shed_at[cluster.parent], cluster.size < clustering.least_node_jobs ? cluster.birth : 0);
+    }
+    std::vector<double> mass(tree.size());
+    for (const ml::Hierarchy::Place& place : clustering.hierarchy.places) {
+        const std::uint32_t node = clustering.node_of_cluster[place.cluster];
+        mass[node] += density(std::max({place.distance, shed_at[place.cluster], end_of(tree[node])})) -
+                      density(tree[node].epsilon);
+    }
+    std::vector<bool> is_chosen(tree.size());
+    for (std::size_t node = tree.size(); node-- > 0;) {
+        double below = 0;
+        for (const std::uint32_t child : tree[node].children) {
+            below += mass[child];
+            mass[node] += static_cast<double>(tree[child].makeup.jobs) *
+                          (density(tree[child].epsilon) - density(tree[node].epsilon));
+        }
+        is_chosen[node] = tree[node].children.empty() || (node > 0 && mass[node] >= below);
+        mass[node] = std::max(mass[node], below);
+    }
+    std::vector<Clustering::Group> groups;
+    for (std::uint32_t node = 0; node < tree.size(); node = is_chosen[node] ? tree[node].end : node + 1) {
+        if (is_chosen[node]) {
+            groups.push_back({node, clustering.members(node)});
+        }
+    }
+    return groups;
+}
+
+std::vector<Clustering::Group> cut_groups(const Clustering& clustering, float epsilon) {
+    std::map<std::uint32_t, Rows> by_cluster;
+    const std::vector<std::uint32_t> labels = clustering.hierarchy.cut(epsilon);
+    for (std::uint32_t row = 0; row < labels.size(); ++row) {
+        if (labels[row] != ml::Hierarchy::outlier) {
+            by_cluster[labels[row]].push_back(row);
+        }
+    }
+    std::vector<Clustering::Group> groups;
+    for (auto& [cluster, rows] : by_cluster) {
+        if (rows.size() >= clustering.least_node_jobs) {
+            groups.push_back({clustering.node_of_cluster[cluster], std::move(rows)});
+        }
+    }
+    return groups;
+}
+
 } // namespace
 
 Rows draw_rows(const JobTable& table, Rows rows, std::size_t most, std::uint64_t seed) {
@@ -128,20 +184,8 @@ Rows Clustering::members(std::uint32_t node) const {
     return rows;
 }
 
-std::vector<Clustering::Group> Clustering::groups_at(float epsilon) const {
-    std::map<std::uint32_t, Rows> by_cluster;
-    const std::vector<std::uint32_t> labels = hierarchy.cut(epsilon);
-    for (std::uint32_t row = 0; row < labels.size(); ++row) {
-        if (labels[row] != ml::Hierarchy::outlier) {
-            by_cluster[labels[row]].push_back(row);
-        }
-    }
-    std::vector<Group> groups;
-    for (auto& [cluster, rows] : by_cluster) {
-        if (rows.size() >= least_node_jobs) {
-            groups.push_back({node_of_cluster[cluster], std::move(rows)});
-        }
-    }
+std::vector<Clustering::Group> Clustering::groups_at(std::optional<float> epsilon) const {
+    std::vector<Group> groups = epsilon ? cut_groups(*this, *epsilon) : stable_groups(*this);
     std::ranges::stable_sort(groups, std::greater(), [](const Group& group) { return group.rows.size(); });
     return groups;
 }

@@ -17,6 +17,8 @@ struct Separation {
     bool is_first_above = false;
     /// The mean over the two children, so that a large one cannot win it alone.
     double accuracy = 0;
+    /// In the first child and in the second.
+    std::array<float, 2> medians{};
 };
 
 /// Who and what some jobs are.
@@ -67,8 +69,9 @@ struct Clustering {
         /// Those of the node's jobs that still hold together.
         Rows rows;
     };
-    /// The large clusters that are left when the hierarchy is cut at a distance, the largest first.
-    [[nodiscard]] std::vector<Group> groups_at(float epsilon) const;
+    /// The large clusters that are left when the hierarchy is cut at a distance, the largest first. Without one, the
+    /// nodes that hold together longest, by HDBSCAN's excess of mass: no one distance suits tight and loose groups.
+    [[nodiscard]] std::vector<Group> groups_at(std::optional<float> epsilon) const;
 };
 
 struct ClusteringRequest {

@@ -35,6 +35,12 @@ Candidate best_threshold(const JobTable& table, std::size_t feature, const Rows&
         }
     }
     best.gap = std::abs(best.gap);
+    for (const bool is_first : {true, false}) {
+        std::size_t below = (is_first ? first : second).size() / 2;
+        const auto middle =
+            std::ranges::find_if(values, [&](auto value) { return (value.second > 0) == is_first && below-- == 0; });
+        best.separation.medians[is_first ? 0 : 1] = middle->first;
+    }
     return best;
 }
 

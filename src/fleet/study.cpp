@@ -107,7 +107,7 @@ Division divide_by_cluster(const Clustering& clustering, const Rows& rows, float
                                  : divide(rows, [&](std::uint32_t row) { return sizes[cluster_of(row)] == 0; });
 }
 
-Study study_fleet(const Clustering& clustering, float epsilon, const ClusteringRequest& request) {
+Study study_fleet(const Clustering& clustering, std::optional<float> epsilon, const ClusteringRequest& request) {
     const JobTable& table = clustering.table;
     Study study{epsilon};
     for (Clustering::Group& group : clustering.groups_at(epsilon)) {

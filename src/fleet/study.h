@@ -27,13 +27,14 @@ struct GroupStudy {
 
 /// Gauge's study of a fleet. Its models learn from the clustering's sample.
 struct Study {
-    float epsilon = 0;
+    /// Empty if the most stable clusters were taken.
+    std::optional<float> epsilon;
     std::vector<GroupStudy> groups;
     std::optional<ThroughputModel> global;
     std::vector<Holdout> holdouts;
 };
 
-Study study_fleet(const Clustering& clustering, float epsilon, const ClusteringRequest& request);
+Study study_fleet(const Clustering& clustering, std::optional<float> epsilon, const ClusteringRequest& request);
 
 /// Whole clusters at a distance, with outliers as clusters of one, drawn by size until they are a fifth of the rows.
 /// Both sides are empty if the clusters do not allow that.

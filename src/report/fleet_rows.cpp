@@ -32,7 +32,7 @@ store::Row JobExport::row(store::Row job) const {
     return job;
 }
 
-void write_clustered_jobs(OutputFile& out, Format format, const Clustering& clustering, float epsilon) {
+void write_clustered_jobs(OutputFile& out, Format format, const Clustering& clustering, std::optional<float> epsilon) {
     const JobTable& table = clustering.table;
     std::vector<TypedColumn> columns{{"key"},
                                      {"user"},

@@ -21,6 +21,7 @@ private:
 };
 
 /// A row for each clustered job: its names, its node and cluster, its throughput and its features.
-void write_clustered_jobs(OutputFile& out, Format format, const fleet::Clustering& clustering, float epsilon);
+void write_clustered_jobs(OutputFile& out, Format format, const fleet::Clustering& clustering,
+                          std::optional<float> epsilon);
 
 } // namespace iosage

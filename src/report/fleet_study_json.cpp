@@ -42,6 +42,7 @@ void write_tree_json(JsonWriter& json, const Clustering& clustering) {
             json.begin_object(Layout::one_line).field("feature", clustering.table.features[separation.feature].name);
             json.field("threshold", separation.threshold)
                 .field("above", node.children[separation.is_first_above ? 0 : 1]);
+            json.field("medians", std::vector(separation.medians.begin(), separation.medians.end()));
             json.field("accuracy", separation.accuracy).end_object();
         }
         json.end_array().end_object();

@@ -44,16 +44,15 @@ std::string separation_of(const Clustering& clustering, std::uint32_t number) {
     const TreeNode& parent = clustering.tree[*above];
     const Separation& best = parent.separations.at(0);
     const Feature& feature = clustering.table.features[best.feature];
-    return fmt::format("{} {} {}{}", feature.meaning,
-                       best.is_first_above == (parent.children[0] == number) ? "above" : "below",
-                       feature.format(best.threshold),
-                       best.accuracy < 0.995 ? fmt::format(" ({} right)", format_share(best.accuracy)) : "");
+    const std::size_t own = parent.children[0] == number ? 0 : 1;
+    return fmt::format("{}: {} against {}{}", feature.meaning, feature.format(best.medians[own]),
+                       feature.format(best.medians[1 - own]), best.accuracy < 0.9 ? " (they overlap)" : "");
 }
 
-/// Down to the clusters of the cut; the JSON has the rest.
+/// Down to the chosen clusters; the JSON has the rest.
 void write_tree(Page& page, const FleetStudy& result) {
     const std::vector<TreeNode>& tree = result.clustering.tree;
-    Table table{{"Node", "Told from its sibling by", "Applications", "Jobs", "Epsilon", "Median"}, {}, 3};
+    Table table{{"Node", "Its median against its sibling's", "Applications", "Jobs", "Epsilon", "Median"}, {}, 3};
     std::vector<std::string> stems(tree.size());
     for (std::uint32_t number = 0; number < tree.size(); ++number) {
         const TreeNode& node = tree[number];
@@ -63,7 +62,11 @@ void write_tree(Page& page, const FleetStudy& result) {
             branch = stems[*node.parent] + (is_last ? "└" : "├");
             stems[number] = stems[*node.parent] + (is_last ? " " : "│");
         }
-        if (node.epsilon > result.study.epsilon || node.parent.value_or(0) == 0) {
+        const std::uint32_t parent = node.parent.value_or(0);
+        const auto is_below_parent = [&](const GroupStudy& study) {
+            return study.group.node > parent && study.group.node < tree[parent].end;
+        };
+        if (number == 0 || std::ranges::any_of(result.study.groups, is_below_parent)) {
             table.rows.push_back({fmt::format("{}{}", branch, number), separation_of(result.clustering, number),
                                   main_names(node.makeup.applications, node.makeup.jobs), count_of(node.makeup.jobs),
                                   fmt::format("{:.1f}", node.epsilon), rate(node.makeup.throughput[1])});
@@ -170,10 +173,10 @@ void write_page(Page& page, const FleetStudy& result) {
     for (const GroupStudy& group : result.study.groups) {
         grouped += group.makeup.jobs;
     }
-    page.title(fmt::format("{} · {} at epsilon {} · {} in smaller ones or none",
+    page.title(fmt::format("{} · {}{} · {} in smaller ones or none",
                            format_count(static_cast<double>(table.jobs.size()), "job"),
                            format_count(static_cast<double>(result.study.groups.size()), "cluster"),
-                           result.study.epsilon,
+                           result.study.epsilon ? fmt::format(" at epsilon {}", *result.study.epsilon) : "",
                            format_count(static_cast<double>(table.jobs.size() - grouped), "job")));
     if (result.clustering.sample.size() < table.jobs.size()) {
         page.paragraph(
