@@ -106,7 +106,7 @@ def compare(ours: Result, algorithm: str, theirs: Result) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", nargs="?", type=Path, default=ROOT / "build" / "bench" / "features.csv")
-    parser.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=ALGORITHMS)
+    parser.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=["prims_kdtree"])
     parser.add_argument("--driver", type=Path, default=BIN / "spanning_tree")
     options = parser.parse_args()
     if not options.features.exists():

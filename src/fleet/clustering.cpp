@@ -34,9 +34,10 @@ std::vector<std::pair<std::string, std::size_t>> commonest(const JobTable& table
 }
 
 /// Gives each job that is not in the sample the place of its nearest there, or one higher up if it lies further away.
-void place_the_rest(Clustering& clustering, ml::Points sample, unsigned threads) {
+void place_the_rest(Clustering& clustering, const Rows& all, ml::Points sample, unsigned threads) {
     ml::Hierarchy& hierarchy = clustering.hierarchy;
-    const std::vector<ml::Neighbour> nearest = ml::nearest_rows(sample, clustering.table.points(), threads);
+    const std::vector<ml::Neighbour> nearest =
+        ml::nearest_rows(sample, {clustering.table.values_of(all), sample.columns}, threads);
     std::vector<ml::Hierarchy::Place> places(nearest.size());
     for (std::size_t row = 0; row < places.size(); ++row) {
         ml::Hierarchy::Place& place = places[row] = hierarchy.places[nearest[row].row];
@@ -198,13 +199,13 @@ Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request) {
     }
     Rows all(table.jobs.size());
     std::iota(all.begin(), all.end(), 0U);
-    clustering.sample = draw_rows(table, std::move(all), request.sample, request.seed);
+    clustering.sample = draw_rows(table, all, request.sample, request.seed);
     const std::vector<float> values = table.values_of(clustering.sample);
     const ml::Points sample{values, table.points().columns};
     clustering.hierarchy =
         ml::condense(ml::spanning_tree(sample, neighbours, request.threads), sample.size(), least_cluster_jobs);
     if (sample.size() < table.jobs.size()) {
-        place_the_rest(clustering, sample, request.threads);
+        place_the_rest(clustering, all, sample, request.threads);
     }
     clustering.least_node_jobs = std::max(
         least_cluster_jobs, static_cast<std::size_t>(least_node_share * static_cast<double>(table.jobs.size())));

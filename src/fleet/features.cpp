@@ -16,7 +16,7 @@ namespace {
 constexpr double most_lacking_share = 0.11;
 
 /// Sums that follow a row's own columns.
-enum : std::size_t { all_bytes = column::count, all_requests, no_divisor };
+enum : std::size_t { all_bytes = column::count, all_requests, one, no_divisor };
 
 struct Definition {
     Feature feature;
@@ -60,6 +60,13 @@ std::vector<Definition> definitions() {
         share(column::ACCESS1_COUNT + rank, all_requests, fmt::format("requests of the {}commonest size", ranks[rank]),
               false);
     }
+    // Ours. In POSIX totals, collective calls look like independent ones, and one writer like many. They weigh
+    // more, as Gauge's features count other basic traits several times: reading instead of writing moves ten of them.
+    constexpr float weight = 4;
+    all.push_back(
+        {{"collective_share", "bytes in collective calls", true, true, weight}, column::collective_share, one});
+    all.push_back(
+        {{"concentration_share", "concentration on one rank", true, true, weight}, column::concentration, one});
     logarithm("bytes", all_bytes, "bytes moved");
     logarithm("requests", all_requests, "requests");
     logarithm("files", column::FILES, "files");
@@ -134,7 +141,8 @@ std::vector<float> JobTable::values_of(std::span<const std::uint32_t> rows) cons
     std::vector<float> gathered;
     gathered.reserve(rows.size() * features.size());
     for (const std::uint32_t row : rows) {
-        gathered.insert(gathered.end(), points()[row].begin(), points()[row].end());
+        std::ranges::transform(points()[row], features, std::back_inserter(gathered),
+                               [](float value, const Feature& feature) { return value * feature.weight; });
     }
     return gathered;
 }
@@ -151,6 +159,7 @@ JobTable load_job_table(const Store& store, const Filter& filter, const Aliases&
     std::size_t selected = 0;
     std::size_t timed = 0;
     std::array<double, no_divisor> numbers{};
+    numbers[one] = 1;
     for (auto rows = filter.select(store, job_column_list()); rows.next();) {
         ++selected;
         const double throughput = rows.number(column::throughput);

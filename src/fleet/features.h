@@ -7,7 +7,7 @@
 #include "fleet/selection.h"
 #include "ml/hierarchy.h"
 
-/// Gauge's features (del Rosario et al., PDSW 2020; Isakov et al., SC20).
+/// Gauge's features (del Rosario et al., PDSW 2020; Isakov et al., SC20), and two more.
 namespace iosage::fleet {
 
 struct Feature {
@@ -18,6 +18,8 @@ struct Feature {
     bool is_share = false;
     /// Models do without the run time, which nearly gives their answer away, and a few that Gauge leaves out.
     bool is_for_models = true;
+    /// In distances.
+    float weight = 1;
 
     /// "37%", "2 GiB", "512".
     [[nodiscard]] std::string format(double value) const;
@@ -50,7 +52,7 @@ struct JobTable {
     std::vector<CleaningStep> cleaning;
 
     [[nodiscard]] ml::Points points() const { return {values, std::max<std::size_t>(features.size(), 1)}; }
-    /// The rows of some jobs, one after the other.
+    /// The rows of some jobs, one after the other, and weighted for measuring distances.
     [[nodiscard]] std::vector<float> values_of(std::span<const std::uint32_t> rows) const;
 };
 

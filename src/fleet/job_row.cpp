@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/json_writer.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "detect/slow_targets.h"
@@ -63,6 +64,7 @@ void add_file_classes(const RecordTable& records, Row& row) {
     };
     IdIndex index(records.size());
     std::vector<File> files;
+    files.reserve(records.size());
     for (const Record record : records) {
         const std::uint32_t number = index.insert(record.id());
         File& file = number == files.size() ? files.emplace_back(File{record.rank()}) : files[number];
@@ -94,6 +96,16 @@ void add_counters(Record total, Row& row) {
     };
 #define IOSAGE_ADD_COUNTER(name) add(column::name, posix::name);
     IOSAGE_FLEET_COUNTERS(IOSAGE_ADD_COUNTER)
+}
+
+double collective_share(const Activity& activity) {
+    double collective = 0;
+    double all = 0;
+    for (const FileUse& file : activity.files) {
+        collective += file.is_collective ? file.amounts[Amount::bytes] : 0;
+        all += file.amounts[Amount::bytes];
+    }
+    return share_of(collective, all);
 }
 
 bool is_slow_target(const Finding& finding) {
@@ -216,8 +228,8 @@ std::string application_of(const Job& job) {
 
 std::optional<double> throughput_of(const Profile& profile) {
     const RecordTable& records = profile.table(Module::posix);
-    IdIndex ranks;
-    std::vector<double> own_seconds;
+    IdIndex ranks(records.size());
+    std::vector<double> own_seconds(records.size());
     double shared_seconds = 0;
     double bytes = 0;
     for (const Record record : records) {
@@ -227,7 +239,7 @@ std::optional<double> throughput_of(const Profile& profile) {
             continue;
         }
         const std::uint32_t rank = ranks.insert(integer_word(record.rank()));
-        own_seconds.resize(ranks.size());
+
         own_seconds[rank] += record.seconds(posix::F_READ_TIME) + record.seconds(posix::F_WRITE_TIME) +
                              record.seconds(posix::F_META_TIME);
     }
@@ -268,6 +280,8 @@ JobEntry describe_job(JobView& job, const Diagnosis& diagnosis, const std::strin
         add_counters(Record(totals.posix.data()), row);
         if (profile.resolution == Resolution::records) {
             add_file_classes(profile.table(Module::posix), row);
+            row[column::collective_share] = collective_share(job.activity());
+            row[column::concentration] = job.data().concentration.value_or(0);
         }
     }
     Row details{row[column::key], diagnosis_json(diagnosis), Value(), Value()};

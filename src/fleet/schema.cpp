@@ -12,17 +12,28 @@ namespace iosage::fleet {
 std::span<const Column> job_columns() {
     using enum ColumnType;
 #define IOSAGE_POSIX_COLUMN(name) {lower_case("posix_" #name)},
-    static const std::vector<Column> columns{
-        {"key", text},         {"source", text},
-        {"model", text},       {"job_id"},
-        {"user_id"},           {"user", text},
-        {"application", text}, {"start_time", real},
-        {"processes"},         {"runtime_seconds", real},
-        {"io_seconds", real},  {"bytes_read"},
-        {"bytes_written"},     {"complete"},
-        {"dropped", text},     {"recoverable_seconds", real},
-        {"patterns", text},    {"slow_targets", text},
-        {"throughput", real},  IOSAGE_FLEET_COUNTERS(IOSAGE_POSIX_COLUMN) IOSAGE_FLEET_FILE_SUMS(IOSAGE_POSIX_COLUMN)};
+    static const std::vector<Column> columns{{"key", text},
+                                             {"source", text},
+                                             {"model", text},
+                                             {"job_id"},
+                                             {"user_id"},
+                                             {"user", text},
+                                             {"application", text},
+                                             {"start_time", real},
+                                             {"processes"},
+                                             {"runtime_seconds", real},
+                                             {"io_seconds", real},
+                                             {"bytes_read"},
+                                             {"bytes_written"},
+                                             {"complete"},
+                                             {"dropped", text},
+                                             {"recoverable_seconds", real},
+                                             {"patterns", text},
+                                             {"slow_targets", text},
+                                             {"throughput", real},
+                                             IOSAGE_FLEET_COUNTERS(IOSAGE_POSIX_COLUMN)
+                                                 IOSAGE_FLEET_FILE_SUMS(IOSAGE_POSIX_COLUMN){"collective_share", real},
+                                             {"concentration", real}};
     return columns;
 }
 

@@ -29,7 +29,8 @@ namespace column {
 enum : std::size_t {
     key, source, model, job_id, user_id, user, application, start_time, processes, runtime_seconds, io_seconds,
     bytes_read, bytes_written, complete, dropped, recoverable_seconds, patterns, slow_targets, throughput,
-    IOSAGE_FLEET_COUNTERS(IOSAGE_ENUMERATOR) IOSAGE_FLEET_FILE_SUMS(IOSAGE_ENUMERATOR) count
+    IOSAGE_FLEET_COUNTERS(IOSAGE_ENUMERATOR) IOSAGE_FLEET_FILE_SUMS(IOSAGE_ENUMERATOR)
+    collective_share, concentration, count
 };
 } // namespace column
 // clang-format on

@@ -113,6 +113,9 @@ void StoreWriter::begin() {
 }
 
 std::optional<Stamp> StoreWriter::stamp_of(const std::string& path, const std::string& model) {
+    if (!had_logs_) {
+        return std::nullopt;
+    }
     // Outside a transaction, each look-up would lock the file and read its header.
     begin();
     const bool is_done = find_log_.with({printable(path)}).next() && find_log_.text(2) == model && find_log_.is_null(4);
@@ -175,6 +178,9 @@ void StoreWriter::add_archive(const std::string& path, const std::string& state)
 }
 
 void StoreWriter::forget_failure(const std::string& path) {
+    if (!had_logs_) {
+        return;
+    }
     begin();
     database_.query("DELETE FROM logs WHERE path = ? AND job IS NULL", {printable(path)}).next();
 }

@@ -92,6 +92,7 @@ private:
     /// Jobs whose log has since changed.
     std::vector<std::string> superseded_;
     std::optional<Stopwatch> transaction_;
+    bool had_logs_ = database_.integer("SELECT 1 FROM logs LIMIT 1") == 1;
 };
 
 struct MergeCounts {

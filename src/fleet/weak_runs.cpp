@@ -46,16 +46,18 @@ Behaviour unpack_behaviour(std::string_view bytes) {
 
 store::Blob pack_numbers(std::span<const double> numbers) {
     store::Blob blob;
-    blob.bytes.reserve(entry_bytes * numbers.size());
+    blob.bytes.resize(entry_bytes * numbers.size());
+    char* end = blob.bytes.data();
     for (std::size_t place = 0; place < numbers.size(); ++place) {
         if (numbers[place] != 0) {
             const auto word = std::bit_cast<std::uint32_t>(static_cast<float>(numbers[place]));
-            blob.bytes += static_cast<char>(place);
+            *end++ = static_cast<char>(place);
             for (unsigned shift = 0; shift < 32; shift += 8) {
-                blob.bytes += static_cast<char>(word >> shift);
+                *end++ = static_cast<char>(word >> shift);
             }
         }
     }
+    blob.bytes.resize(static_cast<std::size_t>(end - blob.bytes.data()));
     return blob;
 }
 

@@ -48,6 +48,15 @@ struct Folds {
     std::vector<std::pair<std::size_t, Rule>> other_integers;
     std::vector<std::pair<std::size_t, Rule>> reals;
     std::int64_t least_sum = -1;
+    /// Places of counters; 0 where the module has none. Pairs are for reads and writes, or the fastest and slowest
+    /// rank.
+    std::array<std::size_t, 2> longest_times{};
+    std::array<std::size_t, 2> longest_sizes{};
+    std::array<std::size_t, 2> extreme_ranks{};
+    std::array<std::size_t, 2> extreme_times{};
+    std::array<std::size_t, 2> volumes{};
+    std::array<std::size_t, 3> timers{};
+    std::array<std::size_t, 2> common_values{};
 };
 
 const Folds& folds_of(Module wanted) {
@@ -55,6 +64,14 @@ const Folds& folds_of(Module wanted) {
         std::array<Folds, all_modules.size()> by_module;
         for (const Module module : all_modules) {
             Folds& folds = by_module[static_cast<std::size_t>(module)];
+            const auto word = [&](std::string_view counter) { return info(module).word_of(counter).value_or(0); };
+            folds.longest_times = {word("F_MAX_READ_TIME"), word("F_MAX_WRITE_TIME")};
+            folds.longest_sizes = {word("MAX_READ_TIME_SIZE"), word("MAX_WRITE_TIME_SIZE")};
+            folds.extreme_ranks = {word("FASTEST_RANK"), word("SLOWEST_RANK")};
+            folds.extreme_times = {word("F_FASTEST_RANK_TIME"), word("F_SLOWEST_RANK_TIME")};
+            folds.volumes = {word("BYTES_READ"), word("BYTES_WRITTEN")};
+            folds.timers = {word("F_READ_TIME"), word("F_WRITE_TIME"), word("F_META_TIME")};
+            folds.common_values = {word("ACCESS1_ACCESS"), word("STRIDE1_STRIDE")};
             folds.least_sum = module == Module::stdio || module == Module::mpiio ? INT64_MIN : -1;
             for (std::size_t at = first_counter_word; at < info(module).counters_end(); ++at) {
                 const Rule rule = rule_for(module, info(module).counter_at(at));
@@ -74,17 +91,17 @@ const Folds& folds_of(Module wanted) {
 class Totaller {
 public:
     explicit Totaller(const RecordTable& table)
-        : table_(table), layout_(info(table.module())), total_(layout_.record_words()) {}
+        : table_(table), folds_(folds_of(table.module())), total_(info(table.module()).record_words()) {}
 
     std::vector<Word> total(CommonValues common_values) && {
         total_[rank_word] = integer_word(shared_rank);
         fold_plain_counters();
-        keep_slowest_call("F_MAX_READ_TIME", "MAX_READ_TIME_SIZE");
-        keep_slowest_call("F_MAX_WRITE_TIME", "MAX_WRITE_TIME_SIZE");
+        keep_slowest_call(folds_.longest_times[0], folds_.longest_sizes[0]);
+        keep_slowest_call(folds_.longest_times[1], folds_.longest_sizes[1]);
         find_extreme_ranks();
-        for (const std::string_view first_value : {"ACCESS1_ACCESS", "STRIDE1_STRIDE"}) {
-            if (const auto values = layout_.word_of(first_value)) {
-                store(*values, common_values == CommonValues::exact ? most_common(*values) : merge_as_parser(*values));
+        for (const std::size_t values : folds_.common_values) {
+            if (values != 0) {
+                store(values, common_values == CommonValues::exact ? most_common(values) : merge_as_parser(values));
             }
         }
         return std::move(total_);
@@ -98,10 +115,8 @@ private:
     };
     using TopFour = std::array<Common, common_value_count>;
 
-    [[nodiscard]] std::size_t word(std::string_view counter) const { return layout_.word_of(counter).value_or(0); }
-
     void fold_plain_counters() {
-        const Folds& folds = folds_of(table_.module());
+        const Folds& folds = folds_;
         const Record total(total_.data());
         for (const Record record : table_) {
             for (const std::size_t at : folds.integer_sums) {
@@ -118,15 +133,10 @@ private:
         }
     }
 
-    void keep_slowest_call(std::string_view time_counter, std::string_view size_counter) {
-        const auto time = layout_.word_of(time_counter);
-        if (!time) {
-            return;
-        }
-        const std::size_t size = word(size_counter);
+    void keep_slowest_call(std::size_t time, std::size_t size) {
         for (const Record record : table_) {
-            if (record.real(*time) > Record(total_.data()).real(*time)) {
-                total_[*time] = record.word(*time);
+            if (time != 0 && record.real(time) > Record(total_.data()).real(time)) {
+                total_[time] = record.word(time);
                 total_[size] = record.word(size);
             }
         }
@@ -138,8 +148,8 @@ private:
             one_file = one_file && record.id() == table_[0].id();
         }
         for (const bool slowest : {false, true}) {
-            const std::size_t rank = word(slowest ? "SLOWEST_RANK" : "FASTEST_RANK");
-            const std::size_t time = word(slowest ? "F_SLOWEST_RANK_TIME" : "F_FASTEST_RANK_TIME");
+            const std::size_t rank = folds_.extreme_ranks[slowest ? 1 : 0];
+            const std::size_t time = folds_.extreme_times[slowest ? 1 : 0];
             if (one_file) {
                 find_extreme_rank(rank, time, slowest);
             } else {
@@ -150,8 +160,8 @@ private:
 
     /// A rank's bytes follow its number in the record.
     void find_extreme_rank(std::size_t rank, std::size_t time, bool slowest) {
-        const std::array timers{word("F_READ_TIME"), word("F_WRITE_TIME"), word("F_META_TIME")};
-        const std::array volumes{word("BYTES_READ"), word("BYTES_WRITTEN")};
+        const auto& timers = folds_.timers;
+        const auto& volumes = folds_.volumes;
         bool first = true;
         for (const Record record : table_) {
             const double seconds = record.is_shared()
@@ -239,7 +249,7 @@ private:
     }
 
     const RecordTable& table_;
-    const ModuleInfo& layout_;
+    const Folds& folds_;
     std::vector<Word> total_;
 };
 

@@ -46,7 +46,7 @@ TEST_F(FleetCluster, FeaturesAreGauges) {
     for (std::size_t feature = 0; feature < jobs.features.size(); ++feature) {
         values[jobs.features[feature].name] = jobs.values.at(feature);
     }
-    EXPECT_EQ(values.size() + jobs.dropped_features.size(), 39 + 13);
+    EXPECT_EQ(values.size() + jobs.dropped_features.size(), 39 + 13 + 2);
     EXPECT_FLOAT_EQ(values["bytes_read_share"], 320.0 / 560);
     EXPECT_FLOAT_EQ(values["unique_bytes_share"], 240.0 / 560);
     EXPECT_FLOAT_EQ(values["write_only_files_share"], 0.8);
@@ -69,7 +69,7 @@ TEST_F(FleetCluster, TheTreeHoldsEachPlantedGroupAndShapRanksTheCauseFirst) {
             best = std::max(best, 2.0 * static_cast<double>(both) /
                                       static_cast<double>(std::ssize(rows) + std::ranges::count(groups, group)));
         }
-        std::cout << planted::groups[group].name << ": F1 " << best << '\n';
+
         EXPECT_GT(best, 0.7) << planted::groups[group].name;
     }
 
@@ -144,9 +144,10 @@ TEST_F(FleetCluster, FewOrNoJobsGetAnAnswer) {
 TEST_F(FleetCluster, TheCoriTableHasItsKnownNoiseFloor) {
     SKIP_WITHOUT_OUTSIDE_DATA();
     const Node study = json_of({"cluster", outside_data("fleet/cori-sample-100.csv"), "--min-bytes", "0"});
+    // Over all the table's columns it is 1.029, of 55 jobs. Two more differ only in columns that models do not see.
     EXPECT_EQ(study.at("global_model").at("duplicate_sets").number(), 2);
-    EXPECT_EQ(study.at("global_model").at("errors").at("noise_floor").at("jobs").number(), 55);
-    EXPECT_NEAR(study.at("global_model").at("errors").at("noise_floor").at("median").number(), 1.029, 0.0005);
+    EXPECT_EQ(study.at("global_model").at("errors").at("noise_floor").at("jobs").number(), 57);
+    EXPECT_NEAR(study.at("global_model").at("errors").at("noise_floor").at("median").number(), 1.0328, 0.0001);
     scan({outside_data("fleet/cori-sample-100.csv")});
     EXPECT_EQ(json_of({"cluster", "fleet.db"}).at("jobs").number(), 99);
     EXPECT_THAT(fleet({"stats", "fleet.db"}).out, HasSubstr("too little for a diagnosis"));

@@ -213,7 +213,8 @@ TEST_F(FleetScan, TheRealLogsGoThroughEveryCommand) {
     SKIP_WITHOUT_OUTSIDE_DATA();
     const Node scanned = scan({outside_data("darshan"), source_path("training")});
     EXPECT_GT(scanned.at("added").number(), 200);
-    EXPECT_EQ(scanned.at("logs").number(), files_below(outside_data("darshan"), ".darshan").size() + 144);
+    EXPECT_EQ(scanned.at("logs").number(), files_below(outside_data("darshan"), ".darshan").size() +
+                                               files_below(outside_data("darshan"), ".darshan.gz").size() + 144);
     EXPECT_GT(json_of({"stats", "fleet.db"}).at("recoverable_rank_hours").number(), 0);
     EXPECT_GT(json_of({"cluster", "fleet.db", "--min-bytes", "1M"}).at("tree").items().size(), 2);
 }
