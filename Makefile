@@ -25,7 +25,7 @@ test: build-tests
 	$(RUN) ctest --preset tests --parallel $(JOBS)
 
 .PHONY: test-browser
-test-browser: build
+test-browser: build-tests
 	@scripts/setup browser
 	build/venv/bin/python -m unittest discover --start-directory tests/browser
 

@@ -30,3 +30,11 @@ iosage_find_on_demand(dw elfutils/libdwfl.h)
 iosage_find_on_demand(isal isa-l/igzip_lib.h)
 iosage_find_on_demand(sqlite3 sqlite3.h)
 iosage_find_on_demand(xgboost xgboost/c_api.h)
+
+# Debian's cpp-httplib is a library and a header; conda-forge's is a header alone.
+find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HTTPLIB QUIET IMPORTED_TARGET cpp-httplib)
+add_library(httplib INTERFACE)
+target_include_directories(httplib SYSTEM INTERFACE ${HTTPLIB_INCLUDE_DIR})
+target_link_libraries(httplib INTERFACE Threads::Threads $<TARGET_NAME_IF_EXISTS:PkgConfig::HTTPLIB>)

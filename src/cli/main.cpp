@@ -36,6 +36,7 @@ int main(int argc, char** argv) {
             {"fleet merge", "Join stores", declare_fleet_merge},
             {"fleet stats", "Say where a whole machine loses I/O time, and whom to talk to", declare_fleet_stats},
             {"fleet cluster", "Group the jobs by behaviour, and explain their speed", declare_fleet_cluster},
+            {"fleet serve", "Explore the jobs and their clusters in a browser", declare_fleet_serve},
             {"dump", "Print the records of a log or a trace", declare_dump},
             {"cards", "Explain the bottleneck patterns", declare_cards},
             {"sweep", "Make labelled runs on this machine, from a plan", declare_sweep},

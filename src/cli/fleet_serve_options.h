@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/fleet_options.h"
+
+namespace iosage::cli {
+
+/// `iosage fleet serve` checks them, and the program that it turns into reads them again.
+struct ServeOptions {
+    FleetOptions fleet;
+    ClusterOptions cluster;
+    /// Gauge's.
+    float epsilon = 5;
+    /// 0 for any that is free.
+    int port = 0;
+    Settings settings;
+};
+
+void add_serve_options(Command& command, ServeOptions& options);
+
+} // namespace iosage::cli

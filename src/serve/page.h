@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "base/embedded.h"
+
+namespace iosage {
+
+/// The style sheets and scripts of page/, sorted by path. The build generates the definition.
+std::span<const EmbeddedFile> dashboard_assets();
+
+namespace serve {
+
+/// The one page, with its style and script inside it and nothing of the fleet.
+struct WebPage {
+    std::string html;
+    std::string security_policy;
+};
+
+WebPage make_page();
+
+} // namespace serve
+} // namespace iosage
