@@ -22,7 +22,7 @@ function formatTime(seconds) {
 }
 
 function formatBrief(count) {
-  return count.toLocaleString("en-US", { notation: "compact", maximumFractionDigits: count < 1000 ? 0 : 1 });
+  return count < 1e6 ? formatCount(count) : formatIn(countUnit(count), count, 3);
 }
 
 function formatFactor(factor) {
@@ -44,7 +44,7 @@ function describeAxis({ name, meaning }, place) {
 
 /** Maps one range to another; a range of one value goes to the middle. */
 function scale([low, high], [from, to]) {
-  return (value) => (high > low ? from + ((value - low) / (high - low)) * (to - from) : (from + to) / 2);
+  return (value) => (high !== low ? from + ((value - low) / (high - low)) * (to - from) : (from + to) / 2);
 }
 
 function extent(values) {

@@ -104,7 +104,7 @@ function clusterColumn(view, node, colouring, close) {
 function brushText(view, brush) {
   const describe = ([name, ...bounds]) => {
     const axis = view.axes.get(name);
-    return `${axis.meaning} ${bounds.map((bound) => axis.format(Math.max(0, Number(bound)))).join(" to ")}`;
+    return `${axis.meaning} ${bounds.map((bound) => axis.format(Number(bound) < 1e-4 ? 0 : Number(bound))).join(" to ")}`;
   };
   return brush.split(",").map((part) => describe(part.split(":"))).join("; ");
 }

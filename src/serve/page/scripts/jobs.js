@@ -9,6 +9,7 @@ function jobsPage(view) {
   const show = latestInto(results);
   let scope = {};
   let sort = "";
+  let position = 0;
 
   const row = (job) => [
     linkButton(String(job.job_id ?? job.key), () => view.openJob(job.key)), job.user ?? UNKNOWN, job.application ?? UNKNOWN,
@@ -18,6 +19,7 @@ function jobsPage(view) {
   ];
 
   function search(offset = 0) {
+    position = offset;
     const selection = { ...scope, q: input.value };
     show(ask("jobs", { ...selection, sort, offset, limit: PAGE_JOBS }), ({ total, jobs }) => {
       if (total === 0) return remark("No job matches. Names match by any part, and job ids only as a whole.");
@@ -37,7 +39,7 @@ function jobsPage(view) {
     if (words.length > 0) input.value = "";
     search();
   };
-  view.repeatSearch = search;
+  view.repeatSearch = () => search(position);
   const input = element("input", { type: "search", id: "search", placeholder: "User, application or job id", "aria-label": "User, application or job id", input: debounced(() => search()) });
   const orders = choices("Order", ORDERS.map(([label, order]) => ({ label, order })), ({ order }) => {
     sort = order;
@@ -64,7 +66,7 @@ function jobDetails(view, job) {
     job.source && remark(job.source),
     figures([
       ["Ranks", known(job.processes, formatCount)], ["Run time", known(job.runtime_seconds, formatSeconds)],
-      ["I/O time", known(job.io_seconds, formatSeconds), job.recoverable_seconds > 0 && `${formatSeconds(job.recoverable_seconds)} recoverable`],
+      ["I/O time", known(job.io_seconds, formatSeconds), job.recoverable_seconds > 0 && `up to ${formatShare(job.recoverable_seconds / job.io_seconds)} recoverable`],
       ["Read", known(job.bytes_read, formatBytes)], ["Written", known(job.bytes_written, formatBytes)], ["Throughput", known(job.throughput, formatRate)],
     ]),
     !diagnosis && remark("This job came from a table, which has too little for a diagnosis."),
@@ -79,7 +81,10 @@ function jobDialog(view) {
   const show = latestInto(body);
   const title = element("h2", { id: "job-title" });
   const dialog = element("dialog", { "aria-labelledby": "job-title" }, element("div", { class: "bar" }, title, element("button", { class: "button", click: () => dialog.close() }, "Close")), body);
+  let shown = null;
+  view.repeatJob = () => dialog.open && view.openJob(shown);
   view.openJob = (key) => {
+    shown = key;
     hideTooltip();
     replaceContent(title, "Job");
     replaceContent(body, waiting("Reading…"));

@@ -55,7 +55,9 @@ function main() {
       view.clustering = await ask("tree");
       view.axes = new Map(view.clustering.axes.map((axis, place) => [axis.name, describeAxis(axis, place)]));
       builders.set("clusters", () => clustersPage(view));
+      // Jobs that are on show learn their clusters.
       view.repeatSearch?.();
+      view.repeatJob();
     }
     showPage();
     if (status.state === "failed") throw new Error(status.error);

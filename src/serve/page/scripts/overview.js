@@ -2,7 +2,7 @@
 
 function overviewPage(view, { stats, density }) {
   const isDiagnosed = stats.diagnosed_jobs > 0;
-  const densities = [densityCard("volume", density.bytes, formatBytes), densityCard("processes", density.processes, formatBrief)];
+  const densities = [densityCard("volume", density.bytes, formatBytes), densityCard("processes", density.processes, formatCount)];
   return [
     fleetFigures(stats),
     stats.warnings.map((warning) => remark(`Note: ${warning}.`)),
@@ -54,7 +54,7 @@ function partiesSection(view, stats) {
 function meter(share, label) {
   const bar = element("span", { class: "meter" });
   bar.style.width = `${clamp(share || 0, 0, 1) * 4}rem`;
-  return element("span", {}, bar, label);
+  return element("span", { class: "metered" }, bar, element("span", {}, label));
 }
 
 function patternsCard(view, stats) {
@@ -115,7 +115,7 @@ function densityCard(name, cells, format) {
     const jobs = cells.find(([x, y]) => x === left + column && y === top - row)?.[2] ?? 0;
     return { title: formatCount(jobs, "job"), lines: [[name, span(left + column, format)], ["throughput", span(top - row, formatRate)]] };
   };
-  return card(title, chart({ label: title, columns, rows, draw, describe }), heatLegend("Jobs in a cell, by logarithm", "1", formatCount(most)));
+  return card(title, chart({ label: title, columns, rows, draw, describe }), heatLegend("Jobs in a cell (log scale)", "1", formatCount(most)));
 }
 
 function targetsCard({ slow_targets: targets }) {

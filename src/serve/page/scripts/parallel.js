@@ -30,12 +30,12 @@ function parallelPlot(view, cluster, titles, { brushes, colourOf, brushed }) {
     if (brushes.has(axis.name)) cover(...brushes.get(axis.name).map((value) => y(clamp(value, ...rangeOf(axis)))));
     let start = null;
     const at = (event) => clamp(event.clientY - event.target.ownerSVGElement.getBoundingClientRect().top, top, bottom);
-    // At an end of the axis, rounding must not lose the jobs that lie on it.
-    const bound = (height) => Number((valueAt(height) + (height === top ? 1e-4 : height === bottom ? -1e-4 : 0)).toFixed(5));
+    // Rounding must not lose the jobs that lie on an end of the axis.
+    const widened = ([low, high]) => [low - 1e-5, high + 1e-5].map((bound) => Number(bound.toFixed(6)));
     const finish = (event) => {
       if (start === null) return;
       if (Math.abs(at(event) - start) < 3) brushes.delete(axis.name);
-      else brushes.set(axis.name, extent([start, at(event)].map(bound)));
+      else brushes.set(axis.name, widened(extent([start, at(event)].map(valueAt))));
       start = null;
       brushed();
     };

@@ -1,11 +1,16 @@
 // The tree of clusters, and what is said of one node.
 
-const TREE_ROW = 21;
+const TREE_ROW = 24;
 
-/** "requests that read above 50%": how a node differs from its sibling. */
+/** "requests that read > 50%": how a node differs from its sibling. */
 function separationText(view, separation, child) {
   const axis = view.axes.get(separation.feature);
-  return `${axis.meaning} ${separation.above === child ? "above" : "at most"} ${axis.format(separation.threshold)}`;
+  // A threshold often lies a hair from 0% or 100%, and rounding it there would say something impossible.
+  const { threshold } = separation;
+  const gap = Math.min(threshold, 1 - threshold);
+  const digits = gap > 0 ? clamp(Math.ceil(-Math.log10(gap * 100)), 0, 6) : 0;
+  const value = axis.isShare ? `${(threshold * 100).toFixed(digits)}%` : axis.format(threshold);
+  return `${axis.meaning} ${separation.above === child ? ">" : "≤"} ${value}`;
 }
 
 function commonest(names, jobs) {
@@ -16,7 +21,7 @@ function nodeFacts(view, node, matches) {
   const [low, median, high] = node.throughput.map(formatRate);
   const fact = (name, value) => [element("dt", {}, name), element("dd", {}, value)];
   const split = (separation) => element("li", {},
-    `Cluster ${separation.above} has ${separationText(view, separation, separation.above)} `,
+    `In ${separation.above}, ${separationText(view, separation, separation.above)} `,
     element("small", {}, `(${formatShare(separation.accuracy)} accurate)`));
   return [
     element("h3", {}, `Cluster ${node.id}`),
@@ -28,7 +33,7 @@ function nodeFacts(view, node, matches) {
       fact("Users", commonest(node.users, node.jobs))),
     node.children.length === 0 ? remark("It does not split into two large clusters.") : [
       element("h4", {}, `What separates ${node.children.join(" from ")}`),
-      element("ul", {}, node.separations.slice(0, 4).map(split)),
+      element("ul", {}, node.separations.slice(0, 3).map(split)),
     ],
   ];
 }
@@ -53,7 +58,7 @@ function treeCard(view, columns) {
   let matches = null;
 
   const draw = (width) => {
-    const labels = Math.min(250, width * 0.42);
+    const labels = Math.min(280, width * 0.42);
     const x = (id) => 18 + (tree[id].children.length === 0 ? 1 : places[id].depth / depth) * (width - labels - 18);
     const y = (id) => 18 + places[id].row * TREE_ROW;
     const size = (jobs) => Math.sqrt(jobs / tree[0].jobs);
@@ -72,8 +77,8 @@ function treeCard(view, columns) {
       const { id, jobs, children } = node;
       const show = () => replaceContent(facts, nodeFacts(view, node, matches));
       const press = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), columns.toggle(id));
-      const count = matches ? `${formatCount(matches[id])} of ${formatCount(jobs)}` : formatCount(jobs);
-      const label = `${id}: ${count} · ${nameOf(node.applications[0]?.name)}${node.applications[0]?.jobs < jobs / 2 ? " and others" : ""}`;
+      const count = matches ? `${formatCount(matches[id])} of ${formatCount(jobs)}` : formatCount(jobs, "job");
+      const label = `${id}: ${count}, ${nameOf(node.applications[0]?.name)}${node.applications[0]?.jobs < jobs / 2 ? " and others" : ""}`;
       const radius = 4 + 9 * size(jobs);
       return shape("g", { class: `node${isDim(id) ? " dim" : ""}`, "data-node": id, tabindex: 0, role: "button", "aria-label": `Cluster ${id}, ${formatCount(jobs, "job")}`, pointerenter: show, focus: show, click: () => columns.toggle(id), keydown: press },
         shape("circle", { class: `mark ${heat(scale(epsilons, [0, 1])(node.epsilon ?? 0))}`, cx: x(id), cy: y(id), r: radius }),
