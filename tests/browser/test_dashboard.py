@@ -14,7 +14,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
-
 from report_case import PROGRAM, browser, folder
 
 USER = '=1+1,"<img src=x onerror=alert(1)>'

@@ -58,7 +58,7 @@ function treeCard(view, columns) {
   let matches = null;
 
   const draw = (width) => {
-    const labels = Math.min(280, width * 0.42);
+    const labels = Math.min(280, width * 0.46);
     const x = (id) => 18 + (tree[id].children.length === 0 ? 1 : places[id].depth / depth) * (width - labels - 18);
     const y = (id) => 18 + places[id].row * TREE_ROW;
     const size = (jobs) => Math.sqrt(jobs / tree[0].jobs);
@@ -70,7 +70,7 @@ function treeCard(view, columns) {
       return [
         shape("path", { class: "edge", d, "stroke-width": 1 + 6 * size(jobs) }),
         matches?.[id] > 0 && shape("path", { class: "edge lit", d, "stroke-width": 1 + 6 * size(matches[id]) }),
-        split && tree[id].children.length === 0 && room > 6 * separationText(view, split, id).length && text(separationText(view, split, id), x(id) - 16, y(id) - 5, "end", "split"),
+        split && tree[id].children.length === 0 && room > 6.3 * separationText(view, split, id).length && text(separationText(view, split, id), x(id) - 16, y(id) - 5, "end", "split"),
       ];
     };
     const dot = (node) => {
@@ -82,7 +82,7 @@ function treeCard(view, columns) {
       const radius = 4 + 9 * size(jobs);
       return shape("g", { class: `node${isDim(id) ? " dim" : ""}`, "data-node": id, tabindex: 0, role: "button", "aria-label": `Cluster ${id}, ${formatCount(jobs, "job")}`, pointerenter: show, focus: show, click: () => columns.toggle(id), keydown: press },
         shape("circle", { class: `mark ${heat(scale(epsilons, [0, 1])(node.epsilon ?? 0))}`, cx: x(id), cy: y(id), r: radius }),
-        text(children.length === 0 ? shortened(label, labels - 22) : String(id), x(id) + (children.length === 0 ? 15 : radius + 4), y(id) + 4, "start", "name"));
+        text(children.length === 0 ? shortened(label, (labels - 15) * 0.85) : String(id), x(id) + (children.length === 0 ? 15 : radius + 4), y(id) + 4, "start", "name"));
     };
     queueMicrotask(refresh);
     return { height: 16 + leaves * TREE_ROW, shapes: [tree.slice(1).map(edge), tree.map(dot)] };
