@@ -37,7 +37,7 @@ protected:
     }
 
     void start() {
-        dashboard_.emplace(request_, token);
+        dashboard_ = std::make_unique<serve::Dashboard>(request_, token);
         while (get("/api/tree").status == 503) {
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         }
@@ -72,7 +72,7 @@ protected:
 
     TempFolder folder_;
     serve::DashboardRequest request_;
-    std::optional<serve::Dashboard> dashboard_;
+    std::unique_ptr<serve::Dashboard> dashboard_;
 };
 
 TEST_F(Serve, EveryRouteNeedsTheTokenAGetAndALocalHost) {
