@@ -17,6 +17,16 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+
+# For the rest of the calling folder.
+function(iosage_without_sanitizers)
+    foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+        get_directory_property(options ${property})
+        list(FILTER options EXCLUDE REGEX "sanitize")
+        set_directory_properties(PROPERTIES ${property} "${options}")
+    endforeach()
+endfunction()
+
 add_subdirectory(tracer)
 add_subdirectory(workloads)
 add_subdirectory(src)

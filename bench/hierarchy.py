@@ -8,6 +8,7 @@ import tempfile
 import time
 from array import array
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from timing import BIN, ROOT, Command, verdict
 
 # The package's "generic" algorithm is left out: its matrix of 90,000 rows would take 65 GB.
 ALGORITHMS = ("boruvka_kdtree", "boruvka_balltree", "prims_kdtree", "prims_balltree")
+MOST_ROWS = 90_000
 NEIGHBOURS = 10
 LEAST_SIZE = 5
 CUT_QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
@@ -38,7 +40,7 @@ def read_features(path: Path) -> Rows:
     with path.open(newline="") as file:
         reader = csv.reader(file)
         kept = [at for at, name in enumerate(next(reader, [])) if name.endswith("_share") or name.startswith("log_")]
-        rows = [array("f", (float(row[at]) for at in kept)).tolist() for row in reader]
+        rows = [array("f", (float(row[at]) for at in kept)).tolist() for row in islice(reader, MOST_ROWS)]
     if not kept or len(rows) <= NEIGHBOURS:
         sys.exit(f"{path} needs more than {NEIGHBOURS} rows, and columns named *_share or log_*")
     return rows

@@ -1,9 +1,5 @@
 # The library lives inside other people's programs, so it uses no C++ runtime and no sanitizer.
-foreach(property COMPILE_OPTIONS LINK_OPTIONS)
-    get_directory_property(options ${property})
-    list(FILTER options EXCLUDE REGEX "sanitize")
-    set_directory_properties(PROPERTIES ${property} "${options}")
-endforeach()
+iosage_without_sanitizers()
 set_directory_properties(PROPERTIES COMPILE_DEFINITIONS "")
 add_compile_options(-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -fasynchronous-unwind-tables
                     -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)

@@ -36,11 +36,7 @@ else()
 endif()
 
 # MPI libraries leak by design, and the tracer must come first.
-foreach(property COMPILE_OPTIONS LINK_OPTIONS)
-    get_directory_property(options ${property})
-    list(FILTER options EXCLUDE REGEX "sanitize")
-    set_directory_properties(PROPERTIES ${property} "${options}")
-endforeach()
+iosage_without_sanitizers()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(iosage-workload ${sources})

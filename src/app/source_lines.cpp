@@ -146,7 +146,7 @@ private:
     Dwfl_Module* module_ = nullptr;
 };
 
-SourceLines::SourceLines(double run_start) : run_start_(run_start) {
+SourceLines::SourceLines(double run_end) : run_end_(run_end) {
     libdw();
 }
 
@@ -155,7 +155,7 @@ SourceLines::~SourceLines() = default;
 std::vector<CallSite> SourceLines::at(const CodeAddress& place) {
     const auto [entry, is_new] = modules_.try_emplace(place.module);
     if (struct stat status{}; is_new && ::stat(place.module.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
-                              static_cast<double>(status.st_mtime) <= run_start_) {
+                              static_cast<double>(status.st_mtime) <= run_end_) {
         entry->second = std::make_unique<Module>(place.module);
     }
     return entry->second == nullptr ? std::vector<CallSite>() : entry->second->at(place.address);

@@ -14,9 +14,9 @@ namespace iosage {
 /// Looks addresses up in the debug information of programs and libraries, with libdw.
 class SourceLines {
 public:
-    /// A module that was changed after `run_start`, in Unix time, would give wrong lines and is left alone.
+    /// A module that was changed after `run_end`, in Unix time, would give wrong lines and is left alone.
     /// Throws if libdw is missing.
-    explicit SourceLines(double run_start);
+    explicit SourceLines(double run_end);
     SourceLines(const SourceLines&) = delete;
     SourceLines& operator=(const SourceLines&) = delete;
     ~SourceLines();
@@ -28,7 +28,7 @@ public:
 private:
     class Module;
 
-    double run_start_;
+    double run_end_;
     std::map<std::string, std::unique_ptr<Module>> modules_;
 };
 

@@ -43,7 +43,7 @@ void add_serve_options(Command& command, ServeOptions& options) {
         [&options](const std::string& text) {
             options.epsilon = static_cast<float>(number_option("--epsilon", text, 1, 1000));
         },
-        "Open the largest clusters of this cut first (default: 5)");
+        "Open the largest clusters of this cut first (default: of the most stable)");
     command.option(
         "--port", "N",
         [&options](const std::string& text) {

@@ -9,7 +9,7 @@ struct ServeOptions {
     FleetOptions fleet;
     ClusterOptions cluster;
     /// Gauge's.
-    float epsilon = 5;
+    std::optional<float> epsilon;
     /// 0 for any that is free.
     int port = 0;
     Settings settings;

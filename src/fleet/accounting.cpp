@@ -93,9 +93,10 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
     }
     accounting.projects = projects.names();
     if (unnumbered > 0) {
-        accounting.notes.push_back(fmt::format("{} of {} could not be joined, as logs know an array's tasks only by "
-                                               "their JobIDRaw; export that column",
-                                               format_count(static_cast<double>(unnumbered), "row"), source));
+        accounting.notes.push_back(
+            fmt::format("{} of the accounting could not be joined, as logs know an array's tasks only by "
+                        "their JobIDRaw; export that column",
+                        format_count(static_cast<double>(unnumbered), "row")));
     }
     return accounting;
 }

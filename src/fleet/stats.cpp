@@ -250,8 +250,9 @@ Stats compute_stats(const Store& store, const StatsRequest& request, const Alias
                                              stats.models.size()));
     }
     if (const std::size_t undiagnosed = stats.total.jobs - stats.total.diagnosed_jobs; undiagnosed > 0) {
-        stats.warnings.push_back(fmt::format("{} came from a table, which has too little for a diagnosis",
-                                             format_count(static_cast<double>(undiagnosed), "job")));
+        stats.warnings.push_back(
+            fmt::format("{} came from a table, which has too little for a diagnosis or the cleaning",
+                        format_count(static_cast<double>(undiagnosed), "job")));
     }
     if (request.accounting != nullptr) {
         stats.warnings.insert(stats.warnings.end(), request.accounting->notes.begin(), request.accounting->notes.end());

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace iosage {
@@ -21,20 +22,18 @@ std::string_view extension(std::string_view name) {
 /// An FNV-1a hash in which every number, and every run of eight or more hexadecimal digits, is one mark.
 std::uint64_t shape_of(std::string_view text, std::uint64_t hash) {
     constexpr std::size_t shortest_id = 8;
-    const auto mix = [](std::uint64_t state, char c) {
-        return (state ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
-    };
+    const auto with = [](std::uint64_t state, char c) { return hash_text({&c, 1}, state); };
     std::uint64_t before_run = hash;
     std::size_t run = 0;
     bool in_number = false;
     for (const char c : text) {
         if (!is_hex(c)) {
-            before_run = hash = mix(hash, c);
+            before_run = hash = with(hash, c);
             run = 0;
         } else if (++run >= shortest_id) {
-            hash = mix(before_run, '0');
+            hash = with(before_run, '0');
         } else if (!is_digit(c) || !in_number) {
-            hash = mix(hash, is_digit(c) ? '0' : c);
+            hash = with(hash, is_digit(c) ? '0' : c);
         }
         in_number = is_digit(c);
     }

@@ -52,7 +52,7 @@ void write_explained(JsonWriter& json, const fleet::JobTable& table, const fleet
 
 } // namespace
 
-std::string tree_json(const Clusters& clusters, float epsilon) {
+std::string tree_json(const Clusters& clusters, std::optional<float> epsilon) {
     const fleet::Clustering& clustering = clusters.clustering;
     std::string text;
     JsonWriter json(text, Layout::one_line);

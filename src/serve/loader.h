@@ -19,7 +19,7 @@ struct DashboardRequest {
     double least_bytes = 0;
     fleet::ClusteringRequest clustering;
     /// The cut whose clusters are offered first.
-    float epsilon = 5;
+    std::optional<float> epsilon;
     std::vector<Card> cards;
     /// Those that an export has columns for.
     std::vector<std::string> patterns;

@@ -25,8 +25,7 @@ serve::DashboardRequest request_for(const ServeOptions& options) {
     request.filter = options.fleet.filter;
     request.anonymise = options.fleet.anonymise;
     if (const std::string& path = options.fleet.sacct; !path.empty()) {
-        // Its notes, which the overview shows, name the file.
-        request.accounting = fleet::read_sacct(read_file(path), request.anonymise ? "the accounting" : path);
+        request.accounting = fleet::read_sacct(read_file(path), path);
     }
     request.least_bytes = options.cluster.least_bytes;
     request.clustering = options.cluster.request;

@@ -14,7 +14,7 @@ inline constexpr std::string_view speed_axis = "log_throughput";
 
 std::string status_json(const Snapshot& snapshot, const DashboardRequest& request);
 std::string overview_json(const fleet::Stats& stats, const JobIndex& index);
-std::string tree_json(const Clusters& clusters, float epsilon);
+std::string tree_json(const Clusters& clusters, std::optional<float> epsilon);
 /// A bounded sample of a node's jobs, and the range of each axis over all of them.
 std::string cluster_json(const Snapshot& snapshot, std::uint32_t node, std::uint64_t seed);
 /// Fits the models, which can take seconds.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "model/file_family.h"
 
 namespace iosage {
@@ -12,15 +13,6 @@ Module module_of(EventLayer layer) {
         return Module::mpiio;
     }
     return layer == EventLayer::stdio ? Module::stdio : Module::posix;
-}
-
-/// FNV-1a, so that a file has the same id in every trace and run.
-RecordId id_of(std::string_view path) {
-    RecordId id = 0xCBF29CE484222325U;
-    for (const char c : path) {
-        id = (id ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
-    }
-    return id;
 }
 
 void describe_job(Profile& profile, const ScanResult& scanned, const std::vector<std::int64_t>& ranks) {
@@ -106,7 +98,7 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
         const Module module = module_of(stream.layer);
         const std::string_view path = stream.file == Catalogue::no_file ? unnamed_file : names.files[stream.file];
         const std::span<Word> words = profile.table(module).append(Record(unmeasured_record(module).data()));
-        words[id_word] = id_of(path);
+        words[id_word] = hash_text(path);
         words[rank_word] = integer_word(std::get<1>(key(&stream)));
         stream.write(module, words, scanned.info, origin);
         if (const UncountedCalls calls = stream.uncounted();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/hash.h"
 #include "base/units.h"
 #include "support/dice.h"
 #include "support/log_builder.h"
@@ -265,15 +266,6 @@ std::vector<Layer> layers_of(const PlantedJob& job, const FileSet& set) {
     return {{Module::mpiio, set, ranks, ranks}, {Module::posix, gathered, ranks, ranks / ranks_per_aggregator}};
 }
 
-/// FNV-1a, since std::hash differs between libraries.
-RecordId id_of(std::string_view name) {
-    RecordId id = 0xcbf29ce484222325;
-    for (const char letter : name) {
-        id = (id ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-    }
-    return id;
-}
-
 class Recording {
 public:
     explicit Recording(const PlantedJob& job) : job_(job) {}
@@ -286,7 +278,7 @@ public:
             }
         }
         const std::string name = fmt::format("{}{:04}", set.stem, file);
-        const RecordId id = id_of(name);
+        const RecordId id = hash_text(name);
         const std::int64_t owner = set.sharing == Sharing::per_rank ? file % job_.processes : 0;
         const std::int64_t rank = is_shared(set) ? shared_rank : owner;
         log_.names[id] = name;
