@@ -58,9 +58,8 @@ def scan() -> None:
         print(f"{name}: {time[name]:.2f} s, {memory[name]:.1f} MB")
     against_diagnose = time["100,000"] / time["diagnose"]
     print(f"scan over diagnose: {against_diagnose:.2f}, {verdict(against_diagnose <= 1)}")
-    print(
-        f"100,000 over 10,000: {time['100,000'] / time['10,000']:.1f} in time, {memory['100,000'] / memory['10,000']:.2f} in memory"
-    )
+    for what, figures in (("time", time), ("memory", memory)):
+        print(f"100,000 over 10,000 in {what}: {figures['100,000'] / figures['10,000']:.2f}")
     gain = time["one thread"] / time["two ranks"]
     print(f"two ranks over one: {gain:.2f}, {verdict(gain >= 1.7)}")
     print(f"projected for {FACILITY_LOGS:,}: {time['100,000'] * FACILITY_LOGS / 100_000:.0f} s")
@@ -94,10 +93,11 @@ def groups() -> None:
         }
         home = Counter(cluster for group, cluster in labels if group == "0" and cluster).most_common(1)[0][0]
         purest = sum(max(Counter(g for g, c in labels if c == node).values(), default=0) for node in clusters)
+        cause = clusters[home]["model"]["shap"][0]["feature"]
         print(
-            f"{jobs:,} jobs, seed {seed}: {len(clusters)} clusters, adjusted Rand index {adjusted_rand_index(labels):.3f}, "
-            f"{purest / len(labels):.1%} with their own group; first by SHAP: {clusters[home]['model']['shap'][0]['feature']}; "
-            f"{seconds:.0f} s",
+            f"{jobs:,} jobs, seed {seed}: {len(clusters)} clusters in {seconds:.0f} s, "
+            f"adjusted Rand index {adjusted_rand_index(labels):.3f}, "
+            f"{purest / len(labels):.1%} with their own group; first by SHAP: {cause}",
             flush=True,
         )
 
@@ -117,23 +117,18 @@ def large_store() -> Path:
             changes = {"key": key, "start_time": start, "job_id": f"job_id + {copy * 1_000_000}"}
             for name in ("posix_opens", "posix_seeks", "runtime_seconds"):
                 changes[name] = f"{name} + {name} * ((job_id * {copy}) % 41) / 100"
-            store.execute(
-                f"INSERT INTO jobs SELECT {', '.join(changes.get(name, name) for name in columns)} FROM jobs WHERE key <= ?",
-                (last,),
-            )
-            store.execute(
-                f"INSERT INTO details SELECT {key}, diagnosis, NULL, NULL FROM details JOIN jobs USING (key) WHERE key <= ?",
-                (last,),
-            )
+            values = ", ".join(changes.get(name, name) for name in columns)
+            store.execute(f"INSERT INTO jobs SELECT {values} FROM jobs WHERE key <= ?", (last,))
+            details = f"SELECT {key}, diagnosis, NULL, NULL FROM details JOIN jobs USING (key) WHERE key <= ?"
+            store.execute(f"INSERT INTO details {details}", (last,))
     return STORE.rename(path)
 
 
 def large() -> None:
     store = large_store()
     stats, floor = medians([([IOSAGE, "fleet", "stats", store], 1), ([BIN / "table_floor", store], 1)])
-    print(
-        f"stats: {stats:.2f} s; reading the table: {floor:.2f} s; ratio {stats / floor:.2f}, {verdict(stats <= 2 * floor)}"
-    )
+    print(f"stats: {stats:.2f} s; reading the table: {floor:.2f} s")
+    print(f"ratio: {stats / floor:.2f}, {verdict(stats <= 2 * floor)}")
     seconds, megabytes = measure([IOSAGE, "fleet", "cluster", store])
     print(f"cluster: {seconds:.0f} s, {megabytes:.0f} MB")
 

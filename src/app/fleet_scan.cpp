@@ -81,6 +81,10 @@ private:
         return is_done;
     }
 
+    void entering(const std::string& path, bool is_archive) override {
+        with_store([&] { writer_.forget_failures_below(path, !is_archive); });
+    }
+
     void listed(const std::string& path, std::optional<fleet::Stamp> archive) override {
         with_store([&] { writer_.forget_failure(path); });
         if (archive) {

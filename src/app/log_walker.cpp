@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "base/archive.h"
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/line_reader.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "fleet/job_table_file.h"
 #include "formats/darshan/header.h"
@@ -17,6 +19,15 @@
 namespace iosage {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// Even in a compression that we do not read: such a log must be reported, not passed over.
+bool is_named_as_log(std::string_view path) {
+    return has_log_name(path) || path.ends_with(".darshan.xz") || path.ends_with(".darshan.zst");
+}
+
+} // namespace
 
 /// A folder, list or archive that is being gone through.
 class LogWalker::Level {
@@ -47,8 +58,15 @@ public:
             is_done = true;
             return std::nullopt;
         }
-        auto [name, is_folder] = std::move(entries_.back());
+        auto [name, is_folder, is_link] = std::move(entries_.back());
         entries_.pop_back();
+        if (std::error_code failure; is_link) {
+            const std::string target = fs::canonical(name, failure);
+            if (is_folder && !walker.may_follow(target)) {
+                return std::nullopt;
+            }
+            name = is_folder || has_log_name(target) ? target : name;
+        }
         if (is_folder) {
             try {
                 walker.levels_.push_back(std::make_unique<Folder>(name));
@@ -61,12 +79,12 @@ public:
             walker.enter_archive(name);
             return std::nullopt;
         }
-        const bool is_guess = !has_log_name(name);
+        const bool is_guess = !is_named_as_log(name);
         return walker.visit_file(std::move(name), is_guess);
     }
 
 private:
-    /// In sorted portions, which keeps the store's writes close together. Links to folders could form a loop.
+    /// In sorted portions, which keeps the store's writes close together.
     bool read_more() {
         constexpr std::size_t portion = 4096;
         std::error_code failure;
@@ -74,10 +92,10 @@ private:
             std::error_code ignored;
             const std::string& name = rest_->path().native();
             const bool is_link = rest_->is_symlink(ignored);
-            const bool is_folder = !is_link && rest_->is_directory(ignored);
+            const bool is_folder = rest_->is_directory(ignored);
             const bool is_broken_log = is_link && has_log_name(name) && !rest_->exists(ignored);
             if (!base_name(name).starts_with('.') && (is_folder || is_broken_log || rest_->is_regular_file(ignored))) {
-                entries_.emplace_back(name, is_folder);
+                entries_.emplace_back(name, is_folder, is_link);
             }
         }
         if (failure) {
@@ -88,7 +106,8 @@ private:
     }
 
     fs::directory_iterator rest_;
-    std::vector<std::pair<std::string, bool>> entries_;
+    /// Each path, and whether it is a folder and a link.
+    std::vector<std::tuple<std::string, bool, bool>> entries_;
 };
 
 namespace {
@@ -143,15 +162,33 @@ public:
     explicit List(InputFile file) : Level(file.name()), file_(std::move(file)) {}
 
     std::optional<ScanTask> step(LogWalker& walker) override {
-        const auto line = lines_.next();
-        is_done = !line;
-        const std::string named = path_in_list(line.value_or(""), path);
-        std::error_code ignored;
-        const bool is_header = lines_.line_number() == 1 && !has_log_name(named) && !fs::exists(named, ignored);
-        return named.empty() || is_header ? std::nullopt : walker.visit_named(named, false);
+        const std::string named = std::exchange(ahead_, next_path());
+        is_done = ahead_.empty();
+        // A list that find has made names each folder and then what is in it.
+        const bool is_spelled_out = ahead_.size() > named.size() && lies_in(ahead_, named);
+        return named.empty() || is_spelled_out ? std::nullopt : walker.visit_named(named, false);
     }
 
 private:
+    /// Empty at the end.
+    std::string next_path() {
+        while (const auto line = lines_.next()) {
+            if (contains(*line, std::string_view("\0", 1))) {
+                throw Error(ErrorKind::foreign, path, "it is not a list with a path on each line",
+                            "use find without -print0");
+            }
+            std::string named = path_in_list(*line, path);
+            std::error_code ignored;
+            const bool is_header = lines_.line_number() == 1 && named.find_first_of("/.") == std::string::npos &&
+                                   !fs::exists(named, ignored);
+            if (!named.empty() && !is_header) {
+                return named;
+            }
+        }
+        return "";
+    }
+
+    std::string ahead_;
     InputFile file_;
     RangeStream stream_{file_};
     LineReader lines_{stream_, path};
@@ -178,7 +215,7 @@ public:
                                          "unpack the outer one"});
             return std::nullopt;
         }
-        ScanTask task{name, !has_log_name(name), walker.ledger_.known_stamp(name),
+        ScanTask task{name, !is_named_as_log(name), walker.ledger_.known_stamp(name),
                       fleet::Stamp{member->size, member->modified}};
         if (task.known != task.member) {
             constexpr std::size_t head_bytes = 64;
@@ -213,6 +250,12 @@ LogWalker::LogWalker(const std::vector<std::string>& paths, Shard shard, WalkLed
 
 LogWalker::~LogWalker() = default;
 
+bool LogWalker::may_follow(const std::string& folder) {
+    // A link into what is being walked adds nothing, and one to above it would loop.
+    const auto is_kin = [&](const auto& level) { return lies_in(folder, level->path) || lies_in(level->path, folder); };
+    return !folder.empty() && std::ranges::none_of(levels_, is_kin) && followed_.insert(folder).second;
+}
+
 bool LogWalker::is_ours(std::string_view path) const {
     return mix(hash_text(base_name(path)), 0) % shard_.count == shard_.index;
 }
@@ -222,6 +265,7 @@ void LogWalker::enter_archive(const std::string& path) {
     if (ledger_.is_archive_done(path, stamp)) {
         return;
     }
+    ledger_.entering(path, true);
     std::unique_ptr<Level> members;
     try {
         members = std::make_unique<Members>(path, stamp);
@@ -248,13 +292,15 @@ std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool ma
     }
     const std::string path = whole_path(named);
     if (fs::is_directory(path, ignored)) {
-        // A list that find has made names the folders as well as what is in them.
-        if (may_be_list) {
+        ledger_.entering(path, false);
+        try {
             levels_.push_back(std::make_unique<Folder>(path));
+        } catch (const Error& error) {
+            ledger_.failed(path, error);
         }
         return std::nullopt;
     }
-    if (has_log_name(path) || !fs::is_regular_file(path, ignored)) {
+    if (is_named_as_log(path) || !fs::is_regular_file(path, ignored)) {
         return visit_file(path, false);
     }
     if (has_archive_name(path)) {

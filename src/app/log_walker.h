@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "base/error.h"
 #include "fleet/store.h"
@@ -33,6 +34,8 @@ public:
 
     virtual std::optional<fleet::Stamp> known_stamp(const std::string& path) = 0;
     virtual bool is_archive_done(const std::string& path, fleet::Stamp stamp) = 0;
+    /// A folder that was named, or an archive.
+    virtual void entering(const std::string& path, bool is_archive) = 0;
     /// A folder, or an archive with that stamp, was listed to its end.
     virtual void listed(const std::string& path, std::optional<fleet::Stamp> archive) = 0;
     virtual void failed(const std::string& path, const Error& error) = 0;
@@ -60,12 +63,14 @@ private:
     std::optional<ScanTask> visit_named(const std::string& path, bool may_be_list);
     std::optional<ScanTask> visit_file(std::string path, bool is_guess);
     void enter_archive(const std::string& path);
+    bool may_follow(const std::string& folder);
     [[nodiscard]] bool is_ours(std::string_view path) const;
 
     Shard shard_;
     WalkLedger& ledger_;
     /// The next is the last.
     std::vector<std::string> roots_;
+    std::set<std::string> followed_;
     std::vector<std::unique_ptr<Level>> levels_;
 };
 

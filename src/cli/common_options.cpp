@@ -8,6 +8,7 @@
 #include "app/log_search.h"
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "fleet/store.h"
 
 namespace iosage::cli {
 namespace {
@@ -91,7 +92,7 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
     };
     if (output != "/dev/stderr" && fs::is_regular_file(output, ignored) &&
         (has_log_name(output) || is_trace_part(output) || is_output(settings.model.value_or("")) ||
-         std::any_of(inputs.begin(), inputs.end(), is_output))) {
+         fleet::is_store(output) || std::any_of(inputs.begin(), inputs.end(), is_output))) {
         throw usage_error(fmt::format("writing to {} would destroy an input", output), "name another output file");
     }
 }

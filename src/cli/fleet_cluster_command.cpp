@@ -20,7 +20,7 @@ struct Options {
 
 ExitStatus run(Options options) {
     const Settings settings = resolve_settings(options.settings);
-    check_patterns(options.fleet.filter, stored_pattern_names(settings));
+    check_filter(options.fleet.filter, stored_pattern_names(settings));
     protect_inputs(options.output.path, {options.fleet.path()}, settings);
     fleet::ClusteringRequest& request = options.cluster.request;
     request.threads = settings.threads.value_or(0);

@@ -85,7 +85,10 @@ std::vector<std::string> stored_pattern_names(const Settings& settings) {
     return names;
 }
 
-void check_patterns(const fleet::Filter& filter, const std::vector<std::string>& known) {
+void check_filter(const fleet::Filter& filter, const std::vector<std::string>& known) {
+    if (filter.since && filter.until && filter.since > filter.until) {
+        throw usage_error("--since is after --until", "swap them");
+    }
     for (const std::string& pattern : filter.patterns) {
         if (std::ranges::count(known, pattern) == 0) {
             throw usage_error(fmt::format("--pattern cannot be \"{}\"", pattern), "use one of " + join(known, ", "));

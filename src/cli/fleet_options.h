@@ -32,7 +32,7 @@ void add_cluster_options(Command& command, ClusterOptions& options);
 
 /// The names that the column `patterns` can hold with these cards.
 std::vector<std::string> stored_pattern_names(const Settings& settings);
-/// Throws if the filter names another.
-void check_patterns(const fleet::Filter& filter, const std::vector<std::string>& known);
+/// Throws if the filter names another, or can match no day.
+void check_filter(const fleet::Filter& filter, const std::vector<std::string>& known);
 
 } // namespace iosage::cli

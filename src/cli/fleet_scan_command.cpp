@@ -47,7 +47,7 @@ ExitStatus run(Options options) {
         return ExitStatus::done;
     }
     protect_inputs(options.output.path, request.paths, settings);
-    if (options.output.path == request.store || store::is_database(options.output.path)) {
+    if (options.output.path == request.store) {
         throw usage_error(fmt::format("writing to {} would destroy a store", options.output.path),
                           "-o is for the summary; leave it out");
     }

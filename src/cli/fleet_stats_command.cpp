@@ -21,7 +21,7 @@ struct Options {
 ExitStatus run(const Options& options) {
     const Settings settings = resolve_settings(options.settings);
     const std::vector<std::string> patterns = stored_pattern_names(settings);
-    check_patterns(options.fleet.filter, patterns);
+    check_filter(options.fleet.filter, patterns);
     protect_inputs(options.output.path, {options.fleet.path(), options.fleet.sacct}, settings);
     const Format format = options.output.format();
     const bool is_export = format == Format::csv || format == Format::jsonl || format == Format::parquet;

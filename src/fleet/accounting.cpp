@@ -76,6 +76,7 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
     Accounting accounting;
     Numbering projects;
     std::size_t unnumbered = 0;
+    std::size_t repeated = 0;
     for (const CsvTable::Row& row : table.rows()) {
         const std::string name = lower_case(row.cells[*id]);
         // Steps repeat their job, and so does the header where exports were joined.
@@ -84,12 +85,15 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
         }
         const auto number = parse_integer(name);
         if (!number) {
-            ++unnumbered;
+            unnumbered += !name.empty() && is_digit(name[0]) ? 1U : 0U;
             continue;
         }
-        accounting.jobs[*number] = {nodes_in(table, row, *nodes),
-                                    elapsed ? parse_duration(row.cells[*elapsed]).value_or(0) : 0,
-                                    projects.number_of(project ? row.cells[*project] : "")};
+        const Accounting::Job job{nodes_in(table, row, *nodes),
+                                  elapsed ? parse_duration(row.cells[*elapsed]).value_or(0) : 0,
+                                  projects.number_of(project ? row.cells[*project] : "")};
+        Accounting::Job& held = accounting.jobs.try_emplace(*number, job).first->second;
+        repeated += held.nodes != job.nodes || held.project != job.project ? 1U : 0U;
+        held = job.elapsed_seconds > held.elapsed_seconds ? job : held;
     }
     accounting.projects = projects.names();
     if (unnumbered > 0) {
@@ -97,6 +101,11 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
             fmt::format("{} of the accounting could not be joined, as logs know an array's tasks only by "
                         "their JobIDRaw; export that column",
                         format_count(static_cast<double>(unnumbered), "row")));
+    }
+    if (repeated > 0) {
+        accounting.notes.push_back(fmt::format(
+            "the accounting repeats a job id with other nodes or another project in {}; the longest run counts",
+            format_count(static_cast<double>(repeated), "row")));
     }
     return accounting;
 }

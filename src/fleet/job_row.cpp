@@ -199,6 +199,7 @@ std::string key_of(const Profile& profile) {
     const Job& job = profile.job;
     std::string_view name = base_name(profile.source);
     name = name.ends_with(".gz") || name.ends_with(".bz2") ? name.substr(0, name.rfind('.')) : name;
+    name = name.ends_with(".darshan_partial") ? name.substr(0, name.rfind('_')) : name;
     std::uint64_t hash = hash_text(job.command, hash_text(name));
     for (const Word word :
          {integer_word(job.id.value_or(0)), integer_word(job.user_id.value_or(0)), integer_word(job.processes),

@@ -29,8 +29,8 @@ public:
         places_[column::processes] = places_[column::processes] ? places_[column::processes] : table_.column("nprocs");
         places_[column::throughput] = is_logarithmic_ ? table_.column("tag") : places_[column::throughput];
         // What a model said belongs to the store that has its log.
-        for (const auto place : {column::key, column::source, column::model, column::recoverable_seconds,
-                                 column::patterns, column::slow_targets}) {
+        for (const auto place :
+             {column::source, column::model, column::recoverable_seconds, column::patterns, column::slow_targets}) {
             places_[place].reset();
         }
         for (const auto place :
@@ -46,14 +46,19 @@ public:
         std::vector<JobEntry> entries;
         for (const CsvTable::Row& cells : table_.rows()) {
             store::Row row(column::count);
-            std::uint64_t hash = entries.size();
+            std::uint64_t hash = mix(hash_text(base_name(source_)), entries.size());
             for (std::size_t place = 0; place < row.size(); ++place) {
                 row[place] = value_of(cells, place);
                 const auto* count = std::get_if<std::int64_t>(&row[place]);
                 hash = count == nullptr ? hash : mix(hash, static_cast<std::uint64_t>(*count));
             }
             const auto* start = std::get_if<double>(&row[column::start_time]);
-            row[column::key] = make_key(start == nullptr ? 0 : *start, hash);
+            // An export keeps its jobs' keys, so that they are not counted twice.
+            if (const auto* key = std::get_if<std::string>(&row[column::key]);
+                key == nullptr || key->size() != key_length ||
+                key->find_first_not_of("0123456789abcdef") != std::string::npos) {
+                row[column::key] = make_key(start == nullptr ? 0 : *start, hash);
+            }
             row[column::source] = fmt::format("{}:{}", source_, cells.line);
             row[column::model] = "";
             for (const auto& [all, posix] : {std::pair(column::bytes_read, column::BYTES_READ),
@@ -79,10 +84,11 @@ private:
         if (is_logarithmic_ && number >= 0) {
             number = (std::pow(10.0, number) - 1) * (place == column::throughput ? MiB : 1);
         }
-        constexpr double largest = 9e18;
+        const double largest = place == column::start_time ? 1e10 : 9e18;
         if (!(number < largest)) {
             throw table_.error(cells, fmt::format("{} is too large", table_.header()[*at]),
-                               "beside a column named tag, every value must be log10(x + 1)");
+                               is_logarithmic_ ? "beside a column named tag, every value must be log10(x + 1)"
+                                               : "give counts, bytes and seconds");
         }
         if (number < 0) {
             return {};

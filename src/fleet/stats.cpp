@@ -22,7 +22,7 @@ constexpr double seconds_per_hour = 3600;
 
 constexpr std::string_view read_columns = "key, source, model, job_id, user, application, start_time, processes, "
                                           "runtime_seconds, io_seconds, bytes_read + bytes_written, dropped, "
-                                          "recoverable_seconds, patterns, slow_targets";
+                                          "recoverable_seconds, patterns, slow_targets, complete";
 enum : int {
     key,
     source,
@@ -38,7 +38,8 @@ enum : int {
     dropped,
     recoverable,
     patterns,
-    slow_targets
+    slow_targets,
+    complete
 };
 
 double or_zero(double number) {
@@ -71,6 +72,7 @@ public:
         if (const std::string_view rule = row.text(dropped); !rule.empty()) {
             ++dropped_[std::string(rule)];
             if (!request_.keeps_all) {
+                dropped_rank_hours_ += or_zero(row.number(runtime)) * or_zero(row.number(processes)) / seconds_per_hour;
                 return;
             }
         }
@@ -90,6 +92,7 @@ public:
                           within_run(row.number(io)) * hours,
                           lost * hours};
         total_ += usage;
+        incomplete_ += row.number(complete) == 0 ? 1U : 0U;
         const std::uint32_t model_number = models_.number_of(row.text(model));
         model_jobs_.resize(models_.names().size());
         ++model_jobs_[model_number];
@@ -130,6 +133,15 @@ public:
             stats.cleaning.push_back({std::string(rule.name), std::string(rule.kept), left});
         }
         stats.total = total_;
+        if (dropped_rank_hours_ > total_.rank_hours / 10) {
+            stats.warnings.push_back(
+                fmt::format("the jobs that the cleaning leaves out have {} of all rank-hours; --all counts them too",
+                            format_share(dropped_rank_hours_ / (dropped_rank_hours_ + total_.rank_hours))));
+        }
+        if (incomplete_ > 0) {
+            stats.warnings.push_back(fmt::format("records are missing in {}, whose figures are lower bounds",
+                                                 format_count(static_cast<double>(incomplete_), "log")));
+        }
         for (std::size_t number = 0; number < model_jobs_.size(); ++number) {
             if (!models_.names()[number].empty()) {
                 stats.models.emplace_back(models_.names()[number], model_jobs_[number]);
@@ -165,7 +177,7 @@ private:
     }
 
     void add_slow_targets(const store::Statement& row, std::int64_t day, double hours) {
-        const Node list = parse_json(row.text(slow_targets), std::string(row.text(source)));
+        const Node list = parse_json(row.text(slow_targets), "the store's column slow_targets");
         for (const Node& entry : list.items()) {
             const std::string& file_system = entry.items().at(0).text();
             const auto number = static_cast<std::int64_t>(entry.items().at(1).number());
@@ -202,6 +214,8 @@ private:
 
     const StatsRequest& request_;
     std::size_t selected_ = 0;
+    std::size_t incomplete_ = 0;
+    double dropped_rank_hours_ = 0;
     std::map<std::string, std::size_t> dropped_;
     Usage total_;
     Numbering models_;

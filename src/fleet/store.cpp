@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/input_file.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "fleet/schema.h"
@@ -35,6 +36,11 @@ const std::string& checked_path(const std::string& path, Store::Access access) {
     return path;
 }
 
+/// A path through an archive that exists fails for another reason.
+bool is_gone(const std::string& path) {
+    return ::access(path.c_str(), F_OK) != 0 && errno == ENOENT;
+}
+
 std::string places(std::size_t count) {
     return join(std::vector<std::string>(count, "?"), ", ");
 }
@@ -44,6 +50,12 @@ Value text_or_null(const std::string& text) {
 }
 
 } // namespace
+
+bool is_store(const std::string& path) {
+    constexpr std::size_t application_id_at = 68;
+    return store::is_database(path) &&
+           InputFile::open(path).head().find("IOSG", application_id_at) == application_id_at;
+}
 
 Store::Store() {
     database_.execute(schema_statements());
@@ -86,7 +98,8 @@ bool Store::check_version() const {
 
 StoreWriter::StoreWriter(const Store& store)
     : database_(store.database()),
-      find_log_(database_.query("SELECT size, modified, model, job, error_kind FROM logs WHERE path = ?")),
+      find_log_(database_.query(
+          "SELECT size, modified, (SELECT model FROM jobs WHERE key = job), job, error_kind FROM logs WHERE path = ?")),
       put_log_(database_.query("INSERT INTO logs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")),
       find_job_(database_.query("SELECT model, source FROM jobs WHERE key = ?")),
       add_job_(database_.query(
@@ -136,11 +149,21 @@ StoreWriter::Change StoreWriter::add(const JobEntry& entry) {
         find_job_.with({entry.job[column::key]}).next();
         const Row held = find_job_.row();
         find_job_.with({});
-        change = held[0] == entry.job[column::model] ? Change::duplicate : Change::updated;
-        // Of a log's copies the first by name stands, whichever was read first.
+        const auto text = [](const Value& value) {
+            return std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : "";
+        };
+        const std::string model = text(entry.job[column::model]);
+        change = model.empty() || model == text(held[0]) ? Change::duplicate : Change::updated;
+        // Of a log's copies the first by name stands, whichever was read first. A row from a table never replaces one.
+        const std::string source = text(held[1]);
+        const std::string offered = text(entry.job[column::source]);
         if (change == Change::duplicate &&
-            std::get<std::string>(held[1]) <= std::get<std::string>(entry.job[column::source])) {
+            (model.empty() || source == offered || (source < offered && (!is_gone(source) || is_gone(offered))))) {
             return change;
+        }
+        if (change == Change::updated && !std::exchange(has_updated_, true)) {
+            // An archive that was read with the earlier model may hold this job.
+            database_.execute("DELETE FROM archives");
         }
         replace_job_.run(entry.job);
     }
@@ -172,6 +195,15 @@ void StoreWriter::add(const LogEntry& entry) {
     database_.query("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?)").run(row);
 }
 
+void StoreWriter::adopt(const LogEntry& entry) {
+    const bool is_good_here = find_log_.with({entry.path}).next() && find_log_.is_null(4);
+    find_log_.with({});
+    if (entry.error_kind.empty() || !is_good_here) {
+        add(entry);
+        superseded_.clear();
+    }
+}
+
 void StoreWriter::add_archive(const std::string& path, const std::string& state) {
     begin();
     database_.query("REPLACE INTO archives VALUES (?, ?)", {printable(path), state}).next();
@@ -183,6 +215,20 @@ void StoreWriter::forget_failure(const std::string& path) {
     }
     begin();
     database_.query("DELETE FROM logs WHERE path = ? AND job IS NULL", {printable(path)}).next();
+}
+
+void StoreWriter::forget_failures_below(const std::string& folder, bool only_of_removed_files) {
+    std::vector<std::string> paths;
+    for (auto rows = database_.query("SELECT path FROM logs WHERE error_kind IS NOT NULL AND instr(path, ?) = 1",
+                                     {printable(folder) + '/'});
+         had_logs_ && rows.next();) {
+        paths.emplace_back(rows.text(0));
+    }
+    for (const std::string& path : paths) {
+        if (!only_of_removed_files || is_gone(path)) {
+            forget_failure(path);
+        }
+    }
 }
 
 std::size_t StoreWriter::remove_table(const std::string& path) {
@@ -231,7 +277,7 @@ void merge(const Store& from, StoreWriter& into, MergeCounts& counts) {
     for (auto logs = database.query("SELECT path, size, modified, model, job, error_kind, error FROM logs");
          logs.next();) {
         const auto text = [&](int column) { return std::string(logs.text(column)); };
-        into.add(LogEntry{text(0), {logs.integer(1), logs.integer(2)}, text(3), text(4), text(5), text(6)});
+        into.adopt(LogEntry{text(0), {logs.integer(1), logs.integer(2)}, text(3), text(4), text(5), text(6)});
         into.commit_if_due();
     }
     into.commit();

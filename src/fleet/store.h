@@ -28,6 +28,9 @@ private:
     store::Database database_;
 };
 
+/// By its first bytes.
+bool is_store(const std::string& path);
+
 /// What says whether a file has changed.
 struct Stamp {
     std::int64_t size = -1;
@@ -68,12 +71,16 @@ public:
     bool has_archive(const std::string& path, const std::string& state);
 
     Change add(const JobEntry& entry);
+    /// A job that was read from this path before is removed, unless another log has it too.
     void add(const LogEntry& entry);
+    /// From another store, which may be older or of another machine: nothing is removed, and no good log turns bad.
+    void adopt(const LogEntry& entry);
     void add_archive(const std::string& path, const std::string& state);
     /// Removes the jobs that were read from a table, before that is read again, and returns their number.
     std::size_t remove_table(const std::string& path);
     /// For a folder, archive or table that could not be read before.
     void forget_failure(const std::string& path);
+    void forget_failures_below(const std::string& folder, bool only_of_removed_files);
 
     /// Call it between logs. It commits about once a second.
     void commit_if_due();
@@ -92,6 +99,7 @@ private:
     /// Jobs whose log has since changed.
     std::vector<std::string> superseded_;
     std::optional<Stopwatch> transaction_;
+    bool has_updated_ = false;
     bool had_logs_ = database_.integer("SELECT 1 FROM logs LIMIT 1") == 1;
 };
 

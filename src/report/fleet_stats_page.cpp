@@ -144,6 +144,9 @@ void write_page(Page& page, const Stats& stats) {
     } else if (total.diagnosed_jobs > 0) {
         page.paragraph("No job has a bottleneck worth changing.");
     }
+    for (const std::string& warning : stats.warnings) {
+        page.paragraph(fmt::format("Note: {}.", warning));
+    }
     write_parties(page, stats, "Whom to talk to, by recoverable time", stats.conversations,
                   {{"User", &Party::user}, {"Application", &Party::application}});
     write_examples(page, stats.conversations);
@@ -158,9 +161,6 @@ void write_page(Page& page, const Stats& stats) {
         page.paragraph(fmt::format("Not read: {} of the kind \"{}\"{}.",
                                    format_count(static_cast<double>(bad.logs), "log"), bad.kind,
                                    bad.example.empty() ? "" : fmt::format(", such as {}: {}", bad.example, bad.cause)));
-    }
-    for (const std::string& warning : stats.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
     }
 }
 

@@ -52,7 +52,7 @@ std::string separation_of(const Clustering& clustering, std::uint32_t number) {
 /// Down to the chosen clusters; the JSON has the rest.
 void write_tree(Page& page, const FleetStudy& result) {
     const std::vector<TreeNode>& tree = result.clustering.tree;
-    Table table{{"Node", "Its median against its sibling's", "Applications", "Jobs", "Epsilon", "Median"}, {}, 3};
+    Table table{{"Node", "Its median against its sibling's", "Applications", "Jobs", "Epsilon", "Throughput"}, {}, 3};
     std::vector<std::string> stems(tree.size());
     for (std::uint32_t number = 0; number < tree.size(); ++number) {
         const TreeNode& node = tree[number];
@@ -88,14 +88,19 @@ void write_effects(Page& page, const JobTable& table, const ThroughputModel& mod
     for (const Effect& effect : std::span(model.effects).first(std::min(model.effects.size(), most_effects))) {
         const Feature& feature = table.features[effect.feature];
         const double size = std::max(effect.factor, 1 / effect.factor);
-        if (size > noise && feature.format(effect.low) != feature.format(effect.high)) {
+        constexpr double least_range = 0.01;
+        if (size > noise && effect.high - effect.low >= least_range) {
             page.item(fmt::format("{}. {}, from {} to {}: {} {}", ++shown, feature.meaning, feature.format(effect.low),
                                   feature.format(effect.high), format_factor(size),
                                   effect.factor < 1 ? "slower" : "faster"));
         }
     }
+    constexpr std::size_t few_jobs = 20;
     if (shown == 0) {
         page.item("No feature moves their speed by more than the noise.");
+    } else if (model.explained.size() < few_jobs) {
+        page.item(fmt::format("This rests on only {}, and may be chance.",
+                              format_count(static_cast<double>(model.explained.size()), "held-out job")));
     }
 }
 

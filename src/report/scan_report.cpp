@@ -14,7 +14,7 @@ void write_page(Page& page, const ScanSummary& summary) {
     std::vector<std::string> parts{format_count(static_cast<double>(counts.added)) + " new"};
     for (const auto& [count, words] : {std::pair(counts.updated, "updated"),
                                        {counts.unchanged, "unchanged"},
-                                       {counts.duplicates, "of jobs that it has"},
+                                       {counts.duplicates, "copies of known logs"},
                                        {counts.bad, "that could not be read"}}) {
         if (count > 0) {
             parts.push_back(fmt::format("{} {}", format_count(static_cast<double>(count)), words));

@@ -20,7 +20,7 @@ serve::DashboardRequest request_for(const ServeOptions& options) {
     const Settings settings = resolve_settings(options.settings);
     serve::DashboardRequest request;
     request.patterns = stored_pattern_names(settings);
-    check_patterns(options.fleet.filter, request.patterns);
+    check_filter(options.fleet.filter, request.patterns);
     request.path = options.fleet.path();
     request.filter = options.fleet.filter;
     request.anonymise = options.fleet.anonymise;

@@ -107,6 +107,40 @@ TEST_F(FleetScan, BadLogsAreRecordedAndTriedAgain) {
     EXPECT_EQ(number("SELECT count(error) FROM logs"), 3);
 }
 
+TEST_F(FleetScan, NoLogVanishesOrDoublesOverLinksMovesAndMerges) {
+    generate(20);
+    shell(R"(mkdir top; ln -s ../logs top/2024; ln -s .. logs/up; echo x | xz >top/packed.darshan.xz
+             ln -s $PWD/$(find logs/ -type f | head -1) top/latest.darshan; printf 'gone.tar\nlogs\n' >list)");
+    const Node linked = scan({"top"});
+    EXPECT_EQ(linked.at("added").number(), 20);
+    EXPECT_EQ(linked.at("bad").number(), 1);
+    const Node listed = scan({"list"}, "listed.db");
+    EXPECT_EQ(listed.at("added").number(), 20);
+    EXPECT_EQ(listed.at("bad").number(), 1);
+
+    shell("rm top/packed.darshan.xz top/latest.darshan; mv logs moved");
+    scan({"top", "moved"});
+    EXPECT_EQ(number("SELECT count(*) FROM jobs WHERE source LIKE '%/moved/%'"), 20);
+    EXPECT_EQ(number("SELECT count(error) FROM logs"), 0);
+    shell("cp -r moved/2024 copy");
+    scan({"copy", "--threshold", "0.9"});
+    EXPECT_EQ(scan({"moved"}).at("updated").number(), 20);
+
+    EXPECT_EQ(fleet({"stats", "fleet.db", "-o", "jobs.csv"}).status, 0);
+    EXPECT_EQ(scan({"jobs.csv"}).at("duplicates").number(), 20);
+    EXPECT_EQ(number("SELECT count(patterns) FROM jobs"), 20);
+
+    for (const int part : {0, 1}) {
+        top.write("one/job.darshan", log_of(plan_job(part, 2, 99)));
+        scan({"one"}, std::to_string(part));
+    }
+    EXPECT_EQ(fleet({"merge", "0", "1", "--store", "both.db"}).status, 0);
+    EXPECT_EQ(number("SELECT count(*) FROM jobs", "both.db"), 2);
+    EXPECT_EQ(run_iosage({"train", "default", "--data", source_path("examples"), "--weak", top / "0", "-o", top / "0"})
+                  .status,
+              2);
+}
+
 TEST_F(FleetScan, KilledOrOutOfRoomItResumes) {
     generate(1200);
     const double seconds = scan({"logs", "-j1"}, "whole.db").at("seconds").number();

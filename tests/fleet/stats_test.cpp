@@ -91,7 +91,7 @@ TEST(Sacct, IsReadAsPeopleSaveIt) {
              "JobID|Account|NNodes|Elapsed\n7|bio|2K|1-00:00:10\n7.batch|bio|1|00:00:09\n8_1|x|1|00:00:01\n",
              "\xEF\xBB\xBF"
              "Elapsed;AllocNodes;account;JobIDRaw\r\n\r\n24:00:10;2048;\"bio\";7\r\n",
-             "JobID|Account|NNodes|ElapsedRaw|\n7|bio|2048|86410|\nJobID|Account|NNodes|ElapsedRaw|\n",
+             "JobID|Account|NNodes|ElapsedRaw|\n7|bio|2048|86410|\n7|x|1|3|\nJobID|Account|NNodes|ElapsedRaw|\n",
              "JobID           Account   NNodes    Elapsed \n------------ ---------- -------- ---------- \n"
              "7                   bio       2K 1-00:00:10 \n7.0                            1   00:00:01 \n",
          }) {
