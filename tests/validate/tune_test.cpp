@@ -15,8 +15,9 @@ protected:
     }
     /// `effects` are lines of shell that see the remedies' variables.
     void work(const std::string& effects) {
-        give("work", "#!/bin/sh\necho x$GOOD$BETTER$RISKY >>$LOG\n" + effects +
-                         "\nexec dd if=/dev/zero of=out bs=${BLOCK:-100} count=${COUNT:-30000} 2>/dev/null\n");
+        // Only the traced run needs many writes; in the others they would add noise.
+        give("work", "#!/bin/sh\necho x$GOOD$BETTER$RISKY >>$LOG\n[ -z \"$LD_PRELOAD\" ] || COUNT=200000\n" + effects +
+                         "\nexec dd if=/dev/zero of=out bs=${BLOCK:-100} count=${COUNT:-100} 2>/dev/null\n");
         std::filesystem::permissions(job + "/work", std::filesystem::perms::owner_all);
     }
     void remedy(const std::string& variable, const std::string& more = "class = 'A'") {
