@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "app/scan_work.h"
 #include "base/input_file.h"
 #include "base/parallel.h"
@@ -73,6 +75,10 @@ private:
 
     std::optional<fleet::Stamp> known_stamp(const std::string& path) override {
         return with_store([&] { return writer_.stamp_of(path, model_); });
+    }
+
+    [[nodiscard]] bool is_own_file(const std::string& path) const override {
+        return path.starts_with(store_path_) && (path.size() == store_path_.size() || path == store_path_ + "-journal");
     }
 
     bool is_archive_done(const std::string& path, fleet::Stamp stamp) override {
@@ -183,6 +189,7 @@ private:
     const Diagnoser& diagnoser_;
     std::string model_;
     fleet::Store store_;
+    std::string store_path_ = std::filesystem::canonical(request_.store);
     fleet::StoreWriter writer_;
     LogWalker walker_;
     ScanCounts counts_;

@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <utility>
 
+#include "app/path_list.h"
 #include "base/archive.h"
 #include "base/hash.h"
 #include "base/limits.h"
-#include "base/line_reader.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "fleet/job_table_file.h"
@@ -112,41 +112,6 @@ private:
 
 namespace {
 
-/// A line of a list without its quotes; empty for a comment. A relative path counts from the working folder, or if
-/// it is not there, from the list's.
-std::string path_in_list(std::string_view line, const std::string& list) {
-    line = trim(line);
-    if (line.size() > 1 && contains("\"'", line.substr(0, 1)) && line.back() == line.front()) {
-        line = line.substr(1, line.size() - 2);
-    }
-    if (line.empty() || line.starts_with('#')) {
-        return "";
-    }
-    std::error_code ignored;
-    const fs::path beside = fs::path(list).parent_path() / line;
-    return line.starts_with('/') || fs::exists(line, ignored) || !fs::exists(beside, ignored) ? std::string(line)
-                                                                                              : beside.native();
-}
-
-bool is_list(const InputFile& file) {
-    try {
-        RangeStream stream(file);
-        LineReader lines(stream, file.name());
-        // A header may come first.
-        for (int seen = 0; seen < 2;) {
-            const auto line = lines.next();
-            const std::string path = path_in_list(line.value_or(""), file.name());
-            if (std::error_code ignored; !line || has_log_name(path) || fs::exists(path, ignored)) {
-                return line ? !contains(path, std::string_view("\0", 1)) : false;
-            }
-            seen += path.empty() ? 0 : 1;
-        }
-    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
-        // It is not even text.
-    }
-    return false;
-}
-
 /// The same for every way to name the file, but with its own name even if that is a link's.
 std::string whole_path(const std::string& path) {
     std::error_code ignored;
@@ -159,10 +124,10 @@ std::string whole_path(const std::string& path) {
 
 class LogWalker::List final : public Level {
 public:
-    explicit List(InputFile file) : Level(file.name()), file_(std::move(file)) {}
+    explicit List(InputFile file) : Level(file.name()), list_(std::move(file)) {}
 
     std::optional<ScanTask> step(LogWalker& walker) override {
-        const std::string named = std::exchange(ahead_, next_path());
+        const std::string named = std::exchange(ahead_, list_.next());
         is_done = ahead_.empty();
         // A list that find has made names each folder and then what is in it.
         const bool is_spelled_out = ahead_.size() > named.size() && lies_in(ahead_, named);
@@ -170,28 +135,8 @@ public:
     }
 
 private:
-    /// Empty at the end.
-    std::string next_path() {
-        while (const auto line = lines_.next()) {
-            if (contains(*line, std::string_view("\0", 1))) {
-                throw Error(ErrorKind::foreign, path, "it is not a list with a path on each line",
-                            "use find without -print0");
-            }
-            std::string named = path_in_list(*line, path);
-            std::error_code ignored;
-            const bool is_header = lines_.line_number() == 1 && named.find_first_of("/.") == std::string::npos &&
-                                   !fs::exists(named, ignored);
-            if (!named.empty() && !is_header) {
-                return named;
-            }
-        }
-        return "";
-    }
-
+    PathList list_;
     std::string ahead_;
-    InputFile file_;
-    RangeStream stream_{file_};
-    LineReader lines_{stream_, path};
 };
 
 class LogWalker::Members final : public Level {
@@ -277,7 +222,7 @@ void LogWalker::enter_archive(const std::string& path) {
 }
 
 std::optional<ScanTask> LogWalker::visit_file(std::string path, bool is_guess) {
-    if (!is_ours(path)) {
+    if (!is_ours(path) || ledger_.is_own_file(path)) {
         return std::nullopt;
     }
     const std::optional<fleet::Stamp> known = ledger_.known_stamp(path);
@@ -300,7 +245,7 @@ std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool ma
         }
         return std::nullopt;
     }
-    if (is_named_as_log(path) || !fs::is_regular_file(path, ignored)) {
+    if (is_named_as_log(path) || ledger_.is_own_file(path) || !fs::is_regular_file(path, ignored)) {
         return visit_file(path, false);
     }
     if (has_archive_name(path)) {
@@ -321,7 +266,7 @@ std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool ma
         }
     } else if (is_archive(path)) {
         enter_archive(path);
-    } else if (!darshan::has_magic(file.head()) && is_list(file)) {
+    } else if (!darshan::has_magic(file.head()) && looks_like_path_list(file)) {
         levels_.push_back(std::make_unique<List>(std::move(file)));
     } else {
         return visit_file(path, false);

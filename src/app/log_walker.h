@@ -33,6 +33,8 @@ public:
     virtual ~WalkLedger() = default;
 
     virtual std::optional<fleet::Stamp> known_stamp(const std::string& path) = 0;
+    /// The store must not be opened a second time: closing it again would drop SQLite's locks.
+    [[nodiscard]] virtual bool is_own_file(const std::string& path) const = 0;
     virtual bool is_archive_done(const std::string& path, fleet::Stamp stamp) = 0;
     /// A folder that was named, or an archive.
     virtual void entering(const std::string& path, bool is_archive) = 0;

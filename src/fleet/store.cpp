@@ -4,19 +4,13 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <utility>
 
 #include "base/error.h"
 #include "base/input_file.h"
-#include "base/text.h"
-#include "base/unicode.h"
 #include "fleet/schema.h"
 
 namespace iosage::fleet {
 namespace {
-
-using store::Row;
-using store::Value;
 
 const std::string& checked_path(const std::string& path, Store::Access access) {
     std::error_code failure;
@@ -34,19 +28,6 @@ const std::string& checked_path(const std::string& path, Store::Access access) {
                     "name one that iosage fleet scan has made, or a new file");
     }
     return path;
-}
-
-/// A path through an archive that exists fails for another reason.
-bool is_gone(const std::string& path) {
-    return ::access(path.c_str(), F_OK) != 0 && errno == ENOENT;
-}
-
-std::string places(std::size_t count) {
-    return join(std::vector<std::string>(count, "?"), ", ");
-}
-
-Value text_or_null(const std::string& text) {
-    return text.empty() ? Value() : Value(printable(text));
 }
 
 } // namespace
@@ -94,193 +75,6 @@ bool Store::check_version() const {
                     "use a newer IOSage");
     }
     return true;
-}
-
-StoreWriter::StoreWriter(const Store& store)
-    : database_(store.database()),
-      find_log_(database_.query(
-          "SELECT size, modified, (SELECT model FROM jobs WHERE key = job), job, error_kind FROM logs WHERE path = ?")),
-      put_log_(database_.query("INSERT INTO logs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")),
-      find_job_(database_.query("SELECT model, source FROM jobs WHERE key = ?")),
-      add_job_(database_.query(
-          fmt::format("INSERT OR IGNORE INTO jobs ({}) VALUES ({})", job_column_list(), places(column::count)))),
-      replace_job_(
-          database_.query(fmt::format("REPLACE INTO jobs ({}) VALUES ({})", job_column_list(), places(column::count)))),
-      put_details_(database_.query("REPLACE INTO details VALUES (?, ?, ?, ?)")) {}
-
-StoreWriter::~StoreWriter() {
-    try {
-        if (transaction_) {
-            database_.execute("ROLLBACK");
-        }
-    } catch (const std::exception&) { // NOLINT(bugprone-empty-catch)
-        // After a full disk, SQLite has rolled back by itself.
-    }
-}
-
-void StoreWriter::begin() {
-    if (!transaction_) {
-        database_.execute("BEGIN IMMEDIATE");
-        transaction_.emplace();
-    }
-}
-
-std::optional<Stamp> StoreWriter::stamp_of(const std::string& path, const std::string& model) {
-    if (!had_logs_) {
-        return std::nullopt;
-    }
-    // Outside a transaction, each look-up would lock the file and read its header.
-    begin();
-    const bool is_done = find_log_.with({printable(path)}).next() && find_log_.text(2) == model && find_log_.is_null(4);
-    const auto stamp = is_done ? std::optional(Stamp{find_log_.integer(0), find_log_.integer(1)}) : std::nullopt;
-    find_log_.with({});
-    return stamp;
-}
-
-bool StoreWriter::has_archive(const std::string& path, const std::string& state) {
-    return database_.integer("SELECT 1 FROM archives WHERE path = ? AND state = ?", {printable(path), state}) == 1;
-}
-
-StoreWriter::Change StoreWriter::add(const JobEntry& entry) {
-    begin();
-    Change change = Change::added;
-    add_job_.run(entry.job);
-    if (database_.changes() == 0) {
-        find_job_.with({entry.job[column::key]}).next();
-        const Row held = find_job_.row();
-        find_job_.with({});
-        const auto text = [](const Value& value) {
-            return std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : "";
-        };
-        const std::string model = text(entry.job[column::model]);
-        change = model.empty() || model == text(held[0]) ? Change::duplicate : Change::updated;
-        // Of a log's copies the first by name stands, whichever was read first. A row from a table never replaces one.
-        const std::string source = text(held[1]);
-        const std::string offered = text(entry.job[column::source]);
-        if (change == Change::duplicate &&
-            (model.empty() || source == offered || (source < offered && (!is_gone(source) || is_gone(offered))))) {
-            return change;
-        }
-        if (change == Change::updated && !std::exchange(has_updated_, true)) {
-            // An archive that was read with the earlier model may hold this job.
-            database_.execute("DELETE FROM archives");
-        }
-        replace_job_.run(entry.job);
-    }
-    if (!entry.details.empty()) {
-        put_details_.run(entry.details);
-    }
-    return change;
-}
-
-void StoreWriter::add(const LogEntry& entry) {
-    begin();
-    Row row{printable(entry.path),    entry.stamp.size,
-            entry.stamp.modified,     entry.model,
-            text_or_null(entry.job),  text_or_null(entry.error_kind),
-            text_or_null(entry.error)};
-    put_log_.run(row);
-    if (database_.changes() > 0) {
-        return;
-    }
-    find_log_.with({row[0]}).next();
-    const std::string earlier(find_log_.text(3));
-    find_log_.with({});
-    if (entry.job.empty()) {
-        // What it said while it could be read is kept.
-        row[4] = text_or_null(earlier);
-    } else if (!earlier.empty() && earlier != entry.job) {
-        superseded_.push_back(earlier);
-    }
-    database_.query("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?, ?)").run(row);
-}
-
-void StoreWriter::adopt(const LogEntry& entry) {
-    const bool is_good_here = find_log_.with({entry.path}).next() && find_log_.is_null(4);
-    find_log_.with({});
-    if (entry.error_kind.empty() || !is_good_here) {
-        add(entry);
-        superseded_.clear();
-    }
-}
-
-void StoreWriter::add_archive(const std::string& path, const std::string& state) {
-    begin();
-    database_.query("REPLACE INTO archives VALUES (?, ?)", {printable(path), state}).next();
-}
-
-void StoreWriter::forget_failure(const std::string& path) {
-    if (!had_logs_) {
-        return;
-    }
-    begin();
-    database_.query("DELETE FROM logs WHERE path = ? AND job IS NULL", {printable(path)}).next();
-}
-
-void StoreWriter::forget_failures_below(const std::string& folder, bool only_of_removed_files) {
-    std::vector<std::string> paths;
-    for (auto rows = database_.query("SELECT path FROM logs WHERE error_kind IS NOT NULL AND instr(path, ?) = 1",
-                                     {printable(folder) + '/'});
-         had_logs_ && rows.next();) {
-        paths.emplace_back(rows.text(0));
-    }
-    for (const std::string& path : paths) {
-        if (!only_of_removed_files || is_gone(path)) {
-            forget_failure(path);
-        }
-    }
-}
-
-std::size_t StoreWriter::remove_table(const std::string& path) {
-    begin();
-    const std::string prefix = printable(path) + ':';
-    database_.query("DELETE FROM jobs WHERE model = '' AND instr(source, ?) = 1", {prefix}).next();
-    return static_cast<std::size_t>(database_.changes());
-}
-
-void StoreWriter::commit_if_due() {
-    if (transaction_ && transaction_->seconds() >= 1) {
-        commit();
-    }
-}
-
-void StoreWriter::commit() {
-    if (!transaction_) {
-        return;
-    }
-    if (!superseded_.empty()) {
-        database_.execute("CREATE TEMP TABLE superseded (key TEXT PRIMARY KEY)");
-        for (const std::string& key : std::exchange(superseded_, {})) {
-            database_.query("REPLACE INTO superseded VALUES (?)", {key}).next();
-        }
-        database_.execute("DELETE FROM superseded WHERE key IN (SELECT job FROM logs WHERE job IN superseded);"
-                          "DELETE FROM jobs WHERE key IN superseded; DELETE FROM details WHERE key IN superseded;"
-                          "DROP TABLE superseded");
-    }
-    database_.execute("COMMIT");
-    transaction_.reset();
-}
-
-void merge(const Store& from, StoreWriter& into, MergeCounts& counts) {
-    const store::Database& database = from.database();
-    store::Statement details = database.query("SELECT key, diagnosis, behaviour, totals FROM details WHERE key = ?");
-    for (auto jobs = database.query(fmt::format("SELECT {} FROM jobs", job_column_list())); jobs.next();) {
-        JobEntry entry{jobs.row(), {}};
-        entry.details = details.with({entry.job[column::key]}).next() ? details.row() : Row();
-        const StoreWriter::Change change = into.add(entry);
-        ++(change == StoreWriter::Change::added     ? counts.added
-           : change == StoreWriter::Change::updated ? counts.updated
-                                                    : counts.duplicates);
-        into.commit_if_due();
-    }
-    // After the jobs, so that a merge that is killed leaves no log marked as done without its job.
-    for (auto logs = database.query("SELECT path, size, modified, model, job, error_kind, error FROM logs");
-         logs.next();) {
-        const auto text = [&](int column) { return std::string(logs.text(column)); };
-        into.adopt(LogEntry{text(0), {logs.integer(1), logs.integer(2)}, text(3), text(4), text(5), text(6)});
-        into.commit_if_due();
-    }
-    into.commit();
 }
 
 } // namespace iosage::fleet

@@ -53,8 +53,9 @@ TEST_F(FleetScan, AgainItReadsOnlyWhatHasChanged) {
     const Node again = scan({"logs"});
     EXPECT_EQ(again.at("added").number(), 2);
     EXPECT_EQ(again.at("unchanged").number(), 59);
-    scan({"logs"}, "fresh.db");
-    expect_same_stores("fleet.db", "fresh.db");
+    EXPECT_EQ(scan({"logs", "logs/../logs"}, "logs/inside.db").at("bad").number(), 0);
+    EXPECT_EQ(scan({"logs/inside.db", "logs"}, "logs/inside.db").at("bad").number(), 0);
+    expect_same_stores("fleet.db", "logs/inside.db");
 }
 
 TEST_F(FleetScan, ANewModelUpdatesTheRows) {
