@@ -62,7 +62,7 @@ private:
     class Members;
 
     /// These enter what holds logs, or return the task for what may be one.
-    std::optional<ScanTask> visit_named(const std::string& path, bool may_be_list);
+    std::optional<ScanTask> visit_named(const std::string& named, bool may_be_list);
     std::optional<ScanTask> visit_file(std::string path, bool is_guess);
     void enter_archive(const std::string& path);
     bool may_follow(const std::string& folder);
