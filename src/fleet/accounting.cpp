@@ -54,7 +54,7 @@ double nodes_in(const CsvTable& table, const CsvTable::Row& row, std::size_t col
         return *thousands * KiB;
     }
     const double nodes = table.number(row, column).value_or(0);
-    if (!(nodes >= 0 && nodes < 1e9)) {
+    if (nodes < 0 || nodes > 1e9) {
         throw table.error(row, fmt::format("\"{}\" is no number of nodes", cell), how_to_export);
     }
     return nodes;
@@ -85,7 +85,7 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
         }
         const auto number = parse_integer(name);
         if (!number) {
-            unnumbered += !name.empty() && is_digit(name[0]) ? 1U : 0U;
+            unnumbered += static_cast<std::size_t>(name.find_first_of("0123456789") == 0);
             continue;
         }
         const Accounting::Job job{nodes_in(table, row, *nodes),

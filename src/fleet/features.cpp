@@ -163,7 +163,7 @@ JobTable load_job_table(const Store& store, const Filter& filter, const Aliases&
     for (auto rows = filter.select(store, job_column_list()); rows.next();) {
         ++selected;
         const double throughput = rows.number(column::throughput);
-        if (!(throughput >= 0 && throughput < 1e30) || rows.text(column::dropped) == "negative_time") {
+        if (!std::isfinite(throughput) || throughput < 0 || rows.text(column::dropped) == "negative_time") {
             continue;
         }
         ++timed;

@@ -42,7 +42,7 @@ double bytes_of(Record record) {
 std::string user_of(const Profile& profile) {
     const std::string_view name = base_name(profile.source);
     std::size_t mark = name.rfind("_id");
-    while (mark != std::string_view::npos && mark > 0 && !(mark + 3 < name.size() && is_digit(name[mark + 3]))) {
+    while (mark != std::string_view::npos && mark > 0 && (mark + 3 == name.size() || !is_digit(name[mark + 3]))) {
         mark = name.rfind("_id", mark - 1);
     }
     if (mark != std::string_view::npos) {

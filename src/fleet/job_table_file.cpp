@@ -82,7 +82,7 @@ private:
         }
         double number = table_.number(cells, *at).value_or(-1);
         if (is_logarithmic_ && number >= 0) {
-            number = (std::pow(10.0, number) - 1) * (place == column::throughput ? MiB : 1);
+            number = (std::pow(10.0, number) - 1) * (place == column::throughput ? double{MiB} : 1.0);
         }
         const double largest = place == column::start_time ? 1e10 : 9e18;
         if (!(number < largest)) {

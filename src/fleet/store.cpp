@@ -12,7 +12,7 @@
 namespace iosage::fleet {
 namespace {
 
-const std::string& checked_path(const std::string& path, Store::Access access) {
+std::string checked_path(const std::string& path, Store::Access access) {
     std::error_code failure;
     const std::uintmax_t size = std::filesystem::file_size(path, failure);
     if (failure && (access == Store::Access::read || failure != std::errc::no_such_file_or_directory)) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "jobfiles/layout.h"
 #include "jobfiles/line_changes.h"
@@ -96,6 +97,30 @@ std::string hunks(std::string_view text, std::span<const TextEdit> edits) {
     return out;
 }
 
+/// A way through both texts. There are few edits, so each carries its own.
+struct Path {
+    std::size_t old_line = 0;
+    std::size_t new_line = 0;
+    std::size_t offset = 0;
+    std::vector<TextEdit> edits{};
+};
+/// The furthest on each diagonal.
+using Paths = std::map<std::ptrdiff_t, Path>;
+
+/// By one line that is removed or added.
+void extend(Path path, std::size_t removed_bytes, std::string_view added, Paths& paths) {
+    if (path.edits.empty() || path.edits.back().end != path.offset) {
+        path.edits.push_back({path.offset, path.offset, ""});
+    }
+    path.edits.back().end = path.offset += removed_bytes;
+    path.edits.back().replacement += added;
+    ++(removed_bytes > 0 ? path.old_line : path.new_line);
+    Path& best = paths[static_cast<std::ptrdiff_t>(path.old_line - path.new_line)];
+    if (best.edits.empty() || path.old_line > best.old_line) {
+        best = std::move(path);
+    }
+}
+
 } // namespace
 
 std::string unified_diff(std::string_view path, std::string_view text, std::span<const TextEdit> edits) {
@@ -105,31 +130,11 @@ std::string unified_diff(std::string_view path, std::string_view text, std::span
 }
 
 std::vector<TextEdit> edits_between(std::string_view before, std::string_view after) {
-    // Myers's search, which extends the furthest path on each diagonal by one edit a round. There are few edits,
-    // so each path carries its own.
-    struct Path {
-        std::size_t old_line = 0;
-        std::size_t new_line = 0;
-        std::size_t offset = 0;
-        std::vector<TextEdit> edits{};
-    };
+    // Myers's search, which extends the furthest path on each diagonal by one edit a round.
     const std::vector<std::string_view> old_lines = lines_of(before);
     const std::vector<std::string_view> new_lines = lines_of(after);
-    for (std::vector<Path> paths(1);;) {
-        std::map<std::ptrdiff_t, Path> furthest;
-        const auto offer = [&](Path path, std::size_t removed, std::string_view added) {
-            if (path.edits.empty() || path.edits.back().end != path.offset) {
-                path.edits.push_back({path.offset, path.offset, ""});
-            }
-            path.edits.back().end = path.offset += removed;
-            path.edits.back().replacement += added;
-            ++(removed > 0 ? path.old_line : path.new_line);
-            Path& best = furthest[static_cast<std::ptrdiff_t>(path.old_line - path.new_line)];
-            if (best.edits.empty() || path.old_line > best.old_line) {
-                best = std::move(path);
-            }
-        };
-        for (Path& path : paths) {
+    for (Paths paths{{0, {}}};;) {
+        for (auto& [diagonal, path] : std::exchange(paths, {})) {
             while (path.old_line < old_lines.size() && path.new_line < new_lines.size() &&
                    old_lines[path.old_line] == new_lines[path.new_line]) {
                 path.offset += old_lines[path.old_line++].size();
@@ -139,15 +144,11 @@ std::vector<TextEdit> edits_between(std::string_view before, std::string_view af
                 return path.edits;
             }
             if (path.old_line < old_lines.size()) {
-                offer(path, old_lines[path.old_line].size(), "");
+                extend(path, old_lines[path.old_line].size(), "", paths);
             }
             if (path.new_line < new_lines.size()) {
-                offer(path, 0, new_lines[path.new_line]);
+                extend(path, 0, new_lines[path.new_line], paths);
             }
-        }
-        paths.clear();
-        for (auto& [diagonal, path] : furthest) {
-            paths.push_back(std::move(path));
         }
     }
 }

@@ -42,7 +42,7 @@ void outwait_tick(std::int64_t changed) {
     constexpr std::int64_t second = 1'000'000'000;
     const std::int64_t tick = changed % second == 0 ? second + second / 50 : second / 50;
     timespec now{};
-    ::clock_gettime(CLOCK_REALTIME, &now);
+    static_cast<void>(::clock_gettime(CLOCK_REALTIME, &now));
     const std::int64_t age = FileStamp::nanoseconds(now) - changed;
     std::this_thread::sleep_for(std::chrono::nanoseconds(std::clamp<std::int64_t>(tick - age, 0, tick)));
 }

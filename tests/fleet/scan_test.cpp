@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <csignal>
 
 #include "fleet/fleets.h"
@@ -16,7 +18,7 @@ TEST_F(FleetScan, EachRowSaysWhatDiagnoseSays) {
         const std::string row =
             " FROM jobs WHERE source LIKE '%/" + std::string(base_name(job.at("source").text())) + "'";
         for (const std::string column : {"processes", "runtime_seconds", "io_seconds", "bytes_read", "bytes_written"}) {
-            EXPECT_EQ(number("SELECT " + column + row), job.at(column).number());
+            EXPECT_EQ(number(fmt::format("SELECT {}{}", column, row)), job.at(column).number());
         }
         const std::string findings = " FROM findings WHERE job = (SELECT key" + row + ")";
         EXPECT_EQ(number("SELECT count(*)" + findings), diagnosis.at("findings").items().size());

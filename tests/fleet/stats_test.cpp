@@ -199,7 +199,7 @@ TEST_F(FleetStats, DiagnoseComparesAJobWithItsPeers) {
     EXPECT_EQ(peers.at("jobs").number(), 5);
     EXPECT_EQ(peers.at("chosen_by").text(), "application_and_size");
     EXPECT_EQ(peers.at("faster_than").number(), 0.2);
-    EXPECT_NEAR(peers.at("median_throughput").number(), 8 * 64 * MiB / 4.0, 100);
+    EXPECT_NEAR(peers.at("median_throughput").number(), 8.0 * 64 * MiB / 4, 100);
     EXPECT_EQ(peers_of(log_taking("large.darshan", 1, "./sim", 512)).at("chosen_by").text(), "application");
     EXPECT_EQ(peers_of(log_taking("other.darshan", 1, "./other")).at("chosen_by").text(), "size");
     EXPECT_EQ(peers_of(log_taking("alone.darshan", 1, "./other", 512)).at("jobs").number(), 0);
