@@ -1,5 +1,7 @@
 #include "explore/shares.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/parallel.h"
 #include "explore/archive.h"
