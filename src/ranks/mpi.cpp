@@ -2,6 +2,9 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include <array>
 #include <bit>
@@ -88,9 +91,16 @@ Mpi::Mpi()
     : library_("MPI", {find_library().c_str()}, help), is_open_mpi_(open_mpi_handle("ompi_mpi_comm_world") != 0),
       world_(is_open_mpi_ ? open_mpi_handle("ompi_mpi_comm_world") : mpich_world),
       byte_(is_open_mpi_ ? open_mpi_handle("ompi_mpi_byte") : mpich_byte) {
+#ifdef __SANITIZE_ADDRESS__
+    // MPI's plug-ins never free what they allocate here.
+    __lsan_disable();
+#endif
     constexpr int funneled = 1;
     int provided = 0;
     call("MPI_Init_thread", static_cast<int*>(nullptr), static_cast<char***>(nullptr), funneled, &provided);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_enable();
+#endif
 }
 
 Mpi::~Mpi() {
