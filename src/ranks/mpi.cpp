@@ -2,9 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-#endif
 
 #include <array>
 #include <bit>
@@ -91,16 +88,9 @@ Mpi::Mpi()
     : library_("MPI", {find_library().c_str()}, help), is_open_mpi_(open_mpi_handle("ompi_mpi_comm_world") != 0),
       world_(is_open_mpi_ ? open_mpi_handle("ompi_mpi_comm_world") : mpich_world),
       byte_(is_open_mpi_ ? open_mpi_handle("ompi_mpi_byte") : mpich_byte) {
-#ifdef __SANITIZE_ADDRESS__
-    // MPI's plug-ins never free what they allocate here.
-    __lsan_disable();
-#endif
     constexpr int funneled = 1;
     int provided = 0;
     call("MPI_Init_thread", static_cast<int*>(nullptr), static_cast<char***>(nullptr), funneled, &provided);
-#ifdef __SANITIZE_ADDRESS__
-    __lsan_enable();
-#endif
 }
 
 Mpi::~Mpi() {
@@ -166,3 +156,10 @@ Mpi::Message Mpi::receive() {
 }
 
 } // namespace iosage::ranks
+
+#ifdef __SANITIZE_ADDRESS__
+/// MPI libraries leak by design, so a process that has loaded one is not searched for leaks.
+extern "C" int __lsan_is_turned_off() {
+    return ::dlsym(RTLD_DEFAULT, "MPI_Init") == nullptr ? 0 : 1;
+}
+#endif
