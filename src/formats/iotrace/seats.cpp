@@ -10,11 +10,11 @@
 namespace iosage::iotrace {
 namespace {
 
-/// Programs that are there to start others.
+/// Programs that are there to start others. Open MPI starts its daemon even for a program without a launcher.
 bool is_starter(std::string_view program) {
-    constexpr std::array<std::string_view, 16> starters{"sh",   "bash",    "dash", "zsh",       "ksh",   "csh",
-                                                        "tcsh", "busybox", "env",  "time",      "nohup", "timeout",
-                                                        "srun", "sbatch",  "nice", "slurmstepd"};
+    constexpr auto starters = std::to_array<std::string_view>(
+        {"sh",    "bash",    "dash", "zsh",    "ksh",  "csh",        "tcsh",  "busybox", "env",   "time",
+         "nohup", "timeout", "srun", "sbatch", "nice", "slurmstepd", "orted", "prte",    "prted", "hydra_pmi_proxy"});
     return std::count(starters.begin(), starters.end(), base_name(program)) > 0;
 }
 
