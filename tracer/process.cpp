@@ -51,6 +51,19 @@ void start_keeper() {
     }
 }
 
+/// The second number in the scheduler's statistics. On a crowded node it tells computing from sleeping.
+std::int64_t time_without_core() {
+    char text[64];
+    const BriefFile statistics("/proc/self/schedstat", O_RDONLY);
+    const long length = kernel(SYS_read, statistics.fd(), &text[0], sizeof text);
+    const char* end = text + std::max(0L, length);
+    std::int64_t time = 0;
+    for (const char* at = std::find<const char*>(text, end, ' '); end - at > 1 && at[1] != ' '; ++at) {
+        time = time * 10 + (at[1] - '0');
+    }
+    return time;
+}
+
 int announce_process() {
     Text<3072> fields;
     describe_node(fields).field("parent", kernel(SYS_getppid));
@@ -157,8 +170,11 @@ void finish_program(bool execs, int status) {
         stop_tracing(failure);
         return;
     }
-    Text<32> fields;
+    Text<128> fields;
     fields.field(execs ? "exec" : "status", execs ? 1 : status);
+    if (!execs) {
+        fields.field("cpu", now(CLOCK_PROCESS_CPUTIME_ID)).field("ready", time_without_core());
+    }
     append_fields(settings.trace.c_str(), FrameKind::exit, this_process->pid, fields.view());
     if (!execs) {
         // The last one out succeeds. A scheduler may kill the keeper before that could clean up.

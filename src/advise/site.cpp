@@ -6,6 +6,7 @@
 #include "base/glob.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/units.h"
 
 namespace iosage {
 namespace {
@@ -13,6 +14,11 @@ namespace {
 std::optional<double> count_at(const Node& table, std::string_view key) {
     const Node* value = table.find(key);
     return value == nullptr ? std::nullopt : std::optional(static_cast<double>(value->integer(1, INT32_MAX)));
+}
+
+std::optional<double> amount_at(const Node& table, std::string_view key, double unit) {
+    const Node* value = table.find(key);
+    return value == nullptr ? std::nullopt : std::optional(value->number(1e-3, 1e9) * unit);
 }
 
 void read_facts(const Node& table, Site& site) {
@@ -32,9 +38,12 @@ void read_facts(const Node& table, Site& site) {
     }
     if (const Node* list = table.find("file_system")) {
         for (const Node& item : list->items()) {
-            item.allow_keys({"path", "type", "storage_targets", "stripe_count"});
+            item.allow_keys(
+                {"path", "type", "storage_targets", "stripe_count", "peak_mb_s", "network_mb_s", "latency_ms"});
             site.file_systems.push_back({item.at("path").text(), lower_case(item.text_or("type", "")),
-                                         count_at(item, "storage_targets"), count_at(item, "stripe_count")});
+                                         count_at(item, "storage_targets"), count_at(item, "stripe_count"),
+                                         amount_at(item, "peak_mb_s", MiB), amount_at(item, "network_mb_s", MiB),
+                                         amount_at(item, "latency_ms", 1e-3)});
         }
     }
 }

@@ -15,6 +15,10 @@ struct SiteFileSystem {
     std::optional<double> storage_targets;
     /// The default, for logs without Lustre records.
     std::optional<double> stripe_count;
+    /// Bytes per second that it can move, and that the link to it can.
+    std::optional<double> bandwidth{};
+    std::optional<double> network_bandwidth{};
+    std::optional<double> latency_seconds{};
 };
 
 /// What a site's support team knows about its machine.

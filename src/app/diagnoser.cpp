@@ -13,13 +13,9 @@
 
 namespace iosage {
 
-namespace {
-
 Site load_site(const Settings& settings) {
     return settings.site ? read_site(parse_toml(read_file(*settings.site), *settings.site)) : Site();
 }
-
-} // namespace
 
 PublicWords load_public_words(const Settings& settings) {
     const KnowledgeFiles knowledge(settings.knowledge.value_or(""));

@@ -41,6 +41,9 @@ enum class DetectorKind { model, rules };
 /// The model that the settings name, or the shipped one.
 Model load_model(const Settings& settings, const KnowledgeFiles& knowledge);
 
+/// Empty if the settings name none.
+Site load_site(const Settings& settings);
+
 /// The words that --anonymize leaves in names.
 PublicWords load_public_words(const Settings& settings);
 

@@ -33,6 +33,8 @@ inline constexpr std::size_t document_bytes = 1 * GiB;
 inline constexpr std::size_t document_depth = 64;
 inline constexpr std::size_t tree_depth = 32;
 
+inline constexpr std::size_t workflow_tasks = 100'000'000;
+
 /// A job file that is named; a larger one is data.
 inline constexpr std::size_t job_file_bytes = 4 * MiB;
 /// What the search of a job folder takes, and how far it looks.

@@ -24,6 +24,8 @@ struct JobSummary {
     std::optional<std::size_t> files;
     /// False if records are missing or summed up, so that a pattern may have gone unseen.
     bool is_complete = true;
+    /// False if the input does not time its calls, so that no finding has a cost.
+    bool has_durations = true;
 };
 
 struct PatternVerdict {

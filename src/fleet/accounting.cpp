@@ -7,9 +7,9 @@
 #include "base/csv.h"
 #include "base/duration.h"
 #include "base/line_reader.h"
+#include "base/numbering.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "fleet/numbering.h"
 
 namespace iosage::fleet {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/numbering.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "fleet/numbering.h"
 
 namespace iosage::fleet {
 namespace {

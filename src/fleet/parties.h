@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "base/id_index.h"
-#include "fleet/numbering.h"
+#include "base/numbering.h"
 #include "fleet/stats.h"
 
 namespace iosage::fleet {

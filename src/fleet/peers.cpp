@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "base/hash.h"
+#include "base/numbering.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "detect/slow_targets.h"
 #include "fleet/job_row.h"
-#include "fleet/numbering.h"
 
 namespace iosage::fleet {
 namespace {

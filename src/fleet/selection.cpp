@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/calendar.h"
+#include "base/numbering.h"
 #include "base/text.h"
 #include "fleet/job_row.h"
-#include "fleet/numbering.h"
 #include "fleet/schema.h"
 
 namespace iosage::fleet {

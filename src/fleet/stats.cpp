@@ -8,10 +8,10 @@
 
 #include "base/calendar.h"
 #include "base/document.h"
+#include "base/numbering.h"
 #include "base/units.h"
 #include "detect/slow_targets.h"
 #include "fleet/job_row.h"
-#include "fleet/numbering.h"
 #include "fleet/parties.h"
 #include "train/weak_labels.h"
 

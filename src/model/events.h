@@ -66,6 +66,10 @@ struct TraceInfo {
     std::string format;
     /// Any field may be left unknown. `start_time` is the origin's.
     Job job;
+    /// The origin's Unix time exactly, where the format has it.
+    std::optional<Nanoseconds> origin;
+    /// Without them every event's duration is 0, which stands for unknown.
+    bool has_durations = true;
     /// The format can show the order of requests: it has their offsets, or the seeks between them.
     bool has_offsets = true;
     bool has_metadata_calls = true;
@@ -92,6 +96,28 @@ struct PartReport {
     StackSamples stacks;
 };
 
+/// A process from its start to its end, whether or not it made calls.
+struct ProcessLife {
+    std::string node;
+    std::int64_t id = 0;
+    /// On the same node.
+    std::int64_t parent = 0;
+    std::optional<std::int64_t> rank;
+    /// The last that it ran.
+    std::string program;
+    std::string command;
+    /// It is a copy of its parent that never ran another program.
+    bool is_fork = false;
+    /// Its program is there to start others, as a shell is.
+    bool is_starter = false;
+    Nanoseconds start = 0;
+    Nanoseconds end = 0;
+    std::optional<Nanoseconds> cpu_time;
+    /// The time in which its first thread was ready to run, but had no core.
+    Nanoseconds waited_for_core = 0;
+    std::optional<std::int64_t> exit_status;
+};
+
 /// The events stay valid only during the call.
 using EventSink = std::function<void(std::span<const Event>)>;
 
@@ -111,6 +137,8 @@ public:
     /// Streams a part in bounded memory. Damage ends up in the report; only what makes the whole trace
     /// useless is thrown.
     virtual PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const = 0;
+    /// By their start; empty if the format does not record who started whom.
+    [[nodiscard]] virtual std::vector<ProcessLife> processes() const { return {}; }
 };
 
 /// Hands events to a sink in batches.

@@ -78,6 +78,8 @@ struct Profile {
 
     /// False if a rank's number does not tell which process of the job it is, so that balance is unknown.
     bool ranks_are_comparable = true;
+    /// False if the source does not time its calls, so that the time counters say nothing.
+    bool has_durations = true;
     /// False if some of the common-size counters hold garbage.
     bool common_sizes_are_valid = true;
     /// With totals only: the slowest rank's time per layer, where the source gives it.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fleet/numbering.h"
+#include "base/numbering.h"
 
 namespace iosage::serve {
 
@@ -19,8 +19,8 @@ JobIndex load_job_index(const fleet::Store& store, const fleet::Filter& filter, 
     constexpr std::string_view columns = "key, job_id, start_time, user, application, processes, "
                                          "bytes_read + bytes_written, throughput, recoverable_seconds";
     JobIndex index;
-    fleet::Numbering users;
-    fleet::Numbering applications;
+    Numbering users;
+    Numbering applications;
     for (auto rows = filter.select(store, columns); rows.next();) {
         const auto brief = [&](int column) { return static_cast<float>(rows.number(column)); };
         JobIndex::Job job{.id = rows.is_null(id) ? -1 : rows.integer(id),

@@ -124,8 +124,7 @@ private:
         if (header.kind == FrameKind::process) {
             start_program(process(header.process), fields, time);
         } else if (header.kind == FrameKind::exit) {
-            process(header.process).has_ended = true;
-            process(header.process).end = time;
+            end_program(process(header.process), fields, time);
         } else {
             (header.kind == FrameKind::run ? index_.runs : index_.notes).push_back(std::move(fields));
         }
@@ -133,11 +132,22 @@ private:
 
     static void start_program(ProcessIndex& process, const Fields& fields, Nanoseconds time) {
         process.start = process.programs.empty() ? time : process.start;
+        process.parent = process.programs.empty() ? number_in(fields, "parent").value_or(0) : process.parent;
         process.has_ended = false;
         process.programs.push_back(text_in(fields, "program"));
         process.command = text_in(fields, "command");
         if (const auto rank = number_in(fields, "rank"); rank >= 0 && rank < limits::processes) {
             process.rank = rank;
+        }
+    }
+
+    static void end_program(ProcessIndex& process, const Fields& fields, Nanoseconds time) {
+        process.has_ended = true;
+        process.end = time;
+        if (const auto cpu = number_in(fields, "cpu"); cpu >= 0) {
+            process.cpu_time = cpu;
+            process.waited_for_core = std::max<Nanoseconds>(0, number_in(fields, "ready").value_or(0));
+            process.exit_status = number_in(fields, "status");
         }
     }
 

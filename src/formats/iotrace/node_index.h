@@ -36,6 +36,10 @@ struct ProcessIndex {
     Nanoseconds start = 0;
     Nanoseconds end = 0;
     bool has_ended = false;
+    std::int64_t parent = 0;
+    std::optional<Nanoseconds> cpu_time{};
+    Nanoseconds waited_for_core = 0;
+    std::optional<std::int64_t> exit_status{};
     std::vector<Piece> pieces;
     std::uint64_t record_bytes = 0;
 };

@@ -10,14 +10,6 @@
 namespace iosage::iotrace {
 namespace {
 
-/// Programs that are there to start others. Open MPI starts its daemon even for a program without a launcher.
-bool is_starter(std::string_view program) {
-    constexpr auto starters = std::to_array<std::string_view>(
-        {"sh",    "bash",    "dash", "zsh",    "ksh",  "csh",        "tcsh",  "busybox", "env",   "time",
-         "nohup", "timeout", "srun", "sbatch", "nice", "slurmstepd", "orted", "prte",    "prted", "hydra_pmi_proxy"});
-    return std::count(starters.begin(), starters.end(), base_name(program)) > 0;
-}
-
 void seat_by_rank(Seating& seating) {
     std::map<std::int64_t, Seat*> busiest;
     for (Seat& seat : seating.seats) {
@@ -54,6 +46,13 @@ void seat_by_lifetime(const std::vector<NodeIndex>& nodes, Seating& seating) {
 }
 
 } // namespace
+
+bool is_starter(std::string_view program) {
+    constexpr auto starters = std::to_array<std::string_view>(
+        {"sh",    "bash",    "dash", "zsh",    "ksh",  "csh",        "tcsh",  "busybox", "env",   "time",
+         "nohup", "timeout", "srun", "sbatch", "nice", "slurmstepd", "orted", "prte",    "prted", "hydra_pmi_proxy"});
+    return std::count(starters.begin(), starters.end(), base_name(program)) > 0;
+}
 
 Seating seat_processes(const std::vector<NodeIndex>& nodes) {
     Seating seating;

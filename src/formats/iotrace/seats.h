@@ -19,6 +19,9 @@ struct Seating {
     bool is_by_rank = false;
 };
 
+/// Programs that are there to start others. Open MPI starts its daemon even for a program without a launcher.
+bool is_starter(std::string_view program);
+
 /// Under a launcher, a rank's children count as that rank, and the launcher as rank 0. Otherwise processes that
 /// follow one another share a number, so that a script of a thousand commands is no job of a thousand ranks.
 Seating seat_processes(const std::vector<NodeIndex>& nodes);

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "base/knowledge_files.h"
+#include "workflow/judgement.h"
+#include "workflow/snapshot.h"
+
+namespace iosage::workflow {
+
+/// What the remedy of a class takes off a task's time, at best.
+enum class Cure : std::uint8_t { all_time, io_time, imbalance };
+
+struct BottleneckClass {
+    std::string name;
+    std::string title;
+    /// A definition that names the telling figures.
+    std::string meaning;
+    std::string remedy;
+    Cure cure = Cure::all_time;
+};
+
+/// The classes of bottleneck, and the rules that tell them from a snapshot's values.
+class Rules {
+public:
+    struct Bound {
+        FigureName figure;
+        bool is_upper = false;
+        bool is_inclusive = false;
+        double limit = 0;
+    };
+    struct Rule {
+        std::string bottleneck;
+        /// All must be known to hold.
+        std::vector<Bound> when;
+        /// None may be known to hold.
+        std::vector<Bound> unless;
+    };
+
+    explicit Rules(const KnowledgeFiles& knowledge);
+
+    /// By the first rule that holds. The snapshot should be completed.
+    [[nodiscard]] Judgement judge(const Snapshot& snapshot) const;
+
+    [[nodiscard]] const std::vector<BottleneckClass>& classes() const { return classes_; }
+    /// Null if there is none of that name.
+    [[nodiscard]] const BottleneckClass* find(std::string_view name) const;
+
+private:
+    std::vector<BottleneckClass> classes_;
+    std::vector<Rule> rules_;
+};
+
+} // namespace iosage::workflow

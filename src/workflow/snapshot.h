@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workflow/figures.h"
+
+namespace iosage::workflow {
+
+enum class Origin : std::uint8_t { absent, estimated, measured };
+inline constexpr std::array<std::string_view, 3> origin_names{"absent", "estimated", "measured"};
+
+struct Reading {
+    Origin origin = Origin::absent;
+    /// 0 or 1 for a flag.
+    double number = 0;
+    std::string text{};
+    /// The figures that it was worked out from, if it was.
+    std::vector<FigureName> basis{};
+};
+
+/// What is known of one stage. It holds neither an id nor a label, so nothing that judges it can go by those.
+class Snapshot {
+public:
+    std::string workflow;
+    std::string stage;
+    std::vector<std::string> predecessors;
+
+    [[nodiscard]] const Reading& operator[](FigureName name) const { return readings_[name.place]; }
+    [[nodiscard]] bool has(FigureName name) const { return (*this)[name].origin != Origin::absent; }
+    [[nodiscard]] std::optional<double> number(FigureName name) const;
+
+    /// An empty or infinite value leaves the figure absent.
+    void set(FigureName name, std::optional<double> value, Origin origin = Origin::measured);
+    void set_text(FigureName name, std::string text);
+    void remove(FigureName name) { readings_[name.place] = {}; }
+
+    /// Adds the figures that follow from the others, such as a ratio from its two parts.
+    void complete();
+
+private:
+    /// Only if it is absent and all of `basis` is known. It is no surer than they are.
+    void derive(FigureName name, double value, std::vector<FigureName> basis, Origin origin = Origin::measured);
+
+    std::array<Reading, figures.size()> readings_;
+};
+
+/// As a snapshot file has it, to four digits: "0.87", "false", "lustre".
+std::string plain_value(const Snapshot& snapshot, FigureName name);
+/// With its unit: "87%", "4 KiB".
+std::string readable_value(const Snapshot& snapshot, FigureName name);
+/// "I/O takes 87% of the time".
+std::string phrase_of(const Snapshot& snapshot, FigureName name);
+
+} // namespace iosage::workflow

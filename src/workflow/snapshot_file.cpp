@@ -1,0 +1,157 @@
+#include "workflow/snapshot_file.h"
+
+#include <fmt/format.h>
+
+#include "base/document.h"
+#include "base/line_reader.h"
+#include "base/text.h"
+
+namespace iosage::workflow {
+namespace {
+
+constexpr auto groups =
+    std::to_array<std::string_view>({"stage", "execution", "io_metrics", "resource_utilization", "storage"});
+
+std::optional<double> flag_in(const Node& value) {
+    if (value.type() == Node::Type::number) {
+        return value.number(0, 1);
+    }
+    const std::string word = value.type() == Node::Type::text ? lower_case(trim(value.text())) : "";
+    return word == "true" || (word != "false" && value.flag()) ? 1 : 0;
+}
+
+std::optional<double> number_in(const Node& value) {
+    if (value.type() != Node::Type::text) {
+        return value.number(0, 1e18);
+    }
+    const std::string word = lower_case(trim(value.text()));
+    if (word.empty() || word == "-" || word == "na" || word == "n/a" || word == "unknown") {
+        return std::nullopt;
+    }
+    const std::optional<double> number = parse_real(word);
+    if (!number || *number < 0) {
+        throw value.error("this is not a number of 0 or more", "give it without a unit, or leave it out");
+    }
+    return number;
+}
+
+void read_figure(const Node& value, Snapshot& snapshot) {
+    const Figure* figure = find_figure(value.key());
+    if (figure == nullptr || value.type() == Node::Type::null) {
+        return;
+    }
+    if (figure->unit == Unit::text) {
+        snapshot.set_text(*figure, lower_case(trim(value.text())));
+    } else {
+        snapshot.set(*figure, figure->unit == Unit::flag ? flag_in(value) : number_in(value));
+    }
+}
+
+std::string name_in(const Node* table) {
+    if (table == nullptr || table->type() == Node::Type::null) {
+        return "";
+    }
+    return table->type() == Node::Type::text ? table->text() : table->text_or("name", "");
+}
+
+StoredSnapshot read_snapshot(const Node& root) {
+    StoredSnapshot stored;
+    Snapshot& snapshot = stored.snapshot;
+    for (const Node& member : root.members()) {
+        if (member.type() != Node::Type::table) {
+            read_figure(member, snapshot);
+        } else if (member.key() == "annotation") {
+            stored.annotation = {member.text_or("bottleneck", ""), member.texts_or_none("key_signals")};
+        } else if (member.key() != "workflow") {
+            std::ranges::for_each(member.members(), [&](const Node& value) { read_figure(value, snapshot); });
+        }
+    }
+    const Node* stage = root.find("stage");
+    if (stage == nullptr && std::ranges::none_of(figures, [&](const Figure& figure) {
+            return figure.unit != Unit::text && snapshot.has(figure);
+        })) {
+        throw root.error("this is not a stage snapshot: it has no stage and none of the figures",
+                         "docs/workflow-snapshots.md shows the layout");
+    }
+    snapshot.workflow = name_in(root.find("workflow"));
+    snapshot.stage = name_in(stage);
+    if (stage != nullptr && stage->type() == Node::Type::table) {
+        snapshot.predecessors = stage->texts_or_none("predecessors");
+    }
+    for (const std::string& name : root.texts_or_none("estimated")) {
+        if (const Figure* figure = find_figure(name); figure != nullptr && figure->unit != Unit::text) {
+            snapshot.set(*figure, snapshot.number(*figure), Origin::estimated);
+        }
+    }
+    if (const Node* id = root.find("id"); id != nullptr && id->type() != Node::Type::null) {
+        stored.id = id->type() == Node::Type::number ? fmt::format("{}", id->number()) : id->text();
+    }
+    return stored;
+}
+
+bool is_one_per_line(std::string_view text) {
+    const std::string_view first = trim(text.substr(0, text.find('\n')));
+    return first.starts_with('{') && first.ends_with('}') &&
+           std::ranges::count(first, '{') == std::ranges::count(first, '}');
+}
+
+} // namespace
+
+std::vector<StoredSnapshot> read_snapshots(std::string_view bytes, const std::string& source) {
+    const std::string text = normalise_text(bytes, source);
+    std::vector<StoredSnapshot> snapshots;
+    if (is_one_per_line(trim(text))) {
+        std::size_t number = 0;
+        for (const std::string_view line : split(text, '\n')) {
+            if (++number; !trim(line).empty()) {
+                snapshots.push_back(read_snapshot(parse_json(line, fmt::format("{}:{}", source, number))));
+            }
+        }
+        return snapshots;
+    }
+    const Node root = parse_json(text, source);
+    if (root.type() != Node::Type::list) {
+        return {read_snapshot(root)};
+    }
+    std::ranges::transform(root.items(), std::back_inserter(snapshots), read_snapshot);
+    if (snapshots.empty()) {
+        throw root.error("the list holds no snapshot", "check the file");
+    }
+    return snapshots;
+}
+
+void write_reading(JsonWriter& json, const Snapshot& snapshot, FigureName name) {
+    const Reading& reading = snapshot[name];
+    if (!snapshot.has(name)) {
+        json.null();
+    } else if (name.figure().unit == Unit::text) {
+        json.value(reading.text);
+    } else if (name.figure().unit == Unit::flag) {
+        json.value(reading.number != 0);
+    } else {
+        json.value(reading.number);
+    }
+}
+
+void write_snapshot(JsonWriter& json, const Snapshot& snapshot) {
+    std::vector<std::string_view> estimated;
+    json.begin_object().key("workflow").begin_object().field("name", snapshot.workflow).end_object();
+    for (const std::string_view group : groups) {
+        json.key(group).begin_object();
+        if (group == "stage") {
+            json.field("name", snapshot.stage).field("predecessors", snapshot.predecessors);
+        }
+        for (const Figure& figure : figures) {
+            if (figure.group == group && snapshot.has(figure)) {
+                write_reading(json.key(figure.name), snapshot, figure);
+                if (snapshot[figure].origin == Origin::estimated) {
+                    estimated.push_back(figure.name);
+                }
+            }
+        }
+        json.end_object();
+    }
+    json.field("estimated", estimated).end_object();
+}
+
+} // namespace iosage::workflow

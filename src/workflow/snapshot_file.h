@@ -1,0 +1,30 @@
+#pragma once
+
+#include "base/json_writer.h"
+#include "workflow/snapshot.h"
+
+namespace iosage::workflow {
+
+struct Annotation {
+    std::string bottleneck;
+    /// Each "name: value".
+    std::vector<std::string> key_signals;
+};
+
+/// A snapshot as a file holds it: as given, and not yet completed.
+struct StoredSnapshot {
+    /// Empty if it has none.
+    std::string id;
+    Snapshot snapshot;
+    std::optional<Annotation> annotation;
+};
+
+/// One JSON object, a list of them, or one on each line. A figure counts in whichever table it stands.
+std::vector<StoredSnapshot> read_snapshots(std::string_view bytes, const std::string& source);
+
+/// In the layout that `read_snapshots` reads, with a list of the figures that are `estimated`.
+void write_snapshot(JsonWriter& json, const Snapshot& snapshot);
+/// The figure's value, or null.
+void write_reading(JsonWriter& json, const Snapshot& snapshot, FigureName name);
+
+} // namespace iosage::workflow
