@@ -37,6 +37,7 @@ int main(int argc, char** argv) {
             {"fleet stats", "Say where a whole machine loses I/O time, and whom to talk to", declare_fleet_stats},
             {"fleet cluster", "Group the jobs by behaviour, and explain their speed", declare_fleet_cluster},
             {"fleet serve", "Explore the jobs and their clusters in a browser", declare_fleet_serve},
+            {"workflow", "Say which stage holds a workflow back, and why", declare_workflow},
             {"dump", "Print the records of a log or a trace", declare_dump},
             {"cards", "Explain the bottleneck patterns", declare_cards},
             {"sweep", "Make labelled runs on this machine, from a plan", declare_sweep},

@@ -22,6 +22,8 @@ struct CallTotals {
     std::optional<double> seconds;
     double metadata_seconds = 0;
     double metadata_calls = 0;
+    /// Those that it made, opened or removed without moving data in them.
+    double empty_files = 0;
     double processes = 1;
     /// Those that move more than a trifle of the data.
     double io_processes = 1;

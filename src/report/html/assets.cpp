@@ -46,4 +46,29 @@ std::string security_policy(std::string_view style_sheet, std::string_view scrip
                        digest_in_base64(style_sheet), digest_in_base64(script));
 }
 
+std::string page_start(std::string_view brand, std::string_view name, std::string_view source, std::string_view code) {
+    const std::string style = style_sheet();
+    return fmt::format(
+        R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{name} · IOSage</title>
+<style>{style}</style>
+{script}</head>
+<body>
+<header>
+<p class="brand">{brand}</p>
+<h1>{name}</h1>
+<p class="quiet">{source}</p>
+</header>
+<main>
+)",
+        fmt::arg("policy", security_policy(style, code)), fmt::arg("style", style), fmt::arg("brand", brand),
+        fmt::arg("script", code.empty() ? "" : fmt::format("<script type=\"module\">{}</script>\n", code)),
+        fmt::arg("name", escaped(name)), fmt::arg("source", escaped(source)));
+}
+
 } // namespace iosage::html

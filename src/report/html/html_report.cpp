@@ -15,7 +15,6 @@
 namespace iosage {
 namespace {
 
-using html::escaped;
 using html::HtmlProse;
 
 /// Small enough to mail. The words' limits leave the data at least 1.2 MB of it.
@@ -53,24 +52,7 @@ std::string warnings(const JobReport* report, const Exploration& exploration) {
     return has_any ? section("notes", "Notes", std::move(notes)) : "";
 }
 
-constexpr std::string_view page_start = R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{name} · IOSage</title>
-<style>{style}</style>
-<script type="module">{script}</script>
-</head>
-<body>
-<header>
-<p class="brand">IOSage I/O report</p>
-<h1>{name}</h1>
-<p class="quiet">{source}</p>
-</header>
-<main>
-{findings}{warnings}<p id="charts" class="quiet">The charts and tables need JavaScript.</p>
+constexpr std::string_view before_data = R"(<p id="charts" class="quiet">The charts and tables need JavaScript.</p>
 </main>
 <script type="application/json" id="data">)";
 constexpr std::string_view page_end = "</script>\n</body>\n</html>\n";
@@ -82,14 +64,9 @@ std::string render_html(const JobReport* report, const Exploration& exploration)
     const std::string& source = report != nullptr ? report->diagnosis.job.source : exploration.workload.source;
     const std::string& program = report != nullptr ? report->diagnosis.job.program : exploration.workload.program;
     const std::string_view name = program.empty() ? base_name(source) : program;
-    const std::string style = html::style_sheet();
-    const std::string script = html::script();
-
     std::string page =
-        fmt::format(page_start, fmt::arg("policy", html::security_policy(style, script)), fmt::arg("style", style),
-                    fmt::arg("script", script), fmt::arg("name", escaped(name.empty() ? "Unnamed job" : name)),
-                    fmt::arg("source", escaped(source)), fmt::arg("findings", findings(report, exploration)),
-                    fmt::arg("warnings", warnings(report, exploration)));
+        html::page_start("IOSage I/O report", name.empty() ? "Unnamed job" : name, source, html::script()) +
+        findings(report, exploration) + warnings(report, exploration) + std::string(before_data);
     page += html::page_data(exploration, most_page_bytes - 1 - page.size() - page_end.size());
     page += page_end;
     return page;

@@ -1,0 +1,147 @@
+#include "app/workflow_inputs.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/text.h"
+#include "workflow/readers/readers.h"
+
+namespace iosage {
+namespace {
+
+namespace fs = std::filesystem;
+using workflow::FileKind;
+
+/// Returns false if the file is of no workflow format.
+bool take(const std::string& path, const InputFile& file, WorkflowInputs& inputs) {
+    const FileKind kind = workflow::kind_of(file);
+    if (kind != FileKind::other) {
+        (kind == FileKind::snakemake ? inputs.benchmarks
+                                     : (kind == FileKind::snapshots ? inputs.snapshots : inputs.runs))
+            .push_back(path);
+    }
+    return kind != FileKind::other;
+}
+
+/// Returns whether it holds a workflow file.
+bool search_folder(const std::string& folder, WorkflowInputs& inputs) {
+    std::vector<std::string> paths;
+    std::error_code failure;
+    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, failure);
+         !failure && entry != fs::recursive_directory_iterator(); entry.increment(failure)) {
+        std::error_code ignored;
+        if (entry->path().filename().native().starts_with('.')) {
+            entry.disable_recursion_pending();
+        } else if (entry->is_regular_file(ignored) && !has_log_name(entry->path().native())) {
+            paths.push_back(entry->path());
+        }
+    }
+    std::ranges::sort(paths);
+    bool has_any = false;
+    for (const std::string& path : paths) {
+        try {
+            has_any = take(path, InputFile::open(path), inputs) || has_any;
+        } catch (const Error& error) {
+            inputs.errors.push_back(error);
+        }
+    }
+    return has_any;
+}
+
+/// A diagnosis takes the newest run in a folder; here each is a task.
+void add_runs(const InputList& found, std::size_t index, InputList& logs) {
+    const std::string& path = found.paths[index];
+    const auto named = found.trace_parts.find(path);
+    std::vector<std::string> parts = named == found.trace_parts.end() ? std::vector<std::string>() : named->second;
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) {
+        parts.push_back(entry.path());
+    }
+    std::ranges::sort(parts);
+    std::map<std::string_view, std::vector<std::string>> runs;
+    for (const std::string& part : parts) {
+        if (part.ends_with(".iotrace")) {
+            runs[base_name(part).substr(0, base_name(part).find('.'))].push_back(part);
+        }
+    }
+    if (runs.size() < 2) {
+        logs.paths.push_back(path);
+        if (named != found.trace_parts.end()) {
+            logs.trace_parts.insert(*named);
+        }
+        return;
+    }
+    for (const auto& [name, files] : runs) {
+        logs.paths.push_back(files[0]);
+        logs.trace_parts[files[0]] = files;
+    }
+}
+
+void add_logs(const std::vector<std::string>& arguments, bool may_hold_none, WorkflowInputs& inputs) {
+    const InputList found = expand_inputs(arguments);
+    for (std::size_t index = 0; index < found.paths.size(); ++index) {
+        add_runs(found, index, inputs.logs);
+    }
+    for (const Error& error : found.errors) {
+        if (error.kind() != ErrorKind::not_found) {
+            inputs.errors.push_back(error);
+        } else if (!may_hold_none) {
+            inputs.errors.emplace_back(error.kind(), error.subject(), "the folder holds no workflow file, log or trace",
+                                       "check the path");
+        }
+    }
+}
+
+void drop_repeats(std::vector<std::string>& paths) {
+    std::set<fs::path> seen;
+    std::erase_if(paths, [&](const std::string& path) {
+        std::error_code failure;
+        const fs::path real = fs::canonical(path, failure);
+        return !seen.insert(failure ? fs::path(path) : real).second;
+    });
+}
+
+} // namespace
+
+std::shared_ptr<const InputFile> WorkflowInputs::open(const std::string& path) const {
+    const auto kept = spooled.find(path);
+    return kept != spooled.end() ? kept->second : std::make_shared<InputFile>(InputFile::open(path));
+}
+
+WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments) {
+    WorkflowInputs inputs;
+    std::vector<std::string> others;
+    for (const std::string& argument : arguments) {
+        std::error_code ignored;
+        if (fs::is_directory(argument, ignored)) {
+            add_logs({argument}, search_folder(argument, inputs), inputs);
+            continue;
+        }
+        try {
+            const std::shared_ptr<const InputFile> file = inputs.open(argument);
+            const bool is_pipe = !fs::is_regular_file(argument, ignored);
+            const FileKind kind = workflow::kind_of(*file);
+            if (is_pipe && (kind == FileKind::other || kind == FileKind::snakemake)) {
+                throw Error(ErrorKind::foreign, file->name(),
+                            "only WfFormat, a Nextflow trace or snapshots can come through a pipe",
+                            "name the file instead");
+            }
+            if (is_pipe) {
+                inputs.spooled[argument] = file;
+            }
+            if (!take(argument, *file, inputs)) {
+                others.push_back(argument);
+            }
+        } catch (const Error& error) {
+            inputs.errors.push_back(error);
+        }
+    }
+    add_logs(others, false, inputs);
+    for (std::vector<std::string>* paths : {&inputs.runs, &inputs.benchmarks, &inputs.snapshots, &inputs.logs.paths}) {
+        drop_repeats(*paths);
+    }
+    return inputs;
+}
+
+} // namespace iosage

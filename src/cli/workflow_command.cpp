@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include "cli/advice_options.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
+#include "cli/strategy_option.h"
+#include "cli/terminal.h"
+#include "report/workflow/report.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    WorkflowRequest request;
+    std::vector<std::string> stages;
+    OutputOptions output;
+    Settings settings;
+    ModelOptions model;
+    std::optional<workflow::Strategy> strategy;
+};
+
+workflow::StagePattern stage_pattern(const std::string& text) {
+    const std::size_t sign = text.find('=');
+    if (sign == 0 || sign == std::string::npos || sign + 1 == text.size()) {
+        throw usage_error(fmt::format("--stage cannot be \"{}\"", text), "write it as in: --stage 'align=bwa mem *'");
+    }
+    return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+/// The rules' verdict stands whatever becomes of the model's.
+void print_model_failures(const WorkflowReports& reports) {
+    for (const WorkflowReport& report : reports.reports) {
+        for (const std::optional<workflow::ModelOpinion>& opinion : report.opinions) {
+            if (opinion && opinion->outcome == workflow::ModelOpinion::Outcome::failed) {
+                print_warning("the language model", fmt::format("{}; {}", opinion->cause, opinion->help));
+                return;
+            }
+        }
+    }
+}
+
+ExitStatus run(const Options& options) {
+    WorkflowRequest request = options.request;
+    if (request.inputs.empty()) {
+        throw usage_error("there is no input",
+                          "name a workflow's file, its benchmarks, or the folder of its logs or trace");
+    }
+    if (options.strategy && !options.model.is_wanted()) {
+        throw usage_error("--strategy has no effect without --llm", "add --llm, or leave it out for the rules");
+    }
+    std::ranges::transform(options.stages, std::back_inserter(request.stages), stage_pattern);
+    const Settings settings = resolve_settings(options.settings);
+    protect_inputs(options.output.path, request.inputs, settings);
+    const std::optional<ModelRequest> model =
+        options.model.is_wanted() ? std::optional(options.model.request(settings)) : std::nullopt;
+    request.model = model ? &*model : nullptr;
+    request.strategy = options.strategy.value_or(request.strategy);
+
+    OutputFile out(options.output.path);
+    const WorkflowReports reports = diagnose_workflows(request, settings);
+    protect_inputs(options.output.path, reports.files, settings);
+    std::ranges::for_each(reports.errors, print_error);
+    print_model_failures(reports);
+    if (options.output.format() == Format::html && reports.reports.size() > 1) {
+        throw usage_error(fmt::format("a page shows one run, and the inputs hold {}", reports.reports.size()),
+                          "name one, or use another --format");
+    }
+    if (!reports.reports.empty()) {
+        out.write(render_workflows(reports, options.output.format(), style_for(out)));
+        out.commit();
+    }
+    return reports.errors.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+} // namespace
+
+Action declare_workflow(Command& command) {
+    const auto options = std::make_shared<Options>();
+    command.arguments(
+        "INPUT", options->request.inputs,
+        "WfFormat JSON, a Nextflow trace, Snakemake benchmarks, stage snapshots, logs, traces, or folders");
+    command.repeated("--stage", "NAME=PATTERN", options->stages,
+                     "In logs and traces, the commands that match are this stage");
+    add_site_option(command, options->settings);
+    add_output_options(command, options->output,
+                       {Format::text, Format::json, Format::markdown, Format::html, Format::csv, Format::jsonl});
+    add_llm_options(command, options->model, options->settings);
+    add_strategy_option(command, options->strategy);
+    add_knowledge_option(command, options->settings);
+    add_threads_option(command, options->settings);
+    command.examples(R"(  iosage workflow trace.txt                     a Nextflow trace
+  iosage workflow benchmarks/ -o report.html    Snakemake's benchmark files
+  iosage workflow run.json logs/ --site site.toml
+  iosage run --trace-dir traces -- sh pipeline.sh && iosage workflow traces)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "workflow/analysis.h"
+
+namespace iosage::html {
+
+/// The stages as boxes from top to bottom, with what passes between them. Empty if there is nothing to draw.
+std::string stage_graph(const workflow::Analysis& analysis);
+
+/// A row for each stage: its tasks as bars, or if they are many, how many run at each time.
+std::string task_timeline(const workflow::Analysis& analysis);
+
+/// The style that a stage has in both: by whether I/O holds it back, something else does, or that is not known.
+inline std::string_view series_of(const workflow::Judgement& judgement) {
+    if (!judgement.is_determined()) {
+        return "neutral";
+    }
+    return judgement.bottleneck == "compute_bound" ? "reads" : "writes";
+}
+
+/// What all the stages' names start with, up to a dot or a colon. Nextflow's have a long one.
+std::size_t common_prefix_length(const std::vector<std::string>& names);
+
+} // namespace iosage::html

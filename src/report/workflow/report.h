@@ -1,0 +1,18 @@
+#pragma once
+
+#include "app/workflow_diagnosis.h"
+#include "report/page.h"
+
+namespace iosage {
+
+/// JSON lines are the stages' snapshots, and CSV has a row for each task.
+std::string render_workflows(const WorkflowReports& reports, Format format, TextStyle style);
+
+/// Its parts, which the formats share.
+void write_workflow_verdict(Prose& page, const WorkflowReport& report);
+void write_workflow_findings(Prose& page, const workflow::Analysis& analysis);
+Table stage_table(const workflow::Analysis& analysis);
+void write_workflow_json(JsonWriter& json, const WorkflowReport& report);
+std::string render_workflow_html(const WorkflowReport& report);
+
+} // namespace iosage

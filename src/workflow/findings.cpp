@@ -1,0 +1,159 @@
+#include "workflow/findings.h"
+
+#include <fmt/format.h>
+
+#include "base/statistics.h"
+#include "base/units.h"
+
+namespace iosage::workflow {
+namespace {
+
+using Findings = std::vector<WorkflowFinding>;
+
+/// A smaller part of a run is not worth a word.
+constexpr double notable_share = 0.1;
+
+double share_of_run(const Analysis& analysis, const StageResult& stage) {
+    const std::optional<double> seconds =
+        analysis.basis == Basis::critical_path ? stage.critical_seconds : stage.snapshot.number("total_time_s");
+    return share_of(seconds.value_or(0), analysis.basis_seconds);
+}
+
+void find_one_task_stages(const Analysis& analysis, Findings& findings) {
+    double widest = 0;
+    for (const StageResult& stage : analysis.stages) {
+        widest = std::max(widest, stage.snapshot.number("parallelism").value_or(stage.snapshot["num_tasks"].number));
+    }
+    for (Index index = 0; index < analysis.stages.size() && widest > 1; ++index) {
+        const StageResult& stage = analysis.stages[index];
+        const double share = share_of_run(analysis, stage);
+        if (stage.snapshot.number("num_tasks") == 1 && stage.snapshot["io_parallelism"].number <= 1 &&
+            share >= notable_share) {
+            const double seconds = stage.task_seconds.value_or(0);
+            findings.push_back(
+                {"one_task_stage",
+                 "A stage is one task",
+                 {index},
+                 {},
+                 fmt::format("{} takes {}, {} of {}, as one task, where other stages have up to {}.",
+                             analysis.workflow.stages[index], format_seconds(seconds), format_share(share),
+                             words_for(analysis.basis), format_count(widest)),
+                 "Split its input, or let it start on the parts that are ready. More nodes cannot shorten it.",
+                 seconds});
+        }
+    }
+}
+
+void find_mismatches(const Analysis& analysis, Findings& findings) {
+    constexpr double far_slower = 5;
+    std::vector<const StageLink*> main_input(analysis.stages.size());
+    std::vector<double> handed_in(analysis.stages.size());
+    for (const StageLink& link : analysis.links) {
+        handed_in[link.to] += link.bytes.value_or(0);
+        main_input[link.to] =
+            main_input[link.to] == nullptr || link.bytes > main_input[link.to]->bytes ? &link : main_input[link.to];
+    }
+    for (const StageLink* link : main_input) {
+        if (link == nullptr) {
+            continue;
+        }
+        const Snapshot& consumer = analysis.stages[link->to].snapshot;
+        const double bytes = link->bytes.value_or(0);
+        const double making = analysis.stages[link->from].snapshot["total_time_s"].number;
+        const double using_up = consumer["total_time_s"].number;
+        const double all_read =
+            std::max(handed_in[link->to], consumer["aggregate_size_mb"].number * MiB * consumer["read_share"].number);
+        const bool lives_on_it = bytes >= MiB && bytes > all_read / 2;
+        if (lives_on_it && making > 0 && using_up > far_slower * making &&
+            share_of_run(analysis, analysis.stages[link->to]) >= notable_share) {
+            findings.push_back(
+                {"producer_consumer_mismatch",
+                 "A consumer is far slower than its producer",
+                 {link->from, link->to},
+                 {},
+                 fmt::format("{} makes {} in {}, and {} takes {} over it, {} as long.",
+                             analysis.workflow.stages[link->from], format_bytes(bytes), format_seconds(making),
+                             analysis.workflow.stages[link->to], format_seconds(using_up),
+                             format_factor(using_up / making)),
+                 "Move cores from the producer to the consumer, or hand the data on in more and smaller parts.",
+                 using_up - making,
+                 bytes});
+        }
+    }
+}
+
+void find_queueing(const Analysis& analysis, Findings& findings) {
+    double waited = 0;
+    for (const StageResult& stage : analysis.stages) {
+        waited += stage.queue_seconds.value_or(0);
+    }
+    const double share = share_of(waited, waited + analysis.task_seconds.value_or(0));
+    if (share < 2 * notable_share) {
+        return;
+    }
+    const auto worst = std::ranges::max_element(analysis.stages, {}, &StageResult::queue_seconds);
+    findings.push_back({"queue_time",
+                        "Tasks wait long to start",
+                        {static_cast<Index>(worst - analysis.stages.begin())},
+                        {},
+                        fmt::format("Queueing and staging take {} in all, {} of the time from submission to "
+                                    "completion. {} waits most: typically {} for each of {}.",
+                                    format_seconds(waited), format_share(share), worst->snapshot.stage,
+                                    format_seconds(worst->snapshot["queue_time_s"].number),
+                                    format_count(worst->snapshot["num_tasks"].number, "task")),
+                        "Run short tasks in batches or inside one allocation, ask for no more than they need, and "
+                        "fetch containers beforehand.",
+                        waited});
+}
+
+void find_slack(const Analysis& analysis, Findings& findings) {
+    const double path = analysis.critical_seconds.value_or(0);
+    const double makespan = analysis.makespan.value_or(0);
+    const bool is_told = std::ranges::count(findings, "queue_time", &WorkflowFinding::kind) > 0;
+    if (!is_told && analysis.critical_path.size() > 1 && path < makespan / 2 && makespan - path > 10) {
+        findings.push_back({"waiting_outside_critical_path",
+                            "The run takes far longer than its dependencies need",
+                            {},
+                            {},
+                            fmt::format("The critical path takes {} of the run's {}. In the rest, tasks that could "
+                                        "have run waited for cores, a scheduler, "
+                                        "transfers or a script's order.",
+                                        format_seconds(path), format_seconds(makespan)),
+                            "Let more tasks run at once, and put short ones together into one job.",
+                            makespan - path});
+    }
+}
+
+void find_failures(const Analysis& analysis, Findings& findings) {
+    WorkflowFinding finding{"failed_attempts", "Time goes to attempts that fail"};
+    double attempts = 0;
+    double seconds = 0;
+    for (const Task& task : analysis.workflow.tasks) {
+        attempts += task.state == TaskState::failed ? 1 : 0;
+        seconds += task.state == TaskState::failed ? task.runtime.value_or(0) : 0;
+    }
+    const double share = share_of(seconds, seconds + analysis.task_seconds.value_or(0));
+    if (share >= notable_share) {
+        const auto worst = std::ranges::max_element(analysis.stages, {}, &StageResult::failed_attempts);
+        finding.stages = {static_cast<Index>(worst - analysis.stages.begin())};
+        finding.explanation = fmt::format(
+            "{} failed or did not finish, most of them in {}. They ran for {}, {} of all task time.",
+            format_count(attempts, "attempt"), worst->snapshot.stage, format_seconds(seconds), format_share(share));
+        finding.remedy = "Find the cause. If a retry with more memory or time succeeds, ask for that from the start.";
+        finding.seconds = seconds;
+        findings.push_back(std::move(finding));
+    }
+}
+
+} // namespace
+
+Findings find_across_stages(const Analysis& analysis, const std::vector<FileFlow>& flows) {
+    Findings findings;
+    for (const auto find : {find_queueing, find_slack, find_one_task_stages, find_mismatches, find_failures}) {
+        find(analysis, findings);
+    }
+    std::ranges::move(find_in_files(analysis, flows), std::back_inserter(findings));
+    return findings;
+}
+
+} // namespace iosage::workflow

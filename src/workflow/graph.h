@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "workflow/workflow.h"
+
+namespace iosage::workflow {
+
+using ParentsOf = std::function<const std::vector<Index>&(Index)>;
+
+/// The number of edges on the longest way to each task of a graph without cycles.
+std::vector<Index> depths_of(std::size_t count, const ParentsOf& parents_of);
+
+/// A workflow's tasks in an order in which each follows its parents.
+class TaskGraph {
+public:
+    /// Throws an Error that names the tasks of a cycle.
+    explicit TaskGraph(const Workflow& workflow);
+
+    [[nodiscard]] Index depth(Index task) const { return depths_[task]; }
+    /// When each task would end if it took so long and started as soon as its parents allow.
+    [[nodiscard]] std::vector<double> earliest_ends(std::span<const double> runtimes) const;
+    /// The chain of tasks that ends last, from its first.
+    [[nodiscard]] std::vector<Index> critical_path(std::span<const double> ends) const;
+
+private:
+    std::vector<Index> order_;
+    std::vector<Index> depths_;
+    /// The parents of all tasks, one list after another in `order_`, as the graph is walked once for each stage.
+    std::vector<Index> parents_;
+    std::vector<std::size_t> first_parent_;
+    const Workflow& workflow_;
+};
+
+} // namespace iosage::workflow

@@ -1,0 +1,261 @@
+#include "workflow/observed/traced_tasks.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "workflow/observed/command_words.h"
+#include "workflow/observed/traced_accesses.h"
+
+namespace iosage::workflow {
+namespace {
+
+constexpr std::size_t none = SIZE_MAX;
+
+bool is_driver_program(const ProcessLife& process) {
+    constexpr auto drivers =
+        std::to_array<std::string_view>({"make", "gmake", "ninja", "xargs", "parallel", "snakemake", "nextflow",
+                                         "cwltool", "makeflow", "flock", "setsid", "stdbuf", "sudo"});
+    return process.is_starter || std::ranges::count(drivers, name_command(process.command).program) > 0;
+}
+
+bool is_mpi_launcher(const ProcessLife& process) {
+    const std::string name = name_command(process.command).program;
+    return name.starts_with("mpiexec") || name.starts_with("mpirun") || name == "aprun" || name == "jsrun" ||
+           name == "torchrun";
+}
+
+void append(std::vector<FileAccess>& to, std::vector<FileAccess>& from) {
+    std::ranges::move(from, std::back_inserter(to));
+    from = {};
+}
+
+double sum_of(const std::vector<FileAccess>& accesses, double FileAccess::* amount) {
+    double sum = 0;
+    for (const FileAccess& access : accesses) {
+        sum += access.*amount;
+    }
+    return sum;
+}
+
+/// Turns the tree of a trace's processes into tasks.
+class ProcessTree {
+public:
+    ProcessTree(std::vector<ProcessLife> lives, TracedAccesses& traced)
+        : lives_(std::move(lives)), places_(lives_.size()) {
+        std::map<std::pair<std::string_view, std::int64_t>, std::size_t> known;
+        for (std::size_t index = 0; index < lives_.size(); ++index) {
+            const ProcessLife& life = lives_[index];
+            if (const auto parent = known.find({life.node, life.parent}); parent != known.end()) {
+                places_[index].parent = parent->second;
+                ++places_[parent->second].children;
+            }
+            known[{life.node, life.id}] = index;
+        }
+        for (std::size_t number = 0; number < traced.of_process.size(); ++number) {
+            const Process& process = traced.scanned.names.processes[number];
+            if (const auto found = known.find({process.node, process.id}); found != known.end()) {
+                places_[found->second].accesses = std::move(traced.of_process[number]);
+            }
+        }
+    }
+
+    std::vector<ObservedTask> tasks(bool is_whole_workflow) && {
+        for (std::size_t index = 0; index < lives_.size(); ++index) {
+            Place& place = places_[index];
+            forget_own_script(index);
+            place.task = place.parent == none ? none : places_[place.parent].task;
+            if (place.task != none) {
+                add_to_task(index);
+            } else if (place.children > 0 && drives(index, is_whole_workflow)) {
+                add_own_work(index);
+            } else {
+                place.task = start_task(index);
+                tasks_[place.task].processes = is_mpi_launcher(lives_[index]) ? 0 : 1;
+            }
+        }
+        mark_retried();
+        return std::move(tasks_);
+    }
+
+private:
+    struct Place {
+        std::size_t parent = none;
+        std::size_t children = 0;
+        std::size_t task = none;
+        std::vector<FileAccess> accesses{};
+    };
+
+    [[nodiscard]] bool drives(std::size_t index, bool is_whole_workflow) const {
+        const ProcessLife& life = lives_[index];
+        const bool spans_the_run =
+            static_cast<double>(life.end - life.start) > 0.9 * static_cast<double>(lives_[0].end - lives_[0].start);
+        return is_driver_program(life) || (is_whole_workflow && spans_the_run && places_[index].children > 1 &&
+                                           !is_mpi_launcher(life) && !life.is_fork);
+    }
+
+    void forget_own_script(std::size_t index) {
+        const std::string script = name_command(lives_[index].command).script_path;
+        std::erase_if(places_[index].accesses, [&](const FileAccess& access) {
+            return !script.empty() && access.bytes_written == 0 && base_name(access.path) == base_name(script);
+        });
+    }
+
+    /// The nearest script above a process, other than the one at the top.
+    [[nodiscard]] std::string script_above(std::size_t index) const {
+        for (std::size_t above = places_[index].parent; above != none && places_[above].parent != none;
+             above = places_[above].parent) {
+            const ProcessLife& life = lives_[above];
+            const bool is_step = life.is_starter && !life.is_fork &&
+                                 life.end - life.start < (lives_[0].end - lives_[0].start) / 100 * 99;
+            if (is_step && life.command != lives_[index].command && !name_command(life.command).script_path.empty()) {
+                return life.command;
+            }
+        }
+        return "";
+    }
+
+    static std::optional<double> cpu_seconds(const ProcessLife& life, Nanoseconds added = 0) {
+        return life.cpu_time ? std::optional(to_seconds(*life.cpu_time) + to_seconds(added)) : std::nullopt;
+    }
+
+    std::size_t start_task(std::size_t index) {
+        const ProcessLife& life = lives_[index];
+        ObservedTask& observed = tasks_.emplace_back();
+        observed.command = life.command;
+        observed.script = script_above(index);
+        observed.runnable_seconds = cpu_seconds(life, life.waited_for_core);
+        observed.accesses = std::move(places_[index].accesses);
+        observed.task = {.id = fmt::format("{}[{}]", name_command(life.command).program, life.id),
+                         .start = to_seconds(life.start),
+                         .runtime = to_seconds(life.end - life.start),
+                         .cpu_seconds = cpu_seconds(life),
+                         .node = life.node};
+        roots_.push_back(index);
+        return tasks_.size() - 1;
+    }
+
+    void add_to_task(std::size_t index) {
+        const ProcessLife& life = lives_[index];
+        ObservedTask& observed = tasks_[places_[index].task];
+        const bool is_launched = is_mpi_launcher(lives_[roots_[places_[index].task]]);
+        if (is_launched && life.rank && places_[index].parent != none &&
+            lives_[places_[index].parent].rank != life.rank) {
+            observed.command = observed.processes == 0 ? life.command : observed.command;
+            ++observed.processes;
+        }
+        if (observed.task.cpu_seconds && observed.runnable_seconds) {
+            *observed.task.cpu_seconds += cpu_seconds(life).value_or(0);
+            *observed.runnable_seconds += cpu_seconds(life, life.waited_for_core).value_or(0);
+        }
+        append(observed.accesses, places_[index].accesses);
+    }
+
+    /// A shell mostly waits, but its own commands, such as echo in a loop, can be a step as well.
+    void add_own_work(std::size_t index) {
+        constexpr std::size_t many_files = 50;
+        const std::vector<FileAccess>& accesses = places_[index].accesses;
+        TimeSpan span;
+        std::size_t files = 0;
+        for (const FileAccess& access : accesses) {
+            span.cover(access.reading);
+            span.cover(access.writing);
+            files += access.bytes() > 0 ? 1 : 0;
+        }
+        if (files < many_files &&
+            sum_of(accesses, &FileAccess::bytes_read) + sum_of(accesses, &FileAccess::bytes_written) < MiB) {
+            return;
+        }
+        ObservedTask& observed = tasks_[start_task(index)];
+        const double at_work =
+            observed.runnable_seconds.value_or(span.length()) + sum_of(observed.accesses, &FileAccess::seconds);
+        observed.task.start = span.first;
+        observed.task.runtime = std::min(span.length(), at_work);
+    }
+
+    /// A status alone is no failure, as grep and diff show.
+    void mark_retried() {
+        std::set<std::string_view> succeeded_later;
+        for (std::size_t task = tasks_.size(); task-- > 0;) {
+            const ProcessLife& life = lives_[roots_[task]];
+            if (life.exit_status == 0) {
+                succeeded_later.insert(life.command);
+            } else if (life.exit_status && !life.is_fork && succeeded_later.contains(life.command)) {
+                tasks_[task].task.state = TaskState::failed;
+            }
+            tasks_[task].processes = std::max(1.0, tasks_[task].processes);
+        }
+    }
+
+    std::vector<ProcessLife> lives_;
+    std::vector<Place> places_;
+    std::vector<ObservedTask> tasks_;
+    std::vector<std::size_t> roots_;
+};
+
+std::vector<ObservedTask> tasks_without_tree(TracedAccesses& traced) {
+    const ScanResult& scanned = traced.scanned;
+    const std::vector<Process>& processes = scanned.names.processes;
+    std::vector<ObservedTask> tasks;
+    if (std::ranges::all_of(processes,
+                            [&](const Process& process) { return process.application == processes[0].application; })) {
+        const std::string program = processes.empty() ? "" : processes[0].application;
+        ObservedTask& job = tasks.emplace_back();
+        job.command = scanned.info.job.command.empty() ? program : scanned.info.job.command;
+        job.processes = static_cast<double>(std::max<std::size_t>(processes.size(), 1));
+        job.task = {
+            .id = std::string(base_name(scanned.info.source)), .start = 0, .runtime = scanned.runtime_seconds()};
+        for (std::vector<FileAccess>& accesses : traced.of_process) {
+            append(job.accesses, accesses);
+        }
+        return tasks;
+    }
+    for (std::size_t number = 0; number < processes.size(); ++number) {
+        const Process& process = processes[number];
+        const TimeSpan span = traced.spans[number];
+        if (!span.is_empty()) {
+            tasks.push_back({.task = {.id = fmt::format("{}[{}]", process.application, process.id),
+                                      .start = span.first,
+                                      .runtime = span.length(),
+                                      .node = process.node},
+                             .command = process.application,
+                             .accesses = std::move(traced.of_process[number])});
+        }
+    }
+    return tasks;
+}
+
+} // namespace
+
+TracedTasks tasks_of_trace(const Trace& trace, bool is_whole_workflow, unsigned threads) {
+    TracedAccesses traced = read_accesses(trace, threads);
+    const TraceInfo& info = traced.scanned.info;
+    std::vector<ProcessLife> lives = trace.processes();
+    TracedTasks result{.command = lives.empty() ? info.job.command : lives[0].command,
+                       .warnings = traced.scanned.warnings};
+    result.tasks =
+        lives.empty() ? tasks_without_tree(traced) : ProcessTree(std::move(lives), traced).tasks(is_whole_workflow);
+    // Commands such as mkdir and basename are no steps.
+    const double trifle = std::max(0.01 * traced.scanned.runtime_seconds(), 0.02);
+    std::erase_if(result.tasks, [&](const ObservedTask& observed) {
+        return result.tasks.size() > 1 && observed.task.runtime < trifle &&
+               std::ranges::none_of(observed.accesses, [](const FileAccess& access) { return access.bytes() > 0; });
+    });
+    const double origin = info.job.start_time.value_or(0);
+    for (ObservedTask& observed : result.tasks) {
+        observed.task.start = origin + observed.task.start.value_or(0);
+        observed.task.log = info.source;
+        observed.task.job_id = info.job.id ? std::to_string(*info.job.id) : "";
+        observed.has_durations = info.has_durations;
+        for (FileAccess& access : observed.accesses) {
+            for (TimeSpan* span : {&access.reading, &access.writing}) {
+                *span = {span->first + origin, span->last + origin};
+            }
+        }
+    }
+    return result;
+}
+
+} // namespace iosage::workflow
