@@ -1,17 +1,13 @@
 #include "app/consultant.h"
 
-#include <fmt/format.h>
-
-#include "base/glob.h"
-#include "base/text.h"
+#include "app/model_client.h"
 
 namespace iosage {
 namespace {
 
 void note_failure(Consultation& consultation, const Error& error) {
     consultation.outcome = Consultation::Outcome::failed;
-    consultation.cause =
-        error.subject().empty() ? error.cause() : fmt::format("{}: {}", error.subject(), error.cause());
+    consultation.cause = cause_with_subject(error);
     consultation.help = error.help();
 }
 
@@ -20,13 +16,7 @@ void note_failure(Consultation& consultation, const Error& error) {
 Consultant::Consultant(const ModelRequest& request, KnowledgeFiles knowledge, const Site& site)
     : request_(request), knowledge_(std::move(knowledge)) {
     try {
-        llm::Endpoint endpoint = llm::resolve_endpoint(request.choice, knowledge_);
-        if (site.llm_urls && !matches_any(*site.llm_urls, endpoint.url)) {
-            throw Error(ErrorKind::usage, endpoint.url, "the site does not allow sending job data there",
-                        site.llm_urls->empty() ? "leave out --llm"
-                                               : "use --llm-url with " + join(*site.llm_urls, " or "));
-        }
-        client_.emplace(std::move(endpoint), request.use_cache ? llm::default_cache_folder() : "");
+        client_ = open_model_client(request, knowledge_, site);
     } catch (const Error& error) {
         obstacle_ = error;
     }

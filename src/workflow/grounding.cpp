@@ -1,0 +1,145 @@
+#include "workflow/grounding.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace iosage::workflow {
+namespace {
+
+using Verdict = CheckedSignal::Verdict;
+
+std::string_view unquoted(std::string_view text) {
+    constexpr std::string_view wrapping = " \t\r\n\"'`*()[]";
+    text.remove_prefix(std::min(text.find_first_not_of(wrapping), text.size()));
+    return text.substr(0, text.find_last_not_of(wrapping) + 1);
+}
+
+/// Without a colon or an equals sign, the name is the first word.
+std::pair<std::string_view, std::string_view> name_and_value(std::string_view signal) {
+    signal = trim(signal);
+    const std::size_t sign = signal.find_first_of(":=");
+    const std::size_t end = std::min(sign == std::string_view::npos ? signal.find(' ') : sign, signal.size());
+    return {unquoted(signal.substr(0, end)), unquoted(signal.substr(std::min(end + 1, signal.size())))};
+}
+
+bool begins_with_word(std::string_view text, std::string_view word) {
+    if (word.empty() || !text.starts_with(word)) {
+        return false;
+    }
+    const char next = text.size() > word.size() ? text[word.size()] : ' ';
+    return !is_letter(next) && !is_digit(next) && next != '_';
+}
+
+bool begins_with_any(std::string_view text, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) { return begins_with_word(text, word); });
+}
+
+bool says_absent(std::string_view value) {
+    return begins_with_any(value, {"absent", "missing", "unknown", "null", "n/a", "not present", "not given",
+                                   "not explicitly given", "not provided", "not available", "not measured"});
+}
+
+bool gives_value(const std::string& value, const Reading& reading, Unit unit) {
+    if (unit == Unit::text) {
+        return begins_with_word(value, lower_case(reading.text));
+    }
+    if (unit == Unit::flag) {
+        return reading.number != 0 ? begins_with_any(value, {"true", "yes", "1"})
+                                   : begins_with_any(value, {"false", "no", "0"});
+    }
+    const std::vector<llm::Quantity> quoted = llm::quantities_in(value);
+    if (quoted.empty() || value.starts_with('-')) {
+        return false;
+    }
+    // Only a number that stands alone may have an exponent.
+    if (const std::optional<double> number = parse_real(value); number && contains(value, "e")) {
+        return states({.text = value, .number = *number}, reading.number, unit, 0.001);
+    }
+    return states(quoted.front(), reading.number, unit);
+}
+
+/// The names that a field stands for; none if it is not one of the snapshot's names.
+std::vector<std::string> names_under(std::string_view field, const Snapshot& snapshot) {
+    if (field == "stage" || field == "stage_name" || field == "name") {
+        return {snapshot.stage};
+    }
+    if (field == "workflow" || field == "workflow_name") {
+        return {snapshot.workflow};
+    }
+    return field == "predecessors" || field == "stage_predecessors" ? snapshot.predecessors
+                                                                    : std::vector<std::string>();
+}
+
+} // namespace
+
+std::string as_identifier(std::string_view name) {
+    std::string identifier = lower_case(trim(name));
+    std::ranges::replace_if(identifier, [](char c) { return c == ' ' || c == '-' || c == '.'; }, '_');
+    return identifier;
+}
+
+std::vector<std::string> signals_in(const Node* cited) {
+    if (cited == nullptr || cited->type() == Node::Type::null) {
+        return {};
+    }
+    if (cited->type() != Node::Type::table) {
+        return cited->texts();
+    }
+    std::vector<std::string> signals;
+    for (const Node& value : cited->members()) {
+        if (value.type() == Node::Type::number) {
+            signals.push_back(fmt::format("{}: {}", value.key(), value.number()));
+        } else if (value.type() == Node::Type::flag) {
+            signals.push_back(fmt::format("{}: {}", value.key(), value.flag()));
+        } else {
+            signals.push_back(
+                fmt::format("{}: {}", value.key(), value.type() == Node::Type::null ? "null" : value.text()));
+        }
+    }
+    return signals;
+}
+
+std::string field_of(std::string_view signal) {
+    std::string name = as_identifier(name_and_value(signal).first);
+    if (name == "storage" || name == "shared_storage") {
+        return name == "storage" ? "type" : "shared";
+    }
+    for (const Figure& figure : figures) {
+        for (const std::string_view table : {figure.group, std::string_view("additional_context")}) {
+            if (name.ends_with(figure.name) && name == fmt::format("{}_{}", table, figure.name)) {
+                return std::string(figure.name);
+            }
+        }
+    }
+    return name;
+}
+
+CheckedSignal check_signal(std::string_view signal, const Snapshot& snapshot) {
+    const std::string field = field_of(signal);
+    const std::string value = lower_case(name_and_value(signal).second);
+    const auto wrong = [&](const std::string& actual) {
+        return CheckedSignal{Verdict::wrong_value,
+                             fmt::format("it cites \"{:.80}\", but {} is {}", trim(signal), field, actual)};
+    };
+    if (const std::vector<std::string> names = names_under(field, snapshot); !names.empty()) {
+        const auto named = std::ranges::find_if(
+            names, [&](const std::string& name) { return begins_with_word(value, lower_case(name)); });
+        return named == names.end() ? wrong(join(names, ", ")) : CheckedSignal{Verdict::holds, field + ": " + *named};
+    }
+    const Figure* figure = find_figure(field);
+    const bool is_known = figure != nullptr && snapshot.has(*figure);
+    // Whoever saw the snapshot before it was completed did not see what was worked out.
+    if (figure != nullptr && says_absent(value) && (!is_known || !snapshot[*figure].basis.empty())) {
+        return {Verdict::holds, field + ": not given"};
+    }
+    if (!is_known) {
+        return {Verdict::unknown_field,
+                fmt::format("it cites \"{:.80}\", but the snapshot has no such figure", trim(signal))};
+    }
+    const std::string actual = plain_value(snapshot, *figure);
+    return gives_value(value, snapshot[*figure], figure->unit) ? CheckedSignal{Verdict::holds, field + ": " + actual}
+                                                               : wrong(actual);
+}
+
+} // namespace iosage::workflow
