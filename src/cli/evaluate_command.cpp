@@ -3,6 +3,7 @@
 #include "cli/advice_options.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
+#include "cli/snapshot_scoring.h"
 #include "cli/terminal.h"
 #include "report/advice_scores_report.h"
 #include "report/evaluation_report.h"
@@ -17,6 +18,7 @@ struct Options {
     bool advice = false;
     AdviceTrial trial;
     ModelOptions model;
+    SnapshotOptions snapshots;
 };
 
 std::string score_advice(const Options& options, const Settings& settings, TextStyle style) {
@@ -38,8 +40,26 @@ std::string score_detector(const Options& options, const Settings& settings, Tex
     return render_evaluation(report, options.output.format(), style);
 }
 
+bool has_options_for_runs(const Options& options) {
+    const EvaluationRequest& request = options.request;
+    const TrainingRequest& training = request.training;
+    const AdviceTrial& trial = options.trial;
+    return !training.recipe.empty() || !training.data.weak.empty() || !training.data.label_map.empty() ||
+           !training.overrides.empty() || !training.seeds.empty() || request.split || request.only_training_runs ||
+           !request.sweeps.empty() || options.advice || !trial.scenarios.empty() || !trial.conditions.empty() ||
+           trial.prices || options.settings.model || options.settings.threshold;
+}
+
 ExitStatus run(const Options& options) {
     const EvaluationRequest& request = options.request;
+    if (const auto trial = options.snapshots.trial(request.training.data.labelled)) {
+        if (has_options_for_runs(options)) {
+            throw usage_error("a recipe, and the options for training, detectors and advice, do not go with snapshots",
+                              "leave them out; --knowledge tries other rules, and --llm a language model");
+        }
+        return score_snapshots(*trial, options.snapshots.save_answers, options.model, options.output,
+                               resolve_settings(options.settings));
+    }
     if (!request.training.recipe.empty() && (options.settings.model || request.detector == DetectorKind::rules)) {
         throw usage_error("a recipe trains its own models, so --model and --detector do not go with it",
                           "leave out the recipe to score a finished model or the rules");
@@ -96,6 +116,7 @@ Action declare_evaluate(Command& command) {
                         number_option("--llm-price", prices[1], 0, 1e6)};
     };
     command.option("--llm-price", "IN,OUT", set_prices, "Dollars per million tokens, where the server states no cost");
+    add_snapshot_options(command, options->snapshots);
     add_site_option(command, options->settings);
     add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
     add_detector_options(command, options->settings, request.detector);
@@ -107,7 +128,9 @@ Action declare_evaluate(Command& command) {
   iosage evaluate default --data training --sweep threshold
   iosage evaluate --data trace_labels.json --label-map tracebench
   iosage evaluate default --data training --scenarios scenarios         the changes, out of fold
-  iosage evaluate default --data training --scenarios scenarios --llm   and a language model's)");
+  iosage evaluate default --data training --scenarios scenarios --llm   and a language model's
+  iosage evaluate --snapshots examples/workflows/snapshots.jsonl        the rules for workflow stages
+  iosage evaluate --snapshots stages.jsonl --llm --strategy zero_shot,few_shot)");
     return [options] { return run(*options); };
 }
 
