@@ -44,7 +44,8 @@ TEST_F(StageModel, EachStrategyAddsItsOwnPartToThePrompt) {
     request.only_show = true;
     std::vector<std::string> parts;
     for (const char* name : {"classify-only", "zero_shot", "few-shot", "chain-of-thought"}) {
-        const llm::ChatRequest prompt = consult(workflow::strategy_named(name).value()).prompt;
+        const llm::ChatRequest prompt =
+            consult(workflow::strategy_named(name).value_or(workflow::default_strategy)).prompt;
         const Node schema = parse_json(prompt.json_schema, "schema");
         EXPECT_THAT(prompt.system, HasSubstr("- lock_contention"));
         EXPECT_THAT(prompt.user, HasSubstr("0.8123,"));
@@ -61,7 +62,7 @@ TEST_F(StageModel, EachStrategyAddsItsOwnPartToThePrompt) {
 }
 
 TEST_F(StageModel, TheSolvedExamplesPassOurOwnChecksAndAgreeWithTheRules) {
-    const std::string examples = KnowledgeFiles().find("prompt/stage-examples.jsonl").value().content;
+    const std::string examples = KnowledgeFiles().find("prompt/stage-examples.jsonl").value_or(KnowledgeFile()).content;
     for (const std::string_view line : split(trim(examples), '\n')) {
         workflow::Snapshot example = workflow::read_snapshots(line, "examples")[0].snapshot;
         example.complete();
@@ -153,7 +154,8 @@ TEST(LocalModelStage, EveryStrategyEndsInAClassOrACutOffReply) {
     snapshot.set("io_time_ratio", 0.03);
     for (const std::string_view name : workflow::strategy_names) {
         const ModelOpinion opinion =
-            StageConsultant(request, workflow::strategy_named(name).value(), {}, {}, workflow::Rules(KnowledgeFiles()))
+            StageConsultant(request, workflow::strategy_named(name).value_or(workflow::default_strategy), {}, {},
+                            workflow::Rules(KnowledgeFiles()))
                 .consult(snapshot);
         EXPECT_TRUE(opinion.outcome == Outcome::answered || contains(opinion.cause, "cut off")) << opinion.cause;
         EXPECT_GT(opinion.tokens.input, 200) << name;

@@ -87,7 +87,7 @@ TEST_F(StudySnapshots, HarmlessValuesForTheAbsentFiguresChangeNoAnswer) {
     for (workflow::StoredSnapshot& stored : workflow::read_snapshots(read_file(file), file)) {
         workflow::Snapshot padded = stored.snapshot;
         stored.snapshot.complete();
-        const double running = padded.number("parallelism").value();
+        const double running = padded["parallelism"].number;
         struct Harmless {
             workflow::FigureName name;
             double value;
