@@ -85,7 +85,7 @@ void add_llm_options(Command& command, ModelOptions& model, Settings& settings) 
             help);
     };
     llm::LlmChoice& choice = model.details.choice;
-    command.flag("--llm", model.ask, "Also ask a language model; this sends it the diagnosis and the job files");
+    command.flag("--llm", model.ask, "Also ask a language model; this sends it the findings, and any job files");
     detail("--llm-provider", "NAME",
            "anthropic, openai, openrouter, vllm, ollama or llamacpp (default: by the key that is set)",
            [&settings](const std::string& text) { settings.llm_provider = text; });

@@ -1,11 +1,14 @@
 #include "workflow/analysis.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "base/id_index.h"
 #include "base/numbering.h"
+#include "base/units.h"
 #include "workflow/findings.h"
 #include "workflow/savings.h"
 
@@ -32,6 +35,21 @@ void close_gap_after_cached(Workflow& workflow) {
     for (Task& task : workflow.tasks) {
         if (task.start && task.state == TaskState::cached && std::isfinite(gap) && gap > longest_pause) {
             *task.start += gap;
+        }
+    }
+}
+
+void warn_of_uncounted_reads(Workflow& workflow) {
+    for (const Task& task : workflow.tasks) {
+        double offered = 0;
+        for (const Index file : task.inputs) {
+            offered += workflow.files[file].bytes.value_or(0);
+        }
+        if (!task.calls && offered > GiB && task.bytes_read.value_or(offered) < offered / 100) {
+            workflow.warnings.push_back(fmt::format(
+                "tasks such as {} count {} read of {} of input; they read only a part, or map it into memory", task.id,
+                format_bytes(task.bytes_read.value_or(0)), format_bytes(offered)));
+            return;
         }
     }
 }
@@ -181,6 +199,7 @@ TaskCounts count_tasks(const Analysis& analysis) {
 
 Analysis analyse(Workflow workflow, const SiteLimits& site, const Rules& rules) {
     close_gap_after_cached(workflow);
+    warn_of_uncounted_reads(workflow);
     Analysis analysis{.workflow = std::move(workflow)};
     const TaskGraph graph(analysis.workflow);
     for (Snapshot& snapshot : snapshots_of(analysis.workflow, graph, site)) {

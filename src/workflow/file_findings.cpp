@@ -37,17 +37,33 @@ struct FileSet {
     }
 };
 
+/// How often each file is read in whole. A log shows if its readers take only a part each.
+std::vector<double> passes_over(const Workflow& workflow, const std::vector<FileFlow>& flows) {
+    std::vector<double> passes(flows.size());
+    for (Index index = 0; index < workflow.tasks.size(); ++index) {
+        const Task& task = workflow.tasks[index];
+        double offered = 0;
+        for (const Index file : task.inputs) {
+            offered += workflow.files[file].bytes.value_or(0);
+        }
+        const double part = task.calls ? std::min(1.0, share_of(task.bytes_read.value_or(0), offered)) : 1;
+        for (const Index file : task.inputs) {
+            passes[file] += flows[file].writer == index ? 0 : part;
+        }
+    }
+    return passes;
+}
+
 void find_widely_read(const Analysis& analysis, const std::vector<FileFlow>& flows, Findings& findings) {
     constexpr std::size_t many_readers = 4;
     const Workflow& workflow = analysis.workflow;
-    const auto is_wide = [&](std::size_t file) { return flows[file].readers >= many_readers; };
+    const std::vector<double> passes = passes_over(workflow, flows);
+    const auto is_wide = [&](std::size_t file) { return flows[file].readers >= many_readers && passes[file] > 2; };
     FileSet wide;
     double all = 0;
     double repeated = 0;
     std::size_t top = 0;
-    const auto bytes_read = [&](std::size_t file) {
-        return workflow.files[file].bytes.value_or(0) * static_cast<double>(flows[file].readers);
-    };
+    const auto bytes_read = [&](std::size_t file) { return workflow.files[file].bytes.value_or(0) * passes[file]; };
     for (std::size_t file = 0; file < flows.size(); ++file) {
         all += bytes_read(file);
         if (is_wide(file)) {
@@ -67,7 +83,7 @@ void find_widely_read(const Analysis& analysis, const std::vector<FileFlow>& flo
     }
     findings.push_back(
         {"widely_read_file", "Many tasks read the same file", stages, wide.names(),
-         fmt::format("{} ({}) is read by {}{}. If each reads all of it, {} are read again, {} of all input.",
+         fmt::format("{} ({}) is read by {}{}. Up to {} are read again, {} of all input.",
                      base_name(workflow.files[top].name), format_bytes(workflow.files[top].bytes.value_or(0)),
                      format_count(static_cast<double>(flows[top].readers), "task"),
                      wide.count > 1

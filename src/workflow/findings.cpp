@@ -61,8 +61,10 @@ void find_mismatches(const Analysis& analysis, Findings& findings) {
         const double bytes = link->bytes.value_or(0);
         const double making = analysis.stages[link->from].snapshot["total_time_s"].number;
         const double using_up = consumer["total_time_s"].number;
+        const double own_files = consumer["num_files"].number * consumer["avg_file_size_kb"].number * KiB;
         const double all_read =
-            std::max(handed_in[link->to], consumer["aggregate_size_mb"].number * MiB * consumer["read_share"].number);
+            std::max(handed_in[link->to],
+                     std::min(own_files, consumer["aggregate_size_mb"].number * MiB * consumer["read_share"].number));
         const bool lives_on_it = bytes >= MiB && bytes > all_read / 2;
         if (lives_on_it && making > 0 && using_up > far_slower * making &&
             share_of_run(analysis, analysis.stages[link->to]) >= notable_share) {

@@ -35,9 +35,23 @@ std::optional<double> number_in(const Node& value) {
     return number;
 }
 
+/// Other tools may add fields of their own, so only a near miss is refused.
+void refuse_typing_error(const Node& value, std::string_view name) {
+    for (const Figure& figure : figures) {
+        if (name.size() > 8 && edit_distance(name, figure.name) == 1) {
+            throw value.error("there is no such figure", fmt::format("if you mean {}, write that", figure.name));
+        }
+    }
+}
+
 void read_figure(const Node& value, Snapshot& snapshot) {
-    const Figure* figure = find_figure(value.key());
-    if (figure == nullptr || value.type() == Node::Type::null) {
+    const std::string name = lower_case(trim(value.key()));
+    const Figure* figure = find_figure(name);
+    if (figure == nullptr) {
+        refuse_typing_error(value, name);
+        return;
+    }
+    if (value.type() == Node::Type::null) {
         return;
     }
     if (figure->unit == Unit::text) {
@@ -45,13 +59,15 @@ void read_figure(const Node& value, Snapshot& snapshot) {
     } else {
         snapshot.set(*figure, figure->unit == Unit::flag ? flag_in(value) : number_in(value));
     }
+    // A cache can carry a rate past its peak, but no part of a time or a volume is greater than the whole.
+    if (figure->unit == Unit::share && !contains(name, "util") && snapshot.number(*figure) > 1.05) {
+        throw value.error("this share is above 1", "give 87% as 0.87");
+    }
 }
 
 std::string name_in(const Node* table) {
-    if (table == nullptr || table->type() == Node::Type::null) {
-        return "";
-    }
-    return table->type() == Node::Type::text ? table->text() : table->text_or("name", "");
+    const Node* name = table != nullptr && table->type() == Node::Type::table ? table->find("name") : table;
+    return name == nullptr || name->type() == Node::Type::null ? "" : name->text();
 }
 
 StoredSnapshot read_snapshot(const Node& root) {

@@ -102,6 +102,30 @@ TEST(WorkflowCommand, OneBadInputLeavesTheOthersAndNoInputIsOverwritten) {
     EXPECT_EQ(workflow({good, "--strategy", "few-shot"}).status, 2);
 }
 
+TEST(WorkflowCommand, ASnapshotsSlipsAreNamed) {
+    const auto with = [](const std::string& field) {
+        return workflow({"-"}, {R"({"stage": {"name": null}, "execution": {)" + field + "}}"});
+    };
+    EXPECT_THAT(with(R"("io_time_ration": 0.8)").err, HasSubstr("if you mean io_time_ratio"));
+    EXPECT_THAT(with(R"("io_time_ratio": 87)").err, HasSubstr("above 1"));
+    EXPECT_THAT(with(R"("IO_time_ratio": "0.1", "my_field": 3)").out, HasSubstr("compute_bound"));
+}
+
+TEST(WorkflowCommand, AModelsAnswerStandsBesideTheRulesAndIsChecked) {
+    ChatServer server;
+    server.then(
+        openai_reply(R"({"bottleneck": "io_interference", "confidence": "high", "explanation": "Others are busy.",
+                                 "key_signals": ["cpu_util_pct: 5", "competing_jobs: 9"]})"));
+    const Words ask{"-",           "--llm", "--llm-provider", "vllm", "--llm-url", server.url(),
+                    "--llm-model", "m",     "--llm-no-cache"};
+    EXPECT_THAT(workflow(ask, {trace}).out, AllOf(HasSubstr("undetermined"), HasSubstr("says io_interference"),
+                                                  ::testing::ContainsRegex("DOUBTFUL: .*competing_jobs")));
+    server.then({.status = 401});
+    const Outcome refused = workflow(ask, {trace});
+    EXPECT_EQ(refused.status, 0);
+    EXPECT_THAT(refused.out, AllOf(HasSubstr("Look at load first"), HasSubstr("no usable answer")));
+}
+
 TEST(WorkflowCommand, NamesStayText) {
     const std::string odd = replace_all(trace, "load", "=<img src=x>\x1b[2J");
     EXPECT_THAT(workflow({"-", "-f", "html"}, {odd}).out,

@@ -81,6 +81,16 @@ TEST_F(Pipeline, ASleepIsNoComputationAndAMovedFileKeepsItsWriter) {
     EXPECT_THAT(links, ElementsAre("seq > sort"));
 }
 
+TEST_F(Pipeline, WritersOfOneFileCompeteAndReadersOfItsPartsRepeatNothing) {
+    const Node report = diagnose(
+        "for n in 0 1 2 3; do dd if=/dev/zero of=all bs=16k count=6000 seek=$((n * 6000)) conv=notrunc 2>/dev/null & "
+        "done; wait\n"
+        "for n in 0 1 2 3; do dd if=all of=/dev/null bs=16k count=6000 skip=$((n * 6000)) 2>/dev/null & done; wait");
+    EXPECT_EQ(report.at("stages").items().at(0).at("figures").at("num_shared_files").at("value").number(), 1);
+    EXPECT_THAT(links, ElementsAre("dd > dd (2)"));
+    EXPECT_THAT(report.at("findings").items(), IsEmpty());
+}
+
 TEST_F(Pipeline, ARetriedCommandCountsOnce) {
     work.write("flaky.sh", "read tries < count; echo $((tries + 1)) > count; [ $tries = 1 ]");
     const Node report = diagnose("echo 0 > count\nsh flaky.sh || sh flaky.sh");

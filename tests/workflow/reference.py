@@ -16,13 +16,15 @@ def wfformat(path):
     tasks = {task["id"]: task for task in flow["specification"]["tasks"]}
     runtimes = {task["id"]: task["runtimeInSeconds"] for task in flow["execution"]["tasks"]}
 
+    programs = {task["id"]: task["command"]["program"] for task in flow["execution"]["tasks"]}
+
     @cache
     def rest(name):
         return runtimes[name] + max(map(rest, tasks[name]["children"]), default=0)
 
     seconds = Counter()
     for name, task in tasks.items():
-        seconds[task["name"].split("_ID")[0]] += runtimes[name]
+        seconds[programs[name] if "_ID" in name else task["name"]] += runtimes[name]
     return max(map(rest, tasks)), seconds
 
 

@@ -18,7 +18,4 @@ inline std::string_view series_of(const workflow::Judgement& judgement) {
     return judgement.bottleneck == "compute_bound" ? "reads" : "writes";
 }
 
-/// What all the stages' names start with, up to a dot or a colon. Nextflow's have a long one.
-std::size_t common_prefix_length(const std::vector<std::string>& names);
-
 } // namespace iosage::html

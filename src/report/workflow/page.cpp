@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <map>
 #include <numeric>
 
 #include "base/statistics.h"
@@ -40,9 +41,10 @@ std::string headline(const Analysis& analysis) {
 /// Its stages in order, each once where it repeats.
 std::string path_in_words(const Analysis& analysis) {
     constexpr std::size_t most = 12;
+    const std::vector<std::string> labels = short_names(analysis.workflow.stages);
     std::vector<std::string> names;
     for (const Index task : analysis.critical_path) {
-        const std::string& name = analysis.workflow.stages[analysis.workflow.tasks[task].stage];
+        const std::string& name = labels[analysis.workflow.tasks[task].stage];
         if (names.empty() || names.back() != name) {
             names.push_back(name);
         }
@@ -114,16 +116,40 @@ void write_stage(Prose& page, const Analysis& analysis, Index index, std::size_t
 
 } // namespace
 
+std::vector<std::string> short_names(const std::vector<std::string>& names) {
+    const auto own_part = [](const std::string& name) {
+        const bool is_nested =
+            std::ranges::count(name, '.') + std::ranges::count(name, ':') > 1 && !contains(name, " ");
+        return is_nested ? name.substr(name.find_last_of(".:") + 1) : name;
+    };
+    std::map<std::string, int> counts;
+    for (const std::string& name : names) {
+        ++counts[own_part(name)];
+    }
+    std::vector<std::string> result;
+    std::ranges::transform(names, std::back_inserter(result), [&](const std::string& name) {
+        return counts[own_part(name)] == 1 && own_part(name).size() > 3 ? own_part(name) : name;
+    });
+    return result;
+}
+
 void write_workflow_verdict(Prose& page, const WorkflowReport& report) {
     const Analysis& analysis = report.analysis;
     page.title(headline(analysis));
     page.gap();
+    const bool mostly_waits = std::ranges::any_of(analysis.findings, [&](const WorkflowFinding& finding) {
+        return finding.kind == "waiting_outside_critical_path" ||
+               (finding.kind == "queue_time" && finding.seconds > analysis.task_seconds);
+    });
+
     if (analysis.stage_to_fix && analysis.stages.size() > 1) {
         const StageResult& stage = analysis.stages[*analysis.stage_to_fix];
-        page.paragraph(fmt::format("Look at {} first: mending it could take up to {} off {} ({}).",
-                                   analysis.workflow.stages[*analysis.stage_to_fix],
-                                   format_seconds(stage.saving_seconds.value_or(0)), words_for(analysis.basis),
-                                   format_seconds(analysis.basis_seconds)));
+        page.paragraph(fmt::format(
+            "{} at {} first: mending it could take up to {} off {} ({}).",
+            mostly_waits ? "More time goes to waiting for tasks to start than to running them. Among the stages, look"
+                         : "Look",
+            analysis.workflow.stages[*analysis.stage_to_fix], format_seconds(stage.saving_seconds.value_or(0)),
+            words_for(analysis.basis), format_seconds(analysis.basis_seconds)));
     }
     if (analysis.critical_seconds && analysis.stages.size() > 1) {
         page.paragraph(

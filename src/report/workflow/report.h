@@ -8,6 +8,9 @@ namespace iosage {
 /// JSON lines are the stages' snapshots, and CSV has a row for each task.
 std::string render_workflows(const WorkflowReports& reports, Format format, TextStyle style);
 
+/// Nextflow puts the nested workflows before a process's name. These lack them, where that leaves no two alike.
+std::vector<std::string> short_names(const std::vector<std::string>& names);
+
 /// Its parts, which the formats share.
 void write_workflow_verdict(Prose& page, const WorkflowReport& report);
 void write_workflow_findings(Prose& page, const workflow::Analysis& analysis);

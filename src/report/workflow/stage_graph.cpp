@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "report/html/encoding.h"
 #include "report/workflow/charts.h"
+#include "report/workflow/report.h"
 
 namespace iosage::html {
 namespace {
@@ -54,18 +55,22 @@ std::string arrow(const Analysis& analysis, const StageLink& link, Point from, P
     const double rows = std::abs(to.y - from.y) / (box_height + row_gap);
     const double side = from.x + to.x < width ? -1 : 1;
     const bool is_straight = std::abs(from.x - to.x) < box_width;
-    const double swing = rows > 1.5 && is_straight ? side * (box_width * 0.75 + 22 * std::min(rows, 9.0)) : 0;
+    const double room = width / 2 - std::max(std::abs(from.x - width / 2), std::abs(to.x - width / 2));
+    const double swing = rows > 1.5 && is_straight ? side * std::min(room, box_width * 0.75 + 22 * rows) : 0;
     const double start = from.y + box_height;
     const double shift = swing == 0 ? 0 : side * box_width / 4;
-    return fmt::format(R"(<path class="link{0}" marker-end="url(#{1})" d="M{2:.0f} {3:.0f}C{4:.0f} {5:.0f} {6:.0f} {7:.0f} {8:.0f} {9:.0f}"><title>{10}</title></path>)",
-                       link.is_critical ? " critical" : "", link.is_critical ? "critical-head" : "head", from.x + shift, start, from.x + shift + swing, start + row_gap / 2,
-                       to.x + shift + swing, to.y - row_gap / 2, to.x + shift, to.y - 2,
-                       escaped(fmt::format("{} → {}{}", analysis.workflow.stages[link.from], analysis.workflow.stages[link.to],
-                                           link.bytes ? ": " + format_bytes(*link.bytes) : "")));
+    const std::string words =
+        fmt::format("{} → {}{}", analysis.workflow.stages[link.from], analysis.workflow.stages[link.to],
+                    link.bytes ? ": " + format_bytes(*link.bytes) : "");
+    return fmt::format(R"svg(<path class="link{}" marker-end="url(#{})" )svg"
+                       R"(d="M{:.0f} {:.0f}C{:.0f} {:.0f} {:.0f} {:.0f} {:.0f} {:.0f}"><title>{}</title></path>)",
+                       link.is_critical ? " critical" : "", link.is_critical ? "critical-head" : "head", from.x + shift,
+                       start, from.x + shift + swing, start + row_gap / 2, to.x + shift + swing, to.y - row_gap / 2,
+                       to.x + shift, to.y - 2, escaped(words));
 }
 
-std::string box(const Analysis& analysis, Index index, Point place, std::size_t prefix) {
-    constexpr std::size_t most_letters = 22;
+std::string box(const Analysis& analysis, Index index, Point place, const std::string& label) {
+    constexpr std::size_t most_letters = 20;
     const StageResult& stage = analysis.stages[index];
     const std::string& name = analysis.workflow.stages[index];
     const std::string tasks =
@@ -76,20 +81,12 @@ std::string box(const Analysis& analysis, Index index, Point place, std::size_t 
         R"(<text class="name" x="15" y="18">{9}</text><text x="15" y="34">{10}</text><text x="15" y="49">{11}</text></g></a>)",
         index, series_of(stage.judgement), stage.critical_seconds > 0 ? " critical" : "", place.x - box_width / 2,
         place.y, escaped(name + ": " + stage.judgement.explanation), box_width, box_height, box_height - 2,
-        escaped(shortened(name.substr(prefix), most_letters)), escaped(stage.judgement.bottleneck),
+        escaped(shortened(label, most_letters)), escaped(stage.judgement.bottleneck),
         tasks + (!tasks.empty() && stage.task_seconds ? " · " : "") +
             (stage.task_seconds ? format_seconds(*stage.task_seconds) : ""));
 }
 
 } // namespace
-
-std::size_t common_prefix_length(const std::vector<std::string>& names) {
-    std::string_view prefix = names.size() > 1 ? names[0] : std::string_view();
-    for (const std::string& name : names) {
-        prefix = prefix.substr(0, static_cast<std::size_t>(std::ranges::mismatch(prefix, name).in1 - prefix.begin()));
-    }
-    return prefix.size() < 8 ? 0 : prefix.find_last_of(".:") + 1;
-}
 
 std::string stage_graph(const Analysis& analysis) {
     constexpr std::size_t most_stages = 200;
@@ -112,9 +109,9 @@ std::string stage_graph(const Analysis& analysis) {
                 link.is_critical == is_critical ? arrow(analysis, link, places[link.from], places[link.to]) + '\n' : "";
         }
     }
-    const std::size_t prefix = common_prefix_length(analysis.workflow.stages);
+    const std::vector<std::string> labels = short_names(analysis.workflow.stages);
     for (Index stage = 0; stage < places.size(); ++stage) {
-        svg += box(analysis, stage, places[stage], prefix) + '\n';
+        svg += box(analysis, stage, places[stage], labels[stage]) + '\n';
     }
     return svg + "</svg>";
 }

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "report/html/encoding.h"
 #include "report/workflow/charts.h"
+#include "report/workflow/report.h"
 
 namespace iosage::html {
 namespace {
@@ -42,13 +43,13 @@ public:
         }
         std::ranges::stable_sort(
             rows, {}, [&](const auto& row) { return std::pair(analysis_.starts[row[0]], tasks_[row[0]].stage); });
-        const std::size_t prefix = common_prefix_length(analysis_.workflow.stages);
+        const std::vector<std::string> labels = short_names(analysis_.workflow.stages);
         for (const std::vector<Index>& row : rows) {
             const Index stage = tasks_[row[0]].stage;
             const std::string& name = analysis_.workflow.stages[stage];
             body_ += fmt::format(R"(<g class="{}"><text class="name" y="{:.1f}"><title>{}</title>{}</text>)",
                                  series_of(analysis_.stages[stage].judgement), y_ + 15, escaped(name),
-                                 escaped(shortened(name.substr(prefix), 24)));
+                                 escaped(shortened(labels[stage], 24)));
             y_ += 8 + (row.size() <= most_bars_in_row ? draw_bars(row) : draw_load(row));
             body_ += fmt::format("</g><path class=\"grid\" d=\"M0 {:.0f}H{}\"/>\n", y_, width);
         }
