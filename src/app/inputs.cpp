@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/recorder/trace.h"
+#include "formats/syscalls/trace.h"
 #include "model/merge.h"
 
 namespace iosage {
@@ -30,6 +31,10 @@ bool recognise(std::string path, FolderContent& content) {
     }
     try {
         const Source source = Source::open(path);
+        // A sampler's file by itself is no job.
+        if (source.trace() != nullptr && !source.trace()->info().has_durations && source.trace()->part_count() == 0) {
+            return false;
+        }
         (source.darshan_log() != nullptr || source.trace() != nullptr ? content.logs : content.texts)
             .push_back(std::move(path));
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
@@ -59,7 +64,7 @@ void list_folder(const fs::path& folder, FolderContent& content, std::vector<Err
     if (failure) {
         errors.push_back(system_error(folder.native(), "list the folder", failure.value()));
     }
-    if (content.logs.size() == known_logs && recorder::is_trace(folder)) {
+    if (content.logs.size() == known_logs && (recorder::is_trace(folder) || syscalls::is_run_folder(folder))) {
         content.logs.push_back(folder);
         return;
     }

@@ -16,6 +16,7 @@ Action declare_fleet_stats(Command& command);
 Action declare_fleet_cluster(Command& command);
 Action declare_fleet_serve(Command& command);
 Action declare_workflow(Command& command);
+Action declare_export(Command& command);
 Action declare_dump(Command& command);
 Action declare_cards(Command& command);
 Action declare_sweep(Command& command);

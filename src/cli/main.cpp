@@ -38,6 +38,7 @@ int main(int argc, char** argv) {
             {"fleet cluster", "Group the jobs by behaviour, and explain their speed", declare_fleet_cluster},
             {"fleet serve", "Explore the jobs and their clusters in a browser", declare_fleet_serve},
             {"workflow", "Say which stage holds a workflow back, and why", declare_workflow},
+            {"export", "Write a trace for other tools, or load it into a search server", declare_export},
             {"dump", "Print the records of a log or a trace", declare_dump},
             {"cards", "Explain the bottleneck patterns", declare_cards},
             {"sweep", "Make labelled runs on this machine, from a plan", declare_sweep},

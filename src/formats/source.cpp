@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "formats/darshan/header.h"
 #include "formats/darshan/log_reader.h"
@@ -11,6 +12,7 @@
 #include "formats/iotrace/trace.h"
 #include "formats/recorder/trace.h"
 #include "formats/refusal.h"
+#include "formats/syscalls/trace.h"
 #include "summarise/profile_builder.h"
 
 namespace iosage {
@@ -54,6 +56,17 @@ bool has_own_trace_name(std::string_view path) {
     return path.ends_with(".iotrace");
 }
 
+/// JSON is one process's only under its id; by another name it is a whole trace.
+bool is_system_call_part(const std::string& path) {
+    try {
+        const syscalls::FileKind kind = has_trace_name(path) ? syscalls::FileKind::other : syscalls::examine(path).kind;
+        return kind == syscalls::FileKind::raw_calls ||
+               (kind == syscalls::FileKind::json_calls && is_digit(base_name(path)[0]));
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 } // namespace
 
 Source::Source(InputFile file) {
@@ -85,6 +98,8 @@ Source::Source(InputFile file) {
     if (darshan::looks_like_parser_text(head)) {
         is_text_ = true;
         file_ = std::move(file);
+    } else if (const syscalls::FileKind kind = syscalls::kind_of(head); kind != syscalls::FileKind::other) {
+        trace_ = syscalls::open_file(std::move(file), kind);
     } else if (dftracer::looks_like_trace(head) || (has_trace_name(file.name()) && file.size() > 0)) {
         trace_ = dftracer::open_trace(std::move(file));
     } else if (recorder::is_trace(file.name())) {
@@ -99,6 +114,9 @@ Source Source::open(const std::string& path) {
     if (has_log_name(path) || !std::filesystem::is_directory(path, ignored)) {
         return Source(InputFile::open(path));
     }
+    if (syscalls::is_run_folder(path)) {
+        return Source(syscalls::open_run(path));
+    }
     return recorder::is_trace(path) ? Source(recorder::open_trace(path)) : open_parts(trace_parts_in(path), path);
 }
 
@@ -106,6 +124,9 @@ Source Source::open_parts(std::vector<std::string> paths, std::string name) {
     if (std::any_of(paths.begin(), paths.end(), has_own_trace_name)) {
         std::erase_if(paths, std::not_fn(has_own_trace_name));
         return Source(iotrace::open_trace(paths, std::move(name)));
+    }
+    if (std::all_of(paths.begin(), paths.end(), is_system_call_part)) {
+        return Source(syscalls::open_files(paths, std::move(name)));
     }
     return Source(dftracer::open_trace(std::move(paths), std::move(name)));
 }
@@ -133,6 +154,9 @@ bool has_log_name(std::string_view path) {
 bool is_trace_part(const std::string& path) {
     if (has_trace_name(path) || has_own_trace_name(path) || has_log_name(path)) {
         return !has_log_name(path);
+    }
+    if (is_system_call_part(path)) {
+        return true;
     }
     try {
         const Source source = Source(InputFile::open(path));

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/resource_periods.h"
+
 namespace iosage::iotrace {
 namespace {
-
-constexpr std::size_t periods = 128;
 
 struct Quantity {
     std::string_view name;
@@ -51,60 +51,33 @@ double value_before(const Quantity& quantity, const Series& series, const Series
     return growth(series) / to_seconds(series[index].first - series[index - 1].first);
 }
 
-/// The mean over each period; NaN where there were no samples.
-std::vector<double> in_periods(const Quantity& quantity, const NodeIndex& node, Nanoseconds origin, double period) {
-    std::vector<double> sums(periods);
-    std::vector<double> covered(periods);
+void add_node(const Quantity& quantity, const NodeIndex& node, Nanoseconds origin, ResourcePeriods& periods) {
     const auto series = node.samples.find(quantity.key);
     const auto whole = node.samples.find(quantity.whole);
     const bool is_sampled =
         series != node.samples.end() &&
         (quantity.whole.empty() || (whole != node.samples.end() && whole->second.size() == series->second.size()));
-    const auto place_of = [&](std::size_t index) {
-        const double time = static_cast<double>(series->second[index].first + node.clock) - static_cast<double>(origin);
-        return std::clamp(time / period, 0.0, static_cast<double>(periods));
+    const auto time_of = [&](std::size_t index) {
+        return to_seconds(series->second[index].first + node.clock) - to_seconds(origin);
     };
     for (std::size_t index = 1; is_sampled && index < series->second.size(); ++index) {
-        const double from = place_of(index - 1);
-        const double to = place_of(index);
-        const double value =
-            from < to ? value_before(quantity, series->second, quantity.whole.empty() ? nullptr : &whole->second, index)
-                      : NAN;
-        for (auto bin = static_cast<std::size_t>(from); !std::isnan(value) && static_cast<double>(bin) < to; ++bin) {
-            const double part = std::min(to, static_cast<double>(bin + 1)) - std::max(from, static_cast<double>(bin));
-            sums[bin] += value * part;
-            covered[bin] += part;
-        }
+        periods.add(time_of(index - 1), time_of(index),
+                    value_before(quantity, series->second, quantity.whole.empty() ? nullptr : &whole->second, index));
     }
-    std::transform(sums.begin(), sums.end(), covered.begin(), sums.begin(),
-                   [](double sum, double part) { return part > 0 ? sum / part : NAN; });
-    return sums;
+    periods.finish_node();
 }
 
 } // namespace
 
 std::vector<ResourceUse> resource_use(const std::vector<NodeIndex>& nodes, Nanoseconds origin, Nanoseconds runtime) {
-    std::vector<ResourceUse> uses;
-    const double period = static_cast<double>(std::max<Nanoseconds>(runtime, 1)) / periods;
+    std::vector<ResourcePeriods> all;
     for (const Quantity& quantity : quantities) {
-        ResourceUse use{std::string(quantity.name), quantity.unit, std::vector<double>(periods, NAN),
-                        std::vector<double>(periods, NAN)};
-        std::vector<double> counts(periods);
+        ResourcePeriods& periods = all.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
         for (const NodeIndex& node : nodes) {
-            const std::vector<double> values = in_periods(quantity, node, origin, period);
-            for (std::size_t bin = 0; bin < periods; ++bin) {
-                if (!std::isnan(values[bin])) {
-                    use.mean[bin] =
-                        ++counts[bin] == 1 ? values[bin] : use.mean[bin] + (values[bin] - use.mean[bin]) / counts[bin];
-                    use.most[bin] = std::fmax(use.most[bin], values[bin]);
-                }
-            }
-        }
-        if (std::any_of(use.most.begin(), use.most.end(), [](double value) { return value > 0; })) {
-            uses.push_back(std::move(use));
+            add_node(quantity, node, origin, periods);
         }
     }
-    return uses;
+    return uses_of(std::move(all));
 }
 
 } // namespace iosage::iotrace

@@ -1,0 +1,195 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "app/inputs.h"
+#include "app/study_runs.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/common_options.h"
+#include "cli/terminal.h"
+#include "export/records.h"
+#include "report/event_table.h"
+
+namespace iosage::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace exporting;
+
+struct Options {
+    std::vector<std::string> inputs;
+    std::string output;
+    std::string format;
+    Content samples;
+    Settings settings;
+};
+
+bool is_folder(const Options& options) {
+    std::error_code ignored;
+    const fs::path path = options.output;
+    const bool is_new_without_ending =
+        !path.empty() && path != "-" && !path.has_extension() && !fs::exists(path, ignored);
+    return fs::is_directory(path, ignored) || options.output.ends_with('/') ||
+           (is_new_without_ending && !options.samples && (options.format.empty() || options.format == "json"));
+}
+
+/// As given, or as the output's name suggests.
+std::string format_of(const Options& options) {
+    if (!options.format.empty()) {
+        return options.format;
+    }
+    const std::string name = lower_case(options.output);
+    if (name.ends_with(".trace.json") || name.ends_with(".chrome.json") || name.ends_with(".perfetto.json")) {
+        return "chrome";
+    }
+    for (const std::string_view format : {"jsonl", "csv", "parquet"}) {
+        if (name.ends_with(fmt::format(".{}", format))) {
+            return std::string(format);
+        }
+    }
+    return name.ends_with(".ndjson") ? "jsonl" : "json";
+}
+
+/// A sampler's file by itself has nothing but samples.
+Content content_of(const Options& options, const Trace& first) {
+    return options.samples || first.part_count() > 0 || sample_files_of(first).empty()
+               ? options.samples
+               : syscalls::sample_kind_of(sample_files_of(first)[0].kind);
+}
+
+class FileExport {
+public:
+    FileExport(const Options& options, const Settings& settings, std::size_t runs)
+        : options_(options), format_(format_of(options)), runs_(runs) {
+        if (options.samples && (is_folder(options) || format_ == "chrome")) {
+            throw usage_error("--samples picks what a table or a JSON file holds",
+                              "leave it out: this output has the samples too");
+        }
+        if (is_folder(options) && format_ != "json") {
+            throw usage_error(fmt::format("a folder gets JSON, not {}", format_), "name a file with -o");
+        }
+        if (is_folder(options)) {
+            writer_ = json_folder_writer(options.output, settings.threads.value_or(0));
+        } else if (out_.emplace(options.output).is_terminal() && format_ == "parquet") {
+            throw usage_error("Parquet is not for a terminal", "name a file with -o");
+        }
+    }
+
+    void add(const Trace& trace, const StudyRun& run) {
+        for (const std::string& file : trace.files()) {
+            if (std::error_code ignored; fs::equivalent(file, options_.output, ignored)) {
+                throw usage_error(fmt::format("the output would replace {}, which is an input", file),
+                                  "name another file with -o");
+            }
+        }
+        if (!writer_ && out_) {
+            writer_ = writer_for(*out_, content_of(options_, trace));
+        }
+        const Writer::Written written = writer_->write(trace, run.label);
+        for (const std::string& warning : written.warnings) {
+            if (told_.insert(warning).second) {
+                print_warning(run.path, warning);
+            }
+        }
+        calls_ += static_cast<double>(written.calls);
+        samples_ += static_cast<double>(written.samples);
+        leaves_samples_ = leaves_samples_ || (written.calls > 0 && written.samples == 0 &&
+                                              !sample_files_of(trace).empty() && format_ != "chrome");
+    }
+
+    void finish() {
+        if (!writer_) {
+            return;
+        }
+        writer_->finish();
+        if (out_) {
+            out_->commit();
+        }
+        if (!options_.output.empty() && options_.output != "-") {
+            print_note(fmt::format("{}: {} and {}{}", options_.output, format_count(calls_, "call"),
+                                   format_count(samples_, "sample"),
+                                   leaves_samples_ ? "; --samples writes the nodes' samples" : ""));
+        }
+    }
+
+private:
+    std::unique_ptr<Writer> writer_for(OutputFile& out, Content content) const {
+        if (format_ == "json" || format_ == "jsonl") {
+            return format_ == "json" ? json_writer(out, content, runs_ > 1) : json_lines_writer(out, content);
+        }
+        return format_ == "chrome" ? chrome_writer(out)
+                                   : event_table_writer(out, format_ == "csv" ? Format::csv : Format::parquet, content);
+    }
+
+    const Options& options_;
+    std::string format_;
+    std::size_t runs_;
+    std::optional<OutputFile> out_;
+    std::unique_ptr<Writer> writer_;
+    std::set<std::string> told_;
+    double calls_ = 0;
+    double samples_ = 0;
+    bool leaves_samples_ = false;
+};
+
+ExitStatus run(const Options& options) {
+    const Settings settings = resolve_settings(options.settings);
+    if (options.inputs.empty()) {
+        throw usage_error("there is no input", "name a trace, or a folder of runs");
+    }
+    protect_inputs(options.output, options.inputs, settings);
+    const StudyRuns found = find_runs(options.inputs);
+    FileExport files(options, settings, found.runs.size());
+    std::ranges::for_each(found.errors, print_error);
+    bool has_failed = !found.errors.empty();
+    for (const StudyRun& study_run : found.runs) {
+        std::shared_ptr<const Trace> trace;
+        try {
+            trace = study_run.open();
+        } catch (...) {
+            print_error(current_input_error(study_run.path));
+            has_failed = true;
+            continue;
+        }
+        // A failure from here on would leave a run in half, so it ends the export.
+        files.add(*trace, study_run);
+    }
+    files.finish();
+    return has_failed ? ExitStatus::failed : ExitStatus::done;
+}
+
+} // namespace
+
+Action declare_export(Command& command) {
+    const auto options = std::make_shared<Options>();
+    const auto set_format = [&format = options->format](const std::string& text) {
+        format = lower_case(text) == "perfetto" ? "chrome" : lower_case(text);
+        if (std::ranges::count(split_words("json jsonl csv parquet chrome"), format) == 0) {
+            throw usage_error(fmt::format("--format cannot be \"{}\"", text),
+                              "use json, jsonl, csv, parquet or chrome");
+        }
+    };
+    const auto set_samples = [&samples = options->samples](const std::string& text) {
+        if (text != "dstat" && text != "nvidia") {
+            throw usage_error(fmt::format("--samples cannot be \"{}\"", text), "use dstat or nvidia");
+        }
+        samples = text == "dstat" ? syscalls::SampleKind::dstat : syscalls::SampleKind::nvidia;
+    };
+    command.arguments("INPUT", options->inputs, "Traces, Darshan logs with DXT, or folders of runs");
+    command.option("-o,--output", "PATH", options->output,
+                   "A file, or a folder for a JSON file per process (default: standard output)");
+    command.option("-f,--format", "FORMAT", set_format,
+                   "json, jsonl, csv, parquet or chrome (default: by the file's name, else json)");
+    command.option("--samples", "KIND", set_samples, "Write the samples of dstat or nvidia instead of the calls");
+    add_threads_option(command, options->settings);
+    command.examples(R"(  iosage export results -o converted_results/     a JSON file for each process and sampler
+  iosage export traces -o calls.parquet
+  iosage export traces -f chrome -o job.json       for ui.perfetto.dev)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

@@ -1,0 +1,62 @@
+#include "export/record_json.h"
+
+#include <cmath>
+
+#include "base/text.h"
+
+namespace iosage::exporting {
+
+RecordJson::RecordJson(std::string_view session, bool with_exact_time) : with_exact_time_(with_exact_time) {
+    JsonText ending;
+    if (!session.empty()) {
+        (ending << R"(,"session_name":)").text(session);
+    }
+    ending_ = (ending << "}").view();
+}
+
+void RecordJson::finish(JsonText& out, Nanoseconds time) const {
+    if (with_exact_time_) {
+        (out << R"(,"timestamp_ns":)").number(time);
+    }
+    out << ending_;
+}
+
+void RecordJson::write(JsonText& out, const syscalls::CallRecord& record) {
+    (out << R"({"systemcall":)").text(record.name) << R"(,"type":")" << traits_.of(record.name).type;
+    out << R"(","timestamp":")" << times_.text_of(record.time);
+    (out << R"(","tid":)").number(record.thread);
+    (out << R"(,"pid":)").number(record.process);
+    (out << R"(,"node":)").text(record.node);
+    (out << R"(,"descriptor":)").number(record.descriptor);
+    (out << R"(,"path":)").text(record.path);
+    (out << R"(,"new_path":)").text(record.new_path);
+    (out << R"(,"offset":)").number(record.offset);
+    (out << R"(,"size":)").number(record.size);
+    // Programs written for these files expect -1 as a text.
+    const std::string_view result = record.result;
+    const bool is_number =
+        !result.empty() && std::ranges::all_of(result, is_digit) && (result[0] != '0' || result.size() == 1);
+    out << R"(,"return_value":)";
+    is_number ? out << result : out.text(result);
+    if (!record.file_path.empty()) {
+        (out << R"(,"file_path":)").text(record.file_path);
+    }
+    if (record.duration) {
+        (out << R"(,"duration_ns":)").number(record.duration) << R"(,"layer":")" << name_of(record.layer);
+        (out << R"(","rank":)").number(record.rank);
+        (out << R"(,"count":)").number(record.count);
+    }
+    finish(out, record.time);
+}
+
+void RecordJson::write(JsonText& out, const syscalls::Sample& sample) {
+    (out << R"({"timestamp":")" << times_.text_of(sample.time) << R"(","node":)").text(sample.node);
+    for (const auto& [key, value] : sample.values) {
+        (out << ",").any(key) << ":";
+        std::abs(value) < 1e18 && value == std::floor(value) ? out.number(static_cast<std::int64_t>(value))
+                                                             : out.any(value);
+    }
+    finish(out, sample.time);
+}
+
+} // namespace iosage::exporting

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "export/json_text.h"
+#include "formats/syscalls/call_record.h"
+#include "formats/syscalls/samples.h"
+#include "formats/syscalls/time_text.h"
+
+namespace iosage::exporting {
+
+/// Writes calls and samples as objects on one line, under the keys of a system-call study's JSON.
+class RecordJson {
+public:
+    /// A `session` that is not empty becomes `session_name`. `with_exact_time` adds `timestamp_ns`.
+    explicit RecordJson(std::string_view session = "", bool with_exact_time = false);
+
+    void write(JsonText& out, const syscalls::CallRecord& record);
+    void write(JsonText& out, const syscalls::Sample& sample);
+
+private:
+    void finish(JsonText& out, Nanoseconds time) const;
+
+    std::string ending_;
+    bool with_exact_time_;
+    syscalls::TimeWriter times_;
+    syscalls::TraitsCache traits_;
+};
+
+} // namespace iosage::exporting

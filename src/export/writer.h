@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "base/output_file.h"
+#include "formats/run_label.h"
+#include "formats/syscalls/samples.h"
+
+namespace iosage::exporting {
+
+/// Writes one run after another.
+class Writer {
+public:
+    Writer() = default;
+    Writer(const Writer&) = delete;
+    Writer& operator=(const Writer&) = delete;
+    virtual ~Writer() = default;
+
+    struct Written {
+        std::uint64_t calls = 0;
+        std::uint64_t samples = 0;
+        std::vector<std::string> warnings{};
+    };
+
+    virtual Written write(const Trace& trace, const RunLabel& label) = 0;
+    /// The output is then ready to be committed.
+    virtual void finish() {}
+};
+
+/// What one file holds: the samples of this kind, or without one the calls.
+using Content = std::optional<syscalls::SampleKind>;
+
+/// One array, as a system-call study has for each process.
+std::unique_ptr<Writer> json_writer(OutputFile& out, Content content, bool names_runs);
+std::unique_ptr<Writer> json_lines_writer(OutputFile& out, Content content);
+/// APPLICATION/CASE/RUN/tracer/PID.json below the folder, beside dstat/ and nvidia/. Each file appears when it is
+/// whole.
+std::unique_ptr<Writer> json_folder_writer(std::string folder, unsigned threads);
+/// Chrome's trace events, which Perfetto reads.
+std::unique_ptr<Writer> chrome_writer(OutputFile& out);
+
+} // namespace iosage::exporting

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "formats/syscalls/call_record.h"
+#include "formats/syscalls/flat_objects.h"
+
+namespace iosage::syscalls {
+
+/// Steps through the calls of one file, raw or JSON.
+class CallCursor {
+public:
+    /// Damage is noted in `report` and stepped over.
+    CallCursor(const TraceFile& file, PartReport& report, std::size_t tail_bytes = 0);
+
+    /// False at the end.
+    bool advance() { return objects_ ? advance_in_json() : advance_in_lines(); }
+
+    /// Valid until the next step.
+    CallRecord record;
+
+private:
+    bool advance_in_json();
+    bool advance_in_lines();
+
+    const TraceFile& file_;
+    PartReport& report_;
+    std::optional<FlatObjects> objects_;
+    std::optional<FileStream> stream_;
+    std::optional<LineReader> lines_;
+};
+
+} // namespace iosage::syscalls

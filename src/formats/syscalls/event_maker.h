@@ -1,0 +1,34 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "formats/syscalls/call_record.h"
+
+namespace iosage::syscalls {
+
+/// Turns the records of one part into events.
+class EventMaker {
+public:
+    EventMaker(Catalogue& catalogue, Nanoseconds origin) : catalogue_(catalogue), origin_(origin) {}
+
+    Event make(const CallRecord& record);
+
+private:
+    struct Hash : std::hash<std::string_view> {
+        using is_transparent = void;
+    };
+    template <class Value> using ByName = std::unordered_map<std::string, Value, Hash, std::equal_to<>>;
+
+    std::uint32_t thread_of(const CallRecord& record);
+    std::uint32_t file_of(std::string_view path);
+    /// Its number and its entry.
+    std::pair<std::uint32_t, const Call*> call_of(std::string_view name, EventLayer layer);
+
+    Catalogue& catalogue_;
+    Nanoseconds origin_;
+    ByName<std::uint32_t> files_;
+    std::array<ByName<std::pair<std::uint32_t, const Call*>>, event_layer_names.size()> calls_;
+    ByName<std::map<std::pair<std::int64_t, std::uint64_t>, std::uint32_t>> threads_;
+};
+
+} // namespace iosage::syscalls

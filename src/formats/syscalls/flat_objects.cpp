@@ -1,0 +1,140 @@
+#include "formats/syscalls/flat_objects.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "base/unicode.h"
+
+namespace iosage::syscalls {
+
+FlatObjects::FlatObjects(const TraceFile& file, PartReport& report, std::size_t tail_bytes)
+    : file_(file), report_(report), stream_(file, tail_bytes), peeked_(stream_, 2) {
+    if (peeked_.head() == "\xFF\xFE" || peeked_.head() == "\xFE\xFF") {
+        lines_.emplace(peeked_, file.path);
+    }
+}
+
+bool FlatObjects::fill() {
+    lines_before_ += static_cast<std::size_t>(
+        std::count(text_.begin(), text_.begin() + static_cast<std::ptrdiff_t>(position_), '\n'));
+    text_.erase(0, std::exchange(position_, 0));
+    const std::size_t kept = text_.size();
+    if (!lines_) {
+        text_.resize(kept + 64 * KiB);
+        text_.resize(kept + peeked_.read_fully(std::span(text_).subspan(kept)));
+    } else if (const auto line = lines_->next()) {
+        text_.append(*line).push_back('\n');
+    }
+    return text_.size() > kept;
+}
+
+std::string_view FlatObjects::unescaped(std::string_view text) {
+    std::string& result = decoded_.emplace_back();
+    const auto code_at = [&](std::size_t at) -> char32_t {
+        const std::string digits(text.substr(std::min(at, text.size()), 4));
+        return static_cast<char32_t>(std::strtoul(digits.c_str(), nullptr, 16) & 0xFFFFU);
+    };
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] != '\\' || ++at == text.size()) {
+            result += text[std::min(at, text.size() - 1)];
+        } else if (text[at] != 'u') {
+            const std::size_t control = std::string_view("bfnrt").find(text[at]);
+            result += control == std::string::npos ? text[at] : "\b\f\n\r\t"[control];
+        } else if (const char32_t unit = code_at(at + 1);
+                   unit >= 0xD800 && unit < 0xDC00 && code_at(at + 7) >> 10U == 0x37) {
+            append_utf8(result, 0x10000 + ((unit - 0xD800) << 10U) + (code_at(at + 7) - 0xDC00));
+            at += 10;
+        } else {
+            append_utf8(result, unit >> 11U == 0x1B ? U'\uFFFD' : unit);
+            at += 4;
+        }
+    }
+    return result;
+}
+
+FlatObjects::Parse FlatObjects::parse_value(std::size_t& at, std::string_view& value) {
+    const std::string_view text = text_;
+    for (; at < text.size() && is_blank(text[at]); ++at) {
+    }
+    const std::size_t start = at;
+    if (at < text.size() && text[at] == '"') {
+        bool has_escape = false;
+        for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at) {
+            has_escape = has_escape || text[at] == '\\';
+            at += text[at] == '\\' ? 1 : 0;
+        }
+        if (at >= text.size() || text[at] == '\n') {
+            return at >= text.size() ? Parse::unfinished : Parse::damaged;
+        }
+        value = text.substr(start + 1, at++ - start - 1);
+        value = has_escape ? unescaped(value) : value;
+    } else {
+        for (; at < text.size() &&
+               (is_letter(text[at]) || is_digit(text[at]) || text[at] == '-' || text[at] == '.' || text[at] == '+');
+             ++at) {
+        }
+        value = text.substr(start, at - start);
+        value = value == "null" || value == "NaN" ? std::string_view() : value;
+    }
+    const bool has_value = at > start;
+    for (; at < text.size() && is_blank(text[at]); ++at) {
+    }
+    if (at >= text.size()) {
+        return Parse::unfinished;
+    }
+    return has_value ? Parse::done : Parse::damaged;
+}
+
+FlatObjects::Parse FlatObjects::parse_object(std::size_t& at) {
+    members_.clear();
+    decoded_.clear();
+    for (char after = text_[at++]; after != '}'; after = text_[at++]) {
+        Member& member = members_.emplace_back();
+        Parse parse = parse_value(at, member.key);
+        if (parse == Parse::done) {
+            parse = text_[at++] == ':' ? parse_value(at, member.value) : Parse::damaged;
+        }
+        if (parse != Parse::done) {
+            return parse;
+        }
+        if (text_[at] != ',' && text_[at] != '}') {
+            return Parse::damaged;
+        }
+    }
+    return Parse::done;
+}
+
+void FlatObjects::reject() {
+    const std::string_view text = text_;
+    // Counting lines for each of a million damaged objects would take too long.
+    const auto line =
+        report_.bad_lines == 0 ? static_cast<std::size_t>(std::ranges::count(text.substr(0, object_start_), '\n')) : 0;
+    note_bad_line(report_, file_.path, lines_before_ + line + 1, text.substr(object_start_));
+}
+
+const std::vector<FlatObjects::Member>* FlatObjects::next() {
+    while (true) {
+        for (; position_ < text_.size() && text_[position_] != '{'; ++position_) {
+            is_in_array_ = text_[position_] == '[' || (is_in_array_ && text_[position_] != ']');
+        }
+        std::size_t end = object_start_ = position_;
+        const Parse parse = position_ == text_.size() ? Parse::unfinished : parse_object(end);
+        if (parse == Parse::done) {
+            position_ = end;
+            return &members_;
+        }
+        if (parse == Parse::damaged || text_.size() - position_ > limits::line_bytes) {
+            reject();
+            ++position_;
+        } else if (!fill()) {
+            if (is_in_array_ || !text_.empty() || stream_.is_cut_short()) {
+                report_.is_cut_short = true;
+                report_.name = file_.path;
+            }
+            return nullptr;
+        }
+    }
+}
+
+} // namespace iosage::syscalls

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <vector>
+
+#include "base/line_reader.h"
+#include "formats/syscalls/trace_file.h"
+
+namespace iosage::syscalls {
+
+/// Streams the objects of a JSON array, or of JSON lines. Their values are texts, numbers and null.
+class FlatObjects {
+public:
+    struct Member {
+        std::string_view key;
+        /// Without quotes and escapes; empty for null.
+        std::string_view value;
+    };
+
+    /// Damage is noted in `report` and stepped over.
+    FlatObjects(const TraceFile& file, PartReport& report, std::size_t tail_bytes = 0);
+
+    /// Null at the end. The members stay valid until the next call.
+    const std::vector<Member>* next();
+    /// For an object that is not what the file should hold.
+    void reject();
+
+private:
+    enum class Parse : std::uint8_t { done, damaged, unfinished };
+
+    bool fill();
+    Parse parse_object(std::size_t& at);
+    Parse parse_value(std::size_t& at, std::string_view& value);
+    std::string_view unescaped(std::string_view text);
+
+    const TraceFile& file_;
+    PartReport& report_;
+    FileStream stream_;
+    PeekedStream peeked_;
+    /// Only for UTF-16, as an array may be one line of any length.
+    std::optional<LineReader> lines_;
+    std::string text_;
+    std::size_t position_ = 0;
+    std::size_t object_start_ = 0;
+    std::size_t lines_before_ = 0;
+    bool is_in_array_ = false;
+    std::vector<Member> members_;
+    std::deque<std::string> decoded_;
+};
+
+} // namespace iosage::syscalls

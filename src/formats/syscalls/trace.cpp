@@ -1,0 +1,164 @@
+#include "formats/syscalls/trace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "formats/syscalls/call_cursor.h"
+#include "formats/syscalls/event_maker.h"
+#include "formats/syscalls/path_resolver.h"
+#include "formats/syscalls/resources.h"
+#include "formats/syscalls/samples.h"
+
+namespace iosage::syscalls {
+namespace {
+
+using Span = std::optional<std::pair<Nanoseconds, Nanoseconds>>;
+
+void cover(Span& span, Nanoseconds time) {
+    span = span ? std::pair(std::min(span->first, time), std::max(span->second, time)) : std::pair(time, time);
+}
+
+void add_once(std::vector<std::string>& warnings, const std::string& warning) {
+    if (std::ranges::count(warnings, warning) == 0) {
+        warnings.push_back(warning);
+    }
+}
+
+} // namespace
+
+SyscallTrace::SyscallTrace(std::vector<TraceFile> files, std::string source) {
+    info_.source = std::move(source);
+    info_.format = "system-call trace";
+    info_.has_durations = false;
+    info_.has_offsets = false;
+    std::ranges::copy_if(files, std::back_inserter(sample_files_),
+                         [](const TraceFile& file) { return file.kind != FileKind::other && !holds_calls(file.kind); });
+    std::erase_if(files, [](const TraceFile& file) { return file.kind != FileKind::other && !holds_calls(file.kind); });
+    const Span calls = index_calls(std::move(files));
+    const Span samples = check_samples();
+    const Span span = calls ? calls : samples;
+    if (!span) {
+        throw Error(ErrorKind::invalid, info_.source, "it holds no call and no sample that can be read",
+                    "check that the tracer ran, and that dstat had -t");
+    }
+    const Nanoseconds runtime = std::min(span->second - span->first, longest_time);
+    info_.origin = span->first;
+    info_.job.start_time = to_seconds(span->first);
+    info_.job.runtime_seconds = to_seconds(runtime);
+    info_.resources = resource_use(sample_files_, span->first, runtime);
+    info_.ranks_are_comparable = parts_.size() <= 1 || info_.has_durations;
+    if (calls && !info_.has_durations) {
+        info_.warnings.emplace_back("this tracer does not see fread, fwrite, fprintf, stat, lseek, fsync or vector "
+                                    "I/O, so a program may do more than it shows");
+    }
+}
+
+Span SyscallTrace::index_calls(std::vector<TraceFile> files) {
+    Span span;
+    std::map<std::pair<std::string, std::int64_t>, std::vector<CallFile>> processes;
+    std::vector<std::string> unread;
+    for (TraceFile& file : files) {
+        PartReport ignored;
+        CallCursor start(file, ignored);
+        if (file.kind == FileKind::other || !start.advance()) {
+            unread.push_back(file.path);
+            continue;
+        }
+        const CallRecord& first = start.record;
+        info_.has_durations = info_.has_offsets = first.duration.has_value();
+        cover(span, first.time - first.duration.value_or(0));
+        for (CallCursor end(file, ignored, 16 * KiB); end.advance();) {
+            cover(span, end.record.time);
+        }
+        processes[{std::string(first.node), first.process.value_or(0)}].push_back(
+            {file, first.time, first.process.value_or(0)});
+    }
+    for (auto& [process, part] : processes) {
+        std::ranges::stable_sort(part, {}, &CallFile::first_time);
+        parts_.push_back(std::move(part));
+    }
+    if (!unread.empty()) {
+        info_.warnings.push_back(fmt::format("no call could be read in {}, such as {}",
+                                             format_count(static_cast<double>(unread.size()), "file"), unread[0]));
+    }
+    return span;
+}
+
+Span SyscallTrace::check_samples() {
+    Span span;
+    PartReport all;
+    for (const TraceFile& file : sample_files_) {
+        const PartReport report = read_samples(file, [&](const Sample& sample) { cover(span, sample.time); });
+        all.first_bad_line = all.bad_lines == 0 ? report.first_bad_line : all.first_bad_line;
+        all.bad_lines += report.bad_lines;
+        std::ranges::for_each(report.warnings, [&](const std::string& warning) { add_once(info_.warnings, warning); });
+        if (report.is_cut_short) {
+            info_.warnings.push_back(file.path + " is cut short");
+        }
+    }
+    if (all.bad_lines > 0) {
+        info_.warnings.push_back(fmt::format("{} could not be read; the first is {}",
+                                             format_count(static_cast<double>(all.bad_lines), "sample"),
+                                             all.first_bad_line));
+    }
+    return span;
+}
+
+std::vector<std::string> SyscallTrace::files() const {
+    std::vector<std::string> paths;
+    for (const std::vector<CallFile>& part : parts_) {
+        std::ranges::transform(part, std::back_inserter(paths), [](const CallFile& calls) { return calls.file.path; });
+    }
+    std::ranges::transform(sample_files_, std::back_inserter(paths), &TraceFile::path);
+    return paths;
+}
+
+PartReport SyscallTrace::read_records(std::size_t part, const RecordSink& sink) const {
+    const std::vector<CallFile>& files = parts_.at(part);
+    PartReport report;
+    PathResolver resolver;
+    // A heap of the threads that have begun and not ended, with the earliest call on top.
+    using Running = std::pair<std::size_t, std::unique_ptr<CallCursor>>;
+    std::vector<Running> running;
+    const auto is_later = [](const Running& a, const Running& b) {
+        return std::pair(a.second->record.time, a.first) > std::pair(b.second->record.time, b.first);
+    };
+    for (std::size_t next = 0; next < files.size() || !running.empty();) {
+        if (next < files.size() && (running.empty() || files[next].first_time <= running[0].second->record.time)) {
+            running.emplace_back(next, std::make_unique<CallCursor>(files[next].file, report));
+            ++next;
+        } else {
+            std::ranges::pop_heap(running, is_later);
+            CallRecord& record = running.back().second->record;
+            resolver.resolve(record);
+            sink(record);
+        }
+        if (running.back().second->advance()) {
+            std::ranges::push_heap(running, is_later);
+        } else {
+            running.pop_back();
+        }
+    }
+    if (resolver.unresolved() > 0) {
+        report.warnings.push_back(fmt::format(
+            "{} of {} no path, as the descriptor was inherited, duplicated or a pipe",
+            resolver.unresolved() == 1 ? "1 read or write"
+                                       : format_count(static_cast<double>(resolver.unresolved())) + " reads and writes",
+            fmt::format("process {} {}", files[0].process, resolver.unresolved() == 1 ? "has" : "have")));
+    }
+    return report;
+}
+
+PartReport SyscallTrace::read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const {
+    EventMaker maker(catalogue, info_.origin.value_or(0));
+    EventBatcher events(sink);
+    PartReport report = read_records(part, [&](const CallRecord& record) { events.add(maker.make(record)); });
+    events.flush();
+    return report;
+}
+
+} // namespace iosage::syscalls
