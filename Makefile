@@ -58,6 +58,7 @@ bench: build-tests
 	build/venv/bin/python bench/tracer.py
 	build/venv/bin/python bench/tune.py
 	build/venv/bin/python bench/fleet.py
+	build/venv/bin/python bench/export.py
 	build/venv/bin/python bench/workflow.py
 	build/hdbscan/bin/python bench/hierarchy.py
 

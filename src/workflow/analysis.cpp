@@ -1,14 +1,12 @@
 #include "workflow/analysis.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "base/id_index.h"
 #include "base/numbering.h"
-#include "base/units.h"
+#include "workflow/caveats.h"
 #include "workflow/findings.h"
 #include "workflow/savings.h"
 
@@ -35,21 +33,6 @@ void close_gap_after_cached(Workflow& workflow) {
     for (Task& task : workflow.tasks) {
         if (task.start && task.state == TaskState::cached && std::isfinite(gap) && gap > longest_pause) {
             *task.start += gap;
-        }
-    }
-}
-
-void warn_of_uncounted_reads(Workflow& workflow) {
-    for (const Task& task : workflow.tasks) {
-        double offered = 0;
-        for (const Index file : task.inputs) {
-            offered += workflow.files[file].bytes.value_or(0);
-        }
-        if (!task.calls && offered > GiB && task.bytes_read.value_or(offered) < offered / 100) {
-            workflow.warnings.push_back(fmt::format(
-                "tasks such as {} count {} read of {} of input; they read only a part, or map it into memory", task.id,
-                format_bytes(task.bytes_read.value_or(0)), format_bytes(offered)));
-            return;
         }
     }
 }
@@ -166,6 +149,9 @@ void judge_stages(Analysis& analysis, const Rules& rules) {
         stage.judgement = rules.judge(stage.snapshot);
         if (stage.snapshot.number("num_tasks") == 0) {
             stage.judgement = {.explanation = "None of its tasks finished."};
+        } else if (stage.task_seconds &&
+                   *stage.task_seconds < std::min(0.1, 0.05 * analysis.task_seconds.value_or(0))) {
+            stage.judgement = {.explanation = "It is too short to judge, or to matter."};
         }
         if (const BottleneckClass* bottleneck = rules.find(stage.judgement.bottleneck)) {
             stage.title = bottleneck->title;
@@ -183,6 +169,7 @@ void look_across(Analysis& analysis, const TaskGraph& graph, const Rules& rules)
         estimate_savings(analysis, graph, rules);
     }
     analysis.findings = find_across_stages(analysis, flows);
+    add_caveats(analysis);
 }
 
 } // namespace
@@ -199,14 +186,13 @@ TaskCounts count_tasks(const Analysis& analysis) {
 
 Analysis analyse(Workflow workflow, const SiteLimits& site, const Rules& rules) {
     close_gap_after_cached(workflow);
-    warn_of_uncounted_reads(workflow);
     Analysis analysis{.workflow = std::move(workflow)};
     const TaskGraph graph(analysis.workflow);
     for (Snapshot& snapshot : snapshots_of(analysis.workflow, graph, site)) {
         analysis.stages.push_back({.snapshot = std::move(snapshot)});
     }
-    judge_stages(analysis, rules);
     tally_tasks(analysis);
+    judge_stages(analysis, rules);
     look_across(analysis, graph, rules);
     for (const StageLink& link : analysis.links) {
         analysis.stages[link.to].snapshot.predecessors.push_back(analysis.workflow.stages[link.from]);

@@ -67,6 +67,7 @@ inline constexpr auto figures = std::to_array<Figure>({
     {"files_per_s", "execution", Unit::count, "a task goes through {} files a second", sources::logs},
     {"competing_jobs", "execution", Unit::count, "{} other jobs use the storage", sources::jobs},
     {"io_imbalance_ratio", "execution", Unit::factor, "the busiest moves {} the typical data", sources::logs},
+    {"runtime_imbalance_ratio", "execution", Unit::factor, "the slowest task takes {} the typical time"},
     {"straggler_share", "execution", Unit::share, "waiting for the slowest takes {} of the stage", sources::logs},
     {"hot_node_count", "execution", Unit::count, "{} nodes carry most of the I/O"},
     {"data_staged", "execution", Unit::flag, "the data is {}staged", sources::latency},

@@ -135,8 +135,10 @@ void find_in_outputs(const Analysis& analysis, const std::vector<FileFlow>& flow
                  std::nullopt,
                  small.bytes});
         }
-        // What a stage at the end writes is the workflow's result.
-        if (feeds_others && unread.bytes >= 4 * KiB && unread.bytes >= 0.05 * written) {
+        // What a stage at the end writes is the workflow's result, and checkpoints are not meant to be read.
+        const bool are_checkpoints =
+            analysis.stages[stage].snapshot["total_checkpoint_io_mb"].number * MiB > unread.bytes / 2;
+        if (feeds_others && !are_checkpoints && unread.bytes >= 4 * KiB && unread.bytes >= 0.05 * written) {
             findings.push_back(
                 {"unread_output",
                  "Output that no task reads",

@@ -108,18 +108,49 @@ void find_queueing(const Analysis& analysis, Findings& findings) {
                         waited});
 }
 
+void find_tasks_in_turn(const Analysis& analysis, Findings& findings) {
+    const std::vector<Task>& tasks = analysis.workflow.tasks;
+    std::vector<bool> is_chain(analysis.stages.size());
+    for (const Task& task : tasks) {
+        is_chain[task.stage] = is_chain[task.stage] || std::ranges::any_of(task.parents, [&](Index parent) {
+                                   return tasks[parent].stage == task.stage;
+                               });
+    }
+    for (Index index = 0; index < analysis.stages.size() && analysis.starts_are_recorded; ++index) {
+        const StageResult& stage = analysis.stages[index];
+        const double seconds = stage.task_seconds.value_or(0);
+        const double saved = stage.slowest_task ? seconds - tasks[*stage.slowest_task].runtime.value_or(0) : 0;
+        const bool is_loop = is_chain[index] || stage.critical_seconds > 1.5 * (seconds - saved);
+        // Tiny tasks are better batched. A run that is as long as its critical path has no such slack.
+        const bool is_tiny = stage.judgement.bottleneck == "metadata_contention";
+        if (stage.snapshot.number("parallelism") == 1 && !is_loop && !is_tiny && analysis.basis == Basis::timeline &&
+            saved > 2 * notable_share * analysis.basis_seconds) {
+            findings.push_back(
+                {"tasks_in_turn",
+                 "Tasks run one after another",
+                 {index},
+                 {},
+                 fmt::format("The {} of {} take {} in turn{}. Side by side they would take {}.",
+                             format_count(stage.snapshot["num_tasks"].number, "task"), analysis.workflow.stages[index],
+                             format_seconds(seconds),
+                             analysis.workflow.has_dependencies ? ", though none reads what another writes" : "",
+                             format_seconds(seconds - saved)),
+                 "Run them at once, as far as there are cores and memory.",
+                 saved});
+        }
+    }
+}
+
 void find_slack(const Analysis& analysis, Findings& findings) {
     const double path = analysis.critical_seconds.value_or(0);
     const double makespan = analysis.makespan.value_or(0);
-    const bool is_told = std::ranges::count(findings, "queue_time", &WorkflowFinding::kind) > 0;
-    if (!is_told && analysis.critical_path.size() > 1 && path < makespan / 2 && makespan - path > 10) {
+    if (findings.empty() && path > 0 && path < makespan / 2 && makespan - path > 1) {
         findings.push_back({"waiting_outside_critical_path",
                             "The run takes far longer than its dependencies need",
                             {},
                             {},
-                            fmt::format("The critical path takes {} of the run's {}. In the rest, tasks that could "
-                                        "have run waited for cores, a scheduler, "
-                                        "transfers or a script's order.",
+                            fmt::format("The critical path takes {} of the run's {}. The input does not show where the "
+                                        "rest goes: to a lack of cores, a scheduler, transfers or a script's order.",
                                         format_seconds(path), format_seconds(makespan)),
                             "Let more tasks run at once, and put short ones together into one job.",
                             makespan - path});
@@ -151,7 +182,8 @@ void find_failures(const Analysis& analysis, Findings& findings) {
 
 Findings find_across_stages(const Analysis& analysis, const std::vector<FileFlow>& flows) {
     Findings findings;
-    for (const auto find : {find_queueing, find_slack, find_one_task_stages, find_mismatches, find_failures}) {
+    for (const auto find :
+         {find_queueing, find_tasks_in_turn, find_slack, find_one_task_stages, find_mismatches, find_failures}) {
         find(analysis, findings);
     }
     std::ranges::move(find_in_files(analysis, flows), std::back_inserter(findings));

@@ -55,8 +55,9 @@ Rules::Rules(const KnowledgeFiles& knowledge) {
     }
     std::ranges::transform(root.at("class").members(), std::back_inserter(classes_), read_class);
     for (const Node& table : root.at("rule").items()) {
-        table.allow_keys({"class", "when", "unless"});
-        rules_.push_back({table.at("class").text(), read_bounds(&table.at("when")), read_bounds(table.find("unless"))});
+        table.allow_keys({"class", "when", "unless", "doubt"});
+        rules_.push_back({table.at("class").text(), read_bounds(&table.at("when")), read_bounds(table.find("unless")),
+                          table.text_or("doubt", "")});
         if (find(rules_.back().bottleneck) == nullptr) {
             throw table.at("class").error("there is no such class", "add its [class.NAME] table");
         }

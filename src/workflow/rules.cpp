@@ -91,6 +91,9 @@ std::vector<std::string> doubts_of(const Rule& rule, const Snapshot& snapshot) {
             doubts.push_back(fmt::format("{}: {}", kind, join(*names, ", ")));
         }
     }
+    if (!rule.doubt.empty()) {
+        doubts.push_back(rule.doubt);
+    }
     return doubts;
 }
 
@@ -120,7 +123,9 @@ Judgement without_rule(const std::vector<Rule>& rules, const Snapshot& snapshot)
     std::array<double, figures.size()> weights{};
     for (const Rule& rule : rules) {
         const std::vector<FigureName> needed = unknowns(rule.when, snapshot);
-        for (const FigureName name : is_ruled_out(rule, snapshot) ? std::vector<FigureName>() : needed) {
+        const bool is_open = !is_ruled_out(rule, snapshot) &&
+                             std::ranges::none_of(needed, [](FigureName name) { return name.figure().source.empty(); });
+        for (const FigureName name : is_open ? needed : std::vector<FigureName>()) {
             add_once(judgement.missing, obtainable(name, snapshot));
             weights[obtainable(name, snapshot).place] += 1 / static_cast<double>(needed.size() * needed.size());
         }

@@ -33,6 +33,8 @@ public:
         std::vector<Bound> when;
         /// None may be known to hold.
         std::vector<Bound> unless;
+        /// What it cannot be sure of even so; empty if nothing.
+        std::string doubt;
     };
 
     explicit Rules(const KnowledgeFiles& knowledge);

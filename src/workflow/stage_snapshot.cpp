@@ -159,6 +159,7 @@ public:
         };
         snapshot_.set("io_imbalance_ratio", count_ == 1 ? 1 : over(volume(slowest), typical(volume)), volume_origin());
         const Amount usual = typical([](const Task& task) { return task.runtime; });
+        snapshot_.set("runtime_imbalance_ratio", over(slowest.runtime, usual));
         if (snapshot_.number("parallelism") == 1) {
             // Nobody waits for a task that has no others beside it.
             snapshot_.set("straggler_share", 0);

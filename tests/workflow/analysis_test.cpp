@@ -169,7 +169,7 @@ TEST(WorkflowAnalysis, LowCpuUseAloneDecidesNothing) {
     EXPECT_EQ(with(10, 1000).bottleneck, "undetermined");
 }
 
-TEST(WorkflowAnalysis, ASlowTaskIsSkewOnlyIfItHasMoreDataAndOthersBesideIt) {
+TEST(WorkflowAnalysis, ASlowTaskIsSkewOnlyIfOthersRunBesideIt) {
     const auto verdict = [](double bytes, double spacing) {
         WorkflowBuilder builder;
         for (int number = 0; number < 4; ++number) {
@@ -178,11 +178,37 @@ TEST(WorkflowAnalysis, ASlowTaskIsSkewOnlyIfItHasMoreDataAndOthersBesideIt) {
             task.bytes_read = number == 3 ? bytes : MiB;
             task.bytes_written = 0;
         }
-        return builder.analysed().stages[0].judgement.bottleneck;
+        const Judgement judgement = builder.analysed().stages[0].judgement;
+        return std::pair(judgement.bottleneck, judgement.doubts.size());
     };
-    EXPECT_EQ(verdict(10 * MiB, 0), "data_skew");
-    EXPECT_EQ(verdict(MiB, 0), "undetermined");
-    EXPECT_EQ(verdict(10 * MiB, 10), "undetermined");
+    EXPECT_THAT(verdict(10 * MiB, 0), ::testing::Pair("data_skew", 0));
+    EXPECT_THAT(verdict(MiB, 0), ::testing::Pair("data_skew", 1));
+    EXPECT_THAT(verdict(10 * MiB, 10), ::testing::Pair("undetermined", 0));
+}
+
+TEST(WorkflowAnalysis, IndependentTasksInTurnAreNamedAndABlinkIsNotJudged) {
+    WorkflowBuilder builder;
+    for (int number = 0; number < 4; ++number) {
+        builder.add("loop", 10).start = 10 * number;
+    }
+    Task& last = builder.add("count", 0.01, {0, 1, 2, 3});
+    last.start = 40;
+    last.cpu_seconds = 0.01;
+    const Analysis analysis = builder.analysed();
+    ASSERT_THAT(kinds_in(analysis), ElementsAre("tasks_in_turn"));
+    EXPECT_EQ(analysis.findings[0].seconds, 30);
+    EXPECT_THAT(analysis.stages[1].judgement.explanation, HasSubstr("too short"));
+}
+
+TEST(WorkflowAnalysis, FiguresThatCannotBeAreNoted) {
+    WorkflowBuilder builder;
+    builder.run.makespan = 10;
+    Task& task = builder.add("long", 500);
+    task.bytes_read = 1e12;
+    task.bytes_written = 0;
+    builder.add("untimed", 0).runtime.reset();
+    EXPECT_THAT(builder.analysed({{{"/", "nfs", MiB}}}).workflow.warnings,
+                ElementsAre(HasSubstr("no runtime"), HasSubstr("longer than the run"), HasSubstr("cache")));
 }
 
 } // namespace

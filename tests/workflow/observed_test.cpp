@@ -61,6 +61,8 @@ TEST(WorkflowDataflow, AllThatAppendedAreParents) {
 TEST(WorkflowDataflow, TasksThatReadEachOthersFilesFormNoCycle) {
     std::vector<ObservedTask> tasks{command("a", 0, {"y"}, {"x"}), command("b", 0.1, {"x"}, {"y"})};
     tasks[0].accesses[0].reading.last = tasks[1].accesses[0].reading.last = 1;
+    EXPECT_THAT(edges_of(assemble(tasks, {})), IsEmpty());
+    tasks[0].clock_error = tasks[1].clock_error = 1;
     EXPECT_THAT(edges_of(assemble(tasks, {})), ElementsAre("a>b"));
 }
 

@@ -91,6 +91,12 @@ TEST_F(Pipeline, WritersOfOneFileCompeteAndReadersOfItsPartsRepeatNothing) {
     EXPECT_THAT(report.at("findings").items(), IsEmpty());
 }
 
+TEST_F(Pipeline, APipeIsOneTaskAndAShellsLastCommandItsOwn) {
+    diagnose("seq 1500000 > a\ncat a | gzip -9 > a.gz\nbash -c 'python3 steps.py digest a.gz sum 200; cp sum copy'");
+    EXPECT_THAT(links, ElementsAre("seq > gzip", "gzip > steps.py digest", "steps.py digest > cp"));
+    EXPECT_EQ(verdicts["gzip"], "compute_bound");
+}
+
 TEST_F(Pipeline, ARetriedCommandCountsOnce) {
     work.write("flaky.sh", "read tries < count; echo $((tries + 1)) > count; [ $tries = 1 ]");
     const Node report = diagnose("echo 0 > count\nsh flaky.sh || sh flaky.sh");

@@ -135,6 +135,8 @@ private:
         process.parent = process.programs.empty() ? number_in(fields, "parent").value_or(0) : process.parent;
         process.has_ended = false;
         process.programs.push_back(text_in(fields, "program"));
+        process.earlier_command = process.programs.size() == 2 ? process.command : process.earlier_command;
+        process.last_exec = time;
         process.command = text_in(fields, "command");
         if (const auto rank = number_in(fields, "rank"); rank >= 0 && rank < limits::processes) {
             process.rank = rank;

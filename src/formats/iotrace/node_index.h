@@ -33,6 +33,9 @@ struct ProcessIndex {
     /// One for each exec.
     std::vector<std::string> programs;
     std::string command;
+    /// The one that it began with, if it has run another since; and when it began the last.
+    std::string earlier_command{};
+    Nanoseconds last_exec = 0;
     Nanoseconds start = 0;
     Nanoseconds end = 0;
     bool has_ended = false;

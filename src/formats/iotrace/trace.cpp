@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/iotrace/lane_reader.h"
+#include "formats/iotrace/lives.h"
 #include "formats/iotrace/notes.h"
 #include "formats/iotrace/resources.h"
 #include "formats/iotrace/seats.h"
@@ -70,42 +71,9 @@ public:
         return report;
     }
 
-    [[nodiscard]] std::vector<ProcessLife> processes() const override {
-        std::vector<ProcessLife> lives;
-        for (const NodeIndex& node : nodes_) {
-            std::map<std::int64_t, std::string_view> commands;
-            for (const ProcessIndex& process : node.processes) {
-                commands[process.id] = process.command;
-                const auto parent = commands.find(process.parent);
-                lives.push_back(life_of(node, process));
-                lives.back().is_fork = parent != commands.end() && parent->second == process.command;
-            }
-        }
-        std::stable_sort(lives.begin(), lives.end(), [](const auto& a, const auto& b) { return a.start < b.start; });
-        return lives;
-    }
+    [[nodiscard]] std::vector<ProcessLife> processes() const override { return lives_of(nodes_, origin_); }
 
 private:
-    [[nodiscard]] ProcessLife life_of(const NodeIndex& node, const ProcessIndex& process) const {
-        const std::string program = process.programs.empty() ? "" : process.programs.back();
-        const auto since_origin = [&](Nanoseconds time) {
-            return std::clamp(time - node.first_time, Nanoseconds{0}, longest_time) +
-                   std::min(start_of(node) - origin_, longest_time);
-        };
-        return {.node = node.node,
-                .id = process.id,
-                .parent = process.parent,
-                .rank = process.rank,
-                .program = program,
-                .command = process.command,
-                .is_starter = is_starter(program),
-                .start = since_origin(process.start),
-                .end = since_origin(std::max(process.start, process.has_ended ? process.end : node.last_time)),
-                .cpu_time = process.cpu_time,
-                .waited_for_core = process.waited_for_core,
-                .exit_status = process.exit_status};
-    }
-
     std::uint32_t enter(const Seat& seat, Catalogue& catalogue) const {
         const std::uint32_t number = catalogue.add_process(nodes_[seat.node].node, seat.process->id);
         catalogue.set_application(number,

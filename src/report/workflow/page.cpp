@@ -137,17 +137,14 @@ void write_workflow_verdict(Prose& page, const WorkflowReport& report) {
     const Analysis& analysis = report.analysis;
     page.title(headline(analysis));
     page.gap();
-    const bool mostly_waits = std::ranges::any_of(analysis.findings, [&](const WorkflowFinding& finding) {
-        return finding.kind == "waiting_outside_critical_path" ||
-               (finding.kind == "queue_time" && finding.seconds > analysis.task_seconds);
-    });
-
     if (analysis.stage_to_fix && analysis.stages.size() > 1) {
         const StageResult& stage = analysis.stages[*analysis.stage_to_fix];
+        const auto weightier = std::ranges::find_if(analysis.findings, [&](const WorkflowFinding& finding) {
+            return finding.seconds > (finding.stages.empty() ? analysis.basis_seconds : analysis.task_seconds);
+        });
         page.paragraph(fmt::format(
             "{} at {} first: mending it could take up to {} off {} ({}).",
-            mostly_waits ? "More time goes to waiting for tasks to start than to running them. Among the stages, look"
-                         : "Look",
+            weightier == analysis.findings.end() ? "Look" : weightier->title + "; see below. Among the stages, look",
             analysis.workflow.stages[*analysis.stage_to_fix], format_seconds(stage.saving_seconds.value_or(0)),
             words_for(analysis.basis), format_seconds(analysis.basis_seconds)));
     }

@@ -72,6 +72,12 @@ Workflow assemble(std::vector<ObservedTask> tasks, const std::vector<StagePatter
     Workflow workflow{.files = derive_dataflow(tasks), .has_dependencies = true};
     total_all_calls(tasks);
     workflow.stages = form_stages(tasks, patterns);
+    for (const StagePattern& pattern : patterns) {
+        if (std::ranges::count(workflow.stages, pattern.name) == 0) {
+            workflow.warnings.push_back(fmt::format("no command line matches {} as a whole, so there is no stage {}",
+                                                    pattern.glob, pattern.name));
+        }
+    }
     std::map<std::string, int> namesakes;
     for (ObservedTask& observed : tasks) {
         const int count = ++namesakes[observed.task.id];

@@ -115,6 +115,9 @@ void total_calls(ObservedTask& observed, const std::unordered_set<std::string_vi
             holds_data[access.path] |= access.bytes() > 0;
         }
     }
+    for (const FileAccess& access : observed.accesses) {
+        holds_data.erase(folder_of_path(access.path));
+    }
     totals.empty_files =
         static_cast<double>(std::ranges::count_if(holds_data, [](const auto& entry) { return !entry.second; }));
     totals.metadata_calls = all.metadata_calls;

@@ -139,8 +139,17 @@ private:
     std::vector<File> files_;
 };
 
-/// Tasks that run side by side may read each other's files. The search starts from the last to begin, so that it
-/// is an earlier task that loses its parent.
+bool mostly_overlap(const ObservedTask& a, const ObservedTask& b) {
+    if (!a.task.start || !b.task.start || !a.task.runtime || !b.task.runtime) {
+        return false;
+    }
+    const double together = std::min(*a.task.start + *a.task.runtime, *b.task.start + *b.task.runtime) -
+                            std::max(*a.task.start, *b.task.start);
+    return together - std::max(a.clock_error, b.clock_error) > std::min(*a.task.runtime, *b.task.runtime) / 2;
+}
+
+/// Coarse clocks can leave tasks that seem to read each other's files. The search starts from the last to begin, so
+/// that it is an earlier task that loses its parent.
 void break_cycles(std::span<ObservedTask> tasks) {
     enum class Mark : std::uint8_t { unseen, on_path, finished };
     std::vector<Mark> marks(tasks.size(), Mark::unseen);
@@ -175,6 +184,8 @@ std::vector<File> derive_dataflow(std::span<ObservedTask> tasks) {
         std::vector<Index>& parents = observed.task.parents;
         std::ranges::sort(parents);
         parents.erase(std::unique(parents.begin(), parents.end()), parents.end());
+        // Workers that run side by side may read each other's files, but neither has waited for the other.
+        std::erase_if(parents, [&](Index parent) { return mostly_overlap(tasks[parent], observed); });
     }
     break_cycles(tasks);
     return std::move(linker).files();

@@ -38,7 +38,7 @@ struct FileAccess {
     double write_extent = 0;
     TimeSpan reading{};
     TimeSpan writing{};
-    /// Some call on it succeeded, so there is such a file.
+    /// It was opened, used or removed, and not only looked for.
     bool exists = false;
     bool appends = false;
     bool is_collective = false;

@@ -75,7 +75,8 @@ private:
         Tally& tally = tally_of(event.thread, event.file);
         FileAccess& access = tally.access;
         access.seconds += span.length();
-        access.exists |= !event.failed && operation != Operation::stat;
+        access.exists |=
+            !event.failed && (operation == Operation::open || operation == Operation::remove || is_transfer(operation));
         access.appends |= event.appends;
         if (is_transfer(operation)) {
             count_transfer(event, placement, span, tally);

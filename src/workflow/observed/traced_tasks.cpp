@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "base/text.h"
@@ -77,7 +78,7 @@ public:
             }
         }
         mark_retried();
-        return std::move(tasks_);
+        return join_pipes();
     }
 
 private:
@@ -187,6 +188,54 @@ private:
             }
             tasks_[task].processes = std::max(1.0, tasks_[task].processes);
         }
+    }
+
+    /// The tracer does not follow pipes. Their commands show in that a shell starts them one after the other without
+    /// waiting, and that the first writes no file and the second reads none.
+    [[nodiscard]] bool feeds(std::size_t first, std::size_t second) const {
+        const ProcessLife& writer = lives_[roots_[first]];
+        const ProcessLife& reader = lives_[roots_[second]];
+        const std::size_t shell = places_[roots_[first]].parent;
+        constexpr Nanoseconds moment = nanoseconds_per_second / 10;
+        return shell != none && shell == places_[roots_[second]].parent && lives_[shell].is_starter &&
+               reader.start < std::min(writer.end, writer.start + moment) && reader.end + moment > writer.end &&
+               name_command(writer.command).full() != name_command(reader.command).full() &&
+               sum_of(tasks_[first].accesses, &FileAccess::bytes_written) == 0 &&
+               sum_of(tasks_[second].accesses, &FileAccess::bytes_read) == 0;
+    }
+
+    /// A pipe is one task, under the name of the command that computes most.
+    std::vector<ObservedTask> join_pipes() {
+        // Which process runs first is a matter of chance, but their ids are in the shell's order.
+        std::vector<std::size_t> order(tasks_.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::sort(order, {}, [&](std::size_t task) {
+            return std::pair(places_[roots_[task]].parent, lives_[roots_[task]].id);
+        });
+        std::vector<bool> is_fed(order.size());
+        for (std::size_t place = 1; place < order.size(); ++place) {
+            is_fed[place] = feeds(order[place - 1], order[place]);
+        }
+        std::vector<ObservedTask> joined;
+        for (std::size_t place = 0; place < order.size(); ++place) {
+            ObservedTask& part = tasks_[order[place]];
+            if (!is_fed[place]) {
+                joined.push_back(std::move(part));
+                continue;
+            }
+            ObservedTask& whole = joined.back();
+            TimeSpan span;
+            for (const Task* task : {&whole.task, &part.task}) {
+                span.cover({task->start.value_or(0), task->start.value_or(0) + task->runtime.value_or(0)});
+            }
+            if (part.task.cpu_seconds > whole.task.cpu_seconds) {
+                std::swap(whole, part);
+            }
+            append(whole.accesses, part.accesses);
+            whole.task.start = span.first;
+            whole.task.runtime = span.length();
+        }
+        return joined;
     }
 
     std::vector<ProcessLife> lives_;

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "workflow/analysis.h"
+
+namespace iosage::workflow {
+
+/// Warns of figures that are missing or contradict each other.
+void add_caveats(Analysis& analysis);
+
+} // namespace iosage::workflow
