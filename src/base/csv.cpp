@@ -145,6 +145,13 @@ void append_csv_row(std::string& out, std::span<const std::string> cells) {
         if (&raw != cells.data()) {
             out += ',';
         }
+        // Most cells of a long table need nothing done to them.
+        const auto is_plain = [](char c) { return c > '"' && c <= '~' && c != ',' && c != ';' && c != '\\'; };
+        if (raw.empty() || ((is_letter(raw[0]) || is_digit(raw[0]) || raw[0] == '/') &&
+                            std::all_of(raw.begin(), raw.end(), is_plain))) {
+            out += raw;
+            continue;
+        }
         std::string cell = printable(raw);
         if (trim(cell).find_first_of("=+-@") == 0 && !parse_real(cell)) {
             cell.insert(0, 1, '\'');

@@ -10,6 +10,23 @@
 
 namespace iosage {
 
+namespace {
+
+/// By memchr, a block at a time, so that a file without one of the two signs is not searched to its end for each line.
+std::size_t find_line_end(std::string_view text) {
+    constexpr std::size_t block_bytes = 256;
+    for (std::size_t first = 0; first < text.size(); first += block_bytes) {
+        const std::string_view block = text.substr(first, block_bytes);
+        const std::size_t feed = block.find('\n');
+        if (const std::size_t end = std::min(feed, block.substr(0, feed).find('\r')); end != std::string::npos) {
+            return first + end;
+        }
+    }
+    return std::string::npos;
+}
+
+} // namespace
+
 std::optional<std::string_view> LineReader::next() {
     while (true) {
         if (after_carriage_return_ && position_ < text_.size()) {
@@ -17,10 +34,9 @@ std::optional<std::string_view> LineReader::next() {
             after_carriage_return_ = false;
         }
         const std::string_view rest = std::string_view(text_).substr(position_);
-        const auto* end = std::find_if(rest.begin(), rest.end(), [](char c) { return c == '\n' || c == '\r'; });
-        if (end != rest.end()) {
-            const std::string_view line(rest.begin(), end);
-            after_carriage_return_ = *end == '\r';
+        if (const std::size_t end = find_line_end(rest); end != std::string::npos) {
+            const std::string_view line = rest.substr(0, end);
+            after_carriage_return_ = rest[end] == '\r';
             position_ += line.size() + 1;
             ++line_number_;
             return line;

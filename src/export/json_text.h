@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstring>
 #include <optional>
@@ -14,8 +15,8 @@ namespace iosage::exporting {
 /// several times as long, and a trace has millions of objects.
 class JsonText {
 public:
-    /// Takes the piece as it is.
-    JsonText& operator<<(std::string_view piece) {
+    /// Takes the piece as it is. Inlined, the copy of a fixed piece is a few moves.
+    [[gnu::always_inline]] JsonText& operator<<(std::string_view piece) {
         std::memcpy(room(piece.size()), piece.data(), piece.size());
         size_ += piece.size();
         return *this;
@@ -34,11 +35,16 @@ public:
         if (value.empty()) {
             return *this << "null";
         }
-        unsigned needs_care = 0;
+        char* next = room(value.size() + 2);
+        bool is_plain = true;
+        *next++ = '"';
         for (const char c : value) {
-            needs_care |= static_cast<unsigned>(c < ' ' || c > '~' || c == '"' || c == '\\');
+            is_plain &= plain[static_cast<unsigned char>(c)];
+            *next++ = c;
         }
-        return needs_care == 0 ? *this << "\"" << value << "\"" : any(value);
+        *next = '"';
+        size_ += is_plain ? value.size() + 2 : 0;
+        return is_plain ? *this : any(value);
     }
     JsonText& any(const auto& value) {
         std::string written;
@@ -50,7 +56,15 @@ public:
     void clear() { size_ = 0; }
 
 private:
-    char* room(std::size_t length) {
+    static constexpr std::array<bool, 256> plain = [] {
+        std::array<bool, 256> table{};
+        for (std::size_t c = ' '; c <= '~'; ++c) {
+            table[c] = c != '"' && c != '\\';
+        }
+        return table;
+    }();
+
+    [[gnu::always_inline]] char* room(std::size_t length) {
         if (size_ + length > bytes_.size()) [[unlikely]] {
             bytes_.resize(2 * (size_ + length));
         }

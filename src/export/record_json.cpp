@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace iosage::exporting {
@@ -14,6 +15,19 @@ RecordJson::RecordJson(std::string_view session, bool with_exact_time) : with_ex
     ending_ = (ending << "}").view();
 }
 
+std::string_view RecordJson::caller_of(const syscalls::CallRecord& record) {
+    Caller& caller = callers_[mix(0, record.thread.value_or(0)) % callers_.size()];
+    if (caller.json.empty() || caller.thread != record.thread || caller.process != record.process ||
+        caller.node != record.node) {
+        JsonText json;
+        (json << R"(","tid":)").number(record.thread);
+        (json << R"(,"pid":)").number(record.process);
+        (json << R"(,"node":)").text(record.node);
+        caller = {record.thread, record.process, std::string(record.node), std::string(json.view())};
+    }
+    return caller.json;
+}
+
 void RecordJson::finish(JsonText& out, Nanoseconds time) const {
     if (with_exact_time_) {
         (out << R"(,"timestamp_ns":)").number(time);
@@ -24,10 +38,7 @@ void RecordJson::finish(JsonText& out, Nanoseconds time) const {
 void RecordJson::write(JsonText& out, const syscalls::CallRecord& record) {
     (out << R"({"systemcall":)").text(record.name) << R"(,"type":")" << traits_.of(record.name).type;
     out << R"(","timestamp":")" << times_.text_of(record.time);
-    (out << R"(","tid":)").number(record.thread);
-    (out << R"(,"pid":)").number(record.process);
-    (out << R"(,"node":)").text(record.node);
-    (out << R"(,"descriptor":)").number(record.descriptor);
+    (out << caller_of(record) << R"(,"descriptor":)").number(record.descriptor);
     (out << R"(,"path":)").text(record.path);
     (out << R"(,"new_path":)").text(record.new_path);
     (out << R"(,"offset":)").number(record.offset);

@@ -17,7 +17,18 @@ public:
     void write(JsonText& out, const syscalls::Sample& sample);
 
 private:
+    /// The fields that all calls of a thread share.
+    struct Caller {
+        std::optional<std::uint64_t> thread;
+        std::optional<std::int64_t> process;
+        std::string node;
+        std::string json;
+    };
+
+    std::string_view caller_of(const syscalls::CallRecord& record);
     void finish(JsonText& out, Nanoseconds time) const;
+
+    std::array<Caller, 64> callers_;
 
     std::string ending_;
     bool with_exact_time_;

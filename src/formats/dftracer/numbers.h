@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "formats/dftracer/words.h"
+#include "formats/words.h"
 
 namespace iosage::dftracer {
 
@@ -24,12 +24,8 @@ inline std::optional<std::int64_t> read_number(std::string_view text, std::int64
     std::uint64_t value = 0;
     std::string_view rest = text;
     for (; rest.size() >= words::size; rest.remove_prefix(words::size)) {
-        words::Word digits = words::load(rest.data()) ^ words::repeat('0');
-        is_plain &= ((digits | (digits + words::repeat(0x80 - 10))) & words::repeat(0x80)) == 0;
-        // Joins neighbours into numbers of two, four and eight digits.
-        digits = (digits * 10 + (digits >> 8U)) & 0x00FF00FF00FF00FFU;
-        digits = (digits * 100 + (digits >> 16U)) & 0x0000FFFF0000FFFFU;
-        value = value * 100'000'000 + ((digits * 10'000 + (digits >> 32U)) & 0xFFFFFFFFU);
+        is_plain &= words::are_digits(words::load(rest.data()));
+        value = value * 100'000'000 + words::number_in(words::load(rest.data()));
     }
     for (const char character : rest) {
         const auto digit = static_cast<unsigned char>(character - '0');

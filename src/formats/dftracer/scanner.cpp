@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "formats/dftracer/words.h"
+#include "formats/words.h"
 
 namespace iosage::dftracer {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/id_index.h"
-#include "formats/dftracer/words.h"
+#include "formats/words.h"
 
 namespace iosage::dftracer {
 

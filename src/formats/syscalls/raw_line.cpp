@@ -1,10 +1,10 @@
 #include "formats/syscalls/raw_line.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 #include "formats/syscalls/time_text.h"
+#include "formats/words.h"
 
 namespace iosage::syscalls {
 namespace {
@@ -18,24 +18,36 @@ inline std::string_view bare(const char* first, const char* last) {
     return {first, last};
 }
 
-template <class Number> bool read_number(std::string_view field, std::optional<Number>& number) {
-    if (field.empty()) {
-        number.reset();
-        return true;
+/// Reads the number that fills a field, and steps over its comma. Offsets and sizes are printed without a sign, so
+/// -1 comes as the greatest number, and wraps around to -1 again.
+template <class Number>
+[[gnu::always_inline]] inline bool read_number(const char*& at, const char* last, std::optional<Number>& number) {
+    const auto skip_blanks = [&] {
+        for (; at != last && is_blank(*at); ++at) {
+        }
+    };
+    skip_blanks();
+    const bool is_negative = at != last && *at == '-';
+    const char* first = at += is_negative ? 1 : 0;
+    std::uint64_t value = 0;
+    for (; last - at >= 8 && words::are_digits(words::load(at)); at += 8) {
+        value = value * 100'000'000 + words::number_in(words::load(at));
     }
-    const auto [end, failure] = std::from_chars(field.data(), field.data() + field.size(), number.emplace());
-    return failure == std::errc() && end == field.data() + field.size();
+    for (; at != last && is_digit(*at); ++at) {
+        value = value * 10 + static_cast<std::uint64_t>(*at - '0');
+    }
+    const std::ptrdiff_t digits = at - first;
+    number = digits == 0 ? std::nullopt : std::optional(static_cast<Number>(is_negative ? 0 - value : value));
+    skip_blanks();
+    return digits <= 20 && (digits > 0 || !is_negative) && at != last && *at++ == ',';
 }
 
-/// Offsets and sizes are printed without a sign, so -1 comes as the greatest number.
-bool read_amount(std::string_view field, std::optional<std::int64_t>& amount) {
-    std::optional<std::uint64_t> huge;
-    if (read_number(field, amount)) {
-        return true;
+[[gnu::always_inline]] inline bool read_text(const char*& at, const char* last, std::string_view& text) {
+    const char* first = at;
+    for (; at != last && *at != ','; ++at) {
     }
-    const bool is_number = read_number(field, huge);
-    amount = static_cast<std::int64_t>(huge.value_or(0));
-    return is_number;
+    text = bare(first, at);
+    return at != last && *at++ == ',';
 }
 
 /// Only a rename has two. Its comma is the one before a slash, or else the middle one.
@@ -58,49 +70,36 @@ void split_paths(std::string_view both, CallRecord& record) {
 } // namespace
 
 bool parse_raw_line(std::string_view line, CallRecord& record) {
-    std::array<std::string_view, 6> front;
-    std::array<std::string_view, 3> back;
-    const char* first = line.data();
-    const char* last = first + line.size();
-    for (std::string_view& field : front) {
-        const char* comma = std::find(first, last, ',');
-        if (comma == last) {
-            return false;
-        }
-        field = bare(first, comma);
-        first = comma + 1;
-    }
-    for (std::string_view& field : back) {
-        const char* start = last;
-        for (; start != first && start[-1] != ','; --start) {
-        }
-        if (start == first) {
-            return false;
-        }
-        field = bare(start, last);
-        last = start - 1;
-    }
+    const char* at = line.data();
+    const char* last = at + line.size();
     std::optional<Nanoseconds> time;
-    record.name = front[0];
-    record.node = front[4];
-    record.result = back[0];
-    record.file_path = {};
-    if (record.name == "sync" && record.node.empty()) {
-        record.node = std::exchange(back[1], {});
-    }
-    const bool is_call =
-        !record.name.empty() &&
-        std::ranges::all_of(record.name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; }) &&
-        std::find(first, last, ',') != last && read_number(front[1], time) && read_number(front[2], record.thread) &&
-        read_number(front[3], record.process) && read_number(front[5], record.descriptor) &&
-        read_amount(back[2], record.offset) && read_amount(back[1], record.size);
+    const bool has_front = read_text(at, last, record.name) && read_number(at, last, time) &&
+                           read_number(at, last, record.thread) && read_number(at, last, record.process) &&
+                           read_text(at, last, record.node) && read_number(at, last, record.descriptor);
     // A time in larger units than nanoseconds would lie in 1970.
-    if (!is_call || !record.process || time < longest_time || !is_plausible_time(time.value_or(0))) {
+    record.time = time.value_or(0);
+    if (!has_front || !record.process || record.time < longest_time || !is_plausible_time(record.time) ||
+        record.name.empty() ||
+        !std::ranges::all_of(record.name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; })) {
         return false;
     }
-    record.time = time.value_or(0);
-    split_paths({first, last}, record);
-    return true;
+    const char* back = last;
+    for (int commas = 0; back != at && commas < 3;) {
+        commas += *--back == ',' ? 1 : 0;
+    }
+    const std::string_view paths(at, back);
+    if (paths.find(',') == std::string::npos) {
+        return false;
+    }
+    split_paths(paths, record);
+    record.file_path = {};
+    record.size.reset();
+    // The tracer writes the node of a sync where the size belongs.
+    const bool is_shifted = record.node.empty() && record.name == "sync";
+    const bool has_back = read_number(++back, last, record.offset) &&
+                          (is_shifted ? read_text(back, last, record.node) : read_number(back, last, record.size));
+    record.result = bare(back, last);
+    return has_back;
 }
 
 } // namespace iosage::syscalls

@@ -6,7 +6,7 @@
 #include <cstring>
 
 /// Eight characters at a time in an integer, the first in its lowest byte.
-namespace iosage::dftracer::words {
+namespace iosage::words {
 
 using Word = std::uint64_t;
 inline constexpr std::size_t size = sizeof(Word);
@@ -38,4 +38,17 @@ constexpr Word prefix(Word word, std::size_t count) {
     return word & ((Word{1} << (8 * count)) - 1);
 }
 
-} // namespace iosage::dftracer::words
+constexpr bool are_digits(Word word) {
+    word ^= repeat('0');
+    return ((word | (word + repeat(0x80 - 10))) & repeat(0x80)) == 0;
+}
+
+/// Joins neighbouring digits into numbers of two, four and eight.
+constexpr std::uint64_t number_in(Word word) {
+    word ^= repeat('0');
+    word = (word * 10 + (word >> 8U)) & 0x00FF00FF00FF00FFU;
+    word = (word * 100 + (word >> 16U)) & 0x0000FFFF0000FFFFU;
+    return (word * 10'000 + (word >> 32U)) & 0xFFFFFFFFU;
+}
+
+} // namespace iosage::words
