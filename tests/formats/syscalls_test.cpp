@@ -122,6 +122,9 @@ TEST(SystemCalls, SavedVariationsGiveTheSameCalls) {
     TempFolder folder;
     const std::string original = run_folder("python/edge/1/tracer/14613_140268571608896");
     const Lines expected = calls_of(original).lines;
+    const std::string padded = replace_all(raw_log({"open, ,f, , , ,3", "read,3, , , ,9,9"}), ",", ", ");
+    EXPECT_THAT(calls_of(folder.write("padded", replace_all(padded, "\n", ",\n"))).lines,
+                ElementsAre("open f||f", "read ||f"));
     for (const std::string& text : {read_file(original), run_iosage({"export", original}).out,
                                     run_iosage({"export", original, "-f", "jsonl"}).out}) {
         std::string wide = "\xFF\xFE";
@@ -213,8 +216,8 @@ TEST(SystemCallSamples, GroupsAreFoundByTheirHeaders) {
     const std::string csv =
         "\"Host:\",\"h\"\n\"system\",\"total cpu "
         "usage\",,\"dsk/total\"\n\"time\",\"usr\",\"sys\",\"read\"\n1798170371255463936,45.5,1,6971183.5\n";
-    for (const std::string& text :
-         {csv, replace_all(replace_all(replace_all(csv, ",", ";"), ".", ","), "\n", "\r\n")}) {
+    for (const std::string& text : {csv, replace_all(replace_all(csv, "\n", ",,\n"), "cpu", "CPU"),
+                                    replace_all(replace_all(replace_all(csv, ",", ";"), ".", ","), "\n", "\r\n")}) {
         const Sample sample = samples_of(folder.write("out.csv", text), SampleKind::dstat).at(0);
         EXPECT_EQ(std::tuple(sample.node, sample.time, sample.value("usr"), sample.value("dsk_read")),
                   std::tuple("h", 1798170371255463936, 45.5, 6971183.5));
@@ -224,8 +227,8 @@ TEST(SystemCallSamples, GroupsAreFoundByTheirHeaders) {
 TEST(SystemCallSamples, NvidiaWithOrWithoutUnits) {
     TempFolder folder;
     const std::string path = folder.write(
-        "srun_nvidia_g1.log", "timestamp [ms],utilization.gpu [%],memory.total [MiB]\n1798169696195, [N/A], 16384\n"
-                              "2026/12/25 03:34:57.198, 97 %, 16384 MiB\n1798169698202, 52\n");
+        "srun_nvidia_g1.log", "Utilization.gpu [%],timestamp [ms],memory.total [MiB],\n[N/A], 1798169696195, 16384\n"
+                              "97 %, 2026/12/25 03:34:57.198, 16384 MiB\n52, 1798169698202\n");
     const Node samples = run_iosage({"export", path}, {"", {"TZ=CET-1"}}).json();
     ASSERT_EQ(samples.items().size(), 2U);
     EXPECT_EQ(samples.items()[0].at("utilization_gpu").type(), Node::Type::null);

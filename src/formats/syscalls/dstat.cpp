@@ -70,7 +70,8 @@ public:
 
     Line read(std::string_view line) {
         const bool is_screen = contains(line, "|");
-        if (line.empty() || !is_digit(line[0])) {
+        if (const std::size_t first = line.find_first_not_of("\" ");
+            first == std::string::npos || !is_digit(line[first])) {
             read_header(line, is_screen);
             return Line::other;
         }
@@ -110,6 +111,7 @@ private:
     /// The names of the groups stand on one line, and those of their columns on the next.
     void read_header(std::string_view line, bool is_screen) {
         const std::vector<std::string> cells = cells_of(line);
+        const auto is_time = [](const std::string& cell) { return column_of("", cell).key == "time"; };
         if (cells[0] == "Host:" && cells.size() > 1 && sample_.node.empty()) {
             sample_.node = cells[1];
         } else if (const auto date = std::ranges::find(cells, "Date:"); cells.end() - date > 1) {
@@ -124,8 +126,7 @@ private:
                 ++group;
             }
         } else if (const std::vector<std::string> groups = cells_of(groups_);
-                   std::ranges::count(cells, "time") + std::ranges::count(cells, "epoch") > 0 &&
-                   std::ranges::count(cells, "") == 0) {
+                   std::ranges::any_of(cells, is_time) && std::ranges::count(cells, "") == 0 && !groups[0].empty()) {
             columns_.clear();
             std::string_view group;
             for (std::size_t index = 0; index < cells.size(); ++index) {

@@ -83,6 +83,8 @@ bool parse_raw_line(std::string_view line, CallRecord& record) {
         !std::ranges::all_of(record.name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; })) {
         return false;
     }
+    // The tracer leaves no field quite empty, so a last comma is an editor's.
+    last -= last[-1] == ',' && last != at && record.name != "sync" ? 1 : 0;
     const char* back = last;
     for (int commas = 0; back != at && commas < 3;) {
         commas += *--back == ',' ? 1 : 0;
@@ -92,6 +94,10 @@ bool parse_raw_line(std::string_view line, CallRecord& record) {
         return false;
     }
     split_paths(paths, record);
+    if (line[line.find(',') + 1] == ' ') {
+        record.path = trim(record.path);
+        record.new_path = trim(record.new_path);
+    }
     record.file_path = {};
     record.size.reset();
     // The tracer writes the node of a sync where the size belongs.

@@ -72,6 +72,9 @@ std::vector<std::string> cells_of(std::string_view line) {
         std::ranges::replace(cell, ',', '.');
         cells.emplace_back(trim(cell));
     }
+    // A spreadsheet pads every row to the longest.
+    for (; cells.size() > 1 && cells.back().empty(); cells.pop_back()) {
+    }
     return cells;
 }
 

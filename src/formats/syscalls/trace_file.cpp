@@ -40,14 +40,15 @@ FileKind kind_of(std::string_view head) {
     }
     std::vector<std::string_view> lines = split(text, '\n');
     lines.resize(std::min(lines.size(), most_lines));
-    for (const std::string_view line : lines) {
-        if (CallRecord record; parse_raw_line(line, record)) {
+    for (const std::string_view given : lines) {
+        if (CallRecord record; parse_raw_line(given, record)) {
             return FileKind::raw_calls;
         }
+        const std::string line = lower_case(given);
         if (contains(line, "total-cpu-usage") || contains(line, "total cpu usage") || contains(line, "-dsk/total-")) {
             return FileKind::dstat;
         }
-        if (contains(line.substr(0, 12), "timestamp") &&
+        if (contains(line, "timestamp") && !contains(line, "--") &&
             (contains(line, "utilization.gpu") || contains(line, "memory.total"))) {
             return FileKind::nvidia;
         }
