@@ -13,16 +13,16 @@ add_executable(make_scenarios ${scenario_sources})
 target_link_libraries(make_scenarios PRIVATE iosage_builders)
 target_compile_options(make_scenarios PRIVATE -O0)
 
-add_library(iosage_chat_server STATIC support/chat_server.cpp)
-target_include_directories(iosage_chat_server PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(iosage_chat_server PRIVATE iosage_base httplib)
-target_compile_options(iosage_chat_server PRIVATE -O0)
+add_library(iosage_local_server STATIC support/local_server.cpp)
+target_include_directories(iosage_local_server PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(iosage_local_server PRIVATE iosage_base httplib)
+target_compile_options(iosage_local_server PRIVATE -O0)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "(_builder|/chat_server)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "(_builder|/local_server)\\.cpp$")
 list(REMOVE_ITEM sources ${scenario_sources})
 add_executable(iosage_tests ${sources})
-target_link_libraries(iosage_tests PRIVATE iosage_serve iosage_builders iosage_chat_server GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(iosage_tests PRIVATE iosage_serve iosage_builders iosage_local_server GTest::gmock GTest::gtest_main rapidcheck)
 # Optimising tests takes longer than it saves.
 target_compile_options(iosage_tests PRIVATE -O0 -Wno-conversion)
 set_source_files_properties(support/files.cpp support/program.cpp PROPERTIES COMPILE_DEFINITIONS

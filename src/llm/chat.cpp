@@ -16,7 +16,7 @@ namespace {
 
 /// The last of a request's attempts.
 struct Exchange {
-    HttpResponse response;
+    net::HttpResponse response;
     Answer answer;
     int attempts = 0;
 
@@ -26,9 +26,9 @@ struct Exchange {
 };
 
 Exchange exchange(const Endpoint& endpoint, const ChatRequest& request, const ChatClient::Sleep& sleep) {
-    const HttpRequest post = chat_request(endpoint, request);
+    const net::HttpRequest post = chat_request(endpoint, request);
     for (int attempts = 1;; ++attempts) {
-        HttpResponse response = send(post);
+        net::HttpResponse response = net::send(post);
         Answer answer = read_answer(endpoint.format, response);
         const std::optional<double> delay = retry_delay(endpoint.format, response, answer, attempts);
         if (!delay) {
@@ -40,7 +40,7 @@ Exchange exchange(const Endpoint& endpoint, const ChatRequest& request, const Ch
 
 /// llama.cpp and vLLM answer a request that names no model, but Ollama does not.
 std::string only_model_of(const Endpoint& endpoint) {
-    const std::vector<std::string> names = read_model_names(send(models_request(endpoint)));
+    const std::vector<std::string> names = read_model_names(net::send(models_request(endpoint)));
     if (names.size() != 1) {
         throw ChatError(ErrorKind::usage, endpoint.url, "the server wants a model's name",
                         names.empty() ? "give one with --llm-model"

@@ -20,7 +20,7 @@ bool is_set(const std::string& variable) {
 }
 
 /// The format that a URL with a request's full path stands for.
-std::optional<WireFormat> format_of(const Url& url) {
+std::optional<WireFormat> format_of(const net::Url& url) {
     if (url.path.ends_with("/chat/completions")) {
         return WireFormat::openai;
     }
@@ -28,7 +28,7 @@ std::optional<WireFormat> format_of(const Url& url) {
 }
 
 /// The request's URL, from a bare host, a base URL or that URL itself.
-Url completed(Url url, const Provider& provider) {
+net::Url completed(net::Url url, const Provider& provider) {
     if (url.path.empty() && url.host == provider.url.host && url.port == provider.url.port) {
         url.path = provider.url.path;
     }
@@ -43,17 +43,17 @@ Url completed(Url url, const Provider& provider) {
     return url;
 }
 
-Url configured_url(const Provider& provider) {
+net::Url configured_url(const Provider& provider) {
     return is_set(provider.url_variable)
-               ? parse_url(environment_variable(provider.url_variable).value_or(""), provider.url_variable)
+               ? parse_model_url(environment_variable(provider.url_variable).value_or(""), provider.url_variable)
                : provider.url;
 }
 
-bool is_same_place(const Url& one, const Url& other, const Provider& provider) {
+bool is_same_place(const net::Url& one, const net::Url& other, const Provider& provider) {
     return completed(one, provider).shown() == completed(other, provider).shown();
 }
 
-bool belongs_to(const Url& url, const Provider& provider) {
+bool belongs_to(const net::Url& url, const Provider& provider) {
     try {
         return is_same_place(url, provider.url, provider) || is_same_place(url, configured_url(provider), provider);
     } catch (const Error&) {
@@ -86,7 +86,8 @@ Error nothing_chosen(const std::vector<Provider>& providers) {
                                    join(variables, ", "), names_of(providers)));
 }
 
-Provider choose_provider(const std::string& name, const std::optional<Url>& url, const std::vector<Provider>& known) {
+Provider choose_provider(const std::string& name, const std::optional<net::Url>& url,
+                         const std::vector<Provider>& known) {
     if (!name.empty()) {
         const auto named = std::ranges::find_if(
             known, [&](const Provider& provider) { return lower_case(provider.name) == lower_case(name); });
@@ -143,10 +144,10 @@ void check_numbers(const LlmChoice& choice) {
 
 Endpoint resolve_endpoint(const LlmChoice& choice, const KnowledgeFiles& knowledge) {
     check_numbers(choice);
-    const std::optional<Url> asked =
-        choice.url.empty() ? std::nullopt : std::optional(parse_url(choice.url, "--llm-url"));
+    const std::optional<net::Url> asked =
+        choice.url.empty() ? std::nullopt : std::optional(parse_model_url(choice.url, "--llm-url"));
     const Provider provider = choose_provider(choice.provider, asked, read_providers(knowledge));
-    const Url url = completed(asked ? *asked : configured_url(provider), provider);
+    const net::Url url = completed(asked ? *asked : configured_url(provider), provider);
 
     Endpoint endpoint;
     endpoint.provider = provider.name;

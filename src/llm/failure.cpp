@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "llm/retry.h"
 #include "llm/secrets.h"
+#include "net/retry.h"
 
 namespace iosage::llm {
 namespace {
@@ -36,18 +36,18 @@ bool is_web_page(const Answer& answer) {
     return trim(answer.message).starts_with('<');
 }
 
-Explanation explain_transfer(const Endpoint& endpoint, Transfer transfer) {
+Explanation explain_transfer(const Endpoint& endpoint, net::Transfer transfer) {
     switch (transfer) {
-    case Transfer::timed_out:
+    case net::Transfer::timed_out:
         return {ErrorKind::io, fmt::format("no reply within {} s", endpoint.timeout_seconds),
                 "raise --llm-timeout, or choose a faster model with --llm-model"};
-    case Transfer::oversized:
-        return {ErrorKind::limit, fmt::format("the reply is larger than {}", format_bytes(most_response_bytes)),
+    case net::Transfer::oversized:
+        return {ErrorKind::limit, fmt::format("the reply is larger than {}", format_bytes(net::most_response_bytes)),
                 "check that --llm-url names a model's server"};
-    case Transfer::untrusted:
+    case net::Transfer::untrusted:
         return {ErrorKind::io, "the server's certificate is not trusted",
                 "check --llm-url, or name your site's certificates in CURL_CA_BUNDLE"};
-    case Transfer::broken:
+    case net::Transfer::broken:
         return {ErrorKind::io, "the connection broke", "try again, and look at the log of the server or the proxy"};
     default:
         return {ErrorKind::io, "cannot connect",
@@ -55,7 +55,7 @@ Explanation explain_transfer(const Endpoint& endpoint, Transfer transfer) {
     }
 }
 
-Explanation explain_status(const Endpoint& endpoint, const HttpResponse& response, const Answer& answer) {
+Explanation explain_status(const Endpoint& endpoint, const net::HttpResponse& response, const Answer& answer) {
     const int status = answer.status;
     if (status == 401 || (status == 403 && !is_web_page(answer))) {
         if (endpoint.key.empty()) {
@@ -71,7 +71,7 @@ Explanation explain_status(const Endpoint& endpoint, const HttpResponse& respons
                 "check --llm-url and --llm-model; models are retired from time to time"};
     }
     if (status == 429) {
-        const std::optional<double> wait = requested_delay(response);
+        const std::optional<double> wait = net::requested_delay(response);
         return {ErrorKind::limit, "the server's rate limit is reached",
                 wait ? fmt::format("try again in {}", format_seconds(*wait)) : "try again later"};
     }
@@ -88,7 +88,7 @@ Explanation explain_status(const Endpoint& endpoint, const HttpResponse& respons
     return {ErrorKind::invalid, "the server rejects the request", "check --llm-model and --llm-max-tokens"};
 }
 
-Explanation explain_rejection(const Endpoint& endpoint, const HttpResponse& response, const Answer& answer) {
+Explanation explain_rejection(const Endpoint& endpoint, const net::HttpResponse& response, const Answer& answer) {
     switch (rejection_of(answer)) {
     case Rejection::quota:
         return {ErrorKind::limit, "the account's quota or credit is used up",
@@ -101,7 +101,7 @@ Explanation explain_rejection(const Endpoint& endpoint, const HttpResponse& resp
     }
 }
 
-Explanation explain(const Endpoint& endpoint, const HttpResponse& response, const Answer& answer) {
+Explanation explain(const Endpoint& endpoint, const net::HttpResponse& response, const Answer& answer) {
     switch (answer.outcome) {
     case Outcome::undelivered:
         return explain_transfer(endpoint, response.transfer);
@@ -165,7 +165,8 @@ std::string excerpt(const std::string& text, const Endpoint& endpoint) {
     return printable(line);
 }
 
-ChatError explain_failure(const Endpoint& endpoint, const HttpResponse& response, const Answer& answer, int attempts) {
+ChatError explain_failure(const Endpoint& endpoint, const net::HttpResponse& response, const Answer& answer,
+                          int attempts) {
     auto [kind, cause, help] = explain(endpoint, response, answer);
     if (attempts > 1) {
         cause += fmt::format(", after {} attempts", attempts);
@@ -174,8 +175,8 @@ ChatError explain_failure(const Endpoint& endpoint, const HttpResponse& response
         cause += fmt::format(" ({} {})", answer.status == response.status ? "HTTP" : "error", answer.status);
     }
     const bool message_adds_nothing = kind == ErrorKind::truncated || answer.outcome == Outcome::empty ||
-                                      response.transfer == Transfer::timed_out ||
-                                      response.transfer == Transfer::oversized;
+                                      response.transfer == net::Transfer::timed_out ||
+                                      response.transfer == net::Transfer::oversized;
     if (const std::string words = excerpt(answer.message, endpoint); !words.empty() && !message_adds_nothing) {
         cause += ": " + words;
     }

@@ -8,7 +8,8 @@
 namespace iosage::llm {
 
 /// The error for an answer that is not complete.
-ChatError explain_failure(const Endpoint& endpoint, const HttpResponse& response, const Answer& answer, int attempts);
+ChatError explain_failure(const Endpoint& endpoint, const net::HttpResponse& response, const Answer& answer,
+                          int attempts);
 
 /// A server's text without the endpoint's key, or any secret from its URL.
 std::string without_credentials(std::string text, const Endpoint& endpoint);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "llm/endpoint.h"
-#include "llm/url.h"
+#include "net/url.h"
 
 namespace iosage::llm {
 
@@ -17,7 +17,7 @@ struct KeyVariable {
 struct Provider {
     std::string name;
     WireFormat format = WireFormat::openai;
-    Url url;
+    net::Url url;
     std::string url_variable;
     std::vector<KeyVariable> key_variables;
     bool hosted = false;
@@ -27,5 +27,7 @@ struct Provider {
 
 /// In the file's order.
 std::vector<Provider> read_providers(const KnowledgeFiles& knowledge);
+
+net::Url parse_model_url(std::string_view text, std::string_view source);
 
 } // namespace iosage::llm

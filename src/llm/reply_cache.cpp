@@ -49,7 +49,7 @@ ChatReply from_json(const Node& root) {
 
 } // namespace
 
-CacheEntry::CacheEntry(std::string folder, const HttpRequest& request) : folder_(std::move(folder)) {
+CacheEntry::CacheEntry(std::string folder, const net::HttpRequest& request) : folder_(std::move(folder)) {
     if (!folder_.empty()) {
         const std::string question =
             fmt::format("{}?{}\n{}", request.url.shown(), request.url.query, request.body.value_or(""));

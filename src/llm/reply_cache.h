@@ -4,7 +4,7 @@
 #include <string>
 
 #include "llm/chat.h"
-#include "llm/http.h"
+#include "net/http.h"
 
 namespace iosage::llm {
 
@@ -13,7 +13,7 @@ namespace iosage::llm {
 class CacheEntry {
 public:
     /// With an empty `folder`, nothing is found or kept.
-    CacheEntry(std::string folder, const HttpRequest& request);
+    CacheEntry(std::string folder, const net::HttpRequest& request);
 
     [[nodiscard]] std::optional<ChatReply> load() const;
     void store(const ChatReply& reply) const;

@@ -2,6 +2,7 @@
 
 #include "base/document.h"
 #include "base/json_writer.h"
+#include "llm/providers.h"
 
 namespace iosage::llm {
 namespace {
@@ -49,8 +50,8 @@ void write_schema(JsonWriter& json, WireFormat format, const Node& schema) {
     json.end_object().end_object();
 }
 
-HttpRequest addressed_to(const Endpoint& endpoint) {
-    HttpRequest request{parse_url(endpoint.url, "--llm-url"), {"Accept: application/json"}};
+net::HttpRequest addressed_to(const Endpoint& endpoint) {
+    net::HttpRequest request{parse_model_url(endpoint.url, "--llm-url"), {"Accept: application/json"}};
     request.url.credentials = endpoint.url_credentials;
     request.url.query = endpoint.url_query;
     request.timeout_seconds = endpoint.timeout_seconds;
@@ -93,17 +94,15 @@ std::string request_body(const Endpoint& endpoint, const ChatRequest& request) {
     return body;
 }
 
-HttpRequest chat_request(const Endpoint& endpoint, const ChatRequest& request) {
-    HttpRequest post = addressed_to(endpoint);
+net::HttpRequest chat_request(const Endpoint& endpoint, const ChatRequest& request) {
+    net::HttpRequest post = addressed_to(endpoint);
     post.headers.emplace_back("Content-Type: application/json");
-    // Otherwise libcurl asks leave to send a long body, which not every server answers.
-    post.headers.emplace_back("Expect:");
     post.body = request_body(endpoint, request);
     return post;
 }
 
-HttpRequest models_request(const Endpoint& endpoint) {
-    HttpRequest get = addressed_to(endpoint);
+net::HttpRequest models_request(const Endpoint& endpoint) {
+    net::HttpRequest get = addressed_to(endpoint);
     std::string& path = get.url.path;
     path = path.substr(0, path.rfind(endpoint.format == WireFormat::openai ? "/chat/completions" : "/messages"));
     path += "/models";

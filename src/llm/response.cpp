@@ -129,8 +129,8 @@ void read_completion(Answer& answer, const Node& root) {
 
 } // namespace
 
-Answer read_answer(WireFormat format, const HttpResponse& response) {
-    if (response.transfer != Transfer::complete) {
+Answer read_answer(WireFormat format, const net::HttpResponse& response) {
+    if (response.transfer != net::Transfer::complete) {
         return {.outcome = Outcome::undelivered, .message = response.failure};
     }
     const Node root = parse_or_null(response.body);
@@ -154,7 +154,7 @@ Answer read_answer(WireFormat format, const HttpResponse& response) {
     return answer;
 }
 
-std::vector<std::string> read_model_names(const HttpResponse& response) {
+std::vector<std::string> read_model_names(const net::HttpResponse& response) {
     const Node root = parse_or_null(response.body);
     std::vector<std::string> names;
     for (const Node& model : items_of(member(root, "data"))) {

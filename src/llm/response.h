@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "llm/chat.h"
-#include "llm/http.h"
+#include "net/http.h"
 
 namespace iosage::llm {
 
@@ -36,10 +36,10 @@ struct Answer {
     std::string clues;
 };
 
-Answer read_answer(WireFormat format, const HttpResponse& response);
+Answer read_answer(WireFormat format, const net::HttpResponse& response);
 
 /// The names in an answer to `models_request`; none if it is anything else.
-std::vector<std::string> read_model_names(const HttpResponse& response);
+std::vector<std::string> read_model_names(const net::HttpResponse& response);
 
 enum class Rejection { quota, prompt_too_long, schema, model, other };
 

@@ -8,9 +8,7 @@ namespace iosage::llm {
 
 /// The seconds to wait after `attempts` attempts, or nothing if there should be no other. This is the
 /// policy of Anthropic's and OpenAI's own clients.
-std::optional<double> retry_delay(WireFormat format, const HttpResponse& response, const Answer& answer, int attempts);
-
-/// The wait that the server asks for, in seconds.
-std::optional<double> requested_delay(const HttpResponse& response);
+std::optional<double> retry_delay(WireFormat format, const net::HttpResponse& response, const Answer& answer,
+                                  int attempts);
 
 } // namespace iosage::llm

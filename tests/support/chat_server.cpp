@@ -1,15 +1,12 @@
 #include "support/chat_server.h"
 
 #include <fmt/format.h>
-#include <httplib.h>
 
 #include <condition_variable>
 #include <mutex>
-#include <stdexcept>
-#include <thread>
 
 #include "base/json_writer.h"
-#include "base/text.h"
+#include "support/local_server.h"
 
 namespace iosage::testing {
 namespace {
@@ -23,66 +20,35 @@ std::string json_string(const std::string& text) {
 } // namespace
 
 struct ChatServer::State {
-    httplib::Server server;
-    int port = 0;
-    std::thread listener;
-
     std::mutex mutex;
     std::condition_variable stopping;
     bool is_stopping = false;
     std::vector<CannedResponse> responses;
     std::size_t next_response = 0;
     std::vector<ReceivedRequest> requests;
+    LocalServer server{[this](const LocalRequest& request) { return answer(request); }};
 
-    void answer(const httplib::Request& request, httplib::Response& response) {
+    LocalResponse answer(const LocalRequest& request) {
         std::unique_lock lock(mutex);
-        ReceivedRequest& received = requests.emplace_back(ReceivedRequest{request.target, {}, request.body});
-        for (const auto& [name, value] : request.headers) {
-            received.headers[lower_case(name)] = value;
-        }
+        requests.push_back({request.target, request.headers, request.body});
         next_response = std::min(next_response + 1, responses.size());
         const CannedResponse canned =
             responses.empty() ? CannedResponse{501, "no response is queued"} : responses[next_response - 1];
         stopping.wait_for(lock, canned.delay, [&] { return is_stopping; });
-        response.status = canned.status;
-        response.body = canned.body;
-        response.headers.insert(canned.headers.begin(), canned.headers.end());
-        if (!response.has_header("Content-Type")) {
-            response.set_header("Content-Type", "application/json");
-        }
+        return {canned.status, canned.body, canned.headers};
     }
 };
 
-ChatServer::ChatServer() : state_(std::make_unique<State>()) {
-    const auto handler = [this](const httplib::Request& request, httplib::Response& response) {
-        state_->answer(request, response);
-    };
-    state_->server.Get(".*", handler).Post(".*", handler);
-    // By default httplib lets sockets share a port, so that tests could get each other's requests.
-    state_->server.set_socket_options([](auto /*socket*/) {});
-    state_->port = state_->server.bind_to_any_port("127.0.0.1");
-    if (state_->port < 0) {
-        throw std::runtime_error("cannot listen on 127.0.0.1");
-    }
-    state_->listener = std::thread([this] { state_->server.listen_after_bind(); });
-    // Until it runs, the server would miss the call to stop.
-    while (!state_->server.is_running()) {
-        std::this_thread::yield();
-    }
-}
+ChatServer::ChatServer() : state_(std::make_unique<State>()) {}
 
 ChatServer::~ChatServer() {
-    {
-        const std::lock_guard lock(state_->mutex);
-        state_->is_stopping = true;
-    }
+    const std::lock_guard lock(state_->mutex);
+    state_->is_stopping = true;
     state_->stopping.notify_all();
-    state_->server.stop();
-    state_->listener.join();
 }
 
 std::string ChatServer::url() const {
-    return fmt::format("http://127.0.0.1:{}", state_->port);
+    return state_->server.url();
 }
 
 ChatServer& ChatServer::then(CannedResponse response) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage::llm {
+namespace iosage::net {
 
 /// An http or https URL, spelled so that equal addresses compare equal.
 struct Url {
@@ -21,6 +21,9 @@ struct Url {
 };
 
 /// Errors name `source`, and never quote the text: in a malformed URL, a password can be anywhere.
-Url parse_url(std::string_view text, std::string_view source);
+Url parse_url(std::string_view text, std::string_view source, std::string_view help);
 
-} // namespace iosage::llm
+/// Any text as one part of a path or a query.
+std::string percent_encoded(std::string_view text);
+
+} // namespace iosage::net

@@ -1,4 +1,4 @@
-#include "llm/url.h"
+#include "net/url.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-namespace iosage::llm {
+namespace iosage::net {
 namespace {
 
 /// Removes the first `separator` and all after it from `text`, and returns the latter.
@@ -48,11 +48,8 @@ bool Url::is_loopback() const {
            (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
 }
 
-Url parse_url(std::string_view text, std::string_view source) {
-    const auto refusal = [&](std::string_view cause) {
-        return Error(ErrorKind::usage, source, cause,
-                     "write it like http://localhost:8000/v1, and put a key in IOSAGE_LLM_KEY");
-    };
+Url parse_url(std::string_view text, std::string_view source, std::string_view help) {
+    const auto refusal = [&](std::string_view cause) { return Error(ErrorKind::usage, source, cause, help); };
     text = trim(text);
     Url url;
     const std::size_t scheme_end = text.find("://");
@@ -93,4 +90,16 @@ Url parse_url(std::string_view text, std::string_view source) {
     return url;
 }
 
-} // namespace iosage::llm
+std::string percent_encoded(std::string_view text) {
+    std::string encoded;
+    for (const char c : text) {
+        if (is_letter(c) || is_digit(c) || contains("-._~", {&c, 1})) {
+            encoded += c;
+        } else {
+            encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+        }
+    }
+    return encoded;
+}
+
+} // namespace iosage::net
