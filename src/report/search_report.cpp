@@ -1,0 +1,117 @@
+#include "report/search_report.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "report/render.h"
+
+namespace iosage {
+namespace {
+
+using exporting::document_kind_names;
+
+std::string counted(std::uint64_t count) {
+    return format_count(static_cast<double>(count));
+}
+
+/// "556 documents (547 tracer, 9 dstat)".
+std::string describe(const CountsByKind& counts, std::uint64_t total) {
+    std::vector<std::string> parts;
+    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+        if (counts[kind] > 0) {
+            parts.push_back(fmt::format("{} {}", counted(counts[kind]), document_kind_names[kind]));
+        }
+    }
+    if (total > sum_of(counts)) {
+        parts.push_back(counted(total - sum_of(counts)) + " other");
+    }
+    return format_count(static_cast<double>(total), "document") + (parts.empty() ? "" : " (" + join(parts, ", ") + ')');
+}
+
+void write_run(Page& page, const RunLoad& run) {
+    page.heading(run.label.text(), run.index);
+    if (run.counted || sum_of(run.sent) > 0) {
+        const std::uint64_t retries = run.bulk.retries;
+        page.item(
+            fmt::format("{} {} in {}{}", run.is_complete ? "Sent and counted" : "Sent",
+                        describe(run.sent, sum_of(run.sent)), format_seconds(run.seconds),
+                        retries > 0 ? ", repeating " + format_count(static_cast<double>(retries), "request") : ""));
+    }
+    if (run.counted && !run.is_complete) {
+        page.item("Counted " + describe(run.counted->by_kind, run.counted->total));
+    }
+    if (run.error) {
+        page.item("Failed: " + run.error->cause());
+    }
+    for (const search::Rejection& rejection : run.bulk.rejections) {
+        page.detail(fmt::format("{}: {}", rejection.origin, rejection.reason));
+    }
+    if (run.bulk.rejected > run.bulk.rejections.size()) {
+        page.detail(fmt::format("and {} more", counted(run.bulk.rejected - run.bulk.rejections.size())));
+    }
+    if (!run.dashboard.empty()) {
+        page.item("Dashboard: " + run.dashboard);
+    }
+    page.gap();
+}
+
+void write_page(Page& page, const SearchExport& result) {
+    std::uint64_t complete = 0;
+    std::uint64_t documents = 0;
+    for (const RunLoad& run : result.runs) {
+        complete += run.is_complete ? 1 : 0;
+        documents += run.is_complete ? sum_of(run.sent) : 0;
+    }
+    page.title(fmt::format("{}: loaded {}{}{}", result.server,
+                           complete < result.runs.size() ? counted(complete) + " of " : "",
+                           format_count(static_cast<double>(result.runs.size()), "run"),
+                           complete > 0 ? ", " + format_count(static_cast<double>(documents), "document") : ""));
+    page.gap();
+    for (const RunLoad& run : result.runs) {
+        write_run(page, run);
+    }
+}
+
+void write_counts(JsonWriter& json, const CountsByKind& counts, std::uint64_t total) {
+    json.begin_object(JsonWriter::Layout::one_line);
+    for (std::size_t kind = 0; kind < counts.size(); ++kind) {
+        json.field(document_kind_names[kind], counts[kind]);
+    }
+    json.field("total", total).end_object();
+}
+
+void write_run(JsonWriter& json, const RunLoad& run) {
+    json.begin_object().field("source", run.source).field("session_name", run.label.session());
+    json.field("index", run.index).field("complete", run.is_complete);
+    write_counts(json.key("sent"), run.sent, sum_of(run.sent));
+    if (run.counted) {
+        write_counts(json.key("counted"), run.counted->by_kind, run.counted->total);
+    } else {
+        json.key("counted").null();
+    }
+    json.field("rejected", run.bulk.rejected).key("rejections").begin_array();
+    for (const search::Rejection& rejection : run.bulk.rejections) {
+        json.begin_object(JsonWriter::Layout::one_line).field("origin", rejection.origin);
+        json.field("status", rejection.status).field("reason", rejection.reason).end_object();
+    }
+    json.end_array().field("retries", run.bulk.retries).field("seconds", run.seconds);
+    json.field("dashboard", or_null(run.dashboard)).field("warnings", run.warnings);
+    json.field("error", run.error ? or_null(run.error->cause()) : std::nullopt).end_object();
+}
+
+void write_json(JsonWriter& json, const SearchExport& result) {
+    json.begin_object().field("schema_version", schema_version).field("server", result.server);
+    json.key("runs").begin_array();
+    for (const RunLoad& run : result.runs) {
+        write_run(json, run);
+    }
+    json.end_array().end_object();
+}
+
+} // namespace
+
+std::string render_search_export(const SearchExport& result, Format format, TextStyle style) {
+    return render(result, format, style, write_page, write_json);
+}
+
+} // namespace iosage
