@@ -29,6 +29,11 @@ test-browser: build-tests
 	@scripts/setup browser
 	build/venv/bin/python -m unittest discover --start-directory tests/browser
 
+.PHONY: test-search
+test-search: build-tests
+	@scripts/setup opensearch
+	scripts/local-opensearch $(RUN) build/bin/iosage_tests --gtest_filter='RealSearch*'
+
 lint: build-tests
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py
@@ -38,7 +43,7 @@ format:
 	build/venv/bin/python scripts/lint.py --fix
 
 # What is too slow for every change: GROMACS and LAMMPS, a real Slurm and language model, and all tests under the sanitizers.
-check-all: test test-browser lint
+check-all: test test-search test-browser lint
 	@scripts/setup applications slurm
 	$(RUN) build/bin/iosage_tests --gtest_filter='Simulation*'
 	scripts/local-slurm $(RUN) build/bin/iosage_tests --gtest_filter='RealSlurm*'
