@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
+#include "cli/search_options.h"
 #include "cli/terminal.h"
 #include "export/records.h"
 #include "report/event_table.h"
@@ -25,6 +26,7 @@ struct Options {
     std::string output;
     std::string format;
     Content samples;
+    SearchOptions search;
     Settings settings;
 };
 
@@ -136,8 +138,29 @@ private:
     bool leaves_samples_ = false;
 };
 
+/// The output is then a report of the load.
+ExitStatus run_search(const Options& options, const Settings& settings) {
+    if (options.samples || (!options.format.empty() && options.format != "json" && options.format != "text")) {
+        throw usage_error("a search server gets all calls and samples, and the output is a report of the load",
+                          "leave out --samples, and use --format text or json");
+    }
+    OutputOptions report{options.output, {}, {Format::text, Format::json}};
+    if (!options.format.empty()) {
+        report.requested = options.format == "json" ? Format::json : Format::text;
+    }
+    protect_inputs(options.output, options.inputs, settings);
+    return run_search_export(options.search, options.inputs.empty() ? StudyRuns() : find_runs(options.inputs), report,
+                             settings);
+}
+
 ExitStatus run(const Options& options) {
     const Settings settings = resolve_settings(options.settings);
+    if (options.search.is_wanted()) {
+        return run_search(options, settings);
+    }
+    if (options.format == "text") {
+        throw usage_error("--format cannot be \"text\" without --to", "use json, jsonl, csv, parquet or chrome");
+    }
     if (options.inputs.empty()) {
         throw usage_error("there is no input", "name a trace, or a folder of runs");
     }
@@ -168,7 +191,7 @@ Action declare_export(Command& command) {
     const auto options = std::make_shared<Options>();
     const auto set_format = [&format = options->format](const std::string& text) {
         format = lower_case(text) == "perfetto" ? "chrome" : lower_case(text);
-        if (std::ranges::count(split_words("json jsonl csv parquet chrome"), format) == 0) {
+        if (std::ranges::count(split_words("json jsonl csv parquet chrome text"), format) == 0) {
             throw usage_error(fmt::format("--format cannot be \"{}\"", text),
                               "use json, jsonl, csv, parquet or chrome");
         }
@@ -182,13 +205,16 @@ Action declare_export(Command& command) {
     command.arguments("INPUT", options->inputs, "Traces, Darshan logs with DXT, or folders of runs");
     command.option("-o,--output", "PATH", options->output,
                    "A file, or a folder for a JSON file per process (default: standard output)");
-    command.option("-f,--format", "FORMAT", set_format,
-                   "json, jsonl, csv, parquet or chrome (default: by the file's name, else json)");
+    command.option(
+        "-f,--format", "FORMAT", set_format,
+        "json, jsonl, csv, parquet or chrome (default: by the file's name, else json); with --to, text or json");
     command.option("--samples", "KIND", set_samples, "Write the samples of dstat or nvidia instead of the calls");
+    add_search_options(command, options->search);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage export results -o converted_results/     a JSON file for each process and sampler
   iosage export traces -o calls.parquet
-  iosage export traces -f chrome -o job.json       for ui.perfetto.dev)");
+  iosage export traces -f chrome -o job.json       for ui.perfetto.dev
+  iosage export results --to http://localhost:9200 --dashboards http://localhost:5601)");
     return [options] { return run(*options); };
 }
 
