@@ -52,10 +52,11 @@ CallTraits traits_of(std::string_view name);
 class TraitsCache {
 public:
     const CallTraits& of(std::string_view name) {
-        auto& [known, traits] = slots_[name.empty() ? 0
-                                                    : (name.size() * 7 + static_cast<unsigned char>(name[0]) +
-                                                       3U * static_cast<unsigned char>(name[name.size() / 2])) %
-                                                          slots_.size()];
+        auto& [known, traits] =
+            slots_[name.empty() ? 0
+                                : (name.size() * 7 + static_cast<unsigned char>(name[0]) +
+                                   std::size_t{3} * static_cast<unsigned char>(name[name.size() / 2])) %
+                                      slots_.size()];
         if (known != name || traits.type.empty()) {
             known = name;
             traits = traits_of(name);
