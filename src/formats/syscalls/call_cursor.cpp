@@ -58,8 +58,8 @@ CallCursor::CallCursor(const TraceFile& file, PartReport& report, std::size_t ta
     }
 }
 
-bool CallCursor::advance_in_json() {
-    while (const auto* members = objects_ ? objects_->next() : nullptr) {
+bool CallCursor::advance_in(FlatObjects& objects) {
+    while (const auto* members = objects.next()) {
         record = {.time = -1};
         const bool fits = std::ranges::all_of(
             *members, [&](const auto& member) { return member.value.empty() || take_member(member, record); });
@@ -68,21 +68,21 @@ bool CallCursor::advance_in_json() {
             record.count <= UINT32_MAX && duration >= 0 && duration <= longest_time) {
             return true;
         }
-        objects_->reject();
+        objects.reject();
     }
     return false;
 }
 
-bool CallCursor::advance_in_lines() {
-    while (const auto line = lines_ ? lines_->next() : std::nullopt) {
+bool CallCursor::advance_in(LineReader& lines) {
+    while (const auto line = lines.next()) {
         if (parse_raw_line(*line, record)) {
             return true;
         }
         if (trim(*line).empty()) {
             continue;
         }
-        if (lines_->line_was_ended()) {
-            note_bad_line(report_, file_.path, lines_->line_number(), *line);
+        if (lines.line_was_ended()) {
+            note_bad_line(report_, file_.path, lines.line_number(), *line);
         } else {
             report_.is_cut_short = true;
             report_.name = file_.path;

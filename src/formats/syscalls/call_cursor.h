@@ -12,14 +12,14 @@ public:
     CallCursor(const TraceFile& file, PartReport& report, std::size_t tail_bytes = 0);
 
     /// False at the end.
-    bool advance() { return objects_ ? advance_in_json() : advance_in_lines(); }
+    bool advance() { return objects_ ? advance_in(*objects_) : lines_ && advance_in(*lines_); }
 
     /// Valid until the next step.
     CallRecord record;
 
 private:
-    bool advance_in_json();
-    bool advance_in_lines();
+    bool advance_in(FlatObjects& objects);
+    bool advance_in(LineReader& lines);
 
     const TraceFile& file_;
     PartReport& report_;

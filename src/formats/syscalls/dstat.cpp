@@ -51,7 +51,7 @@ std::string without_escapes(std::string_view line) {
     for (std::size_t at = 0; at < line.size(); ++at) {
         if (line[at] != '\x1b') {
             plain += line[at];
-        } else if (++at < line.size() && line[at] == '[') {
+        } else if (line.substr(++at).starts_with('[')) {
             for (; at < line.size() && !is_letter(line[at]); ++at) {
             }
         }

@@ -36,9 +36,9 @@ std::string_view FlatObjects::unescaped(std::string_view text) {
         return static_cast<char32_t>(std::strtoul(digits.c_str(), nullptr, 16) & 0xFFFFU);
     };
     for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] != '\\' || ++at == text.size()) {
-            result += text[std::min(at, text.size() - 1)];
-        } else if (text[at] != 'u') {
+        if (text[at] != '\\' || at + 1 == text.size()) {
+            result += text[at];
+        } else if (text[++at] != 'u') {
             const std::size_t control = std::string_view("bfnrt").find(text[at]);
             result += control == std::string::npos ? text[at] : "\b\f\n\r\t"[control];
         } else if (const char32_t unit = code_at(at + 1);
@@ -53,37 +53,41 @@ std::string_view FlatObjects::unescaped(std::string_view text) {
     return result;
 }
 
+FlatObjects::Parse FlatObjects::parse_text(std::size_t& at, std::string_view& value) {
+    const std::string_view text = text_;
+    const std::size_t start = ++at;
+    bool has_escape = false;
+    for (; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at) {
+        has_escape = has_escape || text[at] == '\\';
+        at += text[at] == '\\' ? 1 : 0;
+    }
+    if (at >= text.size() || text[at] == '\n') {
+        return at >= text.size() ? Parse::unfinished : Parse::damaged;
+    }
+    value = text.substr(start, at++ - start);
+    value = has_escape ? unescaped(value) : value;
+    return Parse::done;
+}
+
 FlatObjects::Parse FlatObjects::parse_value(std::size_t& at, std::string_view& value) {
     const std::string_view text = text_;
-    for (; at < text.size() && is_blank(text[at]); ++at) {
-    }
+    const auto skip = [&](const auto& fits) {
+        for (; at < text.size() && fits(text[at]); ++at) {
+        }
+    };
+    skip(is_blank);
     const std::size_t start = at;
-    if (at < text.size() && text[at] == '"') {
-        bool has_escape = false;
-        for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at) {
-            has_escape = has_escape || text[at] == '\\';
-            at += text[at] == '\\' ? 1 : 0;
-        }
-        if (at >= text.size() || text[at] == '\n') {
-            return at >= text.size() ? Parse::unfinished : Parse::damaged;
-        }
-        value = text.substr(start + 1, at++ - start - 1);
-        value = has_escape ? unescaped(value) : value;
+    Parse parse = Parse::done;
+    if (text.substr(at).starts_with('"')) {
+        parse = parse_text(at, value);
     } else {
-        for (; at < text.size() &&
-               (is_letter(text[at]) || is_digit(text[at]) || text[at] == '-' || text[at] == '.' || text[at] == '+');
-             ++at) {
-        }
+        skip([](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '.' || c == '+'; });
         value = text.substr(start, at - start);
+        parse = value.empty() ? Parse::damaged : parse;
         value = value == "null" || value == "NaN" ? std::string_view() : value;
     }
-    const bool has_value = at > start;
-    for (; at < text.size() && is_blank(text[at]); ++at) {
-    }
-    if (at >= text.size()) {
-        return Parse::unfinished;
-    }
-    return has_value ? Parse::done : Parse::damaged;
+    skip(is_blank);
+    return at >= text.size() ? Parse::unfinished : parse;
 }
 
 FlatObjects::Parse FlatObjects::parse_object(std::size_t& at) {

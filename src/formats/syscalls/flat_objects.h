@@ -29,6 +29,7 @@ private:
 
     bool fill();
     Parse parse_object(std::size_t& at);
+    Parse parse_text(std::size_t& at, std::string_view& value);
     Parse parse_value(std::size_t& at, std::string_view& value);
     std::string_view unescaped(std::string_view text);
 

@@ -18,6 +18,12 @@ inline std::string_view bare(const char* first, const char* last) {
     return {first, last};
 }
 
+inline bool pass_comma(const char*& at, const char* last) {
+    const bool is_comma = at != last && *at == ',';
+    at += is_comma ? 1 : 0;
+    return is_comma;
+}
+
 /// Reads the number that fills a field, and steps over its comma. Offsets and sizes are printed without a sign, so
 /// -1 comes as the greatest number, and wraps around to -1 again.
 template <class Number>
@@ -39,7 +45,7 @@ template <class Number>
     const std::ptrdiff_t digits = at - first;
     number = digits == 0 ? std::nullopt : std::optional(static_cast<Number>(is_negative ? 0 - value : value));
     skip_blanks();
-    return digits <= 20 && (digits > 0 || !is_negative) && at != last && *at++ == ',';
+    return digits <= 20 && (digits > 0 || !is_negative) && pass_comma(at, last);
 }
 
 [[gnu::always_inline]] inline bool read_text(const char*& at, const char* last, std::string_view& text) {
@@ -47,7 +53,7 @@ template <class Number>
     for (; at != last && *at != ','; ++at) {
     }
     text = bare(first, at);
-    return at != last && *at++ == ',';
+    return pass_comma(at, last);
 }
 
 /// Only a rename has two. Its comma is the one before a slash, or else the middle one.
@@ -102,7 +108,8 @@ bool parse_raw_line(std::string_view line, CallRecord& record) {
     record.size.reset();
     // The tracer writes the node of a sync where the size belongs.
     const bool is_shifted = record.node.empty() && record.name == "sync";
-    const bool has_back = read_number(++back, last, record.offset) &&
+    ++back;
+    const bool has_back = read_number(back, last, record.offset) &&
                           (is_shifted ? read_text(back, last, record.node) : read_number(back, last, record.size));
     record.result = bare(back, last);
     return has_back;

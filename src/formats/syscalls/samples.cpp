@@ -93,7 +93,9 @@ std::string key_of(std::string_view header) {
 Nanoseconds from_local_time(Nanoseconds shown) {
     const std::time_t seconds = shown / nanoseconds_per_second;
     std::tm parts{};
-    ::gmtime_r(&seconds, &parts);
+    if (::gmtime_r(&seconds, &parts) == nullptr) {
+        return shown;
+    }
     parts.tm_isdst = -1;
     return shown + (std::mktime(&parts) - seconds) * nanoseconds_per_second;
 }

@@ -47,7 +47,9 @@ std::optional<Nanoseconds> parse_time(std::string_view text) {
     std::size_t end = whole_seconds;
     Nanoseconds fraction = 0;
     if (text.substr(end).starts_with('.')) {
-        for (Nanoseconds place = nanoseconds_per_second / 10; ++end < text.size() && is_digit(text[end]); place /= 10) {
+        ++end;
+        for (Nanoseconds place = nanoseconds_per_second / 10; end < text.size() && is_digit(text[end]);
+             place /= 10, ++end) {
             fraction += place * (text[end] - '0');
         }
     }

@@ -38,7 +38,7 @@ SyscallTrace::SyscallTrace(std::vector<TraceFile> files, std::string source) {
     std::ranges::copy_if(files, std::back_inserter(sample_files_),
                          [](const TraceFile& file) { return file.kind != FileKind::other && !holds_calls(file.kind); });
     std::erase_if(files, [](const TraceFile& file) { return file.kind != FileKind::other && !holds_calls(file.kind); });
-    const Span calls = index_calls(std::move(files));
+    const Span calls = index_calls(files);
     const Span samples = check_samples();
     const Span span = calls ? calls : samples;
     if (!span) {
@@ -57,11 +57,11 @@ SyscallTrace::SyscallTrace(std::vector<TraceFile> files, std::string source) {
     }
 }
 
-Span SyscallTrace::index_calls(std::vector<TraceFile> files) {
+Span SyscallTrace::index_calls(const std::vector<TraceFile>& files) {
     Span span;
     std::map<std::pair<std::string, std::int64_t>, std::vector<CallFile>> processes;
     std::vector<std::string> unread;
-    for (TraceFile& file : files) {
+    for (const TraceFile& file : files) {
         PartReport ignored;
         CallCursor start(file, ignored);
         if (file.kind == FileKind::other || !start.advance()) {

@@ -29,7 +29,7 @@ private:
     };
 
     /// Returns the times of the first call and the last.
-    std::optional<std::pair<Nanoseconds, Nanoseconds>> index_calls(std::vector<TraceFile> files);
+    std::optional<std::pair<Nanoseconds, Nanoseconds>> index_calls(const std::vector<TraceFile>& files);
     std::optional<std::pair<Nanoseconds, Nanoseconds>> check_samples();
 
     TraceInfo info_;

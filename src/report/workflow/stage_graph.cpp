@@ -38,13 +38,14 @@ std::vector<Point> place_boxes(const Analysis& analysis) {
         }
         std::ranges::stable_sort(
             level, {}, [&](Index stage) { return pulls[stage].y > 0 ? pulls[stage].x / pulls[stage].y : width / 2; });
-        for (std::size_t first = 0; first < level.size(); first += most_in_row, y += box_height + row_gap) {
+        for (std::size_t first = 0; first < level.size(); first += most_in_row) {
             const std::size_t count = std::min(most_in_row, level.size() - first);
             for (std::size_t place = 0; place < count; ++place) {
                 places[level[first + place]] = {
                     width / 2 + (static_cast<double>(place) - static_cast<double>(count - 1) / 2) * (box_width + gap),
                     y};
             }
+            y += box_height + row_gap;
         }
     }
     return places;
