@@ -68,7 +68,9 @@ Number busy_ranks(const Facts& facts) {
 }
 
 Number run_share(const Facts& facts) {
-    return ratio(facts.behaviour().slowest_seconds, facts.job().profile().job.runtime_seconds.value_or(0));
+    const Profile& profile = facts.job().profile();
+    return profile.has_durations ? ratio(facts.behaviour().slowest_seconds, profile.job.runtime_seconds.value_or(0))
+                                 : std::nullopt;
 }
 
 Number stripe_count(const Facts& facts) {

@@ -67,6 +67,10 @@ std::vector<std::string> find_caveats(const JobView& job) {
     if (profile.resolution == Resolution::totals) {
         note_totals(profile, caveats);
     }
+    if (!profile.has_durations) {
+        caveats.emplace_back("the trace does not time its calls, so the I/O time, what a pattern costs and what a "
+                             "change would gain are unknown; iosage run records them");
+    }
     if (job.activity().invalid_records > 0) {
         caveats.push_back(
             fmt::format("negative or impossible counters in {} are counted as zero, so figures may be too low",

@@ -96,7 +96,7 @@ std::optional<double> Detector::probability(std::string_view pattern, const Obse
         const PatternModel* trained = model_->find(pattern);
         return trained != nullptr ? predict(*trained, observation.totals) : std::nullopt;
     }
-    if (std::find(rule_patterns().begin(), rule_patterns().end(), pattern) == rule_patterns().end()) {
+    if (!rules_can_judge(pattern, observation.totals)) {
         return std::nullopt;
     }
     return rule_evidence(pattern, observation.totals).empty() ? 0 : 1;

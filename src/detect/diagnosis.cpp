@@ -21,9 +21,10 @@ JobSummary summarise(const JobView& job) {
     summary.start_time = profile.job.start_time;
     summary.processes = profile.job.processes;
     summary.runtime_seconds = profile.job.runtime_seconds;
+    summary.has_durations = profile.has_durations;
     const bool is_damaged = profile.damaged.has_any({Module::posix, Module::mpiio, Module::stdio, Module::dfs});
     if (!is_damaged || !job.activity().files.empty()) {
-        summary.io_seconds = job.io_seconds();
+        summary.io_seconds = profile.has_durations ? std::optional(job.io_seconds()) : std::nullopt;
         summary.bytes_read = job.activity().bytes_read;
         summary.bytes_written = job.activity().bytes_written;
         if (profile.resolution == Resolution::records) {
@@ -40,7 +41,7 @@ JobSummary summarise(const JobView& job) {
 
 void weigh(const JobView& job, Finding& finding) {
     const auto run = job.profile().job.runtime_seconds;
-    if (!finding.unseen_cost.empty() || !run) {
+    if (!finding.unseen_cost.empty() || !run || !job.profile().has_durations) {
         return;
     }
     if (finding.seconds < *run) {
@@ -61,10 +62,13 @@ bool is_only_one_stripe(const Card& card, const Finding& finding) {
            amounts[Amount::synced_bytes] + amounts[Amount::repeated_bytes] < amounts[Amount::one_stripe_bytes] / 4;
 }
 
-void order_and_relate(std::vector<Finding>& findings) {
+void order_and_relate(std::vector<Finding>& findings, bool has_durations) {
     // Among equal costs, a measured cause goes before the patterns that it may explain.
-    const auto rank = [](const Finding& finding) {
-        return std::tuple(finding.worth_changing, finding.seconds, finding.kind == FindingKind::storage);
+    const auto rank = [&](const Finding& finding) {
+        const Amounts& amounts = finding.behaviour.amounts;
+        const double calls = amounts[Amount::requests] + amounts[Amount::metadata_calls];
+        return std::tuple(finding.worth_changing, has_durations ? finding.seconds : calls,
+                          finding.kind == FindingKind::storage);
     };
     std::stable_sort(findings.begin(), findings.end(),
                      [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
@@ -105,7 +109,7 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     for (Finding& finding : diagnosis.findings) {
         weigh(job, finding);
     }
-    order_and_relate(diagnosis.findings);
+    order_and_relate(diagnosis.findings, diagnosis.job.has_durations);
     return diagnosis;
 }
 

@@ -1,9 +1,11 @@
 #include "detect/observation.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/statistics.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "detect/behaviour_features.h"
 #include "detect/total_features.h"
@@ -25,6 +27,28 @@ struct CostBar {
 };
 constexpr CostBar data_bar{1, 0.05};
 constexpr CostBar overhead_bar{10, 0.1};
+
+double calls_in(const Amounts& amounts) {
+    return amounts[Amount::requests] + amounts[Amount::metadata_calls];
+}
+
+/// Tracers that time no calls see no syncs either, so only a sync that is there says something.
+std::vector<float> features_of(const Behaviour& behaviour, const Profile& profile) {
+    std::vector<float> values = encode_behaviour(behaviour);
+    for (std::size_t index = 0; !profile.has_durations && index < values.size(); ++index) {
+        const std::string_view name = behaviour_features()[index].name;
+        if (contains(name, "_time_") || (name.starts_with("sync") && values[index] == 0)) {
+            values[index] = NAN;
+        }
+    }
+    return values;
+}
+
+/// Of the paper's features, those that are measured or derived from the calls' durations.
+bool needs_durations(std::string_view name) {
+    return contains(name, "_TIME") || contains(name, "_RANK") || contains(name, "_time_") || contains(name, "_bw_") ||
+           name.ends_with("_imbalance") || name == "io_active_fraction";
+}
 
 } // namespace
 
@@ -69,9 +93,11 @@ bool JobView::matters(const Family& family, double slowest_seconds, double activ
     if (slowest_seconds >= std::max(bar.seconds, bar.share_of_run * run)) {
         return true;
     }
+    const double share_of_effort = profile_.has_durations ? share_of(slowest_seconds, io_seconds_)
+                                                          : share_of(calls_in(amounts), calls_in(data_.amounts));
     return family.role == FileRole::data &&
            (share_of(amounts[Amount::bytes], data_.amounts[Amount::bytes]) >= major_share ||
-            (share_of(slowest_seconds, io_seconds_) >= major_share && !is_chatter));
+            (share_of_effort >= major_share && !is_chatter));
 }
 
 Scope JobView::scope_of(const FileList& files) {
@@ -82,7 +108,7 @@ Scope JobView::scope_of(const FileList& files) {
     if (behaviour.concentration && data_.concentration && share > 0) {
         behaviour.concentration = std::min(*behaviour.concentration, *data_.concentration / share);
     }
-    scope.features = encode_behaviour(behaviour);
+    scope.features = features_of(behaviour, profile_);
     return scope;
 }
 
@@ -94,8 +120,11 @@ Observation JobView::observe(bool with_totals) {
     if (with_totals) {
         const std::vector<double> totals = total_features(profile_);
         observation.totals.assign(totals.begin(), totals.end());
+        for (std::size_t index = 0; !profile_.has_durations && index < totals.size(); ++index) {
+            observation.totals[index] = needs_durations(total_feature_names()[index]) ? NAN : observation.totals[index];
+        }
     }
-    observation.scopes.push_back({std::nullopt, data_, encode_behaviour(data_)});
+    observation.scopes.push_back({std::nullopt, data_, features_of(data_, profile_)});
     for (std::size_t index = 0; index < families_.size(); ++index) {
         const Family& family = families_[index];
         const bool is_whole_job =

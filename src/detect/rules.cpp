@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "base/statistics.h"
 #include "base/units.h"
@@ -63,6 +64,8 @@ public:
         return std::move(fired_);
     }
 
+    [[nodiscard]] bool has_durations() const { return !std::isnan(total("POSIX_F_META_TIME")); }
+
 private:
     [[nodiscard]] double total(const std::string& name) const {
         const std::vector<std::string>& names = total_feature_names();
@@ -92,7 +95,7 @@ private:
     void check_order_and_interface(const Direction& direction) {
         const double calls = total(fmt::format("POSIX_{}", direction.calls));
         const double random = calls - total(fmt::format("POSIX_SEQ_{}", direction.calls));
-        if (random > least_requests && share_of(random, calls) > random_share) {
+        if (has_durations() && random > least_requests && share_of(random, calls) > random_share) {
             fired_.push_back({order, direction.random_code,
                               fmt::format("{} out of sequence", format_count(random, direction.noun))});
         }
@@ -120,6 +123,12 @@ private:
 
 std::span<const std::string_view> rule_patterns() {
     return patterns;
+}
+
+bool rules_can_judge(std::string_view pattern, std::span<const float> total_features) {
+    // A trace without durations has no offsets either.
+    const bool goes_by_counts = pattern == granularity || pattern == interface || pattern == strategy;
+    return std::ranges::count(patterns, pattern) > 0 && (goes_by_counts || Rules(total_features).has_durations());
 }
 
 std::vector<FiredRule> apply_rules(std::span<const float> total_features) {

@@ -20,4 +20,7 @@ std::span<const std::string_view> rule_patterns();
 /// paper's weak labeller, not our opinion.
 std::vector<FiredRule> apply_rules(std::span<const float> total_features);
 
+/// False for a pattern that has no rule, or whose rules need what the input lacks.
+bool rules_can_judge(std::string_view pattern, std::span<const float> total_features);
+
 } // namespace iosage

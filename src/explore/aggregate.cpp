@@ -19,7 +19,7 @@ std::string name_of(const Process& process) {
 }
 
 Timeline timeline_of(const Aggregate& aggregate, std::span<const Cell> cells, Nanoseconds bin_width) {
-    Timeline timeline{to_seconds(bin_width), 0, true, {}, {}};
+    Timeline timeline{to_seconds(bin_width), 0, aggregate.knows_durations, {}, {}};
     timeline.bins = static_cast<std::size_t>(
         std::clamp(std::ceil(aggregate.runtime_seconds.value_or(0) / timeline.bin_seconds), 0.0, 1e6));
     std::transform(aggregate.names.processes.begin(), aggregate.names.processes.end(),
@@ -35,6 +35,7 @@ Timeline timeline_of(const Aggregate& aggregate, std::span<const Cell> cells, Na
         (aggregate.names.calls[cell.kind.call()].operation == Operation::read ? beat.bytes_read : beat.bytes_written) +=
             static_cast<double>(cell.bytes);
         beat.seconds += to_seconds(cell.time);
+        beat.calls += static_cast<double>(cell.calls);
         timeline.bins = std::max<std::size_t>(timeline.bins, cell.bin + 1);
     }
     std::sort(timeline.beats.begin(), timeline.beats.end(),

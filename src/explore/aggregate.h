@@ -19,6 +19,8 @@ struct Aggregate {
     std::int64_t processes = 1;
     bool knows_order = true;
     bool knows_metadata = true;
+    /// Without them, every cell's time is 0.
+    bool knows_durations = true;
 
     /// Processes are in rank order, threads by process, and files and calls by name.
     Catalogue::Entries names;

@@ -251,10 +251,11 @@ Aggregate AggregateBuilder::build(const ScanResult& scanned, unsigned threads) {
                             std::max(info.job.processes, static_cast<std::int64_t>(scanned.names.processes.size())),
                         .knows_order = info.has_offsets,
                         .knows_metadata = info.has_metadata_calls,
+                        .knows_durations = info.has_durations,
                         .names = scanned.names,
                         .bin_width = finest_ << cells_.doublings,
                         .fine_width = finest_ << fine_.doublings,
-                        .overlap = overlap(),
+                        .overlap = info.has_durations ? overlap() : std::nullopt,
                         .resources = info.resources,
                         .warnings = scanned.warnings};
     const Renumbering numbers = put_names_in_order(aggregate);

@@ -26,6 +26,7 @@ std::uint64_t key_of(const Cell& cell) {
 CloseUp::CloseUp(const Aggregate& whole, const CellList& chosen, const Blame* findings)
     : aggregate{.runtime_seconds = whole.runtime_seconds,
                 .processes = whole.processes,
+                .knows_durations = whole.knows_durations,
                 .names = {{""}, whole.names.calls, whole.names.processes, whole.names.threads},
                 .bin_width = whole.fine_width} {
     IdIndex index;

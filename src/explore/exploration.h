@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -133,6 +134,8 @@ struct Workload {
     /// False if the input cannot show `totals.random`, or `totals.metadata` and `totals.syncs`.
     bool knows_order = true;
     bool knows_metadata = true;
+    /// False if all seconds of calls are 0 for being unknown. Subjects then rank by their calls.
+    bool knows_durations = true;
     /// Calls per size, in Darshan's bins: up to 100 B, 1, 10 and 100 KiB, 1, 4, 10 and 100 MiB, 1 GiB, and more.
     std::array<double, size_bin_count> read_sizes{};
     std::array<double, size_bin_count> write_sizes{};
@@ -188,6 +191,9 @@ struct Charts {
     std::vector<ResourceUse> resources;
 };
 
+struct Character;
+struct Resemblance;
+
 struct Exploration {
     Workload workload;
     /// The filters in force, in words; empty if there are none.
@@ -199,6 +205,10 @@ struct Exploration {
     std::optional<double> bin_seconds;
     std::vector<View> views;
     Charts charts;
+    /// Null if the input has no times.
+    std::shared_ptr<const Character> character;
+    /// Null unless labelled runs were given.
+    std::shared_ptr<const Resemblance> resemblance;
     std::vector<std::string> warnings;
 };
 

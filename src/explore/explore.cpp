@@ -128,6 +128,7 @@ Workload describe_workload(const Aggregate& aggregate, const CellList& cells) {
     workload.totals = total_of(aggregate, cells);
     workload.knows_order = aggregate.knows_order;
     workload.knows_metadata = aggregate.knows_metadata;
+    workload.knows_durations = aggregate.knows_durations;
     workload.overlap = aggregate.overlap;
     constexpr std::uint32_t nobody = UINT32_MAX;
     constexpr std::uint32_t several = UINT32_MAX - 1;
@@ -211,8 +212,8 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     const Timeline& timeline = words.empty() ? aggregate.timeline : narrowed;
     result.phases = find_phases(timeline);
     // The rules know what is slow for I/O calls only.
-    const Blame blame =
-        find_bottlenecks(aggregate, layer >= EventLayer::mpi ? CellList() : cells, book, cards, query.threads);
+    const bool can_blame = layer < EventLayer::mpi && aggregate.knows_durations;
+    const Blame blame = find_bottlenecks(aggregate, can_blame ? cells : CellList(), book, cards, query.threads);
     const ViewBasis basis{aggregate, blame, query.for_page};
     const std::vector<std::string> names = views_to_build(aggregate, query, book);
     run_in_order(names.size(), query.threads, [&](std::size_t index) -> Completion {

@@ -42,22 +42,23 @@ double typical(std::vector<double> values) {
     return 0;
 }
 
-/// Bytes and time count alike, so that a storm of metadata calls is a phase too.
+/// Bytes and time count alike, so that a storm of metadata calls is a phase too. Calls stand in for unknown time.
 class Scale {
 public:
-    explicit Scale(const Timeline& timeline) {
+    explicit Scale(const Timeline& timeline) : effort_(timeline.has_seconds ? &Beat::seconds : &Beat::calls) {
         for (const Beat& beat : timeline.beats) {
             bytes_ += beat.bytes_read + beat.bytes_written;
-            seconds_ += beat.seconds;
+            all_effort_ += beat.*effort_;
         }
     }
     [[nodiscard]] double weigh(const Beat& beat) const {
-        return share_of(beat.bytes_read + beat.bytes_written, bytes_) + share_of(beat.seconds, seconds_);
+        return share_of(beat.bytes_read + beat.bytes_written, bytes_) + share_of(beat.*effort_, all_effort_);
     }
 
 private:
+    double Beat::* effort_;
     double bytes_ = 0;
-    double seconds_ = 0;
+    double all_effort_ = 0;
 };
 
 std::vector<Stretch> find_stretches(const std::vector<double>& activity) {

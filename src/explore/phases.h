@@ -14,13 +14,14 @@ struct Beat {
     double bytes_read = 0;
     double bytes_written = 0;
     double seconds = 0;
+    double calls = 0;
 };
 
 /// Activity by process and time, from events or from Darshan's heatmap.
 struct Timeline {
     double bin_seconds = 0;
     std::size_t bins = 0;
-    /// False for a heatmap, which has only bytes.
+    /// False for a heatmap, which has only bytes, and for calls without durations.
     bool has_seconds = false;
     /// Their names, in rank order.
     std::vector<std::string> processes;

@@ -27,7 +27,9 @@ Subject describe(const ViewBasis& basis, const Dimension& dimension, const Sketc
     std::map<std::uint32_t, double> by_call;
     std::set<std::uint16_t> owners;
     for (const std::uint32_t index : cells) {
-        by_call[aggregate.cells[index].kind.call()] += to_seconds(aggregate.cells[index].time);
+        const Cell& cell = aggregate.cells[index];
+        by_call[cell.kind.call()] +=
+            aggregate.knows_durations ? to_seconds(cell.time) : static_cast<double>(cell.calls);
         if (basis.blame.lost[index] > 0) {
             owners.insert(basis.blame.owners[index]);
         }
@@ -81,7 +83,8 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
     const bool by_sum = basis.ranks_by_sum || dimension.name == "time";
     const auto rank = [&](std::uint32_t number) {
         const Sketch& sketch = sketches[number];
-        return std::tuple(-sketch.lost.value(), -(by_sum ? sketch.seconds : sketch.time.value()), sketch.subject);
+        const double seconds = by_sum ? sketch.seconds : sketch.time.value();
+        return std::tuple(-sketch.lost.value(), aggregate.knows_durations ? -seconds : -sketch.calls, sketch.subject);
     };
     const std::size_t shown = std::min(order.size(), most_subjects);
     std::partial_sort(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(shown), order.end(),

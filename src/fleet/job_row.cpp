@@ -132,6 +132,11 @@ float brief(double number) {
     return static_cast<float>(number);
 }
 
+/// Not a number, which is written as null, if the calls were not timed.
+float cost_of(const Finding& finding, const Diagnosis& diagnosis) {
+    return diagnosis.job.has_durations ? brief(finding.seconds) : NAN;
+}
+
 std::string patterns_json(const Diagnosis& diagnosis) {
     std::string text;
     JsonWriter json(text, Layout::one_line);
@@ -140,7 +145,7 @@ std::string patterns_json(const Diagnosis& diagnosis) {
     for (const Finding& finding : diagnosis.findings) {
         if (!is_slow_target(finding) || !std::exchange(has_slow_target, true)) {
             json.key(is_slow_target(finding) ? slow_target_id : finding.id).begin_array();
-            json.value(brief(finding.seconds)).value(finding.worth_changing ? 1 : 0).end_array();
+            json.value(cost_of(finding, diagnosis)).value(finding.worth_changing ? 1 : 0).end_array();
         }
     }
     json.end_object();
@@ -171,7 +176,8 @@ std::string diagnosis_json(const Diagnosis& diagnosis) {
     json.begin_object().key("findings").begin_array();
     for (const Finding& finding : diagnosis.findings) {
         json.begin_object().field("id", finding.id).field("title", finding.title);
-        json.field("probability", brief(finding.probability.value_or(NAN))).field("seconds", brief(finding.seconds));
+        json.field("probability", brief(finding.probability.value_or(NAN)))
+            .field("seconds", cost_of(finding, diagnosis));
         json.field("max_speedup", brief(finding.max_speedup.value_or(NAN)));
         json.field("worth_changing", finding.worth_changing).key("files").begin_array();
         for (const NamedFiles& files : finding.files) {
@@ -273,7 +279,7 @@ JobEntry describe_job(JobView& job, const Diagnosis& diagnosis, const std::strin
     row[column::bytes_written] = summary.bytes_written ? whole(*summary.bytes_written) : Value();
     row[column::complete] = std::int64_t{summary.is_complete ? 1 : 0};
     row[column::dropped] = dropped.empty() ? Value() : Value(std::string(dropped));
-    row[column::recoverable_seconds] = recoverable_seconds(diagnosis);
+    row[column::recoverable_seconds] = summary.has_durations ? Value(recoverable_seconds(diagnosis)) : Value();
     row[column::patterns] = patterns_json(diagnosis);
     row[column::slow_targets] = slow_targets_json(job, diagnosis);
     if (!totals.posix.empty()) {

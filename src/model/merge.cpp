@@ -72,6 +72,7 @@ void absorb(Profile& merged, Profile& part, const Placement& placement) {
     merged.partial.add(part.partial);
     merged.damaged.add(part.damaged);
     merged.ranks_are_comparable = merged.ranks_are_comparable && part.ranks_are_comparable;
+    merged.has_durations = merged.has_durations && part.has_durations;
     merged.common_sizes_are_valid = merged.common_sizes_are_valid && part.common_sizes_are_valid;
     if (part.job.runtime_seconds) {
         merged.job.runtime_seconds =

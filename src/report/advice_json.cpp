@@ -32,9 +32,7 @@ void write_consultation(JsonWriter& json, const Consultation& consultation) {
     json.end_array().field("notes", consultation.notes).end_object();
 }
 
-} // namespace
-
-void write_recommendation_json(JsonWriter& json, const Recommendation& entry) {
+void write_recommendation(JsonWriter& json, const Recommendation& entry, bool has_durations) {
     const bool from_model = entry.source == AdviceSource::model;
     json.begin_object()
         .field("finding", entry.finding)
@@ -42,7 +40,8 @@ void write_recommendation_json(JsonWriter& json, const Recommendation& entry) {
         .field("summary", entry.summary);
     json.field("class", letter_of(entry.change_class)).field("hazard", or_null(entry.hazard));
     json.field("source", from_model ? "model" : "knowledge").field("remedy", or_null(entry.remedy));
-    json.field("seconds", entry.seconds).field("alternative", entry.is_alternative).key("edits").begin_array();
+    json.field("seconds", has_durations ? std::optional(entry.seconds) : std::nullopt);
+    json.field("alternative", entry.is_alternative).key("edits").begin_array();
     for (const Edit& edit : entry.edits) {
         write_edit(json, edit);
     }
@@ -60,10 +59,16 @@ void write_recommendation_json(JsonWriter& json, const Recommendation& entry) {
     json.field("cautions", entry.cautions).field("doubts", entry.doubts).end_object();
 }
 
+} // namespace
+
+void write_recommendation_json(JsonWriter& json, const Recommendation& entry) {
+    write_recommendation(json, entry, true);
+}
+
 void write_advice_json(JsonWriter& json, const JobReport& report) {
     json.key("recommendations").begin_array();
     for (const Recommendation& entry : report.advice.recommendations) {
-        write_recommendation_json(json, entry);
+        write_recommendation(json, entry, report.diagnosis.job.has_durations);
     }
     json.end_array().key("already_set").begin_array();
     for (const AlreadySet& entry : report.advice.already_set) {

@@ -26,6 +26,22 @@ std::string count_of(double count) {
     return format_count(count);
 }
 
+std::optional<double> if_timed(const JobSummary& job, std::optional<double> seconds) {
+    return job.has_durations ? seconds : std::nullopt;
+}
+
+std::string describe_cost(const Comparison& comparison, const PatternChange& change) {
+    std::vector<std::string> costs;
+    for (const auto& [job, seconds] :
+         {std::pair(&comparison.before, change.seconds_before), std::pair(&comparison.after, change.seconds_after)}) {
+        if (seconds) {
+            costs.push_back(job->has_durations ? format_seconds(*seconds) : "cost unknown");
+        }
+    }
+    costs.resize(comparison.before.has_durations || comparison.after.has_durations ? costs.size() : 1);
+    return join(costs, " → ");
+}
+
 void write_totals(Page& page, const Comparison& comparison) {
     Table table{{"", "Before", "After"}, {}};
     const auto add = [&](const char* name, std::optional<double> JobSummary::* figure, std::string (*format)(double)) {
@@ -40,14 +56,12 @@ void write_totals(Page& page, const Comparison& comparison) {
     page.table(table);
 }
 
-void write_patterns(Page& page, const std::vector<PatternChange>& changes) {
+void write_patterns(Page& page, const Comparison& comparison) {
+    const std::vector<PatternChange>& changes = comparison.patterns;
     constexpr std::array<std::string_view, 4> labels{"Gone:", "New:", "Still there:", "Cannot tell:"};
     page.heading("Patterns");
     for (const PatternChange& change : changes) {
-        const std::string cost =
-            change.seconds_before && change.seconds_after
-                ? fmt::format("{} → {}", format_seconds(*change.seconds_before), format_seconds(*change.seconds_after))
-                : format_seconds(change.seconds_before.value_or(change.seconds_after.value_or(0)));
+        const std::string cost = describe_cost(comparison, change);
         const char* blind =
             change.seconds_before ? "; the second input cannot show it" : "; the first input cannot show it";
         page.labelled_item(
@@ -59,18 +73,19 @@ void write_patterns(Page& page, const std::vector<PatternChange>& changes) {
     }
 }
 
-std::vector<std::string> row_of(std::string name, const char* run, const FamilyFigures& family) {
+std::vector<std::string> row_of(std::string name, const char* run, const FamilyFigures& family, const JobSummary& job) {
     return {std::move(name),
             run,
             count_of(family.files),
-            format_seconds(family.seconds),
+            shown(if_timed(job, family.seconds), format_seconds),
             format_bytes(family.bytes_read),
             format_bytes(family.bytes_written),
             count_of(family.reads + family.writes),
             shown(family.request_bytes(), format_bytes)};
 }
 
-void write_families(Page& page, const std::vector<FamilyChange>& changes) {
+void write_families(Page& page, const Comparison& comparison) {
+    const std::vector<FamilyChange>& changes = comparison.families;
     constexpr std::size_t most_families = 10;
     if (changes.empty()) {
         return;
@@ -78,16 +93,19 @@ void write_families(Page& page, const std::vector<FamilyChange>& changes) {
     Table table{{"Files", "Run", "Count", "Time", "Read", "Written", "Requests", "Mean size"}, {}, 2};
     for (const auto& [before, after] : std::span(changes).first(std::min(changes.size(), most_families))) {
         if (before) {
-            table.rows.push_back(row_of(before->name, after ? "before" : "only before", *before));
+            table.rows.push_back(row_of(before->name, after ? "before" : "only before", *before, comparison.before));
         }
         if (after) {
             const bool is_named = before && before->name == after->name;
-            table.rows.push_back(row_of(is_named ? "" : after->name, before ? "after" : "only after", *after));
+            table.rows.push_back(
+                row_of(is_named ? "" : after->name, before ? "after" : "only after", *after, comparison.after));
         }
     }
     page.table(table);
     if (changes.size() > most_families) {
-        page.paragraph(fmt::format("{} more took less time; --format json has them.", changes.size() - most_families));
+        const bool by_time = comparison.before.has_durations && comparison.after.has_durations;
+        page.paragraph(fmt::format("{} more {}; --format json has them.", changes.size() - most_families,
+                                   by_time ? "took less time" : "had fewer calls"));
     }
 }
 
@@ -101,8 +119,8 @@ void write_page(Page& page, const Comparison& comparison) {
                                          *speedup > 1 ? "fast" : "long"));
     }
     write_totals(page, comparison);
-    write_patterns(page, comparison.patterns);
-    write_families(page, comparison.families);
+    write_patterns(page, comparison);
+    write_families(page, comparison);
     page.gap();
     for (const std::string& warning : comparison.warnings) {
         page.paragraph(fmt::format("Note: {}.", warning));
@@ -110,13 +128,14 @@ void write_page(Page& page, const Comparison& comparison) {
     page.paragraph(fmt::format("Note: {}.", reminder));
 }
 
-void write_family(JsonWriter& json, std::string_view key, const std::optional<FamilyFigures>& family) {
+void write_family(JsonWriter& json, std::string_view key, const std::optional<FamilyFigures>& family,
+                  const JobSummary& job) {
     if (!family) {
         json.key(key).null();
         return;
     }
     json.key(key).begin_object(Layout::one_line).field("name", family->name).field("files", family->files);
-    json.field("seconds", family->seconds).field("bytes_read", family->bytes_read);
+    json.field("seconds", if_timed(job, family->seconds)).field("bytes_read", family->bytes_read);
     json.field("bytes_written", family->bytes_written).field("reads", family->reads).field("writes", family->writes);
     json.field("request_bytes", family->request_bytes()).field("metadata_calls", family->metadata_calls).end_object();
 }
@@ -132,16 +151,16 @@ void write_json(JsonWriter& json, const Comparison& comparison) {
         for (const PatternChange& change : comparison.patterns) {
             if (change.kind == static_cast<Kind>(kind)) {
                 json.begin_object(Layout::one_line).field("id", change.id).field("title", change.title);
-                json.field("seconds_before", change.seconds_before).field("seconds_after", change.seconds_after);
-                json.end_object();
+                json.field("seconds_before", if_timed(comparison.before, change.seconds_before));
+                json.field("seconds_after", if_timed(comparison.after, change.seconds_after)).end_object();
             }
         }
         json.end_array();
     }
     json.end_object().key("families").begin_array();
     for (const FamilyChange& change : comparison.families) {
-        write_family(json.begin_object(), "before", change.before);
-        write_family(json, "after", change.after);
+        write_family(json.begin_object(), "before", change.before, comparison.before);
+        write_family(json, "after", change.after, comparison.after);
         json.end_object();
     }
     std::vector<std::string> warnings = comparison.warnings;

@@ -47,8 +47,9 @@ void write_diagnosis_csv_row(std::string& out, const JobReport& report) {
     if (!diagnosis.findings.empty() && diagnosis.findings[0].worth_changing) {
         const Finding& top = diagnosis.findings[0];
         const std::vector<Recommendation>& changes = report.advice.recommendations;
-        cells.insert(cells.end(), {top.id, top.files.empty() ? "" : top.files[0].pattern, cell(top.seconds, 6),
-                                   cell(top.max_speedup, 3), changes.empty() ? "" : changes[0].summary});
+        cells.insert(cells.end(), {top.id, top.files.empty() ? "" : top.files[0].pattern,
+                                   job.has_durations ? cell(top.seconds, 6) : "", cell(top.max_speedup, 3),
+                                   changes.empty() ? "" : changes[0].summary});
     } else {
         cells.resize(cells.size() + 5);
     }

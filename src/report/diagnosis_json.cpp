@@ -14,7 +14,7 @@ std::optional<double> rounded(std::optional<double> value, double steps) {
     return value ? std::optional(std::round(*value * steps) / steps) : std::nullopt;
 }
 
-void write_finding(JsonWriter& json, const Finding& finding) {
+void write_finding(JsonWriter& json, const Finding& finding, bool has_durations) {
     json.begin_object()
         .field("id", finding.id)
         .field("kind", finding.kind == FindingKind::pattern ? "pattern" : "storage");
@@ -28,7 +28,8 @@ void write_finding(JsonWriter& json, const Finding& finding) {
         .field("bytes", finding.behaviour.amounts[Amount::bytes]);
     json.field("ranks", finding.behaviour.leading_ranks).field("rank_count", finding.behaviour.active_ranks);
     json.field("storage_targets", finding.storage_targets);
-    json.field("seconds", finding.seconds).field("max_speedup", finding.max_speedup);
+    json.field("seconds", has_durations ? std::optional(finding.seconds) : std::nullopt);
+    json.field("max_speedup", finding.max_speedup);
     json.field("unseen_cost", finding.unseen_cost.empty() ? std::nullopt : std::optional(finding.unseen_cost));
     json.field("worth_changing", finding.worth_changing).field("related", finding.related);
     json.field("when", finding.when.empty() ? std::nullopt : std::optional(finding.when));
@@ -69,7 +70,7 @@ void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     }
     json.end_object().key("findings").begin_array();
     for (const Finding& finding : diagnosis.findings) {
-        write_finding(json, finding);
+        write_finding(json, finding, diagnosis.job.has_durations);
     }
     json.end_array();
     write_advice_json(json, report);

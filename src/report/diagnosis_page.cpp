@@ -48,6 +48,9 @@ void write_files(Prose& page, const Finding& finding) {
 }
 
 std::string describe_cost(const Finding& finding, const JobSummary& job) {
+    if (!job.has_durations) {
+        return "unknown, as the trace does not time its calls";
+    }
     std::string cost = format_seconds(finding.seconds);
     if (job.runtime_seconds && finding.seconds <= *job.runtime_seconds) {
         cost += fmt::format(", {} of the run", format_share(finding.seconds / *job.runtime_seconds));
@@ -105,11 +108,12 @@ void write_finding(Prose& page, const JobReport& report, std::size_t index) {
     write_advice_for(page, report, finding);
 }
 
-std::string describe_briefly(const Finding& finding) {
+std::string describe_briefly(const Finding& finding, const JobSummary& job) {
     const std::string more = finding.files.size() > 1 ? " and others" : "";
     const std::string files = finding.files.empty() ? "" : fmt::format(", in {}{}", finding.files[0].pattern, more);
-    return fmt::format("Not worth changing: {}{}{} ({}){}.", lower_case(finding.title.substr(0, 1)),
-                       finding.title.substr(1), files, format_seconds(finding.seconds),
+    return fmt::format("Not worth changing: {}{}{}{}{}.", lower_case(finding.title.substr(0, 1)),
+                       finding.title.substr(1), files,
+                       job.has_durations ? fmt::format(" ({})", format_seconds(finding.seconds)) : "",
                        finding.by_design.empty() ? "" : "; " + finding.by_design);
 }
 
@@ -122,6 +126,9 @@ std::string verdict_without_changes(const Diagnosis& diagnosis, std::size_t unju
         return "No bottleneck worth changing in what this input shows, but it is too incomplete to clear the job.";
     }
     const JobSummary& job = diagnosis.job;
+    if (!job.has_durations) {
+        return "The counts show no pattern worth changing, but they cannot tell whether I/O slows this job.";
+    }
     if (job.runtime_seconds >= 60 && job.io_seconds > job.runtime_seconds.value_or(0) / 2) {
         return "No bottleneck pattern explains this job's I/O time, so its volume or the storage sets the pace. Change "
                "nothing "
@@ -145,6 +152,9 @@ std::string headline(const JobSummary& job) {
         parts.push_back(
             fmt::format("I/O {}{}", format_seconds(*job.io_seconds),
                         has_share ? fmt::format(" ({})", format_share(*job.io_seconds / *job.runtime_seconds)) : ""));
+    }
+    if (!job.has_durations) {
+        parts.emplace_back("I/O time unknown");
     }
     if (job.bytes_read && job.bytes_written) {
         parts.push_back(
@@ -174,7 +184,7 @@ void write_diagnosis_page(Prose& page, const JobReport& report, bool with_source
         page.paragraph(verdict_without_changes(diagnosis, unjudged.size()));
     }
     for (; index < diagnosis.findings.size(); ++index) {
-        page.paragraph(describe_briefly(diagnosis.findings[index]));
+        page.paragraph(describe_briefly(diagnosis.findings[index], diagnosis.job));
     }
     if (!unjudged.empty() && unjudged.size() < diagnosis.patterns.size()) {
         page.paragraph(fmt::format("This input cannot show: {}.", join(unjudged, ", ")));

@@ -102,6 +102,9 @@ private:
     }
 
     void write_summary(const EventSummary& summary) {
+        const auto seconds = [&](Nanoseconds time) {
+            return profile_.has_durations ? std::optional(to_seconds(time)) : std::nullopt;
+        };
         json_.key("summary")
             .begin_object()
             .field("events", summary.events)
@@ -110,9 +113,8 @@ private:
         json_.field("other_calls", summary.other_calls)
             .field("bytes_read", summary.bytes_read)
             .field("bytes_written", summary.bytes_written);
-        json_.field("read_seconds", to_seconds(summary.read_time))
-            .field("write_seconds", to_seconds(summary.write_time));
-        json_.field("other_seconds", to_seconds(summary.other_time))
+        json_.field("read_seconds", seconds(summary.read_time)).field("write_seconds", seconds(summary.write_time));
+        json_.field("other_seconds", seconds(summary.other_time))
             .field("span_seconds", summary.span_seconds())
             .end_object();
     }

@@ -143,6 +143,14 @@ std::vector<DumpedCounter> dumped_totals(const Profile& profile, Module module) 
         set_values(counters, info(module), profile.resolution == Resolution::totals ? table[0] : Record(total.data()),
                    false);
     }
+    // A sum of unmeasured timers is unmeasured too.
+    for (DumpedCounter& counter : counters) {
+        if (!profile.has_durations && counter.name.ends_with("_TIME")) {
+            counter.value = -1.0;
+        } else if (!profile.has_durations && counter.name.ends_with("_TIME_SIZE")) {
+            counter.value = std::int64_t{-1};
+        }
+    }
     return counters;
 }
 

@@ -19,12 +19,12 @@ const std::vector<std::string> columns{"start",  "seconds", "node",      "proces
                                        "offset", "size",    "requested", "failed",  "errno"};
 
 /// A cell is empty where the trace does not say.
-using Cell = std::variant<std::optional<std::int64_t>, double, bool, std::string_view>;
+using Cell = std::variant<std::optional<std::int64_t>, std::optional<double>, bool, std::string_view>;
 
 class EventWriter final : public PartObserver {
 public:
-    EventWriter(OutputFile& out, Format format, const Catalogue& catalogue, bool& is_first)
-        : out_(out), format_(format), catalogue_(catalogue), is_first_(is_first) {}
+    EventWriter(OutputFile& out, Format format, const Catalogue& catalogue, bool has_durations, bool& is_first)
+        : out_(out), format_(format), catalogue_(catalogue), has_durations_(has_durations), is_first_(is_first) {}
 
     void see(std::span<const Event> events, std::span<const Placement> placements) override {
         std::string text;
@@ -43,8 +43,8 @@ private:
                                              const Process& process) const {
         const auto unless_negative = [](std::int64_t value) { return value < 0 ? std::nullopt : std::optional(value); };
         const Call& call = *placement.call;
-        return {to_seconds(event.start),
-                to_seconds(event.duration),
+        return {std::optional(to_seconds(event.start)),
+                has_durations_ ? std::optional(to_seconds(event.duration)) : std::nullopt,
                 process.node,
                 std::optional(process.id),
                 std::optional(thread.id),
@@ -79,8 +79,8 @@ private:
                 words.push_back(*number ? std::to_string(number->value_or(0)) : "");
             } else if (const auto* name = std::get_if<std::string_view>(&cell)) {
                 words.push_back(format_ == Format::csv ? std::string(*name) : printable(*name));
-            } else if (const auto* seconds = std::get_if<double>(&cell)) {
-                words.push_back(fmt::format("{:.9f}", *seconds));
+            } else if (const auto* seconds = std::get_if<std::optional<double>>(&cell)) {
+                words.push_back(*seconds ? fmt::format("{:.9f}", seconds->value_or(0)) : "");
             } else {
                 words.emplace_back(std::get<bool>(cell) ? "1" : "0");
             }
@@ -95,6 +95,7 @@ private:
     OutputFile& out_;
     Format format_;
     const Catalogue& catalogue_;
+    bool has_durations_;
     bool& is_first_;
 };
 
@@ -112,7 +113,7 @@ std::vector<std::string> write_events(OutputFile& out, const Trace& trace, Forma
     out.write(head);
     bool is_first = true;
     const auto writer = [&](std::size_t /*part*/, const Catalogue& catalogue) {
-        return std::make_unique<EventWriter>(out, format, catalogue, is_first);
+        return std::make_unique<EventWriter>(out, format, catalogue, trace.info().has_durations, is_first);
     };
     ScanResult scanned = scan(trace, {writer}, 1);
     out.write(format == Format::json ? "\n  ]\n}\n" : "");

@@ -27,15 +27,22 @@ std::string headline(const Workload& workload) {
     return join(parts, " · ");
 }
 
-void write_workload(Page& page, const Workload& workload) {
+std::string describe_effort(const Workload& workload) {
     const Totals& totals = workload.totals;
     const double run = workload.runtime_seconds.value_or(0);
-    page.paragraph(
-        fmt::format("I/O takes {} on the slowest thread{}, in {} ({} shared).", format_seconds(totals.slowest_seconds),
-                    run >= totals.slowest_seconds && run > 0
-                        ? fmt::format(" ({} of the run)", format_share(totals.slowest_seconds / run))
-                        : "",
-                    counted(totals.files, "file"), format_count(static_cast<double>(workload.shared_files))));
+    if (!workload.knows_durations) {
+        return "I/O makes " + format_count(totals.calls(), "call");
+    }
+    return fmt::format("I/O takes {} on the slowest thread{}", format_seconds(totals.slowest_seconds),
+                       run >= totals.slowest_seconds && run > 0
+                           ? fmt::format(" ({} of the run)", format_share(totals.slowest_seconds / run))
+                           : "");
+}
+
+void write_workload(Page& page, const Workload& workload) {
+    const Totals& totals = workload.totals;
+    page.paragraph(fmt::format("{}, in {} ({} shared).", describe_effort(workload), counted(totals.files, "file"),
+                               format_count(static_cast<double>(workload.shared_files))));
     if (const auto& overlap = workload.overlap; overlap && overlap->io_seconds > 0) {
         page.paragraph(
             fmt::format("{} of the I/O is not overlapped by computation: {} on the process that waits longest.",
@@ -56,6 +63,10 @@ void write_workload(Page& page, const Workload& workload) {
     if (totals.syncs.calls > 0) {
         table.rows.push_back({"syncs", format_count(totals.syncs.calls), "", "",
                               workload.events ? format_seconds(totals.syncs.seconds) : "in the writes"});
+    }
+    if (!workload.knows_durations) {
+        table.header.pop_back();
+        std::for_each(table.rows.begin(), table.rows.end(), [](auto& row) { row.pop_back(); });
     }
     page.table(table);
 }
@@ -110,12 +121,26 @@ std::string shortened(const std::string& name) {
     return slash == std::string::npos ? name : "..." + name.substr(slash);
 }
 
-void write_view(Page& page, const View& view) {
-    const std::string title = view.subjects.size() < view.subject_count
-                                  ? fmt::format("{} ({} of {})", view.name, view.subjects.size(),
-                                                format_count(static_cast<double>(view.subject_count)))
-                                  : view.name;
-    Table table{{title, "costliest call", "level", "lost", "slowest", "summed", "calls", "bytes", "angle"}, {}, 3};
+std::string title_of(const View& view) {
+    return view.subjects.size() < view.subject_count
+               ? fmt::format("{} ({} of {})", view.name, view.subjects.size(),
+                             format_count(static_cast<double>(view.subject_count)))
+               : view.name;
+}
+
+Table counts_table(const View& view) {
+    Table table{{title_of(view), "commonest call", "calls", "read", "written"}, {}, 2};
+    for (const Subject& subject : view.subjects) {
+        const Totals& totals = subject.totals;
+        table.rows.push_back({shortened(subject.name), subject.costliest_call, format_count(totals.calls()),
+                              format_bytes(totals.reads.bytes), format_bytes(totals.writes.bytes)});
+    }
+    return table;
+}
+
+Table times_table(const View& view) {
+    Table table{
+        {title_of(view), "costliest call", "level", "lost", "slowest", "summed", "calls", "bytes", "angle"}, {}, 3};
     for (const Subject& subject : view.subjects) {
         const Totals& totals = subject.totals;
         table.rows.push_back({shortened(subject.name), subject.costliest_call,
@@ -125,7 +150,7 @@ void write_view(Page& page, const View& view) {
                               format_count(totals.calls()), format_bytes(totals.bytes()),
                               subject.angle ? fmt::format("{:.0f}°", *subject.angle) : "-"});
     }
-    page.table(table);
+    return table;
 }
 
 } // namespace
@@ -142,6 +167,9 @@ void write_exploration_findings(Prose& page, const Exploration& exploration) {
         page.paragraph(exploration.selection.empty()
                            ? "There are no POSIX or STDIO calls; --view layer shows what there is."
                            : "No call matches.");
+    } else if (!exploration.workload.knows_durations) {
+        page.paragraph("The trace does not time its calls, so it cannot show where time is lost, and the views rank by "
+                       "calls. iosage diagnose finds the patterns that counts can show.");
     } else if (exploration.findings.empty()) {
         page.paragraph("No bottleneck costs this job real time.");
     }
@@ -160,7 +188,7 @@ void write_exploration_page(Page& page, const Exploration& exploration, const st
     write_phases(page, exploration);
     for (const View& view : exploration.views) {
         if (!view.subjects.empty() && std::count(views.begin(), views.end(), view.name) > 0) {
-            write_view(page, view);
+            page.table(exploration.workload.knows_durations ? times_table(view) : counts_table(view));
         }
     }
     for (const std::string& warning : exploration.warnings) {

@@ -29,21 +29,22 @@ Value text(std::string_view value) {
 
 Row with_totals(Row row, const Workload& workload, const Totals& totals) {
     const bool metadata = workload.knows_metadata;
-    row.insert(row.end(), {{"seconds", number(totals.seconds())},
-                           {"slowest_seconds", number(totals.slowest_seconds)},
+    const bool timed = workload.knows_durations;
+    row.insert(row.end(), {{"seconds", number(totals.seconds(), timed)},
+                           {"slowest_seconds", number(totals.slowest_seconds, timed)},
                            {"calls", totals.calls()},
                            {"files", count(totals.files)},
                            {"processes", count(totals.processes)},
                            {"reads", totals.reads.calls},
                            {"bytes_read", totals.reads.bytes},
-                           {"read_seconds", number(totals.reads.seconds)},
+                           {"read_seconds", number(totals.reads.seconds, timed)},
                            {"writes", totals.writes.calls},
                            {"bytes_written", totals.writes.bytes},
-                           {"write_seconds", number(totals.writes.seconds)},
+                           {"write_seconds", number(totals.writes.seconds, timed)},
                            {"metadata_calls", count(totals.metadata.calls, metadata)},
-                           {"metadata_seconds", number(totals.metadata.seconds, metadata)},
-                           {"syncs", count(totals.syncs.calls, metadata)},
-                           {"sync_seconds", number(totals.syncs.seconds, metadata && workload.events)},
+                           {"metadata_seconds", number(totals.metadata.seconds, timed && metadata)},
+                           {"syncs", count(totals.syncs.calls, metadata && (timed || totals.syncs.calls > 0))},
+                           {"sync_seconds", number(totals.syncs.seconds, timed && metadata && workload.events)},
                            {"small_reads", totals.small_reads.calls},
                            {"small_writes", totals.small_writes.calls},
                            {"random_calls", count(totals.random.calls, workload.knows_order)}});
@@ -77,12 +78,13 @@ Row workload_row(const Exploration& exploration) {
 }
 
 Row subject_row(const Workload& workload, const Subject& subject) {
+    const bool timed = workload.knows_durations;
     return with_totals({{"name", subject.name},
-                        {"level", text(name_of(subject.level))},
-                        {"lost_seconds", number(subject.lost_seconds)},
+                        {"level", text(timed ? name_of(subject.level) : "")},
+                        {"lost_seconds", number(subject.lost_seconds, timed)},
                         {"slope", number(subject.slope)},
                         {"angle", number(subject.angle)},
-                        {"costliest_call", text(subject.costliest_call)},
+                        {"costliest_call", text(timed ? subject.costliest_call : "")},
                         {"findings", text(join(subject.findings, " "))}},
                        workload, subject.totals);
 }

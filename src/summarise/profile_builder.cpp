@@ -34,6 +34,7 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
     profile.events = scanned.summary;
     profile.is_cut_short = scanned.is_cut_short;
     profile.ranks_are_comparable = scanned.info.ranks_are_comparable;
+    profile.has_durations = scanned.info.has_durations;
     profile.stacks = scanned.stacks;
 }
 

@@ -21,8 +21,10 @@ std::size_t index_of(Operation operation) {
 /// Sets counters by name, where the module has them.
 class StreamCounters::RecordWriter {
 public:
-    RecordWriter(Module module, std::span<Word> words, Nanoseconds origin)
-        : layout_(info(module)), words_(words), origin_(origin) {}
+    RecordWriter(Module module, std::span<Word> words, Nanoseconds origin, bool has_durations)
+        : layout_(info(module)), words_(words), origin_(origin), has_durations_(has_durations) {}
+
+    [[nodiscard]] bool has_durations() const { return has_durations_; }
 
     void count(std::string_view name, std::int64_t value, std::size_t offset = 0) {
         set(name, integer_word(value), offset);
@@ -44,6 +46,7 @@ private:
     const ModuleInfo& layout_;
     std::span<Word> words_;
     Nanoseconds origin_;
+    bool has_durations_;
 };
 
 void StreamCounters::Span::cover(Nanoseconds start, Nanoseconds end) {
@@ -154,17 +157,21 @@ void StreamCounters::write_direction(RecordWriter& record, Module module, bool w
     for (std::size_t bin = 0; bin < size_bin_count; ++bin) {
         record.count(first_bin, direction.sizes[bin], bin);
     }
-    record.count("MAX_" + verb + "_TIME_SIZE", direction.slowest.second);
-    record.time("F_MAX_" + verb + "_TIME", direction.slowest.first);
-    record.time("F_" + verb + "_TIME", direction.time);
+    if (record.has_durations()) {
+        record.count("MAX_" + verb + "_TIME_SIZE", direction.slowest.second);
+        record.time("F_MAX_" + verb + "_TIME", direction.slowest.first);
+        record.time("F_" + verb + "_TIME", direction.time);
+    }
     record.span(verb, direction.span);
 }
 
 void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo& trace, Nanoseconds origin) const {
-    RecordWriter record(module, words, origin);
+    RecordWriter record(module, words, origin, trace.has_durations);
     write_direction(record, module, false);
     write_direction(record, module, true);
-    record.time("F_META_TIME", metadata_time_);
+    if (trace.has_durations) {
+        record.time("F_META_TIME", metadata_time_);
+    }
     if (directions_[0].unplaced + directions_[1].unplaced == 0) {
         record.count("FILE_ALIGNMENT", alignment);
         record.count("FILE_NOT_ALIGNED", directions_[0].misaligned + directions_[1].misaligned);

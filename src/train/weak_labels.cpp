@@ -19,8 +19,11 @@ std::string_view failed_cleaning_rule(const Profile& profile) {
                             record.real(posix::F_WRITE_TIME) < 0 || record.real(posix::F_META_TIME) < 0;
     }
     const std::array<bool, cleaning_rules.size()> fails{profile.table(Module::posix).empty(),
-                                                        profile.job.runtime_seconds.value_or(0) < 1, bytes < KiB,
-                                                        requests < 1, has_negative_time};
+                                                        profile.job.runtime_seconds.value_or(0) < 1,
+                                                        bytes < KiB,
+                                                        requests < 1,
+                                                        !profile.has_durations,
+                                                        has_negative_time};
     const auto first = static_cast<std::size_t>(std::find(fails.begin(), fails.end(), true) - fails.begin());
     return first == fails.size() ? "" : cleaning_rules[first].name;
 }

@@ -50,8 +50,14 @@ std::vector<FamilyChange> match_families(const ComparedRun& before, const Compar
             changes.push_back({std::nullopt, after.families[index].first});
         }
     }
-    const auto weight = [](const FamilyChange& change) {
-        return std::max(change.before ? change.before->seconds : 0, change.after ? change.after->seconds : 0);
+    const FamilyFigures nothing;
+    const bool by_time = before.diagnosis.job.has_durations && after.diagnosis.job.has_durations;
+    const auto effort = [&](const std::optional<FamilyFigures>& side) {
+        const FamilyFigures& figures = side ? *side : nothing;
+        return by_time ? figures.seconds : figures.reads + figures.writes + figures.metadata_calls;
+    };
+    const auto weight = [&](const FamilyChange& change) {
+        return std::max(effort(change.before), effort(change.after));
     };
     std::stable_sort(changes.begin(), changes.end(),
                      [&](const FamilyChange& a, const FamilyChange& b) { return weight(a) > weight(b); });

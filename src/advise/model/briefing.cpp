@@ -27,7 +27,7 @@ std::string prose(const Question& question, std::string_view text) {
     return question.anonymiser == nullptr ? std::string(text) : question.anonymiser->hide_in_prose(text);
 }
 
-std::string describe_use(const Behaviour& behaviour) {
+std::string describe_use(const Behaviour& behaviour, const JobSummary& job) {
     const Amounts& amounts = behaviour.amounts;
     const auto share = [&](Amount part, Amount whole) { return format_share(share_of(amounts[part], amounts[whole])); };
     return fmt::format("{}, read {}, wrote {}, {} of {} on average, {} of them small, {} of the bytes out of order, "
@@ -39,7 +39,7 @@ std::string describe_use(const Behaviour& behaviour) {
                        share(Amount::small_requests, Amount::requests), share(Amount::jump_bytes, Amount::bytes),
                        format_count(amounts[Amount::syncs], "sync"), format_count(amounts[Amount::metadata_calls]),
                        format_count(behaviour.active_ranks, "rank"), format_share(behaviour.busiest_rank_share),
-                       format_seconds(behaviour.slowest_seconds));
+                       job.has_durations ? format_seconds(behaviour.slowest_seconds) : "an unknown time");
 }
 
 std::string describe_job(const Question& question, const JobSetup& setup) {
@@ -57,7 +57,7 @@ std::string describe_job(const Question& question, const JobSetup& setup) {
         all.insert(all.end(), family.files.begin(), family.files.end());
     }
     std::sort(all.begin(), all.end());
-    text += fmt::format("all files: {}\n", describe_use(question.job.measure(all)));
+    text += fmt::format("all files: {}\n", describe_use(question.job.measure(all), job));
     if (!setup.site.banned.empty()) {
         text += fmt::format("banned at this site: {}\n", join(setup.site.banned, ", "));
     }
@@ -69,16 +69,16 @@ std::string describe_files(const Question& question, const JobSetup& setup) {
     for (const Family& family : question.job.families()) {
         families.push_back(&family);
     }
-    std::stable_sort(families.begin(), families.end(), [](const Family* a, const Family* b) {
-        return a->amounts[Amount::top_layer_seconds] > b->amounts[Amount::top_layer_seconds];
-    });
+    const Amount cost = question.diagnosis.job.has_durations ? Amount::top_layer_seconds : Amount::requests;
+    std::stable_sort(families.begin(), families.end(),
+                     [&](const Family* a, const Family* b) { return a->amounts[cost] > b->amounts[cost]; });
     families.resize(std::min(families.size(), most_families));
     std::string text = "# Files, the costliest first\n";
     const Finding none;
     for (const Family* family : families) {
         const Facts facts(question.job, setup, none, family->files);
         text += fmt::format("- {}: {}", shown(question, display_name(question.job.activity(), family->files)),
-                            describe_use(facts.behaviour()));
+                            describe_use(facts.behaviour(), question.diagnosis.job));
         if (facts.number("mpiio_share") > 0) {
             text += fmt::format(", through MPI-IO, {} collective",
                                 format_share(facts.number("collective_share").value_or(0)));
@@ -100,8 +100,10 @@ std::string describe_findings(const Question& question) {
         if (!finding.worth_changing) {
             continue;
         }
-        text += fmt::format("- {}: {}. Costs {}", finding.id, finding.title, format_seconds(finding.seconds));
-        if (const auto run = question.diagnosis.job.runtime_seconds) {
+        const bool is_timed = question.diagnosis.job.has_durations;
+        text += fmt::format("- {}: {}. Costs {}", finding.id, finding.title,
+                            is_timed ? format_seconds(finding.seconds) : "an unknown time");
+        if (const auto run = question.diagnosis.job.runtime_seconds; run && is_timed) {
             text += fmt::format(", {} of the run", format_share(share_of(finding.seconds, *run)));
         }
         text += finding.unseen_cost.empty() ? ".\n" : fmt::format(", plus {}.\n", finding.unseen_cost);

@@ -26,7 +26,7 @@ void write_workload(JsonWriter& json, const Workload& workload) {
     const Totals& totals = workload.totals;
     json.key("workload").begin_object().field("runtime", workload.runtime_seconds);
     json.field("slowest", totals.slowest_seconds).field("files", totals.files);
-    json.field("sharedFiles", workload.shared_files);
+    json.field("sharedFiles", workload.shared_files).field("isTimed", workload.knows_durations);
     write_work(json, "reads", totals.reads);
     write_work(json, "writes", totals.writes);
     // Counters have the time of syncs within that of the writes.

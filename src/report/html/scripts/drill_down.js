@@ -6,7 +6,7 @@ function subjectFigures(view, row, { workload, kinds }) {
   return figures([
     row.seconds > 0 && ["Time", formatSeconds(row.seconds), row.slowest > 0 && `${formatSeconds(row.slowest)} on the slowest thread`],
     row.lost > 0 && ["Time lost", formatSeconds(row.lost), row.level > 0 && `severity ${LEVELS[row.level]}`],
-    row.calls > 0 && ["Calls", formatCount(row.calls), row.costliestCall && `costliest: ${row.costliestCall}`],
+    row.calls > 0 && ["Calls", formatCount(row.calls), row.costliestCall && `${workload.isTimed ? "costliest" : "commonest"}: ${row.costliestCall}`],
     moved("Read", row.read, row.readCalls),
     moved("Written", row.written, row.writeCalls),
     requests > 0 && ["Small requests", formatShare(row.small / requests), "at most 100 KiB"],
@@ -18,14 +18,14 @@ function subjectFigures(view, row, { workload, kinds }) {
 }
 
 /** A row leads on to its own details if the page holds them. */
-function partTable(part, views, open) {
+function partTable(part, { views, workload }, open) {
   const whole = views.find(({ name }) => name === part.name);
   const columns = columnsFor(part, BRIEF_COLUMNS);
   const cells = (row) => {
     const target = whole?.rows.find(({ name }) => name === row.name);
     return [target ? nameButton(target, () => open(whole, target)) : nameText(row), ...cellsOf(row, columns)];
   };
-  const extent = part.count > part.rows.length && element("small", {}, ` the ${part.rows.length} costliest of ${formatCount(part.count)}`);
+  const extent = part.count > part.rows.length && element("small", {}, ` the ${part.rows.length} ${workload.isTimed ? "costliest" : "busiest"} of ${formatCount(part.count)}`);
   return [element("h3", {}, part.label, extent), plainTable([capitalised(part.noun), ...columns.map(({ title }) => title)], part.rows.map(cells))];
 }
 
@@ -49,7 +49,7 @@ function drillDownDialog(data) {
       element("h2", { id: "drill-down-title" }, nameText(row)),
       subjectFigures(view, row, data),
       row.findings.length > 0 && element("p", {}, element("b", {}, "Findings here: "), row.findings.join("; ")),
-      row.parts.map((part) => partTable(part, data.views, goOn)),
+      row.parts.map((part) => partTable(part, data, goOn)),
       row.parts.length === 0 && remark("This page breaks down only the costliest files, file families, processes and periods."));
     if (!dialog.open) dialog.showModal();
     (back || close).focus();

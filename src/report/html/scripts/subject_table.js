@@ -76,7 +76,9 @@ function subjectsSection(data) {
   });
   return section("subjects", "Files and other views",
     card(null, element("div", { class: "bar" }, buttons, search), holder),
-    remark("Time is summed over all threads. Time lost is what the findings lose on the slowest thread."),
+    remark(data.workload.isTimed
+      ? "Time is summed over all threads. Time lost is what the findings lose on the slowest thread."
+      : "This input does not time its calls, so the rows go by their number."),
     element("p", { class: "quiet hint" }, "Choose a name for its details. Those marked › are also broken down by the other views."),
     cut, drillDown.dialog);
 }
