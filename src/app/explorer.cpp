@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "app/aggregate_cache.h"
+#include "app/compared_runs.h"
 #include "app/hidden_names.h"
+#include "app/known_runs.h"
 #include "app/log_set_trace.h"
 #include "app/team_aggregate.h"
 #include "base/environment.h"
@@ -63,6 +66,10 @@ Aggregate aggregate_log(const Profile& profile, const TraceAddress& address, con
     return aggregate;
 }
 
+bool is_whole_trace(const InputList& inputs, const std::string& path) {
+    return !has_log_name(path) && (std::filesystem::is_directory(path) || inputs.trace_parts.contains(path));
+}
+
 Aggregate aggregate_inputs(const InputList& inputs, const ExploreRequest& request, unsigned threads,
                            std::vector<Error>& errors) {
     ModuleSet wanted = diagnosed_modules;
@@ -81,7 +88,7 @@ Aggregate aggregate_inputs(const InputList& inputs, const ExploreRequest& reques
         return aggregate_log(profile, {}, request, threads, source.darshan_log() == nullptr ? nullptr : open_dxt);
     }
     for (const std::string& path : inputs.paths) {
-        if (!has_log_name(path) && (std::filesystem::is_directory(path) || inputs.trace_parts.contains(path))) {
+        if (is_whole_trace(inputs, path)) {
             throw usage_error(fmt::format("explore takes one job, and {} is a whole trace among {} inputs", path,
                                           inputs.paths.size()),
                               "name one of them");
@@ -100,24 +107,86 @@ Aggregate aggregate_inputs(const InputList& inputs, const ExploreRequest& reques
     return aggregate;
 }
 
+/// Answers one request for any number of jobs.
+class Explorer {
+public:
+    Explorer(const ExploreRequest& request, const Settings& settings, std::vector<Error>& errors)
+        : request_(request), settings_(settings), errors_(errors), knowledge_(settings.knowledge.value_or("")),
+          cards_(load_cards(knowledge_)), book_(load_rule_book(knowledge_, request.rule_files, cards_)) {
+        if (!request.grouping.groups.empty()) {
+            book_.groupings.push_back(request.grouping);
+        }
+        if (!request.like.empty()) {
+            const ExploreRequest plain{.use_cache = request.use_cache};
+            known_.emplace(
+                request.like, [&](const Trace& trace) { return aggregate_of(trace, {}, plain, threads()); }, errors);
+        }
+    }
+
+    Exploration explore_one(const InputList& inputs) {
+        const Aggregate aggregate = aggregate_inputs(inputs, request_, threads(), errors_);
+        Exploration exploration = explore(aggregate, request_.query, book_, cards_);
+        if (known_) {
+            exploration.resemblance = std::make_shared<const Resemblance>(known_->judge(aggregate, inputs.paths[0]));
+        }
+        return exploration;
+    }
+
+    template <class Result> Result for_user(Result result) const {
+        if (request_.anonymise) {
+            const PublicWords public_words = load_public_words(settings_);
+            Anonymiser anonymiser(public_words);
+            hide_names(result, anonymiser);
+        }
+        return result;
+    }
+
+private:
+    [[nodiscard]] unsigned threads() const { return settings_.threads.value_or(0); }
+
+    const ExploreRequest& request_;
+    const Settings& settings_;
+    std::vector<Error>& errors_;
+    KnowledgeFiles knowledge_;
+    std::vector<Card> cards_;
+    RuleBook book_;
+    std::optional<KnownRuns> known_;
+};
+
 } // namespace
 
 Exploration explore_job(const InputList& inputs, const ExploreRequest& request, const Settings& settings,
                         std::vector<Error>& errors) {
-    const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
-    const std::vector<Card> cards = load_cards(knowledge);
-    RuleBook book = load_rule_book(knowledge, request.rule_files, cards);
-    if (!request.grouping.groups.empty()) {
-        book.groupings.push_back(request.grouping);
+    Explorer explorer(request, settings, errors);
+    return explorer.for_user(explorer.explore_one(inputs));
+}
+
+bool are_several_runs(const InputList& inputs) {
+    return inputs.paths.size() > 1 &&
+           std::ranges::all_of(inputs.paths, [&](const std::string& path) { return is_whole_trace(inputs, path); });
+}
+
+ComparedRuns explore_runs(const InputList& inputs, bool as_one_set, const ExploreRequest& request,
+                          const Settings& settings, std::vector<Error>& errors) {
+    ExploreRequest brief = request;
+    brief.query.views = {"layer"};
+    brief.query.for_page = false;
+    // A team serves one trace.
+    brief.team = nullptr;
+    Explorer explorer(brief, settings, errors);
+    RunCollector runs(as_one_set);
+    for (const std::string& path : inputs.paths) {
+        try {
+            runs.add(path, explorer.explore_one({{path}, {}, false, inputs.trace_parts}));
+        } catch (...) {
+            errors.push_back(current_input_error(path));
+        }
     }
-    Exploration exploration =
-        explore(aggregate_inputs(inputs, request, settings.threads.value_or(0), errors), request.query, book, cards);
-    if (request.anonymise) {
-        const PublicWords public_words = load_public_words(settings);
-        Anonymiser anonymiser(public_words);
-        hide_names(exploration, anonymiser);
+    ComparedRuns compared = std::move(runs).compare();
+    if (compared.sets.empty()) {
+        throw Error(errors.back());
     }
-    return exploration;
+    return explorer.for_user(std::move(compared));
 }
 
 } // namespace iosage

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/compared_runs.h"
+
 namespace iosage {
 namespace {
 
@@ -82,7 +84,43 @@ void hide_subjects(std::vector<View>& views, Anonymiser& anonymiser) {
     }
 }
 
+Character with_hidden_names(Character character, Anonymiser& anonymiser) {
+    for (NodeGroup& group : character.nodes) {
+        hide_subject(group.first, "node", anonymiser);
+        hide_subject(group.last, "node", anonymiser);
+    }
+    if (character.first_node) {
+        hide_subject(character.first_node->name, "node", anonymiser);
+    }
+    return character;
+}
+
+Resemblance with_hidden_names(Resemblance resemblance, Anonymiser& anonymiser) {
+    for (Resemblance::Candidate& candidate : resemblance.candidates) {
+        candidate.application = anonymiser.hide_name(candidate.application);
+        candidate.run = anonymiser.hide_name(candidate.run);
+    }
+    return resemblance;
+}
+
 } // namespace
+
+void hide_names(ComparedRuns& compared, Anonymiser& anonymiser) {
+    for (RunSet& set : compared.sets) {
+        set.name = anonymiser.hide_name(set.name);
+        for (RunSet::Run& run : set.runs) {
+            run.name = anonymiser.hide_name(run.name);
+            run.source = anonymiser.hide_name(run.source);
+            if (run.resemblance) {
+                run.resemblance = with_hidden_names(*run.resemblance, anonymiser);
+            }
+        }
+    }
+    compared.selection = anonymiser.hide_in_file(compared.selection);
+    for (std::string& warning : compared.warnings) {
+        warning = anonymiser.hide_in_file(warning);
+    }
+}
 
 void hide_names(Exploration& exploration, Anonymiser& anonymiser) {
     exploration.workload.source = anonymiser.hide_name(exploration.workload.source);
@@ -95,6 +133,14 @@ void hide_names(Exploration& exploration, Anonymiser& anonymiser) {
         for (Place& place : finding.processes) {
             hide_subject(place.name, "process", anonymiser);
         }
+    }
+    if (exploration.character) {
+        exploration.character =
+            std::make_shared<const Character>(with_hidden_names(*exploration.character, anonymiser));
+    }
+    if (exploration.resemblance) {
+        exploration.resemblance =
+            std::make_shared<const Resemblance>(with_hidden_names(*exploration.resemblance, anonymiser));
     }
     Charts& charts = exploration.charts;
     for (DrillDown& drill_down : charts.drill_downs) {

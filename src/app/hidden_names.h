@@ -9,4 +9,7 @@ void hide_names(JobReport& report, const JobFolder& folder, Anonymiser& anonymis
 
 void hide_names(Exploration& exploration, Anonymiser& anonymiser);
 
+struct ComparedRuns;
+void hide_names(ComparedRuns& compared, Anonymiser& anonymiser);
+
 } // namespace iosage

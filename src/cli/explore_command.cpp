@@ -11,6 +11,7 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
+#include "report/compared_runs_report.h"
 #include "report/exploration_report.h"
 
 namespace iosage::cli {
@@ -116,7 +117,38 @@ std::string purpose_of(const Options& options) {
                                   options.views, options.within, options.conditions, options.groups,
                                   number(options.top), options.no_cache, number(request.query.layer),
                                   number(request.binning.width), request.binning.whole_calls, request.rule_files,
-                                  request.only_counters, request.anonymise));
+                                  request.only_counters, request.anonymise, request.like));
+}
+
+struct Answer {
+    std::string output;
+    std::string source;
+    std::vector<std::string> warnings;
+};
+
+Answer answer_for_job(const Options& options, const ExploreRequest& request, Exploration exploration, TextStyle style) {
+    const Format format = options.output.format();
+    const std::vector<std::string>& views = request.query.views;
+    if ((format == Format::text || format == Format::markdown) && !views.empty() &&
+        std::ranges::count(views, "call") == 0) {
+        exploration.character.reset();
+    }
+    return {render_exploration(exploration, format, style, views_to_show(options, request, exploration)),
+            exploration.workload.source, exploration.warnings};
+}
+
+/// Refuses what the answer would have no place for.
+void check_question(const Options& options, bool compares_runs) {
+    const Format format = options.output.format();
+    if (compares_runs && (format == Format::sqlite || !options.views.empty())) {
+        throw usage_error(fmt::format("several runs are compared, and that has no {}",
+                                      options.views.empty() ? "form as a database" : "views"),
+                          options.views.empty() ? "use --format csv or json, or name one run"
+                                                : "leave --view out, or name one run");
+    }
+    if (!compares_runs && !options.request.like.empty() && (format == Format::csv || format == Format::sqlite)) {
+        throw usage_error("the tables of the views have no place for the answer to --like", "use --format json");
+    }
 }
 
 ExitStatus run(const Options& options) {
@@ -143,14 +175,23 @@ ExitStatus run(const Options& options) {
     }
     std::vector<Error> errors = inputs.errors;
     if (!inputs.paths.empty()) {
-        const Exploration exploration = explore_job(inputs, request, settings, errors);
+        const bool compares_runs = !options.input.merge && are_several_runs(inputs);
+        check_question(options, compares_runs);
         // Open MPI gives its ranks a terminal even when its own output goes to a file.
         const TextStyle style = team ? TextStyle() : style_for(out);
-        out.write(render_exploration(exploration, format, style, views_to_show(options, request, exploration)));
+        Answer answer;
+        if (compares_runs) {
+            const bool is_each_named = inputs.paths == options.input.paths;
+            const ComparedRuns compared = explore_runs(inputs, is_each_named, request, settings, errors);
+            answer = {render_compared_runs(compared, format, style), "the runs", compared.warnings};
+        } else {
+            answer = answer_for_job(options, request, explore_job(inputs, request, settings, errors), style);
+        }
+        out.write(answer.output);
         out.commit();
         // A table has no place for them.
-        for (const std::string& warning : format == Format::csv ? exploration.warnings : std::vector<std::string>()) {
-            print_warning(exploration.workload.source, warning);
+        for (const std::string& warning : format == Format::csv ? answer.warnings : std::vector<std::string>()) {
+            print_warning(answer.source, warning);
         }
     }
     std::for_each(errors.begin(), errors.end(), print_error);
@@ -178,6 +219,9 @@ Action declare_explore(Command& command) {
         "--layer", "NAME", [&request](const std::string& name) { request.query.layer = layer_named(name); },
         "posix, stdio, mpiio, hdf5, ... (default: posix and stdio together)");
     command.repeated("--group", "NAME=CONDITION", options->groups, "Add a subject to the view \"group\"");
+    command.option(
+        "--like", "FOLDER", [&request](const std::string& folder) { request.like = folder; },
+        "Name the application that it resembles, among runs in FOLDER/APPLICATION/CASE/NUMBER");
     command.repeated("--rules", "FILE", request.rule_files, "More rules and groupings");
     command.option(
         "--bin", "SECONDS",
@@ -196,6 +240,8 @@ Action declare_explore(Command& command) {
   iosage explore trace/ --view family,node
   iosage explore trace/ --in process=3 --in time=120      what rank 3 did around 120 s
   iosage explore trace/ --where "file ~ '*.h5' and small"
+  iosage explore results/gromacs/water                    whether repeated runs agree
+  iosage explore trace/ --like results/                   which application it resembles
   iosage explore job.darshan -o report.html)");
     return [options] { return run(*options); };
 }

@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "explore/character/characterise.h"
 #include "explore/charts.h"
 #include "explore/close_up.h"
 #include "explore/measure.h"
@@ -237,6 +238,9 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
                 is_estimate ? ", and the view by time is an estimate" : ""));
         };
     });
+    if (aggregate.bin_width > 0) {
+        result.character = std::make_shared<const Character>(characterise(aggregate, cells));
+    }
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
         if (is_mostly_shared(aggregate, cells)) {

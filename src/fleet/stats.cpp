@@ -129,6 +129,10 @@ public:
             stats.cleaning.push_back({"filters", "that match the filters", left});
         }
         for (const CleaningRule& rule : cleaning_rules) {
+            // It is not among the paper's steps, and no Darshan log fails it.
+            if (rule.name == "no_durations" && !dropped_.contains(std::string(rule.name))) {
+                continue;
+            }
             left -= dropped_[std::string(rule.name)];
             stats.cleaning.push_back({std::string(rule.name), std::string(rule.kept), left});
         }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "report/character_report.h"
 #include "report/exploration_report.h"
 #include "report/page.h"
 
@@ -160,6 +161,9 @@ void write_exploration_title(Prose& page, const Exploration& exploration) {
     if (!exploration.selection.empty()) {
         page.paragraph("Only: " + exploration.selection);
     }
+    if (exploration.resemblance) {
+        page.paragraph(describe(*exploration.resemblance));
+    }
 }
 
 void write_exploration_findings(Prose& page, const Exploration& exploration) {
@@ -186,6 +190,9 @@ void write_exploration_page(Page& page, const Exploration& exploration, const st
     write_exploration_findings(page, exploration);
     page.gap();
     write_phases(page, exploration);
+    if (exploration.character) {
+        write_character(page, *exploration.character);
+    }
     for (const View& view : exploration.views) {
         if (!view.subjects.empty() && std::count(views.begin(), views.end(), view.name) > 0) {
             page.table(exploration.workload.knows_durations ? times_table(view) : counts_table(view));

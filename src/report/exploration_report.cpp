@@ -6,6 +6,7 @@
 
 #include "base/csv.h"
 #include "base/json_writer.h"
+#include "report/character_report.h"
 #include "report/exploration_rows.h"
 #include "report/html_report.h"
 #include "report/page.h"
@@ -61,6 +62,8 @@ std::string exploration_json(const Exploration& exploration) {
     std::array<std::size_t, size_bin_count> bins{};
     std::iota(bins.begin(), bins.end(), 0);
     write_list(json, "sizes", bins, [&](std::size_t bin) { return size_row(workload, bin); });
+    write_character_json(json.key("calls_over_time"), exploration.character.get());
+    write_resemblance_json(json.key("resemblance"), exploration.resemblance.get());
     json.key("views").begin_object();
     for (const View& view : exploration.views) {
         json.key(view.name).begin_object().field("subject_count", view.subject_count);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "explore/character/character.h"
+#include "report/character_report.h"
 #include "report/html/encoding.h"
 
 namespace iosage::html {
@@ -92,6 +94,38 @@ void write_resources(JsonWriter& json, const std::vector<ResourceUse>& resources
     json.end_array();
 }
 
+void write_course(JsonWriter& json, const Course& course) {
+    json.field("total", course.calls).field("counts", packed(course.counts));
+    json.field("when", course.calls > 0 ? describe(course.rhythm) : "");
+}
+
+void write_calls(JsonWriter& json, const Character* character) {
+    constexpr std::size_t most_calls = 20;
+    json.key("calls");
+    if (character == nullptr || character->calls.empty()) {
+        json.null();
+        return;
+    }
+    json.begin_object().field("binSeconds", character->bin_seconds).field("bins", character->bins);
+    json.field("count", character->call_count);
+    json.field("firstNode", character->first_node ? shortened(describe(*character->first_node), 1024) : "");
+    json.key("nodes").begin_array();
+    for (const NodeGroup& group : character->nodes) {
+        json.begin_object().field("name", label(name_of(group))).field("nodes", group.nodes).end_object();
+    }
+    json.end_array().key("list").begin_array();
+    for (const CallCourse& call : std::span(character->calls).first(std::min(character->calls.size(), most_calls))) {
+        write_course(json.begin_object().field("name", label(call.call)), call.whole);
+        json.key("byNode").begin_array();
+        for (const Course& course : call.by_node) {
+            write_course(json.begin_object(), course);
+            json.end_object();
+        }
+        json.end_array().end_object();
+    }
+    json.end_array().end_object();
+}
+
 } // namespace
 
 void write_chart_data(JsonWriter& json, const Exploration& exploration) {
@@ -99,6 +133,7 @@ void write_chart_data(JsonWriter& json, const Exploration& exploration) {
     write_overlap(json, exploration.workload.overlap);
     write_heat(json, exploration.charts.heat);
     write_phases(json, exploration.phases);
+    write_calls(json, exploration.character.get());
     write_resources(json, exploration.charts.resources);
     json.key("balance").begin_array();
     for (const BalanceBar& bar : exploration.charts.balance) {

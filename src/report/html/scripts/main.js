@@ -2,8 +2,8 @@
 
 function main() {
   const data = readData();
-  const sections = [timeSection, timelineSection, sizesSection, balanceSection, targetsSection, subjectsSection];
-  document.getElementById("charts").replaceWith(...sections.map((build) => build(data)));
+  const sections = [timeSection, timelineSection, callsSection, sizesSection, balanceSection, targetsSection, subjectsSection];
+  document.getElementById("charts").replaceWith(...present(sections.map((build) => build(data))));
   const link = ({ id, firstElementChild: heading }) => element("a", { href: `#${id}` }, heading.textContent);
   document.querySelector("header").append(element("nav", { "aria-label": "Sections" }, [...document.querySelectorAll("section")].map(link)));
   document.body.append(element("div", { id: "tooltip", role: "status" }));

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "explore/character/character.h"
+#include "explore/dimension.h"
+
+namespace iosage {
+
+/// The aggregate must have times.
+Character characterise(const Aggregate& aggregate, const CellList& cells);
+
+} // namespace iosage

@@ -1,0 +1,175 @@
+#include "explore/character/signature.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/numbering.h"
+#include "base/statistics.h"
+#include "base/text.h"
+#include "model/file_family.h"
+
+namespace iosage {
+namespace {
+
+using Sight = Signature::Sight;
+using Traits = Signature::Traits;
+
+constexpr std::size_t most_traits = 512;
+/// Programs that share an interpreter or an MPI share their surroundings, so those alone must not make them alike.
+constexpr double operations_weight = 0.4;
+constexpr double files_weight = 0.4;
+constexpr double surroundings_weight = 0.2;
+
+/// Neither input nor output, but what a program and its libraries use to start.
+bool is_of_surroundings(std::string_view path) {
+    constexpr std::array<std::string_view, 9> places{"/usr/share/",         "/run/",          "/dev/shm/vader",
+                                                     "/dev/shm/sm_segment", "/dev/shm/mpich", "/ompi.",
+                                                     "/.openmpi/",          "/.pmix/",        "/etc/"};
+    return is_system_file(path) || is_software(path) || is_on_search_path(path) ||
+           std::ranges::any_of(places, [&](std::string_view place) {
+               return place == "/run/" || place == "/etc/" ? path.starts_with(place) : contains(path, place);
+           });
+}
+
+/// With one mark for each number.
+std::string without_numbers(std::string_view name) {
+    std::string shape;
+    for (const char letter : name) {
+        if (!is_digit(letter) || !shape.ends_with('#')) {
+            shape += is_digit(letter) ? '#' : letter;
+        }
+    }
+    return shape;
+}
+
+/// Users choose a file's stem, and programs its ending: "md.cpt" gives ".cpt", "a.db-journal" "-journal", and
+/// "out.0.1" ".#". A name without an ending is the program's choice as a whole.
+std::string ending_of(std::string_view path) {
+    const std::string name = without_numbers(base_name(path));
+    const std::size_t dot = name.rfind('.');
+    return dot == std::string::npos ? name : name.substr(name.find_last_of(".-"));
+}
+
+Sight sight_for(const Call& call) {
+    switch (call.operation) {
+    case Operation::read:
+    case Operation::write:
+        return call.layer == EventLayer::posix ? Sight::transfers : Sight::all_calls;
+    case Operation::open:
+    case Operation::rename:
+    case Operation::remove:
+        return Sight::common_calls;
+    default:
+        return call.name.starts_with("mkdir") ? Sight::common_calls : Sight::all_calls;
+    }
+}
+
+/// The same for all spellings of a function.
+std::string operation_of(const Call& call) {
+    return fmt::format("{} {}", name_of(call.layer), name_of(call.operation));
+}
+
+void add_operation(Traits& traits, const Call& call, CallKind kind, double calls) {
+    const std::string operation = operation_of(call);
+    traits[{operation, sight_for(call)}] += calls;
+    if (is_transfer(call.operation)) {
+        traits[{fmt::format("{} of size {}", operation, kind.size_bin()), sight_for(call)}] += calls;
+    }
+    // DXT does not tell which function made a transfer.
+    if (is_transfer(call.operation) && call.layer == EventLayer::posix) {
+        const bool is_positional = contains(call.name, "pread") || contains(call.name, "pwrite");
+        traits[{operation + (is_positional ? " at an offset" : " in turn"), Sight::common_calls}] += calls;
+    }
+}
+
+void keep_most_frequent(Traits& traits) {
+    if (traits.size() <= most_traits) {
+        return;
+    }
+    std::vector<std::pair<Traits::key_type, double>> all(traits.begin(), traits.end());
+    std::ranges::stable_sort(all, std::greater<>(), [](const auto& entry) { return entry.second; });
+    traits = {all.begin(), all.begin() + most_traits};
+}
+
+/// The cosine between the logarithms of the counts, which a longer run changes little. Empty if neither has any.
+std::optional<double> likeness(const Traits& first, const Traits& second, Sight sight) {
+    const auto product = [&](const Traits& one, const Traits& other) {
+        double sum = 0;
+        for (const auto& [trait, count] : one) {
+            const auto found = trait.second <= sight ? other.find(trait) : other.end();
+            sum += found == other.end() ? 0 : std::log1p(count) * std::log1p(found->second);
+        }
+        return sum;
+    };
+    const double own = product(first, first);
+    const double others = product(second, second);
+    return own + others > 0 ? std::optional(share_of(product(first, second), std::sqrt(own * others))) : std::nullopt;
+}
+
+} // namespace
+
+Signature signature_of(const Aggregate& aggregate) {
+    const Catalogue::Entries& names = aggregate.names;
+    const Sight with_metadata = aggregate.knows_durations ? Sight::all_calls : Sight::common_calls;
+    Signature signature{aggregate.format, aggregate.knows_metadata ? with_metadata : Sight::transfers, {}, {}, {}};
+    // A file's label starts with a slash if it is of the surroundings.
+    Numbering labels;
+    std::vector<std::uint32_t> label_of;
+    label_of.reserve(names.files.size());
+    for (const std::string& path : names.files) {
+        label_of.push_back(
+            labels.number_of(is_of_surroundings(path) ? '/' + without_numbers(base_name(path)) : ending_of(path)));
+    }
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<CallKind, double>> sums;
+    for (const Cell& cell : aggregate.cells) {
+        auto& [kind, calls] = sums[{label_of[cell.file], cell.kind.word()}];
+        kind = cell.kind;
+        calls += static_cast<double>(cell.calls);
+    }
+    Traits unnamed;
+    for (const auto& [key, sum] : sums) {
+        const auto& [kind, calls] = sum;
+        const std::string& label = labels.names()[key.first];
+        const Call& call = names.calls[kind.call()];
+        // A close only repeats its open, and tracers differ most in the other calls.
+        if (!is_storage(call.layer) || call.operation == Operation::close || call.operation == Operation::other) {
+            continue;
+        }
+        if (label.empty()) {
+            add_operation(unnamed, call, kind, calls);
+        } else if (!label.starts_with('/')) {
+            add_operation(signature.operations, call, kind, calls);
+            signature.files[{fmt::format("{} {}", label, name_of(call.operation)), sight_for(call)}] += calls;
+        } else if (call.operation == Operation::open) {
+            signature.surroundings[{label, Sight::common_calls}] = 1;
+        }
+    }
+    // Calls without a file are mostly on pipes and terminals, which not all tracers record.
+    if (signature.operations.empty()) {
+        signature.operations = std::move(unnamed);
+    }
+    keep_most_frequent(signature.files);
+    keep_most_frequent(signature.surroundings);
+    return signature;
+}
+
+double distance_between(const Signature& first, const Signature& second) {
+    const bool is_one_tracer = first.format == second.format;
+    const Sight sight = std::min({first.sight, second.sight, is_one_tracer ? Sight::all_calls : Sight::common_calls});
+    double sum = 0;
+    double weights = 0;
+    // Tracers leave out different parts of the surroundings.
+    for (const auto& [traits, weight] :
+         {std::pair(&Signature::operations, operations_weight), std::pair(&Signature::files, files_weight),
+          std::pair(&Signature::surroundings, is_one_tracer ? surroundings_weight : 0)}) {
+        if (const auto value = likeness(first.*traits, second.*traits, sight)) {
+            sum += weight * *value;
+            weights += weight;
+        }
+    }
+    return std::clamp(1 - share_of(sum, std::max(weights, operations_weight)), 0.0, 1.0);
+}
+
+} // namespace iosage

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "explore/aggregate.h"
+
+namespace iosage {
+
+/// What tells a program's trace from another's, whatever its length, its folders and its tracer.
+struct Signature {
+    /// What a tracer sees: POSIX reads and writes; also opens and changes to names; or any call.
+    enum class Sight : std::uint8_t { transfers, common_calls, all_calls };
+    /// A count for each trait, and the least sight that shows it.
+    using Traits = std::map<std::pair<std::string, Sight>, double>;
+
+    std::string format;
+    Sight sight = Sight::all_calls;
+    /// On the program's own files: operations with their sizes.
+    Traits operations;
+    /// The endings of those files, with what is done to them.
+    Traits files;
+    /// The names of the modules, settings and system files that it opens.
+    Traits surroundings;
+};
+
+Signature signature_of(const Aggregate& aggregate);
+
+/// From 0 for the same behaviour to 1 for nothing in common, in what both tracers can see.
+double distance_between(const Signature& first, const Signature& second);
+
+} // namespace iosage

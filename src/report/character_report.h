@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "base/json_writer.h"
+#include "report/page.h"
+
+namespace iosage {
+
+struct Character;
+struct Course;
+struct FirstNode;
+struct NodeGroup;
+struct Resemblance;
+
+/// A character for each stretch of the run, the highest for the greatest count and a dot for none.
+std::string sparkline(std::span<const double> counts);
+/// "node1", "node2 to node40".
+std::string name_of(const NodeGroup& group);
+/// These are whole sentences.
+std::string describe(const FirstNode& node);
+std::string describe(const Resemblance& resemblance);
+
+void write_character(Page& page, const Character& character);
+
+/// These write null for a null pointer.
+void write_character_json(JsonWriter& json, const Character* character);
+void write_resemblance_json(JsonWriter& json, const Resemblance* resemblance);
+/// As fields of the object that is open.
+void write_course_fields(JsonWriter& json, const Course& course);
+
+} // namespace iosage
