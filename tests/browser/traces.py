@@ -13,26 +13,27 @@ SLOW_RANK = 5
 class Trace:
     """The calls of one rank, each starting when the one before has ended."""
 
-    def __init__(self, rank: int):
+    def __init__(self, rank: int, node: str = "node1", node_hash: int = 1):
         self.rank = rank
+        self.node_hash = node_hash
         self.seconds = 0.0
         self.hashes = {}
         self.records = []
-        self.define("HH", "node1", 1)
+        self.define("HH", node, node_hash)
         self.define("PR", "rank", str(rank))
 
     def add(self, **fields):
         self.records.append({"id": len(self.records), "pid": 100 + self.rank, "tid": 100 + self.rank, **fields})
 
     def define(self, kind, name, value):
-        self.add(name=kind, cat="dftracer", ph="M", args={"hhash": 1, "name": name, "value": value})
+        self.add(name=kind, cat="dftracer", ph="M", args={"hhash": self.node_hash, "name": name, "value": value})
 
     def call(self, name, path, seconds, **args):
         if path not in self.hashes:
             self.hashes[path] = len(self.hashes) + 2
             self.define("FH", path, self.hashes[path])
         start = 1_700_000_000_000_000 + round(self.seconds * 1e6)
-        args = {"hhash": 1, "fhash": self.hashes[path], **args}
+        args = {"hhash": self.node_hash, "fhash": self.hashes[path], **args}
         self.add(name=name, cat="POSIX", ph="X", ts=start, dur=round(seconds * 1e6), args=args)
         self.seconds += seconds
 
@@ -55,6 +56,18 @@ def write_checkpoints(path: Path):
             trace.seconds = max(trace.seconds, phase * PERIOD_SECONDS)
             seconds_each = 0.05 if trace.rank == SLOW_RANK else 0.015
             trace.use_file(f"/scratch/out/step{phase}.rank{trace.rank}", "pwrite", 200, 4096, seconds_each)
+    path.write_text("".join(trace.text() for trace in traces))
+
+
+def write_busy_first_node(path: Path):
+    """Three nodes read all the time, and the first also writes in phases."""
+    traces = [Trace(rank, node, 1000 + rank) for rank, node in enumerate(["node0", "node1", HOSTILE])]
+    for trace in traces:
+        for phase in range(PHASES):
+            trace.seconds = phase * PERIOD_SECONDS
+            if trace.rank == 0:
+                trace.use_file("/scratch/out", "pwrite", 200, 4096, 0.005)
+            trace.use_file("/scratch/in", "pread", 90, 4096, 0.2)
     path.write_text("".join(trace.text() for trace in traces))
 
 
