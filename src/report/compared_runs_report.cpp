@@ -68,7 +68,8 @@ Table calls_table(const RunSet& set) {
         if (differs && differing++ < most_calls && set.runs.size() <= most_runs) {
             for (std::size_t run = 0; run < call.runs.size(); ++run) {
                 const Course& course = call.runs[run];
-                table.rows.push_back({run == 0 ? call.call : "", std::string(base_name(set.runs[run].name)),
+                const std::string_view name = set.runs[run].name;
+                table.rows.push_back({run == 0 ? call.call : "", std::string(set.name.empty() ? name : base_name(name)),
                                       sparkline(course.counts), course.calls > 0 ? describe(course.rhythm) : "never",
                                       format_count(course.calls)});
             }

@@ -84,7 +84,7 @@ TEST_F(Naming, TheLimitNarrowsBetweenApplicationsThatAreAlike) {
     const Resemblance result = find_resemblance(simulating, {{"one", "", &simulating}, {"twin", "", &twin}});
     EXPECT_EQ(result.application(), "one");
     EXPECT_GT(result.limit, 0);
-    EXPECT_DOUBLE_EQ(result.limit, distance_between(simulating, twin) / 2);
+    EXPECT_DOUBLE_EQ(result.limit, 2 * distance_between(simulating, twin) / 3);
 }
 
 TEST_F(Naming, ATraceWithoutCallsIsLikeNothing) {

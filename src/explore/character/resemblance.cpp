@@ -9,11 +9,11 @@
 namespace iosage {
 namespace {
 
-/// However unlike an application's own runs are, a trace must be more like than unlike one of them.
-constexpr double greatest_limit = 0.5;
+/// Unrelated programs that merely read and write alike come as near as a half, however few of them are labelled.
+constexpr double greatest_limit = 0.45;
 
-/// Halfway from the mean distance between the application's runs to the least distance to another's. One run has no
-/// spread, and without others the nearest stranger is taken to have nothing in common with it.
+/// Two thirds of the way from the mean distance between the application's runs to the least distance to another's:
+/// repeated runs understate how much its cases differ.
 double limit_for(const std::string& application, const std::vector<KnownRun>& known) {
     std::vector<double> within;
     double separation = 1;
@@ -26,7 +26,7 @@ double limit_for(const std::string& application, const std::vector<KnownRun>& kn
             }
         }
     }
-    return std::min(greatest_limit, (mean(within).value_or(0) + separation) / 2);
+    return std::min(greatest_limit, (mean(within).value_or(0) + 2 * separation) / 3);
 }
 
 } // namespace

@@ -24,13 +24,12 @@ constexpr double surroundings_weight = 0.2;
 
 /// Neither input nor output, but what a program and its libraries use to start.
 bool is_of_surroundings(std::string_view path) {
-    constexpr std::array<std::string_view, 9> places{"/usr/share/",         "/run/",          "/dev/shm/vader",
-                                                     "/dev/shm/sm_segment", "/dev/shm/mpich", "/ompi.",
-                                                     "/.openmpi/",          "/.pmix/",        "/etc/"};
+    constexpr std::array<std::string_view, 4> starts{"/run/", "/dev/shm/vader", "/dev/shm/sm_segment",
+                                                     "/dev/shm/mpich"};
+    constexpr std::array<std::string_view, 4> parts{"/usr/share/", "/ompi.", "/.openmpi/", "/.pmix/"};
     return is_system_file(path) || is_software(path) || is_on_search_path(path) ||
-           std::ranges::any_of(places, [&](std::string_view place) {
-               return place == "/run/" || place == "/etc/" ? path.starts_with(place) : contains(path, place);
-           });
+           std::ranges::any_of(starts, [&](std::string_view start) { return path.starts_with(start); }) ||
+           std::ranges::any_of(parts, [&](std::string_view part) { return contains(path, part); });
 }
 
 /// With one mark for each number.
@@ -52,8 +51,9 @@ std::string ending_of(std::string_view path) {
     return dot == std::string::npos ? name : name.substr(name.find_last_of(".-"));
 }
 
-Sight sight_for(const Call& call) {
-    switch (call.operation) {
+/// Empty for the calls that say more of a language's runtime than of the program, such as close, stat and seek.
+std::optional<Sight> sight_for(const Call& call) {
+    switch (is_storage(call.layer) ? call.operation : Operation::none) {
     case Operation::read:
     case Operation::write:
         return call.layer == EventLayer::posix ? Sight::transfers : Sight::all_calls;
@@ -61,8 +61,10 @@ Sight sight_for(const Call& call) {
     case Operation::rename:
     case Operation::remove:
         return Sight::common_calls;
+    case Operation::sync:
+        return Sight::all_calls;
     default:
-        return call.name.starts_with("mkdir") ? Sight::common_calls : Sight::all_calls;
+        return call.name.starts_with("mkdir") ? std::optional(Sight::common_calls) : std::nullopt;
     }
 }
 
@@ -71,11 +73,11 @@ std::string operation_of(const Call& call) {
     return fmt::format("{} {}", name_of(call.layer), name_of(call.operation));
 }
 
-void add_operation(Traits& traits, const Call& call, CallKind kind, double calls) {
+void add_operation(Traits& traits, const Call& call, Sight sight, CallKind kind, double calls) {
     const std::string operation = operation_of(call);
-    traits[{operation, sight_for(call)}] += calls;
+    traits[{operation, sight}] += calls;
     if (is_transfer(call.operation)) {
-        traits[{fmt::format("{} of size {}", operation, kind.size_bin()), sight_for(call)}] += calls;
+        traits[{fmt::format("{} of size {}", operation, kind.size_bin()), sight}] += calls;
     }
     // DXT does not tell which function made a transfer.
     if (is_transfer(call.operation) && call.layer == EventLayer::posix) {
@@ -133,15 +135,15 @@ Signature signature_of(const Aggregate& aggregate) {
         const auto& [kind, calls] = sum;
         const std::string& label = labels.names()[key.first];
         const Call& call = names.calls[kind.call()];
-        // A close only repeats its open, and tracers differ most in the other calls.
-        if (!is_storage(call.layer) || call.operation == Operation::close || call.operation == Operation::other) {
+        const std::optional<Sight> sight = sight_for(call);
+        if (!sight) {
             continue;
         }
         if (label.empty()) {
-            add_operation(unnamed, call, kind, calls);
+            add_operation(unnamed, call, *sight, kind, calls);
         } else if (!label.starts_with('/')) {
-            add_operation(signature.operations, call, kind, calls);
-            signature.files[{fmt::format("{} {}", label, name_of(call.operation)), sight_for(call)}] += calls;
+            add_operation(signature.operations, call, *sight, kind, calls);
+            signature.files[{fmt::format("{} {}", label, name_of(call.operation)), *sight}] += calls;
         } else if (call.operation == Operation::open) {
             signature.surroundings[{label, Sight::common_calls}] = 1;
         }
