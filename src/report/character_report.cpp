@@ -37,12 +37,14 @@ void write_first_node(JsonWriter& json, const std::optional<FirstNode>& node) {
 
 } // namespace
 
-std::string sparkline(std::span<const double> counts) {
+std::string sparkline(std::span<const double> counts, bool fills_width) {
     constexpr std::size_t width = 32;
     constexpr std::array<std::string_view, 9> marks{"·", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     const std::vector<double> sums = coarsened(counts, width);
     std::string line;
-    for (const double sum : sums) {
+    const std::size_t length = fills_width && !sums.empty() ? width : sums.size();
+    for (std::size_t place = 0; place < length; ++place) {
+        const double sum = sums[place * sums.size() / length];
         line += marks[sum > 0 ? static_cast<std::size_t>(std::ceil(sum / std::ranges::max(sums) * 8)) : 0];
     }
     return line;

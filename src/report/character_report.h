@@ -14,7 +14,8 @@ struct NodeGroup;
 struct Resemblance;
 
 /// A character for each stretch of the run, the highest for the greatest count and a dot for none.
-std::string sparkline(std::span<const double> counts);
+/// `fills_width` stretches it, so that runs of different lengths line up.
+std::string sparkline(std::span<const double> counts, bool fills_width = false);
 /// "node1", "node2 to node40".
 std::string name_of(const NodeGroup& group);
 /// These are whole sentences.

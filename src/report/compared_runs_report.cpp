@@ -70,13 +70,14 @@ Table calls_table(const RunSet& set) {
                 const Course& course = call.runs[run];
                 const std::string_view name = set.runs[run].name;
                 table.rows.push_back({run == 0 ? call.call : "", std::string(set.name.empty() ? name : base_name(name)),
-                                      sparkline(course.counts), course.calls > 0 ? describe(course.rhythm) : "never",
+                                      sparkline(course.counts, true),
+                                      course.calls > 0 ? describe(course.rhythm) : "never",
                                       format_count(course.calls)});
             }
         } else if (is_frequent || (differs && differing <= most_calls)) {
             const double least = std::ranges::min_element(call.runs, {}, &Course::calls)->calls;
             const Course& most = *std::ranges::max_element(call.runs, {}, &Course::calls);
-            table.rows.push_back({call.call, "all", sparkline(most.counts), describe(most.rhythm),
+            table.rows.push_back({call.call, "all", sparkline(most.counts, true), describe(most.rhythm),
                                   (least < most.calls ? format_count(least) + " to " : "") + format_count(most.calls)});
         }
     }

@@ -104,7 +104,7 @@ TEST_F(Characterise, AnonymisingHidesNodesAndLabels) {
                               std::filesystem::copy_options::recursive);
     }
     for (const std::string& input : {labelled / run, labelled / (run + "1")}) {
-        const Outcome outcome = explore({input, "--like", labelled.path(), "--anonymise", "-fjson"});
+        const Outcome outcome = explore({input, "--like", labelled.path(), "--anonymize", "-fjson"});
         EXPECT_THAT(outcome.out, AllOf(HasSubstr("nearest_run"), Not(HasSubstr("secret")), Not(HasSubstr("\"vm\""))));
     }
 }

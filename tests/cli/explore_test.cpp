@@ -118,7 +118,8 @@ TEST_F(ExploreCommand, WrongQuestionsGetAnErrorThatSaysWhatToDo) {
                                                {"explore", "job", "--where", "rank <"},
                                                {"explore", "job", "--in", "3"},
                                                {"explore", "job", "--layer", "nfs"},
-                                               {"explore", "job", "other"},
+                                               {"explore", "job", "other", "--merge"},
+                                               {"explore", "job", example("checkpoint-buffered")},
                                                {"explore", "job", "-o", "job/a.pfw"},
                                                {"job", "other", "-o", "r.html"},
                                                {"explore", example("checkpoint-buffered"), "--view", "time"}}) {

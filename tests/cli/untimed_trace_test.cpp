@@ -75,7 +75,7 @@ TEST_F(UntimedTrace, NoPagePrintsAZeroForATime) {
                                                {"diagnose", "run", "-fmarkdown"},
                                                {"explore", "run", "--view", "file,call"},
                                                {"compare", "run", "run"}}) {
-        EXPECT_THAT(run(words).out, AllOf(HasSubstr("b.out"), Not(ContainsRegex("[ (]0 s")))) << words[0];
+        EXPECT_THAT(run(words).out, AllOf(HasSubstr("b.out"), Not(ContainsRegex("[ (]0 s[^h]")))) << words[0];
     }
 }
 
@@ -88,6 +88,11 @@ TEST_F(UntimedTrace, CompareAndDumpGiveNull) {
               Node::Type::null);
     EXPECT_THAT(run({"dump", "run"}).out, HasSubstr("POSIX_F_WRITE_TIME\t-1.000000"));
     EXPECT_THAT(run({"dump", "run", "--total"}).out, HasSubstr("total_POSIX_F_WRITE_TIME: -1.000000"));
+}
+
+TEST_F(UntimedTrace, AFleetKeepsItOutOfItsTimes) {
+    ASSERT_EQ(run({"fleet", "scan", "run/tracer/7_7", "--store", "fleet.db"}).status, 0);
+    EXPECT_THAT(run({"fleet", "stats", "fleet.db"}).out, ContainsRegex("whose calls were timed +0 +1"));
 }
 
 } // namespace

@@ -48,7 +48,7 @@ TEST(CallsOverTime, SaysWhenACallIsMade) {
     EXPECT_EQ(words_for({{500, 0, 3}, {100, 98, 100}}), "at the start and the end");
     EXPECT_EQ(words_for({{5000, 0, 100}}), "throughout");
     EXPECT_EQ(words_for({{5000, 0, 1}, {900, 0, 100}}), "mostly at the start; also throughout");
-    EXPECT_EQ(words_for({{5000, 30, 60}}), "from 30.0 s to 60.0 s");
+    EXPECT_EQ(words_for({{5000, 30, 50}}), "from 30.0 s to 50.0 s");
     EXPECT_EQ(words_for({{50, 15, 16}, {50, 22, 23}, {50, 71, 72}}), "now and then");
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "formats/run_label.h"
 #include "report/diagnosis_report.h"
 #include "report/exploration_report.h"
 #include "report/html/assets.h"
@@ -52,6 +53,12 @@ std::string warnings(const JobReport* report, const Exploration& exploration) {
     return has_any ? section("notes", "Notes", std::move(notes)) : "";
 }
 
+/// A study's runs are named by bare numbers.
+std::string name_for(const std::string& source) {
+    const RunLabel label = label_of_run(source);
+    return label.number && parse_integer(base_name(source)) ? label.text() : std::string(base_name(source));
+}
+
 constexpr std::string_view before_data = R"(<p id="charts" class="quiet">The charts and tables need JavaScript.</p>
 </main>
 <script type="application/json" id="data">)";
@@ -63,7 +70,7 @@ std::string render_html(const JobReport* report, const Exploration& exploration)
     // A diagnosis may have hidden the names that the workload has.
     const std::string& source = report != nullptr ? report->diagnosis.job.source : exploration.workload.source;
     const std::string& program = report != nullptr ? report->diagnosis.job.program : exploration.workload.program;
-    const std::string_view name = program.empty() ? base_name(source) : program;
+    const std::string name = program.empty() ? name_for(source) : program;
     std::string page =
         html::page_start("IOSage I/O report", name.empty() ? "Unnamed job" : name, source, html::script()) +
         findings(report, exploration) + warnings(report, exploration) + std::string(before_data);
