@@ -32,10 +32,15 @@ std::string list_commands(const std::vector<CommandEntry>& commands, std::string
     std::string lines;
     for (const CommandEntry& command : commands) {
         if (std::string_view(command.name).starts_with(prefix)) {
-            lines += fmt::format("  {:<14} {}\n", command.name, command.summary);
+            lines += fmt::format("  {:<18} {}\n", command.name, command.summary);
         }
     }
     return lines;
+}
+
+std::string group_mistake(const std::string& first, const std::string& second) {
+    return second.empty() ? fmt::format("\"{}\" needs a second word", first)
+                          : fmt::format("\"{} {}\" is no command", first, second);
 }
 
 /// A bare word that names no file was meant as a command.
@@ -164,8 +169,7 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
         write_file("-", fmt::format("Usage: iosage {} COMMAND [OPTIONS]\n\nCommands:\n{}", first, group));
         return ExitStatus::done;
     } else if (!group.empty() && !std::filesystem::exists(first, ignored)) {
-        throw usage_error(fmt::format("\"{}\" is no command", trim(name)),
-                          "use one of these:\n" + group.substr(0, group.size() - 1));
+        throw usage_error(group_mistake(first, second), "use one of these:\n" + group.substr(0, group.size() - 1));
     } else {
         refuse_mistyped_command(commands, first);
         entry = commands.begin();

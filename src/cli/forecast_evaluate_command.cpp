@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "cli/commands.h"
+#include "cli/forecast_options.h"
+#include "cli/terminal.h"
+#include "report/forecast/report.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    ForecastInputs inputs;
+    ForecastEvaluationRequest request;
+    OutputOptions output;
+    std::vector<std::string> situations;
+    std::string model;
+    std::string results;
+};
+
+std::vector<Situation> situations_named(const std::vector<std::string>& lists) {
+    std::set<Situation> chosen;
+    for (const std::string& name : split_lists(lists)) {
+        const auto place = std::find(situation_names.begin(), situation_names.end(), name) - situation_names.begin();
+        if (place >= static_cast<std::ptrdiff_t>(Situation::model)) {
+            throw usage_error(fmt::format("--situations cannot be \"{}\"", name), "use only, app, all or held-out");
+        }
+        chosen.insert(static_cast<Situation>(place));
+    }
+    return {chosen.begin(), chosen.end()};
+}
+
+ForecastEvaluationRequest request_of(const Options& options) {
+    ForecastEvaluationRequest request = options.request;
+    request.threads = options.inputs.threads();
+    if (!options.situations.empty()) {
+        request.situations = situations_named(options.situations);
+    }
+    if (!options.model.empty()) {
+        const auto& [history, bursts] = request.settings;
+        if (!options.situations.empty() || history || bursts.window || bursts.threshold) {
+            throw usage_error("a stored model has its own training runs, history, window and threshold",
+                              "leave out those options, or --model");
+        }
+        protect_inputs(options.output.path, {options.model}, {});
+        request.model = read_forecast_model(options.model);
+    }
+    return request;
+}
+
+void write_results(const std::filesystem::path& folder, const ForecastEvaluation& evaluation) {
+    list_forecast_files(evaluation, [&](const std::string& relative, const std::string& content) {
+        const std::filesystem::path path = folder / relative;
+        std::error_code failure;
+        std::filesystem::create_directories(path.parent_path(), failure);
+        if (failure) {
+            throw system_error(path.parent_path().string(), "create", failure.value());
+        }
+        write_file(path.string(), content);
+    });
+    print_note("tables and plots are in " + folder.string());
+}
+
+ExitStatus run(const Options& options) {
+    const ForecastEvaluationRequest request = request_of(options);
+    const ForecastRuns study = options.inputs.read(options.output.path);
+    if (study.runs.empty()) {
+        return ExitStatus::failed;
+    }
+    OutputFile out(options.output.path);
+    ProgressBar progress("run");
+    const ForecastEvaluation evaluation =
+        evaluate_forecasts(study, request, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    progress.clear();
+    out.write(render(evaluation, options.output.format(), style_for(out), write_forecast_page, write_forecast_json));
+    out.commit();
+    if (!options.results.empty()) {
+        write_results(options.results, evaluation);
+    }
+    return study.errors.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+} // namespace
+
+Action declare_forecast_evaluate(Command& command) {
+    const auto options = std::make_shared<Options>();
+    const auto set_within = [&request = options->request](const std::string& text) {
+        request.within_windows = integer_option("--within", text, 1, INT32_MAX);
+    };
+    add_forecast_inputs(command, options->inputs, "RUNS",
+                        "Traces, or a tree APPLICATION/CASE/RUN; the last run of each case is the test");
+    command.repeated("--situations", "NAME,...", options->situations,
+                     "Train on: only (the case), app, all, held-out (other applications); default: each");
+    command.option("--model", "FILE", options->model, "Score this stored model on every run, without training");
+    add_forecast_settings(command, options->request.settings);
+    command.option("--within", "K", set_within, "Score the warning \"a burst within K windows\" (default: 2)");
+    command.option("--results-dir", "FOLDER", options->results, "Also write metrics_summary.csv and plots below this");
+    add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
+    command.examples(R"(  iosage forecast evaluate results --results-dir model_results
+  iosage forecast evaluate results/fio --situations only --window 1
+  iosage forecast evaluate trace                         one run, split in half
+  iosage forecast evaluate trace3 --model model.json)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

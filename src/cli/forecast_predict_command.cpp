@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "cli/forecast_options.h"
+#include "cli/terminal.h"
+#include "report/forecast/report.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    ForecastInputs inputs;
+    OutputOptions output;
+    std::string model;
+    std::size_t steps = 10;
+    std::size_t processes = 4;
+};
+
+ExitStatus run(const Options& options) {
+    if (options.model.empty()) {
+        throw usage_error("predict needs a --model", "make one with: iosage forecast train RUNS -o model.json");
+    }
+    protect_inputs(options.output.path, {options.model}, {});
+    const forecast::Model model = read_forecast_model(options.model);
+    const ForecastRuns study = options.inputs.read(options.output.path);
+    if (!study.errors.empty()) {
+        return ExitStatus::failed;
+    }
+    if (study.runs.size() > 1) {
+        throw usage_error(fmt::format("predict continues one run, and these are {}", study.runs.size()),
+                          "name one, such as " + study.runs.back().path);
+    }
+    const ForecastRun& trace = study.runs[0];
+    const PredictionReport report{trace.path, forecast::predict(model, trace.run, options.steps, options.processes),
+                                  study.warnings};
+    OutputFile out(options.output.path);
+    out.write(render(report, options.output.format(), style_for(out), write_prediction_page, write_prediction_json));
+    out.commit();
+    return ExitStatus::done;
+}
+
+} // namespace
+
+Action declare_forecast_predict(Command& command) {
+    const auto options = std::make_shared<Options>();
+    const auto set_steps = [&steps = options->steps](const std::string& text) {
+        steps = static_cast<std::size_t>(integer_option("--steps", text, 1, forecast::longest_horizon));
+    };
+    const auto set_processes = [&processes = options->processes](const std::string& text) {
+        processes = static_cast<std::size_t>(integer_option("--processes", text, 1, INT32_MAX));
+    };
+    add_forecast_inputs(command, options->inputs, "TRACE", "The run so far");
+    command.option("--model", "FILE", options->model, "From: iosage forecast train");
+    command.option("--steps", "N", set_steps, "Predict so many calls, up to 100 (default: 10)");
+    command.option("--processes", "N", set_processes, "For so many processes, the busiest first (default: 4)");
+    add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
+    command.examples(R"(  iosage forecast predict trace --model model.json
+  iosage forecast predict trace --model model.json --steps 100 --format json)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli

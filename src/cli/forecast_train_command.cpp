@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include "base/units.h"
+#include "cli/commands.h"
+#include "cli/forecast_options.h"
+#include "cli/terminal.h"
+#include "report/forecast/report.h"
+
+namespace iosage::cli {
+namespace {
+
+struct Options {
+    ForecastInputs inputs;
+    ForecastSettings settings;
+    std::string output;
+};
+
+ExitStatus run(const Options& options) {
+    if (options.output.empty()) {
+        throw usage_error("the model needs a file", "write: iosage forecast train RUNS -o model.json");
+    }
+    const ForecastRuns study = options.inputs.read(options.output);
+    if (study.runs.empty()) {
+        return ExitStatus::failed;
+    }
+    for (const std::string& warning : study.warnings) {
+        print_warning("", warning);
+    }
+    const forecast::Model model = train_forecast(study.runs, options.settings);
+    write_file(options.output, forecast::model_to_json(model));
+    print_note(fmt::format("{}: from {}, {}", options.output, format_count(static_cast<double>(study.runs.size()), "run"),
+                           describe_forecast_model(model)));
+    return study.errors.empty() ? ExitStatus::done : ExitStatus::failed;
+}
+
+} // namespace
+
+Action declare_forecast_train(Command& command) {
+    const auto options = std::make_shared<Options>();
+    add_forecast_inputs(command, options->inputs, "RUNS", "Traces in any format, or folders of them");
+    command.option("-o,--output", "FILE", options->output, "Where to save the model");
+    add_forecast_settings(command, options->settings);
+    command.examples(R"(  iosage forecast train results/gromacs -o gromacs.json
+  iosage forecast train trace1 trace2 --window 30 --burst-threshold 10000 -o model.json)");
+    return [options] { return run(*options); };
+}
+
+} // namespace iosage::cli
