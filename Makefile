@@ -65,6 +65,7 @@ bench: build-tests
 	build/venv/bin/python bench/fleet.py
 	build/venv/bin/python bench/export.py
 	build/venv/bin/python bench/workflow.py
+	build/venv/bin/python bench/forecast.py
 	build/hdbscan/bin/python bench/hierarchy.py
 
 clean:

@@ -21,3 +21,6 @@ target_link_libraries(spanning_tree PRIVATE iosage_ml)
 
 add_executable(table_floor table_floor.cpp)
 target_link_libraries(table_floor PRIVATE iosage_fleet)
+
+add_executable(forecast_loop forecast_loop.cpp)
+target_link_libraries(forecast_loop PRIVATE iosage_app)
