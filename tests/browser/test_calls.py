@@ -5,7 +5,7 @@ from report_case import ReportCase, diagnosis_report, folder, make_report
 
 import traces
 
-SAMPLES = "examples/syscalls/results"
+SAMPLES = "study/results"
 
 
 class CallsTest(ReportCase):

@@ -13,7 +13,7 @@ using ::testing::ContainsRegex;
 const std::vector<std::string> cases{"fio/bursts", "gromacs/water", "python/edge", "sqlite/inserts"};
 
 std::string sample(const std::string& name) {
-    return source_path("examples/syscalls/results/" + name);
+    return source_path("study/results/" + name);
 }
 
 class Characterise : public ::testing::Test {

@@ -14,7 +14,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-const std::string results = source_path("examples/syscalls/results");
+const std::string results = source_path("study/results");
 
 Outcome exported(const Words& words) {
     return run_iosage(Words{"export"} + words);

@@ -9,11 +9,11 @@ namespace iosage::testing {
 namespace {
 
 std::string sample(const std::string& relative) {
-    return source_path("examples/syscalls/results/" + relative);
+    return source_path("study/results/" + relative);
 }
 
 std::string stored_model() {
-    return source_path("examples/syscalls/fio-forecast-v1.json");
+    return source_path("study/fio-forecast-v1.json");
 }
 
 Node evaluated(std::vector<std::string> arguments) {

@@ -20,7 +20,7 @@ using syscalls::Sample;
 using syscalls::SampleKind;
 
 std::string run_folder(const std::string& run) {
-    return source_path("examples/syscalls/results/" + run);
+    return source_path("study/results/" + run);
 }
 
 struct Calls {

@@ -16,7 +16,7 @@ namespace iosage::testing {
 namespace {
 
 std::string sample(const std::string& run = "gromacs/water/1") {
-    return source_path("examples/syscalls/results/" + run);
+    return source_path("study/results/" + run);
 }
 
 Outcome export_to(const std::string& url, std::vector<std::string> words = {sample()},
