@@ -175,6 +175,10 @@ bool is_mostly_shared(const Aggregate& aggregate, const CellList& cells) {
     return balance > 0;
 }
 
+std::shared_ptr<const Character> character_of(const Aggregate& aggregate, const CellList& cells) {
+    return aggregate.bin_width > 0 ? std::make_shared<const Character>(characterise(aggregate, cells)) : nullptr;
+}
+
 std::size_t page_limit(const std::string& view) {
     if (view == "file") {
         return 2000;
@@ -238,9 +242,7 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
                 is_estimate ? ", and the view by time is an estimate" : ""));
         };
     });
-    if (aggregate.bin_width > 0) {
-        result.character = std::make_shared<const Character>(characterise(aggregate, cells));
-    }
+    result.character = character_of(aggregate, cells);
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
         if (is_mostly_shared(aggregate, cells)) {

@@ -25,9 +25,9 @@ bool counts_differ(const CallAcrossRuns& call) {
 }
 
 bool shares_differ(const CallAcrossRuns& call, const std::vector<double>& totals) {
-    std::vector<double> shares;
+    std::vector<double> shares(totals.size());
     for (std::size_t run = 0; run < totals.size(); ++run) {
-        shares.push_back(share_of(call.runs[run].calls, totals[run]));
+        shares[run] = share_of(call.runs[run].calls, totals[run]);
     }
     const auto [least, most] = std::ranges::minmax(shares);
     return most - least > std::max(share_tolerance, 2 * std::sqrt(share_of(most, std::ranges::max(totals))));
