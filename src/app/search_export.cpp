@@ -7,6 +7,8 @@
 
 #include "app/inputs.h"
 #include "base/duration.h"
+#include "export/records.h"
+#include "formats/syscalls/time_text.h"
 #include "process/stop_signals.h"
 #include "search/dashboards.h"
 #include "search/layout.h"
@@ -109,7 +111,10 @@ private:
             exporting::stream_documents(*trace, session, [](const exporting::Document&) { process::stop_if_asked(); });
             index.remove();
         }
-        index.claim(run.label.text());
+        // Two traces may have one name, such as "traces", but hardly one start as well.
+        syscalls::TimeWriter times;
+        index.claim(
+            fmt::format("{} of {}", run.label.text(), times.text_of(exporting::origin_of(*trace)).substr(0, 19)));
         result.warnings = exporting::stream_documents(*trace, session, [&](const exporting::Document& document) {
             const auto kind = static_cast<std::size_t>(document.kind);
             loader.add(document.id, document_kind_names[kind], document.json, document.origin);

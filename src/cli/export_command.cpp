@@ -71,6 +71,9 @@ public:
             throw usage_error("--samples picks what a table or a JSON file holds",
                               "leave it out: this output has the samples too");
         }
+        if (options.output.ends_with(".gz")) {
+            throw usage_error("the output is not compressed", "leave out -o, and pipe it through gzip");
+        }
         if (is_folder(options) && format_ != "json") {
             throw usage_error(fmt::format("a folder gets JSON, not {}", format_), "name a file with -o");
         }
@@ -92,6 +95,9 @@ public:
             writer_ = writer_for(*out_, content_of(options_, trace));
         }
         const Writer::Written written = writer_->write(trace, run.label);
+        if (!told_.insert(run.label.session()).second) {
+            print_warning(run.path, fmt::format("another run has the session_name {} too", run.label.session()));
+        }
         for (const std::string& warning : written.warnings) {
             if (told_.insert(warning).second) {
                 print_warning(run.path, warning);

@@ -154,10 +154,8 @@ void read_rank_summary(const Profile& profile, Record record, const CommonWords&
     reading.work.squared_rank_bytes = std::min(ranks * (variance + mean * mean), bytes * bytes);
 }
 
-bool has_invalid_counter(Record record, const CommonWords& words, const RecordWork& work, bool has_durations) {
-    const auto is_invalid_time = [&](std::size_t word) {
-        return has_durations && record.real(word) != record.seconds(word);
-    };
+bool has_invalid_counter(Record record, const CommonWords& words, const RecordWork& work) {
+    const auto is_invalid_time = [&](std::size_t word) { return record.real(word) != record.seconds(word); };
     return record.integer(words.bytes_read) < 0 || record.integer(words.bytes_written) < 0 ||
            is_invalid_time(words.read_time) || is_invalid_time(words.write_time) || is_invalid_time(words.meta_time) ||
            (work.bytes() > 0 && work.requests() == 0);
@@ -220,8 +218,9 @@ RecordReading read_work(const Profile& profile, Module module, Record record) {
     }
     work.metadata_calls += static_cast<double>(uncounted.metadata);
     work.syncs = std::max(work.syncs, static_cast<double>(uncounted.synced_writes));
+    // A trace without durations leaves times and a stream's bytes unmeasured on purpose.
     reading.has_invalid_counter =
-        reading.layer != Layer::library && has_invalid_counter(record, words, work, profile.has_durations);
+        reading.layer != Layer::library && profile.has_durations && has_invalid_counter(record, words, work);
     work.squared_rank_bytes = work.bytes() * work.bytes();
     if (record.is_shared()) {
         read_rank_summary(profile, record, words, reading);

@@ -153,6 +153,15 @@ private:
             };
         });
         written.warnings = warnings_of(trace, std::move(reports));
+        std::error_code ignored;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+            if (entry.path().extension() == ".json" && !names.contains(entry.path().stem())) {
+                written.warnings.push_back(fmt::format("{} holds files of another export, such as {}; remove them, or "
+                                                       "they will be read as part of this run",
+                                                       folder.native(), entry.path().filename().native()));
+                break;
+            }
+        }
         return written;
     }
 

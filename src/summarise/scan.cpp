@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "summarise/scan_steps.h"
 
 namespace iosage {
@@ -84,6 +85,18 @@ private:
     std::string first_cut_part_;
     std::vector<std::string> others_;
 };
+
+/// With each number's length before it, so that c9 sorts before c10.
+std::string in_natural_order(std::string_view name) {
+    std::string key;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        if (is_digit(name[at]) && (at == 0 || !is_digit(name[at - 1]))) {
+            key += {'0', static_cast<char>(std::min(name.find_first_not_of("0123456789", at), name.size()) - at)};
+        }
+        key += name[at];
+    }
+    return key;
+}
 
 /// Takes the parts in their order.
 class Totals {
@@ -182,10 +195,13 @@ std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) 
     if (ranks.size() == processes.size()) {
         return ranks;
     }
+    std::vector<std::string> nodes(processes.size());
+    std::transform(processes.begin(), processes.end(), nodes.begin(),
+                   [](const Process& process) { return in_natural_order(process.node); });
     std::vector<std::size_t> order(processes.size());
     std::iota(order.begin(), order.end(), 0);
     const auto key = [&](std::size_t index) {
-        return std::tuple(!processes[index].rank, processes[index].rank, std::string_view(processes[index].node),
+        return std::tuple(!processes[index].rank, processes[index].rank, std::string_view(nodes[index]),
                           processes[index].id);
     };
     std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });

@@ -167,8 +167,11 @@ void StreamCounters::write_direction(RecordWriter& record, Module module, bool w
 
 void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo& trace, Nanoseconds origin) const {
     RecordWriter record(module, words, origin, trace.has_durations);
-    write_direction(record, module, false);
-    write_direction(record, module, true);
+    // The one tracer without durations sees a stream only open and close, and no seek, stat or sync.
+    if (trace.has_durations || module != Module::stdio) {
+        write_direction(record, module, false);
+        write_direction(record, module, true);
+    }
     if (trace.has_durations) {
         record.time("F_META_TIME", metadata_time_);
     }
@@ -201,7 +204,10 @@ void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo
                                                                               {"FLUSHES", Operation::flush},
                                                                               {"RENAME_SOURCES", Operation::rename}}};
     for (const auto& [name, operation] : counters) {
-        record.count(name, calls_[index_of(operation)]);
+        if (trace.has_durations || operation == Operation::open || operation == Operation::map ||
+            operation == Operation::rename) {
+            record.count(name, calls_[index_of(operation)]);
+        }
     }
 }
 

@@ -127,6 +127,15 @@ TEST(Export, MistakesAreNamedAndNothingIsLost) {
     EXPECT_EQ(mixed.json().items().size(), 850U);
 }
 
+TEST(Export, RunsAreNotMixedInSilence) {
+    TempFolder folder;
+    folder.write("out/python/edge/1/tracer/77.json", "[]");
+    EXPECT_THAT(exported({results + "/python/edge/1", "-o", folder / "out"}).err,
+                HasSubstr("another export, such as 77.json"));
+    exported({results + "/python", "-o", folder / "both.jsonl"});
+    EXPECT_THAT(exported({folder / "both.jsonl"}).err, HasSubstr("several runs"));
+}
+
 TEST(Export, SortingThroughAFileGivesWhatSortingInMemoryDoes) {
     const auto sorted = [](std::size_t batch) {
         std::mt19937 random(9);

@@ -7,6 +7,7 @@
 #include "formats/run_label.h"
 #include "formats/source.h"
 #include "formats/syscalls/time_text.h"
+#include "summarise/scan.h"
 #include "support/checks.h"
 #include "support/files.h"
 #include "support/program.h"
@@ -152,6 +153,25 @@ TEST(SystemCalls, DamageIsCountedAndTheRestIsKept) {
         calls_of(folder.write("a.json", fmt::format("[{0},\n{{\"systemcall\": oops oops}},\n{0}, {{\"system", good)));
     EXPECT_THAT(json.lines, ElementsAre("open é😀\"}||", "open é😀\"}||"));
     EXPECT_THAT(json.warnings, AllOf(Contains(HasSubstr("cut short")), Contains(HasSubstr("a.json:2"))));
+}
+
+TEST(SystemCalls, WhatAKilledJobLeavesIsNamed) {
+    TempFolder folder;
+    const std::string log = raw_log({"close,1, , , , ,0", "write,3, , , ,4096,4096"});
+    const Calls cut = calls_of(folder.write("cut", log.substr(0, log.size() - 3)));
+    EXPECT_EQ(cut.transfers, 0);
+    EXPECT_THAT(cut.warnings, Contains(HasSubstr("cut short")));
+    folder.write("app/1/tracer/42_7", log);
+    folder.write("app/2/tracer/43_7", "");
+    EXPECT_THAT(run_iosage({"export", folder / "app"}).err, HasSubstr("app/2: the tracer's files are empty"));
+}
+
+TEST(SystemCalls, WhatTheTracerCannotSeeIsNotZero) {
+    const std::string dump = run_iosage({"dump", run_folder("gromacs/water/1"), "-f", "json"}).out;
+    EXPECT_THAT(dump, AllOf(HasSubstr("\"STDIO_OPENS\": 1"), Not(HasSubstr("\"STDIO_WRITES\": 0")),
+                            Not(HasSubstr("\"POSIX_FSYNCS\": 0"))));
+    EXPECT_THAT(run_iosage({run_folder("gromacs/water/1")}).out, Not(HasSubstr("impossible")));
+    EXPECT_THAT(rank_processes({{.node = "c10"}, {.node = "c9"}, {.node = "b11"}}), ElementsAre(2, 1, 0));
 }
 
 TEST(SystemCalls, EveryTruncationEndsInCallsOrAnError) {

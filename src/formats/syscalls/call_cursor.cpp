@@ -16,6 +16,12 @@ std::optional<std::int64_t> whole_number(std::string_view text) {
     return number ? number : std::optional<std::int64_t>(parse_unsigned(text));
 }
 
+/// A last line without its end is whole, unless its result is the mere start of the size that it asked for.
+bool has_cut_result(const CallRecord& record) {
+    const std::string size = record.size ? std::to_string(*record.size) : "";
+    return record.name != "munmap" && record.result != size && size.starts_with(record.result);
+}
+
 /// Returns false if the value does not fit its key.
 bool take_member(const FlatObjects::Member& member, CallRecord& record) {
     using Text = std::pair<std::string_view, std::string_view CallRecord::*>;
@@ -61,6 +67,8 @@ CallCursor::CallCursor(const TraceFile& file, PartReport& report, std::size_t ta
 bool CallCursor::advance_in(FlatObjects& objects) {
     while (const auto* members = objects.next()) {
         record = {.time = -1};
+        const auto named = std::ranges::find(*members, "session_name", &FlatObjects::Member::key);
+        run_name = named == members->end() ? std::string_view() : named->value;
         const bool fits = std::ranges::all_of(
             *members, [&](const auto& member) { return member.value.empty() || take_member(member, record); });
         const Nanoseconds duration = record.duration.value_or(0);
@@ -75,7 +83,7 @@ bool CallCursor::advance_in(FlatObjects& objects) {
 
 bool CallCursor::advance_in(LineReader& lines) {
     while (const auto line = lines.next()) {
-        if (parse_raw_line(*line, record)) {
+        if (parse_raw_line(*line, record) && (lines.line_was_ended() || !has_cut_result(record))) {
             return true;
         }
         if (trim(*line).empty()) {

@@ -14,8 +14,10 @@ public:
     /// False at the end.
     bool advance() { return objects_ ? advance_in(*objects_) : lines_ && advance_in(*lines_); }
 
-    /// Valid until the next step.
+    /// Both are valid until the next step.
     CallRecord record;
+    /// Its `session_name`, if it has one.
+    std::string_view run_name;
 
 private:
     bool advance_in(FlatObjects& objects);

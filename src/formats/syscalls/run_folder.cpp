@@ -2,21 +2,21 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "formats/syscalls/trace.h"
+#include "model/file_family.h"
 
 namespace iosage::syscalls {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A thread that made no call leaves an empty file.
 std::vector<std::string> files_of_run(const std::string& folder) {
     std::vector<std::string> paths;
     for (const char* name : {"tracer", "trace", "dstat", "nvidia"}) {
         std::error_code ignored;
         for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(folder) / name, ignored)) {
-            if (!entry.path().filename().native().starts_with('.') && entry.is_regular_file(ignored) &&
-                entry.file_size(ignored) > 0) {
+            if (!entry.path().filename().native().starts_with('.') && entry.is_regular_file(ignored)) {
                 paths.push_back(entry.path());
             }
         }
@@ -25,12 +25,21 @@ std::vector<std::string> files_of_run(const std::string& folder) {
     return paths;
 }
 
+bool is_empty(const std::string& path) {
+    std::error_code ignored;
+    return fs::file_size(path, ignored) == 0;
+}
+
 } // namespace
 
 bool is_run_folder(const std::string& folder) {
     return std::ranges::any_of(files_of_run(folder), [](const std::string& path) {
         try {
-            return examine(path).kind != FileKind::other;
+            // A job that was killed may leave nothing but empty logs, under names such as PID_THREAD.
+            const std::string_view name = base_name(path);
+            return examine(path).kind != FileKind::other ||
+                   (is_empty(path) && contains(name, "_") &&
+                    name.find_first_not_of("0123456789_") == std::string::npos);
         } catch (const Error&) {
             return false;
         }
@@ -38,7 +47,16 @@ bool is_run_folder(const std::string& folder) {
 }
 
 std::unique_ptr<Trace> open_run(const std::string& folder) {
-    return open_files(files_of_run(folder), folder);
+    std::vector<std::string> paths = files_of_run(folder);
+    const auto is_log = [](const std::string& path) { return base_name(folder_of_path(path)).starts_with("trace"); };
+    // A thread that made no call leaves an empty file too, so that counts only if all are.
+    const bool has_logs = std::ranges::any_of(paths, is_log);
+    std::erase_if(paths, is_empty);
+    if (has_logs && std::ranges::none_of(paths, is_log)) {
+        throw Error(ErrorKind::truncated, folder, "the tracer's files are empty",
+                    "the job may have been killed before it could write them; run it again");
+    }
+    return open_files(paths, folder);
 }
 
 std::unique_ptr<Trace> open_files(const std::vector<std::string>& paths, std::string source) {

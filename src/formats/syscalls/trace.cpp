@@ -73,6 +73,12 @@ Span SyscallTrace::index_calls(const std::vector<TraceFile>& files) {
         cover(span, first.time - first.duration.value_or(0));
         for (CallCursor end(file, ignored, 16 * KiB); end.advance();) {
             cover(span, end.record.time);
+            if (end.run_name != start.run_name) {
+                add_once(info_.warnings,
+                         fmt::format(
+                             "{} holds several runs, which are read as one; export them to a folder to keep them apart",
+                             file.path));
+            }
         }
         processes[{std::string(first.node), first.process.value_or(0)}].push_back(
             {file, first.time, first.process.value_or(0)});
@@ -82,7 +88,7 @@ Span SyscallTrace::index_calls(const std::vector<TraceFile>& files) {
         parts_.push_back(std::move(part));
     }
     if (!unread.empty()) {
-        info_.warnings.push_back(fmt::format("no call could be read in {}, such as {}",
+        info_.warnings.push_back(fmt::format("nothing could be read in {}, such as {}",
                                              format_count(static_cast<double>(unread.size()), "file"), unread[0]));
     }
     return span;
@@ -96,6 +102,10 @@ Span SyscallTrace::check_samples() {
         all.first_bad_line = all.bad_lines == 0 ? report.first_bad_line : all.first_bad_line;
         all.bad_lines += report.bad_lines;
         std::ranges::for_each(report.warnings, [&](const std::string& warning) { add_once(info_.warnings, warning); });
+        if (file.kind == FileKind::json_dstat) {
+            add_once(info_.warnings, "if the study's own converter wrote dstat's JSON, rates below 10 MiB/s may be "
+                                     "1,024 times too low; prefer the raw files");
+        }
         if (report.is_cut_short) {
             info_.warnings.push_back(file.path + " is cut short");
         }
