@@ -39,6 +39,7 @@ ComparedRuns RunCollector::compare() && {
         RunSet& set = compared.sets.emplace_back(RunSet{name, {}, {}});
         std::vector<Character> characters;
         for (Entry& entry : entries) {
+            entry.run.first_node = entry.character.first_node;
             set.runs.push_back(std::move(entry.run));
             characters.push_back(std::move(entry.character));
         }

@@ -17,6 +17,8 @@ struct RunSet {
         double calls = 0;
         /// Only if labelled runs were given.
         std::optional<Resemblance> resemblance;
+        /// Only if it has several nodes.
+        std::optional<FirstNode> first_node{};
     };
 
     /// "gromacs/water"; empty for runs that were named one by one, or lie in no tree of runs.

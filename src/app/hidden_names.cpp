@@ -111,6 +111,9 @@ void hide_names(ComparedRuns& compared, Anonymiser& anonymiser) {
         for (RunSet::Run& run : set.runs) {
             run.name = anonymiser.hide_name(run.name);
             run.source = anonymiser.hide_name(run.source);
+            if (run.first_node) {
+                hide_subject(run.first_node->name, "node", anonymiser);
+            }
             if (run.resemblance) {
                 run.resemblance = with_hidden_names(*run.resemblance, anonymiser);
             }

@@ -98,7 +98,10 @@ private:
         while (last / whole_.most_bins_ >= width()) {
             table_.widen_to(table_.doublings() + 1);
         }
-        const std::int64_t mean_size = event.count > 1 ? event.size / event.count : event.size;
+        // A call that failed moved nothing, but was no small request for that.
+        const std::int64_t size =
+            event.failed && is_transfer(placement.call->operation) ? std::max(event.size, event.requested) : event.size;
+        const std::int64_t mean_size = event.count > 1 ? size / event.count : size;
         Cell cell{event.thread,
                   event.file,
                   static_cast<std::uint32_t>(start / width()),

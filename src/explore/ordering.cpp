@@ -6,6 +6,8 @@
 
 #include "base/parallel.h"
 
+#include "base/natural_order.h"
+
 namespace iosage {
 namespace {
 
@@ -50,7 +52,7 @@ void sum_up_equals(std::vector<Cell>& cells) {
 Renumbering put_names_in_order(Aggregate& aggregate) {
     Catalogue::Entries& names = aggregate.names;
     const auto processes = renumber(names.processes, [](const Process& process) {
-        return std::tuple(!process.rank, process.rank, std::string_view(process.node), process.id);
+        return std::tuple(!process.rank, process.rank, in_natural_order(process.node), process.id);
     });
     for (Thread& thread : names.threads) {
         thread.process = processes[thread.process];

@@ -23,6 +23,8 @@ double rounded(double value) {
     return std::round(value * 1e6) / 1e6;
 }
 
+} // namespace
+
 void write_first_node(JsonWriter& json, const std::optional<FirstNode>& node) {
     if (!node) {
         json.null();
@@ -34,8 +36,6 @@ void write_first_node(JsonWriter& json, const std::optional<FirstNode>& node) {
     json.field("usual_calls", node->usual_calls).field("usual_bytes", node->usual_bytes);
     json.field("own_calls", node->own_calls).end_object();
 }
-
-} // namespace
 
 std::string sparkline(std::span<const double> counts, bool fills_width) {
     constexpr std::size_t width = 32;

@@ -20,6 +20,7 @@ std::string sparkline(std::span<const double> counts, bool fills_width = false);
 std::string name_of(const NodeGroup& group);
 /// These are whole sentences.
 std::string describe(const FirstNode& node);
+void write_first_node(JsonWriter& json, const std::optional<FirstNode>& node);
 std::string describe(const Resemblance& resemblance);
 
 void write_character(Page& page, const Character& character);

@@ -29,6 +29,7 @@ constexpr std::array<Respect, 3> respects{{{"counts", "Counts:", &CallAcrossRuns
 
 /// The most frequent calls are shown, and so many more of those that differ.
 constexpr std::size_t most_calls = 8;
+constexpr std::size_t most_runs = 6;
 
 std::string verdict_on(const RunSet& set) {
     if (set.runs.size() == 1) {
@@ -58,7 +59,6 @@ Table runs_table(const RunSet& set) {
 
 /// A call on which the runs agree is shown in the one that makes it most, and any other in each run.
 Table calls_table(const RunSet& set) {
-    constexpr std::size_t most_runs = 6;
     Table table{{"call", "run", "start to end", "when", "calls"}, {}, 4};
     std::size_t seen = 0;
     std::size_t differing = 0;
@@ -95,6 +95,11 @@ void write_sets(Prose& page, const ComparedRuns& compared, const TableWriter& wr
         for (const Respect& respect : std::span(respects).first(set.runs.size() > 1 ? respects.size() : 0)) {
             const std::vector<std::string> names = set.agreement.differing(respect.differs);
             page.labelled_item(respect.label, names.empty() ? "alike" : "different for " + join(names, ", "));
+        }
+        for (const RunSet::Run& run : std::span(set.runs).first(std::min(set.runs.size(), most_runs))) {
+            if (run.first_node) {
+                page.labelled_item(run.name + ':', describe(*run.first_node));
+            }
         }
         write_table(runs_table(set));
         write_table(calls_table(set));
@@ -133,6 +138,7 @@ void write_set(JsonWriter& json, const RunSet& set) {
     for (const RunSet::Run& run : set.runs) {
         json.begin_object().field("name", run.name).field("source", run.source);
         json.field("runtime_seconds", run.runtime_seconds).field("calls", run.calls);
+        write_first_node(json.key("first_node"), run.first_node);
         write_resemblance_json(json.key("resemblance"), run.resemblance ? &*run.resemblance : nullptr);
         json.end_object();
     }

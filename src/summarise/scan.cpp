@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/limits.h"
+#include "base/natural_order.h"
 #include "base/parallel.h"
-#include "base/text.h"
 #include "summarise/scan_steps.h"
 
 namespace iosage {
@@ -85,18 +85,6 @@ private:
     std::string first_cut_part_;
     std::vector<std::string> others_;
 };
-
-/// With each number's length before it, so that c9 sorts before c10.
-std::string in_natural_order(std::string_view name) {
-    std::string key;
-    for (std::size_t at = 0; at < name.size(); ++at) {
-        if (is_digit(name[at]) && (at == 0 || !is_digit(name[at - 1]))) {
-            key += {'0', static_cast<char>(std::min(name.find_first_not_of("0123456789", at), name.size()) - at)};
-        }
-        key += name[at];
-    }
-    return key;
-}
 
 /// Takes the parts in their order.
 class Totals {

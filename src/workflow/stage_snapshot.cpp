@@ -19,7 +19,7 @@ Origin origin_if(bool is_measured) {
 }
 
 Amount over(Amount part, Amount whole) {
-    return part && whole > 0 ? Amount(*part / *whole) : std::nullopt;
+    return part && whole && *whole > 0 ? Amount(*part / *whole) : std::nullopt;
 }
 
 /// How much of the time a task keeps its cores busy.

@@ -174,6 +174,16 @@ TEST(SystemCalls, WhatTheTracerCannotSeeIsNotZero) {
     EXPECT_THAT(rank_processes({{.node = "c10"}, {.node = "c9"}, {.node = "b11"}}), ElementsAre(2, 1, 0));
 }
 
+TEST(SystemCalls, RunsShowTheirFirstNodeAndAFailedReadIsNotSmall) {
+    TempFolder folder;
+    for (const std::string run : {"app/case/1", "app/case/2"}) {
+        folder.write(run + "/tracer/42_7", raw_log(Lines(400, "read,3, , , ,9000000,-1"), "c9"));
+        folder.write(run + "/tracer/42_8", raw_log(Lines(100, "read,3, , , ,9000000,9000000"), "c10"));
+    }
+    EXPECT_THAT(run_iosage({"explore", folder / "app"}).out, HasSubstr("The first node, c9, does more"));
+    EXPECT_THAT(run_iosage({"explore", folder / "app/case/1"}).out, ::testing::ContainsRegex("reads +500 +0%"));
+}
+
 TEST(SystemCalls, EveryTruncationEndsInCallsOrAnError) {
     TempFolder folder;
     const std::string log = raw_log({"open, ,a\\b, , , ,3", "read,3, , , ,9,9"});
