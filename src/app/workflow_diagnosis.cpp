@@ -138,7 +138,7 @@ public:
              {&inputs_.runs, &inputs_.benchmarks, &inputs_.snapshots, &inputs_.logs.paths}) {
             result_.files.insert(result_.files.end(), paths->begin(), paths->end());
         }
-        result_.is_plural = attempts_ > 1 || request_.inputs.size() > result_.files.size() + 1;
+        result_.is_plural = attempts_ > 1;
         return std::move(result_);
     }
 
