@@ -96,6 +96,7 @@ TEST(WorkflowStages, StepsOfOneProgramAreApartAndItsSamplesTogether) {
 
 TEST(WorkflowStages, AProgramOnItsOwnOutputIsTwoStagesUnlessItLoops) {
     std::vector<ObservedTask> tasks;
+    tasks.reserve(6);
     for (int step = 0; step < 6; ++step) {
         tasks.push_back(command("solve", 2 * step, {std::to_string(step)}, {std::to_string(step + 1)}));
     }
