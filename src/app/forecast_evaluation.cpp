@@ -130,7 +130,8 @@ private:
             return score(forecast::fit_bursts(calls_of(plan.training), bursts_), test_.run);
         }
         const Nanoseconds window = bursts_.window.value_or(1);
-        const forecast::SplitRun halves = forecast::split_at(test_.run, (test_.run.duration() / window + 1) / 2 * window);
+        const forecast::SplitRun halves =
+            forecast::split_at(test_.run, (test_.run.duration() / window + 1) / 2 * window);
         return score(forecast::fit_bursts({&halves.training}, bursts_), halves.test);
     }
 

@@ -39,7 +39,8 @@ Prediction predict(const Model& model, const Run& run, std::size_t steps, std::s
     for (const CallStream* stream : busiest) {
         StreamForecaster follower(forecaster, Learning::online, stream->calls.size());
         follower.catch_up(stream->calls, vocabulary);
-        ProcessPrediction own{stream->node, stream->process, stream->calls.size(), run.names[stream->calls.back().name]};
+        ProcessPrediction own{stream->node, stream->process, stream->calls.size(),
+                              run.names[stream->calls.back().name]};
         for (std::size_t step = 1; step <= steps; ++step) {
             const Guess guess = follower.predict(step);
             own.next.push_back({std::string(vocabulary.name(guess.code)), guess.share});

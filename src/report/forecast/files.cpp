@@ -84,9 +84,9 @@ std::string burst_table(const BurstScores& bursts) {
         append_csv_row(out, Cells{std::string(burst_method_names[method]), cell(score.mae_seconds),
                                   cell(score.rmse_seconds), cell(score.r_squared), cell(score.precision),
                                   cell(score.recall), cell(score.censored_accuracy), std::to_string(bursts.rows.size()),
-                                  std::to_string(bursts.censored_rows), whole(bursts.bursts), cell(bursts.period_seconds),
-                                  cell(to_seconds(bursts.model.window)), whole(bursts.model.threshold),
-                                  std::to_string(bursts.within_windows)});
+                                  std::to_string(bursts.censored_rows), whole(bursts.bursts),
+                                  cell(bursts.period_seconds), cell(to_seconds(bursts.model.window)),
+                                  whole(bursts.model.threshold), std::to_string(bursts.within_windows)});
     }
     return out;
 }
@@ -113,7 +113,8 @@ std::string step_plot(const std::string& subject, const std::string& measure, co
 }
 
 std::string burst_plot(const std::string& subject, const BurstScores& bursts) {
-    LinePlot plot{"True and predicted wait · " + subject, "Seconds into the test", "Seconds to the next burst", false, 0};
+    LinePlot plot{"True and predicted wait · " + subject, "Seconds into the test", "Seconds to the next burst", false,
+                  0};
     for (std::size_t method = 0; method < burst_method_names.size(); ++method) {
         plot.lines.push_back(method_line(burst_method_names[method], method));
     }

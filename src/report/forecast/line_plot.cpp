@@ -70,7 +70,8 @@ std::string stroke(std::string_view path, const PlotLine& line) {
 std::string frame(const LinePlot& plot, const Axis& x, const Axis& y) {
     const PlotLine grid{"", "#e5e7eb", false, 1};
     constexpr std::string_view centred = R"(text-anchor="middle")";
-    std::string out = label(left, 26, R"(font-size="14" font-weight="bold")", html::shortened(plot.title, longest_title));
+    std::string out =
+        label(left, 26, R"(font-size="14" font-weight="bold")", html::shortened(plot.title, longest_title));
     for (const double tick : x.ticks()) {
         out += stroke(fmt::format("M{:.1f} {}V{}", x.at(tick), top, bottom), grid);
         out += label(x.at(tick), bottom + 18, centred, fmt::format("{:g}", tick));
