@@ -116,7 +116,7 @@ public:
         LaneFolder lanes(lanes_);
         lanes.save();
         // Helpers such as Python's resource tracker end just after their program.
-        for (int waits = 0; is_alone && waits < 50 && entries_of(lanes_).size() > 1; ++waits) {
+        for (int waits = 0; is_alone && waits < 150 && entries_of(lanes_).size() > 1; ++waits) {
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
             lanes.save();
         }

@@ -33,6 +33,10 @@ function callsChart({ heat, calls: { binSeconds, bins } }, label, rows) {
   return chart({ label, columns: bins, rows: rows.length, draw, describe });
 }
 
+function callsLegend() {
+  return legend([{ key: "heat-3", label: "Calls in each period" }]);
+}
+
 function callsByNodeCard(data) {
   const { list, nodes, firstNode } = data.calls;
   const render = (call) => {
@@ -44,7 +48,7 @@ function callsByNodeCard(data) {
   const body = element("div");
   const buttons = choices("Call", list.map((call) => ({ ...call, label: call.name })), (call) => replaceContent(body, render(call)));
   const isGrouped = nodes.some((group) => group.nodes > 1);
-  return card("By node", element("p", {}, firstNode), buttons, body,
+  return card("By node", element("p", {}, firstNode), buttons, body, callsLegend(),
     remark(`All rows have one scale.${isGrouped ? " A row of several nodes shows their mean." : ""}`));
 }
 
@@ -57,6 +61,6 @@ function callsSection(data) {
   });
   const extent = count > list.length ? `The ${list.length} most frequent of ${formatCount(count, "kind")} of call. ` : "";
   return section("calls", "Calls over time",
-    card(null, callsChart(data, "Calls over time", rows), remark(`${extent}Each row has its own scale.`)),
+    card(null, callsChart(data, "Calls over time", rows), callsLegend(), remark(`${extent}Each row has its own scale.`)),
     nodes.length > 1 && callsByNodeCard(data));
 }
