@@ -18,14 +18,8 @@ namespace {
 
 constexpr unsigned grace_seconds = 3;
 
-ProgramStart in_own_session(ProgramStart start, bool adopts) {
-    ::prctl(PR_SET_CHILD_SUBREAPER, adopts ? 1 : 0);
-    start.prepare = [] { ::setsid(); };
-    return start;
-}
-
 /// Ends the group once the far end of the pipe closes, which only our death does.
-[[noreturn]] void guard(pid_t group, const std::array<int, 2>& pipe) {
+[[noreturn]] void guard(const std::array<int, 2>& pipe) {
     ::setsid();
     // It must hold none of our locks, nor a pipe that somebody reads to its end.
     ::dup2(pipe[0], STDIN_FILENO);
@@ -34,9 +28,12 @@ ProgramStart in_own_session(ProgramStart start, bool adopts) {
     for (int fd = 1; fd < descriptors_in_use; ++fd) {
         ::close(fd);
     }
+    pid_t group = 0;
+    while (::read(STDIN_FILENO, &group, sizeof group) < 0 && errno == EINTR) {
+    }
     for (char byte = 0; ::read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR;) {
     }
-    if (::kill(-group, SIGTERM) == 0) {
+    if (group > 1 && ::kill(-group, SIGTERM) == 0) {
         ::sleep(1);
         ::kill(-group, SIGKILL);
     }
@@ -65,15 +62,23 @@ std::vector<Kinship> all_processes() {
 
 } // namespace
 
-ProcessGroup::ProcessGroup(ProgramStart start, bool adopts) : leader_(in_own_session(std::move(start), adopts)) {
+ProcessGroup::ProcessGroup(ProgramStart start, bool adopts) : leader_(guarded(std::move(start), adopts)) {}
+
+ProgramStart ProcessGroup::guarded(ProgramStart start, bool adopts) {
+    ::prctl(PR_SET_CHILD_SUBREAPER, adopts ? 1 : 0);
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) == 0) {
         const Descriptor near_end(ends[0]);
         lifeline_ = Descriptor(ends[1]);
         if ((guard_ = ::fork()) == 0) {
-            guard(leader_.pid(), ends);
+            guard(ends);
         }
     }
+    start.prepare = [lifeline = guard_ > 0 ? lifeline_.get() : -1] {
+        const pid_t group = ::setsid();
+        [[maybe_unused]] const ssize_t written = ::write(lifeline, &group, sizeof group);
+    };
+    return start;
 }
 
 ProcessGroup::~ProcessGroup() {

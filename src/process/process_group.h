@@ -28,14 +28,18 @@ public:
     void release() { is_released_ = true; }
 
 private:
+    /// Starts the guard first, and has the job name its group to it, so that the job never runs unguarded.
+    ProgramStart guarded(ProgramStart start, bool adopts);
+
     /// Also finds those that have left the session, as MPICH's ranks do, while their parents live.
     void find_members();
 
-    ChildProcess leader_;
     std::set<pid_t> members_;
     pid_t guard_ = -1;
     Descriptor lifeline_;
     bool is_released_ = false;
+    /// Last, as `guarded` sets the others.
+    ChildProcess leader_;
 };
 
 } // namespace iosage::process
