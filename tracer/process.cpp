@@ -165,18 +165,16 @@ void finish_program(bool execs, int status) {
         return;
     }
     settle_all_streams();
-    // Gathered first: a process that is killed between its last save and its exit frame looks cut short.
     Text<128> fields;
     fields.field(execs ? "exec" : "status", execs ? 1 : status);
     if (!execs) {
         fields.field("cpu", now(CLOCK_PROCESS_CPUTIME_ID)).field("ready", time_without_core());
     }
     this_process->has_exited = !execs;
-    if (const int failure = Recorder::save_all(); failure != 0) {
+    if (const int failure = Recorder::save_all(fields.view()); failure != 0) {
         stop_tracing(failure);
         return;
     }
-    append_fields(settings.trace.c_str(), FrameKind::exit, this_process->pid, fields.view());
     if (!execs) {
         // The last one out succeeds. A scheduler may kill the keeper before that could clean up.
         kernel(SYS_unlinkat, AT_FDCWD, settings.lanes.c_str(), AT_REMOVEDIR);

@@ -102,11 +102,15 @@ void Recorder::watch_threads() {
     watches_threads = ::pthread_key_create(&thread_end, release) == 0;
 }
 
-int Recorder::save_all() {
+int Recorder::save_all(std::string_view exit_fields) {
     for (Recorder* recorder = this_process->recorders; recorder != nullptr; recorder = recorder->next_) {
         if (const int failure = recorder->lane_->save(); failure != 0) {
             return failure;
         }
+    }
+    // While its lanes are there, the keeper writes the exit of a process that is killed; so they go last.
+    append_fields(settings.trace.c_str(), iotrace::FrameKind::exit, this_process->pid, exit_fields);
+    for (const Recorder* recorder = this_process->recorders; recorder != nullptr; recorder = recorder->next_) {
         LanePath path = settings.lanes;
         kernel(SYS_unlinkat, AT_FDCWD, (path << "/" << recorder->file_name_.view()).c_str(), 0);
     }

@@ -34,8 +34,8 @@ public:
     /// Gives this thread its lane now, which shows the keeper that the process is there.
     static void prepare();
     static void watch_threads();
-    /// Saves the lanes of all threads and takes them out of the keeper's care. Returns 0 or an error number.
-    static int save_all();
+    /// Saves all threads' lanes and the exit, and takes them out of the keeper's care. Returns 0 or an error number.
+    static int save_all(std::string_view exit_fields);
 
 private:
     friend void record(const Call& call);
