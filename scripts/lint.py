@@ -12,7 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "iosage-lint"
 CLANG_FORMAT = "clang-format-19"
-CLANG_TIDY = "clang-tidy-19"
+# From version 22 on it skips the system's headers, which makes it three times as fast.
+CLANG_TIDY = "clang-tidy-22"
 
 
 def files(*patterns: str) -> list[str]:
