@@ -1,3 +1,10 @@
+# The Python module holds the same libraries as the program. Hidden symbols keep their calls direct.
+if(NOT IOSAGE_SANITIZE)
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+    set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+    set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+endif()
+
 # One library per folder. Each may use only those that it names, which keeps dependencies pointing one way.
 function(iosage_library name)
     cmake_parse_arguments(ARG "" "" "USES;PRIVATE" ${ARGN})
