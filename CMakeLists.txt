@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(iosage VERSION 0.1.0 DESCRIPTION "Diagnoses the I/O of HPC jobs" LANGUAGES CXX)
 
 option(IOSAGE_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(IOSAGE_BUILD_PYTHON "Build the Python module" OFF)
+option(IOSAGE_BUILD_FUZZERS "Build the libFuzzer targets, which needs Clang" OFF)
 option(IOSAGE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(IOSAGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -30,6 +32,14 @@ endfunction()
 add_subdirectory(tracer)
 add_subdirectory(workloads)
 add_subdirectory(src)
+include(cmake/Install.cmake)
+
+if(IOSAGE_BUILD_PYTHON)
+    add_subdirectory(python)
+endif()
+if(IOSAGE_BUILD_FUZZERS)
+    add_subdirectory(fuzz)
+endif()
 
 if(IOSAGE_BUILD_TESTS)
     enable_testing()
