@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "base/environment.h"
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/temporary_file.h"
 
 namespace iosage {
 namespace {
@@ -42,16 +42,6 @@ private:
     int fd_;
     const std::string& name_;
 };
-
-Descriptor unnamed_file(const std::string& folder) {
-    std::string path = folder + "/iosage-XXXXXX";
-    Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
-    if (!file.is_open()) {
-        throw system_error(folder, "create a temporary file (set TMPDIR to choose the folder)", errno);
-    }
-    ::unlink(path.c_str());
-    return file;
-}
 
 Error too_large(std::string_view name, std::uint64_t limit) {
     return {ErrorKind::limit, name,
@@ -102,8 +92,8 @@ InputFile InputFile::spool(std::string name, Stream& stream) {
     if (input.size_ < spool_memory_bytes) {
         return input;
     }
-    const std::string folder = environment_variable("TMPDIR").value_or("/tmp");
-    input.file_ = unnamed_file(folder);
+    const std::string folder = temporary_folder();
+    input.file_ = temporary_file();
     input.file_.write_all(input.head(), folder);
     std::string chunk(MiB, '\0');
     while (const std::size_t count = stream.read(chunk)) {

@@ -1,23 +1,18 @@
 #include "export/event_sorter.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <queue>
 
-#include "base/environment.h"
 #include "base/error.h"
+#include "base/temporary_file.h"
 
 namespace iosage::exporting {
 namespace {
 
 Nanoseconds end_of(const Event& event) {
     return event.start + event.duration;
-}
-
-std::string temporary_folder() {
-    return environment_variable("TMPDIR").value_or("/tmp");
 }
 
 /// A sorted batch in the file, read a block at a time.
@@ -58,12 +53,7 @@ void EventSorter::sort_batch() {
 
 void EventSorter::spill() {
     if (!file_.is_open()) {
-        std::string path = temporary_folder() + "/iosage-XXXXXX";
-        file_ = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
-        if (!file_.is_open()) {
-            throw system_error(temporary_folder(), "create a temporary file", errno);
-        }
-        ::unlink(path.c_str());
+        file_ = temporary_file();
     }
     sort_batch();
     file_.write_all({reinterpret_cast<const char*>(batch_.data()), batch_.size() * sizeof(Event)}, temporary_folder());

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/descriptor.h"
+#include <string>
+
+namespace iosage {
+
+/// $TMPDIR, or /tmp.
+std::string temporary_folder();
+
+/// A new file there without a name, so that it goes with its descriptor, however the program ends.
+Descriptor temporary_file();
+
+} // namespace iosage
