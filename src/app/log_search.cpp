@@ -1,16 +1,17 @@
 #include "app/log_search.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <filesystem>
 #include <functional>
 
 #include "app/inputs.h"
+#include "base/child_process.h"
 #include "base/environment.h"
 #include "base/text.h"
 
@@ -29,12 +30,19 @@ constexpr std::string_view how_to_enable =
     "  export DARSHAN_ENABLE_NONMPI=1             # for programs that do not use MPI\n"
     "If the logs are elsewhere, name their folder with --log-dir or IOSAGE_LOG_DIR.";
 
+/// Empty where Darshan is not installed.
+std::string darshan_log_path() try {
+    const CapturedOutput answer;
+    const auto drop_messages = [] { ::dup2(::open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO); };
+    ChildProcess({.words = {"darshan-config", "--log-path"}, .output = answer.fd(), .prepare = drop_messages}).wait();
+    return answer.text();
+} catch (const Error&) {
+    return "";
+}
+
 /// What darshan-config prints: the site's folder, or the variables that name it.
 std::vector<std::string> ask_darshan_config() {
-    // NOLINTNEXTLINE(cert-env33-c): the command is fixed.
-    const std::unique_ptr<FILE, int (*)(FILE*)> pipe(::popen("darshan-config --log-path 2>/dev/null", "r"), ::pclose);
-    std::string answer(4096, '\0');
-    answer.resize(pipe ? std::fread(answer.data(), 1, answer.size(), pipe.get()) : 0);
+    const std::string answer = darshan_log_path();
     std::vector<std::string> folders;
     for (const std::string_view entry : split(trim(answer), ',')) {
         const std::string text(trim(entry).substr(trim(entry).starts_with('$') ? 1 : 0));

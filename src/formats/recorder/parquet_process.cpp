@@ -1,17 +1,10 @@
 #include "formats/recorder/parquet_process.h"
 
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
-#include <csignal>
-#include <system_error>
 
-#include "base/child_process.h"
 #include "base/text.h"
 #include "formats/darshan/byte_cursor.h"
 
@@ -28,43 +21,19 @@ Error parquet_unavailable(std::string_view input, std::string_view cause) {
             "in IOSage's source folder, run: scripts/setup parquet && make build; or give the raw Recorder trace"};
 }
 
-ParquetProcess::ParquetProcess(const std::string& program, std::string_view input) {
-    // Unlike a pipe, a socket can be written to without the risk of SIGPIPE.
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-        throw system_error(program, "connect to", errno);
+ParquetProcess::ParquetProcess(const std::string& program, std::string_view input) : channel_(program) {
+    const auto connect = [this] {
+        channel_.attach_as(STDIN_FILENO);
+        channel_.attach_as(STDOUT_FILENO);
+    };
+    try {
+        process_.emplace(ProgramStart{.words = {program}, .prepare = connect});
+    } catch (const Error& error) {
+        throw parquet_unavailable(input, fmt::format("{} does not start: {}", program, error.cause()));
     }
-    socket_ = Descriptor(ends[0]);
-    int code = 0;
-    {
-        const Descriptor far_end(ends[1]);
-        posix_spawn_file_actions_t actions;
-        ::posix_spawn_file_actions_init(&actions);
-        ::posix_spawn_file_actions_adddup2(&actions, far_end.get(), STDIN_FILENO);
-        ::posix_spawn_file_actions_adddup2(&actions, far_end.get(), STDOUT_FILENO);
-        std::string name = program;
-        const std::array<char*, 2> arguments{name.data(), nullptr};
-        code = ::posix_spawn(&process_, program.c_str(), &actions, nullptr, arguments.data(), environ);
-        ::posix_spawn_file_actions_destroy(&actions);
-    }
-    if (code != 0) {
-        throw parquet_unavailable(input,
-                                  fmt::format("{} does not start: {}", program, std::generic_category().message(code)));
-    }
-    if (std::uint64_t first = 0; !receive(&first, sizeof first) || first != greeting) {
-        stop();
+    channel_.drop_far_end();
+    if (std::uint64_t first = 0; !channel_.receive(&first, sizeof first) || first != greeting) {
         throw parquet_unavailable(input, fmt::format("{} lacks its libraries or is of another version", program));
-    }
-}
-
-ParquetProcess::~ParquetProcess() {
-    stop();
-}
-
-void ParquetProcess::stop() {
-    // It only reads, and may be in the middle of a file.
-    ::kill(process_, SIGKILL);
-    while (::waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
     }
 }
 
@@ -77,21 +46,17 @@ void ParquetProcess::start_file(const std::string& path, std::span<const Parquet
         request.append(1, static_cast<char>(column.type)).append(column.name).push_back('\0');
     }
     request.push_back('\0');
-    for (std::string_view rest = request; !rest.empty();) {
-        const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
-        if (count >= 0) {
-            rest.remove_prefix(static_cast<std::size_t>(count));
-        } else if (errno != EINTR) {
-            throw system_error(path, "ask iosage-parquet for the file", errno);
-        }
+    if (!channel_.send(request)) {
+        throw system_error(path, "ask iosage-parquet for the file", errno);
     }
 }
 
 std::span<const ParquetProcess::Cell> ParquetProcess::next_rows() {
     MessageHeader header;
     content_.truncate(0);
-    if (!receive(&header, sizeof header) || header.rows > most_rows || header.content_bytes > most_content_bytes ||
-        !receive(content_.spare(header.content_bytes).data(), header.content_bytes)) {
+    if (!channel_.receive(&header, sizeof header) || header.rows > most_rows ||
+        header.content_bytes > most_content_bytes ||
+        !channel_.receive(content_.spare(header.content_bytes).data(), header.content_bytes)) {
         fail("Arrow stopped while reading it");
         return {};
     }
@@ -103,18 +68,6 @@ std::span<const ParquetProcess::Cell> ParquetProcess::next_rows() {
         fail(header.kind == MessageKind::failure ? trim(content_.view()) : "its rows arrived incomplete");
     }
     return {};
-}
-
-bool ParquetProcess::receive(void* bytes, std::size_t count) {
-    for (std::size_t done = 0; done < count;) {
-        const ssize_t received = ::recv(socket_.get(), static_cast<char*>(bytes) + done, count - done, MSG_WAITALL);
-        if (received > 0) {
-            done += static_cast<std::size_t>(received);
-        } else if (received == 0 || errno != EINTR) {
-            return false;
-        }
-    }
-    return true;
 }
 
 bool ParquetProcess::unpack(std::size_t rows) {

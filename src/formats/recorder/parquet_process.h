@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -10,7 +8,8 @@
 #include <vector>
 
 #include "base/buffer.h"
-#include "base/descriptor.h"
+#include "base/channel.h"
+#include "base/child_process.h"
 #include "base/error.h"
 #include "parquet_reader/protocol.h"
 
@@ -38,9 +37,6 @@ public:
 
     /// `input` is for the error message.
     ParquetProcess(const std::string& program, std::string_view input);
-    ParquetProcess(const ParquetProcess&) = delete;
-    ParquetProcess& operator=(const ParquetProcess&) = delete;
-    ~ParquetProcess();
 
     void start_file(const std::string& path, std::span<const ParquetColumn> columns);
     /// Some rows, one after the other, valid until the next call. Empty at the end, or where the file is damaged.
@@ -49,13 +45,12 @@ public:
     [[nodiscard]] const std::optional<Error>& damage() const { return damage_; }
 
 private:
-    bool receive(void* bytes, std::size_t count);
     bool unpack(std::size_t rows);
     void fail(std::string_view cause);
-    void stop();
 
-    Descriptor socket_;
-    pid_t process_ = 0;
+    Channel channel_;
+    /// It only reads, so it may be killed in the middle of a file.
+    std::optional<ChildProcess> process_;
     std::string path_;
     std::span<const ParquetColumn> columns_;
     Buffer content_;
