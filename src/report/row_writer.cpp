@@ -1,12 +1,11 @@
 #include "report/row_writer.h"
 
 #include <fmt/format.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
+#include "base/channel.h"
 #include "base/child_process.h"
 #include "base/csv.h"
 #include "base/json_writer.h"
@@ -72,19 +71,13 @@ public:
             throw Error(ErrorKind::not_found, "", "writing Parquet needs an optional component, which is not installed",
                         "in IOSage's source folder, run: scripts/setup parquet && make build; or write CSV");
         }
-        // Unlike a pipe, a socket can be written to without the risk of SIGPIPE.
-        std::array<int, 2> ends{};
-        if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-            throw system_error(program, "connect to", errno);
-        }
-        socket_ = Descriptor(ends[0]);
-        const Descriptor far_end(ends[1]);
         const auto connect = [&] {
-            ::dup2(far_end.get(), STDIN_FILENO);
+            channel_.attach_as(STDIN_FILENO);
             ::dup2(out.descriptor(), STDOUT_FILENO);
         };
         writer_ = std::make_unique<ChildProcess>(
             ProgramStart{{program, parquet_protocol::write_argument}, {}, messages_.fd(), connect});
+        channel_.drop_far_end();
         store::Row names(columns.size());
         std::transform(columns.begin(), columns.end(), names.begin(),
                        [](const auto& column) { return static_cast<char>(column.type) + column.name; });
@@ -103,7 +96,7 @@ public:
 
     void finish() override {
         const bool is_sent = send();
-        socket_ = Descriptor();
+        channel_.close();
         if (const Ending ending = writer_->wait(); !ending.is_success() || !is_sent) {
             const std::string said(trim(messages_.text()));
             throw Error(ErrorKind::io, "Parquet",
@@ -114,19 +107,15 @@ public:
 
 private:
     bool send() {
-        for (std::string_view rest = pending_; !rest.empty();) {
-            const ssize_t count = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
-            if (count < 0 && errno != EINTR) {
-                return false;
-            }
-            rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+        if (!channel_.send(pending_)) {
+            return false;
         }
         pending_.clear();
         return true;
     }
 
     CapturedOutput messages_;
-    Descriptor socket_;
+    Channel channel_{"iosage-parquet"};
     std::unique_ptr<ChildProcess> writer_;
     std::string packed_;
     std::string pending_;
