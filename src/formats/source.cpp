@@ -9,6 +9,7 @@
 #include "formats/darshan/log_reader.h"
 #include "formats/darshan/text_reader.h"
 #include "formats/dftracer/trace.h"
+#include "formats/iotrace/file_name.h"
 #include "formats/iotrace/trace.h"
 #include "formats/recorder/trace.h"
 #include "formats/refusal.h"
@@ -52,10 +53,6 @@ bool has_trace_name(std::string_view path) {
     return path.ends_with(".pfw") || path.ends_with(".pfw.gz");
 }
 
-bool has_own_trace_name(std::string_view path) {
-    return path.ends_with(".iotrace");
-}
-
 /// JSON is one process's only under its id; by another name it is a whole trace.
 bool is_system_call_part(const std::string& path) {
     try {
@@ -74,7 +71,7 @@ Source::Source(InputFile file) {
         file_ = std::move(file);
         return;
     }
-    if (iotrace::looks_like_trace(file.head()) || has_own_trace_name(file.name())) {
+    if (iotrace::looks_like_trace(file.head()) || iotrace::has_file_name(file.name())) {
         trace_ = iotrace::open_trace(std::move(file));
         return;
     }
@@ -121,8 +118,8 @@ Source Source::open(const std::string& path) {
 }
 
 Source Source::open_parts(std::vector<std::string> paths, std::string name) {
-    if (std::any_of(paths.begin(), paths.end(), has_own_trace_name)) {
-        std::erase_if(paths, std::not_fn(has_own_trace_name));
+    if (std::any_of(paths.begin(), paths.end(), iotrace::has_file_name)) {
+        std::erase_if(paths, std::not_fn(iotrace::has_file_name));
         return Source(iotrace::open_trace(paths, std::move(name)));
     }
     if (std::all_of(paths.begin(), paths.end(), is_system_call_part)) {
@@ -152,7 +149,7 @@ bool has_log_name(std::string_view path) {
 }
 
 bool is_trace_part(const std::string& path) {
-    if (has_trace_name(path) || has_own_trace_name(path) || has_log_name(path)) {
+    if (has_trace_name(path) || iotrace::has_file_name(path) || has_log_name(path)) {
         return !has_log_name(path);
     }
     if (is_system_call_part(path)) {

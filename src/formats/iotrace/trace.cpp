@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "formats/iotrace/file_name.h"
 #include "formats/iotrace/lane_reader.h"
 #include "formats/iotrace/lives.h"
 #include "formats/iotrace/notes.h"
@@ -16,12 +17,6 @@
 
 namespace iosage::iotrace {
 namespace {
-
-/// A file's name is RUN.NODE.iotrace, and a run's name has no dot.
-std::string_view run_of(const NodeIndex& node) {
-    const std::string_view name = base_name(node.path);
-    return name.substr(0, name.find('.'));
-}
 
 Nanoseconds start_of(const NodeIndex& node) {
     return node.first_time + node.clock;
@@ -108,8 +103,8 @@ private:
         }
         std::stable_sort(nodes_.begin(), nodes_.end(),
                          [](const NodeIndex& a, const NodeIndex& b) { return start_of(a) < start_of(b); });
-        const std::string newest(run_of(nodes_.back()));
-        if (std::erase_if(nodes_, [&](const NodeIndex& node) { return run_of(node) != newest; }) > 0) {
+        const std::string newest(run_of(nodes_.back().path));
+        if (std::erase_if(nodes_, [&](const NodeIndex& node) { return run_of(node.path) != newest; }) > 0) {
             info_.warnings.push_back(
                 fmt::format("this is {}, the newest of the runs there; for another, name its .iotrace files", newest));
         }
