@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-#include <set>
-
 #include "base/input_file.h"
 #include "base/numbering.h"
 #include "base/text.h"
@@ -67,14 +64,7 @@ ForecastRuns read_forecast_runs(const std::vector<std::string>& arguments, unsig
     StudyRuns found = find_runs(arguments);
     ForecastRuns result{{}, std::move(found.errors)};
     Warnings warnings;
-    std::set<std::filesystem::path> seen;
     for (const StudyRun& run : found.runs) {
-        // A run that is named twice would be tested on itself.
-        std::error_code failure;
-        const std::filesystem::path path = std::filesystem::canonical(run.path, failure);
-        if (!failure && !seen.insert(path).second) {
-            continue;
-        }
         try {
             add_run(result, warnings, run, threads);
         } catch (const Error& error) {

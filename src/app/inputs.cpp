@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
-#include <set>
 
 #include "base/parallel.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/recorder/trace.h"
@@ -164,12 +164,7 @@ MergedInputs read_merged(const InputList& inputs, ModuleSet wanted, unsigned thr
     InputList distinct = inputs;
     std::vector<std::string>& paths = distinct.paths;
     // A log that is named twice is still one process.
-    std::set<fs::path> seen;
-    std::erase_if(paths, [&](const std::string& path) {
-        std::error_code failure;
-        const fs::path real = fs::canonical(path, failure);
-        return !failure && !seen.insert(real).second;
-    });
+    drop_repeated_files(paths);
     MergedInputs merged;
     std::vector<Profile> parts;
     run_in_order(paths.size(), threads, [&](std::size_t index) -> Completion {

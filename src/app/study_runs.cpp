@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
-#include "app/inputs.h"
+#include "app/separate_runs.h"
 #include "detect/file_use.h"
 #include "formats/darshan/dxt_trace.h"
+#include "formats/iotrace/file_name.h"
 
 namespace iosage {
 namespace {
@@ -31,22 +31,29 @@ std::shared_ptr<const Trace> open_events(const InputList& inputs, std::size_t in
     return {log, log->dxt.get()};
 }
 
+/// Runs that share a folder have its label, and differ as cases.
+RunLabel label_of(const SeparateRuns& runs, const std::string& path) {
+    const bool shares_folder = runs.sharing_a_folder.contains(path);
+    const auto parts = runs.inputs.trace_parts.find(path);
+    if (!shares_folder && (parts == runs.inputs.trace_parts.end() || parts->second.size() < 2)) {
+        return label_of_run(path);
+    }
+    std::error_code ignored;
+    RunLabel label = label_of_run(std::filesystem::absolute(path, ignored).parent_path());
+    if (shares_folder) {
+        label.case_name.append(label.case_name.empty() ? "" : "-").append(iotrace::run_of(path));
+    }
+    return label;
+}
+
 } // namespace
 
 StudyRuns find_runs(const std::vector<std::string>& arguments) {
-    const auto inputs = std::make_shared<InputList>(expand_inputs(arguments));
-    StudyRuns found{.errors = inputs->errors};
-    std::set<std::filesystem::path> seen;
-    for (std::size_t index = 0; index < inputs->paths.size(); ++index) {
-        const std::string& path = inputs->paths[index];
-        std::error_code failure;
-        if (const std::filesystem::path real = std::filesystem::canonical(path, failure);
-            failure || seen.insert(real).second) {
-            const bool is_several = inputs->trace_parts.contains(path) && inputs->trace_parts.at(path).size() > 1;
-            const std::string place =
-                is_several ? std::filesystem::absolute(path, failure).parent_path().string() : path;
-            found.runs.push_back({path, label_of_run(place), [inputs, index] { return open_events(*inputs, index); }});
-        }
+    const auto runs = std::make_shared<const SeparateRuns>(separate_runs(arguments));
+    StudyRuns found{.errors = runs->inputs.errors};
+    for (std::size_t index = 0; index < runs->inputs.paths.size(); ++index) {
+        const std::string& path = runs->inputs.paths[index];
+        found.runs.push_back({path, label_of(*runs, path), [runs, index] { return open_events(runs->inputs, index); }});
     }
     std::ranges::stable_sort(found.runs, {}, &StudyRun::label);
     return found;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
-#include "base/text.h"
+#include "app/separate_runs.h"
+#include "base/paths.h"
 #include "workflow/readers/readers.h"
 
 namespace iosage {
@@ -49,40 +49,10 @@ bool search_folder(const std::string& folder, WorkflowInputs& inputs) {
     return has_any;
 }
 
-/// A diagnosis takes the newest run in a folder; here each is a task.
-void add_runs(const InputList& found, std::size_t index, InputList& logs) {
-    const std::string& path = found.paths[index];
-    const auto named = found.trace_parts.find(path);
-    std::vector<std::string> parts = named == found.trace_parts.end() ? std::vector<std::string>() : named->second;
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path, ignored)) {
-        parts.push_back(entry.path());
-    }
-    std::ranges::sort(parts);
-    std::map<std::string_view, std::vector<std::string>> runs;
-    for (const std::string& part : parts) {
-        if (part.ends_with(".iotrace")) {
-            runs[base_name(part).substr(0, base_name(part).find('.'))].push_back(part);
-        }
-    }
-    if (runs.size() < 2) {
-        logs.paths.push_back(path);
-        if (named != found.trace_parts.end()) {
-            logs.trace_parts.insert(*named);
-        }
-        return;
-    }
-    for (const auto& [name, files] : runs) {
-        logs.paths.push_back(files[0]);
-        logs.trace_parts[files[0]] = files;
-    }
-}
-
 void add_logs(const std::vector<std::string>& arguments, bool may_hold_none, WorkflowInputs& inputs) {
-    const InputList found = expand_inputs(arguments);
-    for (std::size_t index = 0; index < found.paths.size(); ++index) {
-        add_runs(found, index, inputs.logs);
-    }
+    const InputList found = separate_runs(arguments).inputs;
+    inputs.logs.paths.insert(inputs.logs.paths.end(), found.paths.begin(), found.paths.end());
+    inputs.logs.trace_parts.insert(found.trace_parts.begin(), found.trace_parts.end());
     for (const Error& error : found.errors) {
         if (error.kind() != ErrorKind::not_found) {
             inputs.errors.push_back(error);
@@ -91,15 +61,6 @@ void add_logs(const std::vector<std::string>& arguments, bool may_hold_none, Wor
                                        "check the path");
         }
     }
-}
-
-void drop_repeats(std::vector<std::string>& paths) {
-    std::set<fs::path> seen;
-    std::erase_if(paths, [&](const std::string& path) {
-        std::error_code failure;
-        const fs::path real = fs::canonical(path, failure);
-        return !seen.insert(failure ? fs::path(path) : real).second;
-    });
 }
 
 } // namespace
@@ -139,7 +100,7 @@ WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments) {
     }
     add_logs(others, false, inputs);
     for (std::vector<std::string>* paths : {&inputs.runs, &inputs.benchmarks, &inputs.snapshots, &inputs.logs.paths}) {
-        drop_repeats(*paths);
+        drop_repeated_files(*paths);
     }
     return inputs;
 }

@@ -1,5 +1,8 @@
 #include "base/paths.h"
 
+#include <filesystem>
+#include <set>
+
 #include "base/text.h"
 
 namespace iosage {
@@ -35,6 +38,15 @@ std::string move_paths(std::string_view text, std::string_view from, std::string
         }
     }
     return result.append(text.substr(copied));
+}
+
+void drop_repeated_files(std::vector<std::string>& paths) {
+    std::set<std::filesystem::path> seen;
+    std::erase_if(paths, [&](const std::string& path) {
+        std::error_code failure;
+        const std::filesystem::path real = std::filesystem::canonical(path, failure);
+        return !seen.insert(failure ? std::filesystem::path(path) : real).second;
+    });
 }
 
 } // namespace iosage

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace iosage {
 
@@ -10,5 +11,8 @@ bool lies_in(std::string_view path, std::string_view folder);
 
 /// The text with each absolute path that lies in the folder `from` moved to the folder `to`.
 std::string move_paths(std::string_view text, std::string_view from, std::string_view to);
+
+/// Keeps the first of the paths that lead to the same file or folder.
+void drop_repeated_files(std::vector<std::string>& paths);
 
 } // namespace iosage

@@ -51,6 +51,26 @@ std::int64_t writes_in(const Profile& profile) {
     return profile.events.value_or(EventSummary()).writes;
 }
 
+TEST(OwnTrace, EachRunInAFolderIsExportedOnceWithAllItsNodes) {
+    TempFolder folder;
+    const std::string old = folder.write("traces/old.a.iotrace", process(7));
+    const std::string first = folder.write("traces/new.a.iotrace", process(8));
+    const std::string second = folder.write("traces/new.b.iotrace", process(9));
+    folder.write("traces/._new.a.iotrace", "left by a copy from macOS");
+    for (const std::vector<std::string>& inputs :
+         {std::vector{folder / "traces"}, {folder / "traces", folder / "traces/."}, {old, first, second}}) {
+        const Outcome outcome = run_iosage(std::vector<std::string>{"export"} + inputs);
+        EXPECT_EQ(outcome.err, "");
+        const Node calls = outcome.json();
+        std::vector<std::string> sessions;
+        for (const Node& call : calls.items()) {
+            sessions.push_back(call.at("session_name").text());
+        }
+        EXPECT_THAT(sessions,
+                    ElementsAre("traces_new", "traces_new", "traces_new", "traces_new", "traces_old", "traces_old"));
+    }
+}
+
 TEST(OwnTrace, VersionOneReadsAsDocumented) {
     TempFolder folder;
     const Calls calls = calls_in(folder.write("run.n.iotrace", process(7, "rank=2")), folder.path());
