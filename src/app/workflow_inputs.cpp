@@ -5,7 +5,6 @@
 
 #include "app/separate_runs.h"
 #include "base/paths.h"
-#include "workflow/readers/readers.h"
 
 namespace iosage {
 namespace {
@@ -14,12 +13,12 @@ namespace fs = std::filesystem;
 using workflow::FileKind;
 
 /// Returns false if the file is of no workflow format.
-bool take(const std::string& path, const InputFile& file, WorkflowInputs& inputs) {
-    const FileKind kind = workflow::kind_of(file);
+bool take(const std::string& path, FileKind kind, WorkflowInputs& inputs) {
     if (kind != FileKind::other) {
         (kind == FileKind::snakemake ? inputs.benchmarks
                                      : (kind == FileKind::snapshots ? inputs.snapshots : inputs.runs))
             .push_back(path);
+        inputs.kinds[path] = kind;
     }
     return kind != FileKind::other;
 }
@@ -41,7 +40,7 @@ bool search_folder(const std::string& folder, WorkflowInputs& inputs) {
     bool has_any = false;
     for (const std::string& path : paths) {
         try {
-            has_any = take(path, InputFile::open(path), inputs) || has_any;
+            has_any = take(path, workflow::kind_of(InputFile::open(path)), inputs) || has_any;
         } catch (const Error& error) {
             inputs.errors.push_back(error);
         }
@@ -91,7 +90,7 @@ WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments) {
             if (is_pipe) {
                 inputs.spooled[argument] = file;
             }
-            if (!take(argument, *file, inputs)) {
+            if (!take(argument, kind, inputs)) {
                 others.push_back(argument);
             }
         } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/inputs.h"
+#include "workflow/readers/readers.h"
 
 namespace iosage {
 
@@ -11,6 +12,8 @@ struct WorkflowInputs {
     /// Each of these lists is one run.
     std::vector<std::string> benchmarks;
     std::vector<std::string> snapshots;
+    /// Of all those.
+    std::map<std::string, workflow::FileKind> kinds;
     /// Darshan logs and traces. Each run of the tracer in a folder is one.
     InputList logs;
     /// Standard input and pipes, which can be read only once.
