@@ -6,50 +6,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "workflow/walk.h"
 
 namespace iosage::workflow {
 namespace {
-
-struct Walk {
-    std::vector<Index> order;
-    std::vector<Index> depths;
-    /// Each task's parent follows it. If there is one, the walk has stopped there.
-    std::vector<Index> cycle;
-};
-
-/// Depth first, without recursion: a chain may be a million tasks long.
-Walk walk(std::size_t count, const ParentsOf& parents_of) {
-    enum class Mark : std::uint8_t { unseen, on_path, finished };
-    Walk result{.depths = std::vector<Index>(count)};
-    std::vector<Mark> marks(count, Mark::unseen);
-    std::vector<std::pair<Index, std::size_t>> path;
-    for (Index root = 0; root < count; ++root) {
-        if (marks[root] == Mark::unseen) {
-            path.emplace_back(root, 0);
-        }
-        while (!path.empty()) {
-            auto& [task, next] = path.back();
-            const std::vector<Index>& parents = parents_of(task);
-            marks[task] = Mark::on_path;
-            if (next == parents.size()) {
-                marks[task] = Mark::finished;
-                result.order.push_back(task);
-                path.pop_back();
-            } else if (const Index parent = parents[next]; marks[parent] == Mark::finished) {
-                result.depths[task] = std::max(result.depths[task], result.depths[parent] + 1);
-                ++next;
-            } else if (marks[parent] == Mark::unseen) {
-                path.emplace_back(parent, 0);
-            } else {
-                const auto first = std::ranges::find(path, parent, &std::pair<Index, std::size_t>::first);
-                std::transform(first, path.end(), std::back_inserter(result.cycle),
-                               [](const auto& step) { return step.first; });
-                return result;
-            }
-        }
-    }
-    return result;
-}
 
 Error cycle_error(const Workflow& workflow, const std::vector<Index>& cycle) {
     constexpr std::size_t most_names = 10;
@@ -68,12 +28,12 @@ Error cycle_error(const Workflow& workflow, const std::vector<Index>& cycle) {
 } // namespace
 
 std::vector<Index> depths_of(std::size_t count, const ParentsOf& parents_of) {
-    return walk(count, parents_of).depths;
+    return walk_graph(count, parents_of).depths;
 }
 
 TaskGraph::TaskGraph(const Workflow& workflow) : workflow_(workflow) {
-    Walk walked = walk(workflow.tasks.size(),
-                       [&](Index task) -> const std::vector<Index>& { return workflow.tasks[task].parents; });
+    Walk walked = walk_graph(workflow.tasks.size(),
+                             [&](Index task) -> const std::vector<Index>& { return workflow.tasks[task].parents; });
     if (!walked.cycle.empty()) {
         throw cycle_error(workflow, walked.cycle);
     }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "workflow/timeline.h"
+#include "workflow/walk.h"
 
 namespace iosage::workflow {
 namespace {
@@ -151,25 +152,10 @@ bool mostly_overlap(const ObservedTask& a, const ObservedTask& b) {
 /// Coarse clocks can leave tasks that seem to read each other's files. The search starts from the last to begin, so
 /// that it is an earlier task that loses its parent.
 void break_cycles(std::span<ObservedTask> tasks) {
-    enum class Mark : std::uint8_t { unseen, on_path, finished };
-    std::vector<Mark> marks(tasks.size(), Mark::unseen);
-    std::vector<std::pair<Index, std::size_t>> path;
-    for (auto root = static_cast<Index>(tasks.size()); root-- > 0;) {
-        if (marks[root] == Mark::unseen) {
-            path.emplace_back(root, 0);
-        }
-        while (!path.empty()) {
-            auto& [task, next] = path.back();
-            std::vector<Index>& parents = tasks[task].task.parents;
-            marks[task] = next < parents.size() ? Mark::on_path : Mark::finished;
-            if (next == parents.size()) {
-                path.pop_back();
-            } else if (marks[parents[next]] == Mark::on_path) {
-                parents.erase(parents.begin() + static_cast<std::ptrdiff_t>(next));
-            } else if (const Index parent = parents[next++]; marks[parent] == Mark::unseen) {
-                path.emplace_back(parent, 0);
-            }
-        }
+    const auto parents_of = [&](Index task) -> const std::vector<Index>& { return tasks[task].task.parents; };
+    const Walk walked = walk_graph(tasks.size(), parents_of, WalkFrom::last_task);
+    for (const auto& [task, parent] : walked.closing_edges) {
+        std::erase(tasks[task].task.parents, parent);
     }
 }
 
