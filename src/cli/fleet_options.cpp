@@ -6,19 +6,11 @@
 
 #include "base/calendar.h"
 #include "base/text.h"
+#include "cli/size_option.h"
 #include "detect/one_stripe.h"
 #include "detect/slow_targets.h"
-#include "sweep/draw.h"
 
 namespace iosage::cli {
-
-std::int64_t size_option(std::string_view option, const std::string& text) {
-    const auto bytes = sweep::parse_size(text);
-    if (!bytes) {
-        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text), "use a size such as 0, 500M or 20G");
-    }
-    return *bytes;
-}
 
 const std::string& FleetOptions::path() const {
     if (store.empty() == named_store.empty()) {

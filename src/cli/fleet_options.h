@@ -23,9 +23,6 @@ struct ClusterOptions {
     fleet::ClusteringRequest request;
 };
 
-/// Throws a usage Error that names the option.
-std::int64_t size_option(std::string_view option, const std::string& text);
-
 void add_fleet_options(Command& command, FleetOptions& options);
 void add_sacct_option(Command& command, FleetOptions& options);
 void add_cluster_options(Command& command, ClusterOptions& options);

@@ -4,6 +4,7 @@
 #include "base/input_file.h"
 #include "cli/commands.h"
 #include "cli/fleet_options.h"
+#include "cli/size_option.h"
 #include "cli/terminal.h"
 #include "report/fleet_report.h"
 #include "report/fleet_rows.h"

@@ -6,10 +6,10 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
+#include "cli/size_option.h"
 #include "cli/terminal.h"
 #include "jobfiles/commands.h"
 #include "record/supervisor.h"
-#include "sweep/draw.h"
 
 namespace iosage::cli {
 namespace {
@@ -85,11 +85,7 @@ Action declare_sweep(Command& command) {
     const auto options = std::make_shared<Options>();
     SweepRequest& request = options->request;
     const auto set_budget = [&request](const std::string& text) {
-        const auto bytes = sweep::parse_size(text);
-        if (!bytes) {
-            throw usage_error(fmt::format("--budget cannot be \"{}\"", text), "use a size such as 500M or 20G");
-        }
-        request.budget_bytes = static_cast<double>(*bytes);
+        request.budget_bytes = static_cast<double>(size_option("--budget", text));
     };
     command.argument("PLAN", request.plan, "default (if left out), or a TOML file");
     command.option("-o,--output", "FOLDER", request.folder, "Keep the runs here; those that it has are not repeated");

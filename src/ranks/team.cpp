@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "base/environment.h"
+#include "base/environment_number.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "ranks/mpi.h"
@@ -21,15 +22,6 @@ namespace {
 /// A message's last byte. An empty message dismisses.
 constexpr char content_mark = '.';
 constexpr char failure_mark = '!';
-
-std::int64_t first_number(std::initializer_list<const char*> variables) {
-    for (const char* variable : variables) {
-        if (const auto number = parse_integer(environment_variable(variable).value_or(""))) {
-            return *number;
-        }
-    }
-    return 1;
-}
 
 std::string failure(const Error& error) {
     return fmt::format("{1}{0}{2}{0}{3}{0}{4}{5}", '\0', static_cast<int>(error.kind()), error.subject(), error.cause(),
@@ -106,10 +98,11 @@ Team::Team(std::unique_ptr<Mpi> mpi)
 
 std::unique_ptr<Team> Team::join(const std::string& purpose) {
     const std::int64_t started =
-        first_number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"});
+        first_number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"})
+            .value_or(1);
     // The shell of an interactive job has its step's variables, though it runs alone.
     const bool is_typed =
-        first_number({"SLURM_PROCID"}) == 0 && ::isatty(STDIN_FILENO) == 1 && environment_variable("SLURM_PTY_PORT");
+        first_number_in({"SLURM_PROCID"}) == 0 && ::isatty(STDIN_FILENO) == 1 && environment_variable("SLURM_PTY_PORT");
     if (started <= 1 || is_typed || environment_variable("IOSAGE_MPI_LIBRARY") == "none") {
         return nullptr;
     }
@@ -208,7 +201,7 @@ void Team::serve(const Work& work) {
 unsigned threads_per_rank() {
     constexpr std::int64_t most = 1024;
     return static_cast<unsigned>(
-        std::clamp<std::int64_t>(first_number({"SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"}), 1, most));
+        std::clamp<std::int64_t>(first_number_in({"SLURM_CPUS_PER_TASK", "OMP_NUM_THREADS"}).value_or(1), 1, most));
 }
 
 } // namespace iosage::ranks

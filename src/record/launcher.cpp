@@ -7,6 +7,7 @@
 
 #include "base/child_process.h"
 #include "base/environment.h"
+#include "base/environment_number.h"
 #include "base/text.h"
 #include "record/kernel_files.h"
 #include "tracer/launcher.h"
@@ -14,17 +15,6 @@
 
 namespace iosage::record {
 namespace {
-
-std::optional<std::int64_t> first_number(std::initializer_list<const char*> variables) {
-    for (const char* variable : variables) {
-        // PBS adds its server: 4711.pbs01.
-        const std::string text = environment_variable(variable).value_or("");
-        if (const auto number = parse_integer(text.substr(0, text.find('.')))) {
-            return number;
-        }
-    }
-    return std::nullopt;
-}
 
 /// MPICH's launcher tells its helpers, and not the ranks, where it listens.
 std::string hydra_address() {
@@ -75,8 +65,8 @@ bool is_open_mpi_launcher(const std::string& program) {
 std::optional<RankPlace> place_among_ranks(const std::vector<std::string>& command) {
     const char* text = tracer::launcher_rank();
     const auto rank = text == nullptr ? std::nullopt : parse_integer(text);
-    const std::int64_t size = first_number({"WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE",
-                                            "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"})
+    const std::int64_t size = first_number_in({"WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE",
+                                               "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"})
                                   .value_or(0);
     // The shell of an interactive job has a rank too.
     if (!rank || size == 1 || is_launcher(command.at(0)) || (rank == 0 && ::isatty(STDIN_FILENO) == 1)) {
@@ -96,7 +86,7 @@ std::vector<std::string> passing_on(std::vector<std::string> command, const std:
 }
 
 std::optional<std::int64_t> scheduler_job() {
-    return first_number({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "COBALT_JOBID"});
+    return first_number_in({"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "COBALT_JOBID"});
 }
 
 } // namespace iosage::record

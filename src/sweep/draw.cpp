@@ -5,27 +5,13 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/hash.h"
+#include "base/sizes.h"
 #include "base/text.h"
-#include "tracer/text.h"
 
 namespace iosage::sweep {
 
-std::optional<std::int64_t> parse_size(std::string_view text) {
-    const std::size_t end = std::min(text.find_first_not_of(" 0123456789."), text.size());
-    const auto number = parse_real(text.substr(0, end));
-    const std::string unit = lower_case(trim(text.substr(end)));
-    double factor = 1;
-    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-        if (number && (unit == prefix || unit == prefix + "b" || unit == prefix + "ib") && *number * factor < 1e18) {
-            return std::llround(*number * factor);
-        }
-        factor *= 1024;
-    }
-    return std::nullopt;
-}
-
-Draw::Draw(std::int64_t seed, std::string_view subject)
-    : generator_(tracer::hash_of(fmt::format("{} {}", seed, subject))) {}
+Draw::Draw(std::int64_t seed, std::string_view subject) : generator_(hash_text(fmt::format("{} {}", seed, subject))) {}
 
 double Draw::fraction() {
     // The standard's distributions differ between libraries.
@@ -38,12 +24,12 @@ std::string Draw::value(std::string_view choices) {
     for (const std::string_view choice : split(choices, '|')) {
         const std::size_t dots = choice.find("..");
         if (dots == std::string_view::npos) {
-            const auto size = parse_size(choice);
+            const auto size = parse_bytes(choice);
             values.push_back(size ? std::to_string(*size) : std::string(trim(choice)));
             continue;
         }
-        const auto low = static_cast<double>(parse_size(choice.substr(0, dots)).value_or(0));
-        const auto high = static_cast<double>(parse_size(choice.substr(dots + 2)).value_or(0));
+        const auto low = static_cast<double>(parse_bytes(choice.substr(0, dots)).value_or(0));
+        const auto high = static_cast<double>(parse_bytes(choice.substr(dots + 2)).value_or(0));
         if (low < 1 || high < low) {
             throw usage_error(fmt::format("\"{}\" is no range", choice),
                               "write the lower end first, from 1 up, as in 4k..1m");

@@ -1,15 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <random>
 #include <string>
 #include <string_view>
 
 namespace iosage::sweep {
-
-/// "4096", "4k", "1.5 GiB". The units are powers of 1024.
-std::optional<std::int64_t> parse_size(std::string_view text);
 
 /// Makes a plan's choices, the same on every machine.
 class Draw {

@@ -5,9 +5,9 @@
 #include <sys/file.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/output_file.h"
 #include "record/kernel_files.h"
-#include "tracer/text.h"
 
 namespace iosage::sweep {
 namespace {
@@ -46,7 +46,7 @@ SweepFolder::SweepFolder(const std::string& path, const std::string& scratch) {
     }
     // The same name each time, so that what a killed sweep has left is cleared.
     scratch_ = (scratch.empty() ? path_ : fs::absolute(scratch)) /
-               fmt::format("iosage-scratch-{:08x}", tracer::hash_of(path_.native()) >> 32U);
+               fmt::format("iosage-scratch-{:08x}", hash_text(path_.native()) >> 32U);
     draft_ = path_ / "runs/.unfinished";
     clear();
 }
