@@ -7,6 +7,7 @@
 #include "app/diagnoser.h"
 #include "app/labelled_snapshots.h"
 #include "app/stage_consultant.h"
+#include "base/counts.h"
 #include "base/input_file.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -30,10 +31,6 @@ struct Case {
 
 /// One for each case, where there is one.
 using AnswerSheet = std::vector<std::optional<Answer>>;
-
-std::string counted(std::size_t count, std::string_view noun) {
-    return format_count(static_cast<double>(count), noun);
-}
 
 std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const SnapshotTrial& trial,
                                SnapshotEvaluation& result) {
@@ -66,11 +63,11 @@ std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Sna
                     R"(give each an "annotation": {"bottleneck": CLASS}; iosage workflow judges those without)");
     }
     if (cases.empty()) {
-        throw usage_error(fmt::format("of {}, none is left to score", counted(all.size(), "snapshot")),
+        throw usage_error(fmt::format("of {}, none is left to score", format_count(all.size(), "snapshot")),
                           "widen --only, which goes by the number in a snapshot's id, or leave out --skip-doubtful");
     }
     if (unlabelled > 0) {
-        result.notes.push_back(fmt::format("left out for want of a label: {}", counted(unlabelled, "snapshot")));
+        result.notes.push_back(fmt::format("left out for want of a label: {}", format_count(unlabelled, "snapshot")));
     }
     return cases;
 }
@@ -119,7 +116,7 @@ std::vector<std::pair<std::string, AnswerSheet>> recorded_sheets(const SnapshotT
         }
         if (!strays.empty()) {
             notes.push_back(fmt::format("left out for an id that no snapshot has: {}, the first \"{}\" at {}",
-                                        counted(strays.size(), "answer"), strays[0]->id, strays[0]->place));
+                                        format_count(strays.size(), "answer"), strays[0]->id, strays[0]->place));
         }
     }
     std::vector<std::pair<std::string, AnswerSheet>> sheets;
@@ -227,8 +224,8 @@ void add_scores(std::string_view name, Answerer source, AnswerSheet sheet, const
     result.strategies.push_back({std::string(name), source, workflow::score_answers(attempts, classes),
                                  source == Answerer::model ? unanswered : 0});
     if (unanswered > 0) {
-        result.notes.push_back(
-            fmt::format("{} has no answer for {}, and is scored on the rest", name, counted(unanswered, "snapshot")));
+        result.notes.push_back(fmt::format("{} has no answer for {}, and is scored on the rest", name,
+                                           format_count(unanswered, "snapshot")));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/counts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/diagnosis_report.h"
@@ -20,10 +21,6 @@ constexpr const char* reminder = "one pair of runs proves little, as the same jo
 
 std::string shown(std::optional<double> value, std::string (*format)(double)) {
     return value ? format(*value) : "-";
-}
-
-std::string count_of(double count) {
-    return format_count(count);
 }
 
 std::optional<double> if_timed(const JobSummary& job, std::optional<double> seconds) {
@@ -51,8 +48,8 @@ void write_totals(Page& page, const Comparison& comparison) {
     add("I/O time", &JobSummary::io_seconds, format_seconds);
     add("Read", &JobSummary::bytes_read, format_bytes);
     add("Written", &JobSummary::bytes_written, format_bytes);
-    table.rows.push_back({"Processes", count_of(static_cast<double>(comparison.before.processes)),
-                          count_of(static_cast<double>(comparison.after.processes))});
+    table.rows.push_back(
+        {"Processes", format_count(comparison.before.processes), format_count(comparison.after.processes)});
     page.table(table);
 }
 
@@ -76,11 +73,11 @@ void write_patterns(Page& page, const Comparison& comparison) {
 std::vector<std::string> row_of(std::string name, const char* run, const FamilyFigures& family, const JobSummary& job) {
     return {std::move(name),
             run,
-            count_of(family.files),
+            format_count(family.files),
             shown(if_timed(job, family.seconds), format_seconds),
             format_bytes(family.bytes_read),
             format_bytes(family.bytes_written),
-            count_of(family.reads + family.writes),
+            format_count(family.reads + family.writes),
             shown(family.request_bytes(), format_bytes)};
 }
 

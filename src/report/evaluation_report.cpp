@@ -4,16 +4,13 @@
 
 #include "base/json_writer.h"
 #include "base/units.h"
+#include "report/decimals.h"
 #include "report/page.h"
 
 namespace iosage {
 namespace {
 
 constexpr std::size_t most_listed_mistakes = 12;
-
-std::string figure(std::optional<double> value) {
-    return value ? fmt::format("{:.3f}", *value) : "-";
-}
 
 std::string flagged(const Evaluation& result) {
     return fmt::format("{:g} of {}", result.healthy_flagged, result.healthy_runs);
@@ -22,8 +19,8 @@ std::string flagged(const Evaluation& result) {
 Table score_table(const std::string& subject, const std::vector<PatternScore>& scores) {
     Table table{{subject, "true labels", "precision", "recall", "F1"}, {}};
     for (const auto& [name, confusion] : scores) {
-        table.rows.push_back({name, format_count(confusion.hits + confusion.misses), figure(confusion.precision()),
-                              figure(confusion.recall()), figure(confusion.f1())});
+        table.rows.push_back({name, format_count(confusion.hits + confusion.misses), decimals(confusion.precision()),
+                              decimals(confusion.recall()), decimals(confusion.f1())});
     }
     return table;
 }
@@ -37,12 +34,12 @@ std::string_view describe(std::optional<SplitKind> split) {
 
 void write_result(Page& page, const Evaluation& result) {
     page.gap();
-    page.paragraph(fmt::format("micro-F1 {}{} over {} labels at threshold {}", figure(result.micro_f1),
+    page.paragraph(fmt::format("micro-F1 {}{} over {} labels at threshold {}", decimals(result.micro_f1),
                                result.micro_f1_deviation ? fmt::format(" ± {:.3f}", *result.micro_f1_deviation) : "",
                                result.label_count, result.threshold));
     page.paragraph(
         fmt::format("micro-F1 {} as a gate at {}, with \"healthy\" as a label that holds when no pattern does",
-                    figure(result.gate_micro_f1), default_threshold));
+                    decimals(result.gate_micro_f1), default_threshold));
     page.paragraph("healthy runs flagged: " + flagged(result));
     page.table(score_table("pattern", result.by_pattern));
     if (result.by_family.size() > 1) {
@@ -53,7 +50,7 @@ void write_result(Page& page, const Evaluation& result) {
             {result.seeds > 1 ? "wrong with the first seed" : "wrong", "pattern", "mistake", "probability"}, {}, 3};
         for (const Mistake& mistake : result.mistakes) {
             table.rows.push_back({mistake.run, mistake.pattern, mistake.is_false_alarm ? "false alarm" : "missed",
-                                  figure(mistake.probability)});
+                                  decimals(mistake.probability)});
         }
         page.table(table);
     }
@@ -70,9 +67,9 @@ Table sweep_table(const std::vector<Evaluation>& results) {
         for (const auto& [name, value] : result.settings) {
             row.push_back(value);
         }
-        row.insert(row.end(),
-                   {fmt::format("{}", result.threshold), figure(result.micro_f1),
-                    figure(result.patterns_only.precision()), figure(result.patterns_only.recall()), flagged(result)});
+        row.insert(row.end(), {fmt::format("{}", result.threshold), decimals(result.micro_f1),
+                               decimals(result.patterns_only.precision()), decimals(result.patterns_only.recall()),
+                               flagged(result)});
     }
     return table;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/counts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/character_report.h"
@@ -11,14 +12,10 @@
 namespace iosage {
 namespace {
 
-std::string counted(std::size_t count, std::string_view noun) {
-    return format_count(static_cast<double>(count), noun);
-}
-
 std::string headline(const Workload& workload) {
     std::vector<std::string> parts{workload.program.empty() ? workload.source : workload.program, workload.format,
-                                   counted(workload.processes, "process") +
-                                       (workload.nodes > 0 ? " on " + counted(workload.nodes, "node") : "")};
+                                   format_count(workload.processes, "process") +
+                                       (workload.nodes > 0 ? " on " + format_count(workload.nodes, "node") : "")};
     if (workload.runtime_seconds) {
         parts.push_back(format_seconds(*workload.runtime_seconds));
     }
@@ -42,8 +39,8 @@ std::string describe_effort(const Workload& workload) {
 
 void write_workload(Page& page, const Workload& workload) {
     const Totals& totals = workload.totals;
-    page.paragraph(fmt::format("{}, in {} ({} shared).", describe_effort(workload), counted(totals.files, "file"),
-                               format_count(static_cast<double>(workload.shared_files))));
+    page.paragraph(fmt::format("{}, in {} ({} shared).", describe_effort(workload), format_count(totals.files, "file"),
+                               format_count(workload.shared_files)));
     if (const auto& overlap = workload.overlap; overlap && overlap->io_seconds > 0) {
         page.paragraph(
             fmt::format("{} of the I/O is not overlapped by computation: {} on the process that waits longest.",
@@ -80,8 +77,7 @@ std::string describe_places(const std::vector<Place>& places, std::size_t count)
                                                 : fmt::format("{} ({})", place.name, format_share(place.share)));
         }
     }
-    return join(parts, ", ") +
-           (count > parts.size() ? fmt::format("; {} in all", format_count(static_cast<double>(count))) : "");
+    return join(parts, ", ") + (count > parts.size() ? fmt::format("; {} in all", format_count(count)) : "");
 }
 
 void write_finding(Prose& page, const Bottleneck& finding, std::size_t number) {
@@ -107,8 +103,8 @@ void write_phases(Page& page, const Exploration& exploration) {
             "I/O happens {}.", describe_when(exploration.phases, exploration.workload.runtime_seconds.value_or(0))));
     }
     for (const Straggler& straggler : exploration.phases.stragglers) {
-        page.item(fmt::format("{} straggles in {}, by {} in all", straggler.process, counted(straggler.phases, "phase"),
-                              format_seconds(straggler.late_seconds)));
+        page.item(fmt::format("{} straggles in {}, by {} in all", straggler.process,
+                              format_count(straggler.phases, "phase"), format_seconds(straggler.late_seconds)));
     }
 }
 
@@ -124,8 +120,7 @@ std::string shortened(const std::string& name) {
 
 std::string title_of(const View& view) {
     return view.subjects.size() < view.subject_count
-               ? fmt::format("{} ({} of {})", view.name, view.subjects.size(),
-                             format_count(static_cast<double>(view.subject_count)))
+               ? fmt::format("{} ({} of {})", view.name, view.subjects.size(), format_count(view.subject_count))
                : view.name;
 }
 

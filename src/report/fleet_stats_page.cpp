@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/calendar.h"
+#include "base/counts.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -13,10 +14,6 @@ namespace iosage {
 namespace {
 
 using namespace fleet;
-
-std::string count_of(std::size_t count) {
-    return format_count(static_cast<double>(count));
-}
 
 std::string part_of(std::size_t part, std::size_t whole) {
     return whole == 0 ? "-" : format_share(static_cast<double>(part) / static_cast<double>(whole));
@@ -54,7 +51,7 @@ void write_parties(Page& page, const Stats& stats, std::string_view title, const
             row.push_back(named(party.*name));
         }
         const double lost = party.usage.recoverable_rank_hours;
-        row.insert(row.end(), {party.pattern, count_of(party.usage.jobs), count_of(party.usage.costly_jobs),
+        row.insert(row.end(), {party.pattern, format_count(party.usage.jobs), format_count(party.usage.costly_jobs),
                                hours(lost), format_share(share_of(lost, party.usage.rank_hours)),
                                format_share(share_of(lost, stats.total.recoverable_rank_hours))});
         if (stats.joined_jobs) {
@@ -81,8 +78,9 @@ void write_patterns(Page& page, const Stats& stats) {
     page.heading("Patterns", "their times overlap");
     Table table{{"Pattern", "Jobs", "Of jobs", "Worth changing", "Rank-hours", "Of I/O time"}, {}};
     for (const PatternShare& pattern : stats.patterns) {
-        table.rows.push_back({pattern.name, count_of(pattern.jobs), part_of(pattern.jobs, stats.total.diagnosed_jobs),
-                              count_of(pattern.costly_jobs), hours(pattern.rank_hours),
+        table.rows.push_back({pattern.name, format_count(pattern.jobs),
+                              part_of(pattern.jobs, stats.total.diagnosed_jobs), format_count(pattern.costly_jobs),
+                              hours(pattern.rank_hours),
                               format_share(share_of(pattern.rank_hours, stats.total.io_rank_hours))});
     }
     page.table(table);
@@ -96,7 +94,7 @@ void write_slow_targets(Page& page, const std::vector<SlowTarget>& targets) {
     Table table{{"Day", "File system", "OST", "Jobs", "Users", "Rank-hours"}, {}, 2};
     for (const SlowTarget& target : targets) {
         table.rows.push_back({format_day(target.day), target.file_system, std::to_string(target.target),
-                              count_of(target.jobs), count_of(target.users), hours(target.rank_hours)});
+                              format_count(target.jobs), format_count(target.users), hours(target.rank_hours)});
     }
     page.table(table);
 }
@@ -118,7 +116,7 @@ void write_trends(Page& page, const Stats& stats) {
         table.rows.push_back(
             {format_day(day).substr(0, stats.period == Period::month ? month_length : SIZE_MAX),
              has_any ? stats.patterns[static_cast<std::size_t>(most - pattern_jobs.begin())].name : "-",
-             count_of(usage.jobs), part_of(usage.costly_jobs, usage.diagnosed_jobs), format_bytes(usage.bytes),
+             format_count(usage.jobs), part_of(usage.costly_jobs, usage.diagnosed_jobs), format_bytes(usage.bytes),
              format_share(share_of(usage.io_rank_hours, usage.rank_hours)), hours(usage.recoverable_rank_hours)});
     }
     page.table(table);
@@ -126,7 +124,7 @@ void write_trends(Page& page, const Stats& stats) {
 
 void write_page(Page& page, const Stats& stats) {
     const Usage& total = stats.total;
-    std::vector<std::string> facts{format_count(static_cast<double>(total.jobs), "job")};
+    std::vector<std::string> facts{format_count(total.jobs, "job")};
     if (stats.days) {
         facts.push_back(fmt::format("{} to {}", format_day(stats.days->first), format_day(stats.days->second)));
     }
@@ -158,8 +156,7 @@ void write_page(Page& page, const Stats& stats) {
     write_trends(page, stats);
     write_cleaning(page, stats.cleaning);
     for (const BadLogs& bad : stats.bad_logs) {
-        page.paragraph(fmt::format("Not read: {} of the kind \"{}\"{}.",
-                                   format_count(static_cast<double>(bad.logs), "log"), bad.kind,
+        page.paragraph(fmt::format("Not read: {} of the kind \"{}\"{}.", format_count(bad.logs, "log"), bad.kind,
                                    bad.example.empty() ? "" : fmt::format(", such as {}: {}", bad.example, bad.cause)));
     }
 }
@@ -170,8 +167,8 @@ void write_cleaning(Page& page, const std::vector<CleaningStep>& steps) {
     page.heading("Cleaning");
     Table table{{"Jobs", "Left", "Dropped"}, {}};
     for (const CleaningStep& step : steps) {
-        table.rows.push_back(
-            {step.kept, count_of(step.jobs), &step == steps.data() ? "" : count_of((&step - 1)->jobs - step.jobs)});
+        table.rows.push_back({step.kept, format_count(step.jobs),
+                              &step == steps.data() ? "" : format_count((&step - 1)->jobs - step.jobs)});
     }
     page.table(table);
 }

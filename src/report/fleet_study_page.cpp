@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/counts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/fleet_study_json.h"
@@ -12,10 +13,6 @@ namespace iosage {
 namespace {
 
 using namespace fleet;
-
-std::string count_of(std::size_t count) {
-    return format_count(static_cast<double>(count));
-}
 
 std::string rate(double throughput) {
     return format_bytes(throughput) + "/s";
@@ -68,8 +65,9 @@ void write_tree(Page& page, const FleetStudy& result) {
         };
         if (number == 0 || std::ranges::any_of(result.study.groups, is_below_parent)) {
             table.rows.push_back({fmt::format("{}{}", branch, number), separation_of(result.clustering, number),
-                                  main_names(node.makeup.applications, node.makeup.jobs), count_of(node.makeup.jobs),
-                                  fmt::format("{:.1f}", node.epsilon), rate(node.makeup.throughput[1])});
+                                  main_names(node.makeup.applications, node.makeup.jobs),
+                                  format_count(node.makeup.jobs), fmt::format("{:.1f}", node.epsilon),
+                                  rate(node.makeup.throughput[1])});
         }
     }
     page.heading("The hierarchy");
@@ -100,7 +98,7 @@ void write_effects(Page& page, const JobTable& table, const ThroughputModel& mod
         page.item("No feature moves their speed by more than the noise.");
     } else if (model.explained.size() < few_jobs) {
         page.item(fmt::format("This rests on only {}, and may be chance.",
-                              format_count(static_cast<double>(model.explained.size()), "held-out job")));
+                              format_count(model.explained.size(), "held-out job")));
     }
 }
 
@@ -109,7 +107,7 @@ void write_groups(Page& page, const FleetStudy& result) {
     const std::vector<GroupStudy>& groups = result.study.groups;
     for (const GroupStudy& group : std::span(groups).first(std::min(groups.size(), most_groups))) {
         const Makeup& makeup = group.makeup;
-        page.heading(fmt::format("Cluster {}: {} jobs, {} to {}", group.group.node, count_of(makeup.jobs),
+        page.heading(fmt::format("Cluster {}: {} jobs, {} to {}", group.group.node, format_count(makeup.jobs),
                                  rate(makeup.throughput[0]), rate(makeup.throughput[2])));
         if (const std::string names = main_names(makeup.applications, makeup.jobs); names != "-") {
             page.item(fmt::format("{}; by {}", names, main_names(makeup.users, makeup.jobs)));
@@ -138,9 +136,9 @@ void write_errors(Page& page, const Study& study) {
     }
     Table table{{"Cluster", "Test jobs", "Constant", "Linear", "Local", "Global", "Noise floor", "Duplicate sets"}, {}};
     const auto add = [&](std::string name, const ThroughputModel& model, bool is_local) {
-        table.rows.push_back({std::move(name), count_of(model.boosted.jobs), median_of(model.constant),
+        table.rows.push_back({std::move(name), format_count(model.boosted.jobs), median_of(model.constant),
                               median_of(model.linear), is_local ? median_of(model.boosted) : "-",
-                              median_of(model.global), median_of(model.floor.errors), count_of(model.floor.sets)});
+                              median_of(model.global), median_of(model.floor.errors), format_count(model.floor.sets)});
     };
     for (const GroupStudy& group : study.groups) {
         if (group.model) {
@@ -158,7 +156,7 @@ void write_errors(Page& page, const Study& study) {
     for (const Holdout& holdout : study.holdouts) {
         const std::string name = fmt::format("{}{}", kinds[static_cast<std::size_t>(holdout.kind)], holdout.detail);
         if (holdout.obstacle.empty()) {
-            holdouts.rows.push_back({name, count_of(holdout.errors.jobs), median_of(holdout.errors),
+            holdouts.rows.push_back({name, format_count(holdout.errors.jobs), median_of(holdout.errors),
                                      format_factor(holdout.errors.percentiles.back()),
                                      fmt::format("{:.2f}", holdout.median_distance)});
         } else {
@@ -178,16 +176,15 @@ void write_page(Page& page, const FleetStudy& result) {
     for (const GroupStudy& group : result.study.groups) {
         grouped += group.makeup.jobs;
     }
-    page.title(fmt::format("{} · {}{} · {} in smaller ones or none",
-                           format_count(static_cast<double>(table.jobs.size()), "job"),
-                           format_count(static_cast<double>(result.study.groups.size()), "cluster"),
+    page.title(fmt::format("{} · {}{} · {} in smaller ones or none", format_count(table.jobs.size(), "job"),
+                           format_count(result.study.groups.size(), "cluster"),
                            result.study.epsilon ? fmt::format(" at epsilon {}", *result.study.epsilon) : "",
-                           format_count(static_cast<double>(table.jobs.size() - grouped), "job")));
+                           format_count(table.jobs.size() - grouped, "job")));
     if (result.clustering.sample.size() < table.jobs.size()) {
         page.paragraph(
             fmt::format("The hierarchy and the models come from a sample of {} jobs. Each other job is assigned "
                         "to its nearest in the sample.",
-                        count_of(result.clustering.sample.size())));
+                        format_count(result.clustering.sample.size())));
     }
     write_tree(page, result);
     write_groups(page, result);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/counts.h"
 #include "base/text.h"
 #include "report/render.h"
 
@@ -10,32 +11,27 @@ namespace {
 
 using exporting::document_kind_names;
 
-std::string counted(std::uint64_t count) {
-    return format_count(static_cast<double>(count));
-}
-
 /// "556 documents (547 tracer, 9 dstat)".
 std::string describe(const CountsByKind& counts, std::uint64_t total) {
     std::vector<std::string> parts;
     for (std::size_t kind = 0; kind < counts.size(); ++kind) {
         if (counts[kind] > 0) {
-            parts.push_back(fmt::format("{} {}", counted(counts[kind]), document_kind_names[kind]));
+            parts.push_back(fmt::format("{} {}", format_count(counts[kind]), document_kind_names[kind]));
         }
     }
     if (total > sum_of(counts)) {
-        parts.push_back(counted(total - sum_of(counts)) + " other");
+        parts.push_back(format_count(total - sum_of(counts)) + " other");
     }
-    return format_count(static_cast<double>(total), "document") + (parts.empty() ? "" : " (" + join(parts, ", ") + ')');
+    return format_count(total, "document") + (parts.empty() ? "" : " (" + join(parts, ", ") + ')');
 }
 
 void write_run(Page& page, const RunLoad& run) {
     page.heading(run.label.text(), run.index);
     if (run.counted || sum_of(run.sent) > 0) {
         const std::uint64_t retries = run.bulk.retries;
-        page.item(
-            fmt::format("{} {} in {}{}", run.is_complete ? "Sent and counted" : "Sent",
-                        describe(run.sent, sum_of(run.sent)), format_seconds(run.seconds),
-                        retries > 0 ? ", repeating " + format_count(static_cast<double>(retries), "request") : ""));
+        page.item(fmt::format("{} {} in {}{}", run.is_complete ? "Sent and counted" : "Sent",
+                              describe(run.sent, sum_of(run.sent)), format_seconds(run.seconds),
+                              retries > 0 ? ", repeating " + format_count(retries, "request") : ""));
     }
     if (run.counted && !run.is_complete) {
         page.item("Counted " + describe(run.counted->by_kind, run.counted->total));
@@ -47,7 +43,7 @@ void write_run(Page& page, const RunLoad& run) {
         page.detail(fmt::format("{}: {}", rejection.origin, rejection.reason));
     }
     if (run.bulk.rejected > run.bulk.rejections.size()) {
-        page.detail(fmt::format("and {} more", counted(run.bulk.rejected - run.bulk.rejections.size())));
+        page.detail(fmt::format("and {} more", format_count(run.bulk.rejected - run.bulk.rejections.size())));
     }
     if (!run.dashboard.empty()) {
         page.item("Dashboard: " + run.dashboard);
@@ -62,10 +58,9 @@ void write_page(Page& page, const SearchExport& result) {
         complete += run.is_complete ? 1 : 0;
         documents += run.is_complete ? sum_of(run.sent) : 0;
     }
-    page.title(fmt::format("{}: loaded {}{}{}", result.server,
-                           complete < result.runs.size() ? counted(complete) + " of " : "",
-                           format_count(static_cast<double>(result.runs.size()), "run"),
-                           complete > 0 ? ", " + format_count(static_cast<double>(documents), "document") : ""));
+    page.title(fmt::format(
+        "{}: loaded {}{}{}", result.server, complete < result.runs.size() ? format_count(complete) + " of " : "",
+        format_count(result.runs.size(), "run"), complete > 0 ? ", " + format_count(documents, "document") : ""));
     page.gap();
     for (const RunLoad& run : result.runs) {
         write_run(page, run);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/units.h"
+#include "report/decimals.h"
 #include "report/snapshot_scores_report.h"
 
 namespace iosage {
@@ -15,10 +16,6 @@ struct Entry {
     std::string name;
     const AnswerScores* scores;
 };
-
-std::string score_cell(std::optional<double> score) {
-    return score ? fmt::format("{:.3f}", *score) : "-";
-}
 
 std::string percent_cell(const Share& share) {
     const std::optional<double> value = share.value();
@@ -39,7 +36,7 @@ void write_summary(Page& page, const std::vector<Entry>& entries) {
     Table table{{"strategy", "correct", "accuracy", "macro F1", "coverage", "accuracy if covered", "tokens each"}, {}};
     for (const auto& [name, scores] : entries) {
         table.rows.push_back({name, part_cell(scores->correct), percent_cell(scores->correct),
-                              score_cell(scores->macro_f1), percent_cell(scores->covered),
+                              decimals(scores->macro_f1), percent_cell(scores->covered),
                               percent_cell(scores->correct_of_covered),
                               scores->mean_tokens ? format_count(std::round(*scores->mean_tokens)) : "-"});
     }
@@ -51,7 +48,7 @@ void write_evidence(Page& page, const std::vector<Entry>& entries) {
     Table table{{"strategy", "grounded signals", "grounded numbers", "precision", "recall"}, {}};
     for (const auto& [name, scores] : entries) {
         table.rows.push_back({name, part_cell(scores->grounded_signals), part_cell(scores->grounded_numbers),
-                              score_cell(scores->agreement.precision()), score_cell(scores->agreement.recall())});
+                              decimals(scores->agreement.precision()), decimals(scores->agreement.recall())});
     }
     page.table(table);
 }
@@ -64,7 +61,7 @@ void write_calibration(Page& page, const std::vector<Entry>& entries) {
             levels.rows.push_back({name, level.name, part_cell(level.correct), percent_cell(level.correct)});
         }
         if (scores->brier_score) {
-            errors.rows.push_back({name, score_cell(scores->brier_score), score_cell(scores->calibration_error)});
+            errors.rows.push_back({name, decimals(scores->brier_score), decimals(scores->calibration_error)});
         }
     }
     if (!levels.rows.empty()) {
@@ -103,8 +100,8 @@ void write_classes(Page& page, const Entry& entry) {
         table.header.push_back(number);
         std::vector<std::string>& row = table.rows.emplace_back(std::vector{number, one.name});
         std::ranges::transform(one.answered_as, std::back_inserter(row), count_cell);
-        row.insert(row.end(), {score_cell(one.confusion.precision()), score_cell(one.confusion.recall()),
-                               score_cell(one.confusion.f1())});
+        row.insert(row.end(), {decimals(one.confusion.precision()), decimals(one.confusion.recall()),
+                               decimals(one.confusion.f1())});
     }
     table.header.insert(table.header.end(), {"none", "precision", "recall", "F1"});
     page.table(table);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/counts.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "report/decimals.h"
 #include "report/forecast/report.h"
 #include "report/forecast/wording.h"
 
@@ -15,15 +17,6 @@ using namespace forecast;
 using namespace forecast_wording;
 
 constexpr std::size_t most_listed_classes = 8;
-
-std::string decimals(std::optional<double> value, int digits) {
-    // Rounding errors must not print as -0.00.
-    return value ? fmt::format("{:.{}f}", std::abs(*value) < 1e-9 ? 0 : *value, digits) : "-";
-}
-
-template <class Number> std::string counted(Number count, std::string_view noun) {
-    return format_count(static_cast<double>(count), noun);
-}
 
 std::string situations_of(const ForecastTrial& trial) {
     std::vector<std::string> names(trial.situations.size());
@@ -46,7 +39,7 @@ Table call_table(const ForecastTest& test) {
         for (const std::size_t horizon : horizons) {
             const StepScores& step = trial.calls.steps[horizon - 1];
             std::vector<std::string> row{horizon == 1 ? situations_of(trial) : "", std::to_string(horizon),
-                                         format_count(static_cast<double>(step.rows))};
+                                         format_count(step.rows)};
             for (const CallScore& score : step.methods) {
                 row.push_back(both_scores(score));
             }
@@ -62,8 +55,8 @@ void write_classes(Page& page, const ForecastTrial& trial) {
     const CallScores& calls = trial.calls;
     std::vector<std::string> parts;
     for (const ClassCount& own : std::span(calls.classes).first(std::min(calls.classes.size(), most_listed_classes))) {
-        parts.push_back(fmt::format("{} {}{}", own.name, format_count(static_cast<double>(own.rows)),
-                                    own.is_in_training ? "" : " (not in training)"));
+        parts.push_back(
+            fmt::format("{} {}{}", own.name, format_count(own.rows), own.is_in_training ? "" : " (not in training)"));
     }
     if (calls.classes.size() > parts.size()) {
         parts.push_back(fmt::format("and {} more", calls.classes.size() - parts.size()));
@@ -71,7 +64,7 @@ void write_classes(Page& page, const ForecastTrial& trial) {
     page.paragraph(fmt::format("Rows by call: {}.", join(parts, ", ")));
     if (calls.steps[0].rows < calls.available_rows) {
         page.paragraph(
-            fmt::format("They are stretches from all over the run's {}.", counted(calls.available_rows, "row")));
+            fmt::format("They are stretches from all over the run's {}.", format_count(calls.available_rows, "row")));
     }
     if (calls.new_sequences) {
         page.paragraph(fmt::format("Sequences of 100 calls that are new to \"{}\": {}.{}", situations_of(trial),
@@ -89,7 +82,7 @@ Table history_table(const ForecastTest& test) {
         }
     };
     for (const HistoryScores& scores : test.histories.tried) {
-        add_row(counted(scores.history, "call"), scores, CallMethod::online);
+        add_row(format_count(scores.history, "call"), scores, CallMethod::online);
     }
     for (const CallMethod method : {CallMethod::most_frequent, CallMethod::repeat_last, CallMethod::order_one}) {
         add_row(spaced(call_method_names[static_cast<std::size_t>(method)]), test.histories.tried.back(), method);
@@ -98,7 +91,7 @@ Table history_table(const ForecastTest& test) {
     for (std::size_t index = 0; index < horizons.size(); ++index) {
         const auto enough = test.histories.enough[index];
         table.header.push_back(fmt::format("step {}", horizons[index]));
-        table.rows.back().push_back(enough ? counted(*enough, "call") : "-");
+        table.rows.back().push_back(enough ? format_count(*enough, "call") : "-");
     }
     return table;
 }
@@ -113,7 +106,8 @@ std::string describe_bursts(const BurstScores& scores) {
     if (scores.burst_windows == scores.windows) {
         return text + "Every test window reaches that, so none stands out.";
     }
-    text += fmt::format("{} in {}", counted(scores.bursts.value_or(0), "burst"), counted(scores.windows, "window"));
+    text += fmt::format("{} in {}", format_count(scores.bursts.value_or(0), "burst"),
+                        format_count(scores.windows, "window"));
     if (scores.period_seconds) {
         text += ", with a period of " + time_text(scores.period_seconds);
     } else if (scores.bursts > 1U) {
@@ -122,8 +116,8 @@ std::string describe_bursts(const BurstScores& scores) {
     if (scores.rows.empty()) {
         return text + ". Training had no wait for a burst to learn from.";
     }
-    return text + fmt::format(". Censored: {} of {}.", format_count(static_cast<double>(scores.censored_rows)),
-                              counted(scores.rows.size(), "row"));
+    return text + fmt::format(". Censored: {} of {}.", format_count(scores.censored_rows),
+                              format_count(scores.rows.size(), "row"));
 }
 
 void write_bursts(Page& page, const ForecastTest& test) {
@@ -149,14 +143,14 @@ void write_bursts(Page& page, const ForecastTest& test) {
 
 void write_test(Page& page, const ForecastTest& test) {
     page.gap();
-    page.heading(fmt::format("{} · {} · {} · {}", test.label.text(), counted(test.calls, "call"),
-                             counted(test.processes, "process"), time_text(test.seconds)));
+    page.heading(fmt::format("{} · {} · {} · {}", test.label.text(), format_count(test.calls, "call"),
+                             format_count(test.processes, "process"), time_text(test.seconds)));
     const ForecastTrial& first = test.trials[0];
     const bool has_rows = first.calls.steps[0].rows > 0;
     if (first.is_split) {
         page.paragraph(fmt::format("Its case has no other run, so \"only\" trains on the first half, skips {} and "
                                    "tests on the rest.",
-                                   counted(first.calls.history + longest_horizon, "call")));
+                                   format_count(first.calls.history + longest_horizon, "call")));
     }
     if (!has_rows) {
         page.paragraph(fmt::format("It is too short to score any call under \"{}\".", situations_of(first)));
@@ -174,7 +168,7 @@ void write_test(Page& page, const ForecastTest& test) {
 } // namespace
 
 void write_forecast_page(Page& page, const ForecastEvaluation& evaluation) {
-    page.title(fmt::format("Forecasts of {}", counted(evaluation.tests.size(), "test run")));
+    page.title(fmt::format("Forecasts of {}", format_count(evaluation.tests.size(), "test run")));
     page.paragraph(
         "Calls are predicted for each process, in time order. Cells are accuracy/macro F1 at exactly that step.");
     page.paragraph(
@@ -182,7 +176,7 @@ void write_forecast_page(Page& page, const ForecastEvaluation& evaluation) {
     page.paragraph(
         "\"on changes\" is the accuracy of online (and of order 1) where the answer is not the current call.");
     page.paragraph(fmt::format("Precision and recall are of \"a burst within {}\". No burst follows a censored row.",
-                               counted(evaluation.tests.at(0).trials.at(0).bursts.within_windows, "window")));
+                               format_count(evaluation.tests.at(0).trials.at(0).bursts.within_windows, "window")));
     for (const ForecastTest& test : evaluation.tests) {
         write_test(page, test);
     }
