@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "report/html/encoding.h"
+#include "report/svg.h"
 #include "report/validation_report.h"
 
 namespace iosage {
@@ -19,25 +20,20 @@ constexpr std::string_view candidate_colour = "#1d6fd1";
 /// A linear scale with round ticks.
 class Panel {
 public:
-    Panel(double top, double low, double high) : top_(top) {
-        const double rough = (high - low) / 4;
-        const double power = std::pow(10, std::floor(std::log10(rough)));
-        step_ = power * (rough <= power ? 1 : (rough <= 2 * power ? 2 : (rough <= 5 * power ? 5 : 10)));
-        first_ = std::lround(std::floor(low / step_));
-        last_ = std::lround(std::ceil(high / step_));
-    }
+    Panel(double top, double low, double high)
+        : top_(top), step_(svg::round_step((high - low) / 4)), first_(std::lround(std::floor(low / step_))),
+          last_(std::lround(std::ceil(high / step_))) {}
 
     [[nodiscard]] double y(double value) const {
         return top_ + panel_height * (static_cast<double>(last_) - value / step_) / static_cast<double>(last_ - first_);
     }
 
     [[nodiscard]] std::string frame(std::string_view title, std::string_view unit) const {
-        std::string out = fmt::format(R"(<text x="{}" y="{}" font-weight="bold">{}</text>)", left, top_ - 12, title);
+        std::string out = svg::label(left, top_ - 12, R"(font-weight="bold")", title);
         for (long tick = first_; tick <= last_; ++tick) {
             const double value = static_cast<double>(tick) * step_;
             out += rule(value, "#e5e7eb");
-            out += fmt::format(R"(<text x="{}" y="{:.1f}" text-anchor="end">{:g}{}</text>)", left - 8, y(value) + 4,
-                               value, unit);
+            out += svg::label(left - 8, y(value) + 4, R"(text-anchor="end")", fmt::format("{:g}{}", value, unit));
         }
         return out;
     }
@@ -53,9 +49,9 @@ public:
 
 private:
     double top_;
-    double step_ = 1;
-    long first_ = 0;
-    long last_ = 1;
+    double step_;
+    long first_;
+    long last_;
 };
 
 std::string plot_pairs(const std::vector<Pair>& pairs, const Speedup& speedup) {
@@ -86,23 +82,17 @@ std::string plot_pairs(const std::vector<Pair>& pairs, const Speedup& speedup) {
         out += times.dot(x, pair.candidate_seconds, candidate_colour, pair.first != Side::candidate);
         out += ratios.dot(x, pair.ratio(), "#111827", true) + '\n';
         if (index % label_every == 0) {
-            out += fmt::format(R"(<text x="{:.1f}" y="440" text-anchor="middle">{}</text>)", x, index + 1);
+            out += svg::label(x, 440, R"(text-anchor="middle")", std::to_string(index + 1));
         }
     }
-    return out + fmt::format(R"(<text x="{}" y="460" text-anchor="middle">Pair</text>)", (left + right) / 2);
+    return out + svg::label((left + right) / 2, 460, R"(text-anchor="middle")", "Pair");
 }
 
 } // namespace
 
 std::string render_pair_plot(const Validation& validation) {
-    const std::string title = html::escaped(html::shortened(describe_verdict(validation), 100));
-    return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
-                       R"(font-family="sans-serif" font-size="12" fill="#111827" role="img"><title>{2}</title>)"
-                       R"(<rect width="100%" height="100%" fill="#fff"/>)"
-                       R"(<text x="16" y="26" font-size="14" font-weight="bold">{2}</text>{3}</svg>)"
-                       "\n",
-                       width, validation.speedup ? 472 : 44, title,
-                       validation.speedup ? plot_pairs(validation.measured.pairs, *validation.speedup) : "");
+    return svg::document(width, validation.speedup ? 472 : 44, html::shortened(describe_verdict(validation), 100),
+                         validation.speedup ? plot_pairs(validation.measured.pairs, *validation.speedup) : "");
 }
 
 } // namespace iosage

@@ -7,6 +7,7 @@
 
 #include "base/unicode.h"
 #include "report/html/encoding.h"
+#include "report/svg.h"
 
 namespace iosage {
 namespace {
@@ -19,25 +20,19 @@ constexpr double top = 72;
 constexpr double bottom = height - 52;
 constexpr std::size_t longest_title = 85;
 
-/// 1, 2, 5, 10 and so on from `start`, up to the first that reaches `end`.
-std::vector<double> round_numbers(double start, double end) {
-    std::vector<double> numbers{start};
-    while (numbers.back() < end * (1 - 1e-9)) {
-        numbers.push_back(numbers.back() * (numbers.size() % 3 == 2 ? 2.5 : 2));
-    }
-    return numbers;
-}
-
 class Axis {
 public:
     Axis(double highest, bool is_logarithmic, double from, double to)
         : is_logarithmic_(is_logarithmic), from_(from), to_(to) {
         if (is_logarithmic) {
-            ticks_ = round_numbers(1, std::max(highest, 2.0));
+            ticks_ = {1, 2};
+            while (ticks_.back() < highest * (1 - 1e-9)) {
+                ticks_.push_back(svg::round_step(2 * ticks_.back()));
+            }
             return;
         }
         const double rough = (highest > 0 ? highest : 1) / 8;
-        const double step = round_numbers(std::pow(10, std::floor(std::log10(rough))), rough).back();
+        const double step = svg::round_step(rough);
         while (ticks_.back() < rough * 8 * (1 - 1e-9)) {
             ticks_.push_back(static_cast<double>(ticks_.size()) * step);
         }
@@ -56,10 +51,6 @@ private:
     std::vector<double> ticks_{0};
 };
 
-std::string label(double x, double y, std::string_view attributes, std::string_view text) {
-    return fmt::format("<text x=\"{:.1f}\" y=\"{:.1f}\" {}>{}</text>\n", x, y, attributes, html::escaped(text));
-}
-
 std::string stroke(std::string_view path, const PlotLine& line) {
     return fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="{}" stroke-linejoin="round" {}/>)"
                        "\n",
@@ -70,22 +61,21 @@ std::string stroke(std::string_view path, const PlotLine& line) {
 std::string frame(const LinePlot& plot, const Axis& x, const Axis& y) {
     const PlotLine grid{"", "#e5e7eb", false, 1};
     constexpr std::string_view centred = R"(text-anchor="middle")";
-    std::string out =
-        label(left, 26, R"(font-size="14" font-weight="bold")", html::shortened(plot.title, longest_title));
+    std::string out;
     for (const double tick : x.ticks()) {
         out += stroke(fmt::format("M{:.1f} {}V{}", x.at(tick), top, bottom), grid);
-        out += label(x.at(tick), bottom + 18, centred, fmt::format("{:g}", tick));
+        out += svg::label(x.at(tick), bottom + 18, centred, fmt::format("{:g}", tick));
     }
     for (const double tick : y.ticks()) {
         out += stroke(fmt::format("M{} {:.1f}H{}", left, y.at(tick), right), grid);
-        out += label(left - 8, y.at(tick) + 4, R"(text-anchor="end")", fmt::format("{:g}", tick));
+        out += svg::label(left - 8, y.at(tick) + 4, R"(text-anchor="end")", fmt::format("{:g}", tick));
     }
-    out += label((left + right) / 2, height - 12, centred, plot.x_label);
-    out += label(-(top + bottom) / 2, 18, R"svg(text-anchor="middle" transform="rotate(-90)")svg", plot.y_label);
+    out += svg::label((left + right) / 2, height - 12, centred, plot.x_label);
+    out += svg::label(-(top + bottom) / 2, 18, R"svg(text-anchor="middle" transform="rotate(-90)")svg", plot.y_label);
     double start = left;
     for (const PlotLine& line : plot.lines) {
         out += stroke(fmt::format("M{} 50h22", start), line);
-        out += label(start + 28, 54, "", line.name);
+        out += svg::label(start + 28, 54, "", line.name);
         start += 48 + 6.5 * static_cast<double>(character_count(line.name));
     }
     return out;
@@ -96,11 +86,7 @@ std::string frame(const LinePlot& plot, const Axis& x, const Axis& y) {
 std::string render_line_plot(const LinePlot& plot) {
     const Axis x(plot.x.empty() ? 1 : plot.x.back(), plot.is_logarithmic, left, right);
     const Axis y(plot.top, false, bottom, top);
-    std::string out = fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1}" width="{0}" )"
-                                  R"(height="{1}" font-family="sans-serif" font-size="12" fill="#1f2937">)"
-                                  R"(<rect width="{0}" height="{1}" fill="#fff"/>)"
-                                  "\n{2}",
-                                  width, height, frame(plot, x, y));
+    std::string out = frame(plot, x, y);
     for (auto line = plot.lines.rbegin(); line != plot.lines.rend(); ++line) {
         std::string path;
         bool is_drawing = false;
@@ -115,7 +101,7 @@ std::string render_line_plot(const LinePlot& plot) {
         }
         out += stroke(path, *line);
     }
-    return out + "</svg>\n";
+    return svg::document(width, height, html::shortened(plot.title, longest_title), out);
 }
 
 } // namespace iosage

@@ -95,4 +95,8 @@ std::string HtmlProse::finish() && {
     return std::move(out_);
 }
 
+std::string section(std::string_view id, std::string_view title, std::string_view body) {
+    return body.empty() ? "" : fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, body);
+}
+
 } // namespace iosage::html

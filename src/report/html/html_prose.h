@@ -35,4 +35,7 @@ private:
     bool is_full_ = false;
 };
 
+/// A titled part of a page, or nothing if `body`, which is HTML, is empty.
+std::string section(std::string_view id, std::string_view title, std::string_view body);
+
 } // namespace iosage::html

@@ -24,20 +24,16 @@ constexpr std::size_t most_diagnosis_bytes = 300'000;
 constexpr std::size_t most_bottleneck_bytes = 150'000;
 constexpr std::size_t most_warning_bytes = 150'000;
 
-std::string section(std::string_view id, std::string_view title, HtmlProse prose) {
-    return fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, std::move(prose).finish());
-}
-
 std::string findings(const JobReport* report, const Exploration& exploration) {
     if (report == nullptr) {
         HtmlProse bottlenecks(most_bottleneck_bytes);
         write_exploration_title(bottlenecks, exploration);
         write_exploration_findings(bottlenecks, exploration);
-        return section("verdict", "Findings", std::move(bottlenecks));
+        return html::section("verdict", "Findings", std::move(bottlenecks).finish());
     }
     HtmlProse diagnosis(most_diagnosis_bytes);
     write_diagnosis_page(diagnosis, *report, false);
-    return section("verdict", "Verdict and changes", std::move(diagnosis));
+    return html::section("verdict", "Verdict and changes", std::move(diagnosis).finish());
 }
 
 /// Those that the diagnosis has not given already.
@@ -50,7 +46,7 @@ std::string warnings(const JobReport* report, const Exploration& exploration) {
             has_any = true;
         }
     }
-    return has_any ? section("notes", "Notes", std::move(notes)) : "";
+    return has_any ? html::section("notes", "Notes", std::move(notes).finish()) : "";
 }
 
 /// A study's runs are named by bare numbers.

@@ -16,10 +16,6 @@ using namespace workflow;
 constexpr std::size_t most_prose_bytes = 400'000;
 constexpr std::size_t most_stages = 400;
 
-std::string section(std::string_view id, std::string_view title, std::string_view body) {
-    return body.empty() ? "" : fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, body);
-}
-
 std::string chart(const std::string& svg, std::string_view caption, const Analysis& analysis) {
     std::string legend;
     for (const auto& [series, words] : {std::pair("writes", "I/O or its distribution holds it back"),
