@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "report/advice_report.h"
+#include "report/own_output.h"
 
 namespace iosage::cli {
 
@@ -16,8 +17,7 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
       files_(load_job_files(options.job_files)) {
     std::vector<std::string> inputs = options.job_files;
     for (const jobfiles::JobFile& file : files_.folder.files) {
-        // An earlier JSON report in the job's folder may be written again.
-        if (!file.text.starts_with("{\n  \"schema_version\"")) {
+        if (!is_json_report(file.text)) {
             inputs.push_back(std::filesystem::path(files_.folder.root) / file.path);
         }
     }

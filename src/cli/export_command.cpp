@@ -95,11 +95,11 @@ public:
             writer_ = writer_for(*out_, content_of(options_, trace));
         }
         const Writer::Written written = writer_->write(trace, run.label);
-        if (!told_.insert(run.label.session()).second) {
+        if (!sessions_.insert(run.label.session()).second) {
             print_warning(run.path, fmt::format("another run has the session_name {} too", run.label.session()));
         }
         for (const std::string& warning : written.warnings) {
-            if (told_.insert(warning).second) {
+            if (warnings_.insert(warning).second) {
                 print_warning(run.path, warning);
             }
         }
@@ -138,7 +138,8 @@ private:
     std::size_t runs_;
     std::optional<OutputFile> out_;
     std::unique_ptr<Writer> writer_;
-    std::set<std::string> told_;
+    std::set<std::string> sessions_;
+    std::set<std::string> warnings_;
     double calls_ = 0;
     double samples_ = 0;
     bool leaves_samples_ = false;

@@ -12,6 +12,7 @@
 #include "cli/measuring.h"
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
+#include "report/own_output.h"
 #include "report/tuning_report.h"
 #include "report/validation_report.h"
 
@@ -48,10 +49,9 @@ TuneRequest checked_request(const Options& options) {
         throw Error(files.errors[0]);
     }
     request.folder = std::move(files.folder);
-    // An earlier report in the job's folder is no job file, and may be written again.
+    // An earlier report, plot or journal must not become part of the experiment.
     std::erase_if(request.folder.files, [](const jobfiles::JobFile& file) {
-        return file.text.starts_with("{\n  \"schema_version\"") || file.text.starts_with("<svg ") ||
-               file.path.ends_with(".jsonl");
+        return is_json_report(file.text) || file.text.starts_with("<svg ") || file.path.ends_with(".jsonl");
     });
     std::vector<std::string> inputs = request.job.words;
     for (const jobfiles::JobFile& file : request.folder.files) {
