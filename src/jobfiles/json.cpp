@@ -1,3 +1,4 @@
+#include "jobfiles/brackets.h"
 #include "jobfiles/entry_edits.h"
 #include "jobfiles/values.h"
 
@@ -57,12 +58,7 @@ private:
     }
 
     void scan_group(Entry& group) {
-        const bool is_table = in_.peek() == '{';
-        const std::string close = is_table ? "}" : "]";
-        group.shape = is_table ? Entry::Shape::table : Entry::Shape::list;
-        group.form = Entry::Form::bracketed;
-        in_.advance();
-        group.content.begin = in_.at();
+        const std::string close = enter_brackets(in_, group);
         for (skip_gap(); !in_.sees(close) && !outline_.gave_up(); skip_gap()) {
             scan_member(group);
             skip_gap();

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "jobfiles/brackets.h"
 #include "jobfiles/entry_edits.h"
 #include "jobfiles/values.h"
 
@@ -141,12 +142,8 @@ private:
     }
 
     void scan_brackets(Entry& group) {
-        const bool is_table = in_.peek() == '{';
-        const std::string close = is_table ? "}" : "]";
-        group.shape = is_table ? Entry::Shape::table : Entry::Shape::list;
-        group.form = Entry::Form::bracketed;
-        in_.advance();
-        group.content.begin = in_.at();
+        const std::string close = enter_brackets(in_, group);
+        const bool is_table = group.shape == Entry::Shape::table;
         for (in_.skip_blanks_and_comments("#"); !in_.sees(close) && !outline_.gave_up();
              in_.skip_blanks_and_comments("#")) {
             if (is_table) {

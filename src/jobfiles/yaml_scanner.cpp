@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "jobfiles/brackets.h"
 #include "jobfiles/yaml_scalars.h"
 
 namespace iosage::jobfiles {
@@ -171,12 +172,8 @@ private:
     }
 
     void scan_brackets(Entry& group) {
-        const bool is_table = in_.peek() == '{';
-        const std::string close = is_table ? "}" : "]";
-        group.shape = is_table ? Entry::Shape::table : Entry::Shape::list;
-        group.form = Entry::Form::bracketed;
-        in_.advance();
-        group.content.begin = in_.at();
+        const std::string close = enter_brackets(in_, group);
+        const bool is_table = group.shape == Entry::Shape::table;
         for (skip_gap(); !in_.sees(close) && !outline_.gave_up(); skip_gap()) {
             scan_bracketed_member(group);
             skip_gap();
