@@ -35,7 +35,6 @@ Scenario load_scenario(const fs::path& folder) {
     Scenario scenario{fs::canonical(folder).filename(),
                       folder / "job.darshan",
                       std::move(files.folder),
-                      root.text_or("profile", "constructed") != "recorded",
                       root.at("patterns").texts(),
                       "",
                       {}};

@@ -9,7 +9,6 @@ struct Scenario {
     std::string name;
     std::string log;
     JobFolder folder;
-    bool is_constructed = true;
     std::vector<std::string> patterns;
     /// Both are empty where the right answer is no change.
     std::string helpful_file;

@@ -153,14 +153,4 @@ std::vector<TextEdit> edits_between(std::string_view before, std::string_view af
     }
 }
 
-std::string new_file_diff(std::string_view path, std::string_view text) {
-    if (text.empty()) {
-        // Only git's header can describe a file without lines.
-        return fmt::format("diff --git {} {}\nnew file mode 100644\n", header_name("a/", path),
-                           header_name("b/", path));
-    }
-    const TextEdit content{0, 0, std::string(text)};
-    return fmt::format("--- /dev/null\n+++ {}\n{}", header_name("b/", path), hunks("", {&content, 1}));
-}
-
 } // namespace iosage::jobfiles

@@ -14,7 +14,4 @@ std::string unified_diff(std::string_view path, std::string_view text, std::span
 /// The fewest whole lines to remove and add that turn one text into the other.
 std::vector<TextEdit> edits_between(std::string_view before, std::string_view after);
 
-/// A patch that creates a file.
-std::string new_file_diff(std::string_view path, std::string_view text);
-
 } // namespace iosage::jobfiles

@@ -19,7 +19,6 @@ TEST(Scenarios, EachGetsItsHelpfulChangeFirstOrNone) {
     std::size_t with_change = 0;
     for (const Scenario& scenario : load_scenarios(source_path("scenarios"))) {
         SCOPED_TRACE(scenario.name);
-        EXPECT_EQ(scenario.is_constructed, !scenario.name.starts_with("ior-"));
         const auto changes = shipped().diagnose(scenario.log, {.folder = &scenario.folder}).advice.recommendations;
         if (scenario.helpful_words.empty()) {
             EXPECT_THAT(changes, IsEmpty());

@@ -12,11 +12,9 @@ namespace {
 using Edits = std::vector<TextEdit>;
 
 /// The file after `patch -p1`, or what patch said if the hunks did not fit exactly.
-std::string patched(const std::string& path, const std::optional<std::string>& text, const std::string& diff) {
+std::string patched(const std::string& path, const std::string& text, const std::string& diff) {
     testing::TempFolder folder;
-    if (text) {
-        folder.write(path, *text);
-    }
+    folder.write(path, text);
     const testing::Outcome outcome =
         testing::run_command({"patch", "-p1", "--batch", "--fuzz=0"}, {.input = diff, .folder = folder.path()});
     const bool is_exact = outcome.status == 0 && outcome.out.find("Hunk") == std::string::npos;
@@ -57,13 +55,6 @@ TEST(UnifiedDiff, HasThreeLinesOfContextAndMarksAMissingNewline) {
               "--- a/run/a\n+++ b/run/a\n@@ -1,3 +1,4 @@\n+0\n 1\n 2\n 3\n@@ -6,4 +7,4 @@\n 6\n 7\n 8\n"
               "-9\n\\ No newline at end of file\n+x\n\\ No newline at end of file\n");
     EXPECT_EQ(unified_diff("a", "x\n", Edits{{0, 1, "x"}}), "");
-}
-
-TEST(NewFileDiff, MakesPatchCreateTheFile) {
-    EXPECT_EQ(new_file_diff("hints", "a 1\n"), "--- /dev/null\n+++ b/hints\n@@ -0,0 +1,1 @@\n+a 1\n");
-    for (const std::string text : {"a\nb\n", "a\r\nb", ""}) {
-        EXPECT_EQ(patched("new dir/my hints", std::nullopt, new_file_diff("new dir/my hints", text)), text);
-    }
 }
 
 std::string generated_text(int most_pieces) {

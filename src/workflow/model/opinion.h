@@ -60,6 +60,4 @@ struct ModelOpinion {
     std::vector<std::string> stated_signals;
 };
 
-inline constexpr std::array<std::string_view, 4> opinion_outcome_names{"answered", "invalid", "failed", "only_shown"};
-
 } // namespace iosage::workflow
