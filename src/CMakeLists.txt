@@ -63,7 +63,7 @@ endfunction()
 
 iosage_embed(base knowledge base/embedded.h embedded_files)
 iosage_embed(detect workloads detect/inducing_calls.h workload_sources)
-iosage_embed(report src/report/html report/html/assets.h html_assets)
+iosage_embed(report src/report/html/page report/html/assets.h html_assets)
 iosage_embed(serve src/serve/page serve/page.h dashboard_assets)
 
 add_executable(iosage cli/main.cpp)

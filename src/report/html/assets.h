@@ -6,7 +6,7 @@
 
 namespace iosage {
 
-/// The style sheets and scripts of this folder, sorted by path. The build generates the definition.
+/// The style sheets and scripts in page/, sorted by path. The build generates the definition.
 std::span<const EmbeddedFile> html_assets();
 
 namespace html {

@@ -18,7 +18,7 @@ std::string for_script_element(std::string_view json);
 /// Appends the number as so many digits in base 64, the highest first.
 void append_base64(std::string& out, std::size_t number, int digits);
 
-/// Three characters for each amount, on a logarithmic scale that is true to 0.02%. scripts/data.js unpacks them.
+/// Three characters for each amount, on a logarithmic scale that is true to 0.02%. data.js unpacks them.
 std::string packed(std::span<const double> amounts);
 
 } // namespace iosage::html
