@@ -62,12 +62,12 @@ DumpOptions dump_options(const Options& options) {
             named.empty() ? usual : named};
 }
 
-void dump(const Options& options, const DumpOptions& what, const Settings& settings, Profile profile,
-          const InputFile* log) {
+void dump(const Options& options, DumpOptions what, const Settings& settings, Profile profile, const InputFile* log) {
+    const PublicWords public_words = options.anonymise ? load_public_words(settings) : PublicWords();
+    Anonymiser anonymiser(public_words);
     if (options.anonymise) {
-        const PublicWords public_words = load_public_words(settings);
-        Anonymiser anonymiser(public_words);
         anonymise(profile, anonymiser);
+        what.rename_host = [&anonymiser](std::string_view host) { return anonymiser.hide_name(host); };
     }
     OutputFile out(options.output.path);
     const std::vector<std::string> warnings = write_dump(out, profile, log, what);

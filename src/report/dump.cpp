@@ -10,6 +10,21 @@ std::unique_ptr<DumpWriter> make_writer(OutputFile& out, const Profile& profile,
     return format == Format::csv ? make_csv_dump(out, profile, content) : make_text_dump(out, profile);
 }
 
+/// Returns warnings about what was damaged.
+std::vector<std::string> write_segments(DumpWriter& writer, const InputFile& log, Module module,
+                                        const DumpOptions& options) {
+    darshan::DxtRecord shown;
+    const auto begin = [&](const darshan::DxtRecord& trace) {
+        shown = trace;
+        if (options.rename_host) {
+            shown.host = options.rename_host(trace.host);
+        }
+        writer.begin_trace(shown);
+    };
+    return darshan::read_dxt(
+        log, {module}, {begin, [&](const auto& /*trace*/, const auto& segment) { writer.segment(shown, segment); }});
+}
+
 } // namespace
 
 std::vector<std::string> write_dump(OutputFile& out, const Profile& profile, const InputFile* log,
@@ -29,10 +44,7 @@ std::vector<std::string> write_dump(OutputFile& out, const Profile& profile, con
             for_each_dumped_record(profile, module, [&](const DumpedRecord& record) { writer->record(record); });
         } else if (is_dxt && log != nullptr) {
             writer->begin_module(module);
-            const darshan::DxtVisitor visitor{
-                [&](const auto& trace) { writer->begin_trace(trace); },
-                [&](const auto& trace, const auto& segment) { writer->segment(trace, segment); }};
-            const std::vector<std::string> damage = darshan::read_dxt(*log, {module}, visitor);
+            const std::vector<std::string> damage = write_segments(*writer, *log, module, options);
             warnings.insert(warnings.end(), damage.begin(), damage.end());
         } else if (const std::vector<DumpedCounter> totals = dumped_totals(profile, module); !totals.empty()) {
             writer->begin_module(module);

@@ -8,6 +8,8 @@ struct DumpOptions {
     Format format = Format::text;
     DumpContent content = DumpContent::records;
     ModuleSet modules = ModuleSet::all();
+    /// If set, it gives the name to print for the host of a DXT record, which the profile does not hold.
+    std::function<std::string(std::string_view)> rename_host{};
 };
 
 /// Writes a job's records and returns all warnings about it. Segments are streamed from `log`.

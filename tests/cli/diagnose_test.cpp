@@ -180,6 +180,17 @@ TEST(Dump, GivesTheSameValueInEveryFormat) {
     EXPECT_EQ(split(run_iosage({"dump", traced, "--dxt", "-f", "csv"}).out, '\n').size(), 3002U);
 }
 
+TEST(Dump, HidesTheHostsOfSegmentsWithTheOtherNames) {
+    const std::string log = example("dxt-small-random-writes");
+    const Node plain = run_iosage({"dump", log, "--dxt", "-f", "json"}).json();
+    const std::string host = plain.at("modules").at("DXT_POSIX").at("records").items().at(0).at("host").text();
+    for (const std::string format : {"text", "json", "csv"}) {
+        const Outcome hidden = run_iosage({"dump", log, "--dxt", "--anonymize", "-f", format});
+        EXPECT_EQ(hidden.status, 0);
+        EXPECT_FALSE(contains(hidden.out, host)) << format;
+    }
+}
+
 TEST(Help, EveryCommandHasExamples) {
     EXPECT_THAT(run_iosage({"--version"}).out, StartsWith("iosage 0."));
     for (const std::string command : {"help", "diagnose", "dump", "cards", "train", "evaluate"}) {
