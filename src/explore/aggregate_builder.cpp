@@ -98,7 +98,7 @@ private:
         while (last / whole_.most_bins_ >= width()) {
             table_.widen_to(table_.doublings() + 1);
         }
-        // A call that failed moved nothing, but was no small request for that.
+        // A call that failed moved nothing, so its size is the one asked for.
         const std::int64_t size =
             event.failed && is_transfer(placement.call->operation) ? std::max(event.size, event.requested) : event.size;
         const std::int64_t mean_size = event.count > 1 ? size / event.count : size;

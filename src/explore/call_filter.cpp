@@ -68,7 +68,7 @@ std::array<Expression::Value, field_count> values_of(const Aggregate& aggregate,
              {0, function.name},
              {0, name_of(function.operation)},
              {transfers ? top_size : NAN},
-             truth(transfers && cell.kind.is_small()),
+             truth(transfers && cell.kind.is_small() && !cell.kind.has_failed()),
              truth(cell.kind.is_random()),
              truth(function.is_collective),
              truth(cell.kind.has_failed())}};

@@ -17,7 +17,8 @@ void add(Work& work, const Cell& cell) {
 }
 
 void add(Totals& totals, const Cell& cell, Operation operation) {
-    if (!is_transfer(operation)) {
+    // As in the counters, a read or write that failed is none, and its time is that of the other calls.
+    if (!is_transfer(operation) || cell.kind.has_failed()) {
         add(operation == Operation::sync ? totals.syncs : totals.metadata, cell);
         return;
     }

@@ -151,6 +151,17 @@ TEST(Views, ASharedRecordIsSpreadOverAllRanks) {
     EXPECT_FALSE(exploration.bin_seconds);
 }
 
+TEST(FailedReads, AreNeitherReadsNorSmall) {
+    TraceBuilder trace;
+    trace.repeat(1, 9000, {.call = "read", .file = "/polled", .start = 30, .failed = true});
+    const Exploration exploration = with_healthy_work(trace);
+    const Totals& totals = subject_of(exploration, "file", "/polled").totals;
+    EXPECT_EQ(totals.reads.calls, 0);
+    EXPECT_EQ(totals.calls(), 9000);
+    EXPECT_EQ(exploration.workload.read_sizes[0], 0);
+    EXPECT_THAT(finding_ids(exploration), Not(Contains("small_reads")));
+}
+
 TEST(RuleFiles, AddReplaceAndRemoveRulesAndAddViews) {
     TempFolder folder;
     TraceBuilder trace;

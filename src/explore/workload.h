@@ -1,0 +1,10 @@
+#pragma once
+
+#include "explore/dimension.h"
+
+namespace iosage {
+
+/// What the chosen calls come to, and who made them.
+Workload describe_workload(const Aggregate& aggregate, const CellList& cells);
+
+} // namespace iosage
