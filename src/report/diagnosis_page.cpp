@@ -157,8 +157,11 @@ std::string headline(const JobSummary& job) {
         parts.emplace_back("I/O time unknown");
     }
     if (job.bytes_read && job.bytes_written) {
-        parts.push_back(
-            fmt::format("read {}, wrote {}", format_bytes(*job.bytes_read), format_bytes(*job.bytes_written)));
+        // The tracer that does not time its calls does not see those of streams either.
+        const bool sees_all = job.has_durations && job.is_complete;
+        parts.push_back(fmt::format(
+            "{}, {}", *job.bytes_read > 0 || sees_all ? "read " + format_bytes(*job.bytes_read) : "no reads seen",
+            *job.bytes_written > 0 || sees_all ? "wrote " + format_bytes(*job.bytes_written) : "no writes seen"));
     }
     return join(parts, " · ");
 }

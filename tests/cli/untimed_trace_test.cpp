@@ -34,6 +34,12 @@ protected:
     TempFolder cache;
 };
 
+TEST_F(UntimedTrace, WritesThatItDoesNotShowAreNotSaidToBeNone) {
+    const std::string log = tracer_log();
+    folder.write("run/tracer/7_7", log.substr(0, log.find("\nwrite,") + 1));
+    EXPECT_THAT(run({"diagnose", "run"}).out, HasSubstr("read 977 KiB, no writes seen"));
+}
+
 TEST_F(UntimedTrace, APatternIsFoundAndItsCostIsUnknown) {
     const Node result = run({"diagnose", "run", "-fjson"}).json();
     EXPECT_EQ(result.at("job").at("io_seconds").type(), Node::Type::null);
