@@ -5,7 +5,8 @@ if(NOT IOSAGE_SANITIZE)
     set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 endif()
 
-# One library per folder. Each may use only those that it names, which keeps dependencies pointing one way.
+# One library per folder. Each may use only those that it names and theirs, which keeps dependencies pointing one way.
+# tests/layers_test.cpp holds the includes to that.
 function(iosage_library name)
     cmake_parse_arguments(ARG "" "" "USES;PRIVATE" ${ARGN})
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -40,7 +41,7 @@ iosage_library(workflow USES summarise train llm PRIVATE nlohmann_json::nlohmann
 iosage_library(export USES formats)
 iosage_library(search USES net PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 iosage_library(forecast USES summarise train)
-iosage_library(sweep USES formats train record)
+iosage_library(sweep USES train record)
 target_compile_definitions(iosage_sweep PRIVATE IOSAGE_MPIEXEC="${IOSAGE_MPIEXEC}")
 iosage_library(app USES sweep advise explore validate process fleet workflow forecast export search ranks PRIVATE dw_on_demand)
 iosage_library(report USES app)

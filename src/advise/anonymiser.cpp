@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/environment.h"
 #include "base/text.h"
 #include "model/file_family.h"
 
@@ -129,9 +128,6 @@ void Anonymiser::learn(const Profile& profile, const JobFolder& folder) {
     hide_name(profile.source);
     hide_name(profile.job.program());
     hide_in_prose(profile.job.command);
-    for (const char* variable : {"USER", "LOGNAME"}) {
-        hide_name(environment_variable(variable).value_or(""));
-    }
     profile.names.for_each([&](RecordId /*id*/, std::string_view name) {
         hide_name(is_software(name) ? name.substr(0, name.find("/lib")) : name);
     });

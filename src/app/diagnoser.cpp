@@ -5,6 +5,7 @@
 #include "advise/remedy_file.h"
 #include "app/call_sites.h"
 #include "app/hidden_names.h"
+#include "base/environment.h"
 #include "base/input_file.h"
 #include "base/sha256.h"
 #include "explore/aggregate_builder.h"
@@ -86,6 +87,10 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     std::optional<Anonymiser> anonymiser;
     if (aids.public_words != nullptr) {
         anonymiser.emplace(*aids.public_words).learn(profile, folder);
+        // A job file may name its owner outside any path.
+        for (const char* variable : {"USER", "LOGNAME"}) {
+            anonymiser->hide_name(environment_variable(variable).value_or(""));
+        }
     }
     if (aids.consultant != nullptr) {
         const QuestionStyle& style = aids.consultant->style();
