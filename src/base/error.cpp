@@ -19,6 +19,8 @@ std::string_view advice_for(int code) {
     case ENOSPC:
     case EDQUOT:
         return "free some space, or write to another file system";
+    case EFBIG:
+        return "raise the limit on a file's size (ulimit -f), or write to another file system";
     case EISDIR:
         return "name a file, not a folder";
     case EROFS:

@@ -54,6 +54,13 @@ ScratchFolder::ScratchFolder() : path_(usable_cache_folder("scratch") + "/XXXXXX
     }
 }
 
+void check_writable(const std::string& path) {
+    // Opening and closing a pipe would tell its reader that all is written.
+    if (std::error_code ignored; !fs::is_other(path, ignored)) {
+        const OutputFile unused(path);
+    }
+}
+
 bool is_executable(const std::string& path) {
     struct stat status{};
     return ::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && (status.st_mode & S_IXUSR) != 0;

@@ -27,6 +27,9 @@ private:
 /// Makes `cache_folder(name)`, or if that cannot be written a private one among the temporary files.
 std::string usable_cache_folder(const std::string& name);
 
+/// Throws now what writing this output would throw after the work. It leaves the path as it is.
+void check_writable(const std::string& path);
+
 bool is_executable(const std::string& path);
 
 /// False only if another process holds the lock: some parallel file systems have no locks.

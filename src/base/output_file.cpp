@@ -10,11 +10,37 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/unfinished.h"
 #include "base/units.h"
 
 namespace iosage {
 
-OutputFile::OutputFile(const std::string& path, unsigned mode) : name_(path) {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string link_to(const Descriptor& file) {
+    return fmt::format("/proc/self/fd/{}", file.get());
+}
+
+/// A file without a name leaves nothing, however the process ends. NFS and Lustre have none.
+Descriptor open_unnamed(const fs::path& folder, unsigned mode) {
+    Descriptor file(::open((folder / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    return file.is_open() && ::access(link_to(file).c_str(), F_OK) == 0 ? std::move(file) : Descriptor();
+}
+
+/// Renaming onto a symbolic link would replace the link, not its target.
+fs::path behind_links(fs::path path) {
+    std::error_code failure;
+    for (fs::path next = fs::read_symlink(path, failure); !failure; next = fs::read_symlink(path, failure)) {
+        path = path.parent_path() / next;
+    }
+    return path;
+}
+
+} // namespace
+
+OutputFile::OutputFile(const std::string& path, unsigned mode) : name_(without_draft_folders(path)) {
     struct stat status{};
     const bool exists = ::stat(path.c_str(), &status) == 0;
     if (path.empty() || path == "-" || path == "/dev/stdout") {
@@ -24,16 +50,21 @@ OutputFile::OutputFile(const std::string& path, unsigned mode) : name_(path) {
         file_ = Descriptor(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
     } else if (exists && !S_ISREG(status.st_mode)) {
         file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    } else {
-        // Renaming onto a symbolic link would replace the link, not its target.
-        target_ = exists ? std::filesystem::canonical(path).string() : path;
-        const std::string draft = fmt::format("{}.{}.tmp", target_, ::getpid());
-        file_ = Descriptor(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-        if (file_.is_open()) {
-            draft_ = draft;
-            if (exists) {
-                ::fchmod(file_.get(), status.st_mode & 07777U);
+    } else if (exists || errno == ENOENT) {
+        const Uninterrupted step;
+        const fs::path target = behind_links(path);
+        target_ = target;
+        file_ = open_unnamed(target.parent_path(), mode);
+        if (!file_.is_open()) {
+            draft_ = new_draft_path(target.parent_path());
+            file_ = Descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+            if (!file_.is_open()) {
+                throw system_error(name_, "write", errno);
             }
+            note_unfinished(draft_, file_.get());
+        }
+        if (exists) {
+            ::fchmod(file_.get(), status.st_mode & 07777U);
         }
     }
     if (!file_.is_open()) {
@@ -43,7 +74,10 @@ OutputFile::OutputFile(const std::string& path, unsigned mode) : name_(path) {
 
 OutputFile::~OutputFile() {
     if (!draft_.empty()) {
+        const Uninterrupted step;
+        file_ = Descriptor();
         ::unlink(draft_.c_str());
+        forget_unfinished(draft_);
     }
 }
 
@@ -65,26 +99,37 @@ void OutputFile::flush() {
 
 void OutputFile::sync() {
     flush();
-    if (!draft_.empty() && ::fsync(file_.get()) != 0) {
+    if (!target_.empty() && ::fsync(file_.get()) != 0) {
         throw system_error(name_, "write", errno);
     }
 }
 
 void OutputFile::commit() {
     flush();
-    if (draft_.empty()) {
+    if (target_.empty()) {
         return;
     }
+    const Uninterrupted step;
+    if (draft_.empty()) {
+        // A link cannot replace a file.
+        const std::string draft = new_draft_path(fs::path(target_).parent_path());
+        if (::linkat(AT_FDCWD, link_to(file_).c_str(), AT_FDCWD, draft.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+            throw system_error(name_, "write", errno);
+        }
+        draft_ = draft;
+    }
+    note_unfinished(draft_);
     // Network file systems report a full disk only at close.
     if (::close(file_.release()) != 0 || std::rename(draft_.c_str(), target_.c_str()) != 0) {
         throw system_error(name_, "write", errno);
     }
-    draft_.clear();
+    forget_unfinished(std::exchange(draft_, {}));
+    target_.clear();
 }
 
 void make_private_folders(const std::string& folder) {
-    std::filesystem::path path;
-    for (const auto& part : std::filesystem::path(folder)) {
+    fs::path path;
+    for (const auto& part : fs::path(folder)) {
         path /= part;
         ::mkdir(path.c_str(), S_IRWXU);
     }

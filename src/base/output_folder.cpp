@@ -1,0 +1,174 @@
+#include "base/output_folder.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/unfinished.h"
+
+namespace iosage {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Place {
+    fs::path existing;
+    fs::path missing;
+};
+
+Place place_of(const fs::path& folder) {
+    Place place;
+    std::error_code ignored;
+    for (const fs::path& part : folder) {
+        if (part.empty() || part == ".") {
+            continue;
+        }
+        if (!place.missing.empty()) {
+            place.missing = part == ".." ? place.missing.parent_path() : place.missing / part;
+        } else if (fs::is_directory(place.existing / part, ignored)) {
+            place.existing /= part;
+        } else if (struct stat status{}; ::lstat((place.existing / part).c_str(), &status) == 0 || errno != ENOENT) {
+            throw system_error(folder.native(), "create the folder", status.st_mode == 0 ? errno : ENOTDIR);
+        } else {
+            place.missing = part;
+        }
+    }
+    return place;
+}
+
+/// Moves of files and folders that can be taken back.
+class Moves {
+public:
+    /// Old files are put aside in `draft`.
+    void merge(const fs::path& from, const fs::path& to, const fs::path& draft) {
+        const std::vector<fs::directory_entry> entries{fs::directory_iterator(from), fs::directory_iterator()};
+        for (const fs::directory_entry& entry : entries) {
+            const fs::path target = to / entry.path().filename();
+            // What `remove` has put aside stays there.
+            if (without_draft_folders(entry.path().filename()).empty()) {
+                continue;
+            }
+            if (!entry.is_directory()) {
+                replace(entry, target, draft);
+            } else if (const int code = move(entry, target); code == ENOTEMPTY || code == EEXIST) {
+                // Another command has made it in the meantime.
+                merge(entry, target, draft);
+            } else {
+                check(code, target);
+            }
+        }
+    }
+
+    void remove(const fs::path& file, const fs::path& draft) {
+        const int code = move(file, new_draft_path(draft));
+        check(code == ENOENT ? 0 : code, file);
+    }
+
+    /// False if some old file could not be put back.
+    bool undo() {
+        bool is_whole = true;
+        for (; !done_.empty(); done_.pop_back()) {
+            is_whole = std::rename(done_.back().second.c_str(), done_.back().first.c_str()) == 0 && is_whole;
+        }
+        return is_whole;
+    }
+
+private:
+    void replace(const fs::path& file, const fs::path& target, const fs::path& draft) {
+        if (struct stat old{}; ::stat(target.c_str(), &old) == 0) {
+            check(S_ISDIR(old.st_mode) ? EISDIR : 0, target);
+            ::chmod(file.c_str(), old.st_mode & 07777U);
+            remove(target, draft);
+        }
+        check(move(file, target), target);
+    }
+
+    int move(const fs::path& from, const fs::path& to) {
+        if (std::rename(from.c_str(), to.c_str()) != 0) {
+            return errno;
+        }
+        done_.emplace_back(from, to);
+        return 0;
+    }
+
+    static void check(int code, const fs::path& target) {
+        if (code != 0) {
+            throw system_error(target.native(), "write", code);
+        }
+    }
+
+    std::vector<std::pair<fs::path, fs::path>> done_;
+};
+
+} // namespace
+
+OutputFolder::OutputFolder(const fs::path& path) {
+    draft_in(place_of(path).existing, path);
+}
+
+OutputFolder::~OutputFolder() {
+    discard();
+}
+
+const fs::path& OutputFolder::draft_in(const fs::path& existing, const fs::path& name) {
+    if (!drafts_.contains(existing)) {
+        const Uninterrupted step;
+        const std::string draft = new_draft_path(existing);
+        if (::mkdir(draft.c_str(), S_IRWXU) != 0) {
+            throw system_error(name.native(), "write", errno);
+        }
+        drafts_[existing] = draft;
+        note_unfinished(draft);
+    }
+    return drafts_[existing];
+}
+
+fs::path OutputFolder::draft_of(const fs::path& folder) {
+    const Place place = place_of(folder);
+    const Uninterrupted step;
+    fs::path draft = draft_in(place.existing, folder) / place.missing;
+    if (std::error_code failure; !fs::create_directories(draft, failure) && failure) {
+        throw system_error(folder.native(), "create the folder", failure.value());
+    }
+    return draft;
+}
+
+void OutputFolder::remove_on_commit(const fs::path& file) {
+    stale_.push_back(file);
+}
+
+void OutputFolder::commit() {
+    const Uninterrupted step;
+    Moves moves;
+    try {
+        for (const fs::path& file : stale_) {
+            moves.remove(file, draft_in(place_of(file.parent_path()).existing, file));
+        }
+        for (const auto& [folder, draft] : drafts_) {
+            moves.merge(draft, folder, draft);
+        }
+    } catch (...) {
+        if (!moves.undo()) {
+            // They hold the only copy of an old file.
+            for (const auto& [folder, draft] : std::exchange(drafts_, {})) {
+                forget_unfinished(draft);
+            }
+        }
+        throw;
+    }
+    discard();
+}
+
+void OutputFolder::discard() {
+    const Uninterrupted step;
+    for (const auto& [folder, draft] : std::exchange(drafts_, {})) {
+        remove_tree(draft);
+        forget_unfinished(draft);
+    }
+}
+
+} // namespace iosage
