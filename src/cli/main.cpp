@@ -1,6 +1,7 @@
 #include <malloc.h>
 
 #include "base/error.h"
+#include "base/unfinished.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
@@ -24,6 +25,7 @@ int main(int argc, char** argv) {
     mallopt(M_TRIM_THRESHOLD, 128 * MiB);
     mallopt(M_TOP_PAD, 4 * MiB);
 #endif
+    remove_unfinished_on_signals();
     try {
         const std::vector<CommandEntry> commands{
             {"diagnose", "Say what is wrong with a job's I/O, what it costs and what to change", declare_diagnose},
