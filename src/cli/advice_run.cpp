@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/files.h"
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "report/advice_report.h"
@@ -26,6 +27,7 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
     if (!options.patch.empty() && options.patch == output.path) {
         throw usage_error("the patch and the report would go to the same file", "give each its own");
     }
+    check_writable(options.patch);
     if (options.model.is_wanted()) {
         consultant_.emplace(options.model.request(settings), diagnoser.knowledge(), diagnoser.advisor().site());
     }

@@ -1,4 +1,5 @@
 #include "app/comparing.h"
+#include "base/files.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
@@ -20,6 +21,7 @@ ExitStatus run(const Options& options) {
     }
     const Settings settings = resolve_settings(options.settings);
     protect_inputs(options.output.path, options.inputs, settings);
+    check_writable(options.output.path);
     const Comparison comparison = compare_inputs(options.inputs[0], options.inputs[1],
                                                  Diagnoser(settings, options.detector), settings.threads.value_or(0));
     OutputFile out(options.output.path);

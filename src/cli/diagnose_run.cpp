@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/advice_run.h"
@@ -154,7 +155,7 @@ void check_options(const DiagnoseOptions& options, const Settings& settings) {
     protect_inputs(options.output.path, {}, settings);
     options.advice.check(false);
     const AdviceRun advice(options.advice, settings, Diagnoser(settings, options.detector), options.output);
-    const OutputFile unused(options.output.path);
+    check_writable(options.output.path);
 }
 
 ExitStatus diagnose_inputs(const DiagnoseOptions& options, const Settings& settings, InputList inputs) {

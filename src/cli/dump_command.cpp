@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
@@ -98,6 +99,7 @@ ExitStatus run(const Options& options) {
     const Settings settings = resolve_settings(options.settings);
     InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
+    check_writable(options.output.path);
     if (options.input.merge) {
         MergedInputs merged = read_merged(inputs, what.modules, settings.threads.value_or(0));
         inputs.errors.insert(inputs.errors.end(), merged.errors.begin(), merged.errors.end());

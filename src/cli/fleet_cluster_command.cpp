@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/fleet_input.h"
+#include "base/files.h"
 #include "cli/commands.h"
 #include "cli/fleet_options.h"
 #include "cli/terminal.h"
@@ -24,6 +25,7 @@ ExitStatus run(Options options) {
     protect_inputs(options.output.path, {options.fleet.path()}, settings);
     fleet::ClusteringRequest& request = options.cluster.request;
     request.threads = settings.threads.value_or(0);
+    check_writable(options.output.path);
     const auto store = open_fleet(options.fleet.path());
     OutputFile out(options.output.path);
     fleet::JobTable table = fleet::load_job_table(*store, options.fleet.filter,

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/fleet_scan.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
@@ -51,7 +52,7 @@ ExitStatus run(Options options) {
         throw usage_error(fmt::format("writing to {} would destroy a store", options.output.path),
                           "-o is for the summary; leave it out");
     }
-    static_cast<void>(OutputFile(options.output.path));
+    check_writable(options.output.path);
     ProgressBar progress("log");
     request.on_progress = [&](std::size_t logs) { progress.update(logs); };
     request.on_bad_log = [&, shown = 0](const Error& error) mutable {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/fleet_input.h"
+#include "base/files.h"
 #include "base/input_file.h"
 #include "cli/commands.h"
 #include "cli/fleet_options.h"
@@ -30,6 +31,7 @@ ExitStatus run(const Options& options) {
         throw usage_error("--sacct adds to the report, and this format exports the jobs",
                           "join them by job_id yourself");
     }
+    check_writable(options.output.path);
     const auto store = open_fleet(options.fleet.path());
     const fleet::Aliases aliases = options.fleet.anonymise ? fleet::Aliases(*store) : fleet::Aliases();
     OutputFile out(options.output.path);

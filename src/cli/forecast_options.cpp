@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/duration.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 
@@ -41,6 +42,7 @@ ForecastRuns ForecastInputs::read(const std::string& output) const {
         throw usage_error("no trace was named", "give traces, or a folder such as results/APPLICATION/CASE/RUN");
     }
     protect_inputs(output, paths, settings);
+    check_writable(output);
     ForecastRuns study = read_forecast_runs(paths, threads());
     protect_inputs(output, study.files, settings);
     for (const Error& error : study.errors) {

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/terminal.h"
+#include "process/stop_signals.h"
 #include "report/validation_report.h"
 
 namespace iosage::cli {
@@ -36,7 +37,7 @@ void MeasureOptions::check_outputs(std::vector<std::string> more, const std::vec
         if (!taken.insert(fs::absolute(path).lexically_normal()).second) {
             throw usage_error(fmt::format("{} is named for two things", path), "give each its own file");
         }
-        const OutputFile unused(path);
+        check_writable(path);
     }
     if (!plot.empty() && fs::path(plot).has_extension() && !lower_case(plot).ends_with(".svg")) {
         throw usage_error("the plot is an SVG image", "end its name in .svg");
@@ -135,6 +136,8 @@ void with_journal(const MeasureOptions& options, const std::string& experiment, 
         } else if (!is_named) {
             remove_tree(path);
         }
+        // A closed pipe shows as an error too, but ends a program quietly.
+        process::stop_if_asked();
         throw;
     }
     if (!is_named) {
