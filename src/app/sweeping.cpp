@@ -8,6 +8,7 @@
 #include "app/training_data.h"
 #include "base/csv.h"
 #include "base/output_file.h"
+#include "base/output_folder.h"
 #include "base/parallel.h"
 #include "detect/card.h"
 #include "formats/source.h"
@@ -82,8 +83,10 @@ public:
                 append_csv_row(measures, joined(cells, behaviour_cells(behaviour)));
             };
         });
-        write_file(folder_.path() / "labels.csv", labels);
-        write_file(folder_.path() / "measures.csv", measures);
+        OutputFolder out(folder_.path());
+        write_file(out.draft_of(folder_.path()) / "labels.csv", labels);
+        write_file(out.draft_of(folder_.path()) / "measures.csv", measures);
+        out.commit();
     }
 
 private:

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/output_folder.h"
 #include "cli/commands.h"
 #include "cli/forecast_options.h"
 #include "cli/terminal.h"
@@ -51,21 +52,21 @@ ForecastEvaluationRequest request_of(const Options& options) {
     return request;
 }
 
-void write_results(const std::filesystem::path& folder, const ForecastEvaluation& evaluation) {
+void write_results(OutputFolder& out, const std::filesystem::path& folder, const ForecastEvaluation& evaluation) {
     list_forecast_files(evaluation, [&](const std::string& relative, const std::string& content) {
         const std::filesystem::path path = folder / relative;
-        std::error_code failure;
-        std::filesystem::create_directories(path.parent_path(), failure);
-        if (failure) {
-            throw system_error(path.parent_path().string(), "create", failure.value());
-        }
-        write_file(path.string(), content);
+        write_file(out.draft_of(path.parent_path()) / path.filename(), content);
     });
+    out.commit();
     print_note("tables and plots are in " + folder.string());
 }
 
 ExitStatus run(const Options& options) {
     const ForecastEvaluationRequest request = request_of(options);
+    std::optional<OutputFolder> results;
+    if (!options.results.empty()) {
+        results.emplace(options.results);
+    }
     const ForecastRuns study = options.inputs.read(options.output.path);
     if (study.runs.empty()) {
         return ExitStatus::failed;
@@ -76,10 +77,12 @@ ExitStatus run(const Options& options) {
         evaluate_forecasts(study, request, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
     progress.clear();
     out.write(render(evaluation, options.output.format(), style_for(out), write_forecast_page, write_forecast_json));
-    out.commit();
-    if (!options.results.empty()) {
-        write_results(options.results, evaluation);
+    // A full disk then leaves the old report with the old tables.
+    out.flush();
+    if (results) {
+        write_results(*results, options.results, evaluation);
     }
+    out.commit();
     return study.errors.empty() ? ExitStatus::done : ExitStatus::failed;
 }
 

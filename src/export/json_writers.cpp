@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "base/error.h"
+#include "base/output_folder.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/unfinished.h"
 #include "base/units.h"
 #include "export/record_json.h"
 #include "export/records.h"
@@ -76,11 +79,16 @@ std::string safe_name(std::string name) {
     return (name.starts_with('.') ? "_" : "") + name.substr(0, 200);
 }
 
-fs::path made_folder(const fs::path& folder) {
-    if (std::error_code failure; !fs::create_directories(folder, failure) && failure) {
-        throw system_error(folder.native(), "create the folder", failure.value());
-    }
-    return folder;
+fs::path real_path(const fs::path& path) {
+    std::error_code ignored;
+    return fs::weakly_canonical(path, ignored);
+}
+
+bool is_exported(const fs::path& file) {
+    std::string head(32, '\0');
+    std::ifstream(file).read(head.data(), std::ssize(head));
+    return head.starts_with("[\n{\"systemcall\":") || head.starts_with("[\n{\"timestamp\":") ||
+           head.starts_with("[\n]\n");
 }
 
 struct ArrayFile {
@@ -92,7 +100,7 @@ struct ArrayFile {
 
 class FolderWriter final : public Writer {
 public:
-    FolderWriter(std::string folder, unsigned threads) : folder_(std::move(folder)), threads_(threads) {}
+    FolderWriter(std::string folder, unsigned threads) : folder_(std::move(folder)), out_(folder_), threads_(threads) {}
 
     Written write(const Trace& trace, const RunLabel& label) override {
         const std::string number =
@@ -102,31 +110,74 @@ public:
             throw Error(ErrorKind::invalid, trace.info().source, fmt::format("another input is {} too", label.text()),
                         "export it to another folder");
         }
-        std::set<fs::path> inputs;
         for (const std::string& path : trace.files()) {
-            std::error_code ignored;
-            inputs.insert(fs::weakly_canonical(path, ignored).parent_path());
+            input_folders_.insert(real_path(path).parent_path());
         }
-        if (std::error_code ignored; inputs.contains(fs::weakly_canonical(run / "tracer", ignored))) {
-            throw Error(ErrorKind::invalid, run.native(), "the output would go among its own input",
-                        "name another folder with -o");
-        }
-        Written written = write_calls(trace, run / "tracer");
+        refuse_input_folder(run);
+        Written written =
+            trace.part_count() > 0 ? write_calls(trace, run / "tracer") : Written{.warnings = warnings_of(trace, {})};
         for (const syscalls::TraceFile& file : sample_files_of(trace)) {
             written.samples += write_samples(file, run);
+        }
+        // A sampler's file by itself adds to a run.
+        if (trace.part_count() > 0) {
+            for (const char* name : {"tracer", "dstat", "nvidia"}) {
+                find_old_files(run / name, written.warnings);
+            }
         }
         return written;
     }
 
+    void finish() override {
+        // One run's place may be the input of a later one.
+        std::ranges::for_each(runs_, [this](const fs::path& run) { refuse_input_folder(run); });
+        for (const fs::path& file : stale_) {
+            if (!input_folders_.contains(real_path(file).parent_path())) {
+                out_.remove_on_commit(file);
+            }
+        }
+        out_.commit();
+    }
+
 private:
-    Written write_calls(const Trace& trace, const fs::path& folder) const {
+    void refuse_input_folder(const fs::path& run) const {
+        if (input_folders_.contains(real_path(run / "tracer"))) {
+            throw Error(ErrorKind::invalid, run.native(), "the output would go among its own input",
+                        "name another folder with -o");
+        }
+    }
+
+    /// They would be read as part of the new run. Only an export's own go, and only where new files take their place.
+    void find_old_files(const fs::path& folder, std::vector<std::string>& warnings) {
+        const std::set<std::string>& names = new_names_[folder];
+        std::string foreign;
+        std::error_code ignored;
+        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+            if (entry.path().extension() != ".json" || names.contains(entry.path().stem())) {
+                continue;
+            }
+            if (!names.empty() && entry.is_regular_file(ignored) && is_exported(entry)) {
+                stale_.push_back(entry);
+            } else {
+                foreign = entry.path().filename();
+            }
+        }
+        if (!foreign.empty()) {
+            warnings.push_back(fmt::format("{} holds files of another export, such as {}; remove them, or they will "
+                                           "be read as part of this run",
+                                           folder.native(), foreign));
+        }
+    }
+
+    Written write_calls(const Trace& trace, const fs::path& place) {
         Written written;
         Catalogue catalogue;
         std::vector<PartReport> reports;
-        std::set<std::string> names;
+        std::set<std::string>& names = new_names_[place];
+        const fs::path folder = out_.draft_of(place);
         run_in_order(trace.part_count(), threads_, [&](std::size_t part) -> Completion {
             // Two nodes may have the same process id, so the names are given in the parts' order.
-            const fs::path draft = made_folder(folder) / fmt::format(".part{}", part);
+            const fs::path draft = folder / fmt::format(".part{}", part);
             const auto file = std::make_shared<ArrayFile>(draft);
             RecordJson json;
             std::string name;
@@ -145,6 +196,8 @@ private:
                 for (const std::string& unique :
                      {name, fmt::format("{}_{}", name, node), fmt::format("{}_{}_{}", name, node, part)}) {
                     if (!name.empty() && names.insert(unique).second) {
+                        file->out.flush();
+                        const Uninterrupted step;
                         file->out.commit();
                         fs::rename(draft, folder / (unique + ".json"));
                         return;
@@ -153,25 +206,18 @@ private:
             };
         });
         written.warnings = warnings_of(trace, std::move(reports));
-        std::error_code ignored;
-        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-            if (entry.path().extension() == ".json" && !names.contains(entry.path().stem())) {
-                written.warnings.push_back(fmt::format("{} holds files of another export, such as {}; remove them, or "
-                                                       "they will be read as part of this run",
-                                                       folder.native(), entry.path().filename().native()));
-                break;
-            }
-        }
         return written;
     }
 
-    static std::uint64_t write_samples(const syscalls::TraceFile& file, const fs::path& run) {
+    std::uint64_t write_samples(const syscalls::TraceFile& file, const fs::path& run) {
         const bool is_dstat = syscalls::sample_kind_of(file.kind) == syscalls::SampleKind::dstat;
         std::string_view name = base_name(file.path);
         for (const std::string_view ending : {".gz", ".json", is_dstat ? "" : ".log"}) {
             name.remove_suffix(name.ends_with(ending) ? ending.size() : 0);
         }
-        ArrayFile target(made_folder(run / (is_dstat ? "dstat" : "nvidia")) / (safe_name(std::string(name)) + ".json"));
+        const fs::path folder = run / (is_dstat ? "dstat" : "nvidia");
+        const std::string& stem = *new_names_[folder].insert(safe_name(std::string(name))).first;
+        ArrayFile target(out_.draft_of(folder) / (stem + ".json"));
         RecordJson json;
         syscalls::read_samples(file, [&](const syscalls::Sample& sample) { target.list.add(json, sample); });
         target.list.finish();
@@ -180,8 +226,13 @@ private:
     }
 
     fs::path folder_;
+    OutputFolder out_;
     unsigned threads_;
     std::set<fs::path> runs_;
+    std::set<fs::path> input_folders_;
+    /// By folder, without their ending.
+    std::map<fs::path, std::set<std::string>> new_names_;
+    std::vector<fs::path> stale_;
 };
 
 } // namespace

@@ -33,8 +33,8 @@ using Content = std::optional<syscalls::SampleKind>;
 /// One array, as a system-call study has for each process.
 std::unique_ptr<Writer> json_writer(OutputFile& out, Content content, bool names_runs);
 std::unique_ptr<Writer> json_lines_writer(OutputFile& out, Content content);
-/// APPLICATION/CASE/RUN/tracer/PID.json below the folder, beside dstat/ and nvidia/. Each file appears when it is
-/// whole.
+/// APPLICATION/CASE/RUN/tracer/PID.json below the folder, beside dstat/ and nvidia/. All files appear together on
+/// `finish`, in the place of an earlier export of those runs.
 std::unique_ptr<Writer> json_folder_writer(std::string folder, unsigned threads);
 /// Chrome's trace events, which Perfetto reads.
 std::unique_ptr<Writer> chrome_writer(OutputFile& out);

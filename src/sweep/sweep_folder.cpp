@@ -6,7 +6,10 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/files.h"
 #include "base/output_file.h"
+#include "base/text.h"
+#include "base/unfinished.h"
 #include "record/kernel_files.h"
 
 namespace iosage::sweep {
@@ -36,9 +39,13 @@ SweepFolder::SweepFolder(const std::string& path, const std::string& scratch) {
         }
         write_file(mark, layout_version);
     }
-    if (record::read_kernel_file(mark) != layout_version) {
-        throw Error(ErrorKind::unsupported, path, "a newer IOSage made this sweep", "use that, or name a new folder");
+    if (const std::string found = record::read_kernel_file(mark); trim(found) != trim(layout_version)) {
+        throw Error(ErrorKind::unsupported, path,
+                    fmt::format("the sweep has version {}, and this IOSage knows {}", found.empty() ? "?" : trim(found),
+                                trim(layout_version)),
+                    "use a newer IOSage, or name a new folder");
     }
+    check_writable(path_ / "labels.csv");
     lock_ = Descriptor(::open(mark.c_str(), O_RDWR | O_CLOEXEC));
     // Some parallel file systems have no locks, which must not stop the sweep.
     if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -49,10 +56,14 @@ SweepFolder::SweepFolder(const std::string& path, const std::string& scratch) {
                fmt::format("iosage-scratch-{:08x}", hash_text(path_.native()) >> 32U);
     draft_ = path_ / "runs/.unfinished";
     clear();
+    note_unfinished(scratch_);
+    note_unfinished(draft_);
 }
 
 SweepFolder::~SweepFolder() {
     clear();
+    forget_unfinished(scratch_);
+    forget_unfinished(draft_);
 }
 
 void SweepFolder::clear() const {
@@ -73,6 +84,7 @@ void SweepFolder::start_run() const {
 
 void SweepFolder::keep(const PlannedRun& run) const {
     write_file(draft_ / "steps.txt", run.describe() + '\n');
+    const Uninterrupted step;
     fs::remove_all(path_ / place_of(run));
     fs::rename(draft_, path_ / place_of(run));
 }
