@@ -1,5 +1,6 @@
 #include "app/aggregate_cache.h"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,6 +33,14 @@ std::optional<std::string> identity_of(const std::string& path) {
                        status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
 
+/// Another build may sum differently. Inside Python, the program is the interpreter and we are a library.
+std::string identity_of_build() {
+    Dl_info own{};
+    const bool is_found = ::dladdr(&most_cached_bytes, &own) != 0 && own.dli_fname != nullptr;
+    const std::string library = is_found && std::string_view(own.dli_fname).ends_with(".so") ? own.dli_fname : "";
+    return identity_of(library.empty() ? "/proc/self/exe" : library).value_or("");
+}
+
 void remove_old_entries(const std::string& folder) {
     std::error_code ignored;
     std::vector<std::pair<fs::file_time_type, fs::path>> entries;
@@ -56,7 +65,7 @@ void remove_old_entries(const std::string& folder) {
 CachedAggregate::CachedAggregate(std::string folder, const std::vector<std::string>& files, const Binning& binning)
     : folder_(std::move(folder)) {
     std::string key = fmt::format("{} {} {} {}\n", binning.width.value_or(0), binning.whole_calls, binning.most_cells,
-                                  identity_of("/proc/self/exe").value_or(""));
+                                  identity_of_build());
     for (const std::string& file : files) {
         const auto identity = identity_of(file);
         if (!identity) {

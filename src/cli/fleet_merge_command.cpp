@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "fleet/store.h"
+#include "process/stop_signals.h"
 
 namespace iosage::cli {
 namespace {
@@ -24,6 +25,8 @@ ExitStatus run(const Options& options) {
     for (const std::string& part : options.parts) {
         static_cast<void>(fleet::Store(part, fleet::Store::Access::read));
     }
+    // Ending within a part would leave a journal beside the store, without which a copy of it is damaged.
+    const process::StopSignals signals;
     const fleet::Store store(options.store, fleet::Store::Access::write);
     fleet::StoreWriter writer(store);
     fleet::MergeCounts counts;
@@ -32,6 +35,7 @@ ExitStatus run(const Options& options) {
         if (std::error_code ignored; !std::filesystem::equivalent(part, options.store, ignored)) {
             fleet::merge(fleet::Store(part, fleet::Store::Access::read), writer, counts);
         }
+        process::stop_if_asked();
     }
     print_note(fmt::format("{}: {} added, {} updated, {} there already", options.store,
                            format_count(static_cast<double>(counts.added), "job"),

@@ -1,15 +1,11 @@
 #include "llm/reply_cache.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 
-#include "base/descriptor.h"
 #include "base/document.h"
 #include "base/environment.h"
 #include "base/input_file.h"
@@ -78,19 +74,12 @@ void CacheEntry::store(const ChatReply& reply) const {
         return;
     }
     make_private_folders(folder_);
-    // Unlike OutputFile's, this draft has mode 0600 from the start, and a name that no other thread has.
-    std::string draft = path_ + ".XXXXXX";
-    Descriptor file(::mkostemp(draft.data(), O_CLOEXEC));
-    if (!file.is_open()) {
-        return;
-    }
     try {
-        file.write_all(to_json(reply), draft);
-        if (::close(file.release()) != 0 || std::rename(draft.c_str(), path_.c_str()) != 0) {
-            ::unlink(draft.c_str());
-        }
-    } catch (const Error&) {
-        ::unlink(draft.c_str());
+        OutputFile file(path_, S_IRUSR | S_IWUSR);
+        file.write(to_json(reply));
+        file.commit();
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+        // The question is then asked again.
     }
 }
 

@@ -200,6 +200,11 @@ RunResult run_traced(const RunRequest& request) {
     } catch (const Error& error) {
         // A job that has waited for days in a queue must not fail over its trace.
         result.obstacle = error;
+        // A full disk leaves the start of a trace. Among ranks it is shared, and another may have had room.
+        if (!place && !prefix.empty()) {
+            ::unlink(tracer::trace_of_this_node(prefix).c_str());
+            ::rmdir(request.folder.empty() ? result.folder.c_str() : "");
+        }
         result.ending = request.run(request.launch);
         return result;
     }

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <csignal>
 
 #include "base/channel.h"
 #include "base/child_process.h"
@@ -98,6 +100,10 @@ public:
         const bool is_sent = send();
         channel_.close();
         if (const Ending ending = writer_->wait(); !ending.is_success() || !is_sent) {
+            // Our reader has gone, which ends us as it would if we wrote ourselves.
+            if (ending.signal == SIGPIPE) {
+                static_cast<void>(std::raise(SIGPIPE));
+            }
             const std::string said(trim(messages_.text()));
             throw Error(ErrorKind::io, "Parquet",
                         "it could not be written: " + (said.empty() ? ending.describe() : said),

@@ -135,7 +135,14 @@ Journal::Journal(const Start& start)
         content += entry_line(trial, measured, 0, inputs_);
     }
     if (content != read_file(path_)) {
-        write_file(path_, content);
+        try {
+            write_file(path_, content);
+        } catch (const Error&) {
+            if (status.st_size == 0) {
+                ::unlink(path_.c_str());
+            }
+            throw;
+        }
         file_ = Descriptor(::open(path_.c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
         try_to_lock(file_);
     }
@@ -192,7 +199,14 @@ Measurements Journal::find(const std::string& trial) const {
 
 void Journal::record(const std::string& trial, const Measurements& measured) {
     std::erase_if(inputs_, [](const auto& input) { return state_of(input.first) != input.second; });
-    file_.write_all(entry_line(trial, measured, trials_[trial].pairs.size(), inputs_), path_);
+    const off_t whole_lines = ::lseek(file_.get(), 0, SEEK_END);
+    try {
+        file_.write_all(entry_line(trial, measured, trials_[trial].pairs.size(), inputs_), path_);
+    } catch (const Error&) {
+        // If even this fails, the torn line is dropped when the journal is next opened.
+        std::ignore = ::ftruncate(file_.get(), whole_lines);
+        throw;
+    }
     if (::fdatasync(file_.get()) != 0) {
         throw system_error(path_, "write", errno);
     }
