@@ -48,7 +48,7 @@ void write_recommendation(JsonWriter& json, const Recommendation& entry, bool ha
     json.end_array().key("settings").begin_array();
     for (const LooseSetting& setting : entry.settings) {
         json.begin_object(Layout::one_line).field("key", setting.key).field("value", setting.value);
-        json.field("text", setting.text).field("where", entry.where).end_object();
+        json.field("text", setting.text).field("where", or_null(entry.where)).end_object();
     }
     json.end_array()
         .field("reason", or_null(from_model ? entry.effect : ""))

@@ -9,6 +9,7 @@
 #include "base/json_writer.h"
 #include "detect/behaviour_features.h"
 #include "report/page.h"
+#include "report/render.h"
 
 namespace iosage {
 namespace {
@@ -55,7 +56,9 @@ void write_card(Page& page, const Card& card, const Model& model) {
 
 void write_card(JsonWriter& json, const Card& card, const Model& model) {
     json.begin_object().field("pattern", card.name).field("title", card.title).field("meaning", card.meaning);
-    json.field("inducing_call", inducing_call_of(card)).field("before", card.before).field("after", card.after);
+    json.field("inducing_call", or_null(inducing_call_of(card)))
+        .field("before", or_null(card.before))
+        .field("after", or_null(card.after));
     json.field("change", card.change).field("not_when", card.not_when);
     const PatternModel untrained;
     const PatternModel& pattern = model.find(card.name) != nullptr ? *model.find(card.name) : untrained;

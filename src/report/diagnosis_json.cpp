@@ -3,6 +3,7 @@
 #include "report/advice_report.h"
 #include "report/diagnosis_report.h"
 #include "report/peers_report.h"
+#include "report/render.h"
 
 namespace iosage {
 namespace {
@@ -37,12 +38,13 @@ void write_finding(JsonWriter& json, const Finding& finding, bool has_durations)
     json.key("call_sites").begin_array();
     for (const CallSite& site : finding.call_sites) {
         json.begin_object(Layout::one_line).field("file", site.file);
-        json.field("line", site.line > 0 ? std::optional(site.line) : std::nullopt).field("function", site.function);
+        json.field("line", site.line > 0 ? std::optional(site.line) : std::nullopt)
+            .field("function", or_null(site.function));
         json.field("share", rounded(site.share, 1e3)).end_object();
     }
     json.end_array().key("evidence").begin_array();
     for (const Evidence& evidence : finding.evidence) {
-        json.begin_object(Layout::one_line).field("text", evidence.text).field("feature", evidence.feature);
+        json.begin_object(Layout::one_line).field("text", evidence.text).field("feature", or_null(evidence.feature));
         json.field("value", rounded(evidence.value, 1e4)).field("healthy_value", rounded(evidence.healthy_value, 1e4));
         json.field("contribution", rounded(evidence.contribution, 1e4)).end_object();
     }
@@ -52,7 +54,10 @@ void write_finding(JsonWriter& json, const Finding& finding, bool has_durations)
 } // namespace
 
 void write_job_json(JsonWriter& json, const JobSummary& job) {
-    json.begin_object().field("source", job.source).field("program", job.program).field("command", job.command);
+    json.begin_object()
+        .field("source", job.source)
+        .field("program", or_null(job.program))
+        .field("command", or_null(job.command));
     json.field("id", job.id).field("start_time", job.start_time).field("processes", job.processes);
     json.field("runtime_seconds", job.runtime_seconds).field("io_seconds", job.io_seconds);
     json.field("bytes_read", job.bytes_read).field("bytes_written", job.bytes_written);

@@ -15,8 +15,8 @@ public:
         } else if (content == DumpContent::totals) {
             row({"module", "counter", "value"});
         } else {
-            row({"module", "rank", "record_id", "file", "host", "operation", "offset", "length", "start", "end",
-                 "thread"});
+            row({"module", "rank", "record_id", "file", "host", "operation", "offset", "length", "start_seconds",
+                 "end_seconds", "thread"});
         }
     }
 

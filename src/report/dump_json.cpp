@@ -1,10 +1,16 @@
 #include "base/json_writer.h"
 #include "report/dump_writer.h"
+#include "report/render.h"
 
 namespace iosage {
 namespace {
 
 using Layout = JsonWriter::Layout;
+
+/// The text has darshan-parser's word for it.
+std::optional<std::string_view> unless_unknown(std::string_view text) {
+    return or_null(text == "UNKNOWN" ? "" : text);
+}
 
 /// Record ids are text, since they need all 64 bits and many JSON readers keep 53.
 class JsonDump final : public DumpWriter {
@@ -31,8 +37,8 @@ public:
     void record(const DumpedRecord& record) override {
         json_.begin_object(Layout::one_line).field("id", std::to_string(record.id)).field("rank", record.rank);
         json_.field("name", record.name)
-            .field("mount_point", record.mount_point)
-            .field("file_system", record.file_system);
+            .field("mount_point", unless_unknown(record.mount_point))
+            .field("file_system", unless_unknown(record.file_system));
         json_.key("counters");
         write_counters(record.counters);
         json_.end_object();
@@ -47,7 +53,10 @@ public:
     void begin_trace(const darshan::DxtRecord& trace) override {
         end_trace();
         json_.begin_object().field("id", std::to_string(trace.id)).field("rank", trace.rank);
-        json_.field("name", profile_.names.find(trace.id)).field("host", trace.host).key("segments").begin_array();
+        json_.field("name", profile_.names.find(trace.id))
+            .field("host", or_null(trace.host))
+            .key("segments")
+            .begin_array();
         in_trace_ = true;
         pass_on();
     }
@@ -56,7 +65,10 @@ public:
         json_.begin_object(Layout::one_line).field("operation", segment.is_write ? "write" : "read");
         json_.field("offset", segment.offset < 0 ? std::nullopt : std::optional(segment.offset))
             .field("length", segment.length);
-        json_.field("start", segment.start).field("end", segment.end).field("thread", segment.thread).end_object();
+        json_.field("start_seconds", segment.start)
+            .field("end_seconds", segment.end)
+            .field("thread", segment.thread)
+            .end_object();
         pass_on();
     }
 
@@ -121,7 +133,7 @@ private:
 
     void write_job(const Job& job) {
         json_.begin_object().field("source", profile_.source).field("format_version", profile_.format_version);
-        json_.field("command", job.command).field("id", job.id).field("user_id", job.user_id);
+        json_.field("command", or_null(job.command)).field("id", job.id).field("user_id", job.user_id);
         json_.field("start_time", job.start_time).field("end_time", job.end_time);
         json_.field("processes", job.processes)
             .field("runtime_seconds", job.runtime_seconds)

@@ -14,9 +14,9 @@
 namespace iosage {
 namespace {
 
-const std::vector<std::string> columns{"start",  "seconds", "node",      "process", "thread", "rank",
-                                       "layer",  "call",    "count",     "file",    "target", "descriptor",
-                                       "offset", "size",    "requested", "failed",  "errno"};
+const std::vector<std::string> columns{"start_seconds", "seconds", "node",      "process", "thread", "rank",
+                                       "layer",         "call",    "count",     "file",    "target", "descriptor",
+                                       "offset",        "size",    "requested", "failed",  "errno"};
 
 /// A cell is empty where the trace does not say.
 using Cell = std::variant<std::optional<std::int64_t>, std::optional<double>, bool, std::string_view>;
@@ -67,7 +67,11 @@ private:
         JsonWriter json(text, JsonWriter::Layout::one_line);
         json.begin_object();
         for (std::size_t column = 0; column < cells.size(); ++column) {
-            std::visit([&](const auto& value) { json.field(columns[column], value); }, cells[column]);
+            if (const auto* name = std::get_if<std::string_view>(&cells[column]); name != nullptr && name->empty()) {
+                json.key(columns[column]).null();
+            } else {
+                std::visit([&](const auto& value) { json.field(columns[column], value); }, cells[column]);
+            }
         }
         json.end_object();
     }
@@ -116,7 +120,11 @@ std::vector<std::string> write_events(OutputFile& out, const Trace& trace, Forma
         return std::make_unique<EventWriter>(out, format, catalogue, trace.info().has_durations, is_first);
     };
     ScanResult scanned = scan(trace, {writer}, 1);
-    out.write(format == Format::json ? "\n  ]\n}\n" : "");
+    if (format == Format::json) {
+        std::string tail = "\n  ],\n  \"warnings\": ";
+        JsonWriter(tail).value(scanned.warnings);
+        out.write(tail + "\n}\n");
+    }
     return std::move(scanned.warnings);
 }
 

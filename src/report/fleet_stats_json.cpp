@@ -9,13 +9,18 @@ namespace {
 using namespace fleet;
 using Layout = JsonWriter::Layout;
 
+constexpr double hour = 3600;
+
 void write_usage(JsonWriter& json, const Usage& usage, bool has_nodes) {
     json.field("jobs", usage.jobs)
         .field("diagnosed_jobs", usage.diagnosed_jobs)
         .field("costly_jobs", usage.costly_jobs);
-    json.field("bytes", usage.bytes).field("rank_hours", usage.rank_hours).field("io_rank_hours", usage.io_rank_hours);
-    json.field("recoverable_rank_hours", usage.recoverable_rank_hours);
-    json.field("recoverable_node_hours", has_nodes ? std::optional(usage.recoverable_node_hours) : std::nullopt);
+    json.field("bytes", usage.bytes)
+        .field("rank_seconds", usage.rank_hours * hour)
+        .field("io_rank_seconds", usage.io_rank_hours * hour);
+    json.field("recoverable_rank_seconds", usage.recoverable_rank_hours * hour);
+    json.field("recoverable_node_seconds",
+               has_nodes ? std::optional(usage.recoverable_node_hours * hour) : std::nullopt);
 }
 
 void write_parties(JsonWriter& json, std::string_view key, const std::vector<Party>& parties, bool has_nodes) {
@@ -24,7 +29,7 @@ void write_parties(JsonWriter& json, std::string_view key, const std::vector<Par
         json.begin_object(Layout::one_line)
             .field("user", or_null(party.user))
             .field("application", or_null(party.application));
-        json.field("project", or_null(party.project)).field("pattern", party.pattern);
+        json.field("project", or_null(party.project)).field("pattern", or_null(party.pattern));
         write_usage(json, party.usage, has_nodes);
         json.field("worst_job", party.worst_key).field("worst_source", or_null(party.worst_source)).end_object();
     }
@@ -77,7 +82,7 @@ void write_stats_json(JsonWriter& json, const Stats& stats) {
             .field("costly_jobs", pattern.costly_jobs);
         json.field("share_of_jobs",
                    share_of(static_cast<double>(pattern.jobs), static_cast<double>(stats.total.diagnosed_jobs)));
-        json.field("rank_hours", pattern.rank_hours);
+        json.field("rank_seconds", pattern.rank_hours * hour);
         json.field("share_of_io_time", share_of(pattern.rank_hours, stats.total.io_rank_hours)).end_object();
     }
     json.end_object();
@@ -91,7 +96,7 @@ void write_stats_json(JsonWriter& json, const Stats& stats) {
             .field("day", format_day(target.day))
             .field("file_system", or_null(target.file_system));
         json.field("target", target.target).field("jobs", target.jobs).field("users", target.users);
-        json.field("rank_hours", target.rank_hours).end_object();
+        json.field("rank_seconds", target.rank_hours * hour).end_object();
     }
     write_trends(json.end_array(), stats);
     write_cleaning_json(json.key("cleaning"), stats.cleaning);

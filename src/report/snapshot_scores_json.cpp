@@ -78,7 +78,7 @@ void write_snapshot_scores_json(JsonWriter& json, const SnapshotEvaluation& eval
     for (const StrategyScores& strategy : evaluation.strategies) {
         write_strategy(json, strategy);
     }
-    json.end_array().field("notes", evaluation.notes).end_object();
+    json.end_array().field("warnings", evaluation.notes).end_object();
 }
 
 } // namespace iosage

@@ -9,6 +9,8 @@
 namespace iosage::workflow {
 namespace {
 
+constexpr int layout_version = 1;
+
 constexpr auto groups =
     std::to_array<std::string_view>({"stage", "execution", "io_metrics", "resource_utilization", "storage"});
 
@@ -71,6 +73,12 @@ std::string name_in(const Node* table) {
 }
 
 StoredSnapshot read_snapshot(const Node& root) {
+    if (const Node* version = root.find("schema_version");
+        version != nullptr && version->type() == Node::Type::number && version->number() > layout_version) {
+        throw version->error(fmt::format("the snapshot has version {}, and this IOSage reads up to {}",
+                                         version->number(), layout_version),
+                             "use a newer IOSage");
+    }
     StoredSnapshot stored;
     Snapshot& snapshot = stored.snapshot;
     for (const Node& member : root.members()) {
@@ -109,6 +117,27 @@ bool is_one_per_line(std::string_view text) {
     const std::string_view first = trim(text.substr(0, text.find('\n')));
     return first.starts_with('{') && first.ends_with('}') &&
            std::ranges::count(first, '{') == std::ranges::count(first, '}');
+}
+
+void write_tables(JsonWriter& json, const Snapshot& snapshot) {
+    std::vector<std::string_view> estimated;
+    json.key("workflow").begin_object().field("name", snapshot.workflow).end_object();
+    for (const std::string_view group : groups) {
+        json.key(group).begin_object();
+        if (group == "stage") {
+            json.field("name", snapshot.stage).field("predecessors", snapshot.predecessors);
+        }
+        for (const Figure& figure : figures) {
+            if (figure.group == group && snapshot.has(figure)) {
+                write_reading(json.key(figure.name), snapshot, figure);
+                if (snapshot[figure].origin == Origin::estimated) {
+                    estimated.push_back(figure.name);
+                }
+            }
+        }
+        json.end_object();
+    }
+    json.field("estimated", estimated);
 }
 
 } // namespace
@@ -150,24 +179,16 @@ void write_reading(JsonWriter& json, const Snapshot& snapshot, FigureName name) 
 }
 
 void write_snapshot(JsonWriter& json, const Snapshot& snapshot) {
-    std::vector<std::string_view> estimated;
-    json.begin_object().key("workflow").begin_object().field("name", snapshot.workflow).end_object();
-    for (const std::string_view group : groups) {
-        json.key(group).begin_object();
-        if (group == "stage") {
-            json.field("name", snapshot.stage).field("predecessors", snapshot.predecessors);
-        }
-        for (const Figure& figure : figures) {
-            if (figure.group == group && snapshot.has(figure)) {
-                write_reading(json.key(figure.name), snapshot, figure);
-                if (snapshot[figure].origin == Origin::estimated) {
-                    estimated.push_back(figure.name);
-                }
-            }
-        }
-        json.end_object();
-    }
-    json.field("estimated", estimated).end_object();
+    write_tables(json.begin_object(), snapshot);
+    json.end_object();
+}
+
+std::string snapshot_line(const Snapshot& snapshot) {
+    std::string line;
+    JsonWriter json(line, JsonWriter::Layout::one_line);
+    write_tables(json.begin_object().field("schema_version", layout_version), snapshot);
+    json.end_object();
+    return line + '\n';
 }
 
 } // namespace iosage::workflow

@@ -24,6 +24,8 @@ std::vector<StoredSnapshot> read_snapshots(std::string_view bytes, const std::st
 
 /// In the layout that `read_snapshots` reads, with a list of the figures that are `estimated`.
 void write_snapshot(JsonWriter& json, const Snapshot& snapshot);
+/// The same for a file, with the layout's version.
+std::string snapshot_line(const Snapshot& snapshot);
 /// The figure's value, or null.
 void write_reading(JsonWriter& json, const Snapshot& snapshot, FigureName name);
 

@@ -34,8 +34,8 @@ TEST_F(FleetStats, FindsWhatWasPlantedAndAgreesWithSql) {
     EXPECT_EQ(left_after(3) - left_after(4), kinds[JobKind::under_a_kib]);
 
     const std::string clean = " FROM jobs WHERE dropped IS NULL";
-    EXPECT_NEAR(stats.at("recoverable_rank_hours").number(),
-                number("SELECT sum(recoverable_seconds * processes) / 3600" + clean), 1e-6);
+    EXPECT_NEAR(stats.at("recoverable_rank_seconds").number(),
+                number("SELECT sum(recoverable_seconds * processes)" + clean), 1e-3);
     for (const Node& pattern : stats.at("patterns").members()) {
         const std::string with =
             " FROM jobs JOIN findings ON job = key WHERE dropped IS NULL AND pattern = '" + pattern.key() + "'";
@@ -80,8 +80,8 @@ TEST_F(FleetStats, LogsOfOneJobShareItsNodes) {
     const Node stats = json_of({"stats", "fleet.db", "--sacct", "sacct"});
     const Node& project = stats.at("projects").items().at(0);
     EXPECT_EQ(project.at("project").text(), "physics");
-    EXPECT_NEAR(project.at("recoverable_rank_hours").number(), 2 * 8 * 40 / 3600.0, 1e-6);
-    EXPECT_NEAR(project.at("recoverable_node_hours").number(), 4 * 40 / 3600.0, 1e-6);
+    EXPECT_NEAR(project.at("recoverable_rank_seconds").number(), 2 * 8 * 40, 1e-3);
+    EXPECT_NEAR(project.at("recoverable_node_seconds").number(), 4 * 40, 1e-3);
     EXPECT_THAT(fleet({"stats", "fleet.db", "-f", "csv"}).out, HasSubstr(",ann,'=cmd|x,"));
     EXPECT_EQ(fleet({"stats", "fleet.db", "-o", "fleet.db"}).status, 2);
 }

@@ -161,7 +161,7 @@ TEST_F(Run, SourceCodeEntersThePromptOnlyWhenAllowed) {
 TEST_F(Run, AnyNameStaysTextInTheListOfCalls) {
     trace({"touch", "=a,\"b\n\x1b[2J"});
     const Outcome text = run_iosage({"dump", traces(), "--events"});
-    EXPECT_THAT(text.out, AllOf(StartsWith("start\tseconds\tnode"), HasSubstr("=a,\"b\\x0a\\x1b[2J\t")));
+    EXPECT_THAT(text.out, AllOf(StartsWith("start_seconds\tseconds\tnode"), HasSubstr("=a,\"b\\x0a\\x1b[2J\t")));
     const Node listed = run_iosage({"dump", traces(), "--events", "-f", "json"}).json();
     EXPECT_EQ(listed.at("events").items().size(), calls.size());
     EXPECT_THAT(listed.at("events").items().back().at("process").number(), calls.back().process.id);

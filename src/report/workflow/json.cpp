@@ -32,7 +32,7 @@ void write_judgement(JsonWriter& json, const Judgement& judgement) {
 }
 
 void write_opinion(JsonWriter& json, const ModelOpinion& opinion) {
-    json.key("model").begin_object().field("name", or_null(opinion.model)).field("error", or_null(opinion.cause));
+    json.begin_object().field("model", or_null(opinion.model)).field("error", or_null(opinion.cause));
     if (opinion.outcome == ModelOpinion::Outcome::answered) {
         write_judgement(json, opinion.judgement);
         json.field("unfounded", opinion.unfounded);
@@ -137,10 +137,11 @@ void write_workflow_json(JsonWriter& json, const WorkflowReport& report) {
     json.key("stages").begin_array();
     for (Index stage = 0; stage < analysis.stages.size(); ++stage) {
         write_stage(json.begin_object(), analysis, stage);
-        if (!report.opinions.empty()) {
-            if (const std::optional<ModelOpinion>& opinion = report.opinions[stage]) {
-                write_opinion(json, *opinion);
-            }
+        const std::optional<ModelOpinion> opinion = report.opinions.empty() ? std::nullopt : report.opinions[stage];
+        if (json.key("llm"); opinion) {
+            write_opinion(json, *opinion);
+        } else {
+            json.null();
         }
         json.end_object();
     }
@@ -150,7 +151,7 @@ void write_workflow_json(JsonWriter& json, const WorkflowReport& report) {
             .field("from", run.stages[link.from])
             .field("to", run.stages[link.to])
             .field("bytes", link.bytes)
-            .field("is_critical", link.is_critical)
+            .field("critical", link.is_critical)
             .end_object();
     }
     json.end_array().key("findings").begin_array();

@@ -79,7 +79,7 @@ std::string render_workflows(const WorkflowReports& reports, Format format, Text
     std::string out;
     if (format == Format::csv) {
         out = "workflow,task,stage,state,start_seconds,runtime_seconds,queue_seconds,io_seconds,bytes_read,bytes_"
-              "written,is_critical,parents\n";
+              "written,critical,parents\n";
     }
     Page page(out, format, style);
     for (const WorkflowReport& report : reports.reports) {
@@ -87,9 +87,7 @@ std::string render_workflows(const WorkflowReports& reports, Format format, Text
             write_task_rows(out, report.analysis);
         } else if (format == Format::jsonl) {
             for (const StageResult& stage : report.analysis.stages) {
-                JsonWriter json(out, JsonWriter::Layout::one_line);
-                write_snapshot(json, stage.snapshot);
-                out += '\n';
+                out += snapshot_line(stage.snapshot);
             }
         } else {
             write_page(page, report);

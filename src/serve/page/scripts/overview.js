@@ -1,6 +1,15 @@
 // The whole fleet: its figures, whom to talk to, the patterns, the trend and the slow targets.
 
-function overviewPage(view, { stats, density }) {
+/** The server counts in rank-seconds and node-seconds, and the page in hours. */
+function inHours(value) {
+  if (value === null || typeof value !== "object") return value;
+  if (Array.isArray(value)) return value.map(inHours);
+  const convert = ([key, inner]) => (/(rank|node)_seconds$/.test(key) ? [key.replace(/seconds$/, "hours"), inner === null ? null : inner / 3600] : [key, inHours(inner)]);
+  return Object.fromEntries(Object.entries(value).map(convert));
+}
+
+function overviewPage(view, { stats: inSeconds, density }) {
+  const stats = inHours(inSeconds);
   const isDiagnosed = stats.diagnosed_jobs > 0;
   const densities = [densityCard("volume", density.bytes, formatBytes), densityCard("processes", density.processes, formatCount)];
   return [
