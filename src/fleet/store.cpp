@@ -55,14 +55,13 @@ Store::Store(const std::string& path, Access access)
         database_.execute("PRAGMA query_only = ON");
         return;
     }
-    // A rollback journal, as write-ahead logs do not work on network file systems.
-    database_.execute("PRAGMA page_size = 16384; PRAGMA cache_size = -4096; BEGIN IMMEDIATE");
-    const bool is_new = !check_version();
     try {
-        database_.execute((is_new ? schema_statements() : "") + "COMMIT");
+        // A rollback journal, as write-ahead logs do not work on network file systems.
+        database_.execute("PRAGMA page_size = 16384; PRAGMA cache_size = -4096; BEGIN IMMEDIATE");
+        database_.execute((check_version() ? "" : schema_statements()) + "COMMIT");
     } catch (const Error&) {
         // On a full disk, opening it has left an empty file.
-        if (std::error_code ignored; is_new && std::filesystem::file_size(path, ignored) == 0) {
+        if (std::error_code ignored; !is_made && std::filesystem::file_size(path, ignored) == 0) {
             ::unlink(path.c_str());
         }
         throw;
