@@ -59,7 +59,8 @@ Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
                               "run iosage sweep on its folder again");
         }
         if (name == "job_definition_version" && cell > value) {
-            throw table.error(row, "a newer IOSage measured this run", "use that, or the labels.csv beside this table");
+            throw table.error(row, fmt::format("a newer IOSage measured this run, by definition version {}", cell),
+                              "use that, or the labels.csv beside this table");
         }
         value = cell;
     });

@@ -1,8 +1,11 @@
+#include <sys/inotify.h>
+
 #include <fmt/format.h>
 
 #include <csignal>
 
 #include "fleet/fleets.h"
+#include "safety/mishaps.h"
 #include "tracer/tracing.h"
 
 namespace iosage::testing {
@@ -159,13 +162,12 @@ TEST_F(FleetScan, KilledOrOutOfRoomItResumes) {
 
     scan({"logs/2024/2"}, "full.db");
     const double saved = number("SELECT count(*) FROM jobs", "full.db");
-    // With the signal ignored, the write fails as on a full disk. Without that, it kills in the middle of a commit.
-    for (const std::string trap : {"trap '' XFSZ;", ""}) {
-        const Outcome outcome = run_command(
-            {"sh", "-c", trap + "ulimit -c 0; ulimit -f 1600; exec $0 fleet scan logs --store full.db", program_path()},
-            {"", {}, top.path()});
-        EXPECT_EQ(outcome.status, trap.empty() ? 128 + SIGXFSZ : 1);
-        EXPECT_THAT(outcome.err, HasSubstr(trap.empty() ? "" : "the same command goes on"));
+    // Out of room, and then killed in the middle of a commit.
+    for (const Mishap& mishap :
+         {Mishap{.room = 819'200}, Mishap{.signal = SIGKILL, .watched = "full.db", .events = IN_MODIFY}}) {
+        const Aftermath after = run_with(mishap, {"fleet", "scan", "logs", "--store", "full.db"}, top.path());
+        EXPECT_EQ(after.ending.signal, mishap.signal);
+        EXPECT_THAT(after.messages, HasSubstr(mishap.room ? "the same command goes on" : ""));
         EXPECT_GE(json_of({"stats", "full.db", "--all"}).at("jobs").number(), saved);
     }
     scan({"logs"}, "full.db");
@@ -234,7 +236,7 @@ TEST_F(FleetScan, RanksGiveTheStoreOfOneProcess) {
 }
 
 TEST_F(FleetScan, AStoreOfVersionOneOpensWhole) {
-    shell("gzip -dc " + source_path("tests/fleet/store-1.db.gz") + " >fleet.db");
+    shell("gzip -dc " + source_path("tests/stored/store-1.db.gz") + " >fleet.db");
     const Node stats = json_of({"stats", "fleet.db"});
     EXPECT_EQ(stats.at("cleaning").items().at(0).at("jobs").number(), 61);
     EXPECT_EQ(stats.at("bad_logs").items().at(0).at("logs").number(), 1);
@@ -252,7 +254,7 @@ TEST_F(FleetScan, TheRealLogsGoThroughEveryCommand) {
     EXPECT_GT(scanned.at("added").number(), 200);
     EXPECT_EQ(scanned.at("logs").number(), files_below(outside_data("darshan"), ".darshan").size() +
                                                files_below(outside_data("darshan"), ".darshan.gz").size() + 144);
-    EXPECT_GT(json_of({"stats", "fleet.db"}).at("recoverable_rank_hours").number(), 0);
+    EXPECT_GT(json_of({"stats", "fleet.db"}).at("recoverable_rank_seconds").number(), 0);
     EXPECT_GT(json_of({"cluster", "fleet.db", "--min-bytes", "1M"}).at("tree").items().size(), 2);
 }
 

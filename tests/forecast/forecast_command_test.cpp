@@ -13,7 +13,7 @@ std::string sample(const std::string& relative) {
 }
 
 std::string stored_model() {
-    return source_path("study/fio-forecast-v1.json");
+    return source_path("tests/stored/forecast-model-1.json");
 }
 
 Node evaluated(std::vector<std::string> arguments) {

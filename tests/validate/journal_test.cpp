@@ -13,7 +13,7 @@ protected:
     Journal open(const std::string& text) { return Journal({folder.write("journal", text), "sample"}); }
 
     TempFolder folder;
-    const std::string stored = read_file(source_path("tests/validate/journal-1.jsonl"));
+    const std::string stored = read_file(source_path("tests/stored/journal-1.jsonl"));
 };
 
 TEST_F(JournalFile, VersionOneOpens) {

@@ -160,7 +160,7 @@ TEST(RecordedAnswers, FaultsAreNamedWithTheirLine) {
     const std::string good = "{\"id\": 1, \"predicted\": null}\n\n";
     for (const auto& [line, cause] : {std::pair(R"({"id": 2})", "not an answer"),
                                       {R"({"id": 2, "predicted": "a", "confidence": 80})", "not a probability"},
-                                      {R"({"format": 2})", "another format"},
+                                      {R"({"format": 2})", "format version 2"},
                                       {R"({"id": 2, "pre)", "not valid JSON"}}) {
         const std::string text = good + line;
         EXPECT_THAT(error_of([&] { workflow::read_answers(text, "f"); }).what(),

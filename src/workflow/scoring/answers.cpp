@@ -40,7 +40,9 @@ void read_confidence(const Node& value, Answer& answer) {
 
 Answer read_answer(const Node& root, std::string place) {
     if (const Node* format = given(root, "format"); format != nullptr && count_in(*format) != answers_format) {
-        throw format->error("these answers are of another format than 1", "use a newer IOSage");
+        throw format->error(fmt::format("these answers have format version {}, and this IOSage reads {}",
+                                        count_in(*format).value_or(0), answers_format),
+                            "use a newer IOSage");
     }
     if (given(root, "id") == nullptr || root.find("predicted") == nullptr) {
         throw root.error(R"(this is not an answer: it needs an "id" and a "predicted" class)",
