@@ -16,6 +16,7 @@
 #include "base/descriptor.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/own_binary.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -164,9 +165,7 @@ void CapturedOutput::trim() const {
 }
 
 std::string component_path(const std::string& name) {
-    std::error_code ignored;
-    return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() / "libexec/iosage" /
-           name;
+    return components_folder(own_binary()) / name;
 }
 
 std::string find_program(const std::string& name) {
