@@ -123,11 +123,14 @@ public:
         }
     }
 
-    Exploration explore_one(const InputList& inputs) {
-        const Aggregate aggregate = aggregate_inputs(inputs, request_, threads(), errors_);
-        Exploration exploration = explore(aggregate, request_.query, book_, cards_);
+    Aggregate sum_up(const InputList& inputs) { return aggregate_inputs(inputs, request_, threads(), errors_); }
+
+    Exploration explore_one(const InputList& inputs) { return answer(sum_up(inputs), request_.query, inputs.paths[0]); }
+
+    [[nodiscard]] Exploration answer(const Aggregate& aggregate, const Query& query, const std::string& path) const {
+        Exploration exploration = explore(aggregate, query, book_, cards_);
         if (known_) {
-            exploration.resemblance = std::make_shared<const Resemblance>(known_->judge(aggregate, inputs.paths[0]));
+            exploration.resemblance = std::make_shared<const Resemblance>(known_->judge(aggregate, path));
         }
         return exploration;
     }
@@ -159,6 +162,23 @@ Exploration explore_job(const InputList& inputs, const ExploreRequest& request, 
                         std::vector<Error>& errors) {
     Explorer explorer(request, settings, errors);
     return explorer.for_user(explorer.explore_one(inputs));
+}
+
+std::function<Exploration(const Query&)> keep_job(const InputList& inputs, const ExploreRequest& request,
+                                                  const Settings& settings, std::vector<Error>& errors) {
+    struct Kept {
+        ExploreRequest request;
+        Settings settings;
+        std::vector<Error> errors{};
+        Explorer explorer{request, settings, errors};
+        Aggregate aggregate{};
+    };
+    const std::shared_ptr<Kept> kept(new Kept{request, settings});
+    kept->aggregate = kept->explorer.sum_up(inputs);
+    errors.insert(errors.end(), kept->errors.begin(), kept->errors.end());
+    return [kept, path = inputs.paths[0]](const Query& query) {
+        return kept->explorer.for_user(kept->explorer.answer(kept->aggregate, query, path));
+    };
 }
 
 bool are_several_runs(const InputList& inputs) {

@@ -29,6 +29,10 @@ struct ExploreRequest {
 Exploration explore_job(const InputList& inputs, const ExploreRequest& request, const Settings& settings,
                         std::vector<Error>& errors);
 
+/// Reads the same job once, and keeps its sums for any number of queries, from any threads.
+std::function<Exploration(const Query&)> keep_job(const InputList& inputs, const ExploreRequest& request,
+                                                  const Settings& settings, std::vector<Error>& errors);
+
 /// Whether the inputs are several whole traces, and so no single job.
 bool are_several_runs(const InputList& inputs);
 

@@ -2,102 +2,24 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <filesystem>
 
 #include "app/explorer.h"
 #include "app/team_aggregate.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
+#include "cli/explore_question.h"
 #include "cli/terminal.h"
 #include "report/compared_runs_report.h"
-#include "report/exploration_report.h"
 
 namespace iosage::cli {
 namespace {
 
-constexpr std::size_t rows_in_overview = 5;
-constexpr std::size_t rows_in_chosen_view = 20;
-
-struct Options {
+struct Options : ExploreQuestion {
     InputOptions input;
     OutputOptions output;
     Settings settings;
-    ExploreRequest request;
-    std::vector<std::string> views;
-    std::vector<std::string> within;
-    std::vector<std::string> conditions;
-    std::vector<std::string> groups;
-    std::optional<std::size_t> top;
-    bool no_cache = false;
 };
-
-std::pair<std::string, std::string> split_pair(std::string_view option, const std::string& text,
-                                               std::string_view example) {
-    const std::size_t sign = text.find('=');
-    if (sign == std::string::npos || sign == 0) {
-        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
-                          fmt::format("write, say, {} {}", option, example));
-    }
-    return {std::string(trim(text.substr(0, sign))), text.substr(sign + 1)};
-}
-
-EventLayer layer_named(const std::string& name) {
-    std::string plain = lower_case(name);
-    std::erase(plain, '-');
-    const auto* const found = std::find(event_layer_names.begin(), event_layer_names.end(), plain);
-    if (found == event_layer_names.end()) {
-        throw usage_error(fmt::format("--layer cannot be \"{}\"", name),
-                          "use one of " +
-                              join(std::vector<std::string>(event_layer_names.begin(), event_layer_names.end()), ", "));
-    }
-    return static_cast<EventLayer>(found - event_layer_names.begin());
-}
-
-ExploreRequest request_of(const Options& options, Format format) {
-    ExploreRequest request = options.request;
-    Query& query = request.query;
-    request.use_cache = !options.no_cache;
-    query.for_page = format == Format::html;
-    for (const std::string& view : query.for_page ? std::vector<std::string>() : split_lists(options.views)) {
-        if (view != "all" && std::count(query.views.begin(), query.views.end(), view) == 0) {
-            query.views.push_back(view);
-        }
-    }
-    for (const std::string& text : options.within) {
-        query.within.push_back(split_pair("--in", text, "process=3"));
-    }
-    for (const std::string& condition : options.conditions) {
-        query.filters.emplace_back(condition, "--where");
-    }
-    for (const std::string& text : options.groups) {
-        const auto [name, condition] = split_pair("--group", text, "\"input=file ~ '*.h5'\"");
-        request.grouping.groups.emplace_back(name, CallFilter(condition, "--group"));
-    }
-    const bool is_to_read = format == Format::text || format == Format::markdown;
-    const std::size_t usual =
-        options.views.size() == 1 && query.views.size() == 1 ? rows_in_chosen_view : rows_in_overview;
-    query.only_main_views = is_to_read && options.views.empty();
-    query.most_subjects = options.top == 0U ? SIZE_MAX : options.top.value_or(is_to_read ? usual : SIZE_MAX);
-    return request;
-}
-
-/// Without those that a drill-down has fixed, unless they were asked for.
-std::vector<std::string> views_to_show(const Options& options, const ExploreRequest& request,
-                                       const Exploration& exploration) {
-    std::vector<std::string> names;
-    for (const View& view : exploration.views) {
-        const auto& within = request.query.within;
-        const bool is_fixed =
-            view.subject_count == 1 &&
-            std::any_of(within.begin(), within.end(), [&](const auto& entry) { return entry.first == view.name; });
-        if (!options.views.empty() || !is_fixed) {
-            names.push_back(view.name);
-        }
-    }
-    return names;
-}
 
 /// Ranks work together only if this is the same for all.
 std::string purpose_of(const Options& options) {
@@ -125,17 +47,6 @@ struct Answer {
     std::string source;
     std::vector<std::string> warnings;
 };
-
-Answer answer_for_job(const Options& options, const ExploreRequest& request, Exploration exploration, TextStyle style) {
-    const Format format = options.output.format();
-    const std::vector<std::string>& views = request.query.views;
-    if ((format == Format::text || format == Format::markdown) && !views.empty() &&
-        std::ranges::count(views, "call") == 0) {
-        exploration.character.reset();
-    }
-    return {render_exploration(exploration, format, style, views_to_show(options, request, exploration)),
-            exploration.workload.source, exploration.warnings};
-}
 
 /// Refuses what the answer would have no place for.
 void check_question(const Options& options, bool compares_runs) {
@@ -185,7 +96,9 @@ ExitStatus run(const Options& options) {
             const ComparedRuns compared = explore_runs(inputs, is_each_named, request, settings, errors);
             answer = {render_compared_runs(compared, format, style), "the runs", compared.warnings};
         } else {
-            answer = answer_for_job(options, request, explore_job(inputs, request, settings, errors), style);
+            Exploration exploration = explore_job(inputs, request, settings, errors);
+            answer = {"", exploration.workload.source, exploration.warnings};
+            answer.output = render_answer(options, std::move(exploration), format, style);
         }
         out.write(answer.output);
         out.commit();
@@ -224,10 +137,7 @@ Action declare_explore(Command& command) {
         "Name the application that it resembles, among runs in FOLDER/APPLICATION/CASE/NUMBER");
     command.repeated("--rules", "FILE", request.rule_files, "More rules and groupings");
     command.option(
-        "--bin", "SECONDS",
-        [&request](const std::string& text) {
-            request.binning.width = std::llround(number_option("--bin", text, 1e-6, 86400) * 1e9);
-        },
+        "--bin", "SECONDS", [&request](const std::string& text) { request.binning.width = bin_width(text); },
         "The length of a period (default: by the run's length)");
     command.flag("--whole-calls", request.binning.whole_calls,
                  "Count each call in the period of its middle, as WisIO does");

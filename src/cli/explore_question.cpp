@@ -1,0 +1,100 @@
+#include "cli/explore_question.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.h"
+#include "cli/common_options.h"
+#include "report/exploration_report.h"
+
+namespace iosage::cli {
+namespace {
+
+constexpr std::size_t rows_in_overview = 5;
+constexpr std::size_t rows_in_chosen_view = 20;
+
+std::pair<std::string, std::string> split_pair(std::string_view option, const std::string& text,
+                                               std::string_view example) {
+    const std::size_t sign = text.find('=');
+    if (sign == std::string::npos || sign == 0) {
+        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
+                          fmt::format("write, say, {} {}", option, example));
+    }
+    return {std::string(trim(text.substr(0, sign))), text.substr(sign + 1)};
+}
+
+/// Without those that a drill-down has fixed, unless they were asked for.
+std::vector<std::string> views_to_show(const ExploreQuestion& question, const ExploreRequest& request,
+                                       const Exploration& exploration) {
+    std::vector<std::string> names;
+    for (const View& view : exploration.views) {
+        const auto& within = request.query.within;
+        const bool is_fixed =
+            view.subject_count == 1 &&
+            std::any_of(within.begin(), within.end(), [&](const auto& entry) { return entry.first == view.name; });
+        if (!question.views.empty() || !is_fixed) {
+            names.push_back(view.name);
+        }
+    }
+    return names;
+}
+
+} // namespace
+
+EventLayer layer_named(const std::string& name) {
+    std::string plain = lower_case(name);
+    std::erase(plain, '-');
+    const auto* const found = std::find(event_layer_names.begin(), event_layer_names.end(), plain);
+    if (found == event_layer_names.end()) {
+        throw usage_error(fmt::format("--layer cannot be \"{}\"", name),
+                          "use one of " +
+                              join(std::vector<std::string>(event_layer_names.begin(), event_layer_names.end()), ", "));
+    }
+    return static_cast<EventLayer>(found - event_layer_names.begin());
+}
+
+Nanoseconds bin_width(const std::string& seconds) {
+    return std::llround(number_option("--bin", seconds, 1e-6, 86400) * 1e9);
+}
+
+ExploreRequest request_of(const ExploreQuestion& question, Format format) {
+    ExploreRequest request = question.request;
+    Query& query = request.query;
+    request.use_cache = !question.no_cache;
+    query.for_page = format == Format::html;
+    for (const std::string& view : query.for_page ? std::vector<std::string>() : split_lists(question.views)) {
+        if (view != "all" && std::count(query.views.begin(), query.views.end(), view) == 0) {
+            query.views.push_back(view);
+        }
+    }
+    for (const std::string& text : question.within) {
+        query.within.push_back(split_pair("--in", text, "process=3"));
+    }
+    for (const std::string& condition : question.conditions) {
+        query.filters.emplace_back(condition, "--where");
+    }
+    for (const std::string& text : question.groups) {
+        const auto [name, condition] = split_pair("--group", text, "\"input=file ~ '*.h5'\"");
+        request.grouping.groups.emplace_back(name, CallFilter(condition, "--group"));
+    }
+    const bool is_to_read = format == Format::text || format == Format::markdown;
+    const std::size_t usual =
+        question.views.size() == 1 && query.views.size() == 1 ? rows_in_chosen_view : rows_in_overview;
+    query.only_main_views = is_to_read && question.views.empty();
+    query.most_subjects = question.top == 0U ? SIZE_MAX : question.top.value_or(is_to_read ? usual : SIZE_MAX);
+    return request;
+}
+
+std::string render_answer(const ExploreQuestion& question, Exploration exploration, Format format, TextStyle style) {
+    const ExploreRequest request = request_of(question, format);
+    const std::vector<std::string>& views = request.query.views;
+    if ((format == Format::text || format == Format::markdown) && !views.empty() &&
+        std::ranges::count(views, "call") == 0) {
+        exploration.character.reset();
+    }
+    return render_exploration(exploration, format, style, views_to_show(question, request, exploration));
+}
+
+} // namespace iosage::cli
