@@ -1,0 +1,54 @@
+#include "python/arguments.h"
+
+#include <fmt/format.h>
+
+#include "cli/common_options.h"
+
+namespace iosage::python {
+
+std::vector<std::string> Arguments::list(const std::string& name) const {
+    return has(name) ? words.at(name) : std::vector<std::string>();
+}
+
+std::optional<std::string> Arguments::text(const std::string& name) const {
+    const std::vector<std::string> given = list(name);
+    if (given.size() > 1) {
+        throw usage_error(fmt::format("{} takes one value, and {} were given", name, given.size()), "give one");
+    }
+    return given.empty() ? std::nullopt : std::optional(given[0]);
+}
+
+std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int64_t lowest,
+                                               std::int64_t highest) const {
+    const auto given = text(name);
+    return given ? std::optional(cli::integer_option(name, *given, lowest, highest)) : std::nullopt;
+}
+
+Settings Arguments::settings() const {
+    Settings given{.model = text("model"), .knowledge = text("knowledge"), .site = text("site")};
+    if (const auto threshold = text("threshold")) {
+        given.threshold = cli::number_option("threshold", *threshold, 0, 1);
+    }
+    if (const auto threads = integer("threads", 0, most_threads)) {
+        given.threads = static_cast<unsigned>(*threads);
+    }
+    return resolve_settings(given);
+}
+
+DetectorKind Arguments::detector() const {
+    const std::string name = text("detector").value_or("model");
+    if (name != "model" && name != "rules") {
+        throw usage_error(fmt::format("detector cannot be \"{}\"", name), "use model or rules");
+    }
+    return name == "rules" ? DetectorKind::rules : DetectorKind::model;
+}
+
+InputList Arguments::inputs() const {
+    InputList found = expand_inputs(list("inputs"));
+    if (found.paths.empty()) {
+        throw Error(found.errors.at(0));
+    }
+    return found;
+}
+
+} // namespace iosage::python

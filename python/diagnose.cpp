@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+
+#include "app/job_files.h"
+#include "base/parallel.h"
+#include "python/commands.h"
+#include "report/diagnosis_report.h"
+#include "report/html/assets.h"
+#include "report/html/html_prose.h"
+#include "report/html_report.h"
+
+namespace iosage::python {
+namespace {
+
+/// The diagnoser, and what the arguments give it to draw on.
+class Setup {
+public:
+    Setup(const Arguments& arguments, bool with_charts)
+        : settings(arguments.settings()), diagnoser(settings, arguments.detector()),
+          files_(load_job_files(arguments.list("job_files"))) {
+        if (!files_.errors.empty()) {
+            throw Error(files_.errors[0]);
+        }
+        aids.folder = &files_.folder;
+        aids.with_exploration = with_charts;
+        if (arguments.has("anonymize")) {
+            aids.public_words = &public_words_.emplace(load_public_words(settings));
+        }
+        if (const auto store = arguments.text("store")) {
+            aids.peers = &peers_.emplace(*store);
+        }
+    }
+
+    Settings settings;
+    Diagnoser diagnoser;
+    Aids aids;
+
+private:
+    LoadedJobFiles files_;
+    std::optional<PublicWords> public_words_;
+    std::optional<fleet::PeerFinder> peers_;
+};
+
+std::string page_without_charts(const JobReport& report) {
+    constexpr std::size_t most_bytes = 1'900'000;
+    html::HtmlProse prose(most_bytes);
+    write_diagnosis_page(prose, report, false);
+    const JobSummary& job = report.diagnosis.job;
+    return html::page_start("IOSage I/O report", job.program, job.source, "") + "<section id=\"verdict\">\n" +
+           std::move(prose).finish() + "</section>\n</main>\n</body>\n</html>\n";
+}
+
+std::string text_of(const JobReport& report, bool with_source) {
+    std::string text;
+    Page page(text, Format::text, {});
+    write_diagnosis_page(page, report, with_source);
+    return text.erase(text.find_last_not_of('\n') + 1) + '\n';
+}
+
+Result result_of(const std::shared_ptr<const JobReport>& report) {
+    return {[report](Format format) {
+        if (format == Format::html) {
+            return report->exploration ? render_html(report.get(), *report->exploration) : page_without_charts(*report);
+        }
+        if (format == Format::text) {
+            return text_of(*report, false);
+        }
+        std::string text;
+        JsonWriter json(text);
+        write_diagnosis_json(json, *report);
+        return text;
+    }};
+}
+
+} // namespace
+
+Result diagnose(const Arguments& arguments) {
+    const InputList inputs = arguments.inputs();
+    const Setup setup(arguments, true);
+    std::vector<Error> errors = inputs.errors;
+    const auto report = std::make_shared<JobReport>();
+    if (arguments.has("merge")) {
+        const MergedInputs merged = read_merged(inputs, diagnosed_modules, setup.settings.threads.value_or(0));
+        if (!merged.profile) {
+            throw Error(merged.errors.at(0));
+        }
+        errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
+        *report = setup.diagnoser.diagnose(*merged.profile, setup.aids);
+    } else if (inputs.paths.size() > 1) {
+        throw usage_error(fmt::format("diagnose takes one job, and {} were given", inputs.paths.size()),
+                          "use diagnose_all, or join a job's processes with merge=True");
+    } else {
+        *report = setup.diagnoser.diagnose(inputs.open(0), setup.aids);
+    }
+    Result result = result_of(report);
+    result.errors = std::move(errors);
+    return result;
+}
+
+Result diagnose_all(const Arguments& arguments) {
+    const InputList inputs = arguments.inputs();
+    const Setup setup(arguments, false);
+    Result all{.errors = inputs.errors};
+    std::vector<std::shared_ptr<const JobReport>> reports;
+    run_in_order(inputs.paths.size(), setup.settings.threads.value_or(0), [&](std::size_t index) -> Completion {
+        arguments.check_interrupt();
+        try {
+            const auto report =
+                std::make_shared<const JobReport>(setup.diagnoser.diagnose(inputs.open(index), setup.aids));
+            return [&, report] {
+                reports.push_back(report);
+                all.items.push_back(std::make_shared<Result>(result_of(report)));
+            };
+        } catch (...) {
+            return [&, error = current_input_error(inputs.paths[index])] { all.errors.push_back(error); };
+        }
+    });
+    if (reports.empty()) {
+        throw Error(all.errors.at(0));
+    }
+    all.render = [reports, is_plural = inputs.is_plural](Format /*format*/) {
+        std::string text;
+        for (const auto& report : reports) {
+            text.append(text.empty() ? "" : "\n\n").append(text_of(*report, is_plural));
+        }
+        return text;
+    };
+    return all;
+}
+
+} // namespace iosage::python

@@ -1,0 +1,121 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "cli/explore_question.h"
+#include "python/commands.h"
+#include "report/compared_runs_report.h"
+#include "report/exploration_report.h"
+#include "report/exploration_rows.h"
+
+namespace iosage::python {
+namespace {
+
+cli::ExploreQuestion question_of(const Arguments& arguments, const Settings& settings) {
+    cli::ExploreQuestion question{.views = arguments.list("views"),
+                                  .within = arguments.list("within"),
+                                  .conditions = arguments.list("where"),
+                                  .groups = arguments.list("groups"),
+                                  .top = arguments.integer("top", 0),
+                                  .no_cache = !arguments.has("cache")};
+    ExploreRequest& request = question.request;
+    if (const auto layer = arguments.text("layer")) {
+        request.query.layer = cli::layer_named(*layer);
+    }
+    if (const auto seconds = arguments.text("bin_seconds")) {
+        request.binning.width = cli::bin_width(*seconds);
+    }
+    request.query.threads = settings.threads.value_or(0);
+    request.binning.whole_calls = arguments.has("whole_calls");
+    request.rule_files = arguments.list("rules");
+    request.like = arguments.text("like").value_or("");
+    request.only_counters = arguments.has("counters");
+    request.anonymise = arguments.has("anonymize");
+    return question;
+}
+
+/// A field has no type while it is unknown, and counts are doubles there.
+Column::Kind kind_of(std::string_view field) {
+    if (field == "name" || field == "level" || field == "costliest_call" || field == "findings") {
+        return Column::Kind::text;
+    }
+    const bool is_real = field.ends_with("seconds") || field == "slope" || field == "angle";
+    return is_real ? Column::Kind::real : Column::Kind::integer;
+}
+
+void add_field(Column& column, const Field& field) {
+    if (const auto* text = std::get_if<std::string>(&field.value)) {
+        column.add_text(*text);
+    } else if (const auto* number = std::get_if<double>(&field.value)) {
+        const bool is_whole = *number == std::trunc(*number) && std::abs(*number) < 9e18;
+        is_whole ? column.add_integer(static_cast<std::int64_t>(*number)) : column.add_real(*number);
+    } else {
+        column.add_unknown();
+    }
+}
+
+Frame view_frame(const Workload& workload, const View& view) {
+    Frame frame;
+    for (const Field& field : subject_row({}, {})) {
+        frame.emplace_back(std::string(field.name), kind_of(field.name));
+    }
+    for (const Subject& subject : view.subjects) {
+        auto column = frame.begin();
+        for (const Field& field : subject_row(workload, subject)) {
+            add_field(*column++, field);
+        }
+    }
+    return frame;
+}
+
+} // namespace
+
+Result explore(const Arguments& arguments) {
+    const Settings settings = arguments.settings();
+    const cli::ExploreQuestion question = question_of(arguments, settings);
+    const ExploreRequest request = cli::request_of(question, Format::json);
+    const InputList inputs = arguments.inputs();
+    if (are_several_runs(inputs)) {
+        throw usage_error(fmt::format("explore takes one job, and {} runs were given", inputs.paths.size()),
+                          "name one of them, or compare them with explore_runs");
+    }
+    Result result{.errors = inputs.errors};
+    const auto ask = keep_job(inputs, request, settings, result.errors);
+    const auto whole = std::make_shared<const Exploration>(ask(request.query));
+    // Text and pages show other views and rows than JSON does.
+    result.render = [=](Format format) {
+        return format == Format::json
+                   ? exploration_json(*whole)
+                   : cli::render_answer(question, ask(cli::request_of(question, format).query), format, {});
+    };
+    result.brief_json = [whole] {
+        return exploration_json({.workload = whole->workload,
+                                 .selection = whole->selection,
+                                 .findings = whole->findings,
+                                 .phases = whole->phases,
+                                 .bin_seconds = whole->bin_seconds,
+                                 .resemblance = whole->resemblance,
+                                 .warnings = whole->warnings});
+    };
+    for (const View& view : whole->views) {
+        result.tables.emplace_back(view.name, [whole, &view] { return view_frame(whole->workload, view); });
+    }
+    return result;
+}
+
+Result explore_runs(const Arguments& arguments) {
+    const Settings settings = arguments.settings();
+    const ExploreRequest request = cli::request_of(question_of(arguments, settings), Format::json);
+    const InputList inputs = arguments.inputs();
+    if (!are_several_runs(inputs)) {
+        throw usage_error("explore_runs takes several runs, each the folder of a trace",
+                          "for one trace, or the logs of one job, use explore");
+    }
+    Result result{.errors = inputs.errors};
+    const bool is_each_named = inputs.paths == arguments.list("inputs");
+    result.render = [compared = iosage::explore_runs(inputs, is_each_named, request, settings, result.errors)](
+                        Format format) { return render_compared_runs(compared, format, {}); };
+    return result;
+}
+
+} // namespace iosage::python

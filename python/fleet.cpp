@@ -1,0 +1,161 @@
+#include <fmt/format.h>
+
+#include "app/fleet_input.h"
+#include "base/calendar.h"
+#include "base/input_file.h"
+#include "cli/fleet_options.h"
+#include "python/commands.h"
+#include "report/fleet_report.h"
+#include "report/fleet_rows.h"
+
+namespace iosage::python {
+namespace {
+
+std::unique_ptr<fleet::Store> store_of(const Arguments& arguments) {
+    return open_fleet(arguments.text("store").value_or(""));
+}
+
+std::optional<std::int64_t> day_argument(const Arguments& arguments, const std::string& name) {
+    const auto text = arguments.text(name);
+    const auto day = text ? parse_day(*text) : std::nullopt;
+    if (text && !day) {
+        throw usage_error(fmt::format("{} cannot be \"{}\"", name, *text), "use a date such as 2026-03-31");
+    }
+    return day;
+}
+
+/// The jobs that the arguments choose.
+struct Selection {
+    explicit Selection(const Arguments& arguments)
+        : patterns(cli::stored_pattern_names(arguments.settings())),
+          filter{.since = day_argument(arguments, "since"),
+                 .until = day_argument(arguments, "until"),
+                 .users = arguments.list("user"),
+                 .applications = arguments.list("application"),
+                 .patterns = arguments.list("pattern"),
+                 .least_processes = arguments.integer("min_processes", 0).value_or(0),
+                 .least_bytes = cli::size_option("min_bytes", arguments.text("min_bytes").value_or("0"))},
+          store(store_of(arguments)), aliases(arguments.has("anonymize") ? fleet::Aliases(*store) : fleet::Aliases()) {
+        cli::check_filter(filter, patterns);
+    }
+
+    std::vector<std::string> patterns;
+    fleet::Filter filter;
+    std::unique_ptr<fleet::Store> store;
+    fleet::Aliases aliases;
+};
+
+std::optional<fleet::Period> period_argument(const Arguments& arguments) {
+    const auto name = arguments.text("by");
+    if (!name) {
+        return std::nullopt;
+    }
+    if (name != "day" && name != "week" && name != "month") {
+        throw usage_error(fmt::format("by cannot be \"{}\"", *name), "use day, week or month");
+    }
+    return name == "day" ? fleet::Period::day : (name == "week" ? fleet::Period::week : fleet::Period::month);
+}
+
+/// We do not trust a file's schema, and some versions of SQLite then refuse the JSON functions in its views. So our
+/// own definitions stand in for them.
+void define_views(const store::Database& database) {
+    constexpr std::string_view create = "CREATE VIEW";
+    const std::string schema = fleet::schema_statements();
+    for (std::size_t start = schema.find(create); start != std::string::npos; start = schema.find(create, start)) {
+        start += create.size();
+        database.execute("CREATE TEMP VIEW" + schema.substr(start, schema.find(';', start) - start));
+    }
+}
+
+/// Its columns, without rows. Only a single SELECT can stand in the brackets, so this refuses all that could write,
+/// even to another file.
+Frame columns_of_query(const store::Database& database, const std::string& query, const store::Row& parameters) {
+    database.execute("PRAGMA query_only = OFF");
+    define_views(database);
+    database.query(fmt::format("CREATE TEMP TABLE iosage_answer AS SELECT * FROM ({}\n) LIMIT 0", query), parameters)
+        .next();
+    database.execute("PRAGMA query_only = ON");
+    Frame frame;
+    for (auto columns = database.query("PRAGMA temp.table_info(iosage_answer)"); columns.next();) {
+        const std::string_view type = columns.text(2);
+        const Column::Kind number = type == "REAL" ? Column::Kind::real : Column::Kind::integer;
+        frame.emplace_back(std::string(columns.text(1)), type == "TEXT" ? Column::Kind::text : number);
+    }
+    return frame;
+}
+
+/// SQLite would take the missing ones for NULL. It refuses a value that has no place.
+bool lacks_parameters(const store::Database& database, const std::string& query, store::Row parameters) {
+    parameters.emplace_back();
+    try {
+        static_cast<void>(database.query(query, std::move(parameters)));
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+} // namespace
+
+Result fleet_open(const Arguments& arguments) {
+    store_of(arguments);
+    return {};
+}
+
+Frame fleet_jobs(const Arguments& arguments) {
+    const Selection chosen(arguments);
+    const JobExport jobs(chosen.patterns, chosen.aliases);
+    Frame frame;
+    for (const TypedColumn& column : jobs.columns()) {
+        frame.emplace_back(column.name, static_cast<Column::Kind>(column.type));
+    }
+    for (auto rows = chosen.filter.select(*chosen.store, fleet::job_column_list()); rows.next();) {
+        add_row(frame, jobs.row(rows.row()));
+        arguments.check_interrupt();
+    }
+    return frame;
+}
+
+Result fleet_stats(const Arguments& arguments) {
+    const Selection chosen(arguments);
+    fleet::StatsRequest request{chosen.filter, arguments.has("keep_all"), period_argument(arguments)};
+    if (const auto top = arguments.integer("top", 1)) {
+        request.top = static_cast<std::size_t>(*top);
+    }
+    std::optional<fleet::Accounting> accounting;
+    if (const auto path = arguments.text("sacct")) {
+        request.accounting = &accounting.emplace(fleet::read_sacct(read_file(*path), *path));
+    }
+    return {[stats = fleet::compute_stats(*chosen.store, request, chosen.aliases)](Format format) {
+        return render_stats(stats, format, {});
+    }};
+}
+
+Frame fleet_sql(const Arguments& arguments, const store::Row& parameters) {
+    const auto opened = store_of(arguments);
+    const store::Database& database = opened->database();
+    std::string query = arguments.text("query").value_or("");
+    query.erase(query.find_last_not_of("; \t\r\n") + 1);
+    const auto mistake = [](std::string_view cause) {
+        return usage_error(fmt::format("the query fails: {}", cause),
+                           "write one SELECT, with a parameter for each ?; docs/fleet-store.md lists the tables");
+    };
+    Frame frame;
+    std::optional<store::Statement> rows;
+    try {
+        frame = columns_of_query(database, query, parameters);
+        rows = database.query(query, parameters);
+    } catch (const Error& error) {
+        throw error.kind() == ErrorKind::invalid ? mistake(error.cause()) : error;
+    }
+    if (lacks_parameters(database, query, parameters)) {
+        throw mistake("there are too few parameters");
+    }
+    while (rows->next()) {
+        add_row(frame, rows->row());
+        arguments.check_interrupt();
+    }
+    return frame;
+}
+
+} // namespace iosage::python

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include "python/commands.h"
+#include "report/workflow/report.h"
+
+namespace iosage::python {
+namespace {
+
+using enum Column::Kind;
+using iosage::workflow::Analysis;
+
+WorkflowReports reports_of(const Arguments& arguments) {
+    WorkflowRequest request{arguments.list("inputs"), {}};
+    const std::vector<std::string> patterns = arguments.list("stage_patterns");
+    for (const std::string& name : arguments.list("stage_names")) {
+        request.stages.push_back({name, patterns.at(request.stages.size())});
+    }
+    WorkflowReports reports = diagnose_workflows(request, arguments.settings());
+    if (reports.reports.empty()) {
+        throw Error(reports.errors.at(0));
+    }
+    return reports;
+}
+
+/// JSON leaves out the tasks of a large workflow, so this has the columns of the CSV.
+Frame task_frame(const Analysis& analysis) {
+    const auto& run = analysis.workflow;
+    Frame frame{{"task", text},          {"stage", text},           {"state", text},
+                {"start_seconds", real}, {"runtime_seconds", real}, {"queue_seconds", real},
+                {"io_seconds", real},    {"bytes_read", real},      {"bytes_written", real},
+                {"critical", flag}};
+    std::vector<std::int64_t> is_critical(run.tasks.size());
+    for (const auto task : analysis.critical_path) {
+        is_critical[task] = 1;
+    }
+    const auto known = [](std::optional<double> value) { return value ? store::Value(*value) : store::Value(); };
+    for (std::size_t index = 0; index < run.tasks.size(); ++index) {
+        const auto& task = run.tasks[index];
+        add_row(frame, {task.id, run.stages[task.stage], std::string(name_of(task.state)),
+                        analysis.starts_are_recorded && task.start ? known(analysis.starts[index]) : store::Value(),
+                        known(task.runtime), known(task.queue_seconds),
+                        known(task.calls ? task.calls->seconds : std::nullopt), known(task.bytes_read),
+                        known(task.bytes_written), analysis.critical_seconds ? is_critical[index] : store::Value()});
+    }
+    return frame;
+}
+
+Result result_of(WorkflowReport report) {
+    const auto one = std::make_shared<WorkflowReports>();
+    one->reports.push_back(std::move(report));
+    return {[one](Format format) { return render_workflows(*one, format, {}); },
+            {{"tasks", [one] { return task_frame(one->reports[0].analysis); }}}};
+}
+
+} // namespace
+
+Result workflow(const Arguments& arguments) {
+    WorkflowReports reports = reports_of(arguments);
+    if (reports.reports.size() > 1) {
+        throw usage_error(fmt::format("workflow takes one run, and the inputs hold {}", reports.reports.size()),
+                          "name one, or use workflow_all");
+    }
+    Result result = result_of(std::move(reports.reports[0]));
+    result.errors = std::move(reports.errors);
+    return result;
+}
+
+Result workflow_all(const Arguments& arguments) {
+    WorkflowReports reports = reports_of(arguments);
+    Result all{.errors = reports.errors};
+    all.render = [text = render_workflows(reports, Format::text, {})](Format /*format*/) { return text; };
+    for (WorkflowReport& report : reports.reports) {
+        all.items.push_back(std::make_shared<Result>(result_of(std::move(report))));
+    }
+    return all;
+}
+
+} // namespace iosage::python
