@@ -167,13 +167,16 @@ Exploration explore_job(const InputList& inputs, const ExploreRequest& request, 
 std::function<Exploration(const Query&)> keep_job(const InputList& inputs, const ExploreRequest& request,
                                                   const Settings& settings, std::vector<Error>& errors) {
     struct Kept {
+        Kept(ExploreRequest own_request, Settings own_settings)
+            : request(std::move(own_request)), settings(std::move(own_settings)) {}
+
         ExploreRequest request;
         Settings settings;
-        std::vector<Error> errors{};
+        std::vector<Error> errors;
         Explorer explorer{request, settings, errors};
-        Aggregate aggregate{};
+        Aggregate aggregate;
     };
-    const std::shared_ptr<Kept> kept(new Kept{request, settings});
+    const auto kept = std::make_shared<Kept>(request, settings);
     kept->aggregate = kept->explorer.sum_up(inputs);
     errors.insert(errors.end(), kept->errors.begin(), kept->errors.end());
     return [kept, path = inputs.paths[0]](const Query& query) {
