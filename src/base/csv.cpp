@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/line_reader.h"
 #include "base/text.h"
@@ -51,6 +52,22 @@ std::optional<std::vector<std::string>> take_row(std::string_view& text, char se
 
 bool is_empty(const std::string& cell) {
     return cell.empty();
+}
+
+/// Most cells of a long table need nothing done to them.
+bool is_plain(std::string_view cell) {
+    static constexpr auto needs_care = [] {
+        std::array<std::uint8_t, 256> table{};
+        for (std::size_t c = 0; c < table.size(); ++c) {
+            table[c] = c <= '"' || c > '~' || c == ',' || c == ';' || c == '\\' ? 1 : 0;
+        }
+        return table;
+    }();
+    unsigned found = 0;
+    for (const char c : cell) {
+        found |= needs_care[static_cast<unsigned char>(c)];
+    }
+    return found == 0 && (cell.empty() || is_letter(cell[0]) || is_digit(cell[0]) || cell[0] == '/');
 }
 
 } // namespace
@@ -140,31 +157,32 @@ Error CsvTable::error(const Row& row, std::string_view cause, std::string_view h
     return {ErrorKind::invalid, fmt::format("{}:{}", source_, row.line), cause, help};
 }
 
+void append_csv_cell(std::string& out, std::string_view text) {
+    if (is_plain(text)) {
+        out += text;
+        return;
+    }
+    std::string cell = printable(text);
+    if (trim(cell).find_first_of("=+-@") == 0 && !parse_real(cell)) {
+        cell.insert(0, 1, '\'');
+    }
+    if (cell.find_first_of(",;\"") == std::string::npos) {
+        out += cell;
+        return;
+    }
+    out += '"';
+    for (const char c : cell) {
+        out.append(c == '"' ? 2 : 1, c);
+    }
+    out += '"';
+}
+
 void append_csv_row(std::string& out, std::span<const std::string> cells) {
-    for (const std::string& raw : cells) {
-        if (&raw != cells.data()) {
+    for (const std::string& cell : cells) {
+        if (&cell != cells.data()) {
             out += ',';
         }
-        // Most cells of a long table need nothing done to them.
-        const auto is_plain = [](char c) { return c > '"' && c <= '~' && c != ',' && c != ';' && c != '\\'; };
-        if (raw.empty() || ((is_letter(raw[0]) || is_digit(raw[0]) || raw[0] == '/') &&
-                            std::all_of(raw.begin(), raw.end(), is_plain))) {
-            out += raw;
-            continue;
-        }
-        std::string cell = printable(raw);
-        if (trim(cell).find_first_of("=+-@") == 0 && !parse_real(cell)) {
-            cell.insert(0, 1, '\'');
-        }
-        if (cell.find_first_of(",;\"") == std::string::npos) {
-            out += cell;
-            continue;
-        }
-        out += '"';
-        for (const char c : cell) {
-            out.append(c == '"' ? 2 : 1, c);
-        }
-        out += '"';
+        append_csv_cell(out, cell);
     }
     out += '\n';
 }

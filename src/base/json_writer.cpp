@@ -13,7 +13,14 @@ namespace iosage {
 namespace {
 
 bool needs_no_escape(char c) {
-    return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+    static constexpr auto table = [] {
+        std::array<bool, 256> plain{};
+        for (std::size_t code = ' '; code <= '~'; ++code) {
+            plain[code] = code != '"' && code != '\\';
+        }
+        return plain;
+    }();
+    return table[static_cast<unsigned char>(c)];
 }
 
 /// Appends the first character of `text` and returns its length.
@@ -88,7 +95,8 @@ JsonWriter& JsonWriter::end(char bracket) {
 
 JsonWriter& JsonWriter::key(std::string_view name) {
     value(name);
-    out_ += ": ";
+    out_ += ':';
+    out_ += ' ';
     value_is_due_ = true;
     return *this;
 }

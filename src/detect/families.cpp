@@ -39,7 +39,9 @@ Grouping group_by(const std::vector<std::uint64_t>& keys) {
     for (const std::uint64_t& key : keys) {
         const bool as_before = &key != keys.data() && key == *(&key - 1);
         const std::uint32_t group = as_before ? grouping.group_of.back() : index.insert(key);
-        grouping.sizes.resize(index.size());
+        if (group == grouping.sizes.size()) {
+            grouping.sizes.push_back(0);
+        }
         ++grouping.sizes[group];
         grouping.group_of.push_back(group);
     }
@@ -47,6 +49,7 @@ Grouping group_by(const std::vector<std::uint64_t>& keys) {
 }
 
 Grouping gather_lone_names(const Activity& activity, std::vector<std::uint64_t> keys, const Grouping& by_name) {
+
     std::vector<std::uint64_t> folder_keys = keys;
     for (std::size_t file = 0; file < keys.size(); ++file) {
         const FileUse& use = activity.files[file];
@@ -69,7 +72,7 @@ std::vector<Family> group_families(const Activity& activity) {
     std::vector<std::uint64_t> keys(activity.files.size());
     std::transform(activity.files.begin(), activity.files.end(), keys.begin(), key_by_name);
     Grouping grouping = group_by(keys);
-    if (grouping.sizes.size() > most_lone_names) {
+    if (std::count(grouping.sizes.begin(), grouping.sizes.end(), 1U) > most_lone_names) {
         grouping = gather_lone_names(activity, std::move(keys), grouping);
     }
     std::vector<Family> families(grouping.sizes.size());

@@ -76,14 +76,18 @@ public:
                 chain_records(module);
             }
         }
-        activity_.files.resize(last_entry_.size());
+        std::vector<const StripeLayout*> layouts(last_entry_.size());
         for (const StripeLayout& layout : profile_.layouts) {
             if (const auto file = file_index_.find(layout.id)) {
-                attach(activity_.files[*file], layout);
+                keep_fuller(layouts[*file], layout);
             }
         }
-        for (std::size_t file = 0; file < last_entry_.size(); ++file) {
-            describe(activity_.files[file], last_entry_[file]);
+        // Each file is made when it is described: those of a large log do not fit into the cache.
+        activity_.files.reserve(last_entry_.size());
+        for (std::size_t index = 0; index < last_entry_.size(); ++index) {
+            FileUse& file = activity_.files.emplace_back();
+            file.layout = layouts[index];
+            describe(file, last_entry_[index]);
         }
         return std::move(activity_);
     }
@@ -123,9 +127,9 @@ private:
     }
 
     /// A progressive layout grows with the file, so the fullest record is the latest.
-    static void attach(FileUse& file, const StripeLayout& layout) {
-        if (file.layout == nullptr || layout.components.size() > file.layout->components.size()) {
-            file.layout = &layout;
+    static void keep_fuller(const StripeLayout*& kept, const StripeLayout& layout) {
+        if (kept == nullptr || layout.components.size() > kept->components.size()) {
+            kept = &layout;
         }
     }
 

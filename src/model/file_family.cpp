@@ -63,9 +63,9 @@ bool is_system_folder(std::string_view folder) {
 }
 
 /// Remembers the last folder, since a log lists a folder's files together.
-const Folder& folder_of(std::string_view path) {
+const Folder& folder_of(std::string_view path, std::string_view name) {
     thread_local Folder last;
-    const std::string_view folder = path.substr(0, path.size() - base_name(path).size());
+    const std::string_view folder = path.substr(0, path.size() - name.size());
     if (folder != last.path) {
         last.path = folder;
         last.shape = shape_of(folder, 0);
@@ -85,6 +85,14 @@ std::string_view common_prefix(std::span<const std::string_view> names) {
     return prefix;
 }
 
+std::size_t depth(std::string_view path) {
+    std::size_t slashes = 0;
+    for (std::size_t at = path.find('/'); at != std::string_view::npos; at = path.find('/', at + 1)) {
+        ++slashes;
+    }
+    return slashes;
+}
+
 /// What names share at their start and end, with a star between. Numbers are not cut in two.
 std::string pattern_of(std::span<const std::string_view> names) {
     std::string_view prefix = common_prefix(names);
@@ -99,7 +107,9 @@ std::string pattern_of(std::span<const std::string_view> names) {
     }
     std::string_view suffix = names[0].substr(names[0].size() - (shortest - prefix.size()));
     for (const std::string_view name : names) {
-        suffix = {std::mismatch(suffix.rbegin(), suffix.rend(), name.rbegin(), name.rend()).first.base(), suffix.end()};
+        while (!name.ends_with(suffix)) {
+            suffix.remove_prefix(1);
+        }
     }
     while (!suffix.empty() && is_digit(suffix.front())) {
         suffix.remove_prefix(1);
@@ -119,9 +129,10 @@ bool is_software(std::string_view path) {
     };
     const bool is_versioned_library =
         suffix.size() > 1 && is_digit(suffix[1]) && name.starts_with("lib") && contains(name, ".so.");
-    return folder_of(path).holds_software || std::any_of(suffixes.begin(), suffixes.end(), is_suffix) ||
-           is_versioned_library || name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages") ||
-           (name.starts_with("python") && folder_of(path).path.ends_with("/lib/"));
+    const Folder& folder = folder_of(path, name);
+    return folder.holds_software || std::any_of(suffixes.begin(), suffixes.end(), is_suffix) || is_versioned_library ||
+           name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages") ||
+           (name.starts_with("python") && folder.path.ends_with("/lib/"));
 }
 
 bool is_on_search_path(std::string_view path) {
@@ -149,18 +160,20 @@ bool is_anonymised(std::string_view path) {
 }
 
 std::uint64_t family_key(std::string_view path) {
-    return shape_of(base_name(path), folder_of(path).shape);
+    const std::string_view name = base_name(path);
+    return shape_of(name, folder_of(path, name).shape);
 }
 
 std::uint64_t folder_key(std::string_view path) {
-    return shape_of(extension(base_name(path)), ~folder_of(path).shape);
+    const std::string_view name = base_name(path);
+    return shape_of(extension(name), ~folder_of(path, name).shape);
 }
 
 std::string common_pattern(std::span<const std::string_view> paths) {
     std::string_view shared = common_prefix(paths);
     shared.remove_suffix(base_name(shared).size());
     std::vector<std::string_view> rests(paths.begin(), paths.end());
-    const auto depth = [](std::string_view path) { return std::count(path.begin(), path.end(), '/'); };
+
     const auto levels = depth(paths[0].substr(shared.size()));
     bool equally_deep = true;
     for (std::string_view& rest : rests) {

@@ -4,8 +4,11 @@
 #include <parquet/column_writer.h>
 #include <parquet/file_writer.h>
 
+#include <cstdio>
 #include <iostream>
 #include <optional>
+#include <unordered_set>
+#include <utility>
 
 #include "protocol.h"
 #include "store/database.h"
@@ -15,78 +18,140 @@ namespace {
 
 constexpr std::size_t rows_per_group = 32'768;
 
-std::optional<store::Row> read_row() {
+/// `bytes` keeps its memory from row to row.
+std::optional<store::Row> read_row(std::string& bytes) {
     std::uint64_t length = 0;
-    if (!std::cin.read(reinterpret_cast<char*>(&length), sizeof length)) {
+    if (std::fread(&length, sizeof length, 1, stdin) != 1) {
         return std::nullopt;
     }
-    std::string bytes(length, '\0');
-    std::cin.read(bytes.data(), static_cast<std::streamsize>(length));
-    std::string_view rest(bytes.data(), static_cast<std::size_t>(std::cin.gcount()));
+    bytes.resize(length);
+    std::string_view rest(bytes.data(), std::fread(bytes.data(), 1, length, stdin));
     return store::unpack(rest);
 }
 
-parquet::schema::NodePtr node_of(const std::string& column) {
-    using parquet::schema::PrimitiveNode;
-    const auto type = static_cast<ColumnType>(column.at(0));
-    if (type == ColumnType::text) {
-        return PrimitiveNode::Make(column.substr(1), parquet::Repetition::OPTIONAL, parquet::LogicalType::String(),
-                                   parquet::Type::BYTE_ARRAY);
-    }
-    return PrimitiveNode::Make(column.substr(1), parquet::Repetition::OPTIONAL,
-                               type == ColumnType::integer ? parquet::Type::INT64 : parquet::Type::DOUBLE);
-}
+/// One column of the rows that are not yet written.
+class Column {
+public:
+    /// A type's letter and a name.
+    explicit Column(const std::string& heading)
+        : type_(static_cast<ColumnType>(heading.at(0))), name_(heading.substr(1)) {}
 
-/// A value of another type than the column's is null.
-template <class Writer, class Held>
-void write_column(parquet::ColumnWriter& writer, const std::vector<store::Row>& rows, std::size_t column) {
-    std::vector<std::int16_t> levels;
-    std::vector<typename Writer::T> values;
-    for (const store::Row& row : rows) {
-        const Held* value = std::get_if<Held>(&row.at(column));
-        levels.push_back(value == nullptr ? 0 : 1);
-        if (value != nullptr) {
-            values.emplace_back(*value);
+    [[nodiscard]] const std::string& name() const { return name_; }
+
+    [[nodiscard]] parquet::schema::NodePtr node() const {
+        using parquet::schema::PrimitiveNode;
+        if (type_ == ColumnType::text) {
+            return PrimitiveNode::Make(name_, parquet::Repetition::OPTIONAL, parquet::LogicalType::String(),
+                                       parquet::Type::BYTE_ARRAY);
         }
+        return PrimitiveNode::Make(name_, parquet::Repetition::OPTIONAL,
+                                   type_ == ColumnType::integer ? parquet::Type::INT64 : parquet::Type::DOUBLE);
     }
-    static_cast<Writer&>(writer).WriteBatch(std::ssize(rows), levels.data(), nullptr, values.data());
-}
 
-void write_group(parquet::RowGroupWriter& group, const std::vector<store::Row>& rows) {
-    for (std::size_t column = 0; column < rows[0].size(); ++column) {
-        parquet::ColumnWriter& writer = *group.NextColumn();
-        if (writer.type() == parquet::Type::INT64) {
-            write_column<parquet::Int64Writer, std::int64_t>(writer, rows, column);
-        } else if (writer.type() == parquet::Type::DOUBLE) {
-            write_column<parquet::DoubleWriter, double>(writer, rows, column);
+    /// A value of another type than the column's is null.
+    void add(const store::Value& value) {
+        levels_.push_back(1);
+        if (const auto* whole = std::get_if<std::int64_t>(&value); whole != nullptr && type_ == ColumnType::integer) {
+            integers_.push_back(*whole);
+        } else if (const auto* real = std::get_if<double>(&value); real != nullptr && type_ == ColumnType::real) {
+            reals_.push_back(*real);
+        } else if (const auto* text = std::get_if<std::string>(&value); text != nullptr && type_ == ColumnType::text) {
+            letters_ += *text;
+            texts_.emplace_back(static_cast<std::uint32_t>(text->size()), nullptr);
         } else {
-            write_column<parquet::ByteArrayWriter, std::string>(writer, rows, column);
+            levels_.back() = 0;
         }
     }
+
+    /// A dictionary of such values, as times are, costs more than it saves.
+    [[nodiscard]] bool is_mostly_distinct() {
+        place_texts();
+        const std::unordered_set<std::int64_t> integers(integers_.begin(), integers_.end());
+        const std::unordered_set<double> reals(reals_.begin(), reals_.end());
+        const std::unordered_set<std::string_view> texts(texts_.begin(), texts_.end());
+        return 10 * (integers.size() + reals.size() + texts.size()) > 9 * levels_.size();
+    }
+
+    void write(parquet::ColumnWriter& writer) {
+        place_texts();
+        if (type_ == ColumnType::integer) {
+            write_values<parquet::Int64Writer>(writer, integers_);
+        } else if (type_ == ColumnType::real) {
+            write_values<parquet::DoubleWriter>(writer, reals_);
+        } else {
+            write_values<parquet::ByteArrayWriter>(writer, texts_);
+        }
+        levels_.clear();
+        letters_.clear();
+    }
+
+private:
+    /// The letters move while they grow.
+    void place_texts() {
+        const auto* next = reinterpret_cast<const std::uint8_t*>(letters_.data());
+        for (parquet::ByteArray& text : texts_) {
+            text.ptr = std::exchange(next, next + text.len);
+        }
+    }
+
+    template <class Writer> void write_values(parquet::ColumnWriter& writer, std::vector<typename Writer::T>& values) {
+        static_cast<Writer&>(writer).WriteBatch(std::ssize(levels_), levels_.data(), nullptr, values.data());
+        values.clear();
+    }
+
+    ColumnType type_;
+    std::string name_;
+    std::vector<std::int16_t> levels_;
+    std::vector<std::int64_t> integers_;
+    std::vector<double> reals_;
+    std::vector<parquet::ByteArray> texts_;
+    std::string letters_;
+};
+
+/// Returns how many rows it read.
+std::size_t read_group(std::vector<Column>& columns) {
+    std::string bytes;
+    for (std::size_t rows = 0; rows < rows_per_group; ++rows) {
+        const std::optional<store::Row> row = read_row(bytes);
+        if (!row) {
+            return rows;
+        }
+        for (std::size_t index = 0; index < columns.size(); ++index) {
+            columns[index].add(row->at(index));
+        }
+    }
+    return rows_per_group;
+}
+
+std::unique_ptr<parquet::ParquetFileWriter> open_file(std::vector<Column>& first_group) {
+    parquet::schema::NodeVector fields;
+    parquet::WriterProperties::Builder properties;
+    properties.compression(parquet::Compression::SNAPPY);
+    for (Column& column : first_group) {
+        fields.push_back(column.node());
+        if (column.is_mostly_distinct()) {
+            properties.disable_dictionary(column.name());
+        }
+    }
+    const auto schema = std::static_pointer_cast<parquet::schema::GroupNode>(
+        parquet::schema::GroupNode::Make("schema", parquet::Repetition::REQUIRED, fields));
+    return parquet::ParquetFileWriter::Open(std::make_shared<arrow::io::StdoutStream>(), schema, properties.build());
 }
 
 } // namespace
 
 int write_table() try {
-    parquet::schema::NodeVector fields;
-    for (const store::Value& column : read_row().value_or(store::Row())) {
-        fields.push_back(node_of(std::get<std::string>(column)));
+    std::string bytes;
+    std::vector<Column> columns;
+    for (const store::Value& heading : read_row(bytes).value_or(store::Row())) {
+        columns.emplace_back(std::get<std::string>(heading));
     }
-    const auto schema = std::static_pointer_cast<parquet::schema::GroupNode>(
-        parquet::schema::GroupNode::Make("schema", parquet::Repetition::REQUIRED, fields));
-    const auto file = parquet::ParquetFileWriter::Open(
-        std::make_shared<arrow::io::StdoutStream>(), schema,
-        parquet::WriterProperties::Builder().compression(parquet::Compression::SNAPPY)->build());
-    std::vector<store::Row> rows;
-    for (bool has_more = true; has_more;) {
-        std::optional<store::Row> row = read_row();
-        has_more = row.has_value();
-        if (row) {
-            rows.push_back(std::move(*row));
-        }
-        if (rows.size() == rows_per_group || (!has_more && !rows.empty())) {
-            write_group(*file->AppendRowGroup(), rows);
-            rows.clear();
+    std::size_t rows = read_group(columns);
+    const auto file = open_file(columns);
+    for (; rows > 0; rows = read_group(columns)) {
+        parquet::RowGroupWriter& group = *file->AppendRowGroup();
+        for (Column& column : columns) {
+            column.write(*group.NextColumn());
         }
     }
     file->Close();

@@ -1,4 +1,7 @@
+#include <fmt/compile.h>
 #include <fmt/format.h>
+
+#include <array>
 
 #include "base/csv.h"
 #include "report/dump_writer.h"
@@ -23,15 +26,22 @@ public:
     void begin_module(Module module) override { module_ = info(module).name; }
 
     void record(const DumpedRecord& record) override {
+        const std::string start = fmt::format("{},{},{},", module_, record.rank, record.id);
+        std::string end = ",";
+        append_csv_row(end, std::array{record.name.value_or(""), record.mount_point, record.file_system});
+        lines_.clear();
         for (const DumpedCounter& counter : record.counters) {
-            row({module_, std::to_string(record.rank), std::to_string(record.id), counter.name, exact(counter),
-                 record.name.value_or(""), record.mount_point, record.file_system});
+            lines_.append(start).append(counter.name).push_back(',');
+            std::visit([&](const auto& value) { append_exact(value); }, counter.value);
+            lines_ += end;
         }
+        out_.write(lines_);
     }
 
     void totals(const std::vector<DumpedCounter>& counters) override {
         for (const DumpedCounter& counter : counters) {
-            row({module_, counter.name, exact(counter)});
+            row({module_, counter.name,
+                 std::visit([](const auto& value) { return fmt::to_string(value); }, counter.value)});
         }
     }
 
@@ -48,20 +58,23 @@ public:
     void finish(const std::vector<std::string>& /*warnings*/) override {}
 
 private:
-    static std::string exact(const DumpedCounter& counter) {
-        return std::visit([](const auto& value) { return fmt::to_string(value); }, counter.value);
+    void append_exact(const std::string& text) { append_csv_cell(lines_, text); }
+    void append_exact(double real) { fmt::format_to(std::back_inserter(lines_), FMT_COMPILE("{}"), real); }
+    void append_exact(std::integral auto whole) {
+        const fmt::format_int digits(whole);
+        lines_.append(digits.data(), digits.size());
     }
 
     void row(std::initializer_list<std::string> cells) {
-        line_.clear();
-        append_csv_row(line_, {cells.begin(), cells.size()});
-        out_.write(line_);
+        lines_.clear();
+        append_csv_row(lines_, {cells.begin(), cells.size()});
+        out_.write(lines_);
     }
 
     OutputFile& out_;
     const Profile& profile_;
     std::string module_;
-    std::string line_;
+    std::string lines_;
 };
 
 } // namespace

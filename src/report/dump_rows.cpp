@@ -11,23 +11,38 @@
 namespace iosage {
 namespace {
 
-void set_values(std::vector<DumpedCounter>& counters, const ModuleInfo& layout, Record record, bool ids_are_unsigned) {
-    // The parser prints a dataset's file id last, though it is stored first.
-    const std::size_t shift = layout.counters[0] == "FILE_REC_ID" ? 1 : 0;
-    counters.resize(layout.counters.size());
+/// The parser prints a dataset's file id last, though it is stored first.
+std::size_t word_at(const ModuleInfo& layout, std::size_t place) {
+    if (layout.counters[0] == "FILE_REC_ID") {
+        return first_counter_word + (place + 1) % layout.counters.size();
+    }
+    return first_counter_word + place;
+}
+
+/// A module's counters, each with its name and a value of its type.
+std::vector<DumpedCounter> blank_counters(const ModuleInfo& layout, bool ids_are_unsigned) {
+    std::vector<DumpedCounter> counters(layout.counters.size());
     for (std::size_t place = 0; place < counters.size(); ++place) {
-        const std::size_t word = first_counter_word + (place + shift) % counters.size();
-        DumpedCounter& counter = counters[place];
-        if (counter.name.empty()) {
-            counter.name = fmt::format("{}{}", layout.prefix, layout.counter_at(word));
+        const std::string_view name = layout.counter_at(word_at(layout, place));
+        counters[place].name = fmt::format("{}{}", layout.prefix, name);
+        if (type_of(name) == CounterType::real) {
+            counters[place].value = 0.0;
+        } else if (type_of(name) == CounterType::record_id && ids_are_unsigned) {
+            counters[place].value = std::uint64_t{0};
         }
-        const CounterType type = type_of(layout.counter_at(word));
-        if (type == CounterType::real) {
-            counter.value = record.real(word);
-        } else if (type == CounterType::record_id && ids_are_unsigned) {
-            counter.value = record.word(word);
+    }
+    return counters;
+}
+
+void set_values(std::vector<DumpedCounter>& counters, const ModuleInfo& layout, Record record) {
+    for (std::size_t place = 0; place < counters.size(); ++place) {
+        const std::size_t word = word_at(layout, place);
+        if (auto* whole = std::get_if<std::int64_t>(&counters[place].value)) {
+            *whole = record.integer(word);
+        } else if (auto* real = std::get_if<double>(&counters[place].value)) {
+            *real = record.real(word);
         } else {
-            counter.value = record.integer(word);
+            counters[place].value = record.word(word);
         }
     }
 }
@@ -104,7 +119,8 @@ std::vector<DumpedCounter> heatmap_counters(const Heatmap& heatmap) {
 
 std::string DumpedCounter::text() const {
     if (const double* real = std::get_if<double>(&value)) {
-        return fmt::format("{:.6f}", *real);
+        // Most timers are 0, and fixed digits are slow to work out.
+        return std::bit_cast<std::uint64_t>(*real) == 0 ? "0.000000" : fmt::format("{:.6f}", *real);
     }
     return std::visit([](const auto& other) { return fmt::to_string(other); }, value);
 }
@@ -125,12 +141,13 @@ void for_each_dumped_record(const Profile& profile, Module module,
             visit(dumped);
         }
     }
+    dumped.counters = blank_counters(info(module), true);
     for (const Record record : profile.table(module)) {
         identify(dumped, profile, record.id(), record.rank());
         if (info(module).trailing_words > 0) {
             identify_in_object_store(dumped, module, record);
         }
-        set_values(dumped.counters, info(module), record, true);
+        set_values(dumped.counters, info(module), record);
         visit(dumped);
     }
 }
@@ -140,8 +157,8 @@ std::vector<DumpedCounter> dumped_totals(const Profile& profile, Module module) 
     const RecordTable& table = profile.table(module);
     if (totalled_modules.has(module) && !table.empty()) {
         const std::vector<Word> total = total_record(table, CommonValues::as_parser);
-        set_values(counters, info(module), profile.resolution == Resolution::totals ? table[0] : Record(total.data()),
-                   false);
+        counters = blank_counters(info(module), false);
+        set_values(counters, info(module), profile.resolution == Resolution::totals ? table[0] : Record(total.data()));
     }
     // A sum of unmeasured timers is unmeasured too.
     for (DumpedCounter& counter : counters) {

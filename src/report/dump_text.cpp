@@ -25,9 +25,18 @@ public:
         const std::string start = fmt::format("{}\t{}\t{}\t", info(module_).name, record.rank, record.id);
         const std::string end = fmt::format("\t{}\t{}\t{}\n", printable(record.name.value_or("(null)")),
                                             printable(record.mount_point), printable(record.file_system));
+        lines_.clear();
         for (const DumpedCounter& counter : record.counters) {
-            out_.write(fmt::format("{}{}\t{}{}", start, counter.name, printable(counter.text()), end));
+            lines_.append(start).append(counter.name).push_back('\t');
+            if (const auto* whole = std::get_if<std::int64_t>(&counter.value)) {
+                const fmt::format_int digits(*whole);
+                lines_.append(digits.data(), digits.size());
+            } else {
+                lines_ += printable(counter.text());
+            }
+            lines_ += end;
         }
+        out_.write(lines_);
     }
 
     void totals(const std::vector<DumpedCounter>& counters) override {
@@ -94,6 +103,7 @@ private:
     OutputFile& out_;
     const Profile& profile_;
     Module module_ = Module::posix;
+    std::string lines_;
 };
 
 } // namespace

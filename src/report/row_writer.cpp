@@ -142,12 +142,12 @@ std::unique_ptr<RowWriter> RowWriter::open(OutputFile& out, Format format, std::
 void append_csv_values(std::string& out, const store::Row& row) {
     for (const store::Value& value : row) {
         if (const auto* whole = std::get_if<std::int64_t>(&value)) {
-            out += fmt::format_int(*whole).c_str();
+            const fmt::format_int digits(*whole);
+            out.append(digits.data(), digits.size());
         } else if (const auto* real = std::get_if<double>(&value)) {
             fmt::format_to(std::back_inserter(out), "{}", *real);
         } else if (const auto* text = std::get_if<std::string>(&value)) {
-            append_csv_row(out, {text, 1});
-            out.pop_back();
+            append_csv_cell(out, *text);
         }
         out += &value == &row.back() ? '\n' : ',';
     }

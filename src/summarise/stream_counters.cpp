@@ -1,8 +1,9 @@
 #include "summarise/stream_counters.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+
+#include "base/hash.h"
+#include "base/id_index.h"
 
 namespace iosage {
 namespace {
@@ -16,34 +17,59 @@ std::size_t index_of(Operation operation) {
     return static_cast<std::size_t>(operation);
 }
 
+/// A counter's name, as the hash of its parts. Joining and searching names took a third of the time on a trace of many
+/// files.
+struct CounterName {
+    constexpr CounterName(const char* name) : hash(hash_text(name)) {}
+    constexpr CounterName(std::initializer_list<std::string_view> parts) : hash(hash_text("")) {
+        for (const std::string_view part : parts) {
+            hash = hash_text(part, hash);
+        }
+    }
+
+    std::uint64_t hash;
+};
+
+/// Numbers a module's counters in their order.
+const IdIndex& counters_of(Module wanted) {
+    static const auto all = [] {
+        std::array<IdIndex, all_modules.size()> by_module;
+        for (const Module module : all_modules) {
+            for (const std::string_view name : info(module).counters) {
+                by_module[static_cast<std::size_t>(module)].insert(hash_text(name));
+            }
+        }
+        return by_module;
+    }();
+    return all[static_cast<std::size_t>(wanted)];
+}
+
 } // namespace
 
 /// Sets counters by name, where the module has them.
 class StreamCounters::RecordWriter {
 public:
     RecordWriter(Module module, std::span<Word> words, Nanoseconds origin, bool has_durations)
-        : layout_(info(module)), words_(words), origin_(origin), has_durations_(has_durations) {}
+        : counters_(counters_of(module)), words_(words), origin_(origin), has_durations_(has_durations) {}
 
     [[nodiscard]] bool has_durations() const { return has_durations_; }
 
-    void count(std::string_view name, std::int64_t value, std::size_t offset = 0) {
-        set(name, integer_word(value), offset);
-    }
-    void time(std::string_view name, Nanoseconds value) { set(name, real_word(to_seconds(value)), 0); }
+    void count(CounterName name, std::int64_t value, std::size_t offset = 0) { set(name, integer_word(value), offset); }
+    void time(CounterName name, Nanoseconds value) { set(name, real_word(to_seconds(value)), 0); }
     void span(std::string_view name, const Span& span) {
         const bool is_empty = span.first > span.last;
-        time(fmt::format("F_{}_START_TIMESTAMP", name), is_empty ? 0 : span.first - origin_);
-        time(fmt::format("F_{}_END_TIMESTAMP", name), is_empty ? 0 : span.last - origin_);
+        time({"F_", name, "_START_TIMESTAMP"}, is_empty ? 0 : span.first - origin_);
+        time({"F_", name, "_END_TIMESTAMP"}, is_empty ? 0 : span.last - origin_);
     }
 
 private:
-    void set(std::string_view name, Word word, std::size_t offset) {
-        if (const auto place = layout_.word_of(name)) {
-            words_[*place + offset] = word;
+    void set(CounterName name, Word word, std::size_t offset) {
+        if (const auto place = counters_.find(name.hash)) {
+            words_[first_counter_word + *place + offset] = word;
         }
     }
 
-    const ModuleInfo& layout_;
+    const IdIndex& counters_;
     std::span<Word> words_;
     Nanoseconds origin_;
     bool has_durations_;
@@ -142,25 +168,25 @@ UncountedCalls StreamCounters::uncounted() const {
 
 void StreamCounters::write_direction(RecordWriter& record, Module module, bool writes) const {
     const Direction& direction = directions_[writes ? 1 : 0];
-    const std::string verb = writes ? "WRITE" : "READ";
-    const std::string moved = writes ? "WRITTEN" : "READ";
-    record.count(verb + 'S', direction.calls);
-    record.count("INDEP_" + verb + 'S', direction.calls - direction.collective_calls);
-    record.count("COLL_" + verb + 'S', direction.collective_calls);
-    record.count("BYTES_" + moved, direction.bytes);
+    const std::string_view verb = writes ? "WRITE" : "READ";
+    const std::string_view moved = writes ? "WRITTEN" : "READ";
+    record.count({verb, "S"}, direction.calls);
+    record.count({"INDEP_", verb, "S"}, direction.calls - direction.collective_calls);
+    record.count({"COLL_", verb, "S"}, direction.collective_calls);
+    record.count({"BYTES_", moved}, direction.bytes);
     if (direction.unplaced == 0) {
-        record.count("MAX_BYTE_" + moved, direction.last_byte);
-        record.count("SEQ_" + verb + 'S', direction.sequential);
-        record.count("CONSEC_" + verb + 'S', direction.consecutive);
+        record.count({"MAX_BYTE_", moved}, direction.last_byte);
+        record.count({"SEQ_", verb, "S"}, direction.sequential);
+        record.count({"CONSEC_", verb, "S"}, direction.consecutive);
     }
-    const std::string first_bin = fmt::format("SIZE_{}_{}0_100", verb, module == Module::mpiio ? "AGG_" : "");
+    const CounterName first_bin{"SIZE_", verb, module == Module::mpiio ? "_AGG_0_100" : "_0_100"};
     for (std::size_t bin = 0; bin < size_bin_count; ++bin) {
         record.count(first_bin, direction.sizes[bin], bin);
     }
     if (record.has_durations()) {
-        record.count("MAX_" + verb + "_TIME_SIZE", direction.slowest.second);
-        record.time("F_MAX_" + verb + "_TIME", direction.slowest.first);
-        record.time("F_" + verb + "_TIME", direction.time);
+        record.count({"MAX_", verb, "_TIME_SIZE"}, direction.slowest.second);
+        record.time({"F_MAX_", verb, "_TIME"}, direction.slowest.first);
+        record.time({"F_", verb, "_TIME"}, direction.time);
     }
     record.span(verb, direction.span);
 }
@@ -194,15 +220,15 @@ void StreamCounters::write(Module module, std::span<Word> words, const TraceInfo
     record.count("RW_SWITCHES", switches_);
     record.span("OPEN", opens_);
     record.span("CLOSE", closes_);
-    constexpr std::array<std::pair<std::string_view, Operation>, 9> counters{{{"OPENS", Operation::open},
-                                                                              {"COLL_OPENS", Operation::open},
-                                                                              {"SEEKS", Operation::seek},
-                                                                              {"STATS", Operation::stat},
-                                                                              {"MMAPS", Operation::map},
-                                                                              {"FSYNCS", Operation::sync},
-                                                                              {"SYNCS", Operation::sync},
-                                                                              {"FLUSHES", Operation::flush},
-                                                                              {"RENAME_SOURCES", Operation::rename}}};
+    constexpr std::array<std::pair<CounterName, Operation>, 9> counters{{{"OPENS", Operation::open},
+                                                                         {"COLL_OPENS", Operation::open},
+                                                                         {"SEEKS", Operation::seek},
+                                                                         {"STATS", Operation::stat},
+                                                                         {"MMAPS", Operation::map},
+                                                                         {"FSYNCS", Operation::sync},
+                                                                         {"SYNCS", Operation::sync},
+                                                                         {"FLUSHES", Operation::flush},
+                                                                         {"RENAME_SOURCES", Operation::rename}}};
     for (const auto& [name, operation] : counters) {
         if (trace.has_durations || operation == Operation::open || operation == Operation::map ||
             operation == Operation::rename) {
