@@ -68,7 +68,10 @@ public:
         place_texts();
         const std::unordered_set<std::int64_t> integers(integers_.begin(), integers_.end());
         const std::unordered_set<double> reals(reals_.begin(), reals_.end());
-        const std::unordered_set<std::string_view> texts(texts_.begin(), texts_.end());
+        std::unordered_set<std::string_view> texts;
+        for (const parquet::ByteArray& text : texts_) {
+            texts.emplace(reinterpret_cast<const char*>(text.ptr), text.len);
+        }
         return 10 * (integers.size() + reals.size() + texts.size()) > 9 * levels_.size();
     }
 
