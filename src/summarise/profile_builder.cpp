@@ -80,31 +80,35 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
     Profile profile;
     describe_job(profile, scanned, ranks);
 
-    std::vector<StreamCounters*> streams;
+    // The keys lie beside the pointers, so that sorting does not visit the streams.
+    using Key = std::tuple<decltype(StreamCounters::layer), std::int64_t, std::string_view>;
+    std::vector<std::pair<Key, StreamCounters*>> streams;
     for (auto& [number, part] : parts_) {
-        std::transform(part.begin(), part.end(), std::back_inserter(streams),
-                       [](StreamCounters& stream) { return &stream; });
+        std::transform(part.begin(), part.end(), std::back_inserter(streams), [&](StreamCounters& stream) {
+            return std::pair(Key(stream.layer, ranks[names.threads[stream.thread].process], names.files[stream.file]),
+                             &stream);
+        });
     }
-    const auto key = [&](const StreamCounters* stream) {
-        return std::tuple(stream->layer, ranks[names.threads[stream->thread].process],
-                          std::string_view(names.files[stream->file]));
-    };
-    std::stable_sort(streams.begin(), streams.end(), [&](const auto* a, const auto* b) { return key(a) < key(b); });
+    std::stable_sort(streams.begin(), streams.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+    std::array<std::vector<Word>, all_modules.size()> unmeasured;
+    std::transform(all_modules.begin(), all_modules.end(), unmeasured.begin(), unmeasured_record);
     const Nanoseconds origin = std::min<Nanoseconds>(0, scanned.summary.first_start);
     for (std::size_t index = 0; index < streams.size();) {
-        StreamCounters& stream = *streams[index];
-        for (++index; index < streams.size() && key(streams[index]) == key(&stream); ++index) {
-            stream.merge(*streams[index]);
+        const Key& key = streams[index].first;
+        StreamCounters& stream = *streams[index].second;
+        for (++index; index < streams.size() && streams[index].first == key; ++index) {
+            stream.merge(*streams[index].second);
         }
         const Module module = module_of(stream.layer);
         const std::string_view path = stream.file == Catalogue::no_file ? unnamed_file : names.files[stream.file];
-        const std::span<Word> words = profile.table(module).append(Record(unmeasured_record(module).data()));
+        const std::span<Word> words =
+            profile.table(module).append(Record(unmeasured[static_cast<std::size_t>(module)].data()));
         words[id_word] = hash_text(path);
-        words[rank_word] = integer_word(std::get<1>(key(&stream)));
+        words[rank_word] = integer_word(std::get<1>(key));
         stream.write(module, words, scanned.info, origin);
         if (const UncountedCalls calls = stream.uncounted();
             calls.metadata > 0 || calls.synced_writes > 0 || calls.buffer_bytes > 0) {
-            profile.uncounted[{module, words[id_word], std::get<1>(key(&stream))}] = calls;
+            profile.uncounted[{module, words[id_word], std::get<1>(key)}] = calls;
         }
         profile.names.add(words[id_word], path);
         profile.present.add(module);
