@@ -2,9 +2,11 @@
 RUN := scripts/in-env
 JOBS ?= $(shell nproc)
 IOSAGE := build/bin/iosage
+PYTEST := $(RUN) build/venv/bin/python -m pytest --quiet -p no:cacheprovider
 export IOSAGE_SETUP
 
-.PHONY: build demo test lint format check-all model bench clean
+.PHONY: build demo build-tests test test-browser test-search test-manual test-python test-fuzz
+.PHONY: lint format check-all model bench clean
 .NOTPARALLEL:
 
 build:
@@ -15,7 +17,6 @@ build:
 demo: build
 	$(IOSAGE) examples/checkpoint-small-writes.darshan
 
-.PHONY: build-tests
 build-tests:
 	@scripts/setup build sweep test
 	$(RUN) cmake --preset tests --log-level=WARNING $(CMAKE_FLAGS)
@@ -24,30 +25,46 @@ build-tests:
 test: build-tests
 	$(RUN) ctest --preset tests --parallel $(JOBS)
 
-.PHONY: test-browser
 test-browser: build-tests
 	@scripts/setup browser
 	build/venv/bin/python -m unittest discover --start-directory tests/browser
 
-.PHONY: test-search
 test-search: build-tests
 	@scripts/setup opensearch
 	scripts/local-opensearch $(RUN) build/bin/iosage_tests --gtest_filter='RealSearch*'
 
+test-manual: build-tests
+	@scripts/setup manual
+	$(PYTEST) tests/schema
+	$(PYTEST) tests/manual -m 'not slow'
+
+test-python:
+	@scripts/setup build python
+	CMAKE_ARGS='$(CMAKE_FLAGS)' scripts/test-python
+
+test-fuzz:
+	@scripts/setup build fuzz
+	scripts/fuzz replay
+
+# The Python module is configured only for its compile commands.
 lint: build-tests
-	@scripts/setup lint
+	@scripts/setup lint python manual
+	$(RUN) cmake --preset tests --log-level=WARNING -DIOSAGE_BUILD_PYTHON=ON -DPython_EXECUTABLE='$(CURDIR)/build/venv/bin/python'
 	build/venv/bin/python scripts/lint.py
 
 format:
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py --fix
 
-# What is too slow for every change: GROMACS and LAMMPS, a real Slurm and language model, and all tests under the sanitizers.
-check-all: test test-search test-browser lint
+# Adds what is too slow for every change: GROMACS and LAMMPS, a real Slurm and language model, the manual's sweeps and
+# tuning, every way to install with pip, and all tests under the sanitizers.
+check-all: test test-search test-browser test-manual test-fuzz lint
 	@scripts/setup applications slurm
 	$(RUN) build/bin/iosage_tests --gtest_filter='Simulation*'
 	scripts/local-slurm $(RUN) build/bin/iosage_tests --gtest_filter='RealSlurm*'
 	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
+	$(PYTEST) tests/manual -m slow
+	CMAKE_ARGS='$(CMAKE_FLAGS)' scripts/test-python --all
 	$(RUN) cmake --preset sanitize --log-level=WARNING
 	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
 	$(RUN) ctest --preset sanitize --parallel $(JOBS)
@@ -56,17 +73,9 @@ model: build
 	$(IOSAGE) train default -o knowledge/model.json
 	$(RUN) cmake --build --preset release
 
+# make bench BENCH='diagnose tables' runs only those.
 bench: build-tests
-	@scripts/setup bench wisio dftracer hdbscan applications
-	build/venv/bin/python bench/diagnose.py
-	build/venv/bin/python bench/explore.py
-	build/venv/bin/python bench/tracer.py
-	build/venv/bin/python bench/tune.py
-	build/venv/bin/python bench/fleet.py
-	build/venv/bin/python bench/export.py
-	build/venv/bin/python bench/workflow.py
-	build/venv/bin/python bench/forecast.py
-	build/hdbscan/bin/python bench/hierarchy.py
+	$(RUN) python3 bench/run_all.py $(BENCH)
 
 clean:
-	rm -rf build
+	rm -rf build build-*

@@ -73,7 +73,7 @@ def tidy_sources() -> list[str]:
 def main() -> int:
     os.chdir(ROOT)
     cpp = files("*.cpp", "*.h", "tests/*.c")
-    python = files("*.py", ":!scenarios")
+    python = files("*.py", "*.pyi", ":!scenarios")
     ruff = (sys.executable, "-m", "ruff")
     if "--fix" in sys.argv:
         return 0 if succeeds(CLANG_FORMAT, "-i", *cpp) and succeeds(*ruff, "format", *python) else 1
@@ -83,7 +83,7 @@ def main() -> int:
         "clang-format": succeeds(CLANG_FORMAT, "--dry-run", "--Werror", *cpp),
         "ruff format": succeeds(*ruff, "format", "--check", "--quiet", *python),
         "ruff": succeeds(*ruff, "check", "--quiet", *python),
-        "mypy": succeeds(sys.executable, "-m", "mypy", "--strict", *files("*.py", ":!scenarios", ":!tests")),
+        "mypy": succeeds(sys.executable, "-m", "mypy", "--strict", *(name for name in python if "tests/" not in name)),
     }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         verdicts = list(pool.map(is_tidy, tidy_sources()))
