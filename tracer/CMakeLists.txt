@@ -8,7 +8,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # What iosage itself shares with the library.
-set(shared executable.cpp lane.cpp trace_file.cpp)
+set(shared executable.cpp lane.cpp substitutes.cpp trace_file.cpp)
 add_library(iosage_tracer_core STATIC ${shared})
 target_include_directories(iosage_tracer_core INTERFACE ${PROJECT_SOURCE_DIR})
 
@@ -17,6 +17,8 @@ list(REMOVE_ITEM sources ${shared})
 add_library(iosage_trace SHARED ${sources})
 target_include_directories(iosage_trace PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(iosage_trace PRIVATE iosage_tracer_core Threads::Threads ${CMAKE_DL_LIBS})
+# Before glibc 2.34 aio_read is in librt, which a plug-in may load where we cannot see it.
+target_link_libraries(iosage_trace PRIVATE -Wl,--push-state,--no-as-needed,-lrt,--pop-state)
 # The unwinder is a private copy, and all binding happens at the start, where no signal handler runs.
 target_link_options(iosage_trace PRIVATE -static-libgcc -static-libstdc++ LINKER:--as-needed,--exclude-libs,ALL,-z,now,-z,defs)
 set_target_properties(iosage_trace PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/iosage)

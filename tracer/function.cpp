@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "kernel.h"
+#include "substitutes.h"
 
 extern "C" {
 extern iosage::tracer::Function __start_iosage_functions[] __attribute__((visibility("hidden")));
@@ -54,6 +55,7 @@ std::uint32_t Function::number() const {
 
 void* Function::look_up(const void* caller) {
     void* found = find_symbol(next_name, caller);
+    found = found != nullptr ? found : substitute_for(next_name);
     next.store(found, std::memory_order_relaxed);
     return found;
 }
