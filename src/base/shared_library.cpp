@@ -10,13 +10,20 @@ namespace iosage {
 SharedLibrary::SharedLibrary(std::string_view title, std::initializer_list<const char*> candidates,
                              std::string_view help)
     : title_(title), help_(help) {
+    std::string reason;
+    bool is_present = false;
     for (const char* candidate : candidates) {
         handle_ = ::dlopen(candidate, RTLD_NOW | RTLD_LOCAL);
         if (handle_ != nullptr) {
             return;
         }
+        // Why a library that is there does not load says more than that the next is absent.
+        if (!is_present) {
+            reason = ::dlerror();
+            is_present = !reason.starts_with(fmt::format("{}: cannot open", candidate));
+        }
     }
-    throw Error(ErrorKind::not_found, title_, fmt::format("this command needs the library: {}", ::dlerror()), help_);
+    throw Error(ErrorKind::not_found, title_, "this command needs the library: " + reason, help_);
 }
 
 void* SharedLibrary::address_of(const char* name) const {

@@ -5,6 +5,7 @@
 
 #include "base/child_process.h"
 #include "base/error.h"
+#include "base/parts.h"
 #include "cli/commands.h"
 #include "cli/fleet_serve_options.h"
 
@@ -16,7 +17,7 @@ namespace {
     std::string program = component_path("iosage-serve");
     if (::access(program.c_str(), X_OK) != 0) {
         throw Error(ErrorKind::not_found, program, "the dashboard's server is not installed",
-                    "in IOSage's source folder, run: make build; and keep libexec/ beside bin/");
+                    how_to_get(InstalledPart::server));
     }
     std::vector<std::string> words;
     std::ifstream command_line("/proc/self/cmdline");

@@ -8,6 +8,7 @@
 
 #include "base/environment.h"
 #include "base/output_file.h"
+#include "base/parts.h"
 #include "base/text.h"
 #include "record/kernel_files.h"
 #include "record/lane_folder.h"
@@ -181,7 +182,7 @@ RunResult run_traced(const RunRequest& request) {
     const fs::path library = component_path(library_name);
     if (std::error_code ignored; !fs::exists(library, ignored)) {
         throw Error(ErrorKind::not_found, library.native(), "the tracer is not installed",
-                    "in IOSage's source folder, run: make build");
+                    how_to_get(InstalledPart::tracer));
     }
     const std::vector<std::string>& command = request.launch.words;
     const std::optional<RankPlace> place = place_among_ranks(command);

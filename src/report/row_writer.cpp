@@ -11,6 +11,7 @@
 #include "base/child_process.h"
 #include "base/csv.h"
 #include "base/json_writer.h"
+#include "base/parts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "parquet_reader/protocol.h"
@@ -65,13 +66,18 @@ private:
     std::string line_;
 };
 
+Error parquet_unavailable(std::string_view cause) {
+    return {ErrorKind::not_found, "Apache Arrow",
+            fmt::format("writing Parquet needs this optional component, and {}", cause),
+            how_to_get(InstalledPart::parquet) + "; or write CSV"};
+}
+
 class ParquetWriter final : public RowWriter {
 public:
     ParquetWriter(OutputFile& out, const std::vector<TypedColumn>& columns) {
         const std::string program = component_path("iosage-parquet");
         if (::access(program.c_str(), X_OK) != 0) {
-            throw Error(ErrorKind::not_found, "", "writing Parquet needs an optional component, which is not installed",
-                        "in IOSage's source folder, run: scripts/setup parquet && make build; or write CSV");
+            throw parquet_unavailable("it is not installed");
         }
         const auto connect = [&] {
             channel_.attach_as(STDIN_FILENO);
@@ -105,6 +111,9 @@ public:
                 static_cast<void>(std::raise(SIGPIPE));
             }
             const std::string said(trim(messages_.text()));
+            if (ending.status == status_without_libraries) {
+                throw parquet_unavailable("it does not load: " + said);
+            }
             throw Error(ErrorKind::io, "Parquet",
                         "it could not be written: " + (said.empty() ? ending.describe() : said),
                         "check the room on the disk, or write CSV");

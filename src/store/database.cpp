@@ -16,7 +16,8 @@ namespace iosage::store {
 namespace {
 
 const SharedLibrary& sqlite() {
-    static const SharedLibrary library("SQLite", {IOSAGE_SQLITE3_LIBRARY, "libsqlite3.so.0"}, "install libsqlite3");
+    static const SharedLibrary library("SQLite", {IOSAGE_SQLITE3_LIBRARY, "libsqlite3.so.0"},
+                                       "install libsqlite3-0 (Debian, Ubuntu) or libsqlite (conda-forge)");
     return library;
 }
 

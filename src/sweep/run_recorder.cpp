@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/parts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "record/supervisor.h"
@@ -17,6 +18,18 @@ constexpr std::string_view ranks_mark = "{ranks}";
 std::vector<std::string> with_steps(std::vector<std::string> words, const PlannedRun& run) {
     words.insert(words.end(), run.steps.begin(), run.steps.end());
     return words;
+}
+
+/// The build's, which an installed program may have left behind.
+std::string default_launcher() {
+    for (const char* launcher : {IOSAGE_MPIEXEC, "mpiexec"}) {
+        if (!find_program(launcher).empty()) {
+            return launcher;
+        }
+    }
+    throw Error(
+        ErrorKind::not_found, "MPI", "its launcher, mpiexec, is not on the path",
+        "load your site's MPI, install openmpi-bin (Debian, Ubuntu), or name a launcher: --launcher 'srun -n {ranks}'");
 }
 
 void expect_success(Ending ending, const PlannedRun& run, const CapturedOutput& output) {
@@ -35,7 +48,7 @@ RunRecorder::RunRecorder(RecorderSettings settings)
     std::error_code ignored;
     if (!std::filesystem::exists(program_, ignored)) {
         throw Error(ErrorKind::not_found, program_, "the workload program was not built, as no MPI was found",
-                    "load your site's MPI, or run scripts/setup sweep; then: make build");
+                    how_to_get(InstalledPart::workload));
     }
     if (!settings_.launcher.empty() && !contains(settings_.launcher, ranks_mark)) {
         throw usage_error("the launcher is not told the number of ranks",
@@ -50,10 +63,15 @@ RunRecorder::RunRecorder(RecorderSettings settings)
 Demand RunRecorder::demand_of(const PlannedRun& run, const std::string& plan_source) const {
     const CapturedOutput output;
     ChildProcess program({with_steps({program_, "--measure", std::to_string(run.ranks)}, run), {}, output.fd()});
-    const bool is_understood = program.wait().is_success();
+    const Ending ending = program.wait();
     const std::string answer = output.text();
+    if (ending.status == status_without_libraries) {
+        throw Error(ErrorKind::not_found, "MPI", fmt::format("the workload program does not load: {}", trim(answer)),
+                    "load or install the MPI that has this library.\nFor another: " +
+                        how_to_get(InstalledPart::workload));
+    }
     const std::vector<std::string_view> numbers = split_words(answer);
-    if (!is_understood || numbers.size() < 2) {
+    if (!ending.is_success() || numbers.size() < 2) {
         throw Error(ErrorKind::invalid, plan_source, fmt::format("workload {}: {}", run.workload, trim(answer)),
                     "docs/sweep.md lists the steps and their keys");
     }
@@ -71,7 +89,7 @@ ProgramStart RunRecorder::launch_of(const PlannedRun& run, const std::string& sc
                                     const std::string& folder) const {
     ProgramStart launch;
     if (settings_.launcher.empty()) {
-        launch.words = {*IOSAGE_MPIEXEC == '\0' ? "mpiexec" : IOSAGE_MPIEXEC, "-n", std::to_string(run.ranks)};
+        launch.words = {default_launcher(), "-n", std::to_string(run.ranks)};
         // For Open MPI 4 and 5, which would refuse more ranks than cores.
         launch.environment = {{"OMPI_MCA_rmaps_base_oversubscribe", "1"},
                               {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"}};

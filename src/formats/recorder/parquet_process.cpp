@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "base/parts.h"
 #include "base/text.h"
 #include "formats/darshan/byte_cursor.h"
 
@@ -17,8 +18,9 @@ std::string parquet_program() {
 }
 
 Error parquet_unavailable(std::string_view input, std::string_view cause) {
-    return {ErrorKind::not_found, input, fmt::format("reading Parquet needs an optional component, and {}", cause),
-            "in IOSage's source folder, run: scripts/setup parquet && make build; or give the raw Recorder trace"};
+    return {ErrorKind::not_found, input,
+            fmt::format("reading Parquet needs an optional component, Apache Arrow, and {}", cause),
+            how_to_get(InstalledPart::parquet) + "; or give the raw Recorder trace"};
 }
 
 ParquetProcess::ParquetProcess(const std::string& program, std::string_view input) : channel_(program) {
