@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/shared_library.h"
 #include "base/text.h"
+#include "net/authorities.h"
 
 namespace iosage::net {
 namespace {
@@ -119,7 +120,8 @@ std::optional<std::string> trusted_authorities(const HttpRequest& request) {
     }
     // The curl program reads these, but the library does not. As there, CURL_CA_BUNDLE wins.
     const std::optional<std::string> bundle = environment_variable("CURL_CA_BUNDLE");
-    return bundle ? bundle : environment_variable("SSL_CERT_FILE");
+    const std::optional<std::string> named = bundle ? bundle : environment_variable("SSL_CERT_FILE");
+    return named ? named : default_authorities();
 }
 
 /// Some TLS libraries raise SIGPIPE when the server hangs up, which must not end the program.
