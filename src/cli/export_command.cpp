@@ -215,7 +215,7 @@ Action declare_export(Command& command) {
     command.option(
         "-f,--format", "FORMAT", set_format,
         "json, jsonl, csv, parquet or chrome (default: by the file's name, else json); with --to, text or json");
-    command.option("--samples", "KIND", set_samples, "Write the samples of dstat or nvidia instead of the calls");
+    command.option("--samples", "KIND", set_samples, "Write samples instead of the calls: dstat or nvidia");
     add_search_options(command, options->search);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage export results -o converted_results/     a JSON file for each process and sampler

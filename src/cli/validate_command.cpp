@@ -120,7 +120,7 @@ Action declare_validate(Command& command) {
                    "Or: run COMMAND in a copy of this folder, without and with this");
     command.option("--class", "A|B|C", set_class, "B: the change alters the layout. C: it gives up data or durability");
     add_measure_options(command, options->measure);
-    command.repeated("--fail-on", "VERDICT,...", options->fail_on, "Exit with 3 on slower, or on no_change");
+    command.repeated("--fail-on", "VERDICT,...", options->fail_on, "Exit with 3 on a verdict: slower, no_change");
     command.examples(R"(  iosage validate --baseline './sim old.in' --candidate './sim new.in' --check-output out.h5
   iosage validate --patch fix.patch --check-output 'out/*' -- srun ./sim
   iosage validate --patch fix.patch --class B --check-same 'ncdump -v T out.nc' -- sbatch --wait job.slurm
