@@ -9,16 +9,19 @@
 #include "base/error.h"
 #include "base/output_file.h"
 #include "base/text.h"
+#include "cli/outline.h"
 
 namespace iosage::cli {
 namespace {
 
-constexpr const char* description =
-    "IOSage finds the I/O bottlenecks of a job in its Darshan log, and says what they cost and "
-    "what to change.\n";
+constexpr std::string_view examples_heading = "\n\nExamples:\n";
+constexpr std::string_view program_words = " -- COMMAND...";
 
-constexpr const char* top_examples = R"(Examples:
-  iosage job.darshan                 diagnose a log (short for: iosage diagnose job.darshan)
+constexpr const char* description =
+    "IOSage finds the I/O bottlenecks of a job in its Darshan log, and says what they cost and what to change.";
+
+constexpr const char* top_examples =
+    R"(  iosage job.darshan                 diagnose a log (short for: iosage diagnose job.darshan)
   iosage --last                      find and diagnose your newest log
   iosage --job 3116902               the same, by the scheduler's job id
   iosage logs/ --format csv          a row for each log below a folder
@@ -62,6 +65,22 @@ void refuse_mistyped_command(const std::vector<CommandEntry>& commands, const st
     throw usage_error(fmt::format("\"{}\" is neither a command nor a file", word),
                       edit_distance(word, nearest->name) <= 2 ? fmt::format("did you mean: iosage {}", nearest->name)
                                                               : "iosage --help lists the commands");
+}
+
+OptionOutline outline_of(const CLI::Option& option) {
+    OptionOutline outline;
+    for (const std::string& name : option.get_snames()) {
+        outline.names.push_back("-" + name);
+    }
+    for (const std::string& name : option.get_lnames()) {
+        outline.names.push_back("--" + name);
+    }
+    if (option.get_items_expected_max() > 0) {
+        outline.value_name = option.get_positional() ? option.get_name(true) : option.get_type_name();
+    }
+    outline.help = option.get_description();
+    outline.repeats = option.get_items_expected_max() > 1;
+    return outline;
 }
 
 } // namespace
@@ -132,13 +151,32 @@ void Command::parse(std::vector<std::string> words) {
 std::string Command::help() const {
     // Newer versions of CLI11 would reflow the examples.
     std::string text = app_->help();
-    text = text.substr(0, text.find_last_not_of('\n') + 1) + "\n\nExamples:\n" + examples_ + '\n';
+    text = fmt::format("{}{}{}\n", text.substr(0, text.find_last_not_of('\n') + 1), examples_heading, examples_);
     constexpr std::string_view options = "[OPTIONS]";
-    return program_ == nullptr ? text : text.insert(text.find(options) + options.size(), " -- COMMAND...");
+    return program_ == nullptr ? text : text.insert(text.find(options) + options.size(), program_words);
 }
 
 void Command::examples(const std::string& text) {
     examples_ = text;
+}
+
+ProgramOutline outline_of(const std::vector<CommandEntry>& commands) {
+    ProgramOutline program{IOSAGE_VERSION, description, top_examples, {}};
+    for (const CommandEntry& entry : commands) {
+        CLI::App app;
+        Command command(app);
+        const Action owner_of_targets = entry.declare(command);
+        const std::string help = command.help();
+        CommandOutline& outline = program.commands.emplace_back();
+        outline.name = entry.name;
+        outline.summary = entry.summary;
+        outline.examples = help.substr(help.find(examples_heading) + examples_heading.size());
+        outline.runs_program = contains(help, program_words);
+        for (const CLI::Option* option : app.get_options()) {
+            (option->get_positional() ? outline.arguments : outline.options).push_back(outline_of(*option));
+        }
+    }
+    return program;
 }
 
 ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::string> words) {
@@ -153,7 +191,8 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
     }
     if (first == "--help" || first == "-h") {
         fmt::print(words.empty() ? stderr : stdout,
-                   "{}\nUsage: iosage [COMMAND] [OPTIONS] INPUT...\n       iosage --version\n\nCommands:\n{}\n{}\n",
+                   "{}\n\nUsage: iosage [COMMAND] [OPTIONS] INPUT...\n       iosage "
+                   "--version\n\nCommands:\n{}\nExamples:\n{}\n",
                    description, list_commands(commands, ""), top_examples);
         return words.empty() ? ExitStatus::wrong_usage : ExitStatus::done;
     }
