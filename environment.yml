@@ -7,12 +7,14 @@ dependencies:
   - c-compiler
   - cxx-compiler
   - fortran-compiler
+  # What is built here then runs on any glibc from that of RHEL 8 on.
+  - sysroot_linux-64=2.28
   - cmake>=3.22
   - ninja
   - ccache
   - libdeflate
-  - sqlite
-  - libarchive
+  - sqlite>=3.40
+  - libarchive=*=lgpl*
   - isa-l
   - zlib
   - bzip2
@@ -31,6 +33,7 @@ dependencies:
   - cpp-httplib
   - pkg-config
   - patch
+  - patchelf
   - gtest
   - gmock
   - rapidcheck

@@ -1,3 +1,7 @@
+option(IOSAGE_WITH_ARROW "Build iosage-parquet if Apache Arrow is found" ON)
+option(IOSAGE_WITH_MPI "Build iosage-workload if an MPI is found" ON)
+option(IOSAGE_REMEMBER_MPI "Prefer the build's MPI library and launcher to those that are loaded at run time" ON)
+
 find_package(BZip2 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt 8 REQUIRED)
@@ -13,7 +17,21 @@ add_library(libdeflate INTERFACE IMPORTED)
 target_include_directories(libdeflate INTERFACE ${LIBDEFLATE_INCLUDE_DIR})
 target_link_libraries(libdeflate INTERFACE ${LIBDEFLATE_LIBRARY})
 
-# A library that base/shared_library.h opens on demand: the target gives its headers, and its path as
+# Notes that `targets` use a library. If scripts/setup put it below the source folder, which may go away after an
+# install, they take it along: see Install.cmake.
+function(iosage_note_library path targets)
+    cmake_path(IS_PREFIX PROJECT_SOURCE_DIR "${path}" is_private)
+    set(is_private ${is_private} PARENT_SCOPE)
+    if(is_private)
+        set_property(GLOBAL APPEND PROPERTY IOSAGE_PRIVATE_LIBRARIES ${path})
+        cmake_path(GET path PARENT_PATH folder)
+        foreach(target ${targets})
+            set_property(GLOBAL PROPERTY IOSAGE_LIBRARY_FOLDER_OF_${target} ${folder})
+        endforeach()
+    endif()
+endfunction()
+
+# A library that base/shared_library.h opens on demand: the target gives its headers, and the name to open first as
 # the macro IOSAGE_<NAME>_LIBRARY, but does not link it.
 function(iosage_find_on_demand name header)
     string(TOUPPER ${name} upper)
@@ -21,7 +39,14 @@ function(iosage_find_on_demand name header)
     find_library(${upper}_LIBRARY ${name} REQUIRED)
     add_library(${name}_on_demand INTERFACE IMPORTED)
     target_include_directories(${name}_on_demand INTERFACE ${${upper}_INCLUDE_DIR})
-    target_compile_definitions(${name}_on_demand INTERFACE IOSAGE_${upper}_LIBRARY="${${upper}_LIBRARY}")
+    set(library ${${upper}_LIBRARY})
+    set_property(GLOBAL APPEND PROPERTY IOSAGE_ON_DEMAND_LIBRARIES ${library})
+    iosage_note_library(${library} "iosage;iosage-node;iosage-serve;iosage-workload")
+    if(is_private)
+        # The program's search path leads to it, before an install and after.
+        cmake_path(GET library FILENAME library)
+    endif()
+    target_compile_definitions(${name}_on_demand INTERFACE IOSAGE_${upper}_LIBRARY="${library}")
 endfunction()
 
 iosage_find_on_demand(archive archive.h)
