@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/expression.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -17,10 +18,9 @@ public:
         : expression_(expression), rest_(expression.text_), variables_(variables), subject_(subject) {}
 
     void parse() {
-        // This also bounds the depth of the recursion.
-        constexpr std::size_t longest = 2000;
-        if (rest_.size() > longest) {
-            throw Error(ErrorKind::usage, subject_, fmt::format("the condition is longer than {} characters", longest),
+        if (rest_.size() > limits::condition_bytes) {
+            throw Error(ErrorKind::usage, subject_,
+                        fmt::format("the condition is longer than {} characters", limits::condition_bytes),
                         "use ~ with a pattern");
         }
         const std::size_t whole = disjunction();

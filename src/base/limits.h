@@ -5,7 +5,7 @@
 
 #include "base/units.h"
 
-/// Every bound on what an input may claim or hold. docs/formats.md lists them for users.
+/// Every bound on what an input may claim or hold. docs/limits.md lists them for users.
 namespace iosage::limits {
 
 inline constexpr std::int64_t processes = 100'000'000;
@@ -25,22 +25,37 @@ inline constexpr std::size_t line_bytes = 1 * MiB;
 inline constexpr std::int64_t lustre_components = 4096;
 inline constexpr std::int64_t lustre_stripes = 1'000'000;
 inline constexpr std::int64_t heatmap_bins = 1'000'000;
+inline constexpr std::size_t stack_frames = 256;
 /// What a Recorder grammar may expand to; the timestamps alone would take 8 TB.
 inline constexpr std::uint64_t calls_per_rank = 1'000'000'000'000;
 
 /// Files that are read whole: models, recipes, settings, tables.
 inline constexpr std::size_t document_bytes = 1 * GiB;
 inline constexpr std::size_t document_depth = 64;
+/// Each takes over a hundred bytes of memory, and may take two in the file.
+inline constexpr std::size_t document_values = 20'000'000;
+/// The cells that a table's short rows may lack, beyond one for each of its bytes.
+inline constexpr std::size_t missing_cells = 1'000'000;
 inline constexpr std::size_t tree_depth = 32;
+/// This also bounds how deeply a condition nests.
+inline constexpr std::size_t condition_bytes = 2000;
 
 inline constexpr std::size_t workflow_tasks = 100'000'000;
 
 /// A job file that is named; a larger one is data.
 inline constexpr std::size_t job_file_bytes = 4 * MiB;
+inline constexpr std::size_t setting_name_bytes = 1024;
+/// A script is replayed for each command that uses a variable. Beyond this product, variables stay as written.
+inline constexpr std::size_t replayed_commands = 4'000'000;
 /// What the search of a job folder takes, and how far it looks.
 inline constexpr std::size_t found_job_file_bytes = 256 * KiB;
 inline constexpr std::size_t found_job_files = 200;
 inline constexpr std::size_t job_folder_depth = 3;
 inline constexpr std::size_t job_folder_entries = 20'000;
+/// The copy of a job folder in which changes are tried.
+inline constexpr std::size_t copied_folder_entries = 200'000;
+
+inline constexpr std::size_t reply_headers = 256;
+inline constexpr std::size_t search_reply_bytes = 64 * MiB;
 
 } // namespace iosage::limits

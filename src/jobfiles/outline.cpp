@@ -6,7 +6,6 @@ namespace iosage::jobfiles {
 namespace {
 
 /// Each setting repeats the names of its groups, so long ones would take quadratic memory.
-constexpr std::size_t name_bytes = 1024;
 
 } // namespace
 
@@ -16,8 +15,8 @@ Outline::Outline(NameRule rule) : name_rule_(rule) {
 
 Entry& Outline::add(Entry& parent, std::string_view name, Range key, Entry::Shape shape) {
     Entry& entry = entries_.emplace_back();
-    entry.name =
-        parent.shape == Entry::Shape::list ? std::to_string(parent.members.size()) : name.substr(0, name_bytes);
+    entry.name = parent.shape == Entry::Shape::list ? std::to_string(parent.members.size())
+                                                    : name.substr(0, limits::setting_name_bytes);
     entry.shape = shape;
     entry.whole = key;
     entry.key_end = key.end;
@@ -26,8 +25,9 @@ Entry& Outline::add(Entry& parent, std::string_view name, Range key, Entry::Shap
     entry.number = entries_.size() - 1;
     entry.parent = &parent;
     parent.members.push_back(&entry);
-    if (name.size() > name_bytes) {
-        give_up(key.begin, "a name is longer than the limit of " + std::to_string(name_bytes) + " bytes");
+    if (name.size() > limits::setting_name_bytes) {
+        give_up(key.begin,
+                "a name is longer than the limit of " + std::to_string(limits::setting_name_bytes) + " bytes");
     } else if (entry.depth > limits::document_depth) {
         give_up(key.begin, "nested deeper than the limit of " + std::to_string(limits::document_depth) + " levels");
     }

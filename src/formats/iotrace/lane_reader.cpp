@@ -1,4 +1,5 @@
 #include "formats/iotrace/lane_reader.h"
+#include "base/limits.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +8,6 @@ namespace iosage::iotrace {
 namespace {
 
 constexpr std::uint32_t unannounced = UINT32_MAX;
-constexpr std::size_t deepest_stack = 256;
 
 std::int64_t at_most(std::uint64_t value, std::int64_t limit) {
     return static_cast<std::int64_t>(std::min(value, static_cast<std::uint64_t>(limit)));
@@ -107,7 +107,7 @@ void LaneReader::read_tagged(Tag tag) {
     case Tag::frame: {
         const auto module = context_.slots.find(number());
         context_.stack.push_back({module == context_.slots.end() ? program_ : module->second.name, number()});
-        is_sound_ = is_sound_ && context_.stack.size() <= deepest_stack;
+        is_sound_ = is_sound_ && context_.stack.size() <= limits::stack_frames;
         return;
     }
     case Tag::stack:
