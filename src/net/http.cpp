@@ -12,6 +12,7 @@
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/shared_library.h"
 #include "base/text.h"
 #include "net/authorities.h"
@@ -22,7 +23,6 @@ namespace {
 /// The SDKs allow 5 s, which one unresponsive name server uses up.
 constexpr long connect_milliseconds = 10'000;
 constexpr double longest_timeout_seconds = 7 * 24 * 3600;
-constexpr std::size_t most_headers = 256;
 constexpr std::string_view install_help = "install libcurl4 (Debian, Ubuntu) or libcurl (conda-forge)";
 
 const SharedLibrary& curl() {
@@ -77,7 +77,7 @@ bool take_header(Exchange& exchange, std::string_view line) {
     } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
         response.headers[lower_case(line.substr(0, colon))] = trim(line.substr(colon + 1));
     }
-    return response.headers.size() <= most_headers;
+    return response.headers.size() <= limits::reply_headers;
 }
 
 Transfer transfer_of(CURLcode code, bool was_sent) {

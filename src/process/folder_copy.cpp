@@ -13,6 +13,7 @@
 #include "base/files.h"
 #include "base/glob.h"
 #include "base/input_file.h"
+#include "base/limits.h"
 #include "base/output_file.h"
 #include "base/paths.h"
 #include "base/sha256.h"
@@ -26,7 +27,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view copy_prefix = ".iosage-copy-";
-constexpr std::size_t most_entries = 200'000;
 constexpr const char* slimming_help =
     "leave out old results with --exclude PATTERN, and share inputs that are only read with --link PATTERN";
 
@@ -116,10 +116,11 @@ void FolderCopy::list(const CopyOptions& options) {
         if (base_name(name).starts_with(copy_prefix) || name == ".git" || is_among(options.excluded, name)) {
             return false;
         }
-        if (entries_.size() == most_entries) {
-            throw Error(ErrorKind::limit, original_,
-                        fmt::format("it holds over {}, too many to copy", format_count(most_entries, "file")),
-                        fmt::format("start from the job's own folder, or {}", slimming_help));
+        if (entries_.size() == limits::copied_folder_entries) {
+            throw Error(
+                ErrorKind::limit, original_,
+                fmt::format("it holds over {}, too many to copy", format_count(limits::copied_folder_entries, "file")),
+                fmt::format("start from the job's own folder, or {}", slimming_help));
         }
         std::error_code failure;
         if (is_among(options.linked, name)) {

@@ -7,6 +7,7 @@
 
 #include "base/duration.h"
 #include "base/json_writer.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "net/retry.h"
@@ -15,7 +16,6 @@ namespace iosage::search {
 namespace {
 
 /// Room for the export of a large dashboard.
-constexpr std::size_t most_reply_bytes = 64 * MiB;
 constexpr std::size_t longest_reason = 400;
 constexpr double noticeable_seconds = 3;
 constexpr std::string_view address_help =
@@ -34,7 +34,7 @@ net::HttpRequest addressed(const Server& server, const Request& request) {
     http.user = server.credentials.user;
     http.password = server.credentials.password;
     http.ca_file = server.ca_file;
-    http.most_bytes = most_reply_bytes;
+    http.most_bytes = limits::search_reply_bytes;
     return http;
 }
 
@@ -74,7 +74,7 @@ void Connection::refuse_lasting_failure(const net::HttpResponse& response) const
                        "name its authority's PEM file with --ca-file, and use the host name in the certificate");
     }
     if (response.transfer == net::Transfer::oversized) {
-        throw unusable("the reply is larger than " + format_bytes(most_reply_bytes), address_help);
+        throw unusable("the reply is larger than " + format_bytes(limits::search_reply_bytes), address_help);
     }
     if (response.transfer != net::Transfer::complete && !has_answered_) {
         throw unusable("no answer: " + response.failure,
