@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/document.h"
+#include "base/document_limits.h"
 #include "base/limits.h"
 #include "base/line_reader.h"
 
@@ -61,9 +62,7 @@ private:
     }
     bool open(Node::Type type) {
         if (open_.size() == limits::document_depth) {
-            throw Error(ErrorKind::limit, *source_,
-                        fmt::format("nested deeper than the limit of {} levels", limits::document_depth),
-                        "check that this is the file you meant");
+            throw too_deep_error(*source_);
         }
         open_.push_back(&add(type));
         open_.back()->children_.reserve(usual_children);
@@ -82,6 +81,7 @@ Node parse_json(std::string_view text, const std::string& source) {
         converted = normalise_text(text, source);
         text = converted;
     }
+    check_value_count(text, source);
     JsonBuilder builder(source);
     nlohmann::json::sax_parse(text.begin(), text.end(), &builder);
     return builder.take();

@@ -4,16 +4,50 @@
 #include <algorithm>
 
 #include "base/document.h"
+#include "base/document_limits.h"
+#include "base/limits.h"
 #include "base/line_reader.h"
 
 namespace iosage {
+namespace {
 
-/// Builds Nodes from toml++'s tree, whose depth that library limits.
+/// The place of the last character of the string that starts at `at`.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+    const char quote = text[at];
+    const std::string mark(text.substr(at).starts_with(std::string(3, quote)) ? 3 : 1, quote);
+    for (at += mark.size(); at < text.size() && !text.substr(at).starts_with(mark);) {
+        at += quote == '"' && text[at] == '\\' ? 2 : 1;
+    }
+    return mark.size() == 1 ? at : std::min(text.find_first_not_of(quote, at), text.size()) - 1;
+}
+
+/// toml++ limits the nesting of values, but overflows the stack on a key with very many dots.
+void check_dotted_keys(std::string_view text, const std::string& source) {
+    std::size_t dots = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] == '"' || text[at] == '\'') {
+            at = end_of_string(text, at);
+        } else if (text[at] == '#') {
+            at = std::min(text.find('\n', at), text.size()) - 1;
+        } else if (text[at] == '\n' || text[at] == ',') {
+            dots = 0;
+        } else if (text[at] == '.' && ++dots > limits::document_depth) {
+            throw too_deep_error(source);
+        }
+    }
+}
+
+} // namespace
+
+/// Builds Nodes from toml++'s tree.
 class TomlBuilder {
 public:
     explicit TomlBuilder(const std::string& source) : source_(std::make_shared<const std::string>(source)) {}
 
-    [[nodiscard]] Node convert(const toml::node& value, std::string_view key) const {
+    [[nodiscard]] Node convert(const toml::node& value, std::string_view key, std::size_t depth) const {
+        if (depth == limits::document_depth && !value.is_value()) {
+            throw too_deep_error(*source_);
+        }
         Node node;
         node.key_ = key;
         node.source_ = source_;
@@ -21,7 +55,7 @@ public:
         if (const auto* table = value.as_table()) {
             node.type_ = Node::Type::table;
             for (const auto& [name, member] : *table) {
-                node.children_.push_back(convert(member, name.str()));
+                node.children_.push_back(convert(member, name.str(), depth + 1));
             }
             // toml++ sorts keys by name.
             std::stable_sort(node.children_.begin(), node.children_.end(),
@@ -29,7 +63,7 @@ public:
         } else if (const auto* list = value.as_array()) {
             node.type_ = Node::Type::list;
             for (const toml::node& item : *list) {
-                node.children_.push_back(convert(item, key));
+                node.children_.push_back(convert(item, key.substr(0, repeated_key_bytes), depth + 1));
             }
         } else if (const auto* text = value.as_string()) {
             node.type_ = Node::Type::text;
@@ -48,12 +82,18 @@ public:
     }
 
 private:
+    /// Each item has a copy of its list's key.
+    static constexpr std::size_t repeated_key_bytes = 64;
+
     std::shared_ptr<const std::string> source_;
 };
 
 Node parse_toml(std::string_view text, const std::string& source) {
+    const std::string plain = normalise_text(text, source);
+    check_value_count(plain, source);
+    check_dotted_keys(plain, source);
     try {
-        return TomlBuilder(source).convert(toml::parse(normalise_text(text, source)), "");
+        return TomlBuilder(source).convert(toml::parse(plain), "", 0);
     } catch (const toml::parse_error& failure) {
         throw Error(ErrorKind::invalid, fmt::format("{}:{}", source, failure.source().begin.line),
                     fmt::format("not valid TOML: {}", failure.description()),
