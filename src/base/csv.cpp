@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
+#include "base/limits.h"
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -70,6 +72,13 @@ bool is_plain(std::string_view cell) {
     return found == 0 && (cell.empty() || is_letter(cell[0]) || is_digit(cell[0]) || cell[0] == '/');
 }
 
+std::string repeated_name(const std::vector<std::string>& names) {
+    std::set<std::string_view> seen;
+    const auto found = std::ranges::find_if(
+        names, [&](const std::string& name) { return !name.empty() && !seen.insert(name).second; });
+    return found == names.end() ? "" : *found;
+}
+
 } // namespace
 
 CsvTable::CsvTable(std::string_view bytes, std::string source, const std::function<bool(const std::string&)>& is_known)
@@ -91,10 +100,8 @@ CsvTable::CsvTable(std::string_view bytes, std::string source, const std::functi
             }
         }
     }
-    for (const std::string& name : header_) {
-        if (!name.empty() && std::count(header_.begin(), header_.end(), name) > 1) {
-            throw error({line - 1, {}}, fmt::format("two columns are named \"{}\"", name), "remove or rename one");
-        }
+    if (const std::string name = repeated_name(header_); !name.empty()) {
+        throw error({line - 1, {}}, fmt::format("two columns are named \"{}\"", name), "remove or rename one");
     }
     while (!header_.empty() && !rest.empty()) {
         const std::string_view before = rest;
@@ -114,6 +121,10 @@ CsvTable::CsvTable(std::string_view bytes, std::string source, const std::functi
         if (!std::all_of(surplus, row.cells.end(), is_empty)) {
             throw error(row, fmt::format("{} cells, but the header has {}", row.cells.size(), header_.size()),
                         "put quotes around a cell that contains the separator");
+        }
+        if (rows_.size() * header_.size() > text.size() + limits::missing_cells) {
+            throw error(row, fmt::format("most rows have far fewer cells than the header's {}", header_.size()),
+                        "check that this is the table you meant");
         }
         row.cells.resize(header_.size());
         rows_.push_back(std::move(row));
