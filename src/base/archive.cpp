@@ -2,11 +2,13 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/shared_library.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -49,8 +51,39 @@ void Archive::fail() const {
                 "copy it again; what came before that point was read");
 }
 
+void Archive::check_expansion() const {
+    static const auto bytes_of_filter = ARCHIVE(filter_bytes);
+    // A zip's members and a tar's holes expand after the filters.
+    const auto produced = std::max(bytes_read_, static_cast<std::uint64_t>(bytes_of_filter(handle_.get(), 0)));
+    const auto consumed = static_cast<std::uint64_t>(bytes_of_filter(handle_.get(), -1));
+    if (produced > limits::inflation_grace_bytes && produced / limits::inflation_ratio > consumed) {
+        throw Error(
+            ErrorKind::limit, path_,
+            fmt::format("the archive expands more than {}-fold, which real logs do not", limits::inflation_ratio),
+            "it may be a decompression bomb; if you trust it, unpack it and give the folder");
+    }
+}
+
+/// Left to libarchive, this would decompress a member of any size unchecked. Without a filter it only seeks.
+void Archive::skip_rest_of_member() {
+    static const auto read_block = ARCHIVE(read_data_block);
+    static const auto count_filters = ARCHIVE(filter_count);
+    const void* block = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    for (int status = ARCHIVE_OK; is_in_member_ && count_filters(handle_.get()) > 1 && status != ARCHIVE_EOF;) {
+        status = read_block(handle_.get(), &block, &size, &offset);
+        if (status < ARCHIVE_WARN) {
+            fail();
+        }
+        check_expansion();
+    }
+    is_in_member_ = false;
+}
+
 std::optional<Archive::Member> Archive::next() {
     for (archive_entry* entry = nullptr;;) {
+        skip_rest_of_member();
         const int status = ARCHIVE(read_next_header)(handle_.get(), &entry);
         if (status == ARCHIVE_EOF) {
             return std::nullopt;
@@ -58,6 +91,7 @@ std::optional<Archive::Member> Archive::next() {
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
             fail();
         }
+        is_in_member_ = true;
         const char* name = ARCHIVE(entry_pathname)(entry);
         if (ARCHIVE(entry_filetype)(entry) == AE_IFREG && ARCHIVE(entry_hardlink)(entry) == nullptr) {
             return Member{name == nullptr ? "(unnamed).darshan" : name, ARCHIVE(entry_size)(entry),
@@ -76,6 +110,8 @@ void Archive::read(std::string& out, std::size_t most_bytes) {
             fail();
         }
         out.resize(start + static_cast<std::size_t>(count));
+        bytes_read_ += static_cast<std::uint64_t>(count);
+        check_expansion();
         most_bytes = count == 0 ? 0 : most_bytes - static_cast<std::size_t>(count);
     }
 }

@@ -22,16 +22,20 @@ public:
 
     explicit Archive(std::string path);
 
-    /// These throw if the archive is damaged or cut short.
+    /// These throw if the archive is damaged, cut short or a decompression bomb.
     std::optional<Member> next();
     /// Up to so many more bytes of the present member.
     void read(std::string& out, std::size_t most_bytes);
 
 private:
     [[noreturn]] void fail() const;
+    void check_expansion() const;
+    void skip_rest_of_member();
 
     std::string path_;
     std::unique_ptr<archive, int (*)(archive*)> handle_;
+    std::uint64_t bytes_read_ = 0;
+    bool is_in_member_ = false;
 };
 
 bool has_archive_name(std::string_view path);
