@@ -275,12 +275,4 @@ std::optional<Edits> unset_variable(const JobFile& file, std::string_view name, 
     return std::nullopt;
 }
 
-std::string expand_word(const JobFile& file, const ScriptCommand& command, std::string_view text) {
-    if (file.syntax != Syntax::shell || !contains(text, "$")) {
-        return std::string(text);
-    }
-    const Script script = scan_script(file);
-    return substitute(shell_bindings(file.text, script, script.index_of(command)), text, true).value_or("");
-}
-
 } // namespace iosage::jobfiles
