@@ -152,8 +152,9 @@ Model model_from_json(std::string_view text, const std::string& source) {
                     "update IOSage, or train the model again with this one");
     }
     Model model{read_calls(root.at("calls")), read_bursts(root.at("bursts"))};
-    if (root.at("checksum").text() != checksum(model)) {
-        throw Error(ErrorKind::invalid, source, "the content does not match its checksum", how_to_mend);
+    if (const std::string actual = checksum(model); root.at("checksum").text() != actual) {
+        throw Error(ErrorKind::invalid, source, "the content does not match its checksum, but has " + actual,
+                    how_to_mend);
     }
     return model;
 }
