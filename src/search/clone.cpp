@@ -13,6 +13,12 @@ namespace {
 
 /// A browser cannot draw many more.
 constexpr std::size_t most_panels = 400;
+
+/// Bounded, so that the rows of all panels still fit an int.
+int grid_number(const Json& panel, const char* key) {
+    constexpr double most_rows = 1e6;
+    return static_cast<int>(std::clamp(panel.at("gridData").value(key, 0.0), 0.0, most_rows));
+}
 constexpr std::string_view title_separator = " - ";
 constexpr const char* session_field = "session_name.keyword";
 constexpr const char* filter_reference = "iosage.session.index";
@@ -230,14 +236,14 @@ private:
             panel["panelRefName"] = own_name + mark;
         }
         panel["panelIndex"] = panel.at("gridData")["i"] = index + mark;
-        panel["gridData"]["y"] = panel["gridData"].value("y", 0) + shift;
+        panel["gridData"]["y"] = grid_number(panel, "y") + shift;
         panels.push_back(std::move(panel));
     }
 
     Json dealt_out(const Json& base_panels) {
         int height = 0;
         for (const Json& panel : base_panels) {
-            height = std::max(height, panel.at("gridData").value("y", 0) + panel.at("gridData").value("h", 0));
+            height = std::max(height, grid_number(panel, "y") + grid_number(panel, "h"));
         }
         Json panels = Json::array();
         const std::size_t nodes = slots_.empty() ? 0 : target_.extent.nodes.size();
