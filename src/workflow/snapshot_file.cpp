@@ -27,7 +27,7 @@ std::optional<double> number_in(const Node& value) {
         return value.number(0, 1e18);
     }
     const std::string word = lower_case(trim(value.text()));
-    if (word.empty() || word == "-" || word == "na" || word == "n/a" || word == "unknown") {
+    if (word.empty() || word == "-" || word == "na" || word == "nan" || word == "n/a" || word == "unknown") {
         return std::nullopt;
     }
     const std::optional<double> number = parse_real(word);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 #include "base/limits.h"
 #include "base/text.h"
@@ -21,6 +22,12 @@ std::string_view current_name(std::string_view counter) {
 
 std::optional<Word> parse_word(std::string_view counter, std::string_view value) {
     if (type_of(counter) == CounterType::real) {
+        // The parser prints these for some variances and timers.
+        if (const std::string_view word = value.substr(value.starts_with('-') ? 1 : 0);
+            word == "nan" || word == "inf") {
+            const double special = word == "nan" ? NAN : INFINITY;
+            return real_word(word == value ? special : -special);
+        }
         const auto real = parse_real(value);
         return real ? std::optional(real_word(*real)) : std::nullopt;
     }

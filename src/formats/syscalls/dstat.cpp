@@ -34,7 +34,7 @@ Column column_of(std::string_view group_header, std::string_view header) {
 
 /// Empty if it is neither a number nor the sign for none.
 std::optional<double> amount_in(std::string_view cell, double base) {
-    if (cell.empty() || cell == "-") {
+    if (cell.empty() || cell == "-" || cell == "nan") {
         return NAN;
     }
     const std::size_t power = std::string_view("BkMGTP").find(cell.back() == 'K' ? 'k' : cell.back());
@@ -116,7 +116,7 @@ private:
             sample_.node = cells[1];
         } else if (const auto date = std::ranges::find(cells, "Date:"); cells.end() - date > 1) {
             const std::vector<std::string_view> words = split_words(date[1]);
-            year_ = words.size() > 2 ? parse_integer(words[2]) : std::nullopt;
+            year_ = words.size() > 2 ? parse_integer(words[2].substr(0, 4)) : std::nullopt;
         } else if (is_screen && split(line, '|').size() == split_words(groups_).size()) {
             columns_.clear();
             const std::vector<std::string_view> groups = split_words(groups_);
