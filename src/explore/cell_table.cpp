@@ -58,7 +58,7 @@ void CellTable::add(const Cell& cell) {
         last_index_ = slot.index;
     }
     Cell& sum = cells_[last_index_];
-    sum.calls += cell.calls;
+    add_up(sum.calls, cell.calls);
     add_up(sum.time, cell.time);
     add_up(sum.bytes, cell.bytes);
 }

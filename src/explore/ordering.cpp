@@ -40,7 +40,7 @@ void sum_up_equals(std::vector<Cell>& cells) {
             cells[kept++] = cell;
             continue;
         }
-        cells[kept - 1].calls += cell.calls;
+        add_up(cells[kept - 1].calls, cell.calls);
         add_up(cells[kept - 1].time, cell.time);
         add_up(cells[kept - 1].bytes, cell.bytes);
     }
