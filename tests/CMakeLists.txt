@@ -18,11 +18,16 @@ target_include_directories(iosage_local_server PRIVATE ${CMAKE_CURRENT_SOURCE_DI
 target_link_libraries(iosage_local_server PRIVATE iosage_base httplib)
 target_compile_options(iosage_local_server PRIVATE -O0)
 
+if(NOT IOSAGE_BUILD_FUZZERS)
+    add_subdirectory(../fuzz fuzz)
+endif()
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "(_builder|/local_server)\\.cpp$")
 list(REMOVE_ITEM sources ${scenario_sources})
 add_executable(iosage_tests ${sources})
 target_link_libraries(iosage_tests PRIVATE iosage_serve iosage_builders iosage_local_server GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(iosage_tests PRIVATE iosage_fuzzing)
 # Optimising tests takes longer than it saves.
 target_compile_options(iosage_tests PRIVATE -O0 -Wno-conversion)
 set_source_files_properties(support/files.cpp support/program.cpp PROPERTIES COMPILE_DEFINITIONS
