@@ -6,7 +6,7 @@ PYTEST := $(RUN) build/venv/bin/python -m pytest --quiet -p no:cacheprovider
 export IOSAGE_SETUP
 
 .PHONY: build demo build-tests test test-browser test-search test-manual test-python test-fuzz
-.PHONY: lint format check-all model bench clean
+.PHONY: lint format check-all deb tarball model bench clean
 .NOTPARALLEL:
 
 build:
@@ -68,6 +68,9 @@ check-all: test test-search test-browser test-manual test-fuzz lint
 	$(RUN) cmake --preset sanitize --log-level=WARNING
 	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
 	$(RUN) ctest --preset sanitize --parallel $(JOBS)
+
+deb tarball:
+	scripts/package $@
 
 model: build
 	$(IOSAGE) train default -o knowledge/model.json

@@ -93,8 +93,8 @@ ExitStatus load(const std::vector<StudyRun>& runs, SearchRequest request, const 
                 print_warning(run.source, warning);
             }
         }
-        if (run.error) {
-            print_error(*run.error);
+        if (const std::optional<Error>& error = run.error) {
+            print_error(*error);
             status = ExitStatus::failed;
         }
     }

@@ -5,8 +5,8 @@
 #include <sys/file.h>
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "base/unfinished.h"
