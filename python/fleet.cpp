@@ -4,6 +4,7 @@
 #include "base/calendar.h"
 #include "base/input_file.h"
 #include "cli/fleet_options.h"
+#include "cli/size_option.h"
 #include "python/commands.h"
 #include "report/fleet_report.h"
 #include "report/fleet_rows.h"

@@ -6,7 +6,11 @@ namespace iosage::jobfiles {
 namespace {
 
 const Entry& root_of(const Entry& entry) {
-    return entry.parent == nullptr ? entry : root_of(*entry.parent);
+    const Entry* root = &entry;
+    while (root->parent != nullptr) {
+        root = root->parent;
+    }
+    return *root;
 }
 
 /// A key without a value does not show what separates the two.

@@ -198,7 +198,11 @@ std::string dotted_key(const Entry& from, const Entry& group, Names names) {
 
 /// The table in whose lines or brackets the group's members stand.
 const Entry& home_of(const Entry& group) {
-    return group.form == Entry::Form::dotted ? home_of(*group.parent) : group;
+    const Entry* home = &group;
+    while (home->form == Entry::Form::dotted) {
+        home = home->parent;
+    }
+    return *home;
 }
 
 Edits insert(const JobFile& file, const Entry& group, Names names, std::string_view value) {

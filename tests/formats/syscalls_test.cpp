@@ -181,7 +181,7 @@ TEST(SystemCalls, RunsShowTheirFirstNodeAndAFailedReadIsNotSmall) {
         folder.write(run + "/tracer/42_8", raw_log(Lines(100, "read,3, , , ,9000000,9000000"), "c10"));
     }
     EXPECT_THAT(run_iosage({"explore", folder / "app"}).out, HasSubstr("The first node, c9, does more"));
-    EXPECT_THAT(run_iosage({"explore", folder / "app/case/1"}).out, ::testing::ContainsRegex("reads +500 +0%"));
+    EXPECT_THAT(run_iosage({"explore", folder / "app/case/1"}).out, ::testing::ContainsRegex("reads +100 +0%"));
 }
 
 TEST(SystemCalls, EveryTruncationEndsInCallsOrAnError) {

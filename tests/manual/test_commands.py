@@ -75,7 +75,8 @@ def test_output_is_as_shown(block, shell):
 def test_files_are_accepted(block, shell):
     readers = {
         "[site]": "iosage job.darshan --site shown.toml",
-        "[[rule]]\nclass": "cat shown.toml >>knowledge/workflow/rules.toml; iosage workflow trace.txt --knowledge knowledge",
+        "[[rule]]\nclass": "cat shown.toml >>knowledge/workflow/rules.toml; "
+        "iosage workflow trace.txt --knowledge knowledge",
         "[[rule]]": "iosage explore trace --rules shown.toml",
         "[workloads.": "iosage sweep shown.toml --list",
         "format_version": "mkdir -p own/remedies; mv shown.toml own/remedies; iosage job.darshan --knowledge own",
