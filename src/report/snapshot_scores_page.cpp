@@ -38,7 +38,7 @@ void write_summary(Page& page, const std::vector<Entry>& entries) {
         table.rows.push_back({name, part_cell(scores->correct), percent_cell(scores->correct),
                               decimals(scores->macro_f1), percent_cell(scores->covered),
                               percent_cell(scores->correct_of_covered),
-                              scores->mean_tokens ? format_count(std::round(*scores->mean_tokens)) : "-"});
+                              scores->mean_tokens ? format_count(std::round(scores->mean_tokens.value_or(0))) : "-"});
     }
     page.table(table);
 }

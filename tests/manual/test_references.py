@@ -35,7 +35,7 @@ def test_links_lead_somewhere(page):
 
 @each_page
 def test_options_exist(page, commands):
-    of_other_programs = {"--mpi", "--base", "--perf", "--user", "--target", "--prefix", "--version", "--all"}
+    of_other_programs = {"--mpi", "--base", "--perf", "--user", "--target", "--prefix", "--version", "--component"}
     named = set(re.findall(r"`(--[a-z][\w-]*)", prose(page)))
     assert named - of_other_programs - set().union(*commands.values()) == set()
     for command, rest in re.findall(rf"`iosage ({'|'.join(commands)})\b([^`]*)`", prose(page)):
@@ -44,7 +44,7 @@ def test_options_exist(page, commands):
 
 @each_page
 def test_make_targets_exist(page):
-    targets = set(re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE))
+    targets = set(" ".join(re.findall(r"^([\w -]+):(?!=)", (ROOT / "Makefile").read_text(), re.MULTILINE)).split())
     assert set(re.findall(r"(?:^|`|&& )make ([a-z][a-z-]+)(?:`|$| {2}| &&)", page.read_text(), re.MULTILINE)) <= targets
 
 
