@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "advise/facts.h"
-#include "base/sizes.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "jobfiles/settings.h"
 
 namespace iosage {
@@ -35,7 +35,7 @@ std::optional<Condition> parse_condition(std::string_view text) {
     if (words.size() != 3 || !is_relation(words[1])) {
         return std::nullopt;
     }
-    const bool is_valid = is_number_fact(words[0]) ? is_number_fact(words[2]) || parse_size(words[2])
+    const bool is_valid = is_number_fact(words[0]) ? is_number_fact(words[2]) || parse_scaled(words[2])
                                                    : is_text_fact(words[0]) && (words[1] == "=" || words[1] == "!=");
     return is_valid ? std::optional(Condition{std::string(words[0]), std::string(words[1]), std::string(words[2])})
                     : std::nullopt;
@@ -45,28 +45,24 @@ bool holds(const Condition& condition, const Facts& facts) {
     if (is_text_fact(condition.fact)) {
         return (facts.text(condition.fact) == condition.value) == (condition.relation == "=");
     }
-    const auto literal = parse_size(condition.value);
+    const auto literal = parse_scaled(condition.value);
     return compare(facts.number(condition.fact), condition.relation, literal ? literal : facts.number(condition.value));
-}
-
-std::optional<double> parse_size(std::string_view text) {
-    return parse_scaled(text);
 }
 
 bool meets(std::string_view value, std::string_view demand) {
     const std::vector<std::string_view> words = split_words(demand);
-    const auto number = parse_size(value);
+    const auto number = parse_scaled(value);
     if (words.size() == 2 && is_relation(words[0])) {
-        return compare(number, words[0], parse_size(words[1]));
+        return compare(number, words[0], parse_scaled(words[1]));
     }
     if (words.size() == 3 && words[1] == "to") {
-        return compare(number, ">=", parse_size(words[0])) && compare(number, "<=", parse_size(words[2]));
+        return compare(number, ">=", parse_scaled(words[0])) && compare(number, "<=", parse_scaled(words[2]));
     }
     if (words.size() == 3 && words[0] == "multiple" && words[1] == "of") {
-        const auto unit = parse_size(words[2]);
+        const auto unit = parse_scaled(words[2]);
         return number && unit && *unit > 0 && std::fmod(*number, *unit) == 0;
     }
-    return jobfiles::same_value(value, demand) || compare(number, "=", parse_size(demand));
+    return jobfiles::same_value(value, demand) || compare(number, "=", parse_scaled(demand));
 }
 
 } // namespace iosage

@@ -20,9 +20,6 @@ std::optional<Condition> parse_condition(std::string_view text);
 /// False if a number is unknown.
 bool holds(const Condition& condition, const Facts& facts);
 
-/// A number, with k, m, g or t for a power of 1024: "4k", "1MiB".
-std::optional<double> parse_size(std::string_view text);
-
 /// Whether a setting's value meets a demand: a value, "< 1m", ">= 8", "1 to 64" or "multiple of 1m".
 bool meets(std::string_view value, std::string_view demand);
 

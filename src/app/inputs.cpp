@@ -180,7 +180,7 @@ MergedInputs read_merged(const InputList& inputs, ModuleSet wanted, unsigned thr
         if (!merged.errors.empty()) {
             profile.ranks_are_comparable = false;
             profile.warnings.push_back(fmt::format("{} could not be read, so the job is incomplete",
-                                                   format_count(static_cast<double>(merged.errors.size()), "log")));
+                                                   format_count(merged.errors.size(), "log")));
         }
     }
     return merged;

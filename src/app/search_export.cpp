@@ -23,11 +23,10 @@ constexpr std::size_t documents_between_reports = 1000;
 /// Why the index does not hold exactly what was sent.
 std::optional<Error> check_counts(const RunLoad& load, const IndexCounts& counted) {
     const std::uint64_t sent = sum_of(load.sent);
-    const auto documents = [](std::uint64_t count) { return format_count(static_cast<double>(count), "document"); };
+    const auto documents = [](std::uint64_t count) { return format_count(count, "document"); };
     if (load.bulk.rejected > 0) {
         return Error(ErrorKind::invalid, load.index,
-                     fmt::format("the server rejected {} of {}", format_count(static_cast<double>(load.bulk.rejected)),
-                                 documents(sent)),
+                     fmt::format("the server rejected {} of {}", format_count(load.bulk.rejected), documents(sent)),
                      "the report gives its reasons; if the index has other mappings than ours, use --replace");
     }
     if (counted.by_kind == load.sent && counted.total == sent) {
@@ -35,7 +34,7 @@ std::optional<Error> check_counts(const RunLoad& load, const IndexCounts& counte
     }
     return Error(ErrorKind::invalid, load.index,
                  fmt::format("the count check failed: {} sent, but the index holds {}", documents(sent),
-                             counted.total == sent ? "other kinds" : format_count(static_cast<double>(counted.total))),
+                             counted.total == sent ? "other kinds" : format_count(counted.total)),
                  counted.total >= sent ? "it holds documents of another load; use --replace to delete them first"
                                        : "run the command again, and check whether something else deletes documents");
 }

@@ -7,7 +7,6 @@
 #include "app/diagnoser.h"
 #include "app/labelled_snapshots.h"
 #include "app/stage_consultant.h"
-#include "base/counts.h"
 #include "base/input_file.h"
 #include "base/parallel.h"
 #include "base/text.h"

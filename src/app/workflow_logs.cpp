@@ -59,8 +59,7 @@ TracedTasks read_workflow_logs(const InputList& logs, unsigned threads, std::vec
             fmt::format("the logs have {} more notes, which iosage diagnose shows", warnings - most_warnings));
     }
     if (!errors.empty() && !all.tasks.empty()) {
-        all.warnings.push_back(format_count(static_cast<double>(errors.size()), "input") +
-                               " could not be read, so tasks may be missing");
+        all.warnings.push_back(format_count(errors.size(), "input") + " could not be read, so tasks may be missing");
     }
     return all;
 }

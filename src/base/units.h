@@ -1,6 +1,8 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,5 +24,18 @@ std::string format_count(double count, std::string_view noun);
 std::string format_share(double share);
 /// "1.04×", "12×".
 std::string format_factor(double factor);
+
+template <std::integral Whole> std::string format_count(Whole count) {
+    return format_count(static_cast<double>(count));
+}
+
+template <std::integral Whole> std::string format_count(Whole count, std::string_view noun) {
+    return format_count(static_cast<double>(count), noun);
+}
+
+/// A number, with k, m, g or t for a power of 1024: "4096", "4k", "1.5 GiB".
+std::optional<double> parse_scaled(std::string_view text);
+/// The same to the nearest whole byte; empty too if it is negative or beyond any storage.
+std::optional<std::int64_t> parse_bytes(std::string_view text);
 
 } // namespace iosage

@@ -60,9 +60,9 @@ void AdviceRun::write_patch(const JobReport& report, OutputFile& out) const {
     if (patch.changes == 0) {
         print_note("the patch is empty");
     } else if (options_.patch != "-") {
-        print_note(fmt::format(
-            "wrote {}; to apply: patch -p1{} < {}", format_count(static_cast<double>(patch.changes), "change"),
-            root == "." ? "" : " -d " + jobfiles::shell_quote(root), jobfiles::shell_quote(options_.patch)));
+        print_note(fmt::format("wrote {}; to apply: patch -p1{} < {}", format_count(patch.changes, "change"),
+                               root == "." ? "" : " -d " + jobfiles::shell_quote(root),
+                               jobfiles::shell_quote(options_.patch)));
     }
 }
 
@@ -80,7 +80,7 @@ void AdviceRun::write_prompt(const Consultation& consultation, const std::string
         print_note(fmt::format("nothing was sent; --llm would send about {} tokens{} (budget: {})",
                                format_count(static_cast<double>(bytes) / bytes_per_token),
                                consultation.url.empty() ? "" : " to " + consultation.url,
-                               format_count(static_cast<double>(options_.model.details.style.budget))));
+                               format_count(options_.model.details.style.budget)));
     }
 }
 

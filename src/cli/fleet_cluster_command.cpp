@@ -34,15 +34,14 @@ ExitStatus run(Options options) {
     if (table.jobs.empty()) {
         std::string counts;
         for (const fleet::CleaningStep& step : table.cleaning) {
-            counts += fmt::format("\n{:>9} {}", format_count(static_cast<double>(step.jobs)), step.kept);
+            counts += fmt::format("\n{:>9} {}", format_count(step.jobs), step.kept);
         }
         throw Error(ErrorKind::not_found, options.fleet.path(), "no job is fit for clustering",
                     "lower --min-bytes, or widen the filters. The jobs:" + counts);
     }
     if (table.jobs.size() > request.sample) {
         print_note(fmt::format("clustering a sample of {} of the {} jobs, and assigning the rest",
-                               format_count(static_cast<double>(request.sample)),
-                               format_count(static_cast<double>(table.jobs.size()))));
+                               format_count(request.sample), format_count(table.jobs.size())));
     }
     const fleet::Clustering clustering = fleet::cluster_jobs(std::move(table), request);
     if (const Format format = options.output.format(); format == Format::csv || format == Format::parquet) {

@@ -38,9 +38,8 @@ ExitStatus run(const Options& options) {
         process::stop_if_asked();
     }
     print_note(fmt::format("{}: {} added, {} updated, {} there already", options.store,
-                           format_count(static_cast<double>(counts.added), "job"),
-                           format_count(static_cast<double>(counts.updated)),
-                           format_count(static_cast<double>(counts.duplicates))));
+                           format_count(counts.added, "job"), format_count(counts.updated),
+                           format_count(counts.duplicates)));
     return ExitStatus::done;
 }
 

@@ -28,8 +28,7 @@ ExitStatus run(const Options& options) {
     }
     const forecast::Model model = train_forecast(study.runs, options.settings);
     write_file(options.output, forecast::model_to_json(model));
-    print_note(fmt::format("{}: from {}, {}", options.output,
-                           format_count(static_cast<double>(study.runs.size()), "run"),
+    print_note(fmt::format("{}: from {}, {}", options.output, format_count(study.runs.size(), "run"),
                            describe_forecast_model(model)));
     return study.errors.empty() ? ExitStatus::done : ExitStatus::failed;
 }

@@ -124,7 +124,7 @@ void with_journal(const MeasureOptions& options, const std::string& experiment, 
                                       : fmt::format("{}/{}{}.jsonl", usable_cache_folder("journals"), experiment,
                                                     options.seed ? fmt::format("-{}", *options.seed) : "");
     Journal journal({path, experiment, options.seed, options.restart, std::move(inputs), !is_named});
-    const auto pairs = [&] { return format_count(static_cast<double>(journal.pair_count()), "pair"); };
+    const auto pairs = [&] { return format_count(journal.pair_count(), "pair"); };
     if (!journal.is_empty()) {
         print_note(fmt::format("resuming from {}, which has {}; --restart would start over", path, pairs()));
     }

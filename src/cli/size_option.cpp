@@ -1,7 +1,7 @@
 #include "cli/size_option.h"
 
 #include "base/error.h"
-#include "base/sizes.h"
+#include "base/units.h"
 #include <fmt/format.h>
 
 namespace iosage::cli {

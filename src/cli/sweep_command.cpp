@@ -37,8 +37,7 @@ void list_runs(const sweep::Plan& plan) {
 
 void report(const SweepRequest& request, const SweepResult& result) {
     const std::size_t done = result.found + result.recorded;
-    print_note(fmt::format("{} has {} of {}{}", request.folder, done,
-                           format_count(static_cast<double>(result.planned), "run"),
+    print_note(fmt::format("{} has {} of {}{}", request.folder, done, format_count(result.planned, "run"),
                            result.found > 0 ? fmt::format(", {} from before", result.found) : ""));
     if (result.over_budget > 0) {
         print_note(fmt::format("{} did not fit in {}; a larger --budget adds them", result.over_budget,

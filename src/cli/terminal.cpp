@@ -74,8 +74,7 @@ void ProgressBar::update(std::size_t done, std::size_t total) {
     const double elapsed = std::chrono::duration<double>(drawn_ - start_).count();
     const double left = elapsed * static_cast<double>(total - done) / static_cast<double>(done);
     emit(fmt::format("\r[{:<{}}] {} of {}, {} left\x1b[K", std::string(width * done / total, '#'), width,
-                     format_count(static_cast<double>(done)), format_count(static_cast<double>(total), unit_),
-                     format_seconds(left)));
+                     format_count(done), format_count(total, unit_), format_seconds(left)));
     visible_ = true;
 }
 
@@ -85,7 +84,7 @@ void ProgressBar::update(std::size_t done) {
     }
     drawn_ = Clock::now();
     const double rate = static_cast<double>(done) / std::chrono::duration<double>(drawn_ - start_).count();
-    emit(fmt::format("\r{}, {} a second\x1b[K", format_count(static_cast<double>(done), unit_), format_count(rate)));
+    emit(fmt::format("\r{}, {} a second\x1b[K", format_count(done, unit_), format_count(rate)));
     visible_ = true;
 }
 

@@ -74,7 +74,7 @@ std::vector<std::string> find_caveats(const JobView& job) {
     if (job.activity().invalid_records > 0) {
         caveats.push_back(
             fmt::format("negative or impossible counters in {} are counted as zero, so figures may be too low",
-                        format_count(static_cast<double>(job.activity().invalid_records), "record")));
+                        format_count(job.activity().invalid_records, "record")));
     }
     if (io_time_exceeds_run(job)) {
         caveats.push_back(

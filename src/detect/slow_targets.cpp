@@ -146,8 +146,7 @@ private:
         finding.evidence.push_back(
             {"slowdown",
              fmt::format("its {} took {} each on average; at the median rate of their kind they would take {}",
-                         format_count(static_cast<double>(seconds.size()), "file"), format_seconds(taken),
-                         format_seconds(usual)),
+                         format_count(seconds.size(), "file"), format_seconds(taken), format_seconds(usual)),
              share_of(taken, usual),
              1,
              {}});

@@ -100,12 +100,12 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
         accounting.notes.push_back(
             fmt::format("{} of the accounting could not be joined, as logs know an array's tasks only by "
                         "their JobIDRaw; export that column",
-                        format_count(static_cast<double>(unnumbered), "row")));
+                        format_count(unnumbered, "row")));
     }
     if (repeated > 0) {
         accounting.notes.push_back(fmt::format(
             "the accounting repeats a job id with other nodes or another project in {}; the longest run counts",
-            format_count(static_cast<double>(repeated), "row")));
+            format_count(repeated, "row")));
     }
     return accounting;
 }

@@ -144,7 +144,7 @@ public:
         }
         if (incomplete_ > 0) {
             stats.warnings.push_back(fmt::format("records are missing in {}, whose figures are lower bounds",
-                                                 format_count(static_cast<double>(incomplete_), "log")));
+                                                 format_count(incomplete_, "log")));
         }
         for (std::size_t number = 0; number < model_jobs_.size(); ++number) {
             if (!models_.names()[number].empty()) {
@@ -270,15 +270,14 @@ Stats compute_stats(const Store& store, const StatsRequest& request, const Alias
     if (const std::size_t undiagnosed = stats.total.jobs - stats.total.diagnosed_jobs; undiagnosed > 0) {
         stats.warnings.push_back(
             fmt::format("{} came from a table, which has too little for a diagnosis or the cleaning",
-                        format_count(static_cast<double>(undiagnosed), "job")));
+                        format_count(undiagnosed, "job")));
     }
     if (request.accounting != nullptr) {
         stats.warnings.insert(stats.warnings.end(), request.accounting->notes.begin(), request.accounting->notes.end());
         if (stats.joined_jobs < stats.total.jobs) {
             stats.warnings.push_back(
                 fmt::format("the accounting has only {} of the {}; node-hours and projects lack the rest",
-                            format_count(static_cast<double>(stats.joined_jobs.value_or(0))),
-                            format_count(static_cast<double>(stats.total.jobs), "job")));
+                            format_count(stats.joined_jobs.value_or(0)), format_count(stats.total.jobs, "job")));
         }
     }
     return stats;

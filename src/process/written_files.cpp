@@ -64,7 +64,7 @@ std::string checksum_of(const std::string& path) {
         sum = libdeflate_crc32(sum, block.data(), static_cast<std::size_t>(length));
         stop_if_asked();
     }
-    return fmt::format("{}, CRC {:08x}", format_count(static_cast<double>(size), "byte"), sum);
+    return fmt::format("{}, CRC {:08x}", format_count(size, "byte"), sum);
 }
 
 WrittenFiles::WrittenFiles(std::vector<std::string> patterns, std::string folder)

@@ -98,8 +98,7 @@ std::string describe_call(const Consultation& consultation) {
     const llm::TokenUse& tokens = consultation.tokens;
     std::vector<std::string> parts;
     if (tokens.input && tokens.output) {
-        parts.push_back(fmt::format("{} tokens in, {} out", format_count(static_cast<double>(*tokens.input)),
-                                    format_count(static_cast<double>(*tokens.output))));
+        parts.push_back(fmt::format("{} tokens in, {} out", format_count(*tokens.input), format_count(*tokens.output)));
     }
     if (tokens.cost_dollars) {
         parts.push_back(fmt::format("${:.4f}", *tokens.cost_dollars));

@@ -46,9 +46,7 @@ std::string describe(const ScenarioResult& result) {
 void write_calls(Page& page, const AdviceScores& scores) {
     Table table{{"condition", "calls", "cached", "failed", "dropped", "doubtful", "tokens in", "tokens out", "cost"},
                 {}};
-    const auto tokens = [](std::optional<std::int64_t> count) {
-        return count ? format_count(static_cast<double>(*count)) : "-";
-    };
+    const auto tokens = [](std::optional<std::int64_t> count) { return count ? format_count(*count) : "-"; };
     for (const ConditionScore& score : std::span(scores.conditions).subspan(1)) {
         table.rows.push_back({score.name, std::to_string(score.calls), std::to_string(score.cached_calls),
                               std::to_string(score.failures), std::to_string(score.dropped),
@@ -65,10 +63,9 @@ void write_calls(Page& page, const AdviceScores& scores) {
 
 void write_page(Page& page, const AdviceScores& scores) {
     const std::vector<ScenarioResult>& scenarios = scores.conditions[0].scenarios;
-    page.title(fmt::format(
-        "Advice on {}{} and {} · detector {}{}", format_count(static_cast<double>(scores.runs), "labelled run"),
-        scores.is_out_of_fold ? " (out of fold)" : "", format_count(static_cast<double>(scenarios.size()), "scenario"),
-        scores.detector, scores.model.empty() ? "" : " · language model " + scores.model));
+    page.title(fmt::format("Advice on {}{} and {} · detector {}{}", format_count(scores.runs, "labelled run"),
+                           scores.is_out_of_fold ? " (out of fold)" : "", format_count(scenarios.size(), "scenario"),
+                           scores.detector, scores.model.empty() ? "" : " · language model " + scores.model));
     Table summary{{"condition", "healthy runs changed", "names a true pattern", "helpful change named", "ranked first",
                    "rightly left alone"},
                   {}};

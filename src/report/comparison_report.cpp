@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/counts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/diagnosis_report.h"

@@ -13,7 +13,7 @@ namespace iosage {
 namespace {
 
 std::string describe_files(const NamedFiles& files) {
-    const std::string count = files.count > 1 ? format_count(static_cast<double>(files.count), "file") + ", " : "";
+    const std::string count = files.count > 1 ? format_count(files.count, "file") + ", " : "";
     return fmt::format("{} ({}{})", files.pattern, count,
                        files.bytes > 0 ? format_bytes(files.bytes) + " moved" : "no data");
 }
@@ -145,7 +145,7 @@ std::string headline(const JobSummary& job) {
     if (!job.program.empty()) {
         parts.push_back(job.program);
     }
-    parts.push_back(format_count(static_cast<double>(job.processes), "process"));
+    parts.push_back(format_count(job.processes, "process"));
     parts.push_back(job.runtime_seconds ? format_seconds(*job.runtime_seconds) : "run time unknown");
     if (job.io_seconds) {
         const bool has_share = job.runtime_seconds && *job.io_seconds <= *job.runtime_seconds;

@@ -135,8 +135,7 @@ std::string render_evaluation(const EvaluationReport& report, Format format, Tex
     }
     Page page(text, format, style);
     const Evaluation& first = report.results.at(0);
-    page.title(fmt::format("{} · {} · {}{}", report.detector, format_count(static_cast<double>(first.runs), "run"),
-                           describe(report.split),
+    page.title(fmt::format("{} · {} · {}{}", report.detector, format_count(first.runs, "run"), describe(report.split),
                            first.seeds > 1 ? fmt::format(" · mean of {} seeds", first.seeds) : ""));
     if (report.results.size() == 1) {
         write_result(page, first);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/counts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/character_report.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/calendar.h"
-#include "base/counts.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/counts.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/fleet_study_json.h"

@@ -14,8 +14,8 @@ void write_peers(Prose& page, const fleet::Peers& peers) {
     constexpr std::array<std::string_view, 3> kinds{"of the same application and about this size",
                                                     "of the same application, at any size",
                                                     "of about this size, from any application"};
-    page.heading(fmt::format("Among {} {}", format_count(static_cast<double>(peers.jobs), "job"),
-                             kinds[static_cast<std::size_t>(peers.kind)]));
+    page.heading(
+        fmt::format("Among {} {}", format_count(peers.jobs, "job"), kinds[static_cast<std::size_t>(peers.kind)]));
     if (peers.throughput && peers.median_throughput && peers.faster_than) {
         page.item(fmt::format("{}/s, faster than {} of them; their median is {}/s", format_bytes(*peers.throughput),
                               format_share(*peers.faster_than), format_bytes(*peers.median_throughput)));

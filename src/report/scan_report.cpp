@@ -11,20 +11,20 @@ namespace {
 
 void write_page(Page& page, const ScanSummary& summary) {
     const ScanCounts& counts = summary.counts;
-    std::vector<std::string> parts{format_count(static_cast<double>(counts.added)) + " new"};
+    std::vector<std::string> parts{format_count(counts.added) + " new"};
     for (const auto& [count, words] : {std::pair(counts.updated, "updated"),
                                        {counts.unchanged, "unchanged"},
                                        {counts.duplicates, "copies of known logs"},
                                        {counts.bad, "that could not be read"}}) {
         if (count > 0) {
-            parts.push_back(fmt::format("{} {}", format_count(static_cast<double>(count)), words));
+            parts.push_back(fmt::format("{} {}", format_count(count), words));
         }
     }
     if (counts.unchanged_archives > 0) {
-        parts.push_back(format_count(static_cast<double>(counts.unchanged_archives), "unchanged archive"));
+        parts.push_back(format_count(counts.unchanged_archives, "unchanged archive"));
     }
-    page.paragraph(fmt::format("{}: {} in {}{}: {}", summary.store,
-                               format_count(static_cast<double>(counts.logs()), "log"), format_seconds(summary.seconds),
+    page.paragraph(fmt::format("{}: {} in {}{}: {}", summary.store, format_count(counts.logs(), "log"),
+                               format_seconds(summary.seconds),
                                summary.ranks > 1 ? fmt::format(" on {} ranks", summary.ranks) : "", join(parts, ", ")));
     page.paragraph("Next: iosage fleet stats " + jobfiles::shell_quote(summary.store));
 }

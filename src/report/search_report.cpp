@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/counts.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "report/render.h"
 
 namespace iosage {

@@ -23,9 +23,7 @@ std::string percent_cell(const Share& share) {
 }
 
 std::string part_cell(const Share& share) {
-    return share.whole == 0 ? "-"
-                            : fmt::format("{} of {}", format_count(static_cast<double>(share.part)),
-                                          format_count(static_cast<double>(share.whole)));
+    return share.whole == 0 ? "-" : fmt::format("{} of {}", format_count(share.part), format_count(share.whole));
 }
 
 std::string count_cell(std::size_t count) {
@@ -111,7 +109,7 @@ void write_notes(Page& page, const SnapshotEvaluation& evaluation) {
     page.item(fmt::format("most_frequent always answers {}", evaluation.most_frequent_class));
     if (!evaluation.doubtful.empty()) {
         page.item(fmt::format("{} with a saturation label against the direction of the traffic: {}",
-                              format_count(static_cast<double>(evaluation.doubtful.size()), "snapshot"),
+                              format_count(evaluation.doubtful.size(), "snapshot"),
                               evaluation.skips_doubtful ? "left out" : "scored, unless you add --skip-doubtful"));
     }
     for (const std::string& note : evaluation.notes) {
@@ -123,7 +121,7 @@ void write_notes(Page& page, const SnapshotEvaluation& evaluation) {
 } // namespace
 
 void write_snapshot_scores_page(Page& page, const SnapshotEvaluation& evaluation) {
-    page.title(fmt::format("{}{}{}{}", format_count(static_cast<double>(evaluation.snapshots), "labelled snapshot"),
+    page.title(fmt::format("{}{}{}{}", format_count(evaluation.snapshots, "labelled snapshot"),
                            evaluation.snapshots == evaluation.read ? "" : fmt::format(" of {}", evaluation.read),
                            evaluation.without_optional ? " · without optional figures" : "",
                            evaluation.model.empty() ? "" : " · language model " + evaluation.model));

@@ -79,8 +79,7 @@ void write_page(Page& page, const Tuning& tuning) {
     for (const std::string& warning : tuning.warnings) {
         page.paragraph(fmt::format("Note: {}.", warning));
     }
-    page.paragraph(fmt::format("{} in {}{}.", format_count(static_cast<double>(tuning.runs), "run"),
-                               format_seconds(tuning.seconds),
+    page.paragraph(fmt::format("{} in {}{}.", format_count(tuning.runs, "run"), format_seconds(tuning.seconds),
                                tuning.is_out_of_budget ? "; a larger --max-runs or --max-time would go further" : ""));
     if (!tuning.backups.empty()) {
         page.paragraph(fmt::format("The patch is applied. Backups: {}", join(tuning.backups, ", ")));

@@ -123,7 +123,7 @@ std::string describe_verdict(const Validation& validation) {
     return fmt::format("{}{}: {} ({:.1f}% interval {} to {}, {})", words.at(static_cast<std::size_t>(speedup.verdict)),
                        validation.is_unequal_work ? ", with unequal work" : "", format_ratio(speedup.median),
                        std::min(100 * speedup.coverage, 99.9), format_ratio(speedup.low), format_ratio(speedup.high),
-                       format_count(static_cast<double>(validation.measured.pairs.size()), "pair"));
+                       format_count(validation.measured.pairs.size(), "pair"));
 }
 
 void write_measurements(Page& page, const Validation& validation) {

@@ -60,10 +60,9 @@ std::string Dashboards::import_objects(const std::string& objects, const std::st
     if (!reply.flag_or("success", false)) {
         const std::vector<Node>& errors = items_or_none(reply, "errors");
         const std::string first =
-            errors.empty()
-                ? "no reason is given"
-                : fmt::format("{} refused, first {}: {}", format_count(static_cast<double>(errors.size()), "object"),
-                              errors[0].text_or("id", "one"), connection_.reason(errors[0].at("error")));
+            errors.empty() ? "no reason is given"
+                           : fmt::format("{} refused, first {}: {}", format_count(errors.size(), "object"),
+                                         errors[0].text_or("id", "one"), connection_.reason(errors[0].at("error")));
         throw Error(ErrorKind::invalid, server_.url.shown(), fmt::format("cannot {}: {}", action, first),
                     "check that the base dashboard opens without errors, and that this account may save objects");
     }

@@ -61,7 +61,7 @@ void Index::claim(const std::string& run) {
     if (const std::uint64_t held = count(); held > 0) {
         throw Error(ErrorKind::invalid, name_,
                     fmt::format("the count check fails before loading: the index holds {} {}",
-                                format_count(static_cast<double>(held), "document"),
+                                format_count(held, "document"),
                                 owner != nullptr ? "of the run " + owner->text() : "that another program loaded"),
                     "use --replace to delete them first, or --index to load beside them");
     }

@@ -72,8 +72,8 @@ public:
         }
         if (bad_lines_ > 0) {
             result.warnings.push_back(fmt::format("{} could not be read and {} skipped; the first is {}",
-                                                  format_count(static_cast<double>(bad_lines_), "line"),
-                                                  bad_lines_ == 1 ? "was" : "were", first_bad_line_));
+                                                  format_count(bad_lines_, "line"), bad_lines_ == 1 ? "was" : "were",
+                                                  first_bad_line_));
         }
         result.warnings.insert(result.warnings.end(), others_.begin(), others_.end());
     }

@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/sizes.h"
 #include "base/text.h"
+#include "base/units.h"
 
 namespace iosage::sweep {
 

@@ -130,7 +130,7 @@ private:
 } // namespace
 
 std::string PlannedRun::describe() const {
-    return fmt::format("{}; {}", format_count(static_cast<double>(ranks), "rank"), join(steps, "; "));
+    return fmt::format("{}; {}", format_count(ranks, "rank"), join(steps, "; "));
 }
 
 Plan load_plan(const std::string& name_or_path, const KnowledgeFiles& knowledge,

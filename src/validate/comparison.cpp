@@ -104,9 +104,8 @@ std::vector<std::string> doubts_about(const JobSummary& before, const JobSummary
         doubts.push_back(fmt::format("these are different programs: {} and {}", before.program, after.program));
     }
     if (before.processes != after.processes) {
-        doubts.push_back(fmt::format("the first had {} and the second {}",
-                                     format_count(static_cast<double>(before.processes), "process"),
-                                     format_count(static_cast<double>(after.processes))));
+        doubts.push_back(fmt::format("the first had {} and the second {}", format_count(before.processes, "process"),
+                                     format_count(after.processes)));
     }
     for (const auto& [verb, bytes] :
          {std::pair("read", &JobSummary::bytes_read), std::pair("wrote", &JobSummary::bytes_written)}) {

@@ -30,9 +30,8 @@ void add_caveats(Analysis& analysis) {
     const auto untimed = std::ranges::count_if(
         run.tasks, [](const Task& task) { return task.state != TaskState::failed && !task.runtime; });
     if (untimed > 0 && analysis.task_seconds) {
-        run.warnings.push_back(
-            fmt::format("there is no runtime for {}, which the times leave out",
-                        format_count(static_cast<double>(untimed), analysis.is_from_snapshots ? "stage" : "task")));
+        run.warnings.push_back(fmt::format("there is no runtime for {}, which the times leave out",
+                                           format_count(untimed, analysis.is_from_snapshots ? "stage" : "task")));
     }
     if (run.makespan && analysis.critical_seconds > 1.1 * *run.makespan) {
         run.warnings.emplace_back(

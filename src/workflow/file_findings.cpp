@@ -85,7 +85,7 @@ void find_widely_read(const Analysis& analysis, const std::vector<FileFlow>& flo
         {"widely_read_file", "Many tasks read the same file", stages, wide.names(),
          fmt::format("{} ({}) is read by {}{}. Up to {} are read again, {} of all input.",
                      base_name(workflow.files[top].name), format_bytes(workflow.files[top].bytes.value_or(0)),
-                     format_count(static_cast<double>(flows[top].readers), "task"),
+                     format_count(flows[top].readers, "task"),
                      wide.count > 1
                          ? fmt::format(", and {} more by {} or more each", format_count(wide.count - 1), many_readers)
                          : "",

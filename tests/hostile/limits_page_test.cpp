@@ -17,7 +17,7 @@ namespace {
 using Listing = std::map<std::string, std::string>;
 
 #define BYTES(space, name) {#name, format_bytes(static_cast<double>(space::name))}
-#define COUNT(space, name) {#name, format_count(static_cast<double>(space::name))}
+#define COUNT(space, name) {#name, format_count(space::name)}
 
 Listing in_code() {
     return {COUNT(limits, processes),

@@ -184,8 +184,8 @@ TEST_F(UnderAMemoryCap, RanksCostNoMemoryUnlessTheyHaveRecords) {
     for (const std::int64_t ranks : {std::int64_t{1'000'000}, limits::processes}) {
         JobBuilder job(ranks);
         job.shared({.file = "/scratch/all", .size = 512, .count = 5000}).on_rank(ranks - 1, {.file = "/scratch/last"});
-        expect({"diagnose @", "explore @"}, "job.darshan", job.log().build(),
-               format_count(static_cast<double>(ranks), "process").c_str(), 0);
+        expect({"diagnose @", "explore @"}, "job.darshan", job.log().build(), format_count(ranks, "process").c_str(),
+               0);
     }
 }
 

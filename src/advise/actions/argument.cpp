@@ -4,6 +4,7 @@
 
 #include "advise/actions/step.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "jobfiles/python_calls.h"
 
 namespace iosage {
@@ -44,7 +45,7 @@ Step plan_call(const Task& task, const jobfiles::JobFile& file, const jobfiles::
     Step step = task.judge(given == nullptr ? std::nullopt : std::optional(present), typed);
     step.file = file.path;
     step.line = given == nullptr ? call.line : jobfiles::line_at(file.text, given->begin);
-    if (given != nullptr && (parse_size(present) || present == "None" || present == "True" || present == "False")) {
+    if (given != nullptr && (parse_scaled(present) || present == "None" || present == "True" || present == "False")) {
         add_edit(step, file, present, {{{given->begin, given->end, task.value()}}});
     } else if (given == nullptr && can_add) {
         const std::size_t end = call.arguments.back().end;

@@ -12,6 +12,7 @@
 #include "advise/model/text_change.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/units.h"
 #include "llm/secrets.h"
 
 namespace iosage {
@@ -140,7 +141,7 @@ bool is_known_value(const Novelty::Assignment& assignment, const Question& quest
         return sets(action, assignment.key) &&
                (action.value.empty() || action.kind == ActionKind::hint || fits(action.value) ||
                 std::any_of(action.enough.begin(), action.enough.end(), fits) ||
-                (is_amount && parse_size(assignment.value)));
+                (is_amount && parse_scaled(assignment.value)));
     };
     for (const Stack& stack : question.advisor.stacks()) {
         for (const Remedy& remedy : stack.remedies) {

@@ -5,6 +5,7 @@
 
 #include "advise/condition.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "jobfiles/commands.h"
 #include "jobfiles/settings.h"
 
@@ -26,7 +27,7 @@ struct Content {
 };
 
 bool is_plain_value(std::string_view word) {
-    return parse_size(word) || word == "collated" || word == "hostCollated" || word == "MPIIO";
+    return parse_scaled(word) || word == "collated" || word == "hostCollated" || word == "MPIIO";
 }
 
 void add_command(Content& content, const jobfiles::ScriptCommand& command) {

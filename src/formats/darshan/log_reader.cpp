@@ -138,9 +138,8 @@ private:
             profile_.table(module) = std::move(decoded.table);
             whole = decoded.leftover_bytes == 0;
             if (decoded.mixed_records > 0) {
-                profile_.warnings.push_back(
-                    fmt::format("{} left out, since Darshan 3.0 mixed stream calls into them",
-                                format_count(static_cast<double>(decoded.mixed_records), "POSIX record")));
+                profile_.warnings.push_back(fmt::format("{} left out, since Darshan 3.0 mixed stream calls into them",
+                                                        format_count(decoded.mixed_records, "POSIX record")));
             }
         }
         if (!whole || !region.damage.empty()) {

@@ -60,8 +60,7 @@ public:
         report.is_cut_short = !process.has_ended || target.is_damaged;
         if (target.lost_calls > 0) {
             report.warnings.push_back(fmt::format("{} of {} could not be saved, for lack of memory or descriptors",
-                                                  format_count(static_cast<double>(target.lost_calls), "call"),
-                                                  report.name));
+                                                  format_count(target.lost_calls, "call"), report.name));
         }
         return report;
     }

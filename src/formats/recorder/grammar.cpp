@@ -99,7 +99,7 @@ void Grammar::simplify(Rule& rule, const std::string& name) {
         if (symbol.repeat > (limits::calls_per_rank - rule.length) / length) {
             throw Error(ErrorKind::limit, name,
                         fmt::format("the grammar expands to more than {}, which no real trace does",
-                                    format_count(static_cast<double>(limits::calls_per_rank), "call")),
+                                    format_count(limits::calls_per_rank, "call")),
                         "the file is damaged or is a decompression bomb; get it again from its source");
         }
         rule.length += length * symbol.repeat;

@@ -88,8 +88,8 @@ Span SyscallTrace::index_calls(const std::vector<TraceFile>& files) {
         parts_.push_back(std::move(part));
     }
     if (!unread.empty()) {
-        info_.warnings.push_back(fmt::format("nothing could be read in {}, such as {}",
-                                             format_count(static_cast<double>(unread.size()), "file"), unread[0]));
+        info_.warnings.push_back(
+            fmt::format("nothing could be read in {}, such as {}", format_count(unread.size(), "file"), unread[0]));
     }
     return span;
 }
@@ -112,8 +112,7 @@ Span SyscallTrace::check_samples() {
     }
     if (all.bad_lines > 0) {
         info_.warnings.push_back(fmt::format("{} could not be read; the first is {}",
-                                             format_count(static_cast<double>(all.bad_lines), "sample"),
-                                             all.first_bad_line));
+                                             format_count(all.bad_lines, "sample"), all.first_bad_line));
     }
     return span;
 }
@@ -156,8 +155,7 @@ PartReport SyscallTrace::read_records(std::size_t part, const RecordSink& sink) 
     if (resolver.unresolved() > 0) {
         report.warnings.push_back(fmt::format(
             "{} of {} no path, as the descriptor was inherited, duplicated or a pipe",
-            resolver.unresolved() == 1 ? "1 read or write"
-                                       : format_count(static_cast<double>(resolver.unresolved())) + " reads and writes",
+            resolver.unresolved() == 1 ? "1 read or write" : format_count(resolver.unresolved()) + " reads and writes",
             fmt::format("process {} {}", files[0].process, resolver.unresolved() == 1 ? "has" : "have")));
     }
     return report;

@@ -31,7 +31,7 @@ std::string describe_burst(const BurstPrediction& burst) {
     return fmt::format("Next burst ({}): {}. The trace has had {}{}.",
                        burst_rule(*burst.threshold, burst.window_seconds),
                        burst.seconds_to_next ? time_text(burst.seconds_to_next) + " after the last call" : "unknown",
-                       format_count(static_cast<double>(burst.bursts_so_far.value_or(0)), "burst"),
+                       format_count(burst.bursts_so_far.value_or(0), "burst"),
                        burst.period_seconds ? "; the period is " + time_text(burst.period_seconds) : "");
 }
 
@@ -44,12 +44,12 @@ void write_prediction_page(Page& page, const PredictionReport& report) {
     for (const ProcessPrediction& own : prediction.processes) {
         page.gap();
         page.heading(fmt::format("Process {}{}{} · {} · the last was {}", own.process, own.node.empty() ? "" : " on ",
-                                 own.node, format_count(static_cast<double>(own.calls), "call"), own.last_call));
+                                 own.node, format_count(own.calls, "call"), own.last_call));
         page.table(next_calls(own.next));
     }
     if (const std::size_t others = prediction.process_count - prediction.processes.size(); others > 0) {
         page.paragraph(fmt::format("Not shown: {} with no more calls than these; --processes shows more.",
-                                   format_count(static_cast<double>(others), "process")));
+                                   format_count(others, "process")));
     }
     for (const std::string& warning : report.warnings) {
         page.paragraph(fmt::format("Note: {}.", warning));
@@ -77,13 +77,13 @@ void write_prediction_json(JsonWriter& json, const PredictionReport& report) {
 
 std::string describe_forecast_model(const Model& model) {
     const auto& [calls, bursts] = model;
-    const std::string kept = fmt::format("{} of {}", format_count(static_cast<double>(calls.size()), "call"),
-                                         format_count(static_cast<double>(calls.names.size()), "kind"));
+    const std::string kept =
+        fmt::format("{} of {}", format_count(calls.size(), "call"), format_count(calls.names.size(), "kind"));
     const double window = to_seconds(bursts.window);
     if (!bursts.threshold) {
         return fmt::format("{}; no bursts, as {}", kept, nothing_stands_out(window));
     }
-    return fmt::format("{}; {} of {}{}", kept, format_count(static_cast<double>(bursts.training_bursts), "burst"),
+    return fmt::format("{}; {} of {}{}", kept, format_count(bursts.training_bursts, "burst"),
                        burst_rule(*bursts.threshold, window),
                        bursts.period ? ", with a period of " + time_text(bursts.seconds(bursts.period)) : "");
 }

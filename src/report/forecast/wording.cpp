@@ -32,8 +32,7 @@ std::string time_text(std::optional<double> seconds) {
 }
 
 std::string burst_rule(std::int64_t threshold, double window_seconds) {
-    return fmt::format("{} or more in {}", format_count(static_cast<double>(threshold), "call"),
-                       time_text(window_seconds));
+    return fmt::format("{} or more in {}", format_count(threshold, "call"), time_text(window_seconds));
 }
 
 std::string nothing_stands_out(double window_seconds) {

@@ -20,8 +20,8 @@ std::string verdict_of(const Judgement& judgement) {
 }
 
 std::string headline(const Analysis& analysis) {
-    std::vector<std::string> parts{analysis.workflow.name, format_count(static_cast<double>(analysis.stages.size()),
-                                                                        analysis.is_one_run ? "stage" : "snapshot")};
+    std::vector<std::string> parts{analysis.workflow.name,
+                                   format_count(analysis.stages.size(), analysis.is_one_run ? "stage" : "snapshot")};
     const TaskCounts counts = count_tasks(analysis);
     if (counts.done) {
         parts.push_back(format_count(*counts.done, "task"));
@@ -50,7 +50,7 @@ std::string path_in_words(const Analysis& analysis) {
         }
     }
     if (names.size() > most) {
-        names[most - 2] = fmt::format("{} more", format_count(static_cast<double>(names.size() - most + 1)));
+        names[most - 2] = fmt::format("{} more", format_count(names.size() - most + 1));
         names.erase(names.begin() + most - 1, names.end() - 1);
     }
     return join(names, " → ");

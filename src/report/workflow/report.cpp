@@ -22,8 +22,7 @@ void write_page(Page& page, const WorkflowReport& report) {
         page.gap();
         page.table(table);
         if (analysis.stages.size() > most_rows) {
-            page.paragraph(fmt::format("JSON and HTML have all {}.",
-                                       format_count(static_cast<double>(analysis.stages.size()), "stage")));
+            page.paragraph(fmt::format("JSON and HTML have all {}.", format_count(analysis.stages.size(), "stage")));
         }
     }
     page.gap();

@@ -130,8 +130,7 @@ private:
             body_ += fmt::format("V{:.1f}h{:.2f}", y_ + 4 + height - level, plot_width / bins);
         }
         const std::string label =
-            fmt::format("{}, up to {} at once", format_count(static_cast<double>(row.size()), "task"),
-                        format_count(std::ceil(most - 1e-6)));
+            fmt::format("{}, up to {} at once", format_count(row.size(), "task"), format_count(std::ceil(most - 1e-6)));
         body_ += fmt::format(R"(V{:.1f}z"><title>{}</title></path><text y="{:.1f}">{}</text>)", y_ + 4 + height, label,
                              y_ + 31, label);
         return height;

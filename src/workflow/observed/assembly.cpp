@@ -123,11 +123,10 @@ void join_logs(Workflow& workflow, std::vector<ObservedTask> logs) {
     if (!strays.empty()) {
         workflow.warnings.push_back(
             fmt::format("no one task was found for {}, such as {}; put the task's name in the log's name or folder",
-                        format_count(static_cast<double>(strays.size()), "log"), strays[0]));
+                        format_count(strays.size(), "log"), strays[0]));
     }
     if (found < done) {
-        workflow.warnings.push_back(
-            fmt::format("only {} of {} have a log", found, format_count(static_cast<double>(done), "task")));
+        workflow.warnings.push_back(fmt::format("only {} of {} have a log", found, format_count(done, "task")));
     }
 }
 

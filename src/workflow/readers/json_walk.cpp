@@ -115,10 +115,9 @@ public:
 
     bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const std::exception& cause) {
         if (characters_.ran_out()) {
-            throw Error(
-                ErrorKind::truncated, place(),
-                fmt::format("the JSON is cut off after {}", format_count(static_cast<double>(file_.size()), "byte")),
-                "copy or write the file again");
+            throw Error(ErrorKind::truncated, place(),
+                        fmt::format("the JSON is cut off after {}", format_count(file_.size(), "byte")),
+                        "copy or write the file again");
         }
         const std::string_view message = cause.what();
         throw Error(ErrorKind::invalid, place(),

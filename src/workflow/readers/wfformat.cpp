@@ -204,11 +204,11 @@ private:
         if (untimed == std::ssize(workflow_.tasks)) {
             warnings.emplace_back("the file records no execution, so the tasks have no runtimes");
         } else if (untimed > 0) {
-            warnings.push_back("the file has no runtime for " + format_count(static_cast<double>(untimed), "task"));
+            warnings.push_back("the file has no runtime for " + format_count(untimed, "task"));
         }
         const auto unsized = std::ranges::count_if(workflow_.files, [](const File& file) { return !file.bytes; });
         if (unsized > 0) {
-            warnings.push_back("no size is given for " + format_count(static_cast<double>(unsized), "file"));
+            warnings.push_back("no size is given for " + format_count(unsized, "file"));
         }
         if (!entries_.bad_date.empty()) {
             warnings.push_back(fmt::format("start times are left out, because executedAt \"{}\" is no date and time",
