@@ -28,6 +28,9 @@ inline constexpr std::int64_t heatmap_bins = 1'000'000;
 inline constexpr std::size_t stack_frames = 256;
 /// What a Recorder grammar may expand to; the timestamps alone would take 8 TB.
 inline constexpr std::uint64_t calls_per_rank = 1'000'000'000'000;
+/// In nanoseconds and bytes. Readers keep a call's time and size within these, so that sums cannot overflow.
+inline constexpr std::int64_t longest_time = std::int64_t{1'000'000'000} * 86'400 * 366;
+inline constexpr std::int64_t largest_transfer = std::int64_t{1} << 50;
 
 /// Files that are read whole: models, recipes, settings, tables.
 inline constexpr std::size_t document_bytes = 1 * GiB;
@@ -39,6 +42,12 @@ inline constexpr std::size_t missing_cells = 1'000'000;
 inline constexpr std::size_t tree_depth = 32;
 /// This also bounds how deeply a condition nests.
 inline constexpr std::size_t condition_bytes = 2000;
+
+/// What a forecast model keeps of its training runs, whatever their size.
+inline constexpr std::size_t forecast_calls = 500'000;
+inline constexpr std::size_t forecast_pieces = 2'000;
+inline constexpr std::size_t forecast_names = 200;
+inline constexpr std::size_t forecast_cycles = 256;
 
 inline constexpr std::size_t workflow_tasks = 100'000'000;
 
@@ -56,6 +65,8 @@ inline constexpr std::size_t job_folder_entries = 20'000;
 inline constexpr std::size_t copied_folder_entries = 200'000;
 
 inline constexpr std::size_t reply_headers = 256;
+/// Unless a request allows more. A model's reply of 100,000 tokens takes less than 1 MiB.
+inline constexpr std::size_t reply_bytes = 4 * MiB;
 inline constexpr std::size_t search_reply_bytes = 64 * MiB;
 
 } // namespace iosage::limits

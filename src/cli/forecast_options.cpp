@@ -6,6 +6,7 @@
 
 #include "base/duration.h"
 #include "base/files.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 
@@ -28,7 +29,7 @@ std::optional<double> window_seconds(std::string_view text) {
 
 Nanoseconds window_option(const std::string& text) {
     const double length = std::round(window_seconds(trim(text)).value_or(0) * nanoseconds_per_second);
-    if (std::isnan(length) || length < 1 || length > static_cast<double>(longest_time)) {
+    if (std::isnan(length) || length < 1 || length > static_cast<double>(limits::longest_time)) {
         throw usage_error(fmt::format("--window cannot be \"{}\"", text),
                           "use a time from a nanosecond to a year, such as 30, 0.5s, 20ms or 5min");
     }
@@ -64,9 +65,9 @@ void add_forecast_settings(Command& command, ForecastSettings& settings) {
         settings.bursts.window = text == "auto" ? std::nullopt : std::optional(window_option(text));
     };
     const auto set_threshold = [&settings](const std::string& text) {
-        settings.bursts.threshold = text == "auto"
-                                        ? std::nullopt
-                                        : std::optional(integer_option("--burst-threshold", text, 1, largest_transfer));
+        settings.bursts.threshold =
+            text == "auto" ? std::nullopt
+                           : std::optional(integer_option("--burst-threshold", text, 1, limits::largest_transfer));
     };
     command.option("--history", "N", set_history, "Compare the last so many calls (default and most: 256)");
     command.option("--window", "TIME", set_window,

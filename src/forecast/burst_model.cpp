@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/limits.h"
 #include "forecast/sampling.h"
 
 namespace iosage::forecast {
@@ -46,7 +47,7 @@ std::int64_t windows_within(const std::vector<std::vector<Burst>>& runs, std::in
 
 std::optional<std::int64_t> median_wait(const std::vector<std::vector<Burst>>& runs) {
     std::int64_t low = 1;
-    std::int64_t high = 2 * longest_time;
+    std::int64_t high = 2 * limits::longest_time;
     const std::int64_t all = windows_within(runs, high);
     while (low < high) {
         const std::int64_t middle = low + (high - low) / 2;
@@ -117,7 +118,7 @@ BurstModel fit_bursts(const Runs& runs, const BurstSettings& settings) {
         const std::vector<std::int64_t> between = intervals_between(own);
         intervals.insert(intervals.end(), between.begin(), between.end());
     }
-    for (const Stretch& stretch : sample_stretches(std::move(whole), cycles_in_a_row, most_kept_cycles)) {
+    for (const Stretch& stretch : sample_stretches(std::move(whole), cycles_in_a_row, limits::forecast_cycles)) {
         for (std::size_t index = stretch.begin; index < stretch.end; ++index) {
             model.cycles.push_back(cycle_before(bursts[stretch.stream], index));
         }

@@ -4,8 +4,6 @@
 
 namespace iosage::forecast {
 
-inline constexpr std::size_t most_kept_cycles = 256;
-
 /// From the start of one burst to that of the next, in windows.
 struct Cycle {
     /// The interval of the cycle before; 0 if there was none.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/limits.h"
 #include "forecast/sampling.h"
 
 namespace iosage::forecast {
@@ -31,7 +32,7 @@ std::vector<std::string> names_by_frequency(const Runs& runs) {
     }
     std::stable_sort(names.begin(), names.end(),
                      [&](const std::string& a, const std::string& b) { return counts.at(a) > counts.at(b); });
-    names.resize(std::min(names.size(), most_model_names));
+    names.resize(std::min(names.size(), limits::forecast_names));
     return names;
 }
 
@@ -42,7 +43,7 @@ std::size_t share_of_room(const Runs& runs) {
         sizes.push_back(run->size());
     }
     std::sort(sizes.begin(), sizes.end());
-    std::size_t room = most_kept_calls;
+    std::size_t room = limits::forecast_calls;
     for (std::size_t place = 0; place < sizes.size(); ++place) {
         const std::size_t share = room / (sizes.size() - place);
         if (sizes[place] > share) {
@@ -50,7 +51,7 @@ std::size_t share_of_room(const Runs& runs) {
         }
         room -= sizes[place];
     }
-    return most_kept_calls;
+    return limits::forecast_calls;
 }
 
 void keep_pieces(CallModel& model, const Run& run, std::size_t most_calls, std::size_t most_own_pieces) {
@@ -91,11 +92,11 @@ std::size_t CallModel::size() const {
 }
 
 CallModel fit_calls(const Runs& runs, std::size_t history) {
-    const Runs chosen = spread(runs, most_pieces);
+    const Runs chosen = spread(runs, limits::forecast_pieces);
     CallModel model{names_by_frequency(chosen), history, {}};
     const std::size_t share = share_of_room(chosen);
     for (const Run* run : chosen) {
-        keep_pieces(model, *run, share, most_pieces / chosen.size());
+        keep_pieces(model, *run, share, limits::forecast_pieces / chosen.size());
     }
     return model;
 }

@@ -10,11 +10,6 @@ namespace iosage::forecast {
 inline constexpr std::size_t longest_history = 256;
 inline constexpr std::size_t longest_horizon = 100;
 
-/// What a model keeps of its training runs, whatever their size.
-inline constexpr std::size_t most_kept_calls = 500'000;
-inline constexpr std::size_t most_pieces = 2'000;
-inline constexpr std::size_t most_model_names = 200;
-
 /// A call's number in a Vocabulary.
 using Code = std::uint8_t;
 inline constexpr std::size_t code_count = 256;

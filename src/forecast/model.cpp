@@ -7,6 +7,7 @@
 #include "base/document.h"
 #include "base/hash.h"
 #include "base/json_writer.h"
+#include "base/limits.h"
 
 namespace iosage::forecast {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 constexpr std::string_view format_name = "iosage-forecast-model";
 constexpr std::string_view how_to_mend = "the model is damaged; copy or train it again";
 constexpr std::size_t digits_per_call = 4;
-constexpr std::int64_t largest_number = 2 * longest_time;
+constexpr std::int64_t largest_number = 2 * limits::longest_time;
 
 /// Of the values, so that reformatting the JSON does no harm.
 std::string checksum(const Model& model) {
@@ -94,14 +95,14 @@ const std::vector<Node>& items_of(const Node& list, std::size_t fewest, std::siz
 
 CallModel read_calls(const Node& node) {
     CallModel model{{}, static_cast<std::size_t>(node.at("history").integer(1, longest_history)), {}};
-    for (const Node& name : items_of(node.at("names"), 1, most_model_names)) {
+    for (const Node& name : items_of(node.at("names"), 1, limits::forecast_names)) {
         model.names.push_back(name.text());
     }
-    for (const Node& piece : items_of(node.at("pieces"), 1, most_pieces)) {
+    for (const Node& piece : items_of(node.at("pieces"), 1, limits::forecast_pieces)) {
         model.pieces.push_back(read_piece(piece, model.names.size()));
     }
-    if (model.size() > most_kept_calls) {
-        throw node.error(fmt::format("a model holds at most {} calls", most_kept_calls), how_to_mend);
+    if (model.size() > limits::forecast_calls) {
+        throw node.error(fmt::format("a model holds at most {} calls", limits::forecast_calls), how_to_mend);
     }
     return model;
 }
@@ -118,7 +119,7 @@ BurstModel read_bursts(const Node& node) {
     if (const Node& period = node.at("period"); period.type() != Node::Type::null) {
         model.period = period.number(1, static_cast<double>(largest_number));
     }
-    for (const Node& cycle : items_of(node.at("cycles"), 0, most_kept_cycles)) {
+    for (const Node& cycle : items_of(node.at("cycles"), 0, limits::forecast_cycles)) {
         const std::vector<Node>& numbers = items_of(cycle, 3, 3);
         model.cycles.push_back({numbers[0].integer(0, largest_number), numbers[1].integer(0, largest_number),
                                 numbers[2].integer(1, largest_number)});

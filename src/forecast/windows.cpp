@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/limits.h"
 #include "base/statistics.h"
 
 namespace iosage::forecast {
@@ -67,7 +68,7 @@ Nanoseconds suitable_window(const Runs& runs) {
     }
     const double longest = median(lengths).value_or(0);
     Nanoseconds chosen = 1;
-    for (Nanoseconds power = 1; power < longest_time; power *= 10) {
+    for (Nanoseconds power = 1; power < limits::longest_time; power *= 10) {
         for (const Nanoseconds factor : {1, 2, 5}) {
             chosen = static_cast<double>(factor * power) <= longest ? factor * power : chosen;
         }

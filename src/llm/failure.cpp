@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "llm/secrets.h"
@@ -42,7 +43,7 @@ Explanation explain_transfer(const Endpoint& endpoint, net::Transfer transfer) {
         return {ErrorKind::io, fmt::format("no reply within {} s", endpoint.timeout_seconds),
                 "raise --llm-timeout, or choose a faster model with --llm-model"};
     case net::Transfer::oversized:
-        return {ErrorKind::limit, fmt::format("the reply is larger than {}", format_bytes(net::most_response_bytes)),
+        return {ErrorKind::limit, fmt::format("the reply is larger than {}", format_bytes(limits::reply_bytes)),
                 "check that --llm-url names a model's server"};
     case net::Transfer::untrusted:
         return {ErrorKind::io, "the server's certificate is not trusted",

@@ -16,9 +16,6 @@ namespace iosage {
 /// Whole nanoseconds add up to the same sum in any order, and so on any number of threads.
 using Nanoseconds = std::int64_t;
 inline constexpr Nanoseconds nanoseconds_per_second = 1'000'000'000;
-/// Readers keep times and sizes within these, so that sums cannot overflow.
-inline constexpr Nanoseconds longest_time = nanoseconds_per_second * 86'400 * 366;
-inline constexpr std::int64_t largest_transfer = std::int64_t{1} << 50;
 
 constexpr double to_seconds(Nanoseconds time) {
     return static_cast<double>(time) / nanoseconds_per_second;

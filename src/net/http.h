@@ -9,13 +9,10 @@
 #include <string>
 #include <vector>
 
-#include "base/units.h"
+#include "base/limits.h"
 #include "net/url.h"
 
 namespace iosage::net {
-
-/// Unless a request allows more. A model's reply of 100,000 tokens takes less than 1 MiB.
-inline constexpr std::size_t most_response_bytes = 4 * MiB;
 
 struct HttpRequest {
     Url url;
@@ -30,7 +27,7 @@ struct HttpRequest {
     std::string password{};
     /// The authorities to trust; if empty, those that the environment names, or the system's.
     std::string ca_file{};
-    std::size_t most_bytes = most_response_bytes;
+    std::size_t most_bytes = limits::reply_bytes;
     /// Called about once a second or more often. What it throws ends the transfer and is passed on.
     std::function<void()> check_stop{};
 };

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/limits.h"
 #include "forecast/burst_scores.h"
 #include "forecast/made_runs.h"
 #include "support/checks.h"
@@ -103,7 +104,7 @@ TEST(BurstForecast, WindowsMayBeTinyOrHuge) {
     EXPECT_EQ(tiny.rows.size(), 10'000U);
     EXPECT_NEAR(tiny.period_seconds.value_or(0), 10, 1e-9);
     EXPECT_EQ(score_of(tiny, BurstMethod::offline).mae_seconds, 0);
-    const BurstScores huge = score_bursts(model_of(counts, {longest_time, 50}), run_with_counts(counts), 2);
+    const BurstScores huge = score_bursts(model_of(counts, {limits::longest_time, 50}), run_with_counts(counts), 2);
     EXPECT_EQ(huge.windows, 1);
     EXPECT_THAT(huge.rows, IsEmpty());
 }

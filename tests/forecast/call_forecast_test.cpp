@@ -1,3 +1,4 @@
+#include "base/limits.h"
 #include "forecast/call_scores.h"
 #include "forecast/made_runs.h"
 #include "forecast/read_run.h"
@@ -111,13 +112,13 @@ TEST(CallForecast, FindsTheHistoryThatAPatternNeeds) {
 }
 
 TEST(CallForecast, AModelStaysBoundedAndKeepsItsShortRuns) {
-    const forecast::Run large = run_of({repeated("ab", most_kept_calls)});
-    const forecast::Run crowd = run_of(std::vector<std::string>(3 * most_pieces, "cd"));
+    const forecast::Run large = run_of({repeated("ab", limits::forecast_calls)});
+    const forecast::Run crowd = run_of(std::vector<std::string>(3 * limits::forecast_pieces, "cd"));
     const forecast::Run small = run_of({"xyz"});
     const CallModel model = fit_calls({&large, &crowd, &small}, longest_history);
-    EXPECT_LE(model.size(), most_kept_calls);
-    EXPECT_GT(model.size(), most_kept_calls * 9 / 10);
-    EXPECT_LE(model.pieces.size(), most_pieces);
+    EXPECT_LE(model.size(), limits::forecast_calls);
+    EXPECT_GT(model.size(), limits::forecast_calls * 9 / 10);
+    EXPECT_LE(model.pieces.size(), limits::forecast_pieces);
     EXPECT_EQ(model.pieces.back().size(), 3U);
 }
 

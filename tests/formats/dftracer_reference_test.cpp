@@ -1,6 +1,7 @@
 #include <map>
 #include <set>
 
+#include "base/limits.h"
 #include "formats/dftracer/record_reader.h"
 #include "formats/dftracer_reading.h"
 
@@ -63,7 +64,7 @@ void add_facts_of_io(const TraceReading& trace, Facts& facts) {
 }
 
 void add_facts_of_times(const TraceReading& trace, Facts& facts) {
-    Nanoseconds first = longest_time;
+    Nanoseconds first = limits::longest_time;
     Nanoseconds last = 0;
     for (const Event& event : trace.events) {
         const Call& call = trace.call(event);

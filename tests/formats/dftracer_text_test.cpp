@@ -194,12 +194,12 @@ PROPERTY(DftracerText, StaysWithinItsLimitsWhateverTheDamage) {
     RC_ASSERT(trace.names().at(0) == "intact");
     RC_ASSERT((trace.reports[0].bad_lines == 0) == trace.reports[0].first_bad_line.empty());
     for (const Event& event : trace.events) {
-        RC_ASSERT(std::abs(event.start) <= longest_time);
-        RC_ASSERT(event.duration >= 0 && event.duration <= longest_time);
-        RC_ASSERT(event.size >= 0 && event.size <= largest_transfer);
+        RC_ASSERT(std::abs(event.start) <= limits::longest_time);
+        RC_ASSERT(event.duration >= 0 && event.duration <= limits::longest_time);
+        RC_ASSERT(event.size >= 0 && event.size <= limits::largest_transfer);
         // RC_ASSERT evaluates both sides of ||, and an unknown offset has no absolute value.
         if (event.offset != unknown_offset) {
-            RC_ASSERT(std::abs(event.offset) <= largest_transfer);
+            RC_ASSERT(std::abs(event.offset) <= limits::largest_transfer);
         }
         RC_ASSERT(event.count > 0U && event.file < trace.entries.files.size());
         RC_ASSERT(event.thread < trace.entries.threads.size());

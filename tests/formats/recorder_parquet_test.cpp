@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/input_file.h"
+#include "base/limits.h"
 #include "formats/recorder/parquet_process.h"
 #include "formats/recorder/parquet_trace.h"
 #include "formats/recorder/trace.h"
@@ -32,7 +33,7 @@ TEST_F(RecorderParquet, Cm1GivesItsReferenceFacts) {
     std::map<Operation, Sums> sums;
     std::map<std::int64_t, double> rank_seconds;
     double open_seconds = 0;
-    Nanoseconds first = longest_time;
+    Nanoseconds first = limits::longest_time;
     Nanoseconds last = 0;
     for (const RecordedCall& call : recording.calls) {
         Sums& sum = sums[is_transfer(call.operation) ? call.operation : Operation::other];

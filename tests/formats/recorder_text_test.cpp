@@ -80,7 +80,8 @@ TEST(RecorderCalls, SizesAndFilesComeFromEachFunctionsOwnArguments) {
         "fread 0 0 ( %p 9223372036854775807 4 /a )",
         "read 0 4 ( )",
     });
-    EXPECT_THAT(each(recording.calls, &RecordedCall::size), ElementsAre(128, 12, 100, 0, 0, 0, 0, largest_transfer, 0));
+    EXPECT_THAT(each(recording.calls, &RecordedCall::size),
+                ElementsAre(128, 12, 100, 0, 0, 0, 0, limits::largest_transfer, 0));
     EXPECT_THAT(each(recording.calls, &RecordedCall::file),
                 ElementsAre("/a", "/a", "/a", "/b", "/c", "", "", "/a", ""));
     EXPECT_EQ(recording.calls.back().layer, EventLayer::region);

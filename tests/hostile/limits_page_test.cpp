@@ -5,9 +5,7 @@
 #include "base/input_file.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "forecast/burst_model.h"
-#include "forecast/call_model.h"
-#include "net/http.h"
+#include "model/events.h"
 #include "support/checks.h"
 #include "support/files.h"
 
@@ -16,45 +14,45 @@ namespace {
 
 using Listing = std::map<std::string, std::string>;
 
-#define BYTES(space, name) {#name, format_bytes(static_cast<double>(space::name))}
-#define COUNT(space, name) {#name, format_count(space::name)}
+#define BYTES(name) {#name, format_bytes(static_cast<double>(limits::name))}
+#define COUNT(name) {#name, format_count(limits::name)}
 
 Listing in_code() {
-    return {COUNT(limits, processes),
-            BYTES(limits, inflated_region_bytes),
-            COUNT(limits, inflation_ratio),
-            BYTES(limits, inflation_grace_bytes),
-            BYTES(limits, spooled_bytes),
-            BYTES(limits, line_bytes),
-            COUNT(limits, lustre_components),
-            COUNT(limits, lustre_stripes),
-            COUNT(limits, heatmap_bins),
-            COUNT(limits, stack_frames),
-            COUNT(limits, calls_per_rank),
-            BYTES(limits, document_bytes),
-            COUNT(limits, document_depth),
-            COUNT(limits, document_values),
-            COUNT(limits, missing_cells),
-            COUNT(limits, tree_depth),
-            COUNT(limits, condition_bytes),
-            COUNT(limits, workflow_tasks),
-            BYTES(limits, job_file_bytes),
-            BYTES(limits, setting_name_bytes),
-            COUNT(limits, replayed_commands),
-            BYTES(limits, found_job_file_bytes),
-            COUNT(limits, found_job_files),
-            COUNT(limits, job_folder_depth),
-            COUNT(limits, job_folder_entries),
-            COUNT(limits, copied_folder_entries),
-            COUNT(limits, reply_headers),
-            BYTES(limits, search_reply_bytes),
-            BYTES(net, most_response_bytes),
-            BYTES(iosage, largest_transfer),
-            COUNT(forecast, most_kept_calls),
-            COUNT(forecast, most_pieces),
-            COUNT(forecast, most_model_names),
-            COUNT(forecast, most_kept_cycles),
-            {"longest_time", format_count(to_seconds(longest_time) / 86'400, "day")}};
+    return {COUNT(processes),
+            BYTES(inflated_region_bytes),
+            COUNT(inflation_ratio),
+            BYTES(inflation_grace_bytes),
+            BYTES(spooled_bytes),
+            BYTES(line_bytes),
+            COUNT(lustre_components),
+            COUNT(lustre_stripes),
+            COUNT(heatmap_bins),
+            COUNT(stack_frames),
+            COUNT(calls_per_rank),
+            BYTES(document_bytes),
+            COUNT(document_depth),
+            COUNT(document_values),
+            COUNT(missing_cells),
+            COUNT(tree_depth),
+            COUNT(condition_bytes),
+            COUNT(workflow_tasks),
+            BYTES(job_file_bytes),
+            BYTES(setting_name_bytes),
+            COUNT(replayed_commands),
+            BYTES(found_job_file_bytes),
+            COUNT(found_job_files),
+            COUNT(job_folder_depth),
+            COUNT(job_folder_entries),
+            COUNT(copied_folder_entries),
+            COUNT(reply_headers),
+            BYTES(search_reply_bytes),
+            BYTES(reply_bytes),
+            BYTES(largest_transfer),
+            COUNT(forecast_calls),
+            COUNT(forecast_pieces),
+            COUNT(forecast_names),
+            COUNT(forecast_cycles),
+            {"longest_time", format_count(to_seconds(limits::longest_time) / 86'400, "day")}};
 }
 
 /// From the rows "| what | limit | `name` |".

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/input_file.h"
+#include "base/limits.h"
 #include "formats/recorder/trace.h"
 
 namespace iosage::testing {
@@ -37,8 +38,9 @@ std::vector<std::size_t> Recording::cut_parts() const {
 
 bool Recording::is_within_limits() const {
     return std::ranges::all_of(calls, [](const RecordedCall& call) {
-        return std::abs(call.start) <= longest_time && call.duration >= 0 && call.duration <= longest_time &&
-               call.size >= 0 && call.size <= (is_transfer(call.operation) ? largest_transfer : 0);
+        return std::abs(call.start) <= limits::longest_time && call.duration >= 0 &&
+               call.duration <= limits::longest_time && call.size >= 0 &&
+               call.size <= (is_transfer(call.operation) ? limits::largest_transfer : 0);
     });
 }
 

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/limits.h"
 #include "formats/darshan/dxt.h"
 
 namespace iosage::darshan {
 namespace {
 
 Nanoseconds to_nanoseconds(double seconds) {
-    return seconds > 0 ? std::llround(std::min(seconds, to_seconds(longest_time)) * nanoseconds_per_second) : 0;
+    return seconds > 0 ? std::llround(std::min(seconds, to_seconds(limits::longest_time)) * nanoseconds_per_second) : 0;
 }
 
 class DxtTrace final : public Trace {
@@ -59,7 +60,7 @@ public:
         const auto on_segment = [&](const DxtRecord& /*record*/, const DxtSegment& segment) {
             event.start = to_nanoseconds(segment.start + place_.delay_seconds);
             event.duration = to_nanoseconds(segment.end - segment.start);
-            event.size = std::clamp<std::int64_t>(segment.length, 0, largest_transfer);
+            event.size = std::clamp<std::int64_t>(segment.length, 0, limits::largest_transfer);
             event.offset = segment.offset < 0 ? unknown_offset : segment.offset;
             event.call = calls[segment.is_write ? 1 : 0];
             batcher.add(event);

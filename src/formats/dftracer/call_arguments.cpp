@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "formats/dftracer/numbers.h"
 
 namespace iosage::dftracer {
@@ -11,7 +12,7 @@ namespace {
 constexpr std::int64_t append_flag = 02000;
 
 std::int64_t to_offset(std::optional<std::int64_t> number, std::int64_t least) {
-    return number && *number >= least && *number <= largest_transfer ? *number : unknown_offset;
+    return number && *number >= least && *number <= limits::largest_transfer ? *number : unknown_offset;
 }
 
 std::int32_t to_descriptor(std::optional<std::int64_t> number) {
@@ -38,7 +39,7 @@ bool read_transfer(const Record& record, const Call& call, std::optional<std::in
         const auto each = item_size(record, event.count);
         size = each ? multiply(*size, *each) : std::nullopt;
     }
-    if (!size || *size > largest_transfer) {
+    if (!size || *size > limits::largest_transfer) {
         return false;
     }
     event.size = std::max<std::int64_t>(*size, 0);
@@ -58,7 +59,7 @@ void read_seek(const Record& record, const Call& call, std::optional<std::int64_
         event.offset = 0;
     } else if (const auto whence = read_number(record[Field::whence]); whence && *whence >= 0 && *whence <= 2) {
         event.whence = static_cast<Whence>(*whence);
-        event.offset = to_offset(read_number(record[Field::offset]), *whence == 0 ? 0 : -largest_transfer);
+        event.offset = to_offset(read_number(record[Field::offset]), *whence == 0 ? 0 : -limits::largest_transfer);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "formats/dftracer/call_arguments.h"
 #include "formats/dftracer/numbers.h"
@@ -118,8 +119,8 @@ private:
         if (!time) {
             return false;
         }
-        if (__builtin_sub_overflow(*time, settings_.origin, &event.start) || event.start < -longest_time ||
-            event.start > longest_time) {
+        if (__builtin_sub_overflow(*time, settings_.origin, &event.start) || event.start < -limits::longest_time ||
+            event.start > limits::longest_time) {
             has_distant_events_ = true;
             return false;
         }
@@ -132,7 +133,7 @@ private:
                                                         : read_number(record[Field::duration], settings_.unit);
         // A clock that is set back during a call makes its duration negative.
         event.duration = std::max<Nanoseconds>(duration.value_or(0), 0);
-        return duration && event.duration <= longest_time;
+        return duration && event.duration <= limits::longest_time;
     }
 
     /// Sets the count, and returns the time of all the calls.

@@ -84,7 +84,7 @@ void LaneReader::read_name() {
 }
 
 void LaneReader::read_stack() {
-    const double seconds = to_seconds(at_most(number(), longest_time));
+    const double seconds = to_seconds(at_most(number(), limits::longest_time));
     const CallStack stack = std::exchange(context_.stack, {});
     if (is_sound_ && context_.thread && !stack.empty()) {
         target_.stacks[stack][target_.catalogue.file(sampled_file_)] += seconds;
@@ -153,9 +153,9 @@ void LaneReader::read_call(std::uint8_t bits) {
     known.size = (bits & has_size) != 0 ? number() : known.size;
     Event event;
     const auto since_origin = static_cast<Nanoseconds>(start - static_cast<std::uint64_t>(target_.origin));
-    event.start = std::clamp(since_origin, -nanoseconds_per_second, longest_time);
-    event.duration = at_most(duration, longest_time);
-    event.requested = event.size = at_most(known.size, largest_transfer);
+    event.start = std::clamp(since_origin, -nanoseconds_per_second, limits::longest_time);
+    event.duration = at_most(duration, limits::longest_time);
+    event.requested = event.size = at_most(known.size, limits::largest_transfer);
     if ((bits & is_placed) != 0) {
         const std::uint64_t offset = (bits & has_jump) != 0 ? moved_by(known.next_offset, number()) : known.next_offset;
         event.offset = at_most(offset, INT64_MAX);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "formats/iotrace/seats.h"
 
 namespace iosage::iotrace {
@@ -9,8 +10,8 @@ namespace {
 
 void add_lives(const NodeIndex& node, Nanoseconds origin, std::vector<ProcessLife>& lives) {
     const auto since_origin = [&](Nanoseconds time) {
-        return std::clamp(time - node.first_time, Nanoseconds{0}, longest_time) +
-               std::min(node.first_time + node.clock - origin, longest_time);
+        return std::clamp(time - node.first_time, Nanoseconds{0}, limits::longest_time) +
+               std::min(node.first_time + node.clock - origin, limits::longest_time);
     };
     std::map<std::int64_t, const ProcessIndex*> by_id;
     std::map<std::int64_t, Nanoseconds> first_child;

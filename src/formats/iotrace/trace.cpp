@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/iotrace/file_name.h"
@@ -114,8 +115,8 @@ private:
         Nanoseconds runtime = 0;
         for (const NodeIndex& node : nodes_) {
             const double end = static_cast<double>(node.last_time + node.clock) - static_cast<double>(origin_);
-            runtime =
-                std::max(runtime, static_cast<Nanoseconds>(std::clamp(end, 0.0, static_cast<double>(longest_time))));
+            runtime = std::max(
+                runtime, static_cast<Nanoseconds>(std::clamp(end, 0.0, static_cast<double>(limits::longest_time))));
             for (const Fields& run : node.runs) {
                 info_.job.id = info_.job.id ? info_.job.id : number_in(run, "job");
                 info_.job.command = info_.job.command.empty() ? text_in(run, "command") : info_.job.command;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "base/limits.h"
 #include "model/events.h"
 
 /// Arithmetic on a trace's numbers that stays within the limits of model/events.h, whatever they are.
@@ -11,7 +12,7 @@ namespace iosage::recorder {
 
 /// What is not a number counts as 0.
 inline Nanoseconds bounded_time(double seconds) {
-    const double time = std::min(seconds, to_seconds(longest_time)) * nanoseconds_per_second;
+    const double time = std::min(seconds, to_seconds(limits::longest_time)) * nanoseconds_per_second;
     return time > 0 ? std::llrint(time) : 0;
 }
 
@@ -20,7 +21,8 @@ inline std::int64_t bounded_size(std::int64_t count, std::int64_t item_bytes = 1
     if (count <= 0 || item_bytes <= 0) {
         return 0;
     }
-    return __builtin_mul_overflow(count, item_bytes, &bytes) ? largest_transfer : std::min(bytes, largest_transfer);
+    return __builtin_mul_overflow(count, item_bytes, &bytes) ? limits::largest_transfer
+                                                             : std::min(bytes, limits::largest_transfer);
 }
 
 /// `base + count * step`; unknown if one of them is, or if no file is that large.

@@ -53,7 +53,7 @@ std::int64_t process_id(std::int64_t run, std::int64_t rank_in_run) {
 }
 
 bool is_time(double seconds) {
-    return seconds >= 0 && seconds <= to_seconds(longest_time);
+    return seconds >= 0 && seconds <= to_seconds(limits::longest_time);
 }
 
 } // namespace

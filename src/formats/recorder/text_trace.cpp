@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/input_file.h"
+#include "base/limits.h"
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -39,8 +40,9 @@ std::string_view take_word(std::string_view& text) {
 
 std::optional<Nanoseconds> take_time(std::string_view& text) {
     const auto seconds = parse_real(take_word(text));
-    return seconds && *seconds >= 0 && *seconds <= to_seconds(longest_time) ? std::optional(bounded_time(*seconds))
-                                                                            : std::nullopt;
+    return seconds && *seconds >= 0 && *seconds <= to_seconds(limits::longest_time)
+               ? std::optional(bounded_time(*seconds))
+               : std::nullopt;
 }
 
 std::optional<Line> parse_line(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "formats/syscalls/raw_line.h"
 #include "formats/syscalls/time_text.h"
@@ -73,7 +74,7 @@ bool CallCursor::advance_in(FlatObjects& objects) {
             *members, [&](const auto& member) { return member.value.empty() || take_member(member, record); });
         const Nanoseconds duration = record.duration.value_or(0);
         if (fits && !record.name.empty() && is_plausible_time(record.time) && record.count > 0 &&
-            record.count <= UINT32_MAX && duration >= 0 && duration <= longest_time) {
+            record.count <= UINT32_MAX && duration >= 0 && duration <= limits::longest_time) {
             return true;
         }
         objects.reject();

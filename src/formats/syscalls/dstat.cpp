@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "base/calendar.h"
+#include "base/limits.h"
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "formats/syscalls/samples.h"
@@ -139,7 +140,7 @@ private:
 
     /// Nanoseconds or seconds since 1970, or plain dstat's "DD-MM HH:MM:SS".
     Nanoseconds time_in(std::string_view cell) {
-        if (const auto count = parse_integer(cell); count > longest_time) {
+        if (const auto count = parse_integer(cell); count > limits::longest_time) {
             return count.value_or(0);
         }
         if (const auto seconds = parse_real(cell)) {
@@ -155,7 +156,7 @@ private:
         std::optional<Nanoseconds> shown = in(year);
         if (!year_ && shown > (written_ + 86'400) * nanoseconds_per_second) {
             shown = in(year - 1);
-        } else if (year_ && shown < latest_ - longest_time / 2) {
+        } else if (year_ && shown < latest_ - limits::longest_time / 2) {
             shown = in(year + 1);
         }
         if (shown && report_.warnings.empty()) {

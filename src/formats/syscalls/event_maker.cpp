@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace iosage::syscalls {
@@ -63,17 +64,17 @@ Event EventMaker::make(const CallRecord& record) {
                 .target = file_of(record.new_path),
                 .call = number,
                 .count = static_cast<std::uint32_t>(record.count)};
-    event.start = std::clamp(record.time - event.duration - origin_, -longest_time, longest_time);
+    event.start = std::clamp(record.time - event.duration - origin_, -limits::longest_time, limits::longest_time);
     event.failed = result ? *result < 0
                           : (opens && !record.result.empty() && record.result != stream_was_opened) ||
                                 record.result == "18446744073709551615";
     event.descriptor = static_cast<std::int32_t>(
         std::clamp<std::int64_t>((opens && result ? result : record.descriptor).value_or(-1), -1, INT32_MAX));
-    event.requested = std::clamp<std::int64_t>(record.size.value_or(-1), -1, largest_transfer);
+    event.requested = std::clamp<std::int64_t>(record.size.value_or(-1), -1, limits::largest_transfer);
     if (is_transfer(call->operation)) {
-        event.size = std::clamp<std::int64_t>(result.value_or(0), 0, largest_transfer);
+        event.size = std::clamp<std::int64_t>(result.value_or(0), 0, limits::largest_transfer);
     }
-    if (record.offset >= 0 && record.offset <= largest_transfer && call->operation != Operation::map) {
+    if (record.offset >= 0 && record.offset <= limits::largest_transfer && call->operation != Operation::map) {
         event.offset = record.offset.value_or(0);
     }
     return event;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "formats/syscalls/time_text.h"
 #include "formats/words.h"
@@ -84,7 +85,7 @@ bool parse_raw_line(std::string_view line, CallRecord& record) {
                            read_text(at, last, record.node) && read_number(at, last, record.descriptor);
     // A time in larger units than nanoseconds would lie in 1970.
     record.time = time.value_or(0);
-    if (!has_front || !record.process || record.time < longest_time || !is_plausible_time(record.time) ||
+    if (!has_front || !record.process || record.time < limits::longest_time || !is_plausible_time(record.time) ||
         record.name.empty() ||
         !std::ranges::all_of(record.name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; })) {
         return false;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/calendar.h"
+#include "base/limits.h"
 #include "base/text.h"
 
 namespace iosage::syscalls {
@@ -64,7 +65,7 @@ std::optional<Nanoseconds> parse_time(std::string_view text) {
 std::string_view TimeWriter::text_of(Nanoseconds time) {
     constexpr std::string_view zone = "+00:00";
     constexpr std::int64_t per_second = 1'000'000;
-    const std::int64_t microseconds = (std::clamp<Nanoseconds>(time, 0, 230 * longest_time) + 500) / 1000;
+    const std::int64_t microseconds = (std::clamp<Nanoseconds>(time, 0, 230 * limits::longest_time) + 500) / 1000;
     if (const std::int64_t second = microseconds / per_second; second != second_) {
         second_ = second;
         fmt::format_to(text_.data(), "{}T{:02}:{:02}:{:02}", format_day(second / 86'400), second / 3600 % 24,

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "base/limits.h"
 #include "model/events.h"
 
 namespace iosage::syscalls {
 
 /// From 1970 to the year 2200, so that differences cannot overflow.
 constexpr bool is_plausible_time(Nanoseconds time) {
-    return time >= 0 && time < 230 * longest_time;
+    return time >= 0 && time < 230 * limits::longest_time;
 }
 
 /// "2026-05-04T12:00:07.250031+00:00", or with slashes, a blank, a Z or no zone, which stands for UTC.

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "base/units.h"
 #include "formats/syscalls/call_cursor.h"
 #include "formats/syscalls/event_maker.h"
@@ -45,7 +46,7 @@ SyscallTrace::SyscallTrace(std::vector<TraceFile> files, std::string source) {
         throw Error(ErrorKind::invalid, info_.source, "it holds no call and no sample that can be read",
                     "check that the tracer ran, and that dstat had -t");
     }
-    const Nanoseconds runtime = std::min(span->second - span->first, longest_time);
+    const Nanoseconds runtime = std::min(span->second - span->first, limits::longest_time);
     info_.origin = span->first;
     info_.job.start_time = to_seconds(span->first);
     info_.job.runtime_seconds = to_seconds(runtime);
