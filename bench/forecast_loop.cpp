@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "app/forecasting.h"
+#include "app/forecast/forecasting.h"
 #include "base/duration.h"
 #include "forecast/call_forecaster.h"
 

@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "app/diagnoser.h"
-#include "app/inputs.h"
+#include "app/diagnose/diagnoser.h"
+#include "app/inputs/inputs.h"
 
 namespace iosage::python {
 

@@ -1,6 +1,6 @@
-#include "app/comparing.h"
+#include "app/diagnose/comparing.h"
 #include "python/commands.h"
-#include "report/comparison_report.h"
+#include "report/validate/comparison_report.h"
 
 namespace iosage::python {
 

@@ -1,6 +1,6 @@
 #include "python/counter_frame.h"
 
-#include "report/dump_rows.h"
+#include "report/dump/dump_rows.h"
 
 namespace iosage::python {
 namespace {

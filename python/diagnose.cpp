@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "app/job_files.h"
+#include "app/inputs/job_files.h"
 #include "base/parallel.h"
 #include "python/commands.h"
-#include "report/diagnosis_report.h"
+#include "report/diagnose/diagnosis_report.h"
 #include "report/html/assets.h"
 #include "report/html/html_prose.h"
-#include "report/html_report.h"
+#include "report/html/html_report.h"
 
 namespace iosage::python {
 namespace {

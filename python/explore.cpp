@@ -4,9 +4,9 @@
 
 #include "cli/explore_question.h"
 #include "python/commands.h"
-#include "report/compared_runs_report.h"
-#include "report/exploration_report.h"
-#include "report/exploration_rows.h"
+#include "report/explore/compared_runs_report.h"
+#include "report/explore/exploration_report.h"
+#include "report/explore/exploration_rows.h"
 
 namespace iosage::python {
 namespace {

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "app/fleet_input.h"
+#include "app/fleet/fleet_input.h"
 #include "base/calendar.h"
 #include "base/input_file.h"
 #include "cli/fleet_options.h"
 #include "cli/size_option.h"
 #include "python/commands.h"
-#include "report/fleet_report.h"
-#include "report/fleet_rows.h"
+#include "report/fleet/fleet_report.h"
+#include "report/fleet/fleet_rows.h"
 
 namespace iosage::python {
 namespace {

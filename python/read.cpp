@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/log_set_trace.h"
+#include "app/inputs/log_set_trace.h"
 #include "base/json_writer.h"
 #include "formats/darshan/dxt_trace.h"
 #include "python/commands.h"

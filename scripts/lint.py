@@ -65,7 +65,7 @@ def write_compile_commands() -> None:
 
 def tidy_sources() -> list[str]:
     """The Parquet component is left out of a build that lacks Arrow's headers."""
-    optional = "src/parquet_reader/"
+    optional = "src/parquet_helper/"
     is_built = optional in Path("build/compile_commands.json").read_text()
     return [source for source in files("*.cpp") if not source.startswith(optional) or is_built]
 

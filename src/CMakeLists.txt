@@ -69,7 +69,7 @@ iosage_embed(serve src/serve/page serve/page.h dashboard_assets)
 
 add_executable(iosage cli/main.cpp)
 target_link_libraries(iosage PRIVATE iosage_cli)
-add_subdirectory(parquet_reader)
+add_subdirectory(parquet_helper)
 
 add_executable(iosage-node record/main.cpp)
 target_link_libraries(iosage-node PRIVATE iosage_record)

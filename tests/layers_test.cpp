@@ -53,7 +53,7 @@ std::map<std::string, std::string> library_sources() {
     for (const std::string ending : {".h", ".cpp"}) {
         for (const std::string& path : files_below(root, ending)) {
             const std::string name = path.substr(root.size() + 1);
-            if (!name.ends_with("/main.cpp") && !name.starts_with("parquet_reader/")) {
+            if (!name.ends_with("/main.cpp") && !name.starts_with("parquet_helper/")) {
                 sources[name] = read_file(path);
             }
         }
@@ -82,7 +82,7 @@ TEST(Layers, AFolderIncludesOnlyThoseThatItUses) {
     for (const auto& [path, text] : library_sources()) {
         for (const std::string& header : passages(text, "#include \"", '"')) {
             // The protocol of another program is no code of it.
-            EXPECT_TRUE(layers[folder_of(path)].contains(folder_of(header)) || header == "parquet_reader/protocol.h")
+            EXPECT_TRUE(layers[folder_of(path)].contains(folder_of(header)) || header == "parquet_helper/protocol.h")
                 << path << " includes " << header;
         }
     }

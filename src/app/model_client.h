@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/consultant.h"
+#include "app/diagnose/consultant.h"
 
 namespace iosage {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "app/inputs.h"
+#include "app/inputs/inputs.h"
 #include "base/duration.h"
 #include "export/records.h"
 #include "formats/syscalls/time_text.h"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "app/study_runs.h"
+#include "app/inputs/study_runs.h"
 #include "export/documents.h"
 #include "search/loader.h"
 

@@ -7,7 +7,7 @@
 #include "base/files.h"
 #include "base/units.h"
 #include "cli/terminal.h"
-#include "report/advice_report.h"
+#include "report/diagnose/advice_report.h"
 #include "report/own_output.h"
 
 namespace iosage::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/job_files.h"
+#include "app/inputs/job_files.h"
 #include "base/output_file.h"
 #include "cli/advice_options.h"
 

@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
-#include "report/cards_report.h"
+#include "report/diagnose/cards_report.h"
 
 namespace iosage::cli {
 namespace {

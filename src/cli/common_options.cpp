@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/log_search.h"
+#include "app/inputs/log_search.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "fleet/store.h"

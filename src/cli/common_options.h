@@ -2,9 +2,9 @@
 
 #include <initializer_list>
 
-#include "app/diagnoser.h"
-#include "app/inputs.h"
-#include "app/training.h"
+#include "app/diagnose/diagnoser.h"
+#include "app/inputs/inputs.h"
+#include "app/train/training.h"
 #include "cli/command_line.h"
 #include "report/format.h"
 

@@ -1,9 +1,9 @@
-#include "app/comparing.h"
+#include "app/diagnose/comparing.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
-#include "report/comparison_report.h"
+#include "report/validate/comparison_report.h"
 
 namespace iosage::cli {
 namespace {

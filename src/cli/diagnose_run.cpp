@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/advice_run.h"
 #include "cli/terminal.h"
-#include "report/diagnosis_stream.h"
+#include "report/diagnose/diagnosis_stream.h"
 
 namespace iosage::cli {
 namespace {

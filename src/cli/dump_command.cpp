@@ -7,8 +7,8 @@
 #include "cli/terminal.h"
 #include "formats/darshan/dxt_trace.h"
 #include "model/totals.h"
-#include "report/dump.h"
-#include "report/event_dump.h"
+#include "report/dump/dump.h"
+#include "report/dump/event_dump.h"
 #include "summarise/scan.h"
 
 namespace iosage::cli {

@@ -5,8 +5,8 @@
 #include "cli/common_options.h"
 #include "cli/snapshot_scoring.h"
 #include "cli/terminal.h"
-#include "report/advice_scores_report.h"
-#include "report/evaluation_report.h"
+#include "report/train/advice_scores_report.h"
+#include "report/train/evaluation_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/explorer.h"
-#include "app/team_aggregate.h"
+#include "app/explore/explorer.h"
+#include "app/explore/team_aggregate.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/explore_question.h"
 #include "cli/terminal.h"
-#include "report/compared_runs_report.h"
+#include "report/explore/compared_runs_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "cli/common_options.h"
-#include "report/exploration_report.h"
+#include "report/explore/exploration_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/explorer.h"
+#include "app/explore/explorer.h"
 #include "report/format.h"
 
 namespace iosage::cli {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <set>
 
-#include "app/inputs.h"
-#include "app/study_runs.h"
+#include "app/inputs/inputs.h"
+#include "app/inputs/study_runs.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
@@ -13,7 +13,7 @@
 #include "cli/search_options.h"
 #include "cli/terminal.h"
 #include "export/records.h"
-#include "report/event_table.h"
+#include "report/dump/event_table.h"
 
 namespace iosage::cli {
 namespace {

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
-#include "app/fleet_input.h"
+#include "app/fleet/fleet_input.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/fleet_options.h"
 #include "cli/terminal.h"
-#include "report/fleet_report.h"
-#include "report/fleet_rows.h"
+#include "report/fleet/fleet_report.h"
+#include "report/fleet/fleet_rows.h"
 
 namespace iosage::cli {
 namespace {

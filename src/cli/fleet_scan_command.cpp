@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "app/fleet_scan.h"
+#include "app/fleet/fleet_scan.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
-#include "report/scan_report.h"
+#include "report/fleet/scan_report.h"
 
 namespace iosage::cli {
 namespace {

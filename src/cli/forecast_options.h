@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/forecasting.h"
+#include "app/forecast/forecasting.h"
 #include "cli/common_options.h"
 
 namespace iosage::cli {

@@ -11,7 +11,7 @@
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
-#include "report/validation_report.h"
+#include "report/validate/validation_report.h"
 
 namespace iosage::cli {
 

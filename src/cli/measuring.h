@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/validator.h"
+#include "app/validate/validator.h"
 #include "cli/common_options.h"
 
 namespace iosage::cli {

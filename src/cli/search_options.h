@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/study_runs.h"
+#include "app/inputs/study_runs.h"
 #include "cli/common_options.h"
 
 namespace iosage::cli {

@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
-#include "app/labelled_snapshots.h"
+#include "app/workflow/labelled_snapshots.h"
 #include "cli/strategy_option.h"
 #include "cli/terminal.h"
-#include "report/snapshot_scores_report.h"
+#include "report/workflow/snapshot_scores_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/snapshot_evaluation.h"
+#include "app/workflow/snapshot_evaluation.h"
 #include "cli/advice_options.h"
 
 namespace iosage::cli {

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "app/sweeping.h"
+#include "app/train/sweeping.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"

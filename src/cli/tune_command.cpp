@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/job_changes.h"
-#include "app/job_files.h"
+#include "app/inputs/job_files.h"
+#include "app/validate/job_changes.h"
 #include "base/files.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -13,8 +13,8 @@
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
 #include "report/own_output.h"
-#include "report/tuning_report.h"
-#include "report/validation_report.h"
+#include "report/validate/tuning_report.h"
+#include "report/validate/validation_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "app/job_changes.h"
-#include "app/job_files.h"
+#include "app/inputs/job_files.h"
+#include "app/validate/job_changes.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
-#include "report/validation_report.h"
+#include "report/validate/validation_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -14,7 +14,7 @@
 #include "base/parts.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "parquet_reader/protocol.h"
+#include "parquet_helper/protocol.h"
 
 namespace iosage {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/fleet_report.h"
+#include "report/fleet/fleet_report.h"
 #include "report/render.h"
 #include "serve/views.h"
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "app/fleet_input.h"
+#include "app/fleet/fleet_input.h"
 #include "base/text.h"
-#include "report/fleet_rows.h"
+#include "report/fleet/fleet_rows.h"
 #include "serve/search.h"
 #include "serve/views.h"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/fleet_input.h"
+#include "app/fleet/fleet_input.h"
 #include "base/error.h"
 #include "fleet/stats.h"
 #include "serve/http.h"

@@ -2,7 +2,7 @@
 #include <map>
 
 #include "base/text.h"
-#include "report/fleet_report.h"
+#include "report/fleet/fleet_report.h"
 #include "report/render.h"
 #include "serve/views.h"
 

@@ -3,7 +3,7 @@
 
 #include "advise/advice_fixture.h"
 #include "advise/remedy_file.h"
-#include "app/scenario.h"
+#include "app/train/scenario.h"
 
 namespace iosage::testing {
 namespace {

@@ -2,8 +2,8 @@
 #include <filesystem>
 
 #include "advise/advice_fixture.h"
-#include "app/advice_evaluation.h"
-#include "app/scenario.h"
+#include "app/train/advice_evaluation.h"
+#include "app/train/scenario.h"
 #include "base/input_file.h"
 #include "support/program.h"
 

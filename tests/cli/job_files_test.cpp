@@ -2,7 +2,7 @@
 #include <filesystem>
 
 #include "advise/advice_fixture.h"
-#include "app/job_files.h"
+#include "app/inputs/job_files.h"
 #include "base/input_file.h"
 #include "support/program.h"
 

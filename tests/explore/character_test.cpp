@@ -4,7 +4,7 @@
 
 #include "explore/character/agreement.h"
 #include "explore/exploring.h"
-#include "report/character_report.h"
+#include "report/explore/character_report.h"
 #include "support/dice.h"
 
 namespace iosage::testing {

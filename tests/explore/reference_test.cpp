@@ -1,5 +1,5 @@
 // Figures for the sample traces of DFTracer, DFAnalyzer and WisIO, computed without IOSage.
-#include "app/explorer.h"
+#include "app/explore/explorer.h"
 #include "explore/exploring.h"
 #include "support/program.h"
 

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "app/fleet_input.h"
+#include "app/fleet/fleet_input.h"
 #include "fleet/fleets.h"
 #include "fleet/separation.h"
 #include "fleet/study.h"

@@ -1,7 +1,7 @@
 #include <filesystem>
 
 #include "fuzz/mutator.h"
-#include "report/diagnosis_report.h"
+#include "report/diagnose/diagnosis_report.h"
 #include "support/checks.h"
 #include "support/files.h"
 

@@ -2,7 +2,7 @@
 #include "report/explorations.h"
 #include "report/html/assets.h"
 #include "report/html/encoding.h"
-#include "report/html_report.h"
+#include "report/html/html_report.h"
 #include "support/checks.h"
 
 namespace iosage::testing {

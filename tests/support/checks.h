@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "app/diagnoser.h"
+#include "app/diagnose/diagnoser.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"

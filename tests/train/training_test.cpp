@@ -1,6 +1,6 @@
 #include <set>
 
-#include "app/training.h"
+#include "app/train/training.h"
 #include "base/input_file.h"
 #include "support/checks.h"
 #include "support/job_builder.h"

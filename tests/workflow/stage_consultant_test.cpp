@@ -1,4 +1,4 @@
-#include "app/stage_consultant.h"
+#include "app/workflow/stage_consultant.h"
 
 #include "base/environment.h"
 #include "llm/test_environment.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/forecast_evaluation.h"
+#include "app/forecast/forecast_evaluation.h"
 #include "forecast/prediction.h"
 #include "report/render.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "explore/character/character.h"
-#include "report/character_report.h"
+#include "report/explore/character_report.h"
 #include "report/html/encoding.h"
 
 namespace iosage::html {

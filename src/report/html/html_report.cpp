@@ -1,4 +1,4 @@
-#include "report/html_report.h"
+#include "report/html/html_report.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "formats/run_label.h"
-#include "report/diagnosis_report.h"
-#include "report/exploration_report.h"
+#include "report/diagnose/diagnosis_report.h"
+#include "report/explore/exploration_report.h"
 #include "report/html/assets.h"
 #include "report/html/encoding.h"
 #include "report/html/html_prose.h"

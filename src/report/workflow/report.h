@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/workflow_diagnosis.h"
+#include "app/workflow/workflow_diagnosis.h"
 #include "report/page.h"
 
 namespace iosage {

@@ -1,0 +1,108 @@
+#include "app/fleet/scan_work.h"
+
+#include "fleet/job_row.h"
+#include "fleet/schema.h"
+
+namespace iosage {
+namespace {
+
+using Kind = ScanOutcome::Kind;
+
+std::optional<Source> open_source(const ScanTask& task) {
+    if (!task.is_guess) {
+        return Source(task.member ? InputFile::from_bytes(task.path, task.content) : InputFile::open(task.path));
+    }
+    try {
+        Source source(task.member ? InputFile::from_bytes(task.path, task.content) : InputFile::open(task.path));
+        return source.darshan_log() == nullptr ? std::nullopt : std::optional(std::move(source));
+    } catch (const Error&) {
+        // A folder may hold anything beside its logs.
+        return std::nullopt;
+    }
+}
+
+std::string take_text(store::Value& value) {
+    return std::move(std::get<std::string>(value));
+}
+
+} // namespace
+
+ScanOutcome bad_log(const std::string& path, const Error& error) {
+    constexpr std::array<const char*, 8> kinds{"io",      "foreign", "unsupported", "truncated",
+                                               "invalid", "limit",   "not_found",   "usage"};
+    return {Kind::bad,
+            {path, {}, "", "", kinds.at(static_cast<std::size_t>(error.kind())), error.cause()},
+            {},
+            error.help()};
+}
+
+ScanOutcome scan_log(const ScanTask& task, const Diagnoser& diagnoser, const std::string& model) {
+    // Before reading, so that a log which changes meanwhile is read again next time.
+    const std::optional<fleet::Stamp> stamp = task.member ? task.member : stamp_of_file(task.path);
+    if (stamp && stamp == task.known) {
+        return {Kind::unchanged};
+    }
+    try {
+        const std::optional<Source> source = open_source(task);
+        if (!source) {
+            return {Kind::no_log};
+        }
+        const Profile profile = source->read_profile(diagnosed_modules, 1);
+        if (profile.damaged.has_any(diagnosed_modules)) {
+            // Its figures would be too low, and a whole copy of it would count as a second job.
+            throw Error(ErrorKind::truncated, task.path,
+                        profile.warnings.empty() ? "it is damaged" : profile.warnings[0],
+                        "copy it again; iosage diagnose reads what is left of it");
+        }
+        JobView job(profile);
+        fleet::JobEntry entry = fleet::describe_job(job, diagnoser.judge(job), model);
+        std::string key = std::get<std::string>(entry.job[fleet::column::key]);
+        return {Kind::diagnosed, {task.path, stamp.value_or(fleet::Stamp()), model, std::move(key)}, std::move(entry)};
+    } catch (const Error& error) {
+        return bad_log(task.path, error);
+    } catch (const std::exception& error) {
+        return bad_log(task.path,
+                       {ErrorKind::limit, task.path, error.what(), "see what iosage diagnose says about it"});
+    }
+}
+
+void pack(ScanTask task, std::string& bytes) {
+    store::Row row{std::move(task.path), std::int64_t{task.is_guess ? 1 : 0}, std::move(task.content)};
+    for (const std::optional<fleet::Stamp>& stamp : {task.known, task.member}) {
+        row.push_back(stamp ? store::Value(stamp->size) : store::Value());
+        row.emplace_back(stamp ? stamp->modified : 0);
+    }
+    store::pack(row, bytes);
+}
+
+ScanTask unpack_task(std::string_view& bytes) {
+    store::Row row = store::unpack(bytes);
+    const auto stamp_at = [&](std::size_t place) {
+        const auto* size = std::get_if<std::int64_t>(&row.at(place));
+        return size == nullptr ? std::nullopt
+                               : std::optional(fleet::Stamp{*size, std::get<std::int64_t>(row.at(place + 1))});
+    };
+    return {take_text(row.at(0)), std::get<std::int64_t>(row.at(1)) == 1, stamp_at(3), stamp_at(5),
+            take_text(row.at(2))};
+}
+
+void pack(const ScanOutcome& outcome, std::string& bytes) {
+    const fleet::LogEntry& log = outcome.log;
+    store::pack(store::Row{static_cast<std::int64_t>(outcome.kind), log.path, log.stamp.size, log.stamp.modified,
+                           log.model, log.job, log.error_kind, log.error, outcome.help},
+                bytes);
+    store::pack(outcome.job.job, bytes);
+    store::pack(outcome.job.details, bytes);
+}
+
+ScanOutcome unpack_outcome(std::string_view& bytes) {
+    store::Row row = store::unpack(bytes);
+    const auto number = [&](std::size_t place) { return std::get<std::int64_t>(row.at(place)); };
+    const auto text = [&](std::size_t place) { return take_text(row.at(place)); };
+    return {static_cast<Kind>(number(0)),
+            {text(1), {number(2), number(3)}, text(4), text(5), text(6), text(7)},
+            {store::unpack(bytes), store::unpack(bytes)},
+            text(8)};
+}
+
+} // namespace iosage
