@@ -190,11 +190,15 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
         return ExitStatus::done;
     }
     if (first == "--help" || first == "-h") {
-        fmt::print(words.empty() ? stderr : stdout,
-                   "{}\n\nUsage: iosage [COMMAND] [OPTIONS] INPUT...\n       iosage "
-                   "--version\n\nCommands:\n{}\nExamples:\n{}\n",
-                   description, list_commands(commands, ""), top_examples);
-        return words.empty() ? ExitStatus::wrong_usage : ExitStatus::done;
+        const std::string help = fmt::format("{}\n\nUsage: iosage [COMMAND] [OPTIONS] INPUT...\n       iosage "
+                                             "--version\n\nCommands:\n{}\nExamples:\n{}\n",
+                                             description, list_commands(commands, ""), top_examples);
+        if (words.empty()) {
+            fmt::print(stderr, "{}", help);
+            return ExitStatus::wrong_usage;
+        }
+        write_file("-", help);
+        return ExitStatus::done;
     }
     const std::string group = list_commands(commands, first + ' ');
     const std::string second = words.size() > 1 ? words[1] : "";

@@ -121,6 +121,17 @@ protected:
 
 INSTANTIATE_TEST_SUITE_P(Commands, AnOutputFile, ::testing::ValuesIn(writings()), ::testing::PrintToStringParamName());
 
+TEST(Help, FailsIfItCannotBeWritten) {
+    const TempFolder home;
+    using Words = std::vector<std::string>;
+    for (const Words& words :
+         {Words{"--help"}, Words{"--version"}, Words{"fleet", "--help"}, Words{"dump", "--help"}}) {
+        const Aftermath after = run_with({.standard_output = Mishap::Output::full_device}, words, home.path());
+        EXPECT_EQ(after.ending.describe(), "exit status 1") << words[0];
+        EXPECT_THAT(after.messages, HasSubstr("space"));
+    }
+}
+
 TEST_P(AnOutputFile, StaysWholeIfItCannotBeWritten) {
     expect_quiet_end(run({.standard_output = Mishap::Output::closed_pipe}, "-"), SIGPIPE);
     expect_failure(run({.standard_output = Mishap::Output::full_device}, "-"), "space");
