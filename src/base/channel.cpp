@@ -1,11 +1,13 @@
 #include "base/channel.h"
 
-#include "base/error.h"
-#include <array>
-#include <cerrno>
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/error.h"
 
 namespace iosage {
 

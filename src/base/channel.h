@@ -1,7 +1,8 @@
 #pragma once
 
-#include "base/descriptor.h"
 #include <string_view>
+
+#include "base/descriptor.h"
 
 namespace iosage {
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <initializer_list>
+
 #include "base/environment.h"
 #include "base/text.h"
-#include <initializer_list>
 
 namespace iosage {
 

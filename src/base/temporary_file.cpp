@@ -1,10 +1,12 @@
 #include "base/temporary_file.h"
 
-#include "base/environment.h"
-#include "base/error.h"
-#include <cerrno>
 #include <fcntl.h>
 #include <unistd.h>
+
+#include <cerrno>
+
+#include "base/environment.h"
+#include "base/error.h"
 
 namespace iosage {
 

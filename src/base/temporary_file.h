@@ -1,7 +1,8 @@
 #pragma once
 
-#include "base/descriptor.h"
 #include <string>
+
+#include "base/descriptor.h"
 
 namespace iosage {
 

@@ -1,8 +1,9 @@
 #include "cli/size_option.h"
 
+#include <fmt/format.h>
+
 #include "base/error.h"
 #include "base/units.h"
-#include <fmt/format.h>
 
 namespace iosage::cli {
 

@@ -1,7 +1,8 @@
 #include "explore/workload.h"
 
-#include "explore/measure.h"
 #include <algorithm>
+
+#include "explore/measure.h"
 
 namespace iosage {
 

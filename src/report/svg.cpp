@@ -1,8 +1,10 @@
 #include "report/svg.h"
 
-#include "report/html/encoding.h"
-#include <cmath>
 #include <fmt/format.h>
+
+#include <cmath>
+
+#include "report/html/encoding.h"
 
 namespace iosage::svg {
 

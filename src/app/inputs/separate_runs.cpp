@@ -1,9 +1,10 @@
 #include "app/inputs/separate_runs.h"
 
-#include "base/paths.h"
-#include "formats/iotrace/file_name.h"
 #include <algorithm>
 #include <filesystem>
+
+#include "base/paths.h"
+#include "formats/iotrace/file_name.h"
 
 namespace iosage {
 namespace {

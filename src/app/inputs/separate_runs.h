@@ -1,7 +1,8 @@
 #pragma once
 
-#include "app/inputs/inputs.h"
 #include <set>
+
+#include "app/inputs/inputs.h"
 
 namespace iosage {
 

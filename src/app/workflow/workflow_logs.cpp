@@ -1,11 +1,13 @@
 #include "app/workflow/workflow_logs.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "base/parallel.h"
 #include "base/units.h"
 #include "detect/file_use.h"
 #include "workflow/observed/logged_task.h"
-#include <algorithm>
-#include <fmt/format.h>
 
 namespace iosage {
 namespace {
