@@ -11,7 +11,7 @@ export IOSAGE_SETUP
 
 build:
 	@scripts/setup build
-	$(RUN) cmake --preset release --log-level=WARNING $(CMAKE_FLAGS)
+	$(RUN) cmake --preset release --log-level=WARNING -DIOSAGE_BUILD_PYTHON=OFF $(CMAKE_FLAGS)
 	$(RUN) cmake --build --preset release --parallel $(JOBS)
 
 demo: build
@@ -19,7 +19,7 @@ demo: build
 
 build-tests:
 	@scripts/setup build sweep test
-	$(RUN) cmake --preset tests --log-level=WARNING $(CMAKE_FLAGS)
+	$(RUN) cmake --preset tests --log-level=WARNING -DIOSAGE_BUILD_PYTHON=OFF $(CMAKE_FLAGS)
 	$(RUN) cmake --build --preset tests --parallel $(JOBS)
 
 test: build-tests

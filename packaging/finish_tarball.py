@@ -85,8 +85,7 @@ def add_licences(tree: Path, environment: Path) -> None:
         for relative, path in (files[name] | ({"GPL-3.0": gpl} if "GPL-3" in licence else {})).items():
             (target / name / relative).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target / name / relative)
-        address = f"https://conda.anaconda.org/conda-forge/{package['subdir']}/{package['fn']}"
-        lines.append(f"| [{name} {package['version']}]({address}) | {licence} |")
+        lines.append(f"| `conda-forge/{package['subdir']}/{package['fn']}` | {licence} |")
     (target / "README.md").write_text("\n".join(lines) + "\n")
 
 

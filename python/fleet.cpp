@@ -135,6 +135,7 @@ Result fleet_stats(const Arguments& arguments) {
 Frame fleet_sql(const Arguments& arguments, const store::Row& parameters) {
     const auto opened = store_of(arguments);
     const store::Database& database = opened->database();
+    database.check_while_working(arguments.check_interrupt);
     std::string query = arguments.text("query").value_or("");
     query.erase(query.find_last_not_of("; \t\r\n") + 1);
     const auto mistake = [](std::string_view cause) {
@@ -154,7 +155,6 @@ Frame fleet_sql(const Arguments& arguments, const store::Row& parameters) {
     }
     while (rows->next()) {
         add_row(frame, rows->row());
-        arguments.check_interrupt();
     }
     return frame;
 }

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from iosage import _native
-from iosage._arguments import Detector, Path, inputs, words
+from iosage._arguments import Detector, Path, inputs, paths, words
 from iosage._diagnose import Job, job_from
 from iosage._frames import INTEGER, REAL, TEXT, JsonTable
 from iosage._report import Report
@@ -78,7 +78,7 @@ def compare(
         after=inputs(after),
         threshold=threshold,
         detector=detector,
-        model=model,
+        model=paths(model),
         knowledge=knowledge,
         threads=threads,
     )

@@ -156,9 +156,9 @@ def diagnose(
         store=store,
         threshold=threshold,
         detector=detector,
-        model=model,
+        model=paths(model),
         knowledge=knowledge,
-        site=site,
+        site=paths(site),
         threads=threads,
     )
     return Diagnosis(_native.run("diagnose", given | flags(merge=merge, anonymize=anonymize)))
@@ -187,9 +187,9 @@ def diagnose_all(
         store=store,
         threshold=threshold,
         detector=detector,
-        model=model,
+        model=paths(model),
         knowledge=knowledge,
-        site=site,
+        site=paths(site),
         threads=threads,
     )
     result = _native.run("diagnose_all", given | flags(anonymize=anonymize))

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from iosage import _native
-from iosage._arguments import Names, Path, flags, words
+from iosage._arguments import Names, Path, flags, paths, words
 from iosage._errors import UsageError
 from iosage._frames import INTEGER, REAL, TEXT, JsonTable, frame
 from iosage._report import Report
@@ -140,7 +140,7 @@ class Fleet:
     ) -> FleetStats:
         """`iosage fleet stats`. With `keep_all`, the jobs that the cleaning drops count too."""
         given = self._choose(since, until, user=user, application=application, pattern=pattern)
-        given |= words(min_processes=min_processes, min_bytes=min_bytes, sacct=sacct, by=by, top=top)
+        given |= words(min_processes=min_processes, min_bytes=min_bytes, sacct=paths(sacct), by=by, top=top)
         return FleetStats(_native.run("fleet_stats", given | flags(anonymize=anonymize, keep_all=keep_all)))
 
     def sql(self, query: str, parameters: Sequence[int | float | str | None] = ()) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from iosage import _arguments, _native
-from iosage._arguments import Path, Paths, words
+from iosage._arguments import Path, Paths, paths, words
 from iosage._frames import FLAG, INTEGER, LIST, REAL, TEXT, JsonTable, Tables
 from iosage._report import Batch, PageReport
 
@@ -99,7 +99,7 @@ def workflow(
 
     In logs and traces, `stages={"align": "bwa mem *"}` makes a stage of the commands that match.
     """
-    return Workflow(_run("workflow", inputs, stages, site=site, knowledge=knowledge, threads=threads))
+    return Workflow(_run("workflow", inputs, stages, site=paths(site), knowledge=knowledge, threads=threads))
 
 
 def workflow_all(
@@ -114,6 +114,6 @@ def workflow_all(
 
     An input that cannot be read goes into `errors`. If none can be read, the first error is raised.
     """
-    result = _run("workflow_all", inputs, stages, site=site, knowledge=knowledge, threads=threads)
+    result = _run("workflow_all", inputs, stages, site=paths(site), knowledge=knowledge, threads=threads)
     findings = JsonTable(_FINDINGS.rows, source=(TEXT, "../workflow/source"), **_FINDINGS.columns)
     return Batch(result, list(map(Workflow, result.items())), _SUMMARY, findings)

@@ -86,6 +86,10 @@ def test_a_dash_is_a_file_and_not_standard_input(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(SMALL_WRITES, "-")
     assert iosage.diagnose("-").job.processes == 4
+    for keyword in ("model", "site"):
+        with pytest.raises(iosage.InputError) as caught:
+            iosage.diagnose(SMALL_WRITES, **{keyword: "-"})
+        assert caught.value.subject.startswith("./-")
 
 
 def test_nothing_is_printed_and_no_signal_is_caught(trace, store):

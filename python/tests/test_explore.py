@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -45,6 +46,14 @@ def test_a_result_outlives_its_trace(trace, tmp_path):
     text, page = command("explore", copy), command("explore", copy, "--format", "html")
     shutil.rmtree(copy)
     assert (str(exploration), exploration.to_html()) == (text, page)
+
+
+def test_a_name_has_one_pseudonym_in_the_text_and_the_tables(tmp_path):
+    files = [tmp_path / f"secret{letter}x" for letter in "abcdefghijkl"]
+    command("run", "--trace-dir", tmp_path / "trace", "--", "touch", *files)
+    exploration = iosage.explore(tmp_path / "trace", views=["file", "node"], anonymize=True)
+    node = exploration.views["node"]["name"][0]
+    assert re.search(rf"^\s*{re.escape(node)}\s", str(exploration), re.MULTILINE)
 
 
 def test_repeated_runs(runs):

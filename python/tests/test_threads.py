@@ -38,13 +38,14 @@ def test_python_runs_while_a_call_works(call, store, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-def test_an_endless_query_can_be_interrupted(store):
+@pytest.mark.parametrize("select", ["i FROM n WHERE i % 1000 = 0", "count(*) FROM n"])
+def test_an_endless_query_can_be_interrupted(store, select):
     code = """import signal, sys, iosage
 fleet = iosage.Fleet(sys.argv[1])
 signal.signal(signal.SIGALRM, signal.default_int_handler)
 signal.setitimer(signal.ITIMER_REAL, 0.3)
-fleet.sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n WHERE i % 1000 = 0")"""
-    assert "KeyboardInterrupt" in run_python(code, store).stderr
+fleet.sql("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT " + sys.argv[2])"""
+    assert "KeyboardInterrupt" in run_python(code, store, select).stderr
 
 
 def test_threads_get_the_results_of_one(store, trace):

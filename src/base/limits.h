@@ -53,6 +53,7 @@ inline constexpr std::size_t workflow_tasks = 100'000'000;
 
 /// A job file that is named; a larger one is data.
 inline constexpr std::size_t job_file_bytes = 4 * MiB;
+/// Each setting repeats the names of its groups, so long ones would take quadratic memory.
 inline constexpr std::size_t setting_name_bytes = 1024;
 /// A script is replayed for each command that uses a variable. Beyond this product, variables stay as written.
 inline constexpr std::size_t replayed_commands = 4'000'000;
@@ -67,6 +68,7 @@ inline constexpr std::size_t copied_folder_entries = 200'000;
 inline constexpr std::size_t reply_headers = 256;
 /// Unless a request allows more. A model's reply of 100,000 tokens takes less than 1 MiB.
 inline constexpr std::size_t reply_bytes = 4 * MiB;
+/// Room for the export of a large dashboard.
 inline constexpr std::size_t search_reply_bytes = 64 * MiB;
 
 } // namespace iosage::limits

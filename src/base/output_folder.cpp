@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <vector>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -48,7 +49,7 @@ public:
         const std::vector<fs::directory_entry> entries{fs::directory_iterator(from), fs::directory_iterator()};
         for (const fs::directory_entry& entry : entries) {
             const fs::path target = to / entry.path().filename();
-            // What `remove` has put aside stays there.
+            // What `replace` has put aside stays there.
             if (without_draft_folders(entry.path().filename()).empty()) {
                 continue;
             }
@@ -61,11 +62,6 @@ public:
                 check(code, target);
             }
         }
-    }
-
-    void remove(const fs::path& file, const fs::path& draft) {
-        const int code = move(file, new_draft_path(draft));
-        check(code == ENOENT ? 0 : code, file);
     }
 
     /// False if some old file could not be put back.
@@ -82,7 +78,8 @@ private:
         if (struct stat old{}; ::stat(target.c_str(), &old) == 0) {
             check(S_ISDIR(old.st_mode) ? EISDIR : 0, target);
             ::chmod(file.c_str(), old.st_mode & 07777U);
-            remove(target, draft);
+            const int code = move(target, new_draft_path(draft));
+            check(code == ENOENT ? 0 : code, target);
         }
         check(move(file, target), target);
     }
@@ -137,17 +134,10 @@ fs::path OutputFolder::draft_of(const fs::path& folder) {
     return draft;
 }
 
-void OutputFolder::remove_on_commit(const fs::path& file) {
-    stale_.push_back(file);
-}
-
 void OutputFolder::commit() {
     const Uninterrupted step;
     Moves moves;
     try {
-        for (const fs::path& file : stale_) {
-            moves.remove(file, draft_in(place_of(file.parent_path()).existing, file));
-        }
         for (const auto& [folder, draft] : drafts_) {
             moves.merge(draft, folder, draft);
         }

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <map>
-#include <vector>
 
 namespace iosage {
 
@@ -18,8 +17,6 @@ public:
 
     /// Where to write the files that `folder` is to get, which is ours or lies below it.
     std::filesystem::path draft_of(const std::filesystem::path& folder);
-    /// A file that is there now, and that goes when the others come.
-    void remove_on_commit(const std::filesystem::path& file);
     void commit();
 
 private:
@@ -28,7 +25,6 @@ private:
 
     /// By the existing folder that holds each. Folders may be links to other file systems, so one would not do.
     std::map<std::filesystem::path, std::filesystem::path> drafts_;
-    std::vector<std::filesystem::path> stale_;
 };
 
 } // namespace iosage

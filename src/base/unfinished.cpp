@@ -9,7 +9,6 @@
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -104,8 +103,7 @@ void handle(int signal, void (*handler)(int)) {
 
 void remove_unfinished_on_signals() {
     program = ::getpid();
-    // Schedulers warn with the last three.
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2}) {
+    for (const int signal : ending_signals) {
         handle(signal, on_signal);
     }
     // Ignoring it would be passed on to the programs that we start.

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <array>
+#include <csignal>
 #include <string>
 
 namespace iosage {
+
+/// Those that ask a program to end. Schedulers warn with the last three.
+inline constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2};
 
 /// For programs, never for a library: a signal that ends the process first removes all that is noted as unfinished,
 /// and a file that passes `ulimit -f` is an error like a full disk. Signals that are ignored stay so.

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <fstream>
 #include <set>
 
 #include "base/error.h"
@@ -27,13 +26,6 @@ std::string safe_name(std::string name) {
 fs::path real_path(const fs::path& path) {
     std::error_code ignored;
     return fs::weakly_canonical(path, ignored);
-}
-
-bool is_exported(const fs::path& file) {
-    std::string head(32, '\0');
-    std::ifstream(file).read(head.data(), std::ssize(head));
-    return head.starts_with("[\n{\"systemcall\":") || head.starts_with("[\n{\"timestamp\":") ||
-           head.starts_with("[\n]\n");
 }
 
 struct ArrayFile {
@@ -67,7 +59,7 @@ public:
         // A sampler's file by itself adds to a run.
         if (trace.part_count() > 0) {
             for (const char* name : {"tracer", "dstat", "nvidia"}) {
-                find_old_files(run / name, written.warnings);
+                warn_of_old_files(run / name, written.warnings);
             }
         }
         return written;
@@ -76,11 +68,6 @@ public:
     void finish() override {
         // One run's place may be the input of a later one.
         std::ranges::for_each(runs_, [this](const fs::path& run) { refuse_input_folder(run); });
-        for (const fs::path& file : stale_) {
-            if (!input_folders_.contains(real_path(file).parent_path())) {
-                out_.remove_on_commit(file);
-            }
-        }
         out_.commit();
     }
 
@@ -92,18 +79,13 @@ private:
         }
     }
 
-    /// They would be read as part of the new run. Only an export's own go, and only where new files take their place.
-    void find_old_files(const fs::path& folder, std::vector<std::string>& warnings) {
+    /// They would be read as part of the new run. They stay, as they may be all that is left of a run of the same name.
+    void warn_of_old_files(const fs::path& folder, std::vector<std::string>& warnings) {
         const std::set<std::string>& names = new_names_[folder];
         std::string foreign;
         std::error_code ignored;
         for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-            if (entry.path().extension() != ".json" || names.contains(entry.path().stem())) {
-                continue;
-            }
-            if (!names.empty() && entry.is_regular_file(ignored) && is_exported(entry)) {
-                stale_.push_back(entry);
-            } else {
+            if (entry.path().extension() == ".json" && !names.contains(entry.path().stem())) {
                 foreign = entry.path().filename();
             }
         }
@@ -177,7 +159,6 @@ private:
     std::set<fs::path> input_folders_;
     /// By folder, without their ending.
     std::map<fs::path, std::set<std::string>> new_names_;
-    std::vector<fs::path> stale_;
 };
 
 } // namespace

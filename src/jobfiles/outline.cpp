@@ -3,11 +3,6 @@
 #include "base/limits.h"
 
 namespace iosage::jobfiles {
-namespace {
-
-/// Each setting repeats the names of its groups, so long ones would take quadratic memory.
-
-} // namespace
 
 Outline::Outline(NameRule rule) : name_rule_(rule) {
     entries_.emplace_back().shape = Entry::Shape::table;

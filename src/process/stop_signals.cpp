@@ -6,6 +6,8 @@
 #include <atomic>
 #include <cmath>
 
+#include "base/unfinished.h"
+
 namespace iosage::process {
 namespace {
 
@@ -25,21 +27,29 @@ void note(int signal) {
 } // namespace
 
 StopSignals::StopSignals() {
-    struct sigaction action{};
-    action.sa_handler = note;
-    action.sa_flags = SA_RESTART;
-    for (std::size_t index = 0; index < handled.size(); ++index) {
-        ::sigaction(handled[index], nullptr, &before_[index]);
-        // Under nohup a hang-up is ignored, and must stay so.
-        if (handled[index] != SIGHUP || before_[index].sa_handler != SIG_IGN) {
-            ::sigaction(handled[index], &action, nullptr);
-        }
+    for (const int signal : ending_signals) {
+        handle(signal);
+    }
+    handle(SIGCHLD);
+    handle(SIGCONT);
+}
+
+void StopSignals::handle(int signal) {
+    struct sigaction& before = before_[signal];
+    ::sigaction(signal, nullptr, &before);
+    // Under nohup a hang-up is ignored, and must stay so. So must a warning that the job script ignores.
+    const bool may_be_ignored = signal == SIGHUP || signal == SIGUSR1 || signal == SIGUSR2 || signal == SIGXCPU;
+    if (!may_be_ignored || before.sa_handler != SIG_IGN) {
+        struct sigaction action{};
+        action.sa_handler = note;
+        action.sa_flags = SA_RESTART;
+        ::sigaction(signal, &action, nullptr);
     }
 }
 
 StopSignals::~StopSignals() {
-    for (std::size_t index = 0; index < handled.size(); ++index) {
-        ::sigaction(handled[index], &before_[index], nullptr);
+    for (const auto& [signal, before] : before_) {
+        ::sigaction(signal, &before, nullptr);
     }
 }
 

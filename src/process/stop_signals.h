@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <csignal>
+#include <map>
 
 namespace iosage::process {
 
@@ -20,8 +20,9 @@ public:
     ~StopSignals();
 
 private:
-    static constexpr std::array handled{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGCHLD, SIGCONT};
-    std::array<struct sigaction, handled.size()> before_{};
+    void handle(int signal);
+
+    std::map<int, struct sigaction> before_;
 };
 
 /// Throws Interrupted once for each such signal.

@@ -15,7 +15,6 @@
 namespace iosage::search {
 namespace {
 
-/// Room for the export of a large dashboard.
 constexpr std::size_t longest_reason = 400;
 constexpr double noticeable_seconds = 3;
 constexpr std::string_view address_help =

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <utility>
 
 #include "base/descriptor.h"
 #include "base/error.h"
@@ -157,6 +158,8 @@ void Database::check(int status) const {
         throw Error(ErrorKind::io, name_, "it cannot be written", "check your permissions for it and for its folder");
     case SQLITE_BUSY:
         throw Error(ErrorKind::io, name_, "another program keeps it locked", "wait for that to end");
+    case SQLITE_INTERRUPT:
+        std::rethrow_exception(std::exchange(thrown_, nullptr));
     case SQLITE_NOMEM:
         throw std::bad_alloc();
     default:
@@ -184,6 +187,23 @@ std::int64_t Database::integer(const std::string& statement, Row values) const {
 
 int Database::changes() const {
     return SQLITE(changes)(handle_.get());
+}
+
+void Database::check_while_working(std::function<void()> check) const {
+    constexpr int instructions_between = 10'000;
+    check_ = std::move(check);
+    // An exception must not pass through SQLite.
+    const auto call = [](void* own) {
+        const auto& database = *static_cast<const Database*>(own);
+        try {
+            database.check_();
+            return 0;
+        } catch (...) {
+            database.thrown_ = std::current_exception();
+            return 1;
+        }
+    };
+    SQLITE(progress_handler)(handle_.get(), instructions_between, call, const_cast<Database*>(this));
 }
 
 std::string Database::bytes() const {

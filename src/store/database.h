@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -70,6 +72,8 @@ public:
     [[nodiscard]] std::int64_t integer(const std::string& statement, Row values = {}) const;
     /// The rows that the last statement has changed.
     [[nodiscard]] int changes() const;
+    /// Calls `check` now and then while SQLite works. What that throws ends the statement, and is thrown on.
+    void check_while_working(std::function<void()> check) const;
     /// The database as a file would hold it.
     [[nodiscard]] std::string bytes() const;
 
@@ -81,6 +85,8 @@ private:
     void check(int status) const;
 
     std::string name_;
+    mutable std::function<void()> check_;
+    mutable std::exception_ptr thrown_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, nullptr};
 };
 

@@ -17,8 +17,7 @@ std::size_t index_of(Operation operation) {
     return static_cast<std::size_t>(operation);
 }
 
-/// A counter's name, as the hash of its parts. Joining and searching names took a third of the time on a trace of many
-/// files.
+/// A counter's name, as the hash of its parts. Joining and searching names for each file is too slow.
 struct CounterName {
     constexpr CounterName(const char* name) : hash(hash_text(name)) {}
     constexpr CounterName(std::initializer_list<std::string_view> parts) : hash(hash_text("")) {

@@ -30,12 +30,16 @@ def on_this_machine(script):
     return script.replace("/logs/darshan", "facility/logs").replace("/tmp/", "$SCRATCH/")
 
 
+def local_commands(block):
+    return "\n".join(line for line in BUILDS.sub("", block.text).splitlines() if not CONNECTS.search(line))
+
+
 @pytest.mark.parametrize(
-    "block", cases([one for one in blocks("sh") if one.page.stem != "install" and USES_IOSAGE.search(one.text)])
+    "block",
+    cases([one for one in blocks("sh") if one.page.stem != "install" and USES_IOSAGE.search(local_commands(one))]),
 )
 def test_commands_succeed(block, shell):
-    lines = [line for line in BUILDS.sub("", block.text).splitlines() if not CONNECTS.search(line)]
-    done = shell("set -x\n" + on_this_machine("\n".join(lines)))
+    done = shell("set -x\n" + on_this_machine(local_commands(block)))
     assert done.returncode == 0, done.stdout[-3000:]
 
 

@@ -99,7 +99,6 @@ TEST_P(AnOutputFolder, IsAllOldOrAllNew) {
 TEST(OutputFolderCommit, TakesBackItsMovesIfOneFails) {
     TempFolder folder;
     folder.write("a/replaced", "old");
-    folder.write("a/stale", "old");
     folder.write("b/taken/by a folder", "old");
     const Tree old = tree_of(folder.path());
     {
@@ -107,7 +106,6 @@ TEST(OutputFolderCommit, TakesBackItsMovesIfOneFails) {
         for (const fs::path file : {"a/replaced", "a/added", "a/new/added", "b/taken"}) {
             write_file(out.draft_of(folder.path() / file.parent_path()) / file.filename(), "new");
         }
-        out.remove_on_commit(folder / "a/stale");
         EXPECT_THROW(out.commit(), Error);
     }
     EXPECT_EQ(tree_of(folder.path()), old);
@@ -126,15 +124,13 @@ TEST(OutputFolderCommit, JoinsAFolderThatAnotherCommandMadeMeanwhile) {
                             Key("out/runs/2/calls")));
 }
 
-TEST(AnExportFolder, LosesTheFilesOfAnEarlierExportOfThatRunAndNoOthers) {
-    TempFolder home;
+TEST(AnExportFolder, KeepsTheFilesOfAnotherRunOfTheSameName) {
+    const TempFolder home;
     const Words words{"export", source_path("study/results/python/edge/1"), "-o", "out/"};
     run_with({}, words, home.path());
-    home.write("out/python/edge/1/tracer/notes.json", "{}");
-    fs::copy(home / "out/python/edge/1", home / "out/python/edge/2", fs::copy_options::recursive);
-    const Tree expected = tree_of(home.path());
     fs::copy(home / "out/python/edge/1/tracer/14613.json", home / "out/python/edge/1/tracer/77.json");
-    EXPECT_THAT(run_with({}, words, home.path()).messages, HasSubstr("such as notes.json"));
+    const Tree expected = tree_of(home.path());
+    EXPECT_THAT(run_with({}, words, home.path()).messages, HasSubstr("such as 77.json"));
     EXPECT_TRUE(tree_of(home.path()) == expected);
 }
 

@@ -125,6 +125,14 @@ TEST_F(Validate, TheJobDiesWithUs) {
     EXPECT_THAT(log(), Each(::testing::Truly(ends_soon)));
 }
 
+TEST_F(Validate, ASchedulersWarningStopsItCleanly) {
+    const Words words{"validate", "--baseline", "echo x >>$LOG; sleep 99", "--candidate", "true"};
+    EXPECT_EQ(interrupt(words, 1, "USR1").status, 128 + SIGUSR1);
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(top.path())) {
+        EXPECT_THAT(entry.path().native(), ::testing::Not(HasSubstr(".iosage-copy-")));
+    }
+}
+
 TEST_F(Validate, ResumesAfterAnInterruption) {
     // The seventh run hangs once, so three pairs are done.
     const std::string command = "echo x >>$LOG; [ $(wc -l <$LOG) != 7 ] || sleep 99";

@@ -1,6 +1,5 @@
 #include "app/explore/aggregate_cache.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/output_file.h"
+#include "base/own_binary.h"
 #include "base/sha256.h"
 #include "explore/aggregate_file.h"
 
@@ -31,14 +31,6 @@ std::optional<std::string> identity_of(const std::string& path) {
     }
     return fmt::format("{}:{} {} {} {}.{} {}.{}\n", path.size(), path, status.st_ino, status.st_size,
                        status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
-}
-
-/// Another build may sum differently. Inside Python, the program is the interpreter and we are a library.
-std::string identity_of_build() {
-    Dl_info own{};
-    const bool is_found = ::dladdr(&most_cached_bytes, &own) != 0 && own.dli_fname != nullptr;
-    const std::string library = is_found && std::string_view(own.dli_fname).ends_with(".so") ? own.dli_fname : "";
-    return identity_of(library.empty() ? "/proc/self/exe" : library).value_or("");
 }
 
 void remove_old_entries(const std::string& folder) {
@@ -64,9 +56,11 @@ void remove_old_entries(const std::string& folder) {
 
 CachedAggregate::CachedAggregate(std::string folder, const std::vector<std::string>& files, const Binning& binning)
     : folder_(std::move(folder)) {
-    std::string key = fmt::format("{} {} {} {}\n", binning.width.value_or(0), binning.whole_calls, binning.most_cells,
-                                  identity_of_build());
-    for (const std::string& file : files) {
+    std::string key = fmt::format("{} {} {}\n", binning.width.value_or(0), binning.whole_calls, binning.most_cells);
+    std::vector<std::string> sources = files;
+    // Another build may sum differently.
+    sources.push_back(own_binary());
+    for (const std::string& file : sources) {
         const auto identity = identity_of(file);
         if (!identity) {
             return;

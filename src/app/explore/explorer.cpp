@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <mutex>
 
 #include "app/diagnose/hidden_names.h"
 #include "app/explore/aggregate_cache.h"
@@ -116,6 +117,9 @@ public:
         if (!request.grouping.groups.empty()) {
             book_.groupings.push_back(request.grouping);
         }
+        if (request.anonymise) {
+            anonymiser_.emplace(public_words_.emplace(load_public_words(settings)));
+        }
         if (!request.like.empty()) {
             const ExploreRequest plain{.use_cache = request.use_cache};
             known_.emplace(
@@ -135,11 +139,11 @@ public:
         return exploration;
     }
 
-    template <class Result> Result for_user(Result result) const {
-        if (request_.anonymise) {
-            const PublicWords public_words = load_public_words(settings_);
-            Anonymiser anonymiser(public_words);
-            hide_names(result, anonymiser);
+    /// A name has the same pseudonym in all answers.
+    template <class Result> Result for_user(Result result) {
+        if (anonymiser_) {
+            const std::scoped_lock lock(hiding_);
+            hide_names(result, *anonymiser_);
         }
         return result;
     }
@@ -154,6 +158,9 @@ private:
     std::vector<Card> cards_;
     RuleBook book_;
     std::optional<KnownRuns> known_;
+    std::optional<PublicWords> public_words_;
+    std::optional<Anonymiser> anonymiser_;
+    std::mutex hiding_;
 };
 
 } // namespace
