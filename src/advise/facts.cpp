@@ -119,7 +119,9 @@ std::string Facts::fill(std::string_view text, bool for_shell) const {
             result += quoted ? jobfiles::shell_quote(this->text(place.name)) : this->text(place.name);
         } else {
             const auto value = number(place.name);
-            result += value ? fmt::format("{:.0f}", std::ceil(*value * place.factor)) : "N";
+            // A setting must suffice, so it is rounded up. The passes are only told.
+            const double scaled = value.value_or(0) * place.factor;
+            result += value ? fmt::format("{:.0f}", place.name == "passes" ? scaled : std::ceil(scaled)) : "N";
         }
     }
     return result.append(text.substr(done));

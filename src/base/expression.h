@@ -14,6 +14,8 @@ public:
     struct Variable {
         std::string_view name;
         bool is_text = false;
+        /// If it has a closed set of values. A comparison with another text is then a mistake.
+        std::span<const std::string_view> choices;
     };
     /// A truth is 0 or 1. An unknown number is NaN, and fails every comparison.
     struct Value {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -72,6 +73,17 @@ private:
         return expression_.terms_.size() - 1;
     }
 
+    void need_choice(const Expression::Term& name, const Expression::Term& value) const {
+        if (name.kind != Kind::variable || value.kind != Kind::text) {
+            return;
+        }
+        const Expression::Variable& variable = variables_[name.left];
+        if (!variable.choices.empty() && std::ranges::count(variable.choices, value.text) == 0) {
+            fail(fmt::format("{} is never '{}'", variable.name, value.text),
+                 fmt::format("use one of {}", fmt::join(variable.choices, ", ")));
+        }
+    }
+
     std::size_t combine(Kind kind, std::size_t left, std::size_t right) {
         const bool takes_text =
             kind == Kind::matches || ((kind == Kind::equal || kind == Kind::unequal) && is_text(left));
@@ -80,6 +92,9 @@ private:
             need_number(right);
         } else if (!is_text(left) || !is_text(right)) {
             fail("text is compared with a number", "put text in quotes, as in call == 'open'");
+        } else if (kind != Kind::matches) {
+            need_choice(expression_.terms_[left], expression_.terms_[right]);
+            need_choice(expression_.terms_[right], expression_.terms_[left]);
         }
         return add({.kind = kind, .left = left, .right = right});
     }

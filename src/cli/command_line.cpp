@@ -226,6 +226,10 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
     } catch (const CLI::CallForHelp&) {
         write_file("-", command.help());
         return ExitStatus::done;
+    } catch (const CLI::ExtrasError&) {
+        // CLI11's own message has the words in reverse.
+        throw usage_error("this was not expected: " + join(app.remaining(), " "),
+                          fmt::format("iosage {} --help lists the options", entry->name));
     } catch (const CLI::ParseError& error) {
         throw usage_error(error.what(), fmt::format("iosage {} --help lists the options", entry->name));
     }

@@ -26,11 +26,25 @@ std::optional<Format> format_among(const std::vector<Format>& allowed, std::stri
     return found == allowed.end() ? std::nullopt : std::optional(*found);
 }
 
+std::string ending_of(const std::string& path) {
+    return lower_case(path.substr(path.rfind('.') + 1));
+}
+
+/// Plain text in a file named report.html would only be found out after the work.
+void refuse_misleading_name(const OutputOptions& output, const std::string& choices) {
+    const std::vector<Format> for_programs{Format::json, Format::jsonl,  Format::csv,
+                                           Format::html, Format::sqlite, Format::parquet};
+    const auto named = contains(output.path, ".") ? format_among(for_programs, ending_of(output.path)) : std::nullopt;
+    if (!output.requested && named && std::ranges::count(output.allowed, *named) == 0) {
+        throw usage_error(fmt::format("this command cannot write {}, as {} asks", name_of(*named), output.path),
+                          fmt::format("change the ending, or set --format to one of {}", choices));
+    }
+}
+
 } // namespace
 
 Format OutputOptions::format() const {
-    return requested.value_or(
-        format_among(allowed, lower_case(path.substr(path.rfind('.') + 1))).value_or(Format::text));
+    return requested.value_or(format_among(allowed, ending_of(path)).value_or(Format::text));
 }
 
 InputList InputOptions::resolve(const Settings& settings) const {
@@ -112,7 +126,12 @@ void add_output_options(Command& command, OutputOptions& output, std::initialize
         }
     };
     command.option("-f,--format", "FORMAT", set, choices + " (default: by the name of -o, else text)");
-    command.option("-o,--output", "FILE", output.path, "Write here instead of to " + stream);
+    // Options are set in the order of their declaration, so the format is known here.
+    const auto set_path = [&output, choices](const std::string& path) {
+        output.path = path;
+        refuse_misleading_name(output, choices);
+    };
+    command.option("-o,--output", "FILE", set_path, "Write here instead of to " + stream);
 }
 
 void add_input_options(Command& command, InputOptions& input, Settings& settings) {

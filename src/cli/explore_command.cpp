@@ -137,7 +137,7 @@ Action declare_explore(Command& command) {
         "Name the application that it resembles, among runs in FOLDER/APPLICATION/CASE/NUMBER");
     command.repeated("--rules", "FILE", request.rule_files, "More rules and groupings");
     command.option(
-        "--bin", "SECONDS", [&request](const std::string& text) { request.binning.width = bin_width(text); },
+        "--bin", "TIME", [&request](const std::string& text) { request.binning.width = bin_width(text); },
         "The length of a period (default: by the run's length)");
     command.flag("--whole-calls", request.binning.whole_calls,
                  "Count each call in the period of its middle, as WisIO does");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/duration.h"
 #include "base/text.h"
 #include "cli/common_options.h"
 #include "report/explore/exploration_report.h"
@@ -56,7 +57,12 @@ EventLayer layer_named(const std::string& name) {
 }
 
 Nanoseconds bin_width(const std::string& seconds) {
-    return std::llround(number_option("--bin", seconds, 1e-6, 86400) * 1e9);
+    const auto width = parse_real(seconds) ? parse_real(seconds) : parse_duration(seconds);
+    if (!width || !(*width >= 1e-6) || *width > 86400) {
+        throw usage_error(fmt::format("--bin cannot be \"{}\"", seconds),
+                          "use a time from a microsecond to a day, such as 0.5, 10ms or 2min");
+    }
+    return std::llround(*width * 1e9);
 }
 
 ExploreRequest request_of(const ExploreQuestion& question, Format format) {

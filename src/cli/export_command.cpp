@@ -53,6 +53,12 @@ std::string format_of(const Options& options) {
             return std::string(format);
         }
     }
+    for (const std::string_view ending : {".tsv", ".txt", ".md", ".html", ".xlsx", ".db", ".sqlite"}) {
+        if (name.ends_with(ending)) {
+            throw usage_error(fmt::format("export cannot write a {} file", ending),
+                              "end the name in .json, .jsonl, .csv or .parquet, or set --format");
+        }
+    }
     return name.ends_with(".ndjson") ? "jsonl" : "json";
 }
 

@@ -48,7 +48,7 @@ ExitStatus run(const Options& options) {
 Action declare_fleet_merge(Command& command) {
     const auto options = std::make_shared<Options>();
     command.arguments("PARTS", options->parts, "Stores, such as those of --shard; they are only read");
-    command.option("--store,-o,--output", "FILE", options->store, "The store to add them to; it is made if need be");
+    command.option("--store", "FILE", options->store, "The store to add them to; it is made if need be");
     command.examples("  iosage fleet merge part*.db --store fleet.db");
     return [options] { return run(*options); };
 }

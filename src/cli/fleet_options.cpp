@@ -34,8 +34,8 @@ void add_fleet_options(Command& command, FleetOptions& options) {
     command.option("--store", "FILE", options.named_store, "The same");
     day("--since", filter.since, "Only jobs that started on this day (UTC) or later");
     day("--until", filter.until, "Only those of this day or earlier");
-    command.repeated("--user", "PATTERN", filter.users, "Only these users' jobs");
-    command.repeated("--app,--application", "PATTERN", filter.applications, "Only these applications'");
+    command.repeated("--user", "PATTERN", filter.users, "Only this user's jobs; repeat it for several");
+    command.repeated("--app,--application", "PATTERN", filter.applications, "Only this application's; likewise");
     command.repeated("--pattern", "NAME", filter.patterns, "Only those that show one of these patterns");
     command.option(
         "--min-processes", "N",

@@ -162,7 +162,8 @@ const std::array<BehaviourFeature, 19> features{{
      [](const Behaviour& b) {
          return fmt::format(
              "{} of the {} moved {}", format_bytes(repeated_or_on_one_stripe(b)), format_bytes(b.amounts[bytes]),
-             b.amounts[repeated_bytes] >= b.amounts[one_stripe_bytes] ? "were repeats" : "went through one target");
+             b.amounts[repeated_bytes] >= b.amounts[one_stripe_bytes] ? "were repeats beyond a second pass"
+                                                                      : "went through one target");
      }},
     {"misaligned_share", "requests that start within a block", misaligned_share, 0, format_share,
      [](const Behaviour& b) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <memory>
 
+#include "base/duration.h"
 #include "base/error.h"
 #include "base/glob.h"
 #include "base/parallel.h"
@@ -76,7 +77,7 @@ Dimension dimension_named(const Aggregate& aggregate, const RuleBook& book, cons
 
 /// By its name or a pattern; a file also by its last part, a process by its number, a period by a second within it.
 std::vector<bool> subjects_matching(const Aggregate& aggregate, const Dimension& dimension, const std::string& wanted) {
-    const auto number = parse_real(wanted);
+    const auto number = parse_real(wanted) ? parse_real(wanted) : parse_duration(wanted);
     std::vector<bool> chosen(dimension.subject_count);
     for (std::uint32_t subject = 0; subject < chosen.size(); ++subject) {
         const std::string name = dimension.name_of(subject);
@@ -142,6 +143,24 @@ std::shared_ptr<const Character> character_of(const Aggregate& aggregate, const 
     return aggregate.bin_width > 0 ? std::make_shared<const Character>(characterise(aggregate, cells)) : nullptr;
 }
 
+/// Ranks that wait in a collective call spend that time in no POSIX call.
+void note_time_in_libraries(const Aggregate& aggregate, const CellList& of_all_layers, Exploration& result) {
+    const double below = result.workload.totals.slowest_seconds;
+    const double noticeable = std::max(below / 2, result.workload.runtime_seconds.value_or(0) / 20);
+    for (const EventLayer layer : {EventLayer::mpiio, EventLayer::hdf5, EventLayer::pnetcdf, EventLayer::netcdf}) {
+        CellList cells;
+        std::ranges::copy_if(of_all_layers, std::back_inserter(cells),
+                             [&](std::uint32_t index) { return layer_of(aggregate, aggregate.cells[index]) == layer; });
+        const double seconds = cells.empty() ? 0 : total_of(aggregate, cells).slowest_seconds;
+        if (seconds - below > noticeable) {
+            result.warnings.push_back(fmt::format("these are the POSIX and STDIO calls; the {0} calls above them take "
+                                                  "{1} on the slowest thread, and --layer {0} shows them",
+                                                  name_of(layer), format_seconds(seconds)));
+            return;
+        }
+    }
+}
+
 std::size_t page_limit(const std::string& view) {
     if (view == "file") {
         return 2000;
@@ -175,6 +194,9 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
 
     Exploration result{describe_workload(aggregate, cells), join(words, "; ")};
     result.warnings = aggregate.warnings;
+    if (!layer) {
+        note_time_in_libraries(aggregate, of_all_layers, result);
+    }
     result.bin_seconds = aggregate.bin_width > 0 ? std::optional(to_seconds(aggregate.bin_width)) : std::nullopt;
     const Timeline narrowed = words.empty() ? Timeline() : timeline_of(aggregate, cells);
     const Timeline& timeline = words.empty() ? aggregate.timeline : narrowed;

@@ -43,6 +43,7 @@ constexpr auto metrics = std::to_array<Metric>({
     {"files", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.files); }},
     {"processes", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.processes); }},
     {"busiest_share", format_share, [](const RuleFacts& facts) { return facts.busiest_share; }},
+    {"even_share", format_share, [](const RuleFacts& facts) { return 1 / facts.job_processes; }},
     {"time_share", format_share,
      [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.all.seconds()); }},
     {"metadata_share", format_share,

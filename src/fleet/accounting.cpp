@@ -60,6 +60,10 @@ double nodes_in(const CsvTable& table, const CsvTable::Row& row, std::size_t col
     return nodes;
 }
 
+Error not_a_job_id(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
+    return table.error(row, fmt::format("\"{}\" is not the id of a whole job", row.cells[column]), how_to_export);
+}
+
 } // namespace
 
 Accounting read_sacct(std::string_view bytes, const std::string& source) {
@@ -85,7 +89,11 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
         }
         const auto number = parse_integer(name);
         if (!number) {
-            unnumbered += static_cast<std::size_t>(name.find_first_of("0123456789") == 0);
+            const bool is_task = name.find_first_of("_+") != std::string::npos;
+            if (name.find_first_of("0123456789") == 0 && !is_task) {
+                throw not_a_job_id(table, row, *id);
+            }
+            unnumbered += is_task ? 1U : 0U;
             continue;
         }
         const Accounting::Job job{nodes_in(table, row, *nodes),
@@ -94,6 +102,10 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
         Accounting::Job& held = accounting.jobs.try_emplace(*number, job).first->second;
         repeated += held.nodes != job.nodes || held.project != job.project ? 1U : 0U;
         held = job.elapsed_seconds > held.elapsed_seconds ? job : held;
+    }
+    // As when a spreadsheet has made 7.0 of each 7.
+    if (accounting.jobs.empty() && unnumbered == 0 && !table.rows().empty()) {
+        throw not_a_job_id(table, table.rows()[0], *id);
     }
     accounting.projects = projects.names();
     if (unnumbered > 0) {

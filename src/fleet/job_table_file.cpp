@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/csv.h"
@@ -16,6 +17,14 @@ namespace iosage::fleet {
 namespace {
 
 constexpr std::string_view telling_column = "posix_bytes_read";
+
+/// A program may well be called "sum".
+bool is_summary_title(std::string_view cell, bool may_be_a_name) {
+    std::string title = lower_case(cell);
+    std::erase(title, ':');
+    return title == "total" || title == "totals" || title == "grand total" ||
+           (!may_be_a_name && (title == "sum" || title == "mean" || title == "average"));
+}
 
 class TableReader {
 public:
@@ -44,7 +53,8 @@ public:
 
     [[nodiscard]] std::vector<JobEntry> read() const {
         std::vector<JobEntry> entries;
-        for (const CsvTable::Row& cells : table_.rows()) {
+        for (const CsvTable::Row* const job : rows_of_jobs()) {
+            const CsvTable::Row& cells = *job;
             store::Row row(column::count);
             std::uint64_t hash = mix(hash_text(base_name(source_)), entries.size());
             for (std::size_t place = 0; place < row.size(); ++place) {
@@ -71,6 +81,22 @@ public:
     }
 
 private:
+    /// Without rows of units or rules, and without the sums that a spreadsheet has at the foot.
+    [[nodiscard]] std::vector<const CsvTable::Row*> rows_of_jobs() const {
+        std::vector<const CsvTable::Row*> rows;
+        const auto has_digit = [](const std::string& cell) { return std::ranges::any_of(cell, is_digit); };
+        for (const CsvTable::Row& row : table_.rows()) {
+            if (std::ranges::any_of(row.cells, has_digit)) {
+                rows.push_back(&row);
+            }
+        }
+        const bool starts_with_a_name = places_[column::application] == 0 || places_[column::user] == 0;
+        while (!rows.empty() && is_summary_title(rows.back()->cells[0], starts_with_a_name)) {
+            rows.pop_back();
+        }
+        return rows;
+    }
+
     [[nodiscard]] store::Value value_of(const CsvTable::Row& cells, std::size_t place) const {
         const std::optional<std::size_t> at = places_[place];
         const ColumnType type = job_columns()[place].type;

@@ -276,7 +276,7 @@ Stats compute_stats(const Store& store, const StatsRequest& request, const Alias
         stats.warnings.insert(stats.warnings.end(), request.accounting->notes.begin(), request.accounting->notes.end());
         if (stats.joined_jobs < stats.total.jobs) {
             stats.warnings.push_back(
-                fmt::format("the accounting has only {} of the {}; node-hours and projects lack the rest",
+                fmt::format("the accounting has {} of the {}; node-hours and projects lack the rest",
                             format_count(stats.joined_jobs.value_or(0)), format_count(stats.total.jobs, "job")));
         }
     }

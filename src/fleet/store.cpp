@@ -25,7 +25,8 @@ std::string checked_path(const std::string& path, Store::Access access) {
     if (!failure && size > 0 && !store::is_database(path) && !std::filesystem::exists(path + "-journal", failure) &&
         ::access(path.c_str(), R_OK) == 0) {
         throw Error(ErrorKind::foreign, path, "it is not a fleet store",
-                    "name one that iosage fleet scan has made, or a new file");
+                    "name one that iosage fleet scan has made, or for a scan a new file; a table of jobs needs "
+                    "columns such as POSIX_BYTES_READ");
     }
     return path;
 }

@@ -33,6 +33,12 @@ void add_caveats(Analysis& analysis) {
         run.warnings.push_back(fmt::format("there is no runtime for {}, which the times leave out",
                                            format_count(untimed, analysis.is_from_snapshots ? "stage" : "task")));
     }
+    for (const StageResult& stage : analysis.stages) {
+        if (stage.failed_attempts > 0 && stage.snapshot["num_tasks"].number == 0) {
+            run.warnings.push_back(
+                fmt::format("no attempt in {} succeeded, so it has no figures", stage.snapshot.stage));
+        }
+    }
     if (run.makespan && analysis.critical_seconds > 1.1 * *run.makespan) {
         run.warnings.emplace_back(
             "the critical path is longer than the run, so some runtimes or dependencies are wrong");

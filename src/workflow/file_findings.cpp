@@ -33,7 +33,7 @@ struct FileSet {
 
     [[nodiscard]] std::string words() const {
         const std::string_view name = base_name(largest.at(0)->name);
-        return count == 1 ? std::string(name) : fmt::format("{}, such as {}", format_count(count, "file"), name);
+        return count == 1 ? std::string(name) : fmt::format("{}, such as \"{}\"", format_count(count, "file"), name);
     }
 };
 

@@ -99,10 +99,9 @@ void find_queueing(const Analysis& analysis, Findings& findings) {
                         {static_cast<Index>(worst - analysis.stages.begin())},
                         {},
                         fmt::format("Queueing and staging take {} in all, {} of the time from submission to "
-                                    "completion. {} waits most: typically {} for each of {}.",
+                                    "completion. {} waits most: typically {} a task.",
                                     format_seconds(waited), format_share(share), worst->snapshot.stage,
-                                    format_seconds(worst->snapshot["queue_time_s"].number),
-                                    format_count(worst->snapshot["num_tasks"].number, "task")),
+                                    format_seconds(worst->snapshot["queue_time_s"].number)),
                         "Run short tasks in batches or inside one allocation, ask for no more than they need, and "
                         "fetch containers beforehand.",
                         waited});

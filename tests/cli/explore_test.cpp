@@ -45,6 +45,46 @@ TEST_F(ExploreCommand, SaysWhatWhereAndWhen) {
                       HasSubstr("in 5 phases"), HasSubstr("every 10.0 s"), HasSubstr("gpu7 pid 2")));
 }
 
+TEST_F(ExploreCommand, TimesMayHaveUnits) {
+    const Outcome plain = run({"explore", "job", "-fcsv", "--bin", "0.5", "--in", "time=5.2"});
+    EXPECT_THAT(plain.out, HasSubstr("5.00 to 5.50 s"));
+    EXPECT_EQ(run({"explore", "job", "-fcsv", "--bin", "500ms", "--in", "time=5.2s"}).out, plain.out);
+    EXPECT_EQ(run({"explore", "job", "--bin", "0ms"}).status, 2);
+}
+
+TEST_F(ExploreCommand, AConditionThatCanNeverHoldIsAMistake) {
+    const Outcome result = run({"explore", "job", "--where", "operation == 'writes'"});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_THAT(result.err, AllOf(HasSubstr("operation is never 'writes'"), HasSubstr("read, write, open")));
+    EXPECT_EQ(run({"explore", "job", "--where", "'POSIX' != layer"}).status, 2);
+    EXPECT_EQ(run({"explore", "job", "--where", "layer ~ 'p*'"}).status, 0);
+}
+
+TEST_F(ExploreCommand, SaysWhenTheLibraryAboveTakesFarLonger) {
+    EXPECT_THAT(run({"explore", "job"}).out, ::testing::Not(HasSubstr("--layer")));
+    std::string text = read_file(first);
+    text.insert(text.rfind(']'), R"({"name":"MPI_File_write_all","cat":"MPIIO","pid":1,"tid":1,)"
+                                 R"("ts":1700000005000000,"dur":42000000,"ph":"X","args":{"hostname":"gpu7"}})"
+                                 "\n");
+    folder.write("job/a.pfw", text);
+    EXPECT_THAT(run({"explore", "job"}).out, HasSubstr("take 42.0 s on the slowest thread, and --layer mpiio"));
+}
+
+TEST_F(ExploreCommand, SaysWhenDxtCoversOnlyAPart) {
+    const std::string traced = example("dxt-small-random-writes");
+    EXPECT_THAT(run({"explore", traced}).out, ::testing::Not(HasSubstr("DXT has only")));
+    EXPECT_THAT(run({"explore", traced, example("checkpoint-small-writes")}).out, HasSubstr("DXT has only 11.7 MiB"));
+}
+
+TEST_F(ExploreCommand, AnOutputIsNotNamedForAFormatThatItLacks) {
+    const Outcome refused = run({"explore", "job", "-o", "out.parquet"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("cannot write parquet"));
+    EXPECT_FALSE(std::filesystem::exists(folder / "out.parquet"));
+    EXPECT_EQ(run({"explore", "job", "-o", "out.parquet", "-f", "text"}).status, 0);
+    EXPECT_EQ(run({"explore", "job", "-o", "out.log"}).status, 0);
+}
+
 TEST_F(ExploreCommand, DiagnoseTakesAFolderOrItsFilesAsOneJobAndSaysWhen) {
     folder.write("job/a.pfw.gz.zindex", "SQLite format 3");
     for (const std::vector<std::string>& words :

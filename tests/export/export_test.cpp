@@ -120,6 +120,7 @@ TEST(Export, MistakesAreNamedAndNothingIsLost) {
     EXPECT_EQ(exported({folder / "1", "-o", input}).status, 2);
     EXPECT_EQ(read_file(input), log);
     EXPECT_EQ(exported({input, "-f", "xml"}).status, 2);
+    EXPECT_EQ(exported({input, "-o", folder / "calls.tsv"}).status, 2);
     EXPECT_EQ(exported({input, "-f", "csv", "-o", folder.path()}).status, 2);
     const Outcome mixed = exported({example("checkpoint-buffered"), input});
     EXPECT_EQ(mixed.status, 1);

@@ -102,7 +102,20 @@ TEST(Sacct, IsReadAsPeopleSaveIt) {
         EXPECT_EQ(accounting.projects.at(accounting.jobs.at(7).project), "bio");
     }
     EXPECT_THAT(error_of([] { fleet::read_sacct("JobID|State\n7|DONE\n", "sacct"); }).cause(), HasSubstr("NNodes"));
+    for (const std::string id : {"1,206,062", "1206062.0"}) {
+        EXPECT_THAT(error_of([&] { fleet::read_sacct("JobIDRaw|NNodes\n" + id + "|1\n", "sacct"); }).cause(),
+                    HasSubstr(id));
+    }
     EXPECT_EQ(error_of([] { fleet::read_sacct("JobID|NNodes\n7|many\n", "sacct"); }).subject(), "sacct:2");
+}
+
+TEST_F(FleetStats, ATablesUnitsAndTotalsAreNoJobs) {
+    const std::string header = "application,POSIX_BYTES_READ,POSIX_BYTES_WRITTEN,POSIX_READS,POSIX_WRITES,throughput\n";
+    const std::string jobs = "wrf,100,200,1,2,50\nsum,300,400,3,4,50\n";
+    top.write("clean.csv", header + jobs);
+    top.write("saved.csv", header + "-,B,B,-,-,B/s\n" + jobs + "Total,400,600,4,6,100\n");
+    EXPECT_THAT(fleet({"stats", "clean.csv"}).out, ::testing::StartsWith("2 jobs"));
+    EXPECT_EQ(fleet({"stats", "saved.csv"}).out, fleet({"stats", "clean.csv"}).out);
 }
 
 TEST(Calendar, DaysWeeksAndMonths) {

@@ -141,7 +141,7 @@ TEST_F(EvaluateSnapshots, MistakesAreRefusedAndLoseNothing) {
         EXPECT_EQ(result.status, 2) << message;
         EXPECT_THAT(result.err, HasSubstr(message));
     }
-    EXPECT_THAT(run({"--snapshots", "set", "-o", file}).err, HasSubstr("would destroy an input"));
+    EXPECT_THAT(run({"--snapshots", "set", "-f", "json", "-o", file}).err, HasSubstr("would destroy an input"));
     EXPECT_THAT(run({"--answers", file}).err, HasSubstr("add --snapshots"));
     EXPECT_THAT(run({"--snapshots", folder.write("bare.json", R"({"stage": "a"})")}).err, HasSubstr("with a label"));
     EXPECT_EQ(read_file(file), ours);

@@ -42,17 +42,29 @@ Aggregate aggregate_of(const Trace& trace, const TraceAddress& address, const Ex
 void note_what_dxt_lacks(Aggregate& aggregate, const Profile& profile) {
     double unseen = 0;
     double all = 0;
+    double counted_bytes = 0;
     for (const Module module : {Module::posix, Module::stdio}) {
         for (const Record record : profile.table(module)) {
             const RecordWork work = read_work(profile, module, record).work;
             unseen += module == Module::stdio ? work.seconds : work.metadata_seconds;
             all += work.seconds;
+            counted_bytes += module == Module::posix ? work.read.bytes + work.written.bytes : 0;
         }
     }
     if (unseen > all / 10) {
         aggregate.warnings.push_back(fmt::format("DXT records neither metadata calls nor streams, which take {} of "
                                                  "this job's I/O time; --counters shows them",
                                                  format_share(unseen / all)));
+    }
+    double traced_bytes = 0;
+    for (const Cell& cell : aggregate.cells) {
+        const bool is_posix = aggregate.names.calls[cell.kind.call()].layer == EventLayer::posix;
+        traced_bytes += is_posix ? static_cast<double>(cell.bytes) : 0;
+    }
+    if (traced_bytes < 0.9 * counted_bytes) {
+        aggregate.warnings.push_back(
+            fmt::format("DXT has only {} of the {} that the counters show; --counters covers all",
+                        format_bytes(traced_bytes), format_bytes(counted_bytes)));
     }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/own_binary.h"
 #include "base/text.h"
 #include "train/sweep.h"
 #include "train/trainer.h"
@@ -33,6 +34,26 @@ void add_results(EvaluationReport& report, const Trials& trials, const std::vect
         report.results.push_back(summarise(trials, patterns, threshold));
         report.results.back().settings = combination;
     }
+}
+
+/// A built-in recipe names the shipped runs, which are in the source folder or were installed with the program.
+std::vector<std::string> own_data_of(const Recipe& recipe) {
+    namespace fs = std::filesystem;
+    const fs::path prefix = own_binary().parent_path().parent_path();
+    for (const fs::path& folder : {fs::path(), prefix / "share/iosage", prefix.parent_path()}) {
+        std::vector<std::string> paths;
+        for (const std::string& name : recipe.data) {
+            paths.push_back(folder / name);
+        }
+        const auto exists = [](const std::string& path) {
+            std::error_code ignored;
+            return fs::exists(path, ignored);
+        };
+        if (!paths.empty() && (folder.empty() ? exists(paths[0]) : std::ranges::all_of(paths, exists))) {
+            return paths;
+        }
+    }
+    throw no_data_error();
 }
 
 EvaluationReport score_finished_detector(const EvaluationRequest& request, const Settings& settings,
@@ -75,11 +96,7 @@ Recipe prepare_recipe(const TrainingRequest& request, const KnowledgeFiles& know
 
 TrainingData data_for(const Recipe& recipe, DataRequest request, const KnowledgeFiles& knowledge, unsigned threads) {
     if (request.labelled.empty()) {
-        std::error_code ignored;
-        if (recipe.data.empty() || !std::filesystem::exists(recipe.data[0], ignored)) {
-            throw no_data_error();
-        }
-        request.labelled = recipe.data;
+        request.labelled = own_data_of(recipe);
     }
     return load_training_data(request, patterns_of(recipe), recipe.feature_set, recipe.weak_share, knowledge, threads);
 }

@@ -131,6 +131,8 @@ PartReport SyscallTrace::read_records(std::size_t part, const RecordSink& sink) 
     const std::vector<CallFile>& files = parts_.at(part);
     PartReport report;
     PathResolver resolver;
+    decltype(CallRecord::process) first_process;
+    bool has_several_processes = false;
     // A heap of the threads that have begun and not ended, with the earliest call on top.
     using Running = std::pair<std::size_t, std::unique_ptr<CallCursor>>;
     std::vector<Running> running;
@@ -145,6 +147,8 @@ PartReport SyscallTrace::read_records(std::size_t part, const RecordSink& sink) 
             std::ranges::pop_heap(running, is_later);
             CallRecord& record = running.back().second->record;
             resolver.resolve(record);
+            first_process = first_process ? first_process : record.process;
+            has_several_processes = has_several_processes || record.process != first_process;
             sink(record);
         }
         if (running.back().second->advance()) {
@@ -155,9 +159,10 @@ PartReport SyscallTrace::read_records(std::size_t part, const RecordSink& sink) 
     }
     if (resolver.unresolved() > 0) {
         report.warnings.push_back(fmt::format(
-            "{} of {} no path, as the descriptor was inherited, duplicated or a pipe",
+            "{} of {} {} no path, as the descriptor was inherited, duplicated or a pipe",
             resolver.unresolved() == 1 ? "1 read or write" : format_count(resolver.unresolved()) + " reads and writes",
-            fmt::format("process {} {}", files[0].process, resolver.unresolved() == 1 ? "has" : "have")));
+            has_several_processes ? "its processes" : fmt::format("process {}", files[0].process),
+            resolver.unresolved() == 1 ? "has" : "have"));
     }
     return report;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/explore/character_report.h"
@@ -98,8 +99,17 @@ void write_finding(Prose& page, const Bottleneck& finding, std::size_t number) {
 
 void write_phases(Page& page, const Exploration& exploration) {
     if (!exploration.phases.list.empty()) {
-        page.paragraph(fmt::format(
-            "I/O happens {}.", describe_when(exploration.phases, exploration.workload.runtime_seconds.value_or(0))));
+        double in_phases = 0;
+        for (const Phase& phase : exploration.phases.list) {
+            in_phases += phase.bytes_read + phase.bytes_written;
+        }
+        const double bytes = exploration.workload.totals.bytes();
+        // A heatmap, unlike events, may cover other calls than the totals do.
+        const double outside = exploration.workload.events ? share_of(bytes - in_phases, bytes) : 0;
+        const std::string when = describe_when(exploration.phases, exploration.workload.runtime_seconds.value_or(0));
+        page.paragraph(outside < 0.2 ? fmt::format("I/O happens {}.", when)
+                                     : fmt::format("I/O is densest {}; {} of the bytes move at other times.", when,
+                                                   format_share(outside)));
     }
     for (const Straggler& straggler : exploration.phases.stragglers) {
         page.item(fmt::format("{} straggles in {}, by {} in all", straggler.process,
@@ -169,7 +179,7 @@ void write_exploration_findings(Prose& page, const Exploration& exploration) {
         page.paragraph("The trace does not time its calls, so it cannot show where time is lost, and the views rank by "
                        "calls. iosage diagnose finds the patterns that counts can show.");
     } else if (exploration.findings.empty()) {
-        page.paragraph("No bottleneck costs this job real time.");
+        page.paragraph("No rule finds lost time. iosage diagnose knows further patterns.");
     }
     for (std::size_t index = 0; index < exploration.findings.size(); ++index) {
         write_finding(page, exploration.findings[index], index + 1);

@@ -134,10 +134,10 @@ void write_page(Page& page, const Stats& stats) {
     facts.push_back(format_bytes(total.bytes) + " moved");
     page.title(join(facts, " · "));
     if (total.costly_jobs > 0) {
-        page.paragraph(
-            fmt::format("{} of the jobs have a bottleneck worth changing. At most {} rank-hours{} are recoverable.",
-                        part_of(total.costly_jobs, total.diagnosed_jobs), hours(total.recoverable_rank_hours),
-                        stats.joined_jobs ? fmt::format(" ({} node-hours)", hours(total.recoverable_node_hours)) : ""));
+        page.paragraph(fmt::format(
+            "{} of the jobs have a bottleneck worth changing. At most {} rank-hours{} are recoverable.",
+            part_of(total.costly_jobs, total.diagnosed_jobs), hours(std::max(total.recoverable_rank_hours, 0.01)),
+            stats.joined_jobs > 0U ? fmt::format(" ({} node-hours)", hours(total.recoverable_node_hours)) : ""));
     } else if (total.diagnosed_jobs > 0) {
         page.paragraph("No job has a bottleneck worth changing.");
     }

@@ -28,11 +28,11 @@ std::string describe_burst(const BurstPrediction& burst) {
     if (!burst.threshold) {
         return fmt::format("Next burst: unknown, as {}.", nothing_stands_out(burst.window_seconds));
     }
-    return fmt::format("Next burst ({}): {}. The trace has had {}{}.",
-                       burst_rule(*burst.threshold, burst.window_seconds),
-                       burst.seconds_to_next ? time_text(burst.seconds_to_next) + " after the last call" : "unknown",
-                       format_count(burst.bursts_so_far.value_or(0), "burst"),
-                       burst.period_seconds ? "; the period is " + time_text(burst.period_seconds) : "");
+    return fmt::format(
+        "Next burst ({}): {}. The trace has had {}{}.", burst_rule(*burst.threshold, burst.window_seconds),
+        burst.seconds_to_next ? time_text(burst.seconds_to_next) + " after the last call" : "unknown",
+        format_count(burst.bursts_so_far.value_or(0), "burst"),
+        burst.period_seconds ? "; the forecast assumes a period of " + time_text(burst.period_seconds) : "");
 }
 
 } // namespace

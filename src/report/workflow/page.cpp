@@ -175,7 +175,10 @@ void write_workflow_findings(Prose& page, const Analysis& analysis) {
 }
 
 Table stage_table(const Analysis& analysis) {
-    Table table{{"Stage", "Bottleneck", "Tasks", "Task time", "Critical", "I/O", "CPU", "Data"}, {}, 2};
+    Table table{{"Stage", "Bottleneck", "Tasks", analysis.is_from_snapshots ? "Time" : "Task time", "Critical", "I/O",
+                 "CPU", "Data"},
+                {},
+                2};
     std::vector<std::size_t> order(analysis.stages.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(),
