@@ -139,6 +139,13 @@ bool is_mostly_shared(const Aggregate& aggregate, const CellList& cells) {
     return balance > 0;
 }
 
+void note_shared_files(const Aggregate& aggregate, const CellList& cells, Exploration& result) {
+    if (is_mostly_shared(aggregate, cells)) {
+        result.warnings.emplace_back("of files that all ranks use, Darshan keeps only the slowest rank's part, so "
+                                     "the rank balance shows the other ranks as equal");
+    }
+}
+
 std::shared_ptr<const Character> character_of(const Aggregate& aggregate, const CellList& cells) {
     return aggregate.bin_width > 0 ? std::make_shared<const Character>(characterise(aggregate, cells)) : nullptr;
 }
@@ -184,19 +191,19 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
         std::none_of(of_all_layers.begin(), of_all_layers.end(), [&](auto index) { return is_of(index, {}); })) {
         layer = layer_of(aggregate, aggregate.cells[of_all_layers[0]]);
     }
-    if (layer) {
-        words.push_back(fmt::format("layer {}", name_of(*layer)));
-    }
     CellList cells;
     cells.reserve(of_all_layers.size());
     std::copy_if(of_all_layers.begin(), of_all_layers.end(), std::back_inserter(cells),
                  [&](auto index) { return is_of(index, layer); });
 
-    Exploration result{describe_workload(aggregate, cells), join(words, "; ")};
+    Exploration result{describe_workload(aggregate, cells)};
     result.warnings = aggregate.warnings;
-    if (!layer) {
+    if (layer) {
+        words.push_back(fmt::format("layer {}", name_of(*layer)));
+    } else {
         note_time_in_libraries(aggregate, of_all_layers, result);
     }
+    result.selection = join(words, "; ");
     result.bin_seconds = aggregate.bin_width > 0 ? std::optional(to_seconds(aggregate.bin_width)) : std::nullopt;
     const Timeline narrowed = words.empty() ? Timeline() : timeline_of(aggregate, cells);
     const Timeline& timeline = words.empty() ? aggregate.timeline : narrowed;
@@ -230,10 +237,7 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     result.character = character_of(aggregate, cells);
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
-        if (is_mostly_shared(aggregate, cells)) {
-            result.warnings.emplace_back("of files that all ranks use, Darshan keeps only the slowest rank's part, so "
-                                         "the rank balance shows the other ranks as equal");
-        }
+        note_shared_files(aggregate, cells, result);
     }
     result.findings = blame.findings;
     std::stable_sort(result.findings.begin(), result.findings.end(),

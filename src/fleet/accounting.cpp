@@ -64,6 +64,32 @@ Error not_a_job_id(const CsvTable& table, const CsvTable::Row& row, std::size_t 
     return table.error(row, fmt::format("\"{}\" is not the id of a whole job", row.cells[column]), how_to_export);
 }
 
+/// For an id that is no number: 1 for a task such as 8_1, and 0 for words. Other digits were mangled on the way.
+std::size_t count_as_task(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
+    const std::string& name = row.cells[column];
+    if (name.empty() || !is_digit(name[0])) {
+        return 0;
+    }
+    if (name.find_first_of("_+") == std::string::npos) {
+        throw not_a_job_id(table, row, column);
+    }
+    return 1;
+}
+
+void add_notes(Accounting& accounting, std::size_t unnumbered, std::size_t repeated) {
+    if (unnumbered > 0) {
+        accounting.notes.push_back(
+            fmt::format("{} of the accounting could not be joined, as logs know an array's tasks only by "
+                        "their JobIDRaw; export that column",
+                        format_count(unnumbered, "row")));
+    }
+    if (repeated > 0) {
+        accounting.notes.push_back(fmt::format(
+            "the accounting repeats a job id with other nodes or another project in {}; the longest run counts",
+            format_count(repeated, "row")));
+    }
+}
+
 } // namespace
 
 Accounting read_sacct(std::string_view bytes, const std::string& source) {
@@ -89,11 +115,7 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
         }
         const auto number = parse_integer(name);
         if (!number) {
-            const bool is_task = name.find_first_of("_+") != std::string::npos;
-            if (name.find_first_of("0123456789") == 0 && !is_task) {
-                throw not_a_job_id(table, row, *id);
-            }
-            unnumbered += is_task ? 1U : 0U;
+            unnumbered += count_as_task(table, row, *id);
             continue;
         }
         const Accounting::Job job{nodes_in(table, row, *nodes),
@@ -108,17 +130,7 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
         throw not_a_job_id(table, table.rows()[0], *id);
     }
     accounting.projects = projects.names();
-    if (unnumbered > 0) {
-        accounting.notes.push_back(
-            fmt::format("{} of the accounting could not be joined, as logs know an array's tasks only by "
-                        "their JobIDRaw; export that column",
-                        format_count(unnumbered, "row")));
-    }
-    if (repeated > 0) {
-        accounting.notes.push_back(fmt::format(
-            "the accounting repeats a job id with other nodes or another project in {}; the longest run counts",
-            format_count(repeated, "row")));
-    }
+    add_notes(accounting, unnumbered, repeated);
     return accounting;
 }
 

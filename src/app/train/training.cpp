@@ -41,9 +41,9 @@ std::vector<std::string> own_data_of(const Recipe& recipe) {
     namespace fs = std::filesystem;
     const fs::path prefix = own_binary().parent_path().parent_path();
     for (const fs::path& folder : {fs::path(), prefix / "share/iosage", prefix.parent_path()}) {
-        std::vector<std::string> paths;
-        for (const std::string& name : recipe.data) {
-            paths.push_back(folder / name);
+        std::vector<std::string> paths = recipe.data;
+        for (std::string& path : paths) {
+            path = folder / path;
         }
         const auto exists = [](const std::string& path) {
             std::error_code ignored;
