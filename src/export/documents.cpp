@@ -63,7 +63,7 @@ std::vector<std::string> stream_documents(const Trace& trace, std::string_view s
     });
     for (const auto& [kind, sampler] : {std::pair(DocumentKind::dstat, syscalls::SampleKind::dstat),
                                         {DocumentKind::nvidia, syscalls::SampleKind::nvidia}}) {
-        read_samples(trace, sampler, [&, kind = kind](const syscalls::Sample& sample) {
+        read_samples(trace, sampler, [&](const syscalls::Sample& sample) {
             json.clear();
             writer.write(json, sample);
             sink(ids.document(kind, sample.node, 0, json.view()));
