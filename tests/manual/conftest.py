@@ -43,8 +43,9 @@ def server():
 
 def environment(folder):
     cache = (ROOT / "build" / "CMakeCache.txt").read_text()
-    compiler = re.search(r"^MPI_CXX_COMPILER:\w+=(.*)", cache, re.MULTILINE)[1]
-    launcher = "mpiexec.mpich" if "mpich" in os.path.realpath(compiler) and shutil.which("mpiexec.mpich") else "mpiexec"
+    # By the library, as mpicxx and mpiexec change hands when Debian gets a second MPI.
+    libraries = re.search(r"^MPI_CXX_LIB_NAMES:\w+=(.*)", cache, re.MULTILINE)[1]
+    launcher = "mpiexec.mpich" if "mpich" in libraries and shutil.which("mpiexec.mpich") else "mpiexec"
     return {
         "PATH": f"{HERE / 'stand-ins'}:{BIN}:{os.environ['PATH']}",
         "HOME": str(folder / "home"),
