@@ -155,6 +155,9 @@ void note_time_in_libraries(const Aggregate& aggregate, const CellList& of_all_l
     const double below = result.workload.totals.slowest_seconds;
     const double noticeable = std::max(below / 2, result.workload.runtime_seconds.value_or(0) / 20);
     for (const EventLayer layer : {EventLayer::mpiio, EventLayer::hdf5, EventLayer::pnetcdf, EventLayer::netcdf}) {
+        if (std::ranges::count(aggregate.names.calls, layer, &Call::layer) == 0) {
+            continue;
+        }
         CellList cells;
         std::ranges::copy_if(of_all_layers, std::back_inserter(cells),
                              [&](std::uint32_t index) { return layer_of(aggregate, aggregate.cells[index]) == layer; });
