@@ -2,12 +2,12 @@
 
 #include "advise/anonymiser.h"
 #include "advise/model/answer.h"
+#include "base/secrets.h"
 #include "fuzz/checks.h"
 #include "fuzz/samples.h"
 #include "fuzz/targets.h"
 #include "llm/reply_json.h"
 #include "llm/response.h"
-#include "llm/secrets.h"
 #include "net/retry.h"
 #include "search/clone.h"
 #include "workflow/model/reply.h"
@@ -50,7 +50,7 @@ void read_model_reply(std::string_view input) {
 }
 
 void read_secrets(std::string_view input) {
-    const llm::Cleaned cleaned = llm::remove_secrets(input);
+    const Cleaned cleaned = remove_secrets(input);
     require(std::ranges::count(cleaned.text, '\n') == std::ranges::count(input, '\n'), "all lines stay");
     require(cleaned.removed > 0 || cleaned.text == input, "a text without secrets stays as it is");
     static const PublicWords words = load_public_words(shipped().knowledge, shipped().advisor.stacks());

@@ -1,6 +1,6 @@
 #include "advise/edit.h"
 
-#include "llm/secrets.h"
+#include "base/secrets.h"
 
 namespace iosage {
 
@@ -35,13 +35,12 @@ std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view ke
     for (jobfiles::LineChange& change : lines) {
         for (auto* side : {&change.old_lines, &change.new_lines}) {
             for (std::string& line : *side) {
-                line = llm::remove_secrets(line).text;
+                line = remove_secrets(line).text;
             }
         }
     }
-    return Edit{
-        file.path,        std::string(key), llm::remove_secrets(old_value).text, llm::remove_secrets(new_value).text,
-        std::move(lines), std::move(bytes)};
+    return Edit{file.path,        std::string(key), remove_secrets(old_value).text, remove_secrets(new_value).text,
+                std::move(lines), std::move(bytes)};
 }
 
 void show_together(std::vector<Edit>& edits, const JobFolder& folder) {

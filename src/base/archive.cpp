@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/input_guard.h"
 #include "base/limits.h"
 #include "base/shared_library.h"
 #include "base/text.h"
@@ -32,6 +33,7 @@ Archive::Archive(std::string path) : path_(std::move(path)), handle_(ARCHIVE(rea
     if (::access(path_.c_str(), R_OK) != 0) {
         throw system_error(path_, "open", errno);
     }
+    note_input(path_);
     for (const auto support :
          {ARCHIVE(read_support_format_tar), ARCHIVE(read_support_format_zip), ARCHIVE(read_support_filter_gzip),
           ARCHIVE(read_support_filter_bzip2), ARCHIVE(read_support_filter_xz), ARCHIVE(read_support_filter_zstd)}) {

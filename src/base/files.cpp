@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "base/drafts.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/output_file.h"
@@ -48,8 +49,11 @@ std::string usable_cache_folder(const std::string& name) {
     return fs::absolute(folder);
 }
 
-ScratchFolder::ScratchFolder() : path_(usable_cache_folder("scratch") + "/XXXXXX") {
-    if (::mkdtemp(path_.data()) == nullptr) {
+ScratchFolder::ScratchFolder() {
+    const std::string folder = usable_cache_folder("scratch");
+    remove_abandoned_scratch(folder);
+    path_ = new_scratch_path(folder);
+    if (::mkdir(path_.c_str(), S_IRWXU) != 0) {
         throw system_error(path_, "make the folder", errno);
     }
 }

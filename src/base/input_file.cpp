@@ -9,8 +9,11 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/input_guard.h"
 #include "base/limits.h"
+#include "base/piped_input.h"
 #include "base/temporary_file.h"
+#include <filesystem>
 
 namespace iosage {
 namespace {
@@ -18,6 +21,8 @@ namespace {
 /// Most logs fit, and so take a single read.
 constexpr std::size_t head_bytes = 64 * KiB;
 constexpr std::size_t spool_memory_bytes = 8 * MiB;
+/// More than a block of bzip2, which gives nothing before its end.
+constexpr std::size_t checked_bytes = 2 * MiB;
 
 template <class Call> std::size_t read_retrying(const std::string& name, Call call) {
     while (true) {
@@ -49,13 +54,54 @@ Error too_large(std::string_view name, std::uint64_t limit) {
             "check that this is the file you meant"};
 }
 
+bool is_piped(const std::string& path) {
+    struct stat status{};
+    return path == "-" || path == "/dev/stdin" ||
+           (::stat(path.c_str(), &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISBLK(status.st_mode)));
+}
+
+/// Calls `take` with the input's name and its bytes.
+template <class Take> auto with_pipe(const std::string& path, Take take) {
+    const std::string name = path == "-" ? "standard input" : path;
+    const Descriptor file(path == "-" ? -1 : ::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (path != "-" && !file.is_open()) {
+        throw system_error(path, "open", errno);
+    }
+    note_input(path);
+    PipeStream pipe(path == "-" ? STDIN_FILENO : file.get(), name);
+    return take(name, pipe);
+}
+
+std::string read_whole(const std::string& name, Stream& stream) {
+    std::string content;
+    std::string chunk(head_bytes, '\0');
+    while (const std::size_t count = stream.read(chunk)) {
+        if (content.size() + count > limits::document_bytes) {
+            throw too_large(name, limits::document_bytes);
+        }
+        content.append(chunk, 0, count);
+    }
+    return content;
+}
+
 } // namespace
+
+InputFile open_checked(const std::string& path, const StartCheck& check) {
+    if (std::error_code ignored; !is_piped(path) || (path != "-" && std::filesystem::is_regular_file(path, ignored))) {
+        return InputFile::open(path);
+    }
+    return with_pipe(path, [&](const std::string& name, Stream& pipe) {
+        PeekedStream peeked(pipe, checked_bytes);
+        if (peeked.head().size() == checked_bytes) {
+            check(InputFile::from_bytes(name, peeked.head()));
+        }
+        return InputFile::spool(name, peeked);
+    });
+}
 
 InputFile InputFile::open(const std::string& path) {
     if (path == "-") {
-        const std::string name = "standard input";
-        PipeStream pipe(STDIN_FILENO, name);
-        return spool(name, pipe);
+        return with_pipe(path, spool);
     }
     InputFile input(path);
     input.file_ = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
@@ -70,6 +116,7 @@ InputFile InputFile::open(const std::string& path) {
         PipeStream pipe(input.file_.get(), path);
         return spool(path, pipe);
     }
+    note_input(status);
     input.size_ = static_cast<std::uint64_t>(status.st_size);
     const std::size_t wanted = std::min<std::uint64_t>(input.size_, head_bytes);
     Buffer head;
@@ -135,6 +182,9 @@ std::size_t RangeStream::read(std::span<char> out) {
 }
 
 std::string read_file(const std::string& path) {
+    if (is_piped(path)) {
+        return with_pipe(path, read_whole);
+    }
     const InputFile file = InputFile::open(path);
     if (file.size() > limits::document_bytes) {
         throw too_large(file.name(), limits::document_bytes);

@@ -9,7 +9,10 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "base/drafts.h"
 #include "base/error.h"
+#include "base/input_guard.h"
+#include "base/links.h"
 #include "base/unfinished.h"
 #include "base/units.h"
 
@@ -29,15 +32,6 @@ Descriptor open_unnamed(const fs::path& folder, unsigned mode) {
     return file.is_open() && ::access(link_to(file).c_str(), F_OK) == 0 ? std::move(file) : Descriptor();
 }
 
-/// Renaming onto a symbolic link would replace the link, not its target.
-fs::path behind_links(fs::path path) {
-    std::error_code failure;
-    for (fs::path next = fs::read_symlink(path, failure); !failure; next = fs::read_symlink(path, failure)) {
-        path = path.parent_path() / next;
-    }
-    return path;
-}
-
 } // namespace
 
 OutputFile::OutputFile(const std::string& path, unsigned mode) : name_(without_draft_folders(path)) {
@@ -51,11 +45,14 @@ OutputFile::OutputFile(const std::string& path, unsigned mode) : name_(without_d
     } else if (exists && !S_ISREG(status.st_mode)) {
         file_ = Descriptor(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
     } else if (exists || errno == ENOENT) {
-        const Uninterrupted step;
+        refuse_to_replace_input(path);
+        // Renaming onto a symbolic link would replace the link, not its target.
         const fs::path target = behind_links(path);
         target_ = target;
         file_ = open_unnamed(target.parent_path(), mode);
         if (!file_.is_open()) {
+            remove_abandoned_drafts(target.parent_path());
+            const Uninterrupted step;
             draft_ = new_draft_path(target.parent_path());
             file_ = Descriptor(::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
             if (!file_.is_open()) {
@@ -109,6 +106,9 @@ void OutputFile::commit() {
     if (target_.empty()) {
         return;
     }
+    // It has turned out only during the work, whose result is kept even so.
+    const bool is_taken = is_input(target_);
+    target_ = is_taken ? unused_name_beside(target_) : target_;
     const Uninterrupted step;
     if (draft_.empty()) {
         // A link cannot replace a file.
@@ -124,7 +124,10 @@ void OutputFile::commit() {
         throw system_error(name_, "write", errno);
     }
     forget_unfinished(std::exchange(draft_, {}));
-    target_.clear();
+    if (const std::string written = std::exchange(target_, {}); is_taken) {
+        throw usage_error(replaces_input(name_).cause(),
+                          fmt::format("it is as it was, and the output is in {}", written));
+    }
 }
 
 void make_private_folders(const std::string& folder) {

@@ -7,8 +7,10 @@
 #include <cstdio>
 #include <vector>
 
+#include "base/drafts.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/input_guard.h"
 #include "base/unfinished.h"
 
 namespace iosage {
@@ -77,6 +79,7 @@ private:
     void replace(const fs::path& file, const fs::path& target, const fs::path& draft) {
         if (struct stat old{}; ::stat(target.c_str(), &old) == 0) {
             check(S_ISDIR(old.st_mode) ? EISDIR : 0, target);
+            refuse_to_replace_input(target);
             ::chmod(file.c_str(), old.st_mode & 07777U);
             const int code = move(target, new_draft_path(draft));
             check(code == ENOENT ? 0 : code, target);
@@ -113,6 +116,7 @@ OutputFolder::~OutputFolder() {
 
 const fs::path& OutputFolder::draft_in(const fs::path& existing, const fs::path& name) {
     if (!drafts_.contains(existing)) {
+        remove_abandoned_drafts(existing);
         const Uninterrupted step;
         const std::string draft = new_draft_path(existing);
         if (::mkdir(draft.c_str(), S_IRWXU) != 0) {
@@ -126,8 +130,8 @@ const fs::path& OutputFolder::draft_in(const fs::path& existing, const fs::path&
 
 fs::path OutputFolder::draft_of(const fs::path& folder) {
     const Place place = place_of(folder);
-    const Uninterrupted step;
     fs::path draft = draft_in(place.existing, folder) / place.missing;
+    const Uninterrupted step;
     if (std::error_code failure; !fs::create_directories(draft, failure) && failure) {
         throw system_error(folder.native(), "create the folder", failure.value());
     }
@@ -143,8 +147,9 @@ void OutputFolder::commit() {
         }
     } catch (...) {
         if (!moves.undo()) {
-            // They hold the only copy of an old file.
+            // They hold the only copy of an old file, so no later command may take them for abandoned.
             for (const auto& [folder, draft] : std::exchange(drafts_, {})) {
+                static_cast<void>(std::rename(draft.c_str(), (draft.native() + ".kept").c_str()));
                 forget_unfinished(draft);
             }
         }

@@ -2,14 +2,11 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <atomic>
-#include <chrono>
-#include <filesystem>
 #include <map>
 #include <mutex>
 
@@ -17,9 +14,6 @@
 
 namespace iosage {
 namespace {
-
-constexpr std::string_view draft_start = ".iosage-";
-constexpr std::string_view draft_end = ".tmp";
 
 /// `state` counts the threads that are uninterrupted, and has this bit once a signal has come. Whoever then finds
 /// no such thread left ends the process, and no other can begin; so a handler needs no lock.
@@ -154,25 +148,6 @@ void forget_unfinished(const std::string& path) {
     if (unfinished != nullptr) {
         unfinished->erase(path);
     }
-}
-
-std::string new_draft_path(const std::string& folder) {
-    // Process ids repeat among nodes, and after a kill has left a draft.
-    static std::atomic<std::int64_t> number = std::chrono::system_clock::now().time_since_epoch().count();
-    return std::filesystem::path(folder) / fmt::format("{}{}-{:x}{}", draft_start, ::getpid(), number++, draft_end);
-}
-
-std::string without_draft_folders(const std::string& path) {
-    if (path.find(draft_start) == std::string::npos) {
-        return path;
-    }
-    std::filesystem::path shown;
-    for (const std::filesystem::path& part : std::filesystem::path(path)) {
-        if (!part.native().starts_with(draft_start) || !part.native().ends_with(draft_end)) {
-            shown /= part;
-        }
-    }
-    return shown;
 }
 
 } // namespace iosage

@@ -26,9 +26,4 @@ public:
 void note_unfinished(const std::string& path, int descriptor = -1);
 void forget_unfinished(const std::string& path);
 
-/// A hidden name in the folder that no other thread, process or node uses.
-std::string new_draft_path(const std::string& folder);
-/// For messages: the path without the drafts among its folders.
-std::string without_draft_folders(const std::string& path);
-
 } // namespace iosage

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cli/output_option.h"
 
 namespace iosage::cli {
 bool ModelOptions::is_wanted() const {
@@ -112,7 +113,7 @@ void add_llm_options(Command& command, ModelOptions& model, Settings& settings) 
 
 void add_advice_options(Command& command, AdviceOptions& advice, Settings& settings) {
     command.list("--job-files", "PATH", advice.job_files, "The job's script, inputs and sources, or its folder");
-    command.option("--patch", "FILE", advice.patch, "Write the changes as a diff for patch -p1");
+    command.option("--patch", "FILE", output_to(advice.patch), "Write the changes as a diff for patch -p1");
     command.repeated("--allow", "WHAT,...", advice.allow, "Let these into the patch too: B, C, hazard, model, or all");
     add_site_option(command, settings);
     add_anonymise_option(command, advice.anonymise);

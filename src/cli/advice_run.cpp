@@ -5,6 +5,8 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "base/input_guard.h"
+#include "base/private_file.h"
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "report/diagnose/advice_report.h"
@@ -24,7 +26,7 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
     }
     protect_inputs(options.patch, inputs, settings);
     protect_inputs(output.path, inputs, settings);
-    if (!options.patch.empty() && options.patch == output.path) {
+    if (!options.patch.empty() && is_same_place(options.patch, output.path)) {
         throw usage_error("the patch and the report would go to the same file", "give each its own");
     }
     check_writable(options.patch);
@@ -52,7 +54,8 @@ void AdviceRun::write_patch(const JobReport& report, OutputFile& out) const {
     }
     const Patch patch = make_patch(report.advice.recommendations, files_.folder, consent_);
     out.flush();
-    write_file(options_.patch, patch.text);
+    // It quotes the lines around each change as they are.
+    write_private_file(options_.patch, patch.text);
     for (const LeftOut& entry : patch.left_out) {
         print_note(fmt::format("not in the patch, as {}: {}", entry.reason, entry.summary));
     }

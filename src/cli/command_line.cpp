@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/output_file.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "cli/outline.h"
 
@@ -228,7 +229,7 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
         return ExitStatus::done;
     } catch (const CLI::ExtrasError&) {
         // CLI11's own message has the words in reverse.
-        throw usage_error("this was not expected: " + join(app.remaining(), " "),
+        throw usage_error(command_without_secrets("this was not expected: " + join(app.remaining(), " ")),
                           fmt::format("iosage {} --help lists the options", entry->name));
     } catch (const CLI::ParseError& error) {
         throw usage_error(error.what(), fmt::format("iosage {} --help lists the options", entry->name));

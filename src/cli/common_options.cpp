@@ -7,6 +7,7 @@
 
 #include "app/inputs/log_search.h"
 #include "base/text.h"
+#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "fleet/store.h"
 
@@ -100,14 +101,17 @@ std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
 
 void protect_inputs(const std::string& output, const std::vector<std::string>& inputs, const Settings& settings) {
     namespace fs = std::filesystem;
+    refuse_to_replace_input(output);
+    // The guard learns of these only once the work has opened them.
     std::error_code ignored;
     const auto is_output = [&](const std::string& input) {
-        return fs::equivalent(input, output, ignored) || fs::equivalent(input + "/labels.csv", output, ignored);
+        return fs::equivalent(input == "-" ? "/dev/stdin" : input, output, ignored) ||
+               fs::equivalent(input + "/labels.csv", output, ignored);
     };
     if (output != "/dev/stderr" && fs::is_regular_file(output, ignored) &&
         (has_log_name(output) || is_trace_part(output) || is_output(settings.model.value_or("")) ||
          fleet::is_store(output) || std::any_of(inputs.begin(), inputs.end(), is_output))) {
-        throw usage_error(fmt::format("writing to {} would destroy an input", output), "name another output file");
+        throw replaces_input(output);
     }
 }
 
@@ -128,7 +132,7 @@ void add_output_options(Command& command, OutputOptions& output, std::initialize
     command.option("-f,--format", "FORMAT", set, choices + " (default: by the name of -o, else text)");
     // Options are set in the order of their declaration, so the format is known here.
     const auto set_path = [&output, choices](const std::string& path) {
-        output.path = path;
+        output_to(output.path)(path);
         refuse_misleading_name(output, choices);
     };
     command.option("-o,--output", "FILE", set_path, "Write here instead of to " + stream);

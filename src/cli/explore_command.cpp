@@ -6,11 +6,13 @@
 
 #include "app/explore/explorer.h"
 #include "app/explore/team_aggregate.h"
+#include "base/private_file.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/explore_question.h"
 #include "cli/terminal.h"
 #include "report/explore/compared_runs_report.h"
+#include <sys/stat.h>
 
 namespace iosage::cli {
 namespace {
@@ -80,7 +82,7 @@ ExitStatus run(const Options& options) {
     const InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     protect_inputs(options.output.path, request.rule_files, settings);
-    OutputFile out(options.output.path);
+    OutputFile out(options.output.path, format == Format::sqlite ? private_mode : DEFFILEMODE);
     if (format == Format::sqlite && out.is_terminal()) {
         throw usage_error("a database cannot be shown on a terminal", "add -o FILE");
     }

@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
+#include "cli/output_option.h"
 #include "cli/search_options.h"
 #include "cli/terminal.h"
 #include "export/records.h"
@@ -92,11 +93,9 @@ public:
 
     void add(const Trace& trace, const StudyRun& run) {
         for (const std::string& file : trace.files()) {
-            if (std::error_code ignored; fs::equivalent(file, options_.output, ignored)) {
-                throw usage_error(fmt::format("the output would replace {}, which is an input", file),
-                                  "name another file with -o");
-            }
+            note_input(file);
         }
+        refuse_to_replace_input(options_.output);
         if (!writer_ && out_) {
             writer_ = writer_for(*out_, content_of(options_, trace));
         }
@@ -216,7 +215,7 @@ Action declare_export(Command& command) {
         samples = text == "dstat" ? syscalls::SampleKind::dstat : syscalls::SampleKind::nvidia;
     };
     command.arguments("INPUT", options->inputs, "Traces, Darshan logs with DXT, or folders of runs");
-    command.option("-o,--output", "PATH", options->output,
+    command.option("-o,--output", "PATH", output_to(options->output),
                    "A file, or a folder for a JSON file per process (default: standard output)");
     command.option(
         "-f,--format", "FORMAT", set_format,

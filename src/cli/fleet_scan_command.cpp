@@ -2,6 +2,7 @@
 
 #include "app/fleet/fleet_scan.h"
 #include "base/files.h"
+#include "base/input_guard.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
@@ -48,7 +49,7 @@ ExitStatus run(Options options) {
         return ExitStatus::done;
     }
     protect_inputs(options.output.path, request.paths, settings);
-    if (options.output.path == request.store) {
+    if (is_same_place(options.output.path, request.store)) {
         throw usage_error(fmt::format("writing to {} would destroy a store", options.output.path),
                           "-o is for the summary; leave it out");
     }

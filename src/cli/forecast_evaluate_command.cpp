@@ -7,6 +7,7 @@
 #include "base/output_folder.h"
 #include "cli/commands.h"
 #include "cli/forecast_options.h"
+#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "report/forecast/report.h"
 
@@ -100,7 +101,8 @@ Action declare_forecast_evaluate(Command& command) {
     command.option("--model", "FILE", options->model, "Score this stored model on every run, without training");
     add_forecast_settings(command, options->request.settings);
     command.option("--within", "K", set_within, "Score the warning \"a burst within K windows\" (default: 2)");
-    command.option("--results-dir", "FOLDER", options->results, "Also write metrics_summary.csv and plots below this");
+    command.option("--results-dir", "FOLDER", output_to(options->results),
+                   "Also write metrics_summary.csv and plots below this");
     add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
     command.examples(R"(  iosage forecast evaluate results --results-dir model_results
   iosage forecast evaluate results/fio --situations only --window 1

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/forecast_options.h"
+#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "report/forecast/report.h"
 
@@ -38,7 +39,7 @@ ExitStatus run(const Options& options) {
 Action declare_forecast_train(Command& command) {
     const auto options = std::make_shared<Options>();
     add_forecast_inputs(command, options->inputs, "RUNS", "Traces in any format, or folders of them");
-    command.option("-o,--output", "FILE", options->output, "Where to save the model");
+    command.option("-o,--output", "FILE", output_to(options->output), "Where to save the model");
     add_forecast_settings(command, options->settings);
     command.examples(R"(  iosage forecast train results/gromacs -o gromacs.json
   iosage forecast train trace1 trace2 --window 30 --burst-threshold 10000 -o model.json)");

@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/diagnose_run.h"
+#include "cli/run_outputs.h"
 #include "cli/terminal.h"
 #include "jobfiles/commands.h"
 #include "record/supervisor.h"
@@ -24,13 +25,14 @@ struct Options {
 constexpr int cannot_run = 126;
 constexpr int not_found = 127;
 
-void report(const Options& options, const Settings& settings, const record::RunResult& result) {
+void report(const Options& options, const Settings& settings, RunOutputs& outputs, const record::RunResult& result) {
     const std::string folder = jobfiles::shell_quote(result.folder);
     if (result.obstacle) {
         print_error(*result.obstacle);
         print_note("note: the command ran untraced; name another folder with --trace-dir");
     } else if (!result.files.empty()) {
         InputList inputs{{result.folder}, {}, false, {{result.folder, result.files}}};
+        outputs.avoid_files_of(inputs);
         diagnose_inputs(options.diagnose, settings, std::move(inputs));
         print_note("");
         print_note(fmt::format("The trace is kept. For more: iosage explore {}", folder));
@@ -49,6 +51,7 @@ ExitStatus run(Options options) {
         output = ::fcntl(STDERR_FILENO, F_GETFD) < 0 ? "/dev/null" : "/dev/stderr";
     }
     const Settings settings = resolve_settings(options.diagnose.settings);
+    RunOutputs outputs(options.diagnose, options.request.launch.words);
     check_options(options.diagnose, settings);
     record::RunResult result;
     try {
@@ -60,7 +63,7 @@ ExitStatus run(Options options) {
     // The exit status must be the command's even if nobody reads the report.
     static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     try {
-        report(options, settings, result);
+        report(options, settings, outputs, result);
     } catch (...) {
         print_error(current_input_error(result.folder));
     }

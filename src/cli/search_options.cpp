@@ -8,6 +8,7 @@
 #include "base/input_file.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
 #include "report/search_report.h"
@@ -119,7 +120,7 @@ void add_search_options(Command& command, SearchOptions& options) {
                    "The dashboard to clone (default: the built-in one)");
     command.option("--space", "NAME", options.space, "Kibana's space");
     command.option("--tenant", "NAME", options.tenant, "The tenant in OpenSearch Dashboards");
-    command.option("--dashboard-file", "FILE", options.dashboard_file,
+    command.option("--dashboard-file", "FILE", output_to(options.dashboard_file),
                    "Write the built-in dashboard as saved objects (.ndjson), to import by hand");
 }
 
@@ -133,6 +134,9 @@ ExitStatus run_search_export(const SearchOptions& options, const StudyRuns& foun
     protect_inputs(output.path, inputs, settings);
     if (options.dashboard_file) {
         protect_inputs(*options.dashboard_file, inputs, settings);
+        if (request && is_same_place(*options.dashboard_file, output.path)) {
+            throw usage_error("the dashboard and the report would go to the same file", "give each its own");
+        }
         write_file(*options.dashboard_file, search::builtin_dashboard());
     }
     std::ranges::for_each(found.errors, print_error);

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "app/workflow/labelled_snapshots.h"
+#include "cli/output_option.h"
 #include "cli/strategy_option.h"
 #include "cli/terminal.h"
 #include "report/workflow/snapshot_scores_report.h"
@@ -21,11 +20,7 @@ void protect_files(const SnapshotTrial& trial, const std::string& save_answers, 
     }
     protect_inputs(report, inputs, settings);
     protect_inputs(save_answers, inputs, settings);
-    const auto place = [](const std::string& path) {
-        std::error_code ignored;
-        return std::filesystem::absolute(path.empty() ? "-" : path, ignored).lexically_normal();
-    };
-    if (!save_answers.empty() && place(save_answers) == place(report)) {
+    if (!save_answers.empty() && is_same_place(save_answers, report.empty() ? "-" : report)) {
         throw usage_error("the answers and the report would go to the same place", "give each a file of its own");
     }
 }
@@ -77,7 +72,8 @@ void add_snapshot_options(Command& command, SnapshotOptions& options) {
     command.repeated("--strategy", "NAME,...", options.strategies,
                      "With --snapshots and --llm: classify_only, zero_shot (default), few_shot, chain_of_thought");
     command.repeated("--answers", "FILE", options.answer_files, "Also score these recorded answers to the snapshots");
-    command.option("--save-answers", "FILE", options.save_answers, "Record the rules' and the model's answers");
+    command.option("--save-answers", "FILE", output_to(options.save_answers),
+                   "Record the rules' and the model's answers");
     command.repeated("--only", "SUBSET", options.subsets,
                      "The snapshots numbered odd, even, or in a range such as 1-50; several narrow it");
     command.flag("--skip-doubtful", options.skip_doubtful, "Leave out snapshots whose label contradicts their figures");

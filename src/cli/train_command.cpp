@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/common_options.h"
+#include "cli/output_option.h"
 #include "cli/terminal.h"
 
 namespace iosage::cli {
@@ -42,7 +43,7 @@ Action declare_train(Command& command) {
     const auto options = std::make_shared<Options>();
     command.argument("RECIPE", options->request.recipe, "default, paper, or a TOML file");
     add_training_options(command, options->request);
-    command.option("-o,--output", "FILE", options->output, "Where to write the model");
+    command.option("-o,--output", "FILE", output_to(options->output), "Where to write the model");
     add_knowledge_option(command, options->settings);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage train default --data training -o model.json

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "base/numbering.h"
+#include "base/secrets.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -18,6 +19,7 @@ constexpr std::size_t fewest_peers = 5;
 
 struct Peer {
     std::uint64_t key;
+    std::uint64_t start;
     std::uint64_t application;
     /// A bit for each of the first 63 patterns, and the last for having been diagnosed.
     std::uint64_t patterns;
@@ -27,7 +29,12 @@ struct Peer {
     float io_share;
 };
 
+constexpr std::size_t key_time_digits = 9;
 constexpr std::uint32_t diagnosed_bit = 63;
+
+std::uint64_t start_in(std::string_view key) {
+    return hash_text(key.substr(0, key_time_digits));
+}
 
 bool is_within(double factor, double a, double b) {
     return a <= factor * b && b <= factor * a;
@@ -61,8 +68,8 @@ PeerFinder::PeerFinder(const std::string& store_path) : jobs_(std::make_unique<J
             patterns |= std::uint64_t{1} << std::min(jobs_->patterns.number_of(pattern->name), diagnosed_bit);
         }
         const auto number = [&](int column) { return static_cast<float>(rows.number(column)); };
-        jobs_->all.push_back({hash_text(rows.text(0)), hash_text(rows.text(1)), patterns, number(3), number(4),
-                              number(5), std::min(number(6), 1.0F)});
+        jobs_->all.push_back({hash_text(rows.text(0)), start_in(rows.text(0)), hash_text(rows.text(1)), patterns,
+                              number(3), number(4), number(5), std::min(number(6), 1.0F)});
     }
 }
 
@@ -70,7 +77,10 @@ PeerFinder::~PeerFinder() = default;
 
 Peers PeerFinder::compare(const JobView& job, const Diagnosis& diagnosis) const {
     const JobSummary& summary = diagnosis.job;
-    const std::uint64_t key = hash_text(key_of(job.profile()));
+    const std::string own_key = key_of(job.profile());
+    const std::uint64_t key = hash_text(own_key);
+    // The store's key is of the command as it was recorded, so such a job is known by its start.
+    const bool lacks_key = contains(summary.command, removed_mark);
     const std::uint64_t application = hash_text(printable(application_of(job.profile().job)));
     const double bytes = summary.bytes_read.value_or(0) + summary.bytes_written.value_or(0);
     std::array<std::vector<const Peer*>, 3> by_kind;
@@ -79,7 +89,8 @@ Peers PeerFinder::compare(const JobView& job, const Diagnosis& diagnosis) const 
         const bool is_alike =
             is_within(2, peer.processes, static_cast<double>(summary.processes)) && is_within(4, peer.bytes, bytes);
         const std::array fits{is_same && is_alike, is_same, is_alike};
-        for (std::size_t kind = 0; kind < fits.size() && peer.key != key; ++kind) {
+        const bool is_itself = peer.key == key || (lacks_key && fits[0] && peer.start == start_in(own_key));
+        for (std::size_t kind = 0; kind < fits.size() && !is_itself; ++kind) {
             if (fits[kind]) {
                 by_kind[kind].push_back(&peer);
             }

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/input_file.h"
+#include "base/input_guard.h"
 #include "fleet/schema.h"
 
 namespace iosage::fleet {
@@ -35,6 +36,7 @@ std::string checked_path(const std::string& path, Store::Access access) {
 
 bool is_store(const std::string& path) {
     constexpr std::size_t application_id_at = 68;
+    const Searching searching;
     return store::is_database(path) &&
            InputFile::open(path).head().find("IOSG", application_id_at) == application_id_at;
 }

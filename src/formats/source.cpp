@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/input_guard.h"
+#include "base/piped_input.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/darshan/header.h"
@@ -14,6 +17,7 @@
 #include "formats/recorder/trace.h"
 #include "formats/refusal.h"
 #include "formats/syscalls/trace.h"
+#include "formats/without_secrets.h"
 #include "summarise/profile_builder.h"
 
 namespace iosage {
@@ -64,54 +68,107 @@ bool is_system_call_part(const std::string& path) {
     }
 }
 
-} // namespace
+bool is_system_call_folder(const std::string& path) {
+    const Searching searching;
+    return syscalls::is_run_folder(path);
+}
 
-Source::Source(InputFile file) {
+enum class Content { log, own_trace, parser_text, system_calls, dftracer, recorder };
+
+struct Recognised {
+    Content content;
+    std::optional<Codec> codec{};
+    syscalls::FileKind kind = syscalls::FileKind::other;
+};
+
+/// It goes by the name and the first bytes alone, and throws if we cannot read the file.
+Recognised recognise(const InputFile& file) {
     if (is_current_log(file.head())) {
-        file_ = std::move(file);
-        return;
+        return {Content::log};
     }
     if (iotrace::looks_like_trace(file.head()) || iotrace::has_file_name(file.name())) {
-        trace_ = iotrace::open_trace(std::move(file));
-        return;
+        return {Content::own_trace};
     }
     std::string head(file.head().substr(0, recognition_bytes));
-    text_codec_ = whole_file_codec(head);
+    const std::optional<Codec> codec = whole_file_codec(head);
     // A trace's own reader copes with a file that is cut short within its first bytes.
-    if (text_codec_ && !has_trace_name(file.name())) {
+    if (codec && !has_trace_name(file.name())) {
         RangeStream stored(file);
-        InflatingStream inflated(stored, *text_codec_, file.name());
-        PeekedStream content(inflated, recognition_bytes);
-        if (is_current_log(content.head())) {
-            file_ = InputFile::spool(file.name(), content);
-            return;
+        InflatingStream inflated(stored, *codec, file.name());
+        head = PeekedStream(inflated, recognition_bytes).head();
+        if (is_current_log(head) || iotrace::looks_like_trace(head)) {
+            return {is_current_log(head) ? Content::log : Content::own_trace, codec};
         }
-        if (iotrace::looks_like_trace(content.head())) {
-            trace_ = iotrace::open_trace(InputFile::spool(file.name(), content));
-            return;
-        }
-        head = content.head();
     }
     if (darshan::looks_like_parser_text(head)) {
+        return {Content::parser_text, codec};
+    }
+    if (const syscalls::FileKind kind = syscalls::kind_of(head); kind != syscalls::FileKind::other) {
+        return {Content::system_calls, codec, kind};
+    }
+    if (dftracer::looks_like_trace(head) || (has_trace_name(file.name()) && file.size() > 0)) {
+        return {Content::dftracer, codec};
+    }
+    if (recorder::is_trace(file.name())) {
+        return {Content::recorder};
+    }
+    throw explain_unreadable(file.name(), head);
+}
+
+InputFile unpacked(InputFile file, std::optional<Codec> codec) {
+    if (!codec) {
+        return file;
+    }
+    RangeStream stored(file);
+    InflatingStream inflated(stored, *codec, file.name());
+    return InputFile::spool(file.name(), inflated);
+}
+
+Profile read_text(const InputFile& file, std::optional<Codec> codec) {
+    RangeStream stored(file);
+    if (!codec) {
+        return darshan::read_parser_text(stored, file.name());
+    }
+    InflatingStream inflated(stored, *codec, file.name());
+    return darshan::read_parser_text(inflated, file.name());
+}
+
+} // namespace
+
+// Every command line enters the program here or in read_profile, so that no output can hold its secrets. Recorder's
+// traces and those of system calls have none.
+Source::Source(InputFile file) {
+    const auto [content, codec, kind] = recognise(file);
+    switch (content) {
+    case Content::log:
+        file_ = unpacked(std::move(file), codec);
+        break;
+    case Content::own_trace:
+        trace_ = without_secrets(iotrace::open_trace(unpacked(std::move(file), codec)));
+        break;
+    case Content::parser_text:
         is_text_ = true;
+        text_codec_ = codec;
         file_ = std::move(file);
-    } else if (const syscalls::FileKind kind = syscalls::kind_of(head); kind != syscalls::FileKind::other) {
+        break;
+    case Content::system_calls:
         trace_ = syscalls::open_file(std::move(file), kind);
-    } else if (dftracer::looks_like_trace(head) || (has_trace_name(file.name()) && file.size() > 0)) {
-        trace_ = dftracer::open_trace(std::move(file));
-    } else if (recorder::is_trace(file.name())) {
+        break;
+    case Content::dftracer:
+        trace_ = without_secrets(dftracer::open_trace(std::move(file)));
+        break;
+    case Content::recorder:
         trace_ = recorder::open_trace(file.name());
-    } else {
-        throw explain_unreadable(file.name(), head);
+        break;
     }
 }
 
 Source Source::open(const std::string& path) {
     std::error_code ignored;
     if (has_log_name(path) || !std::filesystem::is_directory(path, ignored)) {
-        return Source(InputFile::open(path));
+        return Source(open_checked(path, recognise));
     }
-    if (syscalls::is_run_folder(path)) {
+    if (is_system_call_folder(path)) {
         return Source(syscalls::open_run(path));
     }
     return recorder::is_trace(path) ? Source(recorder::open_trace(path)) : open_parts(trace_parts_in(path), path);
@@ -120,27 +177,21 @@ Source Source::open(const std::string& path) {
 Source Source::open_parts(std::vector<std::string> paths, std::string name) {
     if (std::any_of(paths.begin(), paths.end(), iotrace::has_file_name)) {
         std::erase_if(paths, std::not_fn(iotrace::has_file_name));
-        return Source(iotrace::open_trace(paths, std::move(name)));
+        return Source(without_secrets(iotrace::open_trace(paths, std::move(name))));
     }
     if (std::all_of(paths.begin(), paths.end(), is_system_call_part)) {
         return Source(syscalls::open_files(paths, std::move(name)));
     }
-    return Source(dftracer::open_trace(std::move(paths), std::move(name)));
+    return Source(without_secrets(dftracer::open_trace(std::move(paths), std::move(name))));
 }
 
 Profile Source::read_profile(ModuleSet wanted, unsigned threads) const {
     if (!file_) {
         return summarise(*trace_, threads);
     }
-    if (!is_text_) {
-        return darshan::read_log(*file_, wanted);
-    }
-    RangeStream stored(*file_);
-    if (!text_codec_) {
-        return darshan::read_parser_text(stored, file_->name());
-    }
-    InflatingStream inflated(stored, *text_codec_, file_->name());
-    return darshan::read_parser_text(inflated, file_->name());
+    Profile profile = is_text_ ? read_text(*file_, text_codec_) : darshan::read_log(*file_, wanted);
+    profile.job.command = command_without_secrets(profile.job.command);
+    return profile;
 }
 
 bool has_log_name(std::string_view path) {
@@ -149,6 +200,7 @@ bool has_log_name(std::string_view path) {
 }
 
 bool is_trace_part(const std::string& path) {
+    const Searching searching;
     if (has_trace_name(path) || iotrace::has_file_name(path) || has_log_name(path)) {
         return !has_log_name(path);
     }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "llm/secrets.h"
 #include "net/retry.h"
 
 namespace iosage::llm {

@@ -11,6 +11,7 @@
 #include "base/input_file.h"
 #include "base/json_writer.h"
 #include "base/output_file.h"
+#include "base/private_file.h"
 #include "base/sha256.h"
 
 namespace iosage::llm {
@@ -75,9 +76,7 @@ void CacheEntry::store(const ChatReply& reply) const {
     }
     make_private_folders(folder_);
     try {
-        OutputFile file(path_, S_IRUSR | S_IWUSR);
-        file.write(to_json(reply));
-        file.commit();
+        write_private_file(path_, to_json(reply));
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
         // The question is then asked again.
     }

@@ -11,6 +11,8 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/input_guard.h"
+#include "base/private_file.h"
 #include "base/shared_library.h"
 
 namespace iosage::store {
@@ -123,6 +125,11 @@ Database::Database() : name_("SQLite") {
 Database::Database(const std::string& path, Access access) : name_(path) {
     // Absolute, as SQLite gives a meaning to names such as ":memory:" and "file:x".
     const std::string whole = std::filesystem::absolute(path);
+    if (access == Access::create) {
+        // SQLite gives its journals the mode of the database.
+        create_private_file(whole);
+    }
+    note_input(whole);
     // Even a reader may have to undo what a killed writer left. Without the right to write, it just reads.
     open(whole, SQLITE_OPEN_READWRITE | (access == Access::create ? SQLITE_OPEN_CREATE : 0),
          lacks_locks(whole) ? "unix-none" : nullptr);

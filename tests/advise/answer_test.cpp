@@ -6,7 +6,7 @@
 #include "advise/advice_fixture.h"
 #include "advise/model/figures.h"
 #include "base/json_writer.h"
-#include "llm/secrets.h"
+#include "base/secrets.h"
 
 namespace iosage::testing {
 namespace {
@@ -118,7 +118,7 @@ TEST_F(ModelAnswer, SoAreRemovalsOddValuesAndSourceCode) {
 TEST(SecretsInCode, AreAlsoFoundByTheirPlace) {
     for (const char* line : {R"(wandb.login(key="hunter22"))", "aws configure set aws_secret_access_key hunter22",
                              R"(get(u, auth=("me", "hunter22")))", "echo hunter22 | kinit jdoe"}) {
-        EXPECT_EQ(llm::remove_secrets(line).text, replace_all(line, "hunter22", "<removed>"));
+        EXPECT_EQ(remove_secrets(line).text, replace_all(line, "hunter22", "<removed>"));
     }
 }
 

@@ -6,9 +6,9 @@
 
 #include "advise/model/edit_check.h"
 #include "advise/model/figures.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "llm/reply_json.h"
-#include "llm/secrets.h"
 
 namespace iosage {
 namespace {
@@ -34,7 +34,7 @@ std::string text_at(const Node& item, std::string_view key) {
 }
 
 std::string sentence_at(const Node& item, std::string_view key) {
-    const std::string whole = llm::remove_secrets(text_at(item, key)).text;
+    const std::string whole = remove_secrets(text_at(item, key)).text;
     const std::vector<std::string_view> words = split_words(whole);
     std::string text;
     for (const std::string_view word : words) {

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "advise/facts.h"
+#include "base/secrets.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "llm/secrets.h"
 
 namespace iosage {
 namespace {
@@ -19,7 +19,7 @@ constexpr std::size_t longest_name = 400;
 
 /// A name from the log, on one line, so that it cannot pass for a part of the prompt.
 std::string shown(const Question& question, std::string_view name) {
-    const std::string clean = llm::remove_secrets(name).text.substr(0, longest_name);
+    const std::string clean = remove_secrets(name).text.substr(0, longest_name);
     return printable(question.anonymiser == nullptr ? clean : question.anonymiser->hide_name(clean));
 }
 
@@ -144,7 +144,7 @@ std::string describe_remedies(const Question& question) {
     if (text.empty()) {
         return "";
     }
-    text = llm::remove_secrets(text).text;
+    text = remove_secrets(text).text;
     return "# Known remedies, the best first\n" + prose(question, text) + '\n';
 }
 

@@ -10,10 +10,10 @@
 #include "advise/facts.h"
 #include "advise/model/novelty.h"
 #include "advise/model/text_change.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "llm/secrets.h"
 
 namespace iosage {
 namespace {
@@ -92,8 +92,7 @@ std::optional<std::string> add_edit(Recommendation& advice, const ProposedEdit& 
     if (file == nullptr) {
         return fmt::format("it edits \"{}\", which was not supplied", proposed.file.substr(0, 200));
     }
-    if (contains(proposed.old_text + proposed.new_text, llm::removed_mark) ||
-        has_control_characters(proposed.new_text)) {
+    if (contains(proposed.old_text + proposed.new_text, removed_mark) || has_control_characters(proposed.new_text)) {
         return "its edit touches a secret, or holds control characters";
     }
     const auto change = locate_change(*file, real(proposed.old_text), real(proposed.new_text));

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "advise/model/briefing.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "llm/secrets.h"
 
 namespace iosage {
 namespace {
@@ -87,7 +87,7 @@ std::string fence_for(std::string_view text) {
 /// Appends what fits of a file, and returns whether any did.
 bool add_file(Prompt& prompt, const JobFile& file, std::string_view title, const Question& question, std::size_t room) {
     Anonymiser* anonymiser = question.anonymiser;
-    const llm::Cleaned cleaned = llm::remove_secrets(file.text);
+    const Cleaned cleaned = remove_secrets(file.text);
     std::string text = readable(anonymiser == nullptr ? cleaned.text : anonymiser->hide_in_file(cleaned.text));
     const std::string name = printable(anonymiser == nullptr ? file.path : anonymiser->hide_name(file.path));
     const std::string fence = fence_for(text);

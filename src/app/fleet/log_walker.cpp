@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/paths.h"
+#include "base/piped_input.h"
 #include "base/text.h"
 #include "fleet/job_table_file.h"
 #include "formats/darshan/header.h"
@@ -118,6 +119,13 @@ std::string whole_path(const std::string& path) {
     const fs::path given = fs::absolute(path);
     return fs::is_directory(given, ignored) ? fs::weakly_canonical(given, ignored)
                                             : fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
+}
+
+void check_path_list(const InputFile& start) {
+    if (!looks_like_path_list(start)) {
+        throw Error(ErrorKind::foreign, start.name(), "it is not a list with a path on each line",
+                    "pipe in the names of the logs, not their content");
+    }
 }
 
 } // namespace
@@ -232,7 +240,7 @@ std::optional<ScanTask> LogWalker::visit_file(std::string path, bool is_guess) {
 std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool may_be_list) {
     std::error_code ignored;
     if (may_be_list && (named == "-" || fs::is_fifo(named, ignored))) {
-        levels_.push_back(std::make_unique<List>(InputFile::open(named)));
+        levels_.push_back(std::make_unique<List>(open_checked(named, check_path_list)));
         return std::nullopt;
     }
     const std::string path = whole_path(named);

@@ -1,7 +1,11 @@
 #include "app/fleet/scan_work.h"
 
+#include "base/input_guard.h"
+#include "base/secrets.h"
+#include "base/text.h"
 #include "fleet/job_row.h"
 #include "fleet/schema.h"
+#include "formats/darshan/log_reader.h"
 
 namespace iosage {
 namespace {
@@ -13,12 +17,20 @@ std::optional<Source> open_source(const ScanTask& task) {
         return Source(task.member ? InputFile::from_bytes(task.path, task.content) : InputFile::open(task.path));
     }
     try {
+        const Searching searching;
         Source source(task.member ? InputFile::from_bytes(task.path, task.content) : InputFile::open(task.path));
         return source.darshan_log() == nullptr ? std::nullopt : std::optional(std::move(source));
     } catch (const Error&) {
         // A folder may hold anything beside its logs.
         return std::nullopt;
     }
+}
+
+/// A key is a hash, of the command among other things. What is removed from that varies with the release and the
+/// environment, and one job must have one key in every store.
+void key_by_recorded_command(fleet::JobEntry& entry, Profile profile, const InputFile& log) {
+    profile.job.command = darshan::read_log(log, {}).job.command;
+    entry.job[fleet::column::key] = entry.details.at(0) = fleet::key_of(profile);
 }
 
 std::string take_text(store::Value& value) {
@@ -47,6 +59,7 @@ ScanOutcome scan_log(const ScanTask& task, const Diagnoser& diagnoser, const std
         if (!source) {
             return {Kind::no_log};
         }
+        note_input(task.path);
         const Profile profile = source->read_profile(diagnosed_modules, 1);
         if (profile.damaged.has_any(diagnosed_modules)) {
             // Its figures would be too low, and a whole copy of it would count as a second job.
@@ -56,6 +69,9 @@ ScanOutcome scan_log(const ScanTask& task, const Diagnoser& diagnoser, const std
         }
         JobView job(profile);
         fleet::JobEntry entry = fleet::describe_job(job, diagnoser.judge(job), model);
+        if (source->darshan_log() != nullptr && contains(profile.job.command, removed_mark)) {
+            key_by_recorded_command(entry, profile, *source->darshan_log());
+        }
         std::string key = std::get<std::string>(entry.job[fleet::column::key]);
         return {Kind::diagnosed, {task.path, stamp.value_or(fleet::Stamp()), model, std::move(key)}, std::move(entry)};
     } catch (const Error& error) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/input_guard.h"
 #include "base/parallel.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -124,6 +125,7 @@ Source InputList::open(std::size_t index) const {
 }
 
 InputList expand_inputs(const std::vector<std::string>& arguments) {
+    const Searching searching;
     InputList inputs;
     const std::vector<std::string> gathered = gather_trace_parts(arguments, inputs);
     inputs.is_plural = gathered.size() > 1;

@@ -7,6 +7,7 @@
 
 #include "base/glob.h"
 #include "base/input_file.h"
+#include "base/input_guard.h"
 #include "base/limits.h"
 #include "base/paths.h"
 #include "base/text.h"
@@ -162,6 +163,7 @@ private:
         }
         std::string text;
         try {
+            const Searching searching;
             text = read_file(entry.path());
         } catch (const Error&) {
             // A folder may hold other people's files.

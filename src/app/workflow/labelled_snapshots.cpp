@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/input_file.h"
+#include "base/input_guard.h"
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "workflow/grounding.h"
@@ -19,6 +20,7 @@ bool has_annotations(const std::string& file) {
         return false;
     }
     constexpr std::string_view marks_and_blanks("\xEF\xBB\xBF\xFF\xFE\0 \t\r\n", 10);
+    const Searching searching;
     const InputFile input = InputFile::open(file);
     const std::size_t start = input.head().find_first_not_of(marks_and_blanks);
     const bool starts_as_json = start != std::string_view::npos && contains("{[", input.head().substr(start, 1));

@@ -4,7 +4,9 @@
 #include <filesystem>
 
 #include "app/inputs/separate_runs.h"
+#include "base/input_guard.h"
 #include "base/paths.h"
+#include "base/piped_input.h"
 
 namespace iosage {
 namespace {
@@ -37,6 +39,7 @@ bool search_folder(const std::string& folder, WorkflowInputs& inputs) {
         }
     }
     std::ranges::sort(paths);
+    const Searching searching;
     bool has_any = false;
     for (const std::string& path : paths) {
         try {
@@ -62,6 +65,15 @@ void add_logs(const std::vector<std::string>& arguments, bool may_hold_none, Wor
     }
 }
 
+FileKind kind_of_piped(const InputFile& file) {
+    const FileKind kind = workflow::kind_of(file);
+    if (kind == FileKind::other || kind == FileKind::snakemake) {
+        throw Error(ErrorKind::foreign, file.name(),
+                    "only WfFormat, a Nextflow trace or snapshots can come through a pipe", "name the file instead");
+    }
+    return kind;
+}
+
 } // namespace
 
 std::shared_ptr<const InputFile> WorkflowInputs::open(const std::string& path) const {
@@ -79,14 +91,10 @@ WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments) {
             continue;
         }
         try {
-            const std::shared_ptr<const InputFile> file = inputs.open(argument);
+            const std::shared_ptr<const InputFile> file =
+                std::make_shared<InputFile>(open_checked(argument, kind_of_piped));
             const bool is_pipe = !fs::is_regular_file(argument, ignored);
-            const FileKind kind = workflow::kind_of(*file);
-            if (is_pipe && (kind == FileKind::other || kind == FileKind::snakemake)) {
-                throw Error(ErrorKind::foreign, file->name(),
-                            "only WfFormat, a Nextflow trace or snapshots can come through a pipe",
-                            "name the file instead");
-            }
+            const FileKind kind = is_pipe ? kind_of_piped(*file) : workflow::kind_of(*file);
             if (is_pipe) {
                 inputs.spooled[argument] = file;
             }

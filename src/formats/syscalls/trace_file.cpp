@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/input_guard.h"
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -60,6 +61,9 @@ TraceFile examine(const std::string& path) {
     TraceFile file{path};
     FileStream stream(file);
     file.kind = kind_of(PeekedStream(stream, 8 * KiB).head());
+    if (file.kind != FileKind::other) {
+        note_input(path);
+    }
     return file;
 }
 

@@ -4,8 +4,8 @@
 
 #include "base/document.h"
 #include "base/line_reader.h"
+#include "base/secrets.h"
 #include "base/text.h"
-#include "llm/secrets.h"
 #include "workflow/snapshot_file.h"
 
 namespace iosage::workflow {
@@ -19,13 +19,13 @@ KnowledgeFile prompt_file(const KnowledgeFiles& knowledge, const std::string& na
 
 /// Secrets go from each text by itself, so that the JSON around them stays whole.
 std::string as_data(Snapshot snapshot) {
-    const auto clean = [](std::string& text) { text = llm::remove_secrets(text).text; };
+    const auto clean = [](std::string& text) { text = remove_secrets(text).text; };
     clean(snapshot.workflow);
     clean(snapshot.stage);
     std::ranges::for_each(snapshot.predecessors, clean);
     for (const Figure& figure : figures) {
         if (figure.unit == Unit::text) {
-            snapshot.set_text(figure, llm::remove_secrets(snapshot[figure].text).text);
+            snapshot.set_text(figure, remove_secrets(snapshot[figure].text).text);
         } else if (snapshot.has(figure) && figure.unit != Unit::flag) {
             // A model would spend tokens on all seventeen digits, and copy them wrongly.
             snapshot.set(figure, parse_real(plain_value(snapshot, figure)), snapshot[figure].origin);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "workflow/readers/cells.h"
@@ -224,7 +225,7 @@ private:
     void take_program(std::string_view program) {
         program = trim(program);
         if (!program.empty() && std::ranges::none_of(program, is_blank)) {
-            run_.program = entries_.words.number_of(base_name(program));
+            run_.program = entries_.words.number_of(base_name(command_without_secrets(program)));
         }
     }
 

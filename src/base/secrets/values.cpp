@@ -1,10 +1,10 @@
-#include "llm/secrets/values.h"
+#include "base/secrets/values.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 
-namespace iosage::llm {
+namespace iosage::secrets {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
@@ -129,4 +129,4 @@ std::size_t take_value(std::string_view text, Secrecy secrecy, std::string_view 
     return found.emplace_back(bare_value(text, ends)).size();
 }
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iosage::llm {
+namespace iosage::secrets {
 
 /// Parts of the text that was searched, in any order. They may overlap.
 using Secrets = std::vector<std::string_view>;
@@ -18,5 +18,7 @@ void find_command_secrets(std::string_view text, Secrets& found);
 void find_phrased_secrets(std::string_view text, Secrets& found);
 /// Tokens with a known prefix, private keys, and credentials in URLs.
 void find_shaped_secrets(std::string_view text, Secrets& found);
+/// In a command line, whole words that follow a telling option or name.
+void find_argument_secrets(std::string_view command, Secrets& found);
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

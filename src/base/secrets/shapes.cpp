@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/secrets/values.h"
 #include "base/text.h"
-#include "llm/secrets/values.h"
 
-namespace iosage::llm {
+namespace iosage::secrets {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
@@ -149,4 +149,4 @@ void find_shaped_secrets(std::string_view text, Secrets& found) {
     find_bearer_tokens(text, found);
 }
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace iosage::llm {
+namespace iosage::secrets {
 
 /// What a name says about its value.
 enum class Secrecy {
@@ -24,4 +24,4 @@ bool looks_random(std::string_view value);
 /// Whether `word` is in a list that is separated by blanks.
 bool is_among(std::string_view word, std::string_view list);
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

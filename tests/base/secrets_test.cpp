@@ -1,4 +1,4 @@
-#include "llm/secrets.h"
+#include "base/secrets.h"
 
 #include <algorithm>
 
@@ -23,10 +23,10 @@ protected:
     /// In each form, "@@" stands for the secret.
     static void expect_removed(const std::string& secret, const std::vector<std::string>& forms) {
         for (const std::string& form : forms) {
-            const llm::Cleaned cleaned = llm::remove_secrets("a=1\n" + replace_all(form, "@@", secret) + "\r\nb=2\n");
+            const Cleaned cleaned = remove_secrets("a=1\n" + replace_all(form, "@@", secret) + "\r\nb=2\n");
             EXPECT_EQ(cleaned.text, "a=1\n" + replace_all(form, "@@", "<removed>") + "\r\nb=2\n");
             EXPECT_EQ(cleaned.removed, 1U) << form;
-            EXPECT_EQ(llm::remove_secrets(cleaned.text).removed, 0U) << form;
+            EXPECT_EQ(remove_secrets(cleaned.text).removed, 0U) << form;
         }
     }
 
@@ -126,8 +126,8 @@ TEST_F(Secrets, KnownShapesAreRemovedAnywhere) {
 TEST_F(Secrets, APrivateKeyLeavesItsLines) {
     const std::string label = std::string("RSA PRIVATE") + " KEY-----";
     const std::string start = "-----BEGIN " + label + "\r\n" + random_text(64) + "\r\nAA==";
-    EXPECT_EQ(llm::remove_secrets("a\n" + start + "\r\n-----END " + label + "\nb").text, "a\n<removed>\r\n\r\n\r\n\nb");
-    EXPECT_EQ(llm::remove_secrets(start + "\nsrun app\n").text, "<removed>\r\n\r\n\nsrun app\n");
+    EXPECT_EQ(remove_secrets("a\n" + start + "\r\n-----END " + label + "\nb").text, "a\n<removed>\r\n\r\n\r\n\nb");
+    EXPECT_EQ(remove_secrets(start + "\nsrun app\n").text, "<removed>\r\n\r\n\nsrun app\n");
     expect_removed("-----BEGIN " + label + "\\nAA==\\n-----END " + label, {R"({"pem": "@@\n"})"});
 }
 
@@ -191,7 +191,7 @@ MPI_Info_set(info, "striping_factor", "16");
 commit = 8dfe90b36b8951f785bb577758d9921c3d1aa0bc
 -----BEGIN CERTIFICATE-----
 )-")) {
-        EXPECT_EQ(llm::remove_secrets(line + "\nnext line\n").text, line + "\nnext line\n");
+        EXPECT_EQ(remove_secrets(line + "\nnext line\n").text, line + "\nnext line\n");
     }
 }
 
@@ -203,7 +203,7 @@ TEST_F(Secrets, OneLongLineIsNoTrouble) {
         while (text.size() < 128 * KiB) {
             text += piece;
         }
-        EXPECT_THAT(llm::remove_secrets(text).text, Not(IsEmpty()));
+        EXPECT_THAT(remove_secrets(text).text, Not(IsEmpty()));
     }
 }
 
@@ -213,7 +213,7 @@ PROPERTY(SecretsInAnyText, LeaveItsLines) {
         " ",        "\n",  "\r",      "\"",    "'",      "\"\"\"", "\\", "<",           ">", "</", "[",
         "(",        "|",   "${",      "://",   "@",      ","});
     const std::string text = join(*rc::gen::container<std::vector<std::string>>(piece), "");
-    const llm::Cleaned cleaned = llm::remove_secrets(text);
+    const Cleaned cleaned = remove_secrets(text);
     RC_ASSERT(std::ranges::count(cleaned.text, '\n') == std::ranges::count(text, '\n'));
     RC_ASSERT((cleaned.removed == 0) == (cleaned.text == text));
 }

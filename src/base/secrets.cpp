@@ -1,16 +1,18 @@
-#include "llm/secrets.h"
+#include "base/secrets.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 
+#include "base/secrets/finders.h"
+#include "base/secrets/names.h"
 #include "base/text.h"
-#include "llm/secrets/finders.h"
-#include "llm/secrets/names.h"
 
-namespace iosage::llm {
+namespace iosage {
 namespace {
+
+using namespace secrets;
 
 /// A shorter value could be any ordinary word.
 constexpr std::size_t shortest_environment_secret = 8;
@@ -29,21 +31,24 @@ void find_environment_secrets(std::string_view text, Secrets& found) {
         const std::string_view variable = *entry;
         const std::string_view name = variable.substr(0, variable.find('='));
         const std::string_view value = trim(variable.substr(std::min(name.size() + 1, variable.size())));
-        if (name != "PWD" && value.size() >= shortest_environment_secret && is_secret_value(value, secrecy_of(name))) {
+        if (name != "PWD" && value.size() >= shortest_environment_secret && value.size() <= text.size() &&
+            is_secret_value(value, secrecy_of(name))) {
             find_occurrences(text, value, found);
         }
     }
 }
 
-} // namespace
-
-Cleaned remove_secrets(std::string_view text) {
+Secrets find_secrets(std::string_view text) {
     Secrets found;
     find_named_secrets(text, found);
     find_command_secrets(text, found);
     find_phrased_secrets(text, found);
     find_shaped_secrets(text, found);
     find_environment_secrets(text, found);
+    return found;
+}
+
+Cleaned without(std::string_view text, Secrets found) {
     std::erase(found, std::string_view());
     std::ranges::sort(found, {}, [](std::string_view secret) { return secret.data(); });
 
@@ -66,4 +71,22 @@ Cleaned remove_secrets(std::string_view text) {
     return cleaned;
 }
 
-} // namespace iosage::llm
+} // namespace
+
+Cleaned remove_secrets(std::string_view text) {
+    return without(text, find_secrets(text));
+}
+
+std::string command_without_secrets(std::string_view command) {
+    const std::size_t program_end = command.find_first_of(" \t\n=", command.find_first_not_of(" \t"));
+    if (program_end == std::string_view::npos) {
+        return std::string(command);
+    }
+    Secrets found = find_secrets(command);
+    find_argument_secrets(command, found);
+    std::erase_if(
+        found, [&](std::string_view secret) { return secret.data() + secret.size() <= command.data() + program_end; });
+    return without(command, std::move(found)).text;
+}
+
+} // namespace iosage

@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "base/secrets/values.h"
 #include "base/text.h"
-#include "llm/secrets/values.h"
 
-namespace iosage::llm {
+namespace iosage::secrets {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
@@ -198,9 +198,12 @@ void find_named_secrets(std::string_view text, Secrets& found) {
         before.remove_prefix(before.find_last_of("\r\n") + 1);
         // `$PWD:/work` uses a variable.
         if (!before.ends_with('$') || rest.starts_with(" =")) {
-            rest = take_mention({before, name, rest, secrecy}, found);
+            // In a URL, a signature is as good as a password.
+            const bool is_signed = (before.ends_with('?') || before.ends_with('&')) && rest.starts_with('=') &&
+                                   contains(lower_case(name), "sig");
+            rest = take_mention({before, name, rest, is_signed ? Secrecy::likely : secrecy}, found);
         }
     }
 }
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

@@ -1,7 +1,7 @@
+#include "base/secrets/values.h"
 #include "base/text.h"
-#include "llm/secrets/values.h"
 
-namespace iosage::llm {
+namespace iosage::secrets {
 namespace {
 
 void find_in_line(std::string_view line, Secrets& found) {
@@ -36,4 +36,4 @@ void find_phrased_secrets(std::string_view text, Secrets& found) {
     }
 }
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage::llm {
+namespace iosage {
 
 inline constexpr std::string_view removed_mark = "<removed>";
 
@@ -17,4 +17,8 @@ struct Cleaned {
 /// of lines. It goes by names and shapes, so it misses a secret that looks like an ordinary setting.
 Cleaned remove_secrets(std::string_view text);
 
-} // namespace iosage::llm
+/// The same for a command line, whose words may have lost their quotes: a secret then reaches to the end of its
+/// word, whatever signs it holds. The program's own name always stays.
+std::string command_without_secrets(std::string_view command);
+
+} // namespace iosage

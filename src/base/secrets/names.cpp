@@ -1,12 +1,13 @@
-#include "llm/secrets/names.h"
+#include "base/secrets/names.h"
 
 #include <algorithm>
 #include <string>
 #include <vector>
 
 #include "base/text.h"
+#include <array>
 
-namespace iosage::llm {
+namespace iosage::secrets {
 namespace {
 
 /// Last words that make a name one about a secret, as in PASSWORD_FILE.
@@ -68,6 +69,19 @@ Secrecy by_last_word(std::string_view name, std::string_view last, std::string_v
     return is_among(last, "auth sig signature cookie keys tokens") ? Secrecy::doubtful : Secrecy::none;
 }
 
+/// Most names have none of these, and need not be taken apart.
+bool has_telling_part(std::string_view name) {
+    std::string letters;
+    for (const char c : name) {
+        if (is_letter(c)) {
+            letters += is_capital(c) ? static_cast<char>(c - 'A' + 'a') : c;
+        }
+    }
+    constexpr std::array<std::string_view, 10> parts{"pass", "pw",    "pat",  "secret", "credential",
+                                                     "key",  "token", "auth", "sig",    "cookie"};
+    return std::ranges::any_of(parts, [&](std::string_view part) { return letters.find(part) != std::string::npos; });
+}
+
 bool is_path(std::string_view value) {
     // A key in base64 may start with a slash too.
     return value.starts_with("~/") || value.starts_with("./") || value.starts_with("../") ||
@@ -88,10 +102,10 @@ bool is_among(std::string_view word, std::string_view list) {
 }
 
 Secrecy secrecy_of(std::string_view name) {
-    const std::vector<std::string> words = words_of(name);
-    if (words.empty()) {
+    if (!has_telling_part(name)) {
         return Secrecy::none;
     }
+    const std::vector<std::string> words = words_of(name);
     const std::string letters = join(words, "");
     Secrecy secrecy = Secrecy::none;
     if (contains(letters, "password") || contains(letters, "passwd") || contains(letters, "passphrase") ||
@@ -138,4 +152,4 @@ bool is_secret_value(std::string_view value, Secrecy secrecy) {
     return secrecy == Secrecy::password || value.size() > longest_count || !parse_real(value);
 }
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

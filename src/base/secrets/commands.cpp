@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/secrets/values.h"
 #include "base/text.h"
-#include "llm/secrets/values.h"
 
-namespace iosage::llm {
+namespace iosage::secrets {
 namespace {
 
 /// A program, and the options or subcommands whose argument is secret.
@@ -13,8 +13,8 @@ struct Command {
     std::string_view markers;
     /// Words that show a marker to be missing, or to belong to another program.
     std::string_view stops = {};
-    /// Whether the argument is "user:password".
-    bool has_user = false;
+    /// The sign between the two parts, if the argument is a user and a password.
+    char after_user = 0;
     /// Whether only `-pSECRET` counts, and not `-p WORD`.
     bool must_be_attached = false;
 };
@@ -23,14 +23,28 @@ constexpr std::array commands{
     Command{"wandb", "login"},
     Command{"aws", "aws_secret_access_key aws_session_token aws_access_key_id"},
     Command{"sshpass", "-p", "-e -f -d ssh scp sftp rsync"},
-    Command{"curl", "-u -U --user --proxy-user", "", true},
+    Command{"curl", "-u -U --user --proxy-user", "", ':'},
     Command{"docker podman apptainer singularity skopeo", "-p", "run exec create build shell"},
     Command{"redis-cli", "-a"},
-    Command{"mysql mysqldump mariadb", "-p", "", false, true},
+    Command{"mysql mysqldump mariadb 7z 7za 7zz rar unrar", "-p", "", 0, true},
+    Command{"mongo mongosh mongodump mongorestore mongoexport mongoimport ncftp ncftpget ncftpput", "-p"},
+    Command{"az oc", "-p"},
+    Command{"zip unzip sqlcmd bcp ipmitool mosquitto_pub mosquitto_sub", "-P"},
+    Command{"ldapsearch ldapadd ldapmodify ldapwhoami", "-w"},
+    Command{"openssl", "-k -K -passin -passout -hmac"},
+    Command{"lftp", "-u --user", "", ','},
+    Command{"smbclient smbget rpcclient", "-U --user", "", '%'},
 };
 
+constexpr std::string_view oracle_programs = "sqlplus sqlldr expdp impdp";
+constexpr std::size_t longest_operand = 4096;
+
+std::string_view program_in(std::string_view word) {
+    return word.substr(word.find_last_of("/(`\"'") + 1);
+}
+
 const Command* command_named(std::string_view word) {
-    const std::string_view name = word.substr(word.find_last_of("/(`\"'") + 1);
+    const std::string_view name = program_in(word);
     const auto* const command =
         std::ranges::find_if(commands, [&](const Command& one) { return is_among(name, one.programs); });
     return command != commands.end() ? command : nullptr;
@@ -44,7 +58,7 @@ std::string_view first_word(std::string_view text) {
 std::optional<std::string_view> argument_of(const Command& command, std::string_view text) {
     const std::string_view word = first_word(text);
     // Short options can be bundled, as in `curl -su NAME`.
-    const bool is_bundle = command.has_user && word.starts_with('-') && !word.starts_with("--") &&
+    const bool is_bundle = command.after_user == ':' && word.starts_with('-') && !word.starts_with("--") &&
                            word.ends_with('u') && !contains(word, ":");
     if (is_among(word, command.markers) || is_bundle) {
         text = after_blanks(text.substr(word.size()));
@@ -66,8 +80,8 @@ void take_argument(const Command& command, std::string_view text, Secrets& found
     if (text.empty() || contains("&|<>#", text.substr(0, 1))) {
         return;
     }
-    if (command.has_user) {
-        const std::size_t colon = first_word(text).find(':');
+    if (command.after_user != 0) {
+        const std::size_t colon = first_word(text).find(command.after_user);
         if (colon == std::string_view::npos) {
             return;
         }
@@ -80,6 +94,35 @@ void take_argument(const Command& command, std::string_view text, Secrets& found
     take_value(text, Secrecy::password, ends, found);
 }
 
+/// Programs that take a password without an option. `text` follows the program's name.
+void take_operand(std::string_view program, std::string_view text, Secrets& found) {
+    constexpr std::size_t most_words = 8;
+    std::vector<std::string_view> operands;
+    for (std::size_t seen = 0; seen < most_words; ++seen) {
+        text = after_blanks(text);
+        const std::string_view word = first_word(text.substr(0, longest_operand));
+        if (word.empty() || contains("&<>#", word.substr(0, 1))) {
+            break;
+        }
+        if (!word.starts_with('-')) {
+            operands.push_back(word);
+        }
+        text.remove_prefix(word.size());
+    }
+    std::string_view secret;
+    if (program == "iinit" && !operands.empty()) {
+        secret = operands.back();
+    } else if (program == "mc" && operands.size() > 5 && operands[0] == "alias") {
+        secret = operands[5];
+    } else if (program == "htpasswd" && operands.size() > 2) {
+        secret = operands[2];
+    } else if (is_among(program, oracle_programs) && !operands.empty() && contains(operands[0], "/")) {
+        secret = operands[0].substr(operands[0].find('/') + 1);
+        secret = secret.substr(0, secret.rfind('@'));
+    }
+    take_value(secret, Secrecy::password, word_ends, found);
+}
+
 } // namespace
 
 void find_command_secrets(std::string_view text, Secrets& found) {
@@ -90,12 +133,15 @@ void find_command_secrets(std::string_view text, Secrets& found) {
             command = nullptr;
         } else if (const auto argument = command != nullptr ? argument_of(*command, text) : std::nullopt) {
             take_argument(*command, *argument, found);
-            command = command->has_user ? command : nullptr;
+            command = command->after_user != 0 || command->programs == "openssl" ? command : nullptr;
         } else if (const Command* named = command_named(word)) {
             command = named;
+        } else if (const std::string_view program = program_in(word);
+                   is_among(program, "iinit mc htpasswd") || is_among(program, oracle_programs)) {
+            take_operand(program, text.substr(word.size()), found);
         }
         text.remove_prefix(std::max<std::size_t>(word.size(), 1));
     }
 }
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-#include "llm/secrets/finders.h"
-#include "llm/secrets/names.h"
+#include "base/secrets/finders.h"
+#include "base/secrets/names.h"
 
-namespace iosage::llm {
+namespace iosage::secrets {
 
 /// What ends a value that has no quotes, besides the line.
 inline constexpr std::string_view word_ends = " \t;\"'`";
@@ -27,4 +27,4 @@ constexpr bool is_quote(char c) {
     return c == '"' || c == '\'';
 }
 
-} // namespace iosage::llm
+} // namespace iosage::secrets

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "model/events.h"
+
+namespace iosage {
+
+/// The same trace, with the secrets removed from the command lines of the job and of its processes.
+std::unique_ptr<Trace> without_secrets(std::unique_ptr<Trace> trace);
+
+} // namespace iosage
