@@ -2,6 +2,7 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct StripeLayout {
     RecordId id = 0;
     std::int64_t rank = 0;
     std::vector<StripeComponent> components;
+    /// The OSTs of the whole file system. Only records of version 1 count them.
+    std::optional<std::int64_t> file_system_targets{};
 };
 
 /// One rank's bytes over time at one layer, which the record's name gives.

@@ -148,6 +148,9 @@ bool RecordAssembler::add_layout(const CounterLine& line, bool same_owner) {
     if (!same_owner || line.counter == "NUM_COMPONENTS" || line.counter == "OSTS") {
         profile_.layouts.push_back({line.id, line.rank, {}});
     }
+    if (line.counter == "OSTS") {
+        profile_.layouts.back().file_system_targets = parse_integer(line.value);
+    }
     if (line.counter.starts_with("NUM_")) {
         return true;
     }

@@ -25,8 +25,9 @@ bool read_single_component(ByteCursor& cursor, StripeLayout& layout) {
     if (cursor.left() < 5 * sizeof(Word)) {
         return false;
     }
-    // The file system's numbers of OSTs and MDTs, and the stripe offset.
-    cursor.bytes(3 * sizeof(Word));
+    layout.file_system_targets = cursor.i64();
+    // The file system's number of MDTs, and the stripe offset.
+    cursor.bytes(2 * sizeof(Word));
     StripeComponent& component = layout.components.emplace_back();
     component.stripe_size = cursor.i64();
     const std::int64_t stripes = cursor.i64();
