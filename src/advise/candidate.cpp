@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "advise/actions/step.h"
+#include "advise/clue.h"
 #include "advise/edit.h"
 #include "base/glob.h"
 #include "base/statistics.h"
+#include "base/text.h"
 
 namespace iosage {
 namespace {
@@ -29,18 +31,21 @@ void add_step(Recommendation& recommendation, Step step) {
         }
     }
     std::move(step.edits.begin(), step.edits.end(), std::back_inserter(recommendation.edits));
+    if (!step.hazard.empty()) {
+        recommendation.hazard += (recommendation.hazard.empty() ? "" : " ") + step.hazard;
+    }
     for (const std::string& caution : step.cautions) {
         add_caution(recommendation, caution);
     }
 }
 
-Recommendation describe(const Remedy& remedy, const Facts& facts, const Finding& finding) {
+Recommendation describe(const Remedy& remedy, const Stack& stack, const Facts& facts, const Finding& finding) {
     Recommendation recommendation;
     recommendation.finding = finding.id;
     recommendation.remedy = remedy.id;
     recommendation.summary = facts.fill(remedy.summary);
     recommendation.change_class = remedy.change_class;
-    recommendation.hazard = facts.fill(remedy.hazard);
+    recommendation.hazard = hazard_of(remedy, stack, facts);
     recommendation.seconds = finding.seconds * weight_of(facts.job(), finding, facts.files());
     recommendation.where = remedy.where;
     recommendation.effect = facts.fill(remedy.effect);
@@ -101,12 +106,15 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobV
     }
     const Facts& facts = *matched;
     const auto planned = [&](const Action& action) { return plan({action, stack, facts}); };
-    const auto is_in_force = [&](const Action& action) {
-        const Step::State state = planned(action).state;
-        return state == Step::State::set_already || state == Step::State::by_default;
-    };
-    if (!std::all_of(remedy.only_with.begin(), remedy.only_with.end(), is_in_force)) {
-        return std::nullopt;
+    std::vector<std::string> open_keys;
+    for (const Action& action : remedy.only_with) {
+        const Step step = planned(action);
+        if (!step.is_in_force()) {
+            return std::nullopt;
+        }
+        if (step.is_open) {
+            open_keys.push_back(action.key);
+        }
     }
     Candidate candidate{&remedy, stack.level, facts.files(), {}, {}};
     Step principal = remedy.change.empty() ? Step() : planned(remedy.change[0]);
@@ -121,15 +129,23 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobV
                                  principal.line, principal.present, facts.fill(remedy.confirm)};
         return candidate;
     }
-    if (principal.state != Step::State::needed) {
+    if (principal.state != Step::State::needed || shows_any(remedy.unless, stack, facts)) {
         return std::nullopt;
     }
-    Recommendation recommendation = describe(remedy, facts, finding);
+    Recommendation recommendation = describe(remedy, stack, facts, finding);
+    if (!open_keys.empty()) {
+        add_caution(recommendation,
+                    fmt::format("The script does not show the value of {}, on which this change depends.",
+                                join(open_keys, " or ")));
+    }
     for (std::size_t index = 0; index < remedy.change.size(); ++index) {
-        if (Step step = index == 0 ? principal : planned(remedy.change[index]); step.state == Step::State::needed) {
+        Step step = index == 0 ? principal : planned(remedy.change[index]);
+        if (step.state == Step::State::needed && !shows_any(remedy.change[index].unless, stack, facts)) {
+            step.edits.resize(open_keys.empty() ? step.edits.size() : 0);
             add_step(recommendation, std::move(step));
         }
     }
+    share_new_groups(recommendation.edits, setup.folder);
     show_together(recommendation.edits, setup.folder);
     candidate.recommendation = std::move(recommendation);
     return candidate;

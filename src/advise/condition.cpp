@@ -12,6 +12,8 @@
 namespace iosage {
 namespace {
 
+constexpr std::string_view multiple_of = "multiple of";
+
 bool is_relation(std::string_view word) {
     constexpr std::array<std::string_view, 6> relations{"<", "<=", "=", "!=", ">=", ">"};
     return std::find(relations.begin(), relations.end(), word) != relations.end();
@@ -20,6 +22,9 @@ bool is_relation(std::string_view word) {
 bool compare(std::optional<double> a, std::string_view relation, std::optional<double> b) {
     if (!a || !b) {
         return false;
+    }
+    if (relation == multiple_of) {
+        return *b > 0 && std::fmod(*a, *b) == 0;
     }
     if (relation == "!=") {
         return *a != *b;
@@ -32,6 +37,10 @@ bool compare(std::optional<double> a, std::string_view relation, std::optional<d
 
 std::optional<Condition> parse_condition(std::string_view text) {
     const std::vector<std::string_view> words = split_words(text);
+    if (words.size() == 4 && words[1] == "multiple" && words[2] == "of" && is_number_fact(words[0]) &&
+        parse_scaled(words[3])) {
+        return Condition{std::string(words[0]), std::string(multiple_of), std::string(words[3])};
+    }
     if (words.size() != 3 || !is_relation(words[1])) {
         return std::nullopt;
     }
@@ -59,8 +68,10 @@ bool meets(std::string_view value, std::string_view demand) {
         return compare(number, ">=", parse_scaled(words[0])) && compare(number, "<=", parse_scaled(words[2]));
     }
     if (words.size() == 3 && words[0] == "multiple" && words[1] == "of") {
-        const auto unit = parse_scaled(words[2]);
-        return number && unit && *unit > 0 && std::fmod(*number, *unit) == 0;
+        return compare(number, multiple_of, parse_scaled(words[2]));
+    }
+    if (words.size() == 2 && words[0] == "divides") {
+        return compare(parse_scaled(words[1]), multiple_of, number);
     }
     return jobfiles::same_value(value, demand) || compare(number, "=", parse_scaled(demand));
 }

@@ -20,7 +20,8 @@ std::optional<Condition> parse_condition(std::string_view text);
 /// False if a number is unknown.
 bool holds(const Condition& condition, const Facts& facts);
 
-/// Whether a setting's value meets a demand: a value, "< 1m", ">= 8", "1 to 64" or "multiple of 1m".
+/// Whether a setting's value meets a demand: a value, "< 1m", ">= 8", "1 to 64", "multiple of 1m" or
+/// "divides 1000".
 bool meets(std::string_view value, std::string_view demand);
 
 } // namespace iosage

@@ -1,6 +1,7 @@
 #include "advise/edit.h"
 
 #include "base/secrets.h"
+#include "jobfiles/diff.h"
 
 namespace iosage {
 
@@ -41,6 +42,29 @@ std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view ke
     }
     return Edit{file.path,        std::string(key), remove_secrets(old_value).text, remove_secrets(new_value).text,
                 std::move(lines), std::move(bytes)};
+}
+
+void share_new_groups(std::vector<Edit>& edits, const JobFolder& folder) {
+    for (const jobfiles::JobFile& file : folder.files) {
+        std::vector<Edit*> adding;
+        for (Edit& edit : edits) {
+            if (edit.in_new_group && edit.file == file.path) {
+                adding.push_back(&edit);
+            }
+        }
+        if (adding.size() < 2) {
+            continue;
+        }
+        jobfiles::JobFile edited = file;
+        for (Edit* edit : adding) {
+            const NewGroupSetting setting = edit->in_new_group.value_or(NewGroupSetting());
+            if (const auto bytes = jobfiles::set_setting(edited, setting.key, setting.value)) {
+                edited.text = jobfiles::apply_edits(edited.text, *bytes);
+                edit->bytes.clear();
+            }
+        }
+        adding[0]->bytes = jobfiles::edits_between(file.text, edited.text);
+    }
 }
 
 void show_together(std::vector<Edit>& edits, const JobFolder& folder) {

@@ -83,7 +83,8 @@ std::optional<std::string> Facts::folder() const {
 
 std::string Facts::text(std::string_view name) const {
     if (name == "mpi") {
-        return setup_.mpi;
+        return setup_.mpi == "open-mpi" && setup_.uses_romio_on_lustre && text("file_system") == "lustre" ? "mpich"
+                                                                                                          : setup_.mpi;
     }
     if (name == "folder") {
         return folder().value_or("FOLDER");
@@ -130,7 +131,9 @@ std::string Facts::fill(std::string_view text, bool for_shell) const {
 std::vector<std::string> Facts::guesses(std::string_view text) const {
     std::vector<std::string> notes;
     for (const Placeholder& place : placeholders_in(text)) {
-        if ((place.name == "nodes" || place.name == "stripes" || place.name == "writers") && setup_.nodes_are_guessed) {
+        if ((place.name == "nodes" || place.name == "stripes" || place.name == "writers" ||
+             place.name == "rank_groups") &&
+            setup_.nodes_are_guessed) {
             notes.push_back(
                 fmt::format("The log does not count nodes, so this assumes {} ranks on each.", guessed_ranks_per_node));
         } else if (place.name == "local_scratch" && setup_.site.local_scratch.empty()) {

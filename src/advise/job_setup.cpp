@@ -14,8 +14,9 @@ namespace {
 using jobfiles::JobFile;
 using jobfiles::ScriptCommand;
 
-constexpr std::array<std::string_view, 11> launchers{"srun", "mpirun*", "mpiexec*",    "aprun",    "jsrun",     "ibrun",
-                                                     "lrun", "flux",    "runparallel", "torchrun", "horovodrun"};
+constexpr std::array<std::string_view, 12> launchers{"foamjob", "srun",        "mpirun*",  "mpiexec*",
+                                                     "aprun",   "jsrun",       "ibrun",    "lrun",
+                                                     "flux",    "runparallel", "torchrun", "horovodrun"};
 constexpr std::array<std::string_view, 11> wrappers{
     "env", "time", "exec", "nohup", "numactl", "timeout", "taskset", "apptainer", "singularity", "shifter", "$*"};
 
@@ -35,7 +36,9 @@ std::size_t fit(const JobSetup& setup, const JobFile& script, const ScriptComman
     }
     const std::string first = program_name(script, command, 0);
     const bool by_launcher = is_among(launchers, first);
-    if (!has_program && !by_launcher && !is_among(wrappers, first) && !command.words[0].text.starts_with("./")) {
+    const bool is_wrapped =
+        is_among(wrappers, first) || (first == "runapplication" && contains(command.words.back().text, "$"));
+    if (!has_program && !by_launcher && !is_wrapped && !command.words[0].text.starts_with("./")) {
         return 0;
     }
     std::size_t shared_words = 0;
@@ -51,8 +54,12 @@ std::size_t fit(const JobSetup& setup, const JobFile& script, const ScriptComman
 }
 
 void find_launch(JobSetup& setup) {
-    // The log has the interpreter's own name, which a script seldom uses.
-    const std::array names{setup.program.starts_with("python") ? std::string("python*") : setup.program};
+    // The log has the interpreter's own name, which a script seldom uses, and may leave out.
+    const bool is_python = setup.program.starts_with("python");
+    std::vector names{is_python ? std::string("python*") : setup.program};
+    if (is_python && setup.words.size() > 1 && !setup.words[1].starts_with('-')) {
+        names.push_back(lower_case(base_name(setup.words[1])));
+    }
     std::size_t best = 0;
     for (const JobFile& script : setup.folder.files) {
         if (script.syntax != jobfiles::Syntax::shell) {
@@ -116,7 +123,17 @@ void count_nodes(JobSetup& setup, double processes) {
     setup.nodes_are_guessed = !nodes && !ranks_per_node && processes > 1;
 }
 
-std::string find_mpi(const JobSetup& setup) {
+/// By a word such as "openmpi/4.0.5", "openmpi-3.1" or "openmpi/gcc/4.0.3".
+bool is_open_mpi_before_4_1(std::string_view word) {
+    constexpr std::string_view name = "openmpi";
+    const std::size_t at = word.find(name);
+    const std::string_view rest = word.substr(at == std::string_view::npos ? word.size() : at + name.size());
+    const std::string_view version = rest.size() > 1 && is_digit(rest[1]) ? rest.substr(1) : base_name(rest);
+    return version.starts_with("1.") || version.starts_with("2.") || version.starts_with("3.") ||
+           version.starts_with("4.0");
+}
+
+std::string find_mpi(JobSetup& setup) {
     std::string text;
     if (setup.launch) {
         for (const ScriptCommand& command : setup.launch->commands) {
@@ -130,8 +147,10 @@ std::string find_mpi(const JobSetup& setup) {
         return "cray";
     }
     if (mentions({"openmpi", "open-mpi", "ompi_mca_", "--mca "})) {
+        setup.uses_romio_on_lustre = std::ranges::any_of(split_words(text), is_open_mpi_before_4_1) &&
+                                     !mentions({"io ompio", "io=ompio", "^romio"});
         // With ROMIO selected, its hints apply.
-        return mentions({"^ompio", "romio3"}) ? "mpich" : "open-mpi";
+        return mentions({"^ompio", "romio3"}) && !mentions({"^romio"}) ? "mpich" : "open-mpi";
     }
     if (mentions({"mpich", "intel-mpi", "intelmpi", "impi/", "i_mpi_", "romio_hints"})) {
         return "mpich";
@@ -140,6 +159,15 @@ std::string find_mpi(const JobSetup& setup) {
 }
 
 } // namespace
+
+std::span<const ScriptCommand> Launch::leading_commands() const {
+    const std::size_t gap = jobfiles::insert_line_before(*script, command(), "").begin;
+    std::size_t first = index;
+    while (first > 0 && commands[first - 1].begin >= gap) {
+        --first;
+    }
+    return std::span(commands).subspan(first, index - first);
+}
 
 const JobFile* JobFolder::find(std::string_view path) const {
     const auto found = std::find_if(files.begin(), files.end(), [&](const JobFile& file) { return file.path == path; });

@@ -30,6 +30,8 @@ struct Launch {
     std::optional<std::size_t> program_word;
 
     [[nodiscard]] const jobfiles::ScriptCommand& command() const { return commands[index]; }
+    /// The commands that run between a line added before the launch and the launch, as in "cd run && srun".
+    [[nodiscard]] std::span<const jobfiles::ScriptCommand> leading_commands() const;
 };
 
 /// How a job was started, as far as its log, its files and the site tell. It points into all three.
@@ -53,6 +55,8 @@ struct JobSetup {
     std::optional<double> cores_per_rank;
     /// mpich, cray, open-mpi or unknown.
     std::string mpi;
+    /// Open MPI before 4.1 leaves Lustre to ROMIO.
+    bool uses_romio_on_lustre = false;
 };
 
 inline constexpr double guessed_ranks_per_node = 64;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/paths.h"
 #include "base/units.h"
 #include "detect/file_amounts.h"
 
@@ -85,13 +86,33 @@ Number stripe_count(const Facts& facts) {
 Number stripes(const Facts& facts) {
     const SiteFileSystem* system = facts.site_file_system();
     constexpr double most = 2000;
-    return std::min(std::max(facts.setup().nodes, 2.0),
-                    system == nullptr ? most : system->storage_targets.value_or(most));
+    const StripeLayout* layout = facts.largest() == nullptr ? nullptr : facts.largest()->layout;
+    const std::int64_t logged = layout == nullptr ? 0 : layout->file_system_targets.value_or(0);
+    return std::min({std::max(facts.setup().nodes, 2.0), logged > 0 ? static_cast<double>(logged) : most,
+                     system == nullptr ? most : system->storage_targets.value_or(most)});
 }
 
 /// A file per node, and never so few that one or two ranks do all the work again.
 Number writers(const Facts& facts) {
     return std::min(std::max(facts.setup().nodes, 4.0), facts.behaviour().processes);
+}
+
+/// The most groups of equal size that the ranks can form, up to one per node.
+Number rank_groups(const Facts& facts) {
+    constexpr double most = 100'000;
+    auto groups = static_cast<std::int64_t>(std::clamp(facts.setup().nodes, 1.0, most));
+    while (groups > 1 && std::fmod(facts.behaviour().processes, static_cast<double>(groups)) != 0) {
+        --groups;
+    }
+    return static_cast<double>(groups);
+}
+
+Number small_files_in_folder(const Facts& facts) {
+    const auto folder = facts.folder();
+    const auto is_one = [&](const FileUse& file) {
+        return folder && file.amounts[Amount::bytes_written] > 0 && file.size < MiB && lies_in(file.name, *folder);
+    };
+    return static_cast<double>(std::ranges::count_if(facts.job().activity().files, is_one));
 }
 
 /// One core stays with the process that consumes the data. Each worker holds its own batches in memory.
@@ -129,6 +150,8 @@ constexpr auto table = std::to_array<NumberFact>({
     {"stripes", stripes},
     {"writers", writers},
     {"workers", workers},
+    {"rank_groups", rank_groups},
+    {"small_files_in_folder", small_files_in_folder},
 });
 
 } // namespace

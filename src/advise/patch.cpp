@@ -12,10 +12,11 @@ namespace {
 
 using EditsByFile = std::map<std::string, std::vector<jobfiles::TextEdit>>;
 
-/// Empty if the recommendation's edits clash with those taken so far.
-std::optional<EditsByFile> with_edits_of(const Recommendation& recommendation, EditsByFile taken,
-                                         const JobFolder& folder) {
-    for (const Edit& edit : recommendation.edits) {
+/// Empty if the edits clash.
+std::optional<EditsByFile> bytes_of(std::vector<Edit> edits, const JobFolder& folder) {
+    share_new_groups(edits, folder);
+    EditsByFile taken;
+    for (const Edit& edit : edits) {
         std::vector<jobfiles::TextEdit>& bytes = taken[edit.file];
         for (const jobfiles::TextEdit& one : edit.bytes) {
             // Two changes may need the same companion, as WRF's do with nocolons.
@@ -23,7 +24,9 @@ std::optional<EditsByFile> with_edits_of(const Recommendation& recommendation, E
                 bytes.push_back(one);
             }
         }
-        const jobfiles::JobFile* file = folder.find(edit.file);
+    }
+    for (const auto& [path, bytes] : taken) {
+        const jobfiles::JobFile* file = folder.find(path);
         if (file == nullptr || any_overlap(bytes) || fault_after(*file, bytes)) {
             return std::nullopt;
         }
@@ -32,12 +35,11 @@ std::optional<EditsByFile> with_edits_of(const Recommendation& recommendation, E
 }
 
 /// Whether an edit sets what an earlier one has set, perhaps in another line.
-bool repeats_a_key(const Recommendation& recommendation, const std::vector<const Edit*>& earlier) {
+bool repeats_a_key(const Recommendation& recommendation, const std::vector<Edit>& earlier) {
     return recommendation.source == AdviceSource::model &&
            std::any_of(recommendation.edits.begin(), recommendation.edits.end(), [&](const Edit& edit) {
-               return std::any_of(earlier.begin(), earlier.end(), [&](const Edit* other) {
-                   return other->file == edit.file && !edit.key.empty() &&
-                          lower_case(other->key) == lower_case(edit.key);
+               return std::any_of(earlier.begin(), earlier.end(), [&](const Edit& other) {
+                   return other.file == edit.file && !edit.key.empty() && lower_case(other.key) == lower_case(edit.key);
                });
            });
 }
@@ -71,7 +73,7 @@ std::string reason_to_leave_out(const Recommendation& recommendation, const Cons
 }
 
 std::optional<JobFolder> with_change(JobFolder folder, const Recommendation& recommendation) {
-    auto edits = with_edits_of(recommendation, {}, folder);
+    auto edits = bytes_of(recommendation.edits, folder);
     if (!edits) {
         return std::nullopt;
     }
@@ -84,21 +86,20 @@ std::optional<JobFolder> with_change(JobFolder folder, const Recommendation& rec
 Patch make_patch(const std::vector<Recommendation>& recommendations, const JobFolder& folder, const Consent& consent) {
     Patch patch;
     EditsByFile taken;
-    std::vector<const Edit*> earlier;
+    std::vector<Edit> earlier;
     for (const Recommendation& recommendation : recommendations) {
         if (recommendation.is_alternative) {
             continue;
         }
         std::string reason = reason_to_leave_out(recommendation, consent);
         if (reason.empty()) {
-            auto together =
-                repeats_a_key(recommendation, earlier) ? std::nullopt : with_edits_of(recommendation, taken, folder);
+            std::vector<Edit> edits = earlier;
+            edits.insert(edits.end(), recommendation.edits.begin(), recommendation.edits.end());
+            auto together = repeats_a_key(recommendation, earlier) ? std::nullopt : bytes_of(edits, folder);
             if (together) {
                 taken = std::move(*together);
                 ++patch.changes;
-                for (const Edit& edit : recommendation.edits) {
-                    earlier.push_back(&edit);
-                }
+                earlier = std::move(edits);
                 continue;
             }
             reason = "an earlier change has set the same";

@@ -24,6 +24,14 @@ constexpr std::optional<ChangeClass> class_lettered(std::string_view letter) {
     return index == std::string_view::npos ? std::nullopt : std::optional(static_cast<ChangeClass>(index));
 }
 
+/// A setting that needs a group which its file lacks.
+struct NewGroupSetting {
+    std::vector<std::string> key;
+    std::string value;
+
+    bool operator==(const NewGroupSetting&) const = default;
+};
+
 /// One setting changed in one job file.
 struct Edit {
     std::string file;
@@ -35,6 +43,8 @@ struct Edit {
     std::vector<jobfiles::LineChange> lines;
     /// For patching.
     std::vector<jobfiles::TextEdit> bytes;
+    /// Edits that add the same group must share it.
+    std::optional<NewGroupSetting> in_new_group{};
 };
 
 /// A setting that the user must place, because no job file could take it.

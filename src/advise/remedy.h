@@ -22,8 +22,11 @@ enum class ActionKind {
     broadcast,
     lammps_split,
     lammps_dump,
-    argument
+    argument,
+    fio
 };
+
+struct Clue;
 
 /// One setting of a remedy. Its texts may hold placeholders such as {nodes}.
 struct Action {
@@ -47,6 +50,25 @@ struct Action {
     bool remove = false;
     bool if_present = false;
     bool by_hand = false;
+    /// A variable that every command of the script must see, not only the launch.
+    bool whole_script = false;
+    /// Any of these leaves a companion out.
+    std::vector<Clue> unless;
+};
+
+/// Something that the log or the job files can show. All its parts must hold; any one pattern of a part is enough.
+struct Clue {
+    std::vector<Condition> when;
+    std::optional<Action> has;
+    /// Patterns for whole lines in lower case, and for the files to search.
+    std::vector<std::string> text;
+    std::vector<std::string> in;
+    std::vector<std::string> words;
+    std::vector<std::string> reads;
+    std::vector<Clue> with;
+    std::vector<Clue> without;
+    /// For a clue of `hazard_if`.
+    std::string hazard;
 };
 
 /// The findings and files that a rule concerns.
@@ -78,6 +100,12 @@ struct Remedy {
     std::vector<Action> only_with;
     /// Other ways of making the same change.
     std::vector<Action> same_as;
+    /// Any of these rules the remedy out.
+    std::vector<Clue> unless;
+    /// Each of these brings a hazard of its own.
+    std::vector<Clue> hazard_if;
+    /// Any of these lifts `hazard`.
+    std::vector<Clue> safe_if;
 };
 
 struct ByDesign {
@@ -106,6 +134,8 @@ struct Stack {
     /// How its settings file is told from others: by name, or by what it holds.
     std::vector<std::string> settings_names;
     std::vector<std::string> settings_text;
+    /// The letters of its options that take a value, which tells "-oFile" from a bundle of flags.
+    std::string options_with_values;
     std::vector<ByDesign> by_design;
     std::vector<Remedy> remedies;
 };

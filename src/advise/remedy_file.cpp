@@ -14,8 +14,10 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 
-constexpr std::array<std::pair<std::string_view, ActionKind>, 10> action_keys{{
+/// Those that may have an `option` beside them come before it.
+constexpr std::array<std::pair<std::string_view, ActionKind>, 11> action_keys{{
     {"setting", ActionKind::setting},
+    {"fio", ActionKind::fio},
     {"variable", ActionKind::variable},
     {"option", ActionKind::option},
     {"hint", ActionKind::hint},
@@ -65,10 +67,13 @@ void read_paths(const Node& table, Action& action) {
     }
 }
 
+std::vector<Clue> read_clues(const Node& table, std::string_view key);
+
 Action read_action(const Node& table) {
-    table.allow_keys({"setting",      "variable",    "option",   "hint",   "lines",      "stripes", "broadcast",
-                      "lammps_split", "lammps_dump", "argument", "key",    "of",         "carrier", "position",
-                      "value",        "enough",      "default",  "remove", "if_present", "by_hand"});
+    table.allow_keys({"setting",    "variable",     "option",      "hint",         "lines",   "stripes",
+                      "broadcast",  "lammps_split", "lammps_dump", "argument",     "key",     "of",
+                      "carrier",    "position",     "value",       "enough",       "default", "remove",
+                      "if_present", "by_hand",      "fio",         "whole_script", "unless"});
     const auto* const kind = std::find_if(action_keys.begin(), action_keys.end(),
                                           [&](const auto& entry) { return table.find(entry.first) != nullptr; });
     if (kind == action_keys.end()) {
@@ -86,6 +91,10 @@ Action read_action(const Node& table) {
         throw subject.error("this is empty", "name what is to be set");
     }
     action.key = table.text_or("key", action.key);
+    const std::vector<std::string> fio_options{"bs", "rw", "fsync", "end_fsync"};
+    if (action.kind == ActionKind::fio && std::ranges::count(fio_options, action.key) == 0) {
+        throw subject.error("IOSage cannot change this option of fio", "use one of " + join(fio_options, ", "));
+    }
     action.options = table.texts_or_none("option");
     action.of = table.texts_or_none("of");
     action.lines = templates_at(table, "lines");
@@ -101,6 +110,8 @@ Action read_action(const Node& table) {
     action.remove = table.flag_or("remove", false);
     action.if_present = table.flag_or("if_present", false);
     action.by_hand = table.flag_or("by_hand", false);
+    action.whole_script = table.flag_or("whole_script", false);
+    action.unless = read_clues(table, "unless");
     return action;
 }
 
@@ -112,12 +123,8 @@ std::vector<Action> read_actions(const Node& table, std::string_view key) {
     return actions;
 }
 
-Occasion read_occasion(const Node& table) {
-    Occasion occasion{table.at("findings").texts(),
-                      table.texts_or_none("programs"),
-                      table.texts_or_none("files"),
-                      table.texts_or_none("except_files"),
-                      {}};
+std::vector<Condition> read_conditions(const Node& table) {
+    std::vector<Condition> conditions;
     for (const std::string& text : table.texts_or_none("when")) {
         const auto condition = parse_condition(text);
         if (!condition) {
@@ -125,9 +132,48 @@ Occasion read_occasion(const Node& table) {
                                          "write FACT < VALUE, with <, <=, =, !=, >= or > and one of " +
                                              join(fact_names(), ", "));
         }
-        occasion.when.push_back(*condition);
+        conditions.push_back(*condition);
     }
-    return occasion;
+    return conditions;
+}
+
+Occasion read_occasion(const Node& table) {
+    return {table.at("findings").texts(), table.texts_or_none("programs"), table.texts_or_none("files"),
+            table.texts_or_none("except_files"), read_conditions(table)};
+}
+
+std::vector<std::string> lower_case_patterns(const Node& table, std::string_view key, std::string_view around = "") {
+    std::vector<std::string> patterns = table.texts_or_none(key);
+    for (std::string& pattern : patterns) {
+        pattern = fmt::format("{0}{1}{0}", around, lower_case(pattern));
+    }
+    return patterns;
+}
+
+std::vector<Clue> read_clues(const Node& table, std::string_view key) {
+    std::vector<Clue> clues;
+    for (const Node& item : items_or_none(table, key)) {
+        item.allow_keys({"when", "has", "text", "in", "words", "reads", "with", "without", "hazard"});
+        const Node* action = item.find("has");
+        Clue clue{.when = read_conditions(item),
+                  .has = action == nullptr ? std::nullopt : std::optional(read_action(*action)),
+                  .text = lower_case_patterns(item, "text", "*"),
+                  .in = lower_case_patterns(item, "in"),
+                  .words = lower_case_patterns(item, "words"),
+                  .reads = item.texts_or_none("reads"),
+                  .with = read_clues(item, "with"),
+                  .without = read_clues(item, "without"),
+                  .hazard = template_at(item, "hazard")};
+        if (clue.when.empty() && !clue.has && clue.text.empty() && clue.words.empty() && clue.reads.empty() &&
+            clue.with.empty() && clue.without.empty()) {
+            throw item.error("this clue looks for nothing", "add when, has, text, words or reads");
+        }
+        if (clue.hazard.empty() == (key == "hazard_if")) {
+            throw item.error("each clue of hazard_if has a hazard, and no other does", "add or remove hazard");
+        }
+        clues.push_back(std::move(clue));
+    }
+    return clues;
 }
 
 Signs read_signs(const Node& table) {
@@ -157,10 +203,12 @@ Stack read_stack(const Node& root) {
     if (root.at("format_version").integer(1, INT32_MAX) > format_version) {
         throw root.at("format_version").error("these remedies are for a newer IOSage", "upgrade IOSage");
     }
-    root.allow_keys({"format_version", "title", "level", "where", "recognise", "settings", "by_design", "remedy"});
+    root.allow_keys({"format_version", "title", "level", "where", "recognise", "settings", "by_design", "remedy",
+                     "unless", "options_with_values"});
     Stack stack;
     stack.title = root.at("title").text();
     stack.level = read_level(root.at("level"));
+    stack.options_with_values = root.text_or("options_with_values", "");
     if (const Node* signs = root.find("recognise")) {
         stack.signs = read_signs(*signs);
     }
@@ -173,8 +221,10 @@ Stack read_stack(const Node& root) {
         table.allow_keys({"findings", "programs", "files", "except_files", "when", "reason"});
         stack.by_design.push_back({read_occasion(table), table.at("reason").text()});
     }
+    const std::vector<Clue> unless = read_clues(root, "unless");
     for (const Node& table : items_or_none(root, "remedy")) {
-        stack.remedies.push_back(read_remedy(table, root.text_or("where", "")));
+        Remedy& remedy = stack.remedies.emplace_back(read_remedy(table, root.text_or("where", "")));
+        remedy.unless.insert(remedy.unless.end(), unless.begin(), unless.end());
     }
     return stack;
 }
@@ -182,9 +232,10 @@ Stack read_stack(const Node& root) {
 } // namespace
 
 Remedy read_remedy(const Node& table, std::string_view stack_where) {
-    table.allow_keys({"id", "findings", "programs", "files", "except_files", "when", "summary", "class", "effect",
-                      "hazard", "needs", "not_when", "confirm", "where", "unverified", "only_eases", "change",
-                      "only_with", "same_as"});
+    table.allow_keys({"id",      "findings", "programs",   "files",      "except_files", "when",
+                      "summary", "class",    "effect",     "hazard",     "needs",        "not_when",
+                      "confirm", "where",    "unverified", "only_eases", "change",       "only_with",
+                      "same_as", "unless",   "hazard_if",  "safe_if"});
     const auto change_class = class_lettered(table.at("class").text());
     if (!change_class) {
         throw table.at("class").error("this is not a class", "use A (same data), B (other layout) or C (less data)");
@@ -203,7 +254,10 @@ Remedy read_remedy(const Node& table, std::string_view stack_where) {
             .only_eases = table.flag_or("only_eases", false),
             .change = read_actions(table, "change"),
             .only_with = read_actions(table, "only_with"),
-            .same_as = read_actions(table, "same_as")};
+            .same_as = read_actions(table, "same_as"),
+            .unless = read_clues(table, "unless"),
+            .hazard_if = read_clues(table, "hazard_if"),
+            .safe_if = read_clues(table, "safe_if")};
 }
 
 std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge) {

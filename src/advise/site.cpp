@@ -65,8 +65,11 @@ bool Site::bans(std::string_view name) const {
 }
 
 bool Site::bans(const Remedy& remedy) const {
-    return bans(remedy.id) ||
-           std::any_of(remedy.change.begin(), remedy.change.end(), [&](const Action& step) { return bans(step.key); });
+    return bans(remedy.id) || std::any_of(remedy.change.begin(), remedy.change.end(), [&](const Action& step) {
+               return bans(step.key) ||
+                      (step.kind == ActionKind::fio &&
+                       std::ranges::any_of(step.options, [&](const std::string& alias) { return bans(alias); }));
+           });
 }
 
 Site read_site(const Node& root) {

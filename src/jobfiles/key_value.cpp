@@ -107,8 +107,14 @@ private:
         if (may_run_on) {
             section_->members.back()->is_locked = true;
         }
-        const bool is_include = dialect_ == Dialect::ini && written.starts_with("include ");
-        if (!is_include && (!may_run_on || is_letter(first))) {
+        if (constexpr std::string_view include = "include";
+            dialect_ == Dialect::ini && written.starts_with("include ")) {
+            Entry& entry = outline_.add(*section_, include, {line.begin, line.begin + include.size()});
+            entry.value = trim(written.substr(include.size()));
+            entry.content = {line.end, line.end};
+            entry.whole.end = line.end;
+            entry.is_locked = true;
+        } else if (!may_run_on || is_letter(first)) {
             outline_.note_fault(line.begin, "the line is neither key = value nor a comment");
         }
     }

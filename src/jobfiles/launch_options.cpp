@@ -156,6 +156,13 @@ private:
     void read_option() {
         const std::string_view word = words_[at_].text;
         const std::string_view option = word.substr(0, word.find('='));
+        // Open MPI's "--mca NAME value" outranks the variable OMPI_MCA_NAME.
+        if (word.starts_with('-') && word.ends_with("mca") && at_ + 2 < words_.size() &&
+            "OMPI_MCA_" + words_[at_ + 1].text == name_) {
+            at_ += 2;
+            bind_separate_value(words_[at_]);
+            return;
+        }
         if (std::none_of(environment_options.begin(), environment_options.end(), [&](const EnvironmentOption& known) {
                 return known.launcher == launcher_ && known.option == option;
             })) {

@@ -244,6 +244,35 @@ std::optional<Edits> set_variable(const JobFile& file, std::string_view name, st
     return std::nullopt;
 }
 
+std::optional<Edits> set_variable_for_all(const JobFile& file, std::string_view name, std::string_view value,
+                                          const ScriptCommand& launch) {
+    const View view(file, name, &launch);
+    if (!is_variable_name(name) || !view.has_launch() || contains(file.text, std::string(name) + "=")) {
+        return std::nullopt;
+    }
+    // What sets up the environment may also clear it, so the export comes after that.
+    const auto starts_program = [](const Step& step) {
+        const std::vector<Word>& words = step.command.words;
+        return !words.empty() &&
+               !contains(" module ml spack source . cd exit set export ulimit ", " " + words[0].text + " ");
+    };
+    const auto first = std::ranges::find_if(view.script.steps, starts_program);
+    const std::size_t limit = first == view.script.steps.end() ? launch.begin : first->command.begin;
+    const auto gap = std::find_if(view.script.gaps.rbegin(), view.script.gaps.rend(),
+                                  [&](const Gap& one) { return one.block == 0 && one.offset <= limit; });
+    if (gap == view.script.gaps.rend()) {
+        return std::nullopt;
+    }
+    const Edits edits{insert_lines(file.text, gap->offset, "export " + std::string(name) + "=" + shell_quote(value))};
+    const std::optional<Edited> result = edited(file, edits, view);
+    return result && View(result->file, name, &result->launch).passes(value) ? std::optional(edits) : std::nullopt;
+}
+
+std::optional<std::string> certain_value(const JobFile& file, std::string_view name, const ScriptCommand& launch) {
+    const Binding binding = is_variable_name(name) ? View(file, name, &launch).binding : Binding();
+    return binding.exported && binding.is_export_certain ? binding.literal : std::nullopt;
+}
+
 std::optional<Edits> unset_variable(const JobFile& file, std::string_view name, const ScriptCommand& launch) {
     const View view(file, name, &launch);
     if (!is_variable_name(name) || !view.has_launch()) {

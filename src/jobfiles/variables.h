@@ -30,6 +30,13 @@ std::optional<Variable> find_variable(const JobFile& file, std::string_view name
 std::optional<std::vector<TextEdit>> set_variable(const JobFile& file, std::string_view name, std::string_view value,
                                                   const ScriptCommand& launch);
 
+/// The same for every command of the script that starts a program. The script must not assign the variable yet.
+std::optional<std::vector<TextEdit>> set_variable_for_all(const JobFile& file, std::string_view name,
+                                                          std::string_view value, const ScriptCommand& launch);
+
+/// The literal value that `launch` is sure to get.
+std::optional<std::string> certain_value(const JobFile& file, std::string_view name, const ScriptCommand& launch);
+
 /// Keeps the script from passing the variable to `launch`. The result reads as that of `set_variable`.
 std::optional<std::vector<TextEdit>> unset_variable(const JobFile& file, std::string_view name,
                                                     const ScriptCommand& launch);

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/input_file.h"
+#include "support/program.h"
 
 namespace iosage::testing {
 
@@ -53,6 +54,19 @@ Files applied(Files files, const Recommendation& recommendation) {
             }
         }
         text = jobfiles::apply_edits(text, bytes);
+    }
+    return files;
+}
+
+Files patched(const Profile& profile, Files files, const Consent& consent) {
+    const Patch patch = make_patch(advise(profile, files).advice.recommendations, folder_of(files), consent);
+    TempFolder folder;
+    for (const auto& [path, text] : files) {
+        folder.write(path, text);
+    }
+    EXPECT_EQ(run_command({"patch", "-p1", "--binary"}, {.input = patch.text, .folder = folder.path()}).status, 0);
+    for (auto& [path, text] : files) {
+        text = read_file(folder / path);
     }
     return files;
 }

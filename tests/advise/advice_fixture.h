@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "advise/patch.h"
 #include "support/checks.h"
 #include "support/job_builder.h"
 
@@ -16,6 +17,9 @@ std::vector<std::string> remedy_ids(const JobReport& report);
 /// Fails the test if the report lacks it.
 Recommendation remedy_in(const JobReport& report, const std::string& id);
 Files applied(Files files, const Recommendation& recommendation);
+/// The files after `patch` has applied what --patch writes.
+Files patched(const Profile& profile, Files files, const Consent& consent = {});
+inline constexpr Consent any_change{.other_layout = true, .less_data = true, .hazard = true};
 
 /// A log of scenarios/. Only those of ior-small-transfers and ior-fsync are recorded; all others are constructed.
 Profile scenario_profile(const std::string& name);

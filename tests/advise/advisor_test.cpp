@@ -36,7 +36,8 @@ TEST(Advisor, TheCostliestFilesComeFirst) {
         const Files files{{"namelist.input", "&time_control\n io_form_history = 2\n io_form_restart = 2\n/\n"}};
         const JobReport report = advise(job.profile(), files);
         EXPECT_EQ(remedy_ids(report).at(0), first);
-        const Patch patch = make_patch(report.advice.recommendations, folder_of(files), {.other_layout = true});
+        const Patch patch =
+            make_patch(report.advice.recommendations, folder_of(files), {.other_layout = true, .hazard = true});
         EXPECT_EQ(patch.changes, 2U);
         EXPECT_EQ(patch.text.find("nocolons"), patch.text.rfind("nocolons"));
     }
@@ -139,7 +140,7 @@ TEST(Site, ItsFactsSetTheNumbersAndPlaces) {
                              "'/scratch'\nstorage_targets = 12\n";
     EXPECT_THAT(patched_script(one_stripe("/scratch/run/f"), "srun ./app\n", site), HasSubstr("-c 12 "));
     EXPECT_THAT(patched_script(scenario_profile("shared-input-sbcast"), "srun ./mctransport xsections.bin\n", site),
-                HasSubstr("sbcast xsections.bin $TMPDIR/xsections.bin\nsrun ./mctransport $TMPDIR/xsections.bin"));
+                StartsWith("local_copy=$TMPDIR/$SLURM_JOB_ID.xsections.bin\n"));
 }
 
 TEST(Site, ItsDefaultStripingStandsInForLustreRecordsButNeverOnGpfs) {
@@ -183,6 +184,9 @@ TEST(Site, AMistakeNamesItsLineAndTheChoices) {
              {start + "summary = 's'\nwhen = ['nodes about 3']\n", "not a condition"},
              {start + "summary = 's'\nchange = [{ value = '1' }]\n", "names nothing"},
              {start + "summary = 's'\nchange = [{ setting.cobol = 'k' }]\n", "not a syntax"},
+             {start + "summary = 's'\nunless = [{ in = '*.py' }]\n", "looks for nothing"},
+             {start + "summary = 's'\nhazard_if = [{ text = 'x' }]\n", "has a hazard"},
+             {start + "summary = 's'\nchange = [{ fio = 'size' }]\n", "cannot change"},
              {"[site]\nmpi = 'lam'\n", "not a known MPI"},
              {"[site]\nranks_per_nod = 3\n", "ranks_per_nod"}}) {
         const std::string& site = text;

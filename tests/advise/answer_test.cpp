@@ -64,6 +64,18 @@ TEST_F(ModelAnswer, ASoundEditKeepsTheFilesSpacingAndGetsTheKnownClass) {
     EXPECT_THAT(advice.doubts, IsEmpty());
 }
 
+TEST_F(ModelAnswer, AnEditThatTheJobRulesOutIsMarked) {
+    files["namelist.input"] = "&time_control\n restart = T,\n io_form_restart = 2,\n/\n";
+    EXPECT_THAT(doubts({}), HasSubstr("rule out this change of io_form_restart"));
+
+    profile = scenario_profile("fio");
+    const Proposal larger{"stream.fio", "bs=4k", "bs=1m", "access_granularity"};
+    files = {{"stream.fio", "[a]\nrw=write\nbs=4k\nsize=8m\n"}};
+    EXPECT_EQ(doubts(larger), "");
+    files = {{"stream.fio", "[a]\nrw=write\nbs=4k\nsize=256k\n"}};
+    EXPECT_THAT(doubts(larger), HasSubstr("rule out this change of bs"));
+}
+
 TEST_F(ModelAnswer, AnAddedLineGetsTheFilesLineEnding) {
     const Recommendation advice =
         check({.old_text = "io_form_input = 2,", .new_text = "io_form_input = 2,\n nocolons = T"})

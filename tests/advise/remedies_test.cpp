@@ -1,12 +1,14 @@
 // Every profile here is constructed.
 #include <set>
 
-#include "advise/advice_fixture.h"
 #include "advise/remedy_file.h"
+#include "advise/slow_jobs.h"
 #include "app/train/scenario.h"
 
 namespace iosage::testing {
 namespace {
+
+using namespace slow_jobs;
 
 struct Case {
     std::string remedy;
@@ -15,55 +17,6 @@ struct Case {
     /// What the edited files, or else the loose settings, must hold.
     std::string expected;
 };
-
-JobBuilder job(const std::string& command) {
-    return JobBuilder(64, 100, command);
-}
-JobBuilder one_writer(const std::string& command, const std::string& file, Api api = Api::posix) {
-    return std::move(job(command).on_rank(0, {.file = file, .count = 1024, .api = api, .seconds = 40}));
-}
-JobBuilder small(const std::string& command, const std::string& file, std::uint64_t size = 512, bool reads = false) {
-    return std::move(job(command).on_each_rank({.file = file, .size = size, .count = 50'000, .reads = reads}));
-}
-JobBuilder small_shared(const std::string& command, const std::string& file) {
-    return std::move(job(command).shared({.file = file, .size = 4096, .count = 20'000, .api = Api::independent}));
-}
-JobBuilder synced(const std::string& command, Api api = Api::posix) {
-    return std::move(
-        job(command).on_each_rank({.file = "/scratch/run/f{}", .size = MiB, .count = 256, .api = api, .syncs = 256}));
-}
-JobBuilder shuffled(const std::string& command, bool reads) {
-    return std::move(job(command).on_each_rank(
-        {.file = "/scratch/run/f{}", .size = 256 * KiB, .count = 4000, .reads = reads, .order = Order::random}));
-}
-JobBuilder reread(const std::string& command, const std::string& file) {
-    return std::move(job(command).on_each_rank({.file = file, .count = 64, .reads = true, .passes = 10}));
-}
-JobBuilder many(const std::string& command, const std::string& file, bool reads = false) {
-    return std::move(job(command).many_files(
-        300, {.file = file, .size = 256 * KiB, .count = 1, .reads = reads, .seconds = 0.01, .metadata_seconds = 0.1}));
-}
-JobBuilder with_module(JobBuilder builder, Module module, const std::string& file) {
-    builder.blank_record(module, file, shared_rank);
-    return builder;
-}
-/// Collective calls that MPI-IO passes on one by one.
-JobBuilder unbuffered(bool reads) {
-    JobBuilder builder = job("./app");
-    const Access access{.file = "/scratch/run/f.nc", .size = 4096, .count = 20'000, .reads = reads};
-    builder.shared(access);
-    const std::span<Word> words = builder.blank_record(Module::mpiio, access.file, shared_rank);
-    const auto set = [&](std::string_view counter, std::int64_t value) {
-        words[info(Module::mpiio).word_of(counter).value_or(0)] = integer_word(value);
-    };
-    set(reads ? "COLL_READS" : "COLL_WRITES", 64);
-    set(reads ? "BYTES_READ" : "BYTES_WRITTEN", std::int64_t{64} * 4096 * 20'000);
-    return builder;
-}
-Files script(const std::string& lines, Files others = {}) {
-    others["job.sh"] = "#!/bin/bash\n#SBATCH -N 2\n" + lines + "\n";
-    return others;
-}
 
 std::vector<Case> application_cases() {
     const Files namelist{{"namelist.input", "&time_control\n frames_per_outfile = 1, 1,\n debug_level = 100\n/\n"}};
@@ -136,12 +89,12 @@ std::vector<Case> application_cases() {
 
 std::vector<Case> benchmark_cases() {
     const auto fio = [](const std::string& lines) {
-        return Files{{"a.fio", "[global]\nioengine=psync\n[job]\n" + lines}};
+        return Files{{"a.fio", "[global]\nioengine=psync\nsize=1g\n[job]\n" + lines}};
     };
     return {
         {"ior-transfer-size", small("ior -t 512 -b 32m", "/scratch/f.{}"), script("T=512\nsrun ior -t $T -b 32m"),
          "T=1m\n"},
-        {"ior-block-size", small("ior -t512 -b512 -s 50000", "/scratch/f.{}"), script("srun ior -t512 -b512 -s 50000"),
+        {"ior-block-size", small("ior -t512 -b512 -s 51200", "/scratch/f.{}"), script("srun ior -t512 -b512 -s 51200"),
          "ior -t1m -b1m -s 25"},
         {"ior-transfer-size", small("ior -t 512 -b 32m", "/scratch/f.{}"),
          script("T=512\necho $((T*2))\nsrun ior -t $T -b 32m"), "T=512\necho $((T*2))\nsrun ior -t 1m"},
@@ -153,11 +106,12 @@ std::vector<Case> benchmark_cases() {
          "srun -c 2 ior -a MPIIO -c"},
         {"ior-shared-file", many("ior -F", "/scratch/f{n}.{}"), script("srun ior -F -w"), "srun ior -w"},
         {"mdtest-own-directories", many("mdtest", "/scratch/f{n}.{}"), script("srun mdtest -n 300"), "-n 300 -u"},
-        {"fio-block-size", small("fio --bs=512", "/scratch/f.{}"), script("fio --bs=512 --name x"), "--bs=1m"},
-        {"fio-block-size-spelled-out", small("fio", "/scratch/f.{}"), fio("blocksize=512\n"), "[job]\nblocksize=1m\n"},
+        {"fio-block-size", small("fio --bs=512", "/scratch/f.{}"), script("fio --bs=512 --size=1g --name x"),
+         "--bs=1m"},
+        {"fio-block-size", small("fio", "/scratch/f.{}"), fio("blocksize=512\n"), "[job]\nblocksize=1m\n"},
         {"fio-sequential-read", shuffled("fio", true), fio("rw=randread\n"), "rw=read\n"},
         {"fio-sequential-write", shuffled("fio", false), fio("rw=randwrite\n"), "rw=write\n"},
-        {"fio-sync-once", synced("fio"), fio("fsync=1\n"), "end_fsync=1\n[job]\nfsync=0"},
+        {"fio-sync-once", synced("fio"), fio("rw=write\nfsync=1\n"), "fsync=0\nend_fsync=1\n"},
         {"h5bench-collective",
          small_shared("h5bench_write", "/scratch/f.h5"),
          {{"b.json", R"({"benchmarks": [{"configuration": {"COLLECTIVE_DATA": "NO"}}]})"}},
@@ -187,7 +141,7 @@ std::vector<Case> library_cases() {
         {"pnetcdf-node-aggregation", with_module(unbuffered(false), Module::pnetcdf_file, "/scratch/run/f.nc"),
          script("export PNETCDF_HINTS=a=1\nsrun ./app"), R"(PNETCDF_HINTS="a=1;nc_num_aggrs_per_node=4")"},
         {"mpiio-collective-buffering-read", unbuffered(true), script("module load mpich\nsrun ./app"),
-         "echo 'romio_cb_read enable' >> \"$ROMIO_HINTS\"\nsrun"},
+         "'romio_cb_read enable' \"$other_hints\" > \"$ROMIO_HINTS\"\nsrun"},
         {"mpiio-collective-buffering-write", unbuffered(false),
          script("export MPICH_MPIIO_HINTS='*.h5:a=1'\nsrun ./app"), "'*.h5:a=1,*:romio_cb_write=enable'"},
         {"mpiio-collective-buffering-write", unbuffered(false),
@@ -198,7 +152,7 @@ std::vector<Case> library_cases() {
         {"lustre-stripe-narrow", striped, script("lfs setstripe -c 16 /scratch/run\nsrun ./app"),
          "lfs setstripe -c 1 /scratch/run"},
         {"gfortran-keep-buffers", small("./app", "/scratch/fort.{}"), script("export GFORTRAN_UNBUFFERED_ALL=y\n./app"),
-         "-N 2\n./app"},
+         "-N 2\nexport GFORTRAN_UNBUFFERED_PRECONNECTED=y\n./app"},
         {"gfortran-unformatted-buffer", small("./app", "/scratch/fort.{}", 64 * KiB), script("./app"),
          "GFORTRAN_UNFORMATTED_BUFFER_SIZE=4194304"},
         {"intel-fortran-buffer", small("./app", "/scratch/f{}"), script("./app", {{"Makefile", "FC = ifort\n"}}),

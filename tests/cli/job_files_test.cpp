@@ -29,7 +29,7 @@ TEST_F(JobFilesOption, TheTextAndTheJsonNameTheLine) {
     const Node first = run({"--job-files", ".", "-f", "json"}).json().at("recommendations").items().at(0);
     EXPECT_EQ(first.at("class").text(), "B");
     EXPECT_EQ(first.at("source").text(), "knowledge");
-    EXPECT_EQ(first.at("hazard").type(), Node::Type::null);
+    EXPECT_THAT(first.at("hazard").text(), HasSubstr("without PnetCDF"));
     const Node& edit = first.at("edits").items().at(0);
     EXPECT_EQ(edit.at("file").text() + edit.at("key").text() + edit.at("old").text() + edit.at("new").text(),
               "namelist.inputio_form_restart211");
@@ -46,7 +46,7 @@ TEST_F(JobFilesOption, OtherLayoutsAndHazardsEnterAPatchOnlyOnRequest) {
     EXPECT_THAT(run({"--job-files", ".", "--patch", "fix.patch"}).err,
                 AllOf(HasSubstr("needs --allow B"), HasSubstr("empty")));
     EXPECT_EQ(read_file(folder / "fix.patch"), "");
-    EXPECT_THAT(run({"--job-files", ".", "--patch", "fix.patch", "--allow", "B"}).err,
+    EXPECT_THAT(run({"--job-files", ".", "--patch", "fix.patch", "--allow", "B,hazard"}).err,
                 HasSubstr("patch -p1 < fix.patch"));
     EXPECT_THAT(read_file(folder / "fix.patch"), StartsWith("--- a/namelist.input"));
     EXPECT_EQ(read_file(folder / "namelist.input"), before);

@@ -69,7 +69,17 @@ Step plan_variable(const Task& task) {
         step.file = found->file->path;
         step.line = found->variable.line;
     }
-    if (in_script) {
+    if (in_script && action.whole_script && !found) {
+        add_edit(step, *launch->script, "",
+                 jobfiles::set_variable_for_all(*launch->script, action.key, task.value(), launch->command()));
+    } else if (in_script && action.whole_script) {
+        // One assignment must serve all the commands.
+        const std::string& text = launch->script->text;
+        if (text.find(action.key) == text.rfind(action.key) && found->variable.end < launch->command().begin) {
+            add_edit(step, *launch->script, found->variable.value,
+                     {{{found->variable.begin, found->variable.end, word}}});
+        }
+    } else if (in_script) {
         add_edit(step, *launch->script, present.value_or(""),
                  action.remove ? jobfiles::unset_variable(*launch->script, action.key, launch->command())
                                : jobfiles::set_variable(*launch->script, action.key, task.value(), launch->command()));

@@ -32,17 +32,24 @@ Step plan_in_list(const Task& task, std::string_view variable) {
     const bool is_cray = variable == cray_variable;
     const std::string pair = fmt::format("{}={}", task.action.key, task.value());
     const std::string alone = is_cray ? "*:" + pair : pair;
-    const std::string typed = fmt::format("export {}={}", variable, jobfiles::shell_quote(alone));
+    // A module or the site may have set hints, which must stay.
+    const std::string inherited = fmt::format("${{{0}:+${0}{1}}}", variable, is_cray ? ',' : ';');
+    const std::string typed = fmt::format("export {}=\"{}\"{}", variable, inherited, jobfiles::shell_quote(alone));
     const auto found = find_in_environment(task.setup(), variable);
     if (!found || found->variable.value.empty()) {
         Step step = task.judge(std::nullopt, typed);
         if (const auto& launch = task.setup().launch) {
-            add_edit(step, *launch->script, "",
-                     jobfiles::set_variable(*launch->script, variable, alone, launch->command()));
+            const auto before = [&](const std::string& line) {
+                return std::vector{jobfiles::insert_line_before(*launch->script, launch->command(), line)};
+            };
+            const auto bytes = jobfiles::set_variable(*launch->script, variable, alone, launch->command());
+            const bool is_export = bytes == before(fmt::format("export {}={}", variable, jobfiles::shell_quote(alone)));
+            add_edit(step, *launch->script, "", is_export ? before(typed) : bytes);
         }
         return step;
     }
-    const std::string_view list = found->variable.value;
+    std::string_view list = found->variable.value;
+    list.remove_prefix(list.starts_with(inherited) ? inherited.size() : 0);
     const char separator = is_cray ? ':' : ';';
     const auto entry = entry_for(task, list, is_cray);
     std::optional<std::string_view> present;
@@ -104,7 +111,8 @@ Step plan_hint(const Task& task) {
     if (!task.action.carrier.empty()) {
         return plan_in_list(task, task.action.carrier);
     }
-    if (setup.mpi == "cray") {
+    const std::string mpi = task.facts.text("mpi");
+    if (mpi == "cray") {
         return plan_in_list(task, cray_variable);
     }
     const std::string line = fmt::format("{} {}", task.action.key, task.value());
@@ -117,14 +125,15 @@ Step plan_hint(const Task& task) {
         return step;
     }
     Step step = task.judge(std::nullopt, line);
-    if (setup.launch && !named && setup.mpi == "mpich") {
+    if (setup.launch && !named && mpi == "mpich") {
         const Launch& launch = *setup.launch;
-        const auto before = [&](const std::string& text) {
-            return jobfiles::insert_line_before(*launch.script, launch.command(), text);
-        };
-        add_edit(step, *launch.script, "",
-                 {{before(fmt::format("export {}=\"$PWD/romio_hints.$$\"", romio_variable)),
-                   before(fmt::format("echo {} >> \"${}\"", jobfiles::shell_quote(line), romio_variable))}});
+        // ROMIO reads one file only, so ours must take in the one that is in force.
+        const std::string lines = fmt::format("other_hints=$(grep -sv {0} \"${{{1}:-/etc/romio-hints}}\" || true)\n"
+                                              "export {1}=\"$PWD/romio_hints.$$\"\n"
+                                              "printf '%s\\n' {2} \"$other_hints\" > \"${1}\"",
+                                              jobfiles::shell_quote(fmt::format("^{}[[:space:]]", task.action.key)),
+                                              romio_variable, jobfiles::shell_quote(line));
+        add_edit(step, *launch.script, "", {{jobfiles::insert_line_before(*launch.script, launch.command(), lines)}});
     } else if (named) {
         // The script may write the file itself.
         step.state = contains(named->file->text, line) ? Step::State::set_already : step.state;

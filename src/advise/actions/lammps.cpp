@@ -21,6 +21,14 @@ struct Output {
 
     [[nodiscard]] const ScriptCommand& command() const { return commands[index]; }
     [[nodiscard]] bool is_dump() const { return command().words[0].text == "dump"; }
+    /// From the command up to its undump, after which the ID may name another dump.
+    [[nodiscard]] std::span<const ScriptCommand> commands_while_open() const {
+        const auto rest = std::span(commands).subspan(index);
+        return {rest.begin(), std::ranges::find_if(rest, [&](const ScriptCommand& other) {
+                    return other.words.size() > 1 && other.words[0].text == "undump" &&
+                           other.words[1].text == command().words[1].text;
+                })};
+    }
 };
 
 /// A pattern for what a name in the script becomes: the step, the writer and any variable may be anything.
@@ -38,7 +46,7 @@ std::string pattern_of(std::string_view name) {
             pattern += name[at];
         }
     }
-    return std::string(base_name(pattern)) + '*';
+    return std::string(base_name(pattern));
 }
 
 std::vector<std::size_t> name_words(const ScriptCommand& command) {
@@ -68,7 +76,7 @@ std::vector<Output> find_outputs(const Task& task) {
                 return logged.amounts[Amount::bytes_written] > 0 &&
                        std::any_of(names.begin(), names.end(), [&](std::size_t word) {
                            return is_anonymised(logged.name) ||
-                                  path_matches(pattern_of(commands[index].words[word].text), logged.name);
+                                  path_matches(pattern_of(commands[index].words[word].text) + '*', logged.name);
                        });
             };
             if (std::any_of(task.facts.files().begin(), task.facts.files().end(), is_written)) {
@@ -86,7 +94,7 @@ std::vector<Output> find_outputs(const Task& task) {
 /// The word with a keyword's value, in the restart command or in the last dump_modify that has it.
 const jobfiles::Word* keyword_value(const Output& output, std::string_view keyword) {
     const jobfiles::Word* value = nullptr;
-    for (const ScriptCommand& command : output.commands) {
+    for (const ScriptCommand& command : output.commands_while_open()) {
         const bool concerns_it = output.is_dump()
                                      ? command.words.size() > 1 && command.words[0].text == "dump_modify" &&
                                            command.words[1].text == output.command().words[1].text
@@ -116,6 +124,62 @@ bool can_split(const Output& output) {
            (!matches_any(single, output.command().words[3].text) && (order == nullptr || order->text == "off"));
 }
 
+/// Whether a word of another command may name one of the output's files.
+bool may_name(const Task& task, const Output& output, std::string_view word, bool any_name_counts) {
+    const std::string pattern = pattern_of(word);
+    if (pattern.find_first_not_of("*._-") == std::string::npos) {
+        return any_name_counts;
+    }
+    return std::ranges::any_of(output.names, [&](std::size_t index) {
+        const std::string own = pattern_of(output.command().words[index].text);
+        const auto fits_both = [&](std::uint32_t member) {
+            const std::string_view logged = task.facts.job().activity().files[member].name;
+            return path_matches(own, logged) && path_matches(pattern, logged);
+        };
+        const bool is_spelled_out = own.find_first_not_of("*._-") != std::string::npos;
+        return (is_spelled_out && (matches_glob(own, pattern) || matches_glob(pattern, own))) ||
+               std::ranges::any_of(task.facts.files(), fits_both);
+    });
+}
+
+/// A command that reads the output would find nothing under its old name, or an earlier run's.
+bool is_read_again(const Task& task, const Output& output) {
+    const auto reads_it = [&](const JobFile& file, const ScriptCommand& command) {
+        const std::string verb = command.words.empty() ? "" : command.words[0].text;
+        const bool is_reader = output.is_dump() ? verb == "rerun" || verb == "read_dump" : verb == "read_restart";
+        const bool is_launch = task.setup().launch && task.setup().launch->script == &file &&
+                               task.setup().launch->command().begin == command.begin;
+        const bool may_read = file.syntax == jobfiles::Syntax::shell ? !verb.empty() && verb != "rm" && !is_launch
+                                                                     : is_reader || verb == "shell" || verb == "if";
+        for (std::size_t at = 1; may_read && at < command.words.size(); ++at) {
+            if (std::ranges::any_of(split_words(command.words[at].text), [&](std::string_view word) {
+                    return may_name(task, output, word, is_reader && at == 1);
+                })) {
+                return true;
+            }
+        }
+        return false;
+    };
+    return std::ranges::any_of(task.setup().folder.files, [&](const JobFile& file) {
+        return std::ranges::any_of(jobfiles::read_commands(file),
+                                   [&](const ScriptCommand& command) { return reads_it(file, command); });
+    });
+}
+
+/// Whether the input goes on to a command that may read the dump before it is closed.
+bool is_read_while_open(const Output& output) {
+    const std::vector<std::string> readers{"shell", "python", "rerun", "read_dump"};
+    return std::ranges::any_of(output.commands_while_open(), [&](const ScriptCommand& command) {
+        return matches_any(readers, command.words[0].text);
+    });
+}
+
+/// LAMMPS stops at "buffer yes" for any other style.
+bool can_buffer(const Output& output) {
+    const std::vector<std::string> styles{"atom*", "custom*", "cfg*", "local*", "xyz*", "extxyz", "grid"};
+    return matches_any(styles, output.command().words[3].text);
+}
+
 /// Before the extension, which tells LAMMPS the format.
 jobfiles::TextEdit add_percent(const JobFile& file, const jobfiles::Word& word) {
     const std::string_view raw = std::string_view(file.text).substr(word.begin, word.end - word.begin);
@@ -132,6 +196,9 @@ void split_output(const Task& task, const Output& output, Step& step) {
         step.file = output.file->path;
         step.line = output.command().line;
         step.present = fmt::format("{} {}", output.command().words[0].text, name.text);
+        return;
+    }
+    if (is_read_again(task, output)) {
         return;
     }
     std::vector<jobfiles::TextEdit> bytes;
@@ -167,7 +234,9 @@ Step plan_lammps_dump(const Task& task) {
     for (const Output& output : find_outputs(task)) {
         const jobfiles::Word* word = keyword_value(output, task.action.key);
         result = task.judge(word == nullptr ? std::nullopt : std::optional(word->text), typed);
-        result.state = output.is_dump() ? result.state : Step::State::absent;
+        const bool fits = output.is_dump() && (task.action.key != "buffer" || can_buffer(output)) &&
+                          (task.action.key != "flush" || !is_read_while_open(output));
+        result.state = fits ? result.state : Step::State::absent;
         result.file = output.file->path;
         result.line = word == nullptr ? output.command().line : jobfiles::line_at(output.file->text, word->begin);
         add_edit(result, *output.file, word == nullptr ? "" : word->text,

@@ -14,8 +14,47 @@ namespace {
 using jobfiles::JobFile;
 using jobfiles::ScriptCommand;
 
+/// In a bundle such as "-FwY" or "-wt4k", the first letter that takes a value has the rest of the word for it.
+std::optional<FoundOption> short_option_at(std::span<const jobfiles::Word> words, std::size_t index, char letter,
+                                           std::string_view letters_with_values) {
+    const std::string& word = words[index].text;
+    const std::size_t at = word.find(letter);
+    if (!word.starts_with('-') || word.starts_with("--") || at == std::string::npos ||
+        word.find_first_of(letters_with_values) < at) {
+        return std::nullopt;
+    }
+    if (letters_with_values.find(letter) == std::string_view::npos) {
+        return FoundOption{index, 1, word.size() == 2 ? "" : std::string(word).erase(at, 1), ""};
+    }
+    if (at + 1 == word.size()) {
+        return index + 1 < words.size() ? std::optional(FoundOption{index, 2, "", words[index + 1].text})
+                                        : std::nullopt;
+    }
+    const std::size_t value = at + (word[at + 1] == '=' ? 2 : 1);
+    return FoundOption{index, 1, word.substr(0, value), word.substr(value)};
+}
+
+/// Narrows an option with a list of "key=value" to its last item with that key.
+std::optional<FoundOption> item_of(const std::optional<FoundOption>& list, std::string_view key) {
+    const std::size_t at = list ? lower_case(',' + list->value).rfind(',' + lower_case(key) + '=') : std::string::npos;
+    if (!list || at == std::string::npos) {
+        return std::nullopt;
+    }
+    const std::string& items = list->value;
+    const std::size_t begin = at + key.size() + 1;
+    const std::size_t end = std::min(items.find(',', begin), items.size());
+    return FoundOption{list->first_word, list->word_count, list->prefix + items.substr(0, begin),
+                       items.substr(begin, end - begin), items.substr(end)};
+}
+
 std::optional<FoundOption> option_at(std::span<const jobfiles::Word> words, std::size_t index, const std::string& name,
-                                     bool takes_value) {
+                                     bool takes_value, std::string_view letters_with_values) {
+    if (const std::size_t gap = name.find(' '); gap != std::string::npos) {
+        return item_of(option_at(words, index, name.substr(0, gap), true, letters_with_values), name.substr(gap + 1));
+    }
+    if (name.size() == 2 && !letters_with_values.empty()) {
+        return short_option_at(words, index, name[1], letters_with_values);
+    }
     const std::string& word = words[index].text;
     if (word == name) {
         if (!takes_value) {
@@ -38,6 +77,11 @@ std::optional<FoundOption> option_at(std::span<const jobfiles::Word> words, std:
     }
     const bool is_glued = name.size() == 2 && (is_digit(next) || next == '$' || next == '-');
     return is_glued ? std::optional(FoundOption{index, 1, name, word.substr(name.size())}) : std::nullopt;
+}
+
+std::optional<FoundOption> own_option(const Task& task, std::span<const jobfiles::Word> words, std::size_t from,
+                                      bool takes_value) {
+    return find_option(words, from, task.action.options, takes_value, task.stack.options_with_values);
 }
 
 std::string_view variable_in(std::string_view word) {
@@ -88,7 +132,15 @@ std::vector<jobfiles::Word> expanded_words(const JobFile& script, const ScriptCo
 std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, const JobFile& script,
                                                             const ScriptCommand& command, std::size_t program,
                                                             bool takes_value, const std::string& typed) {
-    const auto option = find_option(command.words, program + 1, task.action.options, takes_value);
+    const auto option = own_option(task, command.words, program + 1, takes_value);
+    if (option && task.action.remove) {
+        std::vector<jobfiles::Word> rest = command.words;
+        rest[option->first_word].text = takes_value ? "" : option->prefix;
+        // An option that is given twice may mean more than it does once.
+        if (own_option(task, rest, program + 1, takes_value)) {
+            return std::nullopt;
+        }
+    }
     if (option && task.action.remove && !takes_value && !option->prefix.empty()) {
         return std::vector{jobfiles::replace_word(script, command.words[option->first_word], option->prefix)};
     }
@@ -97,8 +149,7 @@ std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, co
                    ? std::vector{jobfiles::remove_words(script, command, option->first_word, option->word_count)}
                    : change_option(script, command, *option, task.value());
     }
-    if (task.action.remove ||
-        find_option(expanded_words(script, command, program), 1, task.action.options, takes_value)) {
+    if (task.action.remove || own_option(task, expanded_words(script, command, program), 1, takes_value)) {
         return std::nullopt;
     }
     return std::vector{jobfiles::insert_words(script, command, command.words.size() - 1, typed)};
@@ -110,17 +161,18 @@ std::optional<FoundOption> logged_option(const Task& task, bool takes_value) {
     for (const std::string& word : task.setup().words) {
         words.push_back({word, 0, 0});
     }
-    return find_option(words, 1, task.action.options, takes_value);
+    return own_option(task, words, 1, takes_value);
 }
 
 } // namespace
 
 std::optional<FoundOption> find_option(std::span<const jobfiles::Word> words, std::size_t from,
-                                       std::span<const std::string> names, bool takes_value) {
+                                       std::span<const std::string> names, bool takes_value,
+                                       std::string_view letters_with_values) {
     std::optional<FoundOption> last;
     for (std::size_t index = from; index < words.size(); ++index) {
         for (const std::string& name : names) {
-            if (auto found = option_at(words, index, name, takes_value)) {
+            if (auto found = option_at(words, index, name, takes_value, letters_with_values)) {
                 last = std::move(found);
             }
         }
@@ -142,7 +194,12 @@ std::optional<std::vector<jobfiles::TextEdit>> change_option(const JobFile& scri
             return std::vector{jobfiles::TextEdit{variable->begin, variable->end, jobfiles::shell_quote(value)}};
         }
     }
-    return std::vector{jobfiles::replace_word(script, word, option.prefix + jobfiles::shell_quote(value))};
+    // The rest of the word would lose its quotes.
+    if (const std::string rest = option.prefix + option.suffix; !rest.empty() && jobfiles::shell_quote(rest) != rest) {
+        return std::nullopt;
+    }
+    return std::vector{
+        jobfiles::replace_word(script, word, option.prefix + jobfiles::shell_quote(value) + option.suffix)};
 }
 
 Step plan_option(const Task& task) {
@@ -162,14 +219,18 @@ Step plan_option(const Task& task) {
     const JobFile& script = *launch.script;
     const std::size_t program = launch.program_word.value_or(0);
     const std::vector<jobfiles::Word> words = expanded_words(script, launch.command(), program);
-    auto present = find_option(words, 1, action.options, takes_value);
+    auto present = own_option(task, words, 1, takes_value);
     if (!present && has_hidden_options(task, words)) {
-        return task.judge(logged_value, text);
+        Step step = task.judge(logged_value, text);
+        step.is_open = true;
+        return step;
     }
+    const bool is_open = present && contains(present->value, "$");
     // The log knows what a variable held that the script does not set.
-    present = present && logged && contains(present->value, "$") ? logged : present;
+    present = is_open && logged ? logged : present;
 
     Step step = task.judge(present ? std::optional(present->value) : std::nullopt, text);
+    step.is_open = is_open;
     step.file = script.path;
     step.line = launch.command().line;
     if (action.remove && logged && !present) {

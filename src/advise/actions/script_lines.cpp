@@ -37,6 +37,38 @@ bool is_in_script(Step& step, const Launch& launch, const std::vector<std::strin
     return false;
 }
 
+constexpr std::string_view copy_variable = "local_copy";
+
+/// Programs find an index, or name their output, by an input's path: genome.fa.fai, table.out.
+bool has_companions(const Task& task, std::string_view path) {
+    const std::string_view name = base_name(path);
+    const std::string_view stem = name.substr(0, name.rfind('.'));
+    return std::ranges::any_of(task.facts.job().activity().files, [&](const FileUse& file) {
+        const std::string_view other = base_name(file.name);
+        return file.name != path && other.starts_with(stem) && (other == stem || !is_letter(other[stem.size()]));
+    });
+}
+
+/// The launch's one word for the file, if a line before the launch finds the same file under it.
+const jobfiles::Word* argument_to_copy(const Launch& launch, std::string_view name) {
+    const std::string& text = launch.script->text;
+    std::vector<const jobfiles::Word*> found;
+    for (const jobfiles::Word& word : launch.command().words) {
+        const std::string argument = jobfiles::expand_word(*launch.script, launch.command(), word.text);
+        if (argument.starts_with("--chdir") || argument == "-D" || argument.ends_with("-wdir")) {
+            return nullptr;
+        }
+        // Launches that run side by side would share the copy.
+        const bool may_vary = contains(argument, "$") && contains(text, "wait");
+        if (base_name(argument) == name && !argument.starts_with('-') &&
+            argument.find_first_of("=*?") == std::string::npos && !may_vary) {
+            found.push_back(&word);
+        }
+    }
+    return found.size() == 1 && launch.leading_commands().empty() && !contains(text, copy_variable) ? found[0]
+                                                                                                    : nullptr;
+}
+
 } // namespace
 
 Step plan_lines(const Task& task) {
@@ -73,13 +105,14 @@ Step plan_lines(const Task& task) {
 Step plan_broadcast(const Task& task) {
     const std::string path = task.facts.text("file");
     const std::string name(base_name(path));
-    const std::string copy =
-        fmt::format("{}/{}", task.facts.fill(task.action.value, true), jobfiles::shell_quote(name));
-    const auto command_for = [&](std::string_view source) {
-        return fmt::format("{} {} {}", task.action.key, source, copy);
+    // The copy has the job's own name, as another job may have left one. If it fails, the job reads the original.
+    const auto lines_for = [&](std::string_view source) {
+        return fmt::format("{0}={1}/$SLURM_JOB_ID.{2}\n{3} --force {4} \"${0}\" || {0}={4}", copy_variable,
+                           task.facts.fill(task.action.value, true), jobfiles::shell_quote(name), task.action.key,
+                           source);
     };
     Step step;
-    step.loose = {task.action.key, command_for(jobfiles::shell_quote(path)), command_for(jobfiles::shell_quote(path))};
+    step.loose = {task.action.key, lines_for(jobfiles::shell_quote(path)), lines_for(jobfiles::shell_quote(path))};
     const std::optional<Launch>& launch = task.setup().launch;
     if (!launch || is_in_script(step, *launch, {fmt::format("{} *{}*", task.action.key, name)})) {
         return step;
@@ -89,15 +122,14 @@ Step plan_broadcast(const Task& task) {
         step.state = Step::State::absent;
         return step;
     }
-    for (const jobfiles::Word& word : launch->command().words) {
-        const std::string argument = jobfiles::expand_word(script, launch->command(), word.text);
-        if (base_name(argument) == name && !argument.starts_with('-') && !contains(argument, "=")) {
-            step.loose.value = command_for(std::string_view(script.text).substr(word.begin, word.end - word.begin));
-            add_edit(step, script, "",
-                     {{jobfiles::insert_line_before(script, launch->command(), step.loose.value),
-                       jobfiles::replace_word(script, word, copy)}});
-            break;
-        }
+    if (has_companions(task, path)) {
+        step.cautions.push_back(
+            fmt::format("Other files of the job are named after {}, so the program may need it where it is.", name));
+    } else if (const jobfiles::Word* word = argument_to_copy(*launch, name)) {
+        step.loose.value = lines_for(std::string_view(script.text).substr(word->begin, word->end - word->begin));
+        add_edit(step, script, "",
+                 {{jobfiles::insert_line_before(script, launch->command(), step.loose.value),
+                   jobfiles::replace_word(script, *word, fmt::format("\"${}\"", copy_variable))}});
     }
     return step;
 }

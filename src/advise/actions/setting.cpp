@@ -83,10 +83,25 @@ Step plan_in(const Task& task, const JobFile& file) {
         });
     }
     add_edit(step, file, old_value, std::move(bytes));
+    jobfiles::KeyPath neighbours = path;
+    neighbours.back() = "*";
+    if (!step.edits.empty() && path.size() > 1 && jobfiles::find_settings(file, neighbours).empty()) {
+        step.edits[0].in_new_group = {path, task.value()};
+    }
     return step;
 }
 
 } // namespace
+
+bool is_in_a_settings_file(const Task& task) {
+    const bool takes_any = task.action.value.empty() && task.action.enough.empty();
+    return std::ranges::any_of(choose_files(task), [&](const JobFile* file) {
+        return std::ranges::any_of(jobfiles::find_settings(*file, task.action.paths.at(file->syntax)),
+                                   [&](const jobfiles::Setting& setting) {
+                                       return takes_any || task.is_enough(trim(split(setting.value, ',')[0]));
+                                   });
+    });
+}
 
 Step plan_setting(const Task& task) {
     if (!task.action.options.empty()) {

@@ -27,6 +27,8 @@ Step plan_by_kind(const Task& task) {
         return plan_lammps_split(task);
     case ActionKind::lammps_dump:
         return plan_lammps_dump(task);
+    case ActionKind::fio:
+        return plan_fio(task);
     case ActionKind::argument:
         break;
     }
@@ -64,6 +66,10 @@ void add_edit(Step& step, const jobfiles::JobFile& file, std::string_view old_va
     if (auto edit = make_edit(file, step.loose.key, old_value, step.loose.value, std::move(*bytes))) {
         step.edits.push_back(std::move(*edit));
     }
+}
+
+bool may_be_set(const Task& task) {
+    return (task.action.kind == ActionKind::setting && is_in_a_settings_file(task)) || plan_by_kind(task).is_in_force();
 }
 
 Step plan(const Task& task) {

@@ -13,15 +13,21 @@ struct Step {
         absent,      ///< There is nothing that it could change.
     };
 
+    [[nodiscard]] bool is_in_force() const { return state == State::set_already || state == State::by_default; }
+
     State state = State::needed;
     /// For a needed step: the edits, or else the setting to place by hand.
     std::vector<Edit> edits;
     LooseSetting loose;
     std::vector<std::string> cautions;
+    /// What these edits risk, beyond what the remedy does.
+    std::string hazard;
     /// Where the present value stands, and how it reads. The file is empty for the log's command.
     std::string file;
     std::size_t line = 0;
     std::string present;
+    /// The script leaves the value open, so its next run may have another than the log's.
+    bool is_open = false;
 };
 
 /// An action about to be planned.
@@ -39,6 +45,10 @@ struct Task {
 
 Step plan(const Task& task);
 
+/// Whether the job may have the action's value, or without one any value. Of several files or groups, one is enough.
+bool may_be_set(const Task& task);
+bool is_in_a_settings_file(const Task& task);
+
 /// Adds an edit to a needed step, if there is a safe one.
 void add_edit(Step& step, const jobfiles::JobFile& file, std::string_view old_value,
               std::optional<std::vector<jobfiles::TextEdit>> bytes);
@@ -53,5 +63,6 @@ Step plan_broadcast(const Task& task);
 Step plan_lammps_split(const Task& task);
 Step plan_lammps_dump(const Task& task);
 Step plan_argument(const Task& task);
+Step plan_fio(const Task& task);
 
 } // namespace iosage

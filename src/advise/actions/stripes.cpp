@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -66,8 +67,43 @@ const ScriptCommand* last_setstripe(const Launch& launch, const std::optional<st
     return nullptr;
 }
 
+/// lfs refuses a count beside -d, --copy, --yaml or a list of targets, so only the options of a plain layout pass.
+bool takes_a_count(const Launch& launch, const ScriptCommand& command) {
+    const std::vector<std::string> plain{"-c*",
+                                         "-C*",
+                                         "-S*",
+                                         "-s*",
+                                         "-i*",
+                                         "-p*",
+                                         "-1",
+                                         "--stripe?count*",
+                                         "--overstripe-count*",
+                                         "--stripe?size*",
+                                         "--size*",
+                                         "--stripe?index*",
+                                         "--index*",
+                                         "--pool*"};
+    for (std::size_t at = 2; at + 1 < command.words.size(); ++at) {
+        const std::string text = expanded(launch, command, command.words[at]);
+        const bool is_value = command.words[at - 1].text.starts_with('-') && !text.starts_with('-');
+        if (!is_value &&
+            (command.words[at].text.starts_with('$') || (text.starts_with('-') && !matches_any(plain, text)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// A folder from which the job takes an input is there before it starts.
+bool holds_an_input(const Task& task, const std::string& folder) {
+    return std::ranges::any_of(task.facts.job().activity().files, [&](const FileUse& file) {
+        return file.amounts[Amount::bytes] > 0 && file.amounts[Amount::bytes_written] == 0 &&
+               lies_in(file.name, folder);
+    });
+}
+
 Step change_setstripe(const Task& task, const Launch& launch, const ScriptCommand& command, const std::string& typed) {
-    const std::array<std::string, 4> counts{"-c", "--stripe-count", "-C", "--overstripe-count"};
+    const std::array<std::string, 5> counts{"-c", "--stripe-count", "--stripe_count", "-C", "--overstripe-count"};
     const std::array<std::string, 2> components{"-E", "--component-end"};
     const auto option = find_option(command.words, 2, counts, true);
     const std::string count = option ? jobfiles::expand_word(*launch.script, command, option->value) : "";
@@ -78,6 +114,10 @@ Step change_setstripe(const Task& task, const Launch& launch, const ScriptComman
     if (find_option(command.words, 2, components, true) || contains(count, "$")) {
         // A progressive layout, or a count worked out at run time, is someone's considered choice.
         step.state = Step::State::set_already;
+    } else if (!takes_a_count(launch, command)) {
+        step.cautions.push_back(
+            fmt::format("Line {} has options that may not go with a stripe count, so it is not edited.", command.line));
+        return step;
     }
     add_edit(step, *launch.script, count,
              option ? change_option(*launch.script, command, *option, task.value())
@@ -141,8 +181,18 @@ Step plan_stripes(const Task& task) {
     }
     Step step = task.judge(std::nullopt, line_for(word));
     step.loose.value = step.loose.text;
+    const auto moves = [](const ScriptCommand& command) {
+        const std::string program = command.words.empty() ? "" : command.words[0].text;
+        return program == "cd" || program == "pushd" || program == "mkdir" || program == "rm";
+    };
+    if (std::ranges::any_of(launch->leading_commands(), moves)) {
+        return step;
+    }
     std::vector<jobfiles::TextEdit> bytes;
     if (folder && !own_word) {
+        step.hazard = holds_an_input(task, *folder) ? ""
+                                                    : "The folder is made before the launch. A program that makes it "
+                                                      "itself may stop, or take it for an earlier run's.";
         bytes.push_back(jobfiles::insert_line_before(*launch->script, launch->command(), "mkdir -p " + word));
     }
     bytes.push_back(jobfiles::insert_line_before(*launch->script, launch->command(), step.loose.text));

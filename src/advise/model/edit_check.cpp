@@ -8,6 +8,7 @@
 
 #include "advise/edit.h"
 #include "advise/facts.h"
+#include "advise/model/conditions.h"
 #include "advise/model/novelty.h"
 #include "advise/model/text_change.h"
 #include "base/secrets.h"
@@ -231,6 +232,7 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
     for (const Edit& edit : advice.edits) {
         by_file[edit.file].push_back(edit.bytes[0]);
     }
+    std::vector<std::string> keys;
     for (const auto& [path, bytes] : by_file) {
         const JobFile& file = *question.folder.find(path);
         if (any_overlap(bytes) || fault_after(file, bytes)) {
@@ -238,6 +240,10 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         }
         const Novelty novelty = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
         judge_novelty(advice, novelty, question);
+        for (const Novelty::Assignment& assignment : novelty.assignments) {
+            keys.push_back(assignment.key);
+        }
+        keys.insert(keys.end(), novelty.removed_keys.begin(), novelty.removed_keys.end());
         // What the edits set, without the text that they merely quote.
         text += '\n' + join(novelty.programs, " ");
         for (const Novelty::Assignment& assignment : novelty.assignments) {
@@ -257,6 +263,9 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
                 advice.hazard = remedy.hazard;
             }
         }
+    }
+    for (const std::string& key : keys) {
+        hold_to_conditions(advice, key, question, [&](const Action& action) { return sets(action, key); });
     }
     return refusal(text, advice, question);
 }
