@@ -10,6 +10,8 @@ namespace {
 
 /// Each job copies the defaults, and includes may nest, so a small file can stand for very many options.
 constexpr std::size_t most_options = 100'000;
+/// fio runs no more.
+constexpr std::size_t most_jobs = 4096;
 constexpr std::size_t deepest_include = 8;
 
 std::string main_name(std::string_view name) {
@@ -102,7 +104,7 @@ private:
     }
 
     void start_section(const std::string& name) {
-        count_ += defaults_.size() + 1;
+        count_ += run_.jobs.size() < most_jobs ? defaults_.size() + 1 : most_options;
         is_in_job_ = name != "global" && count_ <= most_options;
         if (is_in_job_) {
             run_.jobs.push_back({name, defaults_, {}});

@@ -40,6 +40,13 @@ TEST(WrfRemedies, DatedInputsAndQuiltingRuleOutParallelRestarts) {
     EXPECT_THAT(remedy_ids(advise(wrf.profile(), namelist(""))), ElementsAre("wrf-no-deflate"));
 }
 
+TEST(WrfRemedies, AScriptThatRunsRealKeepsItsColons) {
+    const Files files = script("srun ./real.exe\nsrun ./wrf.exe", namelist(""));
+    for (const char* scenario : {"wrf-restart", "wrf-history"}) {
+        EXPECT_THAT(remedy_ids(advise(scenario_profile(scenario), files)), Each(Not(StartsWith("wrf-parallel"))));
+    }
+}
+
 TEST(WrfRemedies, AMissingGroupIsAddedOnce) {
     const std::string domains = "&domains\n max_dom = 1,\n/\n";
     const Files files{{"namelist.input", domains}};
@@ -147,6 +154,9 @@ TEST(PyTorchRemedies, WorkersNeedADataSetThatTheyCanShare) {
     };
     const std::string indexed = "class D:\n    def __getitem__(self, i): ...\n";
     EXPECT_EQ(hazard("class D(torch.utils.data.IterableDataset): ...\n"), "not offered");
+    EXPECT_EQ(hazard(indexed + "class DataLoader:\n    pass\n"), "not offered");
+    EXPECT_EQ(hazard(indexed + "from mine import DataLoader\n"), "not offered");
+    EXPECT_THAT(hazard(indexed + "        return self.read(i).cuda()\n"), HasSubstr("GPU"));
     EXPECT_THAT(hazard("from elsewhere import d\n"), HasSubstr("repeats every sample"));
     EXPECT_EQ(hazard("# Not an IterableDataset.\n" + indexed), "");
     EXPECT_THAT(hazard(indexed + "    def __init__(self): self.f = h5py.File(p)\n"), HasSubstr("keep a file open"));

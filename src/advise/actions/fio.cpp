@@ -187,24 +187,29 @@ void add_edits(Step& step, const std::vector<JobChange>& changes) {
             options.add(option->place, option->place.file == nullptr || option->is_shared ? "" : change.value);
         }
     }
+    // By file, old value and new value.
+    std::map<std::tuple<const jobfiles::JobFile*, std::string, std::string>, std::vector<jobfiles::TextEdit>> edits;
     std::set<FioPlace> done;
+    const auto is_agreed = [&](const FioOption* option) { return !options.at(option->place).empty(); };
     for (const JobChange& change : changes) {
         if (change.value.empty()) {
             continue;
         }
-        step.loose.value = change.value;
-        const auto is_agreed = [&](const FioOption* option) { return !options.at(option->place).empty(); };
         if (change.options.empty() || !std::ranges::all_of(change.options, is_agreed)) {
             if (done.insert(change.job->end).second) {
-                add_edit(step, *change.job->end.file, "", outrank(change, step.loose.key));
+                std::ranges::move(outrank(change, step.loose.key), std::back_inserter(edits[{change.job->end.file, "", change.value}]));
             }
             continue;
         }
         for (const FioOption* option : change.options) {
             if (done.insert(option->place).second) {
-                add_edit(step, *option->place.file, option->value, {{rewrite(*option, step.loose.key, change.value)}});
+                edits[{option->place.file, option->value, change.value}].push_back(rewrite(*option, step.loose.key, change.value));
             }
         }
+    }
+    for (auto& [what, bytes] : edits) {
+        step.loose.value = get<2>(what);
+        add_edit(step, *get<0>(what), get<1>(what), std::move(bytes));
     }
 }
 

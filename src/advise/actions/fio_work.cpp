@@ -28,7 +28,7 @@ bool is_understood(const FioOption& option) {
         "filename filename_format unique_filename directory lockfile unlink overwrite fallocate allow_file_create "
         "create_serialize create_fsync create_on_open direct buffered invalidate fadvise_hint sync fsync fdatasync "
         "end_fsync fsync_on_close iodepth iodepth_batch iodepth_batch_submit iodepth_batch_complete iodepth_low "
-        "randrepeat allrandrepeat randseed buffer_pattern zero_buffers rwmixread rwmixwrite rate "
+        "randrepeat allrandrepeat randseed buffer_pattern zero_buffers rwmixread rwmixwrite "
         "nice prio prioclass cpumask cpus_allowed cpus_allowed_policy numa_cpu_nodes numa_mem_policy "
         "write_iolog write_bw_log write_lat_log write_iops_log per_job_logs log_avg_msec stats disk_util clocksource "
         "gtod_reduce disable_lat disable_clat disable_slat disable_bw clat_percentiles lat_percentiles "
@@ -189,9 +189,10 @@ FioWork fio_work(const FioJob& job, const Facts& facts) {
 }
 
 std::vector<const FioOption*> block_options(const FioJob& job) {
+    const FioOption* last = job.find("bs");
     std::vector<const FioOption*> options;
     for (const FioOption& option : job.options) {
-        if (option.name == "bsrange" || option.name == "bssplit" || &option == job.find("bs")) {
+        if (option.name == "bsrange" || option.name == "bssplit" || &option == last) {
             options.push_back(&option);
         }
     }

@@ -117,7 +117,8 @@ Step plan_hint(const Task& task) {
     }
     const std::string line = fmt::format("{} {}", task.action.key, task.value());
     const auto named = find_in_environment(setup, romio_variable);
-    if (const JobFile* file = hints_file(setup, named)) {
+    const bool gets_own_file = setup.launch && !named && mpi == "mpich";
+    if (const JobFile* file = gets_own_file ? nullptr : hints_file(setup, named)) {
         Step step = plan_in_file(task, *file, line);
         if (setup.launch && !named) {
             step.cautions.push_back(fmt::format("The script does not set ROMIO_HINTS to {}.", file->path));
@@ -125,7 +126,7 @@ Step plan_hint(const Task& task) {
         return step;
     }
     Step step = task.judge(std::nullopt, line);
-    if (setup.launch && !named && mpi == "mpich") {
+    if (setup.launch && gets_own_file) {
         const Launch& launch = *setup.launch;
         // ROMIO reads one file only, so ours must take in the one that is in force.
         const std::string lines = fmt::format("other_hints=$(grep -sv {0} \"${{{1}:-/etc/romio-hints}}\" || true)\n"
