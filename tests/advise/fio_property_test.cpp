@@ -133,6 +133,7 @@ Files run(const Files& job) {
 TEST(FioProperty, ThePatchedJobReadsAndWritesTheSameFilesAndBytes) {
     JobBuilder blocks = small("fio", "/scratch/f.{}");
     JobBuilder reads = shuffled("fio", true);
+    JobBuilder syncs = synced("fio");
     JobBuilder writes = shuffled("fio", false);
     constexpr unsigned count = 60;
     constexpr unsigned at_once = 12;
@@ -141,7 +142,8 @@ TEST(FioProperty, ThePatchedJobReadsAndWritesTheSameFilesAndBytes) {
         std::vector<std::tuple<Files, std::future<Files>, std::future<Files>>> trials;
         for (unsigned seed = first; seed < first + at_once; ++seed) {
             const Files before = Generator(seed).job();
-            Files after = seed % 4 == 0 ? before : patched(blocks.profile(), before);
+            Files after = patched(syncs.profile(), before, {.less_data = true});
+            after = seed % 4 == 0 ? after : patched(blocks.profile(), after);
             after = seed % 4 == 1 ? after : patched(reads.profile(), patched(writes.profile(), after));
             if (after != before) {
                 // fio mostly sleeps.

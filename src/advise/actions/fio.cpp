@@ -197,13 +197,15 @@ void add_edits(Step& step, const std::vector<JobChange>& changes) {
         }
         if (change.options.empty() || !std::ranges::all_of(change.options, is_agreed)) {
             if (done.insert(change.job->end).second) {
-                std::ranges::move(outrank(change, step.loose.key), std::back_inserter(edits[{change.job->end.file, "", change.value}]));
+                std::ranges::move(outrank(change, step.loose.key),
+                                  std::back_inserter(edits[{change.job->end.file, "", change.value}]));
             }
             continue;
         }
         for (const FioOption* option : change.options) {
             if (done.insert(option->place).second) {
-                edits[{option->place.file, option->value, change.value}].push_back(rewrite(*option, step.loose.key, change.value));
+                edits[{option->place.file, option->value, change.value}].push_back(
+                    rewrite(*option, step.loose.key, change.value));
             }
         }
     }
