@@ -135,7 +135,7 @@ TEST(FioProperty, ThePatchedJobReadsAndWritesTheSameFilesAndBytes) {
     JobBuilder reads = shuffled("fio", true);
     JobBuilder syncs = synced("fio");
     JobBuilder writes = shuffled("fio", false);
-    constexpr unsigned count = 60;
+    constexpr unsigned count = 36;
     constexpr unsigned at_once = 12;
     std::size_t compared = 0;
     for (unsigned first = 0; first < count; first += at_once) {

@@ -115,6 +115,13 @@ TEST(SlurmRemedies, AnInputStaysWhereACopyMightNotDo) {
     EXPECT_THAT(remedy_in(advise(reads.profile(), plain), "slurm-broadcast-input").edits, IsEmpty());
 }
 
+TEST(SlurmRemedies, ALargeCopyIsAHazardUnlessTheSiteNamesADisk) {
+    JobBuilder reads = job("./app");
+    reads.on_each_rank({.file = "/scratch/d/t.fa", .count = 1024, .reads = true, .passes = 10, .seconds = 40});
+    EXPECT_THAT(remedy_in(advise(reads.profile()), "slurm-broadcast-input").hazard, HasSubstr("in memory"));
+    EXPECT_EQ(remedy_in(advise(reads.profile(), {}, "site.local_scratch = '/local'"), "slurm-broadcast-input").hazard, "");
+}
+
 TEST(SlurmRemedies, ACommandForEachNodeNamesItsTasks) {
     for (const JobReport& report :
          {advise(scenario_profile("python-imports")), advise(many("./app", "/scratch/d/{n}_{}.png", true).profile())}) {
