@@ -115,6 +115,20 @@ Number small_files_in_folder(const Facts& facts) {
     return static_cast<double>(std::ranges::count_if(facts.job().activity().files, is_one));
 }
 
+/// Of the whole job, as Darshan's HDF5 module counts them.
+Number hdf5_flushes_per_open(const Facts& facts) {
+    const ModuleInfo& layout = info(Module::h5f);
+    const std::size_t flush_word = layout.word_of("FLUSHES").value_or(0);
+    const std::size_t open_word = layout.word_of("OPENS").value_or(0);
+    double flushes = 0;
+    double opens = 0;
+    for (const Record record : facts.job().profile().table(Module::h5f)) {
+        flushes += record.amount(flush_word);
+        opens += record.amount(open_word);
+    }
+    return ratio(flushes, opens);
+}
+
 /// One core stays with the process that consumes the data. Each worker holds its own batches in memory.
 Number workers(const Facts& facts) {
     return std::clamp(facts.setup().cores_per_rank.value_or(5) - 1, 1.0, 8.0);
@@ -151,6 +165,7 @@ constexpr auto table = std::to_array<NumberFact>({
     {"writers", writers},
     {"workers", workers},
     {"rank_groups", rank_groups},
+    {"hdf5_flushes_per_open", hdf5_flushes_per_open},
     {"small_files_in_folder", small_files_in_folder},
 });
 

@@ -38,6 +38,12 @@ TEST(Hdf5Remedies, SyncsThatTheSourceAsksForAreNotBlamedOnTheLibrary) {
     EXPECT_THAT(remedies("a.c", "  // nc_sync(file);\n"), ElementsAre("hdf5-no-sync"));
 }
 
+TEST(Hdf5Remedies, NorAreThoseThatTheLogCountsAsFlushes) {
+    Profile profile = scenario_profile("hdf5-sync");
+    profile.table(Module::h5f).edit(0)[info(Module::h5f).word_of("FLUSHES").value_or(0)] = integer_word(100'000);
+    EXPECT_THAT(remedy_ids(advise(profile)), ElementsAre("code-sync-less"));
+}
+
 TEST(Adios2Remedies, TheAliasChangesToo) {
     const auto config = [](const std::string& parameters) {
         return Files{{"adios2.yaml", "- IO: out\n  Engine:\n    Type: BP4\n" + parameters}};
@@ -119,7 +125,8 @@ TEST(SlurmRemedies, ALargeCopyIsAHazardUnlessTheSiteNamesADisk) {
     JobBuilder reads = job("./app");
     reads.on_each_rank({.file = "/scratch/d/t.fa", .count = 1024, .reads = true, .passes = 10, .seconds = 40});
     EXPECT_THAT(remedy_in(advise(reads.profile()), "slurm-broadcast-input").hazard, HasSubstr("in memory"));
-    EXPECT_EQ(remedy_in(advise(reads.profile(), {}, "site.local_scratch = '/local'"), "slurm-broadcast-input").hazard, "");
+    EXPECT_EQ(remedy_in(advise(reads.profile(), {}, "site.local_scratch = '/local'"), "slurm-broadcast-input").hazard,
+              "");
 }
 
 TEST(SlurmRemedies, ACommandForEachNodeNamesItsTasks) {
