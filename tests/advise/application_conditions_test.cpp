@@ -65,13 +65,13 @@ TEST(WrfRemedies, AMissingGroupIsAddedOnce) {
 TEST(OpenFoamRemedies, TheHandlerIsSetOnceForAllTools) {
     const Profile foam = scenario_profile("openfoam-uncollated");
     const std::string start = "#!/bin/sh\ncd \"${0%/*}\" || exit 1\n. $WM_PROJECT_DIR/bin/tools/RunFunctions\n";
+    const std::string exported = start + "export FOAM_FILEHANDLER=collated\n";
     for (const std::string tools :
          {"runApplication decomposePar\nrunParallel $(getApplication)\n",
           "decomposePar\nmpirun \"${solver}\" -parallel\n", "decomposePar\nfoamJob -p -w $app\n",
           "runApplication decomposePar\nrunParallel createZones\nrunParallel foamRun\n",
           "split() {\n decomposePar\n}\nsplit\nrunParallel foamRun\n"}) {
-        EXPECT_EQ(patched(foam, {{"Allrun", start + tools}}, {.other_layout = true}).at("Allrun"),
-                  start + "export FOAM_FILEHANDLER=collated\n" + tools);
+        EXPECT_EQ(patched(foam, {{"Allrun", start + tools}}, {.other_layout = true}).at("Allrun"), exported + tools);
     }
     for (const std::string tools :
          {"cp -r 0.orig processor0/0\n", "decomposePar -fileHandler uncollated\n",

@@ -1,4 +1,6 @@
 // Every profile here is constructed.
+#include <fmt/format.h>
+
 #include "advise/slow_jobs.h"
 
 namespace iosage::testing {
@@ -50,7 +52,7 @@ TEST(Fio, TheBlockDividesEveryFileAndOffset) {
                                                           {"size=1g iodepth=64 numjobs=64", "256k"},
                                                           {"size=8m runtime=5m", "1m"}}) {
         EXPECT_EQ(after(small_blocks(), "[a] rw=write bs=4k " + options),
-                  lines("[a] rw=write bs=" + block + " " + options));
+                  lines(fmt::format("[a] rw=write bs={} {}", block, options)));
     }
     EXPECT_EQ(after(small_blocks(), "[a] bs=512 filename=f.3"), lines("[a] bs=1m filename=f.3"));
 }
