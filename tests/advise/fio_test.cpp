@@ -58,22 +58,23 @@ TEST(Fio, TheBlockDividesEveryFileAndOffset) {
 }
 
 TEST(Fio, WhereTheWorkCouldChangeNothingIsEditedAndTheReasonIsGiven) {
-    for (const auto& [options, reason] :
-         std::vector<std::pair<std::string, std::string>>{{"size=8m number_ios=10", "sets number_ios"},
-                                                          {"size=8m verify=crc32c", "sets verify"},
-                                                          {"size=8m time_based runtime=60", "sets time_based"},
-                                                          {"size=8m timeout=100", "time limit"},
-                                                          {"size=8m rw=write:4k", "rw=write:4k"},
-                                                          {"size=8m rw=randwrite bs=4k,64k", "uneven"},
-                                                          {"size=8m rw=randrw", "rw=randrw"},
-                                                          {"size=8m rw=write fsync=1", "syncs"},
-                                                          {"size=8m rw=randwrite io_size=1m", "only some"},
-                                                          {"size=8m buffer_pattern=0x102030", "buffer_pattern"},
-                                                          {"size=8MiB", "only some"},
-                                                          {"size=50%", "unknown"},
-                                                          {"size=${SIZE}", "unknown"},
-                                                          {"filesize=1m-4m", "unknown"},
-                                                          {"filename=elsewhere", "size of its files"}}) {
+    for (const auto& [options, reason] : std::vector<std::pair<std::string, std::string>>{
+             {"size=8m number_ios=10", "sets number_ios"},
+             {"size=8m verify=crc32c", "sets verify"},
+             {"size=8m time_based runtime=60", "sets time_based"},
+             {"size=8m timeout=100", "time limit"},
+             {"size=8m rw=write:4k", "rw=write:4k"},
+             {"size=8m rw=randwrite bs=4k,64k", "uneven"},
+             {"size=3m filename=a filename=b:c", "filename more than once"},
+             {"size=8m rw=randrw", "rw=randrw"},
+             {"size=8m rw=write fsync=1", "syncs"},
+             {"size=8m rw=randwrite io_size=1m", "only some"},
+             {"size=8m buffer_pattern=0x102030", "buffer_pattern"},
+             {"size=8MiB", "only some"},
+             {"size=50%", "unknown"},
+             {"size=${SIZE}", "unknown"},
+             {"filesize=1m-4m", "unknown"},
+             {"filename=elsewhere", "size of its files"}}) {
         const Recommendation change =
             remedy_in(advise(small_blocks().profile(), {{"a.fio", lines("[a] bs=4k " + options)}}), "fio-block-size");
         EXPECT_THAT(change.edits, IsEmpty()) << options;

@@ -166,6 +166,10 @@ std::string doubt_about(const FioJob& job, const Facts& facts, FioWork& work) {
                                             : "sets " + option.name;
         }
     }
+    // A second filename may add to the first.
+    if (std::ranges::count(job.options, "filename", &FioOption::name) > 1) {
+        return "sets filename more than once";
+    }
     if (!has_regular_blocks) {
         return "has block sizes that are unknown or uneven";
     }
