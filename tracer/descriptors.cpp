@@ -4,6 +4,7 @@
 
 #include "kernel.h"
 #include "process.h"
+#include "shield.h"
 
 namespace iosage::tracer {
 namespace {
@@ -15,6 +16,7 @@ constexpr unsigned most_blocks = 16384;
 /// program uses a descriptor while closing it.
 constinit std::atomic<OpenFile*> blocks[most_blocks]{};
 constinit std::atomic<unsigned> descriptors_in_use = 0;
+constinit std::atomic<std::uint32_t> flag_changes = 0;
 
 OpenFile* known_entry(unsigned fd) {
     OpenFile* block = fd / per_block < most_blocks ? blocks[fd / per_block].load(std::memory_order_acquire) : nullptr;
@@ -37,19 +39,22 @@ OpenFile* entry_of(int descriptor) {
 }
 
 void bind(OpenFile& file, const Name* name) {
+    // A signal handler may find the entry half done, or never return here.
+    file.kind.store(OpenFile::Kind::unknown, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    file.append_mode.store(0, std::memory_order_relaxed);
     file.marks.stream = nullptr;
     file.marks.is_unlocked = false;
     file.marks.characters_put.store(0, std::memory_order_relaxed);
     file.marks.characters_got.store(0, std::memory_order_relaxed);
     if (name == nullptr) {
-        file.kind = OpenFile::Kind::unknown;
         return;
     }
     file.name.copy(*name);
     file.kind = name->is_on_storage() ? OpenFile::Kind::traced : OpenFile::Kind::ignored;
 }
 
-__attribute__((noinline)) void look_up(OpenFile& file, int fd) {
+void look_up(OpenFile& file, int fd) {
     if (Name name; owns_its_memory() && name.set_to_open_file(fd)) {
         bind(file, &name);
         file.kind = is_special(fd) ? OpenFile::Kind::ignored : file.kind.load();
@@ -63,7 +68,7 @@ __attribute__((noinline)) void look_up(OpenFile& file, int fd) {
 OpenFile* resolved(int fd) {
     OpenFile* file = is_tracing() ? entry_of(fd) : nullptr;
     if (file != nullptr && file->kind == OpenFile::Kind::unknown) {
-        look_up(*file, fd);
+        shielded([&] { look_up(*file, fd); });
     }
     return file;
 }
@@ -80,9 +85,24 @@ bool is_special(int fd) {
     return kernel(SYS_fstat, fd, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-bool is_known(int fd) {
-    const OpenFile* file = known_entry(static_cast<unsigned>(fd));
-    return file != nullptr && file->kind != OpenFile::Kind::unknown;
+OpenFile* known_file(int fd) {
+    OpenFile* file = known_entry(static_cast<unsigned>(fd));
+    return file != nullptr && file->kind != OpenFile::Kind::unknown ? file : nullptr;
+}
+
+bool is_appending(OpenFile& file, int fd) {
+    const std::uint32_t present = 2 * flag_changes.load(std::memory_order_relaxed) + 2;
+    std::uint32_t mode = file.append_mode.load(std::memory_order_relaxed);
+    if ((mode & ~1U) != present) {
+        const long flags = kernel(SYS_fcntl, fd, F_GETFL);
+        mode = present | (flags >= 0 && (flags & O_APPEND) != 0 ? 1U : 0U);
+        file.append_mode.store(mode, std::memory_order_relaxed);
+    }
+    return (mode & 1U) != 0;
+}
+
+void forget_append_modes() {
+    ++flag_changes;
 }
 
 const Name* name_of_folder(int fd) {
@@ -95,6 +115,10 @@ void bind_descriptor(int fd, const Name* name) {
     if (file != nullptr && owns_its_memory()) {
         bind(*file, name);
     }
+}
+
+void forget(OpenFile& file) {
+    bind(file, nullptr);
 }
 
 void forget_descriptors(unsigned first, unsigned last) {

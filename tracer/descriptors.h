@@ -24,6 +24,8 @@ struct OpenFile {
     enum class Kind : std::uint8_t { unknown, ignored, traced };
 
     std::atomic<Kind> kind;
+    /// Whether it has O_APPEND, in the lowest bit, and above that when this was looked up. 0 if it never was.
+    std::atomic<std::uint32_t> append_mode;
     StreamMarks marks;
     Name name;
 };
@@ -31,7 +33,12 @@ struct OpenFile {
 /// Null if the tracing is off, or the descriptor is no file on storage. One that was inherited, or opened in a
 /// way that we do not see, is looked up in /proc.
 OpenFile* traced_file(int fd);
-bool is_known(int fd);
+/// Without a look-up.
+OpenFile* known_file(int fd);
+/// Linux then puts even a positioned write at the end of the file.
+bool is_appending(OpenFile& file, int fd);
+/// After the flags of any open file have changed, which its copies share.
+void forget_append_modes();
 /// A named pipe or a device, whose path looks like any other.
 bool is_special(int fd);
 /// Null unless its name is known, whether or not it is on storage.
@@ -39,6 +46,7 @@ const Name* name_of_folder(int fd);
 
 /// With null, the descriptor's file is unknown from now on.
 void bind_descriptor(int fd, const Name* name);
+void forget(OpenFile& file);
 void forget_descriptors(unsigned first, unsigned last);
 
 void for_each_stream(void (*visit)(OpenFile& file, int fd));

@@ -1,21 +1,11 @@
 #include <algorithm>
 
 #include "kernel.h"
-#include "process.h"
 #include "recorder.h"
 
 namespace iosage::tracer {
 
 using namespace iotrace;
-
-void Recorder::put(std::uint64_t number) {
-    char* cursor = cursor_;
-    for (; number >= 128; number >>= 7U) {
-        *cursor++ = static_cast<char>(number | 128U);
-    }
-    *cursor++ = static_cast<char>(number);
-    cursor_ = cursor;
-}
 
 void Recorder::put(std::string_view text) {
     put(text.size());
@@ -23,56 +13,36 @@ void Recorder::put(std::string_view text) {
 }
 
 bool Recorder::begin_entry() {
-    const std::uint64_t filled = lane_->filled.load(std::memory_order_relaxed);
-    if (filled - lane_->saved.load(std::memory_order_acquire) > Lane::ring_bytes - Lane::longest_entry) {
-        if (const int failure = lane_->save(); failure != 0) {
-            lane_->lacks_calls = true;
-            // These pass, or at least the keeper can still save.
-            if (failure != EMFILE && failure != ENFILE && failure != EINTR && failure != ENOMEM) {
-                stop_tracing(failure);
-            }
-            return false;
-        }
+    if (lane_->filled.load(std::memory_order_relaxed) >= next_check_ && !make_room()) {
+        return false;
     }
-    cursor_ = lane_->ring + filled % Lane::ring_bytes;
+    cursor_ = lane_->cursor();
     if (!has_begun_) {
         has_begun_ = true;
-        context_ = {};
+        std::memset(&context_, 0, sizeof context_);
         context_.descriptor = -1;
         put(Tag::thread);
         put(static_cast<std::uint64_t>(kernel(SYS_gettid)));
     }
-    if (lost_ > 0) {
-        put(Tag::lost);
-        put(lost_);
-        lost_ = 0;
-        lane_->lacks_calls = false;
-    }
     return true;
 }
 
-void Recorder::end_entry() {
-    const std::uint64_t filled = lane_->filled.load(std::memory_order_relaxed);
-    const auto end = static_cast<std::uint64_t>(cursor_ - lane_->ring);
-    if (end > Lane::ring_bytes) {
-        std::memcpy(lane_->ring, lane_->ring + Lane::ring_bytes, end - Lane::ring_bytes);
-    }
-    lane_->filled.store(filled + end - filled % Lane::ring_bytes, std::memory_order_release);
+void Recorder::put_name(const Name& name, std::uint32_t slot) {
+    context_.slots[slot] = name.hash();
+    const std::string_view last = context_.last_name.view();
+    const std::string_view text = name.view();
+    const auto shared = std::mismatch(text.begin(), text.end(), last.begin(), last.end()).first;
+    put(Tag::name);
+    put(slot + 1);
+    put(static_cast<std::uint64_t>(shared - text.begin()));
+    put(std::string_view(shared, text.end()));
+    context_.last_name.copy(name);
 }
 
 std::uint32_t Recorder::slot_of(const Name& name) {
-    const std::uint64_t hash = name.hash();
-    const auto slot = static_cast<std::uint32_t>((hash ^ hash >> 32U) % name_slots);
-    if (context_.slots[slot] != hash) {
-        context_.slots[slot] = hash;
-        const std::string_view last = context_.last_name.view();
-        const std::string_view text = name.view();
-        const auto shared = std::mismatch(text.begin(), text.end(), last.begin(), last.end()).first;
-        put(Tag::name);
-        put(slot + 1);
-        put(static_cast<std::uint64_t>(shared - text.begin()));
-        put(std::string_view(shared, text.end()));
-        context_.last_name.copy(name);
+    const std::uint32_t slot = name.first_slot();
+    if (context_.slots[slot] != name.hash()) {
+        put_name(name, slot);
     }
     return slot + 1;
 }
@@ -106,7 +76,7 @@ void Recorder::put_extras(const Call& call) {
 
 void Recorder::add(const Call& call) {
     if (!begin_entry()) {
-        lost_ += call.count;
+        lane_->lost += call.count;
         return;
     }
     announce(*call.function);
@@ -142,7 +112,7 @@ void Recorder::add(const Call& call) {
         put_extras(call);
     }
     *first_byte = static_cast<char>(bits);
-    end_entry();
+    end_entry(call.count);
 }
 
 } // namespace iosage::tracer

@@ -8,7 +8,7 @@ namespace iosage::iotrace {
 
 static_assert(std::endian::native == std::endian::little && sizeof(void*) == 8);
 
-inline constexpr std::uint8_t format_version = 1;
+inline constexpr std::uint8_t format_version = 2;
 inline constexpr std::uint32_t frame_magic = 0x544F4989; // "\x89IOT"
 inline constexpr char file_extension[] = ".iotrace";
 
@@ -48,7 +48,7 @@ inline constexpr std::uint32_t most_functions = 512;
 enum class Layer : std::uint8_t { posix, stdio, mpiio, no_file };
 
 /// A record's first byte, unless it has `call_bit`.
-enum class Tag : std::uint8_t { thread, function, name, target, frame, stack, lost };
+enum class Tag : std::uint8_t { thread, function, name, target, frame, stack, lost, sum };
 
 /// What a call's record holds besides its function, start and duration. The rest is as predicted.
 enum CallBits : std::uint8_t {
@@ -64,6 +64,25 @@ enum ExtraBits : std::uint8_t { has_requested = 1, has_error = 2, has_count = 4,
 
 /// How a file was opened, in the same terms on every machine.
 enum OpenBits : std::uint8_t { appends = 1, creates = 2, truncates = 4, syncs_writes = 8, bypasses_cache = 16 };
+
+/// What the calls of a sum have in common.
+enum SumBits : std::uint8_t {
+    are_placed = 1,
+    are_sequential = 2,
+    are_consecutive = 4,
+    are_backward = 8,
+    are_misaligned = 16,
+    switch_direction = 32,
+};
+
+/// Writes a number as LEB128, and returns its end.
+inline char* put_number(char* cursor, std::uint64_t number) {
+    for (; number >= 128; number >>= 7U) {
+        *cursor++ = static_cast<char>(number | 128U);
+    }
+    *cursor++ = static_cast<char>(number);
+    return cursor;
+}
 
 constexpr std::uint64_t zigzag(std::int64_t value) {
     return (static_cast<std::uint64_t>(value) << 1U) ^ static_cast<std::uint64_t>(value >> 63);

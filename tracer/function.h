@@ -1,34 +1,48 @@
 #pragma once
 
 #include <atomic>
+#include <span>
+#include <string_view>
 
 #include "format.h"
 
 namespace iosage::tracer {
 
 /// A function that we stand in for. The linker gathers all of them into one table.
-struct alignas(32) Function {
+struct alignas(64) Function {
     const char* name;
     /// What it passes on to: its namesake, or for a variadic one the form with a va_list.
     const char* next_name;
     iotrace::Layer layer;
-    std::atomic<void*> next;
+    /// Gives the wrapper of a hooked function, which we do not export. See hooks.h.
+    void* (*hook)() = nullptr;
+    /// If it transfers data at all.
+    bool reads = has_name_of_read(name);
+    std::atomic<void*> next = nullptr;
+    /// What the hook stands in for, in the library that is hooked now.
+    void* replaced = nullptr;
 
     [[nodiscard]] std::uint32_t number() const;
-    /// Null if no library has it. `caller` is an address in the code that called, where that is known.
-    void* find_next(const void* caller = nullptr) {
+    void* find_next() {
         void* known = next.load(std::memory_order_relaxed);
-        return known != nullptr ? known : look_up(caller);
+        return known != nullptr ? known : look_up();
     }
 
 private:
-    void* look_up(const void* caller);
+    static constexpr bool has_name_of_read(std::string_view name) {
+        const auto has = [name](std::string_view part) { return name.find(part) != std::string_view::npos; };
+        return has("read") || has("get") || has("scanf") || has("uflow") || name.ends_with("_in");
+    }
+
+    void* look_up();
 };
+
+std::span<Function> all_functions();
 
 /// Looks libc's functions up at the start, since a signal handler or the child of a fork may not.
 void resolve_functions();
 
-/// A symbol as the code at `caller` would see it without us, even if that was loaded into a scope of its own.
-void* find_symbol(const char* name, const void* caller);
-
 } // namespace iosage::tracer
+
+/// Enters a function in the table.
+#define IOSAGE_FUNCTION __attribute__((section("iosage_functions"), used)) constinit Function

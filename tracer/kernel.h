@@ -53,6 +53,11 @@ inline std::int64_t now(clockid_t clock = CLOCK_MONOTONIC) {
     return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
+inline void sleep_for(std::int64_t nanoseconds) {
+    const timespec time{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+    kernel(SYS_nanosleep, &time, 0);
+}
+
 /// Zeroed memory of its own, or else a file's, shared. Null on failure.
 inline void* map_memory(std::size_t bytes, long file = -1) {
     const long address = kernel(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE,
@@ -60,7 +65,7 @@ inline void* map_memory(std::size_t bytes, long file = -1) {
     return address < 0 ? nullptr : reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
 }
 
-/// The tracer holds no descriptor longer than one step, so the program's numbers stay what they would be.
+/// A descriptor for one step. Inside another program, open it only within `with_own_descriptors`.
 class BriefFile {
 public:
     BriefFile(const char* path, int flags, int mode = 0, long folder = AT_FDCWD)

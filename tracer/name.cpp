@@ -23,19 +23,19 @@ void Name::seal() {
     hash_ = hash_of(view()) | std::uint64_t{1} << 63U;
 }
 
-void Name::set(const Name* base, const char* path) {
+void Name::set(const Name* base, std::string_view path) {
     length_ = 0;
     bool is_free_of_links = base == nullptr;
-    if (path[0] != '/' && base != nullptr) {
+    if (!path.starts_with('/') && base != nullptr) {
         append(base->view());
-    } else if (path[0] != '/') {
+    } else if (!path.starts_with('/')) {
         length_ = static_cast<std::uint32_t>(std::max(1L, kernel(SYS_getcwd, &text_[0], sizeof text_)) - 1);
         append(length_ == 0 ? "/..." : "");
     }
     length_ = length_ == 1 ? 0 : length_;
-    while (*path != '\0') {
-        const std::string_view part(path, std::strcspn(path, "/"));
-        path += std::max<std::size_t>(part.size(), 1);
+    while (!path.empty()) {
+        const std::string_view part(path.data(), std::min(path.size(), path.find('/')));
+        path.remove_prefix(std::max<std::size_t>(part.size(), 1));
         // After a name that may be a link, ".." need not lead back.
         if (part == ".." && is_free_of_links) {
             const std::size_t slash = view().rfind('/');
@@ -61,10 +61,22 @@ bool Name::set_to_open_file(int fd) {
     return length > 0;
 }
 
-void Name::copy(const Name& other) {
-    hash_ = other.hash_;
-    length_ = other.length_;
-    std::memmove(text_, other.text_, length_);
+void Name::set_to_folder_of(const Name& file, int process) {
+    const std::string_view path = file.view();
+    std::size_t end = 0;
+    for (int depth = 0; depth < 3 && path.find('/', end + 1) != std::string_view::npos; ++depth) {
+        end = path.find('/', end + 1);
+    }
+    length_ = 0;
+    append({path.data(), end});
+    append((Text<16>() << "/*-" << process).view());
+    seal();
+}
+
+void Name::restore(std::string_view text, std::uint64_t hash) {
+    hash_ = hash;
+    length_ = static_cast<std::uint32_t>(text.size());
+    std::memmove(text_, text.data(), text.size());
 }
 
 bool Name::is_on_storage() const {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "lane.h"
+#include "pool.h"
 
 namespace iosage::tracer {
 
@@ -14,14 +14,20 @@ enum class Phase : int { fresh, starting, tracing, stopped };
 struct Process {
     std::atomic<Phase> phase;
     int pid;
+    /// The trace had room to say that it began. Otherwise its calls are only counted.
+    bool is_announced;
+    /// Exits and execs that are under way. Each call is then saved at once.
+    std::atomic<int> endings;
     std::atomic<Recorder*> recorders;
-    std::atomic<bool> has_exited;
+    /// The lane that has the keeper write the exit if the process is killed.
+    std::atomic<Lane*> first_lane;
+    std::atomic<bool> has_private_lanes;
 };
 
 struct Settings {
     TracePath trace;
-    LanePath lanes;
-    bool samples_stacks = true;
+    std::int64_t budget = 0;
+    bool samples_stacks = false;
     /// What reading the clock adds to a call's time. For a call that only touches a buffer, that is most of it.
     std::int64_t clock_cost = 0;
 };
@@ -29,6 +35,8 @@ struct Settings {
 // NOLINTBEGIN(bugprone-dynamic-static-initializers)
 extern constinit Process* this_process;
 extern constinit Settings settings;
+/// The node's pool, or else a closed one of this process's own, without lanes.
+extern constinit PoolMapping node;
 // NOLINTEND(bugprone-dynamic-static-initializers)
 
 /// Allocates nothing, since another library's constructor or an allocator may get here first.
@@ -41,13 +49,18 @@ inline bool is_tracing() {
 /// False in the child of a vfork, which must leave alone the memory that it shares with its parent.
 bool owns_its_memory();
 
-/// Saves all that the process has recorded, before it ends or becomes another program.
-void finish_program(bool execs, int status);
+/// In the child of a fork.
+void forget_parent();
+
+/// Saves all that the process has recorded, before it ends or becomes another program. Returns whether it did.
+bool finish_program(bool execs, int status);
+/// After that, if the exec has failed.
+void resume_program();
+
+/// The library's `FrameWriter`. It takes no descriptor that the program could notice.
+int deliver(TraceFile& trace, const Frame& frame);
 
 /// Tells the reader of something that the trace cannot show.
 void note(std::string_view kind, std::string_view subject);
-
-/// Ends the tracing of this process after a failure to save.
-void stop_tracing(int error);
 
 } // namespace iosage::tracer

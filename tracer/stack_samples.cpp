@@ -3,9 +3,9 @@
 #include <unwind.h>
 
 #include <algorithm>
-#include <csignal>
 
 #include "kernel.h"
+#include "objects.h"
 #include "recorder.h"
 
 namespace iosage::tracer {
@@ -15,6 +15,11 @@ namespace {
 constexpr std::int64_t shortest_interval = 250'000;
 constexpr std::int64_t longest_interval = 50'000'000;
 constexpr std::int64_t samples_per_e_fold = 50;
+/// Past its budget, the trace has room for fewer.
+constexpr std::int64_t summed_samples_per_e_fold = 8;
+
+/// Where the walk of this thread's stack returns to, if it cannot go on.
+constinit thread_local void** walk_end = nullptr;
 
 struct Stack {
     std::uintptr_t addresses[64];
@@ -61,27 +66,65 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* data) {
     return stack.depth < std::size(stack.addresses) ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-} // namespace
-
-void Recorder::sample_stack(std::int64_t duration) {
-    io_time_ += duration;
-    unsampled_time_ += duration;
-    if (unsampled_time_ < shortest_interval ||
-        unsampled_time_ < std::min(io_time_ / samples_per_e_fold, longest_interval) || lost_ > 0) {
-        return;
-    }
-    // A signal handler's own stack may be too small for the unwinder.
-    if (stack_t signal_stack{};
-        kernel(SYS_sigaltstack, 0, &signal_stack) != 0 || (signal_stack.ss_flags & SS_ONSTACK) != 0) {
-        return;
-    }
-    record_stack();
+bool can_walk() {
+#ifdef DLFO_STRUCT_HAS_EH_DBASE
+    return true;
+#else
+    return ForkDelay::can_list_objects();
+#endif
 }
 
-__attribute__((noinline)) void Recorder::record_stack() {
+__attribute__((noinline)) void walk(Stack& stack) {
+    void* end[5];
+    walk_end = &end[0];
+    if (__builtin_setjmp(end) == 0) {
+        _Unwind_Backtrace(add_frame, &stack);
+    }
+    walk_end = nullptr;
+}
+
+} // namespace
+
+// The linker sends our private unwinder here. For an address without unwinding tables it would read the code there,
+// and the first frame of a fibre may have any number as its caller.
+extern "C" const void* __real__Unwind_Find_FDE(void* address, void* bases);
+extern "C" const void* __wrap__Unwind_Find_FDE(void* address, void* bases) {
+    const void* tables = __real__Unwind_Find_FDE(address, bases);
+    if (tables == nullptr && walk_end != nullptr) {
+        __builtin_longjmp(walk_end, 1);
+    }
+    return tables;
+}
+
+void Recorder::sample_stack(std::int64_t duration, Detail detail) {
+    io_time_ += duration;
+    unsampled_time_ += duration;
+    if (unsampled_time_ >= shortest_interval &&
+        unsampled_time_ >= (detail == Detail::calls ? std::min(io_time_ / samples_per_e_fold, longest_interval)
+                                                    : io_time_ / summed_samples_per_e_fold) &&
+        calls_until_retry_ == 0 && can_walk()) {
+        shielded([&] { record_stack(detail); });
+    }
+}
+
+void Recorder::record_stack(Detail detail) {
+    const KeptErrno kept;
+#ifndef DLFO_STRUCT_HAS_EH_DBASE
+    const ForkDelay delay;
+#endif
     Stack stack;
     stack.depth = 0;
-    _Unwind_Backtrace(add_frame, &stack);
+    walk(stack);
+    if (detail != Detail::calls) {
+        // The libraries' names may take the slots of the sums.
+        flush_sums();
+        if (!begin_entry()) {
+            return;
+        }
+        put(iotrace::Tag::target);
+        put(last_summed_file_);
+        end_entry(0);
+    }
     const char* own_path = module_at(reinterpret_cast<std::uintptr_t>(&add_frame)).path;
     const char* last_path = nullptr;
     Name name;
@@ -98,12 +141,12 @@ __attribute__((noinline)) void Recorder::record_stack() {
         put(iotrace::Tag::frame);
         put(slot);
         put(module.address - module.base);
-        end_entry();
+        end_entry(0);
     }
     if (begin_entry()) {
         put(iotrace::Tag::stack);
         put(static_cast<std::uint64_t>(unsampled_time_));
-        end_entry();
+        end_entry(0);
     }
     unsampled_time_ = 0;
 }

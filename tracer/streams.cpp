@@ -10,18 +10,17 @@ namespace {
 
 constexpr int is_putting = 0x800; // glibc's _IO_CURRENTLY_PUTTING
 
-__attribute__((section("iosage_functions"))) constinit Function put_character{
-    "putc", "putc", iotrace::Layer::stdio, {}};
-__attribute__((section("iosage_functions"))) constinit Function get_character{
-    "getc", "getc", iotrace::Layer::stdio, {}};
+IOSAGE_FUNCTION put_character{"putc", "putc", iotrace::Layer::stdio};
+IOSAGE_FUNCTION get_character{"getc", "getc", iotrace::Layer::stdio};
 
 void record_sum(Function& function, std::atomic<std::uint32_t>& characters, const OpenFile& file, int fd) {
-    if (characters.load(std::memory_order_relaxed) == 0) {
+    const std::uint32_t count = characters.load(std::memory_order_relaxed) == 0 ? 0 : characters.exchange(0);
+    if (count == 0) {
         return;
     }
-    const std::uint32_t count = characters.exchange(0);
     const std::int64_t time = now();
-    record({&function, time, time, &file.name, nullptr, fd, 0, count, count, no_offset, count});
+    Call call{&function, time, time, &file.name, nullptr, fd, 0, count, count, no_offset, count, 0, Effect::transfers};
+    record(call);
 }
 
 } // namespace

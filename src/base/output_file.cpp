@@ -134,7 +134,11 @@ void make_private_folders(const std::string& folder) {
     fs::path path;
     for (const auto& part : fs::path(folder)) {
         path /= part;
-        ::mkdir(path.c_str(), S_IRWXU);
+        // The umask may take the owner's rights. A set-gid bit from the folder above must stay.
+        if (struct stat made{}; ::mkdir(path.c_str(), S_IRWXU) == 0 && ::stat(path.c_str(), &made) == 0 &&
+                                (made.st_mode & S_IRWXU) != S_IRWXU) {
+            ::chmod(path.c_str(), made.st_mode | S_IRWXU);
+        }
     }
 }
 

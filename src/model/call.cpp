@@ -20,21 +20,23 @@ constexpr auto stream_calls = std::to_array<Names>({
     {Operation::close, "fclose"},
     {Operation::seek, "fseek fseeko fsetpos rewind"},
     {Operation::flush, "fflush"},
-    {Operation::other, "ftell ftello fgetpos fileno setvbuf"},
+    {Operation::other, "ftell ftello fgetpos fileno setvbuf setbuf setbuffer setlinebuf"},
 });
 
 constexpr auto system_calls = std::to_array<Names>({
     {Operation::read, "read pread readv preadv preadv2 preadv64v2 aio_read *_in"},
-    {Operation::write, "write pwrite writev pwritev pwritev2 pwritev64v2 aio_write dprintf *_out"},
+    {Operation::write, "write pwrite writev pwritev pwritev2 pwritev64v2 aio_write dprintf vdprintf *_out"},
     {Operation::open, "open openat openat2 creat mkstemp mkostemp mkstemps mkostemps"},
     {Operation::close, "close"},
     {Operation::seek, "lseek llseek"},
     {Operation::stat, "stat lstat fstat fstatat newfstatat statx xstat lxstat fxstat fxstatat access faccessat"},
-    {Operation::sync, "fsync fdatasync sync syncfs msync sync_file_range"},
+    {Operation::stat, "eaccess euidaccess realpath canonicalize_file_name ftw_stat nftw_stat fts_read fts64_read"},
+    {Operation::sync, "fsync fdatasync sync syncfs msync sync_file_range aio_fsync"},
     {Operation::map, "mmap"},
     {Operation::rename, "rename renameat renameat2"},
     {Operation::remove, "unlink unlinkat remove rmdir"},
     {Operation::directory, "mkdir mkdirat mkdtemp opendir fdopendir readdir scandir closedir rewinddir getdents"},
+    {Operation::directory, "readdir_r readdir64_r scandirat ftw nftw glob"},
     {Operation::none, "fork vfork clone exec* exit wait waitpid pipe socket*"},
 });
 
@@ -79,9 +81,9 @@ std::string_view plain_name(std::string_view name) {
 }
 
 bool changes_or_lists_folder(Operation operation, std::string_view name) {
-    constexpr std::array<std::string_view, 7> starts{"mkdir",   "mkdtemp", "mknod",  "opendir",
-                                                     "scandir", "link",    "symlink"};
-    return operation == Operation::remove ||
+    constexpr auto starts = std::to_array<std::string_view>(
+        {"mkdir", "mkdtemp", "mknod", "mkfifo", "opendir", "scandir", "glob", "link", "symlink"});
+    return operation == Operation::remove || name.ends_with("ftw") ||
            std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return name.starts_with(start); });
 }
 
@@ -95,6 +97,7 @@ Call classify_call(std::string_view name, EventLayer layer) {
         call.layer = of_stream ? EventLayer::stdio : layer;
         call.operation = of_stream ? *of_stream : look_up(system_calls, plain_name(lower)).value_or(Operation::other);
         call.works_on_folder = changes_or_lists_folder(call.operation, plain_name(lower));
+        call.sets_buffer = of_stream && lower.starts_with("set");
     } else if (layer == EventLayer::mpiio) {
         const std::string_view function = std::string_view(lower).substr(lower.starts_with("pmpi") ? 1 : 0);
         call.operation = look_up(mpiio_calls, function).value_or(Operation::other);

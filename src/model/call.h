@@ -65,6 +65,8 @@ struct Call {
     bool is_collective = false;
     /// It adds, removes or lists names, and is no open or rename.
     bool works_on_folder = false;
+    /// It chooses a stream's buffer, whose size is then the event's `requested`.
+    bool sets_buffer = false;
 };
 
 /// Goes by the exact name. A stream function such as fread belongs to STDIO, even if `layer` says POSIX.

@@ -26,6 +26,17 @@ inline constexpr std::int64_t unknown_offset = INT64_MIN;
 /// What a seek's offset counts from.
 enum class Whence : std::uint8_t { start, current, end };
 
+/// What all the calls of a sum have in common, where the tracer has sorted them so. See `Placement`.
+struct SumTraits {
+    bool is_known : 1 = false;
+    bool is_sequential : 1 = false;
+    bool is_consecutive : 1 = false;
+    bool is_backward : 1 = false;
+    bool is_misaligned : 1 = false;
+    /// Each read followed a write, or each write a read.
+    bool switches_direction : 1 = false;
+};
+
 /// One call or region, or several of a kind that the tracer has summed up.
 struct Event {
     /// From the trace's origin; it may be a little below 0.
@@ -33,7 +44,8 @@ struct Event {
     /// These two are the sums over `count` calls. Only a read or a write has a size.
     Nanoseconds duration = 0;
     std::int64_t size = 0;
-    /// Of a transfer that states it, or of a seek. `OffsetTracker` works out the others.
+    /// Of a transfer that states it, or of a seek. `OffsetTracker` works out the others. Of a sum with
+    /// `traits`, that of its furthest transfer.
     std::int64_t offset = unknown_offset;
     /// The bytes that the call asked for, mapped or set aside; -1 if the trace does not say.
     std::int64_t requested = -1;
@@ -49,9 +61,10 @@ struct Event {
     Whence whence = Whence::start;
     /// An open whose writes go to the end of the file.
     bool appends = false;
-    /// An open with O_SYNC or O_DSYNC.
+    /// An open with O_SYNC or O_DSYNC, or a write that asks for the same.
     bool syncs_writes = false;
     bool failed = false;
+    SumTraits traits{};
     /// Its errno, if the trace has that.
     std::uint16_t error = 0;
 };

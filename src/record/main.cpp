@@ -1,13 +1,16 @@
-// iosage-node TRACE: the keeper of a trace on one node. It saves what the processes have recorded, so that a kill
-// loses nothing, and samples the node's load. It ends with the last traced process.
+// iosage-node TRACE: the keeper of a trace on one node. It saves what the processes have recorded, so that they
+// need no descriptor for it and a kill loses nothing, and samples the node's load. It ends with the last traced
+// process.
+
+#include <sched.h>
 
 #include <algorithm>
 #include <csignal>
-#include <thread>
+#include <cstring>
 
 #include "base/text.h"
 #include "record/kernel_files.h"
-#include "record/lane_folder.h"
+#include "record/node_pool.h"
 #include "record/node_sampler.h"
 #include "tracer/kernel.h"
 
@@ -31,26 +34,54 @@ void leave_the_job() {
         static_cast<void>(std::signal(signal, SIG_IGN));
     }
     static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    // It works for all ranks, and must not take that time from the core of the one that started it.
+    cpu_set_t all;
+    std::memset(&all, -1, sizeof all);
+    ::sched_setaffinity(0, sizeof all, &all);
+}
+
+/// The nodes of a run share its budget on the disk.
+std::int64_t count_other_nodes(const std::filesystem::path& trace) {
+    const std::string name = trace.filename();
+    const std::string run = name.substr(0, name.find('.') + 1);
+    return std::ranges::count_if(entries_of(trace.parent_path()), [&](const std::filesystem::path& other) {
+        return other != trace && other.filename().native().starts_with(run);
+    });
 }
 
 void keep(const std::string& trace) {
     constexpr std::int64_t shortest_pause = 100'000'000;
     constexpr std::int64_t longest_pause = 1'000'000'000;
-    LaneFolder lanes(tracer::lane_folder(tracer::TracePath() << trace).c_str());
+    NodePool node(tracer::pool_path(tracer::TracePath() << trace).c_str());
     GpuSampler gpus;
     const std::int64_t start = tracer::now();
-    for (std::int64_t next_sample = start; !lanes.try_to_remove();) {
+    std::int64_t next_sample = start;
+    std::int64_t next_count = start;
+    while (!node.try_to_close()) {
+        tracer::Pool& pool = *node.get();
         const std::int64_t time = tracer::now();
-        const std::int64_t pause = std::clamp((time - start) / 50, shortest_pause, longest_pause);
-        if (time >= next_sample) {
+        if (time >= next_count) {
+            pool.trace.other_nodes = count_other_nodes(trace);
+            next_count = time + (time - start);
+        }
+        if (time >= next_sample && pool.trace.detail <= tracer::Detail::sums_by_file) {
             Readings readings = read_node();
             gpus.add_to(readings);
-            append_sample(trace, readings);
+            append_sample(pool.trace, readings);
             // A day's run gets some thousand samples.
             next_sample = time + (time - start) / 600;
         }
-        std::this_thread::sleep_for(std::chrono::nanoseconds(pause));
-        lanes.save();
+        const std::int64_t next_save = time + std::clamp((time - start) / 50, shortest_pause, longest_pause);
+        for (std::int64_t left = 1; left > 0 && !pool.is_closed();) {
+            const std::uint32_t heard = pool.bell;
+            node.serve();
+            left = next_save - tracer::now();
+            pool.wait_for_bell(heard, std::max<std::int64_t>(left, 0));
+        }
+        node.save();
     }
 }
 

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "record/kernel_files.h"
 #include "tracer/kernel.h"
-#include "tracer/trace_file.h"
 
 namespace iosage::record {
 namespace {
@@ -150,12 +149,12 @@ void GpuSampler::add_to(Readings& readings) {
     readings.insert(newest_.begin(), newest_.end());
 }
 
-void append_sample(const std::string& trace, const Readings& readings) {
+void append_sample(tracer::TraceFile& trace, const Readings& readings) {
     std::string fields;
     for (const auto& [key, value] : readings) {
         fields += fmt::format("{}={}{}", key, value, '\0');
     }
-    tracer::append_fields(trace.c_str(), iotrace::FrameKind::sample, 0, fields);
+    trace.append_fields(iotrace::FrameKind::sample, 0, fields);
 }
 
 } // namespace iosage::record

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/child_process.h"
+#include "tracer/trace_file.h"
 
 namespace iosage::record {
 
@@ -29,6 +30,6 @@ private:
 };
 
 /// A failure loses the sample and nothing else.
-void append_sample(const std::string& trace, const Readings& readings);
+void append_sample(tracer::TraceFile& trace, const Readings& readings);
 
 } // namespace iosage::record

@@ -9,6 +9,8 @@
 #include <filesystem>
 
 #include "base/descriptor.h"
+#include "base/output_file.h"
+#include "base/private_file.h"
 #include "base/text.h"
 #include "record/kernel_files.h"
 
@@ -44,13 +46,15 @@ RunName::RunName(const std::string& folder, const std::string& program, const st
     }
     constexpr std::time_t longest_start = 600;
     std::error_code failure;
-    std::filesystem::create_directory(folder + "/.launches", failure);
+    // Several users may share the folder, and none can enter another's.
+    const std::string launches = fmt::format("{}/.launches-{}", folder, ::geteuid());
+    make_private_folders(launches);
     std::string link;
     // Launchers reuse their marks, and a rank's script may trace one command after another.
     for (int turn = 0; link.empty() || is_older_than(link, longest_start) ||
                        contains(read_kernel_file(tally_), entry_of(place->rank));
          ++turn) {
-        link = fmt::format("{}/.launches/{}-{}", folder, place->launch, turn);
+        link = fmt::format("{}/{}-{}", launches, place->launch, turn);
         tally_ = link + ".finished";
     }
     std::filesystem::create_symlink(text_, link, failure);
@@ -63,7 +67,8 @@ bool RunName::finish() const {
         return true;
     }
     const std::string entry = entry_of(place_->rank);
-    const Descriptor tally(::open(tally_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    const Descriptor tally(::open(tally_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, private_mode));
+    ::fchmod(tally.get(), private_mode);
     const bool is_counted = ::write(tally.get(), entry.data(), entry.size()) == std::ssize(entry);
     const bool is_last = place_->size == 0
                              ? place_->rank == 0

@@ -5,7 +5,7 @@
 namespace iosage::record {
 
 /// The name of a run's trace: PROGRAM-DATE-TIME-PID. The ranks of one launch agree on it through a link in the
-/// folder's .launches, and list in a file beside that which of them have finished.
+/// folder's .launches-UID, and list in a file beside that which of them have finished.
 class RunName {
 public:
     RunName(const std::string& folder, const std::string& program, const std::optional<RankPlace>& place);

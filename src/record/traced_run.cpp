@@ -11,7 +11,7 @@
 #include "base/parts.h"
 #include "base/text.h"
 #include "record/kernel_files.h"
-#include "record/lane_folder.h"
+#include "record/node_pool.h"
 #include "record/node_sampler.h"
 #include "record/run_name.h"
 #include "tracer/executable.h"
@@ -51,6 +51,14 @@ std::string extended(const std::string& variable, const std::string& more, bool 
     return first ? fmt::format("{}:{}", more, *before) : fmt::format("{}:{}", *before, more);
 }
 
+/// The bytes that the calls may take, where that is less than their share of the disk.
+std::int64_t budget_of(const RunRequest& request) {
+    // A home often has a quota, which the free space of its file system does not show.
+    constexpr std::int64_t budget_at_home = std::int64_t{256} << 20;
+    const std::int64_t chosen = tracer::budget_in_environment();
+    return chosen == INT64_MAX && request.folder.empty() ? budget_at_home : chosen;
+}
+
 ProgramStart with_tracer(const RunRequest& request, const fs::path& library, const std::string& prefix) {
     std::map<std::string, std::string> variables{{tracer::trace_variable, prefix}};
     // The loader splits LD_PRELOAD at blanks, and has no way to quote one.
@@ -67,6 +75,9 @@ ProgramStart with_tracer(const RunRequest& request, const fs::path& library, con
     if (!request.samples_stacks) {
         variables[tracer::no_stacks_variable] = "1";
     }
+    if (const std::int64_t budget = budget_of(request); budget != INT64_MAX) {
+        variables[tracer::budget_variable] = std::to_string(budget);
+    }
     std::vector<std::string> names;
     std::transform(variables.begin(), variables.end(), std::back_inserter(names),
                    [](const auto& variable) { return variable.first; });
@@ -80,9 +91,8 @@ ProgramStart with_tracer(const RunRequest& request, const fs::path& library, con
 class Recording {
 public:
     /// Throws if the trace cannot be written.
-    Recording(const std::string& prefix, const std::vector<std::string>& command, bool is_first)
-        : trace_(tracer::trace_of_this_node(prefix)), lanes_(tracer::lane_folder(trace_).c_str()),
-          marker_(fmt::format("{}/{}.run", lanes_, ::getpid())) {
+    Recording(const std::string& prefix, const std::vector<std::string>& command, bool is_first, std::int64_t budget)
+        : trace_{.path = tracer::trace_of_this_node(prefix), .most_bytes = budget} {
         constexpr std::size_t longest_command = 4000;
         tracer::Text<200> node;
         std::string fields(tracer::describe_node(node).view());
@@ -93,44 +103,39 @@ public:
             fields += field("job", *job);
         }
         if (const int failure = append(iotrace::FrameKind::run, fields); failure != 0) {
-            throw system_error(trace_.view(), "write", failure);
+            throw system_error(trace_.path.view(), "write", failure);
         }
         if (const char* obstacle = tracer::examine_program(command[0].c_str(), true).obstacle) {
             append(iotrace::FrameKind::note, field("kind", obstacle) + field("subject", command[0]));
         }
-        is_node_leader_ = ::mkdir(lanes_.c_str(), S_IRWXU) == 0;
-        const Descriptor marker(::open(marker_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR));
-        if (is_node_leader_) {
-            salvage_abandoned_lanes();
-            append_sample(trace_.c_str(), read_node());
+        if (node_.emplace(trace_.path, budget).is_new()) {
+            salvage_abandoned_pools();
+            append_sample(node_->get()->trace, read_node());
             start_keeper();
         }
     }
-    Recording(const Recording&) = delete;
-    Recording& operator=(const Recording&) = delete;
-    ~Recording() {
-        ::unlink(marker_.c_str());
-        LaneFolder(lanes_).try_to_remove();
-    }
 
     void finish(Ending ending, bool is_alone) {
-        LaneFolder lanes(lanes_);
-        lanes.save();
+        NodePool& node = *node_;
+        node.save();
         // Helpers such as Python's resource tracker end just after their program.
-        for (int waits = 0; is_alone && waits < 150 && entries_of(lanes_).size() > 1; ++waits) {
+        for (int waits = 0; is_alone && waits < 150 && node.has_lanes_in_use(); ++waits) {
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
-            lanes.save();
+            node.save();
         }
         append(iotrace::FrameKind::run, field("status", ending.status) + field("signal", ending.signal));
-        if (is_node_leader_) {
-            append_sample(trace_.c_str(), read_node());
+        if (tracer::Pool* pool = node.get()) {
+            pool->note_losses(tracer::append_directly);
+            if (node.is_new()) {
+                append_sample(pool->trace, read_node());
+            }
         }
     }
-    void discard() const { ::unlink(trace_.c_str()); }
+    void discard() const { ::unlink(trace_.path.c_str()); }
 
 private:
     int append(iotrace::FrameKind kind, std::string_view fields) {
-        return tracer::append_fields(trace_.c_str(), kind, ::getpid(), fields);
+        return trace_.append_fields(kind, ::getpid(), fields);
     }
 
     /// In a session of its own, so that it outlives a kill of our process group.
@@ -141,23 +146,22 @@ private:
             }
         };
         try {
-            ChildProcess({{component_path("iosage-node"), trace_.c_str()}, {{"LD_PRELOAD", ""}}, -1, detach}).wait();
-        } catch (const Error&) { // NOLINT(bugprone-empty-catch)
-            // Without a keeper, only the node's load is lost.
+            ChildProcess({{component_path("iosage-node"), trace_.path.c_str()}, {{"LD_PRELOAD", ""}}, -1, detach})
+                .wait();
+        } catch (const Error&) {
+            // The processes then save their own lanes, and only the node's load is lost.
+            node_->get()->has_keeper = false;
         }
     }
 
-    tracer::TracePath trace_;
-    std::string lanes_;
-    std::string marker_;
-    bool is_node_leader_ = false;
+    tracer::TraceFile trace_;
+    std::optional<NodePool> node_;
 };
 
-std::string make_folder(const std::string& path, bool is_private) {
+/// A folder that is there keeps its mode.
+std::string make_folder(const std::string& path) {
     std::error_code failure;
-    if (is_private) {
-        make_private_folders(path);
-    }
+    make_private_folders(path);
     fs::create_directories(path, failure);
     if (failure) {
         throw system_error(path, "make the folder", failure.value());
@@ -194,10 +198,10 @@ RunResult run_traced(const RunRequest& request) {
         const bool is_default = request.folder.empty();
         const std::string cache = cache_folder("traces");
         const std::string base = is_default ? (cache.empty() ? "iosage-traces" : cache) : request.folder;
-        name.emplace(make_folder(base, is_default), command.at(0), place);
-        result.folder = is_default ? make_folder(base + '/' + name->text(), true) : base;
+        name.emplace(make_folder(base), command.at(0), place);
+        result.folder = is_default ? make_folder(base + '/' + name->text()) : base;
         prefix = fs::absolute(result.folder) / name->text();
-        recording.emplace(prefix, command, result.rank.value_or(0) == 0);
+        recording.emplace(prefix, command, result.rank.value_or(0) == 0, budget_of(request));
     } catch (const Error& error) {
         // A job that has waited for days in a queue must not fail over its trace.
         result.obstacle = error;

@@ -29,6 +29,12 @@ std::int64_t& OffsetTracker::Stream::position_of(std::int32_t descriptor) {
 }
 
 void OffsetTracker::transfer(const Event& event, Stream& stream, Placement& placement) const {
+    if (event.traits.is_known) {
+        placement.is_sequential = event.traits.is_sequential;
+        placement.is_consecutive = event.traits.is_consecutive;
+        placement.is_backward = event.traits.is_backward;
+        return;
+    }
     // MPI-IO's implicit positions depend on a view that no trace describes.
     const bool is_implicit = event.offset == unknown_offset;
     if (!has_offsets_ || event.count != 1 || (is_implicit && !is_storage(placement.call->layer))) {

@@ -100,15 +100,21 @@ void StreamCounters::add_transfer(const Event& event, const Placement& placement
     direction.sizes[size_bin_of(size)] += event.count;
     direction.span.cover(event.start, event.start + event.duration);
     direction.slowest = std::max(direction.slowest, std::pair(event.duration / std::max(event.count, 1U), size));
-    if (placement.offset == unknown_offset) {
+    const SumTraits traits = event.traits;
+    if (const std::int64_t offset = traits.is_known ? event.offset : placement.offset; offset == unknown_offset) {
         direction.unplaced += event.count;
     } else {
-        direction.last_byte = std::max(direction.last_byte, placement.offset + event.size - 1);
-        direction.misaligned += placement.offset % alignment != 0 ? 1 : 0;
-        direction.sequential += placement.is_sequential ? 1 : 0;
-        direction.consecutive += placement.is_consecutive ? 1 : 0;
+        direction.last_byte = std::max(direction.last_byte, offset + size - 1);
+        direction.misaligned += (traits.is_known ? traits.is_misaligned : offset % alignment != 0) ? event.count : 0;
+        direction.sequential += placement.is_sequential ? event.count : 0;
+        direction.consecutive += placement.is_consecutive ? event.count : 0;
     }
-    switches_ += is_transfer(last_transfer_) && last_transfer_ != operation ? 1 : 0;
+    if (traits.is_known) {
+        switches_ += traits.switches_direction ? event.count : 0;
+    } else {
+        switches_ += is_transfer(last_transfer_) && last_transfer_ != operation ? 1 : 0;
+    }
+    synced_writes_ += event.syncs_writes ? event.count : 0;
     last_transfer_ = operation;
     count_size(size, event.count);
 }
@@ -123,8 +129,7 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
     calls_[index_of(operation)] += event.failed ? 0 : event.count;
     const bool probes_in_vain = event.failed && (operation == Operation::open || operation == Operation::stat);
     uncounted_metadata_ += probes_in_vain || placement.call->works_on_folder ? event.count : 0;
-    buffer_bytes_ =
-        operation == Operation::other && placement.call->name == "setvbuf" ? event.requested : buffer_bytes_;
+    buffer_bytes_ = placement.call->sets_buffer ? event.requested : buffer_bytes_;
     syncs_writes_ = syncs_writes_ || (event.syncs_writes && !event.failed);
     // Darshan books syncs and flushes as writing.
     add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_,
@@ -150,6 +155,7 @@ void StreamCounters::merge(const StreamCounters& other) {
     }
     std::transform(calls_.begin(), calls_.end(), other.calls_.begin(), calls_.begin(), std::plus<>());
     switches_ += other.switches_;
+    synced_writes_ += other.synced_writes_;
     uncounted_metadata_ += other.uncounted_metadata_;
     buffer_bytes_ = std::max(buffer_bytes_, other.buffer_bytes_);
     syncs_writes_ = syncs_writes_ || other.syncs_writes_;
@@ -162,7 +168,7 @@ void StreamCounters::merge(const StreamCounters& other) {
 }
 
 UncountedCalls StreamCounters::uncounted() const {
-    return {uncounted_metadata_, syncs_writes_ ? directions_[1].calls : 0, buffer_bytes_};
+    return {uncounted_metadata_, syncs_writes_ ? directions_[1].calls : synced_writes_, buffer_bytes_};
 }
 
 void StreamCounters::write_direction(RecordWriter& record, Module module, bool writes) const {

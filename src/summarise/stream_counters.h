@@ -53,6 +53,7 @@ private:
     std::int64_t switches_ = 0;
     std::int64_t uncounted_metadata_ = 0;
     std::int64_t buffer_bytes_ = 0;
+    std::int64_t synced_writes_ = 0;
     bool syncs_writes_ = false;
     Operation last_transfer_ = Operation::none;
     Nanoseconds metadata_time_ = 0;

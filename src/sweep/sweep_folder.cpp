@@ -79,6 +79,8 @@ bool SweepFolder::has(const PlannedRun& run) const {
 void SweepFolder::start_run() const {
     clear();
     make_folder(scratch_);
+    // It gets the run's trace.
+    make_private_folders(draft_);
     make_folder(draft_);
 }
 

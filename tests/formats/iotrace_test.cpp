@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <random>
 
 #include "base/input_file.h"
@@ -83,6 +84,28 @@ TEST(OwnTrace, VersionOneReadsAsDocumented) {
         std::tuple(16, 5, 150, 100, 3));
 }
 
+TEST(OwnTrace, ASumOfVersionTwoReadsAsDocumented) {
+    // 100 consecutive writes to /d/f from 20 ns on, of 127 bytes in all, which reached byte 120 in 90 ns of calls.
+    std::string sum = frame(FrameKind::records, 7, "\7\0\1\0\0\0\7\x64\x14\x64\x5a\x7f\x7f\x78"s,
+                            static_cast<int>(first_write.size() + next_write.size()));
+    sum[4] = 2;
+    TempFolder folder;
+    const Calls calls = calls_in(folder.write("run.n.iotrace", process(7) + sum), folder.path());
+    ASSERT_EQ(calls.size(), 3U);
+    const Event& event = calls[2].event;
+    EXPECT_EQ(std::tuple(calls[2].call.name, calls[2].file, event.count, event.start, event.duration, event.size,
+                         event.offset),
+              std::tuple("write", "/d/f", 100, 20, 90, 127, 119));
+    EXPECT_TRUE(event.traits.is_consecutive && !event.traits.is_misaligned);
+}
+
+TEST(OwnTrace, TheLossesOfAllNotesAddUp) {
+    const Profile profile = read(process(7) + fields(FrameKind::note, 0, "time=1 kind=lost calls=1000") +
+                                 fields(FrameKind::note, 0, "time=2 kind=lost calls=234"));
+    EXPECT_THAT(profile.warnings, ElementsAre(HasSubstr("missing 1,234 calls")));
+    EXPECT_TRUE(profile.is_cut_short);
+}
+
 TEST(OwnTrace, WhatWasSavedTwiceCountsOnceAndWhatFollowsAGapIsDropped) {
     const int length = static_cast<int>(first_write.size());
     const Profile twice = read(process(7) + frame(FrameKind::records, 7, next_write + next_write, length));
@@ -110,7 +133,7 @@ TEST(OwnTrace, AFrameMayLieAcrossTheEndOfWhatIsKeptInMemory) {
 TEST(OwnTrace, AnEmptyOrNewerFileIsRefused) {
     EXPECT_EQ(error_of([] { read(""); }).kind(), ErrorKind::truncated);
     std::string newer = process(7);
-    newer[4] = 2;
+    newer[4] = 3;
     EXPECT_EQ(error_of([&] { read(newer); }).kind(), ErrorKind::unsupported);
     EXPECT_EQ(writes_in(read(process(7) + frame(FrameKind{99}, 7, "later"))), 2);
 }
@@ -148,8 +171,13 @@ TEST(OwnTrace, NodesJoinOnOneClockAndOfSeveralRunsTheNewestIsRead) {
 }
 
 TEST_F(Tracing, NoDamageToARealTraceCrashesItsReader) {
-    trace({build("names.c", {"-w"})});
-    const std::string whole = read_file(files_below(traces(), ".iotrace").at(0));
+    const std::string program = build("names.c", {"-w"});
+    trace({program});
+    std::filesystem::remove_all(work / "d");
+    trace({program}, {}, {"IOSAGE_TRACE_BUDGET=0"});
+    // One run's calls, and the other's sums.
+    const std::vector<std::string> files = files_below(traces(), ".iotrace");
+    const std::string whole = read_file(files.at(0)) + read_file(files.at(1));
     std::mt19937 random(1);
     int readable = 0;
     for (int round = 0; round < 400; ++round) {

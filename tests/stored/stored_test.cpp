@@ -76,6 +76,16 @@ TEST(StoredTrace, HasAllItsCalls) {
     EXPECT_EQ(json_of({trace()}).at("findings").items().at(0).at("evidence").items().at(0).at("value").number(), 1500);
 }
 
+TEST(StoredTrace, OfVersionTwoHasItsCallsAndItsSums) {
+    const std::string path = stored("trace-2.node1.iotrace");
+    const Node dump = json_of({"dump", path});
+    EXPECT_EQ(dump.at("summary").at("events").number(), 20'004);
+    EXPECT_EQ(dump.at("summary").at("bytes_read").number(), 8'890'189);
+    EXPECT_EQ(dump.at("summary").at("bytes_written").number(), 1'780'000);
+    EXPECT_THAT(dump.at("warnings").texts(), ElementsAre(HasSubstr("summed up by file")));
+    EXPECT_THAT(run_iosage({"dump", path}).out, HasSubstr("POSIX_SEQ_WRITES\t4999\t/srv/ordered.dat"));
+}
+
 TEST(StoredTrace, HasItsStacks) {
     const Source source = Source::open(trace());
     Catalogue names;

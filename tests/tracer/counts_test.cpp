@@ -97,6 +97,49 @@ TEST_F(Tracing, CallsOnNamesAreSeenAndKeepTheirResultsAndErrno) {
     EXPECT_EQ(sum("d/f", stat).first, 5);
 }
 
+TEST_P(TracedC, CallsThatLibcCarriesOutByItselfAreSeen) {
+    const std::string program = build("rare_calls.c", GetParam() + Words{"-w"});
+    EXPECT_EQ(trace({program}).out, run_plain({program}).out);
+    EXPECT_EQ(sum("printed", write), Sum(100, 10000));
+    EXPECT_EQ(sum("by-number", open).first, 1);
+    EXPECT_EQ(sum("by-number", write), Sum(1, 100));
+    EXPECT_EQ(sum("replacing", write), Sum(1, 7));
+    EXPECT_EQ(sum("later", sync).first, 1);
+    EXPECT_EQ(sum("inherited", write), Sum(1, 7));
+    EXPECT_EQ(sum("buffered", write, EventLayer::stdio), Sum(1, 4));
+    std::vector<std::int64_t> offsets;
+    std::vector<std::int64_t> buffers;
+    std::multiset<std::string> on_names;
+    int synced_writes = 0;
+    for (const SeenCall& call : calls) {
+        if (call.file == "appended" && call.call.operation == write) {
+            offsets.push_back(call.event.offset);
+            synced_writes += call.event.syncs_writes ? 1 : 0;
+        } else if (call.call.sets_buffer && call.file == "buffered") {
+            buffers.push_back(call.event.requested);
+        } else if (call.file.starts_with("tree") || call.call.name.starts_with("lockf")) {
+            const std::string name = replace_all(replace_all(call.call.name, "64", ""), "__realpath_chk", "realpath");
+            on_names.insert(fmt::format("{} {} {}", name_of(call.call.operation), name, call.file));
+            // The program's own function sleeps for 0.1 s at each entry.
+            EXPECT_TRUE(!name.starts_with("nftw") || call.event.duration < 100'000'000);
+        }
+    }
+    EXPECT_THAT(offsets, ElementsAre(0, 100, 200, 0, 300, 400));
+    EXPECT_EQ(synced_writes, 2);
+    EXPECT_THAT(buffers, ElementsAre(0, BUFSIZ, MiB));
+    EXPECT_THAT(on_names,
+                ::testing::UnorderedElementsAreArray<std::string>(
+                    {"other lockf later",          "directory mkdir tree",   "directory mkdir tree/a",
+                     "open open tree/a/b",         "close close tree/a/b",   "directory ftw tree",
+                     "stat ftw_stat tree",         "stat ftw_stat tree/a",   "stat ftw_stat tree/a/b",
+                     "directory nftw tree",        "stat nftw_stat tree",    "stat nftw_stat tree/a",
+                     "stat nftw_stat tree/a/b",    "stat fts_read tree",     "stat fts_read tree/a",
+                     "stat fts_read tree/a/b",     "directory glob tree",    "directory scandir tree",
+                     "directory scandirat tree/a", "stat realpath tree/a/b", "stat canonicalize_file_name tree/a/b",
+                     "stat euidaccess tree/a/b",   "stat eaccess tree/none", "other utime tree/a/b",
+                     "other utimes tree/a/b"}));
+}
+
 TEST_F(Tracing, DescriptorsAreFollowedThroughDupForkExecAndThreads) {
     const std::string program = build("family.c");
     ASSERT_EQ(trace({program}).status, 0);

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/child_process.h"
 #include "base/input_file.h"
 #include "tracer/tracing.h"
 
@@ -11,13 +12,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-class Run : public Tracing {
-protected:
-    Outcome shell(const std::string& script) {
-        return run_command({"sh", "-c", script}, {"", {"IOSAGE=" + program_path(), "TRACE=" + traces()}, work.path()});
-    }
-    [[nodiscard]] std::string warnings() const { return join(diagnosis().at("warnings").texts(), "\n"); }
-};
+class Run : public Tracing {};
 
 TEST_F(Run, InputOutputArgumentsAndStatusAreTheCommands) {
     const Outcome outcome =
@@ -64,12 +59,48 @@ TEST_F(Run, TheTraceReadsAfterTheWholeProcessGroupWasKilled) {
     EXPECT_EQ(sum("out.txt", Operation::write), Sum(1, 4));
 }
 
-TEST_F(Run, ATraceThatCannotGrowStopsAndTheProgramGoesOn) {
+TEST_F(Run, ALimitOnFileSizesCostsNeitherTheProgramNorACall) {
     const Outcome outcome =
         trace({"sh", "-c", "ulimit -f 100; for i in $(seq 40000); do test -e x$i; done; echo done"});
     EXPECT_EQ(outcome.out, "done\n");
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_FALSE(diagnosis().at("job").at("complete").flag());
+    EXPECT_EQ(sum("x", Operation::stat).first, 40000);
+}
+
+TEST_F(Run, WithoutItsKeeperAProgramOfThreadsSavesItsOwnCalls) {
+    const std::string stop_keeper = "for p in /proc/[0-9]*; do grep -qas \"iosage-node.$TRACE\" $p/cmdline && "
+                                    "grep -qs iosage-node $p/comm && kill -KILL ${p#/proc/} && echo killed; done";
+    tools.write("job.sh",
+                "until test -n \"$(" + stop_keeper + ")\"; do :; done; " + build("crowd.c") + " 4 50000 true");
+    EXPECT_EQ(shell("timeout 60 $IOSAGE run --trace-dir $TRACE -- sh " + tools / "job.sh").status, 0);
+    calls = calls_in(traces(), work.path());
+    EXPECT_EQ(sum("crowd.dat", Operation::write), Sum(200000, 200000));
+}
+
+TEST_F(Run, TracesAndBuffersArePrivateWhateverTheUmask) {
+    // The shell's map names its pool.
+    const std::string job = R"( -- sh -c 'stat -c %a $(grep -o "/dev/shm/iosage-.*" /proc/$$/maps)')";
+    for (const std::string mask : {"000", "022", "277"}) {
+        EXPECT_EQ(shell("umask " + mask + "; $IOSAGE run --trace-dir new/t" + job +
+                        "; stat -c %a new new/t new/t/*; rm -r new")
+                      .out,
+                  "600\n700\n700\n600\n");
+    }
+    EXPECT_EQ(shell("umask 0; mkdir -m 775 old; SLURM_PROCID=0 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 $IOSAGE run "
+                    "--trace-dir old" +
+                    job + "; stat -c %a old old/* old/.launches* old/.launches*/*.finished")
+                  .out,
+              "600\n775\n600\n700\n600\n");
+}
+
+TEST_F(Run, AProcessOnAnotherNodeMakesAPrivateTraceAndLeavesNoBuffer) {
+    // There, only the two variables arrive.
+    const Outcome outcome = shell(
+        "umask 0; mkdir $TRACE; pool=$(IOSAGE_TRACE=$TRACE/run LD_PRELOAD=" + component_path("libiosage_trace.so") +
+        R"( grep -o "/dev/shm/iosage-.*" /proc/self/maps)
+        stat -c %a $TRACE/*; test -n "$pool" -a ! -e "$pool")");
+    EXPECT_EQ(outcome.out, "600\n");
+    EXPECT_EQ(outcome.status, 0);
 }
 
 TEST_F(Run, WithoutAPlaceForTheTraceTheCommandStillRuns) {
@@ -114,9 +145,10 @@ TEST_F(Run, TheTraceGoesOnAfterAFailedExec) {
     EXPECT_EQ(sum("out.txt", Operation::write, EventLayer::stdio).first, 500000);
 }
 
-TEST_F(Run, CallsThatCouldNotBeSavedAreNotPassedOver) {
+TEST_F(Run, AFullTableOfDescriptorsCostsNoCall) {
     trace({"sh", "-c", "ulimit -n 64; exec $0 no-descriptors", build("habits.c")});
-    EXPECT_TRUE(sum("out.txt", Operation::write, EventLayer::stdio).first == 500000 || !warnings().empty());
+    EXPECT_EQ(sum("out.txt", Operation::write, EventLayer::stdio).first, 500000);
+    EXPECT_EQ(warnings(), "");
 }
 
 TEST_F(Run, AHandlerOnASmallStackSurvives) {

@@ -50,6 +50,20 @@ Outcome Tracing::run_plain(const std::vector<std::string>& command) {
     return run_command(command, {"", mpi_environment, plain.path()});
 }
 
+Outcome Tracing::shell(const std::string& script) {
+    return run_command({"sh", "-c", script}, {"", {"IOSAGE=" + program_path(), "TRACE=" + traces()}, work.path()});
+}
+
+std::int64_t Tracing::missing_calls() const {
+    const std::string text = replace_all(replace_all(warnings(), ",", ""), "up to ", "");
+    const std::vector<std::string_view> words = split_words(text);
+    std::int64_t missing = 0;
+    for (std::size_t index = 1; index < words.size(); ++index) {
+        missing += words[index - 1] == "missing" ? parse_integer(words[index]).value_or(0) : 0;
+    }
+    return missing;
+}
+
 Sum Tracing::sum(const std::string& file, Operation operation, EventLayer layer) const {
     Sum result;
     for (const SeenCall& call : calls) {

@@ -32,6 +32,9 @@ protected:
     /// In another folder.
     Outcome run_plain(const std::vector<std::string>& command);
 
+    /// Runs a script in the same folder, with $IOSAGE and $TRACE set.
+    Outcome shell(const std::string& script);
+
     /// Of the files whose names start so.
     [[nodiscard]] Sum sum(const std::string& file, Operation operation, EventLayer layer = EventLayer::posix) const;
     /// Runs the command under strace, and compares the calls that move, seek and sync those files.
@@ -39,6 +42,9 @@ protected:
 
     [[nodiscard]] std::string traces() const { return tools / "trace"; }
     [[nodiscard]] Node diagnosis() const { return run_iosage({traces(), "--format", "json"}).json(); }
+    [[nodiscard]] std::string warnings() const { return join(diagnosis().at("warnings").texts(), "\n"); }
+    /// The number of calls that the warnings say are missing.
+    [[nodiscard]] std::int64_t missing_calls() const;
     [[nodiscard]] std::vector<std::string> patterns() const { return detected(shipped().diagnose(traces()).diagnosis); }
 
     TempFolder tools;

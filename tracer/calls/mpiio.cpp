@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "calls/wrap.h"
+#include "hooks.h"
 
 // No mpi.h is needed. Every argument of these functions travels in one register, whether an implementation's
 // handles are numbers or pointers, so one library serves them all.
@@ -23,12 +24,8 @@ constexpr std::size_t most_files = 4096;
 constinit MpiFile files[most_files]{};
 constinit std::atomic<std::size_t> files_in_use = 0;
 
-/// MPI_File_write may call PMPI_File_write, as Fortran's bindings and profilers do, and is still one call.
-__attribute__((tls_model("initial-exec"))) constinit thread_local bool is_within_mpi = false;
-
-template <class T> T* pointer(Word word) {
-    return reinterpret_cast<T*>(word); // NOLINT(performance-no-int-to-ptr)
-}
+/// One of MPI's functions may call another through the table that we have hooked, and is still one call.
+constinit thread_local FrameMark within_mpi{};
 
 MpiFile* find_file(Word handle) {
     MpiFile* const end = files + files_in_use;
@@ -50,15 +47,9 @@ void add_file(Word handle, const Name& name) {
     }
 }
 
-std::int64_t size_of_type(Word type, const void* caller) {
-    static std::atomic<void*> function;
-    if (function == nullptr) {
-        function = find_symbol("PMPI_Type_size_x", caller);
-    }
+std::int64_t size_of_type(Word type) {
     long long size = 0;
-    if (auto* measure = reinterpret_cast<int (*)(Word, long long*)>(function.load())) {
-        measure(type, &size);
-    }
+    reinterpret_cast<int (*)(Word, long long*)>(mpi_type_size.load())(type, &size);
     return std::max(size, 0LL);
 }
 
@@ -75,13 +66,13 @@ struct Arguments {
     Word words[6];
     /// Counts are 64 bits wide, in the forms that end in _c.
     bool is_large;
-    const void* caller;
 };
 
 void describe_transfer(Call& call, const MpiFile& file, bool has_offset, const Arguments& arguments) {
     const Word* words = arguments.words + (has_offset ? 1 : 0);
     const std::int64_t count = arguments.is_large ? words[2] : static_cast<int>(words[2]);
-    call.requested = call.size = count > 0 ? count * size_of_type(words[3], arguments.caller) : 0;
+    call.effect = Effect::transfers;
+    call.requested = call.size = count > 0 ? count * size_of_type(words[3]) : 0;
     call.offset = has_offset && file.unit > 0 ? file.displacement + arguments.words[1] * file.unit : no_offset;
 }
 
@@ -89,40 +80,48 @@ void describe(Call& call, Shape shape, MpiFile& file, const Arguments& arguments
     const Word* words = arguments.words;
     if (shape == Shape::view) {
         file.displacement = words[1];
-        file.unit =
-            static_cast<int>(words[2]) == static_cast<int>(words[3]) ? size_of_type(words[2], arguments.caller) : 0;
+        file.unit = static_cast<int>(words[2]) == static_cast<int>(words[3]) ? size_of_type(words[2]) : 0;
     } else if (shape == Shape::transfer || shape == Shape::transfer_at) {
         describe_transfer(call, file, shape == Shape::transfer_at, arguments);
     }
 }
 
+void record_on_path(Call& call, Word path, const Word* opened) {
+    Recorder::lend([&](Recorder& recorder) {
+        if (Name& name = recorder.names[0]; resolve_path(path, name)) {
+            if (opened != nullptr) {
+                add_file(*opened, name);
+            }
+            call.file = &name;
+            recorder.record(call);
+        }
+    });
+}
+
 int on_mpi(MpiCall& call, Shape shape, const Arguments& arguments) {
     const auto [a, b, c, d, e, f] = arguments.words;
-    call.function->find_next(arguments.caller);
-    if (is_within_mpi || !is_tracing()) {
+    FrameMark::Word word = 0;
+    if (within_mpi.encloses(word) || !is_tracing()) {
         return call.untimed(a, b, c, d, e, f);
     }
-    Name name;
     MpiFile* file = find_file(shape == Shape::close && a != 0 ? *pointer<Word>(a) : a);
-    const bool takes_path = shape == Shape::open || shape == Shape::remove;
-    if (takes_path ? resolve_path(shape == Shape::open ? b : a, name) : file != nullptr) {
-        call.file = takes_path ? &name : &file->name;
-    }
-    is_within_mpi = true;
+    within_mpi.set(word);
     const int result = call.timed(a, b, c, d, e, f);
-    is_within_mpi = false;
+    within_mpi.clear();
     call.error = result == 0 ? 0 : EIO;
-    if (call.file != nullptr && result == 0 && shape == Shape::open) {
-        add_file(*pointer<Word>(e), name);
-    } else if (file != nullptr && result == 0) {
-        describe(call, shape, *file, arguments);
-    }
-    if (call.file != nullptr) {
+    call.effect = shape == Shape::open || shape == Shape::close ? Effect::opens_or_closes : Effect::none;
+    if (shape == Shape::open || shape == Shape::remove) {
+        record_on_path(call, shape == Shape::open ? b : a,
+                       shape == Shape::open && result == 0 ? pointer<Word>(e) : nullptr);
+    } else if (file != nullptr) {
+        if (result == 0) {
+            describe(call, shape, *file, arguments);
+        }
+        call.file = &file->name;
         record(call);
-        call.file = nullptr;
-    }
-    if (file != nullptr && result == 0 && shape == Shape::close) {
-        file->handle = 0;
+        if (result == 0 && shape == Shape::close) {
+            file->handle = 0;
+        }
     }
     return result;
 }
@@ -131,7 +130,7 @@ int on_mpi(MpiCall& call, Shape shape, const Arguments& arguments) {
 
 // clang-format off
 #define IOSAGE_WRAP_MPI_AS(name, shape, is_large) \
-    IOSAGE_WRAP(mpiio, int, name, (Word a, Word b, Word c, Word d, Word e, Word f), on_mpi(call, Shape::shape, {{a, b, c, d, e, f}, is_large, __builtin_return_address(0)}))
+    IOSAGE_HOOK(mpiio, int, name, (Word a, Word b, Word c, Word d, Word e, Word f), on_mpi(call, Shape::shape, {{a, b, c, d, e, f}, is_large}))
 #define IOSAGE_WRAP_MPI(name, shape) \
     IOSAGE_WRAP_MPI_AS(MPI_File_##name, shape, false) \
     IOSAGE_WRAP_MPI_AS(PMPI_File_##name, shape, false)

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "calls/wrap.h"
+#include "hooks.h"
 #include "streams.h"
 
 namespace iosage::tracer {
@@ -32,7 +33,7 @@ template <class Signature, class Describe, class... Arguments>
 auto on_stream(Wrapped<Signature>& call, FILE* stream, Describe describe, Arguments... arguments) {
     OpenFile* file = settled(stream);
     if (file == nullptr) {
-        return call.untimed(arguments...);
+        return call.result_of(arguments...);
     }
     const auto result = call.timed(arguments...);
     describe(result);
@@ -45,6 +46,7 @@ auto on_stream(Wrapped<Signature>& call, FILE* stream, Describe describe, Argume
 template <class Signature, class Moved, class... Arguments>
 auto on_data(Wrapped<Signature>& call, FILE* stream, std::size_t requested, Moved moved, Arguments... arguments) {
     const auto describe = [&](auto result) {
+        call.effect = Effect::transfers;
         call.size = std::max<std::int64_t>(0, static_cast<std::int64_t>(moved(result)));
         call.requested = std::max(call.size, static_cast<std::int64_t>(requested));
         call.error = call.size == 0 && has_failed(stream) ? errno : 0;
@@ -126,6 +128,7 @@ std::uint8_t open_bits_of(const char* mode) {
 /// `old` is the stream that freopen closes first.
 template <class Signature, class... Arguments>
 FILE* on_open(Wrapped<Signature>& call, const char* path, const char* mode, FILE* old, Arguments... arguments) {
+    hook_if_alone();
     settled(old);
     bind_descriptor(descriptor_of(old), nullptr);
     if (!is_tracing()) {
@@ -145,8 +148,11 @@ using Format = const char*;
 IOSAGE_WRAP_64(stdio, FILE*, fopen, (const char* path, const char* mode), on_open(call, path, mode, nullptr, path, mode))
 IOSAGE_WRAP_64(stdio, FILE*, freopen, (const char* path, const char* mode, FILE* old), on_open(call, path, mode, old, path, mode, old))
 IOSAGE_WRAP_64(stdio, FILE*, tmpfile, (), on_open(call, nullptr, "w", nullptr))
-IOSAGE_WRAP(stdio, FILE*, fdopen, (int fd, const char* mode), on_descriptor(call, fd, mode))
+IOSAGE_WRAP(stdio, FILE*, fdopen, (int fd, const char* mode), (forget_append_modes(), on_descriptor(call, fd, mode)))
 IOSAGE_WRAP(stdio, int, setvbuf, (FILE* stream, char* memory, int mode, size_t size), on_buffer(call, stream, memory, mode, size))
+IOSAGE_WRAP(stdio, void, setbuffer, (FILE* stream, char* memory, size_t size), void(on_buffer(call, stream, memory, size)))
+IOSAGE_WRAP(stdio, void, setbuf, (FILE* stream, char* memory), void(on_buffer(call, stream, memory)))
+IOSAGE_WRAP(stdio, void, setlinebuf, (FILE* stream), void(on_buffer(call, stream)))
 IOSAGE_WRAP(stdio, int, fclose, (FILE* stream), (settled(stream), on_close(call, descriptor_of(stream), stream)))
 
 #define IOSAGE_WRAP_TRANSFERS(suffix) \
@@ -170,6 +176,8 @@ IOSAGE_WRAP(stdio, int, _IO_getc, (FILE* stream), on_character(call, stream, fal
 IOSAGE_WRAP(stdio, int, __overflow, (FILE* stream, int c), on_refill(call, stream, c))
 IOSAGE_WRAP(stdio, int, __uflow, (FILE* stream), on_refill(call, stream))
 IOSAGE_WRAP(stdio, int, puts, (const char* text), on_data(call, stdout, 0, text_of(text, 1), text))
+IOSAGE_WRAP(stdio, int, putw, (int word, FILE* stream), on_data(call, stream, sizeof word, [](int result) { return result == 0 ? sizeof(int) : 0; }, word, stream))
+IOSAGE_WRAP(stdio, int, getw, (FILE* stream), on_scan(call, stream, stream))
 IOSAGE_WRAP(stdio, ssize_t, getline, (char** line, size_t* room, FILE* stream), on_data(call, stream, 0, as_returned, line, room, stream))
 IOSAGE_WRAP(stdio, ssize_t, getdelim, (char** line, size_t* room, int end, FILE* stream), on_data(call, stream, 0, as_returned, line, room, end, stream))
 IOSAGE_WRAP(stdio, ssize_t, __getdelim, (char** line, size_t* room, int end, FILE* stream), on_data(call, stream, 0, as_returned, line, room, end, stream))
@@ -183,29 +191,19 @@ IOSAGE_WRAP_VARIADIC(stdio, fprintf, (FILE* stream, Format format, ...), format,
 IOSAGE_WRAP_VARIADIC(stdio, __printf_chk, (int level, Format format, ...), format, __vprintf_chk, (int, Format, va_list), on_data(call, stdout, 0, as_returned, level, format, rest))
 IOSAGE_WRAP_VARIADIC(stdio, __fprintf_chk, (FILE* stream, int level, Format format, ...), format, __vfprintf_chk, (FILE*, int, Format, va_list), on_data(call, stream, 0, as_returned, stream, level, format, rest))
 
-#define IOSAGE_WRAP_SCANS(prefix) \
-    IOSAGE_WRAP(stdio, int, prefix##vfscanf, (FILE* stream, Format format, va_list rest), on_scan(call, stream, stream, format, rest)) \
-    IOSAGE_WRAP_VARIADIC(stdio, prefix##fscanf, (FILE* stream, Format format, ...), format, prefix##vfscanf, (FILE*, Format, va_list), on_scan(call, stream, stream, format, rest)) \
-    IOSAGE_WRAP_VARIADIC(stdio, prefix##scanf, (Format format, ...), format, prefix##vscanf, (Format, va_list), on_scan(call, stdin, format, rest))
-IOSAGE_WRAP_SCANS()
-IOSAGE_WRAP_SCANS(__isoc99_)
-IOSAGE_WRAP_SCANS(__isoc23_)
+#define IOSAGE_WRAP_SCANS(way, prefix) \
+    IOSAGE_WRAP_AS(way, stdio, int, prefix##vfscanf, (FILE* stream, Format format, va_list rest), on_scan(call, stream, stream, format, rest)) \
+    IOSAGE_WRAP_AS(way, stdio, int, prefix##vscanf, (Format format, va_list rest), on_scan(call, stdin, format, rest)) \
+    IOSAGE_WRAP_VARIADIC_AS(way, stdio, prefix##fscanf, (FILE* stream, Format format, ...), format, prefix##vfscanf, (FILE*, Format, va_list), on_scan(call, stream, stream, format, rest)) \
+    IOSAGE_WRAP_VARIADIC_AS(way, stdio, prefix##scanf, (Format format, ...), format, prefix##vscanf, (Format, va_list), on_scan(call, stdin, format, rest))
+IOSAGE_WRAP_SCANS(EXPORTED, )
+IOSAGE_WRAP_SCANS(EXPORTED, __isoc99_)
+IOSAGE_WRAP_SCANS(HOOKED, __isoc23_)
 
+IOSAGE_WRAP(stdio, void, rewind, (FILE* stream), void(on_seek(call, stream)))
 IOSAGE_WRAP(stdio, int, fseek, (FILE* stream, long offset, int whence), on_seek(call, stream, offset, whence))
 IOSAGE_WRAP_64(stdio, int, fseeko, (FILE* stream, off_t offset, int whence), on_seek(call, stream, offset, whence))
 IOSAGE_WRAP_64(stdio, int, fsetpos, (FILE* stream, const void* position), on_seek(call, stream, position))
 // clang-format on
-
-IOSAGE_DEFINE(stdio, void, rewind, (FILE * stream), rewind) {
-    OpenFile* file = settled(stream);
-    Wrapped<void(FILE*)> call{{&function_rewind, now()}};
-    call.untimed(stream);
-    if (file != nullptr) {
-        call.end = now();
-        call.offset = 0;
-        mark_stream(*file, stream);
-        call.record_on(*file, descriptor_of(stream));
-    }
-}
 
 } // namespace iosage::tracer

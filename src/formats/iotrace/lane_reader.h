@@ -58,6 +58,10 @@ private:
     void read_stack();
     void read_call(std::uint8_t bits);
     void read_extras(Event& event);
+    void read_sum();
+    /// Gives an event its thread and function. Returns false if it is to be dropped.
+    bool identify(Event& event, std::uint64_t function);
+    [[nodiscard]] Nanoseconds since_origin(std::uint64_t time) const;
 
     LaneTarget& target_;
     std::string program_;

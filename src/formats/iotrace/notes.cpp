@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/child_process.h"
@@ -11,26 +12,38 @@
 namespace iosage::iotrace {
 namespace {
 
+/// What a note says is missing. Job scripts and launchers start untraceable helpers all the time, so missing
+/// programs say little about the job.
+enum class Gap : std::uint8_t { none, programs, calls };
+
 struct Explanation {
     std::string_view kind;
     /// {} stands for the programs.
     std::string_view text;
-    /// Job scripts and launchers start such helpers all the time, so those say little about the job.
-    bool concerns_one_program;
+    Gap gap;
 };
 
 constexpr auto explanations = std::to_array<Explanation>({
     {"static", "the I/O of {} is missing, as no tracer can enter a statically linked program; link it dynamically",
-     true},
-    {"set-uid", "the I/O of {} is missing, as the system lets no tracer into a set-uid or set-gid program", true},
-    {"32-bit", "the I/O of {} is missing, as the tracer is for 64-bit programs", true},
+     Gap::programs},
+    {"set-uid", "the I/O of {} is missing, as the system lets no tracer into a set-uid or set-gid program",
+     Gap::programs},
+    {"32-bit", "the I/O of {} is missing, as the tracer is for 64-bit programs", Gap::programs},
     {"environment", "the I/O of {} is missing, as it was started without LD_PRELOAD or IOSAGE_TRACE; pass both on",
-     true},
-    {"io_uring", "what {} moved through io_uring is missing, as that bypasses the C library", false},
-    {"libaio", "what {} moved through libaio is missing, as that bypasses the C library", false},
-    {"lio_listio", "what {} moved through lio_listio is missing", false},
-    {"full", "the tracing stopped when its disk was nearly full; name a larger one with --trace-dir", false},
-    {"unwritable", "the tracing stopped when its file could no longer be written", false},
+     Gap::programs},
+    {"io_uring", "what {} moved through io_uring is missing, as that bypasses the C library", Gap::calls},
+    {"libaio", "what {} moved through libaio is missing, as that bypasses the C library", Gap::calls},
+    {"lio_listio", "what {} moved through lio_listio is missing", Gap::calls},
+    {"protected", "calls of {} may be missing, MPI-IO among them, as the system forbids the tracer to redirect them",
+     Gap::calls},
+    {"summed",
+     "the trace reached its budget on the disk, so later calls were summed up by file: counts, bytes and times are "
+     "exact, but single calls are not listed; for those, name a folder with more free space with --trace-dir",
+     Gap::none},
+    {"folded", "the sums reached their budget too, so later files were counted together by folder, as FOLDER/*-PROCESS",
+     Gap::none},
+    {"full", "the tracing stopped at the end of its room on the disk; name a larger one with --trace-dir", Gap::calls},
+    {"unwritable", "the tracing stopped when its file could no longer be written", Gap::calls},
 });
 
 std::string name_some(const std::set<std::string>& names) {
@@ -39,6 +52,32 @@ std::string name_some(const std::set<std::string>& names) {
     named.resize(std::min(named.size(), most_named));
     return join(named, ", ") +
            (names.size() > most_named ? fmt::format(" and {} more", names.size() - most_named) : "");
+}
+
+std::uint64_t calls_noted_as(std::string_view kind, const std::vector<NodeIndex>& nodes) {
+    constexpr std::int64_t most_calls = std::int64_t{1} << 50;
+    std::int64_t calls = 0;
+    for (const NodeIndex& node : nodes) {
+        for (const Fields& note : node.notes) {
+            const std::int64_t more = text_in(note, "kind") == kind ? number_in(note, "calls").value_or(0) : 0;
+            calls = std::min(most_calls, calls + std::clamp<std::int64_t>(more, 0, most_calls));
+        }
+    }
+    return static_cast<std::uint64_t>(calls);
+}
+
+void explain_losses(const std::vector<NodeIndex>& nodes, TraceInfo& info) {
+    if (const std::uint64_t lost = calls_noted_as("lost", nodes); lost > 0) {
+        info.warnings.push_back(fmt::format("the trace is missing {} that could not be saved, so the figures are "
+                                            "lower bounds",
+                                            format_count(lost, "call")));
+        info.is_incomplete = true;
+    }
+    if (const std::uint64_t unfinished = calls_noted_as("unfinished", nodes); unfinished > 0) {
+        info.warnings.push_back(fmt::format("the trace is missing up to {} that never returned, as after a jump out "
+                                            "of a signal handler or a thread's cancellation",
+                                            format_count(unfinished, "call")));
+    }
 }
 
 } // namespace
@@ -61,10 +100,11 @@ void explain_notes(const std::vector<NodeIndex>& nodes, TraceInfo& info) {
     for (const Explanation& explanation : explanations) {
         if (const auto found = subjects.find(explanation.kind); found != subjects.end()) {
             info.warnings.push_back(fmt::format(fmt::runtime(explanation.text), name_some(found->second)));
-            info.is_incomplete = info.is_incomplete || !explanation.concerns_one_program;
-            info.lacks_programs = info.lacks_programs || explanation.concerns_one_program;
+            info.is_incomplete = info.is_incomplete || explanation.gap == Gap::calls;
+            info.lacks_programs = info.lacks_programs || explanation.gap == Gap::programs;
         }
     }
+    explain_losses(nodes, info);
     if (!has_processes && subjects.empty()) {
         info.warnings.emplace_back("the tracer was loaded into no process");
         info.is_incomplete = true;
