@@ -20,17 +20,32 @@ std::string output_of(std::vector<std::string> words) {
     }
 }
 
+/// Slurm adds states with each release, and a job in one that we do not know must still be cancelled.
+bool is_final(std::string_view state) {
+    constexpr auto final_states =
+        std::to_array<std::string_view>({"BOOT_FAIL", "CANCELLED", "COMPLETED", "COMPLETING", "DEADLINE", "FAILED",
+                                         "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "STAGE_OUT", "TIMEOUT"});
+    // sacct writes "CANCELLED by 1000".
+    return std::ranges::count(final_states, state.substr(0, state.find(' '))) > 0;
+}
+
+/// The same number on our own cluster is someone else's job.
+std::string output_about(const BatchJobs::Id& job, std::vector<std::string> words) {
+    words.push_back(job.number);
+    if (!job.cluster.empty()) {
+        words.push_back("--clusters=" + job.cluster);
+    }
+    return output_of(std::move(words));
+}
+
 /// From lines of STATE|TIME. The tasks of an array run side by side, so the longest counts.
 std::optional<BatchJobs::State> parse_state(std::string_view lines) {
-    constexpr std::array<std::string_view, 6> unfinished{"PENDING",   "CONFIGURING", "RUNNING",
-                                                         "SUSPENDED", "REQUEUED",    "RESIZING"};
     std::optional<BatchJobs::State> state;
     for (const std::string_view line : split(lines, '\n')) {
         const std::vector<std::string_view> fields = split(line, '|');
         if (const auto seconds = fields.size() == 2 ? parse_duration(fields[1]) : std::nullopt) {
             const BatchJobs::State before = state.value_or(BatchJobs::State());
-            state = {std::max(before.seconds, *seconds),
-                     before.is_finished && std::count(unfinished.begin(), unfinished.end(), trim(fields[0])) == 0};
+            state = {std::max(before.seconds, *seconds), before.is_finished && is_final(trim(fields[0]))};
         }
     }
     return state;
@@ -39,9 +54,9 @@ std::optional<BatchJobs::State> parse_state(std::string_view lines) {
 } // namespace
 
 BatchJobs::~BatchJobs() {
-    for (const std::string& id : ids_) {
+    for (const Id& id : ids_) {
         if (!is_finished_) {
-            output_of({"scancel", id});
+            output_about(id, {"scancel"});
         }
     }
 }
@@ -51,24 +66,33 @@ void BatchJobs::find_in(std::string_view output) {
     for (std::string_view line : split(output.substr(0, output.rfind('\n') + 1), '\n')) {
         const bool is_announced = line.starts_with(announcement);
         line.remove_prefix(is_announced ? announcement.size() : 0);
-        const std::string_view id = line.substr(0, line.find(is_announced ? ' ' : ';'));
-        if ((is_announced || is_expected_) && !id.empty() && std::all_of(id.begin(), id.end(), is_digit)) {
-            ids_.emplace(id);
+        const std::string_view before_cluster = is_announced ? " on cluster " : ";";
+        const std::size_t cluster = line.find(before_cluster);
+        const std::string_view number = trim(line.substr(0, std::min(cluster, line.find(' '))));
+        if ((is_announced || (is_expected_ && !contains(line, " "))) && !number.empty() &&
+            std::ranges::all_of(number, is_digit)) {
+            ids_.insert({std::string(number), std::string(cluster == std::string_view::npos
+                                                              ? ""
+                                                              : trim(line.substr(cluster + before_cluster.size())))});
         }
     }
 }
 
 std::string BatchJobs::names() const {
-    return join(std::vector(ids_.begin(), ids_.end()), ", ");
+    std::vector<std::string> names;
+    for (const Id& id : ids_) {
+        names.push_back(id.cluster.empty() ? id.number : id.number + " on " + id.cluster);
+    }
+    return join(names, ", ");
 }
 
 std::optional<BatchJobs::State> BatchJobs::ask() {
     State total;
-    for (const std::string& id : ids_) {
+    for (const Id& id : ids_) {
         // The controller forgets a job minutes after its end, and not every site keeps accounts.
-        auto state = parse_state(output_of({"squeue", "--noheader", "--states=all", "--format=%T|%M", "-j", id}));
+        auto state = parse_state(output_about(id, {"squeue", "--noheader", "--states=all", "--format=%T|%M", "-j"}));
         if (!state) {
-            state = parse_state(output_of({"sacct", "-n", "-X", "-P", "-o", "State,Elapsed", "-j", id}));
+            state = parse_state(output_about(id, {"sacct", "-n", "-X", "-P", "-o", "State,Elapsed", "-j"}));
         }
         if (!state) {
             return std::nullopt;

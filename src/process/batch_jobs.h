@@ -10,6 +10,14 @@ namespace iosage::process {
 /// The Slurm jobs that a command has submitted. Any that has not finished is cancelled with this object.
 class BatchJobs {
 public:
+    struct Id {
+        std::string number;
+        /// Empty for our own.
+        std::string cluster;
+
+        auto operator<=>(const Id&) const = default;
+    };
+
     struct State {
         /// Since they left the queue.
         double seconds = 0;
@@ -31,7 +39,7 @@ public:
 private:
     bool is_expected_;
     bool is_finished_ = false;
-    std::set<std::string> ids_;
+    std::set<Id> ids_;
 };
 
 } // namespace iosage::process

@@ -44,6 +44,31 @@ TEST_F(SlurmStandIn, AJobThatIsNotAwaitedIsCancelled) {
     EXPECT_THAT(log(), ElementsAre("cancelled", "30"));
 }
 
+TEST_F(SlurmStandIn, AJobOnAnotherClusterIsAskedAboutAndCancelledThere) {
+    install("squeue",
+            R"(echo "CLUSTER: other"; [ "$6" = --clusters=other ] && echo "PENDING|0:00" || echo "COMPLETED|9:00")");
+    install("scancel", R"(echo "$@" >>$LOG)");
+    for (const char* announcement : {"Submitted batch job 7 on cluster other", "7;other"}) {
+        top.write("log", "");
+        install("sbatch", "echo '" + std::string(announcement) + "'");
+        EXPECT_THAT(validate("sbatch -M other a", "true").err,
+                    HasSubstr("job 7 on other: the command submitted it and did not wait"));
+        EXPECT_THAT(log(), ElementsAre("7", "--clusters=other"));
+    }
+}
+
+TEST_F(SlurmStandIn, OnlyAFinalStateIsTakenForFinished) {
+    for (const std::string state : {"REQUEUE_HOLD", "REQUEUE_FED", "RESV_DEL_HOLD", "SPECIAL_EXIT", "STOPPED",
+                                    "SIGNALING", "EXPEDITING", "YET_UNKNOWN"}) {
+        top.write("log", "");
+        install("squeue", "echo '" + state + "|1:00'");
+        EXPECT_EQ(validate("sbatch --wait 30", "true").status, 1) << state;
+        EXPECT_THAT(log(), ElementsAre("cancelled", "30")) << state;
+    }
+    install("squeue", "echo 'CANCELLED by 1000|1:00'");
+    EXPECT_EQ(validate("sbatch --wait 30", "true").status, 0);
+}
+
 class RealSlurm : public Measuring {
 protected:
     void SetUp() override {
