@@ -30,6 +30,7 @@ function(iosage_without_sanitizers)
 endfunction()
 
 add_subdirectory(tracer)
+add_subdirectory(guard)
 add_subdirectory(workloads)
 add_subdirectory(src)
 include(cmake/Install.cmake)

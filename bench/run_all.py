@@ -22,6 +22,7 @@ BENCHMARKS = {
     "export": ["bench"],
     "tracer": ["bench", "dftracer", "applications"],
     "tune": ["bench", "applications"],
+    "guard": ["bench"],
     "workflow": ["bench"],
     "forecast": ["bench"],
     "fleet": ["bench"],

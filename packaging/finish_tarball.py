@@ -12,7 +12,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-PARTS = ("libiosage_trace.so", "iosage-node", "iosage-serve", "iosage-workload", "iosage-parquet", "cacert.pem")
+PRELOADED = ("libiosage_trace.so", "libiosage_guard.so")
+PARTS = (*PRELOADED, "iosage-node", "iosage-guard", "iosage-serve", "iosage-workload", "iosage-parquet", "cacert.pem")
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so\.\d+")
 # They have no file in lib/iosage.
 OTHER_PACKAGES = ("cli11", "nlohmann_json", "tomlplusplus", "cpp-httplib", "ca-certificates")
@@ -32,7 +33,7 @@ def binaries_in(tree: Path) -> list[Path]:
 def set_search_paths(tree: Path) -> None:
     libraries = tree / "lib/iosage"
     for path in binaries_in(tree):
-        if path.name == "libiosage_trace.so":
+        if path.name in PRELOADED:
             output_of("patchelf", "--remove-rpath", path)
         elif path.parent != libraries:
             search_path = "$ORIGIN/" + os.path.relpath(libraries, path.parent)
@@ -100,7 +101,7 @@ def faults_of(path: Path, tree: Path, glibc: str) -> list[str]:
     for search_path in re.findall(r"R(?:UN)?PATH\s+(.*)", headers):
         faults += [f"searches {folder!r}" for folder in search_path.split(":") if not folder.startswith("$ORIGIN")]
     for library in re.findall(r"NEEDED\s+(\S+)", headers):
-        is_carried = (tree / "lib/iosage" / library).exists() and path.name != "libiosage_trace.so"
+        is_carried = (tree / "lib/iosage" / library).exists() and path.name not in PRELOADED
         is_sites = path.name == "iosage-workload" and library.startswith("libmpi.so")
         if not (is_carried or is_sites or GLIBC.fullmatch(library)):
             faults.append(f"lacks {library}")

@@ -33,8 +33,8 @@ std::map<std::string, Folders> declared_layers() {
         bool is_library = true;
         for (const std::string_view word : std::span(words).subspan(1)) {
             is_library = is_library && word != "PRIVATE";
-            if (word.ends_with("tracer_core")) {
-                usable.insert("tracer");
+            if (word.ends_with("tracer_core") || word == "guard_core") {
+                usable.insert(word == "guard_core" ? "guard" : "tracer");
             } else if (is_library && word != "USES") {
                 EXPECT_TRUE(layers.contains(std::string(word)))
                     << words[0] << " uses " << word << ", which comes later";
@@ -94,7 +94,8 @@ TEST(Layers, OnlyTheCommandLinePrints) {
 }
 
 TEST(Layers, AnalysesAndReportsDoNotReadTheEnvironment) {
-    expect_only_in("base/ net/ llm/ search/ record/ process/ ranks/ app/ cli/", {"base/environment", "::getenv("});
+    expect_only_in("base/ net/ llm/ search/ record/ process/ sandbox/ ranks/ app/ cli/",
+                   {"base/environment", "::getenv("});
 }
 
 TEST(Layers, ProgramsAndRequestsStartInOnePlaceEach) {

@@ -92,7 +92,9 @@ int announce_process() {
 
 /// Returns whether this program is to be traced.
 bool read_settings() {
-    const char* prefix = std::getenv(trace_variable);
+    // The guard's helper starts a job's programs, and is no part of the job.
+    const bool is_guard = std::string_view(program_invocation_short_name) == "iosage-guard";
+    const char* prefix = is_guard ? nullptr : std::getenv(trace_variable);
     auto* process = prefix == nullptr ? nullptr : static_cast<Process*>(map_memory(sizeof(Process)));
     if (process == nullptr) {
         return false;

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
 #include "report/validate/validation_report.h"
@@ -78,6 +79,12 @@ void add_measure_options(Command& command, MeasureOptions& options) {
     command.repeated("--check-output", "PATTERN", rules.outputs, "Files or folders that each run must write alike");
     command.option("--check", "COMMAND", rules.check, "Instead of checksums: must succeed after the changed job");
     command.option("--check-same", "COMMAND", rules.check_same, "Instead of checksums: must print the same after both");
+    command.repeated("--ignore-output", "PATTERN", rules.ignored_outputs,
+                     "Outputs that a change may alter, such as logs; - is what the job prints");
+    command.repeated("--disposable", "PATH", rules.exceptions.disposable,
+                     "Existing files or folders outside the copy that every run may overwrite or remove");
+    command.repeated("--unguarded", "PROGRAM", rules.exceptions.unguarded,
+                     "Run this program even where the guard cannot follow it");
     command.option("--setup", "COMMAND", rules.setup, "Run before each run, untimed");
     command.option("--cleanup", "COMMAND", rules.cleanup, "Run after each run and its checks, untimed");
     command.option(
@@ -93,7 +100,7 @@ void add_measure_options(Command& command, MeasureOptions& options) {
     command.option("--journal", "FILE", options.journal,
                    "Keep the measurements here (default: in the cache, until done)");
     command.flag("--restart", options.restart, "Discard the measurements of an interrupted run");
-    command.option("--plot", "FILE", options.plot, "Also draw the pairs as an SVG image");
+    command.option("--plot", "FILE", output_to(options.plot), "Also draw the pairs as an SVG image");
     add_output_options(command, options.output, {Format::text, Format::json, Format::markdown});
 }
 

@@ -5,11 +5,13 @@
 #include "app/inputs/job_files.h"
 #include "app/validate/job_changes.h"
 #include "base/files.h"
+#include "base/private_file.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "cli/advice_options.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"
+#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "process/stop_signals.h"
 #include "report/own_output.h"
@@ -77,7 +79,8 @@ void deliver(Tuning tuning, const Options& options, const JobFolder& original) {
             options.advice.patch.empty()
                 ? fmt::format("{}/{}.patch", usable_cache_folder("patches"), sha256(tuning.patch).substr(0, 10))
                 : options.advice.patch;
-        write_file(path, tuning.patch);
+        // It quotes the job files, whoever may read those.
+        write_private_file(path, tuning.patch);
         tuning.patch_file = tuning.patch.empty() ? "" : path;
     }
     std::exception_ptr failure;
@@ -141,13 +144,13 @@ Action declare_tune(Command& command) {
         "--max-time", "TIME",
         [&request](const std::string& text) { request.most_seconds = duration_option("--max-time", text); },
         "Plan to be done within this time, such as 2h");
-    command.option("--patch", "FILE", advice.patch, "Write the patch here (default: in the cache)");
+    command.option("--patch", "FILE", output_to(advice.patch), "Write the patch here (default: in the cache)");
     command.flag("--apply", options->apply, "Also change the job files, and keep backups");
     add_measure_options(command, options->measure);
     add_detector_options(command, options->settings, options->detector);
     add_site_option(command, options->settings);
     add_llm_options(command, advice.model, options->settings);
-    command.examples(R"(  iosage tune --job-files . --check-output out.h5 -- sh job.sh
+    command.examples(R"(  iosage tune --job-files . -- sh job.sh
   iosage tune --job-files . --max-time 2h --patch fix.patch -- srun ./sim sim.in
   iosage tune --job-files . --allow B --check 'python check.py' --apply -- sbatch --wait job.slurm)");
     return [options] { return run(*options); };

@@ -37,6 +37,12 @@ void check(const Options& options) {
         throw usage_error("--work-dir, --exclude and --link concern the copy that --patch makes",
                           "leave them out: two commands run in the working folder");
     }
+    const RunRules& rules = options.measure.rules;
+    if (has_commands &&
+        !(rules.ignored_outputs.empty() && rules.exceptions.disposable.empty() && rules.exceptions.unguarded.empty())) {
+        throw usage_error("--ignore-output, --disposable and --unguarded concern the guarded runs that --patch makes",
+                          "leave them out: two commands run as they are, and are compared by --check-output");
+    }
     if (options.change_class == ChangeClass::other_layout && !options.measure.rules.has_own_check()) {
         throw usage_error("a change of class B writes other bytes, so checksums cannot show that the data is the same",
                           "add --check or --check-same with a command that reads the results");
@@ -48,11 +54,12 @@ void check(const Options& options) {
     }
 }
 
-Trial trial_of_patch(const Options& options, const JobFolder& scripts, process::FolderCopy& copy) {
+Trial trial_of_patch(const Options& options, const JobFolder& scripts, process::FolderCopy& copy,
+                     const JobRunner& runner) {
     const std::string command = quoted_command(options.words);
     Trial trial{.baseline = {options.words, command, overlay_of(scripts, scripts, copy)},
                 .candidate = {options.words, fmt::format("the same with {}", options.patch),
-                              overlay_of_patch(options.patch, copy)}};
+                              overlay_of_patch(options.patch, copy, runner)}};
     trial.candidate.files.insert(trial.baseline.files.begin(), trial.baseline.files.end());
     return trial;
 }
@@ -67,7 +74,10 @@ ExitStatus run(const Options& options) {
     const JobFolder scripts = options.patch.empty() ? JobFolder() : load_job_files({"."}).folder;
     if (!options.patch.empty()) {
         announce(copy.emplace(".", measure.copy));
-        trial = trial_of_patch(options, scripts, *copy);
+    }
+    JobRunner runner(measure.rules, copy ? &*copy : nullptr);
+    if (copy) {
+        trial = trial_of_patch(options, scripts, *copy, runner);
     }
     std::vector<std::string> inputs = arguments_of(trial.baseline.words);
     std::ranges::copy(arguments_of(trial.candidate.words), std::back_inserter(inputs));
@@ -79,7 +89,6 @@ ExitStatus run(const Options& options) {
     std::erase_if(inputs, [&](const std::string& path) { return path == measure.output.path || path == measure.plot; });
     trial.name = "validate";
     trial.change_class = options.change_class;
-    JobRunner runner(measure.rules, copy ? &*copy : nullptr);
     Verdict verdict = Verdict::invalid;
     with_journal(measure, experiment_of(std::array{trial.baseline, trial.candidate}, measure.rules), inputs,
                  [&](Journal& journal) {

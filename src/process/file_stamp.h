@@ -22,6 +22,10 @@ struct FileStamp {
 
     bool operator==(const FileStamp&) const = default;
 
+    [[nodiscard]] bool has_content_of(const FileStamp& other) const {
+        return inode == other.inode && size == other.size && modified == other.modified;
+    }
+
     static std::int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
 
     std::uint64_t inode;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 #include <algorithm>
 #include <utility>
@@ -63,6 +64,39 @@ template <class Visit> void walk(const fs::path& top, const fs::path& below, con
             walk(top, name, visit);
         }
     }
+}
+
+/// Whether a path such as $SCRATCH, ~ or /home/${USER} leads to the folder, by our own environment.
+bool expands_to(std::string_view typed, const fs::path& folder) {
+    std::string text(typed);
+    std::erase(text, '"');
+    wordexp_t words{};
+    if (!(text.starts_with('~') || contains(text, "$")) ||
+        ::wordexp(text.c_str(), &words, WRDE_NOCMD | WRDE_UNDEF) != 0) {
+        return false;
+    }
+    std::error_code ignored;
+    const bool is_same =
+        words.we_wordc == 1 && words.we_wordv[0][0] == '/' && fs::equivalent(words.we_wordv[0], folder, ignored);
+    ::wordfree(&words);
+    return is_same;
+}
+
+/// The text with each VARIABLES/NAME that stands for `original` ending in the name of its neighbour instead.
+std::string rename_behind_variables(std::string_view text, const fs::path& original, std::string_view neighbour) {
+    const std::string last = '/' + original.filename().native();
+    std::string result;
+    std::size_t copied = 0;
+    for (std::size_t at = text.find(last); at != std::string_view::npos; at = text.find(last, at + 1)) {
+        const std::size_t end = at + last.size();
+        const std::size_t start = text.find_last_of(" \t\n=:;,()<>|&'`*?[\\", at) + 1;
+        if (at >= copied && (end == text.size() || contains("/ \t\r\n\"';:,)}", text.substr(end, 1))) &&
+            expands_to(text.substr(start, at - start), original.parent_path())) {
+            result.append(text.substr(copied, at + 1 - copied)).append(neighbour);
+            copied = end;
+        }
+    }
+    return result.append(text.substr(copied));
 }
 
 } // namespace
@@ -145,9 +179,10 @@ std::string FolderCopy::relocate(std::string_view text) const {
     std::string moved = alias_.empty() ? std::string(text) : move_paths(text, alias_, original_);
     moved = move_paths(moved, original_, path_);
     moved = contains(original_, " ") ? move_paths(moved, escaped(original_), escaped(path_)) : moved;
+    const bool is_beside = fs::path(path_).parent_path() == fs::path(original_).parent_path();
+    moved = is_beside ? rename_behind_variables(moved, original_, base_name(path_)) : moved;
     // From the folder's top, ../NAME is the folder itself.
     const fs::path name = fs::path(original_).filename();
-    const bool is_beside = fs::path(path_).parent_path() == fs::path(original_).parent_path();
     return is_beside && !entries_.contains(name)
                ? move_paths(moved, "../" + name.native(), fmt::format("../{}", base_name(path_)))
                : moved;
@@ -188,8 +223,7 @@ void FolderCopy::make(const std::string& name, Entry& entry) const {
         copy_layout(source, target);
     } else if (entry.copied && entry.copied != FileStamp::of(source)) {
         throw Error(ErrorKind::invalid, source.native(), "it has changed, so further runs would not be of the same job",
-                    "if you changed it, run this again. If the job did, it reaches its real folder by a path that "
-                    "cannot be redirected, such as $HOME/job: make that path relative");
+                    "run this again, and leave the job's folder as it is meanwhile");
     } else if (entry.copied = FileStamp::of(source); fs::copy_file(source, target, failure)) {
         // Otherwise make would take every source for new.
         fs::last_write_time(target, fs::last_write_time(source, failure), failure);

@@ -74,7 +74,10 @@ ProgramStart ProcessGroup::guarded(ProgramStart start, bool adopts) {
             guard(ends);
         }
     }
-    start.prepare = [lifeline = guard_ > 0 ? lifeline_.get() : -1] {
+    start.prepare = [lifeline = guard_ > 0 ? lifeline_.get() : -1, before = std::move(start.prepare)] {
+        if (before) {
+            before();
+        }
         const pid_t group = ::setsid();
         [[maybe_unused]] const ssize_t written = ::write(lifeline, &group, sizeof group);
     };

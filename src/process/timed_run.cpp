@@ -1,12 +1,14 @@
 #include "process/timed_run.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/duration.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "process/batch_jobs.h"
 #include "process/process_group.h"
 #include "process/stop_signals.h"
@@ -68,11 +70,14 @@ private:
 
 } // namespace
 
-TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> timeout_seconds) {
+TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> timeout_seconds,
+                   const std::function<bool()>& should_stop) {
     stop_if_asked();
     was_suspended();
     const CapturedOutput output;
+    const CapturedOutput messages;
     start.output = output.fd();
+    start.prepare = [&messages] { ::dup2(messages.fd(), STDERR_FILENO); };
     BatchJobs jobs(purpose == Purpose::batch_job);
     Deadline deadline(timeout_seconds, purpose);
     TimedRun run;
@@ -85,11 +90,13 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
         run.seconds = clock.seconds();
         if (purpose == Purpose::batch_job || purpose == Purpose::submitter) {
             jobs.find_in(output.text());
+            jobs.find_in(messages.text());
         }
         output.trim();
+        messages.trim();
         stop_if_asked();
         left = ending ? 0 : deadline.seconds_left(run.seconds, jobs);
-        run.timed_out = !ending && left <= 0;
+        run.timed_out = !ending && (left <= 0 || (should_stop && should_stop()));
     }
     run.ending = ending.value_or(Ending());
     run.was_suspended = was_suspended();
@@ -99,7 +106,12 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
         run.left_running = ending ? group.drain(straggle_seconds) : 0;
         group.end();
     }
-    run.output = output.text();
+    const std::string printed = output.text();
+    run.output = printed + (printed.empty() || printed.ends_with('\n') ? "" : "\n") + messages.text();
+    run.printed_bytes = ::lseek(output.fd(), 0, SEEK_END);
+    for (const std::string_view line : split(printed, '\n')) {
+        run.printed_hash += std::hash<std::string_view>()(line);
+    }
     if (run.is_success() && (purpose == Purpose::batch_job || jobs.has_any())) {
         run.seconds = seconds_by_slurm(jobs);
         run.is_batch_job = true;

@@ -20,13 +20,19 @@ struct TimedRun {
     /// We were suspended, so the seconds may be too many.
     bool was_suspended = false;
     std::size_t left_running = 0;
-    /// The end of its output and its messages.
+    /// The end of its output, and then of its messages.
     std::string output;
+    /// The size of its standard output, and a hash of the lines in that, in any order: ranks print in none.
+    /// Of a long one, only the last 64 KiB count.
+    std::int64_t printed_bytes = 0;
+    std::uint64_t printed_hash = 0;
 
     [[nodiscard]] bool is_success() const { return !timed_out && ending.is_success(); }
 };
 
 /// Runs a program without input. It needs a StopSignals, and throws Interrupted after ending the program.
-TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> timeout_seconds);
+/// `should_stop` is asked twice a second, and ends the program like a time-out.
+TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> timeout_seconds,
+                   const std::function<bool()>& should_stop = {});
 
 } // namespace iosage::process

@@ -49,22 +49,28 @@ void outwait_tick(std::int64_t changed) {
 
 } // namespace
 
-std::string checksum_of(const std::string& path) {
+Content content_of(const std::string& path) {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
     if (!file.is_open()) {
         throw system_error(path, "open", errno);
     }
-    std::vector<char> block(MiB);
-    std::uint32_t sum = 0;
-    std::int64_t size = 0;
-    for (ssize_t length = 0; (length = ::read(file.get(), block.data(), block.size())) != 0; size += length) {
+    static thread_local std::vector<char> block(MiB);
+    Content content;
+    for (ssize_t length = 0; (length = ::read(file.get(), block.data(), block.size())) != 0; content.size += length) {
         if (length < 0) {
             throw system_error(path, "read", errno);
         }
-        sum = libdeflate_crc32(sum, block.data(), static_cast<std::size_t>(length));
+        const std::string_view bytes(block.data(), static_cast<std::size_t>(length));
+        content.crc = libdeflate_crc32(content.crc, bytes.data(), bytes.size());
+        content.is_text = content.is_text && bytes.find('\0') == std::string_view::npos;
         stop_if_asked();
     }
-    return fmt::format("{}, CRC {:08x}", format_count(size, "byte"), sum);
+    return content;
+}
+
+std::string checksum_of(const std::string& path) {
+    const Content content = content_of(path);
+    return fmt::format("{}, CRC {:08x}", format_count(content.size, "byte"), content.crc);
 }
 
 WrittenFiles::WrittenFiles(std::vector<std::string> patterns, std::string folder)
@@ -95,6 +101,28 @@ std::map<std::string, FileStamp> WrittenFiles::matches(const std::string& patter
         }
     }
     return files;
+}
+
+std::vector<WrittenFiles::Change> WrittenFiles::changes(const std::vector<std::string>& more) const {
+    std::map<std::string, FileStamp> now;
+    for (const std::vector<std::string>* patterns : {&patterns_, &more}) {
+        for (const std::string& pattern : *patterns) {
+            now.merge(matches(pattern));
+        }
+    }
+    std::vector<Change> changes;
+    for (const auto& [path, stamp] : now) {
+        // A new hard link moves the other time of a file.
+        if (const auto old = before_.find(path); old == before_.end() || !old->second.has_content_of(stamp)) {
+            changes.push_back({path, old != before_.end()});
+        }
+    }
+    for (const auto& [path, stamp] : before_) {
+        if (!now.contains(path)) {
+            changes.push_back({path, true, true});
+        }
+    }
+    return changes;
 }
 
 WrittenFiles::Result WrittenFiles::collect(bool with_checksums) const {

@@ -11,6 +11,14 @@ namespace iosage::process {
 /// By path: a file's size and CRC-32, as text.
 using Checksums = std::map<std::string, std::string>;
 
+struct Content {
+    std::int64_t size = 0;
+    std::uint32_t crc = 0;
+    /// It has no null byte.
+    bool is_text = true;
+};
+
+Content content_of(const std::string& path);
 std::string checksum_of(const std::string& path);
 
 /// Tells which of the named outputs a run has written, so that one left by an earlier run never passes for it.
@@ -25,6 +33,14 @@ public:
         std::vector<std::string> unwritten;
     };
     [[nodiscard]] Result collect(bool with_checksums) const;
+
+    struct Change {
+        std::string path;
+        bool existed = false;
+        bool is_removed = false;
+    };
+    /// Every file that was written or removed, with those that `more` names, which are taken to be new.
+    [[nodiscard]] std::vector<Change> changes(const std::vector<std::string>& more) const;
 
 private:
     [[nodiscard]] std::map<std::string, FileStamp> matches(const std::string& pattern) const;

@@ -13,6 +13,7 @@
 #include "base/json_writer.h"
 #include "base/line_reader.h"
 #include "base/output_file.h"
+#include "base/private_file.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -49,6 +50,9 @@ void add_entry(const Node& entry, Measurements& measured) {
     measured.fault_output = entry.text_or("fault_output", "");
     measured.is_timed_by_slurm = entry.flag_or("timed_by_slurm", false);
     measured.warnings = entry.texts_or_none("warnings");
+    if (const Node* compared = entry.find("compared")) {
+        measured.compared = compared->texts();
+    }
 }
 
 /// Empty for what is no regular file.
@@ -75,6 +79,9 @@ std::string entry_line(const std::string& trial, const Measurements& measured, s
         json.field("fault", measured.fault).field("fault_output", measured.fault_output);
     }
     json.field("timed_by_slurm", measured.is_timed_by_slurm).field("warnings", measured.warnings);
+    if (measured.compared) {
+        json.field("compared", *measured.compared);
+    }
     json.key("inputs").begin_object();
     for (const auto& [path, state] : inputs) {
         json.field(path, state);
@@ -95,7 +102,7 @@ std::optional<Node> parse_line(std::string_view line, const std::string& source)
 } // namespace
 
 Journal::Journal(const Start& start)
-    : path_(start.path), file_(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
+    : path_(start.path), file_(::open(path_.c_str(), O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, private_mode)) {
     struct stat status{};
     if (!file_.is_open() || ::fstat(file_.get(), &status) != 0) {
         throw system_error(path_, "write", errno);

@@ -26,6 +26,8 @@ struct Measurements {
     /// The times are Slurm's: whole seconds, without the queue.
     bool is_timed_by_slurm = false;
     std::vector<std::string> warnings;
+    /// What the candidate's outputs were held to without being named, in words. Empty until they have been compared.
+    std::optional<std::vector<std::string>> compared;
 };
 
 struct Validation {

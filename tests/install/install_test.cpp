@@ -13,7 +13,7 @@ bool has_arrow() {
 }
 
 TEST(Install, WorksAfterAMoveToAFolderWithABlank) {
-    const TempFolder folder;
+    TempFolder folder;
     install(folder / "first");
     const std::string prefix = folder / "my tools";
     fs::rename(folder / "first", prefix);
@@ -29,6 +29,12 @@ TEST(Install, WorksAfterAMoveToAFolderWithABlank) {
     EXPECT_THAT(iosage({"run", "--trace-dir", "trace", "--", "sh", "-c",
                         "dd if=/dev/zero of=data bs=64 count=20000; grep iosage /proc/self/maps"}),
                 AllOf(HasSubstr("20,000 writes"), HasSubstr("my tools/libexec/iosage/libiosage_trace.so")));
+    folder.write("job/fix.patch", "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+1\n");
+    EXPECT_EQ(run_command({folder / "link", "validate", "--patch", "fix.patch", "--pairs", "1", "--", "env", "-i",
+                           "grep", "-q", "libiosage_guard.so", "/proc/self/maps"},
+                          {"", {}, folder / "job"})
+                  .status,
+              0);
     EXPECT_EQ(completed("bash", prefix, "iosage fleet sc", folder.path()), "scan");
     for (const char* file : {"man/man1/iosage.1", "zsh/site-functions/_iosage", "fish/vendor_completions.d/iosage.fish",
                              "iosage/slurm/iosage-epilog", "doc/iosage/LICENSE", "doc/iosage/docs/install.md"}) {

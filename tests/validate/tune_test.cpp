@@ -11,13 +11,14 @@ class Tune : public Measuring {
 protected:
     void SetUp() override {
         Measuring::SetUp();
+        top.write("log", "");
         give("job.sh", "#!/bin/sh\nexport LEVEL=0\n./work\n");
     }
     /// `effects` are lines of shell that see the remedies' variables.
     void work(const std::string& effects) {
         // Only the traced run needs many writes; in the others they would add noise.
-        give("work", "#!/bin/sh\necho x$GOOD$BETTER$RISKY >>$LOG\n[ -z \"$LD_PRELOAD\" ] || COUNT=200000\n" + effects +
-                         "\nexec dd if=/dev/zero of=out bs=${BLOCK:-100} count=${COUNT:-100} 2>/dev/null\n");
+        give("work", "#!/bin/sh\necho x$GOOD$BETTER$RISKY >>$LOG\n[ -z \"$IOSAGE_TRACE\" ] || COUNT=200000\n" +
+                         effects + "\nexec dd if=/dev/zero of=out bs=${BLOCK:-100} count=${COUNT:-100} 2>/dev/null\n");
         std::filesystem::permissions(job + "/work", std::filesystem::perms::owner_all);
     }
     void remedy(const std::string& variable, const std::string& more = "class = 'A'") {
@@ -26,8 +27,9 @@ protected:
                             variable, more);
     }
     Words tune_words(Words more) {
-        more.insert(more.begin(), {"tune", "--job-files", "job.sh", "--pairs", "5", "--warmup", "0", "--site",
-                                   top.write("site.toml", site)});
+        more.insert(more.begin(),
+                    {"tune", "--job-files", "job.sh", "--pairs", "5", "--warmup", "0", "--site",
+                     top.write("site.toml", site), "--disposable", top / "log", "--ignore-output", "log"});
         more.insert(more.end(), {"--", "sh", "job.sh"});
         return more;
     }
@@ -54,7 +56,7 @@ TEST_F(Tune, KeepsWhatHelpsAndNothingElse) {
         remedy(variable);
     }
     const auto before = job_files();
-    const Outcome outcome = tune({"--check-output", "out", "--patch", "../fix.patch"});
+    const Outcome outcome = tune({"--patch", "../fix.patch"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(attempts(outcome), ElementsAre("CHEAT discarded", "GOOD kept", "SLOW discarded", "BETTER kept"));
     EXPECT_EQ(verdict(outcome), "faster");
@@ -82,9 +84,9 @@ TEST_F(Tune, ApplyKeepsBackupsAndPermissions) {
 }
 
 TEST_F(Tune, ApplySparesAFileThatWasEditedMeanwhile) {
-    work(good + "\n[ $(wc -l <$LOG) != 22 ] || echo '# mine' >>$JOB/job.sh");
+    work(good + "\nname=job; [ $(wc -l <$LOG) != 22 ] || echo '# mine' >>../$name/job.sh");
     remedy("GOOD");
-    const Outcome outcome = tune({"--apply"});
+    const Outcome outcome = tune({"--apply", "--disposable", "job.sh", "--ignore-output", "job.sh"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("was changed while"));
     EXPECT_THAT(job_files()["job.sh"], AllOf(HasSubstr("# mine"), Not(HasSubstr("GOOD"))));
@@ -130,7 +132,7 @@ TEST_F(Tune, AModelsEditNeedsConsentToo) {
         "new_text": "export GFORTRAN_FORMATTED_BUFFER_SIZE=1048576"}]}]})"));
     Words options{"--llm", "--llm-provider", "vllm", "--llm-model", "m", "--llm-url", server.url()};
     EXPECT_THAT(attempts(tune(options)), ElementsAre("Raise it. not_tried"));
-    options.insert(options.end(), {"--allow", "model"});
+    options.insert(options.end(), {"--allow", "model,C"});
     EXPECT_THAT(attempts(tune(options)), ElementsAre("Raise it. kept"));
 }
 
@@ -152,14 +154,51 @@ TEST_F(Tune, StaysWithinItsBudget) {
     EXPECT_EQ(log().size(), 2 + 21);
 }
 
-TEST_F(Tune, LeavesAHealthyJobAloneAndWarnsOfWritesOutside) {
+TEST_F(Tune, LeavesAHealthyJobAlone) {
     work("BLOCK=4M COUNT=8");
     remedy("GOOD");
     const Outcome outcome = tune({"--apply"});
     EXPECT_THAT(attempts(outcome), IsEmpty());
     EXPECT_EQ(log().size(), 1);
-    EXPECT_THAT(outcome.json().at("warnings").texts(),
-                Contains(AllOf(HasSubstr("outside the copy"), HasSubstr("/log"))));
+}
+
+TEST_F(Tune, AChangeThatAltersTheResultsIsNeverApplied) {
+    work(good + "\n[ -z \"$GOOD\" ] || COUNT=50");
+    remedy("GOOD");
+    const auto before = job_files();
+    const Outcome outcome = tune({"--apply"});
+    EXPECT_THAT(attempts(outcome), ElementsAre("GOOD discarded"));
+    EXPECT_THAT(outcome.json().at("attempts").items().at(0).at("validation").at("reason").text(),
+                HasSubstr("out has 5,000 bytes, not 10,000"));
+    EXPECT_EQ(job_files(), before);
+}
+
+TEST_F(Tune, AKeptChangeOfClassCExcusesNoLaterOne) {
+    work(good + "\n[ \"$BETTER\" ] || sleep 0.3\n[ -z \"$GOOD\" ] || BLOCK=50\n[ -z \"$BETTER\" ] || COUNT=1");
+    remedy("GOOD", "class = 'C'\neffect = 'e'");
+    remedy("BETTER");
+    const Outcome outcome = tune({"--allow", "C"});
+    EXPECT_THAT(attempts(outcome), ElementsAre("GOOD kept", "BETTER discarded"));
+    EXPECT_THAT(outcome.json().at("warnings").texts(), Contains(HasSubstr("out has 5,000 bytes, not 10,000")));
+}
+
+TEST_F(Tune, EveryWarningOfATrialReachesTheReport) {
+    work(good + "\n[ -z \"$GOOD\" ] || COUNT=50");
+    remedy("GOOD");
+    const Outcome outcome = run_iosage(tune_words({"--check", "true", "--warmup", "1"}), invocation());
+    EXPECT_THAT(outcome.out, HasSubstr("Note: in trial 1, the two write different amounts"));
+}
+
+TEST_F(Tune, ItsCommandAndWhatTheJobPrintsKeepNoSecret) {
+    work("[ -z \"$GOOD\" ] || { echo failed with --password=hunter2Xq9Z; exit 1; }");
+    remedy("GOOD");
+    Words words = tune_words({"--journal", "../journal", "--check", "true --api-key hunter2Xq9Z"});
+    words.emplace_back("--token=hunter2Xq9Z");
+    const Outcome outcome = iosage(words);
+    EXPECT_THAT(outcome.out + outcome.err + read_file(top / "journal"),
+                AllOf(HasSubstr("failed with"), Not(HasSubstr("hunter2"))));
+    EXPECT_EQ(std::filesystem::status(top / "journal").permissions() & std::filesystem::perms::others_all,
+              std::filesystem::perms::none);
 }
 
 TEST_F(Tune, InterruptedAnywhereItLeavesTheFilesWholeAndResumes) {
@@ -176,10 +215,18 @@ TEST_F(Tune, InterruptedAnywhereItLeavesTheFilesWholeAndResumes) {
     EXPECT_LT(outcome.json().at("runs").number(), 18);
 }
 
+TEST_F(Tune, LeavesFiosResultItsSize) {
+    give("job.sh", "fio --output=fio.out a.fio\n");
+    give("a.fio", "[a]\nrw=write\nfilename=out\nsize=2000k\nbs=16\nfallocate=none\nbuffer_pattern=0xab\n");
+    ASSERT_EQ(tune({"--job-files", "a.fio", "--apply"}).status, 0);
+    ASSERT_EQ(run_command({"sh", "job.sh"}, invocation()).status, 0);
+    EXPECT_EQ(std::filesystem::file_size(job + "/out"), 2'048'000);
+}
+
 TEST_F(Tune, FindsFiosBlockSizeUnaided) {
     give("job.sh", "fio --output=fio.out a.fio\n");
     give("a.fio", "[a]\nrw=write\nfilename=out\nsize=16m\nbs=32\nbuffer_pattern=0x10203040\n");
-    const Outcome outcome = tune({"--check-output", "out", "--job-files", "a.fio"});
+    const Outcome outcome = tune({"--job-files", "a.fio"});
     EXPECT_THAT(outcome.json().at("patch").text(), HasSubstr("-bs=32\n+bs=1m\n")) << outcome.err;
 }
 

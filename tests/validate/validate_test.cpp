@@ -221,7 +221,10 @@ TEST_F(ValidatePatch, TakesPatchesAsPeopleSaveThem) {
     for (const std::string& patch : {"\xEF\xBB\xBF" + shorter, replace_all(shorter, "\n", "\r\n"),
                                      replace_all(replace_all(shorter, "a/", ""), "b/", ""), "A mail.\n\n" + shorter}) {
         top.write("log", "");
-        EXPECT_EQ(with_patch(patch, {"--pairs", "1", "--warmup", "0"}).status, 0);
+        EXPECT_EQ(
+            with_patch(patch, {"--pairs", "1", "--warmup", "0", "--disposable", top / "log", "--ignore-output", "log"})
+                .status,
+            0);
         EXPECT_THAT(log(), UnorderedElementsAre("0.3", "0"));
     }
     EXPECT_THAT(with_patch(replace_all(shorter, "-0.3", "-7")).err, HasSubstr("does not apply"));
@@ -231,25 +234,25 @@ TEST_F(ValidatePatch, TakesPatchesAsPeopleSaveThem) {
     EXPECT_EQ(read_file(top / "pause"), "0.3\n");
 }
 
-TEST_F(ValidatePatch, ExcludesLinksAndWarnsOfWritesOutside) {
+TEST_F(ValidatePatch, ExcludesAndLinks) {
     give("pause", "0.3\n");
     give("old/big", "x");
     give("input/mesh", "y");
     give("job.sh", "set -e; test ! -e old; test -L input; cp input/mesh ../elsewhere\n");
     const Outcome outcome = with_patch(shorter, {"--exclude", "old/", "--link", "input"});
     EXPECT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(outcome.json().at("warnings").texts(),
-                Contains(AllOf(HasSubstr("outside the copy"), HasSubstr("elsewhere"))));
+    EXPECT_FALSE(std::filesystem::exists(top / "elsewhere"));
     EXPECT_EQ(read_file(job + "/input/mesh"), "y");
 }
 
 TEST_F(ValidatePatch, NoticesChangesToTheRealFolder) {
     give("pause", "0.3\n");
     give("old", "x");
-    give("job.sh", "rm -f $JOB/old\n");
-    EXPECT_THAT(with_patch(shorter).err, HasSubstr("old changed outside the copy"));
-    give("job.sh", "echo 0.3 >$JOB/pause\n");
-    EXPECT_THAT(with_patch(shorter).err, HasSubstr("would not be of the same job"));
+    const Words consent{"--disposable", "."};
+    give("job.sh", "name=job; rm -f ../$name/old\n");
+    EXPECT_THAT(with_patch(shorter, consent).err, HasSubstr("old changed in the job's real folder"));
+    give("job.sh", "name=job; echo 0.3 >../$name/pause\n");
+    EXPECT_THAT(with_patch(shorter, consent).err, HasSubstr("would not be of the same job"));
     EXPECT_EQ(with_patch(shorter, {"-o", "pause"}).status, 2);
 }
 
@@ -261,6 +264,7 @@ TEST_F(Validate, RefusesWrongUsageBeforeAnyRun) {
                               {"--class", "D"},
                               {"--plot", "a.png"},
                               {"--link", "x"},
+                              {"--disposable", "x"},
                               {"--fail-on", "x"},
                               {"-o", "a.sh"},
                               {"-o", "out", "--check-output", "out"}}) {

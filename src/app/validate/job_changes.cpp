@@ -4,7 +4,6 @@
 
 #include <list>
 
-#include "app/validate/job_runner.h"
 #include "base/files.h"
 #include "base/input_file.h"
 #include "base/line_reader.h"
@@ -16,14 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-process::TimedRun run_patch(const std::string& file, const std::string& folder, std::vector<std::string> options) {
-    options.insert(options.begin(), {"patch", "--batch", "--forward", "--fuzz=0", "--no-backup-if-mismatch",
-                                     "--reject-file=-", "--input", file});
-    try {
-        return process::run_timed({.words = std::move(options), .folder = folder}, process::Purpose::helper, {});
-    } catch (const Error& error) {
-        throw Error(error.kind(), "patch", error.cause(), "install GNU patch, which --patch needs");
+process::TimedRun run_patch(const std::string& file, const char* strip, const JobRunner& runner) {
+    if (find_program("patch").empty()) {
+        throw Error(ErrorKind::not_found, "patch", "there is no such program",
+                    "install GNU patch, which --patch needs");
     }
+    return runner.run_tool({"patch", "--batch", "--forward", "--fuzz=0", "--no-backup-if-mismatch", "--reject-file=-",
+                            "--input", file, "--binary", strip});
 }
 
 std::string unused_backup_name(const std::string& path) {
@@ -48,7 +46,7 @@ process::Overlay overlay_of(const JobFolder& original, const JobFolder& now, con
     return overlay;
 }
 
-process::Overlay overlay_of_patch(const std::string& patch_path, process::FolderCopy& copy) {
+process::Overlay overlay_of_patch(const std::string& patch_path, process::FolderCopy& copy, const JobRunner& runner) {
     const std::string saved = read_file(patch_path);
     const ScratchFolder scratch;
     const std::string file = scratch.path() + "/patch";
@@ -58,7 +56,7 @@ process::Overlay overlay_of_patch(const std::string& patch_path, process::Folder
         write_file(file, text);
         for (const char* strip : {"-p1", "-p0"}) {
             copy.reset({});
-            const process::TimedRun run = run_patch(file, copy.path(), {"--binary", strip});
+            const process::TimedRun run = run_patch(file, strip, runner);
             if (process::Overlay changes = copy.changes(); run.is_success() && !changes.empty()) {
                 return changes;
             }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "advise/job_setup.h"
-#include "process/folder_copy.h"
+#include "app/validate/job_runner.h"
 
 namespace iosage {
 
@@ -10,7 +10,7 @@ namespace iosage {
 process::Overlay overlay_of(const JobFolder& original, const JobFolder& now, const process::FolderCopy& copy);
 
 /// What a patch makes of the copy's files. Throws if it does not apply.
-process::Overlay overlay_of_patch(const std::string& patch_path, process::FolderCopy& copy);
+process::Overlay overlay_of_patch(const std::string& patch_path, process::FolderCopy& copy, const JobRunner& runner);
 
 /// A unified diff for `patch -p1` between two states of the same files.
 std::string patch_between(const JobFolder& original, const JobFolder& now);

@@ -3,14 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "app/validate/passing_trace.h"
+#include "app/validate/refusals.h"
 #include "base/duration.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/glob.h"
 #include "base/limits.h"
 #include "base/paths.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "jobfiles/commands.h"
@@ -85,7 +89,7 @@ std::string last_lines(std::string_view output) {
     const std::vector<std::string_view> lines = split(trim(output), '\n');
     std::vector<std::string> kept;
     for (const std::string_view line : std::span(lines).last(std::min(most_lines, lines.size()))) {
-        kept.emplace_back(line.substr(0, longest_line));
+        kept.push_back(remove_secrets(line).text.substr(0, longest_line));
     }
     return join(kept, "\n");
 }
@@ -94,6 +98,7 @@ JobRunner::JobRunner(RunRules rules, process::FolderCopy* copy)
     : rules_(std::move(rules)), copy_(copy), folder_(fs::current_path()) {
     if (copy_ != nullptr) {
         folder_ = lies_in(folder_, copy_->original()) ? relocate(folder_) : copy_->path();
+        sandbox_.emplace(copy_->path(), rules_.exceptions);
     }
 }
 
@@ -119,41 +124,81 @@ ProgramStart JobRunner::start_of(std::vector<std::string> words, Side side) cons
                             ? fs::absolute(word).lexically_normal().native()
                             : word);
     }
-    start.folder = start.environment["PWD"] = folder_;
-    for (const char* variable : {"SLURM_SUBMIT_DIR", "PBS_O_WORKDIR", "LS_SUBCWD"}) {
-        if (const auto value = environment_variable(variable)) {
-            start.environment[variable] = relocate(*value);
+    // Such as SLURM_SUBMIT_DIR, or the user's own name for an output folder.
+    for (char** variable = environ; *variable != nullptr; ++variable) {
+        const std::string name(*variable, std::strcspn(*variable, "="));
+        const std::string value = environment_variable(name).value_or("");
+        const std::string moved = relocate(value);
+        // What the copy leaves out stays where it is.
+        if (std::error_code ignored; name != "HOME" && lies_in(moved, copy_->path()) && !contains(value, ":") &&
+                                     (fs::exists(moved, ignored) || !fs::exists(value, ignored))) {
+            start.environment[name] = moved;
         }
     }
+    start.folder = start.environment["PWD"] = folder_;
     return start;
 }
 
-process::TimedRun JobRunner::run_helper(const std::string& command, Side side) const {
-    return process::run_timed(start_of(shell_words(command), side), process::Purpose::helper, rules_.timeout_seconds);
+process::TimedRun JobRunner::run_program(ProgramStart start, process::Purpose purpose, std::optional<double> timeout,
+                                         const std::string& scratch) const {
+    if (!sandbox_) {
+        return process::run_timed(std::move(start), purpose, timeout);
+    }
+    // A job that has been refused is of no use, but soon after the first file it often asks for the others.
+    constexpr double grace_seconds = 3;
+    std::optional<Stopwatch> since_refusal;
+    return process::run_timed(sandbox_->guarded(std::move(start), scratch), purpose, timeout, [&] {
+        if (!since_refusal && std::ranges::any_of(sandbox_->refused(), &sandbox::Refused::is_fatal)) {
+            since_refusal.emplace();
+        }
+        return since_refusal && since_refusal->seconds() > grace_seconds;
+    });
+}
+
+process::TimedRun JobRunner::run_tool(std::vector<std::string> words) const {
+    return run_program({.words = std::move(words), .folder = copy_->path()}, process::Purpose::helper, {}, "");
+}
+
+process::TimedRun JobRunner::run_helper(const std::string& command, Side side, const std::string& scratch) const {
+    return run_program(start_of(shell_words(command), side), process::Purpose::helper, rules_.timeout_seconds, scratch);
+}
+
+bool JobRunner::passes(JobRun& run, std::string_view subject, const process::TimedRun& result) const {
+    Refusals refusals = sandbox_ ? weigh_refusals(sandbox_->take_refused(), result.is_success(),
+                                                  subject.empty() && run.profile ? &*run.profile : nullptr)
+                                 : Refusals();
+    std::ranges::move(refusals.warnings, std::back_inserter(run.warnings));
+    run.is_refused = !refusals.cause.empty();
+    if (run.is_refused || !result.is_success()) {
+        run.fault = fmt::format("{}{}", subject, run.is_refused ? refusals.cause : describe_failure(result));
+        run.fault_output = run.is_refused ? "" : last_lines(result.output);
+        run.advice = refusals.help;
+    }
+    return run.fault.empty();
 }
 
 void JobRunner::require(std::string_view option, const std::string& command, Side side) const {
-    if (command.empty()) {
-        return;
-    }
-    if (const process::TimedRun run = run_helper(command, side); !run.is_success()) {
-        throw Error(ErrorKind::invalid, option, "the command " + describe_failure(run),
-                    std::string(trim("it must succeed before or after every run\n" + last_lines(run.output))));
+    if (JobRun run; !command.empty() && !passes(run, "the command ", run_helper(command, side))) {
+        const std::string advice = run.advice.empty() ? "it must succeed before or after every run" : run.advice;
+        throw Error(ErrorKind::invalid, option, run.fault, std::string(trim(advice + '\n' + run.fault_output)));
     }
 }
 
 JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) const {
     JobRun run;
+    const std::optional<ScratchFolder> trace_folder =
+        is_traced ? std::optional<ScratchFolder>(std::in_place) : std::nullopt;
     const auto timed = [&](ProgramStart start) {
-        run.timed = process::run_timed(std::move(start), purpose_of(variant.words, folder_),
-                                       variant.timeout_seconds ? variant.timeout_seconds : rules_.timeout_seconds);
+        run.timed = run_program(std::move(start), purpose_of(variant.words, folder_),
+                                variant.timeout_seconds ? variant.timeout_seconds : rules_.timeout_seconds,
+                                trace_folder ? trace_folder->path() : "");
         return run.timed.ending;
     };
-    if (!is_traced) {
+    if (!trace_folder) {
         timed(start_of(variant.words, side));
         return run;
     }
-    PassingTrace trace = trace_in_passing(start_of(variant.words, side), timed);
+    PassingTrace trace = trace_in_passing(start_of(variant.words, side), trace_folder->path(), timed);
     run.profile = std::move(trace.profile);
     if (!run.profile) {
         run.warnings.push_back("the job could not be traced: " + trace.obstacle);
@@ -163,26 +208,53 @@ JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) cons
         run.profile->job.runtime_seconds = run.timed.seconds;
     }
     if (copy_ != nullptr) {
-        if (const std::string names = written_outside(*run.profile, copy_->path()); !names.empty()) {
-            run.warnings.push_back("the job writes outside the copy of its folder, where every run changes the real "
-                                   "files: " +
-                                   names);
-        }
         move_files(*run.profile, copy_->path(), copy_->original());
     }
     return run;
 }
 
-void JobRunner::audit(JobRun& run, const process::WrittenFiles& outputs, Side side) const {
-    const auto passes = [&](std::string_view subject, const process::TimedRun& result) {
-        if (!result.is_success()) {
-            run.fault = fmt::format("{}{}", subject, describe_failure(result));
-            run.fault_output = last_lines(result.output);
-        }
-        return result.is_success();
+void JobRunner::collect_written(JobRun& run, const process::WrittenFiles& in_copy) const {
+    std::vector<std::string> outside = sandbox_->new_files();
+    if (std::ranges::any_of(outside, [&](auto& path) { return lies_in(path, copy_->original()); })) {
+        run.warnings.push_back(
+            fmt::format("the job reaches its real folder, {}, by a path that cannot be redirected to the copy; "
+                        "a change to a file that it reads there has no effect",
+                        copy_->original()));
+    }
+    for (const auto& [node, path] : sandbox_->files_on_other_nodes()) {
+        run.warnings.push_back(fmt::format("the job leaves files on {}'s own disk; they are cleared between runs but "
+                                           "not compared, and those of the last run stay",
+                                           node));
+    }
+    std::ranges::move(sandbox_->written_disposable_files(), std::back_inserter(outside));
+    const auto is_ignored = [&](const std::string& name) {
+        return std::ranges::any_of(rules_.ignored_outputs, [&](const std::string& pattern) {
+            return path_matches(pattern, name) || lies_in(name, pattern);
+        });
     };
-    if (!passes("", run.timed)) {
+    for (const process::WrittenFiles::Change& change : in_copy.changes(outside)) {
+        const std::string name = lies_in(change.path, copy_->path())
+                                     ? fs::path(change.path).lexically_relative(folder_).native()
+                                     : change.path;
+        // Python's cache is no result, and a change to a source rightly alters it.
+        if (!is_ignored(name) && !contains(name, "__pycache__/")) {
+            const bool is_readable = !change.is_removed && ::access(change.path.c_str(), R_OK) == 0;
+            const process::Content content = is_readable ? process::content_of(change.path) : process::Content();
+            run.written[name] = {content.size, content.crc, content.is_text, change.existed, change.is_removed};
+        }
+    }
+    if (run.timed.printed_bytes > 0 && !run.timed.is_batch_job && !is_ignored(standard_output_name)) {
+        run.written[standard_output_name] = {run.timed.printed_bytes, run.timed.printed_hash, true};
+    }
+}
+
+void JobRunner::audit(JobRun& run, const process::WrittenFiles& outputs, const process::WrittenFiles& in_copy,
+                      Side side) const {
+    if (!passes(run, "", run.timed)) {
         return;
+    }
+    if (sandbox_) {
+        collect_written(run, in_copy);
     }
     if (run.timed.left_running > 0) {
         run.warnings.push_back(fmt::format(
@@ -190,15 +262,15 @@ void JobRunner::audit(JobRun& run, const process::WrittenFiles& outputs, Side si
     }
     run.outputs = outputs.collect(!rules_.has_own_check());
     if (side == Side::candidate && !rules_.check.empty() &&
-        !passes("failed --check, which ", run_helper(rules_.check, side))) {
+        !passes(run, "failed --check, which ", run_helper(rules_.check, side))) {
         return;
     }
     if (!rules_.check_same.empty()) {
         const ScratchFolder scratch;
         const std::string printed = scratch.path() + "/printed";
         const std::string command = fmt::format("exec >{}\n{}", jobfiles::shell_quote(printed), rules_.check_same);
-        const process::TimedRun result = run_helper(command, side);
-        if (!passes("failed --check-same, which ", result)) {
+        const process::TimedRun result = run_helper(command, side, scratch.path());
+        if (!passes(run, "failed --check-same, which ", result)) {
             return;
         }
         run.outputs.files[same_check_name] = process::checksum_of(printed);
@@ -219,9 +291,11 @@ JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
         const std::string checks = rules_.check + '\n' + rules_.check_same;
         const process::WrittenFiles checked(
             copy_ == nullptr ? arguments_of(shell_words(checks)) : std::vector<std::string>(), folder_);
+        const process::WrittenFiles in_copy(copy_ == nullptr ? std::vector<std::string>() : std::vector{copy_->path()},
+                                            folder_);
         run = launch(variant, side, is_traced);
         run.has_written_checked_file = !checked.collect(false).files.empty();
-        audit(run, outputs, side);
+        audit(run, outputs, in_copy, side);
     } catch (...) {
         if (!rules_.cleanup.empty()) {
             static_cast<void>(run_helper(rules_.cleanup, side));
@@ -239,14 +313,15 @@ JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
 
 JobRun JobRunner::run(const Variant& variant, Side side, bool is_traced) {
     const Stopwatch clock;
-    if (copy_ != nullptr) {
+    if (sandbox_) {
+        sandbox_->clear();
         copy_->reset(variant.files);
         copy_->changed_originals();
     }
     JobRun run = run_once(variant, side, is_traced);
     if (const auto names = copy_ == nullptr ? std::vector<std::string>() : copy_->changed_originals(); !names.empty()) {
-        run.warnings.push_back(fmt::format("{}{} changed outside the copy, in the job's real folder, during a run",
-                                           names[0], names.size() > 1 ? " and others" : ""));
+        run.warnings.push_back(fmt::format("{}{} changed in the job's real folder during a run", names[0],
+                                           names.size() > 1 ? " and others" : ""));
     }
     seconds_ += clock.seconds();
     ++runs_;

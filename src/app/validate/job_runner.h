@@ -4,6 +4,8 @@
 #include "process/folder_copy.h"
 #include "process/timed_run.h"
 #include "process/written_files.h"
+#include "sandbox/sandbox.h"
+#include "validate/equal_work.h"
 #include "validate/speedup.h"
 
 namespace iosage {
@@ -19,6 +21,9 @@ struct RunRules {
     /// Must print the same after each run of either side.
     std::string check_same;
     std::optional<double> timeout_seconds;
+    /// These concern a job in a copy. The patterns are of files that need not be equal, such as logs.
+    std::vector<std::string> ignored_outputs;
+    sandbox::Exceptions exceptions;
 
     [[nodiscard]] bool has_own_check() const { return !check.empty() || !check_same.empty(); }
 };
@@ -42,7 +47,13 @@ struct JobRun {
     /// How it failed, to follow its side's name; empty if it did not.
     std::string fault;
     std::string fault_output;
+    /// The guard has stopped it; then `advice` says what to do. Otherwise that may say how the guard hindered it.
+    bool is_refused = false;
+    std::string advice;
+    /// Those that the rules name.
     process::WrittenFiles::Result outputs;
+    /// In a copy: all that it wrote, there and elsewhere.
+    Outputs written;
     /// It wrote one of the files that the user's checks name.
     bool has_written_checked_file = false;
     /// Of a traced run. Files in the copy have their originals' names.
@@ -56,11 +67,14 @@ inline constexpr const char* same_check_name = "what --check-same prints";
 /// Makes single runs, each with its set-up, checks and clean-up. It needs a StopSignals.
 class JobRunner {
 public:
-    /// Each run starts from a fresh state of `copy`, or if that is null, in the working folder as it is.
+    /// Each run starts from a fresh state of `copy` and is guarded, or if that is null, in the working folder as it is.
     JobRunner(RunRules rules, process::FolderCopy* copy);
 
     /// Throws if the set-up or the clean-up fails.
     JobRun run(const Variant& variant, Side side, bool is_traced);
+
+    /// Runs another program in the copy as it stands.
+    [[nodiscard]] process::TimedRun run_tool(std::vector<std::string> words) const;
 
     [[nodiscard]] const RunRules& rules() const { return rules_; }
     [[nodiscard]] bool has_copy() const { return copy_ != nullptr; }
@@ -71,14 +85,22 @@ public:
 private:
     JobRun run_once(const Variant& variant, Side side, bool is_traced);
     [[nodiscard]] JobRun launch(const Variant& variant, Side side, bool is_traced) const;
-    void audit(JobRun& run, const process::WrittenFiles& outputs, Side side) const;
-    [[nodiscard]] process::TimedRun run_helper(const std::string& command, Side side) const;
+    [[nodiscard]] process::TimedRun run_program(ProgramStart start, process::Purpose purpose,
+                                                std::optional<double> timeout, const std::string& scratch) const;
+    /// Returns whether the run may count.
+    bool passes(JobRun& run, std::string_view subject, const process::TimedRun& result) const;
+    void audit(JobRun& run, const process::WrittenFiles& outputs, const process::WrittenFiles& in_copy,
+               Side side) const;
+    void collect_written(JobRun& run, const process::WrittenFiles& in_copy) const;
+    [[nodiscard]] process::TimedRun run_helper(const std::string& command, Side side,
+                                               const std::string& scratch = "") const;
     void require(std::string_view option, const std::string& command, Side side) const;
     [[nodiscard]] ProgramStart start_of(std::vector<std::string> words, Side side) const;
     [[nodiscard]] std::string relocate(const std::string& text) const;
 
     RunRules rules_;
     process::FolderCopy* copy_;
+    std::optional<sandbox::Sandbox> sandbox_;
     std::string folder_;
     std::size_t runs_ = 0;
     double seconds_ = 0;

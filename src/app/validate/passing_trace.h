@@ -11,11 +11,9 @@ struct PassingTrace {
     std::string obstacle;
 };
 
-/// Has `run` run a command under the tracer, and keeps the counters but not the trace.
-PassingTrace trace_in_passing(ProgramStart start, const std::function<Ending(ProgramStart)>& run);
-
-/// Names the files outside a folder that the job has written and not removed; empty if there are none.
-std::string written_outside(const Profile& profile, const std::string& folder);
+/// Has `run` run a command under the tracer, and keeps the counters but not the trace, which goes to `folder`.
+PassingTrace trace_in_passing(ProgramStart start, const std::string& folder,
+                              const std::function<Ending(ProgramStart)>& run);
 
 /// Renames the files below one folder as if they lay below another.
 void move_files(Profile& profile, const std::string& from, const std::string& to);

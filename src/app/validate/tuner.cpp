@@ -7,6 +7,7 @@
 
 #include "app/validate/job_changes.h"
 #include "base/duration.h"
+#include "base/secrets.h"
 #include "base/sha256.h"
 
 namespace iosage {
@@ -36,7 +37,7 @@ public:
     }
 
     Tuning run() {
-        result_.command = request_.job.description;
+        result_.command = command_without_secrets(request_.job.description);
         JobReport report = diagnose();
         result_.diagnosis = report.diagnosis;
         while (keep_one_of(report)) {
@@ -131,6 +132,12 @@ private:
             throw Error(ErrorKind::invalid, "", validation.measured.fault,
                         "or name only outputs that are reproducible");
         }
+        for (const std::string& warning : validation.measured.warnings) {
+            if (std::ranges::count(result_.warnings, warning) == 0) {
+                note(stage == "trial" ? fmt::format("in trial {}, {}", result_.attempts.size() + 1, warning)
+                                      : "in the confirmation, " + warning);
+            }
+        }
         return validation;
     }
 
@@ -148,12 +155,11 @@ private:
             return !attempt.reason.empty();
         };
         const ChangeClass change_class = std::max(kept_class_, attempt.change.change_class);
-        Validation& validation = attempt.validation.emplace(
+        const Validation& validation = attempt.validation.emplace(
             measure("trial",
                     {"", variant_of(current_, "without the change"), variant_of(changed, "with the change"),
-                     change_class, 0, should_stop, kept_class_ != ChangeClass::same_data},
+                     attempt.change.change_class, 0, should_stop, kept_class_},
                     current_, changed));
-        validation.is_unequal_work = attempt.change.change_class == ChangeClass::less_data;
         const bool is_kept = validation.verdict == Verdict::faster;
         attempt.outcome = is_kept ? Attempt::Outcome::kept : Attempt::Outcome::discarded;
         listener_.step(is_kept ? "kept" : "discarded");

@@ -5,15 +5,22 @@
 #include <algorithm>
 #include <array>
 
+#include "base/glob.h"
+#include "base/secrets.h"
 #include "base/sha256.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "detect/file_use.h"
+#include "jobfiles/commands.h"
 #include "validate/comparison.h"
 
 namespace iosage {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Runs of the baseline after which a size that has not varied is taken to be fixed.
+constexpr std::size_t settling_runs = 5;
 
 std::optional<BytesMoved> bytes_in_data_files(const std::optional<Profile>& profile) {
     if (!profile || profile->is_cut_short) {
@@ -28,6 +35,19 @@ std::optional<BytesMoved> bytes_in_data_files(const std::optional<Profile>& prof
         }
     }
     return bytes;
+}
+
+/// How far into each data file a run has written.
+std::map<std::string, double> written_extents(const std::optional<Profile>& profile) {
+    std::map<std::string, double> extents;
+    if (profile && !profile->is_cut_short) {
+        for (const FileUse& file : join_files(*profile).files) {
+            if (file.role == FileRole::data) {
+                extents[std::string(file.name)] = std::min(file.size, file.amounts[Amount::bytes_written]);
+            }
+        }
+    }
+    return extents;
 }
 
 /// How a run's outputs differ from the expected ones; empty if they do not.
@@ -52,10 +72,10 @@ std::vector<std::string> checks_of(const RunRules& rules) {
         checks.push_back((rules.has_own_check() ? "the writing of " : "checksums of ") + join(rules.outputs, ", "));
     }
     if (!rules.check.empty()) {
-        checks.push_back("success of: " + rules.check);
+        checks.push_back("success of: " + command_without_secrets(rules.check));
     }
     if (!rules.check_same.empty()) {
-        checks.push_back("equal output of: " + rules.check_same);
+        checks.push_back("equal output of: " + command_without_secrets(rules.check_same));
     }
     return checks;
 }
@@ -85,14 +105,22 @@ public:
             const auto runs_left = static_cast<double>(2 * (protocol_.pairs - measured_.pairs.size()));
             listener_.pair(measured_.pairs, protocol_.pairs, runs_left * runner_.seconds_per_run());
         }
+        // A journal may hold times whose outputs were never compared, or not to the end.
+        if (runner_.has_copy() && measured_.fault.empty() && !measured_.pairs.empty() && !measured_.compared) {
+            is_last_word_ = true;
+            run_pair(Side::baseline, false);
+            save();
+        }
     }
 
     [[nodiscard]] Validation judge() const {
-        Validation result{trial_.baseline.description, trial_.candidate.description, protocol_.pairs, trial_.seed,
+        Validation result{command_without_secrets(trial_.baseline.description),
+                          command_without_secrets(trial_.candidate.description), protocol_.pairs, trial_.seed,
                           measured_};
         std::vector<Pair>& pairs = result.measured.pairs;
         pairs.resize(std::min(pairs.size(), protocol_.pairs));
         result.checks = checks_of(runner_.rules());
+        std::ranges::copy(measured_.compared.value_or(std::vector<std::string>()), std::back_inserter(result.checks));
         result.is_unequal_work = trial_.change_class == ChangeClass::less_data;
         result.is_baseline_unsteady = is_baseline_unsteady_;
         if (!measured_.fault.empty()) {
@@ -118,13 +146,17 @@ private:
         }
     }
 
+    void warn(const std::string& warning) {
+        if (std::ranges::count(measured_.warnings, warning) == 0) {
+            measured_.warnings.push_back(warning);
+            listener_.warning(warning);
+        }
+    }
+
     JobRun run_side(Side side, bool is_traced) {
         JobRun run = runner_.run(side == Side::baseline ? trial_.baseline : trial_.candidate, side, is_traced);
         for (const std::string& warning : run.warnings) {
-            if (std::count(measured_.warnings.begin(), measured_.warnings.end(), warning) == 0) {
-                measured_.warnings.push_back(warning);
-                listener_.warning(warning);
-            }
+            warn(warning);
         }
         measured_.is_timed_by_slurm = measured_.is_timed_by_slurm || run.timed.is_batch_job;
         if (is_traced && run.fault.empty()) {
@@ -132,14 +164,15 @@ private:
                 bytes_in_data_files(run.profile);
         }
         if (side == Side::baseline) {
-            if (trial_.is_baseline_reshaped) {
+            if (trial_.baseline_class != ChangeClass::same_data) {
                 run.outputs.unwritten.clear();
             }
             require_sound_baseline(run, is_traced);
             check_baseline(run.outputs.files);
             baseline_writes_checked_file_ = run.has_written_checked_file;
+            work_.add_baseline(run.written);
         } else if (!run.fault.empty()) {
-            measured_.fault = "the candidate " + run.fault;
+            measured_.fault = "the candidate " + run.fault + (run.advice.empty() ? "" : "; " + run.advice);
             measured_.fault_output = run.fault_output;
         }
         return run;
@@ -159,7 +192,8 @@ private:
         const process::WrittenFiles::Result& outputs = run.outputs;
         const bool has_own_check = runner_.rules().has_own_check();
         // A change of class B or C may rename or drop a file; then the user's check has the word.
-        const bool may_lack_files = has_own_check && trial_.change_class != ChangeClass::same_data;
+        const bool may_lack_files =
+            has_own_check && std::max(trial_.change_class, trial_.baseline_class) != ChangeClass::same_data;
         if (!outputs.unwritten.empty() && !may_lack_files) {
             measured_.fault = "the candidate did not write " + join(outputs.unwritten, ", ");
         } else if (baseline_writes_checked_file_ && !run.has_written_checked_file && !may_lack_files) {
@@ -177,20 +211,77 @@ private:
         }
     }
 
+    /// Holds the candidate to what repeats in the baseline's runs.
+    void compare_work(Outputs written, bool follows_baseline) {
+        const bool is_held = trial_.change_class == ChangeClass::same_data && !runner_.rules().has_own_check();
+        auto found = work_.difference(written);
+        // A time stamp differs between two runs of the baseline only if they lie on either side of the candidate's.
+        for (const Side side :
+             follows_baseline ? std::vector{Side::baseline} : std::vector{Side::candidate, Side::baseline}) {
+            if (found && !found->is_slight && is_held && measured_.fault.empty()) {
+                JobRun run = run_side(side, false);
+                if (side == Side::candidate) {
+                    written = std::move(run.written);
+                }
+                found = work_.difference(written);
+            }
+        }
+        const bool is_last = is_last_word_ || measured_.pairs.size() + 1 >= protocol_.pairs;
+        if (!measured_.fault.empty() ||
+            (found && (found->is_slight || !is_held) && !is_last && work_.runs() < settling_runs)) {
+            measured_.compared.reset();
+            return;
+        }
+        measured_.compared = is_held ? work_.checks() : std::vector<std::string>();
+        // Giving up data is no licence to destroy an input.
+        const auto damage = runner_.rules().has_own_check() ? std::nullopt : work_.damage(written);
+        if (damage || (found && is_held)) {
+            const ExpectedWork::Difference& fault = damage ? *damage : *found;
+            measured_.fault = fmt::format(
+                "the candidate does other work than the baseline: {}. If that does not matter, add: --ignore-output {}",
+                fault.text, jobfiles::shell_quote(fault.file));
+        } else if (found && !has_told_difference_ && trial_.change_class != ChangeClass::other_layout) {
+            warn("the candidate's outputs differ from the baseline's: " + found->text);
+            has_told_difference_ = true;
+        }
+    }
+
+    /// Only a trace shows the files that a job removes again, as benchmarks do.
+    void compare_removed_files(const JobRun& baseline, const JobRun& candidate) {
+        const std::map<std::string, double> after = written_extents(candidate.profile);
+        for (const auto& [path, size] : written_extents(baseline.profile)) {
+            const bool is_kept = std::ranges::any_of(baseline.written, [&path = path](const auto& file) {
+                return base_name(file.first) == base_name(path);
+            });
+            const auto other = after.find(path);
+            if (!is_kept && other != after.end() && other->second < size && differ_in_work(size, other->second) &&
+                !path_matches_any(runner_.rules().ignored_outputs, path) && measured_.fault.empty()) {
+                measured_.fault =
+                    fmt::format("the candidate does other work than the baseline: it writes {} of {}, not {}",
+                                format_bytes(other->second), path, format_bytes(size));
+            }
+        }
+    }
+
     Pair run_pair(Side first, bool is_traced) {
         Pair pair{first};
+        const bool follows_baseline = first == Side::baseline || work_.runs() > 0;
+        JobRun baseline;
         JobRun candidate;
         for (const Side side : {first, first == Side::baseline ? Side::candidate : Side::baseline}) {
-            JobRun run = run_side(side, is_traced);
+            JobRun& run = (side == Side::baseline ? baseline : candidate) = run_side(side, is_traced);
             if (!measured_.fault.empty()) {
                 return pair;
             }
             (side == Side::baseline ? pair.baseline_seconds : pair.candidate_seconds) = run.timed.seconds;
-            if (side == Side::candidate) {
-                candidate = std::move(run);
-            }
         }
         check_candidate(candidate);
+        if (runner_.has_copy() && measured_.fault.empty()) {
+            compare_work(candidate.written, follows_baseline);
+            if (trial_.change_class == ChangeClass::same_data && !runner_.rules().has_own_check()) {
+                compare_removed_files(baseline, candidate);
+            }
+        }
         return pair;
     }
 
@@ -203,6 +294,10 @@ private:
         if (before && after && trial_.change_class == ChangeClass::same_data &&
             differ_in_work(before->written, after->written)) {
             warnings.emplace_back("the two write different amounts, so they may not do equal work");
+        }
+        if (before && after && trial_.change_class == ChangeClass::same_data && after->read < before->read &&
+            differ_in_work(before->read, after->read)) {
+            warnings.emplace_back("the candidate reads less, so the two may not do equal work");
         }
         const RunRules& rules = runner_.rules();
         if (rules.has_own_check() && !runner_.has_copy() && rules.outputs.empty() && rules.setup.empty() &&
@@ -226,6 +321,9 @@ private:
     const Listener& listener_;
     Measurements measured_;
     process::Checksums expected_;
+    ExpectedWork work_;
+    bool is_last_word_ = false;
+    bool has_told_difference_ = false;
     std::size_t baseline_runs_ = 0;
     bool is_baseline_unsteady_ = false;
     bool baseline_writes_checked_file_ = false;
@@ -235,9 +333,10 @@ private:
 
 void require_sound_baseline(const JobRun& run, bool was_traced) {
     if (!run.fault.empty()) {
-        const char* help = run.timed.timed_out ? "allow it more time"
-                           : was_traced        ? "it must succeed as it stands; this run was traced, as by iosage run"
-                                               : "it must succeed every time";
+        const std::string help = !run.advice.empty()   ? run.advice
+                                 : run.timed.timed_out ? "allow it more time"
+                                 : was_traced ? "it must succeed as it stands; this run was traced, as by iosage run"
+                                              : "it must succeed every time";
         throw Error(ErrorKind::invalid, "", "the unchanged job " + run.fault,
                     run.fault_output.empty() ? help : fmt::format("{}. It printed:\n{}", help, run.fault_output));
     }
@@ -257,6 +356,15 @@ Validation validate(const Trial& trial, const Protocol& protocol, JobRunner& run
 std::string experiment_of(std::span<const Variant> variants, const RunRules& rules) {
     std::vector<std::string> parts{fs::current_path(), rules.setup,      rules.cleanup,
                                    rules.check,        rules.check_same, join(rules.outputs, "\n")};
+    for (const std::string& pattern : rules.ignored_outputs) {
+        parts.push_back("ignored " + pattern);
+    }
+    for (const std::string& path : rules.exceptions.disposable) {
+        parts.push_back("disposable " + path);
+    }
+    for (const std::string& program : rules.exceptions.unguarded) {
+        parts.push_back("unguarded " + program);
+    }
     for (const Variant& variant : variants) {
         parts.insert(parts.end(), variant.words.begin(), variant.words.end());
         for (const auto& [name, version] : variant.files) {

@@ -22,12 +22,13 @@ struct Trial {
     std::string name;
     Variant baseline;
     Variant candidate;
+    /// Of what the candidate adds to the baseline.
     ChangeClass change_class = ChangeClass::same_data;
     std::uint64_t seed = 0;
     /// Asked before each further pair.
     std::function<bool(std::span<const Pair>)> should_stop{};
-    /// The baseline itself has a change of class B or C, and so may lack some of the named outputs.
-    bool is_baseline_reshaped = false;
+    /// Of the changes that the baseline itself has. After one of class B or C it may lack some of the named outputs.
+    ChangeClass baseline_class = ChangeClass::same_data;
 };
 
 /// Hears of the work as it goes on.

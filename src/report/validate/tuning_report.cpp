@@ -85,7 +85,7 @@ void write_page(Page& page, const Tuning& tuning) {
         page.paragraph(fmt::format("The patch is applied. Backups: {}", join(tuning.backups, ", ")));
     } else if (!tuning.patch_file.empty()) {
         const std::string& root = tuning.tuned.root;
-        page.paragraph("Your files are as they were. To apply the patch:");
+        page.paragraph("The job files are as they were. To apply the patch:");
         page.code(fmt::format("patch -p1{}{} < {}", contains(tuning.patch, "\r\n") ? " --binary" : "",
                               root == "." ? "" : " -d " + jobfiles::shell_quote(root),
                               jobfiles::shell_quote(tuning.patch_file)));
