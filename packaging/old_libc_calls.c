@@ -34,10 +34,9 @@ int main(int argc, char** argv) {
     if (fstat(fd, &status) != 0 || status.st_size != 1000000) {
         return fail("__fxstat");
     }
-    // As Java does.
-    int (*stat_at)(int, const char*, struct stat*, int) = dlsym(RTLD_DEFAULT, "fstatat64");
-    if (stat_at != NULL && (stat_at(AT_FDCWD, "/tmp", &status, 0) != 0 || !S_ISDIR(status.st_mode))) {
-        return fail("fstatat64");
+    // Java and others ask so, and rely on the answer.
+    if (dlsym(RTLD_DEFAULT, "fstatat64") != NULL || dlsym(RTLD_DEFAULT, "aio_write") != NULL) {
+        return fail("a function that this libc lacks was found");
     }
     int (*writes_later)(int) = dlsym(dlopen(argv[argc - 1], RTLD_NOW | RTLD_LOCAL), "writes_later");
     return writes_later(fd) ? 0 : fail("aio_write");

@@ -65,7 +65,7 @@ void look_up(OpenFile& file, int fd) {
     }
 }
 
-OpenFile* resolved(int fd) {
+__attribute__((noinline)) OpenFile* resolved(int fd) {
     OpenFile* file = is_tracing() ? entry_of(fd) : nullptr;
     if (file != nullptr && file->kind == OpenFile::Kind::unknown) {
         shielded([&] { look_up(*file, fd); });
@@ -76,7 +76,11 @@ OpenFile* resolved(int fd) {
 } // namespace
 
 OpenFile* traced_file(int fd) {
-    OpenFile* file = resolved(fd);
+    OpenFile* file = known_entry(static_cast<unsigned>(fd));
+    if (file != nullptr && file->kind == OpenFile::Kind::traced && this_process->phase == Phase::tracing) {
+        return file;
+    }
+    file = resolved(fd);
     return file != nullptr && file->kind == OpenFile::Kind::traced ? file : nullptr;
 }
 

@@ -7,7 +7,7 @@ namespace iosage::tracer {
 
 using namespace iotrace;
 
-void Recorder::put(std::string_view text) {
+__attribute__((noinline)) void Recorder::put(std::string_view text) {
     put(text.size());
     cursor_ = std::copy(text.begin(), text.end(), cursor_);
 }
@@ -27,7 +27,7 @@ bool Recorder::begin_entry() {
     return true;
 }
 
-void Recorder::put_name(const Name& name, std::uint32_t slot) {
+__attribute__((noinline)) void Recorder::put_name(const Name& name, std::uint32_t slot) {
     context_.slots[slot] = name.hash();
     const std::string_view last = context_.last_name.view();
     const std::string_view text = name.view();
@@ -74,7 +74,7 @@ void Recorder::put_extras(const Call& call) {
     put_if(call.open_bits != 0, has_flags, call.open_bits);
 }
 
-void Recorder::add(const Call& call) {
+__attribute__((flatten)) void Recorder::add(const Call& call) {
     if (!begin_entry()) {
         lane_->lost += call.count;
         return;
@@ -86,17 +86,18 @@ void Recorder::add(const Call& call) {
         put(target);
     }
     const std::uint32_t file = call.file == nullptr ? 0 : slot_of(*call.file);
-    char* const first_byte = cursor_++;
+    // A local cursor stays in a register, which a member cannot while bytes are stored.
+    char* const first_byte = cursor_;
+    char* cursor = put_number(first_byte + 1, call.function->number());
     unsigned bits = call_bit;
-    put(call.function->number());
-    put(zigzag(call.start - context_.last_end));
-    put(static_cast<std::uint64_t>(call.end - call.start));
+    cursor = put_number(cursor, zigzag(call.start - context_.last_end));
+    cursor = put_number(cursor, static_cast<std::uint64_t>(call.end - call.start));
     context_.last_end = call.end;
     const auto put_if_changed = [&](auto& last, auto value, CallBits bit, std::uint64_t encoded) {
         if (last != value) {
             last = value;
             bits |= bit;
-            put(encoded);
+            cursor = put_number(cursor, encoded);
         }
     };
     put_if_changed(context_.file, file, has_file, file);
@@ -107,6 +108,7 @@ void Recorder::add(const Call& call) {
         put_if_changed(context_.next_offset, call.offset, has_jump, zigzag(call.offset - context_.next_offset));
         context_.next_offset = (call.offset & INT64_MAX >> 1) + call.size;
     }
+    cursor_ = cursor;
     if (call.requested != call.size || call.error != 0 || call.count != 1 || call.open_bits != 0) {
         bits |= has_extras;
         put_extras(call);

@@ -2,20 +2,7 @@
 
 #include "objects.h"
 
-extern "C" {
-extern iosage::tracer::Function __start_iosage_functions[] __attribute__((visibility("hidden")));
-extern iosage::tracer::Function __stop_iosage_functions[] __attribute__((visibility("hidden")));
-}
-
 namespace iosage::tracer {
-
-std::span<Function> all_functions() {
-    return {&__start_iosage_functions[0], &__stop_iosage_functions[0]};
-}
-
-std::uint32_t Function::number() const {
-    return static_cast<std::uint32_t>(this - __start_iosage_functions);
-}
 
 void* Function::look_up() {
     void* found = find_behind_tracer(next_name);

@@ -37,7 +37,18 @@ private:
     void* look_up();
 };
 
-std::span<Function> all_functions();
+// NOLINTBEGIN(bugprone-dynamic-static-initializers)
+extern "C" Function __start_iosage_functions[] __attribute__((visibility("hidden")));
+extern "C" Function __stop_iosage_functions[] __attribute__((visibility("hidden")));
+// NOLINTEND(bugprone-dynamic-static-initializers)
+
+inline std::span<Function> all_functions() {
+    return {&__start_iosage_functions[0], &__stop_iosage_functions[0]};
+}
+
+inline std::uint32_t Function::number() const {
+    return static_cast<std::uint32_t>(this - __start_iosage_functions);
+}
 
 /// Looks libc's functions up at the start, since a signal handler or the child of a fork may not.
 void resolve_functions();

@@ -165,11 +165,11 @@ private:
                 auto* word = reinterpret_cast<void**>(object.base() + relocation.r_offset);
                 const bool may_match = *word >= lowest->replaced && *word <= highest->replaced;
                 void* hook = may_match ? hook_for(object, relocation, *word) : nullptr;
-                const int protection = hook == nullptr ? PROT_NONE : object.protection_at(word);
+                const int protection = hook == nullptr ? PROT_NONE : object.protection_at(static_cast<void*>(word));
                 if ((protection & PROT_WRITE) != 0) {
                     std::atomic_ref(*word).store(hook);
                 } else if (protection == PROT_READ) {
-                    read_only.add(word, reinterpret_cast<std::uintptr_t>(hook));
+                    read_only.add(static_cast<void*>(word), reinterpret_cast<std::uintptr_t>(hook));
                 }
             }
         }

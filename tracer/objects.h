@@ -2,8 +2,8 @@
 
 #include <link.h>
 
+#include <cstdint>
 #include <span>
-#include <string_view>
 
 namespace iosage::tracer {
 

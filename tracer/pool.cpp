@@ -123,25 +123,29 @@ private:
 
 Pool::Mailbox* take_mailbox(Pool& pool, Patience& patience) {
     const auto thread = static_cast<int>(kernel(SYS_gettid));
-    for (std::int64_t pause = 50'000; patience.lasts(); pause = std::min<std::int64_t>(2 * pause, 10'000'000)) {
+    // The senders may all be stopped, as by a debugger.
+    for (std::int64_t attempt = 1; attempt <= 400 && patience.lasts(); ++attempt) {
         for (Pool::Mailbox& box : pool.mailboxes) {
             if (int none = 0; box.sender.compare_exchange_strong(none, thread)) {
                 return &box;
             }
         }
-        sleep_for(pause);
+        sleep_for(attempt * 25'000);
     }
     return nullptr;
 }
 
 } // namespace
 
-PoolPath pool_prefix() {
-    // Containers may share /dev/shm, and yet number their processes apart.
+std::int64_t process_namespace() {
     struct stat numbering{};
     kernel(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &numbering, 0);
+    return static_cast<std::int64_t>(numbering.st_ino);
+}
+
+PoolPath pool_prefix() {
     PoolPath path;
-    path << "/dev/shm/iosage-" << kernel(SYS_geteuid) << "-" << static_cast<std::int64_t>(numbering.st_ino) << "-";
+    path << "/dev/shm/iosage-" << kernel(SYS_geteuid) << "-" << process_namespace() << "-";
     return path;
 }
 
@@ -204,8 +208,10 @@ std::optional<int> Pool::post(const Frame& frame) {
         if (patience.lasts()) {
             wait_while(box->step, step, 100'000'000);
         } else if (step == Mailbox::taken) {
-            // The keeper may yet wake up and read it, so the box stays ours.
-            return std::nullopt;
+            // The keeper may yet wake up, and then frees the box.
+            if (box->step.compare_exchange_strong(step, Mailbox::abandoned)) {
+                return std::nullopt;
+            }
         } else if (box->step.compare_exchange_strong(step, Mailbox::idle)) {
             box->sender = 0;
             return std::nullopt;
@@ -224,7 +230,10 @@ void Pool::answer_posts() {
         if (std::uint32_t step = Mailbox::posted; box.step.compare_exchange_strong(step, Mailbox::taken)) {
             const std::size_t length = std::min<std::size_t>(box.header.length, sizeof box.content);
             box.failure = trace.append({box.header, {{box.content, length}, {}}});
-            box.step = Mailbox::answered;
+            if (box.step.exchange(Mailbox::answered) == Mailbox::abandoned) {
+                box.step = Mailbox::idle;
+                box.sender = 0;
+            }
             wake(box.step);
         }
     }

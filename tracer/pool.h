@@ -8,6 +8,8 @@ namespace iosage::tracer {
 
 using PoolPath = Text<128>;
 
+/// Tells apart the containers of a node, which may share /dev/shm and yet number their processes apart. 0 if unknown.
+std::int64_t process_namespace();
 /// What the pools of all this user's runs on this node start with.
 PoolPath pool_prefix();
 PoolPath pool_path(const TracePath& trace);
@@ -20,7 +22,7 @@ struct Pool {
 
     /// Holds a frame for the keeper to write.
     struct Mailbox {
-        enum Step : std::uint32_t { idle, posted, taken, answered };
+        enum Step : std::uint32_t { idle, posted, taken, answered, abandoned };
 
         /// A thread, or 0.
         std::atomic<int> sender;

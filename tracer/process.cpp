@@ -1,6 +1,7 @@
 #include "process.h"
 
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -24,11 +25,17 @@ constinit Process first_process{};
 /// The fields of the process frame that a child shares with its parent.
 constinit Text<2304> program_fields;
 constinit Text<1024> keeper_path;
+constinit std::int64_t namespace_of_program = 0;
 
 constinit thread_local bool is_starting_thread = false;
 
 /// The keeper is a grandchild, and the child ends without a signal, so the program never meets either.
 void start_keeper() {
+    // An orphan would come back to this process, which might wait for it forever.
+    if (int adopts = 0; own_pid() == 1 || (kernel(SYS_prctl, PR_GET_CHILD_SUBREAPER, &adopts) == 0 && adopts != 0)) {
+        node.pool->has_keeper = false;
+        return;
+    }
     const char* arguments[] = {keeper_path.c_str(), settings.trace.c_str(), nullptr};
     const char* environment[3] = {};
     std::size_t kept = 0;
@@ -124,6 +131,13 @@ bool read_settings() {
 /// A child keeps its parent's pool, unless that has closed since. Returns false if there is no memory for one.
 bool join_pool() {
     node.is_new = false;
+    const std::int64_t numbering = process_namespace();
+    namespace_of_program = node.pool == nullptr ? numbering : namespace_of_program;
+    if (numbering != 0 && numbering != namespace_of_program) {
+        // The keeper would take this process's number for another's.
+        node = PoolMapping::own(settings.trace, settings.budget);
+        return node.pool != nullptr;
+    }
     if (node.pool != nullptr && node.pool->is_shared() && !node.pool->is_closed()) {
         return true;
     }

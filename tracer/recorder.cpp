@@ -158,8 +158,8 @@ void Recorder::record(Call& call) {
     close(call);
     if (this == this_thread.recorders[0] && this_process->endings.load(std::memory_order_relaxed) == 0) {
         lane_->unfinished = this_thread.open_calls;
-        if (settings.samples_stacks && call.file != nullptr && detail != Detail::none) {
-            sample_stack(call.end - call.start, detail);
+        if (call.file != nullptr && (unsampled_time_ += call.end - call.start) >= sample_interval_) {
+            sample_stack(detail);
         }
     }
 }

@@ -122,7 +122,7 @@ private:
     void flush_sums();
 
     // stack_samples.cpp
-    void sample_stack(std::int64_t duration, Detail detail);
+    void sample_stack(Detail detail);
     void record_stack(Detail detail);
 
     Recorder* next_;
@@ -141,6 +141,7 @@ private:
     std::uint32_t calls_until_retry_;
     std::int64_t io_time_;
     std::int64_t unsampled_time_;
+    std::int64_t sample_interval_;
     Context context_;
 
     std::int64_t sums_began_;

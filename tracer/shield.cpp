@@ -5,11 +5,17 @@
 #include <sys/stat.h>
 
 #include <csignal>
+#include <cstdlib>
+#include <cstring>
 
 #include "kernel.h"
 
 // Sanitizers and other tracers replace `clone`, but not this name for it.
 extern "C" int __clone(int (*run)(void*), void* stack, int flags, void* data, ...);
+
+// ThreadSanitizer sees our calls of memcpy but not our atomics, and would report races in the program.
+extern "C" __attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesBegin(const char* file, int line);
+extern "C" __attribute__((weak, visibility("default"))) void AnnotateIgnoreWritesEnd(const char* file, int line);
 
 #ifdef __x86_64__
 /// The unwinder finds its way back to the caller's stack through rbp.
@@ -90,6 +96,12 @@ int run_task_apart(void* task) {
     return run_task(task);
 }
 
+/// It ends a program that starts a thread without the descriptors.
+bool runs_in_valgrind() {
+    const char* libraries = std::getenv("LD_PRELOAD");
+    return libraries != nullptr && std::strstr(libraries, "vgpreload_core") != nullptr;
+}
+
 bool has_free_descriptor() {
     return BriefFile("/", O_PATH).fd() >= 0;
 }
@@ -105,10 +117,17 @@ void shielded(Task task) {
     std::uint64_t before = 0;
     kernel(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before, sizeof all);
     is_shielded = true;
+    const bool is_sanitized = AnnotateIgnoreWritesBegin != nullptr && AnnotateIgnoreWritesEnd != nullptr;
+    if (is_sanitized) {
+        AnnotateIgnoreWritesBegin("", 0);
+    }
     if (const BorrowedStack stack; stack.top() != nullptr) {
         iosage_call_on_stack(&task, run_task, stack.top());
     } else {
         task();
+    }
+    if (is_sanitized) {
+        AnnotateIgnoreWritesEnd("", 0);
     }
     is_shielded = false;
     kernel(SYS_rt_sigprocmask, SIG_SETMASK, &before, 0, sizeof before);
@@ -131,16 +150,20 @@ bool with_own_descriptors(Task task) {
         constexpr int all_but_files = CLONE_VM | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK;
         const KeptErrno kept;
         const BorrowedStack stack;
-        has_run = stack.top() != nullptr && __clone(run_task_apart, stack.top(), all_but_files, &task) > 0;
+        has_run = stack.top() != nullptr && !runs_in_valgrind() &&
+                  __clone(run_task_apart, stack.top(), all_but_files, &task) > 0;
     });
     return has_run;
 }
 
 bool FrameMark::may_be_live() const {
-    // This compares the word and does nothing else. Unlike a load, it survives a stack that has been unmapped.
     const Word* word = word_.load();
+    if (word == nullptr) {
+        return false;
+    }
+    // This compares the word and does nothing else. Unlike a load, it survives a stack that has been unmapped.
     const long answer = kernel(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, word, value_for(word));
-    return word != nullptr && answer != -EAGAIN && answer != -EFAULT;
+    return answer != -EAGAIN && answer != -EFAULT;
 }
 
 } // namespace iosage::tracer

@@ -96,15 +96,18 @@ extern "C" const void* __wrap__Unwind_Find_FDE(void* address, void* bases) {
     return tables;
 }
 
-void Recorder::sample_stack(std::int64_t duration, Detail detail) {
-    io_time_ += duration;
-    unsampled_time_ += duration;
-    if (unsampled_time_ >= shortest_interval &&
-        unsampled_time_ >= (detail == Detail::calls ? std::min(io_time_ / samples_per_e_fold, longest_interval)
-                                                    : io_time_ / summed_samples_per_e_fold) &&
-        calls_until_retry_ == 0 && can_walk()) {
+void Recorder::sample_stack(Detail detail) {
+    if (!settings.samples_stacks || detail == Detail::none) {
+        sample_interval_ = INT64_MAX;
+        return;
+    }
+    if (unsampled_time_ >= shortest_interval && calls_until_retry_ == 0 && can_walk()) {
+        io_time_ += unsampled_time_;
         shielded([&] { record_stack(detail); });
     }
+    sample_interval_ = detail == Detail::calls
+                           ? std::clamp(io_time_ / samples_per_e_fold, shortest_interval, longest_interval)
+                           : std::max(io_time_ / summed_samples_per_e_fold, shortest_interval);
 }
 
 void Recorder::record_stack(Detail detail) {

@@ -95,10 +95,10 @@ void NodePool::save() {
         }
     }
     for (Pool::Mailbox& box : get()->mailboxes) {
-        // Its step is ours to change only while we are its sender.
-        if (int thread = box.sender; is_dead(thread) && box.step != Pool::Mailbox::posted &&
-                                     box.step != Pool::Mailbox::taken &&
-                                     box.sender.compare_exchange_strong(thread, ::getpid())) {
+        // In the other steps the keeper has yet to finish with it.
+        const auto is_at_rest = [&] { return box.step == Pool::Mailbox::idle || box.step == Pool::Mailbox::answered; };
+        if (int thread = box.sender;
+            is_dead(thread) && is_at_rest() && box.sender.compare_exchange_strong(thread, ::getpid())) {
             box.step = Pool::Mailbox::idle;
             box.sender = 0;
         }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <memory>
 #include <thread>
 
 #include "base/environment.h"
@@ -56,6 +57,11 @@ std::int64_t budget_of(const RunRequest& request) {
     // A home often has a quota, which the free space of its file system does not show.
     constexpr std::int64_t budget_at_home = std::int64_t{256} << 20;
     const std::int64_t chosen = tracer::budget_in_environment();
+    if (const std::string text = environment_variable(tracer::budget_variable).value_or("");
+        chosen == INT64_MAX && !text.empty()) {
+        throw Error(ErrorKind::invalid, tracer::budget_variable, fmt::format("\"{}\" is no number of bytes", text),
+                    "write it in digits only, as 1000000000, or unset it");
+    }
     return chosen == INT64_MAX && request.folder.empty() ? budget_at_home : chosen;
 }
 
@@ -108,7 +114,8 @@ public:
         if (const char* obstacle = tracer::examine_program(command[0].c_str(), true).obstacle) {
             append(iotrace::FrameKind::note, field("kind", obstacle) + field("subject", command[0]));
         }
-        if (node_.emplace(trace_.path, budget).is_new()) {
+        node_ = std::make_unique<NodePool>(trace_.path, budget);
+        if (node_->is_new()) {
             salvage_abandoned_pools();
             append_sample(node_->get()->trace, read_node());
             start_keeper();
@@ -155,7 +162,7 @@ private:
     }
 
     tracer::TraceFile trace_;
-    std::optional<NodePool> node_;
+    std::unique_ptr<NodePool> node_;
 };
 
 /// A folder that is there keeps its mode.
@@ -188,6 +195,7 @@ RunResult run_traced(const RunRequest& request) {
         throw Error(ErrorKind::not_found, library.native(), "the tracer is not installed",
                     how_to_get(InstalledPart::tracer));
     }
+    const std::int64_t budget = budget_of(request);
     const std::vector<std::string>& command = request.launch.words;
     const std::optional<RankPlace> place = place_among_ranks(command);
     RunResult result{.rank = place ? std::optional(place->rank) : std::nullopt};
@@ -201,7 +209,7 @@ RunResult run_traced(const RunRequest& request) {
         name.emplace(make_folder(base), command.at(0), place);
         result.folder = is_default ? make_folder(base + '/' + name->text()) : base;
         prefix = fs::absolute(result.folder) / name->text();
-        recording.emplace(prefix, command, result.rank.value_or(0) == 0, budget_of(request));
+        recording.emplace(prefix, command, result.rank.value_or(0) == 0, budget);
     } catch (const Error& error) {
         // A job that has waited for days in a queue must not fail over its trace.
         result.obstacle = error;

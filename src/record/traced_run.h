@@ -27,7 +27,8 @@ struct RunResult {
     std::optional<Error> obstacle{};
 };
 
-/// Runs a command under the tracer. Throws only if the command cannot start, or the tracer is not installed.
+/// Runs a command under the tracer. Throws only if the command cannot start, the tracer is not installed, or the
+/// variable for its budget holds no number.
 RunResult run_traced(const RunRequest& request);
 
 } // namespace iosage::record

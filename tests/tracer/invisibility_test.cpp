@@ -96,6 +96,25 @@ TEST_F(Invisible, AFibreMayHaveNoCaller) {
     expect_exact_result("rootless-fibre");
 }
 
+TEST_F(Invisible, ThreadSanitizerFindsNoRaceInTheTracer) {
+    const Words command{build("crowd.c", {"-fsanitize=thread"}), "3", "20000", "true"};
+    if (run_plain(command).status != 0) {
+        GTEST_SKIP() << "ThreadSanitizer does not run here";
+    }
+    const Outcome outcome = trace(command);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(sum("crowd.dat", write).first, 60000);
+}
+
+TEST_F(Invisible, TheFirstProcessOfAContainerGetsNoChild) {
+    const Words container{"unshare", "--map-root-user", "--pid", "--fork"};
+    if (run_plain(container + Words{"true"}).status != 0) {
+        GTEST_SKIP() << "no container can be made here";
+    }
+    EXPECT_EQ(trace(container + Words{build("habits.c"), "wait-for-all"}).status, 0);
+    EXPECT_EQ(sum("out.txt", write, EventLayer::stdio).first, 500000);
+}
+
 TEST_F(Invisible, TheLoaderFindsWhatItWouldFindUntraced) {
     // All that the library names, whether it exports or hooks them.
     const std::string names = run_command({"strings", component_path("libiosage_trace.so")}).out;

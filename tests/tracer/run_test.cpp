@@ -29,6 +29,7 @@ TEST_F(Run, MistakesShowBeforeTheCommandStarts) {
          {Words{"--model", "none.json"}, Words{"-o", "no/folder/r.html"}, Words{"--tace-dir", "t"}}) {
         EXPECT_NE(trace({"touch", "started"}, options).status, 0);
     }
+    EXPECT_THAT(trace({"touch", "started"}, {}, {"IOSAGE_TRACE_BUDGET=1G"}).err, HasSubstr("is no number of bytes"));
     EXPECT_THAT(files_below(work.path(), ""), IsEmpty());
     EXPECT_EQ(run_iosage({"run"}).status, 2);
     EXPECT_EQ(trace({"no-such-program"}).status, 127);
@@ -80,11 +81,9 @@ TEST_F(Run, WithoutItsKeeperAProgramOfThreadsSavesItsOwnCalls) {
 TEST_F(Run, TracesAndBuffersArePrivateWhateverTheUmask) {
     // The shell's map names its pool.
     const std::string job = R"( -- sh -c 'stat -c %a $(grep -o "/dev/shm/iosage-.*" /proc/$$/maps)')";
-    for (const std::string mask : {"000", "022", "277"}) {
-        EXPECT_EQ(shell("umask " + mask + "; $IOSAGE run --trace-dir new/t" + job +
-                        "; stat -c %a new new/t new/t/*; rm -r new")
-                      .out,
-                  "600\n700\n700\n600\n");
+    const std::string script = "; $IOSAGE run --trace-dir new/t" + job + "; stat -c %a new new/t new/t/*; rm -r new";
+    for (const char* mask : {"umask 000", "umask 022", "umask 277"}) {
+        EXPECT_EQ(shell(mask + script).out, "600\n700\n700\n600\n") << mask;
     }
     EXPECT_EQ(shell("umask 0; mkdir -m 775 old; SLURM_PROCID=0 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 $IOSAGE run "
                     "--trace-dir old" +

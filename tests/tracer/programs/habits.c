@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static char memory[4 << 20];
@@ -50,6 +51,9 @@ int main(int argc, char** argv) {
         raise(SIGKILL);
     } else if (strcmp(habit, "small-stack") == 0) {
         handle_on_small_stack();
+    } else if (strcmp(habit, "wait-for-all") == 0) {
+        print_many(fopen("out.txt", "w"));
+        return waitpid(-1, NULL, WNOHANG) != -1;
     } else if (strcmp(habit, "no-descriptors") == 0) {
         FILE* stream = fopen("out.txt", "w");
         while (dup(0) >= 0) {
