@@ -1,0 +1,30 @@
+"""Every remedy that changes a job is tried on its real program, unless that program cannot be installed."""
+
+import re
+from fnmatch import fnmatch
+from pathlib import Path
+
+from harness import REMEDIES
+
+NOT_PACKAGED = "neither Debian, conda-forge nor PyPI has it"
+UNTRIED = {
+    "dlio-checkpoint-sync": "DLIO 2.0.0, the newest on PyPI, never syncs a checkpoint and lacks the key",
+    "h5bench-*": NOT_PACKAGED,
+    "intel-fortran-*": "only Intel's own channels have the compiler; PyPI has its runtime alone",
+    "ior-*": NOT_PACKAGED,
+    "lustre-*": f"{NOT_PACKAGED}, and lfs needs a mounted Lustre",
+    "mdtest-*": f"it is part of IOR, and {NOT_PACKAGED}",
+    "nek5000-*": NOT_PACKAGED,
+    "wrf-*": NOT_PACKAGED,
+}
+
+
+def test_each_remedy_has_either_a_test_or_a_reason():
+    sources = "".join(file.read_text() for file in Path(__file__).parent.glob("test_*.py"))
+    tried = set(re.findall(r'mark\.remedy\("(.+?)"\)', sources))
+    excused = {name for name in REMEDIES if any(fnmatch(name, pattern) for pattern in UNTRIED)}
+    assert tried == {name for name, remedy in REMEDIES.items() if "change" in remedy} - excused
+
+
+def test_each_reason_concerns_a_remedy():
+    assert [pattern for pattern in UNTRIED if not any(fnmatch(name, pattern) for name in REMEDIES)] == []
