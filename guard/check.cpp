@@ -39,7 +39,9 @@ public:
             return bind();
         case Action::remove:
             return at(place(shape_.first, false), [&](RealPath& path) {
-                return take_away(path, S_ISDIR(path.status().st_mode) ? Refusal::incidental : Refusal::change);
+                return !path.exists()
+                           ? ENOENT
+                           : take_away(path, S_ISDIR(path.status().st_mode) ? Refusal::incidental : Refusal::change);
             });
         case Action::rename:
             return rename();
@@ -115,7 +117,7 @@ private:
 
     [[nodiscard]] int mark(const RealPath& path, Mark kind) const {
         const int failure = is_free(path.text()) && kind != Mark::linked ? 0 : set_mark(caller_, path, kind);
-        return failure == 0 ? 0 : refuse(Refusal::unmarked, path.text(), failure);
+        return failure == 0 || failure == ENOTDIR ? failure : refuse(Refusal::unmarked, path.text(), failure);
     }
 
     /// For a change to the file itself, by whichever of its names.
@@ -205,7 +207,10 @@ private:
 
     [[nodiscard]] int link() const {
         const int failure = at(place(shape_.first, (flags_or(0) & AT_SYMLINK_FOLLOW) != 0), [&](RealPath& from) {
-            const bool is_kept = from.exists() && is_old(from) && !caller_.policy.is_disposable(from.text().data());
+            if (!from.exists()) {
+                return ENOENT;
+            }
+            const bool is_kept = is_old(from) && !caller_.policy.is_disposable(from.text().data());
             return is_kept ? mark(from, Mark::linked) : 0;
         });
         return failure != 0 ? failure : create(place(shape_.second, false));

@@ -91,6 +91,9 @@ std::int64_t name_of_mark(const RealPath& path, Mark mark) {
 int set_mark(const Caller& caller, const RealPath& path, Mark mark) {
     const Policy& policy = caller.policy;
     const Key key = key_of(&caller, path, mark);
+    if (key.name == 0) {
+        return ENOTDIR;
+    }
     // A mark in memory is much the cheaper, and the guard must not make small files look dear.
     const bool is_shared = key.reach == Reach::exported
                                ? with_joined({policy[Field::state_folder], spread_sign}, is_ours)

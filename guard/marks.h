@@ -20,7 +20,7 @@ inline constexpr std::string_view shared_marks = "/marks";
 inline constexpr std::string_view refusals = "/refusals";
 inline constexpr std::string_view spread_sign = "/spread";
 
-/// These return 0 or an error number.
+/// Returns 0 or an error number: ENOTDIR if the file's folder cannot be found, as after a chroot.
 int set_mark(const Caller& caller, const RealPath& path, Mark mark);
 bool has_mark(const Caller& caller, const RealPath& path, Mark mark);
 

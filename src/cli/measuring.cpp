@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 #include <set>
 
 #include "base/duration.h"
@@ -24,6 +25,12 @@ Protocol MeasureOptions::chosen_protocol() const {
     return chosen;
 }
 
+RunRules MeasureOptions::chosen_rules(const std::string& patch) const {
+    RunRules chosen = rules;
+    chosen.reports = {output.path, plot, patch};
+    return chosen;
+}
+
 void MeasureOptions::check_outputs(std::vector<std::string> more, const std::vector<std::string>& inputs) const {
     more.insert(more.end(), {output.path, plot, journal});
     std::set<fs::path> taken;
@@ -35,6 +42,11 @@ void MeasureOptions::check_outputs(std::vector<std::string> more, const std::vec
             continue;
         }
         protect_inputs(path, inputs, {});
+        // A trace does not show a program as read.
+        if (std::string start(2, ' ');
+            is_executable(path) && std::ifstream(path).read(start.data(), 2) && (start == "#!" || start == "\177E")) {
+            throw replaces_input(path);
+        }
         if (!taken.insert(fs::absolute(path).lexically_normal()).second) {
             throw usage_error(fmt::format("{} is named for two things", path), "give each its own file");
         }

@@ -18,6 +18,8 @@ struct MeasureOptions {
     OutputOptions output;
 
     [[nodiscard]] Protocol chosen_protocol() const;
+    /// `patch` is a further file to be written.
+    [[nodiscard]] RunRules chosen_rules(const std::string& patch = "") const;
     /// Throws now what writing the results would throw after hours. `more` are further files to be written.
     void check_outputs(std::vector<std::string> more, const std::vector<std::string>& inputs) const;
 };

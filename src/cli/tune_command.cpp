@@ -115,7 +115,7 @@ ExitStatus run(const Options& options) {
     const process::StopSignals signals;
     process::FolderCopy copy(request.folder.root, options.measure.copy);
     announce(copy);
-    JobRunner runner(options.measure.rules, &copy);
+    JobRunner runner(options.measure.chosen_rules(options.advice.patch), &copy);
     with_journal(options.measure, experiment_of(request, options.measure.rules), arguments_of(request.job.words),
                  [&](Journal& journal) {
                      Tuning tuning = tune(request, diagnoser, copy, runner, journal, listener_on_terminal());

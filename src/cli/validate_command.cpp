@@ -75,7 +75,7 @@ ExitStatus run(const Options& options) {
     if (!options.patch.empty()) {
         announce(copy.emplace(".", measure.copy));
     }
-    JobRunner runner(measure.rules, copy ? &*copy : nullptr);
+    JobRunner runner(measure.chosen_rules(), copy ? &*copy : nullptr);
     if (copy) {
         trial = trial_of_patch(options, scripts, *copy, runner);
     }

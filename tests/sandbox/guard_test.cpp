@@ -209,6 +209,15 @@ TEST_F(Guarding, NewFilesGoEvenIfWeAreKilled) {
     EXPECT_FALSE(has_copy());
 }
 
+TEST_F(Guarding, TheReportReplacesNoFileThatTheJobReadsOrRuns) {
+    give("mesh.bin", std::string(9, '\0'));
+    fs::copy_file("/bin/true", job + "/sim");
+    for (const char* output : {"mesh.bin", "sim"}) {
+        EXPECT_THAT(run_harmlessly("cat mesh.bin >/dev/null; ./sim", {"-o", output}).err,
+                    HasSubstr("would destroy an input"));
+    }
+}
+
 TEST_F(Guarding, TheJobsStatusAndSignalsPassThrough) {
     EXPECT_THAT(run_job("exit 7").err, HasSubstr("exit status 7"));
     EXPECT_THAT(run_job("kill -ABRT $$").err, HasSubstr("signal 6"));

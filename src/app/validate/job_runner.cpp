@@ -12,11 +12,13 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/glob.h"
+#include "base/input_guard.h"
 #include "base/limits.h"
 #include "base/paths.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "detect/file_use.h"
 #include "jobfiles/commands.h"
 #include "record/kernel_files.h"
 
@@ -210,6 +212,12 @@ JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) cons
     if (copy_ != nullptr) {
         move_files(*run.profile, copy_->path(), copy_->original());
     }
+    for (const FileUse& file : join_files(*run.profile).files) {
+        if (file.amounts[Amount::bytes] > file.amounts[Amount::bytes_written]) {
+            note_input(std::string(file.name));
+        }
+    }
+    std::ranges::for_each(rules_.reports, refuse_to_replace_input);
     return run;
 }
 

@@ -24,6 +24,8 @@ struct RunRules {
     /// These concern a job in a copy. The patterns are of files that need not be equal, such as logs.
     std::vector<std::string> ignored_outputs;
     sandbox::Exceptions exceptions;
+    /// Where the results will be written. A traced run that reads one of these files is an error.
+    std::vector<std::string> reports;
 
     [[nodiscard]] bool has_own_check() const { return !check.empty() || !check_same.empty(); }
 };
