@@ -38,16 +38,6 @@ void find_environment_secrets(std::string_view text, Secrets& found) {
     }
 }
 
-Secrets find_secrets(std::string_view text) {
-    Secrets found;
-    find_named_secrets(text, found);
-    find_command_secrets(text, found);
-    find_phrased_secrets(text, found);
-    find_shaped_secrets(text, found);
-    find_environment_secrets(text, found);
-    return found;
-}
-
 Cleaned without(std::string_view text, Secrets found) {
     std::erase(found, std::string_view());
     std::ranges::sort(found, {}, [](std::string_view secret) { return secret.data(); });
@@ -72,6 +62,16 @@ Cleaned without(std::string_view text, Secrets found) {
 }
 
 } // namespace
+
+std::vector<std::string_view> find_secrets(std::string_view text) {
+    Secrets found;
+    find_named_secrets(text, found);
+    find_command_secrets(text, found);
+    find_phrased_secrets(text, found);
+    find_shaped_secrets(text, found);
+    find_environment_secrets(text, found);
+    return found;
+}
 
 Cleaned remove_secrets(std::string_view text) {
     return without(text, find_secrets(text));

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace iosage {
 
@@ -17,8 +18,11 @@ struct Cleaned {
 /// of lines. It goes by names and shapes, so it misses a secret that looks like an ordinary setting.
 Cleaned remove_secrets(std::string_view text);
 
-/// The same for a command line, whose words may have lost their quotes: a secret then reaches to the end of its
-/// word, whatever signs it holds. The program's own name always stays.
+/// The parts of the text that this would remove, in any order. They may overlap.
+std::vector<std::string_view> find_secrets(std::string_view text);
+
+/// As remove_secrets, for a command line, whose words may have lost their quotes: a secret then reaches to the end of
+/// its word, whatever signs it holds. The program's own name always stays.
 std::string command_without_secrets(std::string_view command);
 
 } // namespace iosage

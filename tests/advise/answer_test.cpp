@@ -96,7 +96,7 @@ TEST_F(ModelAnswer, WhatCannotBeRightIsDroppedWithItsReason) {
     EXPECT_THAT(dropped({.new_text = "io_form_restart  =  2,"}), HasSubstr("changes nothing"));
     EXPECT_THAT(dropped({.new_text = "io_form_restart = '11,"}), HasSubstr("no longer parse"));
     EXPECT_THAT(dropped({.new_text = "io_form_restart = 11, \x1b[2K"}), HasSubstr("control"));
-    EXPECT_THAT(dropped({"job.sh", "API_TOKEN=<removed>", "A=1"}), HasSubstr("secret"));
+    EXPECT_THAT(dropped({"job.sh", "export <removed>", "export A=1"}), HasSubstr("secret"));
 }
 
 TEST_F(ModelAnswer, InventedKeysAndNewCommandsAreMarked) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "advise/facts.h"
+#include "advise/model/shown_file.h"
 #include "base/secrets.h"
 #include "base/statistics.h"
 #include "base/text.h"
@@ -42,9 +43,10 @@ std::string describe_use(const Behaviour& behaviour, const JobSummary& job) {
                        job.has_durations ? format_seconds(behaviour.slowest_seconds) : "an unknown time");
 }
 
-std::string describe_job(const Question& question, const JobSetup& setup) {
+std::string describe_job(const Question& question, const JobSetup& setup, const IoWords& words) {
     const JobSummary& job = question.diagnosis.job;
-    std::string text = fmt::format("# Job\ncommand: {}\nprocesses: {}\n", shown(question, job.command), job.processes);
+    std::string text = fmt::format("# Job\ncommand: {}\nprocesses: {}\n",
+                                   shown(question, shown_command(job.command, words)), job.processes);
     text += setup.nodes_are_guessed ? "" : fmt::format("nodes: {}\n", setup.nodes);
     text += fmt::format("MPI: {}\n", setup.mpi);
     if (job.runtime_seconds && job.io_seconds) {
@@ -122,7 +124,20 @@ std::string describe_findings(const Question& question) {
     return text + (text.size() == heading ? "Nothing worth changing.\n\n" : "\n");
 }
 
-std::string describe_remedies(const Question& question) {
+/// A new value may repeat parts of the old line. Its other words are the remedy's.
+std::string shown_value(const Edit& edit, const IoWords& words) {
+    std::string old_lines;
+    for (const jobfiles::LineChange& change : edit.lines) {
+        old_lines += join(change.old_lines, "\n");
+    }
+    IoWords with_own = words;
+    for (const std::string_view word : words_in(edit.new_value)) {
+        with_own.add(contains(old_lines, word) ? "" : word);
+    }
+    return shown_command(edit.new_value, with_own);
+}
+
+std::string describe_remedies(const Question& question, const IoWords& words) {
     std::string text;
     for (const Recommendation& entry : question.advice.recommendations) {
         if (entry.remedy.empty()) {
@@ -130,7 +145,8 @@ std::string describe_remedies(const Question& question) {
         }
         text += fmt::format("- For {}, class {}: {}", entry.finding, letter_of(entry.change_class), entry.summary);
         for (const Edit& edit : entry.edits) {
-            text += fmt::format(" Set {}: {}.", edit.key, edit.new_value.empty() ? "(remove it)" : edit.new_value);
+            text += fmt::format(" Set {}: {}.", edit.key,
+                                edit.new_value.empty() ? "(remove it)" : shown_value(edit, words));
         }
         for (const LooseSetting& setting : entry.settings) {
             text += fmt::format(" Set {}.", printable(setting.text));
@@ -139,7 +155,8 @@ std::string describe_remedies(const Question& question) {
                 (entry.needs.empty() ? "" : " Needs: " + entry.needs) + '\n';
     }
     for (const AlreadySet& entry : question.advice.already_set) {
-        text += fmt::format("- For {}, the job files have {} already.\n", entry.finding, printable(entry.setting));
+        text += fmt::format("- For {}, the job files have {} already.\n", entry.finding,
+                            printable(shown_command(entry.setting, words)));
     }
     if (text.empty()) {
         return "";
@@ -165,10 +182,10 @@ std::string describe_cards(const Question& question) {
 
 } // namespace
 
-Briefing brief(const Question& question) {
+Briefing brief(const Question& question, const IoWords& words) {
     const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
     Briefing briefing;
-    briefing.job = describe_job(question, setup);
+    briefing.job = describe_job(question, setup, words);
     briefing.files = question.style.with_file_evidence ? describe_files(question, setup) : "";
     if (question.style.gate == Gate::none) {
         briefing.findings =
@@ -180,7 +197,7 @@ Briefing brief(const Question& question) {
     briefing.cards = describe_cards(question);
     // The remedies are chosen by the detections and by file names, and would give both away.
     if (question.style.gate == Gate::detected && question.style.with_file_evidence) {
-        briefing.remedies = describe_remedies(question);
+        briefing.remedies = describe_remedies(question, words);
     }
     return briefing;
 }

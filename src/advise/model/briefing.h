@@ -1,6 +1,6 @@
 #pragma once
 
-#include "advise/model/question.h"
+#include "advise/model/io_words.h"
 
 namespace iosage {
 
@@ -13,6 +13,6 @@ struct Briefing {
     std::string cards;
 };
 
-Briefing brief(const Question& question);
+Briefing brief(const Question& question, const IoWords& words);
 
 } // namespace iosage

@@ -10,8 +10,6 @@
 #include "advise/facts.h"
 #include "advise/model/conditions.h"
 #include "advise/model/novelty.h"
-#include "advise/model/text_change.h"
-#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
@@ -65,18 +63,19 @@ bool is_on_lustre(const Question& question, const Recommendation& advice) {
                        [&](const Family& family) { return lies_there(Finding(), family.files); });
 }
 
-const JobFile* supplied_file(std::string_view name, const Question& question, const Prompt& prompt) {
+const ShownFile* supplied_file(std::string_view name, const Prompt& prompt) {
     name.remove_prefix(name.starts_with("./") ? 2 : 0);
-    std::vector<std::string> matches;
-    for (const std::string& path : prompt.files) {
+    std::vector<const ShownFile*> matches;
+    for (const ShownFile& shown : prompt.files) {
+        const std::string& path = shown.file().path;
         if (path == name) {
-            return question.folder.find(path);
+            return &shown;
         }
         if (base_name(path) == name) {
-            matches.push_back(path);
+            matches.push_back(&shown);
         }
     }
-    return matches.size() == 1 ? question.folder.find(matches[0]) : nullptr;
+    return matches.size() == 1 ? matches[0] : nullptr;
 }
 
 bool has_control_characters(std::string text) {
@@ -89,14 +88,15 @@ std::optional<std::string> add_edit(Recommendation& advice, const ProposedEdit& 
     const auto real = [&](const std::string& text) {
         return question.anonymiser == nullptr ? text : question.anonymiser->reveal(text);
     };
-    const JobFile* file = supplied_file(real(proposed.file), question, prompt);
+    const ShownFile* shown = supplied_file(real(proposed.file), prompt);
+    const JobFile* file = shown == nullptr ? nullptr : question.folder.find(shown->file().path);
     if (file == nullptr) {
         return fmt::format("it edits \"{}\", which was not supplied", proposed.file.substr(0, 200));
     }
-    if (contains(proposed.old_text + proposed.new_text, removed_mark) || has_control_characters(proposed.new_text)) {
-        return "its edit touches a secret, or holds control characters";
+    if (has_control_characters(proposed.new_text)) {
+        return "its edit holds control characters";
     }
-    const auto change = locate_change(*file, real(proposed.old_text), real(proposed.new_text));
+    const auto change = shown->real_edit(real(proposed.old_text), real(proposed.new_text));
     if (const auto* cause = std::get_if<std::string>(&change)) {
         return *cause;
     }

@@ -85,10 +85,12 @@ std::string fence_for(std::string_view text) {
 }
 
 /// Appends what fits of a file, and returns whether any did.
-bool add_file(Prompt& prompt, const JobFile& file, std::string_view title, const Question& question, std::size_t room) {
+bool add_file(Prompt& prompt, const JobFile& file, std::string_view title, const Question& question,
+              const IoWords& words, std::size_t room) {
     Anonymiser* anonymiser = question.anonymiser;
-    const Cleaned cleaned = remove_secrets(file.text);
-    std::string text = readable(anonymiser == nullptr ? cleaned.text : anonymiser->hide_in_file(cleaned.text));
+    ShownFile shown(file, words);
+    std::string text =
+        readable(anonymiser == nullptr ? shown.file().text : anonymiser->hide_in_file(shown.file().text));
     const std::string name = printable(anonymiser == nullptr ? file.path : anonymiser->hide_name(file.path));
     const std::string fence = fence_for(text);
     const std::string heading = fmt::format("# {}: {}\n{}\n", title, name, fence);
@@ -100,12 +102,15 @@ bool add_file(Prompt& prompt, const JobFile& file, std::string_view title, const
         text = excerpt(text, room - frame);
         prompt.notes.push_back(fmt::format("only the lines of {} that speak of I/O fit the budget", name));
     }
-    if (cleaned.removed > 0) {
-        prompt.notes.push_back(fmt::format("{} secret{} removed from {}", cleaned.removed,
-                                           cleaned.removed == 1 ? " was" : "s were", name));
+    if (const std::size_t secrets = remove_secrets(file.text).removed; secrets > 0) {
+        prompt.notes.push_back(
+            fmt::format("{} secret{} removed from {}", secrets, secrets == 1 ? " was" : "s were", name));
     }
     prompt.request.user += heading + text + fence + "\n\n";
-    prompt.files.push_back(file.path);
+    // Only job files can be edited, and not the excerpts of sources.
+    if (question.folder.find(file.path) == &file) {
+        prompt.files.push_back(std::move(shown));
+    }
     return true;
 }
 
@@ -122,7 +127,8 @@ Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge) {
     llm::ChatRequest& request = prompt.request;
     request.system = knowledge.find("prompt/instructions.txt").value_or(KnowledgeFile()).content;
     request.json_schema = knowledge.find("prompt/answer-schema.json").value_or(KnowledgeFile()).content;
-    const Briefing briefing = brief(question);
+    const IoWords words(question, knowledge);
+    const Briefing briefing = brief(question, words);
     prompt.evidence = briefing.job + briefing.findings + briefing.files + briefing.remedies + briefing.cards;
     request.user = prompt.evidence;
 
@@ -153,10 +159,10 @@ Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge) {
         file.path = base_name(source.file);
         file.text = source.text;
         const std::string title = fmt::format("Source, lines {} to {}", source.first_line, source.last_line);
-        left_out += add_file(prompt, file, title, question, limit - used()) ? 0U : 1U;
+        left_out += add_file(prompt, file, title, question, words, limit - used()) ? 0U : 1U;
     }
     for (const auto& [rank, file] : order) {
-        left_out += add_file(prompt, *file, "Job file", question, limit - used()) ? 0U : 1U;
+        left_out += add_file(prompt, *file, "Job file", question, words, limit - used()) ? 0U : 1U;
     }
     if (left_out > 0) {
         prompt.notes.push_back(fmt::format("{} of the job files did not fit the budget; raise --llm-budget", left_out));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "advise/model/question.h"
+#include "advise/model/shown_file.h"
 #include "llm/chat.h"
 
 namespace iosage {
@@ -10,7 +11,7 @@ struct Prompt {
     /// The part of the request that an answer's figures must come from.
     std::string evidence;
     /// The job files that were sent, whole or in part.
-    std::vector<std::string> files;
+    std::vector<ShownFile> files;
     /// What was removed or did not fit.
     std::vector<std::string> notes;
 };
