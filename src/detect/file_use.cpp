@@ -8,6 +8,7 @@
 #include "base/id_index.h"
 #include "base/statistics.h"
 #include "detect/file_amounts.h"
+#include "detect/non_blocking.h"
 
 namespace iosage {
 namespace {
@@ -54,6 +55,7 @@ struct LayerSums {
     std::array<double, layer_count> shared_seconds{};
     std::array<double, layer_count> own_seconds{};
     std::array<bool, layer_count> has_single_ranks{true, true, true};
+    double possibly_collective = 0;
 };
 
 class FileJoiner {
@@ -183,6 +185,7 @@ private:
         }
         if (reading.layer == Layer::mpiio) {
             mpiio_.add(work);
+            sums.possibly_collective += possibly_collective_requests(entry.record);
         } else if (reading.layer == Layer::storage) {
             (entry.module == Module::stdio ? streams_ : direct_).add(work);
             activity_.bytes_read += work.read.bytes;
@@ -211,6 +214,9 @@ private:
         if (!streams_.empty()) {
             both_ = direct_.get();
             both_ += streams_.get();
+        }
+        if (sums.possibly_collective > 0 && !passed_uncombined(mpiio_.get(), direct_.get())) {
+            mpiio_.add({.collective_requests = sums.possibly_collective});
         }
         measure_file({streams_.empty() ? direct_.get() : both_, main_storage, mpiio_.get(), sums.has_single_ranks,
                       only_totals_, activity_.processes},

@@ -25,9 +25,12 @@ TEST(ExtremeValues, TheParsersOwnNanIsNoDamage) {
     EXPECT_TRUE(std::isnan(profile.table(Module::posix)[0].real(posix::F_META_TIME)));
 }
 
-TEST(ExtremeValues, CountsOfCallsStopAtTheGreatestValue) {
+TEST(ExtremeValues, CountsOfCallsThatOverflowTheirSumAreLeftOut) {
     const std::string log = read_file(source_path("fuzz/finds/darshan-log/call-counts-that-overflow-their-sum"));
-    EXPECT_THAT(aggregate_counters(read_bytes(log)).cells, Contains(::testing::Field(&Cell::calls, INT64_MAX)));
+    const Profile profile = read_bytes(log);
+    EXPECT_THAT(profile.warnings, Contains(HasSubstr("impossible")));
+    EXPECT_THAT(aggregate_counters(profile).cells,
+                AllOf(Not(IsEmpty()), Each(::testing::Field(&Cell::calls, ::testing::Lt(1'000'000)))));
 }
 
 TEST(ExtremeValues, OnlyTheDotsOfAKeyCountAsNesting) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "formats/darshan/byte_cursor.h"
 #include "formats/darshan/fixed_records.h"
 #include "formats/darshan/header.h"
@@ -31,7 +32,10 @@ public:
             record.host = head.text(host_bytes);
             record.writes = head.i64();
             record.reads = head.i64();
-            if (record.writes < 0 || record.reads < 0) {
+            const auto is_possible = [](std::int64_t count) {
+                return static_cast<std::uint64_t>(count) <= limits::calls_per_rank;
+            };
+            if (!is_possible(record.writes) || !is_possible(record.reads)) {
                 return false;
             }
             visitor_.on_record(record);

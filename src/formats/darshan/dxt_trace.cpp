@@ -7,12 +7,20 @@
 
 #include "base/limits.h"
 #include "formats/darshan/dxt.h"
+#include "formats/darshan/possible_records.h"
 
 namespace iosage::darshan {
 namespace {
 
 Nanoseconds to_nanoseconds(double seconds) {
     return seconds > 0 ? std::llround(std::min(seconds, to_seconds(limits::longest_time)) * nanoseconds_per_second) : 0;
+}
+
+bool is_possible(const DxtSegment& segment, const Job& job) {
+    // Some jobs go on after the end that their log states.
+    constexpr double leeway = 1000;
+    return static_cast<double>(segment.length) <= most_bytes_per_call &&
+           segment.end - segment.start <= leeway * longest_seconds(job);
 }
 
 class DxtTrace final : public Trace {
@@ -57,7 +65,12 @@ public:
             const std::string_view name = profile_.names.find(record.id).value_or("");
             event.file = catalogue.add_file(name.empty() ? fmt::format("(file id {})", record.id) : std::string(name));
         };
+        std::size_t impossible = 0;
         const auto on_segment = [&](const DxtRecord& /*record*/, const DxtSegment& segment) {
+            if (!is_possible(segment, profile_.job)) {
+                ++impossible;
+                return;
+            }
             event.start = to_nanoseconds(segment.start + place_.delay_seconds);
             event.duration = to_nanoseconds(segment.end - segment.start);
             event.size = std::clamp<std::int64_t>(segment.length, 0, limits::largest_transfer);
@@ -67,6 +80,10 @@ public:
         };
         PartReport report;
         report.warnings = read_dxt(log_, {modules_[part]}, {on_record, on_segment});
+        if (impossible > 0) {
+            report.warnings.push_back(
+                fmt::format("{} with an impossible size or time left out", format_count(impossible, "DXT segment")));
+        }
         batcher.flush();
         return report;
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "formats/darshan/possible_records.h"
 
 namespace iosage::darshan {
 namespace {
@@ -13,34 +14,51 @@ bool is_possible_rank(std::int64_t rank) {
     return rank >= shared_rank && rank < limits::processes;
 }
 
-void drop_impossible_ranks(Profile& profile, Module module) {
+/// The highest possible rank that any record mentions.
+std::int64_t highest_rank(const Profile& profile, bool look_in_shared_records) {
+    std::int64_t highest = 0;
+    for (const Module module : all_modules) {
+        const auto slowest = look_in_shared_records ? info(module).word_of("SLOWEST_RANK") : std::nullopt;
+        for (const Record record : profile.table(module)) {
+            const std::int64_t rank = record.is_shared() && slowest ? record.integer(*slowest) : record.rank();
+            highest = is_possible_rank(rank) ? std::max(highest, rank) : highest;
+        }
+    }
+    return highest;
+}
+
+/// Returns whether there were any.
+bool drop_impossible_records(Profile& profile, Module module, std::int64_t ranks) {
+    RecordTable& table = profile.table(module);
+    if (table.empty()) {
+        return false;
+    }
+    const PossibleRecords possible(module, profile.job, ranks);
+    const auto is_possible = [&](Record record) { return is_possible_rank(record.rank()) && possible.has(record); };
+    std::size_t impossible = 0;
+    for (const Record record : table) {
+        impossible += is_possible(record) ? 0U : 1U;
+    }
+    if (impossible == 0) {
+        return false;
+    }
+    // Records that are read in the wrong layout may look possible by chance, but then their ids are no file's.
     RecordTable kept(module);
-    for (const Record record : profile.table(module)) {
-        if (is_possible_rank(record.rank())) {
+    for (const Record record : table) {
+        if (is_possible(record) && (profile.names.size() == 0 || profile.names.find(record.id()))) {
             kept.append(record);
         }
     }
-    const auto dropped = static_cast<double>(profile.table(module).size() - kept.size());
-    profile.warnings.push_back(fmt::format("the {} records are damaged: {} with an impossible rank left out",
-                                           info(module).name, format_count(dropped, "record")));
+    constexpr std::size_t too_many_for_chance = 10;
+    const std::size_t dropped = table.size() - kept.size();
+    const bool is_garbled = dropped >= too_many_for_chance && dropped > kept.size();
+    profile.warnings.push_back(
+        fmt::format("the {} records are damaged: {} of {} {} an impossible rank, count or time, so {} left out",
+                    info(module).name, format_count(dropped), format_count(table.size()), dropped == 1 ? "has" : "have",
+                    is_garbled ? "all are" : (dropped == 1 ? "it is" : "they are")));
     profile.damaged.add(module);
-    profile.table(module) = std::move(kept);
-}
-
-/// The highest possible rank that a module mentions, after dropping the records of impossible ones.
-std::int64_t highest_rank(Profile& profile, Module module, bool look_in_shared_records) {
-    std::int64_t highest = 0;
-    bool all_possible = true;
-    const auto slowest = look_in_shared_records ? info(module).word_of("SLOWEST_RANK") : std::nullopt;
-    for (const Record record : profile.table(module)) {
-        all_possible = all_possible && is_possible_rank(record.rank());
-        const std::int64_t rank = record.is_shared() && slowest ? record.integer(*slowest) : record.rank();
-        highest = is_possible_rank(rank) ? std::max(highest, rank) : highest;
-    }
-    if (!all_possible) {
-        drop_impossible_ranks(profile, module);
-    }
-    return highest;
+    table = is_garbled ? RecordTable(module) : std::move(kept);
+    return true;
 }
 
 void check_runtime(Profile& profile) {
@@ -60,9 +78,13 @@ void check_runtime(Profile& profile) {
 void check_plausibility(Profile& profile, bool process_count_is_known) {
     Job& job = profile.job;
     const bool count_is_possible = process_count_is_known && job.processes >= 1 && job.processes <= limits::processes;
-    std::int64_t ranks_seen = 1;
+    check_runtime(profile);
+    std::int64_t ranks_seen = highest_rank(profile, !count_is_possible) + 1;
+    const std::int64_t most_ranks = count_is_possible ? std::max(job.processes, ranks_seen) : limits::processes;
     for (const Module module : all_modules) {
-        ranks_seen = std::max(ranks_seen, highest_rank(profile, module, !count_is_possible) + 1);
+        if (drop_impossible_records(profile, module, most_ranks)) {
+            ranks_seen = highest_rank(profile, !count_is_possible) + 1;
+        }
     }
     std::erase_if(profile.layouts, [](const StripeLayout& layout) { return !is_possible_rank(layout.rank); });
     if (!count_is_possible || ranks_seen > job.processes) {
@@ -77,7 +99,6 @@ void check_plausibility(Profile& profile, bool process_count_is_known) {
     if (profile.damaged.has_any({Module::posix, Module::mpiio, Module::stdio, Module::dfs})) {
         profile.ranks_are_comparable = false;
     }
-    check_runtime(profile);
 }
 
 } // namespace iosage::darshan

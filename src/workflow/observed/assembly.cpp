@@ -22,7 +22,9 @@ void total_all_calls(std::vector<ObservedTask>& tasks) {
         }
     }
     for (ObservedTask& observed : tasks) {
-        total_calls(observed, read_paths);
+        if (!observed.lacks_records) {
+            total_calls(observed, read_paths);
+        }
     }
 }
 
@@ -46,14 +48,18 @@ void absorb(ObservedTask& whole, ObservedTask part) {
     whole.task.log = part.task.log;
     whole.processes = std::max(whole.processes, part.processes);
     whole.clock_error = std::max(whole.clock_error, part.clock_error);
+    whole.lacks_records = whole.lacks_records || part.lacks_records;
     whole.has_durations = whole.has_durations && part.has_durations;
 }
 
-void take_figures(Task& task, Task& logged, bool takes_graph) {
-    task.bytes_read = logged.bytes_read;
-    task.bytes_written = logged.bytes_written;
-    task.requests = logged.requests;
-    task.calls = logged.calls;
+void take_figures(Task& task, ObservedTask& observed, bool takes_graph) {
+    Task& logged = observed.task;
+    if (!observed.lacks_records) {
+        task.bytes_read = logged.bytes_read;
+        task.bytes_written = logged.bytes_written;
+        task.requests = logged.requests;
+        task.calls = logged.calls;
+    }
     task.log = logged.log;
     task.runtime = task.runtime ? task.runtime : logged.runtime;
     if (takes_graph) {
@@ -117,7 +123,7 @@ void join_logs(Workflow& workflow, std::vector<ObservedTask> logs) {
     total_all_calls(joined);
     for (std::size_t index = 0; index < joined.size(); ++index) {
         if (has_log(joined[index])) {
-            take_figures(workflow.tasks[index], joined[index].task, takes_graph);
+            take_figures(workflow.tasks[index], joined[index], takes_graph);
         }
     }
     if (!strays.empty()) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "detect/non_blocking.h"
 #include "detect/record_work.h"
 #include "model/counters.h"
 
@@ -35,6 +36,8 @@ FileAccess access_of(const Profile& profile, const Timestamps& layer, Record rec
     };
     const double ranks = record.is_shared() ? static_cast<double>(profile.job.processes) : 1;
     const double seconds = std::max(reading.slowest.seconds, work.seconds / ranks);
+    const double collective =
+        work.collective_requests + (layer.module == Module::mpiio ? possibly_collective_requests(record) : 0);
     return {.path = std::string(profile.names.find(record.id()).value_or("")),
             .worker = record.rank(),
             .workers = std::clamp(std::round(work.effective_ranks()), 1.0, ranks),
@@ -50,7 +53,7 @@ FileAccess access_of(const Profile& profile, const Timestamps& layer, Record rec
             .reading = span(work.read.bytes, layer.read_start, layer.read_end),
             .writing = span(work.written.bytes, layer.write_start, layer.write_end),
             .exists = work.opens > 0,
-            .is_collective = work.collective_requests * 2 > work.requests()};
+            .is_collective = collective * 2 > work.requests()};
 }
 
 } // namespace
@@ -64,6 +67,7 @@ ObservedTask task_of_log(const Profile& profile) {
                      .job_id = job.id ? std::to_string(*job.id) : "",
                      .log = profile.source};
     observed.clock_error = job.start_time && std::floor(*job.start_time) == *job.start_time ? 1 : 0;
+    observed.lacks_records = profile.damaged.has_any({Module::posix, Module::stdio, Module::dfs});
     std::map<RecordId, std::size_t> beneath;
     for (const Timestamps& layer : layers) {
         for (const Record record : profile.table(layer.module)) {

@@ -56,6 +56,8 @@ struct ObservedTask {
     double processes = 1;
     std::optional<double> runnable_seconds;
     bool has_durations = true;
+    /// Its log is damaged, so that sums over what is left would be too low.
+    bool lacks_records = false;
     /// Its times may be early by this much, as old logs give a job's start in whole seconds.
     double clock_error = 0;
     std::vector<FileAccess> accesses;
