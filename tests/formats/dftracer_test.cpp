@@ -206,5 +206,40 @@ TEST(Dftracer, RefusesATraceWithoutEventsOrWithAMissingFile) {
     EXPECT_EQ(error_of([&] { dftracer::open_trace({folder / "gone.pfw"}, "job"); }).kind(), ErrorKind::io);
 }
 
+TEST(Dftracer, EachStreamFunctionHasItsOwnSignOfSize) {
+    const auto line = [](const std::string& name, const std::string& arguments) {
+        return event_line(name, arguments, "STDIO");
+    };
+    const auto trace = read_dftracer(line("fputc", R"("ret":97)") + line("getc_unlocked", R"("ret":0)") +
+                                     line("fgetc", R"("ret":-1)") + line("fputs", R"("ret":1,"str_len":10)") +
+                                     line("fputs", R"("ret":-1,"str_len":10)") + line("puts", R"("ret":1,"s_len":5)") +
+                                     line("fgets", R"("num":100,"ret_len":11)") + line("fgets", R"("num":100)") +
+                                     line("getw", R"("ret":-7)") + line("__isoc99_fscanf", R"("ret":3)") +
+                                     line("vfprintf", R"("ret":12)") + line("getline", R"("ret":80)") +
+                                     aggregate("fgetc", "3", R"("dft_cnt":51,"ret_sum":4849,"ret_min":-1)"));
+    EXPECT_THAT(trace.all(&Event::size), ElementsAre(1, 1, 0, 10, 0, 6, 11, 0, 4, 0, 12, 80, 50));
+}
+
+TEST(Dftracer, ARealTraceOfStreamsHasTheBytesOfItsProgram) {
+    for (const std::string name : {"plain", "agg"}) {
+        const TraceReading trace =
+            read_dftracer(read_file(source_path("tests/formats/data/dftracer-stdio/" + name + ".pfw.gz")));
+        std::map<std::string, std::int64_t> bytes;
+        for (const Event& event : trace.events) {
+            bytes[trace.call(event).name] += event.size;
+        }
+        EXPECT_EQ(std::tuple(bytes["fputs"], bytes["fputc"], bytes["fgets"], bytes["fwrite"], bytes["fread"]),
+                  std::tuple(1000, 100, 2100, 8000, 8000))
+            << name;
+    }
+}
+
+TEST(Dftracer, TheCommandOfAPipeHasNoSecret) {
+    const auto trace =
+        read_dftracer(metadata_line("FH", "fetch --token hunter22", "5") +
+                      event_line("popen", R"("fhash":5)", "STDIO") + event_line("fgets", R"("fhash":5)", "STDIO"));
+    EXPECT_THAT(trace.paths(), Each("fetch --token <removed>"));
+}
+
 } // namespace
 } // namespace iosage::testing

@@ -28,17 +28,47 @@ std::optional<std::int64_t> item_size(const Record& record, std::uint32_t calls)
     return record.has(Field::item_size) ? read_number(record[Field::item_size]) : 1;
 }
 
-bool read_transfer(const Record& record, const Call& call, std::optional<std::int64_t> result, Event& event) {
-    std::optional<std::int64_t> size = 0;
-    if (record.has(Field::result_sum)) {
-        size = read_number(record[Field::result_sum]);
-    } else if (record.has(Field::result)) {
-        size = result ? multiply(*result, event.count) : std::nullopt;
+/// An aggregate has the sum of a value that varied, and otherwise the value.
+std::optional<std::int64_t> total_of(const Record& record, Field each, Field sum, std::uint32_t calls) {
+    if (record.has(sum)) {
+        return read_number(record[sum]);
     }
-    if (size && *size > 0 && call.layer == EventLayer::stdio) {
-        const auto each = item_size(record, event.count);
-        size = each ? multiply(*size, *each) : std::nullopt;
+    const std::optional<std::int64_t> value = record.has(each) ? read_number(record[each]) : 0;
+    return value ? multiply(*value, calls) : std::nullopt;
+}
+
+/// What `ret` holds differs from one stream function to the next.
+std::optional<std::int64_t> stream_bytes(const Record& record, std::string_view name, const Event& event) {
+    const auto is = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+    if (is("fread") || is("fwrite")) {
+        const auto items = total_of(record, Field::result, Field::result_sum, event.count);
+        const auto each = items > 0 ? item_size(record, event.count) : 1;
+        return items && each ? multiply(*items, *each) : std::nullopt;
     }
+    if (is("getw") || is("putw")) {
+        // The word that was read may itself be negative.
+        return read_number(record[Field::result]) == -1 ? 0 : std::int64_t{4} * event.count;
+    }
+    // For scanf it is the number of fields, and the bytes are not recorded.
+    if (event.failed || is("scanf")) {
+        return 0;
+    }
+    if (is("getc") || is("putc")) {
+        // Among an aggregate's calls, one is taken to have met the end of the file if any did.
+        return std::int64_t{event.count} - (read_number(record[Field::result_least]).value_or(0) < 0 ? 1 : 0);
+    }
+    if (is("puts") || is("gets")) {
+        const auto length = total_of(record, Field::text_length, Field::text_length_sum, event.count);
+        const std::int64_t line_ends = name == "puts" ? event.count : 0;
+        return length ? std::optional(std::min(*length, limits::largest_transfer + 1) + line_ends) : std::nullopt;
+    }
+    return total_of(record, Field::result, Field::result_sum, event.count);
+}
+
+bool read_transfer(const Record& record, const Call& call, Event& event) {
+    const std::optional<std::int64_t> size = call.layer == EventLayer::stdio
+                                                 ? stream_bytes(record, call.name, event)
+                                                 : total_of(record, Field::result, Field::result_sum, event.count);
     if (!size || *size > limits::largest_transfer) {
         return false;
     }
@@ -87,7 +117,7 @@ bool read_call_arguments(const Record& record, const Call& call, Event& event) {
     } else if (call.operation == Operation::seek) {
         read_seek(record, call, result, event);
     }
-    return !is_transfer(call.operation) || read_transfer(record, call, result, event);
+    return !is_transfer(call.operation) || read_transfer(record, call, event);
 }
 
 } // namespace iosage::dftracer

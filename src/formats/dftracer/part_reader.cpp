@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/limits.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "formats/dftracer/call_arguments.h"
 #include "formats/dftracer/numbers.h"
@@ -107,8 +108,9 @@ private:
             note_start_or_end(record, *thread);
         } else if (!has_io_arguments_ && is_storage(known.call->layer) && known.call->operation != Operation::none) {
             has_io_ = true;
-            has_io_arguments_ =
-                event.file != Catalogue::no_file || record.has(Field::result) || record.has(Field::result_sum);
+            has_io_arguments_ = event.file != Catalogue::no_file || record.has(Field::result) ||
+                                record.has(Field::result_sum) || record.has(Field::text_length) ||
+                                record.has(Field::text_length_sum);
         }
         events_.add(event);
         return true;
@@ -165,14 +167,20 @@ private:
         if (record.has(Field::path_hash) || record.has(Field::file_hash)) {
             const Field field = record.has(Field::path_hash) ? Field::path_hash : Field::file_hash;
             FileHashes::Meaning& path = hashes_.meaning(HashKind::file, record[field]);
-            return path.number ? *path.number : path.number.emplace(catalogue_.add_file(path.text));
+            return path.number ? *path.number : path.number.emplace(add_file(record, path.text));
         }
         const std::string_view path = record[record.has(Field::path_name) ? Field::path_name : Field::file_name];
         if (path.empty()) {
             return Catalogue::no_file;
         }
         const std::uint32_t* known = named_files_.find({path});
-        return known != nullptr ? *known : named_files_.assign({path}, catalogue_.add_file(path));
+        return known != nullptr ? *known : named_files_.assign({path}, add_file(record, path));
+    }
+
+    /// The file of popen is its command.
+    std::uint32_t add_file(const Record& record, std::string_view path) {
+        return record[Field::name] == "popen" ? catalogue_.add_file(command_without_secrets(path))
+                                              : catalogue_.add_file(path);
     }
 
     void note_start_or_end(const Record& record, std::uint32_t thread) {

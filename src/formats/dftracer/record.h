@@ -43,6 +43,9 @@ enum class Field : std::uint8_t {
     duration_sum,
     result_sum,
     item_size_sum,
+    result_least,
+    text_length,
+    text_length_sum,
 };
 
 enum class RecordKind : std::uint8_t { event, aggregate, metadata, counter, unknown };

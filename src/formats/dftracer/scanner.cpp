@@ -51,6 +51,13 @@ constexpr auto argument_keys = std::to_array<Key>({
     {"dur_sum", Field::duration_sum},
     {"ret_sum", Field::result_sum},
     {"size_sum", Field::item_size_sum},
+    {"ret_min", Field::result_least},
+    {"str_len", Field::text_length},
+    {"ret_len", Field::text_length},
+    {"s_len", Field::text_length},
+    {"str_len_sum", Field::text_length_sum},
+    {"ret_len_sum", Field::text_length_sum},
+    {"s_len_sum", Field::text_length_sum},
 });
 
 /// Finds a key of fewer than eight characters without a branch, by a multiplier under which no two share a slot.

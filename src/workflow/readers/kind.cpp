@@ -38,6 +38,36 @@ bool is_nextflow_header(std::span<const std::string> names) {
     return (known >= 2 && known > others) || (telling >= 2 && common >= 2);
 }
 
+bool consists_of(std::string_view text, std::string_view signs) {
+    return std::ranges::all_of(text, [&](char c) { return is_letter(c) || is_digit(c) || contains(signs, {&c, 1}); });
+}
+
+Fit nextflow_fit(std::string_view column, std::string_view cell) {
+    const auto fit_if = [](bool fits) { return fits ? Fit::yes : Fit::no; };
+    if (is_among(column, {"name", "process"})) {
+        const std::string_view process = cell.ends_with(')') ? trim(cell.substr(0, cell.find('('))) : cell;
+        return fit_if(!process.empty() && !is_digit(process[0]) && process != "-" && consists_of(process, "_:-."));
+    }
+    if (cell.empty() || is_unknown(cell)) {
+        return cell.empty() ? Fit::unknown : Fit::yes;
+    }
+    if (is_among(column, {"native_id", "scratch", "queue", "hostname", "error_action"})) {
+        return consists_of(cell, "_-./:,@$[]") ? Fit::unknown : Fit::no;
+    }
+    if (is_among(column, {"hash", "workdir"})) {
+        return fit_if(contains(cell, "/"));
+    }
+    if (column == "status") {
+        return fit_if(std::ranges::all_of(cell, is_letter));
+    }
+    const bool is_figure =
+        is_among(column, {"task_id", "exit",  "submit", "start",    "complete",   "duration",    "realtime",
+                          "%cpu",    "%mem",  "rss",    "vmem",     "peak_rss",   "peak_vmem",   "rchar",
+                          "wchar",   "syscr", "syscw",  "cpus",     "read_bytes", "write_bytes", "attempt",
+                          "memory",  "disk",  "time",   "vol_ctxt", "inv_ctxt"});
+    return is_figure ? fit_if(is_digit(cell[0]) && consists_of(cell, " .,:-+/%\u00A0")) : Fit::unknown;
+}
+
 bool is_snakemake_header(std::span<const std::string> names) {
     const std::ptrdiff_t telling = count_among(names, {"h:m:s", "max_uss", "max_pss", "io_in", "io_out", "mean_load"});
     const std::ptrdiff_t common = count_among(names, {"s", "max_rss", "max_vms", "cpu_time", "jobid", "rule_name",
@@ -135,7 +165,7 @@ bool has_header(std::string_view head, const TableKind& kind) {
 } // namespace
 
 const TableKind& nextflow_table() {
-    static const TableKind kind{is_nextflow_header, {"name", "tag"}, {"script", "env"}};
+    static const TableKind kind{is_nextflow_header, {"name", "tag"}, {"script", "env"}, nextflow_fit};
     return kind;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/csv.h"
 #include "base/limits.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -15,6 +16,8 @@ namespace {
 constexpr std::size_t lines_above_header = 50;
 /// Nextflow takes any separator. The usual ones come first.
 constexpr std::string_view separators = "\t,;|:~^!@#$&*+=/\\ ";
+/// Each of several joined files may have begun with one.
+constexpr std::string_view byte_order_mark = "\uFEFF";
 
 } // namespace
 
@@ -31,6 +34,7 @@ TableReader::TableReader(Stream& stream, const std::string& source, const TableK
             }
             if (split_line(*line, separator); take_header()) {
                 separator_ = separator;
+                look_for_free_text();
                 return;
             }
         }
@@ -38,13 +42,11 @@ TableReader::TableReader(Stream& stream, const std::string& source, const TableK
 }
 
 void TableReader::split_line(std::string_view line, char separator) {
-    // Each of several joined files may have begun with a byte-order mark.
-    constexpr std::string_view mark = "\uFEFF";
     line_ = lines_.line_number();
     row_.clear();
     ends_.clear();
     in_quotes_ = false;
-    continue_row(line.substr(line.starts_with(mark) ? mark.size() : 0), separator);
+    continue_row(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0), separator);
 }
 
 void TableReader::continue_row(std::string_view line, char separator) {
@@ -81,8 +83,28 @@ bool TableReader::is_blank_from(std::size_t column) const {
     return column >= ends_.size();
 }
 
-bool TableReader::breaks_lines(std::size_t column) const {
-    return column < header_.size() && std::ranges::count(kind_.with_line_breaks, header_[column]) > 0;
+void TableReader::look_for_free_text() {
+    std::vector<std::size_t> free;
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+        if (std::ranges::count(kind_.with_free_text, header_[column]) > 0) {
+            free.push_back(column);
+        }
+    }
+    const auto is_header = [this](std::string_view line) {
+        if (line.empty() || is_digit(line[0]) || line.find(separator_) == std::string_view::npos) {
+            return false;
+        }
+        std::vector<std::string> names;
+        for (const std::string_view name :
+             split(line.substr(line.starts_with(byte_order_mark) ? byte_order_mark.size() : 0), separator_)) {
+            names.push_back(CsvTable::column_name(name));
+        }
+        return kind_.is_header(names);
+    };
+    free_text_rows_.reset();
+    if (!free.empty()) {
+        free_text_rows_.emplace(lines_, FreeTextRows::Layout{header_, free, separator_, kind_.fit, is_header});
+    }
 }
 
 bool TableReader::take_header() {
@@ -108,23 +130,33 @@ bool TableReader::take_header() {
 }
 
 bool TableReader::read_row() {
+    if (free_text_rows_) {
+        const std::optional<FreeTextRows::Row> row = free_text_rows_->next();
+        if (row) {
+            split_line(row->text, separator_);
+            line_ = row->line;
+            was_ended_ = row->was_ended;
+        }
+        return row.has_value();
+    }
     std::optional<std::string_view> line = lines_.next();
     if (!line) {
         return false;
     }
     split_line(*line, separator_);
-    while (in_quotes_ || (ends_.size() < header_.size() && breaks_lines(ends_.size() - 1) && !is_blank_from(0))) {
+    while (in_quotes_) {
         line = lines_.next();
-        if (in_quotes_ && (row_.size() > limits::line_bytes || (!line && lines_.line_number() > line_))) {
+        if (row_.size() > limits::line_bytes || (!line && lines_.line_number() > line_)) {
             throw error(line_, "a quote is never closed", "close it, and double any quote inside a cell");
         }
-        if (!line || row_.size() > limits::line_bytes) {
+        if (!line) {
             break;
         }
         ends_.pop_back();
         row_ += '\n';
         continue_row(*line, separator_);
     }
+    was_ended_ = lines_.line_was_ended();
     return true;
 }
 
@@ -133,22 +165,18 @@ void TableReader::rejoin_cells() {
         ends_.pop_back();
     }
     const std::size_t surplus = ends_.size() - header_.size();
-    was_rejoined_ = false;
-    for (const auto* names : {&kind_.with_line_breaks, &kind_.with_separators}) {
-        std::vector<std::size_t> wide;
-        for (std::size_t column = 0; surplus > 0 && column < header_.size(); ++column) {
-            if (std::ranges::count(*names, header_[column]) > 0) {
-                wide.push_back(column);
-            }
+    std::vector<std::size_t> wide;
+    for (std::size_t column = 0; surplus > 0 && column < header_.size(); ++column) {
+        if (std::ranges::count(kind_.with_separators, header_[column]) > 0) {
+            wide.push_back(column);
         }
-        if (wide.empty() || surplus % wide.size() != 0) {
-            continue;
-        }
+    }
+    was_rejoined_ = !wide.empty() && surplus % wide.size() == 0;
+    if (was_rejoined_) {
         for (const std::size_t column : wide) {
             const auto first = ends_.begin() + static_cast<std::ptrdiff_t>(column);
             ends_.erase(first, first + static_cast<std::ptrdiff_t>(surplus / wide.size()));
         }
-        was_rejoined_ = names == &kind_.with_separators;
         return;
     }
     if (surplus > 0) {
@@ -168,6 +196,7 @@ bool TableReader::next() {
                         "complete the row, or remove it");
         }
         if (take_header()) {
+            look_for_free_text();
             continue;
         }
         if (ends_.size() >= header_.size() && !in_quotes_) {
@@ -175,11 +204,8 @@ bool TableReader::next() {
             ++rows_below_header_;
             return true;
         }
-        // Otherwise this is more of the text in the last column of the row above.
-        if (!breaks_lines(last_column()) || rows_below_header_ == 0) {
-            short_cells = std::min(ends_.size(), last_column());
-            mark_cut_off();
-        }
+        short_cells = std::min(ends_.size(), last_column());
+        mark_cut_off();
     }
     return false;
 }
@@ -209,8 +235,8 @@ std::optional<std::string> TableReader::cut_off_warning() const {
 
 Error TableReader::bad_cell(std::size_t column, std::string_view example) const {
     return error(line_,
-                 fmt::format("cannot read \"{}\" in column {} ({})", printable(cell(column).substr(0, 80)), column + 1,
-                             header_[column]),
+                 fmt::format("cannot read \"{}\" in column {} ({})",
+                             printable(remove_secrets(cell(column)).text.substr(0, 80)), column + 1, header_[column]),
                  fmt::format("write it like {}", example));
 }
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/line_reader.h"
 #include "workflow/readers/cells.h"
+#include "workflow/readers/free_text_rows.h"
 
 namespace iosage::workflow {
 
@@ -18,8 +19,10 @@ struct TableKind {
     bool (*is_header)(std::span<const std::string> names);
     /// Columns whose writer puts no quotes around separators, each with the same number of them.
     std::vector<std::string_view> with_separators{};
-    /// Columns whose writer puts no quotes around line breaks either.
-    std::vector<std::string_view> with_line_breaks{};
+    /// Columns of any text, which their writer neither quotes nor escapes. They read as empty.
+    std::vector<std::string_view> with_free_text{};
+    /// For finding the end of such a text.
+    Fit (*fit)(std::string_view column, std::string_view cell) = nullptr;
 };
 
 /// Reads what a CsvTable reads, but a row at a time, and also tables that were joined end to end or are still
@@ -40,7 +43,7 @@ public:
     /// Whether the row is the first below a header, whose columns may differ from those before.
     [[nodiscard]] bool follows_header() const { return rows_below_header_ == 1; }
     /// Whether the file ends within the row, so that its last cell may not be whole.
-    [[nodiscard]] bool lacks_line_end() const { return !lines_.line_was_ended(); }
+    [[nodiscard]] bool lacks_line_end() const { return !was_ended_; }
     /// Whether the row had too many cells, which were given to the columns `with_separators`.
     [[nodiscard]] bool was_rejoined() const { return was_rejoined_; }
     [[nodiscard]] std::size_t last_column() const { return header_.size() - 1; }
@@ -71,11 +74,11 @@ private:
     void continue_row(std::string_view line, char separator);
     bool read_row();
     bool take_header();
+    void look_for_free_text();
     void rejoin_cells();
     [[nodiscard]] std::size_t start_of(std::size_t column) const { return column == 0 ? 0 : ends_[column - 1] + 1; }
     [[nodiscard]] std::string_view cell(std::size_t column) const;
     [[nodiscard]] bool is_blank_from(std::size_t column) const;
-    [[nodiscard]] bool breaks_lines(std::size_t column) const;
     [[nodiscard]] Error error(std::size_t line, std::string_view cause, std::string_view help) const;
 
     LineReader lines_;
@@ -83,6 +86,7 @@ private:
     const TableKind& kind_;
     char separator_ = '\t';
     std::vector<std::string> header_;
+    std::optional<FreeTextRows> free_text_rows_;
     std::size_t header_line_ = 0;
     std::size_t rows_below_header_ = 0;
     std::size_t cut_line_ = 0;
@@ -92,6 +96,7 @@ private:
     std::vector<std::size_t> ends_;
     std::size_t line_ = 0;
     bool in_quotes_ = false;
+    bool was_ended_ = true;
     bool was_rejoined_ = false;
 };
 
