@@ -141,6 +141,12 @@ private:
         const std::string session = parse_json(search::json_string(result.label.session()), result.source).text();
         const search::Clone clone = search::clone_dashboard(
             base_, {session, result.index, search::Index(connection_, result.index).extent_of(session)});
+        // Its owner may have changed it since.
+        if (const std::optional<std::string> link = request_.replace ? std::nullopt : dashboards.find(clone.id)) {
+            result.dashboard = *link;
+            result.warnings.emplace_back("its dashboard exists and is left as it is; --replace makes it anew");
+            return;
+        }
         std::ranges::copy(clone.warnings, std::back_inserter(result.warnings));
         result.dashboard = dashboards.publish(clone);
     }

@@ -41,13 +41,6 @@ const std::string& machine() {
     return name;
 }
 
-/// PROCESS-NUMBER-MACHINE.
-std::string new_name() {
-    // Process ids repeat.
-    static std::atomic<std::int64_t> number = std::chrono::system_clock::now().time_since_epoch().count();
-    return fmt::format("{}-{:x}-{}", ::getpid(), number++, machine());
-}
-
 bool is_draft(std::string_view name) {
     return name.starts_with(draft_start) && name.ends_with(draft_end);
 }
@@ -66,18 +59,27 @@ bool is_idle(const fs::path& path, std::chrono::hours time) {
     return true;
 }
 
-bool is_abandoned(const fs::path& path, std::string_view name, std::chrono::hours patience) {
+struct Owner {
+    pid_t process;
+    bool is_here;
+};
+
+std::optional<Owner> owner_of(std::string_view name) {
     const std::vector<std::string_view> parts = split(name, '-');
     const std::int64_t process = parse_integer(parts[0]).value_or(0);
+    if (parts.size() < 2 || process <= 0 || process > INT32_MAX) {
+        return std::nullopt;
+    }
+    return Owner{static_cast<pid_t>(process), parts.size() == 3 && !machine().empty() && parts[2] == machine()};
+}
+
+bool is_abandoned(const fs::path& path, std::string_view name, std::chrono::hours patience) {
+    const std::optional<Owner> owner = owner_of(name);
     struct stat status{};
-    if (parts.size() < 2 || process <= 0 || process > INT32_MAX || ::lstat(path.c_str(), &status) != 0 ||
-        status.st_uid != ::geteuid() || S_ISLNK(status.st_mode)) {
+    if (!owner || ::lstat(path.c_str(), &status) != 0 || status.st_uid != ::geteuid() || S_ISLNK(status.st_mode)) {
         return false;
     }
-    if (parts.size() == 3 && !machine().empty() && parts[2] == machine()) {
-        return ::kill(static_cast<pid_t>(process), 0) != 0 && errno == ESRCH;
-    }
-    return is_idle(path, patience);
+    return owner->is_here ? owner_has_ended(std::string(name)) : is_idle(path, patience);
 }
 
 void remove_abandoned(const fs::path& folder, std::string_view start, std::string_view end,
@@ -103,8 +105,20 @@ bool is_first_visit(const std::string& folder) {
 
 } // namespace
 
+/// PROCESS-NUMBER-MACHINE.
+std::string new_owner_name() {
+    // Process ids repeat.
+    static std::atomic<std::int64_t> number = std::chrono::system_clock::now().time_since_epoch().count();
+    return fmt::format("{}-{:x}-{}", ::getpid(), number++, machine());
+}
+
+bool owner_has_ended(const std::string& name) {
+    const std::optional<Owner> owner = owner_of(name);
+    return owner && owner->is_here && ::kill(owner->process, 0) != 0 && errno == ESRCH;
+}
+
 std::string new_draft_path(const std::string& folder) {
-    return fs::path(folder) / fmt::format("{}{}{}", draft_start, new_name(), draft_end);
+    return fs::path(folder) / fmt::format("{}{}{}", draft_start, new_owner_name(), draft_end);
 }
 
 std::string without_draft_folders(const std::string& path) {
@@ -127,7 +141,7 @@ void remove_abandoned_drafts(const std::string& folder) {
 }
 
 std::string new_scratch_path(const std::string& folder) {
-    return fs::path(folder) / new_name();
+    return fs::path(folder) / new_owner_name();
 }
 
 void remove_abandoned_scratch(const std::string& folder) {

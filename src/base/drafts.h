@@ -13,7 +13,11 @@ std::string without_draft_folders(const std::string& path);
 /// nothing in them has changed for a day. It looks at each folder only once.
 void remove_abandoned_drafts(const std::string& folder);
 
-/// The same for a folder that holds nothing but temporary folders, which may wait for weeks for a batch job.
+/// A name that stands for this process, and whether the process of such a name is known to have ended.
+std::string new_owner_name();
+bool owner_has_ended(const std::string& name);
+
+/// As for drafts, in a folder that holds nothing but temporary folders, which may wait for weeks for a batch job.
 std::string new_scratch_path(const std::string& folder);
 void remove_abandoned_scratch(const std::string& folder);
 

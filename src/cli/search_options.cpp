@@ -48,12 +48,9 @@ void check_combination(const SearchOptions& options, const StudyRuns& found) {
 
 search::Server server_at(const std::string& url, std::string_view option, int usual_port,
                          const SearchOptions& options) {
-    search::Server server{search::parse_server_url(url, option, usual_port), search::Credentials::from_environment(),
-                          options.ca_file.value_or("")};
+    search::Server server = search::server_named(url, option, usual_port);
+    server.ca_file = options.ca_file.value_or("");
     server.on_long_wait = print_note;
-    if (server.exposes_credentials()) {
-        print_warning(server.url.shown(), "the login travels in clear text; use https");
-    }
     return server;
 }
 
@@ -112,7 +109,7 @@ void add_search_options(Command& command, SearchOptions& options) {
                    "Load into Elasticsearch or OpenSearch. A login comes from IOSAGE_SEARCH_USER and "
                    "IOSAGE_SEARCH_PASSWORD, or IOSAGE_SEARCH_API_KEY");
     command.option("--index", "NAME", options.index, "The index of a single run (default: dio_trace_SESSION)");
-    command.flag("--replace", options.replace, "Delete a run's index before loading it");
+    command.flag("--replace", options.replace, "Delete a run's index before loading it, and write over its dashboard");
     command.option("--ca-file", "FILE", options.ca_file, "Trust the certificate authorities in this PEM file");
     command.option("--dashboards", "URL", options.dashboards_url,
                    "Give each loaded run a dashboard in Kibana or OpenSearch Dashboards");

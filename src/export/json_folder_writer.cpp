@@ -59,7 +59,7 @@ public:
         // A sampler's file by itself adds to a run.
         if (trace.part_count() > 0) {
             for (const char* name : {"tracer", "dstat", "nvidia"}) {
-                warn_of_old_files(run / name, written.warnings);
+                refuse_other_runs_files(run / name);
             }
         }
         return written;
@@ -79,8 +79,8 @@ private:
         }
     }
 
-    /// They would be read as part of the new run. They stay, as they may be all that is left of a run of the same name.
-    void warn_of_old_files(const fs::path& folder, std::vector<std::string>& warnings) {
+    /// They would be read as part of the new run, and may be all that is left of a run of the same name.
+    void refuse_other_runs_files(const fs::path& folder) {
         const std::set<std::string>& names = new_names_[folder];
         std::string foreign;
         std::error_code ignored;
@@ -90,9 +90,10 @@ private:
             }
         }
         if (!foreign.empty()) {
-            warnings.push_back(fmt::format("{} holds files of another export, such as {}; remove them, or they will "
-                                           "be read as part of this run",
-                                           folder.native(), foreign));
+            throw Error(
+                ErrorKind::invalid, folder.native(),
+                fmt::format("it holds files of another export, such as {}, which would mix with this run", foreign),
+                "name another folder with -o, or remove them");
         }
     }
 

@@ -86,6 +86,10 @@ ChatReply ask_server(Endpoint endpoint, ChatRequest request, const ChatClient::S
             request.json_schema.clear();
             warnings.push_back("the server rejected the reply's schema, so it was asked without: " +
                                excerpt(last.answer.message, endpoint));
+        } else if (endpoint.format == WireFormat::openai && endpoint.limit_field == "max_tokens" &&
+                   last.was_rejected_for(Rejection::limit_field)) {
+            // Reasoning models demand this name, which other servers ignore, and then have no limit.
+            endpoint.limit_field = "max_completion_tokens";
         } else {
             throw explain_failure(endpoint, last.response, last.answer, last.attempts);
         }

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "llm/providers.h"
+#include "net/clear_text.h"
 
 namespace iosage::llm {
 namespace {
@@ -163,6 +164,9 @@ Endpoint resolve_endpoint(const LlmChoice& choice, const KnowledgeFiles& knowled
     endpoint.max_tokens = choice.max_tokens;
     endpoint.temperature = choice.temperature;
     add_key(endpoint, belongs_to(url, provider) ? provider.key_variables : std::vector<KeyVariable>());
+    if (!endpoint.key.empty() || !url.credentials.empty()) {
+        net::refuse_clear_text(url);
+    }
     // Without a key the service would refuse the prompt, but only after receiving it.
     if (provider.hosted && endpoint.key.empty() && is_same_place(url, provider.url, provider)) {
         throw usage_error(fmt::format("{} needs a key", provider.name), fmt::format("set {}", endpoint.key_variable));

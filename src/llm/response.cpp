@@ -70,7 +70,9 @@ TokenUse tokens_of(WireFormat format, const Node& usage) {
 }
 
 Outcome outcome_of(std::string_view reason) {
-    if (reason.empty() || reason == "end_turn" || reason == "stop_sequence" || reason == "stop") {
+    // Together and Hugging Face's server name the token that ended the reply.
+    if (reason.empty() || reason == "end_turn" || reason == "stop_sequence" || reason == "stop" || reason == "eos" ||
+        reason == "eos_token") {
         return Outcome::complete;
     }
     if (reason == "max_tokens" || reason == "length") {
@@ -172,6 +174,10 @@ Rejection rejection_of(const Answer& answer) {
     const bool is_bad_request = answer.status == 400 || answer.status == 422;
     if (answer.status == 402 || mentions({"insufficient_quota", "credit balance"})) {
         return Rejection::quota;
+    }
+    if (is_bad_request && mentions({"max_completion_tokens"}) &&
+        mentions({"unsupported", "not supported", "instead"})) {
+        return Rejection::limit_field;
     }
     if (answer.status == 413 ||
         (is_bad_request && mentions({"prompt is too long", "context_length", "context length", "context size",

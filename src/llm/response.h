@@ -41,7 +41,7 @@ Answer read_answer(WireFormat format, const net::HttpResponse& response);
 /// The names in an answer to `models_request`; none if it is anything else.
 std::vector<std::string> read_model_names(const net::HttpResponse& response);
 
-enum class Rejection { quota, prompt_too_long, schema, model, other };
+enum class Rejection { quota, prompt_too_long, schema, limit_field, model, other };
 
 /// Servers share no codes for these, so this goes by their words.
 Rejection rejection_of(const Answer& answer);

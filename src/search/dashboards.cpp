@@ -89,10 +89,18 @@ BaseDashboard Dashboards::fetch_base(const std::string& id) {
     return {stored_id, std::move(*objects)};
 }
 
-std::string Dashboards::publish(const Clone& clone) {
+std::string Dashboards::link_to(const std::string& id) const {
     return fmt::format("{}/app/dashboards{}#/view/{}", server_.url.shown(),
                        tenant_.empty() ? "" : "?security_tenant=" + net::percent_encoded(tenant_),
-                       net::percent_encoded(import_objects(clone.objects, clone.id)));
+                       net::percent_encoded(id));
+}
+
+std::optional<std::string> Dashboards::find(const std::string& id) {
+    return export_objects(id) ? std::optional(link_to(id)) : std::nullopt;
+}
+
+std::string Dashboards::publish(const Clone& clone) {
+    return link_to(import_objects(clone.objects, clone.id));
 }
 
 std::vector<std::string> find_base_run(BaseDashboard& base, Connection& search_server) {

@@ -14,10 +14,13 @@ public:
 
     /// The built-in dashboard is imported if the server lacks it.
     BaseDashboard fetch_base(const std::string& id);
+    /// The link to a dashboard, if the server has it.
+    std::optional<std::string> find(const std::string& id);
     /// Writes over an earlier clone, and returns the link.
     std::string publish(const Clone& clone);
 
 private:
+    [[nodiscard]] std::string link_to(const std::string& id) const;
     std::optional<std::string> export_objects(const std::string& id);
     /// Returns the id that the dashboard has got.
     std::string import_objects(const std::string& objects, const std::string& id);

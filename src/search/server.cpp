@@ -7,6 +7,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "net/clear_text.h"
 #include "search/renaming.h"
 
 namespace iosage::search {
@@ -50,6 +51,14 @@ std::string Credentials::hidden_in(std::string text) const {
     Renaming names;
     names.add(user, std::string(hidden));
     return names.apply(text);
+}
+
+Server server_named(std::string_view url, std::string_view option, int usual_port) {
+    Server server{parse_server_url(url, option, usual_port), Credentials::from_environment()};
+    if (server.credentials.is_set()) {
+        net::refuse_clear_text(server.url);
+    }
+    return server;
 }
 
 net::Url parse_server_url(std::string_view text, std::string_view option, int usual_port) {

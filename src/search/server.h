@@ -39,11 +39,10 @@ struct Server {
     Patience patience{};
     /// Told of waits that are long enough to notice, on any thread.
     std::function<void(const std::string&)> on_long_wait{};
-
-    [[nodiscard]] bool exposes_credentials() const {
-        return credentials.is_set() && url.scheme != "https" && !url.is_loopback();
-    }
 };
+
+/// With the login of the environment, which is refused if it would travel in clear text.
+Server server_named(std::string_view url, std::string_view option, int usual_port);
 
 /// Refuses a URL that may hold a secret. Errors name `option`.
 net::Url parse_server_url(std::string_view text, std::string_view option, int usual_port);

@@ -14,6 +14,7 @@
 #include "base/input_guard.h"
 #include "base/private_file.h"
 #include "base/shared_library.h"
+#include "store/writer_lock.h"
 
 namespace iosage::store {
 namespace {
@@ -131,8 +132,16 @@ Database::Database(const std::string& path, Access access) : name_(path) {
     }
     note_input(whole);
     // Even a reader may have to undo what a killed writer left. Without the right to write, it just reads.
-    open(whole, SQLITE_OPEN_READWRITE | (access == Access::create ? SQLITE_OPEN_CREATE : 0),
-         lacks_locks(whole) ? "unix-none" : nullptr);
+    int flags = SQLITE_OPEN_READWRITE | (access == Access::create ? SQLITE_OPEN_CREATE : 0);
+    const bool is_unlocked = lacks_locks(whole);
+    if (is_unlocked && access == Access::create) {
+        lock_ = std::make_shared<WriterLock>(whole);
+    } else if (is_unlocked) {
+        WriterLock::check_free(whole);
+        // It would take the journal of a writer that starts later for a killed one's.
+        flags = ::access((whole + "-journal").c_str(), F_OK) == 0 ? flags : SQLITE_OPEN_READONLY;
+    }
+    open(whole, flags, is_unlocked ? "unix-none" : nullptr);
     constexpr int patience_ms = 120'000;
     SQLITE(busy_timeout)(handle_.get(), patience_ms);
 }

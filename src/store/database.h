@@ -26,6 +26,7 @@ using Value = std::variant<std::monostate, std::int64_t, double, std::string, Bl
 using Row = std::vector<Value>;
 
 class Database;
+class WriterLock;
 
 class Statement {
 public:
@@ -85,6 +86,8 @@ private:
     void check(int status) const;
 
     std::string name_;
+    /// Null where the file system has locks.
+    std::shared_ptr<WriterLock> lock_;
     mutable std::function<void()> check_;
     mutable std::exception_ptr thrown_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, nullptr};

@@ -218,5 +218,37 @@ PROPERTY(SecretsInAnyText, LeaveItsLines) {
     RC_ASSERT((cleaned.removed == 0) == (cleaned.text == text));
 }
 
+TEST_F(Secrets, AreRemovedFromTheCommandsOfTransferAndDatabaseTools) {
+    expect_removed("hunter2", lines_of(R"-(
+wget "https://host.test/f?sig=@@&se=1"
+lftp -u name,@@ host.test
+iinit @@
+mc alias set s3 https://host.test name @@
+openssl enc -d -aes256 -k @@ -in x
+unzip -P @@ x.zip
+7z x -p@@ x.7z
+sqlplus name/@@@db
+smbclient //h/s -U name%@@
+)-"));
+}
+
+TEST_F(Secrets, InACommandLineReachToTheEndOfTheirWord) {
+    for (const std::string secret : {"hunter2", "ab;cd", "ab(cd)", "$ecret1", "it's", "a\"b#c", "[x]y"}) {
+        for (const std::string form :
+             {"./app --password=@@ in.dat", "./app --api-key @@ -n 4", "env DB_PASS=@@ ./app"}) {
+            EXPECT_EQ(command_without_secrets(replace_all(form, "@@", secret)), replace_all(form, "@@", "<removed>"));
+        }
+    }
+}
+
+TEST_F(Secrets, LeaveAProgramAndItsOrdinaryArguments) {
+    environment.set("DEPLOY_TOKEN", "simulation");
+    for (const std::string command :
+         {"/opt/simulation -n 4", "ior -a POSIX -k -t 1m -o out", "sort --key 2 in.txt", "app --key-file ./k --pass 2",
+          "python train.py --max-tokens 512 --tokenizer bert", "sh -c tool --token $TOKEN; ls"}) {
+        EXPECT_EQ(command_without_secrets(command), command);
+    }
+}
+
 } // namespace
 } // namespace iosage::testing

@@ -133,6 +133,7 @@ TEST(Export, RunsAreNotMixedInSilence) {
     folder.write("out/python/edge/1/tracer/77.json", "[]");
     EXPECT_THAT(exported({results + "/python/edge/1", "-o", folder / "out"}).err,
                 HasSubstr("another export, such as 77.json"));
+    EXPECT_THAT(files_below(folder / "out", ".json"), ElementsAre(folder / "out/python/edge/1/tracer/77.json"));
     exported({results + "/python", "-o", folder / "both.jsonl"});
     EXPECT_THAT(exported({folder / "both.jsonl"}).err, HasSubstr("several runs"));
 }

@@ -89,6 +89,23 @@ TEST_P(Chat, AsksOnceMoreWithoutARejectedSchema) {
     EXPECT_THAT(ask().warnings, ElementsAre(HasSubstr("schema")));
 }
 
+TEST_P(Chat, RenamesTheLimitForAReasoningModelOnce) {
+    choice = {.url = server.url() + (is_anthropic() ? "/v1/messages" : "")};
+    server.then(rejection(400, "Unsupported parameter: 'max_tokens' is not supported with this model. Use "
+                               "'max_completion_tokens' instead."));
+    EXPECT_THAT(failure().cause(), HasSubstr("HTTP 400"));
+    ASSERT_EQ(server.requests().size(), is_anthropic() ? 1U : 2U);
+    if (!is_anthropic()) {
+        EXPECT_THAT(server.requests()[1].body,
+                    AllOf(HasSubstr(R"("max_completion_tokens": 4096)"), Not(HasSubstr("\"max_tokens"))));
+    }
+}
+
+TEST_P(Chat, TakesAReplyThatEndsAtItsLastToken) {
+    server.then(reply("{}", "end_turn", "eos"));
+    EXPECT_EQ(ask().text, "{}");
+}
+
 TEST_P(Chat, LooksUpTheModelIfTheServerWantsOne) {
     choice = {.url = server.url() + (is_anthropic() ? "/v1/messages" : "")};
     const CannedResponse nameless = rejection(400, "model is required");

@@ -89,14 +89,14 @@ TEST_F(Endpoints, OurOwnKeyGoesToAnyUrl) {
     environment.set("OPENAI_API_KEY", "other-key");
     environment.set("IOSAGE_LLM_KEY", "own-key");
     EXPECT_EQ(resolve({}).key, "own-key");
-    EXPECT_EQ(resolve({.url = "http://node.test"}).key, "own-key");
+    EXPECT_EQ(resolve({.url = "https://node.test"}).key, "own-key");
     environment.set("IOSAGE_LLM_KEY", "two\nlines");
     EXPECT_THAT(refusal({}).what(), AllOf(HasSubstr("IOSAGE_LLM_KEY"), Not(HasSubstr("lines"))));
 }
 
 TEST_F(Endpoints, CredentialsInAUrlAreNeverShown) {
-    EXPECT_EQ(resolve({.url = "http://me:hunter2@node.test/v1?code=hunter2"}).url,
-              "http://node.test/v1/chat/completions");
+    EXPECT_EQ(resolve({.url = "https://me:hunter2@node.test/v1?code=hunter2"}).url,
+              "https://node.test/v1/chat/completions");
     for (const char* url :
          {"ftp://me:hunter2@node.test", "me:hunter2@node.test", "file:///hunter2", "http://me:hunter2",
           "http://me:1/hunter2@node.test", "http://me:hunter2@", "http://a b/hunter2"}) {
@@ -127,6 +127,17 @@ TEST_F(Endpoints, ASiteCanDefineProviders) {
     EXPECT_EQ(resolve_with(file).url, "https://llm.test/api/chat/completions");
     EXPECT_THAT(error_of([&] { resolve_with(file + "modle = 'm'"); }).what(), HasSubstr("llm.toml:5"));
     EXPECT_EQ(error_of([&] { resolve_with("format_version = 2"); }).kind(), ErrorKind::unsupported);
+}
+
+TEST_F(Endpoints, AKeyCrossesNoNetworkInClearTextUnlessTheHostIsNamed) {
+    EXPECT_EQ(resolve({.url = "http://node.test"}).key, "");
+    EXPECT_THAT(refusal({.url = "http://me:hunter2@node.test"}).what(),
+                AllOf(HasSubstr("clear"), Not(HasSubstr("hunter2"))));
+    environment.set("IOSAGE_LLM_KEY", "own-key");
+    EXPECT_THAT(refusal({.url = "http://node.test"}).help(), HasSubstr("IOSAGE_CLEAR_TEXT_HOSTS=node.test"));
+    EXPECT_EQ(resolve({.url = "http://127.0.0.1:8000"}).key, "own-key");
+    environment.set("IOSAGE_CLEAR_TEXT_HOSTS", "node.test");
+    EXPECT_EQ(resolve({.url = "http://node.test"}).key, "own-key");
 }
 
 } // namespace

@@ -39,13 +39,14 @@ void require(bool is_done) {
     }
 }
 
-void refuse_unnamed_files() {
-    constexpr std::uint32_t flags_at = offsetof(seccomp_data, args) + 2 * sizeof(std::uint64_t);
+/// Makes a system call fail if one of its arguments passes a test.
+void refuse(std::uint32_t call, std::uint32_t argument, std::uint16_t test, std::uint32_t value, std::uint32_t error) {
+    const std::uint32_t argument_at = offsetof(seccomp_data, args) + argument * sizeof(std::uint64_t);
     std::array<sock_filter, 6> steps{{{BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
-                                      {BPF_JMP | BPF_JEQ | BPF_K, 0, 3, SYS_openat},
-                                      {BPF_LD | BPF_W | BPF_ABS, 0, 0, flags_at},
-                                      {BPF_JMP | BPF_JSET | BPF_K, 0, 1, O_TMPFILE & ~O_DIRECTORY},
-                                      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EOPNOTSUPP},
+                                      {BPF_JMP | BPF_JEQ | BPF_K, 0, 3, call},
+                                      {BPF_LD | BPF_W | BPF_ABS, 0, 0, argument_at},
+                                      {static_cast<std::uint16_t>(BPF_JMP | test | BPF_K), 0, 1, value},
+                                      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | error},
                                       {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW}}};
     const sock_fprog filter{steps.size(), steps.data()};
     require(::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
@@ -70,7 +71,10 @@ void arrange(const Mishap& mishap) {
                 ::fcntl(watch, F_SETFL, O_ASYNC) == 0);
     }
     if (mishap.lacks_unnamed_files) {
-        refuse_unnamed_files();
+        refuse(SYS_openat, 2, BPF_JSET, O_TMPFILE & ~O_DIRECTORY, EOPNOTSUPP);
+    }
+    if (mishap.lacks_locks) {
+        refuse(SYS_fcntl, 1, BPF_JEQ, F_GETLK, ENOSYS);
     }
 }
 

@@ -24,6 +24,8 @@ struct Mishap {
     bool ignores_signal = false;
     /// As on NFS and Lustre.
     bool lacks_unnamed_files = false;
+    /// As on Lustre without flock.
+    bool lacks_locks = false;
 };
 
 struct Aftermath {

@@ -144,7 +144,7 @@ TEST(SearchExport, WritesTheBuiltinDashboardWithoutInputOrServer) {
 TEST(SearchExport, ClonesTheBuiltinDashboardOnceAndKeepsChangesToIt) {
     const SearchStandIn server;
     DashboardsStandIn dashboards;
-    const std::vector<std::string> words{sample(), "--dashboards", dashboards.url(), "--tenant", "io team"};
+    std::vector<std::string> words{sample(), "--dashboards", dashboards.url(), "--tenant", "io team"};
     EXPECT_EQ(first_run(export_to(server.url(), words)).at("dashboard").text(),
               dashboards.url() + "/app/dashboards?security_tenant=io%20team#/view/iosage-overview_gromacs_water_run1");
     EXPECT_EQ(dashboards.requests.back().headers["securitytenant"], "io team");
@@ -152,6 +152,11 @@ TEST(SearchExport, ClonesTheBuiltinDashboardOnceAndKeepsChangesToIt) {
     EXPECT_EQ(dashboards.objects.size(), objects);
 
     dashboards.add(replace_all(dashboards.objects["iosage-overview"], "System Overview", "Ours"));
+    const std::string clone = "iosage-overview_gromacs_water_run1";
+    dashboards.add(replace_all(dashboards.objects[clone], "System Overview", "Mine"));
+    EXPECT_THAT(first_run(export_to(server.url(), words)).at("dashboard").text(), HasSubstr(clone));
+    EXPECT_THAT(dashboards.objects[clone], HasSubstr("Mine - gromacs_water_run1"));
+    words.emplace_back("--replace");
     EXPECT_EQ(export_to(server.url(), words).status, 0);
     EXPECT_EQ(dashboards.objects.size(), objects);
     EXPECT_THAT(dashboards.objects["iosage-overview_gromacs_water_run1"], HasSubstr("Ours - gromacs_water_run1"));

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/duration.h"
+#include "llm/test_environment.h"
 #include "search/index.h"
 #include "search/layout.h"
 #include "search/stand_ins.h"
@@ -162,15 +163,18 @@ TEST(SearchConnection, VerifiesCertificates) {
     EXPECT_EQ(server.documents.size(), 1);
 }
 
-TEST(SearchConnection, KnowsWhenALoginWouldTravelInClearText) {
-    const auto is_exposed = [](const std::string& url, const Credentials& credentials) {
-        return Server{parse_server_url(url, "--to", 9200), credentials}.exposes_credentials();
-    };
-    EXPECT_TRUE(is_exposed("http://search.example:9200", {"ana", "secret", ""}));
-    EXPECT_TRUE(is_exposed("http://search.example:9200", {"", "", "key"}));
-    EXPECT_FALSE(is_exposed("http://search.example:9200", {}));
-    EXPECT_FALSE(is_exposed("https://search.example:9200", {"", "", "key"}));
-    EXPECT_FALSE(is_exposed("http://localhost:9200", {"", "", "key"}));
+// Nothing connects to these addresses.
+TEST(SearchConnection, RefusesALoginThatWouldTravelInClearText) {
+    TestEnvironment environment;
+    const auto host_of = [](const std::string& url) { return server_named(url, "--to", 9200).url.host; };
+    EXPECT_EQ(host_of("http://search.example:9200"), "search.example");
+    environment.set("IOSAGE_SEARCH_API_KEY", "key");
+    EXPECT_THAT(error_of([&] { host_of("http://search.example:9200"); }).cause(), HasSubstr("clear text"));
+    EXPECT_EQ(host_of("https://search.example:9200"), "search.example");
+    EXPECT_EQ(host_of("http://localhost:9200"), "localhost");
+    environment.set("IOSAGE_CLEAR_TEXT_HOSTS", "other.example, Search.example");
+    EXPECT_EQ(host_of("http://search.example:9200"), "search.example");
+    EXPECT_THAT(error_of([&] { host_of("http://example:9200"); }).help(), HasSubstr("HOSTS=example"));
 }
 
 TEST(SearchIndex, FallsBackWhereTheServerHasNoUnsignedNumbers) {
