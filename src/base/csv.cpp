@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/line_reader.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -165,7 +166,8 @@ std::optional<double> CsvTable::number(const Row& row, std::size_t column) const
 }
 
 Error CsvTable::error(const Row& row, std::string_view cause, std::string_view help) const {
-    return {ErrorKind::invalid, fmt::format("{}:{}", source_, row.line), cause, help};
+    // A cell that has slipped into the wrong column may be a command line.
+    return {ErrorKind::invalid, fmt::format("{}:{}", source_, row.line), remove_secrets(cause).text, help};
 }
 
 void append_csv_cell(std::string& out, std::string_view text) {

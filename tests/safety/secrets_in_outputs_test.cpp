@@ -77,7 +77,15 @@ TEST_F(ASecretArgument, IsNotInAStoreAndLeavesTheJobsKeyAsItWas) {
     EXPECT_THAT(table, HasSubstr(fleet::key_of(darshan::read_log(InputFile::open(path), ModuleSet::all()))));
 }
 
-TEST_F(ASecretArgument, IsNotRepeatedByAUsageError) {
+TEST_F(ASecretArgument, IsNotRepeatedByAnError) {
+    const std::string flow = folder.write(
+        "flow.json", R"({"schemaVersion": "1.5", "workflow": {"tasks": [{"command": {"program": "get --token )" +
+                         secret + "\n\"}}]}}");
+    EXPECT_THAT(run_iosage({"workflow", flow}).err, AllOf(HasSubstr("not valid JSON"), Not(HasSubstr(secret))));
+    outputs_of(folder.write("job.darshan", log()), {"fleet scan IN --store fleet.db"});
+    const std::string table = folder.write("sacct.txt", "JobID|NNodes\n7|get --token " + secret + " x\n");
+    EXPECT_THAT(run_iosage({"fleet", "stats", folder / "fleet.db", "--sacct", table}).err,
+                AllOf(HasSubstr("sacct.txt:2"), Not(HasSubstr(secret))));
     const Outcome outcome = run_iosage({"cards", "--password=" + secret});
     EXPECT_THAT(outcome.err, HasSubstr("not expected: --password=<removed>"));
 }

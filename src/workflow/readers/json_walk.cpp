@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/line_reader.h"
+#include "base/secrets.h"
 #include "base/unicode.h"
 
 namespace iosage::workflow {
@@ -119,7 +120,8 @@ public:
                         fmt::format("the JSON is cut off after {}", format_count(file_.size(), "byte")),
                         "copy or write the file again");
         }
-        const std::string_view message = cause.what();
+        // It quotes what was read last, which may be a task's script.
+        const std::string message = command_without_secrets(cause.what());
         throw Error(ErrorKind::invalid, place(),
                     "not valid JSON: " + printable(message.substr(message.find(' ') + 1, 200)),
                     "correct the file there, or write it again");
