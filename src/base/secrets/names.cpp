@@ -91,12 +91,14 @@ bool is_path(std::string_view value) {
 } // namespace
 
 bool is_among(std::string_view word, std::string_view list) {
-    for (std::size_t at = 0; at < list.size();) {
-        const std::size_t end = std::min(list.find(' ', at), list.size());
-        if (list.substr(at, end - at) == word) {
+    if (word.empty() || word.find(' ') != std::string_view::npos) {
+        return false;
+    }
+    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) {
             return true;
         }
-        at = end + 1;
     }
     return false;
 }
