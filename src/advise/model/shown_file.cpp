@@ -66,7 +66,7 @@ std::variant<jobfiles::TextEdit, std::string> ShownFile::real_edit(std::string_v
             edit->replacement += removed_mark.substr(std::exchange(edit->end, end) - gap.place);
         }
     }
-    const std::string refusal = "its edit touches a secret, or other text that was not sent";
+    constexpr const char* refusal = "its edit touches a secret, or other text that was not sent";
     jobfiles::TextEdit real{edit->begin, edit->end, ""};
     std::string_view rest = edit->replacement;
     for (const Gap& gap : gaps_) {

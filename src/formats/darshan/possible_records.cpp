@@ -7,7 +7,7 @@
 namespace iosage::darshan {
 namespace {
 
-constexpr double most_bytes = 1ULL << 59U;
+constexpr double most_bytes = 0x1p59;
 // Of one process, with all its threads.
 constexpr double most_bytes_per_second = 1e12;
 constexpr double most_calls_per_second = 1e10;

@@ -5,7 +5,7 @@
 namespace iosage::darshan {
 
 /// No call moves more; Linux stops at 2 GiB.
-inline constexpr double most_bytes_per_call = 1ULL << 40U;
+inline constexpr double most_bytes_per_call = 0x1p40;
 
 /// The longest that anything in a job can have taken, with room for clocks that differ.
 double longest_seconds(const Job& job);

@@ -38,7 +38,7 @@ std::optional<FreeTextRows::Row> FreeTextRows::take_line() {
 }
 
 std::vector<std::string_view> FreeTextRows::cells_of(std::string_view line) const {
-    const std::vector<std::string_view> pieces = split(line, layout_.separator);
+    std::vector<std::string_view> pieces = split(line, layout_.separator);
     if (layout_.separator == '\t') {
         return pieces;
     }
