@@ -5,7 +5,7 @@ IOSAGE := build/bin/iosage
 PYTEST := $(RUN) build/venv/bin/python -m pytest --quiet -p no:cacheprovider
 export IOSAGE_SETUP
 
-.PHONY: build demo build-tests test test-browser test-search test-manual test-python test-fuzz
+.PHONY: build demo build-tests test test-browser test-search test-manual test-remedies test-python test-fuzz
 .PHONY: lint format check-all deb tarball model bench clean
 .NOTPARALLEL:
 
@@ -18,7 +18,7 @@ demo: build
 	$(IOSAGE) examples/checkpoint-small-writes.darshan
 
 build-tests:
-	@scripts/setup build sweep test
+	@scripts/setup build sweep test mpi4py
 	$(RUN) cmake --preset tests --log-level=WARNING -DIOSAGE_BUILD_PYTHON=OFF $(CMAKE_FLAGS)
 	$(RUN) cmake --build --preset tests --parallel $(JOBS)
 
@@ -38,6 +38,10 @@ test-manual: build-tests
 	$(PYTEST) tests/schema
 	$(PYTEST) tests/manual -m 'not slow'
 
+test-remedies: build-tests
+	@scripts/setup manual
+	$(PYTEST) tests/remedies -m 'not slow'
+
 test-python:
 	@scripts/setup build python
 	CMAKE_ARGS='$(CMAKE_FLAGS)' scripts/test-python
@@ -56,11 +60,13 @@ format:
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py --fix
 
-# Adds what is too slow for every change: GROMACS and LAMMPS, a real Slurm and language model, the manual's sweeps and
-# tuning, every way to install with pip, and all tests under the sanitizers.
-check-all: test test-search test-browser test-manual test-fuzz lint
+# Adds what is too slow for every change: the tracer's long stress test, the remedies on large programs, a real Slurm
+# and language model, the manual's sweeps and tuning, every way to install with pip, and all tests under the sanitizers.
+check-all: test test-search test-browser test-manual test-remedies test-fuzz lint
 	@scripts/setup applications slurm
-	$(RUN) build/bin/iosage_tests --gtest_filter='Simulation*'
+	IOSAGE_TEST_SLOW=1 $(RUN) build/bin/iosage_tests --gtest_filter='Simulation*:Slow*'
+	scripts/remedy-programs
+	$(PYTEST) tests/remedies -m slow
 	scripts/local-slurm $(RUN) build/bin/iosage_tests --gtest_filter='RealSlurm*'
 	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
 	$(PYTEST) tests/manual -m slow

@@ -158,7 +158,7 @@ private:
                 return (flags & O_CREAT) == 0 ? ENOENT : mark(path, Mark::made);
             }
             const mode_t mode = path.status().st_mode;
-            if ((flags & changing_flags) == O_CREAT || !(S_ISREG(mode) || S_ISBLK(mode))) {
+            if ((flags & changing_flags) == O_CREAT || (!S_ISREG(mode) && !S_ISBLK(mode))) {
                 return 0;
             }
             // What the job could not write anyway is no news.

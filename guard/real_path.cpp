@@ -115,7 +115,8 @@ void RealPath::step(bool follows_last) {
     status_ = {};
     const int failure = examine(reachable(), status_);
     error_ = failure == ENOENT ? 0 : failure;
-    is_examined_ = !(S_ISLNK(status_.st_mode) && (follows_last || *rest_ == '/') && follow());
+    const bool has_followed = S_ISLNK(status_.st_mode) && (follows_last || *rest_ == '/') && follow();
+    is_examined_ = !has_followed;
 }
 
 bool RealPath::follow() {
