@@ -14,8 +14,8 @@ target_link_libraries(iosage_guard_core PUBLIC iosage_tracer_core)
 
 file(GLOB sources CONFIGURE_DEPENDS preload/*.cpp)
 add_library(iosage_guard SHARED ${sources})
-target_link_libraries(iosage_guard PRIVATE iosage_guard_core Threads::Threads ${CMAKE_DL_LIBS})
-# Before glibc 2.34 shm_open is in librt, which a plug-in may load where we cannot see it.
-target_link_libraries(iosage_guard PRIVATE -Wl,--push-state,--no-as-needed,-lrt,--pop-state)
+target_link_libraries(iosage_guard PRIVATE iosage_guard_core)
+# Before glibc 2.34 shm_open and sem_open are in these, which a plug-in may load where we cannot see them.
+target_link_libraries(iosage_guard PRIVATE -Wl,--push-state,--no-as-needed,-lrt,-lpthread,--pop-state)
 target_link_options(iosage_guard PRIVATE -static-libgcc -static-libstdc++ LINKER:--as-needed,--exclude-libs,ALL,-z,now,-z,defs)
 set_target_properties(iosage_guard PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/iosage)

@@ -14,12 +14,6 @@ template <class T> const T* pointer(long word) {
     return reinterpret_cast<const T*>(word); // NOLINT(performance-no-int-to-ptr)
 }
 
-bool is_cache(std::string_view path) {
-    constexpr std::array<std::string_view, 5> signs{"/__pycache__/", "/.cache/", "/.nv/", "/.lmod.d/", "/known_hosts"};
-    return std::any_of(signs.begin(), signs.end(),
-                       [&](auto sign) { return path.find(sign) != std::string_view::npos; });
-}
-
 class Check {
 public:
     Check(const Call& call, const Shape& shape, const Caller& caller, bool records)
@@ -88,41 +82,37 @@ private:
     [[nodiscard]] __attribute__((noinline)) int refuse(Refusal refusal, std::string_view detail,
                                                        int error = EACCES) const {
         return !records_ ? error : with_program([&](std::string_view program) {
-            record(caller_.policy, is_cache(detail) ? Refusal::incidental : refusal, program, detail);
+            record(caller_.policy, is_incidental(detail) ? Refusal::incidental : refusal, program, detail);
             return error;
         });
     }
 
-    /// The kernel's own files hold nobody's data, and the tracer and the guard keep theirs in /dev/shm.
+    /// The kernel's own files hold nobody's data. The tracer's buffers have a number after the prefix.
     [[nodiscard]] bool is_free(std::string_view path) const {
+        constexpr std::string_view buffers = "/dev/shm/iosage-";
         return !caller_.policy.own_folder_of(path).empty() || is_within(path, "/proc") || is_within(path, "/sys") ||
-               path.starts_with("/dev/shm/iosage-");
+               is_within(path, caller_.policy[Field::node_folder]) ||
+               (path.starts_with(buffers) && path.find_first_of("0123456789") == buffers.size());
     }
 
-    [[nodiscard]] bool is_new(const RealPath& path) const {
-        if (has_mark(caller_, path, Mark::made) || has_mark(caller_, path, Mark::moved)) {
-            return true;
-        }
-        return at({AT_FDCWD, path.text().data(), false}, [&](RealPath& folder) {
-                   while (folder.go_up()) {
-                       if (has_mark(caller_, folder, Mark::made) || has_mark(caller_, folder, Mark::moved)) {
-                           return -1;
-                       }
-                   }
-                   return 0;
-               }) == -1;
+    [[nodiscard]] bool is_old(const RealPath& path) const { return !is_free(path.text()) && !claim(caller_, path); }
+    [[nodiscard]] bool is_disposable(const RealPath& path) const {
+        return caller_.policy.is_disposable(path.text().data());
     }
 
-    [[nodiscard]] bool is_old(const RealPath& path) const { return !is_free(path.text()) && !is_new(path); }
-
-    [[nodiscard]] int mark(const RealPath& path, Mark kind) const {
-        const int failure = is_free(path.text()) && kind != Mark::linked ? 0 : set_mark(caller_, path, kind);
+    [[nodiscard]] int mark(const RealPath& path, Mark kind, std::uint64_t arriving = 0) const {
+        // A disposable file that the job has replaced, such as its restart file, is needed by the next run.
+        const bool is_known = kind != Mark::linked &&
+                              (is_free(path.text()) ||
+                               (kind == Mark::made && is_disposable(path) && has_mark(caller_, path, Mark::written)));
+        const int failure = is_known ? 0 : set_mark(caller_, path, kind, arriving);
         return failure == 0 || failure == ENOTDIR ? failure : refuse(Refusal::unmarked, path.text(), failure);
     }
 
     /// For a change to the file itself, by whichever of its names.
-    [[nodiscard]] int change(const RealPath& path, Refusal refusal) const {
-        if (path.status().st_nlink > 1 && !S_ISDIR(path.status().st_mode)) {
+    [[nodiscard]] int change(const RealPath& path, Refusal refusal, int error = EACCES) const {
+        const bool has_other_names = path.status().st_nlink > 1 && !S_ISDIR(path.status().st_mode);
+        if (has_other_names) {
             const std::span buffer(static_cast<char*>(alloca(longest_detail)), longest_detail);
             if (const std::string_view original = linked_original(caller_, path, buffer); !original.empty()) {
                 return refuse(refusal, original);
@@ -131,15 +121,25 @@ private:
         if (!is_old(path)) {
             return 0;
         }
-        return caller_.policy.is_disposable(path.text().data()) ? mark(path, Mark::written)
-                                                                : refuse(refusal, path.text());
+        if (!is_disposable(path)) {
+            return refuse(refusal, path.text(), error);
+        }
+        return has_other_names ? refuse(Refusal::hard_link, path.text()) : mark(path, Mark::written);
     }
 
     /// For a call that takes a name from its file.
     [[nodiscard]] int take_away(const RealPath& path, Refusal refusal) const {
-        const bool is_kept =
-            path.exists() && (is_old(path) || caller_.policy.own_folder_of(path.text()) == path.text());
-        return is_kept && !caller_.policy.is_disposable(path.text().data()) ? refuse(refusal, path.text()) : 0;
+        if (!path.exists() || (is_free(path.text()) && caller_.policy.own_folder_of(path.text()) != path.text())) {
+            return 0;
+        }
+        if (is_free(path.text()) || !claim(caller_, path)) {
+            return is_disposable(path) ? mark(path, Mark::written) : refuse(refusal, path.text());
+        }
+        // Only an empty folder is ever cleared.
+        if (!S_ISDIR(path.status().st_mode)) {
+            release(caller_, path);
+        }
+        return 0;
     }
 
     [[nodiscard]] int create(Place place) const {
@@ -199,10 +199,7 @@ private:
     }
 
     [[nodiscard]] int arrive(const RealPath& from, const RealPath& to) const {
-        if (to.exists() && is_old(to)) {
-            return mark(to, Mark::written);
-        }
-        return mark(to, S_ISDIR(from.status().st_mode) ? Mark::moved : Mark::made);
+        return S_ISDIR(from.status().st_mode) ? mark(to, Mark::moved, from.status().st_ino) : mark(to, Mark::made);
     }
 
     [[nodiscard]] int link() const {
@@ -210,13 +207,13 @@ private:
             if (!from.exists()) {
                 return ENOENT;
             }
-            const bool is_kept = is_old(from) && !caller_.policy.is_disposable(from.text().data());
+            const bool is_kept = is_old(from) && (!is_disposable(from) || from.status().st_nlink > 1);
             return is_kept ? mark(from, Mark::linked) : 0;
         });
         return failure != 0 ? failure : create(place(shape_.second, false));
     }
 
-    /// tar and cp -a set a folder's attributes to what they are. Its times move with every new file in it.
+    /// tar and cp -a set a folder's mode and owner to what they are. Its times move with every new file in it.
     [[nodiscard]] bool is_idle(const struct stat& status) const {
         const long* values = words_ + std::max(shape_.first.folder, shape_.first.path) + 1;
         const auto stays = [](long value, unsigned now) {
@@ -232,6 +229,10 @@ private:
         return at(place(shape_.first, shape_.follows && (flags_or(0) & AT_SYMLINK_NOFOLLOW) == 0), [&](RealPath& path) {
             if (!path.exists()) {
                 return ENOENT;
+            }
+            // Told that a folder has no access lists, cp -a goes on with chmod.
+            if (shape_.action == Action::attribute && S_ISDIR(path.status().st_mode)) {
+                return change(path, Refusal::incidental, ENOTSUP);
             }
             return is_idle(path.status()) ? 0 : change(path, Refusal::change);
         });

@@ -34,6 +34,10 @@ Reach find_reach(const Caller& caller, const char* folder, dev_t device) {
     return state.st_dev == device ? Reach::exported : Reach::one_node;
 }
 
+std::uint64_t nanoseconds(const timespec& time) {
+    return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec);
+}
+
 struct Key {
     std::int64_t name = 0;
     Reach reach = Reach::all_nodes;
@@ -45,7 +49,15 @@ std::int64_t name_from(std::string_view text, std::uint64_t inode, Mark mark) {
         (tracer::hash_of(text) ^ ((inode * 256 + static_cast<unsigned>(mark)) * odd_mixer)) >> 1U);
 }
 
-Key key_of(const Caller* caller, const RealPath& path, Mark mark) {
+/// What ties a mark to one file, and not to its name.
+std::uint64_t version_of(const RealPath& path, Mark mark) {
+    if (struct stat folder{}; mark == Mark::moved && examine(path.reachable(), folder) == 0) {
+        return folder.st_ino;
+    }
+    return mark == Mark::leaving ? path.status().st_ino ^ nanoseconds(path.status().st_mtim) : 0;
+}
+
+Key key_of(const Caller* caller, const RealPath& path, Mark mark, std::uint64_t arriving = 0) {
     if (mark == Mark::linked) {
         return {name_from("", path.status().st_ino, mark)};
     }
@@ -61,7 +73,8 @@ Key key_of(const Caller* caller, const RealPath& path, Mark mark) {
             answer = (status.st_dev + 1) * 4 + static_cast<unsigned>(find_reach(*caller, folder, status.st_dev));
             known.store(answer, std::memory_order_relaxed);
         }
-        return Key{name_from(path.text(), status.st_ino, mark), static_cast<Reach>(answer % 4)};
+        const std::uint64_t version = arriving != 0 ? arriving : version_of(path, mark);
+        return Key{name_from(path.text(), status.st_ino + version, mark), static_cast<Reach>(answer % 4)};
     });
 }
 
@@ -77,6 +90,36 @@ bool is_ours(const char* path) {
     return examine(path, status) == 0 && status.st_uid == kernel(SYS_geteuid);
 }
 
+/// Whether `use` holds for one of the places where a mark may be.
+template <class Use> bool in_any_place(Key key, const Use& use) {
+    return (key.reach != Reach::all_nodes && use(false)) || (key.reach != Reach::one_node && use(true));
+}
+
+/// When a mark was set, or 0.
+std::uint64_t time_of_mark(const Caller& caller, const RealPath& path, Mark mark) {
+    const Key key = key_of(&caller, path, mark);
+    struct stat status{};
+    const auto is_there = [&](const char* link) {
+        return examine(link, status) == 0 && status.st_uid == kernel(SYS_geteuid);
+    };
+    return in_any_place(key, [&](bool is_shared) { return with_mark_path(caller, is_shared, key.name, is_there); })
+               ? nanoseconds(status.st_mtim)
+               : 0;
+}
+
+/// A file that came later, or has been changed since, would have a mark of its own if that were the job's doing.
+bool came_with_folder(const Caller& caller, const RealPath& path) {
+    const std::uint64_t changed = S_ISDIR(path.status().st_mode) ? 1 : nanoseconds(path.status().st_ctim);
+    return with_real_path(caller, {AT_FDCWD, path.text().data(), false}, [&](RealPath& folder) {
+               do {
+                   if (time_of_mark(caller, folder, Mark::moved) >= changed) {
+                       return -1;
+                   }
+               } while (folder.go_up());
+               return 0;
+           }) == -1;
+}
+
 int make_link(const Policy& policy, const char* target, const char* path) {
     const long result = make_checked(Call::of(SYS_symlinkat, target, AT_FDCWD, path), policy);
     return result == -EEXIST ? 0 : static_cast<int>(-result);
@@ -88,9 +131,9 @@ std::int64_t name_of_mark(const RealPath& path, Mark mark) {
     return key_of(nullptr, path, mark).name;
 }
 
-int set_mark(const Caller& caller, const RealPath& path, Mark mark) {
+int set_mark(const Caller& caller, const RealPath& path, Mark mark, std::uint64_t arriving) {
     const Policy& policy = caller.policy;
-    const Key key = key_of(&caller, path, mark);
+    const Key key = key_of(&caller, path, mark, arriving);
     if (key.name == 0) {
         return ENOTDIR;
     }
@@ -100,7 +143,13 @@ int set_mark(const Caller& caller, const RealPath& path, Mark mark) {
                                : key.reach == Reach::all_nodes;
     const char kind = static_cast<char>(mark);
     return with_joined({{&kind, 1}, path.text()}, [&](const char* target) {
-        const auto link = [&](const char* name) { return make_link(policy, target, name); };
+        const auto link = [&](const char* name) {
+            // Its time says what the folder held, and a later folder may get the same inode.
+            if (mark == Mark::moved) {
+                make_checked(Call::of(SYS_unlinkat, AT_FDCWD, name), policy);
+            }
+            return make_link(policy, target, name);
+        };
         const int failure = with_mark_path(caller, is_shared, key.name, link);
         if (failure != ENOENT || is_shared) {
             return failure;
@@ -113,9 +162,26 @@ int set_mark(const Caller& caller, const RealPath& path, Mark mark) {
 }
 
 bool has_mark(const Caller& caller, const RealPath& path, Mark mark) {
-    const Key key = key_of(&caller, path, mark);
-    return (key.reach != Reach::all_nodes && with_mark_path(caller, false, key.name, is_ours)) ||
-           (key.reach != Reach::one_node && with_mark_path(caller, true, key.name, is_ours));
+    return time_of_mark(caller, path, mark) != 0;
+}
+
+bool claim(const Caller& caller, const RealPath& path) {
+    return has_mark(caller, path, Mark::made) ||
+           ((has_mark(caller, path, Mark::leaving) || came_with_folder(caller, path)) &&
+            set_mark(caller, path, Mark::made) == 0);
+}
+
+void release(const Caller& caller, const RealPath& path) {
+    const Key made = key_of(&caller, path, Mark::made);
+    const std::int64_t leaving = name_of_mark(path, Mark::leaving);
+    in_any_place(made, [&](bool is_shared) {
+        with_mark_path(caller, is_shared, made.name, [&](const char* from) {
+            return with_mark_path(caller, is_shared, leaving, [&](const char* to) {
+                return make_checked(Call::of(SYS_renameat, AT_FDCWD, from, AT_FDCWD, to), caller.policy);
+            });
+        });
+        return false;
+    });
 }
 
 std::string_view linked_original(const Caller& caller, const RealPath& path, std::span<char> buffer) {
@@ -123,6 +189,12 @@ std::string_view linked_original(const Caller& caller, const RealPath& path, std
         return kernel(SYS_readlinkat, AT_FDCWD, link, buffer.data(), buffer.size());
     });
     return length > 0 ? std::string_view(buffer.data() + 1, static_cast<std::size_t>(length) - 1) : "";
+}
+
+bool is_incidental(std::string_view path) {
+    constexpr auto signs =
+        std::to_array<std::string_view>({"/__pycache__/", "/.cache/", "/.nv/", "/.lmod.d/", "/.git/", "/known_hosts"});
+    return std::ranges::any_of(signs, [&](auto sign) { return path.find(sign) != std::string_view::npos; });
 }
 
 void record(const Policy& policy, Refusal refusal, std::string_view program, std::string_view detail) {

@@ -8,8 +8,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
-# What iosage itself shares with the library.
-set(shared executable.cpp lane.cpp pool.cpp shield.cpp trace_file.cpp)
+# What iosage itself and the guard share with the library.
+set(shared executable.cpp lane.cpp objects.cpp pool.cpp shield.cpp trace_file.cpp)
 add_library(iosage_tracer_core STATIC ${shared})
 target_include_directories(iosage_tracer_core INTERFACE ${PROJECT_SOURCE_DIR})
 

@@ -17,7 +17,11 @@ Call opening(int folder, Path path, int flags, mode_t mode = 0) {
 
 template <class Signature, class... Arguments>
 int open_file(const Wrapped<Signature>& call, const Call& open, Arguments... arguments) {
-    return (open.words[2] & changing_flags) == 0 ? call.next(arguments...) : call.exactly(open, arguments...);
+    if ((open.words[2] & changing_flags) != 0) {
+        return call.exactly(open, arguments...);
+    }
+    watch_open(open, false);
+    return call.next(arguments...);
 }
 
 int flags_of(const char* mode) {

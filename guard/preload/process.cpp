@@ -1,10 +1,13 @@
-#include <dlfcn.h>
-#include <pthread.h>
+#include <utility>
 
+#include "guard/marks.h"
 #include "guard/preload/wrap.h"
+#include "tracer/objects.h"
+#include "tracer/text.h"
 
 // The linker marks the ends of the section.
-extern "C" iosage::guard::Function __start_iosage_guarded[], __stop_iosage_guarded[];
+extern "C" __attribute__((visibility("hidden"))) iosage::guard::Function __start_iosage_guarded[],
+    __stop_iosage_guarded[];
 
 namespace iosage::guard {
 namespace {
@@ -31,14 +34,58 @@ void start() {
     is_started = true;
 }
 
-/// dlsym takes locks, so it must not be left for a signal handler or the child of a fork.
+std::span<Function> all_functions() {
+    return {&__start_iosage_guarded[0], &__stop_iosage_guarded[0]};
+}
+
+/// A handle to libc, as ctypes has one, and a library loaded with RTLD_DEEPBIND find libc's symbols before ours.
+/// So those are made to lead to us too.
+void redirect(const tracer::LoadedObject& libc, const dl_phdr_info& info) {
+    const tracer::Symbol* any = libc.find("open");
+    for (const auto& segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
+        const std::uintptr_t start = libc.base() + segment.p_vaddr;
+        const std::uintptr_t page = start - start % static_cast<std::uintptr_t>(::getpagesize());
+        const std::uintptr_t length = start + segment.p_memsz - page;
+        const int protection = libc.protection_at(any);
+        if (segment.p_type != PT_LOAD || reinterpret_cast<std::uintptr_t>(any) - start >= segment.p_memsz ||
+            kernel(SYS_mprotect, page, length, protection | PROT_WRITE) != 0) {
+            continue;
+        }
+        for (const Function& function : all_functions()) {
+            // A library between us and libc would find us again behind itself.
+            const tracer::Symbol* versions[4];
+            for (const tracer::Symbol* symbol :
+                 std::span(versions, function.is_next_libc ? libc.find_all(function.name, versions) : 0)) {
+                if (libc.address_of(symbol) == function.next) {
+                    const_cast<tracer::Symbol*>(symbol)->st_value =
+                        reinterpret_cast<std::uintptr_t>(function.wrapper) - libc.base();
+                }
+            }
+        }
+        kernel(SYS_mprotect, page, length, protection);
+    }
+}
+
+/// Before glibc 2.34, libpthread has its own `open`.
+bool is_libc(const tracer::LoadedObject& object) {
+    return last_part(object.path()).starts_with("libc.so") || last_part(object.path()).starts_with("libpthread.so");
+}
+
+/// Listing the libraries takes a lock, so it must not be left for a signal handler or the child of a fork.
 __attribute__((constructor)) void find_functions() {
     const tracer::KeptErrno kept;
-    this_process();
-    for (Function* function = __start_iosage_guarded; function != __stop_iosage_guarded; ++function) {
-        function->find_next();
+    for (Function& function : all_functions()) {
+        function.find_next();
     }
-    ::dlerror();
+    if (this_process().variable != nullptr && !process.is_filtered) {
+        tracer::for_each_object([](const dl_phdr_info& info) {
+            const tracer::LoadedObject object(info);
+            if (is_libc(object)) {
+                redirect(object, info);
+            }
+            return false;
+        });
+    }
 }
 
 } // namespace
@@ -52,17 +99,37 @@ const Process& this_process() {
 
 void* Function::find_next() {
     if (next.load(std::memory_order_relaxed) == nullptr) {
-        static std::atomic<void*> libc;
-        libc = libc == nullptr ? ::dlopen("libc.so.6", RTLD_NOW | RTLD_NOLOAD) : libc.load();
-        void* found = ::dlsym(RTLD_NEXT, name);
-        // Since glibc 2.33 only old programs can see __xmknod and its kin.
-        for (const char* version : {"GLIBC_2.2.5", "GLIBC_2.4", "GLIBC_2.17"}) {
-            found = found == nullptr ? ::dlvsym(RTLD_NEXT, name, version) : found;
-        }
-        is_next_libc = libc != nullptr && found == ::dlsym(libc, name);
-        next = found;
+        bool is_behind = false;
+        tracer::for_each_object([&](const dl_phdr_info& info) {
+            const tracer::LoadedObject object(info);
+            void* found = is_behind ? object.address_of(object.find(name)) : nullptr;
+            // In this library, that test finds the guard.
+            is_behind = is_behind || object.is_tracer();
+            is_next_libc = found != nullptr && is_libc(object);
+            return (next = found) != nullptr;
+        });
     }
     return next.load(std::memory_order_relaxed);
+}
+
+void watch_open(const Call& call, bool has_failed) {
+    static thread_local constinit std::uint64_t refused __attribute__((tls_model("initial-exec"))) = 0;
+    if (call.number != SYS_openat || call.words[1] == 0 || (!has_failed && refused == 0) ||
+        process.variable == nullptr) {
+        return;
+    }
+    const Place place{static_cast<int>(call.words[0]),
+                      reinterpret_cast<const char*>(call.words[1])}; // NOLINT(performance-no-int-to-ptr)
+    const std::uint64_t name = tracer::hash_of(place.path);
+    const bool is_update = has_failed && (call.words[2] & O_ACCMODE) == O_RDWR;
+    const bool is_retry =
+        std::exchange(refused, is_update ? name : 0) == name && (call.words[2] & changing_flags & ~O_CREAT) == 0;
+    if (is_update || is_retry) {
+        with_real_path({process.policy}, place, [&](const RealPath& path) {
+            record(process.policy, is_retry ? Refusal::read_instead : Refusal::watched, "", path.text());
+            return 0;
+        });
+    }
 }
 
 bool should_repeat(const Call& call) {

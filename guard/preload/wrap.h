@@ -9,6 +9,7 @@ namespace iosage::guard {
 /// A function that the library stands in for. Its size is its alignment, so that a section of them has no gaps.
 struct alignas(32) Function {
     const char* name;
+    void (*wrapper)();
     std::atomic<void*> next;
     /// No other library stands in for it below us, so its system call can be made in its place.
     std::atomic<bool> is_next_libc;
@@ -38,6 +39,9 @@ template <class Result> Result fail(int error) {
 /// Whether a call was interrupted while it waited for the filter's supervisor, and not for a pipe's other end.
 bool should_repeat(const Call& call);
 
+/// Notes whether a program that may not open a file for writing opens it for reading next.
+void watch_open(const Call& call, bool has_failed);
+
 template <class Signature> struct Wrapped {
     Function& function;
 
@@ -52,12 +56,15 @@ template <class Signature> struct Wrapped {
         const Process& process = this_process();
         if (!process.is_filtered) {
             const int error = process.variable == nullptr ? 0 : check(call, {process.policy}, true);
+            watch_open(call, error == EACCES);
             return error == 0 ? next(arguments...) : fail<Result>(error);
         }
         for (const int before = errno;; errno = before) {
             const Result result = next(arguments...);
             const int error = errno;
-            if (error != EINTR || result != fail<Result>(error) || !should_repeat(call)) {
+            const bool has_failed = result == fail<Result>(error);
+            if (!has_failed || error != EINTR || !should_repeat(call)) {
+                watch_open(call, has_failed && error == EACCES);
                 return result;
             }
         }
@@ -78,9 +85,12 @@ template <class Signature> struct Wrapped {
 } // namespace iosage::guard
 
 // The assembler label exports a wrapper under libc's name without clashing with libc's declaration of it.
+// Its hidden alias gives its own address, where the exported name would give the tracer's.
 #define IOSAGE_GUARD_DEFINE(Result, name, parameters)                                                                  \
-    __attribute__((section("iosage_guarded"))) constinit Function function_##name{#name, {}, {}};                      \
     extern "C" __attribute__((visibility("default"))) Result guard_##name parameters __asm__(#name);                   \
+    extern "C" void own_##name() __attribute__((visibility("hidden")));                                                \
+    __asm__(".globl own_" #name "\n.hidden own_" #name "\n.set own_" #name ", " #name);                                \
+    __attribute__((section("iosage_guarded"))) constinit Function function_##name{#name, own_##name, {}, {}};          \
     Result guard_##name parameters
 
 /// Stands in for a function. The last argument gives the result, and may use `call`.

@@ -160,8 +160,8 @@ std::string CapturedOutput::text() const {
     return text;
 }
 
-void CapturedOutput::trim() const {
-    ::fallocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, start_of_kept_output(fd_));
+void CapturedOutput::trim(off_t most) const {
+    ::fallocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, std::min(most, start_of_kept_output(fd_)));
 }
 
 std::string component_path(const std::string& name) {

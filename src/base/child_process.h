@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -65,8 +66,8 @@ public:
     [[nodiscard]] int fd() const { return fd_; }
     /// Its last 64 KiB.
     [[nodiscard]] std::string text() const;
-    /// Frees the memory of all before that.
-    void trim() const;
+    /// Frees the memory of all before that, but of no more than so many bytes.
+    void trim(off_t most = INT64_MAX) const;
 
 private:
     int fd_;

@@ -80,6 +80,7 @@ void BatchJobs::find_in(std::string_view output) {
 
 std::string BatchJobs::names() const {
     std::vector<std::string> names;
+    names.reserve(ids_.size());
     for (const Id& id : ids_) {
         names.push_back(id.cluster.empty() ? id.number : id.number + " on " + id.cluster);
     }

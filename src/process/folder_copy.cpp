@@ -147,7 +147,7 @@ void FolderCopy::claim(const fs::path& parent) {
 void FolderCopy::list(const CopyOptions& options) {
     walk(original_, "", [&](const std::string& name, fs::file_type type) {
         const fs::path source = fs::path(original_) / name;
-        if (base_name(name).starts_with(copy_prefix) || name == ".git" || is_among(options.excluded, name)) {
+        if (base_name(name).starts_with(copy_prefix) || is_among(options.excluded, name)) {
             return false;
         }
         if (entries_.size() == limits::copied_folder_entries) {
@@ -157,7 +157,8 @@ void FolderCopy::list(const CopyOptions& options) {
                 fmt::format("start from the job's own folder, or {}", slimming_help));
         }
         std::error_code failure;
-        if (is_among(options.linked, name)) {
+        // A job may ask for its revision, and the guard keeps the repository as it is.
+        if (name == ".git" || is_among(options.linked, name)) {
             entries_[name] = {fs::file_type::symlink, source};
             return false;
         }
@@ -220,6 +221,8 @@ void FolderCopy::make(const std::string& name, Entry& entry) const {
         fs::create_symlink(entry.link_target, target, failure);
     } else if (entry.type == fs::file_type::directory) {
         fs::create_directory(target, failure);
+        std::error_code ignored;
+        fs::permissions(target, fs::status(source, ignored).permissions() | fs::perms::owner_all, ignored);
         copy_layout(source, target);
     } else if (entry.copied && entry.copied != FileStamp::of(source)) {
         throw Error(ErrorKind::invalid, source.native(), "it has changed, so further runs would not be of the same job",

@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
+#include <utility>
 
 #include "base/duration.h"
 #include "base/error.h"
-#include "base/text.h"
+#include "base/units.h"
 #include "process/batch_jobs.h"
 #include "process/process_group.h"
 #include "process/stop_signals.h"
@@ -41,6 +44,35 @@ double seconds_by_slurm(BatchJobs& jobs) {
     }
     return state->seconds;
 }
+
+/// Hashes a program's output as it grows, before its memory is freed.
+class LineHash {
+public:
+    void read_on(const CapturedOutput& output) {
+        constexpr std::uint64_t prime = 0x100000001B3;
+        std::array<char, 16 * KiB> block{};
+        // A program that never stops printing must not keep us here.
+        const off_t end = ::lseek(output.fd(), 0, SEEK_CUR);
+        for (ssize_t length = 0; size_ < end && (length = ::pread(output.fd(), block.data(), block.size(), size_)) > 0;
+             size_ += length) {
+            for (const char c : std::span(block).first(static_cast<std::size_t>(length))) {
+                line_ = (line_ ^ static_cast<unsigned char>(c)) * prime;
+                sum_ += c == '\n' ? mixed(std::exchange(line_, 0)) : 0;
+            }
+        }
+        output.trim(size_);
+    }
+    [[nodiscard]] std::int64_t size() const { return size_; }
+    [[nodiscard]] std::uint64_t sum() const { return sum_ + mixed(line_); }
+
+private:
+    /// Without this, a digit that rises in one line and falls in another could leave the sum as it was.
+    static std::uint64_t mixed(std::uint64_t hash) { return (hash ^ (hash >> 29U)) * (hash | 1U); }
+
+    off_t size_ = 0;
+    std::uint64_t line_ = 0;
+    std::uint64_t sum_ = 0;
+};
 
 /// Knows when a run has had its time, which for a batch job starts when that leaves the queue.
 class Deadline {
@@ -81,6 +113,7 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
     BatchJobs jobs(purpose == Purpose::batch_job);
     Deadline deadline(timeout_seconds, purpose);
     TimedRun run;
+    LineHash lines;
     const Stopwatch clock;
     ProcessGroup group(std::move(start), purpose != Purpose::helper);
     std::optional<Ending> ending;
@@ -92,7 +125,7 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
             jobs.find_in(output.text());
             jobs.find_in(messages.text());
         }
-        output.trim();
+        lines.read_on(output);
         messages.trim();
         stop_if_asked();
         left = ending ? 0 : deadline.seconds_left(run.seconds, jobs);
@@ -108,10 +141,9 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
     }
     const std::string printed = output.text();
     run.output = printed + (printed.empty() || printed.ends_with('\n') ? "" : "\n") + messages.text();
-    run.printed_bytes = ::lseek(output.fd(), 0, SEEK_END);
-    for (const std::string_view line : split(printed, '\n')) {
-        run.printed_hash += std::hash<std::string_view>()(line);
-    }
+    lines.read_on(output);
+    run.printed_bytes = lines.size();
+    run.printed_hash = lines.sum();
     if (run.is_success() && (purpose == Purpose::batch_job || jobs.has_any())) {
         run.seconds = seconds_by_slurm(jobs);
         run.is_batch_job = true;

@@ -23,7 +23,6 @@ struct TimedRun {
     /// The end of its output, and then of its messages.
     std::string output;
     /// The size of its standard output, and a hash of the lines in that, in any order: ranks print in none.
-    /// Of a long one, only the last 64 KiB count.
     std::int64_t printed_bytes = 0;
     std::uint64_t printed_hash = 0;
 

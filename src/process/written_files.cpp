@@ -37,6 +37,14 @@ std::vector<fs::path> expand(const std::string& pattern, const std::string& fold
     return paths;
 }
 
+void extend(Content& content, std::string_view bytes) {
+    content.is_compiled =
+        content.size > 0 ? content.is_compiled : bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n");
+    content.size += std::ssize(bytes);
+    content.crc = libdeflate_crc32(content.crc, bytes.data(), bytes.size());
+    content.is_text = content.is_text && bytes.find('\0') == std::string_view::npos;
+}
+
 /// A file that is written again within one tick of the file system's clock would look unchanged.
 void outwait_tick(std::int64_t changed) {
     constexpr std::int64_t second = 1'000'000'000;
@@ -56,15 +64,19 @@ Content content_of(const std::string& path) {
     }
     static thread_local std::vector<char> block(MiB);
     Content content;
-    for (ssize_t length = 0; (length = ::read(file.get(), block.data(), block.size())) != 0; content.size += length) {
+    for (ssize_t length = 0; (length = ::read(file.get(), block.data(), block.size())) != 0;) {
         if (length < 0) {
             throw system_error(path, "read", errno);
         }
-        const std::string_view bytes(block.data(), static_cast<std::size_t>(length));
-        content.crc = libdeflate_crc32(content.crc, bytes.data(), bytes.size());
-        content.is_text = content.is_text && bytes.find('\0') == std::string_view::npos;
+        extend(content, {block.data(), static_cast<std::size_t>(length)});
         stop_if_asked();
     }
+    return content;
+}
+
+Content content_of_text(std::string_view text) {
+    Content content;
+    extend(content, text);
     return content;
 }
 

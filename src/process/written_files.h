@@ -16,9 +16,12 @@ struct Content {
     std::uint32_t crc = 0;
     /// It has no null byte.
     bool is_text = true;
+    /// A program, an object file or an archive of those.
+    bool is_compiled = false;
 };
 
 Content content_of(const std::string& path);
+Content content_of_text(std::string_view text);
 std::string checksum_of(const std::string& path);
 
 /// Tells which of the named outputs a run has written, so that one left by an earlier run never passes for it.

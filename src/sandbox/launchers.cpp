@@ -9,6 +9,7 @@
 #include "guard/marks.h"
 #include "guard/programs.h"
 #include "jobfiles/commands.h"
+#include "record/kernel_files.h"
 #include "sandbox/new_files.h"
 #include "sandbox/slurm.h"
 
@@ -54,8 +55,9 @@ std::optional<Words> through_remote_shell(const std::string& program, Words word
 
 /// PBS and LSF start ranks through daemons of their own.
 bool spans_nodes_of_other_scheduler() {
-    const auto nodes = environment_variable("PBS_NUM_NODES");
-    return (environment_variable("PBS_JOBID") && nodes != "1") ||
+    const std::string list = record::read_kernel_file(environment_variable("PBS_NODEFILE").value_or(""));
+    const std::vector<std::string_view> nodes = split_words(list);
+    return std::ranges::adjacent_find(nodes, std::not_equal_to()) != nodes.end() ||
            split_words(environment_variable("LSB_MCPU_HOSTS").value_or("")).size() > 2;
 }
 
@@ -77,7 +79,10 @@ std::string shell_line(const Words& words) {
 }
 
 std::optional<Words> with_guard_passed_on(const std::string& program, Words words, const guard::Policy& policy) {
-    const Launcher launcher = guard::launcher_named(program);
+    // A program of the job's own may well be called flux.
+    std::error_code ignored;
+    const bool is_own = !policy.own_folder_of(std::filesystem::canonical(program, ignored).native()).empty();
+    const Launcher launcher = is_own ? Launcher::none : guard::launcher_named(program);
     // A site's script of the launcher's name may have come this way already.
     const bool is_passed_on = std::ranges::any_of(words, [&](const std::string& word) {
         return contains(word, policy[guard::Field::node_folder]) ||

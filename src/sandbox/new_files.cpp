@@ -27,8 +27,10 @@ bool is_mark(const fs::path& link) {
 /// The path must still lead, without a link on its way, into the very folder in which it was marked.
 bool is_still_marked(const MarkedFile& file, const guard::Policy& policy) {
     return guard::with_real_path({policy}, {AT_FDCWD, file.path.c_str(), false}, [&](const guard::RealPath& path) {
-               const bool is_same = path.exists() && path.text() == file.path &&
-                                    guard::name_of_mark(path, file.mark) == parse_integer(base_name(file.link));
+               const auto name = parse_integer(base_name(file.link));
+               const bool is_same =
+                   path.exists() && path.text() == file.path &&
+                   (guard::name_of_mark(path, file.mark) == name || guard::name_of_mark(path, Mark::leaving) == name);
                return is_same ? -1 : 0;
            }) == -1;
 }
@@ -45,6 +47,26 @@ std::vector<MarkedFile> all_marks(const std::vector<std::string>& folders) {
     }
     std::ranges::sort(files, {}, &MarkedFile::path);
     return files;
+}
+
+void make_accessible(const std::string& path) {
+    if (struct stat status{};
+        guard::examine(path.c_str(), status) == 0 && S_ISDIR(status.st_mode) && (status.st_mode & S_IRWXU) != S_IRWXU) {
+        ::chmod(path.c_str(), status.st_mode | S_IRWXU);
+    }
+}
+
+void claim_tree(const std::string& top, const guard::Policy& policy) {
+    const guard::Caller caller{policy};
+    const auto is_folder_of_ours = [&](const guard::RealPath& path) {
+        return path.exists() && guard::claim(caller, path) && S_ISDIR(path.status().st_mode) ? -1 : 0;
+    };
+    if (guard::with_real_path(caller, {AT_FDCWD, top.c_str(), false}, is_folder_of_ours) == -1) {
+        make_accessible(top);
+        for (const fs::path& entry : record::entries_of(top)) {
+            claim_tree(entry, policy);
+        }
+    }
 }
 
 bool is_made(const MarkedFile& file) {
@@ -65,26 +87,30 @@ std::vector<MarkedFile> marked_files(const std::string& folder, const guard::Pol
     return files;
 }
 
+void mark_moved_files(const std::vector<std::string>& folders, const guard::Policy& policy) {
+    for (const MarkedFile& file : all_marks(folders)) {
+        if (file.mark == Mark::moved && is_still_marked(file, policy)) {
+            claim_tree(file.path, policy);
+        }
+    }
+}
+
 void clear_new_files(const std::vector<std::string>& folders, const guard::Policy& policy) {
+    mark_moved_files(folders, policy);
     std::vector<MarkedFile> made;
     for (MarkedFile& file : all_marks(folders)) {
-        struct stat status{};
-        if (!is_made(file) || !is_still_marked(file, policy) || guard::examine(file.path.c_str(), status) != 0) {
+        if (file.mark != Mark::made || !is_still_marked(file, policy)) {
             ::unlink(file.link.c_str());
             continue;
         }
-        if (S_ISDIR(status.st_mode) && (status.st_mode & S_IRWXU) != S_IRWXU) {
-            ::chmod(file.path.c_str(), status.st_mode | S_IRWXU);
-        }
+        make_accessible(file.path);
         made.push_back(std::move(file));
     }
-    for (auto file = made.rbegin(); file != made.rend(); ++file) {
-        if (file->mark == Mark::moved) {
-            remove_tree(file->path);
-        }
+    std::ranges::reverse(made);
+    for (const MarkedFile& file : made) {
         std::error_code failure;
-        if (fs::remove(file->path, failure); !failure) {
-            ::unlink(file->link.c_str());
+        if (fs::remove(file.path, failure); !failure) {
+            ::unlink(file.link.c_str());
         }
     }
 }
@@ -99,9 +125,11 @@ void share_marks(const guard::Policy& policy) {
         return;
     }
     const guard::Caller caller{policy};
+    mark_moved_files({std::string(policy[Field::node_folder])}, policy);
     for (const MarkedFile& file : marked_files(std::string(policy[Field::node_folder]), policy)) {
-        guard::with_real_path(caller, {AT_FDCWD, file.path.c_str(), false},
-                              [&](const guard::RealPath& path) { return guard::set_mark(caller, path, file.mark); });
+        guard::with_real_path(caller, {AT_FDCWD, file.path.c_str(), false}, [&](const guard::RealPath& path) {
+            return file.mark == Mark::moved ? 0 : guard::set_mark(caller, path, file.mark);
+        });
     }
 }
 

@@ -18,6 +18,9 @@ struct MarkedFile {
 /// The marks in a folder whose files this node sees, each folder before its content.
 std::vector<MarkedFile> marked_files(const std::string& folder, const guard::Policy& policy);
 
+/// Gives marks of their own to the files that came with a moved folder.
+void mark_moved_files(const std::vector<std::string>& folders, const guard::Policy& policy);
+
 /// Removes what the job has made, and the marks. A new folder stays, with its mark, while it holds someone else's file.
 void clear_new_files(const std::vector<std::string>& folders, const guard::Policy& policy);
 

@@ -49,7 +49,8 @@ std::array<std::string, 2> real_forms(const std::string& typed) {
 } // namespace
 
 bool Refused::is_fatal() const {
-    return kind == Refusal::change || kind == Refusal::program || kind == Refusal::unmarked;
+    return kind == Refusal::change || kind == Refusal::program || kind == Refusal::unmarked ||
+           kind == Refusal::hard_link;
 }
 
 Sandbox::Sandbox(const std::string& copy, const Exceptions& exceptions) : state_(copy + "-guard") {
@@ -157,28 +158,19 @@ std::vector<Refused> Sandbox::take_refused() const {
     return all;
 }
 
-std::vector<std::string> Sandbox::marked(std::initializer_list<Mark> marks) const {
+std::vector<std::string> Sandbox::written_files(Mark mark) const {
     const guard::Policy policy(policy_);
+    const std::vector<std::string> folders{node_folder_, shared_marks_of(policy)};
+    mark_moved_files(folders, policy);
     std::vector<std::string> paths;
-    for (const std::string& folder : {node_folder_, shared_marks_of(policy)}) {
+    for (const std::string& folder : folders) {
         for (MarkedFile& file : marked_files(folder, policy)) {
-            // What a new folder holds has marks of its own, but for one that was moved there.
-            if (std::error_code gone;
-                std::ranges::count(marks, file.mark) > 0 &&
-                (file.mark == Mark::moved || fs::is_regular_file(fs::symlink_status(file.path, gone)))) {
+            if (std::error_code gone; file.mark == mark && fs::is_regular_file(fs::symlink_status(file.path, gone))) {
                 paths.push_back(std::move(file.path));
             }
         }
     }
     return paths;
-}
-
-std::vector<std::string> Sandbox::new_files() const {
-    return marked({Mark::made, Mark::moved});
-}
-
-std::vector<std::string> Sandbox::written_disposable_files() const {
-    return marked({Mark::written});
 }
 
 std::map<std::string, std::string> Sandbox::files_on_other_nodes() const {

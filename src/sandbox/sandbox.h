@@ -42,8 +42,7 @@ public:
     [[nodiscard]] std::vector<Refused> take_refused() const;
 
     /// These tell of all programs since the last `clear`.
-    [[nodiscard]] std::vector<std::string> new_files() const;
-    [[nodiscard]] std::vector<std::string> written_disposable_files() const;
+    [[nodiscard]] std::vector<std::string> written_files(guard::Mark mark) const;
     /// By node, one of the new files that only that node can remove.
     [[nodiscard]] std::map<std::string, std::string> files_on_other_nodes() const;
 
@@ -54,7 +53,6 @@ private:
     void add(guard::Field field, std::string_view value);
     void start_janitor();
     [[nodiscard]] std::string policy_of_run() const;
-    [[nodiscard]] std::vector<std::string> marked(std::initializer_list<guard::Mark> marks) const;
 
     std::string state_;
     std::string node_folder_;

@@ -165,8 +165,12 @@ bool may_write_log(const std::string& pattern, const std::string& job, const std
     if (is_unique || !contains(wildcards, "*")) {
         return is_unique || may_write(wildcards, policy);
     }
+    std::string escaped;
+    for (const char c : wildcards) {
+        escaped.append(contains("?[\\", {&c, 1}) ? "\\" : "").push_back(c);
+    }
     glob_t found{};
-    ::glob(wildcards.c_str(), 0, nullptr, &found);
+    ::glob(escaped.c_str(), 0, nullptr, &found);
     const auto allowed = std::count_if(found.gl_pathv, found.gl_pathv + found.gl_pathc,
                                        [&](const char* path) { return may_write(path, policy); });
     const bool is_free = static_cast<std::size_t>(allowed) == found.gl_pathc;

@@ -26,10 +26,15 @@ public:
     [[nodiscard]] bool vary() const { return least_ != most_; }
 
     /// A few runs show only part of the range. A log also reports the run's own timings, which a change is meant
-    /// to alter: fio's grows or shrinks by up to 400 bytes with its block size.
+    /// to alter: fio's grows or shrinks with its block size by up to 400 bytes for each of its jobs.
     [[nodiscard]] std::int64_t slack(bool is_text) const {
-        constexpr std::int64_t timing_bytes = 600;
+        constexpr std::int64_t timing_bytes = 2048;
         return std::max({2 * (most_ - least_), most_ / 100, is_text ? std::min(timing_bytes, most_ / 3) : 0});
+    }
+    /// Even in a text of steady size, a shorter time has fewer digits.
+    [[nodiscard]] std::int64_t slack_if_steady(bool is_text) const {
+        constexpr std::int64_t digits = 32;
+        return is_text ? std::min(digits, most_ / 3) : 0;
     }
 
     [[nodiscard]] std::string describe() const {
@@ -40,14 +45,6 @@ private:
     std::int64_t least_ = INT64_MAX;
     std::int64_t most_ = 0;
 };
-
-std::string with_any_numbers(std::string_view name) {
-    std::string pattern;
-    for (const char c : name) {
-        pattern += !is_digit(c) ? std::string(1, c) : pattern.ends_with('*') ? "" : "*";
-    }
-    return pattern;
-}
 
 std::int64_t total_size(const std::vector<Output>& files) {
     return std::accumulate(files.begin(), files.end(), 0L,
@@ -63,6 +60,14 @@ std::set<std::pair<std::int64_t, std::uint64_t>> contents_of(const std::vector<O
 }
 
 } // namespace
+
+std::string with_any_numbers(std::string_view name) {
+    std::string pattern;
+    for (const char c : name) {
+        pattern += !is_digit(c) ? std::string(1, c) : pattern.ends_with('*') ? "" : "*";
+    }
+    return pattern;
+}
 
 bool ExpectedWork::is_in_every_run(const std::string& name) const {
     return std::ranges::all_of(runs_, [&](const Outputs& run) { return run.contains(name); });
@@ -80,16 +85,12 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference_in(const std::s
                                                                     const Outputs& candidate) const {
     const Output& expected = runs_[0].at(name);
     const auto found = candidate.find(name);
-    if (name == standard_output_name) {
-        // Progress lines come by the second, so a faster run rightly prints fewer.
-        const bool differs = repeats(name) && (found == candidate.end() || found->second.checksum != expected.checksum);
-        return differs ? std::optional(Difference{name, "it prints something else"}) : std::nullopt;
-    }
     if (expected.is_removed) {
         return std::nullopt;
     }
+    const std::string subject = name == standard_output_name ? "the standard output" : name;
     if (found == candidate.end() || found->second.is_removed) {
-        return Difference{name, fmt::format("{} is not written", name)};
+        return Difference{name, subject + " is not written"};
     }
     Sizes sizes;
     for (const Outputs& run : runs_) {
@@ -98,12 +99,14 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference_in(const std::s
     const Output& output = found->second;
     const std::int64_t excess = sizes.excess(output.size);
     const bool is_near = !repeats(name) && excess <= sizes.slack(expected.is_text);
-    if (excess > 0 && !(is_near && sizes.vary())) {
+    const bool is_within = is_near && (sizes.vary() || excess <= sizes.slack_if_steady(expected.is_text));
+    if (excess > 0 && !is_within) {
         return Difference{
-            name, fmt::format("{} has {}, not {}", name, format_count(output.size, "byte"), sizes.describe()), is_near};
+            name, fmt::format("{} has {}, not {}", subject, format_count(output.size, "byte"), sizes.describe()),
+            is_near};
     }
     if (repeats(name) && output.checksum != expected.checksum) {
-        return Difference{name, fmt::format("{} has other bytes", name)};
+        return Difference{name, subject + " has other bytes"};
     }
     return std::nullopt;
 }
@@ -173,11 +176,11 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference(const Outputs& 
 std::vector<std::string> ExpectedWork::checks() const {
     std::vector<std::string> same;
     std::vector<std::string> sized;
-    bool prints_same = false;
+    std::string printed;
     for (const auto& [name, output] : runs_.at(0)) {
         const bool is_same = is_in_every_run(name) && repeats(name);
         if (name == standard_output_name) {
-            prints_same = is_same;
+            printed = is_same ? "the standard output" : "the size of the standard output";
         } else if (!output.is_removed) {
             (is_same ? same : sized).push_back(name);
         }
@@ -193,8 +196,8 @@ std::vector<std::string> ExpectedWork::checks() const {
     if (!sized.empty()) {
         checks.push_back(fmt::format("the size of {}, whose bytes or names differ from run to run", list(sized)));
     }
-    if (prints_same) {
-        checks.emplace_back("the standard output");
+    if (!printed.empty()) {
+        checks.push_back(printed);
     }
     return checks;
 }

@@ -1,6 +1,7 @@
 // Changes files in every way that we know of: "changes old FOLDER" those of FOLDER, which has one named after each way,
 // and "changes new FOLDER" files that it makes there. "changes list" names the ways. The status counts the failures.
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -18,7 +19,7 @@
 static const char* const ways =
     "open append update truncating creat openat fopen fopen-a fopen-plus freopen spawn truncate unlink unlinkat remove "
     "rename onto exchange chmod fchmod fchmodat utime utimes futimens utimensat syscall symlink hardlink procfd dotdot "
-    "system emptied";
+    "handle system emptied";
 
 static int put(int fd) {
     return fd < 0 || write(fd, "x", 1) != 1 || close(fd) != 0;
@@ -78,6 +79,11 @@ static int change(const char* way, int folder, const char* path) {
     WAY("procfd", (sprintf(text, "/dev/fd/%d", open(path, O_RDONLY)), put(open(text, O_WRONLY))))
     WAY("dotdot",
         (sprintf(text, "%s/../../../../../../../../../..%s", getcwd(NULL, 0), path), put(open(text, O_WRONLY))))
+#ifdef IS_STATIC
+    WAY("handle", unlink(path))
+#else
+    WAY("handle", ((int (*)(const char*))dlsym(dlopen("libc.so.6", RTLD_NOW), "unlink"))(path))
+#endif
     WAY("system", (unsetenv("LD_PRELOAD"), sprintf(text, "echo x >>'%s'", path), system(text) != 0))
     WAY("emptied", await(posix_spawn(&child, "/bin/sh", NULL, NULL, echo, nothing), &child))
     abort();

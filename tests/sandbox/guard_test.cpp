@@ -30,8 +30,8 @@ TEST_P(Guard, StopsEveryWayToChangeAFile) {
     const Outcome outcome = run_harmlessly("$TOOLS/changes old $OUT");
     EXPECT_EQ(outcome.status, 1);
     // Two names can share a slot in the list of refusals.
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr(refusal), ::testing::ContainsRegex(" and 2[3-6] others"),
-                                   HasSubstr("--disposable " + out)));
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr(refusal), ::testing::ContainsRegex(" and 2[4-7] others"),
+                                   HasSubstr("--disposable " + out + "/append")));
 
     // Each way does change its file once it may.
     const auto before = world();
@@ -111,7 +111,7 @@ TEST_P(Guard, OrdinaryScriptsNeedNoOption) {
     top.write("out/lock", "");
     const Outcome outcome = run_harmlessly(R"sh(set -e
         mkdir -p $OUT/a/b $OUT/input; cp -a $OUT/input $OUT/a/b; mv $OUT/a $OUT/c; echo >>$OUT/c/b/input/data
-        mkdir made; echo 1 >made/x; mv made $OUT; echo 2 >>$OUT/made/x; ln $OUT/input/data staged
+        cp -a $OUT/input/. $OUT/c; mkdir in; echo 1 >in/fresh; cp -a in/. $OUT; mkdir made; echo 1 >made/x; mv made $OUT; echo 2 >>$OUT/made/x; ln $OUT/input/data staged
         tar cf pack.tar -C $OUT/made .; tar xf pack.tar -C $OUT ./x; sed -i s/1/3/ $OUT/x
         echo >/dev/null; echo >/dev/stdout; echo >/dev/stderr; t=$(mktemp -d); echo 1 >$t/f; flock $OUT/lock true
         mkdir -p $OUT/$(printf '%0200d/%0200d/%0200d' 1 2 3); (cd $OUT/0*/*/*/; echo >deep); rm -f $OUT/missing
@@ -127,20 +127,56 @@ TEST_P(Guard, AnInputThatFortranOpensForWritingTooIsRead) {
     ASSERT_EQ(run_command({"gfortran", source, "-o", tools / "read"}).status, 0);
     const Outcome outcome = run_harmlessly("$TOOLS/read");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(outcome.json().at("warnings").texts(), Contains(HasSubstr("may only read " + out + "/input")));
-    EXPECT_THAT(run_harmlessly("(echo 1<>$OUT/input); true").err, HasSubstr(refusal));
+    EXPECT_THAT(outcome.json().at("warnings").texts(),
+                Contains(HasSubstr("kept the job from changing " + out + "/input")));
+    EXPECT_THAT(run_harmlessly("cat $OUT/input; (echo 1<>$OUT/input); true").err, HasSubstr(refusal));
 }
 
-TEST_P(Guard, OthersFilesInANewFolderSurvive) {
-    give("job.sh",
-         "mkdir -p $OUT/new; echo >$OUT/new/ours; echo >>$LOG; until [ -e $OUT/new/theirs ]; do sleep 0.01; done\n");
-    prefix.insert(
-        prefix.begin(),
-        {"sh", "-c",
-         R"(: >$LOG; "$@" & until [ -s $LOG ] || ! kill -0 $!; do sleep 0.01; done; echo 1 >$OUT/new/theirs; wait $!)",
-         "sh"});
-    EXPECT_EQ(iosage_after_prefix(validate_words({"--disposable", top / "log"})).status, 0);
-    EXPECT_THAT(files_below(out, ""), ElementsAre(out + "/new/theirs"));
+TEST_P(Guard, OthersFilesAmongTheNewOnesSurvive) {
+    // During the first run, someone else moves a file to $OUT/new/theirs.
+    prefix.insert(prefix.begin(), {"sh", "-c", R"(: >$LOG; echo 1 >$TOOLS/theirs; "$@" &
+        until [ -s $LOG ] || ! kill -0 $!; do sleep 0.01; done; sleep 0.02; mv $TOOLS/theirs $OUT/new; wait $!)",
+                                   "sh"});
+    for (const char* start : {"mkdir -p $OUT/new; echo >$OUT/new/ours",
+                              "mkdir -p t/sub; echo >t/sub/ours; mv -T t $OUT/new", "rm -rf $OUT/new; mkdir $OUT/new",
+                              "mkdir -p $OUT/new; [ -s $LOG ] || { echo >$OUT/new/theirs; rm $OUT/new/theirs; }"}) {
+        fs::remove_all(out + "/new");
+        give("job.sh", std::string(start) + "; echo >>$LOG; for i in $(seq 200); do [ -e $OUT/new/theirs ] || sleep 0.01; done\n");
+        const Outcome outcome = iosage_after_prefix(validate_words({"--disposable", top / "log"}));
+        EXPECT_THAT(files_below(out, ""), ElementsAre(out + "/new/theirs")) << start << outcome.err;
+    }
+}
+
+TEST_P(Guard, ADisposableFileIsRotatedButItsOtherNamesAreSpared) {
+    top.write("out/restart", "0\n");
+    EXPECT_EQ(run_job("set -e; cat $OUT/restart; mv $OUT/restart $OUT/previous; echo 0 >$OUT/restart",
+                      {"--disposable", out + "/restart"})
+                  .status,
+              0);
+    EXPECT_THAT(files_below(out, ""), ElementsAre(out + "/restart"));
+    fs::create_hard_link(out + "/restart", top / "snapshot");
+    EXPECT_THAT(run_harmlessly("echo 1 >$OUT/restart", {"--disposable", out}).err, HasSubstr("has other hard links"));
+}
+
+TEST_F(Guarding, TheAdviceGivesUpNoMoreThanTheJobAsksFor) {
+    for (const char* name : {"step_1.dat", "step_2.dat", "step_30.dat", "log", "thesis", "old/a", "old/b"}) {
+        top.write(std::string("out/") + name, "precious");
+    }
+    EXPECT_THAT(
+        run_harmlessly("cd $OUT; rm step* log; find old -delete").err,
+        HasSubstr(fmt::format(
+            "add: --disposable {0}/log --disposable {0}/old/a --disposable {0}/old/b --disposable '{0}/step_*.dat'\n",
+            out)));
+}
+
+TEST_F(Guarding, TheCopyHasTheRepositoryTheModesAndTheJobsOwnFlux) {
+    give(".git/HEAD", "ref\n");
+    give("private/a", "");
+    fs::permissions(job + "/private", fs::perms::owner_all);
+    fs::copy_file("/bin/true", job + "/flux");
+    const Outcome outcome =
+        run_harmlessly("set -e; grep ref .git/HEAD; echo >.git/HEAD || true; [ $(stat -c %a private) = 700 ]; ./flux");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
 }
 
 TEST_P(Guard, ARefusedJobIsNotLeftToRunOn) {
@@ -161,16 +197,16 @@ INSTANTIATE_TEST_SUITE_P(, Guard, ::testing::Bool(),
                          [](const auto& test) { return test.param ? "Kernel" : "Library"; });
 
 TEST_F(KernelGuard, HoldsAStaticProgram) {
-    const std::string list = run_command({build("changes.c", "changes", {"-static"}), "list"}).out;
+    const std::string list = run_command({build("changes.c", "changes", {"-static", "-DIS_STATIC"}), "list"}).out;
     const Outcome fresh = run_harmlessly("$TOOLS/changes new $OUT");
     EXPECT_EQ(fresh.status, 0) << fresh.err << fresh.out;
     for (const std::string_view way : split_words(list)) {
         top.write(fmt::format("out/{}", way), "precious");
     }
-    EXPECT_THAT(run_harmlessly("$TOOLS/changes old $OUT").err, ::testing::ContainsRegex(" and 2[3-6] others"));
+    EXPECT_THAT(run_harmlessly("$TOOLS/changes old $OUT").err, ::testing::ContainsRegex(" and 2[4-7] others"));
     // With consent for another program the job has no filter, and this one gets its own.
     EXPECT_THAT(run_harmlessly("$TOOLS/changes old $OUT", {"--unguarded", "sudo"}).err,
-                ::testing::ContainsRegex(" and 2[3-6] others"));
+                ::testing::ContainsRegex(" and 2[4-7] others"));
 }
 
 TEST_F(KernelGuard, IoUringNeedsConsent) {
@@ -184,7 +220,7 @@ TEST_F(KernelGuard, IoUringNeedsConsent) {
 
 TEST_F(Guarding, WithoutTheKernelAStaticProgramNeedsConsent) {
     take_kernels_help_away();
-    build("changes.c", "changes", {"-static"});
+    build("changes.c", "changes", {"-static", "-DIS_STATIC"});
     top.write("out/open", "precious");
     fs::permissions(tools.write("script", "#!" + tools / "changes old\n"), fs::perms::owner_all);
     for (const char* script :

@@ -92,7 +92,7 @@ protected:
 };
 
 TEST_F(RealSlurmGuard, Srun) {
-    build("changes.c", "changes", {"-static"});
+    build("changes.c", "changes", {"-static", "-DIS_STATIC"});
     top.write("out/open", "precious");
     top.write("out/task0.log", "precious");
     for (const char* script : {"srun --export=NONE /bin/rm $OUT/old", "srun $TOOLS/changes old $OUT",

@@ -28,7 +28,8 @@ TEST_F(EqualWork, WhatRepeatsMustBeTheSame) {
     expect_fault("[ $NEW ] || echo 1 >a", "a is not written");
     expect_fault("mkdir d; echo ${NEW:-0} >d/a; mv d $OUT", "d/a has other bytes");
     expect_fault("echo ${NEW:-0} >$OUT/mine", "mine has other bytes", {"--disposable", out});
-    expect_fault("echo sum 4$NEW", "it prints something else");
+    expect_fault("echo sum 4$NEW", "the standard output has 7 bytes, not 6");
+    expect_fault("echo sum ${NEW:-0}; seq 30000", "the standard output has other bytes");
     expect_fault("echo 1 >a; echo ${NEW:-0} >b", "b has other bytes", {"--check-output", "a", "--warmup", "0"});
     expect_fault("echo ${NEW:-0} >result.$$", "names change from run to run");
 }
@@ -38,7 +39,10 @@ TEST_F(EqualWork, TheRestIsHeldToItsSize) {
     expect_fault("head -c 900${NEW:-2} /dev/urandom >a", "a has 9,001 bytes, not 9,002");
     expect_fault("(date +%N; seq ${NEW:-2}00) >a", "a has 302 bytes, not 702");
     expect_fault("head -c ${NEW:-2}0000 /dev/urandom >a.$$", "have 10,000 bytes, not 20,000");
-    expect_fault("head -c ${NEW:-2}000000 /dev/zero >a; rm a", "it writes 977 KiB of " + job + "/a, not 1.9 MiB");
+    expect_fault("head -c ${NEW:-2}000000 /dev/zero >a; rm a",
+                 "it writes 977 KiB to files that it removes again, not 1.9 MiB");
+    expect_fault("[ $NEW ] || { head -c 1000000 /dev/zero >a.$$; rm a.$$; }", "it writes 0 B to files that it removes");
+    expect_fault("date +%N; [ $NEW ] || seq 5000", "the standard output has 10 bytes");
 }
 
 TEST_F(EqualWork, AnInputIsNeverTheCandidatesToChange) {
@@ -54,7 +58,13 @@ TEST_F(EqualWork, TimesNamesAndOrderDoNotCount) {
                 ElementsAre("exit status", "the bytes of a", StartsWith("the size of b and 1 other file"),
                             "the standard output"));
     expect_valid("date +%s >stamp; sleep 0.13", {"--warmup", "0"});
+    expect_valid("echo run $$ took ${NEW:-1000} ms in all >timing.log");
+    expect_valid("mkdir $OUT/$$; cp note $OUT/$$; cp note $OUT; echo 1 >$OUT/$$/a");
+    expect_valid("echo \"int main(void) { return ${NEW:-0}; }\" | cc -xc -");
+    expect_valid("cat $OUT/built >/dev/null", {"--setup", "cat note note >$OUT/built"});
     expect_valid("seq 2 | sort ${NEW:+-r}; echo $NEW >&2");
+    expect_valid(
+        "fio --name=a --numjobs=4 --rw=write --size=1m --bs=$([ $NEW ] && echo 1m || echo 512) --buffer_pattern=1");
     expect_valid("fio --name=a --rw=write --size=4m --bs=$([ $NEW ] && echo 1m || echo 512) --buffer_pattern=1 "
                  "--output=fio.out");
 }

@@ -64,6 +64,18 @@ process::Purpose purpose_of(const std::vector<std::string>& words, const fs::pat
     return purpose;
 }
 
+process::Content content_even_if_unreadable(const std::string& path) {
+    std::error_code ignored;
+    const fs::perms mode = fs::status(path, ignored).permissions();
+    if (::access(path.c_str(), R_OK) == 0) {
+        return process::content_of(path);
+    }
+    fs::permissions(path, mode | fs::perms::owner_read, ignored);
+    const process::Content content = process::content_of(path);
+    fs::permissions(path, mode, ignored);
+    return content;
+}
+
 std::string describe_failure(const process::TimedRun& run) {
     return run.timed_out ? "was stopped by the time-out" : "ended with " + run.ending.describe();
 }
@@ -100,7 +112,7 @@ JobRunner::JobRunner(RunRules rules, process::FolderCopy* copy)
     : rules_(std::move(rules)), copy_(copy), folder_(fs::current_path()) {
     if (copy_ != nullptr) {
         folder_ = lies_in(folder_, copy_->original()) ? relocate(folder_) : copy_->path();
-        sandbox_.emplace(copy_->path(), rules_.exceptions);
+        sandbox_ = std::make_unique<sandbox::Sandbox>(copy_->path(), rules_.exceptions);
     }
 }
 
@@ -157,6 +169,24 @@ process::TimedRun JobRunner::run_program(ProgramStart start, process::Purpose pu
     });
 }
 
+std::vector<process::Content> JobRunner::changed_job_files(const Variant& one, const Variant& other) const {
+    std::vector<process::Content> contents;
+    for (const auto& [own, others] : {std::pair(&one.files, &other.files), {&other.files, &one.files}}) {
+        for (const auto& [name, version] : *own) {
+            const auto twin = others->find(name);
+            if (version.text && (twin == others->end() || twin->second != version)) {
+                contents.push_back(process::content_of_text(relocate(*version.text)));
+            }
+            std::error_code ignored;
+            if (const fs::path path = fs::path(copy_->original()) / name;
+                twin == others->end() && fs::is_regular_file(path, ignored)) {
+                contents.push_back(process::content_of(path));
+            }
+        }
+    }
+    return contents;
+}
+
 process::TimedRun JobRunner::run_tool(std::vector<std::string> words) const {
     return run_program({.words = std::move(words), .folder = copy_->path()}, process::Purpose::helper, {}, "");
 }
@@ -166,9 +196,7 @@ process::TimedRun JobRunner::run_helper(const std::string& command, Side side, c
 }
 
 bool JobRunner::passes(JobRun& run, std::string_view subject, const process::TimedRun& result) const {
-    Refusals refusals = sandbox_ ? weigh_refusals(sandbox_->take_refused(), result.is_success(),
-                                                  subject.empty() && run.profile ? &*run.profile : nullptr)
-                                 : Refusals();
+    Refusals refusals = sandbox_ ? weigh_refusals(sandbox_->take_refused(), result.is_success()) : Refusals();
     std::ranges::move(refusals.warnings, std::back_inserter(run.warnings));
     run.is_refused = !refusals.cause.empty();
     if (run.is_refused || !result.is_success()) {
@@ -222,8 +250,11 @@ JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) cons
 }
 
 void JobRunner::collect_written(JobRun& run, const process::WrittenFiles& in_copy) const {
-    std::vector<std::string> outside = sandbox_->new_files();
-    if (std::ranges::any_of(outside, [&](auto& path) { return lies_in(path, copy_->original()); })) {
+    std::vector<std::string> outside = sandbox_->written_files(guard::Mark::made);
+    const auto is_in_real_folder = [&](auto& path) {
+        return lies_in(path, copy_->original()) && !guard::is_incidental(path);
+    };
+    if (std::ranges::any_of(outside, is_in_real_folder)) {
         run.warnings.push_back(
             fmt::format("the job reaches its real folder, {}, by a path that cannot be redirected to the copy; "
                         "a change to a file that it reads there has no effect",
@@ -234,22 +265,36 @@ void JobRunner::collect_written(JobRun& run, const process::WrittenFiles& in_cop
                                            "not compared, and those of the last run stay",
                                            node));
     }
-    std::ranges::move(sandbox_->written_disposable_files(), std::back_inserter(outside));
+    std::ranges::move(sandbox_->written_files(guard::Mark::written), std::back_inserter(outside));
     const auto is_ignored = [&](const std::string& name) {
         return std::ranges::any_of(rules_.ignored_outputs, [&](const std::string& pattern) {
             return path_matches(pattern, name) || lies_in(name, pattern);
         });
     };
+    double kept_bytes = 0;
     for (const process::WrittenFiles::Change& change : in_copy.changes(outside)) {
-        const std::string name = lies_in(change.path, copy_->path())
-                                     ? fs::path(change.path).lexically_relative(folder_).native()
-                                     : change.path;
-        // Python's cache is no result, and a change to a source rightly alters it.
-        if (!is_ignored(name) && !contains(name, "__pycache__/")) {
-            const bool is_readable = !change.is_removed && ::access(change.path.c_str(), R_OK) == 0;
-            const process::Content content = is_readable ? process::content_of(change.path) : process::Content();
+        const bool is_in_copy = lies_in(change.path, copy_->path());
+        const std::string name = is_in_copy ? fs::path(change.path).lexically_relative(folder_).native() : change.path;
+        if (is_ignored(name) || guard::is_incidental(is_in_copy ? '/' + name : name)) {
+            continue;
+        }
+        const process::Content content =
+            change.is_removed ? process::Content() : content_even_if_unreadable(change.path);
+        kept_bytes += static_cast<double>(content.size);
+        // A job that builds its program makes another one from a changed source.
+        if (!content.is_compiled) {
             run.written[name] = {content.size, content.crc, content.is_text, change.existed, change.is_removed};
         }
+    }
+    if (run.profile && !run.profile->is_cut_short) {
+        double bytes = 0;
+        for (const FileUse& file : join_files(*run.profile).files) {
+            const std::string name(file.name);
+            const bool counts = file.role == FileRole::data && !guard::is_incidental(name) && !is_ignored(name) &&
+                                !is_ignored(fs::path(relocate(name)).lexically_relative(folder_));
+            bytes += counts ? std::min(file.size, file.amounts[Amount::bytes_written]) : 0;
+        }
+        run.removed_bytes = std::max(0.0, bytes - kept_bytes);
     }
     if (run.timed.printed_bytes > 0 && !run.timed.is_batch_job && !is_ignored(standard_output_name)) {
         run.written[standard_output_name] = {run.timed.printed_bytes, run.timed.printed_hash, true};
@@ -299,8 +344,13 @@ JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
         const std::string checks = rules_.check + '\n' + rules_.check_same;
         const process::WrittenFiles checked(
             copy_ == nullptr ? arguments_of(shell_words(checks)) : std::vector<std::string>(), folder_);
-        const process::WrittenFiles in_copy(copy_ == nullptr ? std::vector<std::string>() : std::vector{copy_->path()},
-                                            folder_);
+        // What the set-up has made is no output.
+        std::vector<std::string> present =
+            sandbox_ ? sandbox_->written_files(guard::Mark::made) : std::vector<std::string>();
+        if (sandbox_) {
+            present.push_back(copy_->path());
+        }
+        const process::WrittenFiles in_copy(std::move(present), folder_);
         run = launch(variant, side, is_traced);
         run.has_written_checked_file = !checked.collect(false).files.empty();
         audit(run, outputs, in_copy, side);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "model/profile.h"
 #include "process/folder_copy.h"
 #include "process/timed_run.h"
@@ -56,6 +58,8 @@ struct JobRun {
     process::WrittenFiles::Result outputs;
     /// In a copy: all that it wrote, there and elsewhere.
     Outputs written;
+    /// Of such a run with a whole trace: what it wrote to files that it removed again.
+    std::optional<double> removed_bytes;
     /// It wrote one of the files that the user's checks name.
     bool has_written_checked_file = false;
     /// Of a traced run. Files in the copy have their originals' names.
@@ -74,6 +78,9 @@ public:
 
     /// Throws if the set-up or the clean-up fails.
     JobRun run(const Variant& variant, Side side, bool is_traced);
+
+    /// Both versions of each job file in which two variants differ. A job may well copy those to its scratch folder.
+    [[nodiscard]] std::vector<process::Content> changed_job_files(const Variant& one, const Variant& other) const;
 
     /// Runs another program in the copy as it stands.
     [[nodiscard]] process::TimedRun run_tool(std::vector<std::string> words) const;
@@ -102,7 +109,8 @@ private:
 
     RunRules rules_;
     process::FolderCopy* copy_;
-    std::optional<sandbox::Sandbox> sandbox_;
+    /// Null without a copy.
+    std::unique_ptr<sandbox::Sandbox> sandbox_;
     std::string folder_;
     std::size_t runs_ = 0;
     double seconds_ = 0;

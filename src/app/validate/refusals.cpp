@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
+#include <map>
 
-#include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "detect/file_use.h"
 #include "jobfiles/commands.h"
+#include "validate/equal_work.h"
 
 namespace iosage {
 namespace {
@@ -20,33 +19,41 @@ using sandbox::Refused;
 
 constexpr std::size_t most_names = 6;
 
-/// Names the folders where the files are many.
-std::string option_for(std::span<const std::string> paths) {
-    std::set<std::string> named;
-    for (const std::filesystem::path path : paths) {
-        named.insert(paths.size() <= most_names || std::filesystem::is_directory(path) ? path : path.parent_path());
-    }
-    std::vector<std::string> options;
-    std::string last;
-    for (const std::string& path : named) {
-        if (last.empty() || !lies_in(path, last)) {
-            options.push_back("--disposable " + jobfiles::shell_quote(last = path));
-        }
-    }
-    return join(std::span(options).first(std::min(options.size(), 2 * most_names)), " ");
+std::string list_paths(std::span<const std::string> paths) {
+    const std::size_t shown = std::min(paths.size(), most_names);
+    return join(paths.first(shown), ", ") +
+           (shown == paths.size() ? "" : " and " + format_count(paths.size() - shown, "other"));
 }
 
-/// Fortran and SQLite open a file for reading alone once they may not write it. Without a whole trace, it has to be
-/// assumed that the job did so.
-bool was_read(const std::string& path, const Profile* profile) {
-    if (profile == nullptr || profile->is_cut_short) {
-        return true;
+/// Names no more than the job has asked for: the files of one family, as in out/step_*.h5, and not their folder.
+std::string option_for(std::span<const std::string> paths) {
+    std::map<std::string, std::vector<std::string>> families;
+    for (const std::string& path : paths) {
+        const std::string_view name = base_name(path);
+        const std::string folder = path.substr(0, path.size() - name.size());
+        if (!std::ranges::binary_search(paths, std::filesystem::path(path).parent_path().native())) {
+            families[folder + with_any_numbers(name)].push_back(path);
+        }
     }
-    const Activity activity = join_files(*profile);
-    return std::ranges::any_of(activity.files, [&](const FileUse& file) {
-        std::error_code gone;
-        return file.amounts[Amount::bytes] > 0 && std::filesystem::equivalent(file.name, path, gone);
-    });
+    std::vector<std::string> options;
+    for (const auto& [pattern, members] : families) {
+        const bool is_family = members.size() > 2 && base_name(pattern) != "*";
+        for (const std::string& path : is_family ? std::vector{pattern} : members) {
+            options.push_back("--disposable " + jobfiles::shell_quote(path));
+        }
+    }
+    const std::size_t shown = std::min(options.size(), 2 * most_names);
+    return join(std::span(options).first(shown), " ") + (shown < options.size() ? " and so on, or their folder" : "");
+}
+
+/// Fortran and SQLite open a file for reading alone once they may not write it. Where the library could not watch,
+/// it has to be assumed that the program did so.
+bool was_read_instead(const Refused& update, std::span<const Refused> refused) {
+    const auto has = [&](Refusal kind) {
+        return std::ranges::any_of(refused,
+                                   [&](const Refused& one) { return one.kind == kind && one.detail == update.detail; });
+    };
+    return has(Refusal::read_instead) || !has(Refusal::watched);
 }
 
 Refusals of_program(const Refused& refused) {
@@ -60,13 +67,7 @@ Refusals of_program(const Refused& refused) {
 
 } // namespace
 
-std::string list_paths(std::span<const std::string> paths) {
-    const std::size_t shown = std::min(paths.size(), most_names);
-    return join(paths.first(shown), ", ") +
-           (shown == paths.size() ? "" : " and " + format_count(paths.size() - shown, "other"));
-}
-
-Refusals weigh_refusals(std::span<const Refused> refused, bool has_succeeded, const Profile* profile) {
+Refusals weigh_refusals(std::span<const Refused> refused, bool has_succeeded) {
     std::vector<std::string> needed;
     std::vector<std::string> done_without;
     Refusals result;
@@ -74,6 +75,12 @@ Refusals weigh_refusals(std::span<const Refused> refused, bool has_succeeded, co
         if (one.kind == Refusal::unmarked) {
             return {fmt::format("could not make {}, as the guard had no room to note it", one.detail),
                     "free some space in /dev/shm and beside the job's folder"};
+        }
+        if (one.kind == Refusal::hard_link) {
+            return {fmt::format(
+                        "needs to change {}, which is disposable but has other hard links that would change with it",
+                        one.detail),
+                    "replace it with a copy of its own"};
         }
         if (one.kind == Refusal::program || (one.kind == Refusal::io_uring && !has_succeeded)) {
             return of_program(one);
@@ -83,9 +90,9 @@ Refusals weigh_refusals(std::span<const Refused> refused, bool has_succeeded, co
                 "{0} ran without io_uring, which the guard cannot follow; --unguarded {0} allows it", one.program));
         } else if (one.kind == Refusal::hindrance) {
             result.help = fmt::format("{0} {1}; --unguarded {0} runs it as it is", one.program, one.detail);
-        } else {
+        } else if (one.kind != Refusal::watched && one.kind != Refusal::read_instead) {
             const bool is_needed = one.kind == Refusal::change ||
-                                   (one.kind == Refusal::update && !(has_succeeded && was_read(one.detail, profile)));
+                                   (one.kind == Refusal::update && !(has_succeeded && was_read_instead(one, refused)));
             (is_needed ? needed : done_without).push_back(one.detail);
         }
     }
@@ -98,8 +105,8 @@ Refusals weigh_refusals(std::span<const Refused> refused, bool has_succeeded, co
                             is_one ? "that" : "those", option_for(needed))};
     }
     if (!done_without.empty() && has_succeeded) {
-        result.warnings.push_back(fmt::format("the job may only read {}, and succeeds without changing {}",
-                                              list_paths(done_without), done_without.size() == 1 ? "it" : "them"));
+        result.warnings.push_back(fmt::format("the guard kept the job from changing {}, and it went on without that",
+                                              list_paths(done_without)));
     } else if (!done_without.empty()) {
         result.help = fmt::format("the guard kept it from changing {}; if it must, add: {}", list_paths(done_without),
                                   option_for(done_without));

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <span>
 
-#include "model/profile.h"
 #include "sandbox/sandbox.h"
 
 namespace iosage {
@@ -16,10 +14,6 @@ struct Refusals {
     std::vector<std::string> warnings;
 };
 
-/// `profile` is null unless the run was traced.
-Refusals weigh_refusals(std::span<const sandbox::Refused> refused, bool has_succeeded, const Profile* profile);
-
-/// "a, b, c and 4 others".
-std::string list_paths(std::span<const std::string> paths);
+Refusals weigh_refusals(std::span<const sandbox::Refused> refused, bool has_succeeded);
 
 } // namespace iosage

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/glob.h"
 #include "base/secrets.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -35,19 +34,6 @@ std::optional<BytesMoved> bytes_in_data_files(const std::optional<Profile>& prof
         }
     }
     return bytes;
-}
-
-/// How far into each data file a run has written.
-std::map<std::string, double> written_extents(const std::optional<Profile>& profile) {
-    std::map<std::string, double> extents;
-    if (profile && !profile->is_cut_short) {
-        for (const FileUse& file : join_files(*profile).files) {
-            if (file.role == FileRole::data) {
-                extents[std::string(file.name)] = std::min(file.size, file.amounts[Amount::bytes_written]);
-            }
-        }
-    }
-    return extents;
 }
 
 /// How a run's outputs differ from the expected ones; empty if they do not.
@@ -85,7 +71,7 @@ public:
     TrialRun(const Trial& trial, const Protocol& protocol, JobRunner& runner, Journal& journal,
              const Listener& listener)
         : trial_(trial), protocol_(protocol), runner_(runner), journal_(journal), listener_(listener),
-          measured_(journal.find(trial.name)) {}
+          measured_(journal.find(trial.name)), job_files_(runner.changed_job_files(trial.baseline, trial.candidate)) {}
 
     void measure() {
         const std::vector<Side> order = draw_order(protocol_.pairs, trial_.seed);
@@ -158,6 +144,11 @@ private:
         for (const std::string& warning : run.warnings) {
             warn(warning);
         }
+        std::erase_if(run.written, [&](const auto& file) {
+            return std::ranges::any_of(job_files_, [&](const process::Content& content) {
+                return content.size > 0 && content.size == file.second.size && content.crc == file.second.checksum;
+            });
+        });
         measured_.is_timed_by_slurm = measured_.is_timed_by_slurm || run.timed.is_batch_job;
         if (is_traced && run.fault.empty()) {
             (side == Side::baseline ? measured_.baseline_bytes : measured_.candidate_bytes) =
@@ -248,18 +239,13 @@ private:
 
     /// Only a trace shows the files that a job removes again, as benchmarks do.
     void compare_removed_files(const JobRun& baseline, const JobRun& candidate) {
-        const std::map<std::string, double> after = written_extents(candidate.profile);
-        for (const auto& [path, size] : written_extents(baseline.profile)) {
-            const bool is_kept = std::ranges::any_of(baseline.written, [&path = path](const auto& file) {
-                return base_name(file.first) == base_name(path);
-            });
-            const auto other = after.find(path);
-            if (!is_kept && other != after.end() && other->second < size && differ_in_work(size, other->second) &&
-                !path_matches_any(runner_.rules().ignored_outputs, path) && measured_.fault.empty()) {
-                measured_.fault =
-                    fmt::format("the candidate does other work than the baseline: it writes {} of {}, not {}",
-                                format_bytes(other->second), path, format_bytes(size));
-            }
+        const double before = baseline.removed_bytes.value_or(0);
+        const double after = candidate.removed_bytes.value_or(before);
+        if (after < before && differ_in_work(before, after) && measured_.fault.empty()) {
+            measured_.fault =
+                fmt::format("the candidate does other work than the baseline: it writes {} to files that it removes "
+                            "again, not {}. If those do not matter, name them with --ignore-output",
+                            format_bytes(after), format_bytes(before));
         }
     }
 
@@ -320,6 +306,7 @@ private:
     Journal& journal_;
     const Listener& listener_;
     Measurements measured_;
+    std::vector<process::Content> job_files_;
     process::Checksums expected_;
     ExpectedWork work_;
     bool is_last_word_ = false;

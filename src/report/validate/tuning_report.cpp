@@ -30,6 +30,13 @@ std::string verdict_of(const Tuning& tuning) {
         return tuning.diagnosis.job.is_complete ? "Nothing to change: no bottleneck costs this job real time."
                                                 : "Nothing to change in what the trace shows, but it is incomplete.";
     }
+    const auto is_invalid = [](const Attempt& attempt) {
+        return attempt.validation && attempt.validation->verdict == Verdict::invalid;
+    };
+    if (const auto invalid = static_cast<std::size_t>(std::ranges::count_if(tuning.attempts, is_invalid));
+        invalid > 0 && invalid == count_of(tuning, Outcome::discarded)) {
+        return "Nothing is changed: each change that was tried failed a check.";
+    }
     return count_of(tuning, Outcome::discarded) > 0 ? "Nothing is changed: no change measurably helped."
                                                     : "Nothing is changed: no change could be tried.";
 }
