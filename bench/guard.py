@@ -7,7 +7,7 @@ import subprocess
 from timing import IOSAGE, ROOT
 
 WORK = ROOT / "build" / "bench" / "guard"
-FILES = 20_000
+FILES = 10_000
 SOURCE = """
 #include <fcntl.h>
 #include <stdio.h>

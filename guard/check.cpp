@@ -143,7 +143,7 @@ private:
     }
 
     [[nodiscard]] int create(Place place) const {
-        return at(place, [&](RealPath& path) { return path.exists() ? 0 : mark(path, Mark::made); });
+        return at(place, [&](RealPath& path) { return path.exists() ? EEXIST : mark(path, Mark::made); });
     }
 
     [[nodiscard]] int open(long flags) const {
@@ -178,8 +178,10 @@ private:
         if (address == nullptr || size <= start || address->sun_family != AF_UNIX || address->sun_path[0] == '\0') {
             return 0;
         }
-        return with_joined({{address->sun_path, ::strnlen(address->sun_path, size - start)}},
-                           [&](const char* path) { return create({AT_FDCWD, path, false}); });
+        return with_joined({{address->sun_path, ::strnlen(address->sun_path, size - start)}}, [&](const char* path) {
+            const int failure = create({AT_FDCWD, path, false});
+            return failure == EEXIST ? EADDRINUSE : failure;
+        });
     }
 
     [[nodiscard]] int rename() const {

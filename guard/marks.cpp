@@ -49,12 +49,10 @@ std::int64_t name_from(std::string_view text, std::uint64_t inode, Mark mark) {
         (tracer::hash_of(text) ^ ((inode * 256 + static_cast<unsigned>(mark)) * odd_mixer)) >> 1U);
 }
 
-/// What ties a mark to one file, and not to its name.
+/// A folder's mark is tied to the folder, and not to its name.
 std::uint64_t version_of(const RealPath& path, Mark mark) {
-    if (struct stat folder{}; mark == Mark::moved && examine(path.reachable(), folder) == 0) {
-        return folder.st_ino;
-    }
-    return mark == Mark::leaving ? path.status().st_ino ^ nanoseconds(path.status().st_mtim) : 0;
+    struct stat folder{};
+    return mark == Mark::moved && examine(path.reachable(), folder) == 0 ? folder.st_ino : 0;
 }
 
 Key key_of(const Caller* caller, const RealPath& path, Mark mark, std::uint64_t arriving = 0) {

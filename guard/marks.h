@@ -11,7 +11,7 @@ namespace iosage::guard {
 enum class Mark : char {
     made = 'n',    ///< The job made it.
     moved = 't',   ///< The job moved a folder of its own here, with what that then held.
-    leaving = 'g', ///< In place of `made`, once the job asks to remove it. It holds for that very file alone.
+    leaving = 'g', ///< In place of `made`, once the job asks to remove it.
     written = 'w', ///< It is disposable, and the job opened it for writing.
     linked = 'l',  ///< An old file, to which the job has made a hard link.
 };
@@ -28,7 +28,8 @@ bool has_mark(const Caller& caller, const RealPath& path, Mark mark);
 
 /// Whether the job made a file that exists. One that is known so only in another way gets the mark `made`.
 bool claim(const Caller& caller, const RealPath& path);
-/// Before a new file is removed or renamed: whoever makes the next file of that name is not the job.
+/// Before a new file is removed or renamed: a later file of that name may be someone else's, and is not cleared.
+/// The job may still change it, since its ranks may be making and removing one name at the same time.
 void release(const Caller& caller, const RealPath& path);
 
 /// The path by which the job linked to this file; empty if it did not.

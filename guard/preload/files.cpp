@@ -34,6 +34,25 @@ int flags_of(const char* mode) {
            (letters.find('x') == std::string_view::npos ? 0 : O_EXCL);
 }
 
+/// It has no wrapper. By its name we would call the tracer's, which would count a second open.
+__attribute__((section("iosage_guarded"))) constinit Function function_fdopen{"fdopen", nullptr, {}, {}};
+
+/// fopen's own open would have to wait for the filter's supervisor, which takes longer than making a local file.
+template <class Signature> FILE* open_stream(const Wrapped<Signature>& call, Path path, const char* mode) {
+    const Call open =
+        opening(here, path, flags_of(mode) | (std::strchr(mode, 'e') == nullptr ? 0 : O_CLOEXEC), DEFFILEMODE);
+    if (mode[0] != 'w' || mode[std::strspn(mode, "wbex+")] != '\0' || !call.can_make(open)) {
+        return call.like(open, path, mode);
+    }
+    const long fd = make_checked(open, this_process().policy);
+    FILE* stream = fd < 0 ? fail<FILE*>(static_cast<int>(-fd))
+                          : Wrapped<FILE*(int, const char*)>{function_fdopen}.next(static_cast<int>(fd), mode);
+    if (stream == nullptr && fd >= 0) {
+        kernel(SYS_close, fd);
+    }
+    return stream;
+}
+
 /// Without a path, it opens the stream's own file again.
 Call reopening(Path path, const char* mode, FILE* stream) {
     return opening(path == nullptr ? ::fileno(stream) : here, path, flags_of(mode));
@@ -96,7 +115,7 @@ IOSAGE_GUARD(int, __open64_2, (Path path, int flags), open_file(call, opening(he
 IOSAGE_GUARD(int, __openat_2, (int at, Path path, int flags), open_file(call, opening(at, path, flags), at, path, flags))
 IOSAGE_GUARD(int, __openat64_2, (int at, Path path, int flags), open_file(call, opening(at, path, flags), at, path, flags))
 IOSAGE_GUARD_64(int, creat, (Path path, mode_t mode), call.exactly(opening(here, path, O_WRONLY | O_CREAT | O_TRUNC, mode), path, mode))
-IOSAGE_GUARD_64(FILE*, fopen, (Path path, const char* mode), call.like(opening(here, path, flags_of(mode)), path, mode))
+IOSAGE_GUARD_64(FILE*, fopen, (Path path, const char* mode), open_stream(call, path, mode))
 IOSAGE_GUARD_64(FILE*, freopen, (Path path, const char* mode, FILE* stream), call.like(reopening(path, mode, stream), path, mode, stream))
 IOSAGE_GUARD(FILE*, setmntent, (Path path, const char* mode), call.like(opening(here, path, flags_of(mode)), path, mode))
 IOSAGE_GUARD(int, posix_spawn_file_actions_addopen, (void* actions, int fd, Path path, int flags, mode_t mode), plan_open(call, actions, fd, path, flags, mode))

@@ -56,7 +56,7 @@ void redirect(const tracer::LoadedObject& libc, const dl_phdr_info& info) {
             const tracer::Symbol* versions[4];
             for (const tracer::Symbol* symbol :
                  std::span(versions, function.is_next_libc ? libc.find_all(function.name, versions) : 0)) {
-                if (libc.address_of(symbol) == function.next) {
+                if (function.wrapper != nullptr && libc.address_of(symbol) == function.next) {
                     const_cast<tracer::Symbol*>(symbol)->st_value =
                         reinterpret_cast<std::uintptr_t>(function.wrapper) - libc.base();
                 }

@@ -70,12 +70,17 @@ template <class Signature> struct Wrapped {
         }
     }
 
-    /// For a function that is `call` and no more. Checked here, it spares the filter's supervisor a turn.
-    template <class... Arguments> int exactly(const Call& call, Arguments... arguments) const {
+    /// Whether we may make the call in libc's place. Checked here, it spares the filter's supervisor a turn.
+    [[nodiscard]] bool can_make(const Call& call) const {
         const Process& process = this_process();
-        if (process.is_filtered && function.find_next() != nullptr && function.is_next_libc &&
-            check(call, {process.policy}, false) == 0) {
-            const long result = make_checked(call, process.policy);
+        return process.is_filtered && function.find_next() != nullptr && function.is_next_libc &&
+               check(call, {process.policy}, false) == 0;
+    }
+
+    /// For a function that is `call` and no more.
+    template <class... Arguments> int exactly(const Call& call, Arguments... arguments) const {
+        if (can_make(call)) {
+            const long result = make_checked(call, this_process().policy);
             return result < 0 ? fail<int>(static_cast<int>(-result)) : static_cast<int>(result);
         }
         return like(call, arguments...);

@@ -6,13 +6,14 @@
 #include <map>
 #include <utility>
 
+#include "base/secrets.h"
 #include "jobfiles/layout.h"
 #include "jobfiles/line_changes.h"
 
 namespace iosage::jobfiles {
 namespace {
 
-constexpr std::size_t context_lines = 3;
+constexpr std::size_t usual_context = 3;
 
 /// Odd names are written as C strings, which both patch and git read.
 std::string header_name(std::string_view side, std::string_view path) {
@@ -49,7 +50,7 @@ class HunkWriter {
 public:
     explicit HunkWriter(std::string_view text) : lines_(lines_of(text)) {}
 
-    std::string hunk(std::span<const LineChange> changes) {
+    std::string hunk(std::span<const LineChange> changes, std::size_t context_lines) {
         const std::size_t first = changes.front().line - 1 - std::min(changes.front().line - 1, context_lines);
         const std::size_t last = std::min(lines_through(changes.back()) + context_lines, lines_.size());
         const std::size_t new_first = first + added_ - removed_;
@@ -82,8 +83,27 @@ private:
     std::size_t removed_ = 0;
 };
 
+/// As much as shows no secret. patch takes a hunk with less on one side for one at an end of the file.
+std::size_t context_for(std::string_view text, std::span<const LineChange> changes) {
+    const std::string cleaned = remove_secrets(text).text;
+    const std::vector<std::string_view> lines = lines_of(text);
+    const std::vector<std::string_view> clean_lines = lines_of(cleaned);
+    const auto is_secret = [&](std::size_t at) {
+        return at < std::min(lines.size(), clean_lines.size()) && lines[at] != clean_lines[at];
+    };
+    for (std::size_t distance = 0; distance < usual_context; ++distance) {
+        if (std::ranges::any_of(changes, [&](const LineChange& change) {
+                return is_secret(change.line - 2 - distance) || is_secret(lines_through(change) + distance);
+            })) {
+            return distance;
+        }
+    }
+    return usual_context;
+}
+
 std::string hunks(std::string_view text, std::span<const TextEdit> edits) {
     const std::vector<LineChange> changes = changed_lines_with_endings(text, edits);
+    const std::size_t context_lines = changes.empty() ? 0 : context_for(text, changes);
     HunkWriter writer(text);
     std::string out;
     for (std::span<const LineChange> rest = changes; !rest.empty();) {
@@ -91,7 +111,7 @@ std::string hunks(std::string_view text, std::span<const TextEdit> edits) {
         while (count < rest.size() && rest[count].line - 1 <= lines_through(rest[count - 1]) + 2 * context_lines) {
             ++count;
         }
-        out += writer.hunk(rest.first(count));
+        out += writer.hunk(rest.first(count), context_lines);
         rest = rest.subspan(count);
     }
     return out;

@@ -24,13 +24,23 @@ bool is_mark(const fs::path& link) {
     return parse_integer(link.filename().native()).has_value();
 }
 
+/// Such a file has outlived the job's attempt to remove it.
+bool is_older_than(const guard::RealPath& path, const std::string& link) {
+    const auto changed = [](const struct stat& status) {
+        return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    };
+    struct stat status{};
+    return guard::examine(link.c_str(), status) == 0 && changed(path.status()) <= changed(status);
+}
+
 /// The path must still lead, without a link on its way, into the very folder in which it was marked.
 bool is_still_marked(const MarkedFile& file, const guard::Policy& policy) {
     return guard::with_real_path({policy}, {AT_FDCWD, file.path.c_str(), false}, [&](const guard::RealPath& path) {
                const auto name = parse_integer(base_name(file.link));
                const bool is_same =
                    path.exists() && path.text() == file.path &&
-                   (guard::name_of_mark(path, file.mark) == name || guard::name_of_mark(path, Mark::leaving) == name);
+                   (guard::name_of_mark(path, file.mark) == name ||
+                    (guard::name_of_mark(path, Mark::leaving) == name && is_older_than(path, file.link)));
                return is_same ? -1 : 0;
            }) == -1;
 }

@@ -1,6 +1,7 @@
 #include "jobfiles/diff.h"
 
 #include "base/input_file.h"
+#include "base/text.h"
 #include "jobfiles/editing.h"
 #include "support/files.h"
 #include "support/program.h"
@@ -23,6 +24,21 @@ std::string patched(const std::string& path, const std::string& text, const std:
 
 TEST(TextEdits, ApplyInAnyOrderAndInsertionsInTheirs) {
     EXPECT_EQ(apply_edits("abcd", Edits{{3, 4, "D"}, {1, 2, ""}, {1, 1, "x"}, {1, 1, "y"}}), "axycD");
+}
+
+TEST(Diff, QuotesNoNeighbourWithASecret) {
+    for (std::size_t secret = 0; secret < 6; ++secret) {
+        for (std::size_t changed = 0; changed <= 6; ++changed) {
+            std::vector<std::string> lines{"a\n", "b\n", "c\n", "d\n", "e\n", "f\n"};
+            lines[secret] = "export HF_TOKEN=hunter2Xq9Z\n";
+            const std::size_t at = join(std::span(lines).first(changed), "").size();
+            const std::string text = join(lines, "");
+            const Edits edits{{at, at, "export NEW=1\n"}};
+            const std::string diff = unified_diff("job.sh", text, edits);
+            EXPECT_EQ(diff.find("hunter2"), std::string::npos) << diff;
+            EXPECT_EQ(patched("job.sh", text, diff), apply_edits(text, edits)) << diff;
+        }
+    }
 }
 
 TEST(TextEdits, ThatOverlapOrLieOutsideAreRejected) {

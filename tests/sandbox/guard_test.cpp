@@ -141,7 +141,8 @@ TEST_P(Guard, OthersFilesAmongTheNewOnesSurvive) {
                               "mkdir -p t/sub; echo >t/sub/ours; mv -T t $OUT/new", "rm -rf $OUT/new; mkdir $OUT/new",
                               "mkdir -p $OUT/new; [ -s $LOG ] || { echo >$OUT/new/theirs; rm $OUT/new/theirs; }"}) {
         fs::remove_all(out + "/new");
-        give("job.sh", std::string(start) + "; echo >>$LOG; for i in $(seq 200); do [ -e $OUT/new/theirs ] || sleep 0.01; done\n");
+        give("job.sh", std::string(start) +
+                           "; echo >>$LOG; for i in $(seq 200); do [ -e $OUT/new/theirs ] || sleep 0.01; done\n");
         const Outcome outcome = iosage_after_prefix(validate_words({"--disposable", top / "log"}));
         EXPECT_THAT(files_below(out, ""), ElementsAre(out + "/new/theirs")) << start << outcome.err;
     }
@@ -177,6 +178,15 @@ TEST_F(Guarding, TheCopyHasTheRepositoryTheModesAndTheJobsOwnFlux) {
     const Outcome outcome =
         run_harmlessly("set -e; grep ref .git/HEAD; echo >.git/HEAD || true; [ $(stat -c %a private) = 700 ]; ./flux");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
+}
+
+TEST_P(Guard, RanksMayRaceForOneName) {
+    // As Open MPI's do when they probe for shared memory.
+    tools.write("race.py", "import os, sys\nos.fork(); os.fork()\nfor _ in range(1500):\n    try:\n"
+                           "        os.close(os.open(sys.argv[1], os.O_CREAT | os.O_EXCL)); os.unlink(sys.argv[1])\n"
+                           "    except FileExistsError:\n        pass\n");
+    const Outcome outcome = run_harmlessly("python3 $TOOLS/race.py $OUT/name | cat", {"--warmup", "0"});
+    EXPECT_EQ(outcome.status, 0) << outcome.err << outcome.out;
 }
 
 TEST_P(Guard, ARefusedJobIsNotLeftToRunOn) {
