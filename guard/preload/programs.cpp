@@ -5,6 +5,7 @@
 
 #include "guard/preload/wrap.h"
 #include "guard/programs.h"
+#include "tracer/exec_list.h"
 #include "tracer/shield.h"
 
 namespace iosage::guard {
@@ -162,20 +163,10 @@ template <class Run> int execute_at(int folder, Path path, Words words, Words en
     return is_started ? result : with_guard_in(environment, run);
 }
 
-/// Gathers the words of execl and its kin. Only execle has an environment after them.
 int execute_list(Path program, bool searches, bool has_environment, char* first, va_list rest) {
-    va_list counted;
-    va_copy(counted, rest);
-    std::size_t count = 1;
-    for (const char* word = first; word != nullptr; word = va_arg(counted, char*)) {
-        ++count;
-    }
-    va_end(counted);
-    auto** words = static_cast<char**>(alloca(count * sizeof(char*)));
-    for (std::size_t index = 0; index < count; ++index) {
-        words[index] = index == 0 ? first : va_arg(rest, char*);
-    }
-    return execute(program, searches, words, has_environment ? va_arg(rest, Words) : environ);
+    return tracer::with_exec_list(has_environment, first, rest, [&](Words words, Words environment) {
+        return execute(program, searches, words, environment);
+    });
 }
 
 /// system and popen start their shell with the process's own environment.

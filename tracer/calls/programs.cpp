@@ -1,4 +1,5 @@
 #include "calls/wrap.h"
+#include "exec_list.h"
 #include "executable.h"
 #include "hooks.h"
 
@@ -46,24 +47,12 @@ int on_exec(Wrapped<Signature>& call, const char* program, bool search, Words en
     return result;
 }
 
-/// Gathers the words of execl and its kin. Only execle has an environment after them.
 template <class Signature>
 int exec_list(Wrapped<Signature>& call, const char* program, bool search, bool has_environment, char* first,
               va_list rest) {
-    va_list counted;
-    va_copy(counted, rest);
-    std::size_t count = 1;
-    for (const char* word = first; word != nullptr; word = va_arg(counted, char*)) {
-        ++count;
-    }
-    va_end(counted);
-    auto** words = static_cast<char**>(alloca(count * sizeof(char*)));
-    words[0] = first;
-    for (std::size_t index = 1; index < count; ++index) {
-        words[index] = va_arg(rest, char*);
-    }
-    const Words environment = has_environment ? va_arg(rest, Words) : environ;
-    return on_exec(call, program, search, environment, program, words, environment);
+    return with_exec_list(has_environment, first, rest, [&](Words words, Words environment) {
+        return on_exec(call, program, search, environment, program, words, environment);
+    });
 }
 
 /// The child gets no handlers of pthread_atfork.

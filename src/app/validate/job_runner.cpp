@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cstring>
 
+#include "app/validate/job_outputs.h"
 #include "app/validate/passing_trace.h"
 #include "app/validate/refusals.h"
 #include "base/duration.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"
-#include "base/glob.h"
 #include "base/input_guard.h"
 #include "base/limits.h"
 #include "base/paths.h"
@@ -62,18 +62,6 @@ process::Purpose purpose_of(const std::vector<std::string>& words, const fs::pat
         }
     }
     return purpose;
-}
-
-process::Content content_even_if_unreadable(const std::string& path) {
-    std::error_code ignored;
-    const fs::perms mode = fs::status(path, ignored).permissions();
-    if (::access(path.c_str(), R_OK) == 0) {
-        return process::content_of(path);
-    }
-    fs::permissions(path, mode | fs::perms::owner_read, ignored);
-    const process::Content content = process::content_of(path);
-    fs::permissions(path, mode, ignored);
-    return content;
 }
 
 std::string describe_failure(const process::TimedRun& run) {
@@ -249,65 +237,12 @@ JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) cons
     return run;
 }
 
-void JobRunner::collect_written(JobRun& run, const process::WrittenFiles& in_copy) const {
-    std::vector<std::string> outside = sandbox_->written_files(guard::Mark::made);
-    const auto is_in_real_folder = [&](auto& path) {
-        return lies_in(path, copy_->original()) && !guard::is_incidental(path);
-    };
-    if (std::ranges::any_of(outside, is_in_real_folder)) {
-        run.warnings.push_back(
-            fmt::format("the job reaches its real folder, {}, by a path that cannot be redirected to the copy; "
-                        "a change to a file that it reads there has no effect",
-                        copy_->original()));
-    }
-    for (const auto& [node, path] : sandbox_->files_on_other_nodes()) {
-        run.warnings.push_back(fmt::format("the job leaves files on {}'s own disk; they are cleared between runs but "
-                                           "not compared, and those of the last run stay",
-                                           node));
-    }
-    std::ranges::move(sandbox_->written_files(guard::Mark::written), std::back_inserter(outside));
-    const auto is_ignored = [&](const std::string& name) {
-        return std::ranges::any_of(rules_.ignored_outputs, [&](const std::string& pattern) {
-            return path_matches(pattern, name) || lies_in(name, pattern);
-        });
-    };
-    double kept_bytes = 0;
-    for (const process::WrittenFiles::Change& change : in_copy.changes(outside)) {
-        const bool is_in_copy = lies_in(change.path, copy_->path());
-        const std::string name = is_in_copy ? fs::path(change.path).lexically_relative(folder_).native() : change.path;
-        if (is_ignored(name) || guard::is_incidental(is_in_copy ? '/' + name : name)) {
-            continue;
-        }
-        const process::Content content =
-            change.is_removed ? process::Content() : content_even_if_unreadable(change.path);
-        kept_bytes += static_cast<double>(content.size);
-        // A job that builds its program makes another one from a changed source.
-        if (!content.is_compiled) {
-            run.written[name] = {content.size, content.crc, content.is_text, change.existed, change.is_removed};
-        }
-    }
-    if (run.profile && !run.profile->is_cut_short) {
-        double bytes = 0;
-        for (const FileUse& file : join_files(*run.profile).files) {
-            const std::string name(file.name);
-            const bool counts = file.role == FileRole::data && !guard::is_incidental(name) && !is_ignored(name) &&
-                                !is_ignored(fs::path(relocate(name)).lexically_relative(folder_));
-            bytes += counts ? std::min(file.size, file.amounts[Amount::bytes_written]) : 0;
-        }
-        run.removed_bytes = std::max(0.0, bytes - kept_bytes);
-    }
-    if (run.timed.printed_bytes > 0 && !run.timed.is_batch_job && !is_ignored(standard_output_name)) {
-        run.written[standard_output_name] = {run.timed.printed_bytes, run.timed.printed_hash, true};
-    }
-}
-
-void JobRunner::audit(JobRun& run, const process::WrittenFiles& outputs, const process::WrittenFiles& in_copy,
-                      Side side) const {
+void JobRunner::audit(JobRun& run, const process::WrittenFiles& outputs, const JobOutputs* all, Side side) const {
     if (!passes(run, "", run.timed)) {
         return;
     }
-    if (sandbox_) {
-        collect_written(run, in_copy);
+    if (all != nullptr) {
+        all->collect(run);
     }
     if (run.timed.left_running > 0) {
         run.warnings.push_back(fmt::format(
@@ -344,16 +279,11 @@ JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
         const std::string checks = rules_.check + '\n' + rules_.check_same;
         const process::WrittenFiles checked(
             copy_ == nullptr ? arguments_of(shell_words(checks)) : std::vector<std::string>(), folder_);
-        // What the set-up has made is no output.
-        std::vector<std::string> present =
-            sandbox_ ? sandbox_->written_files(guard::Mark::made) : std::vector<std::string>();
-        if (sandbox_) {
-            present.push_back(copy_->path());
-        }
-        const process::WrittenFiles in_copy(std::move(present), folder_);
+        const auto all =
+            sandbox_ ? std::make_unique<JobOutputs>(*copy_, *sandbox_, folder_, rules_.ignored_outputs) : nullptr;
         run = launch(variant, side, is_traced);
         run.has_written_checked_file = !checked.collect(false).files.empty();
-        audit(run, outputs, in_copy, side);
+        audit(run, outputs, all.get(), side);
     } catch (...) {
         if (!rules_.cleanup.empty()) {
             static_cast<void>(run_helper(rules_.cleanup, side));

@@ -70,6 +70,8 @@ struct JobRun {
 /// Stands among a run's outputs for what `check_same` printed.
 inline constexpr const char* same_check_name = "what --check-same prints";
 
+class JobOutputs;
+
 /// Makes single runs, each with its set-up, checks and clean-up. It needs a StopSignals.
 class JobRunner {
 public:
@@ -98,9 +100,7 @@ private:
                                                 std::optional<double> timeout, const std::string& scratch) const;
     /// Returns whether the run may count.
     bool passes(JobRun& run, std::string_view subject, const process::TimedRun& result) const;
-    void audit(JobRun& run, const process::WrittenFiles& outputs, const process::WrittenFiles& in_copy,
-               Side side) const;
-    void collect_written(JobRun& run, const process::WrittenFiles& in_copy) const;
+    void audit(JobRun& run, const process::WrittenFiles& outputs, const JobOutputs* all, Side side) const;
     [[nodiscard]] process::TimedRun run_helper(const std::string& command, Side side,
                                                const std::string& scratch = "") const;
     void require(std::string_view option, const std::string& command, Side side) const;
