@@ -36,7 +36,7 @@ TEST(ImpossibleRecords, AreLeftOutWithANote) {
     for (const auto& fault : faults) {
         const Diagnosis diagnosis = shipped().diagnose(read_bytes(log_with(fault))).diagnosis;
         EXPECT_THAT(diagnosis.findings, IsEmpty());
-        EXPECT_EQ(diagnosis.job.bytes_written, 4 * 64 * MiB);
+        EXPECT_EQ(diagnosis.job.bytes_written, 256 * MiB);
         EXPECT_EQ(diagnosis.job.bytes_read, 0);
         EXPECT_FALSE(diagnosis.job.is_complete);
         EXPECT_THAT(diagnosis.warnings, Contains(HasSubstr("1 of 5 has an impossible")));

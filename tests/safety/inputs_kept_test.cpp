@@ -1,4 +1,6 @@
 // No output replaces a file that the command reads or runs.
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "safety/mishaps.h"
@@ -90,7 +92,7 @@ TEST_F(AnInput, IsNotAnEarlierReportThatASearchHasSeen) {
           "iosage calls -o calls/report.txt", "iosage workflow logs -o logs/flow.txt", "iosage export t -o out/",
           "iosage fleet scan logs --store logs/fleet.db -o logs/scan.txt", "iosage run -o run.txt -- ls -l",
           "iosage forecast evaluate calls --results-dir . -o forecast.txt"}) {
-        const Outcome outcome = shell(command + " && " + command);
+        const Outcome outcome = shell(fmt::format("{0} && {0}", command));
         EXPECT_EQ(outcome.status, 0) << command << ": " << outcome.err;
     }
     EXPECT_FALSE(std::filesystem::exists(folder / "run.2.txt"));

@@ -30,6 +30,7 @@ std::string trace_of(const std::vector<std::string>& columns, const std::string&
                                                        {"memory", "2 GB"},
                                                        {"queue", "-"}};
         std::vector<std::string> row;
+        row.reserve(columns.size());
         for (const std::string& column : columns) {
             row.push_back(cells.contains(column) ? cells.at(column) : text());
         }
