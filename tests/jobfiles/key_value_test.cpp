@@ -64,7 +64,7 @@ TEST(AmrexInput, AValueThatRunsOnOrSharesItsLineIsLeftAlone) {
 
 TEST(IniFile, ReadsSectionsAndBareKeys) {
     EXPECT_EQ(listing(fio("; c\n[global]\nthread\ninclude more.fio\n[job 1]\nbs=4k # small\n")),
-              (Texts{"global/thread=", "job 1/bs=4k"}));
+              (Texts{"global/thread=", "global/include=more.fio", "job 1/bs=4k"}));
 }
 
 TEST(IniFile, BareKeysAreSetAddedAndRemoved) {

@@ -19,6 +19,10 @@ struct Mpi {
     std::string usual_library;
 };
 
+void PrintTo(const Mpi& mpi, std::ostream* out) {
+    *out << mpi.vendor;
+}
+
 class EachMpi : public Tracing, public ::testing::WithParamInterface<Mpi> {
 protected:
     void SetUp() override {

@@ -185,8 +185,9 @@ TEST_F(Run, WithoutFittingDebugInformationNoLineIsClaimed) {
 TEST_F(Run, SourceCodeEntersThePromptOnlyWhenAllowed) {
     trace({build("checkpoint.c", {"-g"})});
     EXPECT_THAT(run_iosage({traces(), "--show-prompt"}).out,
-                AllOf(HasSubstr("called from checkpoint.c:7"), Not(HasSubstr("The costly line"))));
-    EXPECT_THAT(run_iosage({traces(), "--show-prompt", "--llm-source"}).out, HasSubstr("The costly line"));
+                AllOf(HasSubstr("called from checkpoint.c:7"), Not(HasSubstr("grid + cell"))));
+    EXPECT_THAT(run_iosage({traces(), "--show-prompt", "--llm-source"}).out,
+                AllOf(HasSubstr("grid + cell"), Not(HasSubstr("The costly line"))));
 }
 
 TEST_F(Run, AnyNameStaysTextInTheListOfCalls) {
