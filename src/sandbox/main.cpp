@@ -122,6 +122,13 @@ int clear_after_death(const guard::Policy& policy) {
 } // namespace
 } // namespace iosage::sandbox
 
+#ifdef __SANITIZE_ADDRESS__
+/// A job may start us behind the guard's library with an environment of its own.
+extern "C" const char* __asan_default_options() {
+    return "verify_asan_link_order=0";
+}
+#endif
+
 int main(int count, char** arguments) {
     using namespace iosage;
     const std::string_view role = count > 2 ? arguments[1] : "";
