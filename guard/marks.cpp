@@ -163,6 +163,10 @@ bool has_mark(const Caller& caller, const RealPath& path, Mark mark) {
     return time_of_mark(caller, path, mark) != 0;
 }
 
+bool is_on_one_node(const Caller& caller, const RealPath& path) {
+    return key_of(&caller, path, Mark::made).reach == Reach::one_node;
+}
+
 bool claim(const Caller& caller, const RealPath& path) {
     return has_mark(caller, path, Mark::made) ||
            ((has_mark(caller, path, Mark::leaving) || came_with_folder(caller, path)) &&

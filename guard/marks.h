@@ -26,6 +26,9 @@ inline constexpr std::string_view spread_sign = "/spread";
 int set_mark(const Caller& caller, const RealPath& path, Mark mark, std::uint64_t arriving = 0);
 bool has_mark(const Caller& caller, const RealPath& path, Mark mark);
 
+/// Whether the same path on another node is another file.
+bool is_on_one_node(const Caller& caller, const RealPath& path);
+
 /// Whether the job made a file that exists. One that is known so only in another way gets the mark `made`.
 bool claim(const Caller& caller, const RealPath& path);
 /// Before a new file is removed or renamed: a later file of that name may be someone else's, and is not cleared.

@@ -150,18 +150,33 @@ bool may_write(const std::string& path, const guard::Policy& policy) {
     return guard::check(guard::Call::of(SYS_openat, AT_FDCWD, path.c_str(), flags), {policy}, true) != EACCES;
 }
 
+/// Slurm opens a log on the node that runs the task, whose own disk we cannot see from here.
+bool is_out_of_sight(const std::string& log, const guard::Policy& policy) {
+    const guard::Caller caller{policy};
+    const std::string below_known_folder = log.substr(0, log.find('/', log.find('*')));
+    return !policy.is_disposable(log.c_str()) &&
+           guard::with_real_path(caller, {AT_FDCWD, below_known_folder.c_str()}, [&](const guard::RealPath& path) {
+               return policy.own_folder_of(path.text()).empty() && guard::is_on_one_node(caller, path) ? -1 : 0;
+           }) != 0;
+}
+
 /// Whether every file that a pattern may come to name is the job's to write. `job` is empty for one yet to start.
 bool may_write_log(const std::string& pattern, const std::string& job, const std::string& name,
                    const guard::Policy& policy) {
-    bool is_unique = false;
+    bool names_job = false;
     const std::string wildcards = expand(pattern, [&](char letter) -> std::string {
         const bool is_job = contains("jJA", {&letter, 1});
-        is_unique = is_unique || (is_job && job.empty());
+        names_job = names_job || is_job;
         if (letter == 'u' || (letter == 'x' && !name.empty())) {
             return letter == 'u' ? user_name() : name;
         }
         return is_job ? fmt::format("*{}*", job) : "*";
     });
+    if (!names_job && is_out_of_sight(wildcards, policy)) {
+        guard::record(policy, guard::Refusal::change, "slurm", wildcards);
+        return false;
+    }
+    const bool is_unique = names_job && job.empty();
     if (is_unique || !contains(wildcards, "*")) {
         return is_unique || may_write(wildcards, policy);
     }

@@ -78,6 +78,16 @@ TEST_F(OtherNode, SrunsCommandIsFoundAmongItsOptions) {
     EXPECT_THAT(run_job("srun --multi-prog tasks.conf").err, HasSubstr("--unguarded srun"));
 }
 
+TEST_F(OtherNode, ALogOnANodesOwnDiskNeedsTheJobsId) {
+    install("srun", "true");
+    for (const char* log : {"/dev/shm/task.%t", "/only/on/nodes/task.%t"}) {
+        EXPECT_THAT(run_harmlessly(fmt::format("srun -o {} true", log)).err, HasSubstr(refusal)) << log;
+    }
+    for (const char* log : {"/dev/shm/task.%j.%t", "$OUT/task.%t", "task.%t"}) {
+        EXPECT_EQ(run_harmlessly(fmt::format("srun -o {} true", log)).status, 0) << log;
+    }
+}
+
 class RealSlurmGuard : public Guarding {
 protected:
     void SetUp() override {

@@ -28,6 +28,7 @@ TEST_F(EqualWork, WhatRepeatsMustBeTheSame) {
     expect_fault("[ $NEW ] || echo 1 >a", "a is not written");
     expect_fault("mkdir d; echo ${NEW:-0} >d/a; mv d $OUT", "d/a has other bytes");
     expect_fault("echo ${NEW:-0} >$OUT/mine", "mine has other bytes", {"--disposable", out});
+    expect_fault("mkdir $OUT/.cache; echo ${NEW:-0} >$OUT/.cache/a", ".cache/a has other bytes");
     expect_fault("echo sum 4$NEW", "the standard output has 7 bytes, not 6");
     expect_fault("echo sum ${NEW:-0}; seq 30000", "the standard output has other bytes");
     expect_fault("echo 1 >a; echo ${NEW:-0} >b", "b has other bytes", {"--check-output", "a", "--warmup", "0"});

@@ -6,6 +6,7 @@
 
 #include "base/glob.h"
 #include "base/paths.h"
+#include "base/text.h"
 #include "detect/file_use.h"
 
 namespace iosage {
@@ -42,9 +43,12 @@ std::string JobOutputs::name_of(const std::string& path) const {
 }
 
 bool JobOutputs::counts(const std::string& name) const {
-    return !guard::is_incidental('/' + name) && std::ranges::none_of(ignored_, [&](const std::string& pattern) {
-        return path_matches(pattern, name) || lies_in(name, pattern);
-    });
+    // Some jobs keep their results below .cache, so what they write there is compared.
+    const std::string path = '/' + name;
+    return (!guard::is_incidental(path) || contains(path, "/.cache/")) &&
+           std::ranges::none_of(ignored_, [&](const std::string& pattern) {
+               return path_matches(pattern, name) || lies_in(name, pattern);
+           });
 }
 
 double JobOutputs::traced_bytes(const Profile& profile) const {
