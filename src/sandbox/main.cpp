@@ -53,9 +53,9 @@ void append_to_variable(const char* name, std::string_view item) {
     }
 }
 
-int become(const std::string& path, Words words, const guard::Policy& policy) {
-    if (const char* obstacle = guard::obstacle_in(path.c_str());
-        obstacle != nullptr && !policy.may_run_unguarded(path)) {
+/// `obstacle` is null if the library can enter the program, or if the user lets it run without.
+int become(const std::string& path, Words words, const char* obstacle, const guard::Policy& policy) {
+    if (obstacle != nullptr) {
         if (!guard::is_filtered(policy)) {
             refuse(policy, path, fmt::format("it is {}, and the kernel gives no help here", obstacle));
             return complain(path, "not run, as it cannot be guarded", cannot_run);
@@ -90,15 +90,15 @@ int start(std::string_view role, const guard::Policy& policy, Words words) {
     if (!passed_on) {
         return complain(path, "not run, as it could change files that exist", cannot_run);
     }
+    const char* obstacle = policy.may_run_unguarded(path) ? nullptr : guard::obstacle_in(path.c_str());
     // No program can leave the filter, so once one may run unguarded, only those get it that the library cannot enter.
-    const bool needs_filter = guard::obstacle_in(path.c_str()) != nullptr && !policy.may_run_unguarded(path);
     const bool wants_filter =
-        !guard::is_filtered(policy) && (needs_filter || (role != "program" && policy[Field::unguarded].empty()));
+        !guard::is_filtered(policy) && (obstacle != nullptr || (role != "program" && policy[Field::unguarded].empty()));
     const auto run = [&] {
         if (role == "node") {
             mark_slurm_logs(policy);
         }
-        return become(path, *passed_on, policy);
+        return become(path, *passed_on, obstacle, policy);
     };
     if (!wants_filter && role != "node") {
         return run();

@@ -202,9 +202,14 @@ private:
         }
     }
 
+    /// Whether other outputs than the baseline's are a fault, and not just news.
+    [[nodiscard]] bool requires_equal_work() const {
+        return trial_.change_class == ChangeClass::same_data && !runner_.rules().has_own_check();
+    }
+
     /// Holds the candidate to what repeats in the baseline's runs.
     void compare_work(Outputs written, bool follows_baseline) {
-        const bool is_held = trial_.change_class == ChangeClass::same_data && !runner_.rules().has_own_check();
+        const bool is_held = requires_equal_work();
         auto found = work_.difference(written);
         // A time stamp differs between two runs of the baseline only if they lie on either side of the candidate's.
         for (const Side side :
@@ -264,7 +269,7 @@ private:
         check_candidate(candidate);
         if (runner_.has_copy() && measured_.fault.empty()) {
             compare_work(candidate.written, follows_baseline);
-            if (trial_.change_class == ChangeClass::same_data && !runner_.rules().has_own_check()) {
+            if (requires_equal_work()) {
                 compare_removed_files(baseline, candidate);
             }
         }
