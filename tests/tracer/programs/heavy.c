@@ -18,7 +18,8 @@ static void mix(long count) {
     for (long i = 0; i < count; ++i) {
         write(ordered, data, 100);
         pread(scattered, data, 1 + (size_t)random() % 3000, random() % 16000 * 4096);
-        i % 2 == 0 ? pwrite(both, data, 512, 0) : pread(both, data, 512, 0);
+        // No block is repeated: whether a repeat is found would depend on its share of the time.
+        i % 2 == 0 ? pwrite(both, data, 512, i / 2 * 512) : pread(both, data, 512, i / 2 * 512);
         access("missing", F_OK);
     }
 }
