@@ -4,6 +4,7 @@ project(iosage VERSION 0.1.0 DESCRIPTION "Diagnoses the I/O of HPC jobs" LANGUAG
 option(IOSAGE_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(IOSAGE_BUILD_PYTHON "Build the Python module" OFF)
 option(IOSAGE_BUILD_FUZZERS "Build the libFuzzer targets, which needs Clang" OFF)
+option(IOSAGE_UNITY "Compile each folder as one unit, which makes a whole build faster and a rebuild slower" ON)
 option(IOSAGE_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(IOSAGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -19,31 +20,18 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
 
-# For the rest of the calling folder.
-function(iosage_without_sanitizers)
-    foreach(property COMPILE_OPTIONS LINK_OPTIONS)
-        get_directory_property(options ${property})
-        list(FILTER options EXCLUDE REGEX "sanitize")
-        set_directory_properties(PROPERTIES ${property} "${options}")
-    endforeach()
-endfunction()
-
-add_subdirectory(tracer)
-add_subdirectory(guard)
-add_subdirectory(workloads)
 add_subdirectory(src)
 include(cmake/Install.cmake)
 
 if(IOSAGE_BUILD_PYTHON)
     add_subdirectory(python)
 endif()
-if(IOSAGE_BUILD_FUZZERS)
-    add_subdirectory(fuzz)
-endif()
-
-if(IOSAGE_BUILD_TESTS)
+if(IOSAGE_BUILD_TESTS OR IOSAGE_BUILD_FUZZERS)
     enable_testing()
     add_subdirectory(tests)
+endif()
+if(IOSAGE_BUILD_TESTS)
     add_subdirectory(bench)
 endif()

@@ -23,4 +23,4 @@ add_executable(table_floor table_floor.cpp)
 target_link_libraries(table_floor PRIVATE iosage_fleet)
 
 add_executable(forecast_loop forecast_loop.cpp)
-target_link_libraries(forecast_loop PRIVATE iosage_app)
+target_link_libraries(forecast_loop PRIVATE iosage_forecast)

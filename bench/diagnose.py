@@ -61,7 +61,7 @@ def folders(logs: Path, scratch: Path) -> bool:
     public = [path for path in sorted(logs.rglob("*.darshan")) if path.parent.name != "bzip2"]
     results = [
         folder("public examples", public, 10, scratch),
-        folder("training runs", sorted((ROOT / "training").glob("*.darshan")), 20, scratch),
+        folder("training runs", sorted((ROOT / "data/training").glob("*.darshan")), 20, scratch),
         folder("release logs", sorted((logs / "release_logs").glob("*.darshan")), 200, scratch),
     ]
     return all(results)

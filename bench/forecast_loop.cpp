@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "app/forecast/forecasting.h"
 #include "base/duration.h"
 #include "forecast/call_forecaster.h"
+#include "forecast/forecasting.h"
 
 int main(int argc, char** argv) {
     using namespace iosage;

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "base/output_file.h"
-#include "support/job_builder.h"
+#include "common/job_builder.h"
 
 int main(int argc, char** argv) try {
     using namespace iosage;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-#include "support/fleet_builder.h"
+#include "common/fleet_builder.h"
 
 namespace {
 

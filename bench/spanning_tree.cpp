@@ -7,7 +7,7 @@
 #include <iomanip>
 #include <iostream>
 
-#include "ml/hierarchy.h"
+#include "support/ml/hierarchy.h"
 
 namespace {
 

@@ -17,6 +17,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86
     # GCC clears and copies a few hundred bytes with "rep" instructions, whose start-up dominated per-file work.
     add_compile_options(-mstringop-strategy=libcall)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND IOSAGE_UNITY)
+    # It takes each source file of a unit for a header.
+    add_compile_options(-Wno-subobject-linkage)
+endif()
 if(IOSAGE_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()

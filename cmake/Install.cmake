@@ -53,7 +53,7 @@ endif()
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share COMPONENT manual)
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/iosage COMPONENT manual)
 install(DIRECTORY docs examples DESTINATION share/doc/iosage COMPONENT manual)
-install(DIRECTORY training workloads DESTINATION share/iosage COMPONENT manual PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY data/training src/helpers/workloads DESTINATION share/iosage COMPONENT manual PATTERN CMakeLists.txt EXCLUDE)
 install(PROGRAMS packaging/slurm/iosage-epilog DESTINATION share/iosage/slurm COMPONENT manual)
 
 set(CPACK_GENERATOR DEB)

@@ -7,6 +7,7 @@ find_package(pybind11 3 CONFIG REQUIRED HINTS ${pybind11_folder})
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/module\\.cpp$")
 add_library(iosage_bindings STATIC EXCLUDE_FROM_ALL ${sources})
+iosage_compile_by_folder(iosage_bindings)
 target_include_directories(iosage_bindings PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(iosage_bindings PUBLIC iosage_cli PRIVATE nlohmann_json::nlohmann_json)
 set_target_properties(iosage_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden

@@ -35,16 +35,16 @@ Settings Arguments::settings() const {
     return resolve_settings(given);
 }
 
-DetectorKind Arguments::detector() const {
+diagnose::DetectorKind Arguments::detector() const {
     const std::string name = text("detector").value_or("model");
     if (name != "model" && name != "rules") {
         throw usage_error(fmt::format("detector cannot be \"{}\"", name), "use model or rules");
     }
-    return name == "rules" ? DetectorKind::rules : DetectorKind::model;
+    return name == "rules" ? diagnose::DetectorKind::rules : diagnose::DetectorKind::model;
 }
 
-InputList Arguments::inputs() const {
-    InputList found = expand_inputs(list("inputs"));
+formats::InputList Arguments::inputs() const {
+    formats::InputList found = formats::expand_inputs(list("inputs"));
     if (found.paths.empty()) {
         throw Error(found.errors.at(0));
     }

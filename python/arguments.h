@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
-#include "app/diagnose/diagnoser.h"
-#include "app/inputs/inputs.h"
+#include "diagnose/diagnoser.h"
+#include "formats/inputs/inputs.h"
 
 namespace iosage::python {
 
@@ -23,9 +23,9 @@ struct Arguments {
 
     /// With those of the environment and the settings files.
     [[nodiscard]] Settings settings() const;
-    [[nodiscard]] DetectorKind detector() const;
+    [[nodiscard]] diagnose::DetectorKind detector() const;
     /// Throws if there is none.
-    [[nodiscard]] InputList inputs() const;
+    [[nodiscard]] formats::InputList inputs() const;
 };
 
 } // namespace iosage::python

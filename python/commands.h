@@ -2,13 +2,13 @@
 
 #include "python/arguments.h"
 #include "python/frame.h"
-#include "report/format.h"
+#include "render/format.h"
 
 namespace iosage::python {
 
 /// What a command found. It keeps no file open, and any threads may use it at once.
 struct Result {
-    std::function<std::string(Format)> render{};
+    std::function<std::string(render::Format)> render{};
     /// The tables that can be long, each made when it is asked for.
     std::vector<std::pair<std::string, std::function<Frame()>>> tables{};
     /// Of a command that takes many jobs or runs.
@@ -18,7 +18,7 @@ struct Result {
     /// Instead of the whole JSON, for the tables that are taken from that.
     std::function<std::string()> brief_json{};
 
-    [[nodiscard]] std::string outline() const { return brief_json ? brief_json() : render(Format::json); }
+    [[nodiscard]] std::string outline() const { return brief_json ? brief_json() : render(render::Format::json); }
 };
 
 Result read(const Arguments& arguments);
@@ -32,6 +32,6 @@ Result workflow_all(const Arguments& arguments);
 Result fleet_open(const Arguments& arguments);
 Result fleet_stats(const Arguments& arguments);
 Frame fleet_jobs(const Arguments& arguments);
-Frame fleet_sql(const Arguments& arguments, const store::Row& parameters);
+Frame fleet_sql(const Arguments& arguments, const sqlite::Row& parameters);
 
 } // namespace iosage::python

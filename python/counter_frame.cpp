@@ -1,6 +1,6 @@
 #include "python/counter_frame.h"
 
-#include "report/dump/dump_rows.h"
+#include "export/dump/dump_rows.h"
 
 namespace iosage::python {
 namespace {
@@ -15,12 +15,12 @@ std::string_view name_in(const Profile& profile, RecordId record) {
     return profile.names.find(record).value_or("");
 }
 
-store::Value or_unknown(std::string_view name) {
-    return name.empty() ? store::Value() : std::string(name);
+sqlite::Value or_unknown(std::string_view name) {
+    return name.empty() ? sqlite::Value() : std::string(name);
 }
 
 /// Darshan writes -1 for what it did not measure.
-void add_counter(Column& column, const DumpedCounter& counter) {
+void add_counter(Column& column, const exporting::DumpedCounter& counter) {
     if (const auto* whole = std::get_if<std::int64_t>(&counter.value); whole != nullptr && *whole != -1) {
         column.add_integer(*whole);
     } else if (const auto* seconds = std::get_if<double>(&counter.value); seconds != nullptr && *seconds != -1) {
@@ -32,7 +32,7 @@ void add_counter(Column& column, const DumpedCounter& counter) {
     }
 }
 
-void add_counters(Frame& frame, std::size_t first_column, const std::vector<DumpedCounter>& counters,
+void add_counters(Frame& frame, std::size_t first_column, const std::vector<exporting::DumpedCounter>& counters,
                   std::size_t rows) {
     for (std::size_t place = frame.size() - first_column; place < counters.size(); ++place) {
         const auto& value = counters[place].value;
@@ -40,7 +40,7 @@ void add_counters(Frame& frame, std::size_t first_column, const std::vector<Dump
         frame.emplace_back(counters[place].name, std::holds_alternative<double>(value) ? real : whole).reserve(rows);
     }
     auto column = frame.begin() + static_cast<std::ptrdiff_t>(first_column);
-    for (const DumpedCounter& counter : counters) {
+    for (const exporting::DumpedCounter& counter : counters) {
         add_counter(*column++, counter);
     }
 }
@@ -54,7 +54,7 @@ Frame stripe_frame(const Profile& profile) {
                                {"stripe_count", integer},
                                {"pool", text},
                                {"target", integer}});
-    const auto known = [](std::int64_t value) { return value < 0 ? store::Value() : value; };
+    const auto known = [](std::int64_t value) { return value < 0 ? sqlite::Value() : value; };
     for (const StripeLayout& layout : profile.layouts) {
         std::int64_t number = 0;
         for (const StripeComponent& component : layout.components) {
@@ -98,12 +98,12 @@ Frame counter_frame(const Profile& profile, Module module) {
     frame.insert(frame.end(), {{"mount_point", text}, {"file_system", text}});
     const std::size_t first_counter = frame.size();
     if (profile.resolution == Resolution::totals) {
-        add_row(frame, store::Row(first_counter));
-        add_counters(frame, first_counter, dumped_totals(profile, module), 1);
+        add_row(frame, sqlite::Row(first_counter));
+        add_counters(frame, first_counter, exporting::dumped_totals(profile, module), 1);
         return frame;
     }
     const auto known = [](const std::string& word) { return word == "UNKNOWN" ? "" : std::string_view(word); };
-    for_each_dumped_record(profile, module, [&](const DumpedRecord& record) {
+    exporting::for_each_dumped_record(profile, module, [&](const exporting::DumpedRecord& record) {
         frame[0].add_name(record.name.value_or(""));
         frame[1].add_integer(record.rank);
         frame[2].add_integer(static_cast<std::int64_t>(record.id));

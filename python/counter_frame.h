@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile.h"
+#include "core/profile.h"
 #include "python/frame.h"
 
 namespace iosage::python {

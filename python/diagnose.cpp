@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
-#include "app/inputs/job_files.h"
+#include "advise/job_files.h"
 #include "base/parallel.h"
+#include "diagnose/report/diagnosis_html.h"
+#include "diagnose/report/diagnosis_report.h"
+#include "fleet/peers.h"
 #include "python/commands.h"
-#include "report/diagnose/diagnosis_report.h"
-#include "report/html/assets.h"
-#include "report/html/html_prose.h"
-#include "report/html/html_report.h"
+#include "render/html/assets.h"
+#include "render/html/html_prose.h"
 
 namespace iosage::python {
 namespace {
@@ -16,14 +17,14 @@ class Setup {
 public:
     Setup(const Arguments& arguments, bool with_charts)
         : settings(arguments.settings()), diagnoser(settings, arguments.detector()),
-          files_(load_job_files(arguments.list("job_files"))) {
+          files_(advise::load_job_files(arguments.list("job_files"))) {
         if (!files_.errors.empty()) {
             throw Error(files_.errors[0]);
         }
         aids.folder = &files_.folder;
         aids.with_exploration = with_charts;
         if (arguments.has("anonymize")) {
-            aids.public_words = &public_words_.emplace(load_public_words(settings));
+            aids.public_words = &public_words_.emplace(advise::load_public_words(settings));
         }
         if (const auto store = arguments.text("store")) {
             aids.peers = &peers_.emplace(*store);
@@ -31,42 +32,42 @@ public:
     }
 
     Settings settings;
-    Diagnoser diagnoser;
-    Aids aids;
+    diagnose::Diagnoser diagnoser;
+    diagnose::Aids aids;
 
 private:
-    LoadedJobFiles files_;
-    std::optional<PublicWords> public_words_;
+    advise::LoadedJobFiles files_;
+    std::optional<advise::PublicWords> public_words_;
     std::optional<fleet::PeerFinder> peers_;
 };
 
-std::string page_without_charts(const JobReport& report) {
+std::string page_without_charts(const diagnose::JobReport& report) {
     constexpr std::size_t most_bytes = 1'900'000;
     html::HtmlProse prose(most_bytes);
-    write_diagnosis_page(prose, report, false);
-    const JobSummary& job = report.diagnosis.job;
+    diagnose::write_diagnosis_page(prose, report, false);
+    const detect::JobSummary& job = report.diagnosis.job;
     return html::page_start("IOSage I/O report", job.program, job.source, "") + "<section id=\"verdict\">\n" +
            std::move(prose).finish() + "</section>\n</main>\n</body>\n</html>\n";
 }
 
-std::string text_of(const JobReport& report, bool with_source) {
+std::string text_of(const diagnose::JobReport& report, bool with_source) {
     std::string text;
-    Page page(text, Format::text, {});
-    write_diagnosis_page(page, report, with_source);
+    render::Page page(text, render::Format::text, {});
+    diagnose::write_diagnosis_page(page, report, with_source);
     return text.erase(text.find_last_not_of('\n') + 1) + '\n';
 }
 
-Result result_of(const std::shared_ptr<const JobReport>& report) {
-    return {[report](Format format) {
-        if (format == Format::html) {
-            return report->exploration ? render_html(report.get(), *report->exploration) : page_without_charts(*report);
+Result result_of(const std::shared_ptr<const diagnose::JobReport>& report) {
+    return {[report](render::Format format) {
+        if (format == render::Format::html) {
+            return report->exploration ? diagnose::render_html(*report) : page_without_charts(*report);
         }
-        if (format == Format::text) {
+        if (format == render::Format::text) {
             return text_of(*report, false);
         }
         std::string text;
         JsonWriter json(text);
-        write_diagnosis_json(json, *report);
+        diagnose::write_diagnosis_json(json, *report);
         return text;
     }};
 }
@@ -74,12 +75,13 @@ Result result_of(const std::shared_ptr<const JobReport>& report) {
 } // namespace
 
 Result diagnose(const Arguments& arguments) {
-    const InputList inputs = arguments.inputs();
+    const formats::InputList inputs = arguments.inputs();
     const Setup setup(arguments, true);
     std::vector<Error> errors = inputs.errors;
-    const auto report = std::make_shared<JobReport>();
+    const auto report = std::make_shared<diagnose::JobReport>();
     if (arguments.has("merge")) {
-        const MergedInputs merged = read_merged(inputs, diagnosed_modules, setup.settings.threads.value_or(0));
+        const formats::MergedInputs merged =
+            formats::read_merged(inputs, diagnosed_modules, setup.settings.threads.value_or(0));
         if (!merged.profile) {
             throw Error(merged.errors.at(0));
         }
@@ -97,27 +99,27 @@ Result diagnose(const Arguments& arguments) {
 }
 
 Result diagnose_all(const Arguments& arguments) {
-    const InputList inputs = arguments.inputs();
+    const formats::InputList inputs = arguments.inputs();
     const Setup setup(arguments, false);
     Result all{.errors = inputs.errors};
-    std::vector<std::shared_ptr<const JobReport>> reports;
+    std::vector<std::shared_ptr<const diagnose::JobReport>> reports;
     run_in_order(inputs.paths.size(), setup.settings.threads.value_or(0), [&](std::size_t index) -> Completion {
         arguments.check_interrupt();
         try {
             const auto report =
-                std::make_shared<const JobReport>(setup.diagnoser.diagnose(inputs.open(index), setup.aids));
+                std::make_shared<const diagnose::JobReport>(setup.diagnoser.diagnose(inputs.open(index), setup.aids));
             return [&, report] {
                 reports.push_back(report);
                 all.items.push_back(std::make_shared<Result>(result_of(report)));
             };
         } catch (...) {
-            return [&, error = current_input_error(inputs.paths[index])] { all.errors.push_back(error); };
+            return [&, error = formats::current_input_error(inputs.paths[index])] { all.errors.push_back(error); };
         }
     });
     if (reports.empty()) {
         throw Error(all.errors.at(0));
     }
-    all.render = [reports, is_plural = inputs.is_plural](Format /*format*/) {
+    all.render = [reports, is_plural = inputs.is_plural](render::Format /*format*/) {
         std::string text;
         for (const auto& report : reports) {
             text.append(text.empty() ? "" : "\n\n").append(text_of(*report, is_plural));

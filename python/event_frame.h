@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/summarise/scan.h"
 #include "python/frame.h"
-#include "summarise/scan.h"
 
 namespace iosage::python {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "cli/explore_question.h"
+#include "explore/report/compared_runs_report.h"
+#include "explore/report/exploration_report.h"
+#include "explore/report/exploration_rows.h"
 #include "python/commands.h"
-#include "report/explore/compared_runs_report.h"
-#include "report/explore/exploration_report.h"
-#include "report/explore/exploration_rows.h"
 
 namespace iosage::python {
 namespace {
@@ -18,7 +18,7 @@ cli::ExploreQuestion question_of(const Arguments& arguments, const Settings& set
                                   .groups = arguments.list("groups"),
                                   .top = arguments.integer("top", 0),
                                   .no_cache = !arguments.has("cache")};
-    ExploreRequest& request = question.request;
+    explore::ExploreRequest& request = question.request;
     if (const auto layer = arguments.text("layer")) {
         request.query.layer = cli::layer_named(*layer);
     }
@@ -43,7 +43,7 @@ Column::Kind kind_of(std::string_view field) {
     return is_real ? Column::Kind::real : Column::Kind::integer;
 }
 
-void add_field(Column& column, const Field& field) {
+void add_field(Column& column, const explore::Field& field) {
     if (const auto* text = std::get_if<std::string>(&field.value)) {
         column.add_text(*text);
     } else if (const auto* number = std::get_if<double>(&field.value)) {
@@ -54,14 +54,14 @@ void add_field(Column& column, const Field& field) {
     }
 }
 
-Frame view_frame(const Workload& workload, const View& view) {
+Frame view_frame(const explore::Workload& workload, const explore::View& view) {
     Frame frame;
-    for (const Field& field : subject_row({}, {})) {
+    for (const explore::Field& field : explore::subject_row({}, {})) {
         frame.emplace_back(std::string(field.name), kind_of(field.name));
     }
-    for (const Subject& subject : view.subjects) {
+    for (const explore::Subject& subject : view.subjects) {
         auto column = frame.begin();
-        for (const Field& field : subject_row(workload, subject)) {
+        for (const explore::Field& field : explore::subject_row(workload, subject)) {
             add_field(*column++, field);
         }
     }
@@ -73,31 +73,31 @@ Frame view_frame(const Workload& workload, const View& view) {
 Result explore(const Arguments& arguments) {
     const Settings settings = arguments.settings();
     const cli::ExploreQuestion question = question_of(arguments, settings);
-    const ExploreRequest request = cli::request_of(question, Format::json);
-    const InputList inputs = arguments.inputs();
-    if (are_several_runs(inputs)) {
+    const explore::ExploreRequest request = cli::request_of(question, render::Format::json);
+    const formats::InputList inputs = arguments.inputs();
+    if (explore::are_several_runs(inputs)) {
         throw usage_error(fmt::format("explore takes one job, and {} runs were given", inputs.paths.size()),
                           "name one of them, or compare them with explore_runs");
     }
     Result result{.errors = inputs.errors};
-    const auto ask = keep_job(inputs, request, settings, result.errors);
-    const auto whole = std::make_shared<const Exploration>(ask(request.query));
+    const auto ask = explore::keep_job(inputs, request, settings, result.errors);
+    const auto whole = std::make_shared<const explore::Exploration>(ask(request.query));
     // Text and pages show other views and rows than JSON does.
-    result.render = [=](Format format) {
-        return format == Format::json
-                   ? exploration_json(*whole)
+    result.render = [=](render::Format format) {
+        return format == render::Format::json
+                   ? explore::exploration_json(*whole)
                    : cli::render_answer(question, ask(cli::request_of(question, format).query), format, {});
     };
     result.brief_json = [whole] {
-        return exploration_json({.workload = whole->workload,
-                                 .selection = whole->selection,
-                                 .findings = whole->findings,
-                                 .phases = whole->phases,
-                                 .bin_seconds = whole->bin_seconds,
-                                 .resemblance = whole->resemblance,
-                                 .warnings = whole->warnings});
+        return explore::exploration_json({.workload = whole->workload,
+                                          .selection = whole->selection,
+                                          .findings = whole->findings,
+                                          .phases = whole->phases,
+                                          .bin_seconds = whole->bin_seconds,
+                                          .resemblance = whole->resemblance,
+                                          .warnings = whole->warnings});
     };
-    for (const View& view : whole->views) {
+    for (const explore::View& view : whole->views) {
         result.tables.emplace_back(view.name, [whole, &view] { return view_frame(whole->workload, view); });
     }
     return result;
@@ -105,16 +105,16 @@ Result explore(const Arguments& arguments) {
 
 Result explore_runs(const Arguments& arguments) {
     const Settings settings = arguments.settings();
-    const ExploreRequest request = cli::request_of(question_of(arguments, settings), Format::json);
-    const InputList inputs = arguments.inputs();
-    if (!are_several_runs(inputs)) {
+    const explore::ExploreRequest request = cli::request_of(question_of(arguments, settings), render::Format::json);
+    const formats::InputList inputs = arguments.inputs();
+    if (!explore::are_several_runs(inputs)) {
         throw usage_error("explore_runs takes several runs, each the folder of a trace",
                           "for one trace, or the logs of one job, use explore");
     }
     Result result{.errors = inputs.errors};
     const bool is_each_named = inputs.paths == arguments.list("inputs");
-    result.render = [compared = iosage::explore_runs(inputs, is_each_named, request, settings, result.errors)](
-                        Format format) { return render_compared_runs(compared, format, {}); };
+    result.render = [compared = iosage::explore::explore_runs(inputs, is_each_named, request, settings, result.errors)](
+                        render::Format format) { return explore::render_compared_runs(compared, format, {}); };
     return result;
 }
 

@@ -1,19 +1,19 @@
 #include <fmt/format.h>
 
-#include "app/fleet/fleet_input.h"
 #include "base/calendar.h"
 #include "base/input_file.h"
 #include "cli/fleet_options.h"
 #include "cli/size_option.h"
+#include "fleet/report/fleet_report.h"
+#include "fleet/report/fleet_rows.h"
+#include "fleet/scan/fleet_input.h"
 #include "python/commands.h"
-#include "report/fleet/fleet_report.h"
-#include "report/fleet/fleet_rows.h"
 
 namespace iosage::python {
 namespace {
 
 std::unique_ptr<fleet::Store> store_of(const Arguments& arguments) {
-    return open_fleet(arguments.text("store").value_or(""));
+    return fleet::open_fleet(arguments.text("store").value_or(""));
 }
 
 std::optional<std::int64_t> day_argument(const Arguments& arguments, const std::string& name) {
@@ -59,7 +59,7 @@ std::optional<fleet::Period> period_argument(const Arguments& arguments) {
 
 /// We do not trust a file's schema, and some versions of SQLite then refuse the JSON functions in its views. So our
 /// own definitions stand in for them.
-void define_views(const store::Database& database) {
+void define_views(const sqlite::Database& database) {
     constexpr std::string_view create = "CREATE VIEW";
     const std::string schema = fleet::schema_statements();
     for (std::size_t start = schema.find(create); start != std::string::npos; start = schema.find(create, start)) {
@@ -70,7 +70,7 @@ void define_views(const store::Database& database) {
 
 /// Its columns, without rows. Only a single SELECT can stand in the brackets, so this refuses all that could write,
 /// even to another file.
-Frame columns_of_query(const store::Database& database, const std::string& query, const store::Row& parameters) {
+Frame columns_of_query(const sqlite::Database& database, const std::string& query, const sqlite::Row& parameters) {
     database.execute("PRAGMA query_only = OFF");
     define_views(database);
     database.query(fmt::format("CREATE TEMP TABLE iosage_answer AS SELECT * FROM ({}\n) LIMIT 0", query), parameters)
@@ -86,7 +86,7 @@ Frame columns_of_query(const store::Database& database, const std::string& query
 }
 
 /// SQLite would take the missing ones for NULL. It refuses a value that has no place.
-bool lacks_parameters(const store::Database& database, const std::string& query, store::Row parameters) {
+bool lacks_parameters(const sqlite::Database& database, const std::string& query, sqlite::Row parameters) {
     parameters.emplace_back();
     try {
         static_cast<void>(database.query(query, std::move(parameters)));
@@ -105,9 +105,9 @@ Result fleet_open(const Arguments& arguments) {
 
 Frame fleet_jobs(const Arguments& arguments) {
     const Selection chosen(arguments);
-    const JobExport jobs(chosen.patterns, chosen.aliases);
+    const fleet::JobExport jobs(chosen.patterns, chosen.aliases);
     Frame frame;
-    for (const TypedColumn& column : jobs.columns()) {
+    for (const render::TypedColumn& column : jobs.columns()) {
         frame.emplace_back(column.name, static_cast<Column::Kind>(column.type));
     }
     for (auto rows = chosen.filter.select(*chosen.store, fleet::job_column_list()); rows.next();) {
@@ -127,14 +127,14 @@ Result fleet_stats(const Arguments& arguments) {
     if (const auto path = arguments.text("sacct")) {
         request.accounting = &accounting.emplace(fleet::read_sacct(read_file(*path), *path));
     }
-    return {[stats = fleet::compute_stats(*chosen.store, request, chosen.aliases)](Format format) {
-        return render_stats(stats, format, {});
+    return {[stats = fleet::compute_stats(*chosen.store, request, chosen.aliases)](render::Format format) {
+        return fleet::render_stats(stats, format, {});
     }};
 }
 
-Frame fleet_sql(const Arguments& arguments, const store::Row& parameters) {
+Frame fleet_sql(const Arguments& arguments, const sqlite::Row& parameters) {
     const auto opened = store_of(arguments);
-    const store::Database& database = opened->database();
+    const sqlite::Database& database = opened->database();
     database.check_while_working(arguments.check_interrupt);
     std::string query = arguments.text("query").value_or("");
     query.erase(query.find_last_not_of("; \t\r\n") + 1);
@@ -143,7 +143,7 @@ Frame fleet_sql(const Arguments& arguments, const store::Row& parameters) {
                            "write one SELECT, with a parameter for each ?; docs/fleet-store.md lists the tables");
     };
     Frame frame;
-    std::optional<store::Statement> rows;
+    std::optional<sqlite::Statement> rows;
     try {
         frame = columns_of_query(database, query, parameters);
         rows = database.query(query, parameters);

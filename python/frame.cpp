@@ -74,14 +74,14 @@ void Column::add_text(std::string_view value) {
     codes.push_back(static_cast<std::int32_t>(texts_.number_of(value)));
 }
 
-void Column::add_value(const store::Value& value) {
+void Column::add_value(const sqlite::Value& value) {
     if (const auto* whole = std::get_if<std::int64_t>(&value)) {
         add_integer(*whole);
     } else if (const auto* real = std::get_if<double>(&value)) {
         add_real(*real);
     } else if (const auto* text = std::get_if<std::string>(&value)) {
         add_text(*text);
-    } else if (const auto* blob = std::get_if<store::Blob>(&value)) {
+    } else if (const auto* blob = std::get_if<sqlite::Blob>(&value)) {
         std::string digits;
         for (const char byte : blob->bytes) {
             fmt::format_to(std::back_inserter(digits), "{:02X}", static_cast<unsigned char>(byte));
@@ -131,7 +131,7 @@ void Column::finish() {
     }
 }
 
-void add_row(Frame& frame, const store::Row& row) {
+void add_row(Frame& frame, const sqlite::Row& row) {
     auto value = row.begin();
     for (Column& column : frame) {
         column.add_value(*value++);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/numbering.h"
-#include "store/database.h"
+#include "support/sqlite/database.h"
 
 namespace iosage::python {
 
@@ -25,7 +25,7 @@ public:
     void add_real(double value);
     void add_text(std::string_view value);
     void add_name(std::string_view value) { codes.push_back(code_of(value)); }
-    void add_value(const store::Value& value);
+    void add_value(const sqlite::Value& value);
     void add_integer(std::optional<std::int64_t> value) { value ? add_integer(*value) : add_unknown(); }
     void add_real(std::optional<double> value) { value ? add_real(*value) : add_unknown(); }
 
@@ -55,6 +55,6 @@ private:
 /// References to its columns stay valid as more are added.
 using Frame = std::deque<Column>;
 
-void add_row(Frame& frame, const store::Row& row);
+void add_row(Frame& frame, const sqlite::Row& row);
 
 } // namespace iosage::python

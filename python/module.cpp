@@ -81,8 +81,8 @@ py::list columns_of(const std::function<Frame()>& make) {
 void define_result(py::module_& module) {
     const py::call_guard<py::gil_scoped_release> unlocked;
     py::class_<Result, std::shared_ptr<Result>> type(module, "Result", py::is_final());
-    for (const Format format : {Format::text, Format::json, Format::html}) {
-        const std::string name(format_names[static_cast<std::size_t>(format)]);
+    for (const render::Format format : {render::Format::text, render::Format::json, render::Format::html}) {
+        const std::string name(render::format_names[static_cast<std::size_t>(format)]);
         type.def(name.c_str(), [format](const Result& result) { return result.render(format); }, unlocked);
     }
     type.def("outline", &Result::outline, unlocked);
@@ -123,7 +123,7 @@ void define_commands(py::module_& module) {
     module.def("fleet_jobs",
                [](const Words& words) { return columns_of([&] { return fleet_jobs({words, interrupt_check()}); }); });
     module.def("fleet_sql", [](const Words& words, const std::vector<Parameter>& parameters) {
-        store::Row values;
+        sqlite::Row values;
         for (const Parameter& parameter : parameters) {
             std::visit([&](const auto& value) { values.emplace_back(value); }, parameter);
         }

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "app/inputs/log_set_trace.h"
 #include "base/json_writer.h"
+#include "core/summarise/profile_builder.h"
 #include "formats/darshan/dxt_trace.h"
+#include "formats/inputs/log_set_trace.h"
 #include "python/commands.h"
 #include "python/counter_frame.h"
 #include "python/event_frame.h"
-#include "summarise/profile_builder.h"
 
 namespace iosage::python {
 namespace {
@@ -31,7 +31,7 @@ bool wants_dxt(const Arguments& arguments, const Profile& profile) {
     return arguments.has("events") && profile.present.has_any(darshan::dxt_modules);
 }
 
-void read_one(Recording& recording, const Source& source, const Arguments& arguments, unsigned threads) {
+void read_one(Recording& recording, const formats::Source& source, const Arguments& arguments, unsigned threads) {
     if (source.trace() != nullptr && arguments.has("events")) {
         ProfileBuilder counters;
         recording.profile = counters.build(recording.events.emplace().keep(*source.trace(), {counters.observer()},
@@ -63,7 +63,7 @@ std::string job_json(const Profile& profile) {
 
 Result read(const Arguments& arguments) {
     const unsigned threads = arguments.settings().threads.value_or(0);
-    const InputList inputs = arguments.inputs();
+    const formats::InputList inputs = arguments.inputs();
     const auto recording = std::make_shared<Recording>();
     Result result{.errors = inputs.errors};
     if (inputs.paths.size() == 1) {
@@ -72,17 +72,17 @@ Result read(const Arguments& arguments) {
         throw usage_error(fmt::format("read takes one job, and {} were given", inputs.paths.size()),
                           "name one, or join a job's processes with merge=True");
     } else {
-        MergedInputs merged = read_merged(inputs, ModuleSet::all(), threads);
+        formats::MergedInputs merged = formats::read_merged(inputs, ModuleSet::all(), threads);
         if (!merged.profile) {
             throw Error(merged.errors.at(0));
         }
         recording->profile = std::move(*merged.profile);
         result.errors.insert(result.errors.end(), merged.errors.begin(), merged.errors.end());
         if (merged.errors.empty() && wants_dxt(arguments, recording->profile)) {
-            keep_dxt(*recording, *open_log_set(inputs.paths, recording->profile.source), arguments, threads);
+            keep_dxt(*recording, *formats::open_log_set(inputs.paths, recording->profile.source), arguments, threads);
         }
     }
-    result.render = [recording](Format /*format*/) { return job_json(recording->profile); };
+    result.render = [recording](render::Format /*format*/) { return job_json(recording->profile); };
     for (const Module module : all_modules) {
         if (recording->profile.present.has(module) && !darshan::dxt_modules.has(module)) {
             result.tables.emplace_back(info(module).name,

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "python/commands.h"
-#include "report/workflow/report.h"
+#include "workflow/report/report.h"
 
 namespace iosage::python {
 namespace {
@@ -9,13 +9,13 @@ namespace {
 using enum Column::Kind;
 using iosage::workflow::Analysis;
 
-WorkflowReports reports_of(const Arguments& arguments) {
-    WorkflowRequest request{arguments.list("inputs"), {}};
+workflow::WorkflowReports reports_of(const Arguments& arguments) {
+    workflow::WorkflowRequest request{arguments.list("inputs"), {}};
     const std::vector<std::string> patterns = arguments.list("stage_patterns");
     for (const std::string& name : arguments.list("stage_names")) {
         request.stages.push_back({name, patterns.at(request.stages.size())});
     }
-    WorkflowReports reports = diagnose_workflows(request, arguments.settings());
+    workflow::WorkflowReports reports = workflow::diagnose_workflows(request, arguments.settings());
     if (reports.reports.empty()) {
         throw Error(reports.errors.at(0));
     }
@@ -33,29 +33,29 @@ Frame task_frame(const Analysis& analysis) {
     for (const auto task : analysis.critical_path) {
         is_critical[task] = 1;
     }
-    const auto known = [](std::optional<double> value) { return value ? store::Value(*value) : store::Value(); };
+    const auto known = [](std::optional<double> value) { return value ? sqlite::Value(*value) : sqlite::Value(); };
     for (std::size_t index = 0; index < run.tasks.size(); ++index) {
         const auto& task = run.tasks[index];
         add_row(frame, {task.id, run.stages[task.stage], std::string(name_of(task.state)),
-                        analysis.starts_are_recorded && task.start ? known(analysis.starts[index]) : store::Value(),
+                        analysis.starts_are_recorded && task.start ? known(analysis.starts[index]) : sqlite::Value(),
                         known(task.runtime), known(task.queue_seconds),
                         known(task.calls ? task.calls->seconds : std::nullopt), known(task.bytes_read),
-                        known(task.bytes_written), analysis.critical_seconds ? is_critical[index] : store::Value()});
+                        known(task.bytes_written), analysis.critical_seconds ? is_critical[index] : sqlite::Value()});
     }
     return frame;
 }
 
-Result result_of(WorkflowReport report) {
-    const auto one = std::make_shared<WorkflowReports>();
+Result result_of(workflow::WorkflowReport report) {
+    const auto one = std::make_shared<workflow::WorkflowReports>();
     one->reports.push_back(std::move(report));
-    return {[one](Format format) { return render_workflows(*one, format, {}); },
+    return {[one](render::Format format) { return workflow::render_workflows(*one, format, {}); },
             {{"tasks", [one] { return task_frame(one->reports[0].analysis); }}}};
 }
 
 } // namespace
 
 Result workflow(const Arguments& arguments) {
-    WorkflowReports reports = reports_of(arguments);
+    workflow::WorkflowReports reports = reports_of(arguments);
     if (reports.reports.size() > 1) {
         throw usage_error(fmt::format("workflow takes one run, and the inputs hold {}", reports.reports.size()),
                           "name one, or use workflow_all");
@@ -66,10 +66,12 @@ Result workflow(const Arguments& arguments) {
 }
 
 Result workflow_all(const Arguments& arguments) {
-    WorkflowReports reports = reports_of(arguments);
+    workflow::WorkflowReports reports = reports_of(arguments);
     Result all{.errors = reports.errors};
-    all.render = [text = render_workflows(reports, Format::text, {})](Format /*format*/) { return text; };
-    for (WorkflowReport& report : reports.reports) {
+    all.render = [text = workflow::render_workflows(reports, render::Format::text, {})](render::Format /*format*/) {
+        return text;
+    };
+    for (workflow::WorkflowReport& report : reports.reports) {
         all.items.push_back(std::make_shared<Result>(result_of(std::move(report))));
     }
     return all;

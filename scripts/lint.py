@@ -65,7 +65,7 @@ def write_compile_commands() -> None:
 
 def tidy_sources() -> list[str]:
     """The Parquet component is left out of a build that lacks Arrow's headers."""
-    optional = "src/parquet_helper/"
+    optional = "src/helpers/parquet/"
     is_built = optional in Path("build/compile_commands.json").read_text()
     return [source for source in files("*.cpp") if not source.startswith(optional) or is_built]
 
@@ -73,7 +73,7 @@ def tidy_sources() -> list[str]:
 def main() -> int:
     os.chdir(ROOT)
     cpp = files("*.cpp", "*.h", "tests/*.c")
-    python = files("*.py", "*.pyi", ":!scenarios")
+    python = files("*.py", "*.pyi", ":!examples/scenarios")
     ruff = (sys.executable, "-m", "ruff")
     if "--fix" in sys.argv:
         return 0 if succeeds(CLANG_FORMAT, "-i", *cpp) and succeeds(*ruff, "format", *python) else 1

@@ -7,9 +7,9 @@
 
 #include "base/input_file.h"
 #include "base/text.h"
-#include "support/files.h"
+#include "common/files.h"
 
-namespace iosage::testing {
+namespace iosage::testing::layers_test {
 namespace {
 
 using Folders = std::set<std::string>;
@@ -24,26 +24,19 @@ std::vector<std::string> passages(const std::string& text, const std::string& st
     return found;
 }
 
-/// The folders that each library may include. It may name only those above it, so there is no cycle.
-std::map<std::string, Folders> declared_layers() {
-    std::map<std::string, Folders> layers;
-    for (const std::string& call : passages(read_file(source_path("src/CMakeLists.txt")), "\niosage_library(", ')')) {
-        const std::vector<std::string_view> words = split_words(call);
-        Folders usable{std::string(words.at(0))};
-        bool is_library = true;
-        for (const std::string_view word : std::span(words).subspan(1)) {
-            is_library = is_library && word != "PRIVATE";
-            if (word.ends_with("tracer_core") || word == "guard_core") {
-                usable.insert(word == "guard_core" ? "guard" : "tracer");
-            } else if (is_library && word != "USES") {
-                EXPECT_TRUE(layers.contains(std::string(word)))
-                    << words[0] << " uses " << word << ", which comes later";
-                usable.merge(Folders(layers[std::string(word)]));
-            }
-        }
-        layers[std::string(words[0])] = usable;
-    }
-    return layers;
+/// From the bottom up. A folder may include those of earlier rows.
+const std::vector<Folders> layers{{"base"},
+                                  {"core", "support", "trace"},
+                                  {"render", "guard", "formats", "detect"},
+                                  {"advise", "export", "forecast"},
+                                  {"explore"},
+                                  {"diagnose"},
+                                  {"workflow", "fleet", "tune"},
+                                  {"train"},
+                                  {"cli", "helpers"}};
+
+std::size_t layer_of(const std::string& folder) {
+    return std::ranges::find_if(layers, [&](const Folders& row) { return row.contains(folder); }) - layers.begin();
 }
 
 /// The texts of the libraries' files, by their paths below src/.
@@ -53,7 +46,7 @@ std::map<std::string, std::string> library_sources() {
     for (const std::string ending : {".h", ".cpp"}) {
         for (const std::string& path : files_below(root, ending)) {
             const std::string name = path.substr(root.size() + 1);
-            if (!name.ends_with("/main.cpp") && !name.starts_with("parquet_helper/")) {
+            if (!name.ends_with("/main.cpp") && !name.starts_with("helpers/")) {
                 sources[name] = read_file(path);
             }
         }
@@ -77,13 +70,27 @@ void expect_only_in(std::string_view places, std::initializer_list<std::string_v
     }
 }
 
-TEST(Layers, AFolderIncludesOnlyThoseThatItUses) {
-    std::map<std::string, Folders> layers = declared_layers();
+TEST(Layers, AFolderIncludesOnlyThoseBelowIt) {
     for (const auto& [path, text] : library_sources()) {
+        const std::string own = folder_of(path);
+        ASSERT_LT(layer_of(own), layers.size()) << own << " has no layer";
         for (const std::string& header : passages(text, "#include \"", '"')) {
             // The protocol of another program is no code of it.
-            EXPECT_TRUE(layers[folder_of(path)].contains(folder_of(header)) || header == "parquet_helper/protocol.h")
+            EXPECT_TRUE(folder_of(header) == own || layer_of(folder_of(header)) < layer_of(own) ||
+                        header == "helpers/parquet/protocol.h")
                 << path << " includes " << header;
+        }
+    }
+}
+
+TEST(Layers, ANamespaceIsNamedAfterItsFolderOrFile) {
+    for (const auto& [path, text] : library_sources()) {
+        EXPECT_FALSE(contains(text, "namespace iosage {")) << path;
+        for (const std::string& opening : passages(text, "\nnamespace iosage::", '{')) {
+            const std::string name(split(split_words(opening).back(), ':').front());
+            // "export" is a keyword.
+            const std::string place = "/" + (name == "exporting" ? "export" : name);
+            EXPECT_TRUE(contains("/" + path, place + "/") || contains(path, place + ".")) << path << " opens " << name;
         }
     }
 }
@@ -94,14 +101,15 @@ TEST(Layers, OnlyTheCommandLinePrints) {
 }
 
 TEST(Layers, AnalysesAndReportsDoNotReadTheEnvironment) {
-    expect_only_in("base/ net/ llm/ search/ record/ process/ sandbox/ ranks/ app/ cli/",
+    expect_only_in("base/ core/settings. support/ export/search/ trace/ guard/ formats/inputs/ tune/ cli/",
                    {"base/environment", "::getenv("});
 }
 
 TEST(Layers, ProgramsAndRequestsStartInOnePlaceEach) {
-    expect_only_in("base/child_process.", {"::popen(", "::posix_spawn", "::system(", "::execvp"});
-    expect_only_in("net/http.", {"<curl/", "<httplib.h>"});
+    expect_only_in("base/child_process. trace/preload/ guard/preload/",
+                   {"::popen(", "::posix_spawn", "::system(", "::execvp"});
+    expect_only_in("support/http/http.", {"<curl/", "<httplib.h>"});
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::layers_test

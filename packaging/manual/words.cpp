@@ -61,7 +61,7 @@ Values values_of(const OptionOutline& option) {
     const std::vector<std::string> items = list_in(option.help);
     std::copy_if(items.begin(), items.end(), std::back_inserter(values.words), is_literal);
     if (contains(option.help, "pattern's name") || contains(option.help, "these patterns")) {
-        const std::vector<std::string> patterns = pattern_names(load_cards(KnowledgeFiles()));
+        const std::vector<std::string> patterns = detect::pattern_names(detect::load_cards(KnowledgeFiles()));
         values.words.insert(values.words.end(), patterns.begin(), patterns.end());
     }
     values.takes_files = values.words.empty() || (!items.empty() && items.back().ends_with(" file"));

@@ -36,5 +36,5 @@ def trace(runs):
 @pytest.fixture(scope="session")
 def store(tmp_path_factory):
     path = tmp_path_factory.mktemp("fleet") / "fleet.db"
-    command("fleet", "scan", EXAMPLES, ROOT / "scenarios", "--store", path)
+    command("fleet", "scan", EXAMPLES, ROOT / "examples/scenarios", "--store", path)
     return path

@@ -16,7 +16,7 @@ BUFFERED = EXAMPLES / "checkpoint-buffered.darshan"
 DXT = EXAMPLES / "dxt-small-random-writes.darshan"
 SNAKEMAKE = EXAMPLES / "workflows/snakemake"
 SNAPSHOTS = EXAMPLES / "workflows/snapshots.jsonl"
-WRF = ROOT / "scenarios/wrf-restart"
+WRF = ROOT / "examples/scenarios/wrf-restart"
 PROGRAM = Path(sys.prefix) / "bin/iosage"
 
 

@@ -24,7 +24,7 @@ class Tags(HTMLParser):
 
 
 def test_the_manual_runs_as_a_notebook(tmp_path, monkeypatch):
-    for folder in ("examples", "scenarios"):
+    for folder in ("examples",):
         (tmp_path / folder).symlink_to(ROOT / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{PROGRAM.parent}:{os.environ['PATH']}")

@@ -43,7 +43,7 @@ def test_unmeasured_is_not_zero_and_integers_stay_integers():
 
 
 def test_lustre_has_a_row_for_each_stripe():
-    log = ROOT / "scenarios/single-stripe/job.darshan"
+    log = ROOT / "examples/scenarios/single-stripe/job.darshan"
     dumped = command_csv("dump", log, "--module", "LUSTRE")
     targets = dumped[dumped["counter"].str.contains("OST_ID")]
     stripes = iosage.read(log).counters["LUSTRE"]

@@ -8,28 +8,28 @@
 #include "advise/recognition.h"
 #include "advise/remedy_file.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 constexpr std::size_t most_alternatives = 2;
 /// A finding counts as dealt with when this much of it is.
 constexpr double most_of_it = 0.8;
 
-FileList joined(const FileList& a, const FileList& b) {
-    FileList all;
+detect::FileList joined(const detect::FileList& a, const detect::FileList& b) {
+    detect::FileList all;
     std::set_union(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(all));
     return all;
 }
 
-FileList common(const FileList& a, const FileList& b) {
-    FileList both;
+detect::FileList common(const detect::FileList& a, const detect::FileList& b) {
+    detect::FileList both;
     std::set_intersection(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
     return both;
 }
 
 class Choice {
 public:
-    Choice(JobView& job, const JobSetup& setup, const std::vector<Stack>& stacks, bool only_excuses = false)
+    Choice(detect::JobView& job, const JobSetup& setup, const std::vector<Stack>& stacks, bool only_excuses = false)
         : job_(job), setup_(setup) {
         for (const Stack& stack : stacks) {
             if (!(only_excuses && stack.by_design.empty()) && uses_stack(stack, job, setup)) {
@@ -38,17 +38,17 @@ public:
         }
     }
 
-    void excuse(std::vector<Finding>& findings) {
-        for (Finding& finding : findings) {
+    void excuse(std::vector<detect::Finding>& findings) {
+        for (detect::Finding& finding : findings) {
             if (finding.worth_changing) {
                 excuse_if_by_design(finding);
             }
         }
         std::stable_partition(findings.begin(), findings.end(),
-                              [](const Finding& finding) { return finding.worth_changing; });
+                              [](const detect::Finding& finding) { return finding.worth_changing; });
     }
 
-    void excuse_if_by_design(Finding& finding) {
+    void excuse_if_by_design(detect::Finding& finding) {
         for (const Stack* stack : stacks_) {
             for (const ByDesign& rule : stack->by_design) {
                 const auto facts = match(rule.occasion, job_, setup_, finding);
@@ -61,7 +61,7 @@ public:
         }
     }
 
-    std::vector<Candidate> candidates_for(const Finding& finding, std::vector<std::string>& warnings) {
+    std::vector<Candidate> candidates_for(const detect::Finding& finding, std::vector<std::string>& warnings) {
         std::vector<Candidate> candidates;
         for (const Stack* stack : stacks_) {
             for (const Remedy& remedy : stack->remedies) {
@@ -86,9 +86,9 @@ public:
         }
     }
 
-    void choose(const Finding& finding, std::vector<Candidate> candidates, const Card* card) {
-        const FileList fixed = report_fixed_files(finding);
-        FileList claimed = fixed;
+    void choose(const detect::Finding& finding, std::vector<Candidate> candidates, const detect::Card* card) {
+        const detect::FileList fixed = report_fixed_files(finding);
+        detect::FileList claimed = fixed;
         bool is_answered = !fixed.empty();
         std::size_t alternatives = 0;
         for (Candidate& candidate : candidates) {
@@ -117,13 +117,15 @@ public:
     }
 
 private:
-    [[nodiscard]] bool covers(const Finding& finding, const FileList& cover, const FileList& files) const {
-        const FileList both = common(cover, files);
+    [[nodiscard]] bool covers(const detect::Finding& finding, const detect::FileList& cover,
+                              const detect::FileList& files) const {
+        const detect::FileList both = common(cover, files);
         return !both.empty() && weight_of(job_, finding, both) >= weight_of(job_, finding, files) / 2;
     }
 
     /// Returns whether the recommendation now stands for the finding.
-    bool take(const Finding& finding, const Candidate& candidate, Recommendation& recommendation, bool is_second) {
+    bool take(const detect::Finding& finding, const Candidate& candidate, Recommendation& recommendation,
+              bool is_second) {
         if (Recommendation* earlier = find(recommendation)) {
             if (!is_second) {
                 earlier->also_for.push_back(finding.id);
@@ -142,11 +144,11 @@ private:
         return true;
     }
 
-    FileList report_fixed_files(const Finding& finding) {
-        FileList all;
+    detect::FileList report_fixed_files(const detect::Finding& finding) {
+        detect::FileList all;
         std::vector<std::string> reported;
         for (const auto& [files, note] : fixed_) {
-            const FileList both = common(files, finding.members);
+            const detect::FileList both = common(files, finding.members);
             if (!both.empty() && std::count(reported.begin(), reported.end(), note.setting) == 0) {
                 reported.push_back(note.setting);
                 advice_.already_set.push_back(note);
@@ -165,7 +167,7 @@ private:
         return found == advice_.recommendations.end() ? nullptr : &*found;
     }
 
-    [[nodiscard]] Recommendation general_advice(const Finding& finding, const Card& card) const {
+    [[nodiscard]] Recommendation general_advice(const detect::Finding& finding, const detect::Card& card) const {
         Recommendation recommendation;
         recommendation.finding = finding.id;
         recommendation.summary = card.change;
@@ -175,11 +177,11 @@ private:
         return recommendation;
     }
 
-    JobView& job_;
+    detect::JobView& job_;
     const JobSetup& setup_;
     std::vector<const Stack*> stacks_;
-    std::vector<std::pair<FileList, AlreadySet>> fixed_;
-    FileList changed_;
+    std::vector<std::pair<detect::FileList, AlreadySet>> fixed_;
+    detect::FileList changed_;
     Advice advice_;
 };
 
@@ -194,7 +196,7 @@ const std::vector<Stack>& Advisor::stacks() const {
     return stacks_;
 }
 
-void Advisor::excuse(JobView& job, Diagnosis& diagnosis) const {
+void Advisor::excuse(detect::JobView& job, detect::Diagnosis& diagnosis) const {
     if (!diagnosis.findings.empty() && diagnosis.findings[0].worth_changing) {
         const JobFolder no_files;
         const JobSetup setup(job.profile().job, no_files, site_);
@@ -202,9 +204,9 @@ void Advisor::excuse(JobView& job, Diagnosis& diagnosis) const {
     }
 }
 
-Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards,
+Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const std::vector<detect::Card>& cards,
                        const JobFolder& folder) const {
-    std::vector<Finding>& findings = diagnosis.findings;
+    std::vector<detect::Finding>& findings = diagnosis.findings;
     if (findings.empty() || !findings[0].worth_changing) {
         return {};
     }
@@ -217,8 +219,8 @@ Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Car
     Choice choice(job, setup, stacks());
     choice.excuse(findings);
 
-    std::vector<std::pair<const Finding*, std::vector<Candidate>>> options;
-    for (const Finding& finding : findings) {
+    std::vector<std::pair<const detect::Finding*, std::vector<Candidate>>> options;
+    for (const detect::Finding& finding : findings) {
         if (finding.worth_changing) {
             options.emplace_back(&finding, choice.candidates_for(finding, diagnosis.warnings));
             choice.note_fixed_files(options.back().second);
@@ -231,9 +233,9 @@ Advice Advisor::advise(JobView& job, Diagnosis& diagnosis, const std::vector<Car
     std::stable_sort(options.begin(), options.end(),
                      [&](const auto& a, const auto& b) { return closeness(a) < closeness(b); });
     for (auto& [finding, candidates] : options) {
-        choice.choose(*finding, std::move(candidates), find_card(cards, finding->id));
+        choice.choose(*finding, std::move(candidates), detect::find_card(cards, finding->id));
     }
     return choice.finish();
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -5,7 +5,7 @@
 #include "advise/job_setup.h"
 #include "detect/diagnosis.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// Turns findings into changes, without a language model. Its methods may be called from many threads.
 class Advisor {
@@ -13,10 +13,11 @@ public:
     Advisor(KnowledgeFiles knowledge, Site site) : knowledge_(std::move(knowledge)), site_(std::move(site)) {}
 
     /// Also marks the findings that are the application's design as not worth changing.
-    Advice advise(JobView& job, Diagnosis& diagnosis, const std::vector<Card>& cards, const JobFolder& folder) const;
+    Advice advise(detect::JobView& job, detect::Diagnosis& diagnosis, const std::vector<detect::Card>& cards,
+                  const JobFolder& folder) const;
 
     /// Only that marking.
-    void excuse(JobView& job, Diagnosis& diagnosis) const;
+    void excuse(detect::JobView& job, detect::Diagnosis& diagnosis) const;
 
     /// The site's first. They are read on first use, which a healthy job is spared.
     [[nodiscard]] const std::vector<Stack>& stacks() const;
@@ -29,4 +30,4 @@ private:
     mutable std::vector<Stack> stacks_;
 };
 
-} // namespace iosage
+} // namespace iosage::advise

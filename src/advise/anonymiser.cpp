@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "advise/remedy_file.h"
 #include "base/text.h"
-#include "model/file_family.h"
+#include "core/file_family.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 /// Bytes beyond ASCII count as letters, so that no part of such a name is left.
@@ -111,6 +112,11 @@ PublicWords load_public_words(const KnowledgeFiles& knowledge, const std::vector
     return words;
 }
 
+PublicWords load_public_words(const Settings& settings) {
+    const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
+    return load_public_words(knowledge, load_stacks(knowledge));
+}
+
 const std::string& Anonymiser::pseudonym_of(std::string_view word) {
     if (const auto known = pseudonyms_.find(word); known != pseudonyms_.end()) {
         return known->second;
@@ -208,4 +214,4 @@ void anonymise(Profile& profile, Anonymiser& anonymiser) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -7,14 +7,18 @@
 
 #include "advise/job_setup.h"
 #include "base/knowledge_files.h"
-#include "model/profile.h"
+#include "core/profile.h"
+#include "core/settings.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// The words that say what a file is for, and not whose it is. All in lower case.
 using PublicWords = std::set<std::string, std::less<>>;
 
 PublicWords load_public_words(const KnowledgeFiles& knowledge, const std::vector<Stack>& stacks);
+
+/// The words that --anonymize leaves in names.
+PublicWords load_public_words(const Settings& settings);
 
 /// Replaces the words of user and path names with nameA, nameB and so on. A word keeps its pseudonym within one
 /// job, so paths can still be compared. Pseudonyms are counted, not hashed, so they cannot be guessed back.
@@ -47,4 +51,4 @@ private:
 /// Hides the names, command, mount points and user id of a profile.
 void anonymise(Profile& profile, Anonymiser& anonymiser);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -11,7 +11,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 /// A remedy for less of a finding than this would be a distraction.
@@ -39,7 +39,7 @@ void add_step(Recommendation& recommendation, Step step) {
     }
 }
 
-Recommendation describe(const Remedy& remedy, const Stack& stack, const Facts& facts, const Finding& finding) {
+Recommendation describe(const Remedy& remedy, const Stack& stack, const Facts& facts, const detect::Finding& finding) {
     Recommendation recommendation;
     recommendation.finding = finding.id;
     recommendation.remedy = remedy.id;
@@ -63,12 +63,13 @@ Recommendation describe(const Remedy& remedy, const Stack& stack, const Facts& f
 
 } // namespace
 
-double weight_of(const JobView& job, const Finding& finding, const FileList& files) {
+double weight_of(const detect::JobView& job, const detect::Finding& finding, const detect::FileList& files) {
     if (files.size() == finding.members.size()) {
         return 1;
     }
-    const Amount amount =
-        finding.behaviour.amounts[Amount::top_layer_seconds] > 0 ? Amount::top_layer_seconds : Amount::files;
+    const detect::Amount amount = finding.behaviour.amounts[detect::Amount::top_layer_seconds] > 0
+                                      ? detect::Amount::top_layer_seconds
+                                      : detect::Amount::files;
     double part = 0;
     for (const std::uint32_t file : files) {
         part += job.activity().files[file].amounts[amount];
@@ -76,12 +77,13 @@ double weight_of(const JobView& job, const Finding& finding, const FileList& fil
     return std::min(1.0, share_of(part, finding.behaviour.amounts[amount]));
 }
 
-std::optional<Facts> match(const Occasion& occasion, JobView& job, const JobSetup& setup, const Finding& finding) {
+std::optional<Facts> match(const Occasion& occasion, detect::JobView& job, const JobSetup& setup,
+                           const detect::Finding& finding) {
     if (!matches_any(occasion.findings, finding.id) ||
         (!occasion.programs.empty() && !matches_any(occasion.programs, setup.program))) {
         return std::nullopt;
     }
-    FileList files = finding.members;
+    detect::FileList files = finding.members;
     if (!occasion.files.empty() || !occasion.except_files.empty()) {
         std::erase_if(files, [&](std::uint32_t file) {
             const std::string_view name = job.activity().files[file].name;
@@ -98,8 +100,8 @@ std::optional<Facts> match(const Occasion& occasion, JobView& job, const JobSetu
     return applies ? std::optional(std::move(facts)) : std::nullopt;
 }
 
-std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobView& job, const JobSetup& setup,
-                                  const Finding& finding) {
+std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, detect::JobView& job, const JobSetup& setup,
+                                  const detect::Finding& finding) {
     const std::optional<Facts> matched = match(remedy.occasion, job, setup, finding);
     if (!matched) {
         return std::nullopt;
@@ -151,4 +153,4 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobV
     return candidate;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -2,26 +2,27 @@
 
 #include "advise/facts.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// A remedy that fits some of a finding's files.
 struct Candidate {
     const Remedy* remedy = nullptr;
     Level level = Level::code;
-    FileList files;
+    detect::FileList files;
     /// One of these two is set.
     std::optional<Recommendation> recommendation;
     std::optional<AlreadySet> already_set;
 };
 
 /// The facts about the files of a finding that an occasion concerns. Empty if they are few or its conditions fail.
-std::optional<Facts> match(const Occasion& occasion, JobView& job, const JobSetup& setup, const Finding& finding);
+std::optional<Facts> match(const Occasion& occasion, detect::JobView& job, const JobSetup& setup,
+                           const detect::Finding& finding);
 
 /// Empty if the remedy does not apply, or is in force by default.
-std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, JobView& job, const JobSetup& setup,
-                                  const Finding& finding);
+std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, detect::JobView& job, const JobSetup& setup,
+                                  const detect::Finding& finding);
 
 /// The part of a finding that lies in some of its files: their share of its time, or of its files if it took none.
-double weight_of(const JobView& job, const Finding& finding, const FileList& files);
+double weight_of(const detect::JobView& job, const detect::Finding& finding, const detect::FileList& files);
 
-} // namespace iosage
+} // namespace iosage::advise

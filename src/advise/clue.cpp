@@ -5,9 +5,9 @@
 #include "advise/actions/step.h"
 #include "base/glob.h"
 #include "base/text.h"
-#include "jobfiles/script.h"
+#include "support/jobfiles/script.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -48,9 +48,9 @@ bool has_word(const Clue& clue, const JobSetup& setup) {
            });
 }
 
-bool has_input(const Clue& clue, const JobView& job) {
-    return std::ranges::any_of(job.activity().files, [&](const FileUse& file) {
-        return file.amounts[Amount::bytes] > 0 && file.amounts[Amount::bytes_written] == 0 &&
+bool has_input(const Clue& clue, const detect::JobView& job) {
+    return std::ranges::any_of(job.activity().files, [&](const detect::FileUse& file) {
+        return file.amounts[detect::Amount::bytes] > 0 && file.amounts[detect::Amount::bytes_written] == 0 &&
                path_matches_any(clue.reads, file.name);
     });
 }
@@ -85,4 +85,4 @@ std::string hazard_of(const Remedy& remedy, const Stack& stack, const Facts& fac
     return facts.fill(join(hazards, " "));
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -2,7 +2,7 @@
 
 #include "advise/facts.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// Whether the log or the job files show any of the clues.
 bool shows_any(const std::vector<Clue>& clues, const Stack& stack, const Facts& facts);
@@ -10,4 +10,4 @@ bool shows_any(const std::vector<Clue>& clues, const Stack& stack, const Facts& 
 /// What the remedy risks in this job; empty if nothing.
 std::string hazard_of(const Remedy& remedy, const Stack& stack, const Facts& facts);
 
-} // namespace iosage
+} // namespace iosage::advise

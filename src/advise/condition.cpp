@@ -7,9 +7,9 @@
 #include "advise/facts.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "jobfiles/settings.h"
+#include "support/jobfiles/settings.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 constexpr std::string_view multiple_of = "multiple of";
@@ -76,4 +76,4 @@ bool meets(std::string_view value, std::string_view demand) {
     return jobfiles::same_value(value, demand) || compare(number, "=", parse_scaled(demand));
 }
 
-} // namespace iosage
+} // namespace iosage::advise

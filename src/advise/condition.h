@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::advise {
 
 class Facts;
 
@@ -24,4 +24,4 @@ bool holds(const Condition& condition, const Facts& facts);
 /// "divides 1000".
 bool meets(std::string_view value, std::string_view demand);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -1,9 +1,9 @@
 #include "advise/edit.h"
 
 #include "base/secrets.h"
-#include "jobfiles/diff.h"
+#include "support/jobfiles/diff.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 bool any_overlap(std::span<const jobfiles::TextEdit> edits) {
     for (std::size_t first = 0; first < edits.size(); ++first) {
@@ -82,4 +82,4 @@ void show_together(std::vector<Edit>& edits, const JobFolder& folder) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::advise

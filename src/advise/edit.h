@@ -2,7 +2,7 @@
 
 #include "advise/job_setup.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// Empty if the bytes change nothing, overlap, or break a file that was sound.
 std::optional<Edit> make_edit(const jobfiles::JobFile& file, std::string_view key, std::string_view old_value,
@@ -20,4 +20,4 @@ bool any_overlap(std::span<const jobfiles::TextEdit> edits);
 std::optional<jobfiles::SyntaxFault> fault_after(const jobfiles::JobFile& file,
                                                  std::span<const jobfiles::TextEdit> edits);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -11,11 +11,11 @@
 #include "base/text.h"
 #include "base/unicode.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 constexpr std::array<std::string_view, 6> text_facts{"file_system", "mpi", "folder", "file", "local_scratch", "target"};
-constexpr std::string_view unknown = "unknown";
+constexpr std::string_view unknown_word = "unknown";
 
 struct Placeholder {
     std::size_t begin;
@@ -47,12 +47,12 @@ bool is_usable_path(std::string_view path) {
 
 } // namespace
 
-Facts::Facts(JobView& job, const JobSetup& setup, const Finding& finding, FileList files)
+Facts::Facts(detect::JobView& job, const JobSetup& setup, const detect::Finding& finding, detect::FileList files)
     : job_(job), setup_(setup), finding_(finding), files_(std::move(files)),
       behaviour_(files_.size() == finding.members.size() ? finding.behaviour : job.measure(files_)) {
     for (const std::uint32_t index : files_) {
-        const FileUse& file = job.activity().files[index];
-        if (largest_ == nullptr || file.amounts[Amount::bytes] > largest_->amounts[Amount::bytes]) {
+        const detect::FileUse& file = job.activity().files[index];
+        if (largest_ == nullptr || file.amounts[detect::Amount::bytes] > largest_->amounts[detect::Amount::bytes]) {
             largest_ = &file;
         }
     }
@@ -96,16 +96,17 @@ std::string Facts::text(std::string_view name) const {
         return setup_.site.local_scratch.empty() ? "/tmp" : setup_.site.local_scratch;
     }
     if (name == "target") {
-        return finding_.storage_targets.empty() ? std::string(unknown) : std::to_string(finding_.storage_targets[0]);
+        return finding_.storage_targets.empty() ? std::string(unknown_word)
+                                                : std::to_string(finding_.storage_targets[0]);
     }
     if (name != "file_system" || largest_ == nullptr) {
-        return std::string(unknown);
+        return std::string(unknown_word);
     }
     if (const SiteFileSystem* system = site_file_system(); system != nullptr && !system->type.empty()) {
         return system->type;
     }
     const auto mount = job_.profile().job.mounts.find(largest_->name);
-    return largest_->layout != nullptr ? "lustre" : lower_case(mount ? mount->type : unknown);
+    return largest_->layout != nullptr ? "lustre" : lower_case(mount ? mount->type : unknown_word);
 }
 
 std::string Facts::fill(std::string_view text, bool for_shell) const {
@@ -170,4 +171,4 @@ std::optional<std::string> unknown_placeholder(std::string_view text) {
     return std::nullopt;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -6,9 +6,9 @@
 
 #include "base/glob.h"
 #include "base/text.h"
-#include "jobfiles/variables.h"
+#include "support/jobfiles/variables.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -212,4 +212,4 @@ bool JobSetup::is_argument(const JobFile& file) const {
             }));
 }
 
-} // namespace iosage
+} // namespace iosage::advise

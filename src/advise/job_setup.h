@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "advise/site.h"
-#include "jobfiles/commands.h"
-#include "model/job.h"
+#include "core/job.h"
+#include "support/jobfiles/commands.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// The scripts, inputs and sources that a user supplied.
 struct JobFolder {
@@ -65,4 +65,4 @@ inline constexpr double guessed_ranks_per_node = 64;
 std::optional<std::size_t> find_program(const jobfiles::JobFile& script, const jobfiles::ScriptCommand& command,
                                         std::span<const std::string> lower_case_patterns);
 
-} // namespace iosage
+} // namespace iosage::advise

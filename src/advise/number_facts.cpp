@@ -8,7 +8,7 @@
 #include "base/units.h"
 #include "detect/file_amounts.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using Number = std::optional<double>;
@@ -17,11 +17,11 @@ Number ratio(double part, double whole) {
     return whole > 0 ? Number(part / whole) : std::nullopt;
 }
 
-template <Amount Part> Number amount(const Facts& facts) {
+template <detect::Amount Part> Number amount(const Facts& facts) {
     return facts.behaviour().amounts[Part];
 }
 
-template <Amount Part, Amount Whole> Number per(const Facts& facts) {
+template <detect::Amount Part, detect::Amount Whole> Number per(const Facts& facts) {
     return ratio(facts.behaviour().amounts[Part], facts.behaviour().amounts[Whole]);
 }
 
@@ -34,36 +34,38 @@ template <class Measure> double sum(const Facts& facts, Measure measure) {
 }
 
 template <class Test> Number share_of_bytes(const Facts& facts, Test test) {
-    return ratio(sum(facts, [&](const FileUse& file) { return test(file) ? file.amounts[Amount::bytes] : 0; }),
-                 facts.behaviour().amounts[Amount::bytes]);
+    return ratio(
+        sum(facts, [&](const detect::FileUse& file) { return test(file) ? file.amounts[detect::Amount::bytes] : 0; }),
+        facts.behaviour().amounts[detect::Amount::bytes]);
 }
 
 template <Module... Any> Number share_through(const Facts& facts) {
-    return share_of_bytes(facts, [](const FileUse& file) { return file.modules.has_any({Any...}); });
+    return share_of_bytes(facts, [](const detect::FileUse& file) { return file.modules.has_any({Any...}); });
 }
 
 Number shared_share(const Facts& facts) {
-    return share_of_bytes(facts, [](const FileUse& file) { return file.is_shared; });
+    return share_of_bytes(facts, [](const detect::FileUse& file) { return file.is_shared; });
 }
 
 /// A few large collective calls do not make up for a stream of small independent ones.
 Number collective_share(const Facts& facts) {
-    return share_of_bytes(facts, [](const FileUse& file) {
-        return file.is_collective && file.amounts[Amount::shared_requests] <= file.amounts[Amount::requests] / 2;
+    return share_of_bytes(facts, [](const detect::FileUse& file) {
+        return file.is_collective &&
+               file.amounts[detect::Amount::shared_requests] <= file.amounts[detect::Amount::requests] / 2;
     });
 }
 
 Number software_share(const Facts& facts) {
-    return ratio(sum(facts, [](const FileUse& file) { return file.role == FileRole::software ? 1.0 : 0.0; }),
+    return ratio(sum(facts, [](const detect::FileUse& file) { return file.role == FileRole::software ? 1.0 : 0.0; }),
                  static_cast<double>(facts.files().size()));
 }
 
 double total_size(const Facts& facts) {
-    return sum(facts, [](const FileUse& file) { return file.size; });
+    return sum(facts, [](const detect::FileUse& file) { return file.size; });
 }
 
 Number busy_ranks(const Facts& facts) {
-    const Behaviour& behaviour = facts.behaviour();
+    const detect::Behaviour& behaviour = facts.behaviour();
     return behaviour.leading_ranks.empty() ? behaviour.active_ranks
                                            : static_cast<double>(behaviour.leading_ranks.size());
 }
@@ -75,8 +77,8 @@ Number run_share(const Facts& facts) {
 }
 
 Number stripe_count(const Facts& facts) {
-    if (const FileUse* file = facts.largest(); file != nullptr && file->layout != nullptr) {
-        return static_cast<double>(targets_in_use(*file->layout, file->size).size());
+    if (const detect::FileUse* file = facts.largest(); file != nullptr && file->layout != nullptr) {
+        return static_cast<double>(detect::targets_in_use(*file->layout, file->size).size());
     }
     const SiteFileSystem* system = facts.site_file_system();
     return system == nullptr ? std::nullopt : system->stripe_count;
@@ -109,8 +111,9 @@ Number rank_groups(const Facts& facts) {
 
 Number small_files_in_folder(const Facts& facts) {
     const auto folder = facts.folder();
-    const auto is_one = [&](const FileUse& file) {
-        return folder && file.amounts[Amount::bytes_written] > 0 && file.size < MiB && lies_in(file.name, *folder);
+    const auto is_one = [&](const detect::FileUse& file) {
+        return folder && file.amounts[detect::Amount::bytes_written] > 0 && file.size < MiB &&
+               lies_in(file.name, *folder);
     };
     return static_cast<double>(std::ranges::count_if(facts.job().activity().files, is_one));
 }
@@ -134,26 +137,27 @@ Number workers(const Facts& facts) {
     return std::clamp(facts.setup().cores_per_rank.value_or(5) - 1, 1.0, 8.0);
 }
 
-constexpr auto table = std::to_array<NumberFact>({
+constexpr auto number_table = std::to_array<NumberFact>({
     {"processes", [](const Facts& facts) -> Number { return facts.behaviour().processes; }},
     {"nodes", [](const Facts& facts) -> Number { return facts.setup().nodes; }},
     {"busy_ranks", busy_ranks},
     {"busiest_rank_share", [](const Facts& facts) -> Number { return facts.behaviour().busiest_rank_share; }},
     {"run_share", run_share},
-    {"files", amount<Amount::files>},
-    {"bytes", amount<Amount::bytes>},
+    {"files", amount<detect::Amount::files>},
+    {"bytes", amount<detect::Amount::bytes>},
     {"file_size",
      [](const Facts& facts) { return ratio(total_size(facts), static_cast<double>(facts.files().size())); }},
     {"mebibytes_per_rank",
      [](const Facts& facts) { return ratio(total_size(facts) / MiB, facts.behaviour().processes); }},
-    {"passes", [](const Facts& facts) { return ratio(facts.behaviour().amounts[Amount::bytes], total_size(facts)); }},
-    {"request_size", per<Amount::bytes, Amount::requests>},
-    {"opens_per_file", per<Amount::metadata_calls, Amount::files>},
-    {"written_share", per<Amount::bytes_written, Amount::bytes>},
-    {"jump_share", per<Amount::jump_bytes, Amount::bytes>},
-    {"synced_share", per<Amount::synced_bytes, Amount::bytes>},
-    {"repeated_share", per<Amount::repeated_bytes, Amount::bytes>},
-    {"one_stripe_share", per<Amount::one_stripe_bytes, Amount::bytes>},
+    {"passes",
+     [](const Facts& facts) { return ratio(facts.behaviour().amounts[detect::Amount::bytes], total_size(facts)); }},
+    {"request_size", per<detect::Amount::bytes, detect::Amount::requests>},
+    {"opens_per_file", per<detect::Amount::metadata_calls, detect::Amount::files>},
+    {"written_share", per<detect::Amount::bytes_written, detect::Amount::bytes>},
+    {"jump_share", per<detect::Amount::jump_bytes, detect::Amount::bytes>},
+    {"synced_share", per<detect::Amount::synced_bytes, detect::Amount::bytes>},
+    {"repeated_share", per<detect::Amount::repeated_bytes, detect::Amount::bytes>},
+    {"one_stripe_share", per<detect::Amount::one_stripe_bytes, detect::Amount::bytes>},
     {"shared_share", shared_share},
     {"collective_share", collective_share},
     {"mpiio_share", share_through<Module::mpiio>},
@@ -172,13 +176,13 @@ constexpr auto table = std::to_array<NumberFact>({
 } // namespace
 
 std::span<const NumberFact> number_facts() {
-    return table;
+    return number_table;
 }
 
 const NumberFact* find_number_fact(std::string_view name) {
-    const auto* const found =
-        std::find_if(table.begin(), table.end(), [&](const NumberFact& fact) { return fact.name == name; });
-    return found == table.end() ? nullptr : found;
+    const auto* const found = std::find_if(number_table.begin(), number_table.end(),
+                                           [&](const NumberFact& fact) { return fact.name == name; });
+    return found == number_table.end() ? nullptr : found;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

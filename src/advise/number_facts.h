@@ -4,7 +4,7 @@
 
 #include "advise/facts.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 struct NumberFact {
     std::string_view name;
@@ -14,4 +14,4 @@ struct NumberFact {
 std::span<const NumberFact> number_facts();
 const NumberFact* find_number_fact(std::string_view name);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -5,9 +5,9 @@
 
 #include "advise/edit.h"
 #include "base/text.h"
-#include "jobfiles/diff.h"
+#include "support/jobfiles/diff.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using EditsByFile = std::map<std::string, std::vector<jobfiles::TextEdit>>;
@@ -114,4 +114,4 @@ Patch make_patch(const std::vector<Recommendation>& recommendations, const JobFo
     return patch;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -2,7 +2,7 @@
 
 #include "advise/job_setup.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// What may enter a patch beyond the knowledge's harmless changes of class A.
 struct Consent {
@@ -36,4 +36,4 @@ std::optional<JobFolder> with_change(JobFolder folder, const Recommendation& rec
 /// Each recommendation enters whole or not at all.
 Patch make_patch(const std::vector<Recommendation>& recommendations, const JobFolder& folder, const Consent& consent);
 
-} // namespace iosage
+} // namespace iosage::advise

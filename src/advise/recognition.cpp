@@ -5,9 +5,9 @@
 
 #include "base/glob.h"
 #include "base/text.h"
-#include "jobfiles/variables.h"
+#include "support/jobfiles/variables.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -21,10 +21,11 @@ bool holds_any(const JobFile& file, const std::vector<std::string>& texts) {
                        [&](const std::string& text) { return contains(content, lower_case(text)); });
 }
 
-bool has_file(const JobView& job, const std::vector<std::string>& patterns) {
-    return !patterns.empty() && std::any_of(job.families().begin(), job.families().end(), [&](const Family& family) {
-        return path_matches_any(patterns, job.activity().files[family.files.front()].name);
-    });
+bool has_file(const detect::JobView& job, const std::vector<std::string>& patterns) {
+    return !patterns.empty() &&
+           std::any_of(job.families().begin(), job.families().end(), [&](const detect::Family& family) {
+               return path_matches_any(patterns, job.activity().files[family.files.front()].name);
+           });
 }
 
 /// What the script says for a file: it works in the file's folder, or makes the real input from it.
@@ -49,7 +50,7 @@ int weight_in_script(const JobFile& file, const Launch& launch) {
 
 } // namespace
 
-bool uses_stack(const Stack& stack, const JobView& job, const JobSetup& setup) {
+bool uses_stack(const Stack& stack, const detect::JobView& job, const JobSetup& setup) {
     if (!stack.signs) {
         return true;
     }
@@ -82,4 +83,4 @@ std::vector<SettingsFile> settings_files(const Stack& stack, const JobSetup& set
     return files;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "jobfiles/text_edit.h"
+#include "support/jobfiles/text_edit.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 enum class ChangeClass {
     same_data,    ///< A
@@ -104,4 +104,4 @@ struct Advice {
     std::vector<AlreadySet> already_set;
 };
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -6,11 +6,11 @@
 
 #include "advise/condition.h"
 #include "advise/recommendation.h"
-#include "jobfiles/settings.h"
-#include "model/module.h"
+#include "core/module.h"
+#include "support/jobfiles/settings.h"
 
 // docs/remedies.md describes every field here, under the name that it has in the files.
-namespace iosage {
+namespace iosage::advise {
 
 enum class ActionKind {
     setting,
@@ -140,4 +140,4 @@ struct Stack {
     std::vector<Remedy> remedies;
 };
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -9,7 +9,7 @@
 #include "advise/facts.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 constexpr std::int64_t format_version = 1;
@@ -277,4 +277,4 @@ std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge) {
     return stacks;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

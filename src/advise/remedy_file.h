@@ -4,7 +4,7 @@
 #include "base/document.h"
 #include "base/knowledge_files.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// `stack_where` stands in for a remedy's own `where`.
 Remedy read_remedy(const Node& table, std::string_view stack_where);
@@ -12,4 +12,4 @@ Remedy read_remedy(const Node& table, std::string_view stack_where);
 /// All of knowledge/remedies, in the order in which they are tried.
 std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 std::optional<double> count_at(const Node& table, std::string_view key) {
@@ -87,4 +87,4 @@ Site read_site(const Node& root) {
     return site;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

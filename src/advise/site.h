@@ -7,7 +7,7 @@
 #include "advise/remedy.h"
 #include "base/document.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 struct SiteFileSystem {
     std::string path;
@@ -42,4 +42,4 @@ struct Site {
 /// Reads [site] and [[remedy]] of a site file.
 Site read_site(const Node& root);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -14,7 +14,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 const SharedLibrary& library() {
@@ -25,7 +25,7 @@ const SharedLibrary& library() {
 
 #define ARCHIVE(name) IOSAGE_FUNCTION(library(), archive_##name)
 
-constexpr std::size_t block_bytes = 256 * KiB;
+constexpr std::size_t read_block_bytes = 256 * KiB;
 
 } // namespace
 
@@ -41,7 +41,7 @@ Archive::Archive(std::string path) : path_(std::move(path)), handle_(ARCHIVE(rea
     }
     // As cat joins them.
     ARCHIVE(read_set_options)(handle_.get(), "tar:read_concatenated_archives");
-    if (ARCHIVE(read_open_filename)(handle_.get(), path_.c_str(), block_bytes) < ARCHIVE_WARN) {
+    if (ARCHIVE(read_open_filename)(handle_.get(), path_.c_str(), read_block_bytes) < ARCHIVE_WARN) {
         fail();
     }
 }
@@ -106,7 +106,7 @@ void Archive::read(std::string& out, std::size_t most_bytes) {
     static const auto read_data = ARCHIVE(read_data);
     while (most_bytes > 0) {
         const std::size_t start = out.size();
-        out.resize(start + std::min(most_bytes, block_bytes));
+        out.resize(start + std::min(most_bytes, read_block_bytes));
         const la_ssize_t count = read_data(handle_.get(), out.data() + start, out.size() - start);
         if (count < 0) {
             fail();
@@ -133,4 +133,4 @@ bool is_archive(const std::string& path) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

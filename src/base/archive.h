@@ -7,7 +7,7 @@
 
 struct archive;
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// The regular files of a tar or zip archive, in their order, whatever its compression. libarchive is loaded on first
 /// use. Nothing is ever unpacked to the disk.
@@ -42,4 +42,4 @@ bool has_archive_name(std::string_view path);
 /// By its content.
 bool is_archive(const std::string& path);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <new>
 #include <utility>
 
-namespace iosage {
+namespace iosage::inline base {
 
 std::span<char> Buffer::spare(std::size_t minimum) {
     if (capacity_ - size_ < minimum) {
@@ -30,4 +30,4 @@ void Buffer::swap(Buffer& other) noexcept {
     std::swap(capacity_, other.capacity_);
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

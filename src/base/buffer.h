@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Growable bytes that, unlike a vector's, are neither zeroed nor copied when they grow:
 /// regions of gigabytes are inflated straight into it.
@@ -40,4 +40,4 @@ private:
     std::size_t capacity_ = 0;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 std::chrono::year_month_day date_of(std::int64_t day) {
@@ -50,4 +50,4 @@ std::int64_t first_of_month(std::int64_t day) {
     return day + 1 - static_cast<unsigned>(date_of(day).day());
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

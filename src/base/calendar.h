@@ -6,7 +6,7 @@
 #include <string_view>
 
 /// Days count from 1970-01-01, in UTC.
-namespace iosage {
+namespace iosage::inline base {
 
 inline constexpr double seconds_per_day = 86'400;
 
@@ -19,4 +19,4 @@ std::optional<std::int64_t> parse_day(std::string_view text);
 std::int64_t monday_before(std::int64_t day);
 std::int64_t first_of_month(std::int64_t day);
 
-} // namespace iosage
+} // namespace iosage::inline base

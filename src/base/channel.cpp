@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 Channel::Channel(std::string_view program) {
     std::array<int, 2> ends{};
@@ -50,4 +50,4 @@ bool Channel::receive(void* bytes, std::size_t count) const {
     return true;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 
 #include "base/descriptor.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// A two-way connection to a program that we start. Unlike a pipe, it can be written to without the risk of SIGPIPE.
 class Channel {
@@ -28,4 +28,4 @@ private:
     Descriptor far_end_;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -20,7 +20,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 constexpr off_t kept_output_bytes = 64 * KiB;
@@ -180,4 +180,4 @@ std::string find_program(const std::string& name) {
     return "";
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 struct ProgramStart {
     /// The program is looked up in PATH. No shell reads the words.
@@ -79,4 +79,4 @@ std::string component_path(const std::string& name);
 /// Where PATH finds a program, with links resolved; empty if nowhere.
 std::string find_program(const std::string& name);
 
-} // namespace iosage
+} // namespace iosage::inline base

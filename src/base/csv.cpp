@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 constexpr std::size_t title_lines_allowed = 50;
@@ -200,4 +200,4 @@ void append_csv_row(std::string& out, std::span<const std::string> cells) {
     out += '\n';
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// A table as people and spreadsheets save it: commas, semicolons, tabs or bars; quoted or padded cells;
 /// any line ends; blank rows; titles above the header. Headers match whatever their case and blanks.
@@ -46,4 +46,4 @@ private:
 void append_csv_cell(std::string& out, std::string_view text);
 void append_csv_row(std::string& out, std::span<const std::string> cells);
 
-} // namespace iosage
+} // namespace iosage::inline base

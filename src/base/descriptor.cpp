@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 Descriptor::~Descriptor() {
     if (is_open()) {
@@ -25,4 +25,4 @@ void Descriptor::write_all(std::string_view bytes, std::string_view name) const 
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <utility>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Owns a file descriptor.
 class Descriptor {
@@ -28,4 +28,4 @@ private:
     int fd_ = -1;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

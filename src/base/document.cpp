@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 Error Node::error(std::string_view cause, std::string_view help) const {
     std::string place = source_ ? *source_ : std::string();
@@ -115,4 +115,4 @@ void Node::allow_keys(std::initializer_list<std::string_view> keys) const {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

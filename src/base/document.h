@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// A value from a JSON or TOML document. Asking for the wrong type or a missing key throws an Error
 /// that names the file and the key, and the parsers' heavy headers stay out of the rest of the code.
@@ -63,4 +63,4 @@ private:
 Node parse_json(std::string_view text, const std::string& source);
 Node parse_toml(std::string_view text, const std::string& source);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -7,7 +7,7 @@
 #include "base/limits.h"
 #include "base/line_reader.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Builds Nodes from nlohmann's parse events.
 class JsonBuilder {
@@ -87,4 +87,4 @@ Node parse_json(std::string_view text, const std::string& source) {
     return builder.take();
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -6,7 +6,7 @@
 
 #include "base/limits.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 Error too_deep_error(std::string_view source) {
     return {ErrorKind::limit, source, fmt::format("nested deeper than the limit of {} levels", limits::document_depth),
@@ -24,4 +24,4 @@ void check_value_count(std::string_view text, std::string_view source) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/line_reader.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 /// The place of the last character of the string that starts at `at`.
@@ -101,4 +101,4 @@ Node parse_toml(std::string_view text, const std::string& source) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -19,7 +19,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -149,4 +149,4 @@ void remove_abandoned_scratch(const std::string& folder) {
     remove_abandoned(folder, "", "", patience);
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -3,7 +3,7 @@
 #include <string>
 
 /// Temporary files and folders are named for the process that owns them, so that those of a killed one can be removed.
-namespace iosage {
+namespace iosage::inline base {
 
 /// A hidden name in the folder that no other thread, process or node uses.
 std::string new_draft_path(const std::string& folder);
@@ -21,4 +21,4 @@ bool owner_has_ended(const std::string& name);
 std::string new_scratch_path(const std::string& folder);
 void remove_abandoned_scratch(const std::string& folder);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 constexpr double day = 86'400;
@@ -47,4 +47,4 @@ std::optional<double> parse_duration(std::string_view text) {
     return std::nullopt;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 struct EmbeddedFile {
     std::string_view path; ///< Relative to the folder that was embedded.
@@ -13,4 +13,4 @@ struct EmbeddedFile {
 /// The files of knowledge/, sorted by path. The build generates the definition.
 std::span<const EmbeddedFile> embedded_files();
 
-} // namespace iosage
+} // namespace iosage::inline base

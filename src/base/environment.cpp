@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-namespace iosage {
+namespace iosage::inline base {
 
 std::optional<std::string> environment_variable(const std::string& name) {
     const char* value = std::getenv(name.c_str());
@@ -21,4 +21,4 @@ std::string cache_folder(const std::string& name) {
     return home ? *home + "/.cache/iosage/" + name : "";
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// A variable's value; empty if it is unset or set to nothing.
 std::optional<std::string> environment_variable(const std::string& name);
@@ -11,4 +11,4 @@ std::optional<std::string> environment_variable(const std::string& name);
 /// $XDG_CACHE_HOME/iosage/NAME or ~/.cache/iosage/NAME; empty if there is no home.
 std::string cache_folder(const std::string& name);
 
-} // namespace iosage
+} // namespace iosage::inline base

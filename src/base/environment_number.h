@@ -5,7 +5,7 @@
 #include "base/environment.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// The whole number in the first of these variables that holds one.
 inline std::optional<std::int64_t> first_number_in(std::initializer_list<const char*> variables) {
@@ -19,4 +19,4 @@ inline std::optional<std::int64_t> first_number_in(std::initializer_list<const c
     return std::nullopt;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

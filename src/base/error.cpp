@@ -5,7 +5,7 @@
 #include <cerrno>
 #include <system_error>
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 std::string_view advice_for(int code) {
@@ -45,4 +45,4 @@ Error usage_error(std::string_view cause, std::string_view help) {
     return {ErrorKind::usage, "", cause, help};
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 enum class ErrorKind {
     io,          ///< The system refused to open, read or write a file.
@@ -39,4 +39,4 @@ Error system_error(std::string_view path, std::string_view action, int code);
 
 Error usage_error(std::string_view cause, std::string_view help);
 
-} // namespace iosage
+} // namespace iosage::inline base

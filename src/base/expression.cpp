@@ -5,7 +5,7 @@
 
 #include "base/glob.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 bool is_true(double number) {
@@ -70,4 +70,4 @@ Expression::Value Expression::evaluate(std::size_t index, std::span<const Value>
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// A condition such as "operation == 'read' and size <= 100 KiB". docs/explore.md describes the language.
 class Expression {
@@ -72,4 +72,4 @@ private:
     std::uint64_t used_ = 0;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

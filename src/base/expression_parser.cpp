@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Recursive descent, loosest binding first. Each method returns the index of the term that it read.
 class ExpressionParser {
@@ -255,4 +255,4 @@ Expression::Expression(std::string_view text, std::span<const Variable> variable
     ExpressionParser(*this, variables, subject).parse();
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

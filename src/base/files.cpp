@@ -15,7 +15,7 @@
 #include "base/error.h"
 #include "base/output_file.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 namespace fs = std::filesystem;
 
@@ -83,4 +83,4 @@ void copy_layout(const std::string& from, const std::string& to) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

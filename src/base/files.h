@@ -4,7 +4,7 @@
 
 #include "base/descriptor.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Removes a file, a link, or a folder with all in it, even what is read-only. Failure is silent.
 void remove_tree(const std::string& path);
@@ -38,4 +38,4 @@ bool try_to_lock(const Descriptor& file);
 /// Gives a folder the default Lustre striping of another, if that has one.
 void copy_layout(const std::string& from, const std::string& to);
 
-} // namespace iosage
+} // namespace iosage::inline base

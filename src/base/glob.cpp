@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 bool matches_glob(std::string_view pattern, std::string_view text) {
     constexpr std::size_t none = std::string_view::npos;
@@ -47,4 +47,4 @@ bool path_matches_any(std::span<const std::string> patterns, std::string_view pa
                        [&](const std::string& pattern) { return path_matches(pattern, path); });
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// `*` stands for any text, slashes included, `?` for any one byte and `#` for any one digit.
 bool matches_glob(std::string_view pattern, std::string_view text);
@@ -14,4 +14,4 @@ bool matches_any(std::span<const std::string> patterns, std::string_view text);
 bool path_matches(std::string_view pattern, std::string_view path);
 bool path_matches_any(std::span<const std::string> patterns, std::string_view path);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// FNV-1a. Stored keys depend on it, so it never changes.
 constexpr std::uint64_t hash_text(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325) {
@@ -21,4 +21,4 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
     return hash ^ hash >> 31U;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <utility>
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 /// Differs between runs, so that no file can be crafted to make every key collide.
@@ -56,4 +56,4 @@ std::optional<std::uint32_t> IdIndex::find(std::uint64_t key) const {
     return number == unused ? std::nullopt : std::optional(number);
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

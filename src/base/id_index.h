@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Numbers 64-bit keys 0, 1, 2, ... in the order they are first seen. One allocation, where
 /// std::unordered_map takes one per key: joining records by id is the hot path of a diagnosis.
@@ -31,4 +31,4 @@ private:
     std::uint32_t size_ = 0;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -15,7 +15,7 @@
 #include "base/limits.h"
 #include "base/shared_library.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Decodes a single stream.
 class InflatingStream::Decoder {
@@ -276,4 +276,4 @@ void inflate_all(std::string_view compressed, Codec codec, const std::string& na
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

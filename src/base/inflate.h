@@ -7,7 +7,7 @@
 #include "base/buffer.h"
 #include "base/stream.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 enum class Codec { zlib, gzip, bzip2 };
 
@@ -41,4 +41,4 @@ private:
 /// that were intact.
 void inflate_all(std::string_view compressed, Codec codec, const std::string& name, Buffer& out);
 
-} // namespace iosage
+} // namespace iosage::inline base

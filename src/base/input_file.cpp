@@ -15,7 +15,7 @@
 #include "base/temporary_file.h"
 #include <filesystem>
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 /// Most logs fit, and so take a single read.
@@ -194,4 +194,4 @@ std::string read_file(const std::string& path) {
     return content;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -8,7 +8,7 @@
 #include "base/descriptor.h"
 #include "base/stream.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// An input that can be read at any offset. Only its first part is held in memory.
 class InputFile {
@@ -54,4 +54,4 @@ private:
 /// A whole file's bytes, up to `limits::document_bytes`.
 std::string read_file(const std::string& path);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -11,7 +11,7 @@
 
 #include "base/links.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -120,4 +120,4 @@ std::string unused_name_beside(const std::string& path) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

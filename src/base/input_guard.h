@@ -9,7 +9,7 @@ struct stat;
 /// Keeps a command's outputs from replacing its inputs, however either is named. The command says early which files it
 /// will write; every file that is then opened for reading is compared with them, by device and inode; and OutputFile
 /// and OutputFolder replace none that was read.
-namespace iosage {
+namespace iosage::inline base {
 
 /// A file that the command will write, or a folder that it will write files to.
 void guard_output(const std::string& path);
@@ -40,4 +40,4 @@ bool is_same_place(const std::string& one, const std::string& other);
 /// For what cannot go to `path`: "report.2.html" for "report.html", or the next number that is free.
 std::string unused_name_beside(const std::string& path);
 
-} // namespace iosage
+} // namespace iosage::inline base

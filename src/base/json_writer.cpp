@@ -9,7 +9,7 @@
 
 #include "base/unicode.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 bool needs_no_escape(char c) {
@@ -147,4 +147,4 @@ JsonWriter& JsonWriter::unsigned_value(std::uint64_t number) {
     return token(digits_of(number, digits));
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

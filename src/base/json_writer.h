@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Appends JSON to a string as it goes, with no tree in between: a dump can be gigabytes, and a
 /// diagnosis takes less time than building one would. The output is valid UTF-8 without control
@@ -64,4 +64,4 @@ private:
     bool value_is_due_ = true;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

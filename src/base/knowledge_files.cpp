@@ -10,7 +10,7 @@
 #include "base/input_file.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 namespace fs = std::filesystem;
 
@@ -73,4 +73,4 @@ KnowledgeFile KnowledgeFiles::named_or_path(std::string_view subfolder, const st
     return {name, read_file(name)};
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 struct KnowledgeFile {
     std::string source; ///< For messages.
@@ -29,4 +29,4 @@ private:
     std::string folder_;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

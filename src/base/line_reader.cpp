@@ -8,7 +8,7 @@
 #include "base/limits.h"
 #include "base/unicode.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 namespace {
 
@@ -112,4 +112,4 @@ std::string normalise_text(std::string_view bytes, const std::string& name) {
     return text;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

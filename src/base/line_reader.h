@@ -6,7 +6,7 @@
 
 #include "base/stream.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Reads text as people save it: UTF-8 or UTF-16, with or without a byte-order mark, and with
 /// LF, CRLF or CR line ends. Lines come out in UTF-8 without their ends.
@@ -41,4 +41,4 @@ private:
 /// A whole text through a LineReader: UTF-8, every line ended by LF.
 std::string normalise_text(std::string_view bytes, const std::string& name);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Where writing to a path would write, even if that file is still to be made.
 inline std::filesystem::path behind_links(std::filesystem::path path) {
@@ -19,4 +19,4 @@ inline std::filesystem::path behind_links(std::filesystem::path path) {
     return path;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// A key to sort by, with each number's length before it, so that c9 sorts before c10.
 inline std::string in_natural_order(std::string_view name) {
@@ -18,4 +18,4 @@ inline std::string in_natural_order(std::string_view name) {
     return key;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

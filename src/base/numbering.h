@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Numbers names 0, 1, 2, ... in the order they are first seen.
 class Numbering {
@@ -33,4 +33,4 @@ private:
     std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> numbers_;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

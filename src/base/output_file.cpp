@@ -16,7 +16,7 @@
 #include "base/unfinished.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 namespace {
 
@@ -148,4 +148,4 @@ void write_file(const std::string& path, std::string_view content) {
     file.commit();
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -5,7 +5,7 @@
 
 #include "base/descriptor.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Buffered output. A file appears only on `commit`, so a failure leaves the old one whole.
 class OutputFile {
@@ -39,4 +39,4 @@ void make_private_folders(const std::string& folder);
 
 void write_file(const std::string& path, std::string_view content);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -13,7 +13,7 @@
 #include "base/input_guard.h"
 #include "base/unfinished.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -166,4 +166,4 @@ void OutputFolder::discard() {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

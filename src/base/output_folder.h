@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Files below a folder that appear together on `commit`. Until then, and if that fails, the folder is as it was.
 /// Other files in it stay. It is for one thread at a time.
@@ -27,4 +27,4 @@ private:
     std::map<std::filesystem::path, std::filesystem::path> drafts_;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-namespace iosage {
+namespace iosage::inline base {
 
 namespace fs = std::filesystem;
 
@@ -28,4 +28,4 @@ fs::path components_folder(const fs::path& binary) {
     return (is_in_environment ? above.parent_path().parent_path().parent_path() : above) / "libexec/iosage";
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// The file that this code was loaded from: the program, or the Python module.
 std::filesystem::path own_binary();
@@ -10,4 +10,4 @@ std::filesystem::path own_binary();
 /// The libexec/iosage that was installed with this program or Python module.
 std::filesystem::path components_folder(const std::filesystem::path& binary);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 /// Per thread: enough that one large log does not leave the others idle behind it.
@@ -98,4 +98,4 @@ void run_in_order(std::size_t count, unsigned threads, const std::function<Compl
     run.rethrow_failure();
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

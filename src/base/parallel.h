@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// What is left to do for an item once its parallel part is over.
 using Completion = std::function<void()>;
@@ -13,4 +13,4 @@ using Completion = std::function<void()>;
 /// does not grow with `count`. The first exception stops the work and is rethrown.
 void run_in_order(std::size_t count, unsigned threads, const std::function<Completion(std::size_t)>& work);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -6,7 +6,7 @@
 
 #include "base/child_process.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 namespace fs = std::filesystem;
@@ -42,4 +42,4 @@ std::string how_to_get(InstalledPart part) {
                                            : "install IOSage again, and keep its libexec/ beside bin/";
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// What lives in libexec/iosage, and may be missing there.
 enum class InstalledPart { tracer, server, workload, parquet };
@@ -13,4 +13,4 @@ std::string how_to_get(InstalledPart part);
 /// How the loader ends a program that lacks one of its libraries.
 constexpr int status_without_libraries = 127;
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 bool continues_a_name(char c) {
@@ -49,4 +49,4 @@ void drop_repeated_files(std::vector<std::string>& paths) {
     });
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Whether a path is a folder or lies below it.
 bool lies_in(std::string_view path, std::string_view folder);
@@ -15,4 +15,4 @@ std::string move_paths(std::string_view text, std::string_view from, std::string
 /// Keeps the first of the paths that lead to the same file or folder.
 void drop_repeated_files(std::vector<std::string>& paths);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -5,7 +5,7 @@
 
 #include "base/output_file.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 void write_private_file(const std::string& path, std::string_view content) {
     OutputFile file(path, private_mode);
@@ -20,4 +20,4 @@ void create_private_file(const std::string& path) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

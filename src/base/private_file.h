@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// For a new file that holds what users' jobs did: it is for its owner alone. Give it to OutputFile or to open.
 inline constexpr unsigned private_mode = 0600;
@@ -15,4 +15,4 @@ void write_private_file(const std::string& path, std::string_view content);
 /// Failure shows when it is written to.
 void create_private_file(const std::string& path);
 
-} // namespace iosage
+} // namespace iosage::inline base

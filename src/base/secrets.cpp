@@ -9,7 +9,7 @@
 #include "base/secrets/names.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 using namespace secrets;
@@ -89,4 +89,4 @@ std::string command_without_secrets(std::string_view command) {
     return without(command, std::move(found)).text;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

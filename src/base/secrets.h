@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 inline constexpr std::string_view removed_mark = "<removed>";
 
@@ -25,4 +25,4 @@ std::vector<std::string_view> find_secrets(std::string_view text);
 /// its word, whatever signs it holds. The program's own name always stays.
 std::string command_without_secrets(std::string_view command);
 
-} // namespace iosage
+} // namespace iosage::inline base

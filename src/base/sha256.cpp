@@ -10,12 +10,12 @@
 #include <cstdint>
 #include <functional>
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 using Word = std::uint32_t;
-using State = std::array<Word, 8>;
-constexpr std::size_t block_bytes = 64;
+using HashState = std::array<Word, 8>;
+constexpr std::size_t hash_block_bytes = 64;
 constexpr std::size_t rounds = 64;
 
 /// The standard's constants: the first 32 bits after the point in roots of the first primes.
@@ -34,11 +34,11 @@ template <std::size_t count> std::array<Word, count> root_fractions(double degre
     return words;
 }
 
-void add_block(State& state, std::string_view block) {
+void add_block(HashState& state, std::string_view block) {
     using std::rotr;
     static const auto constants = root_fractions<rounds>(3);
     std::array<Word, rounds> schedule{};
-    for (std::size_t i = 0; i < block_bytes; ++i) {
+    for (std::size_t i = 0; i < hash_block_bytes; ++i) {
         schedule[i / 4] = schedule[i / 4] << 8U | static_cast<unsigned char>(block[i]);
     }
     for (std::size_t i = 16; i < rounds; ++i) {
@@ -47,7 +47,7 @@ void add_block(State& state, std::string_view block) {
         schedule[i] = schedule[i - 16] + (rotr(far, 7) ^ rotr(far, 18) ^ far >> 3U) + schedule[i - 7] +
                       (rotr(near, 17) ^ rotr(near, 19) ^ near >> 10U);
     }
-    State work = state;
+    HashState work = state;
     for (std::size_t i = 0; i < rounds; ++i) {
         const auto [a, b, c, d, e, f, g, h] = work;
         const Word first =
@@ -62,15 +62,15 @@ void add_block(State& state, std::string_view block) {
 
 std::string sha256(std::string_view bytes) {
     std::string padded = std::string(bytes) + '\x80';
-    padded.append((block_bytes - (padded.size() + 8) % block_bytes) % block_bytes, '\0');
+    padded.append((hash_block_bytes - (padded.size() + 8) % hash_block_bytes) % hash_block_bytes, '\0');
     for (int shift = 56; shift >= 0; shift -= 8) {
         padded += static_cast<char>(std::uint64_t{bytes.size()} * 8 >> shift);
     }
-    State state = root_fractions<8>(2);
-    for (std::size_t at = 0; at < padded.size(); at += block_bytes) {
-        add_block(state, std::string_view(padded).substr(at, block_bytes));
+    HashState state = root_fractions<8>(2);
+    for (std::size_t at = 0; at < padded.size(); at += hash_block_bytes) {
+        add_block(state, std::string_view(padded).substr(at, hash_block_bytes));
     }
     return fmt::format("{:08x}", fmt::join(state, ""));
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

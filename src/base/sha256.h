@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// The SHA-256 digest (FIPS 180-4), in hexadecimal.
 std::string sha256(std::string_view bytes);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 SharedLibrary::SharedLibrary(std::string_view title, std::initializer_list<const char*> candidates,
                              std::string_view help)
@@ -34,4 +34,4 @@ void* SharedLibrary::address_of(const char* name) const {
     return address;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// A C library that is opened when a command first needs it. Linking to a heavy library would
 /// cost every diagnosis milliseconds of start-up. It stays loaded until the process ends.
@@ -25,7 +25,7 @@ private:
     void* handle_ = nullptr;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base
 
 /// A library's function, with the type that its header declares.
 #define IOSAGE_FUNCTION(library, name) (library).function<decltype(name)>(#name)

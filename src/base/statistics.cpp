@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace iosage {
+namespace iosage::inline base {
 
 std::optional<double> mean(std::span<const double> values) {
     if (values.empty()) {
@@ -34,4 +34,4 @@ std::optional<double> standard_deviation(std::span<const double> values) {
     return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// All are empty for no values.
 std::optional<double> mean(std::span<const double> values);
@@ -17,4 +17,4 @@ constexpr double share_of(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -1,6 +1,6 @@
 #include "base/stream.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 std::size_t Stream::read_fully(std::span<char> out) {
     std::size_t filled = 0;
@@ -33,4 +33,4 @@ std::size_t PeekedStream::read(std::span<char> out) {
     return count;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

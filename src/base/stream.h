@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Bytes that are read once, from start to end.
 class Stream {
@@ -45,4 +45,4 @@ private:
     std::size_t consumed_ = 0;
 };
 
-} // namespace iosage
+} // namespace iosage::inline base

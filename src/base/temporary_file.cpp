@@ -8,7 +8,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 std::string temporary_folder() {
     return environment_variable("TMPDIR").value_or("/tmp");
@@ -25,4 +25,4 @@ Descriptor temporary_file() {
     return file;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 
 #include "base/descriptor.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// $TMPDIR, or /tmp.
 std::string temporary_folder();
@@ -12,4 +12,4 @@ std::string temporary_folder();
 /// A new file there without a name, so that it goes with its descriptor, however the program ends.
 Descriptor temporary_file();
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -9,7 +9,7 @@
 
 #include "base/unicode.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 template <class Number> std::optional<Number> parse_number(std::string_view text) {
@@ -129,4 +129,4 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
     return lines;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace iosage {
+namespace iosage::inline base {
 
 constexpr bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -43,4 +43,4 @@ std::size_t edit_distance(std::string_view a, std::string_view b);
 /// Breaks text at blanks into lines of at most `width` characters, where its words allow.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
 
-} // namespace iosage
+} // namespace iosage::inline base

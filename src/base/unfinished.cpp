@@ -12,7 +12,7 @@
 
 #include "base/descriptor.h"
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 /// `state` counts the threads that are uninterrupted, and has this bit once a signal has come. Whoever then finds
@@ -150,4 +150,4 @@ void forget_unfinished(const std::string& path) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -4,7 +4,7 @@
 #include <csignal>
 #include <string>
 
-namespace iosage {
+namespace iosage::inline base {
 
 /// Those that ask a program to end. Schedulers warn with the last three.
 inline constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU, SIGUSR1, SIGUSR2};
@@ -26,4 +26,4 @@ public:
 void note_unfinished(const std::string& path, int descriptor = -1);
 void forget_unfinished(const std::string& path);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace iosage {
+namespace iosage::inline base {
 namespace {
 
 bool is_continuation(char c) {
@@ -86,4 +86,4 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

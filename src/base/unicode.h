@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 struct Character {
     char32_t code;
@@ -22,4 +22,4 @@ bool is_control(char32_t code);
 /// Text that is safe on a terminal: control characters and invalid bytes become `\xNN`.
 std::string printable(std::string_view text);
 
-} // namespace iosage
+} // namespace iosage::inline base

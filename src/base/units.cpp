@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::inline base {
 
 std::string format_bytes(double bytes) {
     constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -85,4 +85,4 @@ std::optional<std::int64_t> parse_bytes(std::string_view text) {
     return bytes && *bytes >= 0 && *bytes < 1e18 ? std::optional<std::int64_t>(std::llround(*bytes)) : std::nullopt;
 }
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::inline base {
 
 inline constexpr std::uint64_t KiB = 1024;
 inline constexpr std::uint64_t MiB = 1024 * KiB;
@@ -38,4 +38,4 @@ std::optional<double> parse_scaled(std::string_view text);
 /// The same to the nearest whole byte; empty too if it is negative or beyond any storage.
 std::optional<std::int64_t> parse_bytes(std::string_view text);
 
-} // namespace iosage
+} // namespace iosage::inline base

@@ -18,8 +18,8 @@ bool ModelOptions::is_wanted() const {
     return ask || show_prompt;
 }
 
-ModelRequest ModelOptions::request(const Settings& settings) const {
-    ModelRequest result = details;
+advise::ModelRequest ModelOptions::request(const Settings& settings) const {
+    advise::ModelRequest result = details;
     result.choice.provider = settings.llm_provider.value_or("");
     result.choice.url = settings.llm_url.value_or("");
     result.choice.model = settings.llm_model.value_or("");
@@ -29,8 +29,8 @@ ModelRequest ModelOptions::request(const Settings& settings) const {
 }
 
 void AdviceOptions::move_logs_to(std::vector<std::string>& inputs) {
-    std::copy_if(job_files.begin(), job_files.end(), std::back_inserter(inputs), has_log_name);
-    std::erase_if(job_files, has_log_name);
+    std::copy_if(job_files.begin(), job_files.end(), std::back_inserter(inputs), formats::has_log_name);
+    std::erase_if(job_files, formats::has_log_name);
 }
 
 void AdviceOptions::check(bool has_many_logs) const {
@@ -55,8 +55,8 @@ void AdviceOptions::check(bool has_many_logs) const {
     }
 }
 
-Consent parse_consent(const std::vector<std::string>& lists) {
-    Consent consent;
+advise::Consent parse_consent(const std::vector<std::string>& lists) {
+    advise::Consent consent;
     for (const std::string& given : split_lists(lists)) {
         const std::string word = lower_case(given);
         if (word != "a" && word != "b" && word != "c" && word != "hazard" && word != "model" && word != "all") {

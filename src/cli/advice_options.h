@@ -8,13 +8,13 @@ struct ModelOptions {
     bool ask = false;
     bool show_prompt = false;
     bool no_cache = false;
-    ModelRequest details;
+    advise::ModelRequest details;
     /// The last option given that only makes sense with a model.
     std::string detail_option;
 
     /// Throws if details were given for a model that is not asked.
     [[nodiscard]] bool is_wanted() const;
-    [[nodiscard]] ModelRequest request(const Settings& settings) const;
+    [[nodiscard]] advise::ModelRequest request(const Settings& settings) const;
 };
 
 struct AdviceOptions {
@@ -31,7 +31,7 @@ struct AdviceOptions {
 };
 
 /// The words of --allow.
-Consent parse_consent(const std::vector<std::string>& lists);
+advise::Consent parse_consent(const std::vector<std::string>& lists);
 
 void add_site_option(Command& command, Settings& settings);
 void add_llm_options(Command& command, ModelOptions& model, Settings& settings);

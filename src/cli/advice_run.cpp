@@ -9,18 +9,18 @@
 #include "base/private_file.h"
 #include "base/units.h"
 #include "cli/terminal.h"
-#include "report/diagnose/advice_report.h"
-#include "report/own_output.h"
+#include "diagnose/report/advice_report.h"
+#include "render/own_output.h"
 
 namespace iosage::cli {
 
-AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, const Diagnoser& diagnoser,
+AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, const diagnose::Diagnoser& diagnoser,
                      const OutputOptions& output)
     : options_(options), output_(output), consent_(parse_consent(options.allow)),
-      files_(load_job_files(options.job_files)) {
+      files_(advise::load_job_files(options.job_files)) {
     std::vector<std::string> inputs = options.job_files;
     for (const jobfiles::JobFile& file : files_.folder.files) {
-        if (!is_json_report(file.text)) {
+        if (!render::is_json_report(file.text)) {
             inputs.push_back(std::filesystem::path(files_.folder.root) / file.path);
         }
     }
@@ -34,29 +34,29 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
         consultant_.emplace(options.model.request(settings), diagnoser.knowledge(), diagnoser.advisor().site());
     }
     if (options.anonymise) {
-        public_words_ = load_public_words(settings);
+        public_words_ = advise::load_public_words(settings);
     }
 }
 
-Aids AdviceRun::aids() const {
+diagnose::Aids AdviceRun::aids() const {
     return {&files_.folder, consultant_ ? &*consultant_ : nullptr, public_words_ ? &*public_words_ : nullptr, nullptr,
-            output_.format() == Format::html};
+            output_.format() == render::Format::html};
 }
 
 bool AdviceRun::replaces_report() const {
     return options_.model.show_prompt || (options_.patch == "-" && output_.path.empty());
 }
 
-void AdviceRun::write_patch(const JobReport& report, OutputFile& out) const {
+void AdviceRun::write_patch(const diagnose::JobReport& report, OutputFile& out) const {
     if (!files_.errors.empty()) {
         print_note("no patch was written, as a job file could not be read");
         return;
     }
-    const Patch patch = make_patch(report.advice.recommendations, files_.folder, consent_);
+    const advise::Patch patch = advise::make_patch(report.advice.recommendations, files_.folder, consent_);
     out.flush();
     // It quotes the lines around each change as they are.
     write_private_file(options_.patch, patch.text);
-    for (const LeftOut& entry : patch.left_out) {
+    for (const advise::LeftOut& entry : patch.left_out) {
         print_note(fmt::format("not in the patch, as {}: {}", entry.reason, entry.summary));
     }
     const std::string& root = files_.folder.root;
@@ -69,27 +69,28 @@ void AdviceRun::write_patch(const JobReport& report, OutputFile& out) const {
     }
 }
 
-void AdviceRun::write_prompt(const Consultation& consultation, const std::string& source, OutputFile& out) const {
-    if (consultation.outcome == Consultation::Outcome::not_asked) {
+void AdviceRun::write_prompt(const advise::Consultation& consultation, const std::string& source,
+                             OutputFile& out) const {
+    if (consultation.outcome == advise::Consultation::Outcome::not_asked) {
         print_note(
             fmt::format("{}: nothing would be sent, as nothing is worth changing; --llm-force asks anyway", source));
-    } else if (consultation.outcome == Consultation::Outcome::only_shown) {
-        out.write(render_prompt(consultation, output_.format()));
+    } else if (consultation.outcome == advise::Consultation::Outcome::only_shown) {
+        out.write(diagnose::render_prompt(consultation, output_.format()));
         out.flush();
         for (const std::string& note : consultation.notes) {
             print_note("note: " + note);
         }
         const std::size_t bytes = consultation.request.system.size() + consultation.request.user.size();
         print_note(fmt::format("nothing was sent; --llm would send about {} tokens{} (budget: {})",
-                               format_count(static_cast<double>(bytes) / bytes_per_token),
+                               format_count(static_cast<double>(bytes) / advise::bytes_per_token),
                                consultation.url.empty() ? "" : " to " + consultation.url,
                                format_count(options_.model.details.style.budget)));
     }
 }
 
-void AdviceRun::finish(const JobReport& report, OutputFile& out) const {
+void AdviceRun::finish(const diagnose::JobReport& report, OutputFile& out) const {
     if (const auto& consultation = report.consultation) {
-        if (consultation->outcome == Consultation::Outcome::failed) {
+        if (consultation->outcome == advise::Consultation::Outcome::failed) {
             out.flush();
             print_warning(report.diagnosis.job.source, "no advice from the language model: " + consultation->cause);
             print_note("help: " + consultation->help);

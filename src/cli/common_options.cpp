@@ -5,24 +5,24 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/inputs/log_search.h"
 #include "base/text.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "fleet/store.h"
+#include "formats/inputs/log_search.h"
 
 namespace iosage::cli {
 namespace {
 
-std::string_view name_of(Format format) {
-    return format_names[static_cast<std::size_t>(format)];
+std::string_view name_of(render::Format format) {
+    return render::format_names[static_cast<std::size_t>(format)];
 }
 
-std::optional<Format> format_among(const std::vector<Format>& allowed, std::string_view name) {
-    const auto found = std::find_if(allowed.begin(), allowed.end(), [&](Format format) {
-        return name_of(format) == name || (format == Format::markdown && name == "md") ||
-               (format == Format::html && name == "htm") ||
-               (format == Format::sqlite && (name == "db" || name == "sqlite3"));
+std::optional<render::Format> format_among(const std::vector<render::Format>& allowed, std::string_view name) {
+    const auto found = std::find_if(allowed.begin(), allowed.end(), [&](render::Format format) {
+        return name_of(format) == name || (format == render::Format::markdown && name == "md") ||
+               (format == render::Format::html && name == "htm") ||
+               (format == render::Format::sqlite && (name == "db" || name == "sqlite3"));
     });
     return found == allowed.end() ? std::nullopt : std::optional(*found);
 }
@@ -33,8 +33,9 @@ std::string ending_of(const std::string& path) {
 
 /// Plain text in a file named report.html would only be found out after the work.
 void refuse_misleading_name(const OutputOptions& output, const std::string& choices) {
-    const std::vector<Format> for_programs{Format::json, Format::jsonl,  Format::csv,
-                                           Format::html, Format::sqlite, Format::parquet};
+    const std::vector<render::Format> for_programs{render::Format::json,   render::Format::jsonl,
+                                                   render::Format::csv,    render::Format::html,
+                                                   render::Format::sqlite, render::Format::parquet};
     const auto named = contains(output.path, ".") ? format_among(for_programs, ending_of(output.path)) : std::nullopt;
     if (!output.requested && named && std::ranges::count(output.allowed, *named) == 0) {
         throw usage_error(fmt::format("this command cannot write {}, as {} asks", name_of(*named), output.path),
@@ -44,16 +45,16 @@ void refuse_misleading_name(const OutputOptions& output, const std::string& choi
 
 } // namespace
 
-Format OutputOptions::format() const {
-    return requested.value_or(format_among(allowed, ending_of(path)).value_or(Format::text));
+render::Format OutputOptions::format() const {
+    return requested.value_or(format_among(allowed, ending_of(path)).value_or(render::Format::text));
 }
 
-InputList InputOptions::resolve(const Settings& settings) const {
+formats::InputList InputOptions::resolve(const Settings& settings) const {
     if ((paths.empty() ? 0 : 1) + (job_id ? 1 : 0) + (last ? 1 : 0) > 1) {
         throw usage_error("files, --job and --last exclude each other", "give one of them");
     }
     if (job_id || last) {
-        InputList found{find_logs({job_id, merge, settings.log_dir}), {}, false};
+        formats::InputList found{formats::find_logs({job_id, merge, settings.log_dir}), {}, false};
         found.is_plural = found.paths.size() > 1;
         if (!found.is_plural) {
             print_note("reading " + found.paths[0]);
@@ -67,7 +68,7 @@ InputList InputOptions::resolve(const Settings& settings) const {
             "no log was named",
             "give a Darshan log, a folder of them, or - for standard input; or let --last or --job ID find it");
     }
-    return expand_inputs(paths);
+    return formats::expand_inputs(paths);
 }
 
 double number_option(std::string_view option, const std::string& text, double lowest, double highest) {
@@ -109,17 +110,17 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
                fs::equivalent(input + "/labels.csv", output, ignored);
     };
     if (output != "/dev/stderr" && fs::is_regular_file(output, ignored) &&
-        (has_log_name(output) || is_trace_part(output) || is_output(settings.model.value_or("")) ||
+        (formats::has_log_name(output) || formats::is_trace_part(output) || is_output(settings.model.value_or("")) ||
          fleet::is_store(output) || std::any_of(inputs.begin(), inputs.end(), is_output))) {
         throw replaces_input(output);
     }
 }
 
-void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats,
+void add_output_options(Command& command, OutputOptions& output, std::initializer_list<render::Format> formats,
                         const std::string& stream) {
     output.allowed = formats;
     std::vector<std::string> names;
-    for (const Format format : formats) {
+    for (const render::Format format : formats) {
         names.emplace_back(name_of(format));
     }
     const std::string choices = join(names, ", ");
@@ -161,12 +162,12 @@ void add_model_options(Command& command, Settings& settings) {
     add_knowledge_option(command, settings);
 }
 
-void add_detector_options(Command& command, Settings& settings, DetectorKind& kind) {
+void add_detector_options(Command& command, Settings& settings, diagnose::DetectorKind& kind) {
     const auto set_kind = [&kind](const std::string& name) {
         if (name != "model" && name != "rules") {
             throw usage_error(fmt::format("--detector cannot be \"{}\"", name), "use model or rules");
         }
-        kind = name == "rules" ? DetectorKind::rules : DetectorKind::model;
+        kind = name == "rules" ? diagnose::DetectorKind::rules : diagnose::DetectorKind::model;
     };
     command.option(
         "--threshold", "P",
@@ -176,7 +177,7 @@ void add_detector_options(Command& command, Settings& settings, DetectorKind& ki
     add_model_options(command, settings);
 }
 
-void add_training_options(Command& command, TrainingRequest& request) {
+void add_training_options(Command& command, train::TrainingRequest& request) {
     const auto set_seeds = [&request](const std::string& list) {
         for (const std::string& seed : split_lists({list})) {
             request.seeds.push_back(static_cast<int>(integer_option("--seeds", seed, 0, INT32_MAX)));

@@ -2,21 +2,21 @@
 
 #include <initializer_list>
 
-#include "app/diagnose/diagnoser.h"
-#include "app/inputs/inputs.h"
-#include "app/train/training.h"
 #include "cli/command_line.h"
-#include "report/format.h"
+#include "diagnose/diagnoser.h"
+#include "formats/inputs/inputs.h"
+#include "render/format.h"
+#include "train/training.h"
 
 namespace iosage::cli {
 
 struct OutputOptions {
     std::string path;
-    std::optional<Format> requested;
-    std::vector<Format> allowed;
+    std::optional<render::Format> requested;
+    std::vector<render::Format> allowed;
 
     /// As requested, or as the output file's name suggests, or text.
-    [[nodiscard]] Format format() const;
+    [[nodiscard]] render::Format format() const;
 };
 
 struct InputOptions {
@@ -26,15 +26,15 @@ struct InputOptions {
     bool merge = false;
 
     /// The named paths, or the logs that a search finds, or piped standard input.
-    [[nodiscard]] InputList resolve(const Settings& settings) const;
+    [[nodiscard]] formats::InputList resolve(const Settings& settings) const;
 };
 
-void add_output_options(Command& command, OutputOptions& output, std::initializer_list<Format> formats,
+void add_output_options(Command& command, OutputOptions& output, std::initializer_list<render::Format> formats,
                         const std::string& stream = "standard output");
 void add_input_options(Command& command, InputOptions& input, Settings& settings);
 void add_model_options(Command& command, Settings& settings);
-void add_detector_options(Command& command, Settings& settings, DetectorKind& kind);
-void add_training_options(Command& command, TrainingRequest& request);
+void add_detector_options(Command& command, Settings& settings, diagnose::DetectorKind& kind);
+void add_training_options(Command& command, train::TrainingRequest& request);
 void add_threads_option(Command& command, Settings& settings);
 void add_knowledge_option(Command& command, Settings& settings);
 void add_anonymise_option(Command& command, bool& anonymise);

@@ -1,31 +1,32 @@
-#include "app/diagnose/comparing.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
-#include "report/validate/comparison_report.h"
+#include "diagnose/compare/comparing.h"
+#include "diagnose/compare/report.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
+struct CompareOptions {
     std::vector<std::string> inputs;
     OutputOptions output;
     Settings settings;
-    DetectorKind detector = DetectorKind::model;
+    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
 };
 
-ExitStatus run(const Options& options) {
+ExitStatus compare_main(const CompareOptions& options) {
     if (options.inputs.size() != 2) {
         throw usage_error("compare takes two runs", "name the log or trace from before a change, then one from after");
     }
     const Settings settings = resolve_settings(options.settings);
     protect_inputs(options.output.path, options.inputs, settings);
     check_writable(options.output.path);
-    const Comparison comparison = compare_inputs(options.inputs[0], options.inputs[1],
-                                                 Diagnoser(settings, options.detector), settings.threads.value_or(0));
+    const diagnose::Comparison comparison =
+        diagnose::compare_inputs(options.inputs[0], options.inputs[1], diagnose::Diagnoser(settings, options.detector),
+                                 settings.threads.value_or(0));
     OutputFile out(options.output.path);
-    out.write(render_comparison(comparison, options.output.format(), style_for(out)));
+    out.write(diagnose::render_comparison(comparison, options.output.format(), style_for(out)));
     out.commit();
     return ExitStatus::done;
 }
@@ -33,14 +34,15 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_compare(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<CompareOptions>();
     command.arguments("RUNS", options->inputs, "BEFORE and AFTER: each a log, a trace, or a folder with one job's");
-    add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
+    add_output_options(command, options->output,
+                       {render::Format::text, render::Format::json, render::Format::markdown});
     add_detector_options(command, options->settings, options->detector);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage compare before.darshan after.darshan
   iosage compare traces/run1 traces/run2 --format json)");
-    return [options] { return run(*options); };
+    return [options] { return compare_main(*options); };
 }
 
 } // namespace iosage::cli

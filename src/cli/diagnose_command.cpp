@@ -6,14 +6,14 @@
 namespace iosage::cli {
 namespace {
 
-ExitStatus run(DiagnoseOptions options) {
+ExitStatus diagnose_main(DiagnoseOptions options) {
     options.advice.move_logs_to(options.input.paths);
     const Settings settings = resolve_settings(options.settings);
-    InputList inputs = options.input.resolve(settings);
+    formats::InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     protect_inputs(options.output.path, {options.store}, settings);
     options.advice.check(inputs.is_plural && !options.input.merge);
-    if (options.output.format() == Format::html && inputs.paths.size() > 1 && !options.input.merge) {
+    if (options.output.format() == render::Format::html && inputs.paths.size() > 1 && !options.input.merge) {
         throw usage_error(fmt::format("an HTML report is for one job, and {} were given", inputs.paths.size()),
                           "name one, or join a job's processes with --merge");
     }
@@ -26,7 +26,8 @@ Action declare_diagnose(Command& command) {
     const auto options = std::make_shared<DiagnoseOptions>();
     add_input_options(command, options->input, options->settings);
     add_output_options(command, options->output,
-                       {Format::text, Format::json, Format::jsonl, Format::csv, Format::markdown, Format::html});
+                       {render::Format::text, render::Format::json, render::Format::jsonl, render::Format::csv,
+                        render::Format::markdown, render::Format::html});
     command.repeated("--fail-on", "WHAT,...", options->fail_on,
                      "Exit with status 3 on a finding: any, costly, storage, or a pattern's name");
     command.option("--store", "FILE", options->store, "Compare the job with its peers in this fleet store");
@@ -43,7 +44,7 @@ Action declare_diagnose(Command& command) {
   iosage logs/ -o jobs.csv                a row for each log below a folder
   iosage job.darshan --fail-on costly     exit with 3 if something is worth changing
   darshan-parser job.darshan | iosage -)");
-    return [options] { return run(*options); };
+    return [options] { return diagnose_main(*options); };
 }
 
 } // namespace iosage::cli

@@ -9,13 +9,15 @@
 #include "base/text.h"
 #include "cli/advice_run.h"
 #include "cli/terminal.h"
-#include "report/diagnose/diagnosis_stream.h"
+#include "diagnose/report/diagnosis_stream.h"
+#include "fleet/peers.h"
 
 namespace iosage::cli {
 namespace {
 
-std::vector<std::string> checked_conditions(const std::vector<std::string>& lists, const std::vector<Card>& cards) {
-    std::vector<std::string> known = pattern_names(cards);
+std::vector<std::string> checked_conditions(const std::vector<std::string>& lists,
+                                            const std::vector<detect::Card>& cards) {
+    std::vector<std::string> known = detect::pattern_names(cards);
     known.insert(known.begin(), {"any", "costly", "storage"});
     std::vector<std::string> conditions = split_lists(lists);
     for (const std::string& condition : conditions) {
@@ -26,19 +28,19 @@ std::vector<std::string> checked_conditions(const std::vector<std::string>& list
     return conditions;
 }
 
-bool matches(const Diagnosis& diagnosis, const std::vector<std::string>& conditions) {
+bool matches(const detect::Diagnosis& diagnosis, const std::vector<std::string>& conditions) {
     return std::any_of(conditions.begin(), conditions.end(), [&](const std::string& condition) {
-        return std::any_of(diagnosis.findings.begin(), diagnosis.findings.end(), [&](const Finding& finding) {
+        return std::any_of(diagnosis.findings.begin(), diagnosis.findings.end(), [&](const detect::Finding& finding) {
             return condition == "any" || finding.pattern == condition ||
                    (condition == "costly" && finding.worth_changing) ||
-                   (condition == "storage" && finding.kind == FindingKind::storage);
+                   (condition == "storage" && finding.kind == detect::FindingKind::storage);
         });
     });
 }
 
 class DiagnoseRun {
 public:
-    DiagnoseRun(const DiagnoseOptions& options, const Settings& settings, InputList inputs)
+    DiagnoseRun(const DiagnoseOptions& options, const Settings& settings, formats::InputList inputs)
         : threads_(settings.threads.value_or(0)), inputs_(std::move(inputs)), diagnoser_(settings, options.detector),
           conditions_(checked_conditions(options.fail_on, diagnoser_.cards())),
           advice_(options.advice, settings, diagnoser_, options.output), out_(options.output.path),
@@ -56,7 +58,7 @@ public:
             try {
                 return prepare(diagnoser_.diagnose(inputs_.open(index), aids_));
             } catch (...) {
-                return [this, error = current_input_error(inputs_.paths[index])] {
+                return [this, error = formats::current_input_error(inputs_.paths[index])] {
                     fail(error);
                     progress_.update(++done_, inputs_.paths.size());
                 };
@@ -65,7 +67,7 @@ public:
     }
 
     void diagnose_as_one() {
-        const MergedInputs merged = read_merged(inputs_, diagnosed_modules, threads_);
+        const formats::MergedInputs merged = formats::read_merged(inputs_, diagnosed_modules, threads_);
         std::for_each(merged.errors.begin(), merged.errors.end(), [&](const Error& error) { fail(error); });
         if (merged.profile) {
             prepare(diagnoser_.diagnose(*merged.profile, aids_))();
@@ -92,7 +94,7 @@ public:
     }
 
 private:
-    Completion prepare(const JobReport& report) {
+    Completion prepare(const diagnose::JobReport& report) {
         if (advice_.has_extras()) {
             return [this, report, show = prepare_report(report)] {
                 progress_.clear();
@@ -103,8 +105,8 @@ private:
         return prepare_report(report);
     }
 
-    Completion prepare_report(const JobReport& report) {
-        const JobSummary& job = report.diagnosis.job;
+    Completion prepare_report(const diagnose::JobReport& report) {
+        const detect::JobSummary& job = report.diagnosis.job;
         return [this, text = stream_.render(report), matched = matches(report.diagnosis, conditions_),
                 lone_process_of = job.processes == 1 ? job.id : std::nullopt] {
             if (lone_process_of && lone_process_of == last_lone_process_of_) {
@@ -131,15 +133,15 @@ private:
     }
 
     unsigned threads_;
-    InputList inputs_;
-    Diagnoser diagnoser_;
+    formats::InputList inputs_;
+    diagnose::Diagnoser diagnoser_;
     std::vector<std::string> conditions_;
     AdviceRun advice_;
-    Aids aids_ = advice_.aids();
+    diagnose::Aids aids_ = advice_.aids();
     std::optional<fleet::PeerFinder> peers_;
     OutputFile out_;
     bool on_terminal_ = out_.is_terminal();
-    DiagnosisStream stream_;
+    diagnose::DiagnosisStream stream_;
     ProgressBar progress_{"log"};
     std::size_t done_ = 0;
     std::optional<std::int64_t> last_lone_process_of_;
@@ -154,11 +156,11 @@ private:
 void check_options(const DiagnoseOptions& options, const Settings& settings) {
     protect_inputs(options.output.path, {}, settings);
     options.advice.check(false);
-    const AdviceRun advice(options.advice, settings, Diagnoser(settings, options.detector), options.output);
+    const AdviceRun advice(options.advice, settings, diagnose::Diagnoser(settings, options.detector), options.output);
     check_writable(options.output.path);
 }
 
-ExitStatus diagnose_inputs(const DiagnoseOptions& options, const Settings& settings, InputList inputs) {
+ExitStatus diagnose_inputs(const DiagnoseOptions& options, const Settings& settings, formats::InputList inputs) {
     DiagnoseRun run(options, settings, std::move(inputs));
     if (options.input.merge) {
         run.diagnose_as_one();

@@ -8,7 +8,7 @@ struct DiagnoseOptions {
     InputOptions input;
     OutputOptions output;
     Settings settings;
-    DetectorKind detector = DetectorKind::model;
+    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
     std::vector<std::string> fail_on;
     AdviceOptions advice;
     /// A fleet store, to compare with.
@@ -19,6 +19,6 @@ struct DiagnoseOptions {
 void check_options(const DiagnoseOptions& options, const Settings& settings);
 
 /// Writes the reports, and the errors of single inputs.
-ExitStatus diagnose_inputs(const DiagnoseOptions& options, const Settings& settings, InputList inputs);
+ExitStatus diagnose_inputs(const DiagnoseOptions& options, const Settings& settings, formats::InputList inputs);
 
 } // namespace iosage::cli

@@ -5,18 +5,18 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
+#include "core/summarise/scan.h"
+#include "core/totals.h"
+#include "export/dump/dump.h"
+#include "export/dump/event_dump.h"
 #include "formats/darshan/dxt_trace.h"
-#include "model/totals.h"
-#include "report/dump/dump.h"
-#include "report/dump/event_dump.h"
-#include "summarise/scan.h"
 
 namespace iosage::cli {
 namespace {
 
 using darshan::dxt_modules;
 
-struct Options {
+struct DumpOptions {
     InputOptions input;
     OutputOptions output;
     Settings settings;
@@ -44,7 +44,7 @@ ModuleSet parse_modules(const std::vector<std::string>& lists) {
     return modules;
 }
 
-DumpOptions dump_options(const Options& options) {
+exporting::DumpOptions dump_options(const DumpOptions& options) {
     const ModuleSet named = parse_modules(options.modules);
     const bool segments = options.dxt || named.has_any(dxt_modules);
     if (options.events &&
@@ -56,52 +56,55 @@ DumpOptions dump_options(const Options& options) {
         throw usage_error("DXT segments can be neither totalled nor merged", "leave out --total and --merge");
     }
     if (segments) {
-        return {options.output.format(), DumpContent::segments, named.has_any(dxt_modules) ? named : dxt_modules};
+        return {options.output.format(), exporting::DumpContent::segments,
+                named.has_any(dxt_modules) ? named : dxt_modules};
     }
     const ModuleSet usual = options.total ? totalled_modules : ModuleSet::all();
-    return {options.output.format(), options.total ? DumpContent::totals : DumpContent::records,
+    return {options.output.format(), options.total ? exporting::DumpContent::totals : exporting::DumpContent::records,
             named.empty() ? usual : named};
 }
 
-void dump(const Options& options, DumpOptions what, const Settings& settings, Profile profile, const InputFile* log) {
-    const PublicWords public_words = options.anonymise ? load_public_words(settings) : PublicWords();
-    Anonymiser anonymiser(public_words);
+void dump(const DumpOptions& options, exporting::DumpOptions what, const Settings& settings, Profile profile,
+          const InputFile* log) {
+    const advise::PublicWords public_words =
+        options.anonymise ? advise::load_public_words(settings) : advise::PublicWords();
+    advise::Anonymiser anonymiser(public_words);
     if (options.anonymise) {
-        anonymise(profile, anonymiser);
+        advise::anonymise(profile, anonymiser);
         what.rename_host = [&anonymiser](std::string_view host) { return anonymiser.hide_name(host); };
     }
     OutputFile out(options.output.path);
-    const std::vector<std::string> warnings = write_dump(out, profile, log, what);
+    const std::vector<std::string> warnings = exporting::write_dump(out, profile, log, what);
     out.commit();
     for (const std::string& warning : warnings) {
         print_warning(profile.source, warning);
     }
-    if (what.content == DumpContent::segments && !profile.present.has_any(dxt_modules)) {
+    if (what.content == exporting::DumpContent::segments && !profile.present.has_any(dxt_modules)) {
         print_warning(profile.source, "there are no DXT records; a job records them with DXT_ENABLE_IO_TRACE=1");
     }
 }
 
-void dump_events(const Options& options, const Source& source, const std::string& name) {
+void dump_events(const DumpOptions& options, const formats::Source& source, const std::string& name) {
     if (source.trace() == nullptr) {
         throw Error(ErrorKind::unsupported, name, "a Darshan log holds counters, not calls",
                     "--dxt prints its segments, if it has any; iosage run records a trace");
     }
     OutputFile out(options.output.path);
-    const std::vector<std::string> warnings = write_events(out, *source.trace(), options.output.format());
+    const std::vector<std::string> warnings = exporting::write_events(out, *source.trace(), options.output.format());
     out.commit();
     for (const std::string& warning : warnings) {
         print_warning(name, warning);
     }
 }
 
-ExitStatus run(const Options& options) {
-    const DumpOptions what = dump_options(options);
+ExitStatus dump_main(const DumpOptions& options) {
+    const exporting::DumpOptions what = dump_options(options);
     const Settings settings = resolve_settings(options.settings);
-    InputList inputs = options.input.resolve(settings);
+    formats::InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     check_writable(options.output.path);
     if (options.input.merge) {
-        MergedInputs merged = read_merged(inputs, what.modules, settings.threads.value_or(0));
+        formats::MergedInputs merged = formats::read_merged(inputs, what.modules, settings.threads.value_or(0));
         inputs.errors.insert(inputs.errors.end(), merged.errors.begin(), merged.errors.end());
         if (merged.profile) {
             dump(options, what, settings, std::move(*merged.profile), nullptr);
@@ -112,9 +115,10 @@ ExitStatus run(const Options& options) {
     } else if (!inputs.paths.empty() && options.events) {
         dump_events(options, inputs.open(0), inputs.paths[0]);
     } else if (!inputs.paths.empty()) {
-        const Source source = inputs.open(0);
+        const formats::Source source = inputs.open(0);
         Profile profile = source.read_profile(what.modules, settings.threads.value_or(0));
-        if (what.format == Format::json && source.darshan_log() != nullptr && profile.present.has_any(dxt_modules)) {
+        if (what.format == render::Format::json && source.darshan_log() != nullptr &&
+            profile.present.has_any(dxt_modules)) {
             profile.events = scan(*darshan::open_dxt_trace(*source.darshan_log(), profile), {}, 1).summary;
         }
         dump(options, what, settings, std::move(profile), source.darshan_log());
@@ -128,9 +132,9 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_dump(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<DumpOptions>();
     add_input_options(command, options->input, options->settings);
-    add_output_options(command, options->output, {Format::text, Format::json, Format::csv});
+    add_output_options(command, options->output, {render::Format::text, render::Format::json, render::Format::csv});
     command.flag("--total", options->total, "Print each module's totals, as darshan-parser --total does");
     command.flag("--dxt", options->dxt, "Print the traced segments, as darshan-dxt-parser does");
     command.flag("--events", options->events, "Print every call of a trace");
@@ -141,7 +145,7 @@ Action declare_dump(Command& command) {
   iosage dump job.darshan --module POSIX -o posix.csv
   iosage dump job.darshan --dxt --format json
   iosage dump trace/ --events -o calls.csv)");
-    return [options] { return run(*options); };
+    return [options] { return dump_main(*options); };
 }
 
 } // namespace iosage::cli

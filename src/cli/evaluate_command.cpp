@@ -5,53 +5,53 @@
 #include "cli/common_options.h"
 #include "cli/snapshot_scoring.h"
 #include "cli/terminal.h"
-#include "report/train/advice_scores_report.h"
-#include "report/train/evaluation_report.h"
+#include "train/report/advice_scores_report.h"
+#include "train/report/evaluation_report.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
-    EvaluationRequest request;
+struct EvaluateOptions {
+    train::EvaluationRequest request;
     OutputOptions output;
     Settings settings;
     bool advice = false;
-    AdviceTrial trial;
+    train::AdviceTrial trial;
     ModelOptions model;
     SnapshotOptions snapshots;
 };
 
-std::string score_advice(const Options& options, const Settings& settings, TextStyle style) {
-    AdviceTrial trial = options.trial;
+std::string score_advice(const EvaluateOptions& options, const Settings& settings, render::TextStyle style) {
+    train::AdviceTrial trial = options.trial;
     trial.conditions = split_lists(trial.conditions);
     if (options.model.is_wanted()) {
         trial.model = options.model.request(settings);
     }
     ProgressBar progress("run");
-    const AdviceScores scores = evaluate_advice(
+    const train::AdviceScores scores = train::evaluate_advice(
         options.request, trial, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
-    return render_advice_scores(scores, options.output.format(), style);
+    return train::render_advice_scores(scores, options.output.format(), style);
 }
 
-std::string score_detector(const Options& options, const Settings& settings, TextStyle style) {
+std::string score_detector(const EvaluateOptions& options, const Settings& settings, render::TextStyle style) {
     ProgressBar progress("model");
-    const EvaluationReport report =
-        evaluate(options.request, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
-    return render_evaluation(report, options.output.format(), style);
+    const train::EvaluationReport report = train::evaluate(
+        options.request, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    return train::render_evaluation(report, options.output.format(), style);
 }
 
-bool has_options_for_runs(const Options& options) {
-    const EvaluationRequest& request = options.request;
-    const TrainingRequest& training = request.training;
-    const AdviceTrial& trial = options.trial;
+bool has_options_for_runs(const EvaluateOptions& options) {
+    const train::EvaluationRequest& request = options.request;
+    const train::TrainingRequest& training = request.training;
+    const train::AdviceTrial& trial = options.trial;
     return !training.recipe.empty() || !training.data.weak.empty() || !training.data.label_map.empty() ||
            !training.overrides.empty() || !training.seeds.empty() || request.split || request.only_training_runs ||
            !request.sweeps.empty() || options.advice || !trial.scenarios.empty() || !trial.conditions.empty() ||
            trial.prices || options.settings.model || options.settings.threshold;
 }
 
-ExitStatus run(const Options& options) {
-    const EvaluationRequest& request = options.request;
+ExitStatus evaluate_main(const EvaluateOptions& options) {
+    const train::EvaluationRequest& request = options.request;
     if (const auto trial = options.snapshots.trial(request.training.data.labelled)) {
         if (has_options_for_runs(options)) {
             throw usage_error("a recipe, and the options for training, detectors and advice, do not go with snapshots",
@@ -60,7 +60,8 @@ ExitStatus run(const Options& options) {
         return score_snapshots(*trial, options.snapshots.save_answers, options.model, options.output,
                                resolve_settings(options.settings));
     }
-    if (!request.training.recipe.empty() && (options.settings.model || request.detector == DetectorKind::rules)) {
+    if (!request.training.recipe.empty() &&
+        (options.settings.model || request.detector == diagnose::DetectorKind::rules)) {
         throw usage_error("a recipe trains its own models, so --model and --detector do not go with it",
                           "leave out the recipe to score a finished model or the rules");
     }
@@ -81,10 +82,10 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_evaluate(Command& command) {
-    const auto options = std::make_shared<Options>();
-    EvaluationRequest& request = options->request;
+    const auto options = std::make_shared<EvaluateOptions>();
+    train::EvaluationRequest& request = options->request;
     const auto set_split = [&request](const std::string& name) {
-        request.split = split_named(name);
+        request.split = train::split_named(name);
         if (!request.split) {
             throw usage_error(fmt::format("--split cannot be \"{}\"", name), "use given, unseen, group or family");
         }
@@ -118,20 +119,21 @@ Action declare_evaluate(Command& command) {
     command.option("--llm-price", "IN,OUT", set_prices, "Dollars per million tokens, where the server states no cost");
     add_snapshot_options(command, options->snapshots);
     add_site_option(command, options->settings);
-    add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
+    add_output_options(command, options->output,
+                       {render::Format::text, render::Format::json, render::Format::markdown});
     add_detector_options(command, options->settings, request.detector);
     add_threads_option(command, options->settings);
-    command.examples(R"(  iosage evaluate default --data training                   out of fold, split by group
-  iosage evaluate default --data training --split family    leave one family out
+    command.examples(R"(  iosage evaluate default --data data/training                   out of fold, split by group
+  iosage evaluate default --data data/training --split family    leave one family out
   iosage evaluate --data our-runs                           the built-in model as it is
   iosage evaluate --data our-runs --detector rules          the baseline
-  iosage evaluate default --data training --sweep threshold
+  iosage evaluate default --data data/training --sweep threshold
   iosage evaluate --data trace_labels.json --label-map tracebench
-  iosage evaluate default --data training --scenarios scenarios         the changes, out of fold
-  iosage evaluate default --data training --scenarios scenarios --llm   and a language model's
+  iosage evaluate default --data data/training --scenarios examples/scenarios         the changes, out of fold
+  iosage evaluate default --data data/training --scenarios examples/scenarios --llm   and a language model's
   iosage evaluate --snapshots examples/workflows/snapshots.jsonl        the rules for workflow stages
   iosage evaluate --snapshots stages.jsonl --llm --strategy zero_shot,few_shot)");
-    return [options] { return run(*options); };
+    return [options] { return evaluate_main(*options); };
 }
 
 } // namespace iosage::cli

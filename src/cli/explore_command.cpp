@@ -4,28 +4,28 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/explore/explorer.h"
-#include "app/explore/team_aggregate.h"
 #include "base/private_file.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/explore_question.h"
 #include "cli/terminal.h"
-#include "report/explore/compared_runs_report.h"
+#include "explore/aggregate/team_aggregate.h"
+#include "explore/explorer.h"
+#include "explore/report/compared_runs_report.h"
 #include <sys/stat.h>
 
 namespace iosage::cli {
 namespace {
 
-struct Options : ExploreQuestion {
+struct ExploreOptions : ExploreQuestion {
     InputOptions input;
     OutputOptions output;
     Settings settings;
 };
 
 /// Ranks work together only if this is the same for all.
-std::string purpose_of(const Options& options) {
-    const ExploreRequest& request = options.request;
+std::string purpose_of(const ExploreOptions& options) {
+    const explore::ExploreRequest& request = options.request;
     const InputOptions& input = options.input;
     // One relative path names different traces in different folders.
     std::vector<std::string> places;
@@ -51,61 +51,64 @@ struct Answer {
 };
 
 /// Refuses what the answer would have no place for.
-void check_question(const Options& options, bool compares_runs) {
-    const Format format = options.output.format();
-    if (compares_runs && (format == Format::sqlite || !options.views.empty())) {
+void check_question(const ExploreOptions& options, bool compares_runs) {
+    const render::Format format = options.output.format();
+    if (compares_runs && (format == render::Format::sqlite || !options.views.empty())) {
         throw usage_error(fmt::format("several runs are compared, and that has no {}",
                                       options.views.empty() ? "form as a database" : "views"),
                           options.views.empty() ? "use --format csv or json, or name one run"
                                                 : "leave --view out, or name one run");
     }
-    if (!compares_runs && !options.request.like.empty() && (format == Format::csv || format == Format::sqlite)) {
+    if (!compares_runs && !options.request.like.empty() &&
+        (format == render::Format::csv || format == render::Format::sqlite)) {
         throw usage_error("the tables of the views have no place for the answer to --like", "use --format json");
     }
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus explore_main(const ExploreOptions& options) {
     // Before anything can fail, so that only the leader reports it.
-    const std::unique_ptr<ranks::Team> team = ranks::Team::join(purpose_of(options));
+    const std::unique_ptr<mpi::Team> team = mpi::Team::join(purpose_of(options));
     if (team && !team->is_leader()) {
-        serve_aggregation(*team);
+        explore::serve_aggregation(*team);
         return ExitStatus::done;
     }
-    const Format format = options.output.format();
-    ExploreRequest request = request_of(options, format);
+    const render::Format format = options.output.format();
+    explore::ExploreRequest request = request_of(options, format);
     request.team = team.get();
     Settings settings = resolve_settings(options.settings);
     if (team && !options.settings.threads) {
-        settings.threads = ranks::threads_per_rank();
+        settings.threads = mpi::threads_per_rank();
     }
     request.query.threads = settings.threads.value_or(0);
-    const InputList inputs = options.input.resolve(settings);
+    const formats::InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
     protect_inputs(options.output.path, request.rule_files, settings);
-    OutputFile out(options.output.path, format == Format::sqlite ? private_mode : DEFFILEMODE);
-    if (format == Format::sqlite && out.is_terminal()) {
+    OutputFile out(options.output.path, format == render::Format::sqlite ? private_mode : DEFFILEMODE);
+    if (format == render::Format::sqlite && out.is_terminal()) {
         throw usage_error("a database cannot be shown on a terminal", "add -o FILE");
     }
     std::vector<Error> errors = inputs.errors;
     if (!inputs.paths.empty()) {
-        const bool compares_runs = !options.input.merge && are_several_runs(inputs);
+        const bool compares_runs = !options.input.merge && explore::are_several_runs(inputs);
         check_question(options, compares_runs);
         // Open MPI gives its ranks a terminal even when its own output goes to a file.
-        const TextStyle style = team ? TextStyle() : style_for(out);
+        const render::TextStyle style = team ? render::TextStyle() : style_for(out);
         Answer answer;
         if (compares_runs) {
             const bool is_each_named = inputs.paths == options.input.paths;
-            const ComparedRuns compared = explore_runs(inputs, is_each_named, request, settings, errors);
-            answer = {render_compared_runs(compared, format, style), "the runs", compared.warnings};
+            const explore::ComparedRuns compared =
+                explore::explore_runs(inputs, is_each_named, request, settings, errors);
+            answer = {explore::render_compared_runs(compared, format, style), "the runs", compared.warnings};
         } else {
-            Exploration exploration = explore_job(inputs, request, settings, errors);
+            explore::Exploration exploration = explore::explore_job(inputs, request, settings, errors);
             answer = {"", exploration.workload.source, exploration.warnings};
             answer.output = render_answer(options, std::move(exploration), format, style);
         }
         out.write(answer.output);
         out.commit();
         // A table has no place for them.
-        for (const std::string& warning : format == Format::csv ? answer.warnings : std::vector<std::string>()) {
+        for (const std::string& warning :
+             format == render::Format::csv ? answer.warnings : std::vector<std::string>()) {
             print_warning(answer.source, warning);
         }
     }
@@ -116,11 +119,12 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_explore(Command& command) {
-    const auto options = std::make_shared<Options>();
-    ExploreRequest& request = options->request;
+    const auto options = std::make_shared<ExploreOptions>();
+    explore::ExploreRequest& request = options->request;
     add_input_options(command, options->input, options->settings);
     add_output_options(command, options->output,
-                       {Format::text, Format::json, Format::csv, Format::sqlite, Format::markdown, Format::html});
+                       {render::Format::text, render::Format::json, render::Format::csv, render::Format::sqlite,
+                        render::Format::markdown, render::Format::html});
     command.repeated("--view", "NAME,...", options->views,
                      "file, process, time, family, folder, node, application, thread, layer, call, a grouping, or all");
     command.option(
@@ -155,7 +159,7 @@ Action declare_explore(Command& command) {
   iosage explore results/gromacs/water                    whether repeated runs agree
   iosage explore trace/ --like results/                   which application it resembles
   iosage explore job.darshan -o report.html)");
-    return [options] { return run(*options); };
+    return [options] { return explore_main(*options); };
 }
 
 } // namespace iosage::cli

@@ -8,7 +8,7 @@
 #include "base/duration.h"
 #include "base/text.h"
 #include "cli/common_options.h"
-#include "report/explore/exploration_report.h"
+#include "explore/report/exploration_report.h"
 
 namespace iosage::cli {
 namespace {
@@ -27,10 +27,10 @@ std::pair<std::string, std::string> split_pair(std::string_view option, const st
 }
 
 /// Without those that a drill-down has fixed, unless they were asked for.
-std::vector<std::string> views_to_show(const ExploreQuestion& question, const ExploreRequest& request,
-                                       const Exploration& exploration) {
+std::vector<std::string> views_to_show(const ExploreQuestion& question, const explore::ExploreRequest& request,
+                                       const explore::Exploration& exploration) {
     std::vector<std::string> names;
-    for (const View& view : exploration.views) {
+    for (const explore::View& view : exploration.views) {
         const auto& within = request.query.within;
         const bool is_fixed =
             view.subject_count == 1 &&
@@ -65,11 +65,11 @@ Nanoseconds bin_width(const std::string& seconds) {
     return std::llround(*width * 1e9);
 }
 
-ExploreRequest request_of(const ExploreQuestion& question, Format format) {
-    ExploreRequest request = question.request;
-    Query& query = request.query;
+explore::ExploreRequest request_of(const ExploreQuestion& question, render::Format format) {
+    explore::ExploreRequest request = question.request;
+    explore::Query& query = request.query;
     request.use_cache = !question.no_cache;
-    query.for_page = format == Format::html;
+    query.for_page = format == render::Format::html;
     for (const std::string& view : query.for_page ? std::vector<std::string>() : split_lists(question.views)) {
         if (view != "all" && std::count(query.views.begin(), query.views.end(), view) == 0) {
             query.views.push_back(view);
@@ -83,9 +83,9 @@ ExploreRequest request_of(const ExploreQuestion& question, Format format) {
     }
     for (const std::string& text : question.groups) {
         const auto [name, condition] = split_pair("--group", text, "\"input=file ~ '*.h5'\"");
-        request.grouping.groups.emplace_back(name, CallFilter(condition, "--group"));
+        request.grouping.groups.emplace_back(name, explore::CallFilter(condition, "--group"));
     }
-    const bool is_to_read = format == Format::text || format == Format::markdown;
+    const bool is_to_read = format == render::Format::text || format == render::Format::markdown;
     const std::size_t usual =
         question.views.size() == 1 && query.views.size() == 1 ? rows_in_chosen_view : rows_in_overview;
     query.only_main_views = is_to_read && question.views.empty();
@@ -93,14 +93,15 @@ ExploreRequest request_of(const ExploreQuestion& question, Format format) {
     return request;
 }
 
-std::string render_answer(const ExploreQuestion& question, Exploration exploration, Format format, TextStyle style) {
-    const ExploreRequest request = request_of(question, format);
+std::string render_answer(const ExploreQuestion& question, explore::Exploration exploration, render::Format format,
+                          render::TextStyle style) {
+    const explore::ExploreRequest request = request_of(question, format);
     const std::vector<std::string>& views = request.query.views;
-    if ((format == Format::text || format == Format::markdown) && !views.empty() &&
+    if ((format == render::Format::text || format == render::Format::markdown) && !views.empty() &&
         std::ranges::count(views, "call") == 0) {
         exploration.character.reset();
     }
-    return render_exploration(exploration, format, style, views_to_show(question, request, exploration));
+    return explore::render_exploration(exploration, format, style, views_to_show(question, request, exploration));
 }
 
 } // namespace iosage::cli

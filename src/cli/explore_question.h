@@ -1,13 +1,13 @@
 #pragma once
 
-#include "app/explore/explorer.h"
-#include "report/format.h"
+#include "explore/explorer.h"
+#include "render/format.h"
 
 namespace iosage::cli {
 
 /// The options of `explore` as they were given, on the command line or from Python.
 struct ExploreQuestion {
-    ExploreRequest request;
+    explore::ExploreRequest request;
     std::vector<std::string> views;
     std::vector<std::string> within;
     std::vector<std::string> conditions;
@@ -21,9 +21,10 @@ EventLayer layer_named(const std::string& name);
 Nanoseconds bin_width(const std::string& seconds);
 
 /// What to compute, which depends on how much the format shows.
-ExploreRequest request_of(const ExploreQuestion& question, Format format);
+explore::ExploreRequest request_of(const ExploreQuestion& question, render::Format format);
 
 /// Of an exploration that answers `request_of` the same question and format.
-std::string render_answer(const ExploreQuestion& question, Exploration exploration, Format format, TextStyle style);
+std::string render_answer(const ExploreQuestion& question, explore::Exploration exploration, render::Format format,
+                          render::TextStyle style);
 
 } // namespace iosage::cli

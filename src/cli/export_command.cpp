@@ -4,8 +4,6 @@
 #include <filesystem>
 #include <set>
 
-#include "app/inputs/inputs.h"
-#include "app/inputs/study_runs.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
@@ -13,8 +11,10 @@
 #include "cli/output_option.h"
 #include "cli/search_options.h"
 #include "cli/terminal.h"
+#include "export/dump/event_table.h"
 #include "export/records.h"
-#include "report/dump/event_table.h"
+#include "formats/inputs/inputs.h"
+#include "formats/inputs/study_runs.h"
 
 namespace iosage::cli {
 namespace {
@@ -22,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 using namespace exporting;
 
-struct Options {
+struct ExportOptions {
     std::vector<std::string> inputs;
     std::string output;
     std::string format;
@@ -31,7 +31,7 @@ struct Options {
     Settings settings;
 };
 
-bool is_folder(const Options& options) {
+bool is_folder(const ExportOptions& options) {
     std::error_code ignored;
     const fs::path path = options.output;
     const bool is_new_without_ending =
@@ -41,7 +41,7 @@ bool is_folder(const Options& options) {
 }
 
 /// As given, or as the output's name suggests.
-std::string format_of(const Options& options) {
+std::string format_of(const ExportOptions& options) {
     if (!options.format.empty()) {
         return options.format;
     }
@@ -64,7 +64,7 @@ std::string format_of(const Options& options) {
 }
 
 /// A sampler's file by itself has nothing but samples.
-Content content_of(const Options& options, const Trace& first) {
+Content content_of(const ExportOptions& options, const Trace& first) {
     return options.samples || first.part_count() > 0 || sample_files_of(first).empty()
                ? options.samples
                : syscalls::sample_kind_of(sample_files_of(first)[0].kind);
@@ -72,7 +72,7 @@ Content content_of(const Options& options, const Trace& first) {
 
 class FileExport {
 public:
-    FileExport(const Options& options, const Settings& settings, std::size_t runs)
+    FileExport(const ExportOptions& options, const Settings& settings, std::size_t runs)
         : options_(options), format_(format_of(options)), runs_(runs) {
         if (options.samples && (is_folder(options) || format_ == "chrome")) {
             throw usage_error("--samples picks what a table or a JSON file holds",
@@ -91,7 +91,7 @@ public:
         }
     }
 
-    void add(const Trace& trace, const StudyRun& run) {
+    void add(const Trace& trace, const formats::StudyRun& run) {
         for (const std::string& file : trace.files()) {
             note_input(file);
         }
@@ -134,11 +134,12 @@ private:
         if (format_ == "json" || format_ == "jsonl") {
             return format_ == "json" ? json_writer(out, content, runs_ > 1) : json_lines_writer(out, content);
         }
-        return format_ == "chrome" ? chrome_writer(out)
-                                   : event_table_writer(out, format_ == "csv" ? Format::csv : Format::parquet, content);
+        return format_ == "chrome"
+                   ? chrome_writer(out)
+                   : event_table_writer(out, format_ == "csv" ? render::Format::csv : render::Format::parquet, content);
     }
 
-    const Options& options_;
+    const ExportOptions& options_;
     std::string format_;
     std::size_t runs_;
     std::optional<OutputFile> out_;
@@ -151,21 +152,22 @@ private:
 };
 
 /// The output is then a report of the load.
-ExitStatus run_search(const Options& options, const Settings& settings) {
+ExitStatus run_search(const ExportOptions& options, const Settings& settings) {
     if (options.samples || (!options.format.empty() && options.format != "json" && options.format != "text")) {
         throw usage_error("a search server gets all calls and samples, and the output is a report of the load",
                           "leave out --samples, and use --format text or json");
     }
-    OutputOptions report{options.output, {}, {Format::text, Format::json}};
+    OutputOptions report{options.output, {}, {render::Format::text, render::Format::json}};
     if (!options.format.empty()) {
-        report.requested = options.format == "json" ? Format::json : Format::text;
+        report.requested = options.format == "json" ? render::Format::json : render::Format::text;
     }
     protect_inputs(options.output, options.inputs, settings);
-    return run_search_export(options.search, options.inputs.empty() ? StudyRuns() : find_runs(options.inputs), report,
+    return run_search_export(options.search,
+                             options.inputs.empty() ? formats::StudyRuns() : formats::find_runs(options.inputs), report,
                              settings);
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus export_main(const ExportOptions& options) {
     const Settings settings = resolve_settings(options.settings);
     if (options.search.is_wanted()) {
         return run_search(options, settings);
@@ -177,16 +179,16 @@ ExitStatus run(const Options& options) {
         throw usage_error("there is no input", "name a trace, or a folder of runs");
     }
     protect_inputs(options.output, options.inputs, settings);
-    const StudyRuns found = find_runs(options.inputs);
+    const formats::StudyRuns found = formats::find_runs(options.inputs);
     FileExport files(options, settings, found.runs.size());
     std::ranges::for_each(found.errors, print_error);
     bool has_failed = !found.errors.empty();
-    for (const StudyRun& study_run : found.runs) {
+    for (const formats::StudyRun& study_run : found.runs) {
         std::shared_ptr<const Trace> trace;
         try {
             trace = study_run.open();
         } catch (...) {
-            print_error(current_input_error(study_run.path));
+            print_error(formats::current_input_error(study_run.path));
             has_failed = true;
             continue;
         }
@@ -200,7 +202,7 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_export(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ExportOptions>();
     const auto set_format = [&format = options->format](const std::string& text) {
         format = lower_case(text) == "perfetto" ? "chrome" : lower_case(text);
         if (std::ranges::count(split_words("json jsonl csv parquet chrome text"), format) == 0) {
@@ -227,7 +229,7 @@ Action declare_export(Command& command) {
   iosage export traces -o calls.parquet
   iosage export traces -f chrome -o job.json       for ui.perfetto.dev
   iosage export results --to http://localhost:9200 --dashboards http://localhost:5601)");
-    return [options] { return run(*options); };
+    return [options] { return export_main(*options); };
 }
 
 } // namespace iosage::cli

@@ -1,17 +1,17 @@
 #include <fmt/format.h>
 
-#include "app/fleet/fleet_input.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/fleet_options.h"
 #include "cli/terminal.h"
-#include "report/fleet/fleet_report.h"
-#include "report/fleet/fleet_rows.h"
+#include "fleet/report/fleet_report.h"
+#include "fleet/report/fleet_rows.h"
+#include "fleet/scan/fleet_input.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
+struct FleetClusterOptions {
     FleetOptions fleet;
     ClusterOptions cluster;
     std::optional<float> epsilon;
@@ -19,14 +19,14 @@ struct Options {
     Settings settings;
 };
 
-ExitStatus run(Options options) {
+ExitStatus fleet_cluster_main(FleetClusterOptions options) {
     const Settings settings = resolve_settings(options.settings);
     check_filter(options.fleet.filter, stored_pattern_names(settings));
     protect_inputs(options.output.path, {options.fleet.path()}, settings);
     fleet::ClusteringRequest& request = options.cluster.request;
     request.threads = settings.threads.value_or(0);
     check_writable(options.output.path);
-    const auto store = open_fleet(options.fleet.path());
+    const auto store = fleet::open_fleet(options.fleet.path());
     OutputFile out(options.output.path);
     fleet::JobTable table = fleet::load_job_table(*store, options.fleet.filter,
                                                   options.fleet.anonymise ? fleet::Aliases(*store) : fleet::Aliases(),
@@ -44,11 +44,12 @@ ExitStatus run(Options options) {
                                format_count(request.sample), format_count(table.jobs.size())));
     }
     const fleet::Clustering clustering = fleet::cluster_jobs(std::move(table), request);
-    if (const Format format = options.output.format(); format == Format::csv || format == Format::parquet) {
-        write_clustered_jobs(out, format, clustering, options.epsilon);
+    if (const render::Format format = options.output.format();
+        format == render::Format::csv || format == render::Format::parquet) {
+        fleet::write_clustered_jobs(out, format, clustering, options.epsilon);
     } else {
-        out.write(
-            render_study(clustering, fleet::study_fleet(clustering, options.epsilon, request), format, style_for(out)));
+        out.write(fleet::render_study(clustering, fleet::study_fleet(clustering, options.epsilon, request), format,
+                                      style_for(out)));
     }
     out.commit();
     return ExitStatus::done;
@@ -57,7 +58,7 @@ ExitStatus run(Options options) {
 } // namespace
 
 Action declare_fleet_cluster(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<FleetClusterOptions>();
     add_fleet_options(command, options->fleet);
     add_cluster_options(command, options->cluster);
     command.option(
@@ -67,13 +68,14 @@ Action declare_fleet_cluster(Command& command) {
         },
         "Cut the hierarchy here; less gives more clusters (default: the most stable ones)");
     add_output_options(command, options->output,
-                       {Format::text, Format::json, Format::markdown, Format::csv, Format::parquet});
+                       {render::Format::text, render::Format::json, render::Format::markdown, render::Format::csv,
+                        render::Format::parquet});
     add_threads_option(command, options->settings);
     add_knowledge_option(command, options->settings);
     command.examples(R"(  iosage fleet cluster fleet.db
   iosage fleet cluster fleet.db --app 'wrf*' --epsilon 2
   iosage fleet cluster fleet.db -o clusters.csv       each job with its cluster and features)");
-    return [options] { return run(*options); };
+    return [options] { return fleet_cluster_main(*options); };
 }
 
 } // namespace iosage::cli

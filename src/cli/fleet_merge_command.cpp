@@ -2,21 +2,21 @@
 
 #include <filesystem>
 
+#include "base/stop_signals.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "fleet/store.h"
-#include "process/stop_signals.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
+struct FleetMergeOptions {
     std::vector<std::string> parts;
     std::string store;
 };
 
-ExitStatus run(const Options& options) {
+ExitStatus fleet_merge_main(const FleetMergeOptions& options) {
     if (options.parts.empty() || options.store.empty()) {
         throw usage_error("merge needs stores to read and one to write",
                           "write: iosage fleet merge part*.db --store fleet.db");
@@ -46,11 +46,11 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_fleet_merge(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<FleetMergeOptions>();
     command.arguments("PARTS", options->parts, "Stores, such as those of --shard; they are only read");
     command.option("--store", "FILE", options->store, "The store to add them to; it is made if need be");
     command.examples("  iosage fleet merge part*.db --store fleet.db");
-    return [options] { return run(*options); };
+    return [options] { return fleet_merge_main(*options); };
 }
 
 } // namespace iosage::cli

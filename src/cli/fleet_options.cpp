@@ -72,8 +72,9 @@ void add_cluster_options(Command& command, ClusterOptions& options) {
 }
 
 std::vector<std::string> stored_pattern_names(const Settings& settings) {
-    std::vector<std::string> names = pattern_names(load_cards(KnowledgeFiles(settings.knowledge.value_or(""))));
-    names.insert(names.end(), {std::string(one_stripe_id), std::string(slow_target_id)});
+    std::vector<std::string> names =
+        detect::pattern_names(detect::load_cards(KnowledgeFiles(settings.knowledge.value_or(""))));
+    names.insert(names.end(), {std::string(detect::one_stripe_id), std::string(detect::slow_target_id)});
     return names;
 }
 

@@ -1,27 +1,27 @@
 #include <fmt/format.h>
 
-#include "app/fleet/fleet_scan.h"
 #include "base/files.h"
 #include "base/input_guard.h"
+#include "base/stop_signals.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
-#include "process/stop_signals.h"
-#include "report/fleet/scan_report.h"
+#include "fleet/report/scan_report.h"
+#include "fleet/scan/fleet_scan.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
-    ScanRequest request;
+struct FleetScanOptions {
+    fleet::ScanRequest request;
     bool is_shard = false;
     OutputOptions output;
     Settings settings;
-    DetectorKind detector = DetectorKind::model;
+    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
 };
 
-Shard parse_shard(const std::string& text) {
+fleet::Shard parse_shard(const std::string& text) {
     const std::vector<std::string_view> parts = split(text, '/');
     const std::uint64_t count = parts.size() == 2 ? parse_unsigned(parts[1]).value_or(0) : 0;
     const std::uint64_t index = parse_unsigned(parts[0]).value_or(UINT64_MAX);
@@ -33,19 +33,19 @@ Shard parse_shard(const std::string& text) {
     return {index % count, count};
 }
 
-ExitStatus run(Options options) {
-    ScanRequest& request = options.request;
+ExitStatus fleet_scan_main(FleetScanOptions options) {
+    fleet::ScanRequest& request = options.request;
     if (request.paths.empty() || request.store.empty()) {
         throw usage_error(request.paths.empty() ? "no logs were named" : "no store was named",
                           "write: iosage fleet scan FOLDER --store fleet.db");
     }
     const Settings settings = resolve_settings(options.settings);
-    const Diagnoser diagnoser(settings, options.detector);
-    const auto team = options.is_shard ? nullptr : ranks::Team::join(request.store + '\n' + join(request.paths, "\n"));
+    const diagnose::Diagnoser diagnoser(settings, options.detector);
+    const auto team = options.is_shard ? nullptr : mpi::Team::join(request.store + '\n' + join(request.paths, "\n"));
     request.threads = settings.threads.value_or(0);
-    request.threads = team && request.threads == 0 ? ranks::threads_per_rank() : request.threads;
+    request.threads = team && request.threads == 0 ? mpi::threads_per_rank() : request.threads;
     if (team && !team->is_leader()) {
-        help_scan(diagnoser, request.threads, *team);
+        fleet::help_scan(diagnoser, request.threads, *team);
         return ExitStatus::done;
     }
     protect_inputs(options.output.path, request.paths, settings);
@@ -64,9 +64,9 @@ ExitStatus run(Options options) {
         }
     };
     const Stopwatch clock;
-    ScanSummary summary{request.store, diagnoser.model_id(), team ? team->size() : 1};
+    fleet::ScanSummary summary{request.store, diagnoser.model_id(), team ? team->size() : 1};
     try {
-        summary.counts = scan_fleet(request, diagnoser, team.get());
+        summary.counts = fleet::scan_fleet(request, diagnoser, team.get());
     } catch (const process::Interrupted&) {
         progress.clear();
         print_note("stopped; what was scanned is saved, and the same command goes on");
@@ -79,7 +79,7 @@ ExitStatus run(Options options) {
                     "check the path");
     }
     OutputFile out(options.output.path);
-    out.write(render_scan(summary, options.output.format(), style_for(out)));
+    out.write(fleet::render_scan(summary, options.output.format(), style_for(out)));
     out.commit();
     return summary.counts.bad > 0 ? ExitStatus::failed : ExitStatus::done;
 }
@@ -87,7 +87,7 @@ ExitStatus run(Options options) {
 } // namespace
 
 Action declare_fleet_scan(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<FleetScanOptions>();
     const auto set_shard = [&own = *options](const std::string& text) {
         own.request.shard = parse_shard(text);
         own.is_shard = true;
@@ -96,7 +96,7 @@ Action declare_fleet_scan(Command& command) {
                       "Folders, logs, tar or zip archives, lists of paths (- for standard input), or tables of jobs");
     command.option("--store", "FILE", options->request.store, "The SQLite file to add to; it is made if need be");
     command.option("--shard", "I/N", set_shard, "Scan only this Nth of the logs, into a store of its own");
-    add_output_options(command, options->output, {Format::text, Format::json});
+    add_output_options(command, options->output, {render::Format::text, render::Format::json});
     add_detector_options(command, options->settings, options->detector);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage fleet scan /logs/darshan --store fleet.db            again later: only what is new
@@ -104,7 +104,7 @@ Action declare_fleet_scan(Command& command) {
   iosage fleet scan 2025.tar.gz --shard $SLURM_ARRAY_TASK_ID/8 --store part$SLURM_ARRAY_TASK_ID.db
 
 The exit status is 1 if a log could not be read; all others are in the store even so.)");
-    return [options] { return run(*options); };
+    return [options] { return fleet_scan_main(*options); };
 }
 
 } // namespace iosage::cli

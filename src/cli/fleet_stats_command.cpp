@@ -1,43 +1,44 @@
 #include <fmt/format.h>
 
-#include "app/fleet/fleet_input.h"
 #include "base/files.h"
 #include "base/input_file.h"
 #include "cli/commands.h"
 #include "cli/fleet_options.h"
 #include "cli/size_option.h"
 #include "cli/terminal.h"
-#include "report/fleet/fleet_report.h"
-#include "report/fleet/fleet_rows.h"
+#include "fleet/report/fleet_report.h"
+#include "fleet/report/fleet_rows.h"
+#include "fleet/scan/fleet_input.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
+struct FleetStatsOptions {
     FleetOptions fleet;
     fleet::StatsRequest request;
     OutputOptions output;
     Settings settings;
 };
 
-ExitStatus run(const Options& options) {
+ExitStatus fleet_stats_main(const FleetStatsOptions& options) {
     const Settings settings = resolve_settings(options.settings);
     const std::vector<std::string> patterns = stored_pattern_names(settings);
     check_filter(options.fleet.filter, patterns);
     protect_inputs(options.output.path, {options.fleet.path(), options.fleet.sacct}, settings);
-    const Format format = options.output.format();
-    const bool is_export = format == Format::csv || format == Format::jsonl || format == Format::parquet;
+    const render::Format format = options.output.format();
+    const bool is_export =
+        format == render::Format::csv || format == render::Format::jsonl || format == render::Format::parquet;
     if (is_export && !options.fleet.sacct.empty()) {
         throw usage_error("--sacct adds to the report, and this format exports the jobs",
                           "join them by job_id yourself");
     }
     check_writable(options.output.path);
-    const auto store = open_fleet(options.fleet.path());
+    const auto store = fleet::open_fleet(options.fleet.path());
     const fleet::Aliases aliases = options.fleet.anonymise ? fleet::Aliases(*store) : fleet::Aliases();
     OutputFile out(options.output.path);
     if (is_export) {
-        const JobExport jobs(patterns, aliases);
-        const auto writer = RowWriter::open(out, format, jobs.columns());
+        const fleet::JobExport jobs(patterns, aliases);
+        const auto writer = render::RowWriter::open(out, format, jobs.columns());
         for (auto rows = options.fleet.filter.select(*store, fleet::job_column_list()); rows.next();) {
             writer->write(jobs.row(rows.row()));
         }
@@ -49,7 +50,7 @@ ExitStatus run(const Options& options) {
         if (const std::string& path = options.fleet.sacct; !path.empty()) {
             request.accounting = &accounting.emplace(fleet::read_sacct(read_file(path), path));
         }
-        out.write(render_stats(fleet::compute_stats(*store, request, aliases), format, style_for(out)));
+        out.write(fleet::render_stats(fleet::compute_stats(*store, request, aliases), format, style_for(out)));
     }
     out.commit();
     return ExitStatus::done;
@@ -58,7 +59,7 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_fleet_stats(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<FleetStatsOptions>();
     fleet::StatsRequest& request = options->request;
     const auto set_period = [&request](const std::string& text) {
         if (text != "day" && text != "week" && text != "month") {
@@ -84,12 +85,13 @@ Action declare_fleet_stats(Command& command) {
         },
         "The length of each ranking (default: 10)");
     add_output_options(command, options->output,
-                       {Format::text, Format::json, Format::markdown, Format::csv, Format::jsonl, Format::parquet});
+                       {render::Format::text, render::Format::json, render::Format::markdown, render::Format::csv,
+                        render::Format::jsonl, render::Format::parquet});
     add_knowledge_option(command, options->settings);
     command.examples(R"(  iosage fleet stats fleet.db
   iosage fleet stats fleet.db --since 2026-01-01 --sacct sacct.txt --top 20
   iosage fleet stats fleet.db --app 'wrf*' -o jobs.parquet       csv, jsonl and parquet export the jobs)");
-    return [options] { return run(*options); };
+    return [options] { return fleet_stats_main(*options); };
 }
 
 } // namespace iosage::cli

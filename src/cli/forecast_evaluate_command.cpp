@@ -9,34 +9,35 @@
 #include "cli/forecast_options.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
-#include "report/forecast/report.h"
+#include "forecast/report/report.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
+struct ForecastEvaluateOptions {
     ForecastInputs inputs;
-    ForecastEvaluationRequest request;
+    forecast::ForecastEvaluationRequest request;
     OutputOptions output;
     std::vector<std::string> situations;
     std::string model;
     std::string results;
 };
 
-std::vector<Situation> situations_named(const std::vector<std::string>& lists) {
-    std::set<Situation> chosen;
+std::vector<forecast::Situation> situations_named(const std::vector<std::string>& lists) {
+    std::set<forecast::Situation> chosen;
     for (const std::string& name : split_lists(lists)) {
-        const auto place = std::find(situation_names.begin(), situation_names.end(), name) - situation_names.begin();
-        if (place >= static_cast<std::ptrdiff_t>(Situation::model)) {
+        const auto place = std::find(forecast::situation_names.begin(), forecast::situation_names.end(), name) -
+                           forecast::situation_names.begin();
+        if (place >= static_cast<std::ptrdiff_t>(forecast::Situation::model)) {
             throw usage_error(fmt::format("--situations cannot be \"{}\"", name), "use only, app, all or held-out");
         }
-        chosen.insert(static_cast<Situation>(place));
+        chosen.insert(static_cast<forecast::Situation>(place));
     }
     return {chosen.begin(), chosen.end()};
 }
 
-ForecastEvaluationRequest request_of(const Options& options) {
-    ForecastEvaluationRequest request = options.request;
+forecast::ForecastEvaluationRequest request_of(const ForecastEvaluateOptions& options) {
+    forecast::ForecastEvaluationRequest request = options.request;
     request.threads = options.inputs.threads();
     if (!options.situations.empty()) {
         request.situations = situations_named(options.situations);
@@ -48,13 +49,14 @@ ForecastEvaluationRequest request_of(const Options& options) {
                               "leave out those options, or --model");
         }
         protect_inputs(options.output.path, {options.model}, {});
-        request.model = read_forecast_model(options.model);
+        request.model = forecast::read_forecast_model(options.model);
     }
     return request;
 }
 
-void write_results(OutputFolder& out, const std::filesystem::path& folder, const ForecastEvaluation& evaluation) {
-    list_forecast_files(evaluation, [&](const std::string& relative, const std::string& content) {
+void write_results(OutputFolder& out, const std::filesystem::path& folder,
+                   const forecast::ForecastEvaluation& evaluation) {
+    forecast::list_forecast_files(evaluation, [&](const std::string& relative, const std::string& content) {
         const std::filesystem::path path = folder / relative;
         write_file(out.draft_of(path.parent_path()) / path.filename(), content);
     });
@@ -62,22 +64,23 @@ void write_results(OutputFolder& out, const std::filesystem::path& folder, const
     print_note("tables and plots are in " + folder.string());
 }
 
-ExitStatus run(const Options& options) {
-    const ForecastEvaluationRequest request = request_of(options);
+ExitStatus forecast_evaluate_main(const ForecastEvaluateOptions& options) {
+    const forecast::ForecastEvaluationRequest request = request_of(options);
     std::optional<OutputFolder> results;
     if (!options.results.empty()) {
         results.emplace(options.results);
     }
-    const ForecastRuns study = options.inputs.read(options.output.path);
+    const forecast::ForecastRuns study = options.inputs.read(options.output.path);
     if (study.runs.empty()) {
         return ExitStatus::failed;
     }
     OutputFile out(options.output.path);
     ProgressBar progress("run");
-    const ForecastEvaluation evaluation =
-        evaluate_forecasts(study, request, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    const forecast::ForecastEvaluation evaluation = forecast::evaluate_forecasts(
+        study, request, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
     progress.clear();
-    out.write(render(evaluation, options.output.format(), style_for(out), write_forecast_page, write_forecast_json));
+    out.write(render::render(evaluation, options.output.format(), style_for(out), forecast::write_forecast_page,
+                             forecast::write_forecast_json));
     // A full disk then leaves the old report with the old tables.
     out.flush();
     if (results) {
@@ -90,7 +93,7 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_forecast_evaluate(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ForecastEvaluateOptions>();
     const auto set_within = [&request = options->request](const std::string& text) {
         request.within_windows = integer_option("--within", text, 1, INT32_MAX);
     };
@@ -103,12 +106,13 @@ Action declare_forecast_evaluate(Command& command) {
     command.option("--within", "K", set_within, "Score the warning \"a burst within K windows\" (default: 2)");
     command.option("--results-dir", "FOLDER", output_to(options->results),
                    "Also write metrics_summary.csv and plots below this");
-    add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
+    add_output_options(command, options->output,
+                       {render::Format::text, render::Format::json, render::Format::markdown});
     command.examples(R"(  iosage forecast evaluate results --results-dir model_results
   iosage forecast evaluate results/fio --situations only --window 1
   iosage forecast evaluate trace                         one run, split in half
   iosage forecast evaluate trace3 --model model.json)");
-    return [options] { return run(*options); };
+    return [options] { return forecast_evaluate_main(*options); };
 }
 
 } // namespace iosage::cli

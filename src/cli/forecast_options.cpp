@@ -38,13 +38,13 @@ Nanoseconds window_option(const std::string& text) {
 
 } // namespace
 
-ForecastRuns ForecastInputs::read(const std::string& output) const {
+forecast::ForecastRuns ForecastInputs::read(const std::string& output) const {
     if (paths.empty()) {
         throw usage_error("no trace was named", "give traces, or a folder such as results/APPLICATION/CASE/RUN");
     }
     protect_inputs(output, paths, settings);
     check_writable(output);
-    ForecastRuns study = read_forecast_runs(paths, threads());
+    forecast::ForecastRuns study = forecast::read_forecast_runs(paths, threads());
     protect_inputs(output, study.files, settings);
     for (const Error& error : study.errors) {
         print_error(error);
@@ -57,7 +57,7 @@ void add_forecast_inputs(Command& command, ForecastInputs& inputs, const std::st
     add_threads_option(command, inputs.settings);
 }
 
-void add_forecast_settings(Command& command, ForecastSettings& settings) {
+void add_forecast_settings(Command& command, forecast::ForecastSettings& settings) {
     const auto set_history = [&settings](const std::string& text) {
         settings.history = static_cast<std::size_t>(integer_option("--history", text, 1, forecast::longest_history));
     };

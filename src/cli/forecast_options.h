@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/forecast/forecasting.h"
 #include "cli/common_options.h"
+#include "forecast/forecasting.h"
 
 namespace iosage::cli {
 
@@ -11,10 +11,10 @@ struct ForecastInputs {
 
     [[nodiscard]] unsigned threads() const { return resolve_settings(settings).threads.value_or(0); }
     /// Prints the errors of the runs that cannot be read, and refuses an `output` that is one of the inputs.
-    [[nodiscard]] ForecastRuns read(const std::string& output) const;
+    [[nodiscard]] forecast::ForecastRuns read(const std::string& output) const;
 };
 
 void add_forecast_inputs(Command& command, ForecastInputs& inputs, const std::string& name, const std::string& help);
-void add_forecast_settings(Command& command, ForecastSettings& settings);
+void add_forecast_settings(Command& command, forecast::ForecastSettings& settings);
 
 } // namespace iosage::cli

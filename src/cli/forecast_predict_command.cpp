@@ -3,12 +3,12 @@
 #include "cli/commands.h"
 #include "cli/forecast_options.h"
 #include "cli/terminal.h"
-#include "report/forecast/report.h"
+#include "forecast/report/report.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
+struct ForecastPredictOptions {
     ForecastInputs inputs;
     OutputOptions output;
     std::string model;
@@ -16,13 +16,13 @@ struct Options {
     std::size_t processes = 4;
 };
 
-ExitStatus run(const Options& options) {
+ExitStatus forecast_predict_main(const ForecastPredictOptions& options) {
     if (options.model.empty()) {
         throw usage_error("predict needs a --model", "make one with: iosage forecast train RUNS -o model.json");
     }
     protect_inputs(options.output.path, {options.model}, {});
-    const forecast::Model model = read_forecast_model(options.model);
-    const ForecastRuns study = options.inputs.read(options.output.path);
+    const forecast::Model model = forecast::read_forecast_model(options.model);
+    const forecast::ForecastRuns study = options.inputs.read(options.output.path);
     if (!study.errors.empty()) {
         return ExitStatus::failed;
     }
@@ -30,11 +30,12 @@ ExitStatus run(const Options& options) {
         throw usage_error(fmt::format("predict continues one run, and these are {}", study.runs.size()),
                           "name one, such as " + study.runs.back().path);
     }
-    const ForecastRun& trace = study.runs[0];
-    const PredictionReport report{trace.path, forecast::predict(model, trace.run, options.steps, options.processes),
-                                  study.warnings};
+    const forecast::ForecastRun& trace = study.runs[0];
+    const forecast::PredictionReport report{
+        trace.path, forecast::predict(model, trace.run, options.steps, options.processes), study.warnings};
     OutputFile out(options.output.path);
-    out.write(render(report, options.output.format(), style_for(out), write_prediction_page, write_prediction_json));
+    out.write(render::render(report, options.output.format(), style_for(out), forecast::write_prediction_page,
+                             forecast::write_prediction_json));
     out.commit();
     return ExitStatus::done;
 }
@@ -42,7 +43,7 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_forecast_predict(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ForecastPredictOptions>();
     const auto set_steps = [&steps = options->steps](const std::string& text) {
         steps = static_cast<std::size_t>(integer_option("--steps", text, 1, forecast::longest_horizon));
     };
@@ -53,10 +54,11 @@ Action declare_forecast_predict(Command& command) {
     command.option("--model", "FILE", options->model, "From: iosage forecast train");
     command.option("--steps", "N", set_steps, "Predict so many calls, up to 100 (default: 10)");
     command.option("--processes", "N", set_processes, "For so many processes, the busiest first (default: 4)");
-    add_output_options(command, options->output, {Format::text, Format::json, Format::markdown});
+    add_output_options(command, options->output,
+                       {render::Format::text, render::Format::json, render::Format::markdown});
     command.examples(R"(  iosage forecast predict trace --model model.json
   iosage forecast predict trace --model model.json --steps 100 --format json)");
-    return [options] { return run(*options); };
+    return [options] { return forecast_predict_main(*options); };
 }
 
 } // namespace iosage::cli

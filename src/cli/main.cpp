@@ -1,12 +1,12 @@
 #include <malloc.h>
 
 #include "base/error.h"
+#include "base/stop_signals.h"
 #include "base/unfinished.h"
 #include "base/units.h"
 #include "cli/outline.h"
 #include "cli/terminal.h"
-#include "process/stop_signals.h"
-#include "record/supervisor.h"
+#include "trace/launch/supervisor.h"
 
 #ifdef __SANITIZE_ADDRESS__
 /// GCC 12's sanitizers guess where a library that was opened on demand keeps its thread-local data. They
@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
         print_error(error);
         return static_cast<int>(error.kind() == ErrorKind::usage ? ExitStatus::wrong_usage : ExitStatus::failed);
     } catch (const process::Interrupted& interruption) {
-        return record::pass_on({0, interruption.signal});
+        return launch::pass_on({0, interruption.signal});
     } catch (const std::bad_alloc&) {
         print_error(
             {ErrorKind::limit, "", "out of memory", "use fewer --threads, or a machine or a limit with more memory"});

@@ -8,25 +8,25 @@
 
 #include "base/duration.h"
 #include "base/files.h"
+#include "base/stop_signals.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
-#include "process/stop_signals.h"
-#include "report/validate/validation_report.h"
+#include "tune/report/validation_report.h"
 
 namespace iosage::cli {
 
 namespace fs = std::filesystem;
 
-Protocol MeasureOptions::chosen_protocol() const {
-    Protocol chosen = protocol;
+tune::Protocol MeasureOptions::chosen_protocol() const {
+    tune::Protocol chosen = protocol;
     chosen.traces_warmup = !no_trace;
     return chosen;
 }
 
-RunRules MeasureOptions::chosen_rules(const std::string& patch) const {
-    RunRules chosen = rules;
+tune::RunRules MeasureOptions::chosen_rules(const std::string& patch) const {
+    tune::RunRules chosen = rules;
     chosen.reports = {output.path, plot, patch};
     return chosen;
 }
@@ -74,8 +74,8 @@ void add_measure_options(Command& command, MeasureOptions& options) {
         };
         command.option(name, "N", set, help);
     };
-    Protocol& protocol = options.protocol;
-    RunRules& rules = options.rules;
+    tune::Protocol& protocol = options.protocol;
+    tune::RunRules& rules = options.rules;
     count("--pairs", protocol.pairs, 1, "Pairs of runs (default: 11)");
     count("--warmup", protocol.warmups, 0, "Untimed runs of each side before those (default: 1)");
     command.option(
@@ -113,7 +113,7 @@ void add_measure_options(Command& command, MeasureOptions& options) {
                    "Keep the measurements here (default: in the cache, until done)");
     command.flag("--restart", options.restart, "Discard the measurements of an interrupted run");
     command.option("--plot", "FILE", output_to(options.plot), "Also draw the pairs as an SVG image");
-    add_output_options(command, options.output, {Format::text, Format::json, Format::markdown});
+    add_output_options(command, options.output, {render::Format::text, render::Format::json, render::Format::markdown});
 }
 
 std::string quoted_command(const std::vector<std::string>& words) {
@@ -122,11 +122,11 @@ std::string quoted_command(const std::vector<std::string>& words) {
     return join(quoted, " ");
 }
 
-Listener listener_on_terminal() {
+tune::Listener listener_on_terminal() {
     return {print_note, [](const std::string& warning) { print_warning("", warning); },
-            [](std::span<const Pair> done, std::size_t planned, double seconds_left) {
+            [](std::span<const tune::Pair> done, std::size_t planned, double seconds_left) {
                 print_note(
-                    fmt::format("pair {} of {}: {}{}", done.size(), planned, describe_pair(done.back()),
+                    fmt::format("pair {} of {}: {}{}", done.size(), planned, tune::describe_pair(done.back()),
                                 done.size() < planned ? fmt::format("; {} left", format_seconds(seconds_left)) : ""));
             }};
 }
@@ -137,12 +137,12 @@ void announce(const process::FolderCopy& copy) {
 }
 
 void with_journal(const MeasureOptions& options, const std::string& experiment, std::vector<std::string> inputs,
-                  const std::function<void(Journal&)>& work) {
+                  const std::function<void(tune::Journal&)>& work) {
     const bool is_named = !options.journal.empty();
     const std::string path = is_named ? options.journal
                                       : fmt::format("{}/{}{}.jsonl", usable_cache_folder("journals"), experiment,
                                                     options.seed ? fmt::format("-{}", *options.seed) : "");
-    Journal journal({path, experiment, options.seed, options.restart, std::move(inputs), !is_named});
+    tune::Journal journal({path, experiment, options.seed, options.restart, std::move(inputs), !is_named});
     const auto pairs = [&] { return format_count(journal.pair_count(), "pair"); };
     if (!journal.is_empty()) {
         print_note(fmt::format("resuming from {}, which has {}; --restart would start over", path, pairs()));

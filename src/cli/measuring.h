@@ -1,14 +1,14 @@
 #pragma once
 
-#include "app/validate/validator.h"
 #include "cli/common_options.h"
+#include "tune/validator.h"
 
 namespace iosage::cli {
 
 /// What `validate` and `tune` share.
 struct MeasureOptions {
-    Protocol protocol;
-    RunRules rules;
+    tune::Protocol protocol;
+    tune::RunRules rules;
     process::CopyOptions copy;
     std::optional<std::uint64_t> seed;
     std::string journal;
@@ -17,9 +17,9 @@ struct MeasureOptions {
     std::string plot;
     OutputOptions output;
 
-    [[nodiscard]] Protocol chosen_protocol() const;
+    [[nodiscard]] tune::Protocol chosen_protocol() const;
     /// `patch` is a further file to be written.
-    [[nodiscard]] RunRules chosen_rules(const std::string& patch = "") const;
+    [[nodiscard]] tune::RunRules chosen_rules(const std::string& patch = "") const;
     /// Throws now what writing the results would throw after hours. `more` are further files to be written.
     void check_outputs(std::vector<std::string> more, const std::vector<std::string>& inputs) const;
 };
@@ -30,11 +30,11 @@ double duration_option(std::string_view option, const std::string& text);
 
 /// The words as they would be typed.
 std::string quoted_command(const std::vector<std::string>& words);
-Listener listener_on_terminal();
+tune::Listener listener_on_terminal();
 void announce(const process::FolderCopy& copy);
 
 /// Calls `work` with the experiment's journal. One that the user has not named lasts only until that succeeds.
 void with_journal(const MeasureOptions& options, const std::string& experiment, std::vector<std::string> inputs,
-                  const std::function<void(Journal&)>& work);
+                  const std::function<void(tune::Journal&)>& work);
 
 } // namespace iosage::cli

@@ -8,15 +8,15 @@
 #include "cli/diagnose_run.h"
 #include "cli/run_outputs.h"
 #include "cli/terminal.h"
-#include "jobfiles/commands.h"
-#include "record/supervisor.h"
-#include "record/traced_run.h"
+#include "support/jobfiles/commands.h"
+#include "trace/launch/supervisor.h"
+#include "trace/launch/traced_run.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
-    record::RunRequest request;
+struct RunOptions {
+    launch::RunRequest request;
     bool no_stacks = false;
     DiagnoseOptions diagnose;
 };
@@ -25,13 +25,13 @@ struct Options {
 constexpr int cannot_run = 126;
 constexpr int not_found = 127;
 
-void report(const Options& options, const Settings& settings, RunOutputs& outputs, const record::RunResult& result) {
+void report(const RunOptions& options, const Settings& settings, RunOutputs& outputs, const launch::RunResult& result) {
     const std::string folder = jobfiles::shell_quote(result.folder);
     if (result.obstacle) {
         print_error(*result.obstacle);
         print_note("note: the command ran untraced; name another folder with --trace-dir");
     } else if (!result.files.empty()) {
-        InputList inputs{{result.folder}, {}, false, {{result.folder, result.files}}};
+        formats::InputList inputs{{result.folder}, {}, false, {{result.folder, result.files}}};
         outputs.avoid_files_of(inputs);
         diagnose_inputs(options.diagnose, settings, std::move(inputs));
         print_note("");
@@ -41,7 +41,7 @@ void report(const Options& options, const Settings& settings, RunOutputs& output
     }
 }
 
-ExitStatus run(Options options) {
+ExitStatus run_main(RunOptions options) {
     if (options.request.launch.words.empty()) {
         throw usage_error("no command was given", "write it after two dashes: iosage run -- ./program arguments");
     }
@@ -53,9 +53,9 @@ ExitStatus run(Options options) {
     const Settings settings = resolve_settings(options.diagnose.settings);
     RunOutputs outputs(options.diagnose, options.request.launch.words);
     check_options(options.diagnose, settings);
-    record::RunResult result;
+    launch::RunResult result;
     try {
-        result = record::run_traced(options.request);
+        result = launch::run_traced(options.request);
     } catch (const Error& error) {
         print_error(error);
         return static_cast<ExitStatus>(error.kind() == ErrorKind::not_found ? not_found : cannot_run);
@@ -65,21 +65,22 @@ ExitStatus run(Options options) {
     try {
         report(options, settings, outputs, result);
     } catch (...) {
-        print_error(current_input_error(result.folder));
+        print_error(formats::current_input_error(result.folder));
     }
-    return static_cast<ExitStatus>(record::pass_on(result.ending));
+    return static_cast<ExitStatus>(launch::pass_on(result.ending));
 }
 
 } // namespace
 
 Action declare_run(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<RunOptions>();
     DiagnoseOptions& diagnose = options->diagnose;
     command.program(options->request.launch.words);
     command.option("--trace-dir", "FOLDER", options->request.folder,
                    "Keep the trace here, where all nodes can write (default: below ~/.cache/iosage/traces)");
     command.flag("--no-stacks", options->no_stacks, "Do not sample call stacks");
-    add_output_options(command, diagnose.output, {Format::text, Format::json, Format::markdown, Format::html},
+    add_output_options(command, diagnose.output,
+                       {render::Format::text, render::Format::json, render::Format::markdown, render::Format::html},
                        "standard error");
     add_advice_options(command, diagnose.advice, diagnose.settings);
     add_detector_options(command, diagnose.settings, diagnose.detector);
@@ -90,7 +91,7 @@ Action declare_run(Command& command) {
   iosage run -o report.html -- python train.py
 
 The exit status is the command's.)");
-    return [options] { return run(*options); };
+    return [options] { return run_main(*options); };
 }
 
 } // namespace iosage::cli

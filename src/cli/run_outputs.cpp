@@ -84,8 +84,8 @@ RunOutputs::RunOutputs(DiagnoseOptions& options, const std::vector<std::string>&
     }
 }
 
-void RunOutputs::avoid_files_of(const InputList& trace) {
-    std::optional<Source> source;
+void RunOutputs::avoid_files_of(const formats::InputList& trace) {
+    std::optional<formats::Source> source;
     for (const auto& [path, before] : outputs_) {
         // This shows even what the tracer cannot see.
         const bool is_written = process::FileStamp::of(*path) != before;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cli/diagnose_run.h"
-#include "process/file_stamp.h"
+#include "tune/process/file_stamp.h"
 
 namespace iosage::cli {
 
@@ -14,7 +14,7 @@ public:
     RunOutputs(DiagnoseOptions& options, const std::vector<std::string>& words);
 
     /// After the run: gives another name to an output that the command has turned out to read, run or write.
-    void avoid_files_of(const InputList& trace);
+    void avoid_files_of(const formats::InputList& trace);
 
 private:
     struct Output {

@@ -6,21 +6,21 @@
 #include <set>
 
 #include "base/input_file.h"
+#include "base/stop_signals.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
-#include "process/stop_signals.h"
-#include "report/search_report.h"
-#include "search/builtin_dashboard.h"
-#include "search/layout.h"
+#include "export/search/builtin_dashboard.h"
+#include "export/search/layout.h"
+#include "export/search/report.h"
 
 namespace iosage::cli {
 namespace {
 
 constexpr unsigned most_connections = 32;
 
-void check_combination(const SearchOptions& options, const StudyRuns& found) {
+void check_combination(const SearchOptions& options, const formats::StudyRuns& found) {
     const bool has_inputs = !found.runs.empty() || !found.errors.empty();
     if (!options.url && (options.needs_server() || has_inputs)) {
         throw usage_error(options.needs_server() ? "these options need a search server"
@@ -54,7 +54,7 @@ search::Server server_at(const std::string& url, std::string_view option, int us
     return server;
 }
 
-SearchRequest request_for(const SearchOptions& options, const Settings& settings) {
+search::SearchRequest request_for(const SearchOptions& options, const Settings& settings) {
     if (options.index) {
         search::check_index_name(*options.index);
     }
@@ -62,8 +62,8 @@ SearchRequest request_for(const SearchOptions& options, const Settings& settings
         throw Error(ErrorKind::foreign, *options.ca_file, "there is no certificate in PEM form",
                     "convert it with: openssl x509 -inform der -in FILE -out ca.pem");
     }
-    SearchRequest request{server_at(options.url.value_or(""), "--to", 9200, options), options.index.value_or(""),
-                          options.replace};
+    search::SearchRequest request{server_at(options.url.value_or(""), "--to", 9200, options),
+                                  options.index.value_or(""), options.replace};
     if (const unsigned threads = settings.threads.value_or(0); threads > 0) {
         request.limits.connections = std::min(threads, most_connections);
     }
@@ -75,17 +75,18 @@ SearchRequest request_for(const SearchOptions& options, const Settings& settings
     return request;
 }
 
-ExitStatus load(const std::vector<StudyRun>& runs, SearchRequest request, const OutputOptions& output) {
+ExitStatus load(const std::vector<formats::StudyRun>& runs, search::SearchRequest request,
+                const OutputOptions& output) {
     OutputFile out(output.path);
     ProgressBar progress("document");
     request.on_progress = [&](std::size_t documents) { progress.update(documents); };
-    const SearchExport result = export_to_search(runs, request);
+    const search::SearchExport result = search::export_to_search(runs, request);
     progress.clear();
-    out.write(render_search_export(result, output.format(), style_for(out)));
+    out.write(search::render_search_export(result, output.format(), style_for(out)));
     out.commit();
     ExitStatus status = ExitStatus::done;
     std::set<std::string> told;
-    for (const RunLoad& run : result.runs) {
+    for (const search::RunLoad& run : result.runs) {
         for (const std::string& warning : run.warnings) {
             if (told.insert(warning).second) {
                 print_warning(run.source, warning);
@@ -121,13 +122,13 @@ void add_search_options(Command& command, SearchOptions& options) {
                    "Write the built-in dashboard as saved objects (.ndjson), to import by hand");
 }
 
-ExitStatus run_search_export(const SearchOptions& options, const StudyRuns& found, const OutputOptions& output,
+ExitStatus run_search_export(const SearchOptions& options, const formats::StudyRuns& found, const OutputOptions& output,
                              const Settings& settings) {
     check_combination(options, found);
-    const std::optional<SearchRequest> request =
+    const std::optional<search::SearchRequest> request =
         options.url ? std::optional(request_for(options, settings)) : std::nullopt;
     std::vector<std::string> inputs{options.ca_file.value_or("")};
-    std::ranges::transform(found.runs, std::back_inserter(inputs), &StudyRun::path);
+    std::ranges::transform(found.runs, std::back_inserter(inputs), &formats::StudyRun::path);
     protect_inputs(output.path, inputs, settings);
     if (options.dashboard_file) {
         protect_inputs(*options.dashboard_file, inputs, settings);

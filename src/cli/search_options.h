@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/inputs/study_runs.h"
 #include "cli/common_options.h"
+#include "formats/inputs/study_runs.h"
 
 namespace iosage::cli {
 
@@ -26,7 +26,7 @@ struct SearchOptions {
 void add_search_options(Command& command, SearchOptions& options);
 
 /// Also prints the errors in `found`, which may be empty for --dashboard-file.
-ExitStatus run_search_export(const SearchOptions& options, const StudyRuns& found, const OutputOptions& output,
+ExitStatus run_search_export(const SearchOptions& options, const formats::StudyRuns& found, const OutputOptions& output,
                              const Settings& settings);
 
 } // namespace iosage::cli

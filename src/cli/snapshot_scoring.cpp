@@ -2,21 +2,22 @@
 
 #include <fmt/format.h>
 
-#include "app/workflow/labelled_snapshots.h"
 #include "cli/output_option.h"
 #include "cli/strategy_option.h"
 #include "cli/terminal.h"
-#include "report/workflow/snapshot_scores_report.h"
+#include "workflow/report/snapshot_scores_report.h"
+#include "workflow/scoring/labelled_snapshots.h"
 
 namespace iosage::cli {
 namespace {
 
-void protect_files(const SnapshotTrial& trial, const std::string& save_answers, const std::string& report,
+void protect_files(const workflow::SnapshotTrial& trial, const std::string& save_answers, const std::string& report,
                    const Settings& settings) {
     std::vector<std::string> inputs = trial.answer_files;
     for (const std::string& path : trial.paths) {
-        std::ranges::copy_if(snapshot_files(path), std::back_inserter(inputs),
-                             [&](const std::string& file) { return file == path || holds_labelled_snapshots(file); });
+        std::ranges::copy_if(workflow::snapshot_files(path), std::back_inserter(inputs), [&](const std::string& file) {
+            return file == path || workflow::holds_labelled_snapshots(file);
+        });
     }
     protect_inputs(report, inputs, settings);
     protect_inputs(save_answers, inputs, settings);
@@ -27,8 +28,8 @@ void protect_files(const SnapshotTrial& trial, const std::string& save_answers, 
 
 } // namespace
 
-std::optional<SnapshotTrial> SnapshotOptions::trial(const std::vector<std::string>& data) const {
-    if (paths.empty() && std::ranges::none_of(data, holds_labelled_snapshots)) {
+std::optional<workflow::SnapshotTrial> SnapshotOptions::trial(const std::vector<std::string>& data) const {
+    if (paths.empty() && std::ranges::none_of(data, workflow::holds_labelled_snapshots)) {
         if (!answer_files.empty() || !save_answers.empty() || !strategies.empty() || !subsets.empty() ||
             skip_doubtful || without_optional) {
             throw usage_error("--answers, --save-answers, --strategy, --only, --skip-doubtful and --without-optional "
@@ -37,10 +38,10 @@ std::optional<SnapshotTrial> SnapshotOptions::trial(const std::vector<std::strin
         }
         return std::nullopt;
     }
-    SnapshotTrial result;
+    workflow::SnapshotTrial result;
     result.paths = paths;
     for (const std::string& path : data) {
-        if (!holds_labelled_snapshots(path)) {
+        if (!workflow::holds_labelled_snapshots(path)) {
             throw usage_error(fmt::format("{} holds no labelled snapshots, and other inputs do", path),
                               "score runs and snapshots in separate commands");
         }
@@ -80,7 +81,7 @@ void add_snapshot_options(Command& command, SnapshotOptions& options) {
     command.flag("--without-optional", options.without_optional, "Hide the figures that only some snapshots have");
 }
 
-ExitStatus score_snapshots(SnapshotTrial trial, const std::string& save_answers, const ModelOptions& model,
+ExitStatus score_snapshots(workflow::SnapshotTrial trial, const std::string& save_answers, const ModelOptions& model,
                            const OutputOptions& output, const Settings& settings) {
     if (model.is_wanted()) {
         trial.model = model.request(settings);
@@ -98,8 +99,8 @@ ExitStatus score_snapshots(SnapshotTrial trial, const std::string& save_answers,
         saved.emplace(save_answers);
     }
     ProgressBar progress("call");
-    const SnapshotEvaluation evaluation =
-        evaluate_snapshots(trial, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    const workflow::SnapshotEvaluation evaluation = workflow::evaluate_snapshots(
+        trial, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
     progress.clear();
     if (saved) {
         for (const workflow::Answer& answer : evaluation.answers) {
@@ -107,8 +108,8 @@ ExitStatus score_snapshots(SnapshotTrial trial, const std::string& save_answers,
         }
         saved->commit();
     }
-    out.write(
-        render(evaluation, output.format(), style_for(out), write_snapshot_scores_page, write_snapshot_scores_json));
+    out.write(render::render(evaluation, output.format(), style_for(out), workflow::write_snapshot_scores_page,
+                             workflow::write_snapshot_scores_json));
     out.commit();
     return ExitStatus::done;
 }

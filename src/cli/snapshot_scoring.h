@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/workflow/snapshot_evaluation.h"
 #include "cli/advice_options.h"
+#include "workflow/scoring/snapshot_evaluation.h"
 
 namespace iosage::cli {
 
@@ -16,12 +16,12 @@ struct SnapshotOptions {
     bool without_optional = false;
 
     /// Empty if neither --snapshots nor `data` names snapshots. Throws if other options then need some.
-    [[nodiscard]] std::optional<SnapshotTrial> trial(const std::vector<std::string>& data) const;
+    [[nodiscard]] std::optional<workflow::SnapshotTrial> trial(const std::vector<std::string>& data) const;
 };
 
 void add_snapshot_options(Command& command, SnapshotOptions& options);
 
-ExitStatus score_snapshots(SnapshotTrial trial, const std::string& save_answers, const ModelOptions& model,
+ExitStatus score_snapshots(workflow::SnapshotTrial trial, const std::string& save_answers, const ModelOptions& model,
                            const OutputOptions& output, const Settings& settings);
 
 } // namespace iosage::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command_line.h"
-#include "workflow/model/opinion.h"
+#include "workflow/llm/opinion.h"
 
 namespace iosage::cli {
 

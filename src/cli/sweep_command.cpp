@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "app/train/sweeping.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
@@ -8,21 +7,22 @@
 #include "cli/common_options.h"
 #include "cli/size_option.h"
 #include "cli/terminal.h"
-#include "jobfiles/commands.h"
-#include "record/supervisor.h"
+#include "support/jobfiles/commands.h"
+#include "trace/launch/supervisor.h"
+#include "train/sweep/sweeping.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
-    SweepRequest request;
+struct SweepOptions {
+    train::SweepRequest request;
     Settings settings;
     bool only_list = false;
 };
 
-void list_runs(const sweep::Plan& plan) {
+void list_runs(const train::Plan& plan) {
     OutputFile out("-");
-    for (const sweep::PlannedRun& run : plan.runs) {
+    for (const train::PlannedRun& run : plan.runs) {
         std::vector<std::string> shown;
         for (const auto& [pattern, is_shown] : run.labels) {
             if (is_shown) {
@@ -35,7 +35,7 @@ void list_runs(const sweep::Plan& plan) {
     out.commit();
 }
 
-void report(const SweepRequest& request, const SweepResult& result) {
+void report(const train::SweepRequest& request, const train::SweepResult& result) {
     const std::size_t done = result.found + result.recorded;
     print_note(fmt::format("{} has {} of {}{}", request.folder, done, format_count(result.planned, "run"),
                            result.found > 0 ? fmt::format(", {} from before", result.found) : ""));
@@ -51,11 +51,11 @@ void report(const SweepRequest& request, const SweepResult& result) {
     }
 }
 
-ExitStatus run(const Options& options) {
-    const SweepRequest& request = options.request;
+ExitStatus sweep_main(const SweepOptions& options) {
+    const train::SweepRequest& request = options.request;
     const Settings settings = resolve_settings(options.settings);
     if (options.only_list) {
-        list_runs(load_sweep_plan(request, settings));
+        list_runs(train::load_sweep_plan(request, settings));
         return ExitStatus::done;
     }
     if (request.folder.empty()) {
@@ -65,15 +65,15 @@ ExitStatus run(const Options& options) {
         throw usage_error("--preload names Darshan's library", "add --darshan");
     }
     ProgressBar progress("run");
-    const SweepResult result =
-        run_sweep(request, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
+    const train::SweepResult result =
+        train::run_sweep(request, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
     progress.clear();
     for (const Error& error : result.errors) {
         print_error(error);
     }
     report(request, result);
     if (result.interruption) {
-        return static_cast<ExitStatus>(record::pass_on(*result.interruption));
+        return static_cast<ExitStatus>(launch::pass_on(*result.interruption));
     }
     return result.errors.empty() && result.found + result.recorded > 0 ? ExitStatus::done : ExitStatus::failed;
 }
@@ -81,8 +81,8 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_sweep(Command& command) {
-    const auto options = std::make_shared<Options>();
-    SweepRequest& request = options->request;
+    const auto options = std::make_shared<SweepOptions>();
+    train::SweepRequest& request = options->request;
     const auto set_budget = [&request](const std::string& text) {
         request.budget_bytes = static_cast<double>(size_option("--budget", text));
     };
@@ -102,7 +102,7 @@ Action declare_sweep(Command& command) {
     command.examples(R"(  iosage sweep -o runs && iosage train default --data runs -o site.json
   iosage sweep -o runs --launcher 'srun -n {ranks}' --scratch $SCRATCH --darshan
   iosage sweep plan.toml --list)");
-    return [options] { return run(*options); };
+    return [options] { return sweep_main(*options); };
 }
 
 } // namespace iosage::cli

@@ -52,7 +52,7 @@ void print_note(std::string_view text) {
     emit(printable(text) + '\n');
 }
 
-TextStyle style_for(const OutputFile& out) {
+render::TextStyle style_for(const OutputFile& out) {
     constexpr std::size_t widest = 110;
     winsize size{};
     if (!out.is_terminal()) {

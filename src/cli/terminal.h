@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/output_file.h"
-#include "report/format.h"
+#include "render/format.h"
 
 namespace iosage::cli {
 
@@ -15,7 +15,7 @@ void print_error(const Error& error);
 void print_warning(std::string_view subject, std::string_view text);
 void print_note(std::string_view text);
 
-TextStyle style_for(const OutputFile& out);
+render::TextStyle style_for(const OutputFile& out);
 
 /// A bar on standard error, if that is a terminal and the work takes long enough to need one.
 class ProgressBar {

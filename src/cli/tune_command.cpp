@@ -2,43 +2,43 @@
 
 #include <algorithm>
 
-#include "app/inputs/job_files.h"
-#include "app/validate/job_changes.h"
+#include "advise/job_files.h"
 #include "base/files.h"
 #include "base/private_file.h"
 #include "base/sha256.h"
+#include "base/stop_signals.h"
 #include "base/text.h"
 #include "cli/advice_options.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
-#include "process/stop_signals.h"
-#include "report/own_output.h"
-#include "report/validate/tuning_report.h"
-#include "report/validate/validation_report.h"
+#include "render/own_output.h"
+#include "tune/job_changes.h"
+#include "tune/report/tuning_report.h"
+#include "tune/report/validation_report.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
-    TuneRequest request;
+struct TuneOptions {
+    tune::TuneRequest request;
     AdviceOptions advice;
     bool apply = false;
     MeasureOptions measure;
     Settings settings;
-    DetectorKind detector = DetectorKind::model;
+    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
 };
 
-TuneRequest checked_request(const Options& options) {
-    TuneRequest request = options.request;
+tune::TuneRequest checked_request(const TuneOptions& options) {
+    tune::TuneRequest request = options.request;
     if (request.job.words.empty() || options.advice.job_files.empty()) {
         throw usage_error(request.job.words.empty() ? "no command was given"
                                                     : "tune needs the files that it may change",
                           "write: iosage tune --job-files . -- sh job.sh");
     }
     request.protocol = options.measure.chosen_protocol();
-    if (const std::size_t fewest = fewest_pairs(request.protocol.confidence); request.protocol.pairs < fewest) {
+    if (const std::size_t fewest = tune::fewest_pairs(request.protocol.confidence); request.protocol.pairs < fewest) {
         throw usage_error("these are too few pairs to show a gain", fmt::format("use --pairs {} or more", fewest));
     }
     if (options.advice.patch == "-") {
@@ -46,14 +46,14 @@ TuneRequest checked_request(const Options& options) {
     }
     request.job.description = quoted_command(request.job.words);
     request.consent = parse_consent(options.advice.allow);
-    LoadedJobFiles files = load_job_files(options.advice.job_files);
+    advise::LoadedJobFiles files = advise::load_job_files(options.advice.job_files);
     if (!files.errors.empty()) {
         throw Error(files.errors[0]);
     }
     request.folder = std::move(files.folder);
     // An earlier report, plot or journal must not become part of the experiment.
     std::erase_if(request.folder.files, [](const jobfiles::JobFile& file) {
-        return is_json_report(file.text) || file.text.starts_with("<svg ") || file.path.ends_with(".jsonl");
+        return render::is_json_report(file.text) || file.text.starts_with("<svg ") || file.path.ends_with(".jsonl");
     });
     std::vector<std::string> inputs = request.job.words;
     for (const jobfiles::JobFile& file : request.folder.files) {
@@ -63,15 +63,15 @@ TuneRequest checked_request(const Options& options) {
     return request;
 }
 
-std::string experiment_of(const TuneRequest& request, const RunRules& rules) {
-    Variant job = request.job;
+std::string experiment_of(const tune::TuneRequest& request, const tune::RunRules& rules) {
+    tune::Variant job = request.job;
     for (const jobfiles::JobFile& file : request.folder.files) {
         job.files[file.path] = {file.text};
     }
-    return iosage::experiment_of({&job, 1}, rules);
+    return iosage::tune::experiment_of({&job, 1}, rules);
 }
 
-void deliver(Tuning tuning, const Options& options, const JobFolder& original) {
+void deliver(tune::Tuning tuning, const TuneOptions& options, const advise::JobFolder& original) {
     if (std::error_code ignored; tuning.patch.empty() && std::filesystem::exists(options.advice.patch, ignored)) {
         print_note(fmt::format("there is no patch, so {} is left as it was", options.advice.patch));
     } else if (!options.advice.patch.empty() || !tuning.patch.empty()) {
@@ -85,16 +85,16 @@ void deliver(Tuning tuning, const Options& options, const JobFolder& original) {
     }
     std::exception_ptr failure;
     try {
-        tuning.backups = options.apply ? replace_job_files(original, tuning.tuned) : tuning.backups;
+        tuning.backups = options.apply ? tune::replace_job_files(original, tuning.tuned) : tuning.backups;
     } catch (const Error&) {
         // The report still says what was measured, and where the patch is.
         failure = std::current_exception();
     }
     OutputFile out(options.measure.output.path);
-    out.write(render_tuning(tuning, options.measure.output.format(), style_for(out)));
+    out.write(tune::render_tuning(tuning, options.measure.output.format(), style_for(out)));
     out.commit();
     if (!options.measure.plot.empty() && tuning.confirmation) {
-        write_file(options.measure.plot, render_pair_plot(*tuning.confirmation));
+        write_file(options.measure.plot, tune::render_pair_plot(*tuning.confirmation));
     } else if (!options.measure.plot.empty()) {
         print_note("no change was kept, so there is no plot");
     }
@@ -103,11 +103,11 @@ void deliver(Tuning tuning, const Options& options, const JobFolder& original) {
     }
 }
 
-ExitStatus run(const Options& options) {
-    TuneRequest request = checked_request(options);
+ExitStatus tune_main(const TuneOptions& options) {
+    tune::TuneRequest request = checked_request(options);
     const Settings settings = resolve_settings(options.settings);
-    const Diagnoser diagnoser(settings, options.detector);
-    std::optional<Consultant> consultant;
+    const diagnose::Diagnoser diagnoser(settings, options.detector);
+    std::optional<advise::Consultant> consultant;
     if (options.advice.model.is_wanted()) {
         request.consultant = &consultant.emplace(options.advice.model.request(settings), diagnoser.knowledge(),
                                                  diagnoser.advisor().site());
@@ -115,10 +115,11 @@ ExitStatus run(const Options& options) {
     const process::StopSignals signals;
     process::FolderCopy copy(request.folder.root, options.measure.copy);
     announce(copy);
-    JobRunner runner(options.measure.chosen_rules(options.advice.patch), &copy);
-    with_journal(options.measure, experiment_of(request, options.measure.rules), arguments_of(request.job.words),
-                 [&](Journal& journal) {
-                     Tuning tuning = tune(request, diagnoser, copy, runner, journal, listener_on_terminal());
+    tune::JobRunner runner(options.measure.chosen_rules(options.advice.patch), &copy);
+    with_journal(options.measure, experiment_of(request, options.measure.rules), tune::arguments_of(request.job.words),
+                 [&](tune::Journal& journal) {
+                     tune::Tuning tuning =
+                         tune::tune(request, diagnoser, copy, runner, journal, listener_on_terminal());
                      process::stop_if_asked();
                      deliver(std::move(tuning), options, request.folder);
                  });
@@ -128,8 +129,8 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_tune(Command& command) {
-    const auto options = std::make_shared<Options>();
-    TuneRequest& request = options->request;
+    const auto options = std::make_shared<TuneOptions>();
+    tune::TuneRequest& request = options->request;
     AdviceOptions& advice = options->advice;
     command.program(request.job.words);
     command.list("--job-files", "PATH", advice.job_files, "The job's script, inputs and sources, or its folder");
@@ -153,7 +154,7 @@ Action declare_tune(Command& command) {
     command.examples(R"(  iosage tune --job-files . -- sh job.sh
   iosage tune --job-files . --max-time 2h --patch fix.patch -- srun ./sim sim.in
   iosage tune --job-files . --allow B --check 'python check.py' --apply -- sbatch --wait job.slurm)");
-    return [options] { return run(*options); };
+    return [options] { return tune_main(*options); };
 }
 
 } // namespace iosage::cli

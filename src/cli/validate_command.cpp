@@ -2,29 +2,29 @@
 
 #include <algorithm>
 
-#include "app/inputs/job_files.h"
-#include "app/validate/job_changes.h"
+#include "advise/job_files.h"
+#include "base/stop_signals.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"
 #include "cli/terminal.h"
-#include "process/stop_signals.h"
-#include "report/validate/validation_report.h"
+#include "tune/job_changes.h"
+#include "tune/report/validation_report.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
+struct ValidateOptions {
     std::string baseline;
     std::string candidate;
     std::string patch;
     std::vector<std::string> words;
-    ChangeClass change_class = ChangeClass::same_data;
+    advise::ChangeClass change_class = advise::ChangeClass::same_data;
     std::vector<std::string> fail_on;
     MeasureOptions measure;
 };
 
-void check(const Options& options) {
+void check(const ValidateOptions& options) {
     const bool has_commands = !trim(options.baseline).empty() && !trim(options.candidate).empty();
     const bool has_patch = !options.patch.empty() && !options.words.empty();
     if (has_commands ? !options.patch.empty() || !options.words.empty()
@@ -37,50 +37,51 @@ void check(const Options& options) {
         throw usage_error("--work-dir, --exclude and --link concern the copy that --patch makes",
                           "leave them out: two commands run in the working folder");
     }
-    const RunRules& rules = options.measure.rules;
+    const tune::RunRules& rules = options.measure.rules;
     if (has_commands &&
         !(rules.ignored_outputs.empty() && rules.exceptions.disposable.empty() && rules.exceptions.unguarded.empty())) {
         throw usage_error("--ignore-output, --disposable and --unguarded concern the guarded runs that --patch makes",
                           "leave them out: two commands run as they are, and are compared by --check-output");
     }
-    if (options.change_class == ChangeClass::other_layout && !options.measure.rules.has_own_check()) {
+    if (options.change_class == advise::ChangeClass::other_layout && !options.measure.rules.has_own_check()) {
         throw usage_error("a change of class B writes other bytes, so checksums cannot show that the data is the same",
                           "add --check or --check-same with a command that reads the results");
     }
     for (const std::string& verdict : split_lists(options.fail_on)) {
-        if (verdict != name_of(Verdict::slower) && verdict != name_of(Verdict::no_change)) {
+        if (verdict != name_of(tune::Verdict::slower) && verdict != name_of(tune::Verdict::no_change)) {
             throw usage_error(fmt::format("--fail-on cannot be \"{}\"", verdict), "use slower, no_change, or both");
         }
     }
 }
 
-Trial trial_of_patch(const Options& options, const JobFolder& scripts, process::FolderCopy& copy,
-                     const JobRunner& runner) {
+tune::Trial trial_of_patch(const ValidateOptions& options, const advise::JobFolder& scripts, process::FolderCopy& copy,
+                           const tune::JobRunner& runner) {
     const std::string command = quoted_command(options.words);
-    Trial trial{.baseline = {options.words, command, overlay_of(scripts, scripts, copy)},
-                .candidate = {options.words, fmt::format("the same with {}", options.patch),
-                              overlay_of_patch(options.patch, copy, runner)}};
+    tune::Trial trial{.baseline = {options.words, command, tune::overlay_of(scripts, scripts, copy)},
+                      .candidate = {options.words, fmt::format("the same with {}", options.patch),
+                                    tune::overlay_of_patch(options.patch, copy, runner)}};
     trial.candidate.files.insert(trial.baseline.files.begin(), trial.baseline.files.end());
     return trial;
 }
 
-ExitStatus run(const Options& options) {
+ExitStatus validate_main(const ValidateOptions& options) {
     check(options);
     const MeasureOptions& measure = options.measure;
     const process::StopSignals signals;
     std::optional<process::FolderCopy> copy;
-    Trial trial{.baseline = {shell_words(options.baseline), options.baseline},
-                .candidate = {shell_words(options.candidate), options.candidate}};
-    const JobFolder scripts = options.patch.empty() ? JobFolder() : load_job_files({"."}).folder;
+    tune::Trial trial{.baseline = {tune::shell_words(options.baseline), options.baseline},
+                      .candidate = {tune::shell_words(options.candidate), options.candidate}};
+    const advise::JobFolder scripts =
+        options.patch.empty() ? advise::JobFolder() : advise::load_job_files({"."}).folder;
     if (!options.patch.empty()) {
         announce(copy.emplace(".", measure.copy));
     }
-    JobRunner runner(measure.chosen_rules(), copy ? &*copy : nullptr);
+    tune::JobRunner runner(measure.chosen_rules(), copy ? &*copy : nullptr);
     if (copy) {
         trial = trial_of_patch(options, scripts, *copy, runner);
     }
-    std::vector<std::string> inputs = arguments_of(trial.baseline.words);
-    std::ranges::copy(arguments_of(trial.candidate.words), std::back_inserter(inputs));
+    std::vector<std::string> inputs = tune::arguments_of(trial.baseline.words);
+    std::ranges::copy(tune::arguments_of(trial.candidate.words), std::back_inserter(inputs));
     std::ranges::transform(trial.candidate.files, std::back_inserter(inputs),
                            [](const auto& file) { return file.first; });
     inputs.push_back(options.patch);
@@ -89,21 +90,21 @@ ExitStatus run(const Options& options) {
     std::erase_if(inputs, [&](const std::string& path) { return path == measure.output.path || path == measure.plot; });
     trial.name = "validate";
     trial.change_class = options.change_class;
-    Verdict verdict = Verdict::invalid;
-    with_journal(measure, experiment_of(std::array{trial.baseline, trial.candidate}, measure.rules), inputs,
-                 [&](Journal& journal) {
+    tune::Verdict verdict = tune::Verdict::invalid;
+    with_journal(measure, tune::experiment_of(std::array{trial.baseline, trial.candidate}, measure.rules), inputs,
+                 [&](tune::Journal& journal) {
                      trial.seed = journal.seed();
-                     const Validation validation =
-                         validate(trial, measure.chosen_protocol(), runner, journal, listener_on_terminal());
+                     const tune::Validation validation =
+                         tune::validate(trial, measure.chosen_protocol(), runner, journal, listener_on_terminal());
                      verdict = validation.verdict;
                      OutputFile out(measure.output.path);
-                     out.write(render_validation(validation, measure.output.format(), style_for(out)));
+                     out.write(tune::render_validation(validation, measure.output.format(), style_for(out)));
                      out.commit();
                      if (!measure.plot.empty()) {
-                         write_file(measure.plot, render_pair_plot(validation));
+                         write_file(measure.plot, tune::render_pair_plot(validation));
                      }
                  });
-    if (verdict == Verdict::invalid) {
+    if (verdict == tune::Verdict::invalid) {
         return ExitStatus::failed;
     }
     const std::vector<std::string> failing = split_lists(options.fail_on);
@@ -113,10 +114,10 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_validate(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ValidateOptions>();
     const auto set_class = [&kind = options->change_class](const std::string& text) {
         const auto found =
-            class_lettered(text.size() == 1 ? std::string(1, static_cast<char>(std::toupper(text[0]))) : "");
+            advise::class_lettered(text.size() == 1 ? std::string(1, static_cast<char>(std::toupper(text[0]))) : "");
         if (!found) {
             throw usage_error(fmt::format("--class cannot be \"{}\"", text), "use A, B or C");
         }
@@ -135,7 +136,7 @@ Action declare_validate(Command& command) {
   iosage validate --patch fix.patch --class B --check-same 'ncdump -v T out.nc' -- sbatch --wait job.slurm
 
 The exit status is 1 if the candidate is invalid.)");
-    return [options] { return run(*options); };
+    return [options] { return validate_main(*options); };
 }
 
 } // namespace iosage::cli

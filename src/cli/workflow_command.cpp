@@ -5,13 +5,13 @@
 #include "cli/common_options.h"
 #include "cli/strategy_option.h"
 #include "cli/terminal.h"
-#include "report/workflow/report.h"
+#include "workflow/report/report.h"
 
 namespace iosage::cli {
 namespace {
 
-struct Options {
-    WorkflowRequest request;
+struct WorkflowOptions {
+    workflow::WorkflowRequest request;
     std::vector<std::string> stages;
     OutputOptions output;
     Settings settings;
@@ -28,8 +28,8 @@ workflow::StagePattern stage_pattern(const std::string& text) {
 }
 
 /// The rules' verdict stands whatever becomes of the model's.
-void print_model_failures(const WorkflowReports& reports) {
-    for (const WorkflowReport& report : reports.reports) {
+void print_model_failures(const workflow::WorkflowReports& reports) {
+    for (const workflow::WorkflowReport& report : reports.reports) {
         for (const std::optional<workflow::ModelOpinion>& opinion : report.opinions) {
             if (opinion && opinion->outcome == workflow::ModelOpinion::Outcome::failed) {
                 print_warning("the language model", fmt::format("{}; {}", opinion->cause, opinion->help));
@@ -39,8 +39,8 @@ void print_model_failures(const WorkflowReports& reports) {
     }
 }
 
-ExitStatus run(const Options& options) {
-    WorkflowRequest request = options.request;
+ExitStatus workflow_main(const WorkflowOptions& options) {
+    workflow::WorkflowRequest request = options.request;
     if (request.inputs.empty()) {
         throw usage_error("there is no input",
                           "name a workflow's file, its benchmarks, or the folder of its logs or trace");
@@ -51,22 +51,22 @@ ExitStatus run(const Options& options) {
     std::ranges::transform(options.stages, std::back_inserter(request.stages), stage_pattern);
     const Settings settings = resolve_settings(options.settings);
     protect_inputs(options.output.path, request.inputs, settings);
-    const std::optional<ModelRequest> model =
+    const std::optional<advise::ModelRequest> model =
         options.model.is_wanted() ? std::optional(options.model.request(settings)) : std::nullopt;
     request.model = model ? &*model : nullptr;
     request.strategy = options.strategy.value_or(request.strategy);
 
     OutputFile out(options.output.path);
-    const WorkflowReports reports = diagnose_workflows(request, settings);
+    const workflow::WorkflowReports reports = workflow::diagnose_workflows(request, settings);
     protect_inputs(options.output.path, reports.files, settings);
     std::ranges::for_each(reports.errors, print_error);
     print_model_failures(reports);
-    if (options.output.format() == Format::html && reports.reports.size() > 1) {
+    if (options.output.format() == render::Format::html && reports.reports.size() > 1) {
         throw usage_error(fmt::format("a page shows one run, and the inputs hold {}", reports.reports.size()),
                           "name one, or use another --format");
     }
     if (!reports.reports.empty()) {
-        out.write(render_workflows(reports, options.output.format(), style_for(out)));
+        out.write(workflow::render_workflows(reports, options.output.format(), style_for(out)));
         out.commit();
     }
     return reports.errors.empty() ? ExitStatus::done : ExitStatus::failed;
@@ -75,7 +75,7 @@ ExitStatus run(const Options& options) {
 } // namespace
 
 Action declare_workflow(Command& command) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<WorkflowOptions>();
     command.arguments(
         "INPUT", options->request.inputs,
         "WfFormat JSON, a Nextflow trace, Snakemake benchmarks, stage snapshots, logs, traces, or folders");
@@ -83,7 +83,8 @@ Action declare_workflow(Command& command) {
                      "In logs and traces, the commands that match are this stage");
     add_site_option(command, options->settings);
     add_output_options(command, options->output,
-                       {Format::text, Format::json, Format::markdown, Format::html, Format::csv, Format::jsonl});
+                       {render::Format::text, render::Format::json, render::Format::markdown, render::Format::html,
+                        render::Format::csv, render::Format::jsonl});
     add_llm_options(command, options->model, options->settings);
     add_strategy_option(command, options->strategy);
     add_knowledge_option(command, options->settings);
@@ -92,7 +93,7 @@ Action declare_workflow(Command& command) {
   iosage workflow benchmarks/ -o report.html    Snakemake's benchmark files
   iosage workflow run.json logs/ --site site.toml
   iosage run --trace-dir traces -- sh pipeline.sh && iosage workflow traces)");
-    return [options] { return run(*options); };
+    return [options] { return workflow_main(*options); };
 }
 
 } // namespace iosage::cli

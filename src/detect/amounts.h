@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::detect {
 
 // clang-format off
 #define IOSAGE_AMOUNTS(X) \
@@ -63,4 +63,4 @@ private:
     std::array<double, amount_names.size()> values_{};
 };
 
-} // namespace iosage
+} // namespace iosage::detect

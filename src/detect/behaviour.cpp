@@ -5,7 +5,7 @@
 
 #include "base/statistics.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 void BehaviourMeter::add(const FileUse& file) {
     for (const RankUse& use : activity_.uses_of(file)) {
@@ -111,4 +111,4 @@ Behaviour BehaviourMeter::measure(const FileList& files) {
     return behaviour;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -4,7 +4,7 @@
 
 #include "detect/families.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// Counts are judged on this many of the busiest ranks, so that a job of 100,000 ranks is measured by
 /// the same floors as the small ones that the model learned from.
@@ -62,4 +62,4 @@ private:
     std::vector<std::uint32_t> used_ranks_;
 };
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -8,7 +8,7 @@
 #include "base/statistics.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 using enum Amount;
@@ -69,7 +69,7 @@ double misaligned_share(const Behaviour& b) {
     return unless_hidden(b, bytes_of_unknown_order, share_of(b.amounts[misaligned_requests], b.amounts[requests]));
 }
 
-const std::array<BehaviourFeature, 19> features{{
+const std::array<BehaviourFeature, 19> feature_table{{
     {"small_byte_share", "bytes in requests of at most 100 KiB",
      [](const Behaviour& b) { return byte_share(b, small_bytes); }, 0, format_share,
      [](const Behaviour& b) {
@@ -188,14 +188,14 @@ double BehaviourFeature::decode(double value) const {
 }
 
 std::span<const BehaviourFeature> behaviour_features() {
-    return features;
+    return feature_table;
 }
 
 std::vector<float> encode_behaviour(const Behaviour& behaviour) {
-    std::vector<float> values(features.size());
-    std::transform(features.begin(), features.end(), values.begin(),
+    std::vector<float> values(feature_table.size());
+    std::transform(feature_table.begin(), feature_table.end(), values.begin(),
                    [&](const BehaviourFeature& feature) { return feature.encode(feature.measure(behaviour)); });
     return values;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

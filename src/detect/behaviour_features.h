@@ -7,7 +7,7 @@
 
 #include "detect/behaviour.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// One aspect of what a job does, free of its size, machine and names.
 struct BehaviourFeature {
@@ -32,4 +32,4 @@ inline constexpr int behaviour_definition_version = 1;
 std::span<const BehaviourFeature> behaviour_features();
 std::vector<float> encode_behaviour(const Behaviour& behaviour);
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -8,7 +8,7 @@
 #include "base/document.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 void read_cost(const Node& cost, Card& card) {
@@ -71,4 +71,4 @@ const Card* find_card(const std::vector<Card>& cards, std::string_view name) {
     return found == cards.end() ? nullptr : &*found;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -7,7 +7,7 @@
 #include "base/knowledge_files.h"
 #include "detect/amounts.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// What is known about a pattern, apart from its model: knowledge/patterns/NAME.toml.
 struct Card {
@@ -40,4 +40,4 @@ std::vector<Card> load_cards(const KnowledgeFiles& knowledge);
 std::vector<std::string> pattern_names(const std::vector<Card>& cards);
 const Card* find_card(const std::vector<Card>& cards, std::string_view name);
 
-} // namespace iosage
+} // namespace iosage::detect

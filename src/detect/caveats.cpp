@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 void note_missing_records(const JobView& job, std::vector<std::string>& caveats) {
@@ -85,4 +85,4 @@ std::vector<std::string> find_caveats(const JobView& job) {
     return caveats;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -7,9 +7,9 @@
 
 #include "detect/behaviour_features.h"
 #include "detect/rules.h"
-#include "ml/shap.h"
+#include "support/ml/shap.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr std::size_t most_evidence = 3;
@@ -132,4 +132,4 @@ std::vector<Evidence> Detector::explain(std::string_view pattern, const Observat
     return evidence;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -7,7 +7,7 @@
 #include "detect/model.h"
 #include "detect/observation.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 inline constexpr double default_threshold = 0.3;
 
@@ -48,4 +48,4 @@ private:
     std::optional<Model> model_;
 };
 
-} // namespace iosage
+} // namespace iosage::detect

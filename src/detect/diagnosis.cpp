@@ -8,7 +8,7 @@
 #include "detect/pattern_findings.h"
 #include "detect/slow_targets.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 JobSummary summarise(const JobView& job) {
@@ -113,4 +113,4 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     return diagnosis;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -7,7 +7,7 @@
 #include "detect/card.h"
 #include "detect/finding.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 struct JobSummary {
     std::string source;
@@ -48,4 +48,4 @@ struct Diagnosis {
 /// Says which of the cards' patterns a job shows, where, and at what cost.
 Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Card>& cards, double threshold);
 
-} // namespace iosage
+} // namespace iosage::detect

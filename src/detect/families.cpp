@@ -6,7 +6,7 @@
 
 #include "base/id_index.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 /// More lone names than this in one folder, with one extension, are taken to be a set.
@@ -111,4 +111,4 @@ std::string display_name(const Activity& activity, const FileList& files) {
     return pattern.find_first_not_of("/*") == std::string::npos ? "(files without a common name)" : pattern;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -5,7 +5,7 @@
 
 #include "detect/file_use.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 using FileList = std::vector<std::uint32_t>;
 
@@ -23,4 +23,4 @@ std::string display_name(const FileUse& file);
 /// A pattern for the files' names: "out/ckpt_*.h5".
 std::string display_name(const Activity& activity, const FileList& files);
 
-} // namespace iosage
+} // namespace iosage::detect

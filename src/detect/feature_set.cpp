@@ -10,7 +10,7 @@
 #include "detect/behaviour_features.h"
 #include "detect/total_features.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 std::string_view name_of(FeatureSet set) {
     return set == FeatureSet::behaviour ? "behaviour" : "totals";
@@ -74,4 +74,4 @@ std::string format_feature(FeatureSet set, std::size_t feature, double value) {
     return std::abs(value) >= 1000 ? format_count(value) : fmt::format("{:.3g}", value);
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -7,7 +7,7 @@
 
 #include "base/document.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 enum class FeatureSet {
     behaviour, ///< Per job and file family, from the records.
@@ -35,4 +35,4 @@ std::string format_feature(FeatureSet set, std::size_t feature, double value);
 /// The same as a number: a share, a count or bytes.
 double plain_value(FeatureSet set, std::size_t feature, double value);
 
-} // namespace iosage
+} // namespace iosage::detect

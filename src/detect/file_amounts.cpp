@@ -6,7 +6,7 @@
 #include "base/statistics.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr auto mebibyte = static_cast<double>(MiB);
@@ -42,7 +42,7 @@ double uncoordinated_share(Traffic independent, const RecordWork& caller, double
     return std::max(by_requests, by_sieving);
 }
 
-double repeated_bytes(const RecordWork& work) {
+double bytes_moved_again(const RecordWork& work) {
     const double read_passes = share_of(work.read.bytes, work.read_extent);
     const bool each_rank_reads_once = std::abs(read_passes - work.effective_ranks()) < 0.05 * read_passes;
     const double free_reads = each_rank_reads_once ? std::clamp(read_passes, free_passes, free_readers) : free_passes;
@@ -159,7 +159,7 @@ void measure_file(const FileWork& work, FileUse& file) {
     }
     // What sieving repeats is counted above, with its cause.
     if (amounts[Amount::bytes_of_unknown_files] == 0 && !is_sieved) {
-        amounts[Amount::repeated_bytes] = repeated_bytes(main_storage);
+        amounts[Amount::repeated_bytes] = bytes_moved_again(main_storage);
     }
     if (file.is_shared && file.layout != nullptr && std::min(file.size, lowest.bytes()) >= large_file_bytes &&
         targets_in_use(*file.layout, file.size).size() == 1) {
@@ -171,4 +171,4 @@ void measure_file(const FileWork& work, FileUse& file) {
         std::max({amounts[Amount::synced_bytes], amounts[Amount::repeated_bytes], amounts[Amount::one_stripe_bytes]});
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -2,7 +2,7 @@
 
 #include "detect/file_use.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// One file's records, summed over ranks.
 struct FileWork {
@@ -23,4 +23,4 @@ void measure_file(const FileWork& work, FileUse& file);
 /// The distinct storage targets under a file's first `size` bytes.
 std::vector<std::int64_t> targets_in_use(const StripeLayout& layout, double size);
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -10,7 +10,7 @@
 #include "detect/file_amounts.h"
 #include "detect/non_blocking.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr std::uint32_t none = UINT32_MAX;
@@ -266,4 +266,4 @@ Activity join_files(const Profile& profile) {
     return FileJoiner(profile).join();
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -4,11 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/file_family.h"
 #include "detect/amounts.h"
 #include "detect/record_work.h"
-#include "model/file_family.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// What one rank did to one file at one layer, or what all ranks did together and evenly.
 struct RankUse {
@@ -72,11 +72,6 @@ struct Activity {
     }
 };
 
-/// The modules that `join_files` reads.
-inline constexpr ModuleSet diagnosed_modules{Module::posix,       Module::stdio, Module::dfs, Module::daos,
-                                             Module::mpiio,       Module::h5f,   Module::h5d, Module::pnetcdf_file,
-                                             Module::pnetcdf_var, Module::lustre};
-
 Activity join_files(const Profile& profile);
 
-} // namespace iosage
+} // namespace iosage::detect

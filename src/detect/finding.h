@@ -6,7 +6,7 @@
 
 #include "detect/detector.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// A smaller part of the run is lost in the noise between two runs.
 inline constexpr double negligible_share_of_run = 0.02;
@@ -76,4 +76,4 @@ struct Finding {
     std::vector<std::string> related;
 };
 
-} // namespace iosage
+} // namespace iosage::detect

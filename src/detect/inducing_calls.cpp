@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 std::string inducing_call_of(const Card& card) {
     if (!card.inducing_call.empty()) {
@@ -22,4 +22,4 @@ std::string inducing_call_of(const Card& card) {
     return "";
 }
 
-} // namespace iosage
+} // namespace iosage::detect

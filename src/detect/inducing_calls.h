@@ -5,7 +5,7 @@
 #include "base/embedded.h"
 #include "detect/card.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// The files of workloads/. The build generates the definition.
 std::span<const EmbeddedFile> workload_sources();
@@ -13,4 +13,4 @@ std::span<const EmbeddedFile> workload_sources();
 /// The card's own, or else the statement below the workload program's comment "Induces PATTERN, HOW". May be empty.
 std::string inducing_call_of(const Card& card);
 
-} // namespace iosage
+} // namespace iosage::detect

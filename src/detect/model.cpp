@@ -7,9 +7,9 @@
 #include <limits>
 
 #include "base/text.h"
-#include "ml/forest_json.h"
+#include "support/ml/forest_json.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr std::string_view format_name = "iosage-model";
@@ -116,4 +116,4 @@ Model model_from_json(std::string_view text, const std::string& source) {
     return model;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "detect/feature_set.h"
-#include "ml/forest.h"
+#include "support/ml/forest.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// The paper's eighth label. It may have a model, which the gate does not use.
 inline constexpr std::string_view healthy_label = "healthy";
@@ -45,4 +45,4 @@ std::string model_to_json(const Model& model);
 /// Refuses a model from a newer IOSage, and one whose features now mean something else.
 Model model_from_json(std::string_view text, const std::string& source);
 
-} // namespace iosage
+} // namespace iosage::detect

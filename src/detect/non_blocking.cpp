@@ -1,6 +1,6 @@
 #include "detect/non_blocking.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 double possibly_collective_requests(Record mpiio_record) {
     return mpiio_record.amount(mpiio::COLL_OPENS) > 0
@@ -15,4 +15,4 @@ bool passed_uncombined(const RecordWork& mpiio, const RecordWork& storage) {
            storage.effective_ranks() >= nearly_all * mpiio.effective_ranks();
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -10,7 +10,7 @@
 #include "detect/behaviour_features.h"
 #include "detect/total_features.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 /// A family is judged by itself from this share of the job's bytes or I/O time on.
@@ -137,4 +137,4 @@ Observation JobView::observe(bool with_totals) {
     return observation;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

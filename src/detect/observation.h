@@ -5,7 +5,7 @@
 
 #include "detect/behaviour.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// A set of files that is judged as one: the job's data files, or a family that matters by itself.
 struct Scope {
@@ -57,4 +57,4 @@ private:
     double io_seconds_ = 0;
 };
 
-} // namespace iosage
+} // namespace iosage::detect

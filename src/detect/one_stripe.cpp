@@ -9,7 +9,7 @@
 #include "detect/file_amounts.h"
 #include "detect/pattern_findings.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 Evidence layout_evidence(const FileUse& largest, std::size_t file_count, std::int64_t target) {
@@ -79,4 +79,4 @@ std::optional<Finding> find_one_stripe_files(JobView& job) {
     return finding;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -7,7 +7,7 @@
 #include "base/statistics.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr std::size_t most_named_families = 8;
@@ -153,4 +153,4 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
     return finding;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

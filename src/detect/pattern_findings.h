@@ -3,7 +3,7 @@
 #include "detect/card.h"
 #include "detect/finding.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// Finds the files behind a detected pattern, the evidence for it and its seconds.
 Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,
@@ -12,4 +12,4 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
 /// Starts a finding on groups of files, most affected first: names them and measures them together.
 Finding finding_on(JobView& job, const std::vector<FileList>& groups);
 
-} // namespace iosage
+} // namespace iosage::detect

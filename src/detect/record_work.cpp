@@ -5,7 +5,7 @@
 
 #include "base/statistics.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 /// Where a module keeps what most modules have. 0 marks a counter that it lacks.
@@ -228,4 +228,4 @@ RecordReading read_work(const Profile& profile, Module module, Record record) {
     return reading;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/profile.h"
 #include "detect/request_sizes.h"
-#include "model/profile.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 /// Each layer repeats the traffic of the one above. STDIO is storage too: its calls bypass POSIX's.
 enum class Layer : std::uint8_t { storage, mpiio, library };
@@ -58,4 +58,4 @@ inline constexpr std::array work_modules{Module::posix, Module::stdio,        Mo
 
 RecordReading read_work(const Profile& profile, Module module, Record record);
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -4,7 +4,7 @@
 
 #include "base/statistics.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr double kib = 1024;
@@ -113,4 +113,4 @@ Traffic RequestSizes::smallest(double requests) const {
     return sum;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "model/record.h"
+#include "core/record.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 struct Traffic {
     double requests = 0;
@@ -40,4 +40,4 @@ private:
     std::array<Traffic, size_bin_count> classes_{};
 };
 
-} // namespace iosage
+} // namespace iosage::detect

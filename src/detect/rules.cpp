@@ -10,7 +10,7 @@
 #include "base/units.h"
 #include "detect/total_features.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr std::string_view granularity = "access_granularity";
@@ -25,7 +25,7 @@ constexpr std::array patterns{granularity, metadata, parallelism, order, interfa
 constexpr double least_requests = 1000;
 constexpr double small_share = 0.1;
 constexpr double random_share = 0.2;
-constexpr double metadata_seconds = 30;
+constexpr double most_metadata_seconds = 30;
 constexpr double imbalance_share = 0.15;
 
 /// The names and trigger codes of one direction.
@@ -54,7 +54,7 @@ public:
             check_sizes(direction);
             check_order_and_interface(direction);
         }
-        if (total("POSIX_F_META_TIME") > metadata_seconds) {
+        if (total("POSIX_F_META_TIME") > most_metadata_seconds) {
             fired_.push_back(
                 {metadata, "P17",
                  fmt::format("{} in metadata calls over all ranks", format_seconds(total("POSIX_F_META_TIME")))});
@@ -135,4 +135,4 @@ std::vector<FiredRule> apply_rules(std::span<const float> total_features) {
     return Rules(total_features).apply();
 }
 
-} // namespace iosage
+} // namespace iosage::detect

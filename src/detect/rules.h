@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace iosage {
+namespace iosage::detect {
 
 struct FiredRule {
     std::string_view pattern;
@@ -23,4 +23,4 @@ std::vector<FiredRule> apply_rules(std::span<const float> total_features);
 /// False for a pattern that has no rule, or whose rules need what the input lacks.
 bool rules_can_judge(std::string_view pattern, std::span<const float> total_features);
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -11,7 +11,7 @@
 #include "detect/file_amounts.h"
 #include "detect/pattern_findings.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 /// Smaller files time the client's cache, not the target.
@@ -177,4 +177,4 @@ std::vector<Finding> find_slow_targets(JobView& job) {
     return findings;
 }
 
-} // namespace iosage
+} // namespace iosage::detect

@@ -4,11 +4,11 @@
 
 #include "detect/finding.h"
 
-namespace iosage {
+namespace iosage::detect {
 
 inline constexpr std::string_view slow_target_id = "slow_storage_target";
 
 /// Storage targets whose files are far slower than their kin on other targets, beyond what chance explains.
 std::vector<Finding> find_slow_targets(JobView& job);
 
-} // namespace iosage
+} // namespace iosage::detect

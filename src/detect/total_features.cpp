@@ -8,9 +8,9 @@
 #include <unordered_map>
 
 #include "base/text.h"
-#include "model/totals.h"
+#include "core/totals.h"
 
-namespace iosage {
+namespace iosage::detect {
 namespace {
 
 constexpr std::array counted_modules{Module::posix, Module::mpiio, Module::stdio};
@@ -232,4 +232,4 @@ std::vector<double> total_features(const Profile& profile) {
     return features_of_totals(job_totals(profile).values);
 }
 
-} // namespace iosage
+} // namespace iosage::detect

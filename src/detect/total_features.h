@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "model/profile.h"
+#include "core/profile.h"
 
 /// The 157 features of the IOSage paper (Banisharif et al., arXiv:2610.36370): job totals, and ratios of them.
-namespace iosage {
+namespace iosage::detect {
 
 inline constexpr int totals_definition_version = 1;
 
@@ -32,4 +32,4 @@ struct JobTotals {
 JobTotals job_totals(const Profile& profile);
 std::vector<double> features_of_totals(std::span<const double> values);
 
-} // namespace iosage
+} // namespace iosage::detect

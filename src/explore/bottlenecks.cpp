@@ -8,7 +8,7 @@
 #include "base/statistics.h"
 #include "explore/measure.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 constexpr std::size_t most_places = 3;
@@ -31,7 +31,8 @@ Severity level_of(std::optional<double> share_of_run, std::optional<double> angl
 
 class Inquiry {
 public:
-    Inquiry(const Aggregate& aggregate, const CellList& cells, const RuleBook& book, const std::vector<Card>& cards)
+    Inquiry(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
+            const std::vector<detect::Card>& cards)
         : aggregate_(aggregate), cells_(cells), book_(book), cards_(cards),
           families_(make_dimension(aggregate, "family")), calls_(make_dimension(aggregate, "call")) {
         for (auto& [family, part] : split_by(aggregate, families_, cells)) {
@@ -149,7 +150,7 @@ private:
     }
 
     [[nodiscard]] Reason reason_of(const Rule& rule, const RuleFacts& facts) const {
-        const Card* card = find_card(cards_, rule.pattern);
+        const detect::Card* card = detect::find_card(cards_, rule.pattern);
         return {rule.id, fill_in(rule.text, facts), rule.pattern, card == nullptr ? "" : card->change};
     }
 
@@ -219,7 +220,7 @@ private:
     const Aggregate& aggregate_;
     const CellList& cells_;
     const RuleBook& book_;
-    const std::vector<Card>& cards_;
+    const std::vector<detect::Card>& cards_;
     Dimension families_;
     Dimension calls_;
     Work whole_;
@@ -245,8 +246,8 @@ Severity level_of_angle(double degrees) {
 }
 
 Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
-                       const std::vector<Card>& cards, unsigned threads) {
+                       const std::vector<detect::Card>& cards, unsigned threads) {
     return Inquiry(aggregate, cells, book, cards).run(threads);
 }
 
-} // namespace iosage
+} // namespace iosage::explore

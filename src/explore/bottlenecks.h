@@ -2,7 +2,7 @@
 
 #include "explore/rule_book.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// The causes of lost time, and whose each cell is.
 struct Blame {
@@ -17,11 +17,11 @@ struct Blame {
 /// Tries each rule on each family of files. A call belongs to one finding at most: a rule whose calls a costlier
 /// one has taken becomes a further reason of that one.
 Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
-                       const std::vector<Card>& cards, unsigned threads);
+                       const std::vector<detect::Card>& cards, unsigned threads);
 
 /// WisIO's level for an angle.
 Severity level_of_angle(double degrees);
 /// From low to critical, by the part of the run that is lost.
 Severity level_of_share(double share_of_run);
 
-} // namespace iosage
+} // namespace iosage::explore

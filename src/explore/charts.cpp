@@ -7,7 +7,7 @@
 
 #include "explore/measure.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 constexpr std::size_t most_rows = 128;
@@ -156,4 +156,4 @@ Charts build_charts(const ViewBasis& basis, const CellList& cells, const Timelin
             build_drill_downs(basis, cells), basis.aggregate.resources};
 }
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -2,8 +2,8 @@
 
 #include "explore/view.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 Charts build_charts(const ViewBasis& basis, const CellList& cells, const Timeline& timeline);
 
-} // namespace iosage
+} // namespace iosage::explore

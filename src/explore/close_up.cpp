@@ -5,7 +5,7 @@
 #include "base/id_index.h"
 #include "base/statistics.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 /// Of one thread and kind of call.
@@ -64,4 +64,4 @@ CloseUp::CloseUp(const Aggregate& whole, const CellList& chosen, const Blame* fi
     }
 }
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -2,7 +2,7 @@
 
 #include "explore/bottlenecks.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// Some calls of an aggregate in its short periods, without their files. Where a thread's calls of one kind are
 /// only partly among them, that part is taken to be the same in each period.
@@ -16,4 +16,4 @@ struct CloseUp {
     bool is_estimate = false;
 };
 
-} // namespace iosage
+} // namespace iosage::explore

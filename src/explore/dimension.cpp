@@ -8,9 +8,9 @@
 
 #include "base/id_index.h"
 #include "base/text.h"
-#include "model/file_family.h"
+#include "core/file_family.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 /// Subjects that gather the entries of a table: files, threads or calls.
@@ -132,4 +132,4 @@ Dimension make_dimension(const Aggregate& aggregate, std::string_view name) {
     return dimension_from(name, gather_by_name(names.calls.size(), name_of_call), by_call);
 }
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "explore/aggregate.h"
+#include "explore/aggregate/aggregate.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// Indices into an aggregate's cells, ascending.
 using CellList = std::vector<std::uint32_t>;
@@ -23,4 +23,4 @@ inline constexpr std::array<std::string_view, 10> dimension_names{"file", "proce
 /// One of `dimension_names`. It points into the aggregate.
 Dimension make_dimension(const Aggregate& aggregate, std::string_view name);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "core/counters.h"
+#include "core/samples.h"
 #include "explore/phases.h"
-#include "model/counters.h"
-#include "model/samples.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// WisIO's levels.
 enum class Severity { none, trivial, very_low, low, medium, high, very_high, critical };
@@ -212,4 +212,4 @@ struct Exploration {
     std::vector<std::string> warnings;
 };
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -18,7 +18,7 @@
 #include "explore/measure.h"
 #include "explore/workload.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 template <class Test> CellList cells_where(const Aggregate& aggregate, Test test) {
@@ -181,7 +181,7 @@ std::size_t page_limit(const std::string& view) {
 } // namespace
 
 Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBook& book,
-                    const std::vector<Card>& cards) {
+                    const std::vector<detect::Card>& cards) {
     std::vector<std::string> words;
     const CellList of_all_layers = select(aggregate, query, book, words);
     std::optional<EventLayer> layer = query.layer;
@@ -258,4 +258,4 @@ CellList cells_of_files(const Aggregate& aggregate, const std::vector<std::strin
                        [&](const Cell& cell) { return is_among[cell.file] && is_storage(layer_of(aggregate, cell)); });
 }
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -2,7 +2,7 @@
 
 #include "explore/rule_book.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// A question to an aggregate.
 struct Query {
@@ -23,9 +23,9 @@ struct Query {
 
 /// Throws a usage Error for a view or a subject that the input lacks.
 Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBook& book,
-                    const std::vector<Card>& cards);
+                    const std::vector<detect::Card>& cards);
 
 /// The storage calls on some files, given by their sorted names.
 CellList cells_of_files(const Aggregate& aggregate, const std::vector<std::string_view>& paths);
 
-} // namespace iosage
+} // namespace iosage::explore

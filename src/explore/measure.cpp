@@ -7,7 +7,7 @@
 #include "base/id_index.h"
 #include "explore/close_up.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 void add(Work& work, const Cell& cell) {
@@ -117,4 +117,4 @@ double angle_of(double slope) {
     return std::atan(slope) * 180 / std::numbers::pi;
 }
 
-} // namespace iosage
+} // namespace iosage::explore

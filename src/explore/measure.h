@@ -2,7 +2,7 @@
 
 #include "explore/dimension.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// Finds the greatest of the threads' sums, from amounts that come thread by thread. What Darshan keeps for all
 /// ranks together counts evenly for each.
@@ -42,4 +42,4 @@ Timeline timeline_of(const Aggregate& aggregate, const CellList& cells);
 /// The arc tangent in degrees.
 double angle_of(double slope);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -8,7 +8,7 @@
 
 #include "base/natural_order.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 /// Sorts the entries, and returns the new number for each old one.
@@ -90,4 +90,4 @@ std::vector<Cell> join_in_order(std::vector<std::vector<Cell>> parts, const Renu
     return cells;
 }
 
-} // namespace iosage
+} // namespace iosage::explore

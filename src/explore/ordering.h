@@ -1,10 +1,10 @@
 #pragma once
 
-#include "explore/aggregate.h"
+#include "explore/aggregate/aggregate.h"
 
 // The catalogue numbers things in the order of reading, which threads make a matter of chance. No result may depend on
 // it.
-namespace iosage {
+namespace iosage::explore {
 
 /// The new number for each old one.
 struct Renumbering {
@@ -24,4 +24,4 @@ Renumbering put_names_in_order(Aggregate& aggregate);
 /// Renumbers the cells of several parts, sorts them, and sums up those that are in more than one.
 std::vector<Cell> join_in_order(std::vector<std::vector<Cell>> parts, const Renumbering& numbers, unsigned threads);
 
-} // namespace iosage
+} // namespace iosage::explore

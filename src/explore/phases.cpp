@@ -11,7 +11,7 @@
 #include "base/statistics.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 /// A period or a phase with less than this of the typical one's activity is background, such as a log.
@@ -252,4 +252,4 @@ std::string describe_when(const Phases& phases, double run_seconds) {
                        phases.period_seconds ? ", every " + format_seconds(*phases.period_seconds) : "", span);
 }
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace iosage {
+namespace iosage::explore {
 
 /// What one process did in one period.
 struct Beat {
@@ -59,4 +59,4 @@ Phases find_phases(const Timeline& timeline);
 /// "throughout the run", "from 12 s to 40 s", "in 6 phases of about 15 s, every 60 s"; empty without phases.
 std::string describe_when(const Phases& phases, double run_seconds);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 constexpr std::int64_t format_version = 1;
@@ -84,11 +84,12 @@ std::string checked_text(const Node& value) {
     return value.text();
 }
 
-Rule read_rule(const Node& table, const std::vector<Card>& cards) {
+Rule read_rule(const Node& table, const std::vector<detect::Card>& cards) {
     table.allow_keys({"id", "title", "text", "pattern", "calls", "when", "per_call", "loses_excess"});
     const std::string pattern = table.text_or("pattern", "");
-    if (!pattern.empty() && find_card(cards, pattern) == nullptr) {
-        throw table.at("pattern").error("there is no such card", "use one of " + join(pattern_names(cards), ", "));
+    if (!pattern.empty() && detect::find_card(cards, pattern) == nullptr) {
+        throw table.at("pattern").error("there is no such card",
+                                        "use one of " + join(detect::pattern_names(cards), ", "));
     }
     return {table.at("id").text(),
             checked_text(table.at("title")),
@@ -114,7 +115,7 @@ Grouping read_grouping(const Node& table) {
     return grouping;
 }
 
-void read_into(RuleBook& book, const Node& root, const std::vector<Card>& cards) {
+void read_into(RuleBook& book, const Node& root, const std::vector<detect::Card>& cards) {
     if (const Node* version = root.find("format_version");
         version != nullptr && version->integer(1, INT32_MAX) > format_version) {
         throw version->error("these rules are for a newer IOSage", "upgrade IOSage");
@@ -161,7 +162,7 @@ bool RuleBook::is_worth_reporting(double lost_seconds, std::optional<double> run
 }
 
 RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths,
-                        const std::vector<Card>& cards) {
+                        const std::vector<detect::Card>& cards) {
     RuleBook book;
     const KnowledgeFile own = knowledge.find("explore-rules.toml").value_or(KnowledgeFile());
     read_into(book, parse_toml(own.content, own.source), cards);
@@ -190,4 +191,4 @@ std::string fill_in(std::string_view text, const RuleFacts& facts) {
     return result.append(text);
 }
 
-} // namespace iosage
+} // namespace iosage::explore

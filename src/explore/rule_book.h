@@ -2,9 +2,9 @@
 
 #include "base/knowledge_files.h"
 #include "detect/card.h"
-#include "explore/call_filter.h"
+#include "explore/aggregate/call_filter.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// What a rule's condition and text know of the calls that it picks in one family of files.
 struct RuleFacts {
@@ -51,9 +51,9 @@ struct RuleBook {
 
 /// knowledge/explore-rules.toml, then the user's files, whose rules replace those of the same id.
 RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths,
-                        const std::vector<Card>& cards);
+                        const std::vector<detect::Card>& cards);
 
 /// Replaces each {name} in a rule's title or text.
 std::string fill_in(std::string_view text, const RuleFacts& facts);
 
-} // namespace iosage
+} // namespace iosage::explore

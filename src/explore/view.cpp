@@ -8,7 +8,7 @@
 #include "base/statistics.h"
 #include "explore/measure.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 /// Enough of a subject to rank it.
@@ -120,4 +120,4 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
     return view;
 }
 
-} // namespace iosage
+} // namespace iosage::explore

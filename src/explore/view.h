@@ -2,7 +2,7 @@
 
 #include "explore/bottlenecks.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// What every view is measured against.
 struct ViewBasis {
@@ -17,4 +17,4 @@ struct ViewBasis {
 View build_view(const ViewBasis& basis, const Dimension& dimension, const CellList& cells, std::size_t most_subjects,
                 std::vector<CellList>* shown_cells = nullptr);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -4,7 +4,7 @@
 
 #include "explore/measure.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 Workload describe_workload(const Aggregate& aggregate, const CellList& cells) {
     Workload workload{aggregate.source,          aggregate.format, aggregate.program,
@@ -45,4 +45,4 @@ Workload describe_workload(const Aggregate& aggregate, const CellList& cells) {
     return workload;
 }
 
-} // namespace iosage
+} // namespace iosage::explore

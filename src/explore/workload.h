@@ -2,9 +2,9 @@
 
 #include "explore/dimension.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// What the chosen calls come to, and who made them.
 Workload describe_workload(const Aggregate& aggregate, const CellList& cells);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -15,7 +15,7 @@ class ChromeWriter final : public Writer {
 public:
     explicit ChromeWriter(OutputFile& out) : out_(out) { text_ << R"({"displayTimeUnit":"ms","traceEvents":[)"; }
 
-    Written write(const Trace& trace, const RunLabel& label) override {
+    Written write(const Trace& trace, const formats::RunLabel& label) override {
         Written written;
         processes_.clear();
         threads_.clear();

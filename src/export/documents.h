@@ -3,7 +3,7 @@
 #include <array>
 #include <functional>
 
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::exporting {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/descriptor.h"
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::exporting {
 

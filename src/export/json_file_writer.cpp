@@ -10,7 +10,7 @@ public:
     FileWriter(OutputFile& out, Content content, bool is_array, bool names_runs)
         : list_(out, is_array), content_(content), is_array_(is_array), names_runs_(names_runs) {}
 
-    Written write(const Trace& trace, const RunLabel& label) override {
+    Written write(const Trace& trace, const formats::RunLabel& label) override {
         RecordJson json(names_runs_ ? label.session() : "", !is_array_);
         const std::uint64_t before = list_.count;
         if (!content_) {

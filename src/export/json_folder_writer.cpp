@@ -39,7 +39,7 @@ class FolderWriter final : public Writer {
 public:
     FolderWriter(std::string folder, unsigned threads) : folder_(std::move(folder)), out_(folder_), threads_(threads) {}
 
-    Written write(const Trace& trace, const RunLabel& label) override {
+    Written write(const Trace& trace, const formats::RunLabel& label) override {
         const std::string number =
             label.number ? fmt::format("{}{}", label.case_name.empty() ? "run" : "", *label.number) : "";
         const fs::path run = folder_ / safe_name(label.application) / safe_name(label.case_name) / number;

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "core/summarise/scan_steps.h"
 #include "export/event_sorter.h"
 #include "formats/syscalls/trace.h"
-#include "summarise/scan_steps.h"
 
 namespace iosage::exporting {
 namespace {

@@ -22,7 +22,7 @@ public:
         std::vector<std::string> warnings{};
     };
 
-    virtual Written write(const Trace& trace, const RunLabel& label) = 0;
+    virtual Written write(const Trace& trace, const formats::RunLabel& label) = 0;
     /// The output is then ready to be committed.
     virtual void finish() {}
 };

@@ -5,7 +5,7 @@
 #include "fleet/job_row.h"
 #include "fleet/schema.h"
 #include "fleet/selection.h"
-#include "ml/hierarchy.h"
+#include "support/ml/hierarchy.h"
 
 /// Gauge's features (del Rosario et al., PDSW 2020; Isakov et al., SC20), and two more.
 namespace iosage::fleet {

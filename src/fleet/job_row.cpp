@@ -14,15 +14,15 @@
 #include "base/unicode.h"
 #include "detect/slow_targets.h"
 #include "detect/total_features.h"
+#include "fleet/cleaning_rules.h"
+#include "fleet/packed_features.h"
 #include "fleet/schema.h"
-#include "fleet/weak_runs.h"
-#include "train/weak_labels.h"
 
 namespace iosage::fleet {
 namespace {
 
-using store::Row;
-using store::Value;
+using sqlite::Row;
+using sqlite::Value;
 using Layout = JsonWriter::Layout;
 
 Value whole(double number) {
@@ -98,25 +98,25 @@ void add_counters(Record total, Row& row) {
     IOSAGE_FLEET_COUNTERS(IOSAGE_ADD_COUNTER)
 }
 
-double collective_share(const Activity& activity) {
+double collective_share(const detect::Activity& activity) {
     double collective = 0;
     double all = 0;
-    for (const FileUse& file : activity.files) {
-        collective += file.is_collective ? file.amounts[Amount::bytes] : 0;
-        all += file.amounts[Amount::bytes];
+    for (const detect::FileUse& file : activity.files) {
+        collective += file.is_collective ? file.amounts[detect::Amount::bytes] : 0;
+        all += file.amounts[detect::Amount::bytes];
     }
     return share_of(collective, all);
 }
 
-bool is_slow_target(const Finding& finding) {
-    return finding.id.starts_with(slow_target_id);
+bool is_slow_target(const detect::Finding& finding) {
+    return finding.id.starts_with(detect::slow_target_id);
 }
 
 /// Findings on the same files count once, by the costliest. A slow target is not the job's to mend.
-double recoverable_seconds(const Diagnosis& diagnosis) {
+double recoverable_seconds(const detect::Diagnosis& diagnosis) {
     std::vector<std::string_view> counted;
     double seconds = 0;
-    for (const Finding& finding : diagnosis.findings) {
+    for (const detect::Finding& finding : diagnosis.findings) {
         if (finding.worth_changing && !is_slow_target(finding) &&
             std::find_first_of(counted.begin(), counted.end(), finding.related.begin(), finding.related.end()) ==
                 counted.end()) {
@@ -133,18 +133,18 @@ float brief(double number) {
 }
 
 /// Not a number, which is written as null, if the calls were not timed.
-float cost_of(const Finding& finding, const Diagnosis& diagnosis) {
+float cost_of(const detect::Finding& finding, const detect::Diagnosis& diagnosis) {
     return diagnosis.job.has_durations ? brief(finding.seconds) : NAN;
 }
 
-std::string patterns_json(const Diagnosis& diagnosis) {
+std::string patterns_json(const detect::Diagnosis& diagnosis) {
     std::string text;
     JsonWriter json(text, Layout::one_line);
     json.begin_object();
     bool has_slow_target = false;
-    for (const Finding& finding : diagnosis.findings) {
+    for (const detect::Finding& finding : diagnosis.findings) {
         if (!is_slow_target(finding) || !std::exchange(has_slow_target, true)) {
-            json.key(is_slow_target(finding) ? slow_target_id : finding.id).begin_array();
+            json.key(is_slow_target(finding) ? detect::slow_target_id : finding.id).begin_array();
             json.value(cost_of(finding, diagnosis)).value(finding.worth_changing ? 1 : 0).end_array();
         }
     }
@@ -152,14 +152,14 @@ std::string patterns_json(const Diagnosis& diagnosis) {
     return text;
 }
 
-Value slow_targets_json(const JobView& job, const Diagnosis& diagnosis) {
+Value slow_targets_json(const detect::JobView& job, const detect::Diagnosis& diagnosis) {
     if (std::none_of(diagnosis.findings.begin(), diagnosis.findings.end(), is_slow_target)) {
         return {};
     }
     std::string text;
     JsonWriter json(text, Layout::one_line);
     json.begin_array();
-    for (const Finding& finding : diagnosis.findings) {
+    for (const detect::Finding& finding : diagnosis.findings) {
         if (is_slow_target(finding)) {
             const auto mount = job.profile().job.mounts.find(job.activity().files[finding.members.at(0)].name);
             json.begin_array().value(mount ? mount->point : "").value(finding.storage_targets.at(0));
@@ -170,21 +170,21 @@ Value slow_targets_json(const JobView& job, const Diagnosis& diagnosis) {
     return text;
 }
 
-std::string diagnosis_json(const Diagnosis& diagnosis) {
+std::string diagnosis_json(const detect::Diagnosis& diagnosis) {
     std::string text;
     JsonWriter json(text, Layout::one_line);
     json.begin_object().key("findings").begin_array();
-    for (const Finding& finding : diagnosis.findings) {
+    for (const detect::Finding& finding : diagnosis.findings) {
         json.begin_object().field("id", finding.id).field("title", finding.title);
         json.field("probability", brief(finding.probability.value_or(NAN)))
             .field("seconds", cost_of(finding, diagnosis));
         json.field("max_speedup", brief(finding.max_speedup.value_or(NAN)));
         json.field("worth_changing", finding.worth_changing).key("files").begin_array();
-        for (const NamedFiles& files : finding.files) {
+        for (const detect::NamedFiles& files : finding.files) {
             json.value(files.pattern);
         }
         json.end_array().key("evidence").begin_array();
-        for (const Evidence& evidence : finding.evidence) {
+        for (const detect::Evidence& evidence : finding.evidence) {
             json.value(evidence.text);
         }
         json.end_array().end_object();
@@ -258,11 +258,11 @@ std::optional<double> throughput_of(const Profile& profile) {
     return seconds >= shortest ? std::optional(bytes / seconds) : std::nullopt;
 }
 
-JobEntry describe_job(JobView& job, const Diagnosis& diagnosis, const std::string& model) {
+JobEntry describe_job(detect::JobView& job, const detect::Diagnosis& diagnosis, const std::string& model) {
     const Profile& profile = job.profile();
-    const JobSummary& summary = diagnosis.job;
+    const detect::JobSummary& summary = diagnosis.job;
     const std::string_view dropped = failed_cleaning_rule(profile);
-    const JobTotals totals = job_totals(profile);
+    const detect::JobTotals totals = detect::job_totals(profile);
     Row row(column::count);
     row[column::key] = key_of(profile);
     row[column::source] = printable(profile.source);

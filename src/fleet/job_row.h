@@ -19,7 +19,7 @@ std::string application_of(const Job& job);
 std::optional<double> throughput_of(const Profile& profile);
 
 /// A job's rows in `jobs` and `details`.
-JobEntry describe_job(JobView& job, const Diagnosis& diagnosis, const std::string& model);
+JobEntry describe_job(detect::JobView& job, const detect::Diagnosis& diagnosis, const std::string& model);
 
 /// One finding in the column `patterns`.
 struct PatternCost {

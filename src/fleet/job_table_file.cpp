@@ -55,7 +55,7 @@ public:
         std::vector<JobEntry> entries;
         for (const CsvTable::Row* const job : rows_of_jobs()) {
             const CsvTable::Row& cells = *job;
-            store::Row row(column::count);
+            sqlite::Row row(column::count);
             std::uint64_t hash = mix(hash_text(base_name(source_)), entries.size());
             for (std::size_t place = 0; place < row.size(); ++place) {
                 row[place] = value_of(cells, place);
@@ -97,7 +97,7 @@ private:
         return rows;
     }
 
-    [[nodiscard]] store::Value value_of(const CsvTable::Row& cells, std::size_t place) const {
+    [[nodiscard]] sqlite::Value value_of(const CsvTable::Row& cells, std::size_t place) const {
         const std::optional<std::size_t> at = places_[place];
         const ColumnType type = job_columns()[place].type;
         if (!at || cells.cells[*at].empty()) {
@@ -119,7 +119,7 @@ private:
         if (number < 0) {
             return {};
         }
-        return type == ColumnType::real ? store::Value(number) : store::Value(std::int64_t{std::llround(number)});
+        return type == ColumnType::real ? sqlite::Value(number) : sqlite::Value(std::int64_t{std::llround(number)});
     }
 
     std::string source_;

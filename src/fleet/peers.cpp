@@ -75,8 +75,8 @@ PeerFinder::PeerFinder(const std::string& store_path) : jobs_(std::make_unique<J
 
 PeerFinder::~PeerFinder() = default;
 
-Peers PeerFinder::compare(const JobView& job, const Diagnosis& diagnosis) const {
-    const JobSummary& summary = diagnosis.job;
+diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Diagnosis& diagnosis) const {
+    const detect::JobSummary& summary = diagnosis.job;
     const std::string own_key = key_of(job.profile());
     const std::uint64_t key = hash_text(own_key);
     // The store's key is of the command as it was recorded, so such a job is known by its start.
@@ -96,7 +96,7 @@ Peers PeerFinder::compare(const JobView& job, const Diagnosis& diagnosis) const 
             }
         }
     }
-    Peers result{.throughput = throughput_of(job.profile())};
+    diagnose::Peers result{.throughput = throughput_of(job.profile())};
     if (summary.io_seconds && summary.runtime_seconds.value_or(0) > 0) {
         result.io_share = std::min(1.0, *summary.io_seconds / summary.runtime_seconds.value_or(1));
     }
@@ -105,7 +105,7 @@ Peers PeerFinder::compare(const JobView& job, const Diagnosis& diagnosis) const 
     if (peers == by_kind.end()) {
         return result;
     }
-    result.kind = static_cast<Peers::Kind>(peers - by_kind.begin());
+    result.kind = static_cast<diagnose::Peers::Kind>(peers - by_kind.begin());
     result.jobs = peers->size();
     const std::vector<double> rates = known(*peers, &Peer::throughput);
     result.median_throughput = median(rates);
@@ -120,9 +120,9 @@ Peers PeerFinder::compare(const JobView& job, const Diagnosis& diagnosis) const 
             std::ranges::count_if(*peers, [&](const Peer* peer) { return (peer->patterns >> bit & 1U) != 0; }));
     };
     const double diagnosed = count_with(diagnosed_bit);
-    for (const Finding& finding : diagnosis.findings) {
+    for (const detect::Finding& finding : diagnosis.findings) {
         if (const std::uint32_t bit = jobs_->patterns.find(finding.id).value_or(diagnosed_bit);
-            diagnosed > 0 && !finding.id.starts_with(slow_target_id)) {
+            diagnosed > 0 && !finding.id.starts_with(detect::slow_target_id)) {
             result.pattern_shares.emplace_back(finding.id, bit < diagnosed_bit ? count_with(bit) / diagnosed : 0);
         }
     }

@@ -2,38 +2,19 @@
 
 #include <memory>
 
-#include "detect/diagnosis.h"
+#include "diagnose/peers.h"
 
 namespace iosage::fleet {
 
-/// How a job compares with others like it.
-struct Peers {
-    enum class Kind { same_application_and_size, same_application, same_size };
-
-    Kind kind = Kind::same_size;
-    /// 0 if the store has too few.
-    std::size_t jobs = 0;
-    /// In bytes a second.
-    std::optional<double> throughput;
-    std::optional<double> median_throughput;
-    /// The share of the peers whose throughput is lower.
-    std::optional<double> faster_than;
-    /// I/O time over run time.
-    std::optional<double> io_share;
-    std::optional<double> median_io_share;
-    /// For each of the job's findings, the share of the diagnosed peers that have it too.
-    std::vector<std::pair<std::string, double>> pattern_shares;
-};
-
-/// It may be called from many threads.
-class PeerFinder {
+class PeerFinder final : public diagnose::PeerSource {
 public:
     explicit PeerFinder(const std::string& store_path);
     PeerFinder(const PeerFinder&) = delete;
     PeerFinder& operator=(const PeerFinder&) = delete;
-    ~PeerFinder();
+    ~PeerFinder() override;
 
-    [[nodiscard]] Peers compare(const JobView& job, const Diagnosis& diagnosis) const;
+    [[nodiscard]] diagnose::Peers compare(const detect::JobView& job,
+                                          const detect::Diagnosis& diagnosis) const override;
 
 private:
     struct Jobs;

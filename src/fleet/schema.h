@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/counters.h"
+#include "core/counters.h"
 
 /// The tables of a fleet store, which docs/fleet-store.md describes. Any change needs a new version and a migration.
 namespace iosage::fleet {

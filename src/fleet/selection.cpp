@@ -17,10 +17,10 @@ bool Filter::is_set() const {
            least_bytes > 0;
 }
 
-store::Statement Filter::select(const Store& store, std::string_view columns) const {
+sqlite::Statement Filter::select(const Store& store, std::string_view columns) const {
     std::vector<std::string> conditions{"1"};
-    store::Row values;
-    const auto require = [&](bool is_wanted, const char* condition, store::Value value) {
+    sqlite::Row values;
+    const auto require = [&](bool is_wanted, const char* condition, sqlite::Value value) {
         if (is_wanted) {
             conditions.emplace_back(condition);
             values.push_back(std::move(value));
@@ -73,7 +73,7 @@ std::string Aliases::alias(const Names& names, std::string_view name) const {
     return found == names.end() ? "(hidden)" : found->second;
 }
 
-void Aliases::hide(store::Row& job) const {
+void Aliases::hide(sqlite::Row& job) const {
     if (!hides_) {
         return;
     }
@@ -83,7 +83,7 @@ void Aliases::hide(store::Row& job) const {
             *name = alias(*names, *name);
         }
     }
-    job[column::source] = job[column::user_id] = job[column::slow_targets] = store::Value();
+    job[column::source] = job[column::user_id] = job[column::slow_targets] = sqlite::Value();
 }
 
 } // namespace iosage::fleet

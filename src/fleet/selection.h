@@ -21,7 +21,7 @@ struct Filter {
 
     [[nodiscard]] bool is_set() const;
     /// These columns of the jobs that pass, in the order of their keys.
-    [[nodiscard]] store::Statement select(const Store& store, std::string_view columns) const;
+    [[nodiscard]] sqlite::Statement select(const Store& store, std::string_view columns) const;
 };
 
 /// Stands user_1, app_1 and so on for names, the commonest first; or leaves them as they are.
@@ -34,7 +34,7 @@ public:
     [[nodiscard]] std::string user(std::string_view name) const { return alias(users_, name); }
     [[nodiscard]] std::string application(std::string_view name) const { return alias(applications_, name); }
     /// A row of `jobs` without its names, path and user id.
-    void hide(store::Row& job) const;
+    void hide(sqlite::Row& job) const;
 
 private:
     using Names = std::map<std::string, std::string, std::less<>>;

@@ -11,9 +11,9 @@
 #include "base/numbering.h"
 #include "base/units.h"
 #include "detect/slow_targets.h"
+#include "fleet/cleaning_rules.h"
 #include "fleet/job_row.h"
 #include "fleet/parties.h"
-#include "train/weak_labels.h"
 
 namespace iosage::fleet {
 namespace {
@@ -67,7 +67,7 @@ class Tally {
 public:
     explicit Tally(const StatsRequest& request) : request_(request), parties_(request.accounting) {}
 
-    void add(const store::Statement& row) {
+    void add(const sqlite::Statement& row) {
         ++selected_;
         if (const std::string_view rule = row.text(dropped); !rule.empty()) {
             ++dropped_[std::string(rule)];
@@ -115,7 +115,7 @@ public:
             ++patterns_[number].jobs;
             patterns_[number].costly_jobs += cost->is_worth_changing ? 1U : 0U;
             patterns_[number].rank_hours += within_run(cost->seconds) * hours;
-            if (cost->name == slow_target_id) {
+            if (cost->name == detect::slow_target_id) {
                 add_slow_targets(row, day.first_day, hours);
             } else if (cost->is_worth_changing) {
                 party.pattern_rank_hours[number] += cost->seconds * hours;
@@ -180,7 +180,7 @@ private:
         return days_.empty() || days_.back().first_day != day ? days_.emplace_back(Trend{day}) : days_.back();
     }
 
-    void add_slow_targets(const store::Statement& row, std::int64_t day, double hours) {
+    void add_slow_targets(const sqlite::Statement& row, std::int64_t day, double hours) {
         const Node list = parse_json(row.text(slow_targets), "the store's column slow_targets");
         for (const Node& entry : list.items()) {
             const std::string& file_system = entry.items().at(0).text();

@@ -23,7 +23,7 @@ std::string checked_path(const std::string& path, Store::Access access) {
             : system_error(path, "open", failure.value());
     }
     // A kill during the very first write leaves a journal, by which SQLite makes the file empty again.
-    if (!failure && size > 0 && !store::is_database(path) && !std::filesystem::exists(path + "-journal", failure) &&
+    if (!failure && size > 0 && !sqlite::is_database(path) && !std::filesystem::exists(path + "-journal", failure) &&
         ::access(path.c_str(), R_OK) == 0) {
         throw Error(ErrorKind::foreign, path, "it is not a fleet store",
                     "name one that iosage fleet scan has made, or for a scan a new file; a table of jobs needs "
@@ -37,7 +37,7 @@ std::string checked_path(const std::string& path, Store::Access access) {
 bool is_store(const std::string& path) {
     constexpr std::size_t application_id_at = 68;
     const Searching searching;
-    return store::is_database(path) &&
+    return sqlite::is_database(path) &&
            InputFile::open(path).head().find("IOSG", application_id_at) == application_id_at;
 }
 
@@ -46,8 +46,8 @@ Store::Store() {
 }
 
 Store::Store(const std::string& path, Access access)
-    : name_(path), database_(checked_path(path, access), access == Access::write ? store::Database::Access::create
-                                                                                 : store::Database::Access::existing) {
+    : name_(path), database_(checked_path(path, access), access == Access::write ? sqlite::Database::Access::create
+                                                                                 : sqlite::Database::Access::existing) {
     database_.execute("PRAGMA trusted_schema = OFF");
     const bool is_made = check_version();
     if (access == Access::read) {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/duration.h"
-#include "store/database.h"
+#include "support/sqlite/database.h"
 
 namespace iosage::fleet {
 
@@ -17,7 +17,7 @@ public:
     /// For writing, it is made if need be.
     Store(const std::string& path, Access access);
 
-    [[nodiscard]] const store::Database& database() const { return database_; }
+    [[nodiscard]] const sqlite::Database& database() const { return database_; }
     [[nodiscard]] const std::string& name() const { return name_; }
 
 private:
@@ -25,7 +25,7 @@ private:
     [[nodiscard]] bool check_version() const;
 
     std::string name_;
-    store::Database database_;
+    sqlite::Database database_;
 };
 
 /// By its first bytes.
@@ -51,8 +51,8 @@ struct LogEntry {
 
 /// A row of `jobs`, and one of `details` or none.
 struct JobEntry {
-    store::Row job;
-    store::Row details;
+    sqlite::Row job;
+    sqlite::Row details;
 };
 
 /// Adds to a store. A log and its job are saved together or not at all, and what is not committed is dropped.
@@ -89,13 +89,13 @@ public:
 private:
     void begin();
 
-    const store::Database& database_;
-    store::Statement find_log_;
-    store::Statement put_log_;
-    store::Statement find_job_;
-    store::Statement add_job_;
-    store::Statement replace_job_;
-    store::Statement put_details_;
+    const sqlite::Database& database_;
+    sqlite::Statement find_log_;
+    sqlite::Statement put_log_;
+    sqlite::Statement find_job_;
+    sqlite::Statement add_job_;
+    sqlite::Statement replace_job_;
+    sqlite::Statement put_details_;
     /// Jobs whose log has since changed.
     std::vector<std::string> superseded_;
     std::optional<Stopwatch> transaction_;

@@ -11,8 +11,8 @@
 namespace iosage::fleet {
 namespace {
 
-using store::Row;
-using store::Value;
+using sqlite::Row;
+using sqlite::Value;
 
 /// A path through an archive that exists fails for another reason.
 bool is_gone(const std::string& path) {
@@ -195,8 +195,8 @@ void StoreWriter::commit() {
 }
 
 void merge(const Store& from, StoreWriter& into, MergeCounts& counts) {
-    const store::Database& database = from.database();
-    store::Statement details = database.query("SELECT key, diagnosis, behaviour, totals FROM details WHERE key = ?");
+    const sqlite::Database& database = from.database();
+    sqlite::Statement details = database.query("SELECT key, diagnosis, behaviour, totals FROM details WHERE key = ?");
     for (auto jobs = database.query(fmt::format("SELECT {} FROM jobs", job_column_list())); jobs.next();) {
         JobEntry entry{jobs.row(), {}};
         entry.details = details.with({entry.job[column::key]}).next() ? details.row() : Row();

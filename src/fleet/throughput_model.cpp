@@ -7,8 +7,8 @@
 
 #include "base/hash.h"
 #include "base/statistics.h"
-#include "ml/linear.h"
-#include "ml/shap.h"
+#include "support/ml/linear.h"
+#include "support/ml/shap.h"
 
 namespace iosage::fleet {
 namespace {

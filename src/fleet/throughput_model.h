@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fleet/clustering.h"
-#include "ml/forest.h"
+#include "support/ml/forest.h"
 
 namespace iosage::fleet {
 

@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/statistics.h"
-#include "train/scores.h"
+#include "support/ml/confusion.h"
 
 namespace iosage::forecast {
 namespace {
@@ -50,7 +50,7 @@ BurstScore score(const std::vector<Outcome>& outcomes, std::size_t method, const
     std::vector<double> errors;
     std::vector<double> squares;
     std::vector<double> censored;
-    Confusion soon;
+    ml::Confusion soon;
     for (const auto& [now, wait, predicted] : outcomes) {
         const std::int64_t guess = predicted[method];
         if (wait) {

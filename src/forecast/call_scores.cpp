@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "forecast/call_forecaster.h"
 #include "forecast/sampling.h"
-#include "train/scores.h"
+#include "support/ml/confusion.h"
 
 namespace iosage::forecast {
 namespace {
@@ -54,7 +54,7 @@ public:
 
 private:
     struct Method {
-        std::array<Confusion, code_count> classes;
+        std::array<ml::Confusion, code_count> classes;
         double hits_on_changes = 0;
     };
 
@@ -64,7 +64,7 @@ private:
         double precision = 0;
         double recall = 0;
         double f1 = 0;
-        for (const Confusion& own : method.classes) {
+        for (const ml::Confusion& own : method.classes) {
             classes += own.hits + own.misses + own.false_alarms > 0 ? 1 : 0;
             hits += own.hits;
             precision += own.precision().value_or(0);

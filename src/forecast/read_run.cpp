@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/unicode.h"
-#include "summarise/scan.h"
+#include "core/summarise/scan.h"
 
 namespace iosage::forecast {
 namespace {

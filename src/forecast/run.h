@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::forecast {
 

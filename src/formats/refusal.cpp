@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "formats/darshan/header.h"
 
-namespace iosage {
+namespace iosage::formats {
 namespace {
 
 using namespace std::string_view_literals;
@@ -92,4 +92,4 @@ Error explain_unreadable(const std::string& name, std::string_view head) {
             find_the_log};
 }
 
-} // namespace iosage
+} // namespace iosage::formats

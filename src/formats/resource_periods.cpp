@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace iosage {
+namespace iosage::formats {
 
 ResourcePeriods::ResourcePeriods(std::string_view name, ResourceUnit unit, double runtime_seconds)
     : use_{std::string(name), unit, std::vector<double>(periods, NAN), std::vector<double>(periods, NAN)},
@@ -41,4 +41,4 @@ std::vector<ResourceUse> uses_of(std::vector<ResourcePeriods> all) {
     return uses;
 }
 
-} // namespace iosage
+} // namespace iosage::formats

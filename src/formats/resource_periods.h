@@ -3,9 +3,9 @@
 #include <array>
 #include <string_view>
 
-#include "model/samples.h"
+#include "core/samples.h"
 
-namespace iosage {
+namespace iosage::formats {
 
 /// Spreads the samples of one quantity over the even periods of a run, one node after another.
 class ResourcePeriods {
@@ -31,4 +31,4 @@ private:
 /// Without those that are 0 or unknown throughout.
 std::vector<ResourceUse> uses_of(std::vector<ResourcePeriods> all);
 
-} // namespace iosage
+} // namespace iosage::formats

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -63,4 +63,4 @@ RunLabel label_of_run(const std::string& path) {
     return {path == "-" || stem.empty() ? "trace" : stem, "", std::nullopt};
 }
 
-} // namespace iosage
+} // namespace iosage::formats

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-namespace iosage {
+namespace iosage::formats {
 
 /// Which run of a study a trace is, by where it lies: APPLICATION/CASE/NUMBER, or APPLICATION/runNUMBER.
 struct RunLabel {
@@ -24,4 +24,4 @@ struct RunLabel {
 
 RunLabel label_of_run(const std::string& path);
 
-} // namespace iosage
+} // namespace iosage::formats

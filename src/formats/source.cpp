@@ -8,6 +8,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "core/summarise/profile_builder.h"
 #include "formats/darshan/header.h"
 #include "formats/darshan/log_reader.h"
 #include "formats/darshan/text_reader.h"
@@ -18,9 +19,8 @@
 #include "formats/refusal.h"
 #include "formats/syscalls/trace.h"
 #include "formats/without_secrets.h"
-#include "summarise/profile_builder.h"
 
-namespace iosage {
+namespace iosage::formats {
 namespace {
 
 /// Room for the words of a mail before the pasted text starts.
@@ -215,4 +215,4 @@ bool is_trace_part(const std::string& path) {
     }
 }
 
-} // namespace iosage
+} // namespace iosage::formats

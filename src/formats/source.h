@@ -6,9 +6,9 @@
 
 #include "base/inflate.h"
 #include "base/input_file.h"
-#include "model/profile.h"
+#include "core/profile.h"
 
-namespace iosage {
+namespace iosage::formats {
 
 /// An input whose format has been recognised by its content.
 class Source {
@@ -41,4 +41,4 @@ bool has_log_name(std::string_view path);
 /// Whether a file is a part of a trace, ours or DFTracer's: by its name, or else by its content.
 bool is_trace_part(const std::string& path);
 
-} // namespace iosage
+} // namespace iosage::formats

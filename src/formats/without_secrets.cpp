@@ -4,7 +4,7 @@
 
 #include "base/secrets.h"
 
-namespace iosage {
+namespace iosage::formats {
 namespace {
 
 class CleanTrace final : public Trace {
@@ -48,4 +48,4 @@ std::unique_ptr<Trace> without_secrets(std::unique_ptr<Trace> trace) {
     return std::make_unique<CleanTrace>(std::move(trace));
 }
 
-} // namespace iosage
+} // namespace iosage::formats

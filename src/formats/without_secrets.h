@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "model/events.h"
+#include "core/events.h"
 
-namespace iosage {
+namespace iosage::formats {
 
 /// The same trace, with the secrets removed from the command lines of the job and of its processes.
 std::unique_ptr<Trace> without_secrets(std::unique_ptr<Trace> trace);
 
-} // namespace iosage
+} // namespace iosage::formats

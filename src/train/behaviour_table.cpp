@@ -6,12 +6,12 @@
 
 #include "detect/behaviour_features.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
 
 /// Lists the cells once, for the header, for writing and for reading. NaN is an empty cell.
-template <class Visit> void for_each_cell(Behaviour& behaviour, Visit visit) {
-    double version = behaviour_definition_version;
+template <class Visit> void for_each_cell(detect::Behaviour& behaviour, Visit visit) {
+    double version = detect::behaviour_definition_version;
     double concentration = behaviour.concentration.value_or(NAN);
     visit("job_definition_version", version);
     visit("job_processes", behaviour.processes);
@@ -20,8 +20,9 @@ template <class Visit> void for_each_cell(Behaviour& behaviour, Visit visit) {
     visit("job_file_focus", behaviour.file_focus);
     visit("job_concentration", concentration);
     behaviour.concentration = std::isnan(concentration) ? std::nullopt : std::optional(concentration);
-    for (std::size_t index = 0; index < amount_names.size(); ++index) {
-        visit(fmt::format("job_{}", amount_names[index]), behaviour.amounts[static_cast<Amount>(index)]);
+    for (std::size_t index = 0; index < detect::amount_names.size(); ++index) {
+        visit(fmt::format("job_{}", detect::amount_names[index]),
+              behaviour.amounts[static_cast<detect::Amount>(index)]);
     }
 }
 
@@ -29,14 +30,14 @@ template <class Visit> void for_each_cell(Behaviour& behaviour, Visit visit) {
 
 std::vector<std::string> behaviour_columns() {
     std::vector<std::string> columns;
-    Behaviour any;
+    detect::Behaviour any;
     for_each_cell(any, [&](const std::string& name, double& /*value*/) { columns.push_back(name); });
     return columns;
 }
 
-std::vector<std::string> behaviour_cells(const Behaviour& behaviour) {
+std::vector<std::string> behaviour_cells(const detect::Behaviour& behaviour) {
     std::vector<std::string> cells;
-    Behaviour copy = behaviour;
+    detect::Behaviour copy = behaviour;
     for_each_cell(copy, [&](const std::string& /*name*/, double& value) {
         cells.push_back(std::isnan(value) ? "" : fmt::format(fmt::runtime(value >= 1000 ? "{:.0f}" : "{:.4g}"), value));
     });
@@ -47,8 +48,8 @@ bool has_behaviour_columns(const CsvTable& table) {
     return table.column("job_definition_version").has_value();
 }
 
-Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
-    Behaviour behaviour;
+detect::Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
+    detect::Behaviour behaviour;
     for_each_cell(behaviour, [&](const std::string& name, double& value) {
         const auto column = table.column(name);
         const double cell = column ? table.number(row, *column).value_or(NAN) : NAN;
@@ -67,4 +68,4 @@ Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
     return behaviour;
 }
 
-} // namespace iosage
+} // namespace iosage::train

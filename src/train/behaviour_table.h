@@ -4,13 +4,13 @@
 #include "detect/behaviour.h"
 
 /// A job's behaviour as cells of a table, from which any feature can be computed without its log.
-namespace iosage {
+namespace iosage::train {
 
 std::vector<std::string> behaviour_columns();
-std::vector<std::string> behaviour_cells(const Behaviour& behaviour);
+std::vector<std::string> behaviour_cells(const detect::Behaviour& behaviour);
 
 bool has_behaviour_columns(const CsvTable& table);
 /// Throws if a column is missing.
-Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row);
+detect::Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row);
 
-} // namespace iosage
+} // namespace iosage::train

@@ -5,7 +5,7 @@
 #include "base/statistics.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
 
 constexpr double miniature_calls = 40;
@@ -16,25 +16,26 @@ constexpr auto stream_request_bytes = static_cast<double>(16 * MiB);
 
 } // namespace
 
-Behaviour miniature(const Behaviour& run) {
-    const double calls = run.amounts[Amount::requests] + run.amounts[Amount::metadata_calls];
-    Behaviour result = run;
+detect::Behaviour miniature(const detect::Behaviour& run) {
+    const double calls = run.amounts[detect::Amount::requests] + run.amounts[detect::Amount::metadata_calls];
+    detect::Behaviour result = run;
     result.amounts *= std::min(miniature_calls / std::max(calls, miniature_calls),
-                               miniature_bytes / std::max(run.amounts[Amount::bytes], miniature_bytes));
+                               miniature_bytes / std::max(run.amounts[detect::Amount::bytes], miniature_bytes));
     return result;
 }
 
-Behaviour diluted(const Behaviour& run) {
-    const double stream = std::max({(dilution - 1) * run.amounts[Amount::bytes],
-                                    stream_request_bytes * run.amounts[Amount::metadata_calls],
-                                    large_file_bytes * run.amounts[Amount::data_files]});
-    Behaviour result = run;
-    result.amounts[Amount::bytes] += stream;
-    result.amounts[Amount::requests] += stream / stream_request_bytes;
+detect::Behaviour diluted(const detect::Behaviour& run) {
+    const double stream = std::max({(dilution - 1) * run.amounts[detect::Amount::bytes],
+                                    stream_request_bytes * run.amounts[detect::Amount::metadata_calls],
+                                    large_file_bytes * run.amounts[detect::Amount::data_files]});
+    detect::Behaviour result = run;
+    result.amounts[detect::Amount::bytes] += stream;
+    result.amounts[detect::Amount::requests] += stream / stream_request_bytes;
     if (run.concentration) {
-        result.concentration = *run.concentration * share_of(run.amounts[Amount::bytes], result.amounts[Amount::bytes]);
+        result.concentration =
+            *run.concentration * share_of(run.amounts[detect::Amount::bytes], result.amounts[detect::Amount::bytes]);
     }
     return result;
 }
 
-} // namespace iosage
+} // namespace iosage::train

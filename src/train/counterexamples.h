@@ -4,12 +4,12 @@
 
 /// Benchmark runs show a pattern both widely and often, so a model could learn either sign alone. These
 /// variants of a run keep one sign and lose the pattern, by construction.
-namespace iosage {
+namespace iosage::train {
 
 /// The same shares in a job of a few dozen calls.
-Behaviour miniature(const Behaviour& run);
+detect::Behaviour miniature(const detect::Behaviour& run);
 
 /// The same counts within an even, sequential stream of many times the bytes, enough to make every file large.
-Behaviour diluted(const Behaviour& run);
+detect::Behaviour diluted(const detect::Behaviour& run);
 
-} // namespace iosage
+} // namespace iosage::train

@@ -5,10 +5,10 @@
 #include "base/statistics.h"
 #include "train/trainer.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
 
-Confusion per_seed(Confusion sum, std::size_t seeds) {
+ml::Confusion per_seed(ml::Confusion sum, std::size_t seeds) {
     const auto count = static_cast<double>(seeds);
     return {sum.hits / count, sum.false_alarms / count, sum.misses / count};
 }
@@ -21,7 +21,7 @@ void add_if_known(std::vector<double>& values, std::optional<double> value) {
 
 } // namespace
 
-std::vector<Prediction> predict(const Detector& detector, const RunList& runs,
+std::vector<Prediction> predict(const detect::Detector& detector, const RunList& runs,
                                 const std::vector<std::string>& patterns) {
     std::vector<Prediction> predictions;
     for (const LabelledRun* run : runs) {
@@ -33,7 +33,7 @@ std::vector<Prediction> predict(const Detector& detector, const RunList& runs,
             }
         };
         std::for_each(patterns.begin(), patterns.end(), add);
-        add(healthy_label);
+        add(detect::healthy_label);
     }
     return predictions;
 }
@@ -51,7 +51,7 @@ Trials cross_validate(const Recipe& recipe, const RunList& runs, SplitKind split
         std::vector<Prediction>& predictions = trials.emplace_back();
         const std::vector<Fold> folds = make_folds(runs, split, fold_count, seed);
         for (const Fold& fold : folds) {
-            const Detector detector(train_model(recipe, fold.train, seed, threads));
+            const detect::Detector detector(train_model(recipe, fold.train, seed, threads));
             const std::vector<Prediction> left_out = predict(detector, fold.test, patterns);
             predictions.insert(predictions.end(), left_out.begin(), left_out.end());
             on_progress(++done, folds.size() * recipe.seeds.size());
@@ -66,12 +66,12 @@ Evaluation summarise(const Trials& trials, const std::vector<std::string>& patte
     result.seeds = trials.size();
     std::vector<double> micro_f1;
     std::vector<double> gate_f1;
-    std::vector<Confusion> by_pattern(patterns.size());
-    std::map<std::string, Confusion> by_family;
+    std::vector<ml::Confusion> by_pattern(patterns.size());
+    std::map<std::string, ml::Confusion> by_family;
     for (const std::vector<Prediction>& predictions : trials) {
         const Scores scores = score(predictions, patterns, threshold);
         add_if_known(micro_f1, scores.with_healthy_model.value_or(scores.patterns).f1());
-        add_if_known(gate_f1, score(predictions, patterns, default_threshold).as_gate.f1());
+        add_if_known(gate_f1, score(predictions, patterns, detect::default_threshold).as_gate.f1());
         result.label_count = patterns.size() + (scores.with_healthy_model ? 1 : 0);
         result.runs = scores.runs;
         result.healthy_runs = scores.healthy_runs;
@@ -103,4 +103,4 @@ Evaluation summarise(const Trials& trials, const std::vector<std::string>& patte
     return result;
 }
 
-} // namespace iosage
+} // namespace iosage::train

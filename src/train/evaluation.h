@@ -7,12 +7,12 @@
 #include "train/scores.h"
 #include "train/splits.h"
 
-namespace iosage {
+namespace iosage::train {
 
 /// One list of predictions per seed.
 using Trials = std::vector<std::vector<Prediction>>;
 
-std::vector<Prediction> predict(const Detector& detector, const RunList& runs,
+std::vector<Prediction> predict(const detect::Detector& detector, const RunList& runs,
                                 const std::vector<std::string>& patterns);
 
 /// Trains on each fold with each of the recipe's seeds, and predicts the runs left out.
@@ -23,7 +23,7 @@ Trials cross_validate(const Recipe& recipe, const RunList& runs, SplitKind split
 struct PatternScore {
     std::string name;
     /// Per seed, on average.
-    Confusion confusion;
+    ml::Confusion confusion;
 };
 
 /// Scores averaged over seeds.
@@ -37,7 +37,7 @@ struct Evaluation {
     std::optional<double> micro_f1;
     std::optional<double> micro_f1_deviation;
     std::size_t label_count = 0;
-    Confusion patterns_only;
+    ml::Confusion patterns_only;
     /// At the default gate, with "healthy" predicted when no pattern is.
     std::optional<double> gate_micro_f1;
     std::size_t healthy_runs = 0;
@@ -50,4 +50,4 @@ struct Evaluation {
 
 Evaluation summarise(const Trials& trials, const std::vector<std::string>& patterns, double threshold);
 
-} // namespace iosage
+} // namespace iosage::train

@@ -7,14 +7,15 @@
 #include "detect/total_features.h"
 #include "train/behaviour_table.h"
 
-namespace iosage {
+namespace iosage::train {
 
-FeatureTable::FeatureTable(const CsvTable& table, FeatureSet set) : table_(table), set_(set) {
-    if (set == FeatureSet::behaviour && has_behaviour_columns(table)) {
+FeatureTable::FeatureTable(const CsvTable& table, detect::FeatureSet set) : table_(table), set_(set) {
+    if (set == detect::FeatureSet::behaviour && has_behaviour_columns(table)) {
         return;
     }
-    for (const std::string& name : feature_names(set)) {
-        const bool is_needed = set == FeatureSet::behaviour || columns_.size() < first_derived_feature();
+    for (const std::string& name : detect::feature_names(set)) {
+        const bool is_needed =
+            set == detect::FeatureSet::behaviour || columns_.size() < detect::first_derived_feature();
         columns_.push_back(table.column(name));
         if (is_needed && !columns_.back() && !missing_) {
             missing_ = name;
@@ -22,25 +23,25 @@ FeatureTable::FeatureTable(const CsvTable& table, FeatureSet set) : table_(table
     }
 }
 
-Observation FeatureTable::observe(const CsvTable::Row& row) const {
+detect::Observation FeatureTable::observe(const CsvTable::Row& row) const {
     const auto value_in = [&](std::optional<std::size_t> column) {
         return (column ? table_.number(row, *column) : std::nullopt).value_or(NAN);
     };
-    Observation observation;
-    if (set_ == FeatureSet::behaviour) {
-        Scope& job = observation.scopes.emplace_back();
+    detect::Observation observation;
+    if (set_ == detect::FeatureSet::behaviour) {
+        detect::Scope& job = observation.scopes.emplace_back();
         if (columns_.empty()) {
             job.behaviour = read_behaviour(table_, row);
-            job.features = encode_behaviour(job.behaviour);
+            job.features = detect::encode_behaviour(job.behaviour);
         }
         for (std::size_t feature = 0; feature < columns_.size(); ++feature) {
-            job.features.push_back(behaviour_features()[feature].encode(value_in(columns_[feature])));
+            job.features.push_back(detect::behaviour_features()[feature].encode(value_in(columns_[feature])));
         }
         return observation;
     }
     const bool derives = std::find(columns_.begin(), columns_.end(), std::nullopt) != columns_.end();
     const std::vector<double> derived =
-        derives ? total_features([&](const std::string& name) { return value_in(table_.column(name)); })
+        derives ? detect::total_features([&](const std::string& name) { return value_in(table_.column(name)); })
                 : std::vector<double>();
     for (std::size_t feature = 0; feature < columns_.size(); ++feature) {
         observation.totals.push_back(
@@ -49,4 +50,4 @@ Observation FeatureTable::observe(const CsvTable::Row& row) const {
     return observation;
 }
 
-} // namespace iosage
+} // namespace iosage::train

@@ -4,23 +4,23 @@
 #include "detect/feature_set.h"
 #include "detect/observation.h"
 
-namespace iosage {
+namespace iosage::train {
 
 /// A table whose columns are features, for runs whose logs are not at hand. Behaviour features are plain
 /// shares, counts and bytes. Of the totals, the derived ones may be left out. A sweep's measures serve too.
 class FeatureTable {
 public:
-    FeatureTable(const CsvTable& table, FeatureSet set);
+    FeatureTable(const CsvTable& table, detect::FeatureSet set);
 
     /// The first feature that the table needs and lacks.
     [[nodiscard]] const std::optional<std::string>& missing_column() const { return missing_; }
-    [[nodiscard]] Observation observe(const CsvTable::Row& row) const;
+    [[nodiscard]] detect::Observation observe(const CsvTable::Row& row) const;
 
 private:
     const CsvTable& table_;
-    FeatureSet set_;
+    detect::FeatureSet set_;
     std::vector<std::optional<std::size_t>> columns_;
     std::optional<std::string> missing_;
 };
 
-} // namespace iosage
+} // namespace iosage::train

@@ -11,7 +11,7 @@
 #include "detect/model.h"
 #include "train/feature_table.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
 
 namespace fs = std::filesystem;
@@ -48,7 +48,7 @@ Labels labels_from_columns(const CsvTable& table, const CsvTable::Row& row, cons
         return !entry.second && std::find(ambiguous.begin(), ambiguous.end(), entry.first) != ambiguous.end();
     });
     if (any_present || ambiguous.empty()) {
-        labels[std::string(healthy_label)] = !any_present;
+        labels[std::string(detect::healthy_label)] = !any_present;
     }
     return labels;
 }
@@ -56,7 +56,7 @@ Labels labels_from_columns(const CsvTable& table, const CsvTable::Row& row, cons
 Labels labels_from_list(const std::vector<std::string>& present, const LabelMap& map, const std::string& place) {
     Labels labels = map.from_list(present, place);
     const bool healthy = std::none_of(labels.begin(), labels.end(), [](const auto& entry) { return entry.second; });
-    labels[std::string(healthy_label)] = healthy;
+    labels[std::string(detect::healthy_label)] = healthy;
     return labels;
 }
 
@@ -108,7 +108,7 @@ void refuse_mistyped_labels(const std::string& path, const CsvTable& table, cons
 }
 
 std::vector<LabelledRun> read_table(const std::string& path, std::string_view content, const LabelMap& map,
-                                    FeatureSet set) {
+                                    detect::FeatureSet set) {
     const CsvTable table(content, path,
                          [&](const std::string& name) { return name == "labels" || map.targets().contains(name); });
     if (table.header().empty()) {
@@ -190,7 +190,7 @@ std::vector<LabelledRun> read_object(const std::string& path, std::string_view c
 
 } // namespace
 
-std::vector<LabelledRun> read_label_file(const std::string& path, const LabelMap& map, FeatureSet feature_set) {
+std::vector<LabelledRun> read_label_file(const std::string& path, const LabelMap& map, detect::FeatureSet feature_set) {
     std::error_code ignored;
     const std::string file = fs::is_directory(path, ignored) ? (fs::path(path) / "labels.csv").string() : path;
     const std::string content = read_file(file);
@@ -202,4 +202,4 @@ std::vector<LabelledRun> read_label_file(const std::string& path, const LabelMap
     return runs;
 }
 
-} // namespace iosage
+} // namespace iosage::train

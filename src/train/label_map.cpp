@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "detect/model.h"
 
-namespace iosage {
+namespace iosage::train {
 
 LabelMap::LabelMap(const std::vector<std::string>& patterns) {
     for (const std::string& pattern : patterns) {
@@ -45,7 +45,7 @@ Labels LabelMap::from_list(const std::vector<std::string>& present, const std::s
     }
     for (const std::string& label : present) {
         const auto target = targets_.find(CsvTable::column_name(label));
-        if (target == targets_.end() && label != healthy_label) {
+        if (target == targets_.end() && label != detect::healthy_label) {
             throw Error(ErrorKind::invalid, place, fmt::format("unknown label \"{}\"", label),
                         "give a --label-map that maps or ignores it");
         }
@@ -56,4 +56,4 @@ Labels LabelMap::from_list(const std::vector<std::string>& present, const std::s
     return labels;
 }
 
-} // namespace iosage
+} // namespace iosage::train

@@ -7,7 +7,7 @@
 #include "base/knowledge_files.h"
 #include "train/labelled_run.h"
 
-namespace iosage {
+namespace iosage::train {
 
 /// Translates a data set's own labels to patterns. Patterns that none of them reaches stay unscored.
 class LabelMap {
@@ -28,4 +28,4 @@ private:
     std::map<std::string, std::string> targets_;
 };
 
-} // namespace iosage
+} // namespace iosage::train

@@ -7,7 +7,7 @@
 
 #include "detect/observation.h"
 
-namespace iosage {
+namespace iosage::train {
 
 /// Whether a run shows each pattern. A pattern that is not listed is ambiguous: neither learned nor scored.
 using Labels = std::map<std::string, bool, std::less<>>;
@@ -29,7 +29,7 @@ struct LabelledRun {
     Labels labels;
     /// Labelled by rules, not by construction: learned from at a lower weight, and never scored.
     bool is_weak = false;
-    Observation observation;
+    detect::Observation observation;
 
     [[nodiscard]] std::optional<bool> label(std::string_view pattern) const {
         const auto found = labels.find(pattern);
@@ -39,4 +39,4 @@ struct LabelledRun {
 
 using RunList = std::vector<const LabelledRun*>;
 
-} // namespace iosage
+} // namespace iosage::train

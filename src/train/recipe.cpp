@@ -9,7 +9,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
 
 constexpr int recipe_format = 1;
@@ -21,16 +21,16 @@ constexpr std::array<std::string_view, 15> xgboost_parameters{
     "min_child_weight",  "gamma",   "alpha",     "lambda",           "max_delta_step",    "tree_method",
     "num_parallel_tree", "max_bin", "max_leaves"};
 
-PatternRecipe read_pattern(const Node& entry, FeatureSet set) {
+PatternRecipe read_pattern(const Node& entry, detect::FeatureSet set) {
     entry.allow_keys({"features"});
     PatternRecipe pattern{entry.key(), {}};
     if (const Node* features = entry.find("features")) {
         for (const Node& feature : features->items()) {
-            pattern.inputs.push_back(read_model_input(feature, set));
+            pattern.inputs.push_back(detect::read_model_input(feature, set));
         }
     }
     if (pattern.inputs.empty()) {
-        for (std::size_t feature = 0; feature < feature_names(set).size(); ++feature) {
+        for (std::size_t feature = 0; feature < detect::feature_names(set).size(); ++feature) {
             pattern.inputs.push_back({feature, 0});
         }
     }
@@ -55,7 +55,7 @@ Recipe read_recipe(const Node& root) {
         throw root.at("format").error("the recipe is for a newer IOSage", "update IOSage");
     }
     Recipe recipe;
-    recipe.feature_set = read_feature_set(root.at("feature_set"));
+    recipe.feature_set = detect::read_feature_set(root.at("feature_set"));
     recipe.data = root.texts_or_none("data");
     recipe.threshold = root.at("threshold").number(0, 1);
     recipe.learns_from_counterexamples = root.flag_or("counterexamples", false);
@@ -122,4 +122,4 @@ Recipe load_recipe(const std::string& name_or_path, const KnowledgeFiles& knowle
     return recipe;
 }
 
-} // namespace iosage
+} // namespace iosage::train

@@ -5,19 +5,19 @@
 
 #include "base/knowledge_files.h"
 #include "detect/feature_set.h"
-#include "ml/booster.h"
+#include "support/ml/booster.h"
 
-namespace iosage {
+namespace iosage::train {
 
 struct PatternRecipe {
     std::string name;
-    std::vector<ModelInput> inputs;
+    std::vector<detect::ModelInput> inputs;
 };
 
 /// How to train a model and score it. docs/training.md describes the file.
 struct Recipe {
     std::string name;
-    FeatureSet feature_set = FeatureSet::behaviour;
+    detect::FeatureSet feature_set = detect::FeatureSet::behaviour;
     /// The labelled runs to use when none are named; may be empty.
     std::vector<std::string> data;
     double threshold = 0.5;
@@ -41,4 +41,4 @@ struct Recipe {
 /// A built-in recipe by its name, or a TOML file.
 Recipe load_recipe(const std::string& name_or_path, const KnowledgeFiles& knowledge);
 
-} // namespace iosage
+} // namespace iosage::train

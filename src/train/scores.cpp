@@ -2,12 +2,8 @@
 
 #include "detect/model.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
-
-std::optional<double> ratio(double part, double whole) {
-    return whole > 0 ? std::optional(part / whole) : std::nullopt;
-}
 
 std::optional<double> probability_of(const Prediction& prediction, std::string_view label) {
     const auto found = prediction.probabilities.find(label);
@@ -16,36 +12,11 @@ std::optional<double> probability_of(const Prediction& prediction, std::string_v
 
 } // namespace
 
-void Confusion::count(bool truth, bool predicted) {
-    hits += truth && predicted ? 1 : 0;
-    false_alarms += !truth && predicted ? 1 : 0;
-    misses += truth && !predicted ? 1 : 0;
-}
-
-Confusion& Confusion::operator+=(const Confusion& other) {
-    hits += other.hits;
-    false_alarms += other.false_alarms;
-    misses += other.misses;
-    return *this;
-}
-
-std::optional<double> Confusion::precision() const {
-    return ratio(hits, hits + false_alarms);
-}
-
-std::optional<double> Confusion::recall() const {
-    return ratio(hits, hits + misses);
-}
-
-std::optional<double> Confusion::f1() const {
-    return ratio(2 * hits, 2 * hits + false_alarms + misses);
-}
-
 Scores score(const std::vector<Prediction>& predictions, const std::vector<std::string>& patterns, double threshold) {
     Scores scores;
     scores.by_pattern.resize(patterns.size());
     scores.runs = predictions.size();
-    std::optional<Confusion> healthy_model;
+    std::optional<ml::Confusion> healthy_model;
     for (const Prediction& prediction : predictions) {
         const LabelledRun& run = *prediction.run;
         bool any_detected = false;
@@ -62,12 +33,12 @@ Scores score(const std::vector<Prediction>& predictions, const std::vector<std::
                 }
             }
         }
-        if (const auto healthy = run.label(healthy_label)) {
+        if (const auto healthy = run.label(detect::healthy_label)) {
             scores.healthy_runs += *healthy ? 1 : 0;
             scores.healthy_flagged += *healthy && any_detected ? 1 : 0;
             scores.as_gate.count(*healthy, !any_detected);
-            if (const auto probability = probability_of(prediction, healthy_label)) {
-                healthy_model = healthy_model.value_or(Confusion());
+            if (const auto probability = probability_of(prediction, detect::healthy_label)) {
+                healthy_model = healthy_model.value_or(ml::Confusion());
                 healthy_model->count(*healthy, *probability > threshold);
                 scores.by_family[run.family].count(*healthy, *probability > threshold);
             }
@@ -80,4 +51,4 @@ Scores score(const std::vector<Prediction>& predictions, const std::vector<std::
     return scores;
 }
 
-} // namespace iosage
+} // namespace iosage::train

@@ -5,23 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "support/ml/confusion.h"
 #include "train/labelled_run.h"
 
-namespace iosage {
-
-struct Confusion {
-    double hits = 0;
-    double false_alarms = 0;
-    double misses = 0;
-
-    void count(bool truth, bool predicted);
-    Confusion& operator+=(const Confusion& other);
-
-    /// Empty where there is nothing to divide by.
-    [[nodiscard]] std::optional<double> precision() const;
-    [[nodiscard]] std::optional<double> recall() const;
-    [[nodiscard]] std::optional<double> f1() const;
-};
+namespace iosage::train {
 
 /// A detector's probabilities for a run, by label. One that the run cannot show is not listed.
 struct Prediction {
@@ -38,13 +25,13 @@ struct Mistake {
 
 /// How one set of predictions fares at one threshold.
 struct Scores {
-    std::vector<Confusion> by_pattern;
-    Confusion patterns;
+    std::vector<ml::Confusion> by_pattern;
+    ml::Confusion patterns;
     /// The patterns and "healthy", which has a model of its own. Empty without one.
-    std::optional<Confusion> with_healthy_model;
+    std::optional<ml::Confusion> with_healthy_model;
     /// The patterns and "healthy", which is predicted when none of them is.
-    Confusion as_gate;
-    std::map<std::string, Confusion> by_family;
+    ml::Confusion as_gate;
+    std::map<std::string, ml::Confusion> by_family;
     std::size_t runs = 0;
     std::size_t healthy_runs = 0;
     std::size_t healthy_flagged = 0;
@@ -53,4 +40,4 @@ struct Scores {
 
 Scores score(const std::vector<Prediction>& predictions, const std::vector<std::string>& patterns, double threshold);
 
-} // namespace iosage
+} // namespace iosage::train

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
 
 constexpr std::array<std::string_view, 4> split_names{"given", "unseen", "group", "family"};
@@ -101,4 +101,4 @@ std::vector<Fold> make_folds(const RunList& runs, SplitKind kind, std::size_t fo
     return folds;
 }
 
-} // namespace iosage
+} // namespace iosage::train

@@ -5,7 +5,7 @@
 
 #include "train/labelled_run.h"
 
-namespace iosage {
+namespace iosage::train {
 
 enum class SplitKind {
     given,  ///< The data's own train and test parts.
@@ -26,4 +26,4 @@ struct Fold {
 /// Weak runs always train and never test. `seed` and `fold_count` matter only for folds by group.
 std::vector<Fold> make_folds(const RunList& runs, SplitKind kind, std::size_t fold_count, int seed);
 
-} // namespace iosage
+} // namespace iosage::train

@@ -8,15 +8,15 @@
 #include "detect/behaviour_features.h"
 #include "train/counterexamples.h"
 
-namespace iosage {
+namespace iosage::train {
 namespace {
 
 /// Far enough from any gate: what a pattern gets if its runs are all of one kind.
 constexpr float certain_margin = 10;
 
 /// The job as a whole; empty for a log without file records.
-std::span<const float> job_features(const LabelledRun& run, FeatureSet set) {
-    if (set == FeatureSet::totals) {
+std::span<const float> job_features(const LabelledRun& run, detect::FeatureSet set) {
+    if (set == detect::FeatureSet::totals) {
         return run.observation.totals;
     }
     return run.observation.scopes.empty() ? std::span<const float>() : run.observation.scopes[0].features;
@@ -25,7 +25,7 @@ std::span<const float> job_features(const LabelledRun& run, FeatureSet set) {
 ml::TrainingSet training_set(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs) {
     ml::TrainingSet data{pattern.inputs.size(), {}, {}, {}};
     const auto add = [&](std::span<const float> features, bool label, double weight) {
-        for (const ModelInput input : pattern.inputs) {
+        for (const detect::ModelInput input : pattern.inputs) {
             data.values.push_back(features[input.feature]);
         }
         data.labels.push_back(label ? 1 : 0);
@@ -38,12 +38,12 @@ ml::TrainingSet training_set(const Recipe& recipe, const PatternRecipe& pattern,
             continue;
         }
         add(job_features(*run, recipe.feature_set), *label, weight);
-        const bool has_behaviour = recipe.feature_set == FeatureSet::behaviour &&
-                                   run->observation.scopes[0].behaviour.amounts[Amount::files] > 0;
+        const bool has_behaviour = recipe.feature_set == detect::FeatureSet::behaviour &&
+                                   run->observation.scopes[0].behaviour.amounts[detect::Amount::files] > 0;
         if (recipe.learns_from_counterexamples && has_behaviour && *label && !run->is_weak) {
-            const Behaviour& behaviour = run->observation.scopes[0].behaviour;
-            add(encode_behaviour(miniature(behaviour)), false, weight);
-            add(encode_behaviour(diluted(behaviour)), false, weight);
+            const detect::Behaviour& behaviour = run->observation.scopes[0].behaviour;
+            add(detect::encode_behaviour(miniature(behaviour)), false, weight);
+            add(detect::encode_behaviour(diluted(behaviour)), false, weight);
         }
     }
     return data;
@@ -65,8 +65,8 @@ ml::Forest fit(const Recipe& recipe, const PatternRecipe& pattern, const RunList
             std::to_string(std::min(negatives / positives, recipe.most_positive_weight));
     }
     if (std::any_of(pattern.inputs.begin(), pattern.inputs.end(),
-                    [](ModelInput input) { return input.direction != 0; })) {
-        for (const ModelInput input : pattern.inputs) {
+                    [](detect::ModelInput input) { return input.direction != 0; })) {
+        for (const detect::ModelInput input : pattern.inputs) {
             settings.directions.push_back(input.direction);
         }
     }
@@ -80,7 +80,7 @@ RunList trusted_runs(const RunList& runs, std::string_view pattern, bool label) 
     return selected;
 }
 
-float median_of(const RunList& runs, FeatureSet set, std::size_t feature) {
+float median_of(const RunList& runs, detect::FeatureSet set, std::size_t feature) {
     std::vector<double> values;
     for (const LabelledRun* run : runs) {
         const std::span<const float> features = job_features(*run, set);
@@ -91,12 +91,13 @@ float median_of(const RunList& runs, FeatureSet set, std::size_t feature) {
     return static_cast<float>(median(std::move(values)).value_or(NAN));
 }
 
-PatternModel train_pattern(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs, int seed) {
+detect::PatternModel train_pattern(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs, int seed) {
     const RunList with = trusted_runs(runs, pattern.name, true);
     const RunList without = trusted_runs(runs, pattern.name, false);
-    const RunList healthy = trusted_runs(runs, healthy_label, true);
-    PatternModel model{pattern.name, pattern.inputs, {}, with.size(), without.size(), fit(recipe, pattern, runs, seed)};
-    for (const ModelInput input : pattern.inputs) {
+    const RunList healthy = trusted_runs(runs, detect::healthy_label, true);
+    detect::PatternModel model{pattern.name, pattern.inputs, {},
+                               with.size(),  without.size(), fit(recipe, pattern, runs, seed)};
+    for (const detect::ModelInput input : pattern.inputs) {
         model.medians.push_back({median_of(with, recipe.feature_set, input.feature),
                                  median_of(without, recipe.feature_set, input.feature),
                                  median_of(healthy, recipe.feature_set, input.feature)});
@@ -106,8 +107,8 @@ PatternModel train_pattern(const Recipe& recipe, const PatternRecipe& pattern, c
 
 } // namespace
 
-Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads) {
-    Model model{recipe.name, recipe.feature_set, std::vector<PatternModel>(recipe.patterns.size())};
+detect::Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads) {
+    detect::Model model{recipe.name, recipe.feature_set, std::vector<detect::PatternModel>(recipe.patterns.size())};
     run_in_order(recipe.patterns.size(), threads, [&](std::size_t index) {
         model.patterns[index] = train_pattern(recipe, recipe.patterns[index], runs, seed);
         return [] {};
@@ -115,4 +116,4 @@ Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned 
     return model;
 }
 
-} // namespace iosage
+} // namespace iosage::train

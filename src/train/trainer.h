@@ -4,9 +4,9 @@
 #include "train/labelled_run.h"
 #include "train/recipe.h"
 
-namespace iosage {
+namespace iosage::train {
 
 /// Fits one classifier per pattern of the recipe. The result does not depend on `threads`.
-Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads);
+detect::Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads);
 
-} // namespace iosage
+} // namespace iosage::train

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "workflow/workflow.h"
+#include "formats/workflow/workflow.h"
 
 namespace iosage::workflow {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "workflow/workflow.h"
+#include "formats/workflow/workflow.h"
 
 namespace iosage::workflow {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/document.h"
-#include "llm/quantities.h"
+#include "support/llm/quantities.h"
 #include "workflow/snapshot.h"
 
 namespace iosage::workflow {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "workflow/figures.h"
+#include "formats/workflow/figures.h"
 
 namespace iosage::workflow {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "workflow/figures.h"
+#include "formats/workflow/figures.h"
 
 namespace iosage::workflow {
 

@@ -3,39 +3,39 @@
 #include <filesystem>
 
 #include "base/input_file.h"
-#include "support/program.h"
+#include "common/program.h"
 
 namespace iosage::testing {
 
-JobFolder folder_of(const Files& files) {
-    JobFolder folder;
+advise::JobFolder folder_of(const Files& files) {
+    advise::JobFolder folder;
     for (const auto& [path, text] : files) {
         folder.files.push_back({path, text, jobfiles::recognise_syntax(path, text)});
     }
     return folder;
 }
 
-JobReport advise(const Profile& profile, const Files& files, const std::string& site) {
-    const JobFolder folder = folder_of(files);
+diagnose::JobReport advise(const Profile& profile, const Files& files, const std::string& site) {
+    const advise::JobFolder folder = folder_of(files);
     if (site.empty()) {
         return shipped().diagnose(profile, {.folder = &folder});
     }
     TempFolder place;
-    return Diagnoser({.site = place.write("site.toml", site)}, DetectorKind::model)
+    return diagnose::Diagnoser({.site = place.write("site.toml", site)}, diagnose::DetectorKind::model)
         .diagnose(profile, {.folder = &folder});
 }
 
-std::vector<std::string> remedy_ids(const JobReport& report) {
+std::vector<std::string> remedy_ids(const diagnose::JobReport& report) {
     std::vector<std::string> ids;
     ids.reserve(report.advice.recommendations.size());
-    for (const Recommendation& recommendation : report.advice.recommendations) {
+    for (const advise::Recommendation& recommendation : report.advice.recommendations) {
         ids.push_back(recommendation.remedy);
     }
     return ids;
 }
 
-Recommendation remedy_in(const JobReport& report, const std::string& id) {
-    for (const Recommendation& recommendation : report.advice.recommendations) {
+advise::Recommendation remedy_in(const diagnose::JobReport& report, const std::string& id) {
+    for (const advise::Recommendation& recommendation : report.advice.recommendations) {
         if (recommendation.remedy == id) {
             return recommendation;
         }
@@ -45,10 +45,10 @@ Recommendation remedy_in(const JobReport& report, const std::string& id) {
     return {};
 }
 
-Files applied(Files files, const Recommendation& recommendation) {
+Files applied(Files files, const advise::Recommendation& recommendation) {
     for (auto& [path, text] : files) {
         std::vector<jobfiles::TextEdit> bytes;
-        for (const Edit& edit : recommendation.edits) {
+        for (const advise::Edit& edit : recommendation.edits) {
             if (edit.file == path) {
                 bytes.insert(bytes.end(), edit.bytes.begin(), edit.bytes.end());
             }
@@ -58,8 +58,9 @@ Files applied(Files files, const Recommendation& recommendation) {
     return files;
 }
 
-Files patched(const Profile& profile, Files files, const Consent& consent) {
-    const Patch patch = make_patch(advise(profile, files).advice.recommendations, folder_of(files), consent);
+Files patched(const Profile& profile, Files files, const advise::Consent& consent) {
+    const advise::Patch patch =
+        advise::make_patch(advise(profile, files).advice.recommendations, folder_of(files), consent);
     TempFolder folder;
     for (const auto& [path, text] : files) {
         folder.write(path, text);
@@ -72,13 +73,13 @@ Files patched(const Profile& profile, Files files, const Consent& consent) {
 }
 
 Profile scenario_profile(const std::string& name) {
-    return read_bytes(read_file(source_path("scenarios/" + name + "/job.darshan")));
+    return read_bytes(read_file(source_path("examples/scenarios/" + name + "/job.darshan")));
 }
 
 std::string copy_scenario(const std::string& name, const TempFolder& folder) {
-    std::filesystem::copy(source_path("scenarios/" + name + "/files"), folder.path(),
+    std::filesystem::copy(source_path("examples/scenarios/" + name + "/files"), folder.path(),
                           std::filesystem::copy_options::recursive);
-    return source_path("scenarios/" + name + "/job.darshan");
+    return source_path("examples/scenarios/" + name + "/job.darshan");
 }
 
 } // namespace iosage::testing

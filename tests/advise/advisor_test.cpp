@@ -3,11 +3,13 @@
 #include "advise/patch.h"
 #include "base/glob.h"
 #include "base/input_file.h"
-#include "jobfiles/python_calls.h"
-#include "support/program.h"
+#include "common/program.h"
+#include "support/jobfiles/python_calls.h"
 
-namespace iosage::testing {
+namespace iosage::testing::advisor_test {
 namespace {
+
+using namespace advise;
 
 Profile one_stripe(const std::string& file) {
     return JobBuilder(128).shared({.file = file, .count = 16, .seconds = 40}).stripe(file, {3}).profile();
@@ -15,7 +17,7 @@ Profile one_stripe(const std::string& file) {
 
 std::string patched_script(const Profile& profile, const std::string& script, const std::string& site = "") {
     const Files files{{"job.sh", script}};
-    const JobReport report = advise(profile, files, site);
+    const diagnose::JobReport report = advise(profile, files, site);
     return report.advice.recommendations.empty() ? "no change"
                                                  : applied(files, report.advice.recommendations[0]).at("job.sh");
 }
@@ -34,7 +36,7 @@ TEST(Advisor, TheCostliestFilesComeFirst) {
         job.on_rank(0, {.file = "/scratch/wrfrst_d01", .count = 512, .seconds = restart_seconds});
         job.on_rank(0, {.file = "/scratch/wrfout_d01", .count = 512, .seconds = 20});
         const Files files{{"namelist.input", "&time_control\n io_form_history = 2\n io_form_restart = 2\n/\n"}};
-        const JobReport report = advise(job.profile(), files);
+        const diagnose::JobReport report = advise(job.profile(), files);
         EXPECT_EQ(remedy_ids(report).at(0), first);
         const Patch patch =
             make_patch(report.advice.recommendations, folder_of(files), {.other_layout = true, .hazard = true});
@@ -81,7 +83,8 @@ TEST(Advisor, TheLaunchIsTheCommandThatRunsTheLoggedProgram) {
     EXPECT_EQ(patched_script(one_stripe("/scratch/run/out/f"),
                              "cp ~/app .\nsrun ./prepare\nmkdir -p out\nsrun ./app\nsrun ./plot\n"),
               "cp ~/app .\nsrun ./prepare\nmkdir -p out\nlfs setstripe -c 2 out\nsrun ./app\nsrun ./plot\n");
-    const JobReport twice = advise(one_stripe("/scratch/run/f"), {{"a.sh", "srun ./app\n"}, {"b.sh", "srun ./app\n"}});
+    const diagnose::JobReport twice =
+        advise(one_stripe("/scratch/run/f"), {{"a.sh", "srun ./app\n"}, {"b.sh", "srun ./app\n"}});
     EXPECT_THAT(twice.diagnosis.warnings, Contains(HasSubstr("a.sh and b.sh")));
 }
 
@@ -228,4 +231,4 @@ TEST(Conditions, GlobsMatchWholeNames) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::advisor_test

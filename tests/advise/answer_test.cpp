@@ -1,15 +1,17 @@
 // The profiles here are constructed, and the replies are written by the tests.
-#include "advise/model/answer.h"
+#include "advise/llm/answer.h"
 
 #include <fmt/format.h>
 
 #include "advise/advice_fixture.h"
-#include "advise/model/figures.h"
+#include "advise/llm/figures.h"
 #include "base/json_writer.h"
 #include "base/secrets.h"
 
-namespace iosage::testing {
+namespace iosage::testing::answer_test {
 namespace {
+
+using namespace advise;
 
 struct Proposal {
     std::string file = "namelist.input";
@@ -24,8 +26,8 @@ protected:
     CheckedAnswer check_text(const std::string& reply) {
         const JobFolder folder = folder_of(files);
         const Advisor advisor({}, read_site(parse_toml(site, "site.toml")));
-        const JobReport report = shipped().diagnose(profile, {.folder = &folder});
-        JobView job(profile);
+        const diagnose::JobReport report = shipped().diagnose(profile, {.folder = &folder});
+        detect::JobView job(profile);
         const Question question{job, report.diagnosis, report.advice, shipped().cards(), advisor, folder, style};
         return check_answer(reply, question, build_prompt(question, {}));
     }
@@ -182,4 +184,4 @@ TEST(QuotedFigures, MayBeRoundedOrConvertedButNotInvented) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::answer_test

@@ -1,9 +1,10 @@
 // What the job files and the log decide about the remedies for applications. Every profile here is constructed.
 #include "advise/slow_jobs.h"
 
-namespace iosage::testing {
+namespace iosage::testing::application_conditions_test {
 namespace {
 
+using namespace advise;
 using namespace slow_jobs;
 
 Files namelist(const std::string& lines, const std::string& groups = "") {
@@ -147,7 +148,7 @@ TEST(AmrexRemedies, NoKeyIsAddedWhereAnUnreadOneIsFatal) {
 
 TEST(PyTorchRemedies, WorkersNeedADataSetThatTheyCanShare) {
     const auto hazard = [](const std::string& data) {
-        const JobReport report =
+        const diagnose::JobReport report =
             advise(scenario_profile("pytorch-workers"), {{"train.py", "DataLoader(d)\n"}, {"data.py", data}});
         const Recommendation& first = report.advice.recommendations.at(0);
         return first.remedy == "pytorch-workers" ? first.hazard : "not offered";
@@ -201,4 +202,4 @@ TEST(IorRemedies, AFlagStaysBesideWhatNeedsIt) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::application_conditions_test

@@ -8,11 +8,12 @@
 
 #include "advise/slow_jobs.h"
 #include "base/input_file.h"
-#include "support/program.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::fio_property_test {
 namespace {
 
+using namespace advise;
 using namespace slow_jobs;
 using Options = std::vector<std::string>;
 
@@ -164,4 +165,4 @@ TEST(FioProperty, ThePatchedJobReadsAndWritesTheSameFilesAndBytes) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::fio_property_test

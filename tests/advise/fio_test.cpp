@@ -3,9 +3,10 @@
 
 #include "advise/slow_jobs.h"
 
-namespace iosage::testing {
+namespace iosage::testing::fio_test {
 namespace {
 
+using namespace advise;
 using namespace slow_jobs;
 
 /// Blanks stand for line ends.
@@ -129,4 +130,4 @@ TEST(Fio, ASiteBansTheBlockSizeByEitherName) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::fio_test

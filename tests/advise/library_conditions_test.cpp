@@ -1,11 +1,12 @@
 // What the job files and the log decide about the remedies for libraries and systems. The profiles are constructed.
 #include "advise/slow_jobs.h"
 #include "base/input_file.h"
-#include "support/program.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::library_conditions_test {
 namespace {
 
+using namespace advise;
 using namespace slow_jobs;
 
 /// What a script prints, where `functions` stand in for the programs that it starts.
@@ -23,7 +24,7 @@ TEST(FortranRemedies, ABufferIsClassCAndStandardOutputStaysUnbuffered) {
     EXPECT_EQ(patched(records.profile(), files, {.less_data = true}),
               script("export GFORTRAN_UNBUFFERED_PRECONNECTED=y\n./app"));
     for (const std::uint64_t size : {8 * KiB, 64 * KiB}) {
-        const JobReport report = advise(small("./app", "/scratch/fort.{}", size).profile(), script("./app"));
+        const diagnose::JobReport report = advise(small("./app", "/scratch/fort.{}", size).profile(), script("./app"));
         EXPECT_THAT(remedy_ids(report).at(0), StartsWith("gfortran-"));
         EXPECT_EQ(report.advice.recommendations[0].change_class, ChangeClass::less_data);
     }
@@ -100,7 +101,8 @@ TEST(SlurmRemedies, TheProgramReadsThisJobsCopyOrElseTheOriginal) {
     folder.write("local/xsections.bin", "old");
     folder.write("local/7.xsections.bin", "old");
     const Files files = script("srun ./mctransport xsections.bin");
-    const JobReport report = advise(scenario_profile("shared-input-sbcast"), files, "site.local_scratch = 'local'");
+    const diagnose::JobReport report =
+        advise(scenario_profile("shared-input-sbcast"), files, "site.local_scratch = 'local'");
     const Files after = applied(files, report.advice.recommendations.at(0));
     const std::string srun = "srun() { echo \"$2\"; cat \"$2\"; }\n";
     EXPECT_EQ(output_of(srun + "sbcast() { false; }", after, folder, {"SLURM_JOB_ID=7"}), "xsections.bin\nnew");
@@ -130,7 +132,7 @@ TEST(SlurmRemedies, ALargeCopyIsAHazardUnlessTheSiteNamesADisk) {
 }
 
 TEST(SlurmRemedies, ACommandForEachNodeNamesItsTasks) {
-    for (const JobReport& report :
+    for (const diagnose::JobReport& report :
          {advise(scenario_profile("python-imports")), advise(many("./app", "/scratch/d/{n}_{}.png", true).profile())}) {
         std::vector<std::string_view> lines = split(report.advice.recommendations.at(0).settings.at(0).text, '\n');
         EXPECT_THAT(lines.at(0), AllOf(StartsWith("sbcast --force "), HasSubstr("$SLURM_JOB_ID")));
@@ -167,4 +169,4 @@ TEST(LustreRemedies, NoMoreStripesThanTheLogSaysThereAreTargets) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::library_conditions_test

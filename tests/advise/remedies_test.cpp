@@ -3,11 +3,12 @@
 
 #include "advise/remedy_file.h"
 #include "advise/slow_jobs.h"
-#include "app/train/scenario.h"
+#include "train/scenario.h"
 
-namespace iosage::testing {
+namespace iosage::testing::remedies_test {
 namespace {
 
+using namespace advise;
 using namespace slow_jobs;
 
 struct Case {
@@ -196,7 +197,7 @@ TEST(Remedies, NoneIsUntestedOrLacksAWayToConfirmIt) {
     for (const Case& one : all_cases()) {
         tested.insert(one.remedy);
     }
-    for (const Scenario& scenario : load_scenarios(source_path("scenarios"))) {
+    for (const train::Scenario& scenario : train::load_scenarios(source_path("examples/scenarios"))) {
         for (const std::string& id : remedy_ids(shipped().diagnose(scenario.log, {.folder = &scenario.folder}))) {
             tested.insert(id);
         }
@@ -210,4 +211,4 @@ TEST(Remedies, NoneIsUntestedOrLacksAWayToConfirmIt) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::remedies_test

@@ -2,22 +2,24 @@
 #include <filesystem>
 
 #include "advise/advice_fixture.h"
-#include "app/train/advice_evaluation.h"
-#include "app/train/scenario.h"
 #include "base/input_file.h"
-#include "support/program.h"
+#include "common/program.h"
+#include "train/advice_evaluation.h"
+#include "train/scenario.h"
 
-namespace iosage::testing {
+namespace iosage::testing::scenarios_test {
 namespace {
 
-JobReport report_of(const std::string& name) {
-    const Scenario scenario = load_scenarios(source_path("scenarios/" + name)).at(0);
+using namespace advise;
+
+diagnose::JobReport report_of(const std::string& name) {
+    const train::Scenario scenario = train::load_scenarios(source_path("examples/scenarios/" + name)).at(0);
     return shipped().diagnose(scenario.log, {.folder = &scenario.folder});
 }
 
 TEST(Scenarios, EachGetsItsHelpfulChangeFirstOrNone) {
     std::size_t with_change = 0;
-    for (const Scenario& scenario : load_scenarios(source_path("scenarios"))) {
+    for (const train::Scenario& scenario : train::load_scenarios(source_path("examples/scenarios"))) {
         SCOPED_TRACE(scenario.name);
         const auto changes = shipped().diagnose(scenario.log, {.folder = &scenario.folder}).advice.recommendations;
         if (scenario.helpful_words.empty()) {
@@ -31,7 +33,7 @@ TEST(Scenarios, EachGetsItsHelpfulChangeFirstOrNone) {
 }
 
 TEST(Scenarios, AnotherJobsChangeDoesNotCountAsHelpful) {
-    const Scenario restart = load_scenarios(source_path("scenarios/wrf-restart")).at(0);
+    const train::Scenario restart = train::load_scenarios(source_path("examples/scenarios/wrf-restart")).at(0);
     EXPECT_FALSE(restart.is_helpful(report_of("fio").advice.recommendations.at(0)));
     EXPECT_FALSE(restart.is_helpful(report_of("wrf-history").advice.recommendations.at(1)));
 }
@@ -69,7 +71,7 @@ TEST(Scenarios, AFixedFileIsNamedAndHealthyDesignIsExplained) {
 }
 
 TEST(Scenarios, EachPatchAppliesAndLeavesNothingToPatch) {
-    for (const Scenario& scenario : load_scenarios(source_path("scenarios"))) {
+    for (const train::Scenario& scenario : train::load_scenarios(source_path("examples/scenarios"))) {
         SCOPED_TRACE(scenario.name);
         const TempFolder folder;
         const std::vector<std::string> words{
@@ -94,10 +96,10 @@ TEST(Scenarios, EachPatchAppliesAndLeavesNothingToPatch) {
 }
 
 TEST(Scenarios, OutOfFoldAtMostTwoHealthyRunsGetAChange) {
-    EvaluationRequest request;
-    request.training = {.recipe = "default", .data = {.labelled = {source_path("training")}}};
-    const AdviceScores scores = evaluate_advice(request, {}, {}, [](std::size_t, std::size_t) {});
-    const ConditionScore& offline = scores.conditions.at(0);
+    train::EvaluationRequest request;
+    request.training = {.recipe = "default", .data = {.labelled = {source_path("data/training")}}};
+    const train::AdviceScores scores = train::evaluate_advice(request, {}, {}, [](std::size_t, std::size_t) {});
+    const train::ConditionScore& offline = scores.conditions.at(0);
     EXPECT_TRUE(scores.is_out_of_fold);
     EXPECT_EQ(offline.healthy_runs, 41U);
     EXPECT_LE(offline.healthy_changed, 2U);
@@ -106,4 +108,4 @@ TEST(Scenarios, OutOfFoldAtMostTwoHealthyRunsGetAChange) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::scenarios_test

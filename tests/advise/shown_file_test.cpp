@@ -1,12 +1,14 @@
 // What a prompt takes from job files. Each "@@" is a secret in a form that no search could know.
-#include "advise/model/shown_file.h"
+#include "advise/llm/shown_file.h"
 
 #include "advise/advice_fixture.h"
-#include "advise/model/prompt.h"
-#include "support/dice.h"
+#include "advise/llm/prompt.h"
+#include "common/dice.h"
 
-namespace iosage::testing {
+namespace iosage::testing::shown_file_test {
 namespace {
+
+using namespace advise;
 
 const Files with_secrets{
     {"job.sh", R"(#!/bin/bash
@@ -50,8 +52,8 @@ protected:
         folder = folder_of(files);
         Profile profile = scenario_profile("wrf-restart");
         profile.job.command = "./wrf.exe --licence " + secret + " -n 4";
-        const JobReport report = shipped().diagnose(profile, {.folder = &folder});
-        JobView job(profile);
+        const diagnose::JobReport report = shipped().diagnose(profile, {.folder = &folder});
+        detect::JobView job(profile);
         const Advisor advisor({}, Site());
         return build_prompt({job, report.diagnosis, report.advice, shipped().cards(), advisor, folder, {}}, {});
     }
@@ -115,4 +117,4 @@ TEST_F(PromptOfFiles, AnEditLeavesWhatTheModelDidNotSee) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::shown_file_test

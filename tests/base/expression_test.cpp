@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "support/checks.h"
-#include "support/property.h"
+#include "common/checks.h"
+#include "common/property.h"
 
-namespace iosage::testing {
+namespace iosage::testing::expression_test {
 namespace {
 
 constexpr std::array<Expression::Variable, 3> variables{{{"size"}, {"file", true}, {"unknown"}}};
@@ -56,4 +56,4 @@ PROPERTY(Expression, AnyWordsGiveAnAnswerOrAUsageError) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::expression_test

@@ -6,10 +6,10 @@
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "base/parallel.h"
-#include "support/checks.h"
-#include "support/log_builder.h"
+#include "common/checks.h"
+#include "common/log_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::io_test {
 namespace {
 
 TEST(Inflate, JoinsStreamsThatStandBackToBack) {
@@ -100,4 +100,4 @@ TEST(IdIndex, NumbersKeysInOrderOfAppearanceAcrossGrowth) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::io_test

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "llm/test_environment.h"
-#include "support/checks.h"
-#include "support/property.h"
+#include "common/checks.h"
+#include "common/property.h"
+#include "support/llm/test_environment.h"
 
-namespace iosage::testing {
+namespace iosage::testing::secrets_test {
 namespace {
 
 /// Tokens are put together from this, so that no scanner takes the tests for a leak.
@@ -251,4 +251,4 @@ TEST_F(Secrets, LeaveAProgramAndItsOrdinaryArguments) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::secrets_test

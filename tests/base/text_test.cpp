@@ -3,10 +3,10 @@
 #include "base/json_writer.h"
 #include "base/line_reader.h"
 #include "base/unicode.h"
-#include "support/checks.h"
-#include "support/property.h"
+#include "common/checks.h"
+#include "common/property.h"
 
-namespace iosage::testing {
+namespace iosage::testing::text_test {
 namespace {
 
 TEST(Units, ReadAsPeopleSayThem) {
@@ -99,4 +99,4 @@ TEST(Csv, KeepsFormulasAsText) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::text_test

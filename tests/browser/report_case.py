@@ -44,7 +44,7 @@ def make_report(name, *arguments, command=()):
 
 @cache
 def diagnosis_report():
-    job = "scenarios/wrf-restart"
+    job = "examples/scenarios/wrf-restart"
     return make_report("diagnosis", "diagnose", f"{job}/job.darshan", "--job-files", f"{job}/files")
 
 

@@ -5,7 +5,7 @@ from report_case import ReportCase, diagnosis_report, folder, make_report
 
 import traces
 
-SAMPLES = "study/results"
+SAMPLES = "examples/study/results"
 
 
 class CallsTest(ReportCase):

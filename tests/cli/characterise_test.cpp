@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::characterise_test {
 namespace {
 
 using ::testing::ContainsRegex;
@@ -13,7 +13,7 @@ using ::testing::ContainsRegex;
 const std::vector<std::string> cases{"fio/bursts", "gromacs/water", "python/edge", "sqlite/inserts"};
 
 std::string sample(const std::string& name) {
-    return source_path("study/results/" + name);
+    return source_path("examples/study/results/" + name);
 }
 
 class Characterise : public ::testing::Test {
@@ -110,4 +110,4 @@ TEST_F(Characterise, AnonymisingHidesNodesAndLabels) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::characterise_test

@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::explore_test {
 namespace {
 
 /// One process that writes 4,000 small records in each of five bursts, 10 s apart.
@@ -178,4 +178,4 @@ TEST_F(ExploreCommand, TheManualsRuleFileWorks) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::explore_test

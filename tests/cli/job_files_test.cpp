@@ -2,11 +2,11 @@
 #include <filesystem>
 
 #include "advise/advice_fixture.h"
-#include "app/inputs/job_files.h"
+#include "advise/job_files.h"
 #include "base/input_file.h"
-#include "support/program.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::job_files_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -107,7 +107,7 @@ TEST(JobFolderSearch, TakesScriptsSettingsAndSourcesAndNothingElse) {
     fs::create_symlink(elsewhere.write("other.ini", "x = 1\n"), folder / "link.ini");
     fs::create_directory_symlink(folder.path(), folder / "loop");
 
-    const JobFolder found = load_job_files({folder.path(), folder / "job.slurm"}).folder;
+    const advise::JobFolder found = advise::load_job_files({folder.path(), folder / "job.slurm"}).folder;
     std::vector<std::string> paths;
     paths.reserve(found.files.size());
     for (const jobfiles::JobFile& file : found.files) {
@@ -115,7 +115,7 @@ TEST(JobFolderSearch, TakesScriptsSettingsAndSourcesAndNothingElse) {
     }
     EXPECT_THAT(paths, UnorderedElementsAre("job.slurm", "system/controlDict", "src/main.f90"));
     EXPECT_THAT(found.notes, ElementsAre(HasSubstr("link.ini is a link")));
-    EXPECT_THAT(load_job_files({folder / "processor0/0/U", folder / "a/b/c/d/none"}).errors.size(), 1U);
+    EXPECT_THAT(advise::load_job_files({folder / "processor0/0/U", folder / "a/b/c/d/none"}).errors.size(), 1U);
 }
 
 TEST(Anonymize, NoOutputHoldsAUserOrPathName) {
@@ -153,4 +153,4 @@ TEST(Anonymize, NoOutputHoldsAUserOrPathName) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::job_files_test

@@ -6,10 +6,10 @@
 #include "advise/advice_fixture.h"
 #include "base/environment.h"
 #include "base/input_file.h"
-#include "support/chat_server.h"
-#include "support/program.h"
+#include "common/chat_server.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::llm_option_test {
 namespace {
 
 constexpr const char* key = "sk-test-0123456789abcdef";
@@ -165,8 +165,8 @@ TEST_P(LlmOption, EvaluateComparesTheConditions) {
     server.then(reply(replace_all(answer("namelist.input", "io_form_restart = 11,"), "]}]}",
                                   R"(]}, {"pattern": "access_pattern", "summary": "Sort."}]})")));
     const Node result =
-        run({"evaluate", "--data", source_path("examples"), "--scenarios", source_path("scenarios/wrf-restart"),
-             "--llm-no-cache", "--llm-price", "1,10", "-f", "json"})
+        run({"evaluate", "--data", source_path("examples"), "--scenarios",
+             source_path("examples/scenarios/wrf-restart"), "--llm-no-cache", "--llm-price", "1,10", "-f", "json"})
             .json();
     std::map<std::string, Node> by_name;
     for (const Node& condition : result.at("conditions").items()) {
@@ -197,7 +197,7 @@ TEST_P(LlmOption, EvaluateComparesTheConditions) {
 }
 
 TEST(LlmChoice, WithoutAModelThePromptCanBeShownAndTheOfflineResultPrints) {
-    const std::string log = source_path("scenarios/wrf-restart/job.darshan");
+    const std::string log = source_path("examples/scenarios/wrf-restart/job.darshan");
     EXPECT_THAT(run_iosage({log, "--show-prompt"}).out, HasSubstr("No job files were supplied"));
     const Outcome result = run_iosage({log, "--llm"});
     EXPECT_THAT(result.out, HasSubstr(offline_change));
@@ -222,4 +222,4 @@ TEST(LocalModelAdvice, TheWholePathEndsInCheckedAdviceOrACause) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::llm_option_test

@@ -1,10 +1,10 @@
 #include <filesystem>
 
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::log_search_test {
 namespace {
 
 class LogSearch : public ::testing::Test {
@@ -53,4 +53,4 @@ TEST_F(LogSearch, WithoutALogItSaysHowToEnableDarshan) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::log_search_test

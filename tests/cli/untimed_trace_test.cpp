@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::untimed_trace_test {
 namespace {
 
 using ::testing::ContainsRegex;
@@ -102,4 +102,4 @@ TEST_F(UntimedTrace, AFleetKeepsItOutOfItsTimes) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::untimed_trace_test

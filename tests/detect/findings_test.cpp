@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 
-#include "support/checks.h"
-#include "support/job_builder.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::findings_test {
 namespace {
+
+using namespace detect;
 
 Diagnosis diagnosis_of(JobBuilder job) {
     return shipped().diagnose(job.profile()).diagnosis;
@@ -47,7 +49,7 @@ TEST(Cost, TheSpeedUpIsTheCeilingIfTheTimeVanished) {
 }
 
 TEST(Cost, APatternThatCostsNothingGetsNoChange) {
-    const JobReport report = shipped().diagnose(JobBuilder(4, 100000).on_each_rank(small_writes).profile());
+    const diagnose::JobReport report = shipped().diagnose(JobBuilder(4, 100000).on_each_rank(small_writes).profile());
     EXPECT_FALSE(report.diagnosis.findings.at(0).worth_changing);
     EXPECT_THAT(report.advice.recommendations, IsEmpty());
 }
@@ -131,4 +133,4 @@ TEST(Storage, AProgressiveLayoutCountsTheComponentsThatTheFileReaches) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::findings_test

@@ -1,8 +1,10 @@
-#include "support/checks.h"
-#include "support/job_builder.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::non_blocking_test {
 namespace {
+
+using namespace detect;
 
 /// As Darshan records the same job if it calls MPI_File_iwrite_at or MPI_File_iwrite_at_all.
 std::vector<std::string> detected_without_blocking(Api api) {
@@ -23,4 +25,4 @@ TEST(NonBlockingCalls, AreIndependentIfEachReachedStorageFromItsRank) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::non_blocking_test

@@ -1,11 +1,13 @@
 #include "base/csv.h"
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/job_builder.h"
-#include "support/property.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
+#include "common/property.h"
 
-namespace iosage::testing {
+namespace iosage::testing::patterns_test {
 namespace {
+
+using namespace detect;
 
 // Apart from the examples, these jobs are constructed, and unlike any that the model was trained on.
 
@@ -124,4 +126,4 @@ PROPERTY(Patterns, SmallerRequestsNeverLowerTheProbabilityOfGranularity) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::patterns_test

@@ -1,8 +1,10 @@
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::real_logs_test {
 namespace {
+
+using namespace detect;
 
 Diagnosis diagnosis_of(const std::string& log) {
     return shipped().diagnose(outside_data("darshan/" + log + ".darshan")).diagnosis;
@@ -55,4 +57,4 @@ TEST(RealLogs, OneLogPerProcessMergesIntoOneJob) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::real_logs_test

@@ -1,9 +1,11 @@
-#include "support/checks.h"
-#include "support/job_builder.h"
-#include "support/property.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
+#include "common/property.h"
 
-namespace iosage::testing {
+namespace iosage::testing::scale_test {
 namespace {
+
+using namespace detect;
 
 /// Large requests in order, with or without the habits that look like a pattern.
 Access healthy_access(const std::string& file) {
@@ -82,8 +84,8 @@ Profile replicated(const Profile& job, std::int64_t copies) {
 
 TEST(Scale, RecordedJobsGainNoneOfThoseThreeAtAThousandTimesTheirSize) {
     int tried = 0;
-    for (const std::string& log : files_below(source_path("training"), ".darshan")) {
-        const Profile job = Source::open(log).read_profile(diagnosed_modules);
+    for (const std::string& log : files_below(source_path("data/training"), ".darshan")) {
+        const Profile job = formats::Source::open(log).read_profile(diagnosed_modules);
         const Activity activity = join_files(job);
         const auto is_of_all = [](const FileUse& file) { return file.is_shared && file.role == FileRole::data; };
         if (activity.files.size() > 20 || std::ranges::any_of(activity.files, is_of_all)) {
@@ -130,4 +132,4 @@ PROPERTY(Scale, StartUpNoiseLeavesALargeHealthyJobHealthy) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::scale_test

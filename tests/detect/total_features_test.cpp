@@ -1,12 +1,14 @@
 #include "base/csv.h"
 #include "base/input_file.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
 #include "detect/rules.h"
 #include "detect/total_features.h"
-#include "support/checks.h"
-#include "support/job_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::total_features_test {
 namespace {
+
+using namespace detect;
 
 std::vector<std::string> codes(JobBuilder job) {
     const std::vector<double> features = total_features(job.profile());
@@ -60,4 +62,4 @@ TEST(Rules, FireAsDrishtisDoFaultsIncluded) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::total_features_test

@@ -1,10 +1,12 @@
-#include "explore/aggregate_file.h"
+#include "common/property.h"
+#include "explore/aggregate/aggregate_file.h"
+#include "explore/aggregate/intervals.h"
 #include "explore/exploring.h"
-#include "explore/intervals.h"
-#include "support/property.h"
 
-namespace iosage::testing {
+namespace iosage::testing::aggregate_test {
 namespace {
+
+using namespace explore;
 
 TEST(Aggregate, ALongCallIsSharedAmongItsPeriodsUnlessKeptWhole) {
     TraceBuilder trace;
@@ -93,4 +95,4 @@ TEST(Overlap, KeepsItsSumBeyondTheIntervalsThatFitInMemory) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::aggregate_test

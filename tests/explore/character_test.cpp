@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "common/dice.h"
 #include "explore/character/agreement.h"
 #include "explore/exploring.h"
-#include "report/explore/character_report.h"
-#include "support/dice.h"
+#include "explore/report/character_report.h"
 
-namespace iosage::testing {
+namespace iosage::testing::character_test {
 namespace {
 
+using namespace explore;
 using Kind = Rhythm::Kind;
 
 /// So many calls at even steps between two times.
@@ -193,4 +194,4 @@ TEST(RepeatedRuns, ALongerRunDiffersInCountsAlone) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::character_test

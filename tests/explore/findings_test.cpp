@@ -1,11 +1,13 @@
-#include "explore/counter_aggregate.h"
+#include "common/job_builder.h"
+#include "explore/aggregate/counter_aggregate.h"
 #include "explore/exploring.h"
 #include "formats/source.h"
-#include "support/job_builder.h"
 #include "train/label_file.h"
 
-namespace iosage::testing {
+namespace iosage::testing::findings_test {
 namespace {
+
+using namespace explore;
 
 /// Eight ranks that each write a large file well.
 void add_healthy_work(TraceBuilder& trace) {
@@ -97,13 +99,14 @@ TEST(Bottlenecks, AggregatorsBeneathMpiIoAreNoImbalance) {
 
 TEST(Bottlenecks, NoHealthyTrainingRunHasOne) {
     std::size_t healthy = 0;
-    for (const LabelledRun& run :
-         read_label_file(source_path("training"), LabelMap(pattern_names(shipped().cards())), FeatureSet::behaviour)) {
-        if (run.label(healthy_label) == true) {
+    for (const train::LabelledRun& run :
+         train::read_label_file(source_path("data/training"), train::LabelMap(detect::pattern_names(shipped().cards())),
+                                detect::FeatureSet::behaviour)) {
+        if (run.label(detect::healthy_label) == true) {
             ++healthy;
-            EXPECT_THAT(
-                finding_ids(explored(aggregate_counters(Source::open(run.path).read_profile(diagnosed_modules)))),
-                IsEmpty())
+            EXPECT_THAT(finding_ids(explored(
+                            aggregate_counters(formats::Source::open(run.path).read_profile(diagnosed_modules)))),
+                        IsEmpty())
                 << run.name;
         }
     }
@@ -192,4 +195,4 @@ TEST(RuleFiles, AMistakeNamesItsLine) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::findings_test

@@ -1,10 +1,12 @@
 #include <cmath>
 
-#include "explore/counter_aggregate.h"
+#include "explore/aggregate/counter_aggregate.h"
 #include "explore/exploring.h"
 
-namespace iosage::testing {
+namespace iosage::testing::phases_test {
 namespace {
+
+using namespace explore;
 
 /// Eight ranks checkpoint for 4 s every 60 s, while rank 0 logs all the time.
 Phases checkpoints(double slow_rank_seconds, double first_phase_seconds = 0) {
@@ -75,4 +77,4 @@ TEST(Phases, AHeatmapAloneGivesThem) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::phases_test

@@ -4,13 +4,14 @@
 
 #include "base/environment.h"
 #include "base/input_file.h"
-#include "explore/aggregate_file.h"
-#include "support/recorder_traces.h"
-#include "tracer/tracing.h"
+#include "common/recorder_traces.h"
+#include "explore/aggregate/aggregate_file.h"
+#include "trace/tracing.h"
 
-namespace iosage::testing {
+namespace iosage::testing::ranks_test {
 namespace {
 
+using namespace explore;
 using Words = std::vector<std::string>;
 
 /// That of the build's MPI, and those of the others that are installed.
@@ -222,4 +223,4 @@ TEST_F(RealSlurmRanks, SrunGivesTheResultOfOneProcessOrSaysWhyNot) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::ranks_test

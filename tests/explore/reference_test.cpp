@@ -1,15 +1,17 @@
 // Figures for the sample traces of DFTracer, DFAnalyzer and WisIO, computed without IOSage.
-#include "app/explore/explorer.h"
+#include "common/program.h"
+#include "explore/explorer.h"
 #include "explore/exploring.h"
-#include "support/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::reference_test {
 namespace {
+
+using namespace explore;
 
 Exploration sample(const std::string& name, ExploreRequest request = {}) {
     std::vector<Error> errors;
     request.use_cache = false;
-    return explore_job(expand_inputs({outside_data("traces/" + name)}), request, {}, errors);
+    return explore_job(formats::expand_inputs({outside_data("traces/" + name)}), request, {}, errors);
 }
 
 std::vector<double> summary_of(const std::string& path) {
@@ -22,9 +24,9 @@ std::vector<double> summary_of(const std::string& path) {
 }
 
 TEST(SampleTraces, DumpSummarisesOurOwn) {
-    EXPECT_THAT(summary_of(source_path("traces/recorder/fpp-posix")),
+    EXPECT_THAT(summary_of(source_path("tests/traces/recorder/fpp-posix")),
                 ElementsAre(1405, 224, 940, 2'674'000, 20'073'472));
-    EXPECT_THAT(summary_of(source_path("traces/recorder/shared-mpiio")),
+    EXPECT_THAT(summary_of(source_path("tests/traces/recorder/shared-mpiio")),
                 ElementsAre(569, 24, 232, 8'404'992, 8'593'408));
 }
 
@@ -104,4 +106,4 @@ TEST(SampleTraces, Cm1LosesItsTimeInOpenWithWisiosSlopes) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::reference_test

@@ -5,8 +5,10 @@
 #include "explore/character/signature.h"
 #include "explore/exploring.h"
 
-namespace iosage::testing {
+namespace iosage::testing::resemblance_test {
 namespace {
+
+using namespace explore;
 
 /// Far more calls than any of the programs makes afterwards.
 void start_interpreter(TraceBuilder& trace, const std::string& open) {
@@ -94,4 +96,4 @@ TEST_F(Naming, ATraceWithoutCallsIsLikeNothing) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::resemblance_test

@@ -1,11 +1,13 @@
-#include "explore/shares.h"
+#include "explore/aggregate/shares.h"
 
-#include "explore/aggregate_file.h"
+#include "common/property.h"
+#include "explore/aggregate/aggregate_file.h"
 #include "explore/exploring.h"
-#include "support/property.h"
 
-namespace iosage::testing {
+namespace iosage::testing::shares_test {
 namespace {
+
+using namespace explore;
 
 PROPERTY(Shares, MergeInAnyOrderToTheAggregateOfOneProcess) {
     TraceBuilder trace;
@@ -41,4 +43,4 @@ TEST(Shares, BytesThatEndEarlyAreRefused) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::shares_test

@@ -7,14 +7,14 @@
 #include "export/event_sorter.h"
 #include "formats/recorder/parquet_process.h"
 #include "formats/source.h"
-#include "tracer/tracing.h"
+#include "trace/tracing.h"
 
-namespace iosage::testing {
+namespace iosage::testing::export_test {
 namespace {
 
 using Words = std::vector<std::string>;
 
-const std::string results = source_path("study/results");
+const std::string results = source_path("examples/study/results");
 
 Outcome exported(const Words& words) {
     return run_iosage(Words{"export"} + words);
@@ -103,10 +103,11 @@ TEST(Export, DocumentsHaveTheSameUniqueIdsInEitherFormat) {
     exported({results + "/gromacs/water/1", "-o", folder / "out"});
     const auto ids_of = [](const std::string& path) {
         std::set<std::string> ids;
-        exporting::stream_documents(*Source::open(path).trace(), "s\"1", [&](const exporting::Document& document) {
-            ids.emplace(document.id);
-            EXPECT_EQ(parse_json(document.json, "").at("session_name").text(), "s\"1");
-        });
+        exporting::stream_documents(*formats::Source::open(path).trace(), "s\"1",
+                                    [&](const exporting::Document& document) {
+                                        ids.emplace(document.id);
+                                        EXPECT_EQ(parse_json(document.json, "").at("session_name").text(), "s\"1");
+                                    });
         return ids;
     };
     EXPECT_EQ(ids_of(results + "/gromacs/water/1").size(), 556U);
@@ -180,4 +181,4 @@ TEST_F(ExportedRun, KeepsItsDurationsAndBytes) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::export_test

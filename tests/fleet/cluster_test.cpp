@@ -1,20 +1,20 @@
 #include <cmath>
 #include <numeric>
 
-#include "app/fleet/fleet_input.h"
+#include "common/job_builder.h"
 #include "fleet/fleets.h"
+#include "fleet/scan/fleet_input.h"
 #include "fleet/separation.h"
 #include "fleet/study.h"
-#include "ml/linear.h"
-#include "support/job_builder.h"
+#include "support/ml/linear.h"
 
-namespace iosage::testing {
+namespace iosage::testing::cluster_test {
 namespace {
 
 class FleetCluster : public Fleets {
 protected:
     [[nodiscard]] fleet::JobTable table() const {
-        return fleet::load_job_table(*open_fleet(top / "fleet.db"), {}, {}, 100 * MiB);
+        return fleet::load_job_table(*fleet::open_fleet(top / "fleet.db"), {}, {}, 100 * MiB);
     }
 
     /// By row.
@@ -25,7 +25,7 @@ protected:
             by_id[job.job_id] = job.group;
         }
         std::map<std::string, int, std::less<>> by_key;
-        for (const store::Row& row : rows("SELECT key, job_id FROM jobs")) {
+        for (const sqlite::Row& row : rows("SELECT key, job_id FROM jobs")) {
             by_key[std::get<std::string>(row[0])] = by_id.at(std::get<std::int64_t>(row[1]));
         }
         std::vector<int> groups(jobs.jobs.size());
@@ -180,4 +180,4 @@ TEST(HuberRegression, IgnoresOutliersAndConstantColumns) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::cluster_test

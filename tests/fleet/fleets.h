@@ -3,10 +3,10 @@
 #include <filesystem>
 
 #include "base/input_file.h"
-#include "store/database.h"
-#include "support/checks.h"
-#include "support/fleet_builder.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/fleet_builder.h"
+#include "common/program.h"
+#include "support/sqlite/database.h"
 
 namespace iosage::testing {
 
@@ -35,10 +35,10 @@ protected:
         ASSERT_EQ(outcome.status, 0) << outcome.err;
     }
 
-    [[nodiscard]] std::vector<store::Row> rows(const std::string& statement,
-                                               const std::string& name = "fleet.db") const {
-        const store::Database database(top / name, store::Database::Access::existing);
-        std::vector<store::Row> found;
+    [[nodiscard]] std::vector<sqlite::Row> rows(const std::string& statement,
+                                                const std::string& name = "fleet.db") const {
+        const sqlite::Database database(top / name, sqlite::Database::Access::existing);
+        std::vector<sqlite::Row> found;
         for (auto result = database.query(statement); result.next();) {
             found.push_back(result.row());
         }

@@ -6,9 +6,9 @@
 
 #include "fleet/fleets.h"
 #include "safety/mishaps.h"
-#include "tracer/tracing.h"
+#include "trace/tracing.h"
 
-namespace iosage::testing {
+namespace iosage::testing::scan_test {
 namespace {
 
 using FleetScan = Fleets;
@@ -250,7 +250,7 @@ TEST_F(FleetScan, AStoreOfVersionOneOpensWhole) {
 
 TEST_F(FleetScan, TheRealLogsGoThroughEveryCommand) {
     SKIP_WITHOUT_OUTSIDE_DATA();
-    const Node scanned = scan({outside_data("darshan"), source_path("training")});
+    const Node scanned = scan({outside_data("darshan"), source_path("data/training")});
     EXPECT_GT(scanned.at("added").number(), 200);
     EXPECT_EQ(scanned.at("logs").number(), files_below(outside_data("darshan"), ".darshan").size() +
                                                files_below(outside_data("darshan"), ".darshan.gz").size() + 144);
@@ -259,4 +259,4 @@ TEST_F(FleetScan, TheRealLogsGoThroughEveryCommand) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::scan_test

@@ -6,12 +6,12 @@
 
 #include "base/input_file.h"
 #include "base/text.h"
-#include "serve/dashboard.h"
-#include "support/files.h"
-#include "support/fleet_builder.h"
-#include "support/program.h"
+#include "common/files.h"
+#include "common/fleet_builder.h"
+#include "common/program.h"
+#include "fleet/serve/dashboard.h"
 
-namespace iosage::testing {
+namespace iosage::testing::serve_test {
 namespace {
 
 using ::testing::HasSubstr;
@@ -32,8 +32,8 @@ protected:
         request_.path = folder_ / "secret.db";
         ASSERT_EQ(run_iosage({"fleet", "scan", folder_ / "logs", "--store", request_.path}).status, 0);
         request_.least_bytes = 100 << 20;
-        request_.cards = load_cards(KnowledgeFiles(""));
-        request_.patterns = pattern_names(request_.cards);
+        request_.cards = detect::load_cards(KnowledgeFiles(""));
+        request_.patterns = detect::pattern_names(request_.cards);
     }
 
     void start() {
@@ -230,4 +230,4 @@ TEST_F(Serve, LeavesTheStoreFreeBetweenThePiecesOfAnExport) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::serve_test

@@ -1,13 +1,13 @@
 #include "base/calendar.h"
 #include "base/csv.h"
+#include "common/job_builder.h"
 #include "fleet/accounting.h"
 #include "fleet/fleets.h"
-#include "fleet/weak_runs.h"
 #include "formats/recorder/parquet_process.h"
-#include "support/job_builder.h"
 #include "train/weak_labels.h"
+#include "train/weak_runs.h"
 
-namespace iosage::testing {
+namespace iosage::testing::stats_test {
 namespace {
 
 using FleetStats = Fleets;
@@ -159,7 +159,7 @@ TEST_F(FleetStats, ParquetHoldsTheSameOrNamesWhatIsMissing) {
     const Outcome read =
         run_command({recorder::parquet_program()}, {top / "jobs.parquet" + std::string("\0ijob_id\0\0", 10)});
     constexpr std::size_t header_bytes = sizeof parquet_protocol::greeting + sizeof(parquet_protocol::MessageHeader);
-    std::vector<store::Row> ids;
+    std::vector<sqlite::Row> ids;
     for (std::size_t at = header_bytes; at < header_bytes + std::size_t{150} * 8; at += 8) {
         std::int64_t id = 0;
         read.out.copy(reinterpret_cast<char*>(&id), sizeof id, at);
@@ -173,13 +173,13 @@ TEST_F(FleetStats, ParquetHoldsTheSameOrNamesWhatIsMissing) {
 TEST_F(FleetStats, AStoreTrainsAsItsLogsWould) {
     generate(120);
     scan({"logs"});
-    const fleet::WeakRuns found = fleet::weak_runs(fleet::Store(top / "fleet.db", fleet::Store::Access::read), 1);
-    const std::vector<store::Row> sources = rows("SELECT source FROM jobs WHERE dropped IS NULL ORDER BY key");
+    const train::WeakRuns found = train::weak_runs(fleet::Store(top / "fleet.db", fleet::Store::Access::read), 1);
+    const std::vector<sqlite::Row> sources = rows("SELECT source FROM jobs WHERE dropped IS NULL ORDER BY key");
     ASSERT_EQ(found.runs.size(), sources.size());
     for (std::size_t index = 0; index < sources.size(); ++index) {
         const Profile profile = read_bytes(read_file(std::get<std::string>(sources[index][0])));
-        const LabelledRun direct = label_by_rules("", JobView(profile).observe(true));
-        const Observation& stored = found.runs[index].observation;
+        const train::LabelledRun direct = train::label_by_rules("", detect::JobView(profile).observe(true));
+        const detect::Observation& stored = found.runs[index].observation;
         EXPECT_EQ(found.runs[index].labels, direct.labels);
         EXPECT_THAT(stored.scopes[0].features, ::testing::Pointwise(::testing::NanSensitiveFloatNear(1e-4),
                                                                     direct.observation.scopes[0].features));
@@ -220,4 +220,4 @@ TEST_F(FleetStats, DiagnoseComparesAJobWithItsPeers) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::stats_test

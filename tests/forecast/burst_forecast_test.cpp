@@ -1,11 +1,11 @@
 #include <cmath>
 
 #include "base/limits.h"
+#include "common/checks.h"
 #include "forecast/burst_scores.h"
 #include "forecast/made_runs.h"
-#include "support/checks.h"
 
-namespace iosage::testing {
+namespace iosage::testing::burst_forecast_test {
 namespace {
 
 using namespace forecast;
@@ -115,4 +115,4 @@ TEST(BurstForecast, TheDefaultWindowSuitsTheRun) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::burst_forecast_test

@@ -1,12 +1,12 @@
 #include "base/limits.h"
+#include "common/checks.h"
+#include "common/dice.h"
+#include "common/trace_builder.h"
 #include "forecast/call_scores.h"
 #include "forecast/made_runs.h"
 #include "forecast/read_run.h"
-#include "support/checks.h"
-#include "support/dice.h"
-#include "support/trace_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::call_forecast_test {
 namespace {
 
 using namespace forecast;
@@ -167,4 +167,4 @@ TEST(CallForecast, ATraceWithoutStorageCallsGivesItsOthers) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::call_forecast_test

@@ -2,14 +2,14 @@
 
 #include "base/csv.h"
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::forecast_command_test {
 namespace {
 
 std::string sample(const std::string& relative) {
-    return source_path("study/results/" + relative);
+    return source_path("examples/study/results/" + relative);
 }
 
 std::string stored_model() {
@@ -184,4 +184,4 @@ TEST(ForecastCommand, NamesTheOptionThatIsWrong) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::forecast_command_test

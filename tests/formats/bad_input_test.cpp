@@ -1,13 +1,15 @@
 #include <random>
 
 #include "base/input_file.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
 #include "formats/darshan/dxt.h"
 #include "formats/source.h"
-#include "support/checks.h"
-#include "support/job_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::bad_input_test {
 namespace {
+
+using namespace formats;
 
 LogBuilder ordinary_log() {
     return JobBuilder(4)
@@ -81,9 +83,9 @@ TEST(BadInput, ADamagedJobRecordLeavesTheRecords) {
 TEST(BadInput, LostPosixRecordsAreNoCleanBillOfHealth) {
     std::string log = ordinary_log().build();
     damage_at(log, 48 + 16);
-    const Diagnosis diagnosis = shipped().diagnose(read_bytes(log)).diagnosis;
+    const detect::Diagnosis diagnosis = shipped().diagnose(read_bytes(log)).diagnosis;
     EXPECT_FALSE(diagnosis.job.is_complete);
-    for (const PatternVerdict& pattern : diagnosis.patterns) {
+    for (const detect::PatternVerdict& pattern : diagnosis.patterns) {
         EXPECT_EQ(pattern.probability, std::nullopt) << pattern.name;
     }
 }
@@ -123,7 +125,7 @@ TEST(BadInput, AKilledJobsLogHasNoRunTime) {
     LogBuilder log = ordinary_log();
     log.compression = Compression::none;
     log.end_time = 0;
-    const Diagnosis diagnosis = shipped().diagnose(read_bytes(log.build())).diagnosis;
+    const detect::Diagnosis diagnosis = shipped().diagnose(read_bytes(log.build())).diagnosis;
     EXPECT_THAT(diagnosis.warnings, ElementsAre(HasSubstr("no end time")));
     EXPECT_EQ(diagnosis.findings.at(0).max_speedup, std::nullopt);
 }
@@ -155,8 +157,8 @@ TEST(BadInput, SeededCorruptionEndsInADiagnosisOrAnError) {
             log[start + random() % (log.size() - start)] = static_cast<char>(random());
         }
         try {
-            const Diagnosis diagnosis = shipped().diagnose(read_bytes(log)).diagnosis;
-            for (const Finding& finding : diagnosis.findings) {
+            const detect::Diagnosis diagnosis = shipped().diagnose(read_bytes(log)).diagnosis;
+            for (const detect::Finding& finding : diagnosis.findings) {
                 ASSERT_LE(finding.seconds, diagnosis.job.io_seconds.value_or(0) * (1 + 1e-9)) << round;
             }
             ++diagnosed;
@@ -168,4 +170,4 @@ TEST(BadInput, SeededCorruptionEndsInADiagnosisOrAnError) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::bad_input_test

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "common/checks.h"
+#include "common/log_builder.h"
 #include "formats/dftracer/trace.h"
-#include "support/checks.h"
-#include "support/log_builder.h"
 
 namespace iosage::testing {
 

@@ -6,8 +6,10 @@
 #include "formats/dftracer_reading.h"
 
 // The expected figures were computed from the traces by a separate program.
-namespace iosage::testing {
+namespace iosage::testing::dftracer_reference_test {
 namespace {
+
+using namespace formats;
 
 /// Times are in microseconds.
 using Facts = std::map<std::string, std::int64_t>;
@@ -203,4 +205,4 @@ TEST(DftracerReference, Cm1) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::dftracer_reference_test

@@ -2,8 +2,10 @@
 
 #include "formats/dftracer_reading.h"
 
-namespace iosage::testing {
+namespace iosage::testing::dftracer_test {
 namespace {
+
+using namespace formats;
 
 std::string timed(const std::string& start, const std::string& duration) {
     return R"({"name":"close","cat":"POSIX","pid":7,"ph":"X","ts":)" + start + R"(,"dur":)" + duration + "}\n";
@@ -242,4 +244,4 @@ TEST(Dftracer, TheCommandOfAPipeHasNoSecret) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::dftracer_test

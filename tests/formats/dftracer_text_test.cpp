@@ -1,11 +1,12 @@
 #include "base/inflate.h"
 #include "base/limits.h"
+#include "common/property.h"
 #include "formats/dftracer_reading.h"
-#include "support/property.h"
 
-namespace iosage::testing {
+namespace iosage::testing::dftracer_text_test {
 namespace {
 
+using namespace formats;
 using namespace std::string_literals;
 
 std::string unended(const std::string& line) {
@@ -207,4 +208,4 @@ PROPERTY(DftracerText, StaysWithinItsLimitsWhateverTheDamage) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::dftracer_text_test

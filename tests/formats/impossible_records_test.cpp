@@ -1,9 +1,11 @@
-#include "support/checks.h"
-#include "support/job_builder.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::impossible_records_test {
 namespace {
+
+using namespace formats;
 
 constexpr std::uint64_t tebibyte = 1024 * GiB;
 
@@ -34,7 +36,7 @@ TEST(ImpossibleRecords, AreLeftOutWithANote) {
         [](std::span<Word> record) { record[posix::FSYNCS] = INT64_MAX; },
         [](std::span<Word> record) { record[posix::F_META_TIME] = real_word(1.7e9); }};
     for (const auto& fault : faults) {
-        const Diagnosis diagnosis = shipped().diagnose(read_bytes(log_with(fault))).diagnosis;
+        const detect::Diagnosis diagnosis = shipped().diagnose(read_bytes(log_with(fault))).diagnosis;
         EXPECT_THAT(diagnosis.findings, IsEmpty());
         EXPECT_EQ(diagnosis.job.bytes_written, 256 * MiB);
         EXPECT_EQ(diagnosis.job.bytes_read, 0);
@@ -67,7 +69,7 @@ TEST(ImpossibleRecords, ReachNoFleetAndNoWorkflow) {
 TEST(ImpossibleRecords, OfARealLogInTheWrongLayoutGiveNothing) {
     SKIP_WITHOUT_OUTSIDE_DATA();
     const std::string log = outside_data("production/io500-garbled-records.darshan");
-    const Diagnosis diagnosis = shipped().diagnose(log).diagnosis;
+    const detect::Diagnosis diagnosis = shipped().diagnose(log).diagnosis;
     EXPECT_THAT(diagnosis.findings, IsEmpty());
     EXPECT_EQ(diagnosis.job.bytes_read, std::nullopt);
     EXPECT_EQ(diagnosis.job.processes, 1);
@@ -76,4 +78,4 @@ TEST(ImpossibleRecords, OfARealLogInTheWrongLayoutGiveNothing) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::impossible_records_test

@@ -4,13 +4,14 @@
 #include <random>
 
 #include "base/input_file.h"
-#include "summarise/profile_builder.h"
-#include "tracer/format.h"
-#include "tracer/tracing.h"
+#include "core/summarise/profile_builder.h"
+#include "trace/preload/format.h"
+#include "trace/tracing.h"
 
-namespace iosage::testing {
+namespace iosage::testing::iotrace_test {
 namespace {
 
+using namespace formats;
 using namespace std::string_literals;
 using iotrace::FrameKind;
 
@@ -197,4 +198,4 @@ TEST_F(Tracing, NoDamageToARealTraceCrashesItsReader) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::iotrace_test

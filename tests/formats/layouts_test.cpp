@@ -1,9 +1,11 @@
+#include "common/checks.h"
+#include "common/log_builder.h"
 #include "formats/darshan/dxt.h"
-#include "support/checks.h"
-#include "support/log_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::layouts_test {
 namespace {
+
+using namespace formats;
 
 // The layouts for which no real log is at hand, in both byte orders.
 class Layouts : public ::testing::TestWithParam<bool> {
@@ -132,4 +134,4 @@ TEST_P(Layouts, PartialFlagsFollowTheFormatsSlots) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::layouts_test

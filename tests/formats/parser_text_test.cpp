@@ -1,10 +1,12 @@
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/log_builder.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/log_builder.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::parser_text_test {
 namespace {
+
+using namespace formats;
 
 std::string base_text() {
     return run_iosage({"dump", example("rank0-funnel")}).out;
@@ -46,14 +48,14 @@ TEST(ParserText, OldParsersNamesAreUnderstood) {
 }
 
 TEST(ParserText, TotalsShowWhatTheyCanAndLeaveTheRestUnknown) {
-    const Diagnosis diagnosis = shipped().diagnose(read_bytes(totals_text())).diagnosis;
+    const detect::Diagnosis diagnosis = shipped().diagnose(read_bytes(totals_text())).diagnosis;
     EXPECT_THAT(detected(diagnosis), ElementsAre("access_granularity"));
-    for (const PatternVerdict& pattern : diagnosis.patterns) {
+    for (const detect::PatternVerdict& pattern : diagnosis.patterns) {
         if (pattern.name == "file_strategy" || pattern.name == "parallelism_efficiency") {
             EXPECT_EQ(pattern.probability, std::nullopt) << pattern.name;
         }
     }
-    const Diagnosis from_log = shipped().diagnose(example("checkpoint-small-writes")).diagnosis;
+    const detect::Diagnosis from_log = shipped().diagnose(example("checkpoint-small-writes")).diagnosis;
     EXPECT_NEAR(diagnosis.job.io_seconds.value_or(0), from_log.job.io_seconds.value_or(1), 0.001);
     EXPECT_EQ(diagnosis.job.bytes_written, from_log.job.bytes_written);
     EXPECT_THAT(diagnosis.warnings, ElementsAre(HasSubstr("job totals")));
@@ -74,7 +76,7 @@ TEST(ParserText, AnExcerptInventsNoFindings) {
         }
     }
     for (const std::string& excerpt : {filtered, text.substr(0, text.find("\nPOSIX\t1\t") + 1)}) {
-        const Diagnosis diagnosis = shipped().diagnose(read_bytes(excerpt)).diagnosis;
+        const detect::Diagnosis diagnosis = shipped().diagnose(read_bytes(excerpt)).diagnosis;
         EXPECT_THAT(detected(diagnosis), IsEmpty());
         EXPECT_FALSE(diagnosis.job.is_complete);
     }
@@ -93,4 +95,4 @@ TEST(ParserText, ACutOffOrGarbledTextSaysSo) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::parser_text_test

@@ -1,14 +1,16 @@
 #include <filesystem>
 
 #include "base/input_file.h"
+#include "common/checks.h"
+#include "common/log_builder.h"
+#include "common/property.h"
+#include "common/recorder_traces.h"
 #include "formats/recorder/trace.h"
-#include "support/checks.h"
-#include "support/log_builder.h"
-#include "support/property.h"
-#include "support/recorder_traces.h"
 
-namespace iosage::testing {
+namespace iosage::testing::recorder_damage_test {
 namespace {
+
+using namespace formats;
 
 std::string words(const std::vector<std::int64_t>& numbers) {
     Bytes bytes;
@@ -159,4 +161,4 @@ PROPERTY(RecorderDamage, AnyDamageGivesAnErrorOrEventsWithinTheLimits) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::recorder_damage_test

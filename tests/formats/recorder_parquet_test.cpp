@@ -4,14 +4,16 @@
 
 #include "base/input_file.h"
 #include "base/limits.h"
+#include "common/checks.h"
+#include "common/recorder_traces.h"
 #include "formats/recorder/parquet_process.h"
 #include "formats/recorder/parquet_trace.h"
 #include "formats/recorder/trace.h"
-#include "support/checks.h"
-#include "support/recorder_traces.h"
 
-namespace iosage::testing {
+namespace iosage::testing::recorder_parquet_test {
 namespace {
+
+using namespace formats;
 
 class RecorderParquet : public ::testing::Test {
 protected:
@@ -143,4 +145,4 @@ TEST(RecorderParquetRefusal, WithoutAWorkingReaderItSaysHowToBuildOne) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::recorder_parquet_test

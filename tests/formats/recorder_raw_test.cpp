@@ -1,13 +1,15 @@
 #include <array>
 #include <set>
 
+#include "common/checks.h"
+#include "common/recorder_traces.h"
 #include "formats/recorder/offset_patterns.h"
 #include "formats/recorder/trace.h"
-#include "support/checks.h"
-#include "support/recorder_traces.h"
 
-namespace iosage::testing {
+namespace iosage::testing::recorder_raw_test {
 namespace {
+
+using namespace formats;
 
 struct Totals {
     std::int64_t calls = 0;
@@ -170,4 +172,4 @@ TEST(RecorderRaw, RecognisesEveryFormAndNothingElse) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::recorder_raw_test

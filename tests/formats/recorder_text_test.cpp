@@ -1,10 +1,12 @@
 #include "base/input_file.h"
 #include "base/limits.h"
-#include "support/checks.h"
-#include "support/recorder_traces.h"
+#include "common/checks.h"
+#include "common/recorder_traces.h"
 
-namespace iosage::testing {
+namespace iosage::testing::recorder_text_test {
 namespace {
+
+using namespace formats;
 
 /// Each call is "FUNCTION DEPTH LAYER ( ARGUMENTS )".
 Recording read_calls(const std::vector<std::string>& calls) {
@@ -170,4 +172,4 @@ TEST(RecorderCalls, NetcdfIdsLeadToTheirFiles) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::recorder_text_test

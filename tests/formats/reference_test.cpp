@@ -3,12 +3,13 @@
 #include <map>
 
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::reference_test {
 namespace {
 
+using namespace formats;
 using Lines = std::vector<std::string>;
 
 std::string unpacked(const std::string& path) {
@@ -130,4 +131,4 @@ TEST(DarshanReference, TheCommittedExampleHasTheParsersTotals) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::reference_test

@@ -3,25 +3,26 @@
 #include <cmath>
 #include <filesystem>
 
+#include "common/checks.h"
+#include "common/files.h"
+#include "common/program.h"
+#include "core/summarise/scan.h"
 #include "export/records.h"
 #include "formats/run_label.h"
 #include "formats/source.h"
 #include "formats/syscalls/time_text.h"
-#include "summarise/scan.h"
-#include "support/checks.h"
-#include "support/files.h"
-#include "support/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::syscalls_test {
 namespace {
 
+using namespace formats;
 using Lines = std::vector<std::string>;
 using syscalls::CallRecord;
 using syscalls::Sample;
 using syscalls::SampleKind;
 
 std::string run_folder(const std::string& run) {
-    return source_path("study/results/" + run);
+    return source_path("examples/study/results/" + run);
 }
 
 struct Calls {
@@ -290,4 +291,4 @@ TEST(RunLabels, FollowTheFolders) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::syscalls_test

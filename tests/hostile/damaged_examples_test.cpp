@@ -1,11 +1,11 @@
 #include <filesystem>
 
+#include "common/checks.h"
+#include "common/files.h"
+#include "diagnose/report/diagnosis_report.h"
 #include "fuzz/mutator.h"
-#include "report/diagnose/diagnosis_report.h"
-#include "support/checks.h"
-#include "support/files.h"
 
-namespace iosage::testing {
+namespace iosage::testing::damaged_examples_test {
 namespace {
 
 std::vector<std::string> example_logs() {
@@ -18,13 +18,14 @@ std::vector<std::string> example_logs() {
 std::optional<Error> refusal_of(std::string_view log) {
     std::string json;
     try {
-        const JobReport report = shipped().diagnose(Source(InputFile::from_bytes("job.darshan", log)));
-        for (const Finding& finding : report.diagnosis.findings) {
+        const diagnose::JobReport report =
+            shipped().diagnose(formats::Source(InputFile::from_bytes("job.darshan", log)));
+        for (const detect::Finding& finding : report.diagnosis.findings) {
             EXPECT_GE(finding.seconds, 0);
             EXPECT_LE(finding.seconds, report.diagnosis.job.io_seconds.value_or(0) * (1 + 1e-9));
         }
         JsonWriter writer(json);
-        write_diagnosis_json(writer, report);
+        diagnose::write_diagnosis_json(writer, report);
     } catch (const Error& error) {
         EXPECT_TRUE(error.subject().starts_with("job.darshan") && !error.cause().empty() && !error.help().empty())
             << error.what();
@@ -86,4 +87,4 @@ INSTANTIATE_TEST_SUITE_P(Examples, DamagedExample, ::testing::ValuesIn(example_l
 });
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::damaged_examples_test

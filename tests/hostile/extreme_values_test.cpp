@@ -1,13 +1,13 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "explore/counter_aggregate.h"
-#include "jobfiles/variables.h"
-#include "support/checks.h"
-#include "support/files.h"
+#include "common/checks.h"
+#include "common/files.h"
+#include "explore/aggregate/counter_aggregate.h"
+#include "support/jobfiles/variables.h"
 #include "workflow/scoring/answers.h"
 
-namespace iosage::testing {
+namespace iosage::testing::extreme_values_test {
 namespace {
 
 TEST(ExtremeValues, WhatIsNotFiniteIsNoNumber) {
@@ -19,18 +19,18 @@ TEST(ExtremeValues, WhatIsNotFiniteIsNoNumber) {
 }
 
 TEST(ExtremeValues, TheParsersOwnNanIsNoDamage) {
-    const std::string text = read_file(source_path("fuzz/seeds/darshan-text/records"));
+    const std::string text = read_file(source_path("tests/fuzz/seeds/darshan-text/records"));
     const Profile profile = read_bytes(replace_all(text, "POSIX_F_META_TIME\t1.5", "POSIX_F_META_TIME\t-nan"));
     EXPECT_EQ(profile.warnings, read_bytes(text).warnings);
     EXPECT_TRUE(std::isnan(profile.table(Module::posix)[0].real(posix::F_META_TIME)));
 }
 
 TEST(ExtremeValues, CountsOfCallsThatOverflowTheirSumAreLeftOut) {
-    const std::string log = read_file(source_path("fuzz/finds/darshan-log/call-counts-that-overflow-their-sum"));
+    const std::string log = read_file(source_path("tests/fuzz/finds/darshan-log/call-counts-that-overflow-their-sum"));
     const Profile profile = read_bytes(log);
     EXPECT_THAT(profile.warnings, Contains(HasSubstr("impossible")));
-    EXPECT_THAT(aggregate_counters(profile).cells,
-                AllOf(Not(IsEmpty()), Each(::testing::Field(&Cell::calls, ::testing::Lt(1'000'000)))));
+    EXPECT_THAT(explore::aggregate_counters(profile).cells,
+                AllOf(Not(IsEmpty()), Each(::testing::Field(&explore::Cell::calls, ::testing::Lt(1'000'000)))));
 }
 
 TEST(ExtremeValues, OnlyTheDotsOfAKeyCountAsNesting) {
@@ -54,4 +54,4 @@ TEST(ExtremeValues, VariablesAreLookedUpAfreshAfterAnEditAndNotInAnEndlessScript
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::extreme_values_test

@@ -1,11 +1,11 @@
 #include <filesystem>
 
 #include "base/input_file.h"
+#include "common/checks.h"
+#include "common/files.h"
 #include "fuzz/targets.h"
-#include "support/checks.h"
-#include "support/files.h"
 
-namespace iosage::testing {
+namespace iosage::testing::finds_test {
 namespace {
 
 /// Each file lies in the folder of its target.
@@ -14,7 +14,7 @@ bool run_target_on(const std::string& path) {
 }
 
 TEST(Fuzzing, NoFindBreaksItsTargetAgain) {
-    const std::vector<std::string> finds = files_below(source_path("fuzz/finds"), "");
+    const std::vector<std::string> finds = files_below(source_path("tests/fuzz/finds"), "");
     ASSERT_THAT(finds, Not(IsEmpty()));
     for (const std::string& path : finds) {
         EXPECT_NO_THROW(run_target_on(path)) << path;
@@ -23,7 +23,7 @@ TEST(Fuzzing, NoFindBreaksItsTargetAgain) {
 
 /// A seed that is refused takes the fuzzer nowhere.
 TEST(Fuzzing, EverySeedIsAccepted) {
-    const std::vector<std::string> seeds = files_below(source_path("fuzz/seeds"), "");
+    const std::vector<std::string> seeds = files_below(source_path("tests/fuzz/seeds"), "");
     ASSERT_THAT(seeds, Not(IsEmpty()));
     for (const std::string& path : seeds) {
         EXPECT_TRUE(run_target_on(path)) << path;
@@ -31,4 +31,4 @@ TEST(Fuzzing, EverySeedIsAccepted) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::finds_test

@@ -5,11 +5,11 @@
 #include "base/input_file.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "model/events.h"
-#include "support/checks.h"
-#include "support/files.h"
+#include "common/checks.h"
+#include "common/files.h"
+#include "core/events.h"
 
-namespace iosage::testing {
+namespace iosage::testing::limits_page_test {
 namespace {
 
 using Listing = std::map<std::string, std::string>;
@@ -86,4 +86,4 @@ TEST(LimitsPage, LeavesOutNothingOfTheHeader) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::limits_page_test

@@ -6,12 +6,12 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "support/checks.h"
-#include "support/files.h"
-#include "support/job_builder.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/files.h"
+#include "common/job_builder.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::refusals_test {
 namespace {
 
 using Commands = std::vector<std::string>;
@@ -48,10 +48,11 @@ class UnderAMemoryCap : public ::testing::Test {
 protected:
     /// "@" stands for the input.
     Outcome run(const std::string& command, const std::string& input) {
-        const std::map<std::string_view, std::string> paths{{"@", input},
-                                                            {"LOG", example("stat-storm")},
-                                                            {"TRACE", source_path("study/results/python/edge/1")},
-                                                            {"JOBS", source_path("fuzz/seeds/table/jobs")}};
+        const std::map<std::string_view, std::string> paths{
+            {"@", input},
+            {"LOG", example("stat-storm")},
+            {"TRACE", source_path("examples/study/results/python/edge/1")},
+            {"JOBS", source_path("tests/fuzz/seeds/table/jobs")}};
         std::vector<std::string> words{"sh", "-c", capped, "sh", program_path()};
         for (const std::string_view word : split_words(command)) {
             words.emplace_back(paths.contains(word) ? paths.at(word) : word);
@@ -106,11 +107,12 @@ TEST_F(UnderAMemoryCap, ARegionThatIsABombIsRefused) {
 }
 
 TEST_F(UnderAMemoryCap, ATraceThatIsABombIsRefused) {
-    const auto seed = [](const std::string& path) { return read_file(source_path("fuzz/seeds/" + path)); };
+    const auto seed = [](const std::string& path) { return read_file(source_path("tests/fuzz/seeds/" + path)); };
     const std::string blank_line = std::string(64 * KiB, ' ') + '\n';
     expect(reading_traces, "run.n.json.gz", gzip_bomb(seed("system-calls/calls-json"), blank_line), "400-fold");
     expect(reading_traces, "calls.gz",
-           gzip_bomb(read_file(source_path("study/results/python/edge/1/tracer/14613_140268566226624")), blank_line),
+           gzip_bomb(read_file(source_path("examples/study/results/python/edge/1/tracer/14613_140268566226624")),
+                     blank_line),
            "400-fold");
     expect(reading_traces, "own.gz", gzip_bomb(seed("iotrace/small-script"), blank_line), "400-fold");
     expect(reading_traces, "job.pfw.gz", gzip_bomb(seed("dftracer/hashed-names"), blank_line), "400-fold", 0);
@@ -157,7 +159,7 @@ TEST_F(UnderAMemoryCap, AnEndlessLineIsRefused) {
     const std::string line(3 * limits::line_bytes, 'x');
     const char* const cause = "longer than the limit of 1 MiB";
     expect({"diagnose @", "explore @", "dump @"}, "job.txt", "# darshan log version: 3.41\n# exe: " + line, cause);
-    expect({"workflow @"}, "trace.txt", read_file(source_path("fuzz/seeds/workflow/nextflow")) + line, cause);
+    expect({"workflow @"}, "trace.txt", read_file(source_path("tests/fuzz/seeds/workflow/nextflow")) + line, cause);
     expect(reading_toml, "line.toml", line, cause);
     expect(reading_tables, "line.csv", line, cause);
 }
@@ -190,4 +192,4 @@ TEST_F(UnderAMemoryCap, RanksCostNoMemoryUnlessTheyHaveRecords) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::refusals_test

@@ -3,7 +3,7 @@
 #include "base/input_file.h"
 #include "install/installs.h"
 
-namespace iosage::testing {
+namespace iosage::testing::install_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -73,4 +73,4 @@ TEST(Install, MpiAndArrowCanBeLeftOut) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::install_test

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tracer/tracing.h"
+#include "trace/tracing.h"
 
 namespace iosage::testing {
 

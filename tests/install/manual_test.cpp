@@ -1,7 +1,7 @@
 #include "base/input_file.h"
 #include "install/installs.h"
 
-namespace iosage::testing {
+namespace iosage::testing::manual_test {
 namespace {
 
 class Completion : public ::testing::TestWithParam<std::string> {
@@ -139,4 +139,4 @@ TEST(ManPages, HoldAllOfTheHelpAndDrawNoWarning) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::manual_test

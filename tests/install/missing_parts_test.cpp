@@ -1,10 +1,10 @@
 #include <filesystem>
 
+#include "common/chat_server.h"
+#include "common/recorder_traces.h"
 #include "install/installs.h"
-#include "support/chat_server.h"
-#include "support/recorder_traces.h"
 
-namespace iosage::testing {
+namespace iosage::testing::missing_parts_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -102,7 +102,7 @@ TEST_F(MissingParts, Sqlite) {
 
 TEST_F(MissingParts, XgboostIsNeededOnlyToTrain) {
     hide("libxgboost");
-    EXPECT_THAT(refusal({"train", "default", "--data", source_path("training"), "-o", "model.json"}),
+    EXPECT_THAT(refusal({"train", "default", "--data", source_path("data/training"), "-o", "model.json"}),
                 AllOf(HasSubstr("XGBoost"), HasSubstr("install libxgboost0")));
     EXPECT_EQ(iosage({example("stat-storm")}).status, 0);
 }
@@ -144,4 +144,4 @@ TEST_F(MissingParts, WithoutIsalZlibInflates) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::missing_parts_test

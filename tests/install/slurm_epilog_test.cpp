@@ -11,7 +11,7 @@
 #include "base/output_file.h"
 #include "install/installs.h"
 
-namespace iosage::testing {
+namespace iosage::testing::slurm_epilog_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -243,4 +243,4 @@ TEST_F(RealSlurmEpilog, EachJobWithALogGetsItsReportAndTheNodeStaysUp) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::slurm_epilog_test

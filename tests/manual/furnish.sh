@@ -2,11 +2,13 @@
 source=$1
 mkdir home scratch logs logs-of-one-job out
 ln -s "$source/build" build
-cp -r "$source"/{examples,knowledge,scenarios,study,traces,training} .
-cp -r study/results results
+cp -r "$source"/{data,examples,knowledge} .
+mkdir tests
+cp -r "$source/tests/traces" tests
+cp -r examples/study/results results
 cp -r examples our-runs
 
-cp scenarios/wrf-restart/job.darshan scenarios/wrf-restart/files/namelist.input .
+cp examples/scenarios/wrf-restart/job.darshan examples/scenarios/wrf-restart/files/namelist.input .
 printf '#!/bin/bash\n#SBATCH --nodes=4\nsrun ./wrf.exe\n' >job.slurm
 cp examples/checkpoint-small-writes.darshan before.darshan
 cp examples/checkpoint-buffered.darshan after.darshan

@@ -6,7 +6,7 @@
 #include "safety/mishaps.h"
 #include "safety/shell_session.h"
 
-namespace iosage::testing {
+namespace iosage::testing::inputs_kept_test {
 namespace {
 
 class AnInput : public ShellSession {
@@ -82,7 +82,7 @@ TEST_F(AnInput, ThatIsOpenedDuringTheWorkStaysAndSoDoesTheOutput) {
 }
 
 TEST_F(AnInput, IsNotAnEarlierReportThatASearchHasSeen) {
-    ASSERT_EQ(shell("mkdir logs; cp $LOG logs; cp -r $SOURCE/study/results/python/edge/1 calls;"
+    ASSERT_EQ(shell("mkdir logs; cp $LOG logs; cp -r $SOURCE/examples/study/results/python/edge/1 calls;"
                     "iosage run --trace-dir t -- cat in.txt")
                   .status,
               0);
@@ -99,4 +99,4 @@ TEST_F(AnInput, IsNotAnEarlierReportThatASearchHasSeen) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::inputs_kept_test

@@ -7,9 +7,9 @@
 #include "base/drafts.h"
 #include "safety/mishaps.h"
 #include "safety/shell_session.h"
-#include "store/writer_lock.h"
+#include "support/sqlite/writer_lock.h"
 
-namespace iosage::testing {
+namespace iosage::testing::leftovers_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -39,7 +39,7 @@ TEST_F(APipe, OfALongInputIsReadWhole) {
 }
 
 TEST_F(Drafts, OfAKilledCommandGoWhenItIsRunAgain) {
-    const std::string run = source_path("study/results/python/edge/1");
+    const std::string run = source_path("examples/study/results/python/edge/1");
     using Words = std::vector<std::string>;
     for (const Words& words : {Words{"export", run, "-o", "x/out/"}, Words{"export", run, "-o", "x/calls.csv"}}) {
         const auto drafts = [&] { return shell("ls -A x | grep -c '^.iosage'").out; };
@@ -56,10 +56,11 @@ TEST_F(Drafts, StayWhileTheirOwnerMayBeAtWork) {
     const std::string running = new_draft_path(folder.path());
     fs::create_directory(running);
     // Those of another node: one that is still written to, and one that is not.
-    ASSERT_EQ(shell("mkdir .iosage-7-a-b.tmp .iosage-8-a-b.tmp .iosage-notes.tmp; touch .iosage-7-a-b.tmp/part;"
-                    "touch -d '2 days ago' .iosage-*; iosage export $SOURCE/study/results/python/edge/1 -o out/")
-                  .status,
-              0);
+    ASSERT_EQ(
+        shell("mkdir .iosage-7-a-b.tmp .iosage-8-a-b.tmp .iosage-notes.tmp; touch .iosage-7-a-b.tmp/part;"
+              "touch -d '2 days ago' .iosage-*; iosage export $SOURCE/examples/study/results/python/edge/1 -o out/")
+            .status,
+        0);
     EXPECT_TRUE(fs::exists(running));
     EXPECT_TRUE(fs::exists(folder / ".iosage-7-a-b.tmp/part"));
     EXPECT_TRUE(fs::exists(folder / ".iosage-notes.tmp"));
@@ -72,7 +73,7 @@ TEST_F(Drafts, AStoreWithoutLocksHasOneWriterAtATime) {
     const Mishap lustre{.lacks_locks = true};
     ASSERT_TRUE(run_with(lustre, scan, folder.path()).ending.is_success());
     {
-        const store::WriterLock writing(folder / "fleet.db");
+        const sqlite::WriterLock writing(folder / "fleet.db");
         EXPECT_THAT(run_with(lustre, scan, folder.path()).messages, HasSubstr("another program is writing"));
         EXPECT_THAT(run_with(lustre, stats, folder.path()).messages, HasSubstr("another program is writing"));
     }
@@ -85,4 +86,4 @@ TEST_F(Drafts, AStoreWithoutLocksHasOneWriterAtATime) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::leftovers_test

@@ -16,7 +16,7 @@
 
 #include "base/descriptor.h"
 #include "base/input_file.h"
-#include "support/program.h"
+#include "common/program.h"
 
 namespace iosage::testing {
 namespace {

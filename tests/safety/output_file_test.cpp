@@ -10,10 +10,10 @@
 
 #include "base/descriptor.h"
 #include "base/text.h"
+#include "common/files.h"
 #include "safety/mishaps.h"
-#include "support/files.h"
 
-namespace iosage::testing {
+namespace iosage::testing::output_file_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -36,12 +36,13 @@ void PrintTo(const Writing& writing, std::ostream* out) {
 
 std::vector<Writing> writings() {
     const std::string log = "examples/dxt-small-random-writes.darshan";
-    const std::string run = "study/results/python/edge/1";
+    const std::string run = "examples/study/results/python/edge/1";
     std::vector<Writing> all{
         {"diagnose", "IN -o OUT", log},
         {"diagnose_many", "IN @examples -f jsonl -o OUT", log},
         {"diagnose_html", "IN -f html -o OUT", log},
-        {"patch", "IN --job-files @scenarios/fio/files --patch OUT -o /dev/null", "scenarios/fio/job.darshan"},
+        {"patch", "IN --job-files @examples/scenarios/fio/files --patch OUT -o /dev/null",
+         "examples/scenarios/fio/job.darshan"},
         {"dump", "dump IN --dxt -o OUT", log},
         {"dump_events", "dump IN --events -o OUT", run},
         {"explore", "explore IN --no-cache -f sqlite -o OUT", log},
@@ -53,7 +54,7 @@ std::vector<Writing> writings() {
         {"workflow", "workflow IN -o OUT", "examples/workflows/snapshots.jsonl"},
         {"answers", "evaluate --snapshots IN --save-answers OUT -o /dev/null", "examples/workflows/snapshots.jsonl"},
         {"evaluate", "evaluate --data IN -o OUT", "examples/labels.csv"},
-        {"train", "train default --data IN --set trees=1 -o OUT", "training/sweep.csv"},
+        {"train", "train default --data IN --set trees=1 -o OUT", "data/training/sweep.csv"},
         {"forecast_train", "forecast train IN -o OUT", run},
         {"forecast_predict", "forecast predict IN --model @tests/stored/forecast-model-1.json -o OUT", run},
         {"forecast_evaluate", "forecast evaluate IN -o OUT", run},
@@ -187,4 +188,4 @@ TEST(AnOutputPipe, IsOpenedOnlyOnce) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::output_file_test

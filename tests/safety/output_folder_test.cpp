@@ -9,10 +9,10 @@
 #include "base/error.h"
 #include "base/output_file.h"
 #include "base/output_folder.h"
+#include "common/files.h"
 #include "safety/mishaps.h"
-#include "support/files.h"
 
-namespace iosage::testing {
+namespace iosage::testing::output_folder_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -55,19 +55,19 @@ protected:
     const std::string last = GetParam().last_folder;
 };
 
-INSTANTIATE_TEST_SUITE_P(Commands, AnOutputFolder,
-                         ::testing::Values(FolderWriting{"export",
-                                                         {"export", source_path("study/results/python"),
-                                                          source_path("study/results/sqlite/inserts/1"), "-o",
-                                                          "out/deep/"},
-                                                         "out/deep/sqlite/inserts/1/dstat",
-                                                         100'000},
-                                           FolderWriting{"forecast",
-                                                         {"forecast", "evaluate", source_path("study/results/python"),
-                                                          "--situations", "only", "--results-dir", "out/deep"},
-                                                         "out/deep/python/edge/only",
-                                                         2000}),
-                         ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    Commands, AnOutputFolder,
+    ::testing::Values(FolderWriting{"export",
+                                    {"export", source_path("examples/study/results/python"),
+                                     source_path("examples/study/results/sqlite/inserts/1"), "-o", "out/deep/"},
+                                    "out/deep/sqlite/inserts/1/dstat",
+                                    100'000},
+                      FolderWriting{"forecast",
+                                    {"forecast", "evaluate", source_path("examples/study/results/python"),
+                                     "--situations", "only", "--results-dir", "out/deep"},
+                                    "out/deep/python/edge/only",
+                                    2000}),
+    ::testing::PrintToStringParamName());
 
 TEST_P(AnOutputFolder, DoesNotAppearInPart) {
     const Aftermath full = run({.room = GetParam().room});
@@ -126,7 +126,7 @@ TEST(OutputFolderCommit, JoinsAFolderThatAnotherCommandMadeMeanwhile) {
 
 TEST(AnExportFolder, KeepsTheFilesOfAnotherRunOfTheSameName) {
     const TempFolder home;
-    const Words words{"export", source_path("study/results/python/edge/1"), "-o", "out/"};
+    const Words words{"export", source_path("examples/study/results/python/edge/1"), "-o", "out/"};
     run_with({}, words, home.path());
     fs::copy(home / "out/python/edge/1/tracer/14613.json", home / "out/python/edge/1/tracer/77.json");
     const Tree expected = tree_of(home.path());
@@ -137,7 +137,7 @@ TEST(AnExportFolder, KeepsTheFilesOfAnotherRunOfTheSameName) {
 TEST(AStore, HoldsWholeLogsAndGoesOnAfterAMishap) {
     const TempFolder home;
     const auto run = [&](const Mishap& mishap, const Words& words) { return run_with(mishap, words, home.path()); };
-    const Words scan{"fleet", "scan", source_path("training"), "--store", "part.db"};
+    const Words scan{"fleet", "scan", source_path("data/training"), "--store", "part.db"};
     const Words merge{"fleet", "merge", "part.db", "--store", "all.db"};
     EXPECT_EQ(run({.room = 100}, scan).ending.status, 1);
     EXPECT_THAT(tree_of(home.path()), IsEmpty());
@@ -174,7 +174,7 @@ TEST(AJournal, HoldsWholeLinesAndGoesOnAfterAFullDisk) {
 
 TEST(ACache, ThatCannotBeWrittenCostsNoAnswer) {
     const TempFolder home;
-    const Words words{"explore", source_path("study/results/fio/bursts/1")};
+    const Words words{"explore", source_path("examples/study/results/fio/bursts/1")};
     EXPECT_TRUE(run_with({.room = 50, .lacks_unnamed_files = true}, words, home.path()).ending.is_success());
     EXPECT_TRUE(fs::is_empty(home / "cache/iosage/explore"));
 }
@@ -207,4 +207,4 @@ TEST(ATrace, ThatCannotBeWrittenLeavesTheCommandAloneAndNoFile) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::output_folder_test

@@ -1,6 +1,6 @@
 #include "safety/shell_session.h"
 
-namespace iosage::testing {
+namespace iosage::testing::private_files_test {
 namespace {
 
 using PrivateFiles = ShellSession;
@@ -9,8 +9,8 @@ TEST_F(PrivateFiles, AreStoresCachesAndPatchesWhateverTheUmask) {
     const Outcome outcome = shell(R"(umask 0; set -e
         iosage fleet scan $LOG --store fleet.db
         iosage fleet merge fleet.db --store all.db
-        iosage explore $SOURCE/study/results/python/edge/1 -o views.db
-        iosage $SOURCE/scenarios/fio/job.darshan --job-files $SOURCE/scenarios/fio/files --patch fix.patch -o report.txt
+        iosage explore $SOURCE/examples/study/results/python/edge/1 -o views.db
+        iosage $SOURCE/examples/scenarios/fio/job.darshan --job-files $SOURCE/examples/scenarios/fio/files --patch fix.patch -o report.txt
         find cache -type f | grep -c aggregate)");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_EQ(shell("find . -mindepth 1 -perm /077").out, "./report.txt\n");
@@ -26,4 +26,4 @@ TEST_F(PrivateFiles, KeepTheModeThatTheirOwnerGaveThem) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::private_files_test

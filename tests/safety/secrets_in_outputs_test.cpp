@@ -1,12 +1,12 @@
 // A password on a command line, from each source to each output.
 #include "base/input_file.h"
+#include "common/job_builder.h"
+#include "common/program.h"
 #include "fleet/job_row.h"
 #include "formats/darshan/log_reader.h"
 #include "formats/dftracer_reading.h"
-#include "support/job_builder.h"
-#include "support/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::secrets_in_outputs_test {
 namespace {
 
 const std::string secret = "madeupword";
@@ -65,7 +65,7 @@ TEST_F(ASecretArgument, OfATracedCommandOrItsChildIsInNoOutput) {
     outputs_of("", {"run --trace-dir t -- sh job.sh --password=" + secret});
     expect_in_no_output("t", "sh job.sh --password=<removed>");
     outputs_of("t", {"export IN -f chrome", "export IN -f jsonl", "dump IN --events"});
-    const std::vector<ProcessLife> lives = Source::open(folder / "t").trace()->processes();
+    const std::vector<ProcessLife> lives = formats::Source::open(folder / "t").trace()->processes();
     EXPECT_EQ(std::ranges::count(lives, "sh put.sh --password <removed>", &ProcessLife::command), 1);
 }
 
@@ -91,4 +91,4 @@ TEST_F(ASecretArgument, IsNotRepeatedByAnError) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::secrets_in_outputs_test

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 
 namespace iosage::testing {
 

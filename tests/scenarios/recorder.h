@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
+#include "common/job_builder.h"
 #include "scenarios/traffic.h"
-#include "support/job_builder.h"
 
 namespace iosage::scenarios {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "model/record.h"
+#include "core/record.h"
 
 namespace iosage::scenarios {
 

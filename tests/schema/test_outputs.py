@@ -13,10 +13,10 @@ from schemas import ROOT
 TRACE = "tests/stored/trace-1.node1.iotrace"
 SMALL_WRITES = "examples/checkpoint-small-writes.darshan"
 DXT = "examples/dxt-small-random-writes.darshan"
-UNTIMED = "study/results/fio/bursts/1"
+UNTIMED = "examples/study/results/fio/bursts/1"
 SNAPSHOTS = "examples/workflows/snapshots.jsonl"
-WRF = "scenarios/wrf-restart"
-INPUTS = [SMALL_WRITES, DXT, TRACE, UNTIMED, "study/results/python/edge/1", "traces/recorder/shared-mpiio"]
+WRF = "examples/scenarios/wrf-restart"
+INPUTS = [SMALL_WRITES, DXT, TRACE, UNTIMED, "examples/study/results/python/edge/1", "tests/traces/recorder/shared-mpiio"]
 NAMES = [file.removesuffix(".schema.json") for file in schemas.SCHEMAS]
 
 
@@ -85,7 +85,7 @@ def test_single_calls(check, path):
 def test_segments_and_samples(check):
     check("dump", "dump", DXT, "--dxt")
     check("export", "export", DXT)
-    check("export", "export", "study/results/fio", "--samples", "dstat")
+    check("export", "export", "examples/study/results/fio", "--samples", "dstat")
     check("export", "export", UNTIMED, "--samples", "dstat", form="jsonl")
 
 
@@ -94,15 +94,15 @@ def test_several_inputs_of_which_some_are_bad(check, tmp_path):
     (tmp_path / "cut.darshan").write_bytes(log[: len(log) * 9 // 10])
     (tmp_path / "foreign.darshan").write_bytes(b"no log")
     (tmp_path / "\udcff\n.darshan").write_bytes(log)
-    inputs = ("examples", "training", tmp_path, tmp_path / "missing")
+    inputs = ("examples", "data/training", tmp_path, tmp_path / "missing")
     assert len(check("diagnose", *inputs, status=1)) == len(check("diagnose", *inputs, form="jsonl", status=1))
     assert check("diagnose", tmp_path / "missing", tmp_path / "foreign.darshan", status=1) == []
     assert len(check("workflow", "workflow", SNAPSHOTS, tmp_path / "missing", status=1)) > 0
 
 
-@pytest.mark.parametrize("scenario", sorted(path.parent.name for path in ROOT.glob("scenarios/*/job.darshan")))
+@pytest.mark.parametrize("scenario", sorted(path.parent.name for path in ROOT.glob("examples/scenarios/*/job.darshan")))
 def test_advice(check, scenario):
-    check("diagnose", f"scenarios/{scenario}/job.darshan", "--job-files", f"scenarios/{scenario}/files")
+    check("diagnose", f"examples/scenarios/{scenario}/job.darshan", "--job-files", f"examples/scenarios/{scenario}/files")
 
 
 def test_advice_of_a_language_model(check, llm):
@@ -119,15 +119,15 @@ def test_advice_of_a_language_model(check, llm):
 
 
 def test_run(check, tmp_path):
-    subprocess.run(["cc", "-g", "-o", tmp_path / "save", ROOT / "tests/tracer/programs/checkpoint.c"], check=True)
+    subprocess.run(["cc", "-g", "-o", tmp_path / "save", ROOT / "tests/trace/programs/checkpoint.c"], check=True)
     check("diagnose", "run", "-o", "-", "--", "./save", cwd=tmp_path)
 
 
 def test_explore(check, cluster_run):
     check("explore", "explore", cluster_run, "--top", "3")
     check("explore", "explore", DXT, "--where", "size > 1e12")
-    check("explore", "explore", UNTIMED, "--like", "study/results", "--top", "1")
-    check("explore-runs", "explore", "study/results", "--like", "study/results")
+    check("explore", "explore", UNTIMED, "--like", "examples/study/results", "--top", "1")
+    check("explore-runs", "explore", "examples/study/results", "--like", "examples/study/results")
     check("explore-runs", "explore", cluster_run, TRACE, "--layer", "posix")
 
 
@@ -199,17 +199,17 @@ def test_workflow(check, llm, tmp_path):
 
 def test_forecast(check):
     model = ("--model", "tests/stored/forecast-model-1.json")
-    for path in (UNTIMED, TRACE, "traces/recorder/shared-mpiio"):
+    for path in (UNTIMED, TRACE, "tests/traces/recorder/shared-mpiio"):
         check("forecast-predict", "forecast", "predict", path, *model)
     check("forecast-evaluate", "forecast", "evaluate", UNTIMED, *model)
-    check("forecast-evaluate", "forecast", "evaluate", "study/results/python", TRACE)
+    check("forecast-evaluate", "forecast", "evaluate", "examples/study/results/python", TRACE)
 
 
 def test_evaluate(check):
     check("evaluate", "evaluate", "--data", "examples", "--detector", "rules")
     check("evaluate", "evaluate", "--data", "examples", "--sweep", "threshold=0.2,0.9")
-    check("evaluate", "evaluate", "default", "--data", "training/sweep.csv", "--folds", "2", "--seeds", "1,2")
-    check("evaluate-advice", "evaluate", "--data", "examples", "--scenarios", "scenarios")
+    check("evaluate", "evaluate", "default", "--data", "data/training/sweep.csv", "--folds", "2", "--seeds", "1,2")
+    check("evaluate-advice", "evaluate", "--data", "examples", "--scenarios", "examples/scenarios")
 
 
 def test_search(check, serve):
@@ -219,7 +219,7 @@ def test_search(check, serve):
             return 200, {"items": [{"index": refused}] + [{"index": {"status": 201}}] * (body.count(b"\n") // 2 - 1)}
         return 404 if method == "HEAD" else 200, {"version": {"number": "2.0.0"}, "count": 1}
 
-    check("export-search", "export", "study/results/python/edge/1", "--to", serve(answer), status=1)
+    check("export-search", "export", "examples/study/results/python/edge/1", "--to", serve(answer), status=1)
 
 
 def test_every_field_was_in_some_output(request):

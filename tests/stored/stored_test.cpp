@@ -5,12 +5,12 @@
 
 #include "base/input_file.h"
 #include "base/text.h"
+#include "common/files.h"
+#include "common/program.h"
 #include "formats/source.h"
-#include "store/database.h"
-#include "support/files.h"
-#include "support/program.h"
+#include "support/sqlite/database.h"
 
-namespace iosage::testing {
+namespace iosage::testing::stored_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -87,7 +87,7 @@ TEST(StoredTrace, OfVersionTwoHasItsCallsAndItsSums) {
 }
 
 TEST(StoredTrace, HasItsStacks) {
-    const Source source = Source::open(trace());
+    const formats::Source source = formats::Source::open(trace());
     Catalogue names;
     double seconds = 0;
     for (std::size_t part = 0; part < source.trace()->part_count(); ++part) {
@@ -140,7 +140,7 @@ TEST(StoredExploration, HasNoColumnThatANewOneLacks) {
     folder.write("old.db", run_command({"gzip", "-dc", stored("exploration-1.db.gz")}).out);
     run_iosage({"explore", trace(), "--top", "3", "--format", "sqlite", "-o", folder / "new.db"});
     const auto texts = [&](const std::string& name, const std::string& query) {
-        const store::Database database(folder / name, store::Database::Access::existing);
+        const sqlite::Database database(folder / name, sqlite::Database::Access::existing);
         Words found;
         for (auto rows = database.query(query); rows.next();) {
             found.emplace_back(rows.text(0));
@@ -187,4 +187,4 @@ TEST(StoredFormats, OfANewerVersionAreRefusedByNumber) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::stored_test

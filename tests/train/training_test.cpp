@@ -1,12 +1,14 @@
 #include <set>
 
-#include "app/train/training.h"
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/job_builder.h"
+#include "common/checks.h"
+#include "common/job_builder.h"
+#include "train/training.h"
 
-namespace iosage::testing {
+namespace iosage::testing::training_test {
 namespace {
+
+using namespace train;
 
 EvaluationRequest request_for(const std::string& recipe, const std::string& data) {
     EvaluationRequest request;
@@ -20,11 +22,12 @@ std::vector<Evaluation> results_of(const EvaluationRequest& request) {
 }
 
 TrainingData load(const DataRequest& request, double weak_share = 1) {
-    return load_training_data(request, pattern_names(shipped().cards()), FeatureSet::behaviour, weak_share, {}, 1);
+    return load_training_data(request, detect::pattern_names(shipped().cards()), detect::FeatureSet::behaviour,
+                              weak_share, {}, 1);
 }
 
 TEST(DefaultRecipe, MeetsItsTargetsOutOfFold) {
-    const Evaluation result = results_of(request_for("default", source_path("training"))).at(0);
+    const Evaluation result = results_of(request_for("default", source_path("data/training"))).at(0);
     EXPECT_EQ(result.runs, 144U);
     EXPECT_GE(result.micro_f1, 0.90);
     EXPECT_EQ(result.healthy_runs, 41U);
@@ -33,10 +36,12 @@ TEST(DefaultRecipe, MeetsItsTargetsOutOfFold) {
 
 TEST(DefaultRecipe, TransfersFromTheSweepToOtherProgramsUnderDarshan) {
     TempFolder folder;
-    const Model model = train(request_for("default", source_path("training/sweep.csv")).training, {}).model;
-    const Settings settings{.model = folder.write("model.json", model_to_json(model))};
+    const detect::Model model =
+        train::train(request_for("default", source_path("data/training/sweep.csv")).training, {}).model;
+    const Settings settings{.model = folder.write("model.json", detect::model_to_json(model))};
     const Evaluation result =
-        evaluate(request_for("", source_path("training")), settings, [](std::size_t, std::size_t) {}).results.at(0);
+        evaluate(request_for("", source_path("data/training")), settings, [](std::size_t, std::size_t) {
+        }).results.at(0);
     EXPECT_GE(result.micro_f1, 0.93);
     EXPECT_LE(result.healthy_flagged, 2);
     ASSERT_EQ(result.by_pattern.size(), 7U);
@@ -46,14 +51,14 @@ TEST(DefaultRecipe, TransfersFromTheSweepToOtherProgramsUnderDarshan) {
 }
 
 TEST(DefaultRecipe, ReproducesTheShippedModelWhateverTheThreads) {
-    TrainingRequest request = request_for("default", source_path("training")).training;
-    request.data.labelled.push_back(source_path("training/sweep.csv"));
-    const Model model = train(request, {.threads = 1}).model;
-    EXPECT_EQ(model_to_json(model), model_to_json(train(request, {.threads = 2}).model));
+    TrainingRequest request = request_for("default", source_path("data/training")).training;
+    request.data.labelled.push_back(source_path("data/training/sweep.csv"));
+    const detect::Model model = train::train(request, {.threads = 1}).model;
+    EXPECT_EQ(detect::model_to_json(model), detect::model_to_json(train::train(request, {.threads = 2}).model));
     // Versions of XGBoost differ in the last digits, so the answers are compared instead of the bytes.
-    const Detector fresh(model);
-    for (const LabelledRun& run : load({.labelled = {source_path("training"), source_path("examples")}}).runs) {
-        for (const PatternModel& pattern : model.patterns) {
+    const detect::Detector fresh(model);
+    for (const LabelledRun& run : load({.labelled = {source_path("data/training"), source_path("examples")}}).runs) {
+        for (const detect::PatternModel& pattern : model.patterns) {
             ASSERT_NEAR(fresh.probability(pattern.name, run.observation).value_or(-1),
                         shipped().detector().probability(pattern.name, run.observation).value_or(-1), 0.02)
                 << run.name << ": run make model";
@@ -71,7 +76,7 @@ TEST(PaperRecipe, ReachesThePublishedScoreOnDioBench) {
 }
 
 TEST(Splits, NoGroupStandsOnBothSidesAndEveryRunIsScoredOnce) {
-    const TrainingData data = load({.labelled = {source_path("training")}, .weak = {source_path("examples")}});
+    const TrainingData data = load({.labelled = {source_path("data/training")}, .weak = {source_path("examples")}});
     for (const auto& [kind, key] :
          {std::pair(SplitKind::group, &LabelledRun::group), std::pair(SplitKind::family, &LabelledRun::family)}) {
         std::multiset<std::string> scored;
@@ -128,7 +133,7 @@ TEST(WeakLabels, AreCleanedCutByStartTimeAndWeighted) {
     EXPECT_EQ(data.runs[0].label("access_granularity"), true);
     EXPECT_THAT(data.notes, Contains(HasSubstr("41 found, 1 unreadable, 1 too small")));
 
-    EvaluationRequest request = request_for("default", source_path("training"));
+    EvaluationRequest request = request_for("default", source_path("data/training"));
     request.training.data.weak = {folder.path()};
     request.training.seeds = {1};
     request.sweeps = {"weak_weight=0,1000", "threshold=0.3,0.5"};
@@ -166,9 +171,9 @@ TEST(LabelFiles, FaultsAreNamed) {
 
 TEST(ModelFiles, ComeBackAsWrittenAndRefuseWhatTheyCannotHonour) {
     const std::string text = read_file(source_path("knowledge/model.json"));
-    EXPECT_EQ(model_to_json(model_from_json(text, "m")), text);
+    EXPECT_EQ(detect::model_to_json(detect::model_from_json(text, "m")), text);
     const auto cause = [&](const std::string& from, const std::string& to) {
-        return error_of([&] { model_from_json(replace_all(text, from, to), "m"); }).cause();
+        return error_of([&] { detect::model_from_json(replace_all(text, from, to), "m"); }).cause();
     };
     EXPECT_THAT(cause("\"format_version\": 1", "\"format_version\": 2"), HasSubstr("format version 2"));
     EXPECT_THAT(cause("definition_version\": 1", "definition_version\": 9"), HasSubstr("definition version 9"));
@@ -177,4 +182,4 @@ TEST(ModelFiles, ComeBackAsWrittenAndRefuseWhatTheyCannotHonour) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::training_test

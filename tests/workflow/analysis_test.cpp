@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "workflow/workflow_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::analysis_test {
 namespace {
 
 using namespace workflow;
@@ -212,4 +212,4 @@ TEST(WorkflowAnalysis, FiguresThatCannotBeAreNoted) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::analysis_test

@@ -2,10 +2,10 @@
 
 #include <deque>
 
-#include "support/checks.h"
+#include "common/checks.h"
 #include "workflow/scoring/selection.h"
 
-namespace iosage::testing {
+namespace iosage::testing::answer_scores_test {
 namespace {
 
 using workflow::Answer;
@@ -170,4 +170,4 @@ TEST(RecordedAnswers, FaultsAreNamedWithTheirLine) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::answer_scores_test

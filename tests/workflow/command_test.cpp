@@ -1,10 +1,10 @@
 #include "base/input_file.h"
-#include "support/chat_server.h"
-#include "support/checks.h"
-#include "support/files.h"
-#include "support/program.h"
+#include "common/chat_server.h"
+#include "common/checks.h"
+#include "common/files.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::command_test {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -135,4 +135,4 @@ TEST(WorkflowCommand, NamesStayText) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::command_test

@@ -1,9 +1,9 @@
 #include "base/input_file.h"
-#include "support/chat_server.h"
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/chat_server.h"
+#include "common/checks.h"
+#include "common/program.h"
 
-namespace iosage::testing {
+namespace iosage::testing::evaluate_snapshots_test {
 namespace {
 
 class EvaluateSnapshots : public ::testing::Test {
@@ -148,4 +148,4 @@ TEST_F(EvaluateSnapshots, MistakesAreRefusedAndLoseNothing) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::evaluate_snapshots_test

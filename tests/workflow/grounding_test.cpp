@@ -1,9 +1,9 @@
 #include "workflow/grounding.h"
 
-#include "support/checks.h"
+#include "common/checks.h"
 #include "workflow/snapshot_file.h"
 
-namespace iosage::testing {
+namespace iosage::testing::grounding_test {
 namespace {
 
 using Verdict = workflow::CheckedSignal::Verdict;
@@ -58,4 +58,4 @@ TEST(Grounding, ANumberOfTheWrongKindOrSizeIsUnfounded) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::grounding_test

@@ -1,6 +1,6 @@
-#include "reading.h"
+#include "workflow/reading.h"
 
-namespace iosage::testing {
+namespace iosage::testing::kind_test {
 namespace {
 
 using workflow::FileKind;
@@ -64,4 +64,4 @@ TEST(WorkflowFileKind, KnowsRealFiles) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::kind_test

@@ -1,10 +1,10 @@
 // Nextflow writes a task's script and environment into its trace as they are.
 #include <fmt/format.h>
 
-#include "reading.h"
-#include "support/dice.h"
+#include "common/dice.h"
+#include "workflow/reading.h"
 
-namespace iosage::testing {
+namespace iosage::testing::nextflow_script_test {
 namespace {
 
 workflow::Workflow read_trace(const std::string& text) {
@@ -79,4 +79,4 @@ TEST(NextflowScripts, LeaveTheOtherFaultsAsTheyAre) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::nextflow_script_test

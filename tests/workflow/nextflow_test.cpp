@@ -1,6 +1,6 @@
-#include "reading.h"
+#include "workflow/reading.h"
 
-namespace iosage::testing {
+namespace iosage::testing::nextflow_test {
 namespace {
 
 using workflow::TaskState;
@@ -188,4 +188,4 @@ TEST(NextflowTrace, ReadsRealTraces) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::nextflow_test

@@ -3,7 +3,7 @@
 #include "workflow/observed/command_words.h"
 #include "workflow/workflow_builder.h"
 
-namespace iosage::testing {
+namespace iosage::testing::observed_test {
 namespace {
 
 using namespace workflow;
@@ -131,4 +131,4 @@ TEST(WorkflowJoin, ALogFindsItsTaskByFolderJobNameOrOutput) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::observed_test

@@ -1,9 +1,9 @@
 #include <map>
 
 #include "base/input_file.h"
-#include "tracer/tracing.h"
+#include "trace/tracing.h"
 
-namespace iosage::testing {
+namespace iosage::testing::pipeline_test {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -114,4 +114,4 @@ TEST_F(Pipeline, EachRunInAFolderIsATask) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::pipeline_test

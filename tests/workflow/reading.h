@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "support/checks.h"
-#include "workflow/readers/readers.h"
+#include "common/checks.h"
+#include "formats/workflow/readers.h"
 
 namespace iosage::testing {
 

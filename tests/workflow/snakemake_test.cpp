@@ -1,7 +1,7 @@
-#include "reading.h"
-#include "workflow/readers/snakemake_rules.h"
+#include "formats/workflow/snakemake_rules.h"
+#include "workflow/reading.h"
 
-namespace iosage::testing {
+namespace iosage::testing::snakemake_test {
 namespace {
 
 using workflow::Workflow;
@@ -119,4 +119,4 @@ TEST(SnakemakeBenchmarks, NamesWhatIsWrong) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::snakemake_test

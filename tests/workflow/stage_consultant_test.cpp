@@ -1,13 +1,13 @@
-#include "app/workflow/stage_consultant.h"
+#include "workflow/llm/stage_consultant.h"
 
 #include "base/environment.h"
-#include "llm/test_environment.h"
-#include "support/chat_server.h"
-#include "support/checks.h"
-#include "workflow/model/reply.h"
+#include "common/chat_server.h"
+#include "common/checks.h"
+#include "support/llm/test_environment.h"
+#include "workflow/llm/reply.h"
 #include "workflow/snapshot_file.h"
 
-namespace iosage::testing {
+namespace iosage::testing::stage_consultant_test {
 namespace {
 
 using workflow::ModelOpinion;
@@ -28,14 +28,14 @@ protected:
         snapshot.set("io_time_ratio", 0.8123456789);
     }
     [[nodiscard]] ModelOpinion consult(Strategy strategy = Strategy::zero_shot) const {
-        return StageConsultant(request, strategy, {}, site, rules).consult(snapshot);
+        return workflow::StageConsultant(request, strategy, {}, site, rules).consult(snapshot);
     }
 
     TestEnvironment environment;
     TempFolder cache;
     ChatServer server;
-    ModelRequest request;
-    Site site;
+    advise::ModelRequest request;
+    advise::Site site;
     workflow::Rules rules{KnowledgeFiles()};
     workflow::Snapshot snapshot;
 };
@@ -147,15 +147,15 @@ TEST(LocalModelStage, EveryStrategyEndsInAClassOrACutOffReply) {
     if (!url) {
         GTEST_SKIP() << "IOSAGE_TEST_LLM_URL is not set; scripts/local-llm sets it";
     }
-    const ModelRequest request{.choice = {.url = *url, .timeout_seconds = 600, .max_tokens = 300, .temperature = 0},
-                               .use_cache = false};
+    const advise::ModelRequest request{
+        .choice = {.url = *url, .timeout_seconds = 600, .max_tokens = 300, .temperature = 0}, .use_cache = false};
     workflow::Snapshot snapshot;
     snapshot.set("cpu_util_pct", 95);
     snapshot.set("io_time_ratio", 0.03);
     for (const std::string_view name : workflow::strategy_names) {
         const ModelOpinion opinion =
-            StageConsultant(request, workflow::strategy_named(name).value_or(workflow::default_strategy), {}, {},
-                            workflow::Rules(KnowledgeFiles()))
+            workflow::StageConsultant(request, workflow::strategy_named(name).value_or(workflow::default_strategy), {},
+                                      {}, workflow::Rules(KnowledgeFiles()))
                 .consult(snapshot);
         EXPECT_TRUE(opinion.outcome == Outcome::answered || contains(opinion.cause, "cut off")) << opinion.cause;
         EXPECT_GT(opinion.tokens.input, 200) << name;
@@ -163,4 +163,4 @@ TEST(LocalModelStage, EveryStrategyEndsInAClassOrACutOffReply) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::stage_consultant_test

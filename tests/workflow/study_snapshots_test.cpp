@@ -2,12 +2,12 @@
 #include <fmt/format.h>
 
 #include "base/input_file.h"
-#include "support/checks.h"
-#include "support/program.h"
+#include "common/checks.h"
+#include "common/program.h"
 #include "workflow/rules.h"
 #include "workflow/snapshot_file.h"
 
-namespace iosage::testing {
+namespace iosage::testing::study_snapshots_test {
 namespace {
 
 class StudySnapshots : public ::testing::Test {
@@ -114,4 +114,4 @@ TEST_F(StudySnapshots, HarmlessValuesForTheAbsentFiguresChangeNoAnswer) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::study_snapshots_test

@@ -1,8 +1,8 @@
 #include <numeric>
 
-#include "reading.h"
+#include "workflow/reading.h"
 
-namespace iosage::testing {
+namespace iosage::testing::wfformat_test {
 namespace {
 
 using workflow::Workflow;
@@ -185,4 +185,4 @@ TEST(WfFormat, ReadsRealInstances) {
 }
 
 } // namespace
-} // namespace iosage::testing
+} // namespace iosage::testing::wfformat_test

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/checks.h"
+#include "common/checks.h"
 #include "workflow/analysis.h"
 
 namespace iosage::testing {

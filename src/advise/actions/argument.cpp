@@ -5,9 +5,9 @@
 #include "advise/actions/step.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "jobfiles/python_calls.h"
+#include "support/jobfiles/python_calls.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 /// "8 * 1024" as a number; any other text as it is.
@@ -78,4 +78,4 @@ Step plan_argument(const Task& task) {
     return result ? *result : task.judge(std::nullopt, typed);
 }
 
-} // namespace iosage
+} // namespace iosage::advise

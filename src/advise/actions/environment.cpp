@@ -5,7 +5,7 @@
 #include "advise/actions/step.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -89,4 +89,4 @@ Step plan_variable(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "advise/job_setup.h"
-#include "jobfiles/variables.h"
+#include "support/jobfiles/variables.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 struct FoundVariable {
     const jobfiles::JobFile* file;
@@ -14,4 +14,4 @@ struct FoundVariable {
 /// or without a launch in any script, csh included.
 std::optional<FoundVariable> find_in_environment(const JobSetup& setup, std::string_view name);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::FioJob;
@@ -249,4 +249,4 @@ Step plan_fio(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -6,9 +6,9 @@
 
 #include "advise/recognition.h"
 #include "base/text.h"
-#include "jobfiles/variables.h"
+#include "support/jobfiles/variables.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::FioRun;
@@ -105,4 +105,4 @@ std::vector<FioRun> find_fio_runs(const Task& task) {
     return runs;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "advise/actions/step.h"
-#include "jobfiles/fio.h"
+#include "support/jobfiles/fio.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// The logged run first, and then those of the scripts' other fio commands, which may share its job files.
 std::vector<jobfiles::FioRun> find_fio_runs(const Task& task);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::FioJob;
@@ -121,7 +121,7 @@ bool ends_in_time(const FioOption& limit, const Facts& facts) {
 std::uint64_t logged_size(const FioJob& job, const Facts& facts) {
     const FioOption* name = job.find("filename");
     std::uint64_t size = 0;
-    for (const FileUse& file : facts.job().activity().files) {
+    for (const detect::FileUse& file : facts.job().activity().files) {
         if (name != nullptr && base_name(file.name) == base_name(name->value) && file.size < 1e18) {
             size = std::gcd(size, static_cast<std::uint64_t>(file.size));
         }
@@ -229,4 +229,4 @@ bool is_on(const FioJob& job, std::string_view option) {
     return found != nullptr && found->value != "0";
 }
 
-} // namespace iosage
+} // namespace iosage::advise

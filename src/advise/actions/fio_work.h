@@ -3,9 +3,9 @@
 #include <cstdint>
 
 #include "advise/facts.h"
-#include "jobfiles/fio.h"
+#include "support/jobfiles/fio.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// What one fio job transfers, as far as another block size or order could change it.
 struct FioWork {
@@ -31,4 +31,4 @@ std::uint64_t largest_fitting_block(const jobfiles::FioJob& job, const FioWork& 
 /// Whether the job has the option, and not as 0.
 bool is_on(const jobfiles::FioJob& job, std::string_view option);
 
-} // namespace iosage
+} // namespace iosage::advise

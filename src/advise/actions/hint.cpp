@@ -5,7 +5,7 @@
 #include "base/glob.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -18,7 +18,7 @@ std::optional<std::string_view> entry_for(const Task& task, std::string_view lis
     if (!is_cray) {
         return list;
     }
-    const FileUse* file = task.facts.largest();
+    const detect::FileUse* file = task.facts.largest();
     for (const std::string_view entry : split(list, ',')) {
         const std::string pattern = "*" + std::string(trim(entry.substr(0, entry.find(':'))));
         if (contains(entry, ":") && (file == nullptr || matches_glob(pattern, file->name))) {
@@ -145,4 +145,4 @@ Step plan_hint(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -6,7 +6,7 @@
 #include "base/glob.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -72,8 +72,8 @@ std::vector<Output> find_outputs(const Task& task) {
         for (std::size_t index = 0; index < commands.size(); ++index) {
             const std::vector<std::size_t> names = name_words(commands[index]);
             const auto is_written = [&](std::uint32_t member) {
-                const FileUse& logged = task.facts.job().activity().files[member];
-                return logged.amounts[Amount::bytes_written] > 0 &&
+                const detect::FileUse& logged = task.facts.job().activity().files[member];
+                return logged.amounts[detect::Amount::bytes_written] > 0 &&
                        std::any_of(names.begin(), names.end(), [&](std::size_t word) {
                            return is_anonymised(logged.name) ||
                                   path_matches(pattern_of(commands[index].words[word].text) + '*', logged.name);
@@ -249,4 +249,4 @@ Step plan_lammps_dump(const Task& task) {
     return result;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

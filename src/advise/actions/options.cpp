@@ -6,9 +6,9 @@
 
 #include "advise/actions/step.h"
 #include "base/text.h"
-#include "jobfiles/variables.h"
+#include "support/jobfiles/variables.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -249,4 +249,4 @@ Step plan_option(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "jobfiles/commands.h"
+#include "support/jobfiles/commands.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// An option among a command's words: "-t 4k", "-t4k", "--bs=4k", "amr.plot_int=10", or a bare flag.
 /// The name "-O blockSize" stands for an item of that option's list, as in "-O api=POSIX,blockSize=1m".
@@ -29,4 +29,4 @@ std::optional<std::vector<jobfiles::TextEdit>> change_option(const jobfiles::Job
                                                              const jobfiles::ScriptCommand& command,
                                                              const FoundOption& option, std::string_view value);
 
-} // namespace iosage
+} // namespace iosage::advise

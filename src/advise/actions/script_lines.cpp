@@ -5,9 +5,9 @@
 #include "advise/actions/step.h"
 #include "base/glob.h"
 #include "base/text.h"
-#include "jobfiles/variables.h"
+#include "support/jobfiles/variables.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::ScriptCommand;
@@ -43,7 +43,7 @@ constexpr std::string_view copy_variable = "local_copy";
 bool has_companions(const Task& task, std::string_view path) {
     const std::string_view name = base_name(path);
     const std::string_view stem = name.substr(0, name.rfind('.'));
-    return std::ranges::any_of(task.facts.job().activity().files, [&](const FileUse& file) {
+    return std::ranges::any_of(task.facts.job().activity().files, [&](const detect::FileUse& file) {
         const std::string_view other = base_name(file.name);
         return file.name != path && other.starts_with(stem) && (other == stem || !is_letter(other[stem.size()]));
     });
@@ -134,4 +134,4 @@ Step plan_broadcast(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -6,7 +6,7 @@
 #include "advise/recognition.h"
 #include "base/text.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::JobFile;
@@ -128,4 +128,4 @@ Step plan_setting(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

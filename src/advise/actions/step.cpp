@@ -4,7 +4,7 @@
 
 #include "advise/edit.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 Step plan_by_kind(const Task& task) {
@@ -86,4 +86,4 @@ Step plan(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

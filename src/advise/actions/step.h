@@ -2,7 +2,7 @@
 
 #include "advise/facts.h"
 
-namespace iosage {
+namespace iosage::advise {
 
 /// What an action comes to for one job.
 struct Step {
@@ -65,4 +65,4 @@ Step plan_lammps_dump(const Task& task);
 Step plan_argument(const Task& task);
 Step plan_fio(const Task& task);
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -9,9 +9,9 @@
 #include "base/glob.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "jobfiles/variables.h"
+#include "support/jobfiles/variables.h"
 
-namespace iosage {
+namespace iosage::advise {
 namespace {
 
 using jobfiles::ScriptCommand;
@@ -27,7 +27,7 @@ std::string as_written(const Launch& launch, const jobfiles::Word& word) {
 }
 
 /// A pattern for a name whose variables may hold anything: "out_*" for "out_$SLURM_JOB_ID".
-std::string pattern_of(std::string_view name) {
+std::string striped_pattern_of(std::string_view name) {
     std::string pattern;
     for (std::size_t at = 0; at < name.size(); ++at) {
         pattern += name[at] == '$' ? '*' : name[at];
@@ -52,7 +52,7 @@ bool may_cover(std::string_view path, const std::optional<std::string>& folder) 
         return lies_in(*folder, path) || std::filesystem::path(path).parent_path() == *folder;
     }
     const std::string_view last = base_name(path);
-    return last == "." || last == ".." || matches_glob(fmt::format("*/{}/*", pattern_of(last)), *folder + '/');
+    return last == "." || last == ".." || matches_glob(fmt::format("*/{}/*", striped_pattern_of(last)), *folder + '/');
 }
 
 const ScriptCommand* last_setstripe(const Launch& launch, const std::optional<std::string>& folder) {
@@ -96,8 +96,8 @@ bool takes_a_count(const Launch& launch, const ScriptCommand& command) {
 
 /// A folder from which the job takes an input is there before it starts.
 bool holds_an_input(const Task& task, const std::string& folder) {
-    return std::ranges::any_of(task.facts.job().activity().files, [&](const FileUse& file) {
-        return file.amounts[Amount::bytes] > 0 && file.amounts[Amount::bytes_written] == 0 &&
+    return std::ranges::any_of(task.facts.job().activity().files, [&](const detect::FileUse& file) {
+        return file.amounts[detect::Amount::bytes] > 0 && file.amounts[detect::Amount::bytes_written] == 0 &&
                lies_in(file.name, folder);
     });
 }
@@ -126,7 +126,7 @@ Step change_setstripe(const Task& task, const Launch& launch, const ScriptComman
 }
 
 bool is_same_folder(const std::string& path, const std::string& folder) {
-    const std::string pattern = pattern_of(base_name(path));
+    const std::string pattern = striped_pattern_of(base_name(path));
     return path == folder || folder.ends_with('/' + path) ||
            (contains(path, "$") && pattern != "*" && matches_glob(pattern, base_name(folder)));
 }
@@ -203,4 +203,4 @@ Step plan_stripes(const Task& task) {
     return step;
 }
 
-} // namespace iosage
+} // namespace iosage::advise

@@ -5,6 +5,8 @@
 
 namespace iosage::secrets {
 
+inline constexpr std::size_t nowhere = std::string_view::npos;
+
 /// Parts of the text that was searched, in any order. They may overlap.
 using Secrets = std::vector<std::string_view>;
 

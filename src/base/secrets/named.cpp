@@ -6,7 +6,6 @@
 namespace iosage::secrets {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
 /// How far the surroundings of a name are read, which keeps the search linear on one long line.
 constexpr std::size_t context_bytes = 120;
 
@@ -20,7 +19,7 @@ struct Mention {
     [[nodiscard]] bool is_quoted() const { return after_any(after.substr(0, 2), "\\").find_first_of("\"'") == 0; }
     [[nodiscard]] bool starts_line() const { return after_any(before, " \t-#!").empty(); }
     [[nodiscard]] bool follows_any(std::string_view characters) const {
-        return !before.empty() && characters.find(before.back()) != none;
+        return !before.empty() && characters.find(before.back()) != nowhere;
     }
     [[nodiscard]] bool follows_word(std::string_view words) const {
         const std::string_view rest = trim(before);
@@ -72,7 +71,7 @@ std::optional<Value> adjacent_value(const Mention& mention) {
     std::string_view rest = mention.after;
     if (mention.follows_any("<") && (rest.starts_with('>') || rest.starts_with(' '))) {
         const std::size_t end = rest.substr(0, context_bytes).find('>');
-        const bool has_content = end != none && contains(rest.substr(end, 8 * context_bytes), "</");
+        const bool has_content = end != nowhere && contains(rest.substr(end, 8 * context_bytes), "</");
         return has_content ? std::optional(Value{after_any(rest.substr(end + 1), " \t\r\n"), "<"}) : std::nullopt;
     }
     if (mention.is_quoted()) {
@@ -87,7 +86,8 @@ std::optional<Value> adjacent_value(const Mention& mention) {
     }
     rest = after_blanks(rest);
     const bool is_netrc = mention.name == "password" && !mention.starts_line() && contains(mention.before, "machine ");
-    const bool is_argument = rest.size() < mention.after.size() && rest.substr(0, 1).find_first_of("-=|&<>#") == none;
+    const bool is_argument =
+        rest.size() < mention.after.size() && rest.substr(0, 1).find_first_of("-=|&<>#") == nowhere;
     return is_argument && (is_flag || is_netrc || mention.follows_word("setenv define")) ? std::optional(Value{rest})
                                                                                          : std::nullopt;
 }
@@ -121,7 +121,7 @@ std::optional<Value> value_after_colon(const Mention& mention, std::string_view 
     }
     // Elsewhere a plain word before a colon is prose, as in "the second pass: write".
     const bool is_data = mention.follows_any("\"'{") || trim(mention.before).ends_with(',') ||
-                         mention.secrecy == Secrecy::password || mention.name.find_first_of("_-") != none;
+                         mention.secrecy == Secrecy::password || mention.name.find_first_of("_-") != nowhere;
     return is_data ? std::optional(Value{rest, " \t\"',}"}) : std::nullopt;
 }
 

@@ -7,8 +7,6 @@
 namespace iosage::secrets {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
-
 /// A kind of token: a prefix, then letters, digits and the signs that it allows.
 struct Shape {
     std::string_view prefix;
@@ -49,7 +47,7 @@ bool is_alphanumeric(char c) {
 
 std::string_view run_of(std::string_view text, std::string_view signs) {
     return {text.begin(),
-            std::ranges::find_if_not(text, [&](char c) { return is_alphanumeric(c) || signs.find(c) != none; })};
+            std::ranges::find_if_not(text, [&](char c) { return is_alphanumeric(c) || signs.find(c) != nowhere; })};
 }
 
 /// Whether a tail is short words in lower case, as in "sk-learn-baseline-for-run-2".
@@ -97,18 +95,18 @@ void find_private_keys(std::string_view text, Secrets& found) {
     constexpr std::string_view begin = "-----BEGIN ";
     constexpr std::string_view dashes = "-----";
     constexpr std::size_t longest_label = 64;
-    for (std::size_t at = text.find(begin); at != none; at = text.find(begin)) {
+    for (std::size_t at = text.find(begin); at != nowhere; at = text.find(begin)) {
         text.remove_prefix(at);
         const std::size_t label_end = text.substr(0, longest_label).find(dashes, begin.size());
         std::size_t end = begin.size();
-        if (label_end != none && contains(text.substr(0, label_end), "PRIVATE KEY")) {
+        if (label_end != nowhere && contains(text.substr(0, label_end), "PRIVATE KEY")) {
             end = label_end + dashes.size();
             const std::size_t next = text.find(dashes, end);
-            const std::size_t last = next != none && text.substr(next).starts_with("-----END ")
+            const std::size_t last = next != nowhere && text.substr(next).starts_with("-----END ")
                                          ? text.substr(0, next + longest_label).find(dashes, next + dashes.size())
-                                         : none;
+                                         : nowhere;
             // An excerpt of a file may lack the key's last line.
-            end = last != none ? last + dashes.size() : end + encoded_length(text.substr(end));
+            end = last != nowhere ? last + dashes.size() : end + encoded_length(text.substr(end));
             found.push_back(text.substr(0, end));
         }
         text.remove_prefix(end);
@@ -116,15 +114,15 @@ void find_private_keys(std::string_view text, Secrets& found) {
 }
 
 void find_url_credentials(std::string_view text, Secrets& found) {
-    for (std::size_t at = text.find("://"); at != none; at = text.find("://")) {
+    for (std::size_t at = text.find("://"); at != nowhere; at = text.find("://")) {
         text.remove_prefix(at + 3);
         const std::string_view authority = text.substr(0, text.find_first_of("/ \t\r\n\"'"));
         const std::size_t at_sign = authority.rfind('@');
-        if (at_sign == none) {
+        if (at_sign == nowhere) {
             continue;
         }
         const std::string_view credentials = authority.substr(0, at_sign);
-        if (const std::size_t colon = credentials.find(':'); colon != none) {
+        if (const std::size_t colon = credentials.find(':'); colon != nowhere) {
             take_value(credentials.substr(colon + 1), Secrecy::password, line_ends, found);
         } else if (looks_random(credentials)) {
             found.push_back(credentials);
@@ -134,7 +132,7 @@ void find_url_credentials(std::string_view text, Secrets& found) {
 
 void find_bearer_tokens(std::string_view text, Secrets& found) {
     constexpr std::string_view scheme = "Bearer ";
-    for (std::size_t at = text.find(scheme); at != none; at = text.find(scheme)) {
+    for (std::size_t at = text.find(scheme); at != nowhere; at = text.find(scheme)) {
         text.remove_prefix(at + scheme.size());
         take_value(run_of(text, "+/=_-."), Secrecy::doubtful, word_ends, found);
     }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/secrets/finders.h"
 #include "base/text.h"
 
 namespace iosage::secrets {
 namespace {
 
-constexpr std::size_t none = std::string_view::npos;
 /// A value is judged by its start. Ordinary ones are searched again for names, and measuring each in full
 /// would take quadratic time.
 constexpr std::size_t judged_bytes = 200;
@@ -36,7 +36,7 @@ std::string_view quoted_value(std::string_view text) {
 
 std::string_view bare_value(std::string_view text, std::string_view ends) {
     std::size_t end = 0;
-    while (end < text.size() && !is_line_end(text[end]) && ends.find(text[end]) == none) {
+    while (end < text.size() && !is_line_end(text[end]) && ends.find(text[end]) == nowhere) {
         const bool starts_comment = end > 0 && is_blank(text[end - 1]) && contains("#;!", text.substr(end, 1));
         if (starts_comment) {
             break;
@@ -60,7 +60,7 @@ bool is_expression(std::string_view text) {
     const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_part));
     const std::string_view rest = bare_value(text.substr(name.size()), line_ends);
     if (rest.starts_with('(') || rest.starts_with('[')) {
-        return rest.size() == 1 || rest.find_first_of(")]") != none;
+        return rest.size() == 1 || rest.find_first_of(")]") != nowhere;
     }
     return text.starts_with('{') ||
            (contains(name, ".") && is_among(name.substr(0, name.find('.')), "args self config cfg opts settings"));

@@ -6,7 +6,7 @@
 #include "base/numbering.h"
 #include "base/statistics.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 constexpr double count_tolerance = 0.1;
@@ -123,4 +123,4 @@ Agreement compare_runs(const std::vector<Character>& runs) {
     return agreement;
 }
 
-} // namespace iosage
+} // namespace iosage::explore

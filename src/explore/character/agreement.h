@@ -4,7 +4,7 @@
 
 #include "explore/character/character.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// One call in each of several runs.
 struct CallAcrossRuns {
@@ -28,4 +28,4 @@ struct Agreement {
 
 Agreement compare_runs(const std::vector<Character>& runs);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -4,7 +4,7 @@
 
 #include "explore/character/rhythm.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// A node, or where there are many, several neighbours.
 struct NodeGroup {
@@ -60,4 +60,4 @@ struct Character {
 /// Sums each so many neighbours as leave at most `most` counts.
 std::vector<double> coarsened(std::span<const double> counts, std::size_t most);
 
-} // namespace iosage
+} // namespace iosage::explore

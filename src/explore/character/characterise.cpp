@@ -7,7 +7,7 @@
 #include "base/statistics.h"
 #include "explore/close_up.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 constexpr std::size_t most_calls = 64;
@@ -199,4 +199,4 @@ Character characterise(const Aggregate& aggregate, const CellList& cells) {
     return Counter(close_up.aggregate, close_up.cells).run();
 }
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -3,9 +3,9 @@
 #include "explore/character/character.h"
 #include "explore/dimension.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// The aggregate must have times.
 Character characterise(const Aggregate& aggregate, const CellList& cells);
 
-} // namespace iosage
+} // namespace iosage::explore

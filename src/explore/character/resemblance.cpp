@@ -6,7 +6,7 @@
 #include "base/statistics.h"
 #include "explore/character/signature.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 /// Unrelated programs that merely read and write alike come as near as a half, however few of them are labelled.
@@ -53,4 +53,4 @@ Resemblance find_resemblance(const Signature& trace, const std::vector<KnownRun>
     return resemblance;
 }
 
-} // namespace iosage
+} // namespace iosage::explore

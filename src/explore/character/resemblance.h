@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace iosage {
+namespace iosage::explore {
 
 struct Signature;
 
@@ -38,4 +38,4 @@ struct Resemblance {
 
 Resemblance find_resemblance(const Signature& trace, const std::vector<KnownRun>& known);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -10,7 +10,7 @@
 #include "base/units.h"
 #include "explore/phases.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 using Kind = Rhythm::Kind;
@@ -166,4 +166,4 @@ std::string describe(const Rhythm& rhythm) {
                        describe_course(rhythm));
 }
 
-} // namespace iosage
+} // namespace iosage::explore

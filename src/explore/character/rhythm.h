@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage {
+namespace iosage::explore {
 
 /// When in a run something happens.
 struct Rhythm {
@@ -37,4 +37,4 @@ Rhythm find_rhythm(std::span<const double> counts, double bin_seconds);
 /// "at the start only", "mostly at the start; also periodically, every 3.0 s".
 std::string describe(const Rhythm& rhythm);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -8,9 +8,9 @@
 #include "base/numbering.h"
 #include "base/statistics.h"
 #include "base/text.h"
-#include "model/file_family.h"
+#include "core/file_family.h"
 
-namespace iosage {
+namespace iosage::explore {
 namespace {
 
 using Sight = Signature::Sight;
@@ -174,4 +174,4 @@ double distance_between(const Signature& first, const Signature& second) {
     return std::clamp(1 - share_of(sum, std::max(weights, operations_weight)), 0.0, 1.0);
 }
 
-} // namespace iosage
+} // namespace iosage::explore

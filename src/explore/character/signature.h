@@ -3,9 +3,9 @@
 #include <array>
 #include <map>
 
-#include "explore/aggregate.h"
+#include "explore/aggregate/aggregate.h"
 
-namespace iosage {
+namespace iosage::explore {
 
 /// What tells a program's trace from another's, whatever its length, its folders and its tracer.
 struct Signature {
@@ -29,4 +29,4 @@ Signature signature_of(const Aggregate& aggregate);
 /// From 0 for the same behaviour to 1 for nothing in common, in what both tracers can see.
 double distance_between(const Signature& first, const Signature& second);
 
-} // namespace iosage
+} // namespace iosage::explore

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/input_file.h"
-#include "model/record.h"
+#include "core/record.h"
 
 namespace iosage::darshan {
 

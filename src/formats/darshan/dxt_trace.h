@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "base/input_file.h"
-#include "model/events.h"
-#include "model/profile.h"
+#include "core/events.h"
+#include "core/profile.h"
 
 namespace iosage::darshan {
 

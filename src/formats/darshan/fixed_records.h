@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/buffer.h"
-#include "model/record.h"
+#include "core/record.h"
 
 namespace iosage::darshan {
 

@@ -8,7 +8,7 @@
 
 #include "base/inflate.h"
 #include "base/input_file.h"
-#include "model/module.h"
+#include "core/module.h"
 
 namespace iosage::darshan {
 

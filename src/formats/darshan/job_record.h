@@ -3,9 +3,9 @@
 #include <optional>
 #include <string_view>
 
+#include "core/job.h"
+#include "core/name_table.h"
 #include "formats/darshan/header.h"
-#include "model/job.h"
-#include "model/name_table.h"
 
 namespace iosage::darshan {
 

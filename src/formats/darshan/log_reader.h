@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/input_file.h"
-#include "model/profile.h"
+#include "core/profile.h"
 
 namespace iosage::darshan {
 

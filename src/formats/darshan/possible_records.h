@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile.h"
+#include "core/profile.h"
 
 namespace iosage::darshan {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/stream.h"
-#include "model/profile.h"
+#include "core/profile.h"
 
 namespace iosage::darshan {
 

@@ -6,8 +6,8 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "model/lustre_words.h"
-#include "model/totals.h"
+#include "core/lustre_words.h"
+#include "core/totals.h"
 
 namespace iosage::darshan {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/profile.h"
+#include "core/profile.h"
 
 namespace iosage::darshan {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/profile.h"
+#include "core/profile.h"
 
 /// Both decoders keep the records before the first damaged one, and return false if there is one.
 namespace iosage::darshan {

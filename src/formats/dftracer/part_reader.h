@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/events.h"
 #include "formats/dftracer/hashes.h"
-#include "model/events.h"
 
 namespace iosage::dftracer {
 

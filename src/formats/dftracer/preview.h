@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/input_file.h"
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::dftracer {
 

@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
+#include "core/catalogue.h"
 #include "formats/dftracer/hashes.h"
-#include "model/catalogue.h"
 
 namespace iosage::dftracer {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/events.h"
 #include "formats/dftracer/line_blocks.h"
 #include "formats/dftracer/record.h"
-#include "model/events.h"
 
 namespace iosage::dftracer {
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "formats/iotrace/node_index.h"
-#include "tracer/format.h"
+#include "trace/preload/format.h"
 
 namespace iosage::iotrace {
 

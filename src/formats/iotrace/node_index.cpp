@@ -10,7 +10,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/iotrace/trace.h"
-#include "tracer/format.h"
+#include "trace/preload/format.h"
 
 namespace iosage::iotrace {
 namespace {

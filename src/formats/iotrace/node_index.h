@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/input_file.h"
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::iotrace {
 

@@ -51,7 +51,7 @@ double value_before(const Quantity& quantity, const Series& series, const Series
     return growth(series) / to_seconds(series[index].first - series[index - 1].first);
 }
 
-void add_node(const Quantity& quantity, const NodeIndex& node, Nanoseconds origin, ResourcePeriods& periods) {
+void add_node(const Quantity& quantity, const NodeIndex& node, Nanoseconds origin, formats::ResourcePeriods& periods) {
     const auto series = node.samples.find(quantity.key);
     const auto whole = node.samples.find(quantity.whole);
     const bool is_sampled =
@@ -70,14 +70,14 @@ void add_node(const Quantity& quantity, const NodeIndex& node, Nanoseconds origi
 } // namespace
 
 std::vector<ResourceUse> resource_use(const std::vector<NodeIndex>& nodes, Nanoseconds origin, Nanoseconds runtime) {
-    std::vector<ResourcePeriods> all;
+    std::vector<formats::ResourcePeriods> all;
     for (const Quantity& quantity : quantities) {
-        ResourcePeriods& periods = all.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
+        formats::ResourcePeriods& periods = all.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
         for (const NodeIndex& node : nodes) {
             add_node(quantity, node, origin, periods);
         }
     }
-    return uses_of(std::move(all));
+    return formats::uses_of(std::move(all));
 }
 
 } // namespace iosage::iotrace

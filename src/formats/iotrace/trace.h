@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "base/input_file.h"
-#include "model/events.h"
+#include "core/events.h"
 
 /// The traces that `iosage run` records, one file per node.
 namespace iosage::iotrace {

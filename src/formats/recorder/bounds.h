@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "base/limits.h"
-#include "model/events.h"
+#include "core/events.h"
 
 /// Arithmetic on a trace's numbers that stays within the limits of model/events.h, whatever they are.
 namespace iosage::recorder {

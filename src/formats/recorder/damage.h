@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::recorder {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/events.h"
+#include "core/events.h"
 
 /// The files of a trace's folder, and the ranks that they stand for.
 namespace iosage::recorder {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string_view>
 
+#include "core/call.h"
 #include "formats/recorder/name_map.h"
-#include "model/call.h"
 
 namespace iosage::recorder {
 

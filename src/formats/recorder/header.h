@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/events.h"
 #include "formats/recorder/sections.h"
-#include "model/events.h"
 
 namespace iosage::recorder {
 

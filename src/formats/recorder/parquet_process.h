@@ -11,7 +11,7 @@
 #include "base/channel.h"
 #include "base/child_process.h"
 #include "base/error.h"
-#include "parquet_helper/protocol.h"
+#include "helpers/parquet/protocol.h"
 
 namespace iosage::recorder {
 

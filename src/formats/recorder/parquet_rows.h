@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
+#include "core/events.h"
 #include "formats/recorder/name_map.h"
 #include "formats/recorder/parquet_process.h"
-#include "model/events.h"
 
 namespace iosage::recorder {
 

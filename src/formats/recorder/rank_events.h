@@ -5,10 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/events.h"
 #include "formats/recorder/name_map.h"
 #include "formats/recorder/offset_patterns.h"
 #include "formats/recorder/signature.h"
-#include "model/events.h"
 
 namespace iosage::recorder {
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::recorder {
 

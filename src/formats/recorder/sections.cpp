@@ -16,7 +16,7 @@ namespace {
 
 using darshan::ByteCursor;
 
-std::string file_name(SectionKind kind, std::int64_t rank) {
+std::string section_file_name(SectionKind kind, std::int64_t rank) {
     constexpr auto names = std::to_array<std::string_view>(
         {"recorder.mt", "recorder.ts", "recorder.cst", "ug.cfg", "ug.mt", ".cst", ".cfg", ".ts"});
     const std::string_view name = names.at(static_cast<std::size_t>(kind));
@@ -109,14 +109,14 @@ void Sections::read_entries(const Section& file) {
 }
 
 bool Sections::has(SectionKind kind, std::int64_t rank) const {
-    return is_single_file() ? entries_.contains({kind, rank}) : is_file(path_in(path_, file_name(kind, rank)));
+    return is_single_file() ? entries_.contains({kind, rank}) : is_file(path_in(path_, section_file_name(kind, rank)));
 }
 
 Section Sections::open(SectionKind kind, std::int64_t rank) const {
     if (!has(kind, rank)) {
-        throw missing(path_, file_name(kind, rank));
+        throw missing(path_, section_file_name(kind, rank));
     }
-    return is_single_file() ? entries_.at({kind, rank}) : Section(path_in(path_, file_name(kind, rank)));
+    return is_single_file() ? entries_.at({kind, rank}) : Section(path_in(path_, section_file_name(kind, rank)));
 }
 
 std::vector<std::string> Sections::files() const {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/events.h"
 #include "formats/recorder/functions.h"
-#include "model/events.h"
 
 namespace iosage::recorder {
 

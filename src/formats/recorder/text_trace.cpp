@@ -19,7 +19,7 @@
 namespace iosage::recorder {
 namespace {
 
-constexpr std::uint64_t program_layer = 4;
+constexpr std::uint64_t program_layer_code = 4;
 constexpr std::size_t shown_bytes = 80;
 
 /// "START END FUNCTION DEPTH LAYER ( ARGUMENT ... )".
@@ -60,7 +60,7 @@ std::optional<Line> parse_line(std::string_view text) {
                 std::max(*start, *end),
                 function,
                 static_cast<std::uint8_t>(*depth),
-                *layer == program_layer,
+                *layer == program_layer_code,
                 text.substr(2, text.size() - 3)};
 }
 

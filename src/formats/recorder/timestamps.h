@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/inflate.h"
+#include "core/events.h"
 #include "formats/recorder/sections.h"
-#include "model/events.h"
 
 namespace iosage::recorder {
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::recorder {
 

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::syscalls {
 

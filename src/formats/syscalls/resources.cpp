@@ -41,7 +41,7 @@ constexpr auto quantities = std::to_array<Quantity>({
 std::vector<ResourceUse> resource_use(const std::vector<TraceFile>& files, Nanoseconds origin, Nanoseconds runtime) {
     // The GPUs of one poll come a few milliseconds apart, and all stand for the time since the poll before.
     constexpr double one_poll = 0.1;
-    std::vector<ResourcePeriods> periods;
+    std::vector<formats::ResourcePeriods> periods;
     periods.reserve(quantities.size());
     for (const Quantity& quantity : quantities) {
         periods.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
@@ -59,9 +59,9 @@ std::vector<ResourceUse> resource_use(const std::vector<TraceFile>& files, Nanos
                 periods[index].add(from, poll, sample.value(quantities[index].key) * quantities[index].scale);
             }
         });
-        std::ranges::for_each(periods, &ResourcePeriods::finish_node);
+        std::ranges::for_each(periods, &formats::ResourcePeriods::finish_node);
     }
-    return uses_of(std::move(periods));
+    return formats::uses_of(std::move(periods));
 }
 
 } // namespace iosage::syscalls

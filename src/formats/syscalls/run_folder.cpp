@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "core/file_family.h"
 #include "formats/syscalls/trace.h"
-#include "model/file_family.h"
 
 namespace iosage::syscalls {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/limits.h"
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::syscalls {
 

@@ -4,7 +4,7 @@
 
 #include "base/inflate.h"
 #include "base/input_file.h"
-#include "model/events.h"
+#include "core/events.h"
 
 namespace iosage::syscalls {
 

@@ -6,7 +6,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "model/file_family.h"
+#include "core/file_family.h"
 
 namespace iosage::workflow {
 namespace {

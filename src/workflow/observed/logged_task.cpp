@@ -4,9 +4,9 @@
 #include <map>
 
 #include "base/text.h"
+#include "core/counters.h"
 #include "detect/non_blocking.h"
 #include "detect/record_work.h"
-#include "model/counters.h"
 
 namespace iosage::workflow {
 namespace {
@@ -27,8 +27,8 @@ constexpr std::array layers{IOSAGE_TIMESTAMPS(posix), IOSAGE_TIMESTAMPS(stdio), 
 #undef IOSAGE_TIMESTAMPS
 
 FileAccess access_of(const Profile& profile, const Timestamps& layer, Record record) {
-    const RecordReading reading = read_work(profile, layer.module, record);
-    const RecordWork& work = reading.work;
+    const detect::RecordReading reading = detect::read_work(profile, layer.module, record);
+    const detect::RecordWork& work = reading.work;
     const double start = profile.job.start_time.value_or(0);
     const auto span = [&](double bytes, std::size_t first, std::size_t last) {
         const double begin = record.seconds(first);
@@ -37,7 +37,7 @@ FileAccess access_of(const Profile& profile, const Timestamps& layer, Record rec
     const double ranks = record.is_shared() ? static_cast<double>(profile.job.processes) : 1;
     const double seconds = std::max(reading.slowest.seconds, work.seconds / ranks);
     const double collective =
-        work.collective_requests + (layer.module == Module::mpiio ? possibly_collective_requests(record) : 0);
+        work.collective_requests + (layer.module == Module::mpiio ? detect::possibly_collective_requests(record) : 0);
     return {.path = std::string(profile.names.find(record.id()).value_or("")),
             .worker = record.rank(),
             .workers = std::clamp(std::round(work.effective_ranks()), 1.0, ranks),

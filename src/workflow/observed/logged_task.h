@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/profile.h"
+#include "core/profile.h"
 #include "workflow/observed/observed_task.h"
 
 namespace iosage::workflow {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/units.h"
-#include "model/file_family.h"
+#include "core/file_family.h"
 
 namespace iosage::workflow {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <string_view>
 
-#include "workflow/workflow.h"
+#include "formats/workflow/workflow.h"
 
 namespace iosage::workflow {
 

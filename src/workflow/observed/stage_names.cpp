@@ -7,7 +7,7 @@
 
 #include "base/glob.h"
 #include "base/text.h"
-#include "model/file_family.h"
+#include "core/file_family.h"
 #include "workflow/graph.h"
 #include "workflow/observed/command_words.h"
 

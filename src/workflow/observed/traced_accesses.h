@@ -1,6 +1,6 @@
 #pragma once
 
-#include "summarise/scan.h"
+#include "core/summarise/scan.h"
 #include "workflow/observed/observed_task.h"
 
 namespace iosage::workflow {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/events.h"
+#include "core/events.h"
 #include "workflow/observed/observed_task.h"
 
 namespace iosage::workflow {

@@ -90,21 +90,21 @@ std::set<std::string> fields_of(const std::vector<std::string>& signals) {
     return fields;
 }
 
-Confusion agreement_of(const Attempt& attempt) {
+ml::Confusion agreement_of(const Attempt& attempt) {
     const std::set<std::string> labelled = fields_of(attempt.truth->key_signals);
     const std::set<std::string> cited = fields_of(attempt.answer->key_signals);
     std::set<std::string> either = labelled;
     either.insert(cited.begin(), cited.end());
-    Confusion agreement;
+    ml::Confusion agreement;
     for (const std::string& field : either) {
         agreement.count(labelled.contains(field), cited.contains(field));
     }
-    return labelled.empty() ? Confusion() : agreement;
+    return labelled.empty() ? ml::Confusion() : agreement;
 }
 
 /// Adds an answer's evidence to the scores, and returns the failure that it would show in a wrong answer.
 FailureMode score_evidence(const Attempt& attempt, AnswerScores& scores) {
-    const Confusion agreement = agreement_of(attempt);
+    const ml::Confusion agreement = agreement_of(attempt);
     scores.agreement += agreement;
     FailureMode mode = agreement.recall() >= 0.5 ? FailureMode::right_evidence : FailureMode::other;
     for (const std::string& signal : attempt.answer->key_signals) {

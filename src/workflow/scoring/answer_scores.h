@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/scores.h"
+#include "support/ml/confusion.h"
 #include "workflow/scoring/answers.h"
 #include "workflow/snapshot_file.h"
 
@@ -37,7 +37,7 @@ struct Share {
 
 struct ClassScore {
     std::string name;
-    Confusion confusion{};
+    ml::Confusion confusion{};
     /// Its row of the confusion matrix: a count for each of the classes, and last for answers that name none.
     std::vector<std::size_t> answered_as{};
 };
@@ -75,7 +75,7 @@ struct AnswerScores {
     Share grounded_signals;
     Share grounded_numbers;
     /// Of the cited fields with the labelled ones, where there are such.
-    Confusion agreement;
+    ml::Confusion agreement;
     std::optional<double> mean_tokens;
 };
 

@@ -1,0 +1,273 @@
+#include "advise/llm/edit_check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "advise/edit.h"
+#include "advise/facts.h"
+#include "advise/llm/conditions.h"
+#include "advise/llm/novelty.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/units.h"
+
+namespace iosage::advise {
+namespace {
+
+using jobfiles::JobFile;
+
+/// The commands that a remedy may add or change. None of them runs another program or removes a file.
+constexpr std::array<std::string_view, 9> harmless_programs{
+    "export", "unset", "mkdir", "lfs setstripe", "sbcast", "dump", "dump_modify", "restart", "thermo_modify"};
+/// Options of those commands.
+constexpr std::array<std::string_view, 6> known_options{"-c", "-S", "-p", "-E", "--stripe-count", "--stripe-size"};
+
+bool mentions(std::string_view text, std::string_view key) {
+    const auto is_part = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
+    for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
+        if ((at == 0 || !is_part(text[at - 1])) &&
+            (at + key.size() == text.size() || !is_part(text[at + key.size()]))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool sets(const Action& action, std::string_view key) {
+    const bool is_hint_list = action.kind == ActionKind::hint && (key == "MPICH_MPIIO_HINTS" || key == "ROMIO_HINTS");
+    return (key.starts_with('-') ? action.key == key : lower_case(action.key) == lower_case(key)) ||
+           action.carrier == key || is_hint_list || std::count(action.options.begin(), action.options.end(), key) > 0;
+}
+
+bool sets(const Remedy& remedy, std::string_view key) {
+    const auto has_it = [&](const std::vector<Action>& actions) {
+        return std::any_of(actions.begin(), actions.end(), [&](const Action& action) { return sets(action, key); });
+    };
+    return has_it(remedy.change) || has_it(remedy.same_as);
+}
+
+bool is_on_lustre(const Question& question, const Recommendation& advice) {
+    const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
+    const auto lies_there = [&](const detect::Finding& finding, const detect::FileList& files) {
+        return Facts(question.job, setup, finding, files).text("file_system") == "lustre";
+    };
+    for (const detect::Finding& finding : question.diagnosis.findings) {
+        if (finding.id == advice.finding) {
+            return lies_there(finding, finding.members);
+        }
+    }
+    return std::any_of(question.job.families().begin(), question.job.families().end(),
+                       [&](const detect::Family& family) { return lies_there(detect::Finding(), family.files); });
+}
+
+const ShownFile* supplied_file(std::string_view name, const Prompt& prompt) {
+    name.remove_prefix(name.starts_with("./") ? 2 : 0);
+    std::vector<const ShownFile*> matches;
+    for (const ShownFile& shown : prompt.files) {
+        const std::string& path = shown.file().path;
+        if (path == name) {
+            return &shown;
+        }
+        if (base_name(path) == name) {
+            matches.push_back(&shown);
+        }
+    }
+    return matches.size() == 1 ? matches[0] : nullptr;
+}
+
+bool has_control_characters(std::string text) {
+    std::erase_if(text, [](char c) { return c == '\t' || c == '\n' || c == '\r'; });
+    return printable(text) != text;
+}
+
+std::optional<std::string> add_edit(Recommendation& advice, const ProposedEdit& proposed, const Question& question,
+                                    const Prompt& prompt) {
+    const auto real = [&](const std::string& text) {
+        return question.anonymiser == nullptr ? text : question.anonymiser->reveal(text);
+    };
+    const ShownFile* shown = supplied_file(real(proposed.file), prompt);
+    const JobFile* file = shown == nullptr ? nullptr : question.folder.find(shown->file().path);
+    if (file == nullptr) {
+        return fmt::format("it edits \"{}\", which was not supplied", proposed.file.substr(0, 200));
+    }
+    if (has_control_characters(proposed.new_text)) {
+        return "its edit holds control characters";
+    }
+    const auto change = shown->real_edit(real(proposed.old_text), real(proposed.new_text));
+    if (const auto* cause = std::get_if<std::string>(&change)) {
+        return *cause;
+    }
+    const std::vector bytes{std::get<jobfiles::TextEdit>(change)};
+    if (const auto fault = fault_after(*file, bytes)) {
+        return fmt::format("the file would no longer parse (line {}: {})", fault->line, fault->cause);
+    }
+    auto edit = make_edit(*file, proposed.key, real(proposed.old_text), real(proposed.new_text), bytes);
+    if (!edit) {
+        return "it changes nothing";
+    }
+    advice.edits.push_back(std::move(*edit));
+    return std::nullopt;
+}
+
+/// Takes over the class and hazard of the remedies that set a key; false if none does.
+bool apply_knowledge(Recommendation& advice, std::string_view key, const Question& question) {
+    bool is_known = false;
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (!sets(remedy, key)) {
+                continue;
+            }
+            is_known = true;
+            // A companion such as IOR's -t also goes with graver changes.
+            const bool is_own = !remedy.change.empty() && sets(remedy.change[0], key) && remedy.only_with.empty();
+            if (is_own || !key.starts_with('-')) {
+                advice.change_class = std::max(advice.change_class, remedy.change_class);
+                advice.hazard = remedy.hazard.empty() ? advice.hazard : remedy.hazard;
+            }
+        }
+    }
+    return is_known;
+}
+
+/// Whether some remedy sets a key to that value, or takes it for as good. Any number will do for an amount.
+bool is_known_value(const Novelty::Assignment& assignment, const Question& question) {
+    const auto takes_it = [&](const Action& action) {
+        const auto fits = [&](const std::string& demand) { return meets(assignment.value, demand); };
+        const bool is_amount =
+            contains(action.value + join(action.enough, ""), "{") || contains(join(action.enough, ""), ">");
+        return sets(action, assignment.key) &&
+               (action.value.empty() || action.kind == ActionKind::hint || fits(action.value) ||
+                std::any_of(action.enough.begin(), action.enough.end(), fits) ||
+                (is_amount && parse_scaled(assignment.value)));
+    };
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (std::any_of(remedy.change.begin(), remedy.change.end(), takes_it) ||
+                std::any_of(remedy.same_as.begin(), remedy.same_as.end(), takes_it)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void judge_keys(Recommendation& advice, const Novelty& novelty, const Question& question) {
+    for (const Novelty::Assignment& assignment : novelty.assignments) {
+        const std::string& key = assignment.key;
+        if (std::count(known_options.begin(), known_options.end(), key) > 0 && !novelty.programs.empty()) {
+            continue;
+        }
+        if (!apply_knowledge(advice, key, question)) {
+            advice.doubts.push_back(assignment.is_new
+                                        ? fmt::format("{} is not a setting that IOSage knows, and may not exist", key)
+                                        : fmt::format("IOSage does not know what else a change of {} does", key));
+        } else if (!is_known_value(assignment, question)) {
+            advice.doubts.push_back(fmt::format("no remedy gives {} that value", key));
+        }
+    }
+    for (const std::string& key : novelty.removed_keys) {
+        if (!apply_knowledge(advice, key, question)) {
+            advice.doubts.push_back(fmt::format("it removes {}", key));
+        }
+    }
+}
+
+void judge_novelty(Recommendation& advice, const Novelty& novelty, const Question& question) {
+    judge_keys(advice, novelty, question);
+    if (novelty.changes_directives) {
+        advice.doubts.emplace_back("it changes the scheduler's directives");
+    }
+    for (const std::string& program : novelty.removed_programs) {
+        if (program != "export") {
+            advice.doubts.push_back(fmt::format("it removes the command {}", program));
+        }
+    }
+    for (const std::string& program : novelty.programs) {
+        if (std::count(harmless_programs.begin(), harmless_programs.end(), program) == 0) {
+            advice.doubts.push_back(fmt::format("it adds or changes the command {}", program));
+        }
+        apply_knowledge(advice, program, question);
+    }
+    for (const std::string& construct : novelty.constructs) {
+        advice.doubts.push_back(fmt::format("it adds \"{}\", which can run a program or write a file", construct));
+    }
+}
+
+std::optional<std::string> refusal(const std::string& text, const Recommendation& advice, const Question& question) {
+    if (mentions(text, "lfs") && !is_on_lustre(question, advice)) {
+        return "it uses lfs, and the files are not on Lustre";
+    }
+    const Site& site = question.advisor.site();
+    std::string spaced = text;
+    std::replace_if(spaced.begin(), spaced.end(), [](char c) { return contains("=:;,\"'()<>", {&c, 1}); }, ' ');
+    for (const std::string_view word : split_words(spaced)) {
+        if (site.bans(word)) {
+            return fmt::format("the site bans {}", word);
+        }
+    }
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (site.bans(remedy) && !remedy.change.empty() && mentions(text, remedy.change[0].key)) {
+                return fmt::format("the site bans {}", remedy.id);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::string> check_edits(Recommendation& advice, const std::vector<ProposedEdit>& proposed,
+                                       const Question& question, const Prompt& prompt) {
+    std::string text = advice.summary;
+    for (const ProposedEdit& edit : proposed) {
+        if (auto cause = add_edit(advice, edit, question, prompt)) {
+            return cause;
+        }
+    }
+    std::map<std::string, std::vector<jobfiles::TextEdit>> by_file;
+    for (const Edit& edit : advice.edits) {
+        by_file[edit.file].push_back(edit.bytes[0]);
+    }
+    std::vector<std::string> keys;
+    for (const auto& [path, bytes] : by_file) {
+        const JobFile& file = *question.folder.find(path);
+        if (any_overlap(bytes) || fault_after(file, bytes)) {
+            return "its edits clash with each other";
+        }
+        const Novelty novelty = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
+        judge_novelty(advice, novelty, question);
+        for (const Novelty::Assignment& assignment : novelty.assignments) {
+            keys.push_back(assignment.key);
+        }
+        keys.insert(keys.end(), novelty.removed_keys.begin(), novelty.removed_keys.end());
+        // What the edits set, without the text that they merely quote.
+        text += '\n' + join(novelty.programs, " ");
+        for (const Novelty::Assignment& assignment : novelty.assignments) {
+            text += ' ' + assignment.key;
+        }
+        if (file.syntax == jobfiles::Syntax::plain) {
+            advice.doubts.emplace_back("IOSage cannot check an edit of source code");
+        }
+        for (const jobfiles::TextEdit& edit : bytes) {
+            text += '\n' + edit.replacement;
+        }
+    }
+    // Advice without edits can name a hazardous setting too.
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (!remedy.hazard.empty() && !remedy.change.empty() && mentions(text, remedy.change[0].key)) {
+                advice.hazard = remedy.hazard;
+            }
+        }
+    }
+    for (const std::string& key : keys) {
+        hold_to_conditions(advice, key, question, [&](const Action& action) { return sets(action, key); });
+    }
+    return refusal(text, advice, question);
+}
+
+} // namespace iosage::advise

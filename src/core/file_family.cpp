@@ -1,0 +1,195 @@
+#include "core/file_family.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/hash.h"
+#include "base/text.h"
+
+namespace iosage::inline core {
+namespace {
+
+bool is_hex(char c) {
+    return is_digit(c) || (c >= 'a' && c <= 'f');
+}
+
+std::string_view extension(std::string_view name) {
+    const std::size_t dot = name.rfind('.');
+    return dot == std::string_view::npos ? std::string_view() : name.substr(dot);
+}
+
+/// An FNV-1a hash in which every number, and every run of eight or more hexadecimal digits, is one mark.
+std::uint64_t shape_of(std::string_view text, std::uint64_t hash) {
+    constexpr std::size_t shortest_id = 8;
+    const auto with = [](std::uint64_t state, char c) { return hash_text({&c, 1}, state); };
+    std::uint64_t before_run = hash;
+    std::size_t run = 0;
+    bool in_number = false;
+    for (const char c : text) {
+        if (!is_hex(c)) {
+            before_run = hash = with(hash, c);
+            run = 0;
+        } else if (++run >= shortest_id) {
+            hash = with(before_run, '0');
+        } else if (!is_digit(c) || !in_number) {
+            hash = with(hash, is_digit(c) ? '0' : c);
+        }
+        in_number = is_digit(c);
+    }
+    return hash;
+}
+
+struct Folder {
+    std::string path;
+    std::uint64_t shape = 0;
+    bool holds_software = false;
+};
+
+/// Where programs look for libraries and settings when they start. Some sites keep data elsewhere below /usr.
+bool is_system_folder(std::string_view folder) {
+    constexpr std::array<std::string_view, 11> starts{"/etc/",
+                                                      "/bin/",
+                                                      "/sbin/",
+                                                      "/lib/",
+                                                      "/lib64/",
+                                                      "/run/udev/",
+                                                      "/usr/bin/",
+                                                      "/usr/sbin/",
+                                                      "/usr/lib",
+                                                      "/usr/share/locale",
+                                                      "/usr/share/zoneinfo/"};
+    return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return folder.starts_with(start); });
+}
+
+/// Remembers the last folder, since a log lists a folder's files together.
+const Folder& folder_of(std::string_view path, std::string_view name) {
+    thread_local Folder last;
+    const std::string_view folder = path.substr(0, path.size() - name.size());
+    if (folder != last.path) {
+        last.path = folder;
+        last.shape = shape_of(folder, 0);
+        last.holds_software = contains(folder, "-packages/") || contains(folder, "/lib/python") ||
+                              folder.ends_with("/ssl/") || is_system_folder(folder);
+    }
+    return last;
+}
+
+std::string_view common_prefix(std::span<const std::string_view> names) {
+    std::string_view prefix = names[0];
+    for (const std::string_view name : names) {
+        if (!name.starts_with(prefix)) {
+            prefix = {prefix.begin(), std::mismatch(prefix.begin(), prefix.end(), name.begin(), name.end()).first};
+        }
+    }
+    return prefix;
+}
+
+std::size_t depth(std::string_view path) {
+    std::size_t slashes = 0;
+    for (std::size_t at = path.find('/'); at != std::string_view::npos; at = path.find('/', at + 1)) {
+        ++slashes;
+    }
+    return slashes;
+}
+
+/// What names share at their start and end, with a star between. Numbers are not cut in two.
+std::string pattern_of(std::span<const std::string_view> names) {
+    std::string_view prefix = common_prefix(names);
+    const auto [least, most] = std::minmax_element(
+        names.begin(), names.end(), [](std::string_view a, std::string_view b) { return a.size() < b.size(); });
+    const std::size_t shortest = least->size();
+    if (most->size() == prefix.size()) {
+        return std::string(prefix);
+    }
+    while (!prefix.empty() && is_digit(prefix.back())) {
+        prefix.remove_suffix(1);
+    }
+    std::string_view suffix = names[0].substr(names[0].size() - (shortest - prefix.size()));
+    for (const std::string_view name : names) {
+        while (!name.ends_with(suffix)) {
+            suffix.remove_prefix(1);
+        }
+    }
+    while (!suffix.empty() && is_digit(suffix.front())) {
+        suffix.remove_prefix(1);
+    }
+    return std::string(prefix).append("*").append(suffix);
+}
+
+} // namespace
+
+bool is_software(std::string_view path) {
+    const std::string_view name = base_name(path);
+    const std::string_view suffix = extension(name);
+    constexpr std::array<std::string_view, 9> suffixes{".py",  ".pyc", ".so", ".pm", ".jar",
+                                                       ".rdb", ".rdx", ".jl", ".ji"};
+    const auto is_suffix = [&](std::string_view known) {
+        return suffix.size() == known.size() && suffix[1] == known[1] && suffix == known;
+    };
+    const bool is_versioned_library =
+        suffix.size() > 1 && is_digit(suffix[1]) && name.starts_with("lib") && contains(name, ".so.");
+    const Folder& folder = folder_of(path, name);
+    return folder.holds_software || std::any_of(suffixes.begin(), suffixes.end(), is_suffix) || is_versioned_library ||
+           name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages") ||
+           (name.starts_with("python") && folder.path.ends_with("/lib/"));
+}
+
+bool is_on_search_path(std::string_view path) {
+    const std::string_view folder = base_name(folder_of_path(path));
+    return folder == "bin" || folder == "sbin" || folder == "libexec" || folder == "shims";
+}
+
+bool is_system_file(std::string_view path) {
+    return path.starts_with("/proc/") || path.starts_with("/sys/") ||
+           (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
+}
+
+std::string_view folder_of_path(std::string_view path) {
+    const std::size_t slash = path.rfind('/');
+    if (slash == std::string_view::npos) {
+        return path.empty() ? "" : ".";
+    }
+    return path.substr(0, std::max<std::size_t>(slash, 1));
+}
+
+bool is_anonymised(std::string_view path) {
+    // Anonymised names are 32-bit hashes, which step numbers such as 00000100 are not.
+    const std::string_view name = base_name(path);
+    return name.size() >= 7 && name[0] != '0' && std::all_of(name.begin(), name.end(), is_digit);
+}
+
+std::uint64_t family_key(std::string_view path) {
+    const std::string_view name = base_name(path);
+    return shape_of(name, folder_of(path, name).shape);
+}
+
+std::uint64_t folder_key(std::string_view path) {
+    const std::string_view name = base_name(path);
+    return shape_of(extension(name), ~folder_of(path, name).shape);
+}
+
+std::string common_pattern(std::span<const std::string_view> paths) {
+    std::string_view shared = common_prefix(paths);
+    shared.remove_suffix(base_name(shared).size());
+    std::vector<std::string_view> rests(paths.begin(), paths.end());
+
+    const auto levels = depth(paths[0].substr(shared.size()));
+    bool equally_deep = true;
+    for (std::string_view& rest : rests) {
+        rest.remove_prefix(shared.size());
+        equally_deep = equally_deep && depth(rest) == levels;
+    }
+    std::string pattern(shared);
+    for (auto level = levels; equally_deep && level > 0; --level) {
+        std::vector<std::string_view> folders(rests.size());
+        for (std::size_t i = 0; i < rests.size(); ++i) {
+            folders[i] = rests[i].substr(0, rests[i].find('/'));
+            rests[i].remove_prefix(folders[i].size() + 1);
+        }
+        pattern.append(pattern_of(folders)).push_back('/');
+    }
+    return pattern + pattern_of(rests);
+}
+
+} // namespace iosage::inline core

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/event_summary.h"
+#include "core/job.h"
+#include "core/name_table.h"
+#include "core/record.h"
+#include "core/samples.h"
+
+namespace iosage::inline core {
+
+/// One extent of a Lustre file, with its own striping.
+struct StripeComponent {
+    std::int64_t stripe_size = 0;
+    std::int64_t pattern = -1;
+    std::int64_t flags = -1;
+    std::int64_t extent_start = 0;
+    std::int64_t extent_end = -1; ///< Exclusive; -1 is the end of the file.
+    std::int64_t mirror_id = -1;
+    std::string pool;
+    std::vector<std::int64_t> targets; ///< OST indices, one per stripe.
+};
+
+struct StripeLayout {
+    RecordId id = 0;
+    std::int64_t rank = 0;
+    std::vector<StripeComponent> components;
+    /// The OSTs of the whole file system. Only records of version 1 count them.
+    std::optional<std::int64_t> file_system_targets{};
+};
+
+/// One rank's bytes over time at one layer, which the record's name gives.
+struct Heatmap {
+    RecordId id = 0;
+    std::int64_t rank = 0;
+    double bin_seconds = 0;
+    std::vector<std::int64_t> bytes_written;
+    std::vector<std::int64_t> bytes_read;
+};
+
+/// What a trace shows of one file and rank, and Darshan has no counter for.
+struct UncountedCalls {
+    /// Removals, new folders, links and listings; opens and stats that failed.
+    std::int64_t metadata = 0;
+    /// To a file that was opened with O_SYNC or O_DSYNC.
+    std::int64_t synced_writes = 0;
+    /// Of a stream whose buffer the program has set.
+    std::int64_t buffer_bytes = 0;
+};
+
+enum class Resolution {
+    totals,  ///< One record per layer, summed over files and ranks.
+    records, ///< Per file and rank; a file that all ranks opened may have one shared record.
+};
+
+/// A job and its counters, in Darshan's vocabulary whatever the source.
+struct Profile {
+    Profile();
+
+    [[nodiscard]] const RecordTable& table(Module module) const { return tables_[static_cast<std::size_t>(module)]; }
+    RecordTable& table(Module module) { return tables_[static_cast<std::size_t>(module)]; }
+
+    std::string source;
+    std::string format_version;
+    Resolution resolution = Resolution::records;
+    Job job;
+    NameTable names;
+    std::vector<StripeLayout> layouts;
+    std::vector<Heatmap> heatmaps;
+
+    ModuleSet present; ///< In the source, whether or not they were asked for.
+    ModuleSet partial; ///< The recorder ran out of room, so later files are missing.
+    ModuleSet damaged; ///< Some or all records could not be read.
+    /// Modules that hold no file I/O, or that we do not know.
+    std::vector<std::string> skipped_modules;
+
+    /// False if a rank's number does not tell which process of the job it is, so that balance is unknown.
+    bool ranks_are_comparable = true;
+    /// False if the source does not time its calls, so that the time counters say nothing.
+    bool has_durations = true;
+    /// False if some of the common-size counters hold garbage.
+    bool common_sizes_are_valid = true;
+    /// With totals only: the slowest rank's time per layer, where the source gives it.
+    std::array<std::optional<double>, all_modules.size()> slowest_rank_seconds{};
+
+    /// Only of a trace, or of DXT where that was asked for.
+    std::optional<EventSummary> events;
+    /// The trace ends before its job did, or lacks some of its I/O.
+    bool is_cut_short = false;
+    /// By a record's module, id and rank.
+    std::map<std::tuple<Module, RecordId, std::int64_t>, UncountedCalls> uncounted;
+    StackSamples stacks;
+
+    std::vector<std::string> warnings;
+
+private:
+    std::array<RecordTable, all_modules.size()> tables_;
+};
+
+} // namespace iosage::inline core

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <mutex>
+
+#include "core/profile.h"
+#include "core/summarise/stream_counters.h"
+
+namespace iosage::inline core {
+
+/// Sums a trace's POSIX, STDIO and MPI-IO calls up to the records that Darshan would have written, one per
+/// file and process. Counters that events cannot give are "not measured".
+class ProfileBuilder {
+public:
+    [[nodiscard]] ObserverSource observer();
+    /// Call it once, after the scan.
+    Profile build(const ScanResult& scanned);
+
+private:
+    class Part;
+
+    std::mutex mutex_;
+    std::map<std::size_t, std::vector<StreamCounters>> parts_;
+};
+
+Profile summarise(const Trace& trace, unsigned threads);
+
+} // namespace iosage::inline core

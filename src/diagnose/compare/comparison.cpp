@@ -1,0 +1,179 @@
+#include "diagnose/compare/comparison.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/text.h"
+#include "base/units.h"
+
+namespace iosage::diagnose {
+namespace {
+
+constexpr std::size_t key_count = 4;
+
+/// Runs are often made in folders of their own.
+std::vector<std::uint64_t> keys_of(const std::string& name, const detect::FileUse& first) {
+    const std::string path = first.role == FileRole::data && !first.name.empty() ? std::string(first.name) : name;
+    const std::string_view last = base_name(path);
+    const std::hash<std::string_view> hash;
+    return {hash(name), family_key(path), hash(base_name(name)), family_key(last)};
+}
+
+std::vector<FamilyChange> match_families(const ComparedRun& before, const ComparedRun& after) {
+    std::vector<FamilyChange> changes;
+    changes.reserve(before.families.size());
+    for (const auto& [figures, keys] : before.families) {
+        changes.push_back({figures, std::nullopt});
+    }
+    std::vector<bool> is_matched(after.families.size());
+    for (std::size_t key = 0; key < key_count; ++key) {
+        std::multimap<std::uint64_t, std::size_t> open;
+        for (std::size_t index = 0; index < before.families.size(); ++index) {
+            if (!changes[index].after) {
+                open.emplace(before.families[index].second[key], index);
+            }
+        }
+        for (std::size_t index = 0; index < after.families.size(); ++index) {
+            const auto& [figures, keys] = after.families[index];
+            if (const auto [found, end] = open.equal_range(keys[key]); found != end && !is_matched[index]) {
+                changes[found->second].after = figures;
+                is_matched[index] = true;
+                open.erase(found);
+            }
+        }
+    }
+    for (std::size_t index = 0; index < after.families.size(); ++index) {
+        if (!is_matched[index]) {
+            changes.push_back({std::nullopt, after.families[index].first});
+        }
+    }
+    const FamilyFigures nothing;
+    const bool by_time = before.diagnosis.job.has_durations && after.diagnosis.job.has_durations;
+    const auto effort = [&](const std::optional<FamilyFigures>& side) {
+        const FamilyFigures& figures = side ? *side : nothing;
+        return by_time ? figures.seconds : figures.reads + figures.writes + figures.metadata_calls;
+    };
+    const auto weight = [&](const FamilyChange& change) {
+        return std::max(effort(change.before), effort(change.after));
+    };
+    std::stable_sort(changes.begin(), changes.end(),
+                     [&](const FamilyChange& a, const FamilyChange& b) { return weight(a) > weight(b); });
+    return changes;
+}
+
+const detect::Finding* find_finding(const detect::Diagnosis& diagnosis, const std::string& id) {
+    const auto found = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
+                                    [&](const detect::Finding& finding) { return finding.id == id; });
+    return found == diagnosis.findings.end() ? nullptr : &*found;
+}
+
+bool could_show(const detect::Diagnosis& diagnosis, const detect::Finding& finding) {
+    return finding.kind == detect::FindingKind::storage ||
+           std::any_of(diagnosis.patterns.begin(), diagnosis.patterns.end(),
+                       [&](const detect::PatternVerdict& pattern) {
+                           return pattern.name == finding.pattern && pattern.probability;
+                       });
+}
+
+std::vector<PatternChange> compare_findings(const detect::Diagnosis& before, const detect::Diagnosis& after) {
+    using Kind = PatternChange::Kind;
+    std::vector<PatternChange> changes;
+    for (const detect::Finding& finding : before.findings) {
+        if (const detect::Finding* later = find_finding(after, finding.id)) {
+            changes.push_back({finding.id, finding.title, Kind::remains, finding.seconds, later->seconds});
+        } else {
+            const Kind kind = could_show(after, finding) ? Kind::gone : Kind::unknown;
+            changes.push_back({finding.id, finding.title, kind, finding.seconds, std::nullopt});
+        }
+    }
+    for (const detect::Finding& finding : after.findings) {
+        if (find_finding(before, finding.id) == nullptr) {
+            const Kind kind = could_show(before, finding) ? Kind::appeared : Kind::unknown;
+            changes.push_back({finding.id, finding.title, kind, std::nullopt, finding.seconds});
+        }
+    }
+    std::stable_sort(changes.begin(), changes.end(), [](const auto& a, const auto& b) { return a.kind < b.kind; });
+    return changes;
+}
+
+std::vector<std::string> doubts_about(const detect::JobSummary& before, const detect::JobSummary& after) {
+    std::vector<std::string> doubts;
+    if (before.program != after.program && !before.program.empty() && !after.program.empty()) {
+        doubts.push_back(fmt::format("these are different programs: {} and {}", before.program, after.program));
+    }
+    if (before.processes != after.processes) {
+        doubts.push_back(fmt::format("the first had {} and the second {}", format_count(before.processes, "process"),
+                                     format_count(after.processes)));
+    }
+    for (const auto& [verb, bytes] :
+         {std::pair("read", &detect::JobSummary::bytes_read), std::pair("wrote", &detect::JobSummary::bytes_written)}) {
+        const std::optional<double> first = before.*bytes;
+        const std::optional<double> second = after.*bytes;
+        if (first && second && differ_in_work(*first, *second)) {
+            doubts.push_back(fmt::format("the first {} {} and the second {}, so they may not have done equal work",
+                                         verb, format_bytes(*first), format_bytes(*second)));
+        }
+    }
+    return doubts;
+}
+
+} // namespace
+
+std::optional<double> FamilyFigures::request_bytes() const {
+    return reads + writes > 0 ? std::optional((bytes_read + bytes_written) / (reads + writes)) : std::nullopt;
+}
+
+bool differ_in_work(double before, double after) {
+    constexpr double tolerance = 0.05;
+    return std::abs(before - after) > std::max(tolerance * std::max(before, after), double{64 * KiB});
+}
+
+ComparedRun prepare_comparison(detect::JobView& job, detect::Diagnosis diagnosis) {
+    ComparedRun run{std::move(diagnosis), {}};
+    detect::BehaviourMeter meter(job.activity());
+    for (const detect::Family& family : job.families()) {
+        const detect::Amounts& amounts = family.amounts;
+        FamilyFigures figures{
+            .name = detect::display_name(job.activity(), family.files),
+            .files = static_cast<double>(family.files.size()),
+            .seconds = meter.measure(family.files).slowest_seconds,
+            .bytes_read = amounts[detect::Amount::bytes] - amounts[detect::Amount::bytes_written],
+            .bytes_written = amounts[detect::Amount::bytes_written],
+            .reads = amounts[detect::Amount::requests] - amounts[detect::Amount::writes],
+            .writes = amounts[detect::Amount::writes],
+            .metadata_calls = amounts[detect::Amount::metadata_calls],
+        };
+        std::vector<std::uint64_t> keys = keys_of(figures.name, job.activity().files[family.files[0]]);
+        run.families.emplace_back(std::move(figures), std::move(keys));
+    }
+    return run;
+}
+
+Comparison compare(const ComparedRun& before, const ComparedRun& after) {
+    Comparison comparison{.before = before.diagnosis.job, .after = after.diagnosis.job};
+    const double first = comparison.before.runtime_seconds.value_or(0);
+    const double second = comparison.after.runtime_seconds.value_or(0);
+    if (first > 0 && second > 0) {
+        comparison.speedup = first / second;
+    }
+    comparison.patterns = compare_findings(before.diagnosis, after.diagnosis);
+    comparison.families = match_families(before, after);
+    comparison.warnings = doubts_about(comparison.before, comparison.after);
+    const std::vector<std::string>& later = after.diagnosis.warnings;
+    const std::vector<std::string>& earlier = before.diagnosis.warnings;
+    for (const std::string& warning : earlier) {
+        const bool is_in_both = std::count(later.begin(), later.end(), warning) > 0;
+        comparison.warnings.push_back((is_in_both ? "in both, " : "in the first, ") + warning);
+    }
+    for (const std::string& warning : later) {
+        if (std::count(earlier.begin(), earlier.end(), warning) == 0) {
+            comparison.warnings.push_back("in the second, " + warning);
+        }
+    }
+    return comparison;
+}
+
+} // namespace iosage::diagnose

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "detect/diagnosis.h"
+
+namespace iosage::diagnose {
+
+/// What a run did to one family of files.
+struct FamilyFigures {
+    std::string name;
+    double files = 0;
+    /// On the rank that spent most.
+    double seconds = 0;
+    double bytes_read = 0;
+    double bytes_written = 0;
+    double reads = 0;
+    double writes = 0;
+    double metadata_calls = 0;
+
+    /// The mean; empty if no data moved.
+    [[nodiscard]] std::optional<double> request_bytes() const;
+};
+
+struct ComparedRun {
+    detect::Diagnosis diagnosis;
+    /// Each with keys by which it may match one of another run, the most telling first.
+    std::vector<std::pair<FamilyFigures, std::vector<std::uint64_t>>> families;
+};
+
+struct FamilyChange {
+    /// One is empty for files that only the other run has.
+    std::optional<FamilyFigures> before;
+    std::optional<FamilyFigures> after;
+};
+
+struct PatternChange {
+    /// `unknown`: detected in one run, and the other's input cannot show it.
+    enum class Kind { gone, appeared, remains, unknown };
+
+    std::string id;
+    std::string title;
+    Kind kind = Kind::remains;
+    /// The findings' seconds; empty in a run without one.
+    std::optional<double> seconds_before;
+    std::optional<double> seconds_after;
+};
+
+struct Comparison {
+    detect::JobSummary before;
+    detect::JobSummary after;
+    /// The run time before over that after.
+    std::optional<double> speedup;
+    std::vector<PatternChange> patterns;
+    /// The most time first.
+    std::vector<FamilyChange> families;
+    /// Why the two may not be comparable, and what each input warns of.
+    std::vector<std::string> warnings;
+};
+
+ComparedRun prepare_comparison(detect::JobView& job, detect::Diagnosis diagnosis);
+Comparison compare(const ComparedRun& before, const ComparedRun& after);
+
+/// Whether two counts of bytes differ by more than headers, logs and the like account for.
+bool differ_in_work(double before, double after);
+
+} // namespace iosage::diagnose

@@ -1,0 +1,136 @@
+#include "diagnose/diagnoser.h"
+
+#include <fmt/format.h>
+
+#include "advise/remedy_file.h"
+#include "base/environment.h"
+#include "base/input_file.h"
+#include "base/sha256.h"
+#include "core/summarise/profile_builder.h"
+#include "diagnose/call_sites.h"
+#include "diagnose/hidden_names.h"
+#include "explore/aggregate/aggregate_builder.h"
+#include "explore/explore.h"
+#include "explore/hidden_names.h"
+
+namespace iosage::diagnose {
+
+advise::Site load_site(const Settings& settings) {
+    return settings.site ? advise::read_site(parse_toml(read_file(*settings.site), *settings.site)) : advise::Site();
+}
+
+detect::Model load_model(const Settings& settings, const KnowledgeFiles& knowledge) {
+    if (settings.model) {
+        return detect::model_from_json(read_file(*settings.model), *settings.model);
+    }
+    const KnowledgeFile file = knowledge.find("model.json").value_or(KnowledgeFile());
+    return detect::model_from_json(file.content, file.source);
+}
+
+Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
+    : knowledge_(settings.knowledge.value_or("")), cards_(detect::load_cards(knowledge_)),
+      detector_(kind == DetectorKind::rules ? detect::Detector::from_rules()
+                                            : detect::Detector(load_model(settings, knowledge_))),
+      threshold_(settings.threshold.value_or(detect::default_threshold)), threads_(settings.threads.value_or(0)),
+      advisor_(knowledge_, load_site(settings)) {
+    if (settings.knowledge) {
+        // A fault in a user's remedies is reported once and now, not for each log that needs them.
+        static_cast<void>(advisor_.stacks());
+    }
+    if (detector_.model() == nullptr) {
+        return;
+    }
+    for (const detect::PatternModel& pattern : detector_.model()->patterns) {
+        if (pattern.name != detect::healthy_label && detect::find_card(cards_, pattern.name) == nullptr) {
+            throw Error(
+                ErrorKind::not_found, settings.model.value_or("the model"),
+                fmt::format("the pattern {} has no card", pattern.name),
+                fmt::format("write patterns/{}.toml in a folder, and name that with --knowledge", pattern.name));
+        }
+    }
+}
+
+detect::Diagnosis Diagnoser::judge(detect::JobView& job) const {
+    detect::Diagnosis diagnosis = iosage::detect::diagnose(job, detector_, cards_, threshold_);
+    advisor_.excuse(job, diagnosis);
+    return diagnosis;
+}
+
+std::string Diagnoser::model_id() const {
+    constexpr std::size_t digits = 10;
+    const std::string model = detector_.model() == nullptr ? "" : detect::model_to_json(*detector_.model());
+    return fmt::format("{}-{}", detector_.name(), sha256(fmt::format("{} {}", threshold_, model)).substr(0, digits));
+}
+
+JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const Aids& aids) const {
+    static const advise::JobFolder no_files;
+    const advise::JobFolder& folder = aids.folder == nullptr ? no_files : *aids.folder;
+    detect::JobView job(profile);
+    JobReport report;
+    report.diagnosis =
+        iosage::detect::diagnose(job, aids.detector == nullptr ? detector_ : *aids.detector, cards_, threshold_);
+    report.advice = advisor_.advise(job, report.diagnosis, cards_, folder);
+    report.job_folder = folder.root;
+    for (detect::Finding& finding : report.diagnosis.findings) {
+        finding.when = finding.worth_changing ? history.when(job, finding) : "";
+    }
+    find_call_sites(job, report.diagnosis);
+    std::vector<std::string>& warnings = report.diagnosis.warnings;
+    warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
+
+    if (aids.peers != nullptr) {
+        report.peers = aids.peers->compare(job, report.diagnosis);
+    }
+
+    std::optional<advise::Anonymiser> anonymiser;
+    if (aids.public_words != nullptr) {
+        anonymiser.emplace(*aids.public_words).learn(profile, folder);
+        // A job file may name its owner outside any path.
+        for (const char* variable : {"USER", "LOGNAME"}) {
+            anonymiser->hide_name(environment_variable(variable).value_or(""));
+        }
+    }
+    if (aids.consultant != nullptr) {
+        const advise::QuestionStyle& style = aids.consultant->style();
+        report.consultation = aids.consultant->consult(
+            {job, report.diagnosis, report.advice, cards_, advisor_, folder, style, anonymiser ? &*anonymiser : nullptr,
+             style.with_source ? read_excerpts(report.diagnosis) : std::vector<advise::SourceExcerpt>()});
+        std::vector<advise::Recommendation>& from_model = report.consultation->recommendations;
+        std::move(from_model.begin(), from_model.end(), std::back_inserter(report.advice.recommendations));
+        from_model.clear();
+    }
+    if (anonymiser) {
+        hide_names(report, folder, *anonymiser);
+    }
+    if (aids.with_exploration) {
+        // Without rules: in a diagnosis, the classifier alone says what is wrong.
+        explore::Exploration exploration = explore::explore(history.overview(), {.for_page = true}, {}, cards_);
+        if (anonymiser) {
+            hide_names(exploration, *anonymiser);
+        }
+        report.exploration = std::make_shared<const explore::Exploration>(std::move(exploration));
+    }
+    return report;
+}
+
+JobReport Diagnoser::diagnose(const Profile& profile, const Aids& aids) const {
+    return diagnose(profile, JobHistory(profile, nullptr), aids);
+}
+
+JobReport Diagnoser::diagnose(const formats::Source& source, const Aids& aids) const {
+    if (source.trace() == nullptr) {
+        const Profile profile = source.read_profile(diagnosed_modules);
+        return diagnose(profile, JobHistory(profile, source.darshan_log()), aids);
+    }
+    ProfileBuilder counters;
+    explore::AggregateBuilder sums({});
+    const ScanResult scanned = scan(*source.trace(), {counters.observer(), sums.observer()}, threads_);
+    const Profile profile = counters.build(scanned);
+    return diagnose(profile, JobHistory(profile, sums.build(scanned, threads_)), aids);
+}
+
+JobReport Diagnoser::diagnose(const std::string& path, const Aids& aids) const {
+    return diagnose(formats::Source::open(path), aids);
+}
+
+} // namespace iosage::diagnose

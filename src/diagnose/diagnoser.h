@@ -1,0 +1,76 @@
+#pragma once
+
+#include "advise/advisor.h"
+#include "advise/anonymiser.h"
+#include "advise/llm/consultant.h"
+#include "core/settings.h"
+#include "detect/diagnosis.h"
+#include "diagnose/job_history.h"
+#include "diagnose/peers.h"
+
+namespace iosage::diagnose {
+
+struct JobReport {
+    detect::Diagnosis diagnosis;
+    advise::Advice advice;
+    /// The folder that edits' files count from; empty without job files.
+    std::string job_folder;
+    /// Empty unless a language model was wanted.
+    std::optional<advise::Consultation> consultation;
+    /// Null unless it was asked for.
+    std::shared_ptr<const explore::Exploration> exploration;
+    /// Empty unless a store was named.
+    std::optional<Peers> peers{};
+};
+
+/// What a diagnosis may draw on besides the log. Each may be null.
+struct Aids {
+    const advise::JobFolder* folder = nullptr;
+    const advise::Consultant* consultant = nullptr;
+    /// With these, all other words in names are hidden.
+    const advise::PublicWords* public_words = nullptr;
+    /// Instead of the diagnoser's own.
+    const detect::Detector* detector = nullptr;
+    /// Also explore the job, for the HTML report.
+    bool with_exploration = false;
+    const PeerSource* peers = nullptr;
+};
+
+enum class DetectorKind { model, rules };
+
+/// The model that the settings name, or the shipped one.
+detect::Model load_model(const Settings& settings, const KnowledgeFiles& knowledge);
+
+/// Empty if the settings name none.
+advise::Site load_site(const Settings& settings);
+
+/// Holds what every diagnosis needs. Its methods may be called from many threads.
+class Diagnoser {
+public:
+    Diagnoser(const Settings& settings, DetectorKind kind);
+
+    [[nodiscard]] JobReport diagnose(const Profile& profile, const Aids& aids = {}) const;
+    [[nodiscard]] JobReport diagnose(const formats::Source& source, const Aids& aids = {}) const;
+    [[nodiscard]] JobReport diagnose(const std::string& path, const Aids& aids = {}) const;
+
+    /// The diagnosis alone, without advice, times or call sites.
+    [[nodiscard]] detect::Diagnosis judge(detect::JobView& job) const;
+    /// Differs between diagnosers that can judge a job differently.
+    [[nodiscard]] std::string model_id() const;
+
+    [[nodiscard]] const std::vector<detect::Card>& cards() const { return cards_; }
+    [[nodiscard]] const detect::Detector& detector() const { return detector_; }
+    [[nodiscard]] const advise::Advisor& advisor() const { return advisor_; }
+    [[nodiscard]] const KnowledgeFiles& knowledge() const { return knowledge_; }
+
+private:
+    [[nodiscard]] JobReport diagnose(const Profile& profile, JobHistory history, const Aids& aids) const;
+    KnowledgeFiles knowledge_;
+    std::vector<detect::Card> cards_;
+    detect::Detector detector_;
+    double threshold_;
+    unsigned threads_;
+    advise::Advisor advisor_;
+};
+
+} // namespace iosage::diagnose

@@ -1,0 +1,195 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "diagnose/report/advice_report.h"
+
+namespace iosage::diagnose {
+namespace {
+
+void write_if_any(render::Prose& page, std::string_view name, const std::string& text) {
+    if (!text.empty()) {
+        page.detail(fmt::format("{}: {}", name, text));
+    }
+}
+
+std::string describe_class(const advise::Recommendation& entry) {
+    constexpr std::array<std::string_view, 3> meanings{"", "Changes the files' format or layout (class B).",
+                                                       "Gives up data or durability (class C)."};
+    const std::string_view meaning = meanings[static_cast<std::size_t>(entry.change_class)];
+    const bool has_effect = entry.source == advise::AdviceSource::knowledge && !entry.effect.empty();
+    return fmt::format("{}{}{}", meaning, !meaning.empty() && has_effect ? " " : "", has_effect ? entry.effect : "");
+}
+
+void write_change(render::Prose& page, const advise::Recommendation& entry) {
+    const bool from_model = entry.source == advise::AdviceSource::model;
+    page.labelled_item(from_model ? "The language model suggests:" : "Change:", entry.summary);
+    write_places(page, entry);
+    write_if_any(page, "Its reason", from_model ? entry.effect : "");
+    write_if_any(page, "HAZARD", entry.hazard);
+    if (const std::string text = describe_class(entry); !text.empty()) {
+        page.detail(text);
+    }
+    write_if_any(page, "Needs", entry.needs);
+    write_if_any(page, "Not if", entry.not_when);
+    for (const std::string& caution : entry.cautions) {
+        page.detail(caution);
+    }
+    write_if_any(page, "To confirm", entry.confirm);
+    for (const std::string& doubt : entry.doubts) {
+        page.detail(fmt::format("DOUBTFUL: {}.", doubt));
+    }
+}
+
+/// On one line, as it is only the second thing to try. The JSON has the rest.
+void write_alternative(render::Prose& page, const advise::Recommendation& entry) {
+    std::vector<std::string> notes;
+    for (const advise::Edit& edit : entry.edits) {
+        const bool is_named = contains(edit.new_value, edit.key) || edit.new_value.empty();
+        notes.push_back(fmt::format("{}:{} {}{}", edit.file, edit.lines[0].line, is_named ? "" : edit.key + " = ",
+                                    edit.new_value.empty() ? "without " + edit.key : edit.new_value));
+    }
+    for (const advise::LooseSetting& setting : entry.settings) {
+        notes.push_back(contains(setting.text, "\n") ? "with " + setting.key : setting.text);
+    }
+    if (entry.change_class != advise::ChangeClass::same_data) {
+        notes.push_back(fmt::format("class {}", advise::letter_of(entry.change_class)));
+    }
+    page.labelled_item("Or:", entry.summary + (notes.empty() ? "" : fmt::format(" ({})", join(notes, "; "))));
+    write_if_any(page, "HAZARD", entry.hazard);
+    for (const std::string& caution : entry.cautions) {
+        if (caution.starts_with("Not verified")) {
+            page.detail(caution);
+        }
+    }
+}
+
+std::size_t number_of(const JobReport& report, const std::string& id) {
+    const std::vector<detect::Finding>& findings = report.diagnosis.findings;
+    const auto found = std::find_if(findings.begin(), findings.end(),
+                                    [&](const detect::Finding& finding) { return finding.id == id; });
+    return found == findings.end() || !found->worth_changing ? 0
+                                                             : static_cast<std::size_t>(found - findings.begin()) + 1;
+}
+
+/// The finding whose change also answers this one, which has none of its own.
+const advise::Recommendation* change_elsewhere(const JobReport& report, const detect::Finding& finding) {
+    const advise::Recommendation* related = nullptr;
+    for (const advise::Recommendation& entry : report.advice.recommendations) {
+        if (entry.is_alternative || entry.source == advise::AdviceSource::model) {
+            continue;
+        }
+        if (entry.finding == finding.id) {
+            return nullptr;
+        }
+        const auto names = [&](const std::vector<std::string>& ids, const std::string& id) {
+            return std::count(ids.begin(), ids.end(), id) > 0;
+        };
+        if (related == nullptr && (names(entry.also_for, finding.id) || names(finding.related, entry.finding))) {
+            related = &entry;
+        }
+    }
+    return related;
+}
+
+std::string describe_call(const advise::Consultation& consultation) {
+    const llm::TokenUse& tokens = consultation.tokens;
+    std::vector<std::string> parts;
+    if (tokens.input && tokens.output) {
+        parts.push_back(fmt::format("{} tokens in, {} out", format_count(*tokens.input), format_count(*tokens.output)));
+    }
+    if (tokens.cost_dollars) {
+        parts.push_back(fmt::format("${:.4f}", *tokens.cost_dollars));
+    }
+    if (consultation.from_cache) {
+        parts.emplace_back("from the cache");
+    }
+    return fmt::format("{}{}{}", consultation.model.empty() ? "" : " ", consultation.model,
+                       parts.empty() ? "" : fmt::format(" ({})", join(parts, ", ")));
+}
+
+} // namespace
+
+void write_places(render::Prose& page, const advise::Recommendation& entry) {
+    for (const advise::Edit& edit : entry.edits) {
+        const auto shows_the_same = [&](const advise::Edit& other) {
+            return other.file == edit.file && other.lines == edit.lines;
+        };
+        if (std::any_of(entry.edits.data(), &edit, shows_the_same)) {
+            continue;
+        }
+        for (const jobfiles::LineChange& change : edit.lines) {
+            page.difference(fmt::format("{}:{}", edit.file, change.line), change.old_lines, change.new_lines);
+        }
+    }
+    std::vector<std::string> lines;
+    lines.reserve(entry.settings.size());
+    for (const advise::LooseSetting& setting : entry.settings) {
+        lines.push_back(setting.text);
+    }
+    if (!lines.empty()) {
+        page.code(join(lines, "\n"));
+        page.detail(fmt::format("Where: {}.", entry.where));
+    }
+}
+
+void write_advice_for(render::Prose& page, const JobReport& report, const detect::Finding& finding) {
+    for (const advise::AlreadySet& entry : report.advice.already_set) {
+        if (entry.finding == finding.id) {
+            page.labelled_item(
+                "Already set:",
+                fmt::format("{}:{} has {}. Either the log is older than that, or the setting had no effect.",
+                            entry.file, entry.line, entry.setting));
+            write_if_any(page, "To confirm", entry.confirm);
+        }
+    }
+    if (const advise::Recommendation* other = change_elsewhere(report, finding)) {
+        page.labelled_item("Change:", fmt::format("Start with that of finding {}.", number_of(report, other->finding)));
+    }
+    for (const advise::Recommendation& entry : report.advice.recommendations) {
+        if (entry.finding == finding.id) {
+            (entry.is_alternative ? write_alternative : write_change)(page, entry);
+        }
+    }
+}
+
+void write_consultation(render::Prose& page, const JobReport& report) {
+    if (!report.consultation) {
+        return;
+    }
+    const advise::Consultation& consultation = *report.consultation;
+    page.gap();
+    if (consultation.outcome == advise::Consultation::Outcome::not_asked) {
+        page.paragraph("The language model was not asked, as nothing is worth changing. --llm-force asks it anyway.");
+        return;
+    }
+    if (consultation.outcome == advise::Consultation::Outcome::failed) {
+        page.paragraph(fmt::format("The language model gave no advice: {}. The advice above does not depend on it.",
+                                   consultation.cause));
+        return;
+    }
+    const std::vector<advise::Recommendation>& all = report.advice.recommendations;
+    const bool has_advice = std::any_of(all.begin(), all.end(), [](const advise::Recommendation& entry) {
+        return entry.source == advise::AdviceSource::model;
+    });
+    const std::string_view silence =
+        consultation.dropped.empty() ? "suggests no change" : "gave no advice that passed the checks";
+    page.paragraph(
+        fmt::format("The language model{} {}.", describe_call(consultation),
+                    has_advice ? "was checked against the log and the files, but can still be wrong" : silence));
+    for (const advise::Recommendation& entry : all) {
+        if (entry.source == advise::AdviceSource::model && number_of(report, entry.finding) == 0) {
+            write_change(page, entry);
+        }
+    }
+    for (const advise::LeftOut& entry : consultation.dropped) {
+        page.item(fmt::format("Dropped, as {}: \"{}\"", entry.reason, entry.summary));
+    }
+    for (const std::string& note : consultation.notes) {
+        page.item(fmt::format("Note: {}.", note));
+    }
+}
+
+} // namespace iosage::diagnose

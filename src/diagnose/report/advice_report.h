@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/json_writer.h"
+#include "diagnose/diagnoser.h"
+#include "render/page.h"
+
+namespace iosage::diagnose {
+
+/// The changes that belong under a finding.
+void write_advice_for(render::Prose& page, const JobReport& report, const detect::Finding& finding);
+/// The lines that a change edits, and the settings to place by hand.
+void write_places(render::Prose& page, const advise::Recommendation& entry);
+/// What the language model was asked and what became of its answer, if one was wanted.
+void write_consultation(render::Prose& page, const JobReport& report);
+
+void write_recommendation_json(JsonWriter& json, const advise::Recommendation& entry);
+/// The fields of a diagnosis from "recommendations" on.
+void write_advice_json(JsonWriter& json, const JobReport& report);
+
+/// A prompt that was not sent: as JSON the request's body, and otherwise its texts.
+std::string render_prompt(const advise::Consultation& consultation, render::Format format);
+
+} // namespace iosage::diagnose

@@ -1,0 +1,88 @@
+#include <cmath>
+
+#include "diagnose/report/advice_report.h"
+#include "diagnose/report/diagnosis_report.h"
+#include "diagnose/report/peers_report.h"
+#include "render/render.h"
+
+namespace iosage::diagnose {
+namespace {
+
+using Layout = JsonWriter::Layout;
+
+/// Further digits would only be noise to compare and to read.
+std::optional<double> rounded(std::optional<double> value, double steps) {
+    return value ? std::optional(std::round(*value * steps) / steps) : std::nullopt;
+}
+
+void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_durations) {
+    json.begin_object()
+        .field("id", finding.id)
+        .field("kind", finding.kind == detect::FindingKind::pattern ? "pattern" : "storage");
+    json.field("pattern", finding.pattern).field("title", finding.title);
+    json.key("files").begin_array(Layout::one_line);
+    for (const detect::NamedFiles& files : finding.files) {
+        json.value(files.pattern);
+    }
+    json.end_array()
+        .field("file_count", finding.members.size())
+        .field("bytes", finding.behaviour.amounts[detect::Amount::bytes]);
+    json.field("ranks", finding.behaviour.leading_ranks).field("rank_count", finding.behaviour.active_ranks);
+    json.field("storage_targets", finding.storage_targets);
+    json.field("seconds", has_durations ? std::optional(finding.seconds) : std::nullopt);
+    json.field("max_speedup", finding.max_speedup);
+    json.field("unseen_cost", finding.unseen_cost.empty() ? std::nullopt : std::optional(finding.unseen_cost));
+    json.field("worth_changing", finding.worth_changing).field("related", finding.related);
+    json.field("when", finding.when.empty() ? std::nullopt : std::optional(finding.when));
+    json.field("by_design", finding.by_design.empty() ? std::nullopt : std::optional(finding.by_design));
+    json.key("call_sites").begin_array();
+    for (const detect::CallSite& site : finding.call_sites) {
+        json.begin_object(Layout::one_line).field("file", site.file);
+        json.field("line", site.line > 0 ? std::optional(site.line) : std::nullopt)
+            .field("function", render::or_null(site.function));
+        json.field("share", rounded(site.share, 1e3)).end_object();
+    }
+    json.end_array().key("evidence").begin_array();
+    for (const detect::Evidence& evidence : finding.evidence) {
+        json.begin_object(Layout::one_line)
+            .field("text", evidence.text)
+            .field("feature", render::or_null(evidence.feature));
+        json.field("value", rounded(evidence.value, 1e4)).field("healthy_value", rounded(evidence.healthy_value, 1e4));
+        json.field("contribution", rounded(evidence.contribution, 1e4)).end_object();
+    }
+    json.end_array().end_object();
+}
+
+} // namespace
+
+void write_job_json(JsonWriter& json, const detect::JobSummary& job) {
+    json.begin_object()
+        .field("source", job.source)
+        .field("program", render::or_null(job.program))
+        .field("command", render::or_null(job.command));
+    json.field("id", job.id).field("start_time", job.start_time).field("processes", job.processes);
+    json.field("runtime_seconds", job.runtime_seconds).field("io_seconds", job.io_seconds);
+    json.field("bytes_read", job.bytes_read).field("bytes_written", job.bytes_written);
+    json.field("files", job.files).field("complete", job.is_complete).end_object();
+}
+
+void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
+    const detect::Diagnosis& diagnosis = report.diagnosis;
+    json.begin_object().field("schema_version", render::schema_version).key("job");
+    write_job_json(json, diagnosis.job);
+    json.field("detector", diagnosis.detector).field("threshold", diagnosis.threshold).key("patterns").begin_object();
+    for (const detect::PatternVerdict& pattern : diagnosis.patterns) {
+        json.key(pattern.name).begin_object(Layout::one_line);
+        json.field("probability", rounded(pattern.probability, 1e6)).field("detected", pattern.detected).end_object();
+    }
+    json.end_object().key("findings").begin_array();
+    for (const detect::Finding& finding : diagnosis.findings) {
+        write_finding(json, finding, diagnosis.job.has_durations);
+    }
+    json.end_array();
+    write_advice_json(json, report);
+    write_peers_json(json.key("peers"), report.peers);
+    json.field("warnings", diagnosis.warnings).end_object();
+}
+
+} // namespace iosage::diagnose

@@ -1,0 +1,204 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "diagnose/report/advice_report.h"
+#include "diagnose/report/diagnosis_report.h"
+#include "diagnose/report/peers_report.h"
+
+namespace iosage::diagnose {
+namespace {
+
+std::string describe_files(const detect::NamedFiles& files) {
+    const std::string count = files.count > 1 ? format_count(files.count, "file") + ", " : "";
+    return fmt::format("{} ({}{})", files.pattern, count,
+                       files.bytes > 0 ? format_bytes(files.bytes) + " moved" : "no data");
+}
+
+std::string describe_ranks(const detect::Behaviour& behaviour) {
+    std::vector<std::int64_t> leaders = behaviour.leading_ranks;
+    std::sort(leaders.begin(), leaders.end());
+    if (behaviour.processes == 1 || (leaders.empty() && behaviour.active_ranks == 0)) {
+        return "";
+    }
+    // Where ranks cannot be compared, their numbers mean nothing to the user.
+    if (!behaviour.concentration) {
+        return "by " + format_count(std::max(behaviour.active_ranks, 1.0), "process");
+    }
+    if (!leaders.empty()) {
+        const bool alone = behaviour.active_ranks <= static_cast<double>(leaders.size());
+        return fmt::format("{}by rank{} {}", alone ? "" : "mostly ", leaders.size() > 1 ? "s" : "",
+                           fmt::join(leaders, ", "));
+    }
+    const bool by_all = behaviour.active_ranks == behaviour.processes && behaviour.processes > 2;
+    return fmt::format("by {}{}", by_all ? "all " : "", format_count(behaviour.active_ranks, "rank"));
+}
+
+void write_files(render::Prose& page, const detect::Finding& finding) {
+    const std::string ranks = describe_ranks(finding.behaviour);
+    for (const detect::NamedFiles& files : finding.files) {
+        page.item(describe_files(files) + (finding.files.size() == 1 && !ranks.empty() ? ", " + ranks : ""));
+    }
+    if (finding.files.size() > 1 && !ranks.empty()) {
+        page.item("used " + ranks);
+    }
+}
+
+std::string describe_cost(const detect::Finding& finding, const detect::JobSummary& job) {
+    if (!job.has_durations) {
+        return "unknown, as the trace does not time its calls";
+    }
+    std::string cost = format_seconds(finding.seconds);
+    if (job.runtime_seconds && finding.seconds <= *job.runtime_seconds) {
+        cost += fmt::format(", {} of the run", format_share(finding.seconds / *job.runtime_seconds));
+    }
+    if (!finding.unseen_cost.empty()) {
+        return fmt::format("{}, plus {}", cost, finding.unseen_cost);
+    }
+    if (!finding.max_speedup) {
+        return job.runtime_seconds && finding.seconds > *job.runtime_seconds ? cost + ", summed over calls that overlap"
+                                                                             : cost;
+    }
+    constexpr double most_telling_speedup = 20;
+    return *finding.max_speedup > most_telling_speedup
+               ? cost + "; this sets the pace of the whole job"
+               : fmt::format("{}; without it the job would be at most {} as fast", cost,
+                             format_factor(*finding.max_speedup));
+}
+
+void write_call_sites(render::Prose& page, const std::vector<detect::CallSite>& sites) {
+    std::vector<std::string> places;
+    for (const detect::CallSite& site : sites) {
+        const bool is_all = site.share > 0.9;
+        places.push_back(site.describe() + (is_all ? "" : fmt::format(" ({} of the time)", format_share(site.share))));
+    }
+    if (!sites.empty()) {
+        page.labelled_item("Where:",
+                           join(places, "; ") + (sites[0].line == 0 ? "; built with -g, it would show the line" : ""));
+    }
+}
+
+void write_finding(render::Prose& page, const JobReport& report, std::size_t index) {
+    const std::vector<detect::Finding>& findings = report.diagnosis.findings;
+    const detect::Finding& finding = findings[index];
+    page.heading(fmt::format("{}. {}", index + 1, finding.title),
+                 finding.probability ? fmt::format("{} {:.2f}", finding.id, *finding.probability) : "measured");
+    write_files(page, finding);
+    for (const detect::Evidence& evidence : finding.evidence) {
+        page.item(evidence.text);
+    }
+    write_call_sites(page, finding.call_sites);
+    if (!finding.when.empty()) {
+        page.labelled_item("When:", finding.when);
+    }
+    page.labelled_item("Cost:", describe_cost(finding, report.diagnosis.job));
+    std::vector<std::size_t> overlapping;
+    for (std::size_t other = 0; other < findings.size() && findings[other].worth_changing; ++other) {
+        if (std::find(finding.related.begin(), finding.related.end(), findings[other].id) != finding.related.end()) {
+            overlapping.push_back(other + 1);
+        }
+    }
+    if (!overlapping.empty()) {
+        page.item(fmt::format("The same files are in finding{} {}, so the costs do not add up.",
+                              overlapping.size() > 1 ? "s" : "", fmt::join(overlapping, ", ")));
+    }
+    write_advice_for(page, report, finding);
+}
+
+std::string describe_briefly(const detect::Finding& finding, const detect::JobSummary& job) {
+    const std::string more = finding.files.size() > 1 ? " and others" : "";
+    const std::string files = finding.files.empty() ? "" : fmt::format(", in {}{}", finding.files[0].pattern, more);
+    return fmt::format("Not worth changing: {}{}{}{}{}.", lower_case(finding.title.substr(0, 1)),
+                       finding.title.substr(1), files,
+                       job.has_durations ? fmt::format(" ({})", format_seconds(finding.seconds)) : "",
+                       finding.by_design.empty() ? "" : "; " + finding.by_design);
+}
+
+std::string verdict_without_changes(const detect::Diagnosis& diagnosis, std::size_t unjudged) {
+    if (unjudged == diagnosis.patterns.size()) {
+        return diagnosis.job.is_complete ? "No file I/O was recorded. Change nothing."
+                                         : "No verdict: too little of this log could be read.";
+    }
+    if (!diagnosis.job.is_complete) {
+        return "No bottleneck worth changing in what this input shows, but it is too incomplete to clear the job.";
+    }
+    const detect::JobSummary& job = diagnosis.job;
+    if (!job.has_durations) {
+        return "The counts show no pattern worth changing, but they cannot tell whether I/O slows this job.";
+    }
+    if (job.runtime_seconds >= 60 && job.io_seconds > job.runtime_seconds.value_or(0) / 2) {
+        return "No bottleneck pattern explains this job's I/O time, so its volume or the storage sets the pace. Change "
+               "nothing "
+               "in how it does I/O.";
+    }
+    return diagnosis.findings.empty() ? "No bottleneck pattern found. Change nothing."
+                                      : "No bottleneck costs this job real time. Change nothing.";
+}
+
+} // namespace
+
+std::string headline(const detect::JobSummary& job) {
+    std::vector<std::string> parts;
+    if (!job.program.empty()) {
+        parts.push_back(job.program);
+    }
+    parts.push_back(format_count(job.processes, "process"));
+    parts.push_back(job.runtime_seconds ? format_seconds(*job.runtime_seconds) : "run time unknown");
+    if (job.io_seconds) {
+        const bool has_share = job.runtime_seconds && *job.io_seconds <= *job.runtime_seconds;
+        parts.push_back(
+            fmt::format("I/O {}{}", format_seconds(*job.io_seconds),
+                        has_share ? fmt::format(" ({})", format_share(*job.io_seconds / *job.runtime_seconds)) : ""));
+    }
+    if (!job.has_durations) {
+        parts.emplace_back("I/O time unknown");
+    }
+    if (job.bytes_read && job.bytes_written) {
+        // The tracer that does not time its calls does not see those of streams either.
+        const bool sees_all = job.has_durations && job.is_complete;
+        parts.push_back(fmt::format(
+            "{}, {}", *job.bytes_read > 0 || sees_all ? "read " + format_bytes(*job.bytes_read) : "no reads seen",
+            *job.bytes_written > 0 || sees_all ? "wrote " + format_bytes(*job.bytes_written) : "no writes seen"));
+    }
+    return join(parts, " · ");
+}
+
+void write_diagnosis_page(render::Prose& page, const JobReport& report, bool with_source) {
+    const detect::Diagnosis& diagnosis = report.diagnosis;
+    page.title(with_source ? diagnosis.job.source : headline(diagnosis.job));
+    if (with_source) {
+        page.paragraph(headline(diagnosis.job));
+    }
+    std::vector<std::string> unjudged;
+    for (const detect::PatternVerdict& pattern : diagnosis.patterns) {
+        if (!pattern.probability) {
+            unjudged.push_back(pattern.name);
+        }
+    }
+    std::size_t index = 0;
+    for (; index < diagnosis.findings.size() && diagnosis.findings[index].worth_changing; ++index) {
+        write_finding(page, report, index);
+    }
+    page.gap();
+    if (index == 0) {
+        page.paragraph(verdict_without_changes(diagnosis, unjudged.size()));
+    }
+    for (; index < diagnosis.findings.size(); ++index) {
+        page.paragraph(describe_briefly(diagnosis.findings[index], diagnosis.job));
+    }
+    if (!unjudged.empty() && unjudged.size() < diagnosis.patterns.size()) {
+        page.paragraph(fmt::format("This input cannot show: {}.", join(unjudged, ", ")));
+    }
+    if (report.peers) {
+        write_peers(page, *report.peers);
+    }
+    for (const std::string& warning : diagnosis.warnings) {
+        page.paragraph(fmt::format("Note: {}.", warning));
+    }
+    write_consultation(page, report);
+}
+
+} // namespace iosage::diagnose

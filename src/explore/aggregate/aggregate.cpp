@@ -1,0 +1,46 @@
+#include "explore/aggregate/aggregate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/id_index.h"
+
+namespace iosage::explore {
+
+std::string name_of(const Process& process) {
+    if (process.rank) {
+        return fmt::format("rank {}", *process.rank);
+    }
+    return process.id == all_ranks
+               ? "all ranks"
+               : fmt::format("{}{}pid {}", process.node, process.node.empty() ? "" : " ", process.id);
+}
+
+Timeline timeline_of(const Aggregate& aggregate, std::span<const Cell> cells, Nanoseconds bin_width) {
+    Timeline timeline{to_seconds(bin_width), 0, aggregate.knows_durations, {}, {}};
+    timeline.bins = static_cast<std::size_t>(
+        std::clamp(std::ceil(aggregate.runtime_seconds.value_or(0) / timeline.bin_seconds), 0.0, 1e6));
+    std::transform(aggregate.names.processes.begin(), aggregate.names.processes.end(),
+                   std::back_inserter(timeline.processes), [](const Process& process) { return name_of(process); });
+    IdIndex index;
+    for (const Cell& cell : cells) {
+        const std::uint32_t process = aggregate.names.threads[cell.thread].process;
+        const std::uint32_t number = index.insert(std::uint64_t{process} << 32U | cell.bin);
+        if (number == timeline.beats.size()) {
+            timeline.beats.push_back({process, cell.bin});
+        }
+        Beat& beat = timeline.beats[number];
+        (aggregate.names.calls[cell.kind.call()].operation == Operation::read ? beat.bytes_read : beat.bytes_written) +=
+            static_cast<double>(cell.bytes);
+        beat.seconds += to_seconds(cell.time);
+        beat.calls += static_cast<double>(cell.calls);
+        timeline.bins = std::max<std::size_t>(timeline.bins, cell.bin + 1);
+    }
+    std::sort(timeline.beats.begin(), timeline.beats.end(),
+              [](const Beat& a, const Beat& b) { return std::pair(a.bin, a.process) < std::pair(b.bin, b.process); });
+    return timeline;
+}
+
+} // namespace iosage::explore

@@ -1,0 +1,101 @@
+#include "explore/aggregate/aggregate_cache.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/input_file.h"
+#include "base/output_file.h"
+#include "base/own_binary.h"
+#include "base/private_file.h"
+#include "base/sha256.h"
+#include "explore/aggregate/aggregate_file.h"
+
+namespace iosage::explore {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Home folders on clusters are small.
+constexpr std::uintmax_t most_cached_bytes = 256 * MiB;
+constexpr std::string_view ending = ".aggregate";
+
+/// Empty for a pipe.
+std::optional<std::string> identity_of(const std::string& path) {
+    struct stat status{};
+    if (path == "-" || ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+        return std::nullopt;
+    }
+    return fmt::format("{}:{} {} {} {}.{} {}.{}\n", path.size(), path, status.st_ino, status.st_size,
+                       status.st_mtim.tv_sec, status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+void remove_old_entries(const std::string& folder) {
+    std::error_code ignored;
+    std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+        if (entry.path().extension() == ending) {
+            entries.emplace_back(entry.last_write_time(ignored), entry.path());
+        }
+    }
+    std::sort(entries.rbegin(), entries.rend());
+    std::uintmax_t bytes = 0;
+    for (const auto& [time, path] : entries) {
+        const std::uintmax_t size = fs::file_size(path, ignored);
+        bytes += ignored ? 0 : std::max<std::uintmax_t>(size, MiB);
+        if (bytes > most_cached_bytes && path != entries[0].second) {
+            fs::remove(path, ignored);
+        }
+    }
+}
+
+} // namespace
+
+CachedAggregate::CachedAggregate(std::string folder, const std::vector<std::string>& files, const Binning& binning)
+    : folder_(std::move(folder)) {
+    std::string key = fmt::format("{} {} {}\n", binning.width.value_or(0), binning.whole_calls, binning.most_cells);
+    std::vector<std::string> sources = files;
+    // Another build may sum differently.
+    sources.push_back(own_binary());
+    for (const std::string& file : sources) {
+        const auto identity = identity_of(file);
+        if (!identity) {
+            return;
+        }
+        key += *identity;
+    }
+    path_ = folder_.empty() || files.empty() ? "" : fmt::format("{}/{}{}", folder_, sha256(key), ending);
+}
+
+std::optional<Aggregate> CachedAggregate::load() const {
+    struct stat status{};
+    // The content is trusted once its checksum fits, so it must be the user's own.
+    if (path_.empty() || ::lstat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_uid != ::geteuid()) {
+        return std::nullopt;
+    }
+    try {
+        return aggregate_from_bytes(read_file(path_));
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+void CachedAggregate::store(const Aggregate& aggregate) const {
+    if (path_.empty()) {
+        return;
+    }
+    try {
+        make_private_folders(folder_);
+        write_private_file(path_, aggregate_to_bytes(aggregate));
+        remove_old_entries(folder_);
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+        // A full or read-only home only makes the next question slower.
+    }
+}
+
+} // namespace iosage::explore

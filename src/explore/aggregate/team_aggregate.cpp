@@ -1,0 +1,133 @@
+#include "explore/aggregate/team_aggregate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <thread>
+
+#include "base/error.h"
+#include "base/sha256.h"
+#include "base/text.h"
+#include "explore/aggregate/archive.h"
+#include "explore/aggregate/shares.h"
+#include "formats/inputs/log_set_trace.h"
+#include "formats/source.h"
+
+namespace iosage::explore {
+namespace {
+
+/// More tasks even out parts of different sizes, and fewer send each name less often.
+constexpr std::size_t tasks_per_rank = 8;
+
+struct Task {
+    TraceAddress address;
+    std::string source;
+    std::string fingerprint;
+    Binning binning;
+    unsigned threads = 0;
+    Share share;
+};
+
+} // namespace
+
+template <> struct archive::Fields<Task> {
+    static auto of(auto& task) {
+        return std::tie(task.address.kind, task.address.paths, task.source, task.fingerprint, task.binning.width,
+                        task.binning.whole_calls, task.binning.most_cells, task.threads, task.share.first,
+                        task.share.count, task.share.doublings.cells, task.share.doublings.fine);
+    }
+};
+
+namespace {
+
+Task task_from(std::string_view bytes) {
+    Task task;
+    archive::Reader reader{bytes};
+    reader(task);
+    if (!reader.is_sound || task.address.paths.empty()) {
+        throw Error(ErrorKind::invalid, "MPI", "a rank cannot read its task",
+                    "run the same build of iosage on every node");
+    }
+    return task;
+}
+
+/// Equal where ranks number the parts alike and count from one origin. Files may grow, as they may for one process.
+std::string fingerprint_of(const Trace& trace) {
+    return sha256(fmt::format("{} {} {}", trace.part_count(), trace.info().job.start_time.value_or(0),
+                              join(trace.files(), "\n")));
+}
+
+std::shared_ptr<const Trace> open_at(const TraceAddress& address, const std::string& name) {
+    if (address.kind == TraceAddress::Kind::logs) {
+        return formats::open_log_set(address.paths, name);
+    }
+    const auto source = std::make_shared<formats::Source>(address.kind == TraceAddress::Kind::trace_files
+                                                              ? formats::Source::open_parts(address.paths, name)
+                                                              : formats::Source::open(address.paths[0]));
+    return {source, source->trace()};
+}
+
+std::shared_ptr<const Trace> open_leaders_trace(const Task& task) {
+    std::shared_ptr<const Trace> trace = open_at(task.address, task.source);
+    if (trace == nullptr || fingerprint_of(*trace) != task.fingerprint) {
+        throw Error(ErrorKind::invalid, task.source, "the ranks do not see the same trace there",
+                    "put it on a file system that all nodes share, and wait until its job has ended");
+    }
+    return trace;
+}
+
+/// Enough for a rank's threads, unless that would leave other ranks idle.
+std::size_t parts_per_task(std::size_t parts, std::size_t ranks, unsigned threads) {
+    const std::size_t busy = threads > 0 ? threads : std::thread::hardware_concurrency();
+    return std::clamp<std::size_t>(std::max(busy, parts / (ranks * tasks_per_rank)), 1, (parts + ranks - 1) / ranks);
+}
+
+} // namespace
+
+bool can_be_spread(const Trace& trace, const TraceAddress& address) {
+    const auto can_be_opened_again = [](const std::string& path) {
+        std::error_code ignored;
+        return path != "-" && !std::filesystem::is_other(path, ignored);
+    };
+    return trace.part_count() > 1 && !address.paths.empty() &&
+           std::all_of(address.paths.begin(), address.paths.end(), can_be_opened_again);
+}
+
+Aggregate aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,
+                            unsigned threads) {
+    const std::size_t parts = trace.part_count();
+    const std::size_t step = parts_per_task(parts, team.size(), threads);
+    ShareMerger merger(trace, binning);
+    Task task{address, trace.info().source, fingerprint_of(trace), binning, threads, {}};
+    const auto next = [&]() -> std::optional<std::string> {
+        const std::size_t first = task.share.first + task.share.count;
+        if (first == parts) {
+            return std::nullopt;
+        }
+        task.share = {first, std::min(step, parts - first), merger.doublings()};
+        archive::Writer writer;
+        writer(task);
+        return std::move(writer.bytes);
+    };
+    const auto work = [&](std::string_view bytes) {
+        return sum_up_share(trace, task_from(bytes).share, binning, threads);
+    };
+    // Tasks are long, so one that waits at a busy rank costs more than the time to fetch it.
+    constexpr std::size_t depth = 1;
+    team.lead(next, work, [&](std::string_view sums) { merger.add(sums); }, depth);
+    return merger.build(threads);
+}
+
+void serve_aggregation(mpi::Team& team) {
+    std::shared_ptr<const Trace> trace;
+    team.serve([&](std::string_view bytes) {
+        const Task task = task_from(bytes);
+        if (trace == nullptr) {
+            trace = open_leaders_trace(task);
+        }
+        return sum_up_share(*trace, task.share, task.binning, task.threads);
+    });
+}
+
+} // namespace iosage::explore

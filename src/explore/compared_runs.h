@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+
+#include "explore/character/agreement.h"
+#include "explore/character/resemblance.h"
+#include "formats/run_label.h"
+
+namespace iosage::explore {
+
+/// Runs that are meant to be alike.
+struct RunSet {
+    struct Run {
+        std::string name;
+        std::string source;
+        std::optional<double> runtime_seconds;
+        double calls = 0;
+        /// Only if labelled runs were given.
+        std::optional<Resemblance> resemblance;
+        /// Only if it has several nodes.
+        std::optional<FirstNode> first_node{};
+    };
+
+    /// "gromacs/water"; empty for runs that were named one by one, or lie in no tree of runs.
+    std::string name;
+    std::vector<Run> runs;
+    Agreement agreement;
+};
+
+struct ComparedRuns {
+    /// The filters in force, in words; empty if there are none.
+    std::string selection;
+    std::vector<RunSet> sets;
+    std::vector<std::string> warnings;
+};
+
+struct Exploration;
+
+/// Sorts runs into sets by their application and case, and keeps no more of each than the comparison needs.
+class RunCollector {
+public:
+    explicit RunCollector(bool as_one_set) : as_one_set_(as_one_set) {}
+
+    void add(const std::string& path, const Exploration& exploration);
+    ComparedRuns compare() &&;
+
+private:
+    struct Entry {
+        formats::RunLabel label;
+        RunSet::Run run;
+        Character character;
+    };
+
+    bool as_one_set_;
+    std::string selection_;
+    std::map<std::string, std::vector<Entry>> sets_;
+    /// Each warning with the runs that give it.
+    std::map<std::string, std::vector<std::string>> warnings_;
+};
+
+} // namespace iosage::explore

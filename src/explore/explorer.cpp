@@ -1,0 +1,239 @@
+#include "explore/explorer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <mutex>
+
+#include "base/environment.h"
+#include "detect/record_work.h"
+#include "explore/aggregate/aggregate_cache.h"
+#include "explore/aggregate/counter_aggregate.h"
+#include "explore/aggregate/team_aggregate.h"
+#include "explore/compared_runs.h"
+#include "explore/hidden_names.h"
+#include "explore/known_runs.h"
+#include "formats/darshan/dxt_trace.h"
+#include "formats/inputs/log_set_trace.h"
+
+namespace iosage::explore {
+namespace {
+
+Aggregate aggregate_alone(const Trace& trace, const Binning& binning, unsigned threads) {
+    AggregateBuilder builder(binning);
+    return builder.build(scan(trace, {builder.observer()}, threads), threads);
+}
+
+Aggregate aggregate_of(const Trace& trace, const TraceAddress& address, const ExploreRequest& request,
+                       unsigned threads) {
+    const CachedAggregate cached(request.use_cache ? cache_folder("explore") : "", trace.files(), request.binning);
+    if (auto kept = cached.load()) {
+        kept->source = trace.info().source;
+        return std::move(*kept);
+    }
+    Aggregate aggregate = request.team != nullptr && can_be_spread(trace, address)
+                              ? aggregate_in_team(*request.team, trace, address, request.binning, threads)
+                              : aggregate_alone(trace, request.binning, threads);
+    cached.store(aggregate);
+    return aggregate;
+}
+
+/// DXT has only reads and writes, and not those of streams.
+void note_what_dxt_lacks(Aggregate& aggregate, const Profile& profile) {
+    double unseen = 0;
+    double all = 0;
+    double counted_bytes = 0;
+    for (const Module module : {Module::posix, Module::stdio}) {
+        for (const Record record : profile.table(module)) {
+            const detect::RecordWork work = detect::read_work(profile, module, record).work;
+            unseen += module == Module::stdio ? work.seconds : work.metadata_seconds;
+            all += work.seconds;
+            counted_bytes += module == Module::posix ? work.read.bytes + work.written.bytes : 0;
+        }
+    }
+    if (unseen > all / 10) {
+        aggregate.warnings.push_back(fmt::format("DXT records neither metadata calls nor streams, which take {} of "
+                                                 "this job's I/O time; --counters shows them",
+                                                 format_share(unseen / all)));
+    }
+    double traced_bytes = 0;
+    for (const Cell& cell : aggregate.cells) {
+        const bool is_posix = aggregate.names.calls[cell.kind.call()].layer == EventLayer::posix;
+        traced_bytes += is_posix ? static_cast<double>(cell.bytes) : 0;
+    }
+    if (traced_bytes < 0.9 * counted_bytes) {
+        aggregate.warnings.push_back(
+            fmt::format("DXT has only {} of the {} that the counters show; --counters covers all",
+                        format_bytes(traced_bytes), format_bytes(counted_bytes)));
+    }
+}
+
+Aggregate aggregate_log(const Profile& profile, const TraceAddress& address, const ExploreRequest& request,
+                        unsigned threads, const std::function<std::unique_ptr<Trace>()>& open_dxt) {
+    if (request.only_counters || !open_dxt || !profile.present.has_any(darshan::dxt_modules)) {
+        return aggregate_counters(profile);
+    }
+    Aggregate aggregate = aggregate_of(*open_dxt(), address, request, threads);
+    add_targets(aggregate, profile);
+    note_what_dxt_lacks(aggregate, profile);
+    return aggregate;
+}
+
+bool is_whole_trace(const formats::InputList& inputs, const std::string& path) {
+    return !formats::has_log_name(path) && (std::filesystem::is_directory(path) || inputs.trace_parts.contains(path));
+}
+
+Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreRequest& request, unsigned threads,
+                           std::vector<Error>& errors) {
+    ModuleSet wanted = diagnosed_modules;
+    wanted.add(Module::heatmap);
+    if (inputs.paths.size() == 1) {
+        const formats::Source source = inputs.open(0);
+        if (source.trace() != nullptr) {
+            const auto parts = inputs.trace_parts.find(inputs.paths[0]);
+            const TraceAddress address = parts == inputs.trace_parts.end()
+                                             ? TraceAddress{TraceAddress::Kind::file_or_folder, inputs.paths}
+                                             : TraceAddress{TraceAddress::Kind::trace_files, parts->second};
+            return aggregate_of(*source.trace(), address, request, threads);
+        }
+        const Profile profile = source.read_profile(wanted);
+        const std::function open_dxt = [&] { return darshan::open_dxt_trace(*source.darshan_log(), profile); };
+        return aggregate_log(profile, {}, request, threads, source.darshan_log() == nullptr ? nullptr : open_dxt);
+    }
+    for (const std::string& path : inputs.paths) {
+        if (is_whole_trace(inputs, path)) {
+            throw usage_error(fmt::format("explore takes one job, and {} is a whole trace among {} inputs", path,
+                                          inputs.paths.size()),
+                              "name one of them");
+        }
+    }
+    formats::MergedInputs merged = formats::read_merged(inputs, diagnosed_modules, threads);
+    if (!merged.profile) {
+        throw Error(merged.errors.at(0));
+    }
+    errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
+    const std::function open_dxt = [&] { return formats::open_log_set(inputs.paths, merged.profile->source); };
+    Aggregate aggregate = aggregate_log(*merged.profile, {TraceAddress::Kind::logs, inputs.paths}, request, threads,
+                                        merged.errors.empty() ? open_dxt : nullptr);
+    aggregate.warnings.push_back(
+        fmt::format("the {} logs are taken for the processes of one job", inputs.paths.size()));
+    return aggregate;
+}
+
+/// Answers one request for any number of jobs.
+class Explorer {
+public:
+    Explorer(const ExploreRequest& request, const Settings& settings, std::vector<Error>& errors)
+        : request_(request), settings_(settings), errors_(errors), knowledge_(settings.knowledge.value_or("")),
+          cards_(detect::load_cards(knowledge_)), book_(load_rule_book(knowledge_, request.rule_files, cards_)) {
+        if (!request.grouping.groups.empty()) {
+            book_.groupings.push_back(request.grouping);
+        }
+        if (request.anonymise) {
+            anonymiser_.emplace(public_words_.emplace(advise::load_public_words(settings)));
+        }
+        if (!request.like.empty()) {
+            const ExploreRequest plain{.use_cache = request.use_cache};
+            known_.emplace(
+                request.like, [&](const Trace& trace) { return aggregate_of(trace, {}, plain, threads()); }, errors);
+        }
+    }
+
+    Aggregate sum_up(const formats::InputList& inputs) {
+        return aggregate_inputs(inputs, request_, threads(), errors_);
+    }
+
+    Exploration explore_one(const formats::InputList& inputs) {
+        return answer(sum_up(inputs), request_.query, inputs.paths[0]);
+    }
+
+    [[nodiscard]] Exploration answer(const Aggregate& aggregate, const Query& query, const std::string& path) const {
+        Exploration exploration = explore(aggregate, query, book_, cards_);
+        if (known_) {
+            exploration.resemblance = std::make_shared<const Resemblance>(known_->judge(aggregate, path));
+        }
+        return exploration;
+    }
+
+    /// A name has the same pseudonym in all answers.
+    template <class Result> Result for_user(Result result) {
+        if (anonymiser_) {
+            const std::scoped_lock lock(hiding_);
+            hide_names(result, *anonymiser_);
+        }
+        return result;
+    }
+
+private:
+    [[nodiscard]] unsigned threads() const { return settings_.threads.value_or(0); }
+
+    const ExploreRequest& request_;
+    const Settings& settings_;
+    std::vector<Error>& errors_;
+    KnowledgeFiles knowledge_;
+    std::vector<detect::Card> cards_;
+    RuleBook book_;
+    std::optional<KnownRuns> known_;
+    std::optional<advise::PublicWords> public_words_;
+    std::optional<advise::Anonymiser> anonymiser_;
+    std::mutex hiding_;
+};
+
+} // namespace
+
+Exploration explore_job(const formats::InputList& inputs, const ExploreRequest& request, const Settings& settings,
+                        std::vector<Error>& errors) {
+    Explorer explorer(request, settings, errors);
+    return explorer.for_user(explorer.explore_one(inputs));
+}
+
+std::function<Exploration(const Query&)> keep_job(const formats::InputList& inputs, const ExploreRequest& request,
+                                                  const Settings& settings, std::vector<Error>& errors) {
+    struct Kept {
+        Kept(ExploreRequest own_request, Settings own_settings)
+            : request(std::move(own_request)), settings(std::move(own_settings)) {}
+
+        ExploreRequest request;
+        Settings settings;
+        std::vector<Error> errors;
+        Explorer explorer{request, settings, errors};
+        Aggregate aggregate;
+    };
+    const auto kept = std::make_shared<Kept>(request, settings);
+    kept->aggregate = kept->explorer.sum_up(inputs);
+    errors.insert(errors.end(), kept->errors.begin(), kept->errors.end());
+    return [kept, path = inputs.paths[0]](const Query& query) {
+        return kept->explorer.for_user(kept->explorer.answer(kept->aggregate, query, path));
+    };
+}
+
+bool are_several_runs(const formats::InputList& inputs) {
+    return inputs.paths.size() > 1 &&
+           std::ranges::all_of(inputs.paths, [&](const std::string& path) { return is_whole_trace(inputs, path); });
+}
+
+ComparedRuns explore_runs(const formats::InputList& inputs, bool as_one_set, const ExploreRequest& request,
+                          const Settings& settings, std::vector<Error>& errors) {
+    ExploreRequest brief = request;
+    brief.query.views = {"layer"};
+    brief.query.for_page = false;
+    // A team serves one trace.
+    brief.team = nullptr;
+    Explorer explorer(brief, settings, errors);
+    RunCollector runs(as_one_set);
+    for (const std::string& path : inputs.paths) {
+        try {
+            runs.add(path, explorer.explore_one({{path}, {}, false, inputs.trace_parts}));
+        } catch (...) {
+            errors.push_back(formats::current_input_error(path));
+        }
+    }
+    ComparedRuns compared = std::move(runs).compare();
+    if (compared.sets.empty()) {
+        throw Error(errors.back());
+    }
+    return explorer.for_user(std::move(compared));
+}
+
+} // namespace iosage::explore

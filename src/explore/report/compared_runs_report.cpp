@@ -1,0 +1,211 @@
+#include "explore/report/compared_runs_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/csv.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "explore/report/character_report.h"
+#include "render/html/assets.h"
+#include "render/html/html_prose.h"
+#include "render/render.h"
+
+namespace iosage::explore {
+namespace {
+
+using Layout = JsonWriter::Layout;
+using TableWriter = std::function<void(const render::Table&)>;
+
+struct Respect {
+    std::string_view name;
+    std::string_view label;
+    bool CallAcrossRuns::* differs;
+};
+constexpr std::array<Respect, 3> respects{{{"counts", "Counts:", &CallAcrossRuns::differs_in_count},
+                                           {"mix", "Mix:", &CallAcrossRuns::differs_in_share},
+                                           {"timing", "Timing:", &CallAcrossRuns::differs_in_timing}}};
+
+/// The most frequent calls are shown, and so many more of those that differ.
+constexpr std::size_t most_calls = 8;
+constexpr std::size_t most_runs = 6;
+
+std::string verdict_on(const RunSet& set) {
+    if (set.runs.size() == 1) {
+        return "one run, so there is nothing to compare";
+    }
+    return fmt::format("the {} runs {}", set.runs.size(), set.agreement.holds() ? "agree" : "do not agree");
+}
+
+render::Table runs_table(const RunSet& set) {
+    const bool is_named = set.runs[0].resemblance.has_value();
+    render::Table table{{"run", "length", "calls"}, {}};
+    if (is_named) {
+        table.header.insert(table.header.end(), {"resembles", "distance", "limit"});
+    }
+    for (const RunSet::Run& run : set.runs) {
+        std::vector<std::string> row{run.name, run.runtime_seconds ? format_seconds(*run.runtime_seconds) : "-",
+                                     format_count(run.calls)};
+        if (const auto& like = run.resemblance) {
+            row.insert(row.end(),
+                       {like->application().value_or("(none)"), fmt::format("{:.2f}", like->candidates.at(0).distance),
+                        fmt::format("{:.2f}", like->limit)});
+        }
+        table.rows.push_back(std::move(row));
+    }
+    return table;
+}
+
+/// A call on which the runs agree is shown in the one that makes it most, and any other in each run.
+render::Table calls_table(const RunSet& set) {
+    render::Table table{{"call", "run", "start to end", "when", "calls"}, {}, 4};
+    std::size_t seen = 0;
+    std::size_t differing = 0;
+    for (const CallAcrossRuns& call : set.agreement.calls) {
+        const bool differs = std::ranges::any_of(respects, [&](const Respect& one) { return call.*one.differs; });
+        const bool is_frequent = seen++ < most_calls;
+        if (differs && differing++ < most_calls && set.runs.size() <= most_runs) {
+            for (std::size_t run = 0; run < call.runs.size(); ++run) {
+                const Course& course = call.runs[run];
+                const std::string_view name = set.runs[run].name;
+                table.rows.push_back({run == 0 ? call.call : "", std::string(set.name.empty() ? name : base_name(name)),
+                                      sparkline(course.counts, true),
+                                      course.calls > 0 ? describe(course.rhythm) : "never",
+                                      format_count(course.calls)});
+            }
+        } else if (is_frequent || (differs && differing <= most_calls)) {
+            const double least = std::ranges::min_element(call.runs, {}, &Course::calls)->calls;
+            const Course& most = *std::ranges::max_element(call.runs, {}, &Course::calls);
+            table.rows.push_back({call.call, "all", sparkline(most.counts, true), describe(most.rhythm),
+                                  (least < most.calls ? format_count(least) + " to " : "") + format_count(most.calls)});
+        }
+    }
+    return table;
+}
+
+void write_sets(render::Prose& page, const ComparedRuns& compared, const TableWriter& write_table) {
+    if (!compared.selection.empty()) {
+        page.paragraph("Only: " + compared.selection);
+    }
+    for (const RunSet& set : compared.sets) {
+        std::string verdict = verdict_on(set);
+        page.heading(set.name.empty() ? verdict.replace(0, 1, 1, static_cast<char>(std::toupper(verdict[0])))
+                                      : fmt::format("{}: {}", set.name, verdict));
+        for (const Respect& respect : std::span(respects).first(set.runs.size() > 1 ? respects.size() : 0)) {
+            const std::vector<std::string> names = set.agreement.differing(respect.differs);
+            page.labelled_item(respect.label, names.empty() ? "alike" : "different for " + join(names, ", "));
+        }
+        for (const RunSet::Run& run : std::span(set.runs).first(std::min(set.runs.size(), most_runs))) {
+            if (run.first_node) {
+                page.labelled_item(run.name + ':', describe(*run.first_node));
+            }
+        }
+        write_table(runs_table(set));
+        write_table(calls_table(set));
+    }
+    page.gap();
+    for (const std::string& warning : compared.warnings) {
+        page.paragraph(fmt::format("Note: {}.", warning));
+    }
+}
+
+void write_page(render::Page& page, const ComparedRuns& compared) {
+    write_sets(page, compared, [&](const render::Table& table) { page.table(table); });
+}
+
+std::string as_html(const ComparedRuns& compared) {
+    constexpr std::size_t most_bytes = 1'900'000;
+    html::HtmlProse prose(most_bytes);
+    // Sparklines line up only in a font of fixed width.
+    write_sets(prose, compared, [&](const render::Table& table) {
+        std::string text;
+        render::Page(text, render::Format::text, {}).table(table);
+        prose.code(text.erase(text.find_last_not_of('\n') + 1));
+    });
+    return html::page_start("IOSage I/O report", "Repeated runs", "", "") + "<section id=\"runs\">\n" +
+           std::move(prose).finish() + "</section>\n</main>\n</body>\n</html>\n";
+}
+
+void write_set(JsonWriter& json, const RunSet& set) {
+    json.begin_object().field("name", render::or_null(set.name));
+    json.field("agree", set.runs.size() > 1 ? std::optional(set.agreement.holds()) : std::nullopt);
+    json.key("differing").begin_object();
+    for (const Respect& respect : respects) {
+        json.field(respect.name, set.agreement.differing(respect.differs));
+    }
+    json.end_object().key("runs").begin_array();
+    for (const RunSet::Run& run : set.runs) {
+        json.begin_object().field("name", run.name).field("source", run.source);
+        json.field("runtime_seconds", run.runtime_seconds).field("calls", run.calls);
+        write_first_node(json.key("first_node"), run.first_node);
+        write_resemblance_json(json.key("resemblance"), run.resemblance ? &*run.resemblance : nullptr);
+        json.end_object();
+    }
+    json.end_array().key("calls").begin_array();
+    for (const CallAcrossRuns& call : set.agreement.calls) {
+        json.begin_object().field("name", call.call).key("by_run").begin_array();
+        for (const Course& course : call.runs) {
+            write_course_fields(json.begin_object(Layout::one_line), course);
+            json.end_object();
+        }
+        json.end_array().end_object();
+    }
+    json.end_array().end_object();
+}
+
+void write_json(JsonWriter& json, const ComparedRuns& compared) {
+    json.begin_object()
+        .field("schema_version", render::schema_version)
+        .field("selection", render::or_null(compared.selection));
+    json.key("run_sets").begin_array();
+    for (const RunSet& set : compared.sets) {
+        write_set(json, set);
+    }
+    json.end_array().field("warnings", compared.warnings).end_object();
+}
+
+void append_rows(std::string& out, const RunSet& set, const CallAcrossRuns& call) {
+    std::vector<std::string> differs;
+    for (const Respect& respect : respects) {
+        if (call.*respect.differs) {
+            differs.emplace_back(respect.name);
+        }
+    }
+    for (std::size_t index = 0; index < set.runs.size(); ++index) {
+        const RunSet::Run& run = set.runs[index];
+        const Rhythm& rhythm = call.runs[index].rhythm;
+        const std::vector<std::string> cells{set.name,
+                                             run.name,
+                                             run.resemblance ? run.resemblance->application().value_or("") : "",
+                                             call.call,
+                                             fmt::format("{:.0f}", call.runs[index].calls),
+                                             rhythm.kind == Rhythm::Kind::unknown ? ""
+                                                                                  : std::string(name_of(rhythm.kind)),
+                                             rhythm.period_seconds ? fmt::format("{:.6f}", *rhythm.period_seconds) : "",
+                                             join(differs, " ")};
+        append_csv_row(out, cells);
+    }
+}
+
+std::string as_csv(const ComparedRuns& compared) {
+    std::string out = "run_set,run,resembles,call,calls,timing,period_seconds,differing\n";
+    for (const RunSet& set : compared.sets) {
+        for (const CallAcrossRuns& call : set.agreement.calls) {
+            append_rows(out, set, call);
+        }
+    }
+    return out;
+}
+
+} // namespace
+
+std::string render_compared_runs(const ComparedRuns& compared, render::Format format, render::TextStyle style) {
+    if (format == render::Format::csv) {
+        return as_csv(compared);
+    }
+    return format == render::Format::html ? as_html(compared)
+                                          : render::render(compared, format, style, write_page, write_json);
+}
+
+} // namespace iosage::explore

@@ -1,0 +1,142 @@
+#include "fleet/serve/dashboard.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "fleet/report/fleet_rows.h"
+#include "fleet/scan/fleet_input.h"
+#include "fleet/serve/search.h"
+#include "fleet/serve/views.h"
+
+namespace iosage::serve {
+namespace {
+
+/// The store is free between the pieces of an export, however slowly its reader takes them.
+constexpr std::size_t jobs_per_piece = 500;
+
+std::string csv_header(const fleet::JobExport& jobs) {
+    sqlite::Row names;
+    for (const render::TypedColumn& column : jobs.columns()) {
+        names.emplace_back(column.name);
+    }
+    std::string line;
+    render::append_csv_values(line, names);
+    return line;
+}
+
+void append_jobs(std::string& csv, const fleet::Store& store, const fleet::JobExport& jobs, sqlite::Row keys) {
+    const std::string query =
+        fmt::format("SELECT {} FROM jobs WHERE key IN ({}) ORDER BY key", fleet::job_column_list(),
+                    join(std::vector<std::string>(keys.size(), "?"), ","));
+    for (auto rows = store.database().query(query, std::move(keys)); rows.next();) {
+        render::append_csv_values(csv, jobs.row(rows.row()));
+    }
+}
+
+} // namespace
+
+Dashboard::Dashboard(DashboardRequest request, std::string token)
+    : request_(std::move(request)), token_(std::move(token)), page_(make_page()),
+      store_(fleet::open_fleet(request_.path)), loader_(request_) {}
+
+Response Dashboard::answer(const Request& request) {
+    Response response;
+    try {
+        check_access(request, token_);
+        response = route(request);
+    } catch (const Refusal& refusal) {
+        response = error_response(refusal);
+    } catch (const std::exception& error) {
+        response = error_response({500, describe_failure(error, request_.anonymise)});
+    }
+    response.headers.insert({{"Content-Security-Policy", page_.security_policy},
+                             {"Referrer-Policy", "no-referrer"},
+                             {"X-Content-Type-Options", "nosniff"},
+                             {"Cross-Origin-Resource-Policy", "same-origin"},
+                             {"Cross-Origin-Opener-Policy", "same-origin"},
+                             {"Cache-Control", "no-store"}});
+    return response;
+}
+
+Response Dashboard::route(const Request& request) {
+    const std::string_view path = request.path;
+    const Snapshot snapshot = loader_.snapshot();
+    if (path == "/") {
+        Response response;
+        response.type = "text/html; charset=utf-8";
+        response.body = page_.html;
+        return response;
+    }
+    if (path == "/api/status") {
+        return json_response(status_json(snapshot, request_));
+    }
+    if (path == "/api/overview") {
+        return json_response(snapshot.need(snapshot.overview));
+    }
+    if (path == "/api/tree") {
+        return json_response(tree_json(snapshot.need(snapshot.clusters), request_.epsilon));
+    }
+    if (constexpr std::string_view prefix = "/api/clusters/"; path.starts_with(prefix)) {
+        return cluster(snapshot, path.substr(prefix.size()));
+    }
+    if (path == "/api/jobs") {
+        const std::vector<std::uint32_t> selected = select_jobs(snapshot, request);
+        return json_response(jobs_json(snapshot, selected, page_of(*snapshot.index, selected, request)));
+    }
+    if (path == "/api/jobs.csv") {
+        return export_jobs(snapshot, request);
+    }
+    if (constexpr std::string_view prefix = "/api/jobs/"; path.starts_with(prefix)) {
+        const auto place = snapshot.need(snapshot.index).find(path.substr(prefix.size()));
+        if (!place) {
+            throw Refusal{404, "no job has this key; /api/jobs lists them"};
+        }
+        const std::scoped_lock lock(store_mutex_);
+        return json_response(job_json(snapshot, *store_, *place, request_.cards));
+    }
+    throw Refusal{404, "there is no such route; docs/dashboard.md lists them"};
+}
+
+Response Dashboard::cluster(const Snapshot& snapshot, std::string_view path) {
+    constexpr std::string_view suffix = "/model";
+    const bool wants_model = path.ends_with(suffix);
+    path.remove_suffix(wants_model ? suffix.size() : 0);
+    const fleet::Clustering& clustering = snapshot.need(snapshot.clusters).clustering;
+    const std::uint32_t node = node_named(clustering, path);
+    if (!wants_model) {
+        return json_response(cluster_json(snapshot, node, request_.clustering.seed));
+    }
+    std::unique_lock models(models_mutex_);
+    Model& model = models_[node];
+    models.unlock();
+    const std::scoped_lock lock(model.mutex);
+    if (model.json.empty()) {
+        const std::scoped_lock fitting(fitting_mutex_);
+        model.json = model_json(clustering, node, request_.clustering.seed);
+    }
+    return json_response(model.json);
+}
+
+Response Dashboard::export_jobs(const Snapshot& snapshot, const Request& request) {
+    Response response;
+    response.type = "text/csv; charset=utf-8";
+    response.headers["Content-Disposition"] = "attachment; filename=\"jobs.csv\"";
+    response.next_piece = [this, snapshot, places = select_jobs(snapshot, request), done = std::size_t{0},
+                           has_header = false]() mutable {
+        const fleet::JobExport jobs(request_.patterns, *snapshot.aliases);
+        std::string csv = std::exchange(has_header, true) ? "" : csv_header(jobs);
+        // Jobs may have left the store, and an empty piece would end the export.
+        while (csv.empty() && done < places.size()) {
+            sqlite::Row keys;
+            for (; done < places.size() && keys.size() < jobs_per_piece; ++done) {
+                keys.emplace_back(std::string(snapshot.index->jobs[places[done]].key_text()));
+            }
+            const std::scoped_lock lock(store_mutex_);
+            append_jobs(csv, *store_, jobs, std::move(keys));
+        }
+        return csv;
+    };
+    return response;
+}
+
+} // namespace iosage::serve

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "fleet/serve/http.h"
+#include "fleet/serve/loader.h"
+#include "fleet/serve/page.h"
+
+namespace iosage::serve {
+
+/// The routes. It starts to load the fleet at once, and answers from many threads meanwhile.
+class Dashboard {
+public:
+    /// Throws if the store cannot be opened.
+    Dashboard(DashboardRequest request, std::string token);
+
+    /// A streamed response must not outlive the dashboard.
+    Response answer(const Request& request);
+
+private:
+    struct Model {
+        std::mutex mutex;
+        std::string json;
+    };
+
+    Response route(const Request& request);
+    Response cluster(const Snapshot& snapshot, std::string_view path);
+    Response export_jobs(const Snapshot& snapshot, const Request& request);
+
+    DashboardRequest request_;
+    std::string token_;
+    WebPage page_;
+    /// No statement outlives the hold on this, so an idle dashboard never keeps a scan waiting.
+    std::mutex store_mutex_;
+    std::unique_ptr<fleet::Store> store_;
+    std::mutex models_mutex_;
+    std::map<std::uint32_t, Model> models_;
+    /// One fit at a time is enough for a shared machine.
+    std::mutex fitting_mutex_;
+    Loader loader_;
+};
+
+} // namespace iosage::serve

@@ -1,0 +1,168 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/csv.h"
+#include "base/text.h"
+#include "forecast/report/line_plot.h"
+#include "forecast/report/report.h"
+#include "forecast/report/wording.h"
+
+namespace iosage::forecast {
+namespace {
+
+using Cells = std::vector<std::string>;
+using Take = std::function<void(const std::string&, const std::string&)>;
+
+constexpr std::size_t longest_folder_name = 100;
+constexpr std::array<std::string_view, 5> colours{"#1d6fd1", "#d97706", "#6b7280", "#9333ea", "#059669"};
+/// By CallMethod. The online scores have the plain names, which other tools look for.
+constexpr std::array<std::string_view, 5> column_prefixes{"", "Offline ", "Most Frequent ", "Repeat Last ", "Order 1 "};
+
+std::string safe_name(std::string_view name) {
+    std::string safe(name.empty() ? "default" : name.substr(0, longest_folder_name));
+    for (char& c : safe) {
+        const bool is_plain = is_letter(c) || is_digit(c) || (&c != safe.data() && (c == '.' || c == '-'));
+        c = is_plain ? c : '_';
+    }
+    return safe;
+}
+
+std::string cell(std::optional<double> value) {
+    return value ? fmt::format("{:.9g}", *value) : "";
+}
+
+Cells step_header() {
+    Cells header{"Step", "Rows", "Changes"};
+    for (const std::string_view prefix : column_prefixes) {
+        for (const std::string_view measure : {"Accuracy", "Precision", "Recall", "F1-Score", "Accuracy On Changes"}) {
+            header.push_back(fmt::format("{}{}", prefix, measure));
+        }
+    }
+    return header;
+}
+
+Cells step_cells(const StepScores& step) {
+    Cells cells{std::to_string(step.step), std::to_string(step.rows), std::to_string(step.changes)};
+    for (const CallScore& score : step.methods) {
+        for (const auto value : {score.accuracy, score.precision, score.recall, score.f1, score.accuracy_on_changes}) {
+            cells.push_back(cell(value));
+        }
+    }
+    return cells;
+}
+
+std::string step_table(std::span<const StepScores> steps) {
+    std::string out;
+    append_csv_row(out, step_header());
+    for (const StepScores& step : steps) {
+        append_csv_row(out, step_cells(step));
+    }
+    return out;
+}
+
+std::string history_table(const HistorySweep& sweep) {
+    std::string out = "History,";
+    append_csv_row(out, step_header());
+    for (const HistoryScores& scores : sweep.tried) {
+        for (const StepScores& step : scores.steps) {
+            out += fmt::format("{},", scores.history);
+            append_csv_row(out, step_cells(step));
+        }
+    }
+    return out;
+}
+
+std::string burst_table(const BurstScores& bursts) {
+    std::string out;
+    append_csv_row(out, Cells{"Method", "MAE", "RMSE", "R2", "Precision", "Recall", "Censored Accuracy", "Rows",
+                              "Censored Rows", "Bursts", "Period", "Window", "Threshold", "Within Windows"});
+    const auto whole = [](const auto& number) { return number ? std::to_string(*number) : ""; };
+    for (std::size_t method = 0; method < bursts.methods.size(); ++method) {
+        const BurstScore& score = bursts.methods[method];
+        append_csv_row(out, Cells{std::string(burst_method_names[method]), cell(score.mae_seconds),
+                                  cell(score.rmse_seconds), cell(score.r_squared), cell(score.precision),
+                                  cell(score.recall), cell(score.censored_accuracy), std::to_string(bursts.rows.size()),
+                                  std::to_string(bursts.censored_rows), whole(bursts.bursts),
+                                  cell(bursts.period_seconds), cell(to_seconds(bursts.model.window)),
+                                  whole(bursts.model.threshold), std::to_string(bursts.within_windows)});
+    }
+    return out;
+}
+
+/// The two ways of the forecaster come first, and then the baselines.
+PlotLine method_line(std::string_view name, std::size_t method) {
+    const bool is_baseline = method >= 2;
+    return {wording::spaced(name), std::string(colours[method]), is_baseline, is_baseline ? 1.25 : 2};
+}
+
+std::string step_plot(const std::string& subject, const std::string& measure, const CallScores& calls,
+                      std::optional<double> CallScore::* field) {
+    LinePlot plot{fmt::format("{} against horizon · {}", measure, subject), "Calls ahead", measure, true};
+    for (std::size_t method = 0; method < call_method_names.size(); ++method) {
+        plot.lines.push_back(method_line(call_method_names[method], method));
+    }
+    for (const StepScores& step : calls.steps) {
+        plot.x.push_back(static_cast<double>(step.step));
+        for (std::size_t method = 0; method < step.methods.size(); ++method) {
+            plot.lines[method].values.push_back(step.methods[method].*field);
+        }
+    }
+    return render_line_plot(plot);
+}
+
+std::string burst_plot(const std::string& subject, const BurstScores& bursts) {
+    LinePlot plot{"True and predicted wait · " + subject, "Seconds into the test", "Seconds to the next burst", false,
+                  0};
+    for (std::size_t method = 0; method < burst_method_names.size(); ++method) {
+        plot.lines.push_back(method_line(burst_method_names[method], method));
+    }
+    plot.lines.push_back({"true", "#cbd5e1", false, 7});
+    for (const BurstRow& row : bursts.rows) {
+        plot.x.push_back(row.start);
+        plot.top = std::max({plot.top, row.wait.value_or(0), row.predicted[0], row.predicted[1]});
+        for (std::size_t method = 0; method < row.predicted.size(); ++method) {
+            plot.lines[method].values.emplace_back(row.predicted[method]);
+        }
+        plot.lines.back().values.push_back(row.wait);
+    }
+    return render_line_plot(plot);
+}
+
+void list_trial(const std::string& folder, const std::string& subject, const ForecastTrial& trial, const Take& take) {
+    for (const std::size_t horizon : horizons) {
+        take(fmt::format("{}/next{}/metrics_summary.csv", folder, horizon),
+             step_table(std::span(trial.calls.steps).first(horizon)));
+    }
+    take(folder + "/plot_accuracy.svg", step_plot(subject, "Accuracy", trial.calls, &CallScore::accuracy));
+    take(folder + "/plot_f1_score.svg", step_plot(subject, "Macro F1", trial.calls, &CallScore::f1));
+    take(folder + "/burst_metrics.csv", burst_table(trial.bursts));
+    // Even an empty plot is written, so that none from an earlier evaluation stays.
+    take(folder + "/plot_bursts.svg", burst_plot(subject, trial.bursts));
+}
+
+} // namespace
+
+void list_forecast_files(const ForecastEvaluation& evaluation, const Take& take) {
+    std::set<std::string> used;
+    for (const ForecastTest& test : evaluation.tests) {
+        const std::string plain = safe_name(test.label.application) + '/' + safe_name(test.label.case_name);
+        const bool tests_every_run = test.trials[0].situations[0] == Situation::model;
+        const std::string run = tests_every_run && test.label.number ? fmt::format("-run{}", *test.label.number) : "";
+        std::string place = plain;
+        for (int copy = 2; !used.insert(lower_case(fmt::format("{}/{}", place, run))).second; ++copy) {
+            place = fmt::format("{}-{}", plain, copy);
+        }
+        const auto folder_of = [&](Situation own) { return fmt::format("{}/{}{}", place, name_of(own), run); };
+        for (const ForecastTrial& trial : test.trials) {
+            for (const Situation situation : trial.situations) {
+                list_trial(folder_of(situation), fmt::format("{} · {}", test.label.text(), name_of(situation)), trial,
+                           take);
+            }
+        }
+        take(folder_of(test.trials[0].situations[0]) + "/history.csv", history_table(test.histories));
+    }
+}
+
+} // namespace iosage::forecast

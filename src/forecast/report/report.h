@@ -1,0 +1,28 @@
+#pragma once
+
+#include "forecast/forecast_evaluation.h"
+#include "forecast/prediction.h"
+#include "render/render.h"
+
+namespace iosage::forecast {
+
+void write_forecast_page(render::Page& page, const ForecastEvaluation& evaluation);
+void write_forecast_json(JsonWriter& json, const ForecastEvaluation& evaluation);
+
+struct PredictionReport {
+    std::string path;
+    Prediction prediction;
+    std::vector<std::string> warnings;
+};
+
+void write_prediction_page(render::Page& page, const PredictionReport& report);
+void write_prediction_json(JsonWriter& json, const PredictionReport& report);
+
+/// One line on what training has found.
+std::string describe_forecast_model(const Model& model);
+
+/// Hands over the tables and plots of APPLICATION/CASE/SITUATION, each with a relative path that is safe to write.
+void list_forecast_files(const ForecastEvaluation& evaluation,
+                         const std::function<void(const std::string& path, const std::string& content)>& take);
+
+} // namespace iosage::forecast

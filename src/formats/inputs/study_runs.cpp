@@ -1,0 +1,61 @@
+#include "formats/inputs/study_runs.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "formats/darshan/dxt_trace.h"
+#include "formats/inputs/separate_runs.h"
+#include "formats/iotrace/file_name.h"
+
+namespace iosage::formats {
+namespace {
+
+std::shared_ptr<const Trace> open_events(const InputList& inputs, std::size_t index) {
+    const auto source = std::make_shared<Source>(inputs.open(index));
+    if (source->trace() != nullptr) {
+        return {source, source->trace()};
+    }
+    // The trace points into the log and its profile.
+    struct Log {
+        std::shared_ptr<Source> source;
+        Profile profile;
+        std::unique_ptr<Trace> dxt{};
+    };
+    const auto log = std::make_shared<Log>(Log{source, source->read_profile(diagnosed_modules)});
+    if (source->darshan_log() == nullptr || !log->profile.present.has_any(darshan::dxt_modules)) {
+        throw Error(ErrorKind::unsupported, inputs.paths[index], "this log has counters, but no single calls",
+                    "record the job with DXT_ENABLE_IO_TRACE=1, or with iosage run");
+    }
+    log->dxt = darshan::open_dxt_trace(*source->darshan_log(), log->profile);
+    return {log, log->dxt.get()};
+}
+
+/// Runs that share a folder have its label, and differ as cases.
+RunLabel label_of(const SeparateRuns& runs, const std::string& path) {
+    const bool shares_folder = runs.sharing_a_folder.contains(path);
+    const auto parts = runs.inputs.trace_parts.find(path);
+    if (!shares_folder && (parts == runs.inputs.trace_parts.end() || parts->second.size() < 2)) {
+        return label_of_run(path);
+    }
+    std::error_code ignored;
+    RunLabel label = label_of_run(std::filesystem::absolute(path, ignored).parent_path());
+    if (shares_folder) {
+        label.case_name.append(label.case_name.empty() ? "" : "-").append(iotrace::run_of(path));
+    }
+    return label;
+}
+
+} // namespace
+
+StudyRuns find_runs(const std::vector<std::string>& arguments) {
+    const auto runs = std::make_shared<const SeparateRuns>(separate_runs(arguments));
+    StudyRuns found{.errors = runs->inputs.errors};
+    for (std::size_t index = 0; index < runs->inputs.paths.size(); ++index) {
+        const std::string& path = runs->inputs.paths[index];
+        found.runs.push_back({path, label_of(*runs, path), [runs, index] { return open_events(runs->inputs, index); }});
+    }
+    std::ranges::stable_sort(found.runs, {}, &StudyRun::label);
+    return found;
+}
+
+} // namespace iosage::formats

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <limits>
+
+#include "formats/workflow/name_index.h"
+#include "formats/workflow/workflow.h"
+
+namespace iosage::workflow {
+
+/// A trace's rows in the file's order, with those that repeat a task.
+struct NextflowRows {
+    /// What tells rows apart and orders them, beside their tasks.
+    struct Mark {
+        static constexpr double no_number = std::numeric_limits<double>::infinity();
+
+        double task_number = no_number;
+        std::optional<double> submit;
+        /// Of the task's hash or working folder.
+        std::optional<std::uint64_t> digest;
+    };
+
+    /// Their ids are the rows' names, and their stages count in `stages`.
+    std::vector<Task> tasks;
+    std::vector<Mark> marks;
+    NameIndex stages;
+};
+
+/// Fills the workflow's tasks and stages: each task once, with an id of its own, whatever the order of the rows.
+void settle(NextflowRows rows, Workflow& workflow);
+
+} // namespace iosage::workflow

@@ -1,0 +1,245 @@
+#include "formats/workflow/snakemake_rules.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+
+namespace iosage::workflow {
+namespace {
+
+using Parts = std::vector<std::string_view>;
+using Followers = std::map<std::string_view, std::set<std::string_view>>;
+
+bool is_listed(std::string_view word, std::string_view list) {
+    return std::ranges::count(split_words(list), lower_case(word)) > 0;
+}
+
+bool is_filler(std::string_view word) {
+    return is_listed(word, "benchmark benchmarks benchmarking bench bmk log logs");
+}
+
+bool is_upper(char c) {
+    return c >= 'A' && c <= 'Z';
+}
+
+Parts cut(std::string_view text, std::string_view marks) {
+    Parts pieces;
+    while (!text.empty()) {
+        const std::size_t end = std::min(text.find_first_of(marks), text.size());
+        if (end > 0) {
+            pieces.push_back(text.substr(0, end));
+        }
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return pieces;
+}
+
+Parts words_of(std::string_view part) {
+    return cut(part, "_- ");
+}
+
+std::string_view before(std::string_view part, std::string_view word) {
+    return {part.begin(), word.begin()};
+}
+
+/// What comes before a word's first digit.
+std::string_view letters_of(std::string_view word) {
+    return word.substr(0, word.find_first_of("0123456789"));
+}
+
+/// Tells the values of wildcards from the words of a rule's name, by their look and by what varies between paths.
+class Wildcards {
+public:
+    explicit Wildcards(const std::vector<Parts>& paths) {
+        for (const Parts& path : paths) {
+            for (const std::string_view part : path) {
+                for (const std::string_view word : words_of(part)) {
+                    note(part, word);
+                }
+            }
+        }
+    }
+
+    /// The first run of words that may belong to a rule's name; empty if there is none.
+    [[nodiscard]] std::string_view rule_in(std::string_view part) const {
+        const Parts words = words_of(part);
+        const auto is_foreign = [&](std::string_view word) { return is_filler(word) || is_value(part, word); };
+        const auto first = std::ranges::find_if_not(words, is_foreign);
+        if (first == words.end()) {
+            return "";
+        }
+        // A rule may be called log_transform.
+        const bool keeps_filler = first != words.begin() && is_listed(*(first - 1), "log");
+        return {(keeps_filler ? first - 1 : first)->begin(), (std::find_if(first, words.end(), is_foreign) - 1)->end()};
+    }
+
+    [[nodiscard]] bool has_value(std::string_view part) const {
+        return std::ranges::any_of(words_of(part), [&](std::string_view word) { return is_value(part, word); });
+    }
+
+private:
+    void note(std::string_view part, std::string_view word) {
+        if (letters_of(word) != word) {
+            numbered_[letters_of(word)].insert(word);
+        }
+        if (is_upper(word[0]) && !is_upper(part[0])) {
+            capitalised_[before(part, word)].insert(word);
+        }
+    }
+
+    static bool varies(const Followers& followers, std::string_view start) {
+        const auto found = followers.find(start);
+        return found != followers.end() && found->second.size() > 1;
+    }
+
+    [[nodiscard]] bool is_value(std::string_view part, std::string_view word) const {
+        constexpr std::string_view sample = "sample";
+        const std::string_view letters = letters_of(word);
+        if (word.size() == 1 || is_listed(word, "chrx chry chrm chrmt") || word.find('=') != std::string_view::npos ||
+            (word.size() == sample.size() + 1 && is_upper(word.back()) && lower_case(word).starts_with(sample))) {
+            return true;
+        }
+        if (is_upper(word[0]) && varies(capitalised_, before(part, word))) {
+            return true;
+        }
+        // A single digit is often part of a program's name: bowtie2, MACS2.
+        return letters != word && !is_listed(letters, "step stage pass phase rule") &&
+               (letters.size() <= 2 || varies(numbered_, letters) ||
+                (is_upper(word[0]) && word.size() > letters.size() + 1 && is_digit(word.back())) ||
+                is_listed(letters, "sample chr rep run lane batch chunk part shard"));
+    }
+
+    Followers numbered_;
+    Followers capitalised_;
+};
+
+/// Splits names such as align_liver in two where they form a grid with align_lung, sort_liver and sort_lung.
+void split_grids(std::vector<Parts>& paths, const std::vector<bool>& has_value) {
+    const auto halves = [&](std::size_t path) {
+        Parts both;
+        const std::string_view name = paths[path].size() == 1 && !has_value[path] ? paths[path][0] : "";
+        if (const std::size_t joint = name.find_last_of("_-"); joint != std::string_view::npos) {
+            both = {name.substr(0, joint), name.substr(joint + 1)};
+        }
+        return both;
+    };
+    Followers starts_of;
+    for (std::size_t path = 0; path < paths.size(); ++path) {
+        if (const Parts both = halves(path); !both.empty()) {
+            starts_of[both[1]].insert(both[0]);
+        }
+    }
+    std::map<std::string_view, int> shared_ends;
+    for (const auto& [end, starts] : starts_of) {
+        for (const std::string_view start : starts) {
+            shared_ends[start] += starts.size() > 1 ? 1 : 0;
+        }
+    }
+    for (std::size_t path = 0; path < paths.size(); ++path) {
+        if (const Parts both = halves(path); !both.empty() && shared_ends[both[0]] > 1) {
+            paths[path] = both;
+        }
+    }
+}
+
+/// Rules are mostly in lower case, and named for what they do.
+double likeness_to_rule(std::string_view name) {
+    static const Parts actions = split_words(
+        "align annot assembl build bwa call clean combin compress concat convert count dedup download extract fastq "
+        "filter generat index map mark merg plot predict prep process qc quant report samtools simulat sort split "
+        "stats summar train trim");
+    const std::string lower = lower_case(name);
+    const bool acts = std::ranges::any_of(actions, [&](std::string_view action) { return contains(lower, action); });
+    return (acts ? 2 : 0) + (is_upper(name[0]) ? 0 : 1);
+}
+
+/// Which part names the rule, for each number of parts: align/liver and liver/align look alike one by one.
+std::map<std::size_t, std::size_t> places_of_rules(const std::vector<Parts>& paths) {
+    std::map<std::size_t, std::vector<std::set<std::string_view>>> shapes;
+    for (const Parts& path : paths) {
+        auto& names = shapes.try_emplace(path.size(), path.size()).first->second;
+        for (std::size_t place = 0; place < path.size(); ++place) {
+            names[place].insert(path[place]);
+        }
+    }
+    std::map<std::size_t, std::size_t> places;
+    for (const auto& [length, names] : shapes) {
+        std::pair<double, std::size_t> best{-1, 0};
+        for (std::size_t place = 0; place < length; ++place) {
+            double likeness = 0;
+            for (const std::string_view name : names[place]) {
+                likeness += likeness_to_rule(name);
+            }
+            likeness /= static_cast<double>(names[place].size());
+            // Of two that name actions, the one with fewer names is a heading for the other: qc/fastqc.
+            if (const std::pair score(likeness, likeness > 1 ? names[place].size() : 0); score > best) {
+                best = score;
+                places[length] = place;
+            }
+        }
+    }
+    return places;
+}
+
+} // namespace
+
+std::string common_folder(const std::vector<std::string>& paths) {
+    std::string_view common = paths.empty() ? "" : std::string_view(paths[0]);
+    for (const std::string& path : paths) {
+        common = {common.begin(), std::ranges::mismatch(common, path).in1};
+    }
+    return std::string(common.substr(0, common.rfind('/') + 1));
+}
+
+std::string_view without_endings(std::string_view path) {
+    for (std::size_t dot = base_name(path).rfind('.'); dot != 0 && dot != std::string_view::npos;
+         dot = base_name(path).rfind('.')) {
+        const std::string_view ending = base_name(path).substr(dot + 1);
+        if (!is_filler(ending) && !is_listed(ending, "tsv txt csv tab json jsonl out bm")) {
+            break;
+        }
+        path.remove_suffix(ending.size() + 1);
+    }
+    return path;
+}
+
+std::vector<std::string> rules_of(const std::vector<std::string>& paths) {
+    const std::string common = common_folder(paths);
+    const Parts folders = cut(common, "/");
+    const std::string_view folder = folders.empty() ? "benchmark" : folders.back();
+    // benchmarks/align/ holds the jobs of one rule.
+    const bool folder_may_be_rule = folders.size() > 1 && is_filler(folders[folders.size() - 2]);
+    std::vector<Parts> parts;
+    for (const std::string_view path : paths) {
+        Parts& own = parts.emplace_back(cut(without_endings(path).substr(common.size()), "/."));
+        if (folder_may_be_rule) {
+            own.insert(own.begin(), folder);
+        }
+        std::erase_if(own, is_filler);
+    }
+    const Wildcards wildcards(parts);
+    std::vector<Parts> candidates(parts.size());
+    std::vector<bool> has_value;
+    for (std::size_t path = 0; path < parts.size(); ++path) {
+        for (const std::string_view part : parts[path]) {
+            if (const std::string_view rule = wildcards.rule_in(part); !rule.empty()) {
+                candidates[path].push_back(rule);
+            }
+        }
+        has_value.push_back(std::ranges::any_of(parts[path], [&](auto part) { return wildcards.has_value(part); }));
+    }
+    split_grids(candidates, has_value);
+    std::map<std::size_t, std::size_t> places = places_of_rules(candidates);
+    std::vector<std::string> rules;
+    rules.reserve(paths.size());
+    for (std::size_t path = 0; path < parts.size(); ++path) {
+        const Parts& own = candidates[path];
+        const std::string_view fallback = parts[path].size() > 1 ? parts[path][0] : folder;
+        rules.emplace_back(own.empty() ? fallback : own[places[own.size()]]);
+    }
+    return rules;
+}
+
+} // namespace iosage::workflow

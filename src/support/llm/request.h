@@ -1,0 +1,13 @@
+#pragma once
+
+#include "support/http/http.h"
+#include "support/llm/chat.h"
+
+namespace iosage::llm {
+
+http::HttpRequest chat_request(const Endpoint& endpoint, const ChatRequest& request);
+
+/// Asks the server which models it has.
+http::HttpRequest models_request(const Endpoint& endpoint);
+
+} // namespace iosage::llm

@@ -1,0 +1,43 @@
+#include "trace/launch/kernel_files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+
+#include "base/descriptor.h"
+
+namespace iosage::launch {
+
+std::string read_kernel_file(const std::string& path) {
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    std::string text;
+    std::array<char, 8192> block{};
+    for (ssize_t length = 0; (length = ::read(file.get(), block.data(), block.size())) > 0;) {
+        text.append(block.data(), static_cast<std::size_t>(length));
+    }
+    return text;
+}
+
+std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> paths;
+    std::error_code failure;
+    for (std::filesystem::directory_iterator entry(folder, failure), end; !failure && entry != end;
+         entry.increment(failure)) {
+        paths.push_back(entry->path());
+    }
+    return paths;
+}
+
+bool is_alive(std::int64_t process) {
+    if (::kill(static_cast<pid_t>(process), 0) != 0 && errno == ESRCH) {
+        return false;
+    }
+    // The first thread alone may have ended.
+    const std::string status = read_kernel_file(fmt::format("/proc/{}/status", process));
+    return status.find("\nState:\tZ") == std::string::npos || status.find("\nThreads:\t1\n") == std::string::npos;
+}
+
+} // namespace iosage::launch

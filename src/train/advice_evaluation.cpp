@@ -1,0 +1,252 @@
+#include "train/advice_evaluation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <list>
+
+#include "base/parallel.h"
+#include "base/statistics.h"
+#include "train/scenario.h"
+#include "train/trainer.h"
+
+namespace iosage::train {
+namespace {
+
+struct ModelCondition {
+    std::string_view name;
+    advise::Gate gate;
+    bool with_file_evidence;
+};
+
+constexpr std::array<ModelCondition, 4> model_conditions{{{"gated", advise::Gate::detected, true},
+                                                          {"alone", advise::Gate::none, true},
+                                                          {"all-patterns", advise::Gate::all_asserted, true},
+                                                          {"no-file-evidence", advise::Gate::detected, false}}};
+
+/// A labelled run or a scenario, with the detector that judges it.
+struct Case {
+    const LabelledRun* run = nullptr;
+    const Scenario* scenario = nullptr;
+    const detect::Detector* detector = nullptr;
+};
+
+std::vector<ModelCondition> chosen_conditions(const AdviceTrial& trial) {
+    if (!trial.model && !trial.conditions.empty()) {
+        throw usage_error("--conditions concerns a language model, and none is asked", "add --llm");
+    }
+    std::vector<ModelCondition> chosen;
+    for (const std::string& name : trial.conditions) {
+        const auto* const found = std::find_if(model_conditions.begin(), model_conditions.end(),
+                                               [&](const ModelCondition& condition) { return condition.name == name; });
+        if (found == model_conditions.end()) {
+            throw usage_error(fmt::format("--conditions cannot be \"{}\"", name),
+                              "use gated, alone, all-patterns or no-file-evidence");
+        }
+        chosen.push_back(*found);
+    }
+    return trial.model && chosen.empty() ? std::vector(model_conditions.begin(), model_conditions.end()) : chosen;
+}
+
+template <class Number> void add(std::optional<Number>& sum, std::optional<Number> part) {
+    sum = part ? sum.value_or(0) + *part : sum;
+}
+
+class Tally {
+public:
+    explicit Tally(std::string_view name) { score_.name = name; }
+
+    void count(const Case& one, const diagnose::JobReport& report) {
+        std::vector<advise::Recommendation> changes = report.advice.recommendations;
+        bool failed = false;
+        if (report.consultation) {
+            std::erase_if(changes, [](const advise::Recommendation& entry) {
+                return entry.source != advise::AdviceSource::model;
+            });
+            failed = count_call(*report.consultation, changes);
+        }
+        if (one.scenario != nullptr) {
+            const auto helpful = std::find_if(changes.begin(), changes.end(), [&](const advise::Recommendation& entry) {
+                return one.scenario->is_helpful(entry);
+            });
+            const auto place = static_cast<std::size_t>(helpful - changes.begin()) + 1;
+            score_.scenarios.push_back({one.scenario->name, !one.scenario->helpful_words.empty(), changes.size(),
+                                        helpful == changes.end() ? std::nullopt : std::optional(place), failed});
+        } else if (!failed) {
+            count_run(*one.run, report.diagnosis, changes);
+        }
+    }
+
+    ConditionScore finish(const std::optional<TokenPrices>& prices) {
+        score_.precision = mean(precisions_);
+        score_.advised_runs = precisions_.size();
+        llm::TokenUse& tokens = score_.tokens;
+        if (prices && !tokens.cost_dollars && tokens.input && tokens.output) {
+            tokens.cost_dollars = (static_cast<double>(*tokens.input) * prices->input +
+                                   static_cast<double>(*tokens.output) * prices->output) /
+                                  1e6;
+        }
+        return score_;
+    }
+
+private:
+    /// Returns whether the call failed.
+    bool count_call(const advise::Consultation& consultation, const std::vector<advise::Recommendation>& changes) {
+        const bool failed = consultation.outcome == advise::Consultation::Outcome::failed;
+        score_.calls += consultation.outcome == advise::Consultation::Outcome::not_asked ? 0U : 1U;
+        score_.cached_calls += consultation.from_cache ? 1U : 0U;
+        if (failed && score_.failures++ == 0) {
+            score_.first_failure = consultation.cause;
+        }
+        score_.dropped += consultation.dropped.size();
+        score_.doubted += static_cast<std::size_t>(std::count_if(
+            changes.begin(), changes.end(), [](const advise::Recommendation& entry) { return !entry.doubts.empty(); }));
+        add(score_.tokens.input, consultation.tokens.input);
+        add(score_.tokens.output, consultation.tokens.output);
+        add(score_.tokens.cost_dollars, consultation.tokens.cost_dollars);
+        return failed;
+    }
+
+    void count_run(const LabelledRun& run, const detect::Diagnosis& diagnosis,
+                   const std::vector<advise::Recommendation>& changes) {
+        if (is_healthy(run, diagnosis)) {
+            ++score_.healthy_runs;
+            score_.healthy_changed += changes.empty() ? 0U : 1U;
+        }
+        double judged = 0;
+        double right = 0;
+        for (const advise::Recommendation& entry : changes) {
+            const auto finding = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
+                                              [&](const detect::Finding& one) { return one.id == entry.finding; });
+            if (const auto label =
+                    run.label(finding == diagnosis.findings.end() ? entry.finding : finding->pattern.value_or(""))) {
+                judged += 1;
+                right += *label ? 1 : 0;
+            }
+        }
+        if (judged > 0) {
+            precisions_.push_back(right / judged);
+        }
+    }
+
+    static bool is_healthy(const LabelledRun& run, const detect::Diagnosis& diagnosis) {
+        return run.label(detect::healthy_label)
+            .value_or(
+                std::all_of(diagnosis.patterns.begin(), diagnosis.patterns.end(),
+                            [&](const detect::PatternVerdict& pattern) { return run.label(pattern.name) == false; }));
+    }
+
+    ConditionScore score_;
+    std::vector<double> precisions_;
+};
+
+/// The cases and what they point into.
+struct Material {
+    TrainingData data;
+    std::vector<Scenario> scenarios;
+    std::list<detect::Detector> detectors;
+    std::vector<Case> cases;
+};
+
+void add_runs(Material& material, const EvaluationRequest& request, const diagnose::Diagnoser& diagnoser,
+              unsigned threads) {
+    const TrainingRequest& training = request.training;
+    if (training.recipe.empty()) {
+        material.data = load_training_data(training.data, detect::pattern_names(diagnoser.cards()),
+                                           detect::FeatureSet::behaviour, 1, diagnoser.knowledge(), threads);
+        for (const LabelledRun* run : material.data.without(Part::train)) {
+            material.cases.push_back({run, nullptr, nullptr});
+        }
+        return;
+    }
+    const Recipe recipe = prepare_recipe(training, diagnoser.knowledge());
+    material.data = data_for(recipe, training.data, diagnoser.knowledge(), threads);
+    for (const Fold& fold :
+         make_folds(material.data.all(), request.split.value_or(SplitKind::group), request.folds, recipe.seeds[0])) {
+        const detect::Detector& detector =
+            material.detectors.emplace_back(train_model(recipe, fold.train, recipe.seeds[0], threads));
+        for (const LabelledRun* run : fold.test) {
+            material.cases.push_back({run, nullptr, &detector});
+        }
+    }
+}
+
+void gather(Material& material, const EvaluationRequest& request, const AdviceTrial& trial,
+            const diagnose::Diagnoser& diagnoser, unsigned threads) {
+    if (!request.sweeps.empty()) {
+        throw usage_error("--sweep concerns detections, not advice", "leave it out");
+    }
+    for (const std::string& folder : trial.scenarios) {
+        std::vector<Scenario> found = load_scenarios(folder);
+        std::move(found.begin(), found.end(), std::back_inserter(material.scenarios));
+    }
+    if (!request.training.recipe.empty() || !request.training.data.labelled.empty()) {
+        add_runs(material, request, diagnoser, threads);
+    }
+    for (const Case& one : material.cases) {
+        if (one.run->path.empty()) {
+            throw usage_error("advice needs each run's log, and a feature table has none",
+                              "give --data a folder with logs and a labels.csv");
+        }
+    }
+    for (const Scenario& scenario : material.scenarios) {
+        material.cases.push_back({nullptr, &scenario, nullptr});
+    }
+    if (material.cases.empty()) {
+        throw usage_error("there is nothing to score", "give --data with labelled runs, or --scenarios, or both");
+    }
+}
+
+} // namespace
+
+AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceTrial& trial, const Settings& settings,
+                             const std::function<void(std::size_t, std::size_t)>& on_progress) {
+    const std::vector<ModelCondition> conditions = chosen_conditions(trial);
+    const unsigned threads = settings.threads.value_or(0);
+    const diagnose::Diagnoser diagnoser(settings, request.detector);
+    std::list<advise::Consultant> consultants;
+    for (const ModelCondition& condition : conditions) {
+        advise::ModelRequest model = trial.model.value_or(advise::ModelRequest());
+        model.style.gate = condition.gate;
+        model.style.with_file_evidence = condition.with_file_evidence;
+        if (const auto& obstacle =
+                consultants.emplace_back(model, diagnoser.knowledge(), diagnoser.advisor().site()).obstacle()) {
+            throw Error(*obstacle);
+        }
+    }
+    Material material;
+    gather(material, request, trial, diagnoser, threads);
+    const std::vector<Case>& cases = material.cases;
+
+    AdviceScores scores{material.detectors.empty() ? diagnoser.detector().name() : material.detectors.front().name(),
+                        !material.detectors.empty(),
+                        "",
+                        cases.size() - material.scenarios.size(),
+                        {}};
+    std::size_t done = 0;
+    const auto score = [&](std::string_view name, const advise::Consultant* consultant) {
+        Tally tally(name);
+        run_in_order(cases.size(), threads, [&](std::size_t index) -> Completion {
+            const Case& one = cases[index];
+            const diagnose::Aids aids{one.scenario == nullptr ? nullptr : &one.scenario->folder, consultant, nullptr,
+                                      one.detector};
+            return [&, index,
+                    report = diagnoser.diagnose(one.scenario == nullptr ? one.run->path : one.scenario->log, aids)] {
+                tally.count(cases[index], report);
+                scores.model = report.consultation && !report.consultation->model.empty() ? report.consultation->model
+                                                                                          : scores.model;
+                on_progress(++done, cases.size() * (1 + conditions.size()));
+            };
+        });
+        scores.conditions.push_back(tally.finish(trial.prices));
+    };
+    score("offline", nullptr);
+    auto consultant = consultants.begin();
+    for (const ModelCondition& condition : conditions) {
+        score(condition.name, &*consultant++);
+    }
+    return scores;
+}
+
+} // namespace iosage::train

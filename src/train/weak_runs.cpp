@@ -1,0 +1,31 @@
+#include "train/weak_runs.h"
+
+#include <cmath>
+
+#include "detect/behaviour_features.h"
+#include "detect/total_features.h"
+#include "fleet/packed_features.h"
+#include "train/weak_labels.h"
+
+namespace iosage::train {
+
+WeakRuns weak_runs(const fleet::Store& store, double share) {
+    const sqlite::Database& database = store.database();
+    WeakRuns found;
+    found.jobs = static_cast<std::size_t>(database.integer("SELECT count(*) FROM jobs"));
+    found.fit = static_cast<std::size_t>(database.integer("SELECT count(totals) FROM details"));
+    // Keys start with the time.
+    auto rows =
+        database.query("SELECT key, behaviour, totals FROM details WHERE totals IS NOT NULL ORDER BY key LIMIT ?",
+                       {std::int64_t{std::lround(share * static_cast<double>(found.fit))}});
+    while (rows.next()) {
+        const detect::Behaviour behaviour = fleet::unpack_behaviour(rows.text(1));
+        const std::vector<double> totals = detect::features_of_totals(fleet::unpack_numbers(rows.text(2)));
+        found.runs.push_back(
+            label_by_rules(std::string(rows.text(0)), {{{std::nullopt, behaviour, detect::encode_behaviour(behaviour)}},
+                                                       {totals.begin(), totals.end()}}));
+    }
+    return found;
+}
+
+} // namespace iosage::train

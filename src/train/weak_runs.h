@@ -1,0 +1,18 @@
+#pragma once
+
+#include "fleet/store.h"
+#include "train/labelled_run.h"
+
+namespace iosage::train {
+
+struct WeakRuns {
+    std::size_t jobs = 0;
+    /// Those that pass the cleaning.
+    std::size_t fit = 0;
+    std::vector<LabelledRun> runs;
+};
+
+/// The earliest `share` of the fit jobs, labelled by Drishti's rules.
+WeakRuns weak_runs(const fleet::Store& store, double share);
+
+} // namespace iosage::train

@@ -1,0 +1,141 @@
+#include "tune/report/tuning_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "diagnose/report/advice_report.h"
+#include "diagnose/report/diagnosis_report.h"
+#include "render/render.h"
+#include "tune/report/validation_report.h"
+
+namespace iosage::tune {
+namespace {
+
+using Outcome = Attempt::Outcome;
+
+std::size_t count_of(const Tuning& tuning, Outcome outcome) {
+    return static_cast<std::size_t>(std::count_if(tuning.attempts.begin(), tuning.attempts.end(),
+                                                  [&](const Attempt& attempt) { return attempt.outcome == outcome; }));
+}
+
+std::string verdict_of(const Tuning& tuning) {
+    if (tuning.confirmation) {
+        return tuning.patch.empty() ? "Nothing is changed: fresh pairs did not confirm the gain."
+                                    : describe_verdict(*tuning.confirmation);
+    }
+    if (tuning.attempts.empty()) {
+        return tuning.diagnosis.job.is_complete ? "Nothing to change: no bottleneck costs this job real time."
+                                                : "Nothing to change in what the trace shows, but it is incomplete.";
+    }
+    const auto is_invalid = [](const Attempt& attempt) {
+        return attempt.validation && attempt.validation->verdict == Verdict::invalid;
+    };
+    if (const auto invalid = static_cast<std::size_t>(std::ranges::count_if(tuning.attempts, is_invalid));
+        invalid > 0 && invalid == count_of(tuning, Outcome::discarded)) {
+        return "Nothing is changed: each change that was tried failed a check.";
+    }
+    return count_of(tuning, Outcome::discarded) > 0 ? "Nothing is changed: no change measurably helped."
+                                                    : "Nothing is changed: no change could be tried.";
+}
+
+void write_attempt(render::Page& page, const Attempt& attempt, std::size_t number) {
+    constexpr std::array<std::string_view, 3> outcomes{"Kept", "Discarded", "Not tried"};
+    const advise::Recommendation& change = attempt.change;
+    page.heading(
+        fmt::format("{}. {}: {}", number, outcomes[static_cast<std::size_t>(attempt.outcome)], change.summary));
+    diagnose::write_places(page, change);
+    if (!change.hazard.empty()) {
+        page.labelled_item("HAZARD:", change.hazard);
+    }
+    page.labelled_item("For:",
+                       fmt::format("{}, {}{}; class {}{}", change.finding, format_seconds(change.seconds),
+                                   attempt.ceiling ? ", predicted ceiling " + format_factor(*attempt.ceiling) : "",
+                                   advise::letter_of(change.change_class),
+                                   change.source == advise::AdviceSource::model ? ", from the language model" : ""));
+    if (!attempt.validation) {
+        page.labelled_item("Why not:", attempt.reason);
+        return;
+    }
+    page.labelled_item("Trial:", describe_verdict(*attempt.validation) +
+                                     (attempt.reason.empty() ? "" : "; ended early, as " + attempt.reason));
+    if (const std::string& output = attempt.validation->measured.fault_output; !output.empty()) {
+        page.code(output);
+    }
+    if (attempt.outcome == Outcome::kept && !change.effect.empty()) {
+        page.labelled_item("Effect:", change.effect);
+    }
+}
+
+void write_page(render::Page& page, const Tuning& tuning) {
+    page.title(verdict_of(tuning));
+    page.paragraph("As given: " + diagnose::headline(tuning.diagnosis.job));
+    for (std::size_t index = 0; index < tuning.attempts.size(); ++index) {
+        write_attempt(page, tuning.attempts[index], index + 1);
+    }
+    if (tuning.confirmation) {
+        page.heading("Confirmation on fresh pairs");
+        if (tuning.patch.empty()) {
+            page.item(describe_verdict(*tuning.confirmation));
+        }
+        write_measurements(page, *tuning.confirmation);
+    }
+    page.gap();
+    for (const std::string& warning : tuning.warnings) {
+        page.paragraph(fmt::format("Note: {}.", warning));
+    }
+    page.paragraph(fmt::format("{} in {}{}.", format_count(tuning.runs, "run"), format_seconds(tuning.seconds),
+                               tuning.is_out_of_budget ? "; a larger --max-runs or --max-time would go further" : ""));
+    if (!tuning.backups.empty()) {
+        page.paragraph(fmt::format("The patch is applied. Backups: {}", join(tuning.backups, ", ")));
+    } else if (!tuning.patch_file.empty()) {
+        const std::string& root = tuning.tuned.root;
+        page.paragraph("The job files are as they were. To apply the patch:");
+        page.code(fmt::format("patch -p1{}{} < {}", contains(tuning.patch, "\r\n") ? " --binary" : "",
+                              root == "." ? "" : " -d " + jobfiles::shell_quote(root),
+                              jobfiles::shell_quote(tuning.patch_file)));
+    }
+}
+
+void write_validation(JsonWriter& json, const std::optional<Validation>& validation) {
+    if (validation) {
+        write_validation_fields(json.begin_object(), *validation);
+        json.end_object();
+    } else {
+        json.null();
+    }
+}
+
+void write_json(JsonWriter& json, const Tuning& tuning) {
+    constexpr std::array<std::string_view, 3> outcomes{"kept", "discarded", "not_tried"};
+    static const Validation unchanged;
+    const Validation& outcome = tuning.confirmation && !tuning.patch.empty() ? *tuning.confirmation : unchanged;
+    json.begin_object().field("schema_version", render::schema_version).field("command", tuning.command);
+    write_verdict_fields(json, outcome);
+    json.field("patch", tuning.patch).field("patch_file", render::or_null(tuning.patch_file));
+    json.field("job_folder", tuning.tuned.root)
+        .field("applied", !tuning.backups.empty())
+        .field("backups", tuning.backups);
+    diagnose::write_job_json(json.key("job"), tuning.diagnosis.job);
+    json.key("attempts").begin_array();
+    for (const Attempt& attempt : tuning.attempts) {
+        json.begin_object().field("outcome", outcomes[static_cast<std::size_t>(attempt.outcome)]);
+        json.field("reason", render::or_null(attempt.reason)).field("max_speedup", attempt.ceiling);
+        diagnose::write_recommendation_json(json.key("recommendation"), attempt.change);
+        write_validation(json.key("validation"), attempt.validation);
+        json.end_object();
+    }
+    write_validation(json.end_array().key("confirmation"), tuning.confirmation);
+    json.field("runs", tuning.runs).field("seconds", tuning.seconds).field("out_of_budget", tuning.is_out_of_budget);
+    json.field("warnings", tuning.warnings).end_object();
+}
+
+} // namespace
+
+std::string render_tuning(const Tuning& tuning, render::Format format, render::TextStyle style) {
+    return render::render(tuning, format, style, write_page, write_json);
+}
+
+} // namespace iosage::tune

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "advise/patch.h"
+#include "diagnose/diagnoser.h"
+#include "tune/validator.h"
+
+namespace iosage::tune {
+
+struct TuneRequest {
+    Variant job;
+    advise::JobFolder folder;
+    Protocol protocol;
+    advise::Consent consent;
+    /// Enough for four trials of 11 pairs, their traces and the confirmation.
+    std::size_t most_runs = 125;
+    std::optional<double> most_seconds;
+    /// Null unless a language model is to be asked as well.
+    const advise::Consultant* consultant = nullptr;
+};
+
+/// A recommendation, and what became of it.
+struct Attempt {
+    enum class Outcome { kept, discarded, not_tried };
+
+    advise::Recommendation change;
+    /// The speed-up if the time of its finding vanished.
+    std::optional<double> ceiling;
+    Outcome outcome = Outcome::not_tried;
+    /// Why it was not tried, or why its pairs ended early.
+    std::string reason{};
+    /// Against the job with the changes kept before it.
+    std::optional<Validation> validation{};
+};
+
+struct Tuning {
+    std::string command;
+    /// Of the job as it was given.
+    detect::Diagnosis diagnosis;
+    std::vector<Attempt> attempts;
+    /// The kept changes together against the given job, on fresh pairs. Empty if none was kept.
+    std::optional<Validation> confirmation;
+    /// Both are as given, and the patch is empty, unless that found the job faster.
+    advise::JobFolder tuned;
+    std::string patch;
+    bool is_out_of_budget = false;
+    std::size_t runs = 0;
+    double seconds = 0;
+    std::vector<std::string> warnings;
+
+    /// Filled in by whoever saves or applies the patch.
+    std::string patch_file;
+    std::vector<std::string> backups;
+};
+
+/// Traces, diagnoses, tries the best change in the copy, keeps or discards it, and repeats.
+Tuning tune(const TuneRequest& request, const diagnose::Diagnoser& diagnoser, process::FolderCopy& copy,
+            JobRunner& runner, Journal& journal, const Listener& listener);
+
+} // namespace iosage::tune

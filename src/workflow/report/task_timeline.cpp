@@ -1,0 +1,151 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "base/units.h"
+#include "render/html/encoding.h"
+#include "workflow/report/charts.h"
+#include "workflow/report/report.h"
+
+namespace iosage::workflow {
+namespace {
+
+constexpr double chart_width = 1100;
+constexpr double left = 210;
+constexpr double plot_width = chart_width - left - 24;
+constexpr double axis_height = 20;
+constexpr std::size_t most_bars_in_row = 60;
+constexpr std::size_t most_rows = 100;
+
+class Timeline {
+public:
+    explicit Timeline(const Analysis& analysis)
+        : analysis_(analysis), tasks_(analysis.workflow.tasks), is_critical_(tasks_.size()) {
+        for (const Index task : analysis.critical_path) {
+            is_critical_[task] = true;
+        }
+        for (Index task = 0; task < tasks_.size(); ++task) {
+            seconds_ = std::max(seconds_, tasks_[task].state == TaskState::failed ? 0 : end_of(task));
+        }
+    }
+
+    std::string draw() && {
+        std::vector<std::vector<Index>> rows = tasks_by_stage(analysis_.workflow);
+        std::erase_if(rows, [](const std::vector<Index>& row) { return row.empty(); });
+        std::ranges::stable_sort(rows, std::greater(),
+                                 [&](const auto& row) { return analysis_.stages[tasks_[row[0]].stage].task_seconds; });
+        rows.resize(std::min(rows.size(), most_rows));
+        for (std::vector<Index>& row : rows) {
+            std::ranges::stable_sort(row, {}, [&](Index task) { return analysis_.starts[task]; });
+        }
+        std::ranges::stable_sort(
+            rows, {}, [&](const auto& row) { return std::pair(analysis_.starts[row[0]], tasks_[row[0]].stage); });
+        const std::vector<std::string> labels = short_names(analysis_.workflow.stages);
+        for (const std::vector<Index>& row : rows) {
+            const Index stage = tasks_[row[0]].stage;
+            const std::string& name = analysis_.workflow.stages[stage];
+            body_ += fmt::format(R"(<g class="{}"><text class="name" y="{:.1f}"><title>{}</title>{}</text>)",
+                                 series_of(analysis_.stages[stage].judgement), y_ + 15, escaped(name),
+                                 escaped(shortened(labels[stage], 24)));
+            y_ += 8 + (row.size() <= most_bars_in_row ? draw_bars(row) : draw_load(row));
+            body_ += fmt::format("</g><path class=\"grid\" d=\"M0 {:.0f}H{}\"/>\n", y_, chart_width);
+        }
+        return fmt::format(R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="The tasks over time">{}{}</svg>)",
+                           chart_width, y_ + 2, axis(), body_);
+    }
+
+private:
+    [[nodiscard]] double end_of(Index task) const { return analysis_.starts[task] + tasks_[task].runtime.value_or(0); }
+    [[nodiscard]] double x_of(double time) const { return left + plot_width * std::clamp(time / seconds_, 0.0, 1.0); }
+
+    [[nodiscard]] std::string axis() const {
+        double unit = 1;
+        for (const double larger : {60.0, 3600.0, 86400.0}) {
+            unit = seconds_ > 4 * larger ? larger : unit;
+        }
+        double step = unit * std::pow(10, std::floor(std::log10(seconds_ / unit / 4)));
+        for (const double factor : {2.0, 2.5, 2.0}) {
+            step *= seconds_ / step > 10 ? factor : 1;
+        }
+        std::string marks;
+        for (int count = 0; count * step <= seconds_; ++count) {
+            marks += fmt::format(
+                R"(<path class="grid" d="M{0:.0f} {1}V{2:.0f}"/><text x="{0:.0f}" y="13" text-anchor="middle">{3}</text>)",
+                x_of(count * step), axis_height, y_, count == 0 ? "0" : format_seconds(count * step));
+        }
+        return marks;
+    }
+
+    /// Each returns the height that it took.
+    double draw_bars(const std::vector<Index>& row) {
+        std::vector<double> lane_ends;
+        std::vector<std::size_t> lanes;
+        for (const Index task : row) {
+            const auto free =
+                std::ranges::find_if(lane_ends, [&](double end) { return end <= analysis_.starts[task]; });
+            lanes.push_back(static_cast<std::size_t>(free - lane_ends.begin()));
+            (free == lane_ends.end() ? lane_ends.emplace_back() : *free) = end_of(task);
+        }
+        const double lane_height = std::clamp(48 / static_cast<double>(lane_ends.size()), 2.0, 14.0);
+        for (std::size_t place = 0; place < row.size(); ++place) {
+            const Task& task = tasks_[row[place]];
+            const double start = analysis_.starts[row[place]];
+            const double top = y_ + 4 + lane_height * static_cast<double>(lanes[place]);
+            const double waited = analysis_.starts_are_recorded ? task.queue_seconds.value_or(0) : 0;
+            if (waited > 0) {
+                body_ += fmt::format(R"(<path class="queue" d="M{:.1f} {:.1f}H{:.1f}"/>)", x_of(start - waited),
+                                     top + lane_height * 0.4, x_of(start));
+            }
+            body_ += fmt::format(
+                R"(<rect class="mark{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"><title>{}</title></rect>)",
+                is_critical_[row[place]] ? " critical" : "", x_of(start), top,
+                std::max(1.5, x_of(end_of(row[place])) - x_of(start) - 0.5), lane_height * 0.8,
+                escaped(fmt::format("{}: {}{}", shortened(task.id, 80), format_seconds(task.runtime.value_or(0)),
+                                    waited > 0 ? ", after waiting " + format_seconds(waited) : "")));
+        }
+        return std::max(14.0, lane_height * static_cast<double>(lane_ends.size()));
+    }
+
+    double draw_load(const std::vector<Index>& row) {
+        constexpr std::size_t bins = 288;
+        constexpr double height = 36;
+        // A task adds to the slope of the time worked so far, so a long one costs no more than a short one.
+        std::array<double, bins + 2> changes{};
+        for (const Index task : row) {
+            for (const auto& [time, sign] : {std::pair(analysis_.starts[task], 1), {end_of(task), -1}}) {
+                const double place = std::clamp(time / seconds_, 0.0, 1.0) * bins;
+                const auto bin = static_cast<std::size_t>(place);
+                changes[bin] += sign * (static_cast<double>(bin + 1) - place);
+                changes[bin + 1] += sign * (place - static_cast<double>(bin));
+            }
+        }
+        std::partial_sum(changes.begin(), changes.end(), changes.begin());
+        const double most = std::max(1e-9, std::ranges::max(changes));
+        body_ += fmt::format(R"(<path class="mark" d="M{} {:.1f})", left, y_ + 4 + height);
+        for (std::size_t bin = 0; bin < bins; ++bin) {
+            const double level = changes[bin] > 1e-6 * most ? std::max(1.0, height * changes[bin] / most) : 0;
+            body_ += fmt::format("V{:.1f}h{:.2f}", y_ + 4 + height - level, plot_width / bins);
+        }
+        const std::string label =
+            fmt::format("{}, up to {} at once", format_count(row.size(), "task"), format_count(std::ceil(most - 1e-6)));
+        body_ += fmt::format(R"(V{:.1f}z"><title>{}</title></path><text y="{:.1f}">{}</text>)", y_ + 4 + height, label,
+                             y_ + 31, label);
+        return height;
+    }
+
+    const Analysis& analysis_;
+    const std::vector<Task>& tasks_;
+    std::vector<bool> is_critical_;
+    double seconds_ = 1e-3;
+    double y_ = axis_height;
+    std::string body_;
+};
+
+} // namespace
+
+std::string task_timeline(const Analysis& analysis) {
+    return analysis.is_one_run && analysis.task_seconds ? Timeline(analysis).draw() : "";
+}
+
+} // namespace iosage::workflow

@@ -1,0 +1,86 @@
+#include "workflow/scoring/labelled_snapshots.h"
+
+#include <filesystem>
+
+#include "base/input_file.h"
+#include "base/input_guard.h"
+#include "base/line_reader.h"
+#include "base/text.h"
+#include "workflow/grounding.h"
+
+namespace iosage::workflow {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// It goes by a word, so that a damaged file still reaches the reader that can say what is wrong with it.
+bool has_annotations(const std::string& file) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(file, ignored)) {
+        return false;
+    }
+    constexpr std::string_view marks_and_blanks("\xEF\xBB\xBF\xFF\xFE\0 \t\r\n", 10);
+    const Searching searching;
+    const InputFile input = InputFile::open(file);
+    const std::size_t start = input.head().find_first_not_of(marks_and_blanks);
+    const bool starts_as_json = start != std::string_view::npos && contains("{[", input.head().substr(start, 1));
+    return (starts_as_json || contains(base_name(file), ".json")) &&
+           contains(normalise_text(read_file(file), file), "\"annotation\"");
+}
+
+} // namespace
+
+std::vector<std::string> snapshot_files(const std::string& path) {
+    std::error_code failure;
+    if (!fs::is_directory(path, failure)) {
+        return {path};
+    }
+    std::vector<std::string> files;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path, failure)) {
+        const std::string name = lower_case(entry.path().filename().string());
+        if (!name.starts_with('.') && (name.ends_with(".json") || name.ends_with(".jsonl"))) {
+            files.push_back(entry.path().string());
+        }
+    }
+    if (failure) {
+        throw system_error(path, "read", failure.value());
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+bool holds_labelled_snapshots(const std::string& path) {
+    std::error_code ignored;
+    return !fs::exists(path + "/labels.csv", ignored) && std::ranges::any_of(snapshot_files(path), has_annotations);
+}
+
+std::vector<StoredSnapshot> load_snapshots(const std::vector<std::string>& paths, std::vector<std::string>& notes) {
+    std::vector<StoredSnapshot> snapshots;
+    for (const std::string& path : paths) {
+        std::vector<std::string> passed_over;
+        for (const std::string& file : snapshot_files(path)) {
+            if (file == path || has_annotations(file)) {
+                std::ranges::move(read_snapshots(read_file(file), file), std::back_inserter(snapshots));
+            } else {
+                passed_over.emplace_back(base_name(file));
+            }
+        }
+        if (!passed_over.empty()) {
+            notes.push_back("files without annotations were not read: " + join(passed_over, ", "));
+        }
+    }
+    std::size_t position = 0;
+    for (StoredSnapshot& stored : snapshots) {
+        ++position;
+        stored.id = trim(stored.id).empty() ? std::to_string(position) : std::string(trim(stored.id));
+        if (stored.annotation) {
+            stored.annotation->bottleneck = as_identifier(stored.annotation->bottleneck);
+            if (stored.annotation->bottleneck.empty()) {
+                stored.annotation.reset();
+            }
+        }
+    }
+    return snapshots;
+}
+
+} // namespace iosage::workflow

@@ -1,0 +1,187 @@
+#include "workflow/workflow_diagnosis.h"
+
+#include <filesystem>
+#include <numeric>
+
+#include "diagnose/diagnoser.h"
+#include "formats/workflow/readers.h"
+#include "workflow/llm/stage_consultant.h"
+#include "workflow/observed/assembly.h"
+#include "workflow/observed/command_words.h"
+#include "workflow/workflow_inputs.h"
+#include "workflow/workflow_logs.h"
+
+namespace iosage::workflow {
+namespace {
+
+SiteLimits limits_of(const advise::Site& site) {
+    SiteLimits limits{.local_scratch = site.local_scratch};
+    for (const advise::SiteFileSystem& system : site.file_systems) {
+        limits.storage.push_back(
+            {system.path, system.type, system.bandwidth, system.network_bandwidth, system.latency_seconds});
+    }
+    return limits;
+}
+
+/// The one path, or the folder that holds them all.
+std::string common_source(const std::vector<std::string>& paths) {
+    std::string source = paths.at(0);
+    for (const std::string& path : paths) {
+        while (!source.empty() && path != source && !path.starts_with(source + '/')) {
+            source.erase(source.rfind('/') == std::string::npos ? 0 : source.rfind('/'));
+        }
+    }
+    return source.empty() ? "." : source;
+}
+
+std::string name_of_source(const std::string& source) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(source, ignored), ignored).stem();
+}
+
+class Diagnosing {
+public:
+    Diagnosing(const WorkflowRequest& request, const Settings& settings)
+        : request_(request), knowledge_(settings.knowledge.value_or("")), rules_(knowledge_),
+          site_(diagnose::load_site(settings)), threads_(settings.threads.value_or(0)),
+          inputs_(sort_workflow_inputs(request.inputs)) {}
+
+    WorkflowReports run() && {
+        const std::size_t runs = inputs_.runs.size() + (inputs_.benchmarks.empty() ? 0 : 1);
+        if (runs > 1 && !inputs_.logs.paths.empty()) {
+            throw usage_error("there are logs, and several workflow files that they could belong to",
+                              "name one workflow file with its logs");
+        }
+        result_.errors = inputs_.errors;
+        logs_ = read_workflow_logs(inputs_.logs, threads_, result_.errors);
+        for (const std::string& path : inputs_.runs) {
+            attempt(path, [&] {
+                const std::shared_ptr<const InputFile> file = inputs_.open(path);
+                return with_logs(inputs_.kinds.at(path) == FileKind::wfformat ? read_wfformat(*file)
+                                                                              : read_nextflow(*file));
+            });
+        }
+        if (!inputs_.benchmarks.empty()) {
+            attempt(inputs_.benchmarks[0], [&] { return with_logs(read_snakemake(inputs_.benchmarks)); });
+        }
+        if (runs == 0 && !logs_.tasks.empty()) {
+            attempt(inputs_.logs.paths[0], [&] { return of_logs(); });
+        }
+        if (!inputs_.snapshots.empty()) {
+            attempt(inputs_.snapshots[0], [&] { return of_snapshots(); });
+        }
+        if (result_.reports.empty() && result_.errors.empty()) {
+            result_.errors.emplace_back(ErrorKind::not_found, request_.inputs.at(0),
+                                        "no command in it used a file or took any time",
+                                        "check that it is the right trace");
+        }
+        for (const std::vector<std::string>* paths :
+             {&inputs_.runs, &inputs_.benchmarks, &inputs_.snapshots, &inputs_.logs.paths}) {
+            result_.files.insert(result_.files.end(), paths->begin(), paths->end());
+        }
+        result_.is_plural = attempts_ > 1;
+        return std::move(result_);
+    }
+
+private:
+    void attempt(const std::string& path, const std::function<Analysis()>& analyse_one) {
+        ++attempts_;
+        try {
+            result_.reports.push_back({analyse_one()});
+        } catch (...) {
+            result_.errors.push_back(formats::current_input_error(path));
+            return;
+        }
+        if (request_.model != nullptr) {
+            consult(result_.reports.back());
+        }
+    }
+
+    Analysis with_logs(Workflow run) {
+        if (run.tasks.empty()) {
+            throw Error(ErrorKind::invalid, run.source, "it lists no task", "check that the run has started");
+        }
+        if (!logs_.tasks.empty()) {
+            join_logs(run, std::move(logs_.tasks));
+            run.warnings.insert(run.warnings.end(), logs_.warnings.begin(), logs_.warnings.end());
+        }
+        if (!request_.stages.empty()) {
+            run.warnings.emplace_back("--stage has no effect, as this file names its stages");
+        }
+        return analyse(std::move(run), limits_of(site_), rules_);
+    }
+
+    Analysis of_logs() {
+        Workflow run = assemble(std::move(logs_.tasks), request_.stages);
+        const bool is_alone = inputs_.logs.paths.size() == 1;
+        run.source = common_source(inputs_.logs.paths);
+        run.name = is_alone ? name_command(logs_.command).program : name_of_source(run.source);
+        run.format = is_alone ? "log or trace" : "logs or traces";
+        run.warnings.insert(run.warnings.end(), logs_.warnings.begin(), logs_.warnings.end());
+        return analyse(std::move(run), limits_of(site_), rules_);
+    }
+
+    Analysis of_snapshots() {
+        std::vector<StoredSnapshot> snapshots;
+        for (const std::string& path : inputs_.snapshots) {
+            const std::shared_ptr<const InputFile> file = inputs_.open(path);
+            Buffer buffer;
+            std::ranges::move(read_snapshots(inputs_.spooled.contains(path) ? file->range(0, file->size(), buffer)
+                                                                            : std::string_view(read_file(path)),
+                                             file->name()),
+                              std::back_inserter(snapshots));
+        }
+        const std::string source = common_source(inputs_.snapshots);
+        return analyse({.name = name_of_source(source), .source = source, .format = "stage snapshots"},
+                       std::move(snapshots), rules_);
+    }
+
+    void consult(WorkflowReport& report) const {
+        const StageConsultant consultant(*request_.model, request_.strategy, knowledge_, site_, rules_);
+        report.opinions.resize(report.analysis.stages.size());
+        for (const Index stage : stages_that_matter(report.analysis)) {
+            const ModelOpinion& opinion =
+                report.opinions[stage].emplace(consultant.consult(report.analysis.stages[stage].snapshot));
+            // The next would wait as long, to fail in the same way.
+            if (opinion.outcome == ModelOpinion::Outcome::failed) {
+                return;
+            }
+        }
+    }
+
+    const WorkflowRequest& request_;
+    KnowledgeFiles knowledge_;
+    Rules rules_;
+    advise::Site site_;
+    unsigned threads_;
+    WorkflowInputs inputs_;
+    TracedTasks logs_;
+    WorkflowReports result_;
+    std::size_t attempts_ = 0;
+};
+
+} // namespace
+
+WorkflowReports diagnose_workflows(const WorkflowRequest& request, const Settings& settings) {
+    return Diagnosing(request, settings).run();
+}
+
+std::vector<Index> stages_that_matter(const Analysis& analysis) {
+    constexpr std::size_t most = 5;
+    constexpr double least_share = 0.05;
+    std::vector<Index> stages(analysis.stages.size());
+    std::iota(stages.begin(), stages.end(), 0);
+    if (!analysis.is_one_run || !analysis.task_seconds) {
+        return stages;
+    }
+    std::erase_if(stages, [&](Index stage) {
+        return stage != analysis.stage_to_fix && stage != analysis.costliest_stage &&
+               analysis.stages[stage].saving_seconds.value_or(0) <= least_share * analysis.basis_seconds;
+    });
+    std::ranges::stable_sort(stages, std::greater(),
+                             [&](Index stage) { return analysis.stages[stage].saving_seconds; });
+    stages.resize(std::min(stages.size(), most));
+    return stages;
+}
+
+} // namespace iosage::workflow

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "formats/inputs/inputs.h"
+#include "formats/workflow/readers.h"
+
+namespace iosage::workflow {
+
+/// What the paths given for a workflow turn out to be.
+struct WorkflowInputs {
+    /// Each is a run by itself.
+    std::vector<std::string> runs;
+    /// Each of these lists is one run.
+    std::vector<std::string> benchmarks;
+    std::vector<std::string> snapshots;
+    /// Of all those.
+    std::map<std::string, FileKind> kinds;
+    /// Darshan logs and traces. Each run of the tracer in a folder is one.
+    formats::InputList logs;
+    /// Standard input and pipes, which can be read only once.
+    std::map<std::string, std::shared_ptr<const InputFile>> spooled;
+    std::vector<Error> errors;
+
+    [[nodiscard]] std::shared_ptr<const InputFile> open(const std::string& path) const;
+};
+
+/// Looks through folders, and goes by content.
+WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments);
+
+} // namespace iosage::workflow

@@ -1,0 +1,53 @@
+#include "formats/workflow/readers.h"
+#include "fuzz/bundle.h"
+#include "fuzz/checks.h"
+#include "fuzz/samples.h"
+#include "fuzz/targets.h"
+#include "workflow/analysis.h"
+#include "workflow/scoring/answer_scores.h"
+
+namespace iosage::fuzz {
+namespace {
+
+using namespace workflow;
+
+void analyse_run(Workflow run) {
+    if (!run.tasks.empty()) {
+        const SiteLimits site{{{"/", "lustre", 1e9, 1e10, 1e-3}}, "/local"};
+        const Analysis analysis = analyse(std::move(run), site, shipped().stage_rules);
+        require(analysis.critical_seconds.value_or(0) >= 0, "a critical path takes a possible time");
+        count_tasks(analysis);
+    }
+}
+
+void score(const std::vector<Answer>& answers) {
+    const Annotation truth{"compute_bound", {"cpu_util_pct: 94"}};
+    std::vector<Attempt> attempts;
+    attempts.reserve(answers.size());
+    for (const Answer& answer : answers) {
+        attempts.push_back({&answer, &sample_snapshot(), &truth});
+    }
+    score_answers(attempts, {"compute_bound", "data_skew"});
+}
+
+} // namespace
+
+void read_workflow(std::string_view input) {
+    const std::vector<BundledFile> given = unbundle(input);
+    const InputFile file = InputFile::from_bytes(given[0].path, given[0].content);
+    switch (kind_of(file)) {
+    case FileKind::wfformat:
+        return analyse_run(read_wfformat(file));
+    case FileKind::nextflow:
+        return analyse_run(read_nextflow(file));
+    case FileKind::snakemake:
+        return analyse_run(read_snakemake(Unpacked(given).paths()));
+    case FileKind::snapshots:
+        count_tasks(analyse({}, read_snapshots(given[0].content, "input"), shipped().stage_rules));
+        return;
+    case FileKind::other:
+        return score(read_answers(given[0].content, "input"));
+    }
+}
+
+} // namespace iosage::fuzz
