@@ -6,7 +6,7 @@ PYTEST := $(RUN) build/venv/bin/python -m pytest --quiet -p no:cacheprovider
 export IOSAGE_SETUP
 
 .PHONY: build demo build-tests test test-browser test-search test-manual test-remedies test-python test-fuzz
-.PHONY: lint format check-all deb tarball model bench clean
+.PHONY: test-snapshots snapshots lint format check-all deb tarball model bench clean
 .NOTPARALLEL:
 
 build:
@@ -37,6 +37,15 @@ test-manual: build-tests
 	@scripts/setup manual
 	$(PYTEST) tests/schema
 	$(PYTEST) tests/manual -m 'not slow'
+
+test-snapshots: build-tests
+	@scripts/setup manual
+	$(PYTEST) tests/snapshots
+
+# Records every command's output anew. Read the diff before you commit it.
+snapshots: build-tests
+	@scripts/setup manual
+	$(PYTEST) tests/snapshots --update
 
 test-remedies: build-tests
 	@scripts/setup manual
