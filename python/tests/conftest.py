@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from support import EXAMPLES, ROOT, command
+from support import EXAMPLES, command
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,5 +36,5 @@ def trace(runs):
 @pytest.fixture(scope="session")
 def store(tmp_path_factory):
     path = tmp_path_factory.mktemp("fleet") / "fleet.db"
-    command("fleet", "scan", EXAMPLES, ROOT / "examples/scenarios", "--store", path)
+    command("fleet", "scan", *sorted(EXAMPLES.rglob("*.darshan")), "--store", path)
     return path

@@ -22,6 +22,16 @@ std::string example(const std::string& name) {
     return source_path("examples/" + name + ".darshan");
 }
 
+const std::string& example_folder() {
+    static const TempFolder folder;
+    for (const auto& entry : fs::directory_iterator(source_path("examples"))) {
+        if (entry.path().extension() == ".darshan") {
+            fs::copy(entry, folder.path(), fs::copy_options::skip_existing);
+        }
+    }
+    return folder.path();
+}
+
 bool has_outside_data() {
     return environment_variable("IOSAGE_TEST_DATA").has_value();
 }

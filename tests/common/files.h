@@ -9,6 +9,8 @@ namespace iosage::testing {
 std::string source_path(const std::string& relative);
 /// "examples/NAME.darshan".
 std::string example(const std::string& name);
+/// A temporary folder with just those logs.
+const std::string& example_folder();
 
 /// A path within the folder that IOSAGE_TEST_DATA names: third-party logs that are not ours to commit.
 std::string outside_data(const std::string& relative);

@@ -136,7 +136,7 @@ TEST_F(FleetCluster, ASampleAssignsTheRestAndSaysSo) {
 }
 
 TEST_F(FleetCluster, FewOrNoJobsGetAnAnswer) {
-    scan({source_path("examples")});
+    scan({example_folder()});
     EXPECT_THAT(fleet({"cluster", "fleet.db", "--min-bytes", "0"}).out, HasSubstr("too few jobs for a model"));
     EXPECT_THAT(fleet({"cluster", "fleet.db", "--min-bytes", "1T"}).err, HasSubstr("no job is fit"));
 }

@@ -14,8 +14,8 @@ namespace {
 using FleetScan = Fleets;
 
 TEST_F(FleetScan, EachRowSaysWhatDiagnoseSays) {
-    EXPECT_EQ(scan({source_path("examples")}).at("added").number(), 10);
-    const Node diagnoses = run_iosage({source_path("examples"), "--format", "json"}).json();
+    EXPECT_EQ(scan({example_folder()}).at("added").number(), 10);
+    const Node diagnoses = run_iosage({example_folder(), "--format", "json"}).json();
     for (const Node& diagnosis : diagnoses.items()) {
         const Node& job = diagnosis.at("job");
         const std::string row =

@@ -9,7 +9,7 @@ namespace iosage::testing::damaged_examples_test {
 namespace {
 
 std::vector<std::string> example_logs() {
-    std::vector<std::string> paths = files_below(source_path("examples"), ".darshan");
+    std::vector<std::string> paths = files_below(example_folder(), ".darshan");
     paths.push_back(source_path("examples/checkpoint-small-writes.txt"));
     return paths;
 }

@@ -73,7 +73,7 @@ protected:
         home.write("out/result", "old");
         if (GetParam().input == "fleet.db") {
             input = home / "fleet.db";
-            run_with({}, {"fleet", "scan", source_path("examples"), "--store", input}, home.path());
+            run_with({}, {"fleet", "scan", example_folder(), "--store", input}, home.path());
         }
         before = left();
     }

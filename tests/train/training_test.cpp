@@ -76,7 +76,7 @@ TEST(PaperRecipe, ReachesThePublishedScoreOnDioBench) {
 }
 
 TEST(Splits, NoGroupStandsOnBothSidesAndEveryRunIsScoredOnce) {
-    const TrainingData data = load({.labelled = {source_path("data/training")}, .weak = {source_path("examples")}});
+    const TrainingData data = load({.labelled = {source_path("data/training")}, .weak = {example_folder()}});
     for (const auto& [kind, key] :
          {std::pair(SplitKind::group, &LabelledRun::group), std::pair(SplitKind::family, &LabelledRun::family)}) {
         std::multiset<std::string> scored;
