@@ -101,7 +101,8 @@ TEST(Layers, OnlyTheCommandLinePrints) {
 }
 
 TEST(Layers, AnalysesAndReportsDoNotReadTheEnvironment) {
-    expect_only_in("base/ core/settings. support/ export/search/ trace/ guard/ formats/inputs/ tune/ cli/",
+    expect_only_in("base/ core/settings. support/ export/search/ trace/ guard/ formats/inputs/ tune/ cli/ "
+                   "diagnose/diagnoser. explore/explorer.",
                    {"base/environment", "::getenv("});
 }
 

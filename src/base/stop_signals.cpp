@@ -8,7 +8,7 @@
 
 #include "base/unfinished.h"
 
-namespace iosage::process {
+namespace iosage::inline base {
 namespace {
 
 std::atomic<int> stop_signal = 0;
@@ -79,4 +79,4 @@ void await_signal(double seconds) {
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-} // namespace iosage::process
+} // namespace iosage::inline base

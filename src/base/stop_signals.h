@@ -3,7 +3,7 @@
 #include <csignal>
 #include <map>
 
-namespace iosage::process {
+namespace iosage::inline base {
 
 /// Thrown when the user or the scheduler has asked us to stop.
 struct Interrupted {
@@ -35,4 +35,4 @@ bool was_suspended();
 /// since the last call.
 void await_signal(double seconds);
 
-} // namespace iosage::process
+} // namespace iosage::inline base

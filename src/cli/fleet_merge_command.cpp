@@ -26,7 +26,7 @@ ExitStatus fleet_merge_main(const FleetMergeOptions& options) {
         static_cast<void>(fleet::Store(part, fleet::Store::Access::read));
     }
     // Ending within a part would leave a journal beside the store, without which a copy of it is damaged.
-    const process::StopSignals signals;
+    const StopSignals signals;
     const fleet::Store store(options.store, fleet::Store::Access::write);
     fleet::StoreWriter writer(store);
     fleet::MergeCounts counts;
@@ -35,7 +35,7 @@ ExitStatus fleet_merge_main(const FleetMergeOptions& options) {
         if (std::error_code ignored; !std::filesystem::equivalent(part, options.store, ignored)) {
             fleet::merge(fleet::Store(part, fleet::Store::Access::read), writer, counts);
         }
-        process::stop_if_asked();
+        stop_if_asked();
     }
     print_note(fmt::format("{}: {} added, {} updated, {} there already", options.store,
                            format_count(counts.added, "job"), format_count(counts.updated),

@@ -67,7 +67,7 @@ ExitStatus fleet_scan_main(FleetScanOptions options) {
     fleet::ScanSummary summary{request.store, diagnoser.model_id(), team ? team->size() : 1};
     try {
         summary.counts = fleet::scan_fleet(request, diagnoser, team.get());
-    } catch (const process::Interrupted&) {
+    } catch (const Interrupted&) {
         progress.clear();
         print_note("stopped; what was scanned is saved, and the same command goes on");
         throw;

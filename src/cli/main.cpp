@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
     } catch (const Error& error) {
         print_error(error);
         return static_cast<int>(error.kind() == ErrorKind::usage ? ExitStatus::wrong_usage : ExitStatus::failed);
-    } catch (const process::Interrupted& interruption) {
+    } catch (const Interrupted& interruption) {
         return launch::pass_on({0, interruption.signal});
     } catch (const std::bad_alloc&) {
         print_error(

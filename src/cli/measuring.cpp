@@ -156,7 +156,7 @@ void with_journal(const MeasureOptions& options, const std::string& experiment, 
             remove_tree(path);
         }
         // A closed pipe shows as an error too, but ends a program quietly.
-        process::stop_if_asked();
+        stop_if_asked();
         throw;
     }
     if (!is_named) {

@@ -98,7 +98,7 @@ ExitStatus load(const std::vector<formats::StudyRun>& runs, search::SearchReques
         }
     }
     if (result.signal != 0) {
-        throw process::Interrupted{result.signal};
+        throw Interrupted{result.signal};
     }
     return status;
 }

@@ -112,7 +112,7 @@ ExitStatus tune_main(const TuneOptions& options) {
         request.consultant = &consultant.emplace(options.advice.model.request(settings), diagnoser.knowledge(),
                                                  diagnoser.advisor().site());
     }
-    const process::StopSignals signals;
+    const StopSignals signals;
     process::FolderCopy copy(request.folder.root, options.measure.copy);
     announce(copy);
     tune::JobRunner runner(options.measure.chosen_rules(options.advice.patch), &copy);
@@ -120,7 +120,7 @@ ExitStatus tune_main(const TuneOptions& options) {
                  [&](tune::Journal& journal) {
                      tune::Tuning tuning =
                          tune::tune(request, diagnoser, copy, runner, journal, listener_on_terminal());
-                     process::stop_if_asked();
+                     stop_if_asked();
                      deliver(std::move(tuning), options, request.folder);
                  });
     return ExitStatus::done;

@@ -67,7 +67,7 @@ tune::Trial trial_of_patch(const ValidateOptions& options, const advise::JobFold
 ExitStatus validate_main(const ValidateOptions& options) {
     check(options);
     const MeasureOptions& measure = options.measure;
-    const process::StopSignals signals;
+    const StopSignals signals;
     std::optional<process::FolderCopy> copy;
     tune::Trial trial{.baseline = {tune::shell_words(options.baseline), options.baseline},
                       .candidate = {tune::shell_words(options.candidate), options.candidate}};

@@ -7,7 +7,7 @@
 
 namespace iosage::detect {
 
-/// The files of workloads/. The build generates the definition.
+/// The files of helpers/workloads/. The build generates the definition.
 std::span<const EmbeddedFile> workload_sources();
 
 /// The card's own, or else the statement below the workload program's comment "Induces PATTERN, HOW". May be empty.

@@ -51,7 +51,7 @@ TEST(Diagnose, AFolderGivesEachLogOnceInOrderWhateverTheThreads) {
     const Outcome array = run_iosage({folder, "-f", "json", "-j", "2"});
     EXPECT_EQ(array.out, run_iosage({folder, "-f", "json", "-j", "1"}).out);
     EXPECT_EQ(array.json().items().size(), 10U);
-    EXPECT_EQ(array.json().items()[0].at("job").at("source").text(), good());
+    EXPECT_EQ(array.json().items()[0].at("job").at("source").text(), folder + "/checkpoint-buffered.darshan");
     EXPECT_EQ(split(run_iosage({folder, "-f", "jsonl"}).out, '\n').size(), 11U);
     EXPECT_EQ(split(run_iosage({folder, "-f", "csv"}).out, '\n').size(), 12U);
 }

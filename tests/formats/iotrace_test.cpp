@@ -5,7 +5,7 @@
 
 #include "base/input_file.h"
 #include "core/summarise/profile_builder.h"
-#include "trace/preload/format.h"
+#include "trace/preload/iotrace.h"
 #include "trace/tracing.h"
 
 namespace iosage::testing::iotrace_test {

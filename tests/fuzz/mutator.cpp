@@ -11,7 +11,7 @@
 #include "formats/darshan/header.h"
 #include "fuzz/bundle.h"
 #include "fuzz/checks.h"
-#include "trace/preload/format.h"
+#include "trace/preload/iotrace.h"
 
 namespace iosage::fuzz {
 namespace {

@@ -26,9 +26,10 @@ const Shipped& shipped() {
 }
 
 SampleJob::SampleJob(const std::string& name)
-    : profile(formats::Source::open(in_repository("scenarios") / name / "job.darshan").read_profile(diagnosed_modules)),
+    : profile(formats::Source::open(in_repository("examples/scenarios") / name / "job.darshan")
+                  .read_profile(diagnosed_modules)),
       diagnosis(detect::diagnose(view, shipped().detector, shipped().cards, detect::default_threshold)) {
-    const fs::path root = in_repository("scenarios") / name / "files";
+    const fs::path root = in_repository("examples/scenarios") / name / "files";
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
         if (entry.is_regular_file()) {
             const std::string path = entry.path().lexically_relative(root);
@@ -41,7 +42,8 @@ SampleJob::SampleJob(const std::string& name)
 
 SampleJob& sample_job(const std::string& name) {
     static std::map<std::string, SampleJob> jobs;
-    const std::string known = fs::exists(in_repository("scenarios") / name / "job.darshan") ? name : "wrf-restart";
+    const std::string known =
+        fs::exists(in_repository("examples/scenarios") / name / "job.darshan") ? name : "wrf-restart";
     return jobs.try_emplace(known, known).first->second;
 }
 

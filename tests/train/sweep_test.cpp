@@ -112,7 +112,7 @@ TEST(Cards, QuoteTheWorkloadProgram) {
     for (const Node& card : cards.at("cards").items()) {
         const std::string& call = card.at("inducing_call").text();
         const std::size_t start = call.rfind('(') + 1;
-        const std::string source = read_file(source_path(call.substr(start, call.size() - start - 1)));
+        const std::string source = read_file(source_path("src/helpers/" + call.substr(start, call.size() - start - 1)));
         EXPECT_THAT(source, HasSubstr(call.substr(0, call.find(", ")))) << call;
     }
     EXPECT_THAT(cards.at("cards").items().at(0).at("inducing_call").text(),

@@ -41,11 +41,10 @@ std::optional<Error> check_counts(const RunLoad& load, const IndexCounts& counte
 
 class Exporter {
 public:
-    explicit Exporter(const SearchRequest& request)
-        : request_(request), connection_(request.server, process::stop_if_asked) {
+    explicit Exporter(const SearchRequest& request) : request_(request), connection_(request.server, stop_if_asked) {
         check_search_server(connection_);
         if (const auto& wanted = request.dashboards) {
-            base_ = dashboards_.emplace(wanted->server, wanted->space, wanted->tenant, process::stop_if_asked)
+            base_ = dashboards_.emplace(wanted->server, wanted->space, wanted->tenant, stop_if_asked)
                         .fetch_base(wanted->base_id);
             // A base that cannot be cloned should show now, not after the load.
             clone_dashboard(base_, {});
@@ -55,7 +54,7 @@ public:
     void load(const formats::StudyRun& run, RunLoad& result) {
         const Stopwatch watch;
         const std::uint64_t earlier_retries = connection_.retries();
-        Loader loader(request_.server, result.index, request_.limits, process::stop_if_asked);
+        Loader loader(request_.server, result.index, request_.limits, stop_if_asked);
         attempt(result, [&] { load_and_count(run, loader, result); });
         result.bulk = loader.stop();
         result.bulk.retries += connection_.retries() - earlier_retries;
@@ -90,7 +89,7 @@ private:
         } catch (const ServerUnusable& error) {
             result.error = error;
             has_stopped_ = true;
-        } catch (const process::Interrupted& interruption) {
+        } catch (const Interrupted& interruption) {
             result.error = Error(ErrorKind::io, result.source, "interrupted",
                                  "run the command again to finish; nothing will be doubled");
             signal_ = interruption.signal;
@@ -103,11 +102,11 @@ private:
     void load_and_count(const formats::StudyRun& run, Loader& loader, RunLoad& result) {
         const std::shared_ptr<const Trace> trace = run.open();
         const std::string session = run.label.session();
-        const process::StopSignals signals;
+        const StopSignals signals;
         Index index(connection_, result.index);
         if (request_.replace && index.exists()) {
             // The old documents stay if the new ones cannot all be read. Reading takes little of a load's time.
-            exporting::stream_documents(*trace, session, [](const exporting::Document&) { process::stop_if_asked(); });
+            exporting::stream_documents(*trace, session, [](const exporting::Document&) { stop_if_asked(); });
             index.remove();
         }
         // Two traces may have one name, such as "traces", but hardly one start as well.
@@ -127,12 +126,12 @@ private:
         IndexCounts counted{{}, index.count()};
         std::ranges::transform(document_kind_names, counted.by_kind.begin(),
                                [&](std::string_view kind) { return index.count(kind); });
-        process::stop_if_asked();
+        stop_if_asked();
         result.counted = counted;
     }
 
     void publish(Dashboards& dashboards, RunLoad& result) {
-        const process::StopSignals signals;
+        const StopSignals signals;
         if (!knows_base_run_) {
             std::ranges::copy(find_base_run(base_, connection_), std::back_inserter(result.warnings));
             knows_base_run_ = true;

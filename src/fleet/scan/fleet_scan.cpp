@@ -50,7 +50,7 @@ public:
             } else {
                 lead(*team);
             }
-        } catch (const process::Interrupted&) {
+        } catch (const Interrupted&) {
             writer_.commit();
             throw;
         } catch (const StoreFailure& failure) {
@@ -139,7 +139,7 @@ private:
         counts_.unchanged += outcome.kind == ScanOutcome::Kind::unchanged ? 1 : 0;
         writer_.commit_if_due();
         request_.on_progress(counts_.logs());
-        process::stop_if_asked();
+        stop_if_asked();
     }
 
     std::vector<ScanTask> next_batch(std::size_t most) {
@@ -204,7 +204,7 @@ ScanCounts scan_fleet(const ScanRequest& request, const diagnose::Diagnoser& dia
             throw system_error(path, "open", errno);
         }
     }
-    const process::StopSignals signals;
+    const StopSignals signals;
     return Scan(request, diagnoser).run(team);
 }
 

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "formats/iotrace/node_index.h"
-#include "trace/preload/format.h"
+#include "trace/preload/iotrace.h"
 
 namespace iosage::iotrace {
 

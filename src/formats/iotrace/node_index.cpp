@@ -10,7 +10,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/iotrace/trace.h"
-#include "trace/preload/format.h"
+#include "trace/preload/iotrace.h"
 
 namespace iosage::iotrace {
 namespace {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "trace/preload/format.h"
+#include "trace/preload/iotrace.h"
 
 namespace iosage::trace {
 

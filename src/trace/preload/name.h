@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "trace/preload/format.h"
+#include "trace/preload/iotrace.h"
 
 namespace iosage::trace {
 

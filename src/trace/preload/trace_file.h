@@ -3,7 +3,7 @@
 #include <atomic>
 #include <string_view>
 
-#include "trace/preload/format.h"
+#include "trace/preload/iotrace.h"
 #include "trace/preload/text.h"
 
 namespace iosage::trace {
