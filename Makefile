@@ -6,7 +6,7 @@ PYTEST := $(RUN) build/venv/bin/python -m pytest --quiet -p no:cacheprovider
 export IOSAGE_SETUP
 
 .PHONY: build demo build-tests test test-browser test-search test-manual test-remedies test-python test-fuzz
-.PHONY: test-snapshots snapshots lint format check-all deb tarball model bench clean
+.PHONY: test-quick test-snapshots snapshots lint format check-all deb tarball model bench clean
 .NOTPARALLEL:
 
 build:
@@ -24,6 +24,9 @@ build-tests:
 
 test: build-tests
 	$(RUN) ctest --preset tests --parallel $(JOBS)
+
+test-quick: build-tests
+	$(RUN) ctest --preset tests --parallel $(JOBS) --label-regex quick
 
 test-browser: build-tests
 	@scripts/setup browser
@@ -70,8 +73,9 @@ format:
 	build/venv/bin/python scripts/lint.py --fix
 
 # Adds what is too slow for every change: the tracer's long stress test, the remedies on large programs, a real Slurm
-# and language model, the manual's sweeps and tuning, every way to install with pip, and all tests under the sanitizers.
-check-all: test test-search test-browser test-manual test-remedies test-fuzz lint
+# and language model, the manual's sweeps and tuning, every way to install with pip, each file compiled alone, and all
+# tests under the sanitizers.
+check-all: test test-search test-browser test-manual test-snapshots test-remedies test-fuzz lint
 	@scripts/setup applications slurm
 	IOSAGE_TEST_SLOW=1 $(RUN) build/bin/iosage_tests --gtest_filter='Simulation*:Slow*'
 	scripts/remedy-programs
@@ -80,6 +84,8 @@ check-all: test test-search test-browser test-manual test-remedies test-fuzz lin
 	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
 	$(PYTEST) tests/manual -m slow
 	CMAKE_ARGS='$(CMAKE_FLAGS)' scripts/test-python --all
+	$(RUN) cmake --preset dev --log-level=WARNING $(CMAKE_FLAGS)
+	$(RUN) cmake --build --preset dev --parallel $(JOBS)
 	$(RUN) cmake --preset sanitize --log-level=WARNING
 	$(RUN) cmake --build --preset sanitize --parallel $(JOBS) --target iosage_tests
 	$(RUN) ctest --preset sanitize --parallel $(JOBS)

@@ -51,7 +51,7 @@ if(CURL_LIBRARY IN_LIST private_libraries)
 endif()
 
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/ DESTINATION share COMPONENT manual)
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/iosage COMPONENT manual)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE DESTINATION share/doc/iosage COMPONENT manual)
 install(DIRECTORY docs examples DESTINATION share/doc/iosage COMPONENT manual)
 install(DIRECTORY data/training src/helpers/workloads DESTINATION share/iosage COMPONENT manual PATTERN CMakeLists.txt EXCLUDE)
 install(PROGRAMS packaging/slurm/iosage-epilog DESTINATION share/iosage/slurm COMPONENT manual)

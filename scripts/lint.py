@@ -1,6 +1,7 @@
 """Runs clang-format, clang-tidy, ruff and mypy. With --fix, only formats."""
 
 import hashlib
+import json
 import os
 import re
 import subprocess
@@ -28,9 +29,10 @@ def succeeds(*command: str) -> bool:
 @cache
 def digest_with_includes(path: Path) -> bytes:
     text = path.read_bytes()
-    digest = hashlib.sha256(text)
+    # A unit names its files by absolute paths, which differ between checkouts.
+    digest = hashlib.sha256(text.replace(bytes(ROOT), b""))
     for name in re.findall(rb'^#include "(.+)"', text, re.MULTILINE):
-        for header in (ROOT / folder / name.decode() for folder in ("src", "tests", "tracer", "workloads", ".")):
+        for header in (ROOT / folder / name.decode() for folder in ("src", "tests", ".", path.parent)):
             if header.exists():
                 digest.update(digest_with_includes(header))
     return digest.digest()
@@ -43,7 +45,7 @@ def tidy_setup() -> bytes:
 
 
 def is_tidy(source: str) -> bool:
-    """A file that passed before is skipped until it, one of its headers or the configuration changes."""
+    """A unit that passed before is skipped until one of its files or the configuration changes."""
     stamp = CACHE / hashlib.sha256(tidy_setup() + source.encode() + digest_with_includes(ROOT / source)).hexdigest()
     if stamp.exists():
         return True
@@ -63,11 +65,12 @@ def write_compile_commands() -> None:
     Path("build/lint/compile_commands.json").write_text(commands)
 
 
-def tidy_sources() -> list[str]:
-    """The Parquet component is left out of a build that lacks Arrow's headers."""
-    optional = "src/helpers/parquet/"
-    is_built = optional in Path("build/compile_commands.json").read_text()
-    return [source for source in files("*.cpp") if not source.startswith(optional) or is_built]
+def tidy_units() -> list[str]:
+    """What the build compiles, the largest first, without the files that only embed data."""
+    paths = {Path(entry["file"]) for entry in json.loads(Path("build/compile_commands.json").read_text())}
+    units = [path for path in paths if "Unity" in path.parts or not path.is_relative_to(ROOT / "build")]
+    units.sort(key=lambda path: ("Unity" in path.parts, path.stat().st_size), reverse=True)
+    return [str(path.relative_to(ROOT)) for path in units]
 
 
 def main() -> int:
@@ -86,7 +89,7 @@ def main() -> int:
         "mypy": succeeds(sys.executable, "-m", "mypy", "--strict", *(name for name in python if "tests/" not in name)),
     }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        verdicts = list(pool.map(is_tidy, tidy_sources()))
+        verdicts = list(pool.map(is_tidy, tidy_units()))
     results["clang-tidy"] = all(verdicts)
     for tool, passed in results.items():
         print(f"{tool}: {'clean' if passed else 'FAILED'}")

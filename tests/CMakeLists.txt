@@ -54,4 +54,12 @@ target_link_libraries(iosage_tests PRIVATE iosage_builders iosage_fuzzing iosage
 target_compile_options(iosage_tests PRIVATE -Wno-conversion -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_dependencies(iosage_tests iosage)
 
-gtest_discover_tests(iosage_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+# These suites run whole jobs, start MPI, train, or wait for time-outs. All others have the label "quick".
+set(slow_suites Budget Builds/TracedC DarshanReference EqualWork ExploreRanks FioProperty FleetCluster FleetScan Guard
+    Guarding Invisible Libraries/EachMpi BothFormats/LlmOption PaperRecipe Pipeline Run Simulation SmallDisks
+    Starts/TracedPython Sweep TracedMpi Tune UnderAMemoryCap Validate ValidatePatch)
+list(TRANSFORM slow_suites APPEND ".*")
+list(JOIN slow_suites ":" slow)
+set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(iosage_tests ${discovery} TEST_FILTER "${slow}" PROPERTIES LABELS slow)
+gtest_discover_tests(iosage_tests ${discovery} TEST_FILTER "-${slow}" PROPERTIES LABELS quick)
