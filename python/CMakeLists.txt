@@ -9,7 +9,7 @@ list(FILTER sources EXCLUDE REGEX "/module\\.cpp$")
 add_library(iosage_bindings STATIC EXCLUDE_FROM_ALL ${sources})
 iosage_compile_by_folder(iosage_bindings)
 target_include_directories(iosage_bindings PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(iosage_bindings PUBLIC iosage_cli PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(iosage_bindings PUBLIC iosage_export iosage_fleet iosage_workflow PRIVATE nlohmann_json::nlohmann_json)
 set_target_properties(iosage_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                                  VISIBILITY_INLINES_HIDDEN ON)
 

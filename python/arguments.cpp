@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/common_options.h"
+#include "base/option_values.h"
 
 namespace iosage::python {
 
@@ -21,13 +21,13 @@ std::optional<std::string> Arguments::text(const std::string& name) const {
 std::optional<std::int64_t> Arguments::integer(const std::string& name, std::int64_t lowest,
                                                std::int64_t highest) const {
     const auto given = text(name);
-    return given ? std::optional(cli::integer_option(name, *given, lowest, highest)) : std::nullopt;
+    return given ? std::optional(integer_option(name, *given, lowest, highest)) : std::nullopt;
 }
 
 Settings Arguments::settings() const {
     Settings given{.model = text("model"), .knowledge = text("knowledge"), .site = text("site")};
     if (const auto threshold = text("threshold")) {
-        given.threshold = cli::number_option("threshold", *threshold, 0, 1);
+        given.threshold = number_option("threshold", *threshold, 0, 1);
     }
     if (const auto threads = integer("threads", 0, most_threads)) {
         given.threads = static_cast<unsigned>(*threads);
@@ -37,10 +37,7 @@ Settings Arguments::settings() const {
 
 diagnose::DetectorKind Arguments::detector() const {
     const std::string name = text("detector").value_or("model");
-    if (name != "model" && name != "rules") {
-        throw usage_error(fmt::format("detector cannot be \"{}\"", name), "use model or rules");
-    }
-    return name == "rules" ? diagnose::DetectorKind::rules : diagnose::DetectorKind::model;
+    return static_cast<diagnose::DetectorKind>(choice_option("detector", name, diagnose::detector_kind_names));
 }
 
 formats::InputList Arguments::inputs() const {

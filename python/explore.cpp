@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "cli/explore_question.h"
+#include "explore/options.h"
 #include "explore/report/compared_runs_report.h"
 #include "explore/report/exploration_report.h"
 #include "explore/report/exploration_rows.h"
@@ -11,19 +11,19 @@
 namespace iosage::python {
 namespace {
 
-cli::ExploreQuestion question_of(const Arguments& arguments, const Settings& settings) {
-    cli::ExploreQuestion question{.views = arguments.list("views"),
-                                  .within = arguments.list("within"),
-                                  .conditions = arguments.list("where"),
-                                  .groups = arguments.list("groups"),
-                                  .top = arguments.integer("top", 0),
-                                  .no_cache = !arguments.has("cache")};
-    explore::ExploreRequest& request = question.request;
+explore::ExploreOptions options_of(const Arguments& arguments, const Settings& settings) {
+    explore::ExploreOptions options{.views = arguments.list("views"),
+                                    .within = arguments.list("within"),
+                                    .conditions = arguments.list("where"),
+                                    .groups = arguments.list("groups"),
+                                    .top = arguments.integer("top", 0),
+                                    .no_cache = !arguments.has("cache")};
+    explore::ExploreRequest& request = options.request;
     if (const auto layer = arguments.text("layer")) {
-        request.query.layer = cli::layer_named(*layer);
+        request.query.layer = explore::layer_named(*layer);
     }
     if (const auto seconds = arguments.text("bin_seconds")) {
-        request.binning.width = cli::bin_width(*seconds);
+        request.binning.width = explore::bin_width(*seconds);
     }
     request.query.threads = settings.threads.value_or(0);
     request.binning.whole_calls = arguments.has("whole_calls");
@@ -31,7 +31,7 @@ cli::ExploreQuestion question_of(const Arguments& arguments, const Settings& set
     request.like = arguments.text("like").value_or("");
     request.only_counters = arguments.has("counters");
     request.anonymise = arguments.has("anonymize");
-    return question;
+    return options;
 }
 
 /// A field has no type while it is unknown, and counts are doubles there.
@@ -72,8 +72,8 @@ Frame view_frame(const explore::Workload& workload, const explore::View& view) {
 
 Result explore(const Arguments& arguments) {
     const Settings settings = arguments.settings();
-    const cli::ExploreQuestion question = question_of(arguments, settings);
-    const explore::ExploreRequest request = cli::request_of(question, render::Format::json);
+    const explore::ExploreOptions options = options_of(arguments, settings);
+    const explore::ExploreRequest request = explore::request_of(options, render::Format::json);
     const formats::InputList inputs = arguments.inputs();
     if (explore::are_several_runs(inputs)) {
         throw usage_error(fmt::format("explore takes one job, and {} runs were given", inputs.paths.size()),
@@ -86,7 +86,7 @@ Result explore(const Arguments& arguments) {
     result.render = [=](render::Format format) {
         return format == render::Format::json
                    ? explore::exploration_json(*whole)
-                   : cli::render_answer(question, ask(cli::request_of(question, format).query), format, {});
+                   : explore::render_as_requested(options, ask(explore::request_of(options, format).query), format, {});
     };
     result.brief_json = [whole] {
         return explore::exploration_json({.workload = whole->workload,
@@ -105,7 +105,7 @@ Result explore(const Arguments& arguments) {
 
 Result explore_runs(const Arguments& arguments) {
     const Settings settings = arguments.settings();
-    const explore::ExploreRequest request = cli::request_of(question_of(arguments, settings), render::Format::json);
+    const explore::ExploreRequest request = explore::request_of(options_of(arguments, settings), render::Format::json);
     const formats::InputList inputs = arguments.inputs();
     if (!explore::are_several_runs(inputs)) {
         throw usage_error("explore_runs takes several runs, each the folder of a trace",

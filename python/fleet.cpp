@@ -1,60 +1,32 @@
 #include <fmt/format.h>
 
-#include "base/calendar.h"
-#include "base/input_file.h"
-#include "cli/fleet_options.h"
-#include "cli/size_option.h"
+#include "base/option_values.h"
 #include "fleet/report/fleet_report.h"
 #include "fleet/report/fleet_rows.h"
 #include "fleet/scan/fleet_input.h"
+#include "fleet/selected_jobs.h"
 #include "python/commands.h"
 
 namespace iosage::python {
 namespace {
 
-std::unique_ptr<fleet::Store> store_of(const Arguments& arguments) {
-    return fleet::open_fleet(arguments.text("store").value_or(""));
+std::string store_path(const Arguments& arguments) {
+    return arguments.text("store").value_or("");
 }
 
-std::optional<std::int64_t> day_argument(const Arguments& arguments, const std::string& name) {
-    const auto text = arguments.text(name);
-    const auto day = text ? parse_day(*text) : std::nullopt;
-    if (text && !day) {
-        throw usage_error(fmt::format("{} cannot be \"{}\"", name, *text), "use a date such as 2026-03-31");
-    }
-    return day;
-}
-
-/// The jobs that the arguments choose.
-struct Selection {
-    explicit Selection(const Arguments& arguments)
-        : patterns(cli::stored_pattern_names(arguments.settings())),
-          filter{.since = day_argument(arguments, "since"),
-                 .until = day_argument(arguments, "until"),
-                 .users = arguments.list("user"),
-                 .applications = arguments.list("application"),
-                 .patterns = arguments.list("pattern"),
-                 .least_processes = arguments.integer("min_processes", 0).value_or(0),
-                 .least_bytes = cli::size_option("min_bytes", arguments.text("min_bytes").value_or("0"))},
-          store(store_of(arguments)), aliases(arguments.has("anonymize") ? fleet::Aliases(*store) : fleet::Aliases()) {
-        cli::check_filter(filter, patterns);
-    }
-
-    std::vector<std::string> patterns;
-    fleet::Filter filter;
-    std::unique_ptr<fleet::Store> store;
-    fleet::Aliases aliases;
-};
-
-std::optional<fleet::Period> period_argument(const Arguments& arguments) {
-    const auto name = arguments.text("by");
-    if (!name) {
-        return std::nullopt;
-    }
-    if (name != "day" && name != "week" && name != "month") {
-        throw usage_error(fmt::format("by cannot be \"{}\"", *name), "use day, week or month");
-    }
-    return name == "day" ? fleet::Period::day : (name == "week" ? fleet::Period::week : fleet::Period::month);
+fleet::SelectedJobs selected_jobs(const Arguments& arguments) {
+    const auto day = [&](const std::string& name) {
+        const auto text = arguments.text(name);
+        return text ? std::optional(day_option(name, *text)) : std::nullopt;
+    };
+    const fleet::Filter filter{.since = day("since"),
+                               .until = day("until"),
+                               .users = arguments.list("user"),
+                               .applications = arguments.list("application"),
+                               .patterns = arguments.list("pattern"),
+                               .least_processes = arguments.integer("min_processes", 0).value_or(0),
+                               .least_bytes = size_option("min_bytes", arguments.text("min_bytes").value_or("0"))};
+    return {store_path(arguments), filter, arguments.has("anonymize"), arguments.settings()};
 }
 
 /// We do not trust a file's schema, and some versions of SQLite then refuse the JSON functions in its views. So our
@@ -99,12 +71,12 @@ bool lacks_parameters(const sqlite::Database& database, const std::string& query
 } // namespace
 
 Result fleet_open(const Arguments& arguments) {
-    store_of(arguments);
+    fleet::open_fleet(store_path(arguments));
     return {};
 }
 
 Frame fleet_jobs(const Arguments& arguments) {
-    const Selection chosen(arguments);
+    const fleet::SelectedJobs chosen = selected_jobs(arguments);
     const fleet::JobExport jobs(chosen.patterns, chosen.aliases);
     Frame frame;
     for (const render::TypedColumn& column : jobs.columns()) {
@@ -118,22 +90,19 @@ Frame fleet_jobs(const Arguments& arguments) {
 }
 
 Result fleet_stats(const Arguments& arguments) {
-    const Selection chosen(arguments);
-    fleet::StatsRequest request{chosen.filter, arguments.has("keep_all"), period_argument(arguments)};
+    fleet::StatsRequest request{.keeps_all = arguments.has("keep_all")};
+    if (const auto name = arguments.text("by")) {
+        request.period = static_cast<fleet::Period>(choice_option("by", *name, fleet::period_names));
+    }
     if (const auto top = arguments.integer("top", 1)) {
         request.top = static_cast<std::size_t>(*top);
     }
-    std::optional<fleet::Accounting> accounting;
-    if (const auto path = arguments.text("sacct")) {
-        request.accounting = &accounting.emplace(fleet::read_sacct(read_file(*path), *path));
-    }
-    return {[stats = fleet::compute_stats(*chosen.store, request, chosen.aliases)](render::Format format) {
-        return fleet::render_stats(stats, format, {});
-    }};
+    return {[stats = selected_jobs(arguments).stats(request, arguments.text("sacct").value_or(""))](
+                render::Format format) { return fleet::render_stats(stats, format, {}); }};
 }
 
 Frame fleet_sql(const Arguments& arguments, const sqlite::Row& parameters) {
-    const auto opened = store_of(arguments);
+    const auto opened = fleet::open_fleet(store_path(arguments));
     const sqlite::Database& database = opened->database();
     database.check_while_working(arguments.check_interrupt);
     std::string query = arguments.text("query").value_or("");

@@ -83,6 +83,17 @@ TEST(Layers, AFolderIncludesOnlyThoseBelowIt) {
     }
 }
 
+TEST(Layers, PythonAndTheCommandLineDoNotUseEachOther) {
+    std::vector<std::string> paths = files_below(source_path("python"), ".cpp");
+    ASSERT_FALSE(paths.empty());
+    std::ranges::copy(files_below(source_path("python"), ".h"), std::back_inserter(paths));
+    for (const std::string& path : paths) {
+        EXPECT_FALSE(contains(read_file(path), "#include \"cli/")) << path;
+    }
+    EXPECT_FALSE(contains(read_file(source_path("python/CMakeLists.txt")), "iosage_cli"));
+    expect_only_in("", {"#include \"python/"});
+}
+
 TEST(Layers, ANamespaceIsNamedAfterItsFolderOrFile) {
     for (const auto& [path, text] : library_sources()) {
         EXPECT_FALSE(contains(text, "namespace iosage {")) << path;

@@ -44,14 +44,6 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
     return variables;
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-    std::vector<char*> pointers(words.size() + 1);
-    for (std::size_t index = 0; index < words.size(); ++index) {
-        pointers[index] = words[index].data();
-    }
-    return pointers;
-}
-
 [[noreturn]] void become(const ProgramStart& launch, char* const* words, char* const* variables, int failure_pipe) {
     if (launch.output >= 0) {
         ::dup2(launch.output, STDOUT_FILENO);
@@ -168,16 +160,27 @@ std::string component_path(const std::string& name) {
     return components_folder(own_binary()) / name;
 }
 
-std::string find_program(const std::string& name) {
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    return pointers;
+}
+
+std::string locate_program(const std::string& name) {
     const std::string folders = contains(name, "/") ? "" : environment_variable("PATH").value_or("/bin:/usr/bin");
     for (const std::string_view folder : split(folders, ':')) {
-        const std::filesystem::path path = std::filesystem::path(folder) / name;
+        const std::filesystem::path path = std::filesystem::path(folder.empty() ? "." : folder) / name;
         if (std::error_code ignored;
             std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0) {
-            return std::filesystem::canonical(path, ignored);
+            return path;
         }
     }
     return "";
+}
+
+std::string find_program(const std::string& name) {
+    std::error_code ignored;
+    return std::filesystem::canonical(locate_program(name), ignored);
 }
 
 } // namespace iosage::inline base

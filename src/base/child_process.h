@@ -76,7 +76,12 @@ private:
 /// The path of a program or library that is installed with iosage, in libexec/iosage.
 std::string component_path(const std::string& name);
 
-/// Where PATH finds a program, with links resolved; empty if nowhere.
+/// For exec: the words, and then a null pointer.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
+/// Where PATH finds a program; empty if nowhere. A link keeps its name, which mpirun and busybox go by.
+std::string locate_program(const std::string& name);
+/// The same, with links resolved.
 std::string find_program(const std::string& name);
 
 } // namespace iosage::inline base

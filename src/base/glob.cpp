@@ -1,5 +1,7 @@
 #include "base/glob.h"
 
+#include <glob.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -45,6 +47,22 @@ bool path_matches(std::string_view pattern, std::string_view path) {
 bool path_matches_any(std::span<const std::string> patterns, std::string_view path) {
     return std::any_of(patterns.begin(), patterns.end(),
                        [&](const std::string& pattern) { return path_matches(pattern, path); });
+}
+
+std::string escape_glob(std::string_view text, std::string_view characters) {
+    std::string escaped;
+    for (const char c : text) {
+        escaped.append(contains(characters, {&c, 1}) ? "\\" : "").push_back(c);
+    }
+    return escaped;
+}
+
+std::vector<std::string> expand_glob(const std::string& pattern) {
+    glob_t found{};
+    ::glob(pattern.c_str(), GLOB_BRACE, nullptr, &found);
+    std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    ::globfree(&found);
+    return paths;
 }
 
 } // namespace iosage::inline base

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/option_values.h"
 #include <functional>
 #include <memory>
 #include <optional>
@@ -28,6 +29,26 @@ public:
     void option(const std::string& names, const std::string& value_name, std::string& target, const std::string& help);
     void option(const std::string& names, const std::string& value_name, std::optional<std::string>& target,
                 const std::string& help);
+    /// These check the range, and convert to the type of the target, which may be an optional.
+    template <class Target>
+    void integer(const std::string& name, Target& target, std::int64_t lowest, std::int64_t highest,
+                 const std::string& help) {
+        option(
+            name, "N",
+            [=, &target](const std::string& text) { assign(target, integer_option(name, text, lowest, highest)); },
+            help);
+    }
+    template <class Target>
+    void number(const std::string& name, const std::string& value_name, Target& target, double lowest, double highest,
+                const std::string& help) {
+        option(
+            name, value_name,
+            [=, &target](const std::string& text) { assign(target, number_option(name, text, lowest, highest)); },
+            help);
+    }
+    template <class Target> void size(const std::string& name, Target& target, const std::string& help) {
+        option(name, "SIZE", [=, &target](const std::string& text) { assign(target, size_option(name, text)); }, help);
+    }
     /// An option that may be given many times, each with one value.
     void repeated(const std::string& names, const std::string& value_name, std::vector<std::string>& target,
                   const std::string& help);
@@ -45,6 +66,11 @@ public:
     void parse(std::vector<std::string> words);
 
 private:
+    template <class Target> static void assign(Target& target, auto value) { target = static_cast<Target>(value); }
+    template <class Target> static void assign(std::optional<Target>& target, auto value) {
+        assign(target.emplace(), value);
+    }
+
     CLI::App* app_;
     std::string examples_;
     std::vector<std::string>* program_ = nullptr;

@@ -71,35 +71,6 @@ formats::InputList InputOptions::resolve(const Settings& settings) const {
     return formats::expand_inputs(paths);
 }
 
-double number_option(std::string_view option, const std::string& text, double lowest, double highest) {
-    const auto value = parse_real(text);
-    if (!value || !(*value >= lowest) || *value > highest) {
-        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
-                          fmt::format("use a number from {} to {}", lowest, highest));
-    }
-    return *value;
-}
-
-std::int64_t integer_option(std::string_view option, const std::string& text, std::int64_t lowest,
-                            std::int64_t highest) {
-    const auto value = parse_integer(text);
-    if (!value || *value < lowest || *value > highest) {
-        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
-                          fmt::format("use a whole number from {} to {}", lowest, highest));
-    }
-    return *value;
-}
-
-std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
-    std::vector<std::string> words;
-    for (const std::string& list : lists) {
-        for (const std::string_view word : split(list, ',')) {
-            words.emplace_back(trim(word));
-        }
-    }
-    return words;
-}
-
 void protect_inputs(const std::string& output, const std::vector<std::string>& inputs, const Settings& settings) {
     namespace fs = std::filesystem;
     refuse_to_replace_input(output);
@@ -164,15 +135,10 @@ void add_model_options(Command& command, Settings& settings) {
 
 void add_detector_options(Command& command, Settings& settings, diagnose::DetectorKind& kind) {
     const auto set_kind = [&kind](const std::string& name) {
-        if (name != "model" && name != "rules") {
-            throw usage_error(fmt::format("--detector cannot be \"{}\"", name), "use model or rules");
-        }
-        kind = name == "rules" ? diagnose::DetectorKind::rules : diagnose::DetectorKind::model;
+        kind = static_cast<diagnose::DetectorKind>(choice_option("--detector", name, diagnose::detector_kind_names));
     };
-    command.option(
-        "--threshold", "P",
-        [&settings](const std::string& text) { settings.threshold = number_option("--threshold", text, 0, 1); },
-        "A pattern is detected above this probability (default: 0.3)");
+    command.number("--threshold", "P", settings.threshold, 0, 1,
+                   "A pattern is detected above this probability (default: 0.3)");
     command.option("--detector", "KIND", set_kind, "model (default), or rules: Drishti's, as a baseline");
     add_model_options(command, settings);
 }

@@ -39,13 +39,6 @@ void add_threads_option(Command& command, Settings& settings);
 void add_knowledge_option(Command& command, Settings& settings);
 void add_anonymise_option(Command& command, bool& anonymise);
 
-/// Throws a usage Error that names the option.
-double number_option(std::string_view option, const std::string& text, double lowest, double highest);
-std::int64_t integer_option(std::string_view option, const std::string& text, std::int64_t lowest,
-                            std::int64_t highest);
-/// The words of options that take comma-separated lists.
-std::vector<std::string> split_lists(const std::vector<std::string>& lists);
-
 /// Refuses to write over a log, the model, or one of the inputs; a folder stands for its labels.csv.
 void protect_inputs(const std::string& output, const std::vector<std::string>& inputs, const Settings& settings);
 

@@ -20,11 +20,7 @@ std::vector<std::string> checked_conditions(const std::vector<std::string>& list
     std::vector<std::string> known = detect::pattern_names(cards);
     known.insert(known.begin(), {"any", "costly", "storage"});
     std::vector<std::string> conditions = split_lists(lists);
-    for (const std::string& condition : conditions) {
-        if (std::find(known.begin(), known.end(), condition) == known.end()) {
-            throw usage_error(fmt::format("--fail-on cannot be \"{}\"", condition), "use one of " + join(known, ", "));
-        }
-    }
+    check_choices("--fail-on", conditions, known);
     return conditions;
 }
 

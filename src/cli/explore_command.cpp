@@ -7,24 +7,24 @@
 #include "base/private_file.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "cli/explore_question.h"
 #include "cli/terminal.h"
 #include "explore/aggregate/team_aggregate.h"
 #include "explore/explorer.h"
+#include "explore/options.h"
 #include "explore/report/compared_runs_report.h"
 #include <sys/stat.h>
 
 namespace iosage::cli {
 namespace {
 
-struct ExploreOptions : ExploreQuestion {
+struct ExploreCommandOptions : explore::ExploreOptions {
     InputOptions input;
     OutputOptions output;
     Settings settings;
 };
 
 /// Ranks work together only if this is the same for all.
-std::string purpose_of(const ExploreOptions& options) {
+std::string purpose_of(const ExploreCommandOptions& options) {
     const explore::ExploreRequest& request = options.request;
     const InputOptions& input = options.input;
     // One relative path names different traces in different folders.
@@ -51,7 +51,7 @@ struct Answer {
 };
 
 /// Refuses what the answer would have no place for.
-void check_question(const ExploreOptions& options, bool compares_runs) {
+void check_question(const ExploreCommandOptions& options, bool compares_runs) {
     const render::Format format = options.output.format();
     if (compares_runs && (format == render::Format::sqlite || !options.views.empty())) {
         throw usage_error(fmt::format("several runs are compared, and that has no {}",
@@ -65,7 +65,7 @@ void check_question(const ExploreOptions& options, bool compares_runs) {
     }
 }
 
-ExitStatus explore_main(const ExploreOptions& options) {
+ExitStatus explore_main(const ExploreCommandOptions& options) {
     // Before anything can fail, so that only the leader reports it.
     const std::unique_ptr<mpi::Team> team = mpi::Team::join(purpose_of(options));
     if (team && !team->is_leader()) {
@@ -102,7 +102,7 @@ ExitStatus explore_main(const ExploreOptions& options) {
         } else {
             explore::Exploration exploration = explore::explore_job(inputs, request, settings, errors);
             answer = {"", exploration.workload.source, exploration.warnings};
-            answer.output = render_answer(options, std::move(exploration), format, style);
+            answer.output = render_as_requested(options, std::move(exploration), format, style);
         }
         out.write(answer.output);
         out.commit();
@@ -119,7 +119,7 @@ ExitStatus explore_main(const ExploreOptions& options) {
 } // namespace
 
 Action declare_explore(Command& command) {
-    const auto options = std::make_shared<ExploreOptions>();
+    const auto options = std::make_shared<ExploreCommandOptions>();
     explore::ExploreRequest& request = options->request;
     add_input_options(command, options->input, options->settings);
     add_output_options(command, options->output,
@@ -127,15 +127,13 @@ Action declare_explore(Command& command) {
                         render::Format::markdown, render::Format::html});
     command.repeated("--view", "NAME,...", options->views,
                      "file, process, time, family, folder, node, application, thread, layer, call, a grouping, or all");
-    command.option(
-        "--top", "N",
-        [&top = options->top](const std::string& text) { top = integer_option("--top", text, 0, INT32_MAX); },
-        "Rows per view; 0 for all (default: a few in text, all in other formats)");
+    command.integer("--top", options->top, 0, INT32_MAX,
+                    "Rows per view; 0 for all (default: a few in text, all in other formats)");
     command.repeated("--in", "VIEW=SUBJECT", options->within,
                      "Drill down: only the calls of this file, process, period, ...");
     command.repeated("--where", "CONDITION", options->conditions, "Only the calls for which this holds");
     command.option(
-        "--layer", "NAME", [&request](const std::string& name) { request.query.layer = layer_named(name); },
+        "--layer", "NAME", [&request](const std::string& name) { request.query.layer = explore::layer_named(name); },
         "posix, stdio, mpiio, hdf5, ... (default: posix and stdio together)");
     command.repeated("--group", "NAME=CONDITION", options->groups, "Add a subject to the view \"group\"");
     command.option(
@@ -143,7 +141,7 @@ Action declare_explore(Command& command) {
         "Name the application that it resembles, among runs in FOLDER/APPLICATION/CASE/NUMBER");
     command.repeated("--rules", "FILE", request.rule_files, "More rules and groupings");
     command.option(
-        "--bin", "TIME", [&request](const std::string& text) { request.binning.width = bin_width(text); },
+        "--bin", "TIME", [&request](const std::string& text) { request.binning.width = explore::bin_width(text); },
         "The length of a period (default: by the run's length)");
     command.flag("--whole-calls", request.binning.whole_calls,
                  "Count each call in the period of its middle, as WisIO does");

@@ -206,13 +206,12 @@ Action declare_export(Command& command) {
     const auto set_format = [&format = options->format](const std::string& text) {
         format = lower_case(text) == "perfetto" ? "chrome" : lower_case(text);
         if (std::ranges::count(split_words("json jsonl csv parquet chrome text"), format) == 0) {
-            throw usage_error(fmt::format("--format cannot be \"{}\"", text),
-                              "use json, jsonl, csv, parquet or chrome");
+            throw bad_value("--format", text, "use json, jsonl, csv, parquet or chrome");
         }
     };
     const auto set_samples = [&samples = options->samples](const std::string& text) {
         if (text != "dstat" && text != "nvidia") {
-            throw usage_error(fmt::format("--samples cannot be \"{}\"", text), "use dstat or nvidia");
+            throw bad_value("--samples", text, "use dstat or nvidia");
         }
         samples = text == "dstat" ? syscalls::SampleKind::dstat : syscalls::SampleKind::nvidia;
     };

@@ -6,7 +6,6 @@
 #include "cli/terminal.h"
 #include "fleet/report/fleet_report.h"
 #include "fleet/report/fleet_rows.h"
-#include "fleet/scan/fleet_input.h"
 
 namespace iosage::cli {
 namespace {
@@ -21,16 +20,14 @@ struct FleetClusterOptions {
 
 ExitStatus fleet_cluster_main(FleetClusterOptions options) {
     const Settings settings = resolve_settings(options.settings);
-    check_filter(options.fleet.filter, stored_pattern_names(settings));
     protect_inputs(options.output.path, {options.fleet.path()}, settings);
     fleet::ClusteringRequest& request = options.cluster.request;
     request.threads = settings.threads.value_or(0);
     check_writable(options.output.path);
-    const auto store = fleet::open_fleet(options.fleet.path());
+    const fleet::SelectedJobs selected(options.fleet.path(), options.fleet.filter, options.fleet.anonymise, settings);
     OutputFile out(options.output.path);
-    fleet::JobTable table = fleet::load_job_table(*store, options.fleet.filter,
-                                                  options.fleet.anonymise ? fleet::Aliases(*store) : fleet::Aliases(),
-                                                  options.cluster.least_bytes);
+    fleet::JobTable table =
+        fleet::load_job_table(*selected.store, selected.filter, selected.aliases, options.cluster.least_bytes);
     if (table.jobs.empty()) {
         std::string counts;
         for (const fleet::CleaningStep& step : table.cleaning) {
@@ -61,12 +58,8 @@ Action declare_fleet_cluster(Command& command) {
     const auto options = std::make_shared<FleetClusterOptions>();
     add_fleet_options(command, options->fleet);
     add_cluster_options(command, options->cluster);
-    command.option(
-        "--epsilon", "DISTANCE",
-        [&epsilon = options->epsilon](const std::string& text) {
-            epsilon = static_cast<float>(number_option("--epsilon", text, 1, 1000));
-        },
-        "Cut the hierarchy here; less gives more clusters (default: the most stable ones)");
+    command.number("--epsilon", "DISTANCE", options->epsilon, 1, 1000,
+                   "Cut the hierarchy here; less gives more clusters (default: the most stable ones)");
     add_output_options(command, options->output,
                        {render::Format::text, render::Format::json, render::Format::markdown, render::Format::csv,
                         render::Format::parquet});

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/common_options.h"
 #include "fleet/clustering.h"
+#include "fleet/selected_jobs.h"
 
 namespace iosage::cli {
 
@@ -26,10 +27,5 @@ struct ClusterOptions {
 void add_fleet_options(Command& command, FleetOptions& options);
 void add_sacct_option(Command& command, FleetOptions& options);
 void add_cluster_options(Command& command, ClusterOptions& options);
-
-/// The names that the column `patterns` can hold with these cards.
-std::vector<std::string> stored_pattern_names(const Settings& settings);
-/// Throws if the filter names another, or can match no day.
-void check_filter(const fleet::Filter& filter, const std::vector<std::string>& known);
 
 } // namespace iosage::cli

@@ -26,8 +26,7 @@ fleet::Shard parse_shard(const std::string& text) {
     const std::uint64_t count = parts.size() == 2 ? parse_unsigned(parts[1]).value_or(0) : 0;
     const std::uint64_t index = parse_unsigned(parts[0]).value_or(UINT64_MAX);
     if (count == 0 || index > count) {
-        throw usage_error(fmt::format("--shard cannot be \"{}\"", text),
-                          "use I/N, with I from 0 to N-1 or from 1 to N");
+        throw bad_value("--shard", text, "use I/N, with I from 0 to N-1 or from 1 to N");
     }
     // N/N is 0/N, so that either way of numbering an array covers all logs.
     return {index % count, count};

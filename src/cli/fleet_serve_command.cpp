@@ -14,7 +14,7 @@ namespace {
 
 /// Hands this process and its command line to the server.
 [[noreturn]] void become_server() {
-    std::string program = component_path("iosage-serve");
+    const std::string program = component_path("iosage-serve");
     if (::access(program.c_str(), X_OK) != 0) {
         throw Error(ErrorKind::not_found, program, "the dashboard's server is not installed",
                     how_to_get(InstalledPart::server));
@@ -24,12 +24,8 @@ namespace {
     for (std::string word; std::getline(command_line, word, '\0');) {
         words.push_back(word);
     }
-    std::vector<char*> arguments{program.data()};
-    for (std::size_t place = 1; place < words.size(); ++place) {
-        arguments.push_back(words[place].data());
-    }
-    arguments.push_back(nullptr);
-    ::execv(program.c_str(), arguments.data());
+    words.at(0) = program;
+    ::execv(program.c_str(), pointers_to(words).data());
     throw system_error(program, "run", errno);
 }
 
@@ -39,18 +35,9 @@ void add_serve_options(Command& command, ServeOptions& options) {
     add_fleet_options(command, options.fleet);
     add_sacct_option(command, options.fleet);
     add_cluster_options(command, options.cluster);
-    command.option(
-        "--epsilon", "DISTANCE",
-        [&options](const std::string& text) {
-            options.epsilon = static_cast<float>(number_option("--epsilon", text, 1, 1000));
-        },
-        "Open the largest clusters of this cut first (default: of the most stable)");
-    command.option(
-        "--port", "N",
-        [&options](const std::string& text) {
-            options.port = static_cast<int>(integer_option("--port", text, 0, UINT16_MAX));
-        },
-        "Listen on this port of 127.0.0.1 (default: a free one)");
+    command.number("--epsilon", "DISTANCE", options.epsilon, 1, 1000,
+                   "Open the largest clusters of this cut first (default: of the most stable)");
+    command.integer("--port", options.port, 0, UINT16_MAX, "Listen on this port of 127.0.0.1 (default: a free one)");
     add_threads_option(command, options.settings);
     add_knowledge_option(command, options.settings);
     command.examples(R"(  iosage fleet serve fleet.db                         then open the address that it prints

@@ -8,7 +8,7 @@ namespace iosage::cli {
 struct ServeOptions {
     FleetOptions fleet;
     ClusterOptions cluster;
-    /// Gauge's.
+    /// Where to cut the hierarchy; empty for its most stable clusters.
     std::optional<float> epsilon;
     /// 0 for any that is free.
     int port = 0;

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -26,12 +24,9 @@ struct ForecastEvaluateOptions {
 std::vector<forecast::Situation> situations_named(const std::vector<std::string>& lists) {
     std::set<forecast::Situation> chosen;
     for (const std::string& name : split_lists(lists)) {
-        const auto place = std::find(forecast::situation_names.begin(), forecast::situation_names.end(), name) -
-                           forecast::situation_names.begin();
-        if (place >= static_cast<std::ptrdiff_t>(forecast::Situation::model)) {
-            throw usage_error(fmt::format("--situations cannot be \"{}\"", name), "use only, app, all or held-out");
-        }
-        chosen.insert(static_cast<forecast::Situation>(place));
+        const auto names =
+            std::span(forecast::situation_names).first(static_cast<std::size_t>(forecast::Situation::model));
+        chosen.insert(static_cast<forecast::Situation>(choice_option("--situations", name, names)));
     }
     return {chosen.begin(), chosen.end()};
 }

@@ -1,7 +1,5 @@
 #include "cli/forecast_options.h"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "base/duration.h"
@@ -30,8 +28,7 @@ std::optional<double> window_seconds(std::string_view text) {
 Nanoseconds window_option(const std::string& text) {
     const double length = std::round(window_seconds(trim(text)).value_or(0) * nanoseconds_per_second);
     if (std::isnan(length) || length < 1 || length > static_cast<double>(limits::longest_time)) {
-        throw usage_error(fmt::format("--window cannot be \"{}\"", text),
-                          "use a time from a nanosecond to a year, such as 30, 0.5s, 20ms or 5min");
+        throw bad_value("--window", text, "use a time from a nanosecond to a year, such as 30, 0.5s, 20ms or 5min");
     }
     return static_cast<Nanoseconds>(length);
 }
@@ -58,9 +55,6 @@ void add_forecast_inputs(Command& command, ForecastInputs& inputs, const std::st
 }
 
 void add_forecast_settings(Command& command, forecast::ForecastSettings& settings) {
-    const auto set_history = [&settings](const std::string& text) {
-        settings.history = static_cast<std::size_t>(integer_option("--history", text, 1, forecast::longest_history));
-    };
     const auto set_window = [&settings](const std::string& text) {
         settings.bursts.window = text == "auto" ? std::nullopt : std::optional(window_option(text));
     };
@@ -69,7 +63,8 @@ void add_forecast_settings(Command& command, forecast::ForecastSettings& setting
             text == "auto" ? std::nullopt
                            : std::optional(integer_option("--burst-threshold", text, 1, limits::largest_transfer));
     };
-    command.option("--history", "N", set_history, "Compare the last so many calls (default and most: 256)");
+    command.integer("--history", settings.history, 1, forecast::longest_history,
+                    "Compare the last so many calls (default and most: 256)");
     command.option("--window", "TIME", set_window,
                    "Count calls in windows of this length, such as 30 or 20ms (default: by the runs' length)");
     command.option("--burst-threshold", "CALLS", set_threshold,

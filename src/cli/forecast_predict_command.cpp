@@ -44,16 +44,12 @@ ExitStatus forecast_predict_main(const ForecastPredictOptions& options) {
 
 Action declare_forecast_predict(Command& command) {
     const auto options = std::make_shared<ForecastPredictOptions>();
-    const auto set_steps = [&steps = options->steps](const std::string& text) {
-        steps = static_cast<std::size_t>(integer_option("--steps", text, 1, forecast::longest_horizon));
-    };
-    const auto set_processes = [&processes = options->processes](const std::string& text) {
-        processes = static_cast<std::size_t>(integer_option("--processes", text, 1, INT32_MAX));
-    };
     add_forecast_inputs(command, options->inputs, "TRACE", "The run so far");
     command.option("--model", "FILE", options->model, "From: iosage forecast train");
-    command.option("--steps", "N", set_steps, "Predict so many calls, up to 100 (default: 10)");
-    command.option("--processes", "N", set_processes, "For so many processes, the busiest first (default: 4)");
+    command.integer("--steps", options->steps, 1, forecast::longest_horizon,
+                    "Predict so many calls, up to 100 (default: 10)");
+    command.integer("--processes", options->processes, 1, INT32_MAX,
+                    "For so many processes, the busiest first (default: 4)");
     add_output_options(command, options->output,
                        {render::Format::text, render::Format::json, render::Format::markdown});
     command.examples(R"(  iosage forecast predict trace --model model.json

@@ -61,33 +61,19 @@ double duration_option(std::string_view option, const std::string& text) {
     constexpr double longest = 1e8;
     const double seconds = parse_duration(text).value_or(0);
     if (seconds <= 0 || seconds > longest) {
-        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
-                          "use seconds, or a time such as 10m or 1:30:00");
+        throw bad_value(option, text, "use seconds, or a time such as 10m or 1:30:00");
     }
     return seconds;
 }
 
 void add_measure_options(Command& command, MeasureOptions& options) {
-    const auto count = [&command](const std::string& name, std::size_t& target, int lowest, const std::string& help) {
-        const auto set = [name, &target, lowest](const std::string& text) {
-            target = static_cast<std::size_t>(integer_option(name, text, lowest, 1000));
-        };
-        command.option(name, "N", set, help);
-    };
     tune::Protocol& protocol = options.protocol;
     tune::RunRules& rules = options.rules;
-    count("--pairs", protocol.pairs, 1, "Pairs of runs (default: 11)");
-    count("--warmup", protocol.warmups, 0, "Untimed runs of each side before those (default: 1)");
-    command.option(
-        "--confidence", "P",
-        [&protocol](const std::string& text) {
-            protocol.confidence = number_option("--confidence", text, 0.5, 0.9999);
-        },
-        "The least coverage of the interval (default: 0.9)");
-    command.option(
-        "--seed", "N",
-        [&options](const std::string& text) { options.seed = integer_option("--seed", text, 0, UINT32_MAX); },
-        "For the order within the pairs (default: a new one)");
+    command.integer("--pairs", protocol.pairs, 1, 1000, "Pairs of runs (default: 11)");
+    command.integer("--warmup", protocol.warmups, 0, 1000, "Untimed runs of each side before those (default: 1)");
+    command.number("--confidence", "P", protocol.confidence, 0.5, 0.9999,
+                   "The least coverage of the interval (default: 0.9)");
+    command.integer("--seed", options.seed, 0, UINT32_MAX, "For the order within the pairs (default: a new one)");
     command.repeated("--check-output", "PATTERN", rules.outputs, "Files or folders that each run must write alike");
     command.option("--check", "COMMAND", rules.check, "Instead of checksums: must succeed after the changed job");
     command.option("--check-same", "COMMAND", rules.check_same, "Instead of checksums: must print the same after both");
@@ -114,12 +100,6 @@ void add_measure_options(Command& command, MeasureOptions& options) {
     command.flag("--restart", options.restart, "Discard the measurements of an interrupted run");
     command.option("--plot", "FILE", output_to(options.plot), "Also draw the pairs as an SVG image");
     add_output_options(command, options.output, {render::Format::text, render::Format::json, render::Format::markdown});
-}
-
-std::string quoted_command(const std::vector<std::string>& words) {
-    std::vector<std::string> quoted(words.size());
-    std::transform(words.begin(), words.end(), quoted.begin(), jobfiles::shell_quote);
-    return join(quoted, " ");
 }
 
 tune::Listener listener_on_terminal() {

@@ -28,8 +28,6 @@ void add_measure_options(Command& command, MeasureOptions& options);
 /// Throws a usage Error that names the option.
 double duration_option(std::string_view option, const std::string& text);
 
-/// The words as they would be typed.
-std::string quoted_command(const std::vector<std::string>& words);
 tune::Listener listener_on_terminal();
 void announce(const process::FolderCopy& copy);
 

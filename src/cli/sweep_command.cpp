@@ -5,7 +5,6 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "cli/size_option.h"
 #include "cli/terminal.h"
 #include "support/jobfiles/commands.h"
 #include "trace/launch/supervisor.h"
@@ -83,17 +82,11 @@ ExitStatus sweep_main(const SweepOptions& options) {
 Action declare_sweep(Command& command) {
     const auto options = std::make_shared<SweepOptions>();
     train::SweepRequest& request = options->request;
-    const auto set_budget = [&request](const std::string& text) {
-        request.budget_bytes = static_cast<double>(size_option("--budget", text));
-    };
     command.argument("PLAN", request.plan, "default (if left out), or a TOML file");
     command.option("-o,--output", "FOLDER", request.folder, "Keep the runs here; those that it has are not repeated");
     command.option("--scratch", "FOLDER", request.scratch, "Where the runs do their I/O (default: the output folder)");
-    command.option("--budget", "SIZE", set_budget, "The most disk space to use at any time (default: 4G)");
-    command.option(
-        "--repeats", "N",
-        [&request](const std::string& text) { request.repeats = integer_option("--repeats", text, 1, 10'000); },
-        "Runs of each workload, instead of the plan's");
+    command.size("--budget", request.budget_bytes, "The most disk space to use at any time (default: 4G)");
+    command.integer("--repeats", request.repeats, 1, 10'000, "Runs of each workload, instead of the plan's");
     command.option("--launcher", "COMMAND", request.recorder.launcher, "Such as 'srun -n {ranks}' (default: mpiexec)");
     command.flag("--darshan", request.recorder.with_darshan, "Record with the site's Darshan, and not with the tracer");
     command.option("--preload", "LIBRARY", request.recorder.preload, "Darshan's library, unless it is linked in");

@@ -14,6 +14,7 @@
 #include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "render/own_output.h"
+#include "support/jobfiles/commands.h"
 #include "tune/job_changes.h"
 #include "tune/report/tuning_report.h"
 #include "tune/report/validation_report.h"
@@ -44,7 +45,7 @@ tune::TuneRequest checked_request(const TuneOptions& options) {
     if (options.advice.patch == "-") {
         throw usage_error("the patch needs a file here", "name one; with --format json the report holds the patch too");
     }
-    request.job.description = quoted_command(request.job.words);
+    request.job.description = jobfiles::shell_line(request.job.words);
     request.consent = parse_consent(options.advice.allow);
     advise::LoadedJobFiles files = advise::load_job_files(options.advice.job_files);
     if (!files.errors.empty()) {
@@ -135,12 +136,7 @@ Action declare_tune(Command& command) {
     command.program(request.job.words);
     command.list("--job-files", "PATH", advice.job_files, "The job's script, inputs and sources, or its folder");
     command.repeated("--allow", "WHAT,...", advice.allow, "Also run these changes: B, C, hazard, model, or all");
-    command.option(
-        "--max-runs", "N",
-        [&request](const std::string& text) {
-            request.most_runs = static_cast<std::size_t>(integer_option("--max-runs", text, 1, 1'000'000));
-        },
-        "Run the job at most so often (default: 125)");
+    command.integer("--max-runs", request.most_runs, 1, 1'000'000, "Run the job at most so often (default: 125)");
     command.option(
         "--max-time", "TIME",
         [&request](const std::string& text) { request.most_seconds = duration_option("--max-time", text); },

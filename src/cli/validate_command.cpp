@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/measuring.h"
 #include "cli/terminal.h"
+#include "support/jobfiles/commands.h"
 #include "tune/job_changes.h"
 #include "tune/report/validation_report.h"
 
@@ -49,14 +50,14 @@ void check(const ValidateOptions& options) {
     }
     for (const std::string& verdict : split_lists(options.fail_on)) {
         if (verdict != name_of(tune::Verdict::slower) && verdict != name_of(tune::Verdict::no_change)) {
-            throw usage_error(fmt::format("--fail-on cannot be \"{}\"", verdict), "use slower, no_change, or both");
+            throw bad_value("--fail-on", verdict, "use slower, no_change, or both");
         }
     }
 }
 
 tune::Trial trial_of_patch(const ValidateOptions& options, const advise::JobFolder& scripts, process::FolderCopy& copy,
                            const tune::JobRunner& runner) {
-    const std::string command = quoted_command(options.words);
+    const std::string command = jobfiles::shell_line(options.words);
     tune::Trial trial{.baseline = {options.words, command, tune::overlay_of(scripts, scripts, copy)},
                       .candidate = {options.words, fmt::format("the same with {}", options.patch),
                                     tune::overlay_of_patch(options.patch, copy, runner)}};
@@ -119,7 +120,7 @@ Action declare_validate(Command& command) {
         const auto found =
             advise::class_lettered(text.size() == 1 ? std::string(1, static_cast<char>(std::toupper(text[0]))) : "");
         if (!found) {
-            throw usage_error(fmt::format("--class cannot be \"{}\"", text), "use A, B or C");
+            throw bad_value("--class", text, "use A, B or C");
         }
         kind = *found;
     };

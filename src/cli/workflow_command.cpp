@@ -22,7 +22,7 @@ struct WorkflowOptions {
 workflow::StagePattern stage_pattern(const std::string& text) {
     const std::size_t sign = text.find('=');
     if (sign == 0 || sign == std::string::npos || sign + 1 == text.size()) {
-        throw usage_error(fmt::format("--stage cannot be \"{}\"", text), "write it as in: --stage 'align=bwa mem *'");
+        throw bad_value("--stage", text, "write it as in: --stage 'align=bwa mem *'");
     }
     return {text.substr(0, sign), text.substr(sign + 1)};
 }

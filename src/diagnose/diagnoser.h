@@ -37,6 +37,7 @@ struct Aids {
 };
 
 enum class DetectorKind { model, rules };
+constexpr std::array<std::string_view, 2> detector_kind_names{"model", "rules"};
 
 /// The model that the settings name, or the shipped one.
 detect::Model load_model(const Settings& settings, const KnowledgeFiles& knowledge);

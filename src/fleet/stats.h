@@ -44,6 +44,7 @@ struct Party {
 };
 
 enum class Period { day, week, month };
+constexpr std::array<std::string_view, 3> period_names{"day", "week", "month"};
 
 struct Trend {
     std::int64_t first_day = 0;

@@ -19,8 +19,7 @@ constexpr const char* loopback = "127.0.0.1";
 serve::DashboardRequest request_for(const ServeOptions& options) {
     const Settings settings = resolve_settings(options.settings);
     serve::DashboardRequest request;
-    request.patterns = stored_pattern_names(settings);
-    check_filter(options.fleet.filter, request.patterns);
+    request.patterns = fleet::checked_pattern_names(options.fleet.filter, settings);
     request.path = options.fleet.path();
     request.filter = options.fleet.filter;
     request.anonymise = options.fleet.anonymise;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/option_values.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "export/search/connection.h"
@@ -70,8 +71,8 @@ std::string index_name(std::string_view session) {
 void check_index_name(const std::string& name) {
     if (name.empty() || name.size() > longest_index_name || contains("_-+.", name.substr(0, 1)) ||
         !std::ranges::all_of(name, [](char c) { return is_plain(c) || c == '~'; })) {
-        throw usage_error(fmt::format("--index cannot be \"{}\"", name),
-                          "use up to 255 small letters, digits, _, - and dots, starting with a letter or a digit");
+        throw bad_value("--index", name,
+                        "use up to 255 small letters, digits, _, - and dots, starting with a letter or a digit");
     }
 }
 

@@ -48,7 +48,7 @@ std::optional<Words> through_remote_shell(const std::string& program, Words word
                   fmt::format("needs IOSage and the copy at the same paths on {}", host));
     const std::string command = join(std::span(words).subspan(at), " ");
     words.resize(at);
-    words.push_back(fmt::format("exec {} \"$SHELL\"{}", shell_line(helper_words(policy)),
+    words.push_back(fmt::format("exec {} \"$SHELL\"{}", jobfiles::shell_line(helper_words(policy)),
                                 command.empty() ? "" : " -c " + jobfiles::shell_quote(command)));
     return words;
 }
@@ -70,12 +70,6 @@ std::nullopt_t refuse(const guard::Policy& policy, std::string_view program, std
 
 Words helper_words(const guard::Policy& policy, std::string_view more_policy) {
     return {std::string(policy[guard::Field::helper]), "node", fmt::format("{}{}", policy.text(), more_policy)};
-}
-
-std::string shell_line(const Words& words) {
-    Words quoted(words.size());
-    std::ranges::transform(words, quoted.begin(), jobfiles::shell_quote);
-    return join(quoted, " ");
 }
 
 std::optional<Words> with_guard_passed_on(const std::string& program, Words words, const guard::Policy& policy) {

@@ -20,6 +20,5 @@ std::nullopt_t refuse(const guard::Policy& policy, std::string_view program, std
 
 /// What goes before a command on another node.
 Words helper_words(const guard::Policy& policy, std::string_view more_policy = "");
-std::string shell_line(const Words& words);
 
 } // namespace iosage::sandbox

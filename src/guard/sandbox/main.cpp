@@ -5,9 +5,9 @@
 //   clear POLICY                 clears up after an iosage that is killed
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <thread>
 
+#include "base/child_process.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"
@@ -33,20 +33,6 @@ int complain(std::string_view subject, std::string_view cause, int status) {
     return status;
 }
 
-/// Keeps the name that was typed, which find_program does not: mpirun and busybox go by it.
-std::string locate(const std::string& name, bool tries_here) {
-    if (contains(name, "/")) {
-        return name;
-    }
-    const std::string folders = environment_variable("PATH").value_or("/bin:/usr/bin") + (tries_here ? ":." : "");
-    for (const std::string_view folder : split(folders, ':')) {
-        if (std::string path = fmt::format("{}/{}", folder.empty() ? "." : folder, name); !find_program(path).empty()) {
-            return path;
-        }
-    }
-    return "";
-}
-
 void append_to_variable(const char* name, std::string_view item) {
     if (const std::string before = environment_variable(name).value_or(""); !contains(before, item)) {
         ::setenv(name, fmt::format("{}{}{}", before, before.empty() ? "" : ":", item).c_str(), 1);
@@ -70,14 +56,16 @@ int become(const std::string& path, Words words, const char* obstacle, const gua
     // A program built with AddressSanitizer would refuse to start behind another library.
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
     ::setenv(guard::policy_variable, policy.text().data(), 1);
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    ::execvp(path.c_str(), pointers.data());
+    ::execvp(path.c_str(), pointers_to(words).data());
     return complain(path, std::generic_category().message(errno), errno == ENOENT ? not_found : cannot_run);
 }
 
 int start(std::string_view role, const guard::Policy& policy, Words words) {
-    const std::string path = locate(words.at(0), role == "node");
+    std::string path = contains(words.at(0), "/") ? words[0] : locate_program(words[0]);
+    if (path.empty() && role == "node") {
+        // Launchers also look in the working folder.
+        path = locate_program("./" + words[0]).empty() ? "" : "./" + words[0];
+    }
     if (path.empty()) {
         return complain(words[0], "there is no such program", not_found);
     }

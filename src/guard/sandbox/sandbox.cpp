@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/option_values.h"
 #include "base/parts.h"
 #include "base/text.h"
 #include "guard/sandbox/new_files.h"
@@ -68,8 +69,7 @@ Sandbox::Sandbox(const std::string& copy, const Exceptions& exceptions) : state_
         library.find_first_of(" :") == std::string::npos ? library : node_folder_ + '/' + guard::library_name);
     for (const std::string& typed : exceptions.disposable) {
         if (trim(typed).empty() || real_forms(typed)[0] == "/") {
-            throw usage_error(fmt::format("--disposable cannot be \"{}\"", typed),
-                              "name the files that the job may change");
+            throw bad_value("--disposable", typed, "name the files that the job may change");
         }
         for (const std::string& path : real_forms(typed)) {
             add(Field::disposable, path);

@@ -1,7 +1,6 @@
 #include "guard/sandbox/slurm.h"
 
 #include <fmt/format.h>
-#include <glob.h>
 #include <pwd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 
 #include "base/child_process.h"
 #include "base/environment.h"
+#include "base/glob.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "guard/check/check.h"
@@ -180,17 +180,8 @@ bool may_write_log(const std::string& pattern, const std::string& job, const std
     if (is_unique || !contains(wildcards, "*")) {
         return is_unique || may_write(wildcards, policy);
     }
-    std::string escaped;
-    for (const char c : wildcards) {
-        escaped.append(contains("?[\\", {&c, 1}) ? "\\" : "").push_back(c);
-    }
-    glob_t found{};
-    ::glob(escaped.c_str(), 0, nullptr, &found);
-    const auto allowed = std::count_if(found.gl_pathv, found.gl_pathv + found.gl_pathc,
-                                       [&](const char* path) { return may_write(path, policy); });
-    const bool is_free = static_cast<std::size_t>(allowed) == found.gl_pathc;
-    ::globfree(&found);
-    return is_free;
+    return std::ranges::all_of(expand_glob(escape_glob(wildcards, "?[\\{")),
+                               [&](const std::string& path) { return may_write(path, policy); });
 }
 
 /// The policy's fields for the logs of a job or a step; empty if one would replace a file.
@@ -264,17 +255,8 @@ std::string write_starter(const std::string& script, const std::string& name, Wo
     for (const std::string_view line : std::span(header).subspan(1)) {
         text.append(line).push_back('\n');
     }
-    write_file(starter, fmt::format("{}exec {} \"$@\"\n", text, shell_line(start)));
+    write_file(starter, fmt::format("{}exec {} \"$@\"\n", text, jobfiles::shell_line(start)));
     return starter;
-}
-
-std::string standard_input() {
-    std::string text;
-    std::array<char, 4096> block{};
-    for (ssize_t length = 0; (length = ::read(STDIN_FILENO, block.data(), block.size())) > 0;) {
-        text.append(block.data(), static_cast<std::size_t>(length));
-    }
-    return text;
 }
 
 bool is_file(const std::string& word) {
@@ -322,7 +304,9 @@ std::optional<Words> through_sbatch(Words words, const guard::Policy& policy) {
     const std::optional<Option> wrap =
         options.last("", "wrap") == nullptr ? std::nullopt : std::optional(*options.last("", "wrap"));
     const bool is_piped = !wrap && options.end == words.size();
-    const std::string script = wrap ? "" : is_piped ? standard_input() : launch::read_kernel_file(words[options.end]);
+    const std::string script = wrap       ? ""
+                               : is_piped ? launch::read_to_end(STDIN_FILENO)
+                                          : launch::read_kernel_file(words[options.end]);
     if (!wrap && !script.starts_with("#!")) {
         // sbatch says what is wrong with a file. Otherwise an option may have been taken for the script.
         return is_piped || is_file(words[options.end])
@@ -338,7 +322,7 @@ std::optional<Words> through_sbatch(Words words, const guard::Policy& policy) {
     if (wrap) {
         start.insert(start.end(), {"/bin/sh", "-c", wrap->value});
         words[wrap->end - 1] =
-            fmt::format("{}exec {}", wrap->end - wrap->first == 1 ? "--wrap=" : "", shell_line(start));
+            fmt::format("{}exec {}", wrap->end - wrap->first == 1 ? "--wrap=" : "", jobfiles::shell_line(start));
     } else {
         std::string& path = is_piped ? words.emplace_back("sbatch") : words[options.end];
         path = write_starter(script, std::string(base_name(path)), std::move(start), policy);

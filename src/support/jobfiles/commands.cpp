@@ -138,4 +138,10 @@ std::string shell_quote(std::string_view text) {
     return quoted + "'";
 }
 
+std::string shell_line(const std::vector<std::string>& words) {
+    std::vector<std::string> quoted(words.size());
+    std::ranges::transform(words, quoted.begin(), shell_quote);
+    return join(quoted, " ");
+}
+
 } // namespace iosage::jobfiles

@@ -41,5 +41,7 @@ TextEdit insert_line_after(const JobFile& file, const ScriptCommand& command, st
 
 /// One shell word that stands for the text, without quotes if it needs none.
 std::string shell_quote(std::string_view text);
+/// The command that a shell splits into these words.
+std::string shell_line(const std::vector<std::string>& words);
 
 } // namespace iosage::jobfiles

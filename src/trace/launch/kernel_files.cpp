@@ -11,14 +11,17 @@
 
 namespace iosage::launch {
 
-std::string read_kernel_file(const std::string& path) {
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+std::string read_to_end(int fd) {
     std::string text;
     std::array<char, 8192> block{};
-    for (ssize_t length = 0; (length = ::read(file.get(), block.data(), block.size())) > 0;) {
+    for (ssize_t length = 0; (length = ::read(fd, block.data(), block.size())) > 0;) {
         text.append(block.data(), static_cast<std::size_t>(length));
     }
     return text;
+}
+
+std::string read_kernel_file(const std::string& path) {
+    return read_to_end(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)).get());
 }
 
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {

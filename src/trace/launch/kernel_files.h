@@ -6,6 +6,8 @@
 
 namespace iosage::launch {
 
+std::string read_to_end(int fd);
+
 /// These are empty on any failure: such files come and go.
 std::string read_kernel_file(const std::string& path);
 std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder);

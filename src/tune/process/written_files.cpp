@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <glob.h>
 #include <libdeflate.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/glob.h"
 #include "base/paths.h"
 #include "base/stop_signals.h"
 #include "base/text.h"
@@ -26,15 +26,8 @@ std::vector<fs::path> expand(const std::string& pattern, const std::string& fold
     if (std::error_code ignored; fs::exists(fs::path(folder) / pattern, ignored)) {
         return {fs::path(folder) / pattern};
     }
-    std::string literal_folder;
-    for (const char c : folder) {
-        literal_folder.append(contains("*?[\\{", {&c, 1}) ? "\\" : "").push_back(c);
-    }
-    glob_t found{};
-    ::glob((fs::path(literal_folder) / pattern).c_str(), GLOB_BRACE, nullptr, &found);
-    std::vector<fs::path> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-    ::globfree(&found);
-    return paths;
+    const std::vector<std::string> paths = expand_glob(fs::path(escape_glob(folder, "*?[\\{")) / pattern);
+    return {paths.begin(), paths.end()};
 }
 
 void extend(Content& content, std::string_view bytes) {

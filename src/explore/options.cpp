@@ -1,4 +1,4 @@
-#include "cli/explore_question.h"
+#include "explore/options.h"
 
 #include <fmt/format.h>
 
@@ -6,11 +6,11 @@
 #include <cmath>
 
 #include "base/duration.h"
+#include "base/option_values.h"
 #include "base/text.h"
-#include "cli/common_options.h"
 #include "explore/report/exploration_report.h"
 
-namespace iosage::cli {
+namespace iosage::explore {
 namespace {
 
 constexpr std::size_t rows_in_overview = 5;
@@ -20,22 +20,21 @@ std::pair<std::string, std::string> split_pair(std::string_view option, const st
                                                std::string_view example) {
     const std::size_t sign = text.find('=');
     if (sign == std::string::npos || sign == 0) {
-        throw usage_error(fmt::format("{} cannot be \"{}\"", option, text),
-                          fmt::format("write, say, {} {}", option, example));
+        throw bad_value(option, text, fmt::format("write, say, {} {}", option, example));
     }
     return {std::string(trim(text.substr(0, sign))), text.substr(sign + 1)};
 }
 
 /// Without those that a drill-down has fixed, unless they were asked for.
-std::vector<std::string> views_to_show(const ExploreQuestion& question, const explore::ExploreRequest& request,
-                                       const explore::Exploration& exploration) {
+std::vector<std::string> views_to_show(const ExploreOptions& options, const ExploreRequest& request,
+                                       const Exploration& exploration) {
     std::vector<std::string> names;
-    for (const explore::View& view : exploration.views) {
+    for (const View& view : exploration.views) {
         const auto& within = request.query.within;
         const bool is_fixed =
             view.subject_count == 1 &&
             std::any_of(within.begin(), within.end(), [&](const auto& entry) { return entry.first == view.name; });
-        if (!question.views.empty() || !is_fixed) {
+        if (!options.views.empty() || !is_fixed) {
             names.push_back(view.name);
         }
     }
@@ -49,9 +48,9 @@ EventLayer layer_named(const std::string& name) {
     std::erase(plain, '-');
     const auto* const found = std::find(event_layer_names.begin(), event_layer_names.end(), plain);
     if (found == event_layer_names.end()) {
-        throw usage_error(fmt::format("--layer cannot be \"{}\"", name),
-                          "use one of " +
-                              join(std::vector<std::string>(event_layer_names.begin(), event_layer_names.end()), ", "));
+        throw bad_value("--layer", name,
+                        "use one of " +
+                            join(std::vector<std::string>(event_layer_names.begin(), event_layer_names.end()), ", "));
     }
     return static_cast<EventLayer>(found - event_layer_names.begin());
 }
@@ -59,49 +58,48 @@ EventLayer layer_named(const std::string& name) {
 Nanoseconds bin_width(const std::string& seconds) {
     const auto width = parse_real(seconds) ? parse_real(seconds) : parse_duration(seconds);
     if (!width || !(*width >= 1e-6) || *width > 86400) {
-        throw usage_error(fmt::format("--bin cannot be \"{}\"", seconds),
-                          "use a time from a microsecond to a day, such as 0.5, 10ms or 2min");
+        throw bad_value("--bin", seconds, "use a time from a microsecond to a day, such as 0.5, 10ms or 2min");
     }
     return std::llround(*width * 1e9);
 }
 
-explore::ExploreRequest request_of(const ExploreQuestion& question, render::Format format) {
-    explore::ExploreRequest request = question.request;
-    explore::Query& query = request.query;
-    request.use_cache = !question.no_cache;
+ExploreRequest request_of(const ExploreOptions& options, render::Format format) {
+    ExploreRequest request = options.request;
+    Query& query = request.query;
+    request.use_cache = !options.no_cache;
     query.for_page = format == render::Format::html;
-    for (const std::string& view : query.for_page ? std::vector<std::string>() : split_lists(question.views)) {
+    for (const std::string& view : query.for_page ? std::vector<std::string>() : split_lists(options.views)) {
         if (view != "all" && std::count(query.views.begin(), query.views.end(), view) == 0) {
             query.views.push_back(view);
         }
     }
-    for (const std::string& text : question.within) {
+    for (const std::string& text : options.within) {
         query.within.push_back(split_pair("--in", text, "process=3"));
     }
-    for (const std::string& condition : question.conditions) {
+    for (const std::string& condition : options.conditions) {
         query.filters.emplace_back(condition, "--where");
     }
-    for (const std::string& text : question.groups) {
+    for (const std::string& text : options.groups) {
         const auto [name, condition] = split_pair("--group", text, "\"input=file ~ '*.h5'\"");
-        request.grouping.groups.emplace_back(name, explore::CallFilter(condition, "--group"));
+        request.grouping.groups.emplace_back(name, CallFilter(condition, "--group"));
     }
     const bool is_to_read = format == render::Format::text || format == render::Format::markdown;
     const std::size_t usual =
-        question.views.size() == 1 && query.views.size() == 1 ? rows_in_chosen_view : rows_in_overview;
-    query.only_main_views = is_to_read && question.views.empty();
-    query.most_subjects = question.top == 0U ? SIZE_MAX : question.top.value_or(is_to_read ? usual : SIZE_MAX);
+        options.views.size() == 1 && query.views.size() == 1 ? rows_in_chosen_view : rows_in_overview;
+    query.only_main_views = is_to_read && options.views.empty();
+    query.most_subjects = options.top == 0U ? SIZE_MAX : options.top.value_or(is_to_read ? usual : SIZE_MAX);
     return request;
 }
 
-std::string render_answer(const ExploreQuestion& question, explore::Exploration exploration, render::Format format,
-                          render::TextStyle style) {
-    const explore::ExploreRequest request = request_of(question, format);
+std::string render_as_requested(const ExploreOptions& options, Exploration exploration, render::Format format,
+                                render::TextStyle style) {
+    const ExploreRequest request = request_of(options, format);
     const std::vector<std::string>& views = request.query.views;
     if ((format == render::Format::text || format == render::Format::markdown) && !views.empty() &&
         std::ranges::count(views, "call") == 0) {
         exploration.character.reset();
     }
-    return explore::render_exploration(exploration, format, style, views_to_show(question, request, exploration));
+    return render_exploration(exploration, format, style, views_to_show(options, request, exploration));
 }
 
-} // namespace iosage::cli
+} // namespace iosage::explore

@@ -3,11 +3,11 @@
 #include "explore/explorer.h"
 #include "render/format.h"
 
-namespace iosage::cli {
+namespace iosage::explore {
 
 /// The options of `explore` as they were given, on the command line or from Python.
-struct ExploreQuestion {
-    explore::ExploreRequest request;
+struct ExploreOptions {
+    ExploreRequest request;
     std::vector<std::string> views;
     std::vector<std::string> within;
     std::vector<std::string> conditions;
@@ -21,10 +21,10 @@ EventLayer layer_named(const std::string& name);
 Nanoseconds bin_width(const std::string& seconds);
 
 /// What to compute, which depends on how much the format shows.
-explore::ExploreRequest request_of(const ExploreQuestion& question, render::Format format);
+ExploreRequest request_of(const ExploreOptions& options, render::Format format);
 
-/// Of an exploration that answers `request_of` the same question and format.
-std::string render_answer(const ExploreQuestion& question, explore::Exploration exploration, render::Format format,
-                          render::TextStyle style);
+/// Of an exploration that answers `request_of` the same options and format.
+std::string render_as_requested(const ExploreOptions& options, Exploration exploration, render::Format format,
+                                render::TextStyle style);
 
-} // namespace iosage::cli
+} // namespace iosage::explore
