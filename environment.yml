@@ -22,6 +22,7 @@ dependencies:
   - fmt
   - tomlplusplus
   - nlohmann_json
+  - tsl_robin_map
   - libxgboost=*=cpu*
   - libcurl
   - elfutils

@@ -20,7 +20,7 @@ function(iosage_library folder)
     add_library(iosage_${name} STATIC ${sources})
     iosage_compile_by_folder(iosage_${name})
     target_include_directories(iosage_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(iosage_${name} PUBLIC fmt::fmt ${ARG_USES} PRIVATE ${ARG_PRIVATE})
+    target_link_libraries(iosage_${name} PUBLIC fmt::fmt tsl::robin_map ${ARG_USES} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
 iosage_library(base PRIVATE libdeflate ZLIB::ZLIB BZip2::BZip2 Threads::Threads nlohmann_json::nlohmann_json

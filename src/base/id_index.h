@@ -1,13 +1,12 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <vector>
+
+#include "base/hash_map.h"
 
 namespace iosage::inline base {
 
-/// Numbers 64-bit keys 0, 1, 2, ... in the order they are first seen. One allocation, where
-/// std::unordered_map takes one per key: joining records by id is the hot path of a diagnosis.
+/// Numbers 64-bit keys 0, 1, 2, ... in the order they are first seen.
 class IdIndex {
 public:
     explicit IdIndex(std::size_t expected_keys = 0);
@@ -15,20 +14,19 @@ public:
     /// The key's number, which equals the previous `size()` if the key is new.
     std::uint32_t insert(std::uint64_t key);
     [[nodiscard]] std::optional<std::uint32_t> find(std::uint64_t key) const;
-    [[nodiscard]] std::uint32_t size() const { return size_; }
+    [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(numbers_.size()); }
 
 private:
-    static constexpr std::uint32_t unused = UINT32_MAX;
-    struct Slot {
-        std::uint64_t key = 0;
-        std::uint32_t number = unused;
+    /// Packed, so that a bucket takes 16 bytes and not 24.
+    struct [[gnu::packed]] Key {
+        std::uint64_t id;
+        bool operator==(const Key&) const = default;
+    };
+    struct Hash {
+        std::size_t operator()(Key key) const { return hash_word(hash_word(hash_salt, key.id), 0); }
     };
 
-    [[nodiscard]] std::size_t slot_of(std::uint64_t key) const;
-    void rehash(std::size_t slot_count);
-
-    std::vector<Slot> slots_;
-    std::uint32_t size_ = 0;
+    HashMap<Key, std::uint32_t, Hash> numbers_;
 };
 
 } // namespace iosage::inline base

@@ -50,7 +50,7 @@ Aliases::Aliases(const Store& store) : hides_(true) {
     for (auto rows = Filter().select(store, "user, application"); rows.next();) {
         for (std::size_t kind = 0; kind < names.size(); ++kind) {
             const std::uint32_t number = names[kind].number_of(rows.text(static_cast<int>(kind)));
-            counts[kind].resize(names[kind].names().size(), {0, number});
+            counts[kind].resize(names[kind].size(), {0, number});
             ++counts[kind][number].first;
         }
     }
@@ -60,7 +60,7 @@ Aliases::Aliases(const Store& store) : hides_(true) {
         Names& aliases = kind == 0 ? users_ : applications_;
         for (const auto& [count, number] : counts[kind]) {
             const std::string alias = fmt::format("{}_{}", kind == 0 ? "user" : "app", aliases.size() + 1);
-            aliases.emplace(names[kind].names()[number], alias);
+            aliases.emplace(names[kind][number], alias);
         }
     }
 }

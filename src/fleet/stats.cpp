@@ -94,7 +94,7 @@ public:
         total_ += usage;
         incomplete_ += row.number(complete) == 0 ? 1U : 0U;
         const std::uint32_t model_number = models_.number_of(row.text(model));
-        model_jobs_.resize(models_.names().size());
+        model_jobs_.resize(models_.size());
         ++model_jobs_[model_number];
 
         Trend& day = day_of_job(row.number(start));
@@ -108,7 +108,7 @@ public:
         }
         while (const auto cost = take_pattern(found)) {
             const std::uint32_t number = pattern_names_.number_of(cost->name);
-            patterns_.resize(pattern_names_.names().size());
+            patterns_.resize(pattern_names_.size());
             day.pattern_jobs.resize(patterns_.size());
             party.pattern_rank_hours.resize(patterns_.size());
             ++day.pattern_jobs[number];
@@ -147,12 +147,12 @@ public:
                                                  format_count(incomplete_, "log")));
         }
         for (std::size_t number = 0; number < model_jobs_.size(); ++number) {
-            if (!models_.names()[number].empty()) {
-                stats.models.emplace_back(models_.names()[number], model_jobs_[number]);
+            if (!models_[number].empty()) {
+                stats.models.emplace_back(models_[number], model_jobs_[number]);
             }
         }
         for (std::size_t number = 0; number < patterns_.size(); ++number) {
-            patterns_[number].name = pattern_names_.names()[number];
+            patterns_[number].name = pattern_names_[number];
         }
         stats.patterns = patterns_;
         std::ranges::stable_sort(stats.patterns, std::greater(), &PatternShare::rank_hours);

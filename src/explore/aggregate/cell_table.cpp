@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/hash_map.h"
+
 namespace iosage::explore {
 namespace {
 
@@ -13,9 +15,8 @@ bool is_same_place(const Cell& a, const Cell& b) {
 }
 
 std::uint32_t hash_of(const Cell& cell) {
-    const std::uint64_t hash = (std::uint64_t{cell.file} << 32U | cell.thread) * 0x9E3779B97F4A7C15U;
-    return static_cast<std::uint32_t>(
-        ((hash ^ hash >> 32U) + (std::uint64_t{cell.bin} << 32U | cell.kind.word())) * 0xD6E8FEB86659FD93U >> 32U);
+    const std::uint64_t hash = hash_word(hash_salt, std::uint64_t{cell.file} << 32U | cell.thread);
+    return static_cast<std::uint32_t>(hash_word(hash, std::uint64_t{cell.bin} << 32U | cell.kind.word()));
 }
 
 } // namespace

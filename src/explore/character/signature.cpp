@@ -133,7 +133,7 @@ Signature signature_of(const Aggregate& aggregate) {
     Traits unnamed;
     for (const auto& [key, sum] : sums) {
         const auto& [kind, calls] = sum;
-        const std::string& label = labels.names()[key.first];
+        const std::string label(labels[key.first]);
         const Call& call = names.calls[kind.call()];
         const std::optional<Sight> sight = sight_for(call);
         if (!sight) {

@@ -42,20 +42,14 @@ void TraceHashes::scan(const InputFile& file) const {
 void FileHashes::define(HashKind kind, const Record& record) {
     TextMap<Meaning>& meanings = meanings_[static_cast<std::size_t>(kind)];
     // Every forked worker defines the same hashes again, which must not cost memory.
-    const Meaning* known = meanings.find({record[Field::value]});
-    if (known == nullptr || known->text != record[Field::label]) {
-        meanings.assign({record[Field::value]}, {meanings.keep(record[Field::label])});
+    Meaning& known = meanings.entry({record[Field::value]}, [] { return Meaning(); });
+    if (known.text != record[Field::label]) {
+        known = {meanings.keep(record[Field::label])};
     }
 }
 
 std::string FileHashes::text(HashKind kind, const Record& record, Field hashed, Field plain) {
     return std::string(record.has(hashed) ? meaning(kind, record[hashed]).text : record[plain]);
-}
-
-FileHashes::Meaning& FileHashes::fall_back(HashKind kind, std::string_view hash) {
-    const std::string_view text = fallback_ != nullptr ? fallback_->meaning(kind, hash) : std::string_view();
-    TextMap<Meaning>& meanings = meanings_[static_cast<std::size_t>(kind)];
-    return meanings.assign({hash}, {meanings.keep(text)});
 }
 
 } // namespace iosage::dftracer

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "base/text_map.h"
 #include "formats/dftracer/record.h"
-#include "formats/dftracer/text_map.h"
 #include "formats/dftracer/trace_files.h"
 
 namespace iosage::dftracer {
@@ -52,16 +52,15 @@ public:
 
     /// Valid until the next call.
     Meaning& meaning(HashKind kind, std::string_view hash) {
-        Meaning* known = meanings_[static_cast<std::size_t>(kind)].find({hash});
-        return known != nullptr ? *known : fall_back(kind, hash);
+        TextMap<Meaning>& meanings = meanings_[static_cast<std::size_t>(kind)];
+        return meanings.entry(
+            {hash}, [&] { return Meaning{meanings.keep(fallback_ != nullptr ? fallback_->meaning(kind, hash) : "")}; });
     }
 
     /// A string that a record gives as a hash or, in older traces, in full.
     std::string text(HashKind kind, const Record& record, Field hashed, Field plain);
 
 private:
-    Meaning& fall_back(HashKind kind, std::string_view hash);
-
     const TraceHashes* fallback_;
     std::array<TextMap<Meaning>, hash_kinds> meanings_;
 };

@@ -155,11 +155,10 @@ private:
     const KnownCall& call_of(const Record& record) {
         const std::string_view name = record[Field::name];
         const std::string_view category = record[Field::category];
-        if (const KnownCall* known = calls_.find({name, category})) {
-            return *known;
-        }
-        const std::uint32_t number = catalogue_.add_call(name, layer_of(name, category));
-        return calls_.assign({name, category}, {number, &catalogue_.call(number), is_tracer_category(category)});
+        return calls_.entry({name, category}, [&] {
+            const std::uint32_t number = catalogue_.add_call(name, layer_of(name, category));
+            return KnownCall{number, &catalogue_.call(number), is_tracer_category(category)};
+        });
     }
 
     /// Where openat names two files, the other one is the folder that it starts from.
@@ -170,11 +169,7 @@ private:
             return path.number ? *path.number : path.number.emplace(add_file(record, path.text));
         }
         const std::string_view path = record[record.has(Field::path_name) ? Field::path_name : Field::file_name];
-        if (path.empty()) {
-            return Catalogue::no_file;
-        }
-        const std::uint32_t* known = named_files_.find({path});
-        return known != nullptr ? *known : named_files_.assign({path}, add_file(record, path));
+        return path.empty() ? Catalogue::no_file : named_files_.entry({path}, [&] { return add_file(record, path); });
     }
 
     /// The file of popen is its command.

@@ -23,7 +23,7 @@ void Processes::note_host(const Record& record) {
         latest_nodes_[*id] = record[Field::label];
     }
     // In a merged file, the same hash and ids may now stand for another host.
-    threads_.clear();
+    threads_ = {};
 }
 
 void Processes::note_property(const Record& record) {
@@ -68,7 +68,7 @@ std::optional<std::uint32_t> Processes::add_thread(const Record& record) {
     if (const auto early = early_ranks_.extract(*process_id)) {
         catalogue_.set_rank(process, early.mapped());
     }
-    return threads_.assign(key_of(record), catalogue_.add_thread(process, *thread_id));
+    return threads_.add(key_of(record), catalogue_.add_thread(process, *thread_id));
 }
 
 std::optional<std::string> Processes::node_of(const Record& record, std::int64_t process_id) {

@@ -100,11 +100,14 @@ Function describe(std::string_view name, std::size_t number) {
 } // namespace
 
 const Function& FunctionTable::library_function(std::string_view name) {
-    return of_libraries_.entry(name, [&] { return describe(without_profiling_mark(name), count_++); }).second;
+    return *of_libraries_.entry(
+        {name}, [&] { return &functions_.emplace_back(describe(without_profiling_mark(name), functions_.size())); });
 }
 
 const Function& FunctionTable::program_function(std::string_view name) {
-    return of_program_.entry(name, [&] { return Function{count_++, classify_call(name, EventLayer::region)}; }).second;
+    return *of_program_.entry({name}, [&] {
+        return &functions_.emplace_back(Function{functions_.size(), classify_call(name, EventLayer::region)});
+    });
 }
 
 EventLayer layer_of(std::string_view function) {

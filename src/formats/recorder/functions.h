@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <optional>
 #include <string_view>
 
+#include "base/text_map.h"
 #include "core/call.h"
-#include "formats/recorder/name_map.h"
 
 namespace iosage::recorder {
 
@@ -48,9 +49,9 @@ public:
     const Function& program_function(std::string_view name);
 
 private:
-    NameMap<Function> of_libraries_;
-    NameMap<Function> of_program_;
-    std::size_t count_ = 0;
+    TextMap<const Function*> of_libraries_;
+    TextMap<const Function*> of_program_;
+    std::deque<Function> functions_;
 };
 
 EventLayer layer_of(std::string_view function);

@@ -113,7 +113,7 @@ void ParquetRows::add_row(Cells row) {
     event.thread = thread_of(row);
     event.call = call.number;
     if (const std::string_view path = row[file_name].text; call.has_file && path != "UNKNOWN") {
-        event.file = files_.entry(path, [&] { return catalogue_.add_file(path); }).second;
+        event.file = files_.entry({path}, [&] { return catalogue_.add_file(path); });
     }
     has_lost_sizes_ = has_lost_sizes_ || call.has_lost_size;
     batcher_.add(event);
@@ -130,7 +130,7 @@ const ParquetRows::KnownCall& ParquetRows::call_of(Cells row) {
         return KnownCall{number, is_transfer(catalogue_.call(number).operation) && !has_lost_size, has_file,
                          has_lost_size};
     };
-    return (is_of_program ? program_calls_ : library_calls_).entry(name, describe).second;
+    return (is_of_program ? program_calls_ : library_calls_).entry({name}, describe);
 }
 
 std::uint32_t ParquetRows::thread_of(Cells row) {
@@ -142,7 +142,7 @@ std::uint32_t ParquetRows::thread_of(Cells row) {
         catalogue_.set_application(process, row[app].text);
         return catalogue_.add_thread(process, row[thread_id].integer);
     };
-    return threads_.entry(thread_key_, add_thread).second;
+    return threads_.entry({thread_key_}, add_thread);
 }
 
 } // namespace iosage::recorder

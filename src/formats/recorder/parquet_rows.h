@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "base/text_map.h"
 #include "core/events.h"
-#include "formats/recorder/name_map.h"
 #include "formats/recorder/parquet_process.h"
 
 namespace iosage::recorder {
@@ -43,10 +43,10 @@ private:
     Catalogue& catalogue_;
     EventBatcher batcher_;
     std::optional<double> tick_seconds_;
-    NameMap<KnownCall> library_calls_;
-    NameMap<KnownCall> program_calls_;
-    NameMap<std::uint32_t> files_;
-    NameMap<std::uint32_t> threads_;
+    TextMap<KnownCall> library_calls_;
+    TextMap<KnownCall> program_calls_;
+    TextMap<std::uint32_t> files_;
+    TextMap<std::uint32_t> threads_;
     std::string thread_key_;
     std::uint64_t rows_ = 0;
     std::uint64_t bad_rows_ = 0;

@@ -32,12 +32,11 @@ RankEvents::RankEvents(std::int64_t rank, const OffsetPatterns& patterns, Catalo
 
 RankEvents::Step RankEvents::prepare(const Signature& signature) {
     Step step{signature, {}, stack_number(signature.thread)};
-    const auto& [path, file] = files_.entry(signature.path, [&] { return catalogue_.add_file(signature.path); });
-    step.signature.path = path;
+    step.event.file = files_.entry({signature.path}, [&] { return catalogue_.add_file(signature.path); });
+    step.signature.path = files_.last_key()[0];
     step.signature.handle = {};
     step.event.size = signature.size;
     step.event.thread = stacks_[step.stack].thread;
-    step.event.file = file;
     step.event.call = call_number(*signature.function);
     step.event.descriptor = handle_number(signature);
     step.event.whence = signature.whence;
@@ -101,7 +100,7 @@ std::int32_t RankEvents::handle_number(const Signature& signature) {
     }
     const EventLayer layer = signature.function->call.layer;
     if (layer == EventLayer::mpiio) {
-        return mpi_handles_.entry(signature.handle, new_handle).second;
+        return mpi_handles_.entry({signature.handle}, new_handle);
     }
     const std::int64_t id = parse_integer(signature.handle).value_or(-1);
     if (id < 0) {

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/text_map.h"
 #include "core/events.h"
-#include "formats/recorder/name_map.h"
 #include "formats/recorder/offset_patterns.h"
 #include "formats/recorder/signature.h"
 
@@ -60,9 +60,9 @@ private:
     EventBatcher batcher_;
     OffsetPatterns patterns_;
     std::uint32_t process_;
-    NameMap<std::uint32_t> files_;
+    TextMap<std::uint32_t> files_;
     std::vector<std::optional<std::uint32_t>> calls_;
-    NameMap<std::int32_t> mpi_handles_;
+    TextMap<std::int32_t> mpi_handles_;
     std::unordered_map<std::int64_t, std::int32_t> pnetcdf_handles_;
     std::unordered_map<std::int64_t, std::int32_t> netcdf_handles_;
     std::vector<Handle> handles_;

@@ -8,11 +8,6 @@
 namespace iosage::syscalls {
 namespace {
 
-template <class Map, class Make> auto& entry_of(Map& map, std::string_view key, const Make& make) {
-    const auto known = map.find(key);
-    return known != map.end() ? known->second : map.emplace(key, make()).first->second;
-}
-
 std::string_view path_of(const CallRecord& record) {
     constexpr std::array<std::string_view, 3> streams{"/dev/stdin", "/dev/stdout", "/dev/stderr"};
     if (record.file_path == socket_path) {
@@ -28,7 +23,7 @@ std::string_view path_of(const CallRecord& record) {
 } // namespace
 
 std::uint32_t EventMaker::thread_of(const CallRecord& record) {
-    auto& of_node = entry_of(threads_, record.node, [] { return decltype(threads_)::mapped_type(); });
+    auto& of_node = threads_.entry({record.node}, [] { return Threads(); });
     const auto [entry, is_new] = of_node.try_emplace({record.process.value_or(0), record.thread.value_or(0)});
     if (is_new) {
         const std::uint32_t process = catalogue_.add_process(record.node, entry->first.first);
@@ -41,11 +36,11 @@ std::uint32_t EventMaker::thread_of(const CallRecord& record) {
 }
 
 std::uint32_t EventMaker::file_of(std::string_view path) {
-    return path.empty() ? Catalogue::no_file : entry_of(files_, path, [&] { return catalogue_.add_file(path); });
+    return path.empty() ? Catalogue::no_file : files_.entry({path}, [&] { return catalogue_.add_file(path); });
 }
 
 std::pair<std::uint32_t, const Call*> EventMaker::call_of(std::string_view name, EventLayer layer) {
-    return entry_of(calls_[static_cast<std::size_t>(layer)], name, [&] {
+    return calls_[static_cast<std::size_t>(layer)].entry({name}, [&] {
         const std::uint32_t number = catalogue_.add_call(name, layer);
         return std::pair(number, &catalogue_.call(number));
     });

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <unordered_map>
-
+#include "base/text_map.h"
 #include "formats/syscalls/call_record.h"
 
 namespace iosage::syscalls {
@@ -14,10 +13,8 @@ public:
     Event make(const CallRecord& record);
 
 private:
-    struct Hash : std::hash<std::string_view> {
-        using is_transparent = void;
-    };
-    template <class Value> using ByName = std::unordered_map<std::string, Value, Hash, std::equal_to<>>;
+    /// By the ids of process and thread.
+    using Threads = std::map<std::pair<std::int64_t, std::uint64_t>, std::uint32_t>;
 
     std::uint32_t thread_of(const CallRecord& record);
     std::uint32_t file_of(std::string_view path);
@@ -26,9 +23,9 @@ private:
 
     Catalogue& catalogue_;
     Nanoseconds origin_;
-    ByName<std::uint32_t> files_;
-    std::array<ByName<std::pair<std::uint32_t, const Call*>>, event_layer_names.size()> calls_;
-    ByName<std::map<std::pair<std::int64_t, std::uint64_t>, std::uint32_t>> threads_;
+    TextMap<std::uint32_t> files_;
+    std::array<TextMap<std::pair<std::uint32_t, const Call*>>, event_layer_names.size()> calls_;
+    TextMap<Threads> threads_;
 };
 
 } // namespace iosage::syscalls

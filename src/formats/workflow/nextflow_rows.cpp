@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/hash.h"
 #include "base/numbering.h"
 #include "formats/workflow/task_list.h"
 

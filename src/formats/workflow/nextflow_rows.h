@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "formats/workflow/name_index.h"
+#include "base/numbering.h"
 #include "formats/workflow/workflow.h"
 
 namespace iosage::workflow {
@@ -22,7 +22,7 @@ struct NextflowRows {
     /// Their ids are the rows' names, and their stages count in `stages`.
     std::vector<Task> tasks;
     std::vector<Mark> marks;
-    NameIndex stages;
+    Numbering stages;
 };
 
 /// Fills the workflow's tasks and stages: each task once, with an id of its own, whatever the order of the rows.

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "formats/workflow/name_index.h"
+#include "base/numbering.h"
 
 namespace iosage::workflow {
 
@@ -17,7 +17,7 @@ void check_count(std::size_t count, std::string_view things, std::string_view so
 }
 
 void make_ids_unique(std::vector<Task>& tasks) {
-    NameIndex ids;
+    Numbering ids;
     std::vector<Index> uses;
     for (Task& task : tasks) {
         if (task.state == TaskState::failed) {

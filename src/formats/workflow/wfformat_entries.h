@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "base/input_file.h"
+#include "base/numbering.h"
 #include "formats/workflow/dates.h"
-#include "formats/workflow/name_index.h"
 #include "formats/workflow/workflow.h"
 
 namespace iosage::workflow {
@@ -54,13 +54,13 @@ struct WfFormatEntries {
     std::string bad_date;
     bool day_comes_first = false;
 
-    NameIndex words;
+    Numbering words;
     std::deque<Specified> tasks;
     /// A place in `tasks`, and a word.
     std::deque<std::pair<Index, Index>> children;
     std::deque<Executed> executed;
     std::deque<Executed> executed_in_place;
-    NameIndex files;
+    Numbering files;
     std::vector<std::optional<double>> file_bytes;
 };
 

@@ -53,7 +53,7 @@ bool says_nothing(std::string_view stem) {
 
 /// Each task's stage so far.
 struct Grouping {
-    NameIndex names;
+    Numbering names;
     std::vector<Index> of_task;
     std::vector<Index> sizes;
 
@@ -129,9 +129,7 @@ void form_stages(const WfFormatEntries& entries, const std::vector<Index>& progr
             return starts_with_word(name, program) ? program : without_digits(name);
         });
     }
-    for (Index stage = 0; stage < stages.names.size(); ++stage) {
-        workflow.stages.emplace_back(stages.names[stage]);
-    }
+    workflow.stages = stages.names.names();
     for (std::size_t task = 0; task < workflow.tasks.size(); ++task) {
         workflow.tasks[task].stage = stages.of_task[task];
     }
