@@ -11,6 +11,7 @@
 namespace iosage::advise {
 namespace {
 
+/// More alternatives would bury the first choice.
 constexpr std::size_t most_alternatives = 2;
 /// A finding counts as dealt with when this much of it is.
 constexpr double most_of_it = 0.8;
@@ -226,7 +227,8 @@ Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const
             choice.note_fixed_files(options.back().second);
         }
     }
-    // Where findings share files, the one with the closest setting speaks for them, whichever costs more.
+    // Where findings share files, the one whose setting is closest to the application gets the change, whichever costs
+    // more.
     const auto closeness = [](const auto& option) {
         return option.second.empty() ? Level::code : option.second[0].level;
     };

@@ -36,7 +36,7 @@ public:
     /// For a job file's text: hides paths, addresses, and the names learned.
     std::string hide_in_file(std::string_view text);
 
-    /// Puts the real words back, into a model's edit.
+    /// Puts the real words back, into a language model's edit.
     [[nodiscard]] std::string reveal(std::string_view text) const;
 
 private:

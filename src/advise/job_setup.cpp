@@ -49,6 +49,7 @@ std::size_t fit(const JobSetup& setup, const JobFile& script, const ScriptComman
                             ? 1U
                             : 0U;
     }
+    // Naming the program outweighs any number of shared arguments.
     constexpr std::size_t program_weight = 1000;
     return (has_program ? program_weight : 0) + 2 * shared_words + (by_launcher ? 2 : 1);
 }

@@ -59,6 +59,7 @@ struct JobSetup {
     bool uses_romio_on_lustre = false;
 };
 
+/// Logs do not count nodes. A larger guess gives fewer nodes, and so fewer stripes and aggregators.
 inline constexpr double guessed_ranks_per_node = 64;
 
 /// The word that names one of the programs, if the command runs it directly or through a launcher.

@@ -61,7 +61,7 @@ struct Recommendation {
     /// The id of the costliest finding that calls for it, and those of the others.
     std::string finding;
     std::vector<std::string> also_for;
-    /// Empty for a pattern's general advice and for a model's.
+    /// Empty for a pattern's general advice and for a language model's.
     std::string remedy;
     AdviceSource source = AdviceSource::knowledge;
     std::string summary;
@@ -84,7 +84,7 @@ struct Recommendation {
     std::string confirm;
     /// What was guessed or could not be verified.
     std::vector<std::string> cautions;
-    /// The checks that a model's advice failed. With any, it never enters a patch.
+    /// The checks that a language model's advice failed. With any, it never enters a patch.
     std::vector<std::string> doubts;
 };
 

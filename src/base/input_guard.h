@@ -22,7 +22,7 @@ void note_input(const struct stat& status);
 bool is_input(const std::string& path);
 
 Error replaces_input(const std::string& path);
-/// Throws that if it is one.
+/// Throws if it is such an output.
 void refuse_to_replace_input(const std::string& path);
 
 /// While one exists, its thread notes no inputs. A search looks into every file of a folder, even an earlier report.

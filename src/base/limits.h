@@ -35,7 +35,7 @@ inline constexpr std::int64_t largest_transfer = std::int64_t{1} << 50;
 /// Files that are read whole: models, recipes, settings, tables.
 inline constexpr std::size_t document_bytes = 1 * GiB;
 inline constexpr std::size_t document_depth = 64;
-/// Each takes over a hundred bytes of memory, and may take two in the file.
+/// A value takes over a hundred bytes of memory, and as few as two bytes in the file.
 inline constexpr std::size_t document_values = 20'000'000;
 /// The cells that a table's short rows may lack, beyond one for each of its bytes.
 inline constexpr std::size_t missing_cells = 1'000'000;
@@ -66,7 +66,7 @@ inline constexpr std::size_t job_folder_entries = 20'000;
 inline constexpr std::size_t copied_folder_entries = 200'000;
 
 inline constexpr std::size_t reply_headers = 256;
-/// Unless a request allows more. A model's reply of 100,000 tokens takes less than 1 MiB.
+/// Unless a request allows more. A language model's reply of 100,000 tokens takes less than 1 MiB.
 inline constexpr std::size_t reply_bytes = 4 * MiB;
 /// Room for the export of a large dashboard.
 inline constexpr std::size_t search_reply_bytes = 64 * MiB;

@@ -106,7 +106,7 @@ void OutputFile::commit() {
     if (target_.empty()) {
         return;
     }
-    // It has turned out only during the work, whose result is kept even so.
+    // The output turned out to be an input only during the work, so the result is kept under another name.
     const bool is_taken = is_input(target_);
     target_ = is_taken ? unused_name_beside(target_) : target_;
     const Uninterrupted step;

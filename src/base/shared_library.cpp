@@ -17,7 +17,7 @@ SharedLibrary::SharedLibrary(std::string_view title, std::initializer_list<const
         if (handle_ != nullptr) {
             return;
         }
-        // Why a library that is there does not load says more than that the next is absent.
+        // Prefer the error of a library that exists but does not load to that of a missing one.
         if (!is_present) {
             reason = ::dlerror();
             is_present = !reason.starts_with(fmt::format("{}: cannot open", candidate));

@@ -13,7 +13,7 @@ class App;
 
 namespace iosage::cli {
 
-/// `run` may return any other.
+/// `iosage run` returns its command's status, which may be none of these.
 enum class ExitStatus : int { done = 0, failed = 1, wrong_usage = 2, matched = 3 };
 
 /// A command's options. It wraps CLI11, whose header is too heavy for every command to include.

@@ -106,7 +106,7 @@ ExitStatus explore_main(const ExploreCommandOptions& options) {
         }
         out.write(answer.output);
         out.commit();
-        // A table has no place for them.
+        // CSV has no place for warnings, so they go to standard error.
         for (const std::string& warning :
              format == render::Format::csv ? answer.warnings : std::vector<std::string>()) {
             print_warning(answer.source, warning);

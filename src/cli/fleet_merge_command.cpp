@@ -31,7 +31,7 @@ ExitStatus fleet_merge_main(const FleetMergeOptions& options) {
     fleet::StoreWriter writer(store);
     fleet::MergeCounts counts;
     for (const std::string& part : options.parts) {
-        // As *.db names it on a second run.
+        // The target itself is skipped: *.db matches it on a second run.
         if (std::error_code ignored; !std::filesystem::equivalent(part, options.store, ignored)) {
             fleet::merge(fleet::Store(part, fleet::Store::Access::read), writer, counts);
         }

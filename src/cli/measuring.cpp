@@ -42,7 +42,7 @@ void MeasureOptions::check_outputs(std::vector<std::string> more, const std::vec
             continue;
         }
         protect_inputs(path, inputs, {});
-        // A trace does not show a program as read.
+        // A trace does not list the programs that ran among the files that were read.
         if (std::string start(2, ' ');
             is_executable(path) && std::ifstream(path).read(start.data(), 2) && (start == "#!" || start == "\177E")) {
             throw replaces_input(path);

@@ -169,6 +169,7 @@ public:
     }
 
 private:
+    /// Spreads the cost of calling the sink, while a batch stays in the processor's cache.
     static constexpr std::size_t batch_size = 1024;
 
     const EventSink& sink_;

@@ -28,7 +28,7 @@ namespace iosage::detect {
 #define IOSAGE_AMOUNT_ENUMERATOR(name) name,
 #define IOSAGE_AMOUNT_NAME(name) std::string_view(#name),
 
-/// What files had done to them, in quantities that add up over files.
+/// The I/O on a set of files, in quantities that add up over files.
 enum class Amount { IOSAGE_AMOUNTS(IOSAGE_AMOUNT_ENUMERATOR) };
 inline constexpr std::array amount_names{IOSAGE_AMOUNTS(IOSAGE_AMOUNT_NAME)};
 

@@ -14,6 +14,7 @@ namespace {
 using enum Amount;
 
 constexpr double unknown = NAN;
+/// The model tells volumes apart by their difference below this, and by their ratio above it.
 constexpr auto volume_scale = static_cast<double>(4 * MiB);
 /// A file per rank is an ordinary layout until there are thousands, so files beyond the reference ranks
 /// still count this much.

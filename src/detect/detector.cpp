@@ -55,7 +55,8 @@ Evidence describe(FeatureSet set, std::size_t feature, float value, float health
         const BehaviourFeature& definition = behaviour_features()[feature];
         evidence.value = definition.measure(behaviour);
         evidence.text = definition.describe(behaviour);
-        // A sentence gives the whole job's count, which the model's count on a few ranks is no measure for.
+        // The sentence gives the whole job's count. The model counts on a few ranks only, so the two cannot be
+        // compared.
         compares_with_healthy = definition.name.ends_with("_share") || definition.name.starts_with("bytes_per");
     } else {
         evidence.value = value;

@@ -9,6 +9,7 @@
 
 namespace iosage::detect {
 
+/// The paper's gate. A lower one misses fewer patterns and raises more false alarms.
 inline constexpr double default_threshold = 0.3;
 
 /// Why a pattern was detected.

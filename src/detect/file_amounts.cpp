@@ -13,7 +13,7 @@ constexpr auto mebibyte = static_cast<double>(MiB);
 constexpr double page_bytes = 4096;
 /// Below this, more stripes gain too little to be worth a change.
 constexpr auto large_file_bytes = static_cast<double>(GiB);
-/// Between one rank with some strays, and two equal ones.
+/// More than one rank with a few stray bytes elsewhere, and less than two equally busy ranks.
 constexpr double several_ranks = 1.5;
 /// A few ranks that each read an input once is ordinary; hundreds doing so is a load of its own.
 constexpr double free_readers = 16;
@@ -63,7 +63,7 @@ void measure_syncs(const RecordWork& storage, const RecordWork& mpiio, Amounts& 
         syncs -= std::max(storage.opens, mpiio.opens);
     }
     if (syncs > 0 && caller.written.requests > 0) {
-        // Frequent is a sync per four writes, or per mebibyte.
+        // Syncs count as frequent from one per four writes, or one per mebibyte.
         const double frequency =
             std::max(4 * syncs / caller.written.requests, share_of(syncs * mebibyte, caller.written.bytes));
         amounts[Amount::syncs] = syncs;

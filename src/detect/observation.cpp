@@ -86,9 +86,10 @@ bool JobView::matters(const Family& family) {
 
 bool JobView::matters(const Family& family, double slowest_seconds, double active_ranks) const {
     const Amounts& amounts = family.amounts;
-    const bool is_chatter = amounts[Amount::bytes] < least_data_bytes * active_ranks &&
-                            amounts[Amount::metadata_calls] + amounts[Amount::syncs] < amounts[Amount::requests] / 4;
-    const CostBar bar = family.role == FileRole::data && !is_chatter ? data_bar : overhead_bar;
+    const bool is_minor_traffic =
+        amounts[Amount::bytes] < least_data_bytes * active_ranks &&
+        amounts[Amount::metadata_calls] + amounts[Amount::syncs] < amounts[Amount::requests] / 4;
+    const CostBar bar = family.role == FileRole::data && !is_minor_traffic ? data_bar : overhead_bar;
     const double run = profile_.job.runtime_seconds.value_or(io_seconds_);
     if (slowest_seconds >= std::max(bar.seconds, bar.share_of_run * run)) {
         return true;
@@ -97,7 +98,7 @@ bool JobView::matters(const Family& family, double slowest_seconds, double activ
                                                           : share_of(calls_in(amounts), calls_in(data_.amounts));
     return family.role == FileRole::data &&
            (share_of(amounts[Amount::bytes], data_.amounts[Amount::bytes]) >= major_share ||
-            (share_of_effort >= major_share && !is_chatter));
+            (share_of_effort >= major_share && !is_minor_traffic));
 }
 
 Scope JobView::scope_of(const FileList& files) {

@@ -10,8 +10,9 @@
 namespace iosage::detect {
 namespace {
 
+/// More names would not be read, and each family is put to the classifier again.
 constexpr std::size_t most_named_families = 8;
-/// Families are blamed until they hold this much of the job's amount, and then only if they hold a tenth.
+/// Families are named until they hold this much of the job's amount; after that, only those with a notable share.
 constexpr double covered_share = 0.8;
 constexpr double notable_share = 0.1;
 /// Beyond this share of the bytes on one rank, the others can only have sent it their data.
@@ -46,33 +47,33 @@ std::vector<std::size_t> main_holders(const JobView& job, Amount amount) {
     return order;
 }
 
-std::vector<std::size_t> blamed_families(JobView& job, const Observation& observation, const Detector& detector,
-                                         const Card& card, double threshold) {
+std::vector<std::size_t> responsible_families(JobView& job, const Observation& observation, const Detector& detector,
+                                              const Card& card, double threshold) {
     const auto fires = [&](const Scope& scope) { return detector.probability(card.name, scope) > threshold; };
-    std::vector<std::size_t> blamed;
+    std::vector<std::size_t> responsible;
     if (detector.judges_totals() || fires(observation.scopes[0])) {
-        blamed = main_holders(job, card.blamed_amount);
-        if (blamed.empty()) {
-            blamed = main_holders(job, Amount::files);
+        responsible = main_holders(job, card.blamed_amount);
+        if (responsible.empty()) {
+            responsible = main_holders(job, Amount::files);
         }
-        // Where some of a few families show the pattern by themselves, the others are bystanders.
-        std::vector<std::size_t> guilty = blamed;
-        if (blamed.size() > 1 && blamed.size() <= most_named_families && !card.grows_with_files) {
-            std::erase_if(guilty,
+        // Where some of a few families show the pattern by themselves, the others are left out.
+        std::vector<std::size_t> confirmed = responsible;
+        if (responsible.size() > 1 && responsible.size() <= most_named_families && !card.grows_with_files) {
+            std::erase_if(confirmed,
                           [&](std::size_t family) { return !fires(job.scope_of(job.families()[family].files)); });
         }
-        blamed = guilty.empty() ? blamed : guilty;
+        responsible = confirmed.empty() ? responsible : confirmed;
     }
     for (const Scope& scope : observation.scopes) {
-        if (scope.family && std::count(blamed.begin(), blamed.end(), *scope.family) == 0 && fires(scope)) {
-            blamed.push_back(*scope.family);
+        if (scope.family && std::count(responsible.begin(), responsible.end(), *scope.family) == 0 && fires(scope)) {
+            responsible.push_back(*scope.family);
         }
     }
-    return blamed;
+    return responsible;
 }
 
 /// A family's files, or only the one that holds nearly all of its amount.
-FileList culprits(const Activity& activity, const Family& family, Amount amount) {
+FileList dominant_files(const Activity& activity, const Family& family, Amount amount) {
     for (const std::uint32_t file : family.files) {
         if (share_of(activity.files[file].amounts[amount], family.amounts[amount]) > 0.95) {
             return {file};
@@ -128,8 +129,8 @@ Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
 Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,
                         double threshold) {
     std::vector<FileList> groups;
-    for (const std::size_t family : blamed_families(job, observation, detector, card, threshold)) {
-        groups.push_back(culprits(job.activity(), job.families()[family], card.blamed_amount));
+    for (const std::size_t family : responsible_families(job, observation, detector, card, threshold)) {
+        groups.push_back(dominant_files(job.activity(), job.families()[family], card.blamed_amount));
     }
     Finding finding = finding_on(job, groups);
     finding.id = card.name;
@@ -142,14 +143,14 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
 
     // The evidence speaks of the named files, unless only the job as a whole shows the pattern.
     const Scope named = job.scope_of(finding.members);
-    const Scope* witness = &named;
+    const Scope* evidence_scope = &named;
     for (const Scope& scope : observation.scopes) {
-        if (!(detector.probability(card.name, *witness) > threshold) &&
-            detector.probability(card.name, scope) > detector.probability(card.name, *witness)) {
-            witness = &scope;
+        if (!(detector.probability(card.name, *evidence_scope) > threshold) &&
+            detector.probability(card.name, scope) > detector.probability(card.name, *evidence_scope)) {
+            evidence_scope = &scope;
         }
     }
-    finding.evidence = detector.explain(card.name, observation, *witness);
+    finding.evidence = detector.explain(card.name, observation, *evidence_scope);
     return finding;
 }
 

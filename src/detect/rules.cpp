@@ -22,6 +22,7 @@ constexpr std::string_view strategy = "file_strategy";
 constexpr std::string_view throughput = "throughput_utilization";
 constexpr std::array patterns{granularity, metadata, parallelism, order, interface, strategy, throughput};
 
+/// Drishti's default thresholds.
 constexpr double least_requests = 1000;
 constexpr double small_share = 0.1;
 constexpr double random_share = 0.2;

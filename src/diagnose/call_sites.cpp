@@ -16,6 +16,7 @@
 namespace iosage::diagnose {
 namespace {
 
+/// A few lines to look at. A small share of the samples may be chance.
 constexpr std::size_t most_sites = 3;
 constexpr double least_share = 0.1;
 
@@ -124,6 +125,7 @@ void find_call_sites(const detect::JobView& job, detect::Diagnosis& diagnosis) {
 }
 
 std::vector<advise::SourceExcerpt> read_excerpts(const detect::Diagnosis& diagnosis) {
+    // More lines show the loop around a call, and send more of the user's code.
     constexpr int lines_around = 25;
     std::vector<advise::SourceExcerpt> excerpts;
     for (const detect::Finding& finding : diagnosis.findings) {

@@ -3,9 +3,10 @@
 namespace iosage::diagnose {
 namespace {
 
-class Hider {
+class NameHider {
 public:
-    Hider(const advise::JobFolder& folder, advise::Anonymiser& anonymiser) : folder_(folder), anonymiser_(anonymiser) {}
+    NameHider(const advise::JobFolder& folder, advise::Anonymiser& anonymiser)
+        : folder_(folder), anonymiser_(anonymiser) {}
 
     void name(std::string& text) { text = anonymiser_.hide_name(text); }
     void code(std::string& text) { text = anonymiser_.hide_in_file(text); }
@@ -64,7 +65,7 @@ private:
 } // namespace
 
 void hide_names(JobReport& report, const advise::JobFolder& folder, advise::Anonymiser& anonymiser) {
-    Hider hide(folder, anonymiser);
+    NameHider hide(folder, anonymiser);
     detect::JobSummary& job = report.diagnosis.job;
     for (std::string* text : {&job.source, &job.program, &job.command, &report.job_folder}) {
         hide.name(*text);

@@ -22,7 +22,7 @@ struct Suspect {
     double lost = 0;
 };
 
-/// A step up if few calls take much of the time.
+/// One level more severe if few calls take much of the time.
 Severity level_of(std::optional<double> share_of_run, std::optional<double> angle) {
     const int step = angle && level_of_angle(*angle) >= Severity::very_high ? 1 : 0;
     return std::min(static_cast<Severity>(static_cast<int>(level_of_share(share_of_run.value_or(0))) + step),

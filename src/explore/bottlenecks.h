@@ -4,7 +4,7 @@
 
 namespace iosage::explore {
 
-/// The causes of lost time, and whose each cell is.
+/// The causes of lost time, and the one to which each cell is attributed.
 struct Blame {
     static constexpr std::uint16_t nobody = UINT16_MAX;
 

@@ -10,6 +10,7 @@
 namespace iosage::explore {
 namespace {
 
+/// These bound the size of the HTML report, whatever the job's size.
 constexpr std::size_t most_rows = 128;
 constexpr std::size_t most_bins = 256;
 constexpr std::size_t most_bars = 256;

@@ -4,7 +4,7 @@
 
 namespace iosage::explore {
 
-/// A question to an aggregate.
+/// Which calls of an aggregate to look at, and in which views.
 struct Query {
     /// Without one, POSIX and STDIO together.
     std::optional<EventLayer> layer;

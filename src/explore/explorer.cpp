@@ -218,7 +218,7 @@ ComparedRuns explore_runs(const formats::InputList& inputs, bool as_one_set, con
     ExploreRequest brief = request;
     brief.query.views = {"layer"};
     brief.query.for_page = false;
-    // A team serves one trace.
+    // The other ranks help with one trace only.
     brief.team = nullptr;
     Explorer explorer(brief, settings, errors);
     RunCollector runs(as_one_set);

@@ -29,7 +29,7 @@ struct ExploreRequest {
 Exploration explore_job(const formats::InputList& inputs, const ExploreRequest& request, const Settings& settings,
                         std::vector<Error>& errors);
 
-/// Reads the same job once, and keeps its sums for any number of queries, from any threads.
+/// Reads the same job once, and keeps its aggregate for any number of queries, from any threads.
 std::function<Exploration(const Query&)> keep_job(const formats::InputList& inputs, const ExploreRequest& request,
                                                   const Settings& settings, std::vector<Error>& errors);
 

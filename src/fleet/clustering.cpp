@@ -11,7 +11,7 @@
 namespace iosage::fleet {
 namespace {
 
-/// Gauge's.
+/// The defaults of Gauge (del Rosario et al., PDSW 2020).
 constexpr std::size_t neighbours = 10;
 constexpr std::size_t least_cluster_jobs = 5;
 constexpr double least_node_share = 1000.0 / 90'000;
@@ -217,6 +217,7 @@ Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request) {
         clustering.node_of_cluster[cluster] =
             node_starting_at[cluster].value_or(clustering.node_of_cluster[clusters[cluster].parent]);
     }
+    // A sample: more rows make the accuracy steadier, and the search slower.
     constexpr std::size_t rows_to_separate = 2000;
     std::vector<Rows> drawn;
     for (std::uint32_t node = 0; node < clustering.tree.size(); ++node) {

@@ -21,7 +21,7 @@ struct Separation {
     std::array<float, 2> medians{};
 };
 
-/// Who and what some jobs are.
+/// The users, applications and throughput of a set of jobs.
 struct Makeup {
     std::size_t jobs = 0;
     /// The five commonest, with their jobs.

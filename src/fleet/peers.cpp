@@ -15,6 +15,7 @@
 namespace iosage::fleet {
 namespace {
 
+/// A median of fewer says little; asking for more falls back to less similar jobs.
 constexpr std::size_t fewest_peers = 5;
 
 struct Peer {

@@ -24,7 +24,7 @@ struct Filter {
     [[nodiscard]] sqlite::Statement select(const Store& store, std::string_view columns) const;
 };
 
-/// Stands user_1, app_1 and so on for names, the commonest first; or leaves them as they are.
+/// Replaces names with user_1, app_1 and so on, the commonest first. Without a store, it leaves them as they are.
 class Aliases {
 public:
     Aliases() = default;

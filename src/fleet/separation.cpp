@@ -6,6 +6,7 @@
 namespace iosage::fleet {
 namespace {
 
+/// A feature that misplaces more than one job in ten does not describe the split.
 constexpr double least_accuracy = 0.9;
 
 struct Candidate {

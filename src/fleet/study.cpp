@@ -15,6 +15,7 @@ namespace {
 
 using Kind = Holdout::Kind;
 
+/// The same share as in the random split, so that the errors can be compared.
 constexpr double test_share = 0.2;
 
 struct Plan {
@@ -63,6 +64,7 @@ std::vector<Plan> plan_holdouts(const Clustering& clustering, std::uint64_t seed
 }
 
 void score(const JobTable& table, const SpeedModel& model, Plan& plan) {
+    // A sample, as each query is a search among all training jobs.
     constexpr std::size_t most_queries = 2000;
     const std::vector<float> training = table.values_of(plan.division.training);
     const std::vector<float> queries = table.values_of(draw_rows(table, plan.division.test, most_queries, 0));

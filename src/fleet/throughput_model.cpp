@@ -131,7 +131,7 @@ NoiseFloor noise_floor(const JobTable& table, const Rows& rows) {
 Division divide_at_random(const JobTable& table, const Rows& rows, std::uint64_t seed) {
     Division division;
     for (const std::uint32_t row : rows) {
-        // Mixed twice, to be independent of the lots that draw samples.
+        // Mixed twice, to be independent of the hash by which samples are drawn.
         const bool is_test = mix(mix(hash_text(table.jobs[row].key_text()), seed), 1) % 5 == 0;
         (is_test ? division.test : division.training).push_back(row);
     }
@@ -140,6 +140,7 @@ Division divide_at_random(const JobTable& table, const Rows& rows, std::uint64_t
 
 std::optional<ThroughputModel> model_throughput(const JobTable& table, const Rows& rows, std::uint64_t seed,
                                                 const SpeedModel* global, const SpeedModel* own) {
+    // A sample, as SHAP values cost far more than predictions.
     constexpr std::size_t most_explained = 500;
     const auto [training, test] = divide_at_random(table, rows, seed);
     if (rows.size() < least_modelled_jobs || training.empty() || test.empty()) {

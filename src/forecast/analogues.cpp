@@ -63,11 +63,11 @@ Code Analogues::later(std::size_t place, std::size_t step) const {
     return memory_->code(place + (step <= known ? step : (step - 1) % known + 1));
 }
 
-void Analogues::vote(std::size_t step, const KernelValues& trust, std::span<float> votes) const {
+void Analogues::vote(std::size_t step, const KernelValues& kernel_weights, std::span<float> votes) const {
     for (const auto& [place, weights] : matches_) {
         float weight = 0;
         for (std::size_t kernel = 0; kernel < kernel_count; ++kernel) {
-            weight += trust[kernel] * weights[kernel];
+            weight += kernel_weights[kernel] * weights[kernel];
         }
         votes[later(place, step)] += weight;
     }

@@ -8,7 +8,7 @@ namespace iosage::forecast {
 inline constexpr std::size_t kernel_count = 4;
 using KernelValues = std::array<float, kernel_count>;
 
-/// The moments in a memory that resemble the present.
+/// The nearest neighbours of the present moment among the remembered calls.
 class Analogues {
 public:
     /// How well the best one matches: from 0 for exactly, to the last grade for badly or if there is none.
@@ -18,8 +18,8 @@ public:
     void find(const CallMemory& memory, const CallMemory& present);
 
     [[nodiscard]] std::size_t grade() const { return grade_; }
-    /// Adds to `votes` the calls that came so many steps later. Each kernel casts at most its `trust` in all.
-    void vote(std::size_t step, const KernelValues& trust, std::span<float> votes) const;
+    /// Adds to `votes` the calls that came so many steps later. Each kernel casts at most its `kernel_weights` in all.
+    void vote(std::size_t step, const KernelValues& kernel_weights, std::span<float> votes) const;
     /// The part of each kernel's vote that goes to one call.
     [[nodiscard]] KernelValues support(std::size_t step, Code code) const;
 

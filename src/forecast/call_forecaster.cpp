@@ -8,12 +8,13 @@
 namespace iosage::forecast {
 namespace {
 
-constexpr std::size_t rehearsed_calls = 4000;
-constexpr std::size_t rehearsed_stretch = 500;
+/// More calls give better first weights, and delay the first forecast.
+constexpr std::size_t calibration_calls = 4000;
+constexpr std::size_t calibration_stretch = 500;
 /// What a forecaster that joins a stream late remembers of it, and from how much of that it learns its weights.
 constexpr std::size_t remembered_calls = 32'768;
 constexpr std::size_t warm_up_calls = 400;
-/// The lessons that shape the weights: many in the rehearsal, and few in use, where they must follow a program's
+/// The updates that shape the weights: many in the calibration, and few in use, where they must follow a program's
 /// phases.
 constexpr float long_memory = 1000;
 constexpr float short_memory = 100;
@@ -39,8 +40,8 @@ CallForecaster::CallForecaster(const CallModel& model)
             remember(piece);
         }
     }
-    rehearse(held_back, Learning::offline);
-    rehearse(held_back, Learning::online);
+    calibrate(held_back, Learning::offline);
+    calibrate(held_back, Learning::online);
     if (model.pieces.size() == 1) {
         memory_ = CallMemory(model.history, model.size());
         held_back = {model.pieces[0]};
@@ -57,32 +58,32 @@ void CallForecaster::remember(std::span<const Token> piece) {
     memory_.end_piece();
 }
 
-void CallForecaster::rehearse(const std::vector<std::span<const Token>>& pieces, Learning learning) {
+void CallForecaster::calibrate(const std::vector<std::span<const Token>>& pieces, Learning learning) {
     std::vector<Stretch> whole;
     whole.reserve(pieces.size());
     for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
         whole.push_back({piece, 0, pieces[piece].size()});
     }
-    Trust& trust = trust_[static_cast<std::size_t>(learning)];
-    for (const Stretch& stretch : sample_stretches(std::move(whole), rehearsed_stretch, rehearsed_calls)) {
+    MixtureWeights& mixture = mixture_[static_cast<std::size_t>(learning)];
+    for (const Stretch& stretch : sample_stretches(std::move(whole), calibration_stretch, calibration_calls)) {
         const auto before = tail(pieces[stretch.stream].first(stretch.begin), remembered_calls);
         StreamForecaster stream(*this, learning, before.size() + stretch.size());
-        stream.adjusts_trust_ = true;
-        stream.trust_.remember(long_memory);
+        stream.adjusts_weights_ = true;
+        stream.mixture_.remember(long_memory);
         for (const Token token : before) {
             stream.past_.add(token);
         }
         for (const Token token : pieces[stretch.stream].subspan(stretch.begin, stretch.size())) {
             stream.observe(token);
         }
-        trust = stream.trust_;
+        mixture = stream.mixture_;
     }
-    trust.remember(short_memory);
+    mixture.remember(short_memory);
 }
 
 StreamForecaster::StreamForecaster(const CallForecaster& trained, Learning learning, std::size_t expected_calls)
-    : trained_(trained), learning_(learning), adjusts_trust_(learning == Learning::online),
-      trust_(trained.trust_[static_cast<std::size_t>(learning)]),
+    : trained_(trained), learning_(learning), adjusts_weights_(learning == Learning::online),
+      mixture_(trained.mixture_[static_cast<std::size_t>(learning)]),
       past_(trained.history_, std::min(expected_calls, learning == Learning::online ? 2 * remembered_calls : 0)),
       moments_(longest_horizon), highest_code_(static_cast<Code>(trained.followers_.shares(no_call, 1).size() - 1)) {}
 
@@ -105,7 +106,7 @@ void StreamForecaster::catch_up(std::span<const TimedCall> calls, const Vocabula
 }
 
 void StreamForecaster::observe(Token token) {
-    if (adjusts_trust_) {
+    if (adjusts_weights_) {
         learn(token.code);
     }
     highest_code_ = std::max(highest_code_, token.code);
@@ -119,27 +120,27 @@ void StreamForecaster::observe(Token token) {
 }
 
 void StreamForecaster::learn(Code came) {
-    for (const std::size_t step : Trust::rungs) {
+    for (const std::size_t step : MixtureWeights::step_limits) {
         if (step > observed_) {
             break;
         }
         const Moment& then = moment(step - 1);
         const auto shares = trained_.followers_.shares(then.current, step);
-        trust_.learn(step, then.trained.grade(), then.own.grade(),
-                     {then.trained.support(step, came), then.own.support(step, came),
-                      came < shares.size() ? shares[came] : 0, then.current == came ? 1.0F : 0.0F});
+        mixture_.learn(step, then.trained.grade(), then.own.grade(),
+                       {then.trained.support(step, came), then.own.support(step, came),
+                        came < shares.size() ? shares[came] : 0, then.current == came ? 1.0F : 0.0F});
     }
 }
 
 Guess StreamForecaster::predict(std::size_t step) const {
     const Moment& now = moment(0);
-    const Voices& trust = trust_.weights(step, now.trained.grade(), now.own.grade());
+    const PerPredictor& mixture = mixture_.weights(step, now.trained.grade(), now.own.grade());
     std::array<float, code_count> votes{};
     const auto shares = trained_.followers_.shares(now.current, step);
-    std::transform(shares.begin(), shares.end(), votes.begin(), [&](float share) { return trust.order_one * share; });
-    votes[now.current] += trust.repeat_last;
-    now.trained.vote(step, trust.trained, votes);
-    now.own.vote(step, trust.own, votes);
+    std::transform(shares.begin(), shares.end(), votes.begin(), [&](float share) { return mixture.order_one * share; });
+    votes[now.current] += mixture.repeat_last;
+    now.trained.vote(step, mixture.trained, votes);
+    now.own.vote(step, mixture.own, votes);
 
     const auto named = std::span(votes).subspan(1, std::min<std::size_t>(highest_code_, unseen_call - 1));
     const auto best = std::max_element(named.begin(), named.end());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "forecast/call_baselines.h"
-#include "forecast/trust.h"
+#include "forecast/mixture_weights.h"
 
 namespace iosage::forecast {
 
@@ -11,7 +11,7 @@ struct Guess {
     float share = 0;
 };
 
-/// A model made ready for use: indexed, and with weights from a rehearsal on a part of it.
+/// A model made ready for use: indexed, and with weights from a calibration on a part of it.
 class CallForecaster {
 public:
     explicit CallForecaster(const CallModel& model);
@@ -22,13 +22,13 @@ private:
     friend class StreamForecaster;
 
     void remember(std::span<const Token> piece);
-    void rehearse(const std::vector<std::span<const Token>>& pieces, Learning learning);
+    void calibrate(const std::vector<std::span<const Token>>& pieces, Learning learning);
 
     std::size_t history_;
     FollowerTable followers_;
     CallMemory memory_;
     /// By Learning.
-    std::array<Trust, 2> trust_{Trust(false), Trust(true)};
+    std::array<MixtureWeights, 2> mixture_{MixtureWeights(false), MixtureWeights(true)};
 };
 
 /// Follows one process call by call. It is never shown a call before it has predicted it.
@@ -62,8 +62,8 @@ private:
 
     const CallForecaster& trained_;
     Learning learning_;
-    bool adjusts_trust_;
-    Trust trust_;
+    bool adjusts_weights_;
+    MixtureWeights mixture_;
     CallMemory past_;
     /// The last moments, which wait for their outcomes.
     std::vector<Moment> moments_;

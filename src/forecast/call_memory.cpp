@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array<std::size_t, 7> name_orders{1, 2, 4, 8, 24, 96, 256};
 constexpr std::array<std::size_t, 5> trait_orders{1, 3, 6, 16, 64};
+/// More places and slots find better analogues, and cost time and memory for each call.
 constexpr std::size_t places_per_context = 6;
 constexpr std::size_t age_of_half_weight = 16;
 constexpr std::size_t most_slots = std::size_t{1} << 18U;

@@ -9,6 +9,7 @@
 namespace iosage::forecast {
 namespace {
 
+/// Long beside the history and the horizon, yet short enough to sample all parts of a run.
 constexpr std::size_t piece_length = 4096;
 
 std::vector<std::string> names_by_frequency(const Runs& runs) {

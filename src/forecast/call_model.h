@@ -7,6 +7,7 @@
 
 namespace iosage::forecast {
 
+/// A longer history tells more moments apart, and makes each comparison slower.
 inline constexpr std::size_t longest_history = 256;
 inline constexpr std::size_t longest_horizon = 100;
 

@@ -12,6 +12,7 @@
 namespace iosage::forecast {
 namespace {
 
+/// A sample: more rows make the scores steadier, and the evaluation slower.
 constexpr std::size_t most_scored_rows = 50'000;
 constexpr std::size_t scored_stretch = 1'250;
 constexpr std::size_t sequence_length = 100;

@@ -69,6 +69,7 @@ struct HistorySweep {
     /// For each of the `horizons`, the least whose online accuracy is within `history_tolerance` of the best.
     std::array<std::optional<std::size_t>, horizons.size()> enough;
 };
+/// Scores this close to the best count as equal, so that the shortest such history is named.
 inline constexpr double history_tolerance = 0.01;
 
 HistorySweep sweep_history(const CallModel& model, const Run& test, unsigned threads);

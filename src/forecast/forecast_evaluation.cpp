@@ -47,9 +47,9 @@ Runs calls_of(const std::vector<const ForecastRun*>& runs) {
 }
 
 /// One test run in all its situations.
-class Examination {
+class RunScorer {
 public:
-    Examination(const std::vector<ForecastRun>& runs, const ForecastRun& test, const ForecastEvaluationRequest& request)
+    RunScorer(const std::vector<ForecastRun>& runs, const ForecastRun& test, const ForecastEvaluationRequest& request)
         : test_(test), request_(request), history_(request.settings.history.value_or(longest_history)),
           bursts_(request.settings.bursts) {
         if (request.model) {
@@ -163,8 +163,8 @@ ForecastEvaluation evaluate_forecasts(const ForecastRuns& study, const ForecastE
     ForecastEvaluation evaluation{{}, study.warnings};
     for (std::size_t index = 0; index < tests.size(); ++index) {
         progress(index, tests.size());
-        if (const Examination examination(runs, *tests[index], request); examination.has_trials()) {
-            evaluation.tests.push_back(examination.run());
+        if (const RunScorer scorer(runs, *tests[index], request); scorer.has_trials()) {
+            evaluation.tests.push_back(scorer.run());
         } else {
             evaluation.warnings.push_back(
                 fmt::format("{}: not tested, as these situations leave no run to train on", tests[index]->path));

@@ -13,7 +13,7 @@ namespace iosage::forecast {
 namespace {
 
 constexpr std::string_view format_name = "iosage-forecast-model";
-constexpr std::string_view how_to_mend = "the model is damaged; copy or train it again";
+constexpr std::string_view how_to_fix = "the model is damaged; copy or train it again";
 constexpr std::size_t digits_per_call = 4;
 constexpr std::int64_t largest_number = 2 * limits::longest_time;
 
@@ -78,7 +78,7 @@ Piece read_piece(const Node& node, std::size_t names) {
         const Token token{static_cast<Code>(value / code_count), static_cast<std::uint8_t>(value % code_count)};
         if (static_cast<std::size_t>(end - first) != digits_per_call || token.code == no_call ||
             (token.code > names && token.code != unseen_call)) {
-            throw node.error(fmt::format("call {} of a piece is none of the model's", piece.size() + 1), how_to_mend);
+            throw node.error(fmt::format("call {} of a piece is none of the model's", piece.size() + 1), how_to_fix);
         }
         piece.push_back(token);
     }
@@ -88,7 +88,7 @@ Piece read_piece(const Node& node, std::size_t names) {
 const std::vector<Node>& items_of(const Node& list, std::size_t fewest, std::size_t most) {
     if (list.items().size() < fewest || list.items().size() > most) {
         throw list.error(fmt::format("the list has {} items, and needs {} to {}", list.items().size(), fewest, most),
-                         how_to_mend);
+                         how_to_fix);
     }
     return list.items();
 }
@@ -102,7 +102,7 @@ CallModel read_calls(const Node& node) {
         model.pieces.push_back(read_piece(piece, model.names.size()));
     }
     if (model.size() > limits::forecast_calls) {
-        throw node.error(fmt::format("a model holds at most {} calls", limits::forecast_calls), how_to_mend);
+        throw node.error(fmt::format("a model holds at most {} calls", limits::forecast_calls), how_to_fix);
     }
     return model;
 }
@@ -155,7 +155,7 @@ Model model_from_json(std::string_view text, const std::string& source) {
     Model model{read_calls(root.at("calls")), read_bursts(root.at("bursts"))};
     if (const std::string actual = checksum(model); root.at("checksum").text() != actual) {
         throw Error(ErrorKind::invalid, source, "the content does not match its checksum, but has " + actual,
-                    how_to_mend);
+                    how_to_fix);
     }
     return model;
 }

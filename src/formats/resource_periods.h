@@ -19,6 +19,7 @@ public:
     friend std::vector<ResourceUse> uses_of(std::vector<ResourcePeriods> all);
 
 private:
+    /// Enough for a chart, whatever the run's length.
     static constexpr std::size_t periods = 128;
 
     ResourceUse use_;

@@ -8,6 +8,7 @@
 namespace iosage::train {
 namespace {
 
+/// Chosen to lie clearly on the healthy side: too little I/O to matter, or a small part of a sound stream.
 constexpr double miniature_calls = 40;
 constexpr auto miniature_bytes = static_cast<double>(2 * MiB);
 constexpr double dilution = 20;

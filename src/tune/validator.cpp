@@ -296,6 +296,7 @@ private:
             warnings.emplace_back("the check may read files that an earlier run left; name them with --check-output, "
                                   "or remove them in --cleanup");
         }
+        // Below this, Slurm's whole seconds are more than 1% of a run.
         constexpr double coarse_seconds = 100;
         constexpr double brief_seconds = 0.02;
         if (measured_.is_timed_by_slurm && pairs[0].baseline_seconds < coarse_seconds) {

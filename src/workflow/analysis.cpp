@@ -28,6 +28,7 @@ void close_gap_after_cached(Workflow& workflow) {
             fresh_start = std::min(fresh_start, *task.start - task.queue_seconds.value_or(0));
         }
     }
+    // A longer gap is taken for the wait before a resumed run, and not for a part of it.
     constexpr double longest_pause = 60;
     const double gap = fresh_start - cached_end;
     for (Task& task : workflow.tasks) {

@@ -55,6 +55,7 @@ std::vector<double> passes_over(const Workflow& workflow, const std::vector<File
 }
 
 void find_widely_read(const Analysis& analysis, const std::vector<FileFlow>& flows, Findings& findings) {
+    // Lower bounds would report ordinary workflows, where a change gains little.
     constexpr std::size_t many_readers = 4;
     const Workflow& workflow = analysis.workflow;
     const std::vector<double> passes = passes_over(workflow, flows);

@@ -10,7 +10,7 @@ namespace {
 
 using Findings = std::vector<WorkflowFinding>;
 
-/// A smaller part of a run is not worth a word.
+/// A smaller part of a run is not worth reporting.
 constexpr double notable_share = 0.1;
 
 double share_of_run(const Analysis& analysis, const StageResult& stage) {
@@ -45,6 +45,7 @@ void find_one_task_stages(const Analysis& analysis, Findings& findings) {
 }
 
 void find_mismatches(const Analysis& analysis, Findings& findings) {
+    // Stages often differ by a smaller factor without anything being wrong.
     constexpr double far_slower = 5;
     std::vector<const StageLink*> main_input(analysis.stages.size());
     std::vector<double> handed_in(analysis.stages.size());

@@ -17,6 +17,7 @@ double covered_seconds(std::span<const Interval> intervals) {
 }
 
 double concurrency(std::span<const Interval> intervals) {
+    // A count that holds for less of the busy time is a brief overlap, as when one task follows another.
     constexpr double moment = 0.03;
     if (intervals.size() == 1) {
         return intervals[0].weight;

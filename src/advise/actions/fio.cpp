@@ -163,7 +163,7 @@ jobfiles::TextEdit rewrite(const FioOption& option, const std::string& key, cons
     return {option.place.begin, option.place.end, lead + value};
 }
 
-/// An inherited bsrange, bssplit or fdatasync only gives way to its like.
+/// An inherited bsrange, bssplit or fdatasync is overridden only by the same option.
 std::vector<jobfiles::TextEdit> outrank(const JobChange& change, const std::string& key) {
     const FioJob& job = *change.job;
     if (key == "bs" && job.find("bssplit") != nullptr) {

@@ -215,6 +215,7 @@ std::uint64_t largest_fitting_block(const FioJob& job, const FioWork& work, std:
     }
     const std::uint64_t aligned = std::lcm(work.smallest_block, page);
     const std::uint64_t step = work.unit % aligned == 0 ? aligned : work.smallest_block;
+    // Bounds the search for a block size, whatever sizes the job file gives.
     constexpr std::uint64_t most_steps = 4096;
     for (std::uint64_t block = std::min(most / step, most_steps) * step; block > work.largest_block; block -= step) {
         if (work.unit % block == 0) {

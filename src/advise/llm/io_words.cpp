@@ -130,6 +130,7 @@ std::vector<std::string_view> words_in(std::string_view text) {
 }
 
 bool is_plain_number(std::string_view word) {
+    // Sizes and counts are short or multiples of a block; other numbers may be ids or secrets.
     constexpr std::size_t most_digits = 4;
     constexpr std::size_t longest_unit = 3;
     constexpr std::uint64_t block = 512;

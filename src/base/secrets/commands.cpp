@@ -37,6 +37,7 @@ constexpr std::array commands{
 };
 
 constexpr std::string_view oracle_programs = "sqlplus sqlldr expdp impdp";
+/// Bounds the work for each place in a text.
 constexpr std::size_t longest_operand = 4096;
 
 std::string_view program_in(std::string_view word) {

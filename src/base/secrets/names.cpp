@@ -128,6 +128,7 @@ Secrecy secrecy_of(std::string_view name) {
 }
 
 bool looks_random(std::string_view value) {
+    // A lower bound would also hide ordinary names, and a higher one miss short keys.
     constexpr std::size_t shortest = 16;
     std::size_t changes = 0;
     for (std::size_t i = 1; i < value.size(); ++i) {

@@ -127,8 +127,8 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
         return;
     }
     calls_[index_of(operation)] += event.failed ? 0 : event.count;
-    const bool probes_in_vain = event.failed && (operation == Operation::open || operation == Operation::stat);
-    uncounted_metadata_ += probes_in_vain || placement.call->works_on_folder ? event.count : 0;
+    const bool is_failed_probe = event.failed && (operation == Operation::open || operation == Operation::stat);
+    uncounted_metadata_ += is_failed_probe || placement.call->works_on_folder ? event.count : 0;
     buffer_bytes_ = placement.call->sets_buffer ? event.requested : buffer_bytes_;
     syncs_writes_ = syncs_writes_ || (event.syncs_writes && !event.failed);
     // Darshan books syncs and flushes as writing.

@@ -127,6 +127,7 @@ std::optional<double> FamilyFigures::request_bytes() const {
 }
 
 bool differ_in_work(double before, double after) {
+    // Logs and headers vary a little between runs that do the same work.
     constexpr double tolerance = 0.05;
     return std::abs(before - after) > std::max(tolerance * std::max(before, after), double{64 * KiB});
 }

@@ -46,7 +46,7 @@ public:
     /// Call it once, after the scan.
     Aggregate build(const ScanResult& scanned, unsigned threads = 0);
 
-    /// These pass sums between the builders of one trace, and are not for use during a scan.
+    /// These pass partial aggregates between the builders of one trace, and are not for use during a scan.
     [[nodiscard]] Doublings doublings() const { return {cells_.doublings, fine_.doublings}; }
     void widen_to(Doublings least);
     Sums take();

@@ -5,6 +5,7 @@
 namespace iosage::explore {
 namespace {
 
+/// More pieces keep the union exact for longer, and take more memory.
 constexpr std::size_t most_pieces = std::size_t{1} << 19U;
 
 } // namespace

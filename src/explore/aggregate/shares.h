@@ -10,7 +10,7 @@ namespace iosage::explore {
 struct Share {
     std::size_t first = 0;
     std::size_t count = 0;
-    /// What the whole has reached already. Starting there keeps the sums small.
+    /// What the whole has reached already. Starting there keeps the partial aggregate small.
     AggregateBuilder::Doublings doublings;
 };
 

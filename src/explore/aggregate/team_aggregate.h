@@ -13,7 +13,7 @@ struct TraceAddress {
     std::vector<std::string> paths;
 };
 
-/// Not so for a trace of one part, or one from a pipe, which only the leader can read.
+/// False for a trace of one part, or one from a pipe, which only the leader can read.
 bool can_be_spread(const Trace& trace, const TraceAddress& address);
 
 /// For the leader: sums the trace up on all ranks, each with `threads` threads.

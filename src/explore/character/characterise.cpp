@@ -10,6 +10,7 @@
 namespace iosage::explore {
 namespace {
 
+/// These bound the result's size and the work, whatever the job's size.
 constexpr std::size_t most_calls = 64;
 constexpr std::size_t most_groups = 32;
 constexpr std::size_t most_judged_bins = 1024;

@@ -49,6 +49,7 @@ bool drop_impossible_records(Profile& profile, Module module, std::int64_t ranks
             kept.append(record);
         }
     }
+    // A few impossible records are only dropped. A lower bound would refuse whole logs over them.
     constexpr std::size_t too_many_for_chance = 10;
     const std::size_t dropped = table.size() - kept.size();
     const bool is_garbled = dropped >= too_many_for_chance && dropped > kept.size();

@@ -31,6 +31,7 @@ void set_flags(Event& event, std::uint64_t flags) {
 /// Hands a sum on as events of equal shares, which lie evenly over the time from its first call to its last.
 /// Its `offset` is where its furthest transfer ended.
 void spread(Event sum, std::int64_t calls, Nanoseconds span, bool is_transfer, EventBatcher& events) {
+    // More pieces spread a sum more evenly over time, and make more events.
     constexpr std::int64_t most_pieces = 512;
     // Finer than the time bins of any view, which would otherwise show the gaps as phases.
     const Nanoseconds shortest_piece = std::max<Nanoseconds>(1'000'000, (sum.start + span) / 2048);

@@ -161,7 +161,7 @@ private:
             if ((flags & changing_flags) == O_CREAT || (!S_ISREG(mode) && !S_ISBLK(mode))) {
                 return 0;
             }
-            // What the job could not write anyway is no news.
+            // A write that would have failed anyway is not reported.
             if (const long failure = is_free(path.text()) ? 0 : kernel(SYS_faccessat, AT_FDCWD, path.reachable(), W_OK);
                 failure == -EACCES || failure == -EROFS) {
                 return static_cast<int>(-failure);

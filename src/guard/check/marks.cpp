@@ -135,7 +135,7 @@ int set_mark(const Caller& caller, const RealPath& path, Mark mark, std::uint64_
     if (key.name == 0) {
         return ENOTDIR;
     }
-    // A mark in memory is much the cheaper, and the guard must not make small files look dear.
+    // A mark in memory is much the cheaper, and the guard must not make small files look slow.
     const bool is_shared = key.reach == Reach::exported
                                ? with_joined({policy[Field::state_folder], spread_sign}, is_ours)
                                : key.reach == Reach::all_nodes;

@@ -58,7 +58,7 @@ enum class Refusal : char {
 /// With a program's name, it fits the longest link that XFS holds.
 inline constexpr std::size_t longest_detail = 700;
 
-/// Whether a path lies in a cache or a repository, which a job uses but does not live on.
+/// Whether a path lies in a cache or a repository, which a job uses but does not depend on.
 bool is_incidental(std::string_view path);
 
 /// `detail` is a path, or what is special about the program.

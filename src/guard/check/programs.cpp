@@ -55,6 +55,7 @@ const char* obstacle_in(const char* path, int depth) {
             return foreign_runtime(file.fd(), *reinterpret_cast<const Elf64_Ehdr*>(start));
         }
     }
+    // Linux follows no longer chain of interpreters.
     constexpr int deepest_interpreter = 4;
     if (start[0] != '#' || start[1] != '!' || depth == deepest_interpreter) {
         return nullptr;

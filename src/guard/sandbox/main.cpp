@@ -28,7 +28,7 @@ using guard::Field;
 constexpr int cannot_run = 126;
 constexpr int not_found = 127;
 
-int complain(std::string_view subject, std::string_view cause, int status) {
+int report_failure(std::string_view subject, std::string_view cause, int status) {
     fmt::print(stderr, "{}: {}: {}\n", guard::helper_name, subject, cause);
     return status;
 }
@@ -44,7 +44,7 @@ int become(const std::string& path, Words words, const char* obstacle, const gua
     if (obstacle != nullptr) {
         if (!guard::is_filtered(policy)) {
             refuse(policy, path, fmt::format("it is {}, and the kernel gives no help here", obstacle));
-            return complain(path, "not run, as it cannot be guarded", cannot_run);
+            return report_failure(path, "not run, as it cannot be guarded", cannot_run);
         }
         if (!guard::suits_filter(obstacle)) {
             guard::record(policy, guard::Refusal::hindrance, path,
@@ -57,7 +57,7 @@ int become(const std::string& path, Words words, const char* obstacle, const gua
     append_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0");
     ::setenv(guard::policy_variable, policy.text().data(), 1);
     ::execvp(path.c_str(), pointers_to(words).data());
-    return complain(path, std::generic_category().message(errno), errno == ENOENT ? not_found : cannot_run);
+    return report_failure(path, std::generic_category().message(errno), errno == ENOENT ? not_found : cannot_run);
 }
 
 int start(std::string_view role, const guard::Policy& policy, Words words) {
@@ -67,16 +67,16 @@ int start(std::string_view role, const guard::Policy& policy, Words words) {
         path = locate_program("./" + words[0]).empty() ? "" : "./" + words[0];
     }
     if (path.empty()) {
-        return complain(words[0], "there is no such program", not_found);
+        return report_failure(words[0], "there is no such program", not_found);
     }
     words.erase(words.begin(), words.begin() + (role == "program" ? 1 : 0));
     if (::access(shared_marks_of(policy).c_str(), W_OK) != 0) {
-        return complain(policy[Field::state_folder], "this node cannot reach it; name a shared folder with --work-dir",
-                        cannot_run);
+        return report_failure(policy[Field::state_folder],
+                              "this node cannot reach it; name a shared folder with --work-dir", cannot_run);
     }
     const auto passed_on = with_guard_passed_on(path, std::move(words), policy);
     if (!passed_on) {
-        return complain(path, "not run, as it could change files that exist", cannot_run);
+        return report_failure(path, "not run, as it could change files that exist", cannot_run);
     }
     const char* obstacle = policy.may_run_unguarded(path) ? nullptr : guard::obstacle_in(path.c_str());
     // No program can leave the filter, so once one may run unguarded, only those get it that the library cannot enter.
@@ -94,7 +94,7 @@ int start(std::string_view role, const guard::Policy& policy, Words words) {
     return launch::pass_on(supervise(policy, {wants_filter, role != "job", role == "node"}, run));
 }
 
-/// Its input ends without a word only if iosage dies.
+/// Its input ends without a byte only if iosage dies.
 int clear_after_death(const guard::Policy& policy) {
     if (char word = 0; ::read(STDIN_FILENO, &word, 1) != 1) {
         // By then the job has been killed too.
@@ -122,12 +122,12 @@ int main(int count, char** arguments) {
     using namespace iosage::sandbox;
     const std::string_view role = count > 2 ? arguments[1] : "";
     if (role != "clear" && count < 4) {
-        return complain("usage", "only iosage runs this program", 2);
+        return report_failure("usage", "only iosage runs this program", 2);
     }
     try {
         const guard::Policy policy(arguments[2]);
         return role == "clear" ? clear_after_death(policy) : start(role, policy, {arguments + 3, arguments + count});
     } catch (const std::exception& error) {
-        return complain("error", error.what(), cannot_run);
+        return report_failure("error", error.what(), cannot_run);
     }
 }

@@ -78,12 +78,12 @@ Sandbox::Sandbox(const std::string& copy, const Exceptions& exceptions) : state_
     for (const std::string& program : exceptions.unguarded) {
         add(Field::unguarded, program);
     }
-    // This waits for the janitor of a killed run. Marks that it did not get to may name real results by now.
+    // This waits for the cleaner of a killed run. Marks that it did not get to may name real results by now.
     lock_ = lock_folder(state_);
     remove_entries(state_);
     try {
         clear();
-        start_janitor();
+        start_cleaner();
     } catch (...) {
         remove_tree(state_);
         remove_tree(node_folder_);
@@ -96,7 +96,7 @@ Sandbox::~Sandbox() {
     clear_new_files({node_folder_, shared_marks_of(policy)}, policy);
     remove_tree(node_folder_);
     remove_tree(state_);
-    ::send(janitor_.get(), "", 1, MSG_NOSIGNAL);
+    ::send(cleaner_.get(), "", 1, MSG_NOSIGNAL);
 }
 
 void Sandbox::add(Field field, std::string_view value) {
@@ -106,15 +106,15 @@ void Sandbox::add(Field field, std::string_view value) {
     policy_ += fmt::format("{}{}{}", static_cast<char>(field), value, guard::Policy::separator);
 }
 
-void Sandbox::start_janitor() {
+void Sandbox::start_cleaner() {
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw system_error("the guard's janitor", "start", errno);
     }
-    janitor_ = Descriptor(ends[0]);
+    cleaner_ = Descriptor(ends[0]);
     const Descriptor far_end(ends[1]);
     const CapturedOutput unread;
-    // Nobody's child and in a session of its own, it outlives us and is not taken for part of a job.
+    // Orphaned and in a session of its own, it outlives us and is not taken for part of a job.
     const auto detach = [&] {
         if (::setsid() < 0 || ::fork() != 0) {
             ::_exit(0);

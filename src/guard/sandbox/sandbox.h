@@ -51,7 +51,7 @@ public:
 
 private:
     void add(guard::Field field, std::string_view value);
-    void start_janitor();
+    void start_cleaner();
     [[nodiscard]] std::string policy_of_run() const;
 
     std::string state_;
@@ -59,7 +59,7 @@ private:
     std::string policy_;
     std::size_t run_ = 0;
     Descriptor lock_;
-    Descriptor janitor_;
+    Descriptor cleaner_;
 };
 
 } // namespace iosage::sandbox

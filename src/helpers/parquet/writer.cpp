@@ -16,6 +16,7 @@
 namespace iosage::parquet_protocol {
 namespace {
 
+/// Larger groups compress better, and are held in memory until they are full.
 constexpr std::size_t rows_per_group = 32'768;
 
 /// `bytes` keeps its memory from row to row.

@@ -28,6 +28,7 @@ std::vector<std::uint32_t> originals_of(Points points) {
 
 /// By the mean deviation in a sample, as that is what a column adds to a Manhattan distance.
 std::uint32_t most_varied_column(Points points, Rows rows) {
+    // Enough to rank the columns; the choice affects only the speed of searches.
     constexpr std::size_t sample = 128;
     const std::size_t count = std::min(sample, rows.size());
     std::vector<double> means(points.columns);
@@ -47,7 +48,7 @@ std::uint32_t most_varied_column(Points points, Rows rows) {
 }
 
 /// Sorts the rows by the column and returns how many go below: up to a clear gap, which keeps a cluster's box free
-/// of strangers, or else whole blocks up to the middle. Each side gets a share, so the depth is logarithmic.
+/// of other points, or else whole blocks up to the middle. Each side gets a share, so the depth is logarithmic.
 std::size_t split(Points points, Rows rows, std::size_t column) {
     constexpr std::size_t least_share = 16;
     // As a share of the column's range. Few rows leave wider gaps by chance.

@@ -106,6 +106,7 @@ private:
     /// What a search finds bounds only those of later waves: sharing it at once would let the threads' timing choose
     /// among equal edges. Each wave is spread over the whole tree, and as large as all before it.
     void search_in_waves() {
+        // A smaller first wave gives the later ones their bounds sooner, and adds waves.
         constexpr std::size_t first_stride = 64;
         std::vector<std::uint32_t> open;
         std::ranges::copy_if(slots_, std::back_inserter(open), [&](std::uint32_t slot) { return may_improve(slot); });

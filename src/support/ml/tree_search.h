@@ -96,6 +96,7 @@ private:
     /// smaller side is taken one by one, against the other's block.
     template <typename Found, typename Filter>
     void visit_leaf(const BoxTree::Node& leaf, LaneSet queries, Found found, const Filter& filter) {
+        /// With fewer, measuring the box costs as much as it saves.
         constexpr int worth_a_box = 4;
         float bound = 0;
         for_each_lane(queries, [&](std::size_t lane) { bound = std::max(bound, bounds[lane]); });

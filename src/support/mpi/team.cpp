@@ -19,7 +19,7 @@
 namespace iosage::mpi {
 namespace {
 
-/// A message's last byte. An empty message dismisses.
+/// A message's last byte. An empty message tells a rank to stop.
 constexpr char content_mark = '.';
 constexpr char failure_mark = '!';
 

@@ -21,7 +21,7 @@ public:
 
     Team(const Team&) = delete;
     Team& operator=(const Team&) = delete;
-    /// The leader's dismisses the others.
+    /// On the leader, this tells the other ranks to stop.
     ~Team();
 
     [[nodiscard]] bool is_leader() const { return rank_ == 0; }

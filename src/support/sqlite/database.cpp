@@ -142,8 +142,9 @@ Database::Database(const std::string& path, Access access) : name_(path) {
         flags = ::access((whole + "-journal").c_str(), F_OK) == 0 ? flags : SQLITE_OPEN_READONLY;
     }
     open(whole, flags, is_unlocked ? "unix-none" : nullptr);
-    constexpr int patience_ms = 120'000;
-    SQLITE(busy_timeout)(handle_.get(), patience_ms);
+    // Long enough to wait for another process's commit on a slow file system.
+    constexpr int busy_timeout_ms = 120'000;
+    SQLITE(busy_timeout)(handle_.get(), busy_timeout_ms);
 }
 
 void Database::open(const std::string& path, int flags, const char* file_system) {
@@ -206,6 +207,7 @@ int Database::changes() const {
 }
 
 void Database::check_while_working(std::function<void()> check) const {
+    // Often enough to answer Ctrl-C at once, and too seldom to slow a query.
     constexpr int instructions_between = 10'000;
     check_ = std::move(check);
     // An exception must not pass through SQLite.

@@ -53,6 +53,7 @@ std::int64_t count_other_nodes(const std::filesystem::path& trace) {
 }
 
 void keep(const std::string& trace) {
+    // Shorter pauses lose less if the node dies, and write more often.
     constexpr std::int64_t shortest_pause = 100'000'000;
     constexpr std::int64_t longest_pause = 1'000'000'000;
     NodePool node(trace::pool_path(trace::TracePath() << trace).c_str());
@@ -76,10 +77,10 @@ void keep(const std::string& trace) {
         }
         const std::int64_t next_save = time + std::clamp((time - start) / 50, shortest_pause, longest_pause);
         for (std::int64_t left = 1; left > 0 && !pool.is_closed();) {
-            const std::uint32_t heard = pool.bell;
+            const std::uint32_t heard = pool.wakeups;
             node.serve();
             left = next_save - trace::now();
-            pool.wait_for_bell(heard, std::max<std::int64_t>(left, 0));
+            pool.wait_for_wakeup(heard, std::max<std::int64_t>(left, 0));
         }
         node.save();
     }

@@ -48,7 +48,7 @@ void NodePool::save_lanes(std::uint64_t least_bytes) {
     for (std::uint32_t index = 0; index < mapping_.lane_count; ++index) {
         if (get()->owners[index] > 0 && get()->is_backed[index] && mapping_.lanes[index].unsaved() >= least_bytes) {
             mapping_.lanes[index].save(get()->trace, append_directly);
-            ++get()->pulse;
+            ++get()->heartbeat;
         }
     }
 }

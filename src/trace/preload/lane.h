@@ -40,6 +40,7 @@ struct Sum {
 /// A ring of records that one thread fills. It lies in the node's pool if there is room, so that the keeper can
 /// save it too. Both save without a lock: a reader takes each byte from the first frame that has it.
 struct alignas(4096) Lane {
+    /// A larger ring is emptied less often, and costs that memory for each thread.
     static constexpr std::uint64_t ring_bytes = 64U << 10U;
     /// A call with all that announces it. It is written in one piece, and wrapped around afterwards.
     static constexpr std::uint64_t longest_entry = 2560;

@@ -9,7 +9,7 @@ inline const char* launcher_rank() {
     // The innermost launcher first: mpirun may start its helpers with srun, and srun may start torchrun.
     struct Variable {
         const char* rank;
-        const char* witness;
+        const char* also_required;
     };
     constexpr Variable variables[] = {
         {"RANK", "LOCAL_RANK"},
@@ -25,7 +25,7 @@ inline const char* launcher_rank() {
     };
     for (const Variable& variable : variables) {
         const char* rank = std::getenv(variable.rank);
-        if (rank != nullptr && (variable.witness == nullptr || std::getenv(variable.witness) != nullptr)) {
+        if (rank != nullptr && (variable.also_required == nullptr || std::getenv(variable.also_required) != nullptr)) {
             return rank;
         }
     }

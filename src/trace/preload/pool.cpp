@@ -97,17 +97,19 @@ void wait_while(std::atomic<std::uint32_t>& word, std::uint32_t value, std::int6
 }
 
 /// Waits for the keeper as long as that shows signs of life.
-class Patience {
+class KeeperTimeout {
 public:
-    explicit Patience(Pool& pool) : pool_(pool) {}
+    explicit KeeperTimeout(Pool& pool) : pool_(pool) {}
 
     bool lasts() {
+        // A longer wait tolerates a slower keeper, and stalls the program for longer if that has died.
         constexpr std::int64_t longest_silence = 2'000'000'000;
         timespec time{};
         // The C library's clock may be a fake that stands still.
         kernel(SYS_clock_gettime, CLOCK_MONOTONIC, &time);
         const std::int64_t present = time.tv_sec * 1'000'000'000 + time.tv_nsec;
-        if (const std::uint32_t pulse = pool_.pulse; std::exchange(pulse_, pulse) != pulse || since_ == 0) {
+        if (const std::uint32_t heartbeat = pool_.heartbeat;
+            std::exchange(heartbeat_, heartbeat) != heartbeat || since_ == 0) {
             since_ = present;
         } else if (present - since_ > longest_silence) {
             pool_.has_keeper = false;
@@ -117,14 +119,14 @@ public:
 
 private:
     Pool& pool_;
-    std::uint32_t pulse_ = 0;
+    std::uint32_t heartbeat_ = 0;
     std::int64_t since_ = 0;
 };
 
-Pool::Mailbox* take_mailbox(Pool& pool, Patience& patience) {
+Pool::Mailbox* take_mailbox(Pool& pool, KeeperTimeout& timeout) {
     const auto thread = static_cast<int>(kernel(SYS_gettid));
     // The senders may all be stopped, as by a debugger.
-    for (std::int64_t attempt = 1; attempt <= 400 && patience.lasts(); ++attempt) {
+    for (std::int64_t attempt = 1; attempt <= 400 && timeout.lasts(); ++attempt) {
         for (Pool::Mailbox& box : pool.mailboxes) {
             if (int none = 0; box.sender.compare_exchange_strong(none, thread)) {
                 return &box;
@@ -182,17 +184,17 @@ void Pool::note_losses(FrameWriter write) {
 }
 
 void Pool::wake_keeper() {
-    ++bell;
-    wake(bell);
+    ++wakeups;
+    wake(wakeups);
 }
 
-void Pool::wait_for_bell(std::uint32_t heard, std::int64_t nanoseconds) {
-    wait_while(bell, heard, nanoseconds);
+void Pool::wait_for_wakeup(std::uint32_t heard, std::int64_t nanoseconds) {
+    wait_while(wakeups, heard, nanoseconds);
 }
 
 std::optional<int> Pool::post(const Frame& frame) {
-    Patience patience(*this);
-    Mailbox* box = take_mailbox(*this, patience);
+    KeeperTimeout timeout(*this);
+    Mailbox* box = take_mailbox(*this, timeout);
     if (box == nullptr) {
         return std::nullopt;
     }
@@ -205,7 +207,7 @@ std::optional<int> Pool::post(const Frame& frame) {
     box->step = Mailbox::posted;
     wake_keeper();
     for (std::uint32_t step = box->step; step != Mailbox::answered; step = box->step) {
-        if (patience.lasts()) {
+        if (timeout.lasts()) {
             wait_while(box->step, step, 100'000'000);
         } else if (step == Mailbox::taken) {
             // The keeper may yet wake up, and then frees the box.
@@ -224,7 +226,7 @@ std::optional<int> Pool::post(const Frame& frame) {
 }
 
 void Pool::answer_posts() {
-    ++pulse;
+    ++heartbeat;
     has_keeper = true;
     for (Mailbox& box : mailboxes) {
         if (std::uint32_t step = Mailbox::posted; box.step.compare_exchange_strong(step, Mailbox::taken)) {

@@ -36,9 +36,9 @@ struct Pool {
     TraceFile trace;
     /// Counts the claims, so that none slips in while the pool closes. It is odd once the pool is closed.
     alignas(64) std::atomic<std::uint64_t> claims;
-    std::atomic<std::uint32_t> bell;
+    std::atomic<std::uint32_t> wakeups;
     /// Goes up as the keeper works.
-    std::atomic<std::uint32_t> pulse;
+    std::atomic<std::uint32_t> heartbeat;
     std::atomic<bool> has_keeper;
     /// Of the lanes that were given back, and yet to be noted in the trace.
     std::atomic<std::uint64_t> lost;
@@ -64,7 +64,7 @@ struct Pool {
     void note_losses(FrameWriter write);
 
     void wake_keeper();
-    void wait_for_bell(std::uint32_t heard, std::int64_t nanoseconds);
+    void wait_for_wakeup(std::uint32_t heard, std::int64_t nanoseconds);
     /// Has the keeper write a frame. Returns 0 or an error number, and nothing if no keeper answers.
     std::optional<int> post(const Frame& frame);
     /// For the keeper.

@@ -113,6 +113,7 @@ void Recorder::give_up_lane() {
 
 bool Recorder::make_room() {
     constexpr std::uint64_t half = Lane::ring_bytes / 2;
+    // A save that has failed is slow to try again, so it is not tried for each call.
     constexpr std::uint32_t calls_between_retries = 4096;
     if (lane_->unsaved() > Lane::most_unsaved) {
         if (calls_until_retry_ > 0) {

@@ -47,6 +47,7 @@ struct Series {
     /// By its name; or the same file is written over and over; or files of one size come at intervals and are never
     /// read.
     [[nodiscard]] bool is_checkpoints() const {
+        // Two of a kind are not yet a series.
         constexpr double fewest = 3;
         const bool is_even = bytes / passes >= 256 * KiB && bytes / passes > 0.7 * largest;
         const bool is_idle_series = files >= fewest && read_files <= 1 && seconds_at_work < 0.8 * span.length();

@@ -18,6 +18,7 @@ std::vector<std::string> tokens_of(std::string_view text) {
 
 /// Nextflow's trace gives only so much of a working folder: "09/f496c9".
 std::string folder_key_of(std::string_view above, std::string_view name) {
+    // Nextflow's trace gives this much of the name of a task's folder.
     constexpr std::size_t known_digits = 6;
     const bool is_hash = above.size() == 2 && name.find_first_not_of("0123456789abcdef") == std::string::npos;
     return std::string(above) + '/' + std::string(is_hash ? name.substr(0, known_digits) : name);

@@ -196,6 +196,7 @@ private:
         const ProcessLife& writer = lives_[roots_[first]];
         const ProcessLife& reader = lives_[roots_[second]];
         const std::size_t shell = places_[roots_[first]].parent;
+        // The commands of a pipe start and end together, give or take the shell's own delay.
         constexpr Nanoseconds moment = nanoseconds_per_second / 10;
         return shell != none && shell == places_[roots_[second]].parent && lives_[shell].is_starter &&
                reader.start < std::min(writer.end, writer.start + moment) && reader.end + moment > writer.end &&
