@@ -16,6 +16,9 @@ dependencies:
   - sqlite>=3.40
   - libarchive=*=lgpl*
   - isa-l
+  - icu
+  - libutf8proc
+  - howardhinnant_date
   - zlib
   - bzip2
   - cli11

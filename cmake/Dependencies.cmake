@@ -18,6 +18,19 @@ add_library(libdeflate INTERFACE IMPORTED)
 target_include_directories(libdeflate INTERFACE ${LIBDEFLATE_INCLUDE_DIR})
 target_link_libraries(libdeflate INTERFACE ${LIBDEFLATE_LIBRARY})
 
+# Only date's header is used. Its CMake package would bring the system's locales into the names of months.
+find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
+add_library(date_header INTERFACE IMPORTED)
+target_include_directories(date_header INTERFACE ${DATE_INCLUDE_DIR})
+target_compile_definitions(date_header INTERFACE ONLY_C_LOCALE=1)
+
+# Static where there is a choice, since each shared library slows every start.
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc NAMES_PER_DIR REQUIRED)
+add_library(utf8proc INTERFACE IMPORTED)
+target_include_directories(utf8proc INTERFACE ${UTF8PROC_INCLUDE_DIR})
+target_link_libraries(utf8proc INTERFACE ${UTF8PROC_LIBRARY})
+
 # Notes that `targets` use a library. If scripts/setup put it below the source folder, which may go away after an
 # install, they take it along: see Install.cmake.
 function(iosage_note_library path targets)
@@ -53,6 +66,7 @@ endfunction()
 iosage_find_on_demand(archive archive.h)
 iosage_find_on_demand(curl curl/curl.h)
 iosage_find_on_demand(dw elfutils/libdwfl.h)
+iosage_find_on_demand(icuuc unicode/ucnv.h)
 iosage_find_on_demand(isal isa-l/igzip_lib.h)
 iosage_find_on_demand(sqlite3 sqlite3.h)
 iosage_find_on_demand(xgboost xgboost/c_api.h)

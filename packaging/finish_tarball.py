@@ -16,7 +16,15 @@ PRELOADED = ("libiosage_trace.so", "libiosage_guard.so")
 PARTS = (*PRELOADED, "iosage-node", "iosage-guard", "iosage-serve", "iosage-workload", "iosage-parquet", "cacert.pem")
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so\.\d+")
 # They have no file in lib/iosage.
-OTHER_PACKAGES = ("cli11", "nlohmann_json", "tomlplusplus", "tsl_robin_map", "cpp-httplib", "ca-certificates")
+OTHER_PACKAGES = (
+    "cli11",
+    "nlohmann_json",
+    "tomlplusplus",
+    "tsl_robin_map",
+    "howardhinnant_date",
+    "cpp-httplib",
+    "ca-certificates",
+)
 
 Package = dict[str, Any]
 

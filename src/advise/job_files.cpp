@@ -11,6 +11,7 @@
 #include "base/limits.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "base/text_stream.h"
 
 namespace iosage::advise {
 namespace {
@@ -128,7 +129,7 @@ private:
         }
         std::string text = read_file(argument);
         if (!is_text(text)) {
-            const bool is_wide = text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+            const bool is_wide = marked_encoding(text).starts_with("UTF-16");
             throw Error(ErrorKind::foreign, argument,
                         is_wide ? "it is UTF-16, which programs on a cluster do not read" : "it is not text",
                         is_wide ? "convert it: iconv -f UTF-16 -t UTF-8"

@@ -1,17 +1,72 @@
 #include "base/calendar.h"
 
+#include <date/date.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
+#include <ctime>
+#include <sstream>
 
 #include "base/text.h"
 
 namespace iosage::inline base {
 namespace {
 
-std::chrono::year_month_day date_of(std::int64_t day) {
-    return std::chrono::sys_days(std::chrono::days(day));
+using DateFields = date::fields<std::chrono::nanoseconds>;
+
+/// By the first format that takes the whole text.
+std::optional<DateFields> parse_fields(std::string_view text, std::initializer_list<const char*> formats) {
+    for (const char* format : formats) {
+        std::istringstream stream{std::string(text)};
+        if (DateFields fields; date::from_stream(stream, format, fields) && stream.peek() == EOF) {
+            return fields;
+        }
+    }
+    return std::nullopt;
+}
+
+date::year_month_day date_of(std::int64_t day) {
+    return date::sys_days(date::days(day));
+}
+
+std::optional<std::int64_t> day_number(date::year_month_day day) {
+    return day.ok() ? std::optional(date::sys_days(day).time_since_epoch().count()) : std::nullopt;
+}
+
+std::optional<std::int64_t> day_number(int year, int month, int day) {
+    // The calendar's types would wrap a larger number around.
+    return month > 12 || day > 31 ? std::nullopt
+                                  : day_number(date::year(year < 100 ? year + 2000 : year) / month / day);
+}
+
+/// 0 for other words.
+int month_named(std::string_view word) {
+    const std::optional<DateFields> fields = parse_fields(word.substr(0, 3), {"%b"});
+    return fields ? static_cast<int>(static_cast<unsigned>(fields->ymd.month())) : 0;
+}
+
+/// Negative if they are not all digits.
+int digits_at(std::string_view text, std::size_t first, std::size_t count) {
+    int number = count > 0 && first + count <= text.size() ? 0 : -1;
+    for (std::size_t at = first; number >= 0 && at < first + count; ++at) {
+        number = is_digit(text[at]) ? number * 10 + (text[at] - '0') : -1;
+    }
+    return number;
+}
+
+/// The seconds by which "Z", "+1", "+0100" or "-10:00" is ahead of UTC.
+std::optional<int> zone_seconds(std::string_view zone) {
+    if (zone.empty() || zone == "Z") {
+        return 0;
+    }
+    const bool has_minutes = zone.size() > 3;
+    const std::size_t hours_end = has_minutes ? zone.size() - (zone[zone.size() - 3] == ':' ? 3 : 2) : zone.size();
+    const int hours = hours_end <= 3 ? digits_at(zone, 1, hours_end - 1) : -1;
+    const int minutes = has_minutes ? digits_at(zone, zone.size() - 2, 2) : 0;
+    if ((zone[0] != '+' && zone[0] != '-') || hours < 0 || minutes < 0) {
+        return std::nullopt;
+    }
+    return (zone[0] == '-' ? -60 : 60) * (hours * 60 + minutes);
 }
 
 } // namespace
@@ -22,32 +77,126 @@ std::int64_t day_of(double time) {
 }
 
 std::string format_day(std::int64_t day) {
-    const std::chrono::year_month_day date = date_of(day);
-    return fmt::format("{:04}-{:02}-{:02}", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
-                       static_cast<unsigned>(date.day()));
+    const date::year_month_day parts = date_of(day);
+    return fmt::format("{:04}-{:02}-{:02}", year_of(day), static_cast<unsigned>(parts.month()),
+                       static_cast<unsigned>(parts.day()));
 }
 
 std::optional<std::int64_t> parse_day(std::string_view text) {
-    const std::vector<std::string_view> parts = split(text, '-');
-    const auto part = [&](std::size_t index, std::uint64_t most) {
-        const std::uint64_t number = parts.size() == 3 ? parse_unsigned(parts[index]).value_or(0) : 0;
-        return static_cast<unsigned>(number <= most ? number : 0);
-    };
-    const std::chrono::year_month_day date(std::chrono::year(static_cast<int>(part(0, 9999))),
-                                           std::chrono::month(part(1, 12)), std::chrono::day(part(2, 31)));
-    if (!date.ok() || date.year() < std::chrono::year(1970)) {
-        return std::nullopt;
-    }
-    return std::chrono::sys_days(date).time_since_epoch().count();
+    const std::optional<DateFields> fields = parse_fields(trim(text), {"%F"});
+    return fields && fields->ymd.year() >= date::year(1970) ? day_number(fields->ymd) : std::nullopt;
+}
+
+int year_of(std::int64_t day) {
+    return static_cast<int>(date_of(day).year());
 }
 
 std::int64_t monday_before(std::int64_t day) {
-    // The first day was a Thursday.
-    return day - (day + 3) % 7;
+    return day - (date::weekday(date_of(day)) - date::Monday).count();
 }
 
 std::int64_t first_of_month(std::int64_t day) {
     return day + 1 - static_cast<unsigned>(date_of(day).day());
+}
+
+DayReadings parse_any_day(std::string_view text) {
+    std::array<int, 3> numbers{};
+    std::size_t count = 0;
+    int month = 0;
+    for (const auto* at = text.begin(); at != text.end();) {
+        const std::string_view word(at, std::find_if_not(at, text.end(), is_digit(*at) ? is_digit : is_letter));
+        if (is_digit(*at) && (count == numbers.size() || word.size() > 4)) {
+            return {};
+        }
+        if (is_digit(*at)) {
+            numbers[count++] = digits_at(word, 0, word.size());
+        } else if (word.size() >= 3) {
+            month = std::max(month, month_named(word));
+        }
+        at = std::max(word.end(), at + 1);
+    }
+    const auto [a, b, c] = numbers;
+    const auto certain = [](std::optional<std::int64_t> day) { return DayReadings{day, day}; };
+    if (count != (month == 0 ? 3 : 2)) {
+        return {};
+    }
+    if (month != 0) {
+        return certain(a > 31 ? day_number(a, month, b) : day_number(b, month, a));
+    }
+    // Where dates are written with dots, the day comes before the month.
+    if (a > 31 || contains(text, ".")) {
+        return certain(a > 31 ? day_number(a, b, c) : day_number(c, b, a));
+    }
+    return {day_number(c, a, b), day_number(c, b, a)};
+}
+
+std::optional<double> parse_time_of_day(std::string_view text) {
+    std::string plain = lower_case(text);
+    // Some systems put a narrow no-break space before PM.
+    std::erase_if(plain, [](char c) { return c == ' ' || static_cast<unsigned char>(c) > 127; });
+    std::ranges::replace(plain, ',', '.');
+    const std::string_view clock = std::string_view(plain).substr(0, plain.find_first_not_of("0123456789:.apm"));
+    std::string_view zone = std::string_view(plain).substr(clock.size());
+    zone.remove_prefix(zone.starts_with("utc") || zone.starts_with("gmt") ? 3 : 0);
+    const std::optional<int> ahead = zone == "z" ? 0 : zone_seconds(zone);
+    const std::optional<DateFields> fields = parse_fields(clock, {"%T", "%R", "%I:%M:%S%p", "%I:%M%p"});
+    if (!ahead || !fields || !fields->tod.in_conventional_range()) {
+        return std::nullopt;
+    }
+    return std::chrono::duration<double>(fields->tod.to_duration()).count() - *ahead;
+}
+
+// A trace has a time for each call, and date::from_stream would take many times as long.
+std::optional<std::int64_t> parse_time(std::string_view text) {
+    const std::array parts{digits_at(text, 0, 4),  digits_at(text, 5, 2),  digits_at(text, 8, 2),
+                           digits_at(text, 11, 2), digits_at(text, 14, 2), digits_at(text, 17, 2)};
+    const auto [year, month, day, hour, minute, second] = parts;
+    if (std::ranges::min(parts) < 0 || year < 1970 || year >= 2200 || hour > 23 || minute > 59 || second > 60) {
+        return std::nullopt;
+    }
+    std::size_t end = std::string_view("2026-05-04T12:00:07").size();
+    std::int64_t fraction = 0;
+    if (text.substr(end).starts_with('.')) {
+        ++end;
+        for (std::int64_t place = std::nano::den / 10; end < text.size() && is_digit(text[end]); place /= 10, ++end) {
+            fraction += place * (text[end] - '0');
+        }
+    }
+    const std::optional<int> zone = zone_seconds(text.substr(end));
+    const std::optional<std::int64_t> days = day_number(year, month, day);
+    if (!zone || !days) {
+        return std::nullopt;
+    }
+    return (((*days * 24 + hour) * 60 + minute) * 60 + second - *zone) * std::nano::den + fraction;
+}
+
+std::int64_t from_local_time(std::int64_t shown) {
+    const std::time_t seconds = shown / std::nano::den;
+    std::tm parts{};
+    if (::gmtime_r(&seconds, &parts) == nullptr) {
+        return shown;
+    }
+    parts.tm_isdst = -1;
+    return shown + (std::mktime(&parts) - seconds) * std::nano::den;
+}
+
+std::string_view TimeWriter::text_of(std::int64_t time) {
+    constexpr std::string_view zone = "+00:00";
+    const std::int64_t microseconds = (std::clamp<std::int64_t>(time, 0, 230 * limits::longest_time) + 500) / 1000;
+    if (const std::int64_t second = microseconds / std::micro::den; second != second_) {
+        second_ = second;
+        fmt::format_to(text_.data(), "{}T{:02}:{:02}:{:02}", format_day(second / 86'400), second / 3600 % 24,
+                       second / 60 % 60, second % 60);
+    }
+    std::size_t length = 19;
+    if (auto fraction = static_cast<std::uint32_t>(microseconds % std::micro::den); fraction != 0) {
+        text_[length] = '.';
+        for (std::size_t digit = 6; digit > 0; --digit, fraction /= 10) {
+            text_[length + digit] = static_cast<char>('0' + fraction % 10);
+        }
+        length += 7;
+    }
+    return {text_.data(), length + zone.copy(&text_[length], zone.size())};
 }
 
 } // namespace iosage::inline base

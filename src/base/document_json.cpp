@@ -5,7 +5,7 @@
 #include "base/document.h"
 #include "base/document_limits.h"
 #include "base/limits.h"
-#include "base/line_reader.h"
+#include "base/text_stream.h"
 
 namespace iosage::inline base {
 
@@ -75,12 +75,8 @@ private:
     std::string key_;
 };
 
-Node parse_json(std::string_view text, const std::string& source) {
-    std::string converted;
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-        converted = normalise_text(text, source);
-        text = converted;
-    }
+Node parse_json(std::string_view bytes, const std::string& source) {
+    const std::string text = decode_text(bytes);
     check_value_count(text, source);
     JsonBuilder builder(source);
     nlohmann::json::sax_parse(text.begin(), text.end(), &builder);

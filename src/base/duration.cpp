@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/calendar.h"
 #include "base/text.h"
 
 namespace iosage::inline base {
 namespace {
-
-constexpr double day = 86'400;
 
 std::optional<double> parse_clock(std::string_view text) {
     const std::size_t dash = text.find('-');
@@ -25,7 +24,7 @@ std::optional<double> parse_clock(std::string_view text) {
         }
         seconds = seconds * 60 + static_cast<double>(*number);
     }
-    return static_cast<double>(*days) * day + seconds;
+    return static_cast<double>(*days) * seconds_per_day + seconds;
 }
 
 } // namespace
@@ -35,7 +34,7 @@ std::optional<double> parse_duration(std::string_view text) {
         return parse_clock(trim(text));
     }
     constexpr std::array<std::pair<std::string_view, double>, 8> units{
-        {{"", 1}, {"ms", 0.001}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", day}}};
+        {{"", 1}, {"ms", 0.001}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", seconds_per_day}}};
     const std::size_t end = std::min(text.find_first_not_of(" 0123456789."), text.size());
     const auto number = parse_real(text.substr(0, end));
     const std::string unit = lower_case(trim(text.substr(end)));

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/unicode.h"
 
 namespace iosage::inline base {
 
@@ -39,7 +38,7 @@ std::optional<std::string_view> LineReader::next() {
             after_carriage_return_ = rest[end] == '\r';
             position_ += line.size() + 1;
             ++line_number_;
-            return line;
+            return without_mark(line);
         }
         if (rest.size() > limits::line_bytes) {
             throw Error(ErrorKind::limit, name_,
@@ -57,49 +56,16 @@ std::optional<std::string_view> LineReader::next() {
     position_ = text_.size();
     line_was_ended_ = false;
     ++line_number_;
-    return text_;
+    return without_mark(text_);
 }
 
 bool LineReader::fill() {
     text_.erase(0, position_);
     position_ = 0;
-    std::string chunk(16 * KiB, '\0');
-    std::string_view bytes(chunk.data(), source_.read_fully(chunk));
-    if (bytes.empty()) {
-        return false;
-    }
-    if (encoding_ == Encoding::unknown) {
-        encoding_ = Encoding::utf8;
-        if (bytes.starts_with("\xEF\xBB\xBF")) {
-            bytes.remove_prefix(3);
-        } else if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-            encoding_ = bytes[0] == '\xFF' ? Encoding::utf16_little : Encoding::utf16_big;
-            bytes.remove_prefix(2);
-        }
-    }
-    if (encoding_ == Encoding::utf8) {
-        text_ += bytes;
-    } else {
-        append_utf16(bytes);
-    }
-    return true;
-}
-
-void LineReader::append_utf16(std::string_view bytes) {
-    const std::size_t high = encoding_ == Encoding::utf16_big ? 0 : 1;
-    for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-        const char32_t unit =
-            static_cast<unsigned char>(bytes[i + high]) * 256U + static_cast<unsigned char>(bytes[i + 1 - high]);
-        if (unit >= 0xD800 && unit < 0xDC00) {
-            high_surrogate_ = unit;
-        } else if (unit >= 0xDC00 && unit < 0xE000) {
-            append_utf8(text_, high_surrogate_ == 0 ? U'\uFFFD'
-                                                    : 0x10000 + ((high_surrogate_ - 0xD800) << 10U) + (unit - 0xDC00));
-            high_surrogate_ = 0;
-        } else {
-            append_utf8(text_, unit);
-        }
-    }
+    const std::size_t kept = text_.size();
+    text_.resize(kept + 16 * KiB);
+    text_.resize(kept + source_.read_fully(std::span(text_).subspan(kept)));
+    return text_.size() > kept;
 }
 
 std::string normalise_text(std::string_view bytes, const std::string& name) {

@@ -1,64 +1,34 @@
 #include "base/unicode.h"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 
 namespace iosage::inline base {
-namespace {
-
-bool is_continuation(char c) {
-    return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
-}
-
-std::size_t sequence_length(unsigned char lead) {
-    if (lead < 0xC0 || lead >= 0xF8) {
-        return 0;
-    }
-    if (lead < 0xE0) {
-        return 2;
-    }
-    return lead < 0xF0 ? 3 : 4;
-}
-
-} // namespace
 
 Character decode_utf8(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) {
-        return {lead, 1};
-    }
-    const std::size_t length = sequence_length(lead);
-    if (length == 0 || text.size() < length) {
-        return {lead, 0};
-    }
-    char32_t code = lead & (0x7FU >> length);
-    for (std::size_t i = 1; i < length; ++i) {
-        if (!is_continuation(text[i])) {
-            return {lead, 0};
-        }
-        code = (code << 6U) | (static_cast<unsigned char>(text[i]) & 0x3FU);
-    }
-    constexpr std::array<char32_t, 5> smallest{0, 0, 0x80, 0x800, 0x10000};
-    const bool valid = code >= smallest[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF);
-    return valid ? Character{code, length} : Character{lead, 0};
+    utf8proc_int32_t code = 0;
+    const auto length =
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &code);
+    return {static_cast<char32_t>(code), length > 0 ? static_cast<std::size_t>(length) : 0};
 }
 
 void append_utf8(std::string& out, char32_t code) {
-    if (code < 0x80) {
-        out += static_cast<char>(code);
-        return;
-    }
-    const unsigned extra = 1U + (code >= 0x800 ? 1U : 0U) + (code >= 0x10000 ? 1U : 0U);
-    out += static_cast<char>((0xFF80U >> extra) | (code >> (6 * extra)));
-    for (unsigned i = extra; i-- > 0;) {
-        out += static_cast<char>(0x80U | ((code >> (6 * i)) & 0x3FU));
-    }
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data()));
 }
 
 std::size_t character_count(std::string_view text) {
-    return text.size() - static_cast<std::size_t>(std::count_if(text.begin(), text.end(), is_continuation));
+    std::size_t width = 0;
+    while (!text.empty()) {
+        const Character next = decode_utf8(text);
+        const bool is_plain = next.length <= 1;
+        width += is_plain ? 1 : static_cast<std::size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(next.code)));
+        text.remove_prefix(is_plain ? 1 : next.length);
+    }
+    return width;
 }
 
 bool is_control(char32_t code) {

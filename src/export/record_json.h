@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/calendar.h"
 #include "export/json_text.h"
 #include "formats/syscalls/call_record.h"
 #include "formats/syscalls/samples.h"
-#include "formats/syscalls/time_text.h"
 
 namespace iosage::exporting {
 
@@ -32,7 +32,7 @@ private:
 
     std::string ending_;
     bool with_exact_time_;
-    syscalls::TimeWriter times_;
+    TimeWriter times_;
     syscalls::TraitsCache traits_;
 };
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/csv.h"
+#include "base/csv_reader.h"
 #include "base/duration.h"
 #include "base/line_reader.h"
 #include "base/numbering.h"
@@ -38,7 +38,7 @@ std::string with_bars(std::string text) {
     return result;
 }
 
-std::optional<std::size_t> first_column(const CsvTable& table, std::initializer_list<std::string_view> names) {
+std::optional<std::size_t> first_column(const CsvReader& table, std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
         if (const auto found = table.column(name)) {
             return found;
@@ -47,26 +47,26 @@ std::optional<std::size_t> first_column(const CsvTable& table, std::initializer_
     return std::nullopt;
 }
 
-double nodes_in(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
+double nodes_in(const CsvReader& table, const CsvRow& row, std::size_t column) {
     // sacct shortens 2048 to 2K.
-    const std::string_view cell = row.cells[column];
+    const std::string_view cell = row[column];
     if (const auto thousands = cell.ends_with('K') ? parse_real(cell.substr(0, cell.size() - 1)) : std::nullopt) {
         return *thousands * KiB;
     }
     const double nodes = table.number(row, column).value_or(0);
     if (nodes < 0 || nodes > 1e9) {
-        throw table.error(row, fmt::format("\"{}\" is no number of nodes", cell), how_to_export);
+        throw table.error(row.line, fmt::format("\"{}\" is no number of nodes", cell), how_to_export);
     }
     return nodes;
 }
 
-Error not_a_job_id(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
-    return table.error(row, fmt::format("\"{}\" is not the id of a whole job", row.cells[column]), how_to_export);
+Error not_a_job_id(const CsvReader& table, const CsvRow& row, std::size_t column) {
+    return table.error(row.line, fmt::format("\"{}\" is not the id of a whole job", row[column]), how_to_export);
 }
 
 /// For an id that is no number: 1 for a task such as 8_1, and 0 for words. Other digits were mangled on the way.
-std::size_t count_as_task(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
-    const std::string& name = row.cells[column];
+std::size_t count_as_task(const CsvReader& table, const CsvRow& row, std::size_t column) {
+    const std::string_view name = row[column];
     if (name.empty() || !is_digit(name[0])) {
         return 0;
     }
@@ -93,8 +93,9 @@ void add_notes(Accounting& accounting, std::size_t unnumbered, std::size_t repea
 } // namespace
 
 Accounting read_sacct(std::string_view bytes, const std::string& source) {
-    const CsvTable table(with_bars(normalise_text(bytes, source)), source,
-                         [](const std::string& name) { return name == "jobid" || name == "jobidraw"; });
+    const std::string text = with_bars(normalise_text(bytes, source));
+    MemoryStream stream(text);
+    CsvReader table(stream, source, CsvReader::naming({"jobid", "jobidraw"}));
     const auto id = first_column(table, {"jobidraw", "jobid"});
     const auto nodes = first_column(table, {"nnodes", "allocnodes"});
     const auto project = first_column(table, {"account"});
@@ -107,8 +108,13 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
     Numbering projects;
     std::size_t unnumbered = 0;
     std::size_t repeated = 0;
-    for (const CsvTable::Row& row : table.rows()) {
-        const std::string name = lower_case(row.cells[*id]);
+    std::optional<CsvRow> first;
+    while (const CsvRow* next = table.next_row()) {
+        const CsvRow& row = *next;
+        if (!first) {
+            first = row;
+        }
+        const std::string name = lower_case(row[*id]);
         // Steps repeat their job, and so does the header where exports were joined.
         if (contains(name, ".") || name.starts_with("jobid")) {
             continue;
@@ -118,16 +124,15 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
             unnumbered += count_as_task(table, row, *id);
             continue;
         }
-        const Accounting::Job job{nodes_in(table, row, *nodes),
-                                  elapsed ? parse_duration(row.cells[*elapsed]).value_or(0) : 0,
-                                  projects.number_of(project ? row.cells[*project] : "")};
+        const Accounting::Job job{nodes_in(table, row, *nodes), elapsed ? parse_duration(row[*elapsed]).value_or(0) : 0,
+                                  projects.number_of(project ? row[*project] : "")};
         Accounting::Job& held = accounting.jobs.try_emplace(*number, job).first->second;
         repeated += held.nodes != job.nodes || held.project != job.project ? 1U : 0U;
         held = job.elapsed_seconds > held.elapsed_seconds ? job : held;
     }
     // As when a spreadsheet has made 7.0 of each 7.
-    if (accounting.jobs.empty() && unnumbered == 0 && !table.rows().empty()) {
-        throw not_a_job_id(table, table.rows()[0], *id);
+    if (accounting.jobs.empty() && unnumbered == 0 && first) {
+        throw not_a_job_id(table, *first, *id);
     }
     accounting.projects = projects.names();
     add_notes(accounting, unnumbered, repeated);

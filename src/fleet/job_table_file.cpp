@@ -4,8 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include "base/csv.h"
+#include "base/csv_reader.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -16,7 +17,7 @@
 namespace iosage::fleet {
 namespace {
 
-constexpr std::string_view telling_column = "posix_bytes_read";
+constexpr const char* telling_column = "posix_bytes_read";
 
 /// A program may well be called "sum".
 bool is_summary_title(std::string_view cell, bool may_be_a_name) {
@@ -29,8 +30,7 @@ bool is_summary_title(std::string_view cell, bool may_be_a_name) {
 class TableReader {
 public:
     TableReader(std::string_view bytes, const std::string& source)
-        : source_(printable(source)),
-          table_(bytes, source, [](const std::string& name) { return name == telling_column; }),
+        : source_(printable(source)), stream_(bytes), table_(stream_, source, CsvReader::naming({telling_column})),
           is_logarithmic_(table_.column("tag").has_value()) {
         for (const Column& known : job_columns()) {
             places_.push_back(table_.column(known.name));
@@ -51,60 +51,60 @@ public:
         }
     }
 
-    [[nodiscard]] std::vector<JobEntry> read() const {
+    /// Without rows of units or rules, and without the sums that a spreadsheet has at the foot.
+    std::vector<JobEntry> read() {
+        const bool starts_with_a_name = places_[column::application] == 0 || places_[column::user] == 0;
         std::vector<JobEntry> entries;
-        for (const CsvTable::Row* const job : rows_of_jobs()) {
-            const CsvTable::Row& cells = *job;
-            sqlite::Row row(column::count);
-            std::uint64_t hash = mix(hash_text(base_name(source_)), entries.size());
-            for (std::size_t place = 0; place < row.size(); ++place) {
-                row[place] = value_of(cells, place);
-                const auto* count = std::get_if<std::int64_t>(&row[place]);
-                hash = count == nullptr ? hash : mix(hash, static_cast<std::uint64_t>(*count));
+        std::vector<CsvRow> possible_sums;
+        while (const CsvRow* row = table_.next_row()) {
+            if (std::ranges::none_of(row->text(), is_digit)) {
+                continue;
             }
-            const auto* start = std::get_if<double>(&row[column::start_time]);
-            // An export keeps its jobs' keys, so that they are not counted twice.
-            if (const auto* key = std::get_if<std::string>(&row[column::key]);
-                key == nullptr || key->size() != key_length ||
-                key->find_first_not_of("0123456789abcdef") != std::string::npos) {
-                row[column::key] = make_key(start == nullptr ? 0 : *start, hash);
+            if (is_summary_title((*row)[0], starts_with_a_name)) {
+                possible_sums.push_back(*row);
+                continue;
             }
-            row[column::source] = fmt::format("{}:{}", source_, cells.line);
-            row[column::model] = "";
-            for (const auto& [all, posix] : {std::pair(column::bytes_read, column::BYTES_READ),
-                                             std::pair(column::bytes_written, column::BYTES_WRITTEN)}) {
-                row[all] = places_[all] ? row[all] : row[posix];
+            for (const CsvRow& job : std::exchange(possible_sums, {})) {
+                entries.push_back(entry_of(job, entries.size()));
             }
-            entries.push_back({std::move(row), {}});
+            entries.push_back(entry_of(*row, entries.size()));
         }
         return entries;
     }
 
 private:
-    /// Without rows of units or rules, and without the sums that a spreadsheet has at the foot.
-    [[nodiscard]] std::vector<const CsvTable::Row*> rows_of_jobs() const {
-        std::vector<const CsvTable::Row*> rows;
-        const auto has_digit = [](const std::string& cell) { return std::ranges::any_of(cell, is_digit); };
-        for (const CsvTable::Row& row : table_.rows()) {
-            if (std::ranges::any_of(row.cells, has_digit)) {
-                rows.push_back(&row);
-            }
+    [[nodiscard]] JobEntry entry_of(const CsvRow& cells, std::size_t position) const {
+        sqlite::Row row(column::count);
+        std::uint64_t hash = mix(hash_text(base_name(source_)), position);
+        for (std::size_t place = 0; place < row.size(); ++place) {
+            row[place] = value_of(cells, place);
+            const auto* count = std::get_if<std::int64_t>(&row[place]);
+            hash = count == nullptr ? hash : mix(hash, static_cast<std::uint64_t>(*count));
         }
-        const bool starts_with_a_name = places_[column::application] == 0 || places_[column::user] == 0;
-        while (!rows.empty() && is_summary_title(rows.back()->cells[0], starts_with_a_name)) {
-            rows.pop_back();
+        const auto* start = std::get_if<double>(&row[column::start_time]);
+        // An export keeps its jobs' keys, so that they are not counted twice.
+        if (const auto* key = std::get_if<std::string>(&row[column::key]);
+            key == nullptr || key->size() != key_length ||
+            key->find_first_not_of("0123456789abcdef") != std::string::npos) {
+            row[column::key] = make_key(start == nullptr ? 0 : *start, hash);
         }
-        return rows;
+        row[column::source] = fmt::format("{}:{}", source_, cells.line);
+        row[column::model] = "";
+        for (const auto& [all, posix] : {std::pair(column::bytes_read, column::BYTES_READ),
+                                         std::pair(column::bytes_written, column::BYTES_WRITTEN)}) {
+            row[all] = places_[all] ? row[all] : row[posix];
+        }
+        return {std::move(row), {}};
     }
 
-    [[nodiscard]] sqlite::Value value_of(const CsvTable::Row& cells, std::size_t place) const {
+    [[nodiscard]] sqlite::Value value_of(const CsvRow& cells, std::size_t place) const {
         const std::optional<std::size_t> at = places_[place];
         const ColumnType type = job_columns()[place].type;
-        if (!at || cells.cells[*at].empty()) {
+        if (!at || cells[*at].empty()) {
             return {};
         }
         if (type == ColumnType::text) {
-            return printable(cells.cells[*at]);
+            return printable(cells[*at]);
         }
         double number = table_.number(cells, *at).value_or(-1);
         if (is_logarithmic_ && number >= 0) {
@@ -112,7 +112,7 @@ private:
         }
         const double largest = place == column::start_time ? 1e10 : 9e18;
         if (!(number < largest)) {
-            throw table_.error(cells, fmt::format("{} is too large", table_.header()[*at]),
+            throw table_.error(cells.line, fmt::format("{} is too large", table_.header()[*at]),
                                is_logarithmic_ ? "beside a column named tag, every value must be log10(x + 1)"
                                                : "give counts, bytes and seconds");
         }
@@ -123,7 +123,8 @@ private:
     }
 
     std::string source_;
-    CsvTable table_;
+    MemoryStream stream_;
+    CsvReader table_;
     bool is_logarithmic_;
     std::vector<std::optional<std::size_t>> places_;
 };
@@ -131,9 +132,7 @@ private:
 } // namespace
 
 bool looks_like_job_table(std::string_view head) {
-    std::string text = lower_case(head);
-    // As UTF-16 has them.
-    std::erase(text, '\0');
+    const std::string text = lower_case(decode_text(head));
     const std::size_t at = text.find(telling_column);
     const std::size_t start = text.find_last_of("\r\n", at) + 1;
     return at != std::string::npos &&

@@ -10,6 +10,7 @@
 #include "base/channel.h"
 #include "base/child_process.h"
 #include "base/csv.h"
+#include "base/error.h"
 #include "base/json_writer.h"
 #include "base/parts.h"
 #include "base/text.h"

@@ -44,11 +44,11 @@ std::vector<std::string> behaviour_cells(const detect::Behaviour& behaviour) {
     return cells;
 }
 
-bool has_behaviour_columns(const CsvTable& table) {
+bool has_behaviour_columns(const CsvReader& table) {
     return table.column("job_definition_version").has_value();
 }
 
-detect::Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row) {
+detect::Behaviour read_behaviour(const CsvReader& table, const CsvRow& row) {
     detect::Behaviour behaviour;
     for_each_cell(behaviour, [&](const std::string& name, double& value) {
         const auto column = table.column(name);
@@ -56,11 +56,11 @@ detect::Behaviour read_behaviour(const CsvTable& table, const CsvTable::Row& row
         const bool is_amount = cell >= 0 && cell < 1e30;
         const bool may_be_empty = column && name == "job_concentration";
         if (!is_amount && !may_be_empty) {
-            throw table.error(row, fmt::format("{} is missing, negative or too large", name),
+            throw table.error(row.line, fmt::format("{} is missing, negative or too large", name),
                               "run iosage sweep on its folder again");
         }
         if (name == "job_definition_version" && cell > value) {
-            throw table.error(row, fmt::format("a newer IOSage measured this run, by definition version {}", cell),
+            throw table.error(row.line, fmt::format("a newer IOSage measured this run, by definition version {}", cell),
                               "use that, or the labels.csv beside this table");
         }
         value = cell;

@@ -9,7 +9,7 @@
 
 namespace iosage::train {
 
-FeatureTable::FeatureTable(const CsvTable& table, detect::FeatureSet set) : table_(table), set_(set) {
+FeatureTable::FeatureTable(const CsvReader& table, detect::FeatureSet set) : table_(table), set_(set) {
     if (set == detect::FeatureSet::behaviour && has_behaviour_columns(table)) {
         return;
     }
@@ -23,7 +23,7 @@ FeatureTable::FeatureTable(const CsvTable& table, detect::FeatureSet set) : tabl
     }
 }
 
-detect::Observation FeatureTable::observe(const CsvTable::Row& row) const {
+detect::Observation FeatureTable::observe(const CsvRow& row) const {
     const auto value_in = [&](std::optional<std::size_t> column) {
         return (column ? table_.number(row, *column) : std::nullopt).value_or(NAN);
     };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/csv.h"
+#include "base/csv_reader.h"
 #include "detect/feature_set.h"
 #include "detect/observation.h"
 
@@ -10,14 +10,14 @@ namespace iosage::train {
 /// shares, counts and bytes. Of the totals, the derived ones may be left out. A sweep's measures serve too.
 class FeatureTable {
 public:
-    FeatureTable(const CsvTable& table, detect::FeatureSet set);
+    FeatureTable(const CsvReader& table, detect::FeatureSet set);
 
     /// The first feature that the table needs and lacks.
     [[nodiscard]] const std::optional<std::string>& missing_column() const { return missing_; }
-    [[nodiscard]] detect::Observation observe(const CsvTable::Row& row) const;
+    [[nodiscard]] detect::Observation observe(const CsvRow& row) const;
 
 private:
-    const CsvTable& table_;
+    const CsvReader& table_;
     detect::FeatureSet set_;
     std::vector<std::optional<std::size_t>> columns_;
     std::optional<std::string> missing_;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/csv.h"
+#include "base/csv_reader.h"
 #include "base/input_file.h"
 #include "base/text.h"
 #include "detect/model.h"
@@ -16,22 +16,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<bool> read_label(const CsvTable& table, const CsvTable::Row& row, std::size_t column) {
-    const std::string cell = lower_case(row.cells[column]);
+std::optional<bool> read_label(const CsvReader& table, const CsvRow& row, std::size_t column) {
+    const std::string cell = lower_case(row[column]);
     if (cell == "true" || cell == "yes" || cell == "false" || cell == "no") {
         return cell == "true" || cell == "yes";
     }
     const auto value = table.number(row, column);
     if (value && *value != 0 && *value != 1) {
-        throw table.error(row,
-                          fmt::format("\"{}\" in column {} is no label", row.cells[column], table.header()[column]),
+        throw table.error(row.line, fmt::format("\"{}\" in column {} is no label", row[column], table.header()[column]),
                           "use 1 for present, 0 for absent, and nothing for ambiguous");
     }
     return value ? std::optional(*value == 1) : std::nullopt;
 }
 
 /// Several of a set's labels may mean one pattern: one present settles it, and else one ambiguous does.
-Labels labels_from_columns(const CsvTable& table, const CsvTable::Row& row, const LabelMap& map) {
+Labels labels_from_columns(const CsvReader& table, const CsvRow& row, const LabelMap& map) {
     Labels labels;
     std::vector<std::string> ambiguous;
     for (const auto& [label, pattern] : map.targets()) {
@@ -60,7 +59,8 @@ Labels labels_from_list(const std::vector<std::string>& present, const LabelMap&
     return labels;
 }
 
-std::vector<std::string> split_list(std::string cell) {
+std::vector<std::string> split_list(std::string_view list) {
+    std::string cell(list);
     std::replace_if(cell.begin(), cell.end(), [](char c) { return c == ';' || c == ',' || c == '|'; }, ' ');
     const std::vector<std::string_view> words = split_words(cell);
     return {words.begin(), words.end()};
@@ -73,10 +73,10 @@ std::string without_repeat_number(std::string_view scenario) {
     return std::string(is_repeat ? stem.substr(0, stem.rfind('_')) : scenario);
 }
 
-LabelledRun describe_row(const CsvTable& table, const CsvTable::Row& row) {
+LabelledRun describe_row(const CsvReader& table, const CsvRow& row) {
     const auto cell = [&](std::string_view name, std::string_view other = "") {
         const auto column = table.column(name) || other.empty() ? table.column(name) : table.column(other);
-        return column ? row.cells[*column] : std::string();
+        return std::string(column ? row[*column] : "");
     };
     LabelledRun run;
     run.name = cell("file", "scenario");
@@ -89,13 +89,13 @@ LabelledRun describe_row(const CsvTable& table, const CsvTable::Row& row) {
     if (const std::string part = lower_case(cell("split")); part == "train" || part == "test") {
         run.part = part == "train" ? Part::train : Part::test;
     } else if (table.column("split")) {
-        throw table.error(row, fmt::format("the split is \"{}\"", part), "use train or test");
+        throw table.error(row.line, fmt::format("the split is \"{}\"", part), "use train or test");
     }
     return run;
 }
 
 /// A pattern without its column would count as absent from every run.
-void refuse_mistyped_labels(const std::string& path, const CsvTable& table, const LabelMap& map) {
+void refuse_mistyped_labels(const std::string& path, const CsvReader& table, const LabelMap& map) {
     for (const auto& [label, pattern] : map.targets()) {
         for (const std::string& name : table.header()) {
             if (!table.column(label) && !map.targets().contains(name) &&
@@ -109,8 +109,11 @@ void refuse_mistyped_labels(const std::string& path, const CsvTable& table, cons
 
 std::vector<LabelledRun> read_table(const std::string& path, std::string_view content, const LabelMap& map,
                                     detect::FeatureSet set) {
-    const CsvTable table(content, path,
-                         [&](const std::string& name) { return name == "labels" || map.targets().contains(name); });
+    MemoryStream stream(content);
+    CsvReader table(stream, path, [&](std::span<const std::string> names) {
+        return std::ranges::any_of(names,
+                                   [&](const auto& name) { return name == "labels" || map.targets().contains(name); });
+    });
     if (table.header().empty()) {
         throw Error(
             ErrorKind::invalid, path, "no header names a pattern or a \"labels\" column",
@@ -127,21 +130,22 @@ std::vector<LabelledRun> read_table(const std::string& path, std::string_view co
                     "a table of Darshan's job totals suits the recipe paper; the recipe default needs the logs");
     }
     std::vector<LabelledRun> runs;
-    for (const CsvTable::Row& row : table.rows()) {
+    while (const CsvRow* next = table.next_row()) {
+        const CsvRow& row = *next;
         LabelledRun run = describe_row(table, row);
-        run.labels = list_column ? labels_from_list(split_list(row.cells[*list_column]), map,
-                                                    fmt::format("{}:{}", path, row.line))
-                                 : labels_from_columns(table, row, map);
+        run.labels = list_column
+                         ? labels_from_list(split_list(row[*list_column]), map, fmt::format("{}:{}", path, row.line))
+                         : labels_from_columns(table, row, map);
         if (!features.missing_column()) {
             run.observation = features.observe(row);
-        } else if (file_column && !row.cells[*file_column].empty()) {
-            run.path = fs::path(path).parent_path() / row.cells[*file_column];
+        } else if (file_column && !row[*file_column].empty()) {
+            run.path = fs::path(path).parent_path() / row[*file_column];
             if (std::error_code ignored; !fs::exists(run.path, ignored)) {
-                throw table.error(row, fmt::format("the log {} does not exist", run.path),
+                throw table.error(row.line, fmt::format("the log {} does not exist", run.path),
                                   "paths count from the table's folder");
             }
         } else {
-            throw table.error(row, "the row names no log", "fill in its file column, or remove it");
+            throw table.error(row.line, "the row names no log", "fill in its file column, or remove it");
         }
         runs.push_back(std::move(run));
     }

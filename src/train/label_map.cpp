@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/csv.h"
+#include "base/csv_reader.h"
 #include "base/document.h"
 #include "base/text.h"
 #include "detect/model.h"
@@ -13,7 +13,7 @@ namespace iosage::train {
 
 LabelMap::LabelMap(const std::vector<std::string>& patterns) {
     for (const std::string& pattern : patterns) {
-        targets_[CsvTable::column_name(pattern)] = pattern;
+        targets_[column_name(pattern)] = pattern;
     }
 }
 
@@ -28,10 +28,10 @@ LabelMap LabelMap::load(const std::string& name_or_path, const std::vector<std::
             throw entry.error(fmt::format("unknown pattern \"{}\"", entry.text()),
                               "use one of " + join(patterns, ", "));
         }
-        map.targets_[CsvTable::column_name(entry.key())] = entry.text();
+        map.targets_[column_name(entry.key())] = entry.text();
     }
     for (const std::string& label : root.texts_or_none("ignore")) {
-        map.targets_[CsvTable::column_name(label)] = "";
+        map.targets_[column_name(label)] = "";
     }
     return map;
 }
@@ -44,7 +44,7 @@ Labels LabelMap::from_list(const std::vector<std::string>& present, const std::s
         }
     }
     for (const std::string& label : present) {
-        const auto target = targets_.find(CsvTable::column_name(label));
+        const auto target = targets_.find(column_name(label));
         if (target == targets_.end() && label != detect::healthy_label) {
             throw Error(ErrorKind::invalid, place, fmt::format("unknown label \"{}\"", label),
                         "give a --label-map that maps or ignores it");

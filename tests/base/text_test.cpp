@@ -1,3 +1,4 @@
+#include "base/calendar.h"
 #include "base/csv.h"
 #include "base/document.h"
 #include "base/json_writer.h"
@@ -5,6 +6,7 @@
 #include "base/unicode.h"
 #include "common/checks.h"
 #include "common/property.h"
+#include "common/whole_table.h"
 
 namespace iosage::testing::text_test {
 namespace {
@@ -67,28 +69,88 @@ TEST(LineReader, GivesTheSameLinesForEveryEncodingAndLineEnd) {
     }
 }
 
+TEST(TextStream, KeepsBytesThatNoMarkExplains) {
+    for (const std::string bytes : {"/data/caf\xE9\n", "\xFF\x01", "\xEF\xBC\xA1", "+/v8", ""}) {
+        EXPECT_EQ(decode_text(bytes), bytes);
+    }
+}
+
+TEST(TextStream, KeepsCharactersThatLieAcrossBlocks) {
+    using namespace std::string_literals;
+    std::string wide = "\xFF\xFE";
+    std::string text;
+    for (int count = 0; count < 20'000; ++count) {
+        wide += "\x3D\xD8\x00\xDE\x70\x65"s;
+        text += "😀数";
+    }
+    EXPECT_TRUE(decode_text(wide) == text);
+    EXPECT_TRUE(decode_text("\uFEFF" + text) == text);
+    EXPECT_TRUE(decode_text(wide + 'x') == text) << "a file that is cut within a character";
+}
+
+TEST(LineReader, DropsTheMarksOfJoinedFiles) {
+    EXPECT_EQ(normalise_text("\uFEFFa\n\uFEFFb", "test"), "a\nb\n");
+}
+
+TEST(Wrap, CountsTheColumnsOfATerminal) {
+    EXPECT_THAT(wrap("数据 数据", 8), ElementsAre("数据", "数据"));
+    EXPECT_THAT(wrap("e\u0301e\u0301 ab", 5), ElementsAre("e\u0301e\u0301 ab"));
+}
+
+TEST(Calendar, GivesBothReadingsOfAnAmbiguousDay) {
+    const auto readings = [](std::string_view text) {
+        const auto [month_first, day_first] = parse_any_day(text);
+        return (month_first ? format_day(*month_first) : "-") + ' ' + (day_first ? format_day(*day_first) : "-");
+    };
+    EXPECT_EQ(readings("3/4/21"), "2021-03-04 2021-04-03");
+    EXPECT_EQ(readings("13/4/2021"), "- 2021-04-13");
+    EXPECT_EQ(readings("03-23-21T"), "2021-03-23 -");
+    EXPECT_EQ(readings("257/4/2021"), "- -");
+    for (const char* text : {"2021/3/4", "04.03.2021", "Thu, 4 MAR 2021", "March 4th, 2021"}) {
+        EXPECT_EQ(readings(text), "2021-03-04 2021-03-04") << text;
+    }
+}
+
+TEST(Calendar, ReadsTimesOfDay) {
+    for (const char* text :
+         {"21:06", "9:06 pm", "9:06:00\u202FPM", "21:06:00,000Z", "22:06 GMT+1", "22:36:00+0130", "11:06:00 -10:00"}) {
+        EXPECT_EQ(parse_time_of_day(text), 21 * 3600 + 6 * 60) << text;
+    }
+    EXPECT_EQ(parse_time_of_day("12:00:01.5 AM"), 1.5);
+    for (const char* text : {"24:00", "21:60", "21:06:61", "21", "21:06+", "21:06 soon"}) {
+        EXPECT_EQ(parse_time_of_day(text), std::nullopt) << text;
+    }
+}
+
 TEST(LineReader, RefusesAnEndlessLine) {
     EXPECT_EQ(error_of([] { normalise_text(std::string(3 * MiB, 'x'), "test"); }).kind(), ErrorKind::limit);
 }
 
-CsvTable table_of(const std::string& text) {
-    return {text, "t.csv", [](const std::string& name) { return name == "run_time"; }};
+WholeTable table_of(const std::string& text) {
+    return {text, "run_time"};
 }
 
 TEST(Csv, ReadsTablesAsSpreadsheetsSaveThem) {
     for (const std::string text : {"name,run_time\n\"a,b\",1.5\n", "My runs\n\n Name ; Run Time \r\n;\r\na,b;1,5\r\n",
                                    "\xEF\xBB\xBFname\trun-time\t\na,b\t1.5\t"}) {
-        const CsvTable table = table_of(text);
+        const WholeTable table = table_of(text);
         ASSERT_EQ(table.rows().size(), 1U) << text;
-        EXPECT_EQ(table.rows()[0].cells[0], "a,b");
+        EXPECT_EQ(table.rows()[0][0], "a,b");
         EXPECT_EQ(table.number(table.rows()[0], 1), 1.5);
     }
+}
+
+TEST(Csv, PassesOverTheHeadersOfJoinedFilesAndPadsShortRows) {
+    const WholeTable table = table_of("name,run_time\nrun_time\n\uFEFFname,run_time\nb,2\n");
+    ASSERT_EQ(table.rows().size(), 2U);
+    EXPECT_EQ(table.number(table.rows()[0], 1), std::nullopt);
+    EXPECT_EQ(table.number(table.rows()[1], 1), 2);
 }
 
 TEST(Csv, NamesTheLineOfAFault) {
     EXPECT_THAT(error_of([] { table_of("name,run_time\n\"two\nlines\",1\na,1,2\n"); }).what(),
                 StartsWith("t.csv:4: 3 cells"));
-    const CsvTable table = table_of("name,run_time\na,12 s\n");
+    const WholeTable table = table_of("name,run_time\na,12 s\n");
     EXPECT_THAT(error_of([&] { (void)table.number(table.rows()[0], 1); }).what(), StartsWith("t.csv:2: \"12 s\""));
 }
 

@@ -1,8 +1,8 @@
-#include "base/csv.h"
 #include "base/input_file.h"
 #include "common/checks.h"
 #include "common/job_builder.h"
 #include "common/property.h"
+#include "common/whole_table.h"
 
 namespace iosage::testing::patterns_test {
 namespace {
@@ -12,14 +12,13 @@ using namespace detect;
 // Apart from the examples, these jobs are constructed, and unlike any that the model was trained on.
 
 TEST(Patterns, TheExamplesShowExactlyTheirLabels) {
-    const CsvTable labels(read_file(source_path("examples/labels.csv")), "labels",
-                          [](const std::string& name) { return name == "file"; });
+    const WholeTable labels(read_file(source_path("examples/labels.csv")), "file");
     ASSERT_EQ(labels.rows().size(), 10U);
-    for (const CsvTable::Row& row : labels.rows()) {
+    for (const CsvRow& row : labels.rows()) {
         for (const PatternVerdict& pattern :
-             shipped().diagnose(source_path("examples/" + row.cells[0])).diagnosis.patterns) {
-            EXPECT_EQ(pattern.detected, row.cells[labels.column(pattern.name).value_or(0)] == "1")
-                << row.cells[0] << ' ' << pattern.name;
+             shipped().diagnose(source_path("examples/" + std::string(row[0]))).diagnosis.patterns) {
+            EXPECT_EQ(pattern.detected, row[labels.column(pattern.name).value_or(0)] == "1")
+                << row[0] << ' ' << pattern.name;
         }
     }
 }

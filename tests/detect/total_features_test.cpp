@@ -1,7 +1,7 @@
-#include "base/csv.h"
 #include "base/input_file.h"
 #include "common/checks.h"
 #include "common/job_builder.h"
+#include "common/whole_table.h"
 #include "detect/rules.h"
 #include "detect/total_features.h"
 
@@ -27,10 +27,9 @@ TEST(TotalFeatures, AreThePapersInItsNames) {
 
 TEST(TotalFeatures, EveryDerivedColumnOfDioBenchFollowsFromItsCounters) {
     SKIP_WITHOUT_OUTSIDE_DATA();
-    const CsvTable table(read_file(outside_data("diobench/runs.csv")), "runs",
-                         [](const std::string& name) { return name == "split"; });
+    const WholeTable table(read_file(outside_data("diobench/runs.csv")), "split");
     ASSERT_EQ(table.rows().size(), 689U);
-    for (const CsvTable::Row& row : table.rows()) {
+    for (const CsvRow& row : table.rows()) {
         const auto cell = [&](const std::string& name) {
             return table.number(row, table.column(name).value_or(0)).value_or(0);
         };

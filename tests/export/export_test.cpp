@@ -2,7 +2,7 @@
 #include <random>
 #include <set>
 
-#include "base/csv.h"
+#include "common/whole_table.h"
 #include "export/documents.h"
 #include "export/event_sorter.h"
 #include "formats/recorder/parquet_process.h"
@@ -56,13 +56,12 @@ TEST(Export, JsonEqualsTheStudysOwnButForItsDefects) {
 }
 
 TEST(Export, ATableKeepsOddPathsAndLeavesUnknownsEmpty) {
-    const CsvTable table(exported({results + "/python/edge", "-f", "csv"}).out, "",
-                         [](const std::string& name) { return name == "systemcall"; });
+    const WholeTable table(exported({results + "/python/edge", "-f", "csv"}).out, "systemcall");
     EXPECT_EQ(table.rows().size(), 251U);
     const auto column = [&](const char* name) {
         std::set<std::string> values;
         std::ranges::for_each(table.rows(),
-                              [&](const auto& row) { values.insert(row.cells[table.column(name).value_or(0)]); });
+                              [&](const auto& row) { values.emplace(row[table.column(name).value_or(0)]); });
         return values;
     };
     EXPECT_THAT(column("file_path"), Contains("d/a,b.dat"));

@@ -1,6 +1,6 @@
 #include "base/calendar.h"
-#include "base/csv.h"
 #include "common/job_builder.h"
+#include "common/whole_table.h"
 #include "fleet/accounting.h"
 #include "fleet/fleets.h"
 #include "formats/recorder/parquet_process.h"
@@ -132,11 +132,10 @@ TEST_F(FleetStats, AnExportHasEveryJobAndReadsBack) {
     generate(150);
     scan({"logs"});
     ASSERT_EQ(fleet({"stats", "fleet.db", "-o", "jobs.csv"}).status, 0);
-    const CsvTable table(read_file(top / "jobs.csv"), "jobs.csv",
-                         [](const std::string& name) { return name == "key"; });
+    const WholeTable table(read_file(top / "jobs.csv"), "key");
     EXPECT_EQ(table.rows().size(), 150);
     double seconds = 0;
-    for (const CsvTable::Row& row : table.rows()) {
+    for (const CsvRow& row : table.rows()) {
         seconds += table.number(row, table.column("access_pattern_seconds").value_or(0)).value_or(0);
     }
     EXPECT_NEAR(seconds, number("SELECT sum(seconds) FROM findings WHERE pattern = 'access_pattern'"), 1e-3);

@@ -1,9 +1,9 @@
 #include <filesystem>
 
-#include "base/csv.h"
 #include "base/input_file.h"
 #include "common/checks.h"
 #include "common/program.h"
+#include "common/whole_table.h"
 
 namespace iosage::testing::forecast_command_test {
 namespace {
@@ -103,7 +103,7 @@ TEST(ForecastCommand, WritesTablesAndPlotsUnderSafeNames) {
     const std::string only = folder / "out/a__b__/c_d/only";
     for (const std::size_t horizon : {1U, 10U, 100U}) {
         const std::string path = only + "/next" + std::to_string(horizon) + "/metrics_summary.csv";
-        const CsvTable table(read_file(path), path, [](const std::string& column) { return column == "step"; });
+        const WholeTable table(read_file(path), "step");
         ASSERT_EQ(table.rows().size(), horizon);
         const Node& step = test.at("situations").at("only").at("calls").at("steps").items()[0];
         const auto first = [&](const char* column) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/calendar.h"
 #include "common/checks.h"
 #include "common/files.h"
 #include "common/program.h"
@@ -10,7 +11,6 @@
 #include "export/records.h"
 #include "formats/run_label.h"
 #include "formats/source.h"
-#include "formats/syscalls/time_text.h"
 
 namespace iosage::testing::syscalls_test {
 namespace {
@@ -269,11 +269,11 @@ TEST(SystemCallSamples, NvidiaWithOrWithoutUnits) {
 }
 
 TEST(SystemCalls, TimesGoThereAndBack) {
-    syscalls::TimeWriter writer;
+    TimeWriter writer;
     EXPECT_EQ(writer.text_of(1'798'169'696'999'999'700), "2026-12-25T03:34:57+00:00");
-    EXPECT_EQ(syscalls::parse_time(writer.text_of(1'798'169'696'000'042'000)), 1'798'169'696'000'042'000);
-    EXPECT_EQ(syscalls::parse_time("2026-12-25T05:04:56+01:30"), syscalls::parse_time("2026-12-25 03:34:56Z"));
-    EXPECT_EQ(syscalls::parse_time("2026-02-30T00:00:00"), std::nullopt);
+    EXPECT_EQ(parse_time(writer.text_of(1'798'169'696'000'042'000)), 1'798'169'696'000'042'000);
+    EXPECT_EQ(parse_time("2026-12-25T05:04:56+01:30"), parse_time("2026-12-25 03:34:56Z"));
+    EXPECT_EQ(parse_time("2026-02-30T00:00:00"), std::nullopt);
 }
 
 TEST(RunLabels, FollowTheFolders) {

@@ -134,6 +134,14 @@ TEST_F(MissingParts, WithoutLibdwOnlyTheLineIsLost) {
     EXPECT_THAT(outcome.out + outcome.err, AllOf(HasSubstr("small requests"), HasSubstr("install libdw1")));
 }
 
+TEST_F(MissingParts, OnlyAByteOrderMarkNeedsIcu) {
+    const std::string text = source_path("examples/checkpoint-small-writes.txt");
+    work.write("marked.txt", "\uFEFF" + read_file(text));
+    hide("libicuuc");
+    EXPECT_THAT(iosage({text}).out, HasSubstr("small requests"));
+    EXPECT_THAT(refusal({"marked.txt"}), HasSubstr("install ICU"));
+}
+
 TEST_F(MissingParts, WithoutIsalZlibInflates) {
     const std::string text = source_path("examples/checkpoint-small-writes.txt");
     work.write("log.txt.gz", run_command({"gzip", "-c", text}).out);

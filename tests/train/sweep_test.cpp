@@ -1,7 +1,7 @@
 #include <filesystem>
 
-#include "base/csv.h"
 #include "base/input_file.h"
+#include "common/whole_table.h"
 #include "trace/tracing.h"
 
 namespace iosage::testing::sweep_test {
@@ -67,8 +67,7 @@ TEST_F(Sweep, CallsThatDarshanMissesAreHiddenWithTheirLabel) {
                              "steps = ['metadata call=folder count=2000', 'metadata name=old call=stat count=3000']";
     const auto calls_and_label = [&](const std::string& view) {
         sweep(view + plan);
-        const CsvTable table(read_file(work / "out/measures.csv"), "",
-                             [](const std::string& name) { return name == "group"; });
+        const WholeTable table(read_file(work / "out/measures.csv"), "group");
         const auto cell = [&](const char* name) {
             return table.number(table.rows().at(0), table.column(name).value_or(0));
         };

@@ -100,10 +100,35 @@ TEST(NextflowTrace, WayOfSavingChangesNothing) {
 }
 
 TEST(NextflowTrace, ReadsDatesThatASpreadsheetRewrote) {
-    expect_as_clean(with_dates({"3/4/2021 11:59:00.5 PM", "3/5/2021 12:01:00 AM", "3/5/2021 12:02:00 AM"}));
-    expect_as_clean(with_dates({"04/03/2021 23:59:00.5", "05/03/2021 00:01:00", "05/03/2021 00:02:00"}));
     expect_as_clean(with_dates({"04.03.21 23:59:00,500", "5 Mar 2021 00:01:00", "2021-03-05T01:02:00+01:00"}));
     expect_as_clean(with_dates({"44259.9993113426", "44260,0006944444", "44260.0013888889"}));
+}
+
+TEST(NextflowTrace, TakesTheOrderOfDayAndMonthFromADayAboveTwelve) {
+    const std::string expected =
+        described(read_trace(with_dates({"2021-03-12 23:59:00.5", "2021-03-13 00:01:00", "2021-03-13 00:02:00"})));
+    for (const std::string& text :
+         {with_dates({"3/12/2021 11:59:00.5 PM", "3/13/2021 12:01:00 AM", "3/13/2021 12:02:00 AM"}),
+          with_dates({"12/03/2021 23:59:00.5", "13/03/2021 00:01:00", "13/03/2021 00:02:00"})}) {
+        EXPECT_EQ(described(read_trace(text)), expected);
+    }
+    EXPECT_THAT(refusal_of_trace(with_dates({"3/13/2021 23:59:00", "14/3/2021 00:01:00", "14/3/2021 00:02:00"})),
+                HasSubstr("trace.txt:2: cannot read \"3/13/2021"));
+}
+
+TEST(NextflowTrace, SaysSoWhereTheDayOrTheMonthCouldBeFirst) {
+    const Workflow flow =
+        read_trace(with_dates({"04/03/2021 23:59:00.5", "05/03/2021 00:01:00", "05/03/2021 00:02:00"}));
+    EXPECT_EQ(flow.tasks.at(0).start, std::nullopt);
+    EXPECT_EQ(flow.tasks.at(0).runtime, 2.5);
+    EXPECT_THAT(flow.warnings,
+                ElementsAre(AllOf(HasSubstr("\"04/03/2021 23:59:00.5\" in trace.txt"), HasSubstr("year first"))));
+}
+
+TEST(NextflowTrace, NeedsNoOrderOfDayAndMonthWithinOneDay) {
+    const Workflow flow = read_trace("name,start,realtime\na,04/03/2021 10:00:00,1s\nb,04/03/2021 10:01:00,1s\n");
+    EXPECT_EQ(flow.tasks.at(1).start.value_or(0) - flow.tasks.at(0).start.value_or(0), 60);
+    EXPECT_THAT(flow.warnings, IsEmpty());
 }
 
 TEST(NextflowTrace, WarnsOfDatesThatASpreadsheetCutDown) {
@@ -113,7 +138,7 @@ TEST(NextflowTrace, WarnsOfDatesThatASpreadsheetCutDown) {
         EXPECT_EQ(flow.tasks.at(0).queue_seconds, 67.5);
         EXPECT_THAT(flow.warnings, ElementsAre(HasSubstr(remnant)));
     }
-    EXPECT_THAT(read_trace(with_dates({"3/4/21 23:59", "3/5/21 0:01", "3/5/21 0:02"})).warnings,
+    EXPECT_THAT(read_trace(with_dates({"3/14/21 23:59", "3/15/21 0:01", "3/15/21 0:02"})).warnings,
                 ElementsAre(HasSubstr("lost their seconds")));
 }
 

@@ -123,6 +123,20 @@ TEST(WfFormat, WarnsOfWhatIsMissing) {
     EXPECT_THAT(read_json(replace_all(clean, "1.5\"", "1.7\"")).warnings, ElementsAre(HasSubstr("1.7")));
 }
 
+TEST(WfFormat, SaysSoWhereTheDayOrTheMonthCouldBeFirst) {
+    const auto with_starts = [](const std::string& first, const std::string& second) {
+        return read_json(replace_all(replace_all(clean, "1970-01-02T01:00:01+01:00", first), R"("readBytes": null)",
+                                     R"("executedAt": ")" + second + '"'));
+    };
+    const Workflow open = with_starts("03-04-21T23:00:00Z", "03-05-21T01:00:00Z");
+    EXPECT_EQ(open.tasks.at(0).start, std::nullopt);
+    EXPECT_THAT(open.warnings, ElementsAre(AllOf(HasSubstr("\"03-05-21T01:00:00Z\" in flow.json"),
+                                                 HasSubstr("day or the month first"))));
+    const Workflow settled = with_starts("12-03-21T23:00:00Z", "13-03-21T01:00:00Z");
+    EXPECT_EQ(settled.tasks.at(1).start.value_or(0) - settled.tasks.at(0).start.value_or(0), 7200);
+    EXPECT_THAT(settled.warnings, IsEmpty());
+}
+
 TEST(WfFormat, FormsStagesFromNamesAndPrograms) {
     EXPECT_THAT(stages_of({{"a_b_00000012", ""}, {"a_b_00000013", ""}, {"bowtie2", ""}, {"sort-7", ""}}),
                 ElementsAre("a_b", "bowtie2", "sort"));

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <functional>
+
 #include "base/csv.h"
 #include "base/text.h"
 #include "base/units.h"

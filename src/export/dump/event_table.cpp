@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/calendar.h"
 #include "export/records.h"
-#include "formats/syscalls/time_text.h"
 #include "render/row_writer.h"
 
 namespace iosage::exporting {
@@ -98,7 +98,7 @@ private:
     Content content_;
     sqlite::Row row_;
     std::size_t next_ = 0;
-    syscalls::TimeWriter times_;
+    TimeWriter times_;
     syscalls::TraitsCache traits_;
 };
 

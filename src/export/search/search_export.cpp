@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/calendar.h"
 #include "base/duration.h"
 #include "base/stop_signals.h"
 #include "export/records.h"
 #include "export/search/dashboards.h"
 #include "export/search/layout.h"
 #include "formats/inputs/inputs.h"
-#include "formats/syscalls/time_text.h"
 
 namespace iosage::search {
 namespace {
@@ -110,7 +110,7 @@ private:
             index.remove();
         }
         // Two traces may have one name, such as "traces", but hardly one start as well.
-        syscalls::TimeWriter times;
+        TimeWriter times;
         index.claim(
             fmt::format("{} of {}", run.label.text(), times.text_of(exporting::origin_of(*trace)).substr(0, 19)));
         result.warnings = exporting::stream_documents(*trace, session, [&](const exporting::Document& document) {

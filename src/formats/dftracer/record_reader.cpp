@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/text_stream.h"
 #include "base/unicode.h"
 #include "formats/dftracer/scanner.h"
 
@@ -16,15 +17,9 @@ constexpr std::size_t shown_bytes = 60;
 } // namespace
 
 std::string_view skip_framing(std::string_view text) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    while (!text.empty() && text.front() != '{') {
-        if (std::string_view(" \t\r,[]").find(text.front()) != std::string_view::npos) {
-            text.remove_prefix(1);
-        } else if (text.starts_with(byte_order_mark)) {
-            text.remove_prefix(byte_order_mark.size());
-        } else {
-            break;
-        }
+    constexpr std::string_view framing = " \t\r,[]";
+    for (text = without_mark(text); !text.empty() && framing.find(text.front()) != std::string_view::npos;) {
+        text = without_mark(text.substr(1));
     }
     return text;
 }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/calendar.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/syscalls/raw_line.h"
-#include "formats/syscalls/time_text.h"
 
 namespace iosage::syscalls {
 namespace {

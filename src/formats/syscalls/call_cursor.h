@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/line_reader.h"
 #include "formats/syscalls/call_record.h"
 #include "formats/syscalls/flat_objects.h"
 

@@ -9,7 +9,6 @@
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "formats/syscalls/samples.h"
-#include "formats/syscalls/time_text.h"
 
 namespace iosage::syscalls {
 namespace {
@@ -146,8 +145,7 @@ private:
         if (const auto seconds = parse_real(cell)) {
             return *seconds > 1e8 && *seconds < 7e9 ? std::llround(*seconds * 1e3) * 1'000'000 : -1;
         }
-        const std::int64_t year =
-            year_.value_or(parse_integer(format_day(day_of(static_cast<double>(written_))).substr(0, 4)).value_or(0));
+        const std::int64_t year = year_.value_or(year_of(day_of(static_cast<double>(written_))));
         const auto in = [&](std::int64_t number) {
             return cell.size() < 6 ? std::nullopt
                                    : parse_time(fmt::format("{}-{}-{} {}", number, cell.substr(3, 2), cell.substr(0, 2),

@@ -9,23 +9,15 @@
 namespace iosage::syscalls {
 
 FlatObjects::FlatObjects(const TraceFile& file, PartReport& report, std::size_t tail_bytes)
-    : file_(file), report_(report), stream_(file, tail_bytes), peeked_(stream_, 2) {
-    if (peeked_.head() == "\xFF\xFE" || peeked_.head() == "\xFE\xFF") {
-        lines_.emplace(peeked_, file.path);
-    }
-}
+    : file_(file), report_(report), stream_(file, tail_bytes) {}
 
 bool FlatObjects::fill() {
     lines_before_ += static_cast<std::size_t>(
         std::count(text_.begin(), text_.begin() + static_cast<std::ptrdiff_t>(position_), '\n'));
     text_.erase(0, std::exchange(position_, 0));
     const std::size_t kept = text_.size();
-    if (!lines_) {
-        text_.resize(kept + 64 * KiB);
-        text_.resize(kept + peeked_.read_fully(std::span(text_).subspan(kept)));
-    } else if (const auto line = lines_->next()) {
-        text_.append(*line).push_back('\n');
-    }
+    text_.resize(kept + 64 * KiB);
+    text_.resize(kept + decoded_stream_.read_fully(std::span(text_).subspan(kept)));
     return text_.size() > kept;
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/line_reader.h"
+#include "base/text_stream.h"
 #include "formats/syscalls/trace_file.h"
 
 namespace iosage::syscalls {
@@ -36,9 +36,7 @@ private:
     const TraceFile& file_;
     PartReport& report_;
     FileStream stream_;
-    PeekedStream peeked_;
-    /// Only for UTF-16, as an array may be one line of any length.
-    std::optional<LineReader> lines_;
+    TextStream decoded_stream_{stream_};
     std::string text_;
     std::size_t position_ = 0;
     std::size_t object_start_ = 0;

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/calendar.h"
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "formats/syscalls/samples.h"
-#include "formats/syscalls/time_text.h"
 
 namespace iosage::syscalls {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/calendar.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "formats/syscalls/time_text.h"
 #include "formats/words.h"
 
 namespace iosage::syscalls {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
+#include "base/calendar.h"
+#include "base/csv_reader.h"
 #include "base/text.h"
 #include "formats/syscalls/flat_objects.h"
-#include "formats/syscalls/time_text.h"
 
 namespace iosage::syscalls {
 namespace {
@@ -65,15 +65,12 @@ std::span<const std::string_view> usual_keys(SampleKind kind) {
 
 std::vector<std::string> cells_of(std::string_view line) {
     const char separator = contains(line, ";") ? ';' : (contains(trim(line), "\t") ? '\t' : ',');
-    std::vector<std::string> cells;
-    for (const std::string_view part : split(line, separator)) {
-        std::string cell(part);
-        std::erase(cell, '"');
-        std::ranges::replace(cell, ',', '.');
-        cells.emplace_back(trim(cell));
-    }
+    CsvRow row;
+    row.split(line, separator);
     // A spreadsheet pads every row to the longest.
-    for (; cells.size() > 1 && cells.back().empty(); cells.pop_back()) {
+    std::vector<std::string> cells(std::max<std::size_t>(row.filled_size(), 1));
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        std::ranges::replace(cells[column] = row[column], ',', '.');
     }
     return cells;
 }
@@ -88,16 +85,6 @@ std::string key_of(std::string_view header) {
         }
     }
     return key.ends_with('_') ? key.substr(0, key.size() - 1) : key;
-}
-
-Nanoseconds from_local_time(Nanoseconds shown) {
-    const std::time_t seconds = shown / nanoseconds_per_second;
-    std::tm parts{};
-    if (::gmtime_r(&seconds, &parts) == nullptr) {
-        return shown;
-    }
-    parts.tm_isdst = -1;
-    return shown + (std::mktime(&parts) - seconds) * nanoseconds_per_second;
 }
 
 PartReport read_samples(const TraceFile& file, const SampleSink& sink) {

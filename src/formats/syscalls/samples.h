@@ -38,7 +38,5 @@ void read_nvidia(const TraceFile& file, Sample& sample, PartReport& report, cons
 std::vector<std::string> cells_of(std::string_view line);
 /// Lower case, with an underscore for each run of other characters than letters and digits.
 std::string key_of(std::string_view header);
-/// A time that names no zone, as this machine's clock would show it.
-Nanoseconds from_local_time(Nanoseconds shown);
 
 } // namespace iosage::syscalls

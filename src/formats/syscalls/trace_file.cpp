@@ -98,7 +98,7 @@ FileStream::FileStream(const TraceFile& file, std::size_t tail_bytes) : stored_(
     const std::string_view start(magic.data(), magic.size());
     if (start == "\x1F\x8B" || start == "BZ") {
         inflated_.emplace(stored_, start == "BZ" ? Codec::bzip2 : Codec::gzip, file.path);
-    } else if (tail_bytes > 0 && start != "\xFF\xFE" && start != "\xFE\xFF") {
+    } else if (tail_bytes > 0 && marked_encoding(start).empty()) {
         std::error_code failure;
         const std::uint64_t size = file.spooled ? file.spooled->size() : std::filesystem::file_size(file.path, failure);
         stored_.offset = failure ? 0 : size - std::min<std::uint64_t>(size, tail_bytes);

@@ -1,7 +1,6 @@
 #include "formats/workflow/cells.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/calendar.h"
@@ -73,12 +72,6 @@ std::optional<double> parse_clock(std::string_view text) {
 }
 
 } // namespace
-
-bool is_unknown(std::string_view cell) {
-    constexpr auto signs = std::to_array<std::string_view>({"", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none"});
-    return cell.empty() ||
-           (cell.size() <= 4 && !is_digit(cell[0]) && std::ranges::find(signs, lower_case(cell)) != signs.end());
-}
 
 std::optional<double> parse_decimal(std::string_view text) {
     return parse_marked(text, false);

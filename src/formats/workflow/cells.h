@@ -7,9 +7,6 @@
 /// such figure, or is negative.
 namespace iosage::workflow {
 
-/// An empty cell, or a usual sign for "unknown".
-bool is_unknown(std::string_view cell);
-
 /// "1234.5", "1234,5", "1,234.5", "1.234,5".
 std::optional<double> parse_decimal(std::string_view text);
 /// The same, but "1,234" and "1.234" are thousands.

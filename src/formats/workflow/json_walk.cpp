@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/line_reader.h"
 #include "base/secrets.h"
+#include "base/text_stream.h"
 #include "base/unicode.h"
 
 namespace iosage::workflow {
@@ -16,11 +16,7 @@ namespace {
 /// A file's text in UTF-8. A LineReader would not do, since JSON may be one line of any length.
 class Characters {
 public:
-    Characters(const InputFile& file, std::size_t& line) : stream_(file), name_(file.name()), line_(line) {
-        if (file.head().starts_with("\xFF\xFE") || file.head().starts_with("\xFE\xFF")) {
-            utf16_mark_ = read(2);
-        }
-    }
+    Characters(const InputFile& file, std::size_t& line) : bytes_(file), line_(line) {}
 
     bool at_end() { return position_ == text_.size() && !fill(); }
     [[nodiscard]] char peek() const { return text_[position_]; }
@@ -29,38 +25,16 @@ public:
     [[nodiscard]] bool ran_out() const { return text_.empty(); }
 
 private:
-    std::string read(std::size_t count) {
-        std::string bytes(count, '\0');
-        bytes.resize(stream_.read_fully(bytes));
-        return bytes;
-    }
-
-    [[nodiscard]] unsigned last_unit() const {
-        const auto byte = [&](std::size_t back) { return static_cast<unsigned char>(text_[text_.size() - back]); };
-        return utf16_mark_[0] == '\xFF' ? byte(1) * 256U + byte(2) : byte(2) * 256U + byte(1);
-    }
-
     bool fill() {
         position_ = 0;
-        text_ = read(64 * KiB);
-        if (!utf16_mark_.empty() && text_.size() >= 2) {
-            // A piece must not end within a surrogate pair or a CRLF.
-            if (last_unit() == '\r' || last_unit() >> 10U == 0xD800U >> 10U) {
-                text_ += read(2);
-            }
-            const bool ends_line = last_unit() == '\n' || last_unit() == '\r';
-            text_ = normalise_text(utf16_mark_ + text_, name_);
-            if (!ends_line && !text_.empty()) {
-                text_.pop_back();
-            }
-        }
+        text_.resize(64 * KiB);
+        text_.resize(stream_.read_fully(text_));
         return !text_.empty();
     }
 
-    RangeStream stream_;
-    const std::string& name_;
+    RangeStream bytes_;
+    TextStream stream_{bytes_};
     std::size_t& line_;
-    std::string utf16_mark_;
     std::string text_;
     std::size_t position_ = 0;
 };

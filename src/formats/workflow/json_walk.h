@@ -17,7 +17,7 @@ struct JsonValue {
     [[nodiscard]] bool opens() const { return type == Type::list || type == Type::table; }
 };
 
-/// Goes through a JSON text of any size without keeping it. It may be UTF-8 or UTF-16.
+/// Goes through a JSON text of any size without keeping it.
 class JsonWalk {
 public:
     JsonWalk() = default;

@@ -174,19 +174,16 @@ const TableKind& snakemake_table() {
     return kind;
 }
 
-bool starts_as_json(std::string_view bytes) {
-    using namespace std::string_view_literals;
-    const std::size_t first = bytes.find_first_not_of(" \t\r\n\0\xEF\xBB\xBF\xFE\xFF"sv);
-    return first != std::string_view::npos && (bytes[first] == '{' || bytes[first] == '[');
+bool starts_as_json(std::string_view text) {
+    return trim(text).starts_with('{') || trim(text).starts_with('[');
 }
 
 FileKind kind_of(const InputFile& file) {
-    const std::string_view head = file.head().substr(0, 16 * 1024UL);
+    const std::string head = decode_text(file.head().substr(0, 16 * 1024UL));
     if (starts_as_json(head)) {
         return JsonKind().of(file);
     }
-    const bool is_utf16 = head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF");
-    if (!is_utf16 && head.find('\0') != std::string_view::npos) {
+    if (head.find('\0') != std::string_view::npos) {
         return FileKind::other;
     }
     if (has_header(head, snakemake_table())) {

@@ -53,20 +53,11 @@ Columns columns_of(const TableReader& table) {
     return columns;
 }
 
-/// How the dates are to be taken, which only a look at all of them shows.
-struct DatePlan {
-    DateReader::Order order = DateReader::Order::month_first;
-    bool ignored = false;
-    bool to_the_minute = false;
-
-    bool operator==(const DatePlan&) const = default;
-};
-
 class TraceReader {
 public:
-    TraceReader(const InputFile& file, DatePlan plan)
+    TraceReader(const InputFile& file, const DatePlan& plan)
         : source_(file.name()), stream_(file), table_(stream_, source_, nextflow_table()), plan_(plan),
-          dates_(plan.order) {
+          dates_(plan.is_day_first) {
         if (!table_.has_header()) {
             throw Error(ErrorKind::foreign, source_, "no row names the columns of a Nextflow trace",
                         "give the file that nextflow run -with-trace writes, with its first line");
@@ -81,10 +72,7 @@ public:
         }
     }
 
-    [[nodiscard]] DatePlan fitting_plan() const {
-        return {dates_.day_comes_first() ? DateReader::Order::day_first : DateReader::Order::month_first,
-                !dates_.damaged().empty(), dates_.lacks_seconds()};
-    }
+    [[nodiscard]] DatePlan fitting_plan() const { return dates_.fitting_plan(); }
 
     Workflow finish() {
         if (rows_.tasks.empty()) {
@@ -200,7 +188,7 @@ private:
         waits_included_ = waits_included_ || (!execution && duration && task.state != TaskState::failed);
         const Number waited = minus(duration, execution);
         task.queue_seconds =
-            plan_.to_the_minute ? either(waited, minus(start, submit)) : either(minus(start, submit), waited);
+            plan_.is_to_the_minute ? either(waited, minus(start, submit)) : either(minus(start, submit), waited);
         task.start = either(start, minus(complete, task.runtime));
         task.start = either(task.start, plus(submit, waited.value_or(0)));
         mark.submit = submit;
@@ -227,7 +215,7 @@ private:
         const Number time =
             table_.number(column, [&](std::string_view text) { return dates_.read(text); }, "2021-03-04 21:06:07.625");
         // A raw trace has 0 for what has not happened.
-        return plan_.ignored || time == 0 ? std::nullopt : time;
+        return !plan_.is_usable() || time == 0 ? std::nullopt : time;
     }
 
     void warn(std::vector<std::string>& warnings) const {
@@ -237,11 +225,13 @@ private:
         if (waits_included_) {
             warnings.emplace_back("without realtime, runtimes come from duration and include the wait in the queue");
         }
-        if (plan_.ignored) {
+        if (!plan_.damaged.empty()) {
             warnings.push_back(fmt::format("start times are left out, because a spreadsheet has cut them down to the "
                                            "like of \"{}\"; use the trace as Nextflow wrote it",
-                                           printable(dates_.damaged())));
-        } else if (plan_.to_the_minute) {
+                                           printable(plan_.damaged)));
+        } else if (!plan_.ambiguous.empty()) {
+            warnings.push_back(plan_.ambiguity_warning(source_));
+        } else if (plan_.is_to_the_minute) {
             warnings.emplace_back("the dates have lost their seconds, so start times may be a minute off; use the "
                                   "trace as Nextflow wrote it");
         }

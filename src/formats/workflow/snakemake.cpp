@@ -113,13 +113,13 @@ std::vector<Repetition> read_json(const std::string& text, const std::string& pa
 }
 
 std::vector<Repetition> read_benchmark(const std::string& path, std::vector<std::string>& warnings) {
-    const std::string bytes = read_file(path);
-    if (starts_as_json(bytes)) {
-        return read_json(normalise_text(bytes, path), path);
+    const std::string text = decode_text(read_file(path));
+    if (starts_as_json(text)) {
+        return read_json(normalise_text(text, path), path);
     }
-    MemoryStream stream(bytes);
+    MemoryStream stream(text);
     TableReader table(stream, path, snakemake_table());
-    if (!table.has_header() && !trim(bytes).empty()) {
+    if (!table.has_header() && !trim(text).empty()) {
         throw Error(ErrorKind::foreign, path, "no row names the columns of a Snakemake benchmark, such as s and io_in",
                     "give the files that the rules' benchmark directives write");
     }

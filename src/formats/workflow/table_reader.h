@@ -1,19 +1,12 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "base/error.h"
-#include "base/line_reader.h"
+#include "base/csv_reader.h"
 #include "formats/workflow/cells.h"
 #include "formats/workflow/free_text_rows.h"
 
 namespace iosage::workflow {
 
-/// What tells one kind of table from others. Names are in the form of `CsvTable::column_name`.
+/// What tells one kind of table from others. Names are in the form of `column_name`.
 struct TableKind {
     /// Whether a row of these names is its header.
     bool (*is_header)(std::span<const std::string> names);
@@ -25,18 +18,16 @@ struct TableKind {
     Fit (*fit)(std::string_view column, std::string_view cell) = nullptr;
 };
 
-/// Reads what a CsvTable reads, but a row at a time, and also tables that were joined end to end or are still
-/// being written.
-class TableReader {
+/// A workflow engine's table. It may still be being written, be joined to one of other columns, and lack quotes.
+class TableReader final : private CsvReader {
 public:
-    using Column = std::optional<std::size_t>;
+    using CsvReader::Column;
+    using CsvReader::column;
 
     /// Reads up to the header.
     TableReader(Stream& stream, const std::string& source, const TableKind& kind);
 
     [[nodiscard]] bool has_header() const { return !header_.empty(); }
-    /// Throws if two columns have the name.
-    [[nodiscard]] Column column(std::string_view name) const;
 
     /// False after the last row.
     bool next();
@@ -65,37 +56,21 @@ public:
     [[nodiscard]] Error missing_column(std::string_view names, std::string_view help) const;
 
     /// Says that the row is a remnant. One that lacks cells is found to be so by `next`.
-    void mark_cut_off() { cut_line_ = line_; }
+    void mark_cut_off() { cut_line_ = row_.line; }
     /// A warning about the remnant, if there was one.
     [[nodiscard]] std::optional<std::string> cut_off_warning() const;
 
 private:
-    void split_line(std::string_view line, char separator);
-    void continue_row(std::string_view line, char separator);
-    bool read_row();
-    bool take_header();
+    bool read_row() override;
     void look_for_free_text();
     void rejoin_cells();
-    [[nodiscard]] std::size_t start_of(std::size_t column) const { return column == 0 ? 0 : ends_[column - 1] + 1; }
-    [[nodiscard]] std::string_view cell(std::size_t column) const;
-    [[nodiscard]] bool is_blank_from(std::size_t column) const;
-    [[nodiscard]] Error error(std::size_t line, std::string_view cause, std::string_view help) const;
+    [[nodiscard]] bool has_figure() const;
+    [[nodiscard]] std::vector<std::size_t> columns_among(const std::vector<std::string_view>& names) const;
 
-    LineReader lines_;
-    std::string source_;
     const TableKind& kind_;
-    char separator_ = '\t';
-    std::vector<std::string> header_;
     std::optional<FreeTextRows> free_text_rows_;
-    std::size_t header_line_ = 0;
     std::size_t rows_below_header_ = 0;
     std::size_t cut_line_ = 0;
-
-    /// The row without its quotes, and where in it each cell ends.
-    std::string row_;
-    std::vector<std::size_t> ends_;
-    std::size_t line_ = 0;
-    bool in_quotes_ = false;
     bool was_ended_ = true;
     bool was_rejoined_ = false;
 };

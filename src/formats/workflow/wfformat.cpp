@@ -175,7 +175,7 @@ private:
             return count && is_old && !contains(entries_.engine, "pegasus") ? *count * 1000 : count;
         };
         Task& task = workflow_.tasks[place];
-        task.start = entries_.bad_date.empty() ? run.start : std::nullopt;
+        task.start = entries_.bad_date.empty() && entries_.dates.is_usable() ? run.start : std::nullopt;
         task.runtime = run.runtime;
         task.cores = run.cores > 0 ? run.cores : std::nullopt;
         task.bytes_read = bytes(run.read, run.old_read);
@@ -213,6 +213,8 @@ private:
         if (!entries_.bad_date.empty()) {
             warnings.push_back(fmt::format("start times are left out, because executedAt \"{}\" is no date and time",
                                            printable(entries_.bad_date.substr(0, 80))));
+        } else if (!entries_.dates.ambiguous.empty()) {
+            warnings.push_back(entries_.dates.ambiguity_warning(workflow_.source));
         }
     }
 
@@ -225,10 +227,10 @@ private:
 } // namespace
 
 Workflow read_wfformat(const InputFile& file) {
-    Entries entries = read_entries(file, DateReader::Order::month_first);
-    if (entries.day_comes_first) {
+    Entries entries = read_entries(file, /*is_day_first=*/false);
+    if (entries.dates.is_day_first) {
         entries = {};
-        entries = read_entries(file, DateReader::Order::day_first);
+        entries = read_entries(file, /*is_day_first=*/true);
     }
     return Linker(std::move(entries), file.name()).link();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/csv_reader.h"
 #include "base/error.h"
 #include "base/secrets.h"
 #include "base/text.h"
@@ -76,16 +77,16 @@ constexpr auto steps = std::to_array<Step>({
 
 class EntryReader final : public JsonWalk {
 public:
-    EntryReader(const std::string& source, DateReader::Order order) : source_(source), dates_(order) {}
+    EntryReader(const std::string& source, bool is_day_first) : source_(source), dates_(is_day_first) {}
 
     Entries read(const InputFile& file) {
         walk(file);
         if (fault_) {
             throw Error(*fault_);
         }
-        entries_.day_comes_first = dates_.day_comes_first();
+        entries_.dates = dates_.fitting_plan();
         if (entries_.bad_date.empty()) {
-            entries_.bad_date = dates_.damaged();
+            entries_.bad_date = entries_.dates.damaged;
         }
         return std::move(entries_);
     }
@@ -325,8 +326,8 @@ private:
 
 } // namespace
 
-WfFormatEntries read_entries(const InputFile& file, DateReader::Order order) {
-    return EntryReader(file.name(), order).read(file);
+WfFormatEntries read_entries(const InputFile& file, bool is_day_first) {
+    return EntryReader(file.name(), is_day_first).read(file);
 }
 
 } // namespace iosage::workflow

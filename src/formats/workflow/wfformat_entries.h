@@ -52,7 +52,7 @@ struct WfFormatEntries {
     bool is_one_list = false;
     /// The first start time that could not be read.
     std::string bad_date;
-    bool day_comes_first = false;
+    DatePlan dates;
 
     Numbering words;
     std::deque<Specified> tasks;
@@ -64,7 +64,7 @@ struct WfFormatEntries {
     std::vector<std::optional<double>> file_bytes;
 };
 
-WfFormatEntries read_entries(const InputFile& file, DateReader::Order order);
+WfFormatEntries read_entries(const InputFile& file, bool is_day_first);
 
 /// The stage of each of `workflow.tasks`, which are in the order of `entries.tasks`. `programs` are words.
 void form_stages(const WfFormatEntries& entries, const std::vector<Index>& programs, Workflow& workflow);

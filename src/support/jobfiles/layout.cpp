@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/text_stream.h"
 
 namespace iosage::jobfiles {
 
 std::size_t content_start(std::string_view text) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    return text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+    return text.size() - without_mark(text).size();
 }
 
 std::size_t line_start(std::string_view text, std::size_t offset) {

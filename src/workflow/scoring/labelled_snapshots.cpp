@@ -4,8 +4,8 @@
 
 #include "base/input_file.h"
 #include "base/input_guard.h"
-#include "base/line_reader.h"
 #include "base/text.h"
+#include "base/text_stream.h"
 #include "workflow/grounding.h"
 
 namespace iosage::workflow {
@@ -19,13 +19,11 @@ bool has_annotations(const std::string& file) {
     if (!fs::is_regular_file(file, ignored)) {
         return false;
     }
-    constexpr std::string_view marks_and_blanks("\xEF\xBB\xBF\xFF\xFE\0 \t\r\n", 10);
     const Searching searching;
-    const InputFile input = InputFile::open(file);
-    const std::size_t start = input.head().find_first_not_of(marks_and_blanks);
-    const bool starts_as_json = start != std::string_view::npos && contains("{[", input.head().substr(start, 1));
+    const std::string head = decode_text(InputFile::open(file).head());
+    const bool starts_as_json = trim(head).starts_with('{') || trim(head).starts_with('[');
     return (starts_as_json || contains(base_name(file), ".json")) &&
-           contains(normalise_text(read_file(file), file), "\"annotation\"");
+           contains(decode_text(read_file(file)), "\"annotation\"");
 }
 
 } // namespace
