@@ -10,6 +10,7 @@
 
 #include "base/statistics.h"
 #include "base/units.h"
+#include "core/period.h"
 
 namespace iosage::explore {
 namespace {
@@ -172,19 +173,6 @@ void find_stragglers(std::span<const Beat> beats, const std::map<std::uint32_t, 
     }
 }
 
-std::optional<double> find_period(const std::vector<Phase>& phases, double bin_seconds) {
-    std::vector<double> steps;
-    for (std::size_t index = 1; index < phases.size(); ++index) {
-        steps.push_back(phases[index].start - phases[index - 1].start);
-    }
-    const double usual = median(steps).value_or(0);
-    std::vector<double> even = steps;
-    std::erase_if(even,
-                  [&](double step) { return std::abs(step - usual) > std::max(0.15 * usual, 1.01 * bin_seconds); });
-    // A job's input and its last output are often out of step.
-    return even.size() >= 2 && even.size() * 3 >= steps.size() * 2 ? median(even) : std::nullopt;
-}
-
 } // namespace
 
 Phases find_phases(const Timeline& timeline) {
@@ -217,7 +205,10 @@ Phases find_phases(const Timeline& timeline) {
         }
         phases.list.push_back(phase);
     }
-    phases.period_seconds = find_period(phases.list, timeline.bin_seconds);
+    // A job's input and its last output are often out of step.
+    phases.period_seconds =
+        find_period(intervals_between(phases.list),
+                    {.tolerance = 0.15, .slack = 1.01 * timeline.bin_seconds, .least_share = 2.0 / 3});
     for (const auto& [process, straggler] : stragglers) {
         // Less is lost in the noise of a run.
         if (straggler.late_seconds >= 0.02 * timeline.bin_seconds * static_cast<double>(timeline.bins)) {

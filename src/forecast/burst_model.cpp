@@ -110,13 +110,12 @@ BurstModel fit_bursts(const Runs& runs, const BurstSettings& settings) {
     }
     std::vector<std::vector<Burst>> bursts;
     std::vector<Stretch> whole;
-    std::vector<std::int64_t> intervals;
+    std::vector<double> intervals;
     for (const Windows& run : windows) {
         const std::vector<Burst>& own = bursts.emplace_back(find_bursts(run, *model.threshold));
         whole.push_back({bursts.size() - 1, 0, own.size()});
         model.training_bursts += own.size();
-        const std::vector<std::int64_t> between = intervals_between(own);
-        intervals.insert(intervals.end(), between.begin(), between.end());
+        std::ranges::copy(intervals_between(own), std::back_inserter(intervals));
     }
     for (const Stretch& stretch : sample_stretches(std::move(whole), cycles_in_a_row, limits::forecast_cycles)) {
         for (std::size_t index = stretch.begin; index < stretch.end; ++index) {
@@ -124,7 +123,7 @@ BurstModel fit_bursts(const Runs& runs, const BurstSettings& settings) {
         }
     }
     model.median_wait = median_wait(bursts);
-    model.period = find_period(std::move(intervals));
+    model.period = find_period(std::move(intervals), burst_period);
     return model;
 }
 

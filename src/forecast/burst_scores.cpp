@@ -97,7 +97,7 @@ BurstScores score_bursts(const BurstModel& model, const Run& test, std::int64_t 
     }
     scores.burst_windows = burst_windows;
     scores.bursts = bursts.size();
-    scores.period_seconds = model.seconds(find_period(intervals_between(bursts)));
+    scores.period_seconds = model.seconds(find_period(intervals_between(bursts), burst_period));
     if (!model.median_wait) {
         return scores;
     }

@@ -14,7 +14,7 @@ BurstPrediction predict_burst(const BurstModel& model, const Run& run) {
     }
     const Windows windows = count_windows(run, model.window);
     const std::vector<Burst> bursts = find_bursts(windows, *model.threshold);
-    const auto period = find_period(intervals_between(bursts));
+    const auto period = find_period(intervals_between(bursts), burst_period);
     prediction.bursts_so_far = bursts.size();
     prediction.period_seconds = model.seconds(period ? period : model.period);
     if (const auto wait = predict_wait(model, bursts, windows.count - 1, Learning::online)) {

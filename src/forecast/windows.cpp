@@ -112,29 +112,4 @@ std::vector<Burst> find_bursts(const Windows& windows, std::int64_t threshold) {
     return bursts;
 }
 
-std::vector<std::int64_t> intervals_between(std::span<const Burst> bursts) {
-    std::vector<std::int64_t> intervals;
-    for (std::size_t index = 1; index < bursts.size(); ++index) {
-        intervals.push_back(bursts[index].start - bursts[index - 1].start);
-    }
-    return intervals;
-}
-
-std::optional<double> find_period(std::vector<std::int64_t> intervals) {
-    if (intervals.empty()) {
-        return std::nullopt;
-    }
-    std::sort(intervals.begin(), intervals.end());
-    const double middle = quantile(intervals, 0, 0.5);
-    // A start may slip into the next window. Among the shortest intervals, that much would fit chance too.
-    const double tolerance = middle < 4 ? 0 : std::max(1.0, middle / 10);
-    std::vector<double> close;
-    for (const std::int64_t interval : intervals) {
-        if (std::abs(static_cast<double>(interval) - middle) <= tolerance) {
-            close.push_back(static_cast<double>(interval));
-        }
-    }
-    return close.size() >= fewest_periods && 4 * close.size() >= 3 * intervals.size() ? mean(close) : std::nullopt;
-}
-
 } // namespace iosage::forecast

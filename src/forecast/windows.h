@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/period.h"
 #include "forecast/run.h"
 
 namespace iosage::forecast {
@@ -38,9 +39,8 @@ struct Burst {
 
 std::vector<Burst> find_bursts(const Windows& windows, std::int64_t threshold);
 
-inline constexpr std::size_t fewest_periods = 3;
-/// In windows from start to start. Empty unless three quarters of the intervals, and at least so many, agree.
-std::optional<double> find_period(std::vector<std::int64_t> intervals);
-std::vector<std::int64_t> intervals_between(std::span<const Burst> bursts);
+/// For intervals in windows. A period is a promise of the next burst, so this is stricter than the rule for phases.
+inline constexpr PeriodRule burst_period{
+    .tolerance = 0.1, .slack = 1, .fewest = 3, .least_share = 0.75, .counts_bins = true};
 
 } // namespace iosage::forecast

@@ -8,6 +8,7 @@
 
 #include "base/statistics.h"
 #include "base/units.h"
+#include "core/period.h"
 #include "explore/phases.h"
 
 namespace iosage::explore {
@@ -63,9 +64,9 @@ std::optional<Recurrence> find_recurrence(Counts counts, Counts middle) {
     std::vector<double> steps;
     std::vector<double> pauses;
     // A few bursts at random times are often roughly even, so those must be closely so.
-    const double tolerance = std::max(1.0, (bursts.size() < 5 ? 0.08 : 0.15) * period);
+    const PeriodRule rule{.tolerance = bursts.size() < 5 ? 0.08 : 0.15, .slack = 1};
     for (std::size_t index = 1; index < bursts.size(); ++index) {
-        if (const double step = bursts[index].start - bursts[index - 1].start; std::abs(step - period) <= tolerance) {
+        if (const double step = bursts[index].start - bursts[index - 1].start; rule.fits(step, period)) {
             steps.push_back(step);
             pauses.push_back(bursts[index].start - bursts[index - 1].end);
         }

@@ -109,7 +109,7 @@ std::string describe_bursts(const BurstScores& scores) {
     if (scores.period_seconds) {
         text += ", with a period of " + time_text(scores.period_seconds);
     } else if (scores.bursts > 1U) {
-        text += scores.bursts > fewest_periods ? ", with no period" : ", too few to show a period";
+        text += scores.bursts > burst_period.fewest ? ", with no period" : ", too few to show a period";
     }
     if (scores.rows.empty()) {
         return text + ". Training had no wait for a burst to learn from.";
