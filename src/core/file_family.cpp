@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <vector>
 
 #include "base/hash.h"
+#include "base/id_index.h"
 #include "base/text.h"
 
 namespace iosage::inline core {
@@ -117,6 +117,39 @@ std::string pattern_of(std::span<const std::string_view> names) {
     return std::string(prefix).append("*").append(suffix);
 }
 
+/// Equal for the files of one folder that have the same extension.
+std::uint64_t folder_key(std::string_view path) {
+    const std::string_view name = base_name(path);
+    return shape_of(extension(name), ~folder_of(path, name).shape);
+}
+
+std::uint64_t key_of(const FamilyMember& file, std::uint64_t place) {
+    if (file.role != FileRole::data) {
+        return static_cast<std::uint64_t>(file.role);
+    }
+    if (!file.path.empty() && !is_anonymised(file.path)) {
+        return family_key(file.path);
+    }
+    // The offsets keep these keys apart from those of gathered lone names.
+    return file.stands_alone ? ~place : folder_key(file.path) + (file.is_written ? 7 : 8);
+}
+
+Families group_by(const std::vector<std::uint64_t>& keys) {
+    Families families;
+    families.family_of.reserve(keys.size());
+    IdIndex index;
+    for (const std::uint64_t& key : keys) {
+        const bool as_before = &key != keys.data() && key == *(&key - 1);
+        const std::uint32_t family = as_before ? families.family_of.back() : index.insert(key);
+        if (family == families.sizes.size()) {
+            families.sizes.push_back(0);
+        }
+        ++families.sizes[family];
+        families.family_of.push_back(family);
+    }
+    return families;
+}
+
 } // namespace
 
 bool is_software(std::string_view path) {
@@ -145,6 +178,13 @@ bool is_system_file(std::string_view path) {
            (path.starts_with("/dev/") && !path.starts_with("/dev/shm/"));
 }
 
+FileRole role_of(std::string_view path) {
+    if (is_system_file(path)) {
+        return FileRole::console;
+    }
+    return is_software(path) ? FileRole::software : FileRole::data;
+}
+
 std::string_view folder_of_path(std::string_view path) {
     const std::size_t slash = path.rfind('/');
     if (slash == std::string_view::npos) {
@@ -164,9 +204,41 @@ std::uint64_t family_key(std::string_view path) {
     return shape_of(name, folder_of(path, name).shape);
 }
 
-std::uint64_t folder_key(std::string_view path) {
-    const std::string_view name = base_name(path);
-    return shape_of(extension(name), ~folder_of(path, name).shape);
+std::string with_any_numbers(std::string_view name, char mark) {
+    std::string pattern;
+    for (const char c : name) {
+        if (!is_digit(c) || !pattern.ends_with(mark)) {
+            pattern += is_digit(c) ? mark : c;
+        }
+    }
+    return pattern;
+}
+
+Families group_files(std::size_t count, const std::function<FamilyMember(std::size_t)>& member, LoneNames lone_names) {
+    // More lone names than this in one folder, with one extension, are taken to be a set.
+    constexpr std::uint32_t most_lone_names = 8;
+    std::vector<std::uint64_t> keys(count);
+    for (std::size_t file = 0; file < count; ++file) {
+        keys[file] = key_of(member(file), file);
+    }
+    Families by_name = group_by(keys);
+    if (lone_names == LoneNames::apart || std::ranges::count(by_name.sizes, 1U) <= most_lone_names) {
+        return by_name;
+    }
+    std::vector<std::uint64_t> folder_keys = keys;
+    for (std::size_t file = 0; file < count; ++file) {
+        if (const FamilyMember one = member(file);
+            by_name.sizes[by_name.family_of[file]] == 1 && one.role == FileRole::data) {
+            folder_keys[file] = folder_key(one.path) + (one.is_written ? 1 : 0);
+        }
+    }
+    const Families by_folder = group_by(folder_keys);
+    for (std::size_t file = 0; file < count; ++file) {
+        if (by_folder.sizes[by_folder.family_of[file]] > most_lone_names) {
+            keys[file] = folder_keys[file];
+        }
+    }
+    return group_by(keys);
 }
 
 std::string common_pattern(std::span<const std::string_view> paths) {

@@ -238,11 +238,7 @@ private:
             file.role = FileRole::console;
         } else if (!only_totals_) {
             file.name = profile_.names.find(file.id).value_or("");
-            if (is_system_file(file.name)) {
-                file.role = FileRole::console;
-            } else if (is_software(file.name)) {
-                file.role = FileRole::software;
-            }
+            file.role = role_of(file.name);
         }
     }
 

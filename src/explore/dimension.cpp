@@ -6,7 +6,6 @@
 #include <memory>
 #include <unordered_map>
 
-#include "base/id_index.h"
 #include "base/text.h"
 #include "core/file_family.h"
 
@@ -38,25 +37,19 @@ std::string_view shown_path(const std::string& path) {
 }
 
 Gathering gather_families(const std::vector<std::string>& files) {
-    constexpr std::uint64_t system_key = 1;
-    constexpr std::uint64_t software_key = 2;
-    Gathering gathering;
-    IdIndex index;
-    std::vector<std::vector<std::string_view>> members;
-    for (const std::string& file : files) {
-        const std::string_view path = shown_path(file);
-        const std::uint64_t by_name = is_anonymised(path) ? folder_key(path) : family_key(path);
-        const std::uint64_t by_role = is_system_file(path) ? system_key : software_key;
-        gathering.subject_of.push_back(index.insert(is_system_file(path) || is_software(path) ? by_role : by_name));
-        members.resize(index.size());
-        members[gathering.subject_of.back()].push_back(path);
+    const auto member = [&](std::size_t file) { return FamilyMember{shown_path(files[file]), role_of(files[file])}; };
+    Families families = group_files(files.size(), member, LoneNames::apart);
+    std::vector<std::vector<std::string_view>> members(families.sizes.size());
+    for (std::size_t file = 0; file < files.size(); ++file) {
+        members[families.family_of[file]].push_back(shown_path(files[file]));
     }
-    for (std::uint32_t family = 0; family < members.size(); ++family) {
-        if (index.find(system_key) == family) {
-            gathering.names.emplace_back("(system files in /proc, /sys and /dev)");
+    Gathering gathering{std::move(families.family_of), {}};
+    for (const std::vector<std::string_view>& paths : members) {
+        if (const FileRole role = role_of(paths[0]); role == FileRole::data) {
+            gathering.names.push_back(common_pattern(paths));
         } else {
-            gathering.names.push_back(index.find(software_key) == family ? "(program modules and libraries)"
-                                                                         : common_pattern(members[family]));
+            gathering.names.emplace_back(role == FileRole::software ? software_family_name
+                                                                    : "(system files in /proc, /sys and /dev)");
         }
     }
     return gathering;

@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "core/file_family.h"
 
 namespace iosage::tune {
 namespace {
@@ -60,14 +61,6 @@ std::set<std::pair<std::int64_t, std::uint64_t>> contents_of(const std::vector<O
 }
 
 } // namespace
-
-std::string with_any_numbers(std::string_view name) {
-    std::string pattern;
-    for (const char c : name) {
-        pattern += !is_digit(c) ? std::string(1, c) : pattern.ends_with('*') ? "" : "*";
-    }
-    return pattern;
-}
 
 bool ExpectedWork::is_in_every_run(const std::string& name) const {
     return std::ranges::all_of(runs_, [&](const Outputs& run) { return run.contains(name); });

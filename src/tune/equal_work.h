@@ -24,9 +24,6 @@ using Outputs = std::map<std::string, Output>;
 /// Stands among them for what the run printed.
 inline constexpr const char* standard_output_name = "-";
 
-/// A pattern for a name and its kin: step_*.h* for step_12.h5.
-std::string with_any_numbers(std::string_view name);
-
 /// Learns from runs of the baseline which outputs repeat, and holds a candidate to that.
 class ExpectedWork {
 public:

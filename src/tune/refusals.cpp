@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "core/file_family.h"
 #include "support/jobfiles/commands.h"
 #include "tune/equal_work.h"
 

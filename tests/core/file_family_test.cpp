@@ -16,6 +16,32 @@ TEST(FileFamily, JoinsNamesThatDifferInNumbersOrIds) {
     EXPECT_NE(family_key("/run/a1.dat"), family_key("/run/b1.dat"));
 }
 
+std::vector<std::uint32_t> families_of(const std::vector<FamilyMember>& files, LoneNames lone_names) {
+    return group_files(files.size(), [&](std::size_t file) { return files[file]; }, lone_names).family_of;
+}
+
+TEST(FileFamily, GoesByRoleThenByNameThenByDirection) {
+    EXPECT_THAT(families_of({{"/r/a1"},
+                             {"/x.py", FileRole::software},
+                             {"/r/a2"},
+                             {"/y.so", FileRole::software},
+                             {"/r/1234567"},
+                             {"/r/2345678"},
+                             {.path = "/r/3456789", .is_written = true},
+                             {.path = "/r/4567890", .stands_alone = true}},
+                            LoneNames::apart),
+                ElementsAre(0, 1, 0, 1, 2, 2, 3, 4));
+}
+
+TEST(FileFamily, GathersMoreThanEightLoneNamesIfAsked) {
+    std::vector<FamilyMember> files{{"/d/g.jpg"}, {"/d/h.jpg"}, {"/d/i.jpg"}, {"/d/j.jpg"}, {"/d/k.jpg"},
+                                    {"/d/l.jpg"}, {"/d/m.jpg"}, {"/d/n.jpg"}, {"/d/o.jpg"}, {"/d/p.txt"}};
+    EXPECT_THAT(families_of(files, LoneNames::gathered), ElementsAre(0, 0, 0, 0, 0, 0, 0, 0, 0, 1));
+    EXPECT_EQ(families_of(files, LoneNames::apart).back(), 9U);
+    files.erase(files.begin());
+    EXPECT_EQ(families_of(files, LoneNames::gathered).back(), 8U);
+}
+
 TEST(FileFamily, PatternsKeepWhatIsCommonAndDoNotCutNumbers) {
     EXPECT_EQ(pattern({"/r/ckpt_10.h5", "/r/ckpt_110.h5"}), "/r/ckpt_*.h5");
     EXPECT_EQ(pattern({"/r/wrfrst_d01_2020-01-01", "/r/wrfrst_d01_2021-02-02"}), "/r/wrfrst_d01_*");

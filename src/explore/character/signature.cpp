@@ -27,26 +27,15 @@ bool is_of_surroundings(std::string_view path) {
     constexpr std::array<std::string_view, 4> starts{"/run/", "/dev/shm/vader", "/dev/shm/sm_segment",
                                                      "/dev/shm/mpich"};
     constexpr std::array<std::string_view, 4> parts{"/usr/share/", "/ompi.", "/.openmpi/", "/.pmix/"};
-    return is_system_file(path) || is_software(path) || is_on_search_path(path) ||
+    return role_of(path) != FileRole::data || is_on_search_path(path) ||
            std::ranges::any_of(starts, [&](std::string_view start) { return path.starts_with(start); }) ||
            std::ranges::any_of(parts, [&](std::string_view part) { return contains(path, part); });
-}
-
-/// With one mark for each number.
-std::string without_numbers(std::string_view name) {
-    std::string shape;
-    for (const char letter : name) {
-        if (!is_digit(letter) || !shape.ends_with('#')) {
-            shape += is_digit(letter) ? '#' : letter;
-        }
-    }
-    return shape;
 }
 
 /// Users choose a file's stem, and programs its ending: "md.cpt" gives ".cpt", "a.db-journal" "-journal", and
 /// "out.0.1" ".#". A name without an ending is the program's choice as a whole.
 std::string ending_of(std::string_view path) {
-    const std::string name = without_numbers(base_name(path));
+    const std::string name = with_any_numbers(base_name(path), '#');
     const std::size_t dot = name.rfind('.');
     return dot == std::string::npos ? name : name.substr(name.find_last_of(".-"));
 }
@@ -121,8 +110,8 @@ Signature signature_of(const Aggregate& aggregate) {
     std::vector<std::uint32_t> label_of;
     label_of.reserve(names.files.size());
     for (const std::string& path : names.files) {
-        label_of.push_back(
-            labels.number_of(is_of_surroundings(path) ? '/' + without_numbers(base_name(path)) : ending_of(path)));
+        label_of.push_back(labels.number_of(is_of_surroundings(path) ? '/' + with_any_numbers(base_name(path), '#')
+                                                                     : ending_of(path)));
     }
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<CallKind, double>> sums;
     for (const Cell& cell : aggregate.cells) {
