@@ -95,9 +95,7 @@ std::optional<Facts> match(const Occasion& occasion, detect::JobView& job, const
         }
     }
     Facts facts(job, setup, finding, std::move(files));
-    const bool applies = std::all_of(occasion.when.begin(), occasion.when.end(),
-                                     [&](const Condition& condition) { return holds(condition, facts); });
-    return applies ? std::optional(std::move(facts)) : std::nullopt;
+    return facts.all_hold(occasion.when) ? std::optional(std::move(facts)) : std::nullopt;
 }
 
 std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, detect::JobView& job, const JobSetup& setup,

@@ -58,8 +58,7 @@ bool has_input(const Clue& clue, const detect::JobView& job) {
 bool shows(const Clue& clue, const Stack& stack, const Facts& facts) {
     const JobSetup& setup = facts.setup();
     const auto is_shown = [&](const Clue& other) { return shows(other, stack, facts); };
-    return std::ranges::all_of(clue.when, [&](const Condition& condition) { return holds(condition, facts); }) &&
-           (!clue.has || may_be_set({*clue.has, stack, facts})) &&
+    return facts.all_hold(clue.when) && (!clue.has || may_be_set({*clue.has, stack, facts})) &&
            (clue.text.empty() ||
             std::ranges::any_of(setup.folder.files, [&](const JobFile& file) { return has_text(clue, file); })) &&
            (clue.words.empty() || has_word(clue, setup)) && (clue.reads.empty() || has_input(clue, facts.job())) &&

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "advise/job_setup.h"
+#include "base/expression.h"
 #include "detect/finding.h"
 
 namespace iosage::advise {
@@ -18,6 +20,8 @@ public:
     /// "unknown" for what is.
     [[nodiscard]] std::string text(std::string_view name) const;
 
+    /// The conditions are on `fact_variables()`.
+    [[nodiscard]] bool all_hold(const std::vector<Expression>& conditions) const;
     /// Replaces each {fact} and {2*fact}. For a shell, text from the log is quoted.
     [[nodiscard]] std::string fill(std::string_view text, bool for_shell = false) const;
     /// What filling the text has to guess.
@@ -42,10 +46,10 @@ private:
     const detect::FileUse* largest_ = nullptr;
 };
 
-bool is_number_fact(std::string_view name);
-bool is_text_fact(std::string_view name);
-std::vector<std::string> fact_names();
-/// The first {name} in a text that is not a fact.
-std::optional<std::string> unknown_placeholder(std::string_view text);
+inline constexpr std::array<std::string_view, 6> text_facts{"file_system", "mpi",           "folder",
+                                                            "file",        "local_scratch", "target"};
+
+/// The text facts, and then the numbers.
+Variables fact_variables();
 
 } // namespace iosage::advise

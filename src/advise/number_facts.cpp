@@ -1,9 +1,8 @@
-#include "advise/number_facts.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "advise/facts.h"
 #include "base/paths.h"
 #include "base/units.h"
 #include "detect/file_amounts.h"
@@ -137,6 +136,11 @@ Number workers(const Facts& facts) {
     return std::clamp(facts.setup().cores_per_rank.value_or(5) - 1, 1.0, 8.0);
 }
 
+struct NumberFact {
+    std::string_view name;
+    Number (*measure)(const Facts&);
+};
+
 constexpr auto number_table = std::to_array<NumberFact>({
     {"processes", [](const Facts& facts) -> Number { return facts.behaviour().processes; }},
     {"nodes", [](const Facts& facts) -> Number { return facts.setup().nodes; }},
@@ -175,14 +179,21 @@ constexpr auto number_table = std::to_array<NumberFact>({
 
 } // namespace
 
-std::span<const NumberFact> number_facts() {
-    return number_table;
+std::optional<double> Facts::number(std::string_view name) const {
+    const auto* const fact = std::ranges::find(number_table, name, &NumberFact::name);
+    return fact == number_table.end() ? std::nullopt : fact->measure(*this);
 }
 
-const NumberFact* find_number_fact(std::string_view name) {
-    const auto* const found = std::find_if(number_table.begin(), number_table.end(),
-                                           [&](const NumberFact& fact) { return fact.name == name; });
-    return found == number_table.end() ? nullptr : found;
+Variables fact_variables() {
+    static constexpr auto variables = [] {
+        std::array<Expression::Variable, text_facts.size() + number_table.size()> all;
+        for (std::size_t fact = 0; fact < all.size(); ++fact) {
+            all[fact] = fact < text_facts.size() ? Expression::Variable{text_facts[fact], Expression::Type::text}
+                                                 : Expression::Variable{number_table[fact - text_facts.size()].name};
+        }
+        return all;
+    }();
+    return variables;
 }
 
 } // namespace iosage::advise

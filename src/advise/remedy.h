@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "advise/condition.h"
 #include "advise/recommendation.h"
+#include "base/expression.h"
 #include "core/module.h"
 #include "support/jobfiles/settings.h"
 
@@ -58,7 +58,7 @@ struct Action {
 
 /// Something that the log or the job files can show. All its parts must hold; any one pattern of a part is enough.
 struct Clue {
-    std::vector<Condition> when;
+    std::vector<Expression> when;
     std::optional<Action> has;
     /// Patterns for whole lines in lower case, and for the files to search.
     std::vector<std::string> text;
@@ -77,7 +77,7 @@ struct Occasion {
     std::vector<std::string> programs;
     std::vector<std::string> files;
     std::vector<std::string> except_files;
-    std::vector<Condition> when;
+    std::vector<Expression> when;
 };
 
 struct Remedy {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "advise/facts.h"
+#include "base/rule_text.h"
 #include "base/text.h"
 
 namespace iosage::advise {
@@ -29,31 +30,18 @@ constexpr std::array<std::pair<std::string_view, ActionKind>, 11> action_keys{{
     {"argument", ActionKind::argument},
 }};
 
-std::string checked_template(const Node& place, const std::string& text) {
-    if (const auto unknown = unknown_placeholder(text)) {
-        throw place.error(fmt::format("{{{}}} is not a known fact", *unknown),
-                          "use one of " + join(fact_names(), ", "));
-    }
-    return text;
+const Node& checked(const Node& value) {
+    return checked_template(value, Braces::shared_with_scripts, fact_variables());
 }
 
 std::string template_at(const Node& table, std::string_view key) {
     const Node* value = table.find(key);
-    return value == nullptr ? "" : checked_template(*value, value->text());
+    return value == nullptr ? "" : checked(*value).text();
 }
 
 std::vector<std::string> templates_at(const Node& table, std::string_view key) {
-    std::vector<std::string> texts = table.texts_or_none(key);
-    for (const std::string& text : texts) {
-        checked_template(table.at(key), text);
-    }
-    return texts;
-}
-
-const std::vector<Node>& items_or_none(const Node& table, std::string_view key) {
-    static const std::vector<Node> none;
-    const Node* list = table.find(key);
-    return list == nullptr ? none : list->items();
+    const Node* value = table.find(key);
+    return value == nullptr ? std::vector<std::string>() : checked(*value).texts();
 }
 
 void read_paths(const Node& table, Action& action) {
@@ -117,29 +105,15 @@ Action read_action(const Node& table) {
 
 std::vector<Action> read_actions(const Node& table, std::string_view key) {
     std::vector<Action> actions;
-    for (const Node& item : items_or_none(table, key)) {
+    for (const Node& item : table.items_or_none(key)) {
         actions.push_back(read_action(item));
     }
     return actions;
 }
 
-std::vector<Condition> read_conditions(const Node& table) {
-    std::vector<Condition> conditions;
-    for (const std::string& text : table.texts_or_none("when")) {
-        const auto condition = parse_condition(text);
-        if (!condition) {
-            throw table.at("when").error(fmt::format("\"{}\" is not a condition", text),
-                                         "write FACT < VALUE, with <, <=, =, !=, >= or > and one of " +
-                                             join(fact_names(), ", "));
-        }
-        conditions.push_back(*condition);
-    }
-    return conditions;
-}
-
 Occasion read_occasion(const Node& table) {
     return {table.at("findings").texts(), table.texts_or_none("programs"), table.texts_or_none("files"),
-            table.texts_or_none("except_files"), read_conditions(table)};
+            table.texts_or_none("except_files"), read_conditions(table, "when", fact_variables())};
 }
 
 std::vector<std::string> lower_case_patterns(const Node& table, std::string_view key, std::string_view around = "") {
@@ -152,10 +126,10 @@ std::vector<std::string> lower_case_patterns(const Node& table, std::string_view
 
 std::vector<Clue> read_clues(const Node& table, std::string_view key) {
     std::vector<Clue> clues;
-    for (const Node& item : items_or_none(table, key)) {
+    for (const Node& item : table.items_or_none(key)) {
         item.allow_keys({"when", "has", "text", "in", "words", "reads", "with", "without", "hazard"});
         const Node* action = item.find("has");
-        Clue clue{.when = read_conditions(item),
+        Clue clue{.when = read_conditions(item, "when", fact_variables()),
                   .has = action == nullptr ? std::nullopt : std::optional(read_action(*action)),
                   .text = lower_case_patterns(item, "text", "*"),
                   .in = lower_case_patterns(item, "in"),
@@ -217,12 +191,12 @@ Stack read_stack(const Node& root) {
         stack.settings_names = settings->texts_or_none("names");
         stack.settings_text = settings->texts_or_none("text");
     }
-    for (const Node& table : items_or_none(root, "by_design")) {
+    for (const Node& table : root.items_or_none("by_design")) {
         table.allow_keys({"findings", "programs", "files", "except_files", "when", "reason"});
         stack.by_design.push_back({read_occasion(table), table.at("reason").text()});
     }
     const std::vector<Clue> unless = read_clues(root, "unless");
-    for (const Node& table : items_or_none(root, "remedy")) {
+    for (const Node& table : root.items_or_none("remedy")) {
         Remedy& remedy = stack.remedies.emplace_back(read_remedy(table, root.text_or("where", "")));
         remedy.unless.insert(remedy.unless.end(), unless.begin(), unless.end());
     }
@@ -242,7 +216,7 @@ Remedy read_remedy(const Node& table, std::string_view stack_where) {
     }
     return {.id = table.at("id").text(),
             .occasion = read_occasion(table),
-            .summary = checked_template(table.at("summary"), table.at("summary").text()),
+            .summary = checked(table.at("summary")).text(),
             .change_class = *change_class,
             .effect = template_at(table, "effect"),
             .hazard = template_at(table, "hazard"),

@@ -36,15 +36,12 @@ void read_facts(const Node& table, Site& site) {
     if (const Node* urls = table.find("llm_urls")) {
         site.llm_urls = urls->texts();
     }
-    if (const Node* list = table.find("file_system")) {
-        for (const Node& item : list->items()) {
-            item.allow_keys(
-                {"path", "type", "storage_targets", "stripe_count", "peak_mb_s", "network_mb_s", "latency_ms"});
-            site.file_systems.push_back({item.at("path").text(), lower_case(item.text_or("type", "")),
-                                         count_at(item, "storage_targets"), count_at(item, "stripe_count"),
-                                         amount_at(item, "peak_mb_s", MiB), amount_at(item, "network_mb_s", MiB),
-                                         amount_at(item, "latency_ms", 1e-3)});
-        }
+    for (const Node& item : table.items_or_none("file_system")) {
+        item.allow_keys({"path", "type", "storage_targets", "stripe_count", "peak_mb_s", "network_mb_s", "latency_ms"});
+        site.file_systems.push_back({item.at("path").text(), lower_case(item.text_or("type", "")),
+                                     count_at(item, "storage_targets"), count_at(item, "stripe_count"),
+                                     amount_at(item, "peak_mb_s", MiB), amount_at(item, "network_mb_s", MiB),
+                                     amount_at(item, "latency_ms", 1e-3)});
     }
 }
 
@@ -79,10 +76,8 @@ Site read_site(const Node& root) {
     if (const Node* facts = root.find("site")) {
         read_facts(*facts, site);
     }
-    if (const Node* remedies = root.find("remedy")) {
-        for (const Node& table : remedies->items()) {
-            site.own.remedies.push_back(read_remedy(table, "the job script"));
-        }
+    for (const Node& table : root.items_or_none("remedy")) {
+        site.own.remedies.push_back(read_remedy(table, "the job script"));
     }
     return site;
 }

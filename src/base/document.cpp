@@ -101,6 +101,11 @@ std::vector<std::string> Node::texts_or_none(std::string_view key) const {
     return member != nullptr ? member->texts() : std::vector<std::string>();
 }
 
+std::span<const Node> Node::items_or_none(std::string_view key) const {
+    const Node* member = find(key);
+    return member != nullptr ? std::span(member->items()) : std::span<const Node>();
+}
+
 bool Node::flag_or(std::string_view key, bool fallback) const {
     const Node* member = find(key);
     return member != nullptr ? member->flag() : fallback;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,7 @@ public:
     [[nodiscard]] const Node& at(std::string_view key) const;
     [[nodiscard]] std::string text_or(std::string_view key, std::string_view fallback) const;
     [[nodiscard]] std::vector<std::string> texts_or_none(std::string_view key) const;
+    [[nodiscard]] std::span<const Node> items_or_none(std::string_view key) const;
     [[nodiscard]] bool flag_or(std::string_view key, bool fallback) const;
 
     /// Refuses any other key, so that a typing error does not pass as a default.
@@ -43,6 +45,14 @@ public:
 
     /// An error about this value.
     [[nodiscard]] Error error(std::string_view cause, std::string_view help) const;
+    /// Calls `read`, and makes a usage Error that it throws one about this value.
+    template <class Read> auto locate_errors(Read read) const {
+        try {
+            return read();
+        } catch (const Error& fault) {
+            throw fault.kind() == ErrorKind::usage ? error(fault.cause(), fault.help()) : fault;
+        }
+    }
 
 private:
     friend class JsonBuilder;

@@ -15,7 +15,7 @@ namespace {
 std::size_t end_of_string(std::string_view text, std::size_t at) {
     const char quote = text[at];
     const std::string mark(text.substr(at).starts_with(std::string(3, quote)) ? 3 : 1, quote);
-    for (at += mark.size(); at < text.size() && !text.substr(at).starts_with(mark);) {
+    for (at += mark.size(); at < text.size() && (text[at] != quote || !text.substr(at).starts_with(mark));) {
         at += quote == '"' && text[at] == '\\' ? 2 : 1;
     }
     return mark.size() == 1 ? at : std::min(text.find_first_not_of(quote, at), text.size()) - 1;
@@ -54,6 +54,7 @@ public:
         node.line_ = value.source().begin.line;
         if (const auto* table = value.as_table()) {
             node.type_ = Node::Type::table;
+            node.children_.reserve(table->size());
             for (const auto& [name, member] : *table) {
                 node.children_.push_back(convert(member, name.str(), depth + 1));
             }
@@ -62,6 +63,7 @@ public:
                              [](const Node& a, const Node& b) { return a.line_ < b.line_; });
         } else if (const auto* list = value.as_array()) {
             node.type_ = Node::Type::list;
+            node.children_.reserve(list->size());
             for (const toml::node& item : *list) {
                 node.children_.push_back(convert(item, key.substr(0, repeated_key_bytes), depth + 1));
             }

@@ -22,6 +22,17 @@ bool Expression::holds(std::span<const Value> values) const {
     return is_true(evaluate(terms_.size() - 1, values).number);
 }
 
+bool Expression::is_near_limit(std::size_t variable, double value, double share) const {
+    const auto is_near = [&](const Term& name, const Term& limit) {
+        return name.kind == Kind::variable && name.left == variable && limit.kind == Kind::number &&
+               std::abs(value - limit.number) < share * limit.number;
+    };
+    return std::ranges::any_of(terms_, [&](const Term& term) {
+        return term.kind == Kind::less &&
+               (is_near(terms_[term.left], terms_[term.right]) || is_near(terms_[term.right], terms_[term.left]));
+    });
+}
+
 Expression::Value Expression::evaluate(std::size_t index, std::span<const Value> values) const {
     const Term& term = terms_[index];
     if (term.kind == Kind::number || term.kind == Kind::text) {
@@ -55,6 +66,8 @@ Expression::Value Expression::evaluate(std::size_t index, std::span<const Value>
         return truth(on_text ? left.text != right.text : std::islessgreater(a, b));
     case Kind::matches:
         return truth(matches_glob(right.text, left.text));
+    case Kind::multiple:
+        return truth(b > 0 && std::fmod(a, b) == 0);
     case Kind::both:
         return truth(is_true(a) && is_true(b));
     case Kind::either:

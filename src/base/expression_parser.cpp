@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 
 #include "base/error.h"
 #include "base/expression.h"
@@ -11,11 +12,25 @@
 #include "base/units.h"
 
 namespace iosage::inline base {
+namespace {
+
+std::optional<double> scale_of_unit(const std::string& unit) {
+    constexpr std::array<std::pair<std::string_view, double>, 6> others{
+        {{"us", 1e-6}, {"ms", 1e-3}, {"s", 1}, {"min", 60}, {"h", 3600}, {"%", 0.01}}};
+    for (const auto& [name, scale] : others) {
+        if (name == unit) {
+            return scale;
+        }
+    }
+    return !unit.empty() && std::ranges::all_of(unit, is_letter) ? parse_scaled('1' + unit) : std::nullopt;
+}
+
+} // namespace
 
 /// Recursive descent, loosest binding first. Each method returns the index of the term that it read.
 class ExpressionParser {
 public:
-    ExpressionParser(Expression& expression, std::span<const Expression::Variable> variables, std::string_view subject)
+    ExpressionParser(Expression& expression, Variables variables, std::string_view subject)
         : expression_(expression), rest_(expression.text_), variables_(variables), subject_(subject) {}
 
     void parse() {
@@ -24,8 +39,9 @@ public:
                         fmt::format("the condition is longer than {} characters", limits::condition_bytes),
                         "use ~ with a pattern");
         }
+        advance(0);
         const std::size_t whole = disjunction();
-        if (!trim(rest_).empty()) {
+        if (!rest_.empty()) {
             fail("an operator is missing", "join conditions with and, or");
         }
         need_number(whole);
@@ -33,30 +49,36 @@ public:
 
 private:
     using Kind = Expression::Kind;
+    using Type = Expression::Type;
 
     [[noreturn]] void fail(std::string_view cause, std::string_view help) const {
-        const std::string place =
-            trim(rest_).empty() ? "at the end" : fmt::format("before \"{}\"", trim(rest_).substr(0, 30));
+        const std::string place = rest_.empty() ? "at the end" : fmt::format("before \"{}\"", rest_.substr(0, 30));
         throw Error(ErrorKind::usage, subject_, fmt::format("{} {} in: {}", cause, place, expression_.text_), help);
     }
 
-    [[nodiscard]] std::string_view next_word() const {
-        const std::string_view text = trim(rest_);
-        const auto* const end =
-            std::find_if(text.begin(), text.end(), [](char c) { return !is_letter(c) && !is_digit(c) && c != '_'; });
-        return {text.begin(), end};
+    void advance(std::size_t length) {
+        rest_ = trim(rest_.substr(length));
+        const auto is_of_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+        word_ = lower_case({rest_.begin(), std::ranges::find_if_not(rest_, is_of_name)});
     }
 
     bool take(std::string_view token) {
-        rest_ = trim(rest_);
-        const bool is_next = is_letter(token[0]) ? lower_case(next_word()) == token : rest_.starts_with(token);
-        rest_.remove_prefix(is_next ? token.size() : 0);
+        const bool is_next = is_letter(token[0]) ? word_ == token : rest_.starts_with(token);
+        if (is_next) {
+            advance(token.size());
+        }
         return is_next;
+    }
+
+    [[nodiscard]] std::optional<std::size_t> find_variable(std::string_view name) const {
+        const auto found = std::ranges::find(variables_, name, &Expression::Variable::name);
+        return found == variables_.end() ? std::nullopt : std::optional<std::size_t>(found - variables_.begin());
     }
 
     void expect(std::string_view token) {
         if (!take(token)) {
-            fail(fmt::format("\"{}\" is missing", token), "check the parentheses and commas");
+            fail(fmt::format("\"{}\" is missing", token),
+                 is_letter(token[0]) ? "add it" : "check the parentheses and commas");
         }
     }
 
@@ -73,14 +95,19 @@ private:
         return expression_.terms_.size() - 1;
     }
 
-    void need_choice(const Expression::Term& name, const Expression::Term& value) const {
-        if (name.kind != Kind::variable || value.kind != Kind::text) {
+    /// Refuses a constant that cannot mean for a variable what its author thinks.
+    void need_fit(const Expression::Term& name, const Expression::Term& value) const {
+        if (name.kind != Kind::variable) {
             return;
         }
-        const Expression::Variable& variable = variables_[name.left];
-        if (!variable.choices.empty() && std::ranges::count(variable.choices, value.text) == 0) {
-            fail(fmt::format("{} is never '{}'", variable.name, value.text),
-                 fmt::format("use one of {}", fmt::join(variable.choices, ", ")));
+        const auto& [variable, type, choices] = variables_[name.left];
+        if (value.kind == Kind::text && !choices.empty() && std::ranges::count(choices, value.text) == 0) {
+            fail(fmt::format("{} is never '{}'", variable, value.text),
+                 fmt::format("use one of {}", fmt::join(choices, ", ")));
+        }
+        if ((type == Type::seconds && value.text == "m") || (type == Type::fixed_unit && !value.text.empty())) {
+            fail(fmt::format("the unit {} does not fit {}", value.text, variable),
+                 type == Type::seconds ? "write minutes as min" : "write a plain number, in the unit of the name");
         }
     }
 
@@ -92,9 +119,10 @@ private:
             need_number(right);
         } else if (!is_text(left) || !is_text(right)) {
             fail("text is compared with a number", "put text in quotes, as in call == 'open'");
-        } else if (kind != Kind::matches) {
-            need_choice(expression_.terms_[left], expression_.terms_[right]);
-            need_choice(expression_.terms_[right], expression_.terms_[left]);
+        }
+        if (kind != Kind::matches) {
+            need_fit(expression_.terms_[left], expression_.terms_[right]);
+            need_fit(expression_.terms_[right], expression_.terms_[left]);
         }
         return add({.kind = kind, .left = left, .right = right});
     }
@@ -129,23 +157,49 @@ private:
             Kind kind;
             bool is_mirrored;
         };
-        constexpr std::array<Relation, 8> relations{{{"<=", Kind::at_most, false},
-                                                     {">=", Kind::at_most, true},
-                                                     {"<", Kind::less, false},
-                                                     {">", Kind::less, true},
-                                                     {"==", Kind::equal, false},
-                                                     {"=", Kind::equal, false},
-                                                     {"!=", Kind::unequal, false},
-                                                     {"~", Kind::matches, false}}};
+        static constexpr std::array<Relation, 9> relations{{{"<=", Kind::at_most, false},
+                                                            {">=", Kind::at_most, true},
+                                                            {"<", Kind::less, false},
+                                                            {">", Kind::less, true},
+                                                            {"==", Kind::equal, false},
+                                                            {"=", Kind::equal, false},
+                                                            {"!=", Kind::unequal, false},
+                                                            {"~", Kind::matches, false},
+                                                            {"divides", Kind::multiple, true}}};
         const std::size_t first = sum();
-        for (const Relation& relation : relations) {
-            if (take(relation.token)) {
-                const std::size_t second = sum();
-                return relation.is_mirrored ? combine(relation.kind, second, first)
-                                            : combine(relation.kind, first, second);
+        for (const auto& [token, kind, is_mirrored] : relations) {
+            if (take(token)) {
+                const std::size_t second = is_text(first) ? text_beside(expression_.terms_[first]) : sum();
+                return is_mirrored ? combine(kind, second, first) : combine(kind, first, second);
             }
         }
+        if (take("multiple")) {
+            expect("of");
+            return combine(Kind::multiple, first, sum());
+        }
+        // Only a name, as it is evaluated twice: nested ranges would take exponential time.
+        if (expression_.terms_[first].kind == Kind::variable && take("in")) {
+            const std::size_t from_lowest = combine(Kind::at_most, sum(), first);
+            expect("to");
+            return combine(Kind::both, from_lowest, combine(Kind::at_most, first, sum()));
+        }
         return first;
+    }
+
+    /// A word or a path needs no quotes when it is compared with a name, unless it is a name too.
+    std::size_t text_beside(const Expression::Term& name) {
+        const std::size_t end = std::min({rest_.find_first_of(" \t\r\n'\""), rest_.find("&&"), rest_.find("||")});
+        const std::size_t close = rest_.find(')');
+        const std::string_view word = rest_.substr(0, close < rest_.find('(') ? std::min(end, close) : end);
+        const bool is_word = !word_.empty() || word.find_first_of("/.$") == 0;
+        const auto other = find_variable(lower_case(word.substr(0, word.find(','))));
+        // Case does not matter in names, but "folder = FOLDER" asks for the word that stands in for an unknown folder.
+        const bool is_name = other && (other != name.left || word.starts_with(word_));
+        if (name.kind != Kind::variable || !is_word || is_name) {
+            return sum();
+        }
+        advance(word.size());
+        return add({.kind = Kind::text, .is_text = true, .text = std::string(word)});
     }
 
     std::size_t sum() {
@@ -169,6 +223,9 @@ private:
             const std::size_t zero = add({});
             return combine(Kind::subtract, zero, operand());
         }
+        if (take("+")) {
+            return operand();
+        }
         if (take("(")) {
             const std::size_t term = disjunction();
             expect(")");
@@ -181,40 +238,26 @@ private:
             }
             const std::size_t term =
                 add({.kind = Kind::text, .is_text = true, .text = std::string(rest_.substr(1, end - 1))});
-            rest_.remove_prefix(end + 1);
+            advance(end + 1);
             return term;
         }
         return !rest_.empty() && (is_digit(rest_[0]) || rest_[0] == '.') ? number() : name();
     }
 
     std::size_t number() {
-        std::size_t length = std::min(rest_.size(), rest_.find_first_not_of("0123456789."));
-        if (length + 1 < rest_.size() && rest_[length] == 'e' &&
-            (is_digit(rest_[length + 1]) || rest_[length + 1] == '-')) {
-            length = std::min(rest_.size(), rest_.find_first_not_of("0123456789", length + 2));
-        }
-        const auto value = parse_real(rest_.substr(0, length));
-        if (!value) {
+        double value = 0;
+        const auto [end, failure] = std::from_chars(rest_.begin(), rest_.end(), value);
+        if (failure != std::errc()) {
             fail("this is not a number", "write numbers as 12, 0.5 or 1e6");
         }
-        rest_.remove_prefix(length);
-        constexpr std::array<std::pair<std::string_view, double>, 11> units{{{"b", 1},
-                                                                             {"kib", KiB},
-                                                                             {"mib", MiB},
-                                                                             {"gib", GiB},
-                                                                             {"tib", 1024.0 * GiB},
-                                                                             {"us", 1e-6},
-                                                                             {"ms", 1e-3},
-                                                                             {"s", 1},
-                                                                             {"min", 60},
-                                                                             {"h", 3600},
-                                                                             {"%", 0.01}}};
-        const auto* const unit =
-            std::find_if(units.begin(), units.end(), [&](const auto& entry) { return take(entry.first); });
-        if (unit == units.end() && next_word().size() <= 2 && lower_case(next_word()) != "or" && !next_word().empty()) {
+        advance(static_cast<std::size_t>(end - rest_.begin()));
+        const std::string unit = rest_.starts_with('%') ? "%" : word_;
+        const std::optional<double> scale = scale_of_unit(unit);
+        if (!scale && !unit.empty() && unit.size() <= 2 && unit != "or" && unit != "in" && unit != "to") {
             fail("this is not a unit", "use B, KiB, MiB, GiB, TiB, us, ms, s, min, h or %");
         }
-        return add({.number = *value * (unit == units.end() ? 1 : unit->second)});
+        advance(scale ? unit.size() : 0);
+        return add({.number = value * scale.value_or(1), .text = scale ? unit : ""});
     }
 
     std::size_t name() {
@@ -232,27 +275,35 @@ private:
                 return combine(kind, first, second);
             }
         }
-        std::vector<std::string> names;
-        for (const Expression::Variable& variable : variables_) {
-            if (take(variable.name)) {
-                expression_.used_ |= std::uint64_t{1} << names.size();
-                return add({.kind = Kind::variable, .is_text = variable.is_text, .left = names.size()});
-            }
-            names.emplace_back(variable.name);
+        const std::optional<std::size_t> variable = find_variable(word_);
+        if (!variable) {
+            fail(word_.empty() ? "a value is missing" : "an unknown name stands",
+                 "put text in quotes; the names are " + list_names(variables_));
         }
-        fail(next_word().empty() ? "a value is missing" : "an unknown name stands",
-             "put text in quotes; the names are " + join(names, ", "));
+        advance(word_.size());
+        expression_.used_.push_back(*variable);
+        return add({.kind = Kind::variable, .is_text = variables_[*variable].type == Type::text, .left = *variable});
     }
 
     Expression& expression_;
     std::string_view rest_;
-    std::span<const Expression::Variable> variables_;
+    /// The name with which `rest_` starts, if any, in lower case.
+    std::string word_;
+    Variables variables_;
     std::string_view subject_;
 };
 
 Expression::Expression(std::string_view text, std::span<const Variable> variables, std::string_view subject)
     : text_(text) {
     ExpressionParser(*this, variables, subject).parse();
+}
+
+std::string list_names(Variables variables) {
+    std::string list;
+    for (const Expression::Variable& variable : variables) {
+        list.append(list.empty() ? "" : ", ").append(variable.name);
+    }
+    return list;
 }
 
 } // namespace iosage::inline base

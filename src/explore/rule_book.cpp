@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/document.h"
 #include "base/input_file.h"
+#include "base/rule_text.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -25,12 +25,8 @@ struct Metric {
     double (*measure)(const RuleFacts&);
 };
 
-std::string format_number(double value) {
-    return format_count(value);
-}
-
 constexpr auto metrics = std::to_array<Metric>({
-    {"calls", format_number, [](const RuleFacts& facts) { return facts.picked.calls(); }},
+    {"calls", format_count, [](const RuleFacts& facts) { return facts.picked.calls(); }},
     {"bytes", format_bytes, [](const RuleFacts& facts) { return facts.picked.bytes(); }},
     {"seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.seconds(); }},
     {"slowest_seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.slowest_seconds; }},
@@ -40,48 +36,40 @@ constexpr auto metrics = std::to_array<Metric>({
      [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.picked.calls()); }},
     {"bandwidth", format_bytes,
      [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.seconds()); }},
-    {"files", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.files); }},
-    {"processes", format_number, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.processes); }},
+    {"files", format_count, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.files); }},
+    {"processes", format_count, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.processes); }},
     {"busiest_share", format_share, [](const RuleFacts& facts) { return facts.busiest_share; }},
     {"even_share", format_share, [](const RuleFacts& facts) { return 1 / facts.job_processes; }},
     {"time_share", format_share,
      [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.all.seconds()); }},
     {"metadata_share", format_share,
      [](const RuleFacts& facts) { return ratio(facts.all.metadata.seconds, facts.all.seconds()); }},
-    {"all_reads", format_number, [](const RuleFacts& facts) { return facts.all.reads.calls; }},
-    {"all_writes", format_number, [](const RuleFacts& facts) { return facts.all.writes.calls; }},
+    {"all_reads", format_count, [](const RuleFacts& facts) { return facts.all.reads.calls; }},
+    {"all_writes", format_count, [](const RuleFacts& facts) { return facts.all.writes.calls; }},
     {"all_bytes", format_bytes, [](const RuleFacts& facts) { return facts.all.bytes(); }},
-    {"job_processes", format_number, [](const RuleFacts& facts) { return facts.job_processes; }},
+    {"job_processes", format_count, [](const RuleFacts& facts) { return facts.job_processes; }},
     {"run_seconds", format_seconds, [](const RuleFacts& facts) { return facts.run_seconds.value_or(NAN); }},
 });
 
-constexpr auto metric_variables = [] {
-    std::array<Expression::Variable, metrics.size()> variables;
-    std::transform(metrics.begin(), metrics.end(), variables.begin(),
-                   [](const Metric& metric) { return Expression::Variable{metric.name}; });
+/// The metrics, and then the function's name.
+constexpr auto rule_variables = [] {
+    std::array<Expression::Variable, metrics.size() + 1> variables;
+    std::ranges::transform(metrics, variables.begin(), [](const Metric& metric) {
+        return Expression::Variable{metric.name, metric.name.ends_with("seconds") ? Expression::Type::seconds
+                                                                                  : Expression::Type::number};
+    });
+    variables.back() = {"call", Expression::Type::text};
     return variables;
 }();
-constexpr std::array<Expression::Variable, 2> gate_variables{{{"lost"}, {"share"}}};
+constexpr std::array<Expression::Variable, 2> gate_variables{{{"lost", Expression::Type::seconds}, {"share"}}};
 
-/// A fault in a file's condition is the file's, and names its line.
-template <class Parsed, class... Context> Parsed parse_at(const Node& value, const Context&... context) {
-    try {
-        return Parsed(value.text(), context..., "");
-    } catch (const Error& error) {
-        throw error.kind() == ErrorKind::usage ? value.error(error.cause(), error.help()) : error;
-    }
+CallFilter read_calls(const Node& table) {
+    const Node& calls = table.at("calls");
+    return calls.locate_errors([&] { return CallFilter(calls.text(), ""); });
 }
 
 std::string checked_text(const Node& value) {
-    const std::string filled = fill_in(value.text(), {});
-    if (const std::size_t open = filled.find('{'); open != std::string::npos) {
-        std::vector<std::string> names{"call"};
-        std::transform(metrics.begin(), metrics.end(), std::back_inserter(names),
-                       [](const Metric& metric) { return std::string(metric.name); });
-        throw value.error(fmt::format("{} is not known", filled.substr(open, filled.find('}', open) - open + 1)),
-                          "use one of " + join(names, ", "));
-    }
-    return value.text();
+    return checked_template(value, Braces::all_placeholders, rule_variables).text();
 }
 
 Rule read_rule(const Node& table, const std::vector<detect::Card>& cards) {
@@ -95,9 +83,8 @@ Rule read_rule(const Node& table, const std::vector<detect::Card>& cards) {
             checked_text(table.at("title")),
             table.find("text") == nullptr ? "{calls} calls take {seconds} in all" : checked_text(table.at("text")),
             pattern,
-            parse_at<CallFilter>(table.at("calls")),
-            table.find("when") == nullptr ? Expression("1", {}, "")
-                                          : parse_at<Expression>(table.at("when"), metric_variables),
+            read_calls(table),
+            read_conditions(table, "when", rule_variables),
             table.flag_or("per_call", false),
             table.flag_or("loses_excess", false)};
 }
@@ -110,7 +97,7 @@ Grouping read_grouping(const Node& table) {
     }
     for (const Node& group : table.at("group").items()) {
         group.allow_keys({"name", "calls"});
-        grouping.groups.emplace_back(group.at("name").text(), parse_at<CallFilter>(group.at("calls")));
+        grouping.groups.emplace_back(group.at("name").text(), read_calls(group));
     }
     return grouping;
 }
@@ -124,8 +111,8 @@ void read_into(RuleBook& book, const Node& root, const std::vector<detect::Card>
     if (const Node* bandwidth = root.find("reference_bandwidth")) {
         book.reference_bandwidth = bandwidth->number(1, 1e15);
     }
-    if (const Node* gate = root.find("report_if")) {
-        book.report_if = parse_at<Expression>(*gate, gate_variables);
+    if (root.find("report_if") != nullptr) {
+        book.report_if = read_conditions(root, "report_if", gate_variables);
     }
     for (const std::string& id : root.texts_or_none("without")) {
         if (std::erase_if(book.rules, [&](const Rule& rule) { return rule.id == id; }) == 0) {
@@ -133,32 +120,32 @@ void read_into(RuleBook& book, const Node& root, const std::vector<detect::Card>
                                            "see knowledge/explore-rules.toml for the ids");
         }
     }
-    if (const Node* rules = root.find("rule")) {
-        for (const Node& table : rules->items()) {
-            std::erase_if(book.rules, [&](const Rule& rule) { return rule.id == table.at("id").text(); });
-            book.rules.push_back(read_rule(table, cards));
-        }
+    for (const Node& table : root.items_or_none("rule")) {
+        std::erase_if(book.rules, [&](const Rule& rule) { return rule.id == table.at("id").text(); });
+        book.rules.push_back(read_rule(table, cards));
     }
-    if (const Node* groupings = root.find("grouping")) {
-        std::transform(groupings->items().begin(), groupings->items().end(), std::back_inserter(book.groupings),
-                       read_grouping);
-    }
+    std::ranges::transform(root.items_or_none("grouping"), std::back_inserter(book.groupings), read_grouping);
+}
+
+bool all_hold(const std::vector<Expression>& conditions, std::span<const Expression::Value> values) {
+    return std::ranges::all_of(conditions, [&](const Expression& condition) { return condition.holds(values); });
 }
 
 } // namespace
 
 bool Rule::holds(const RuleFacts& facts) const {
-    std::array<Expression::Value, metrics.size()> values;
+    std::array<Expression::Value, rule_variables.size()> values;
     std::transform(metrics.begin(), metrics.end(), values.begin(),
                    [&](const Metric& metric) { return Expression::Value{metric.measure(facts)}; });
-    return when.holds(values);
+    values.back().text = facts.call;
+    return all_hold(when, values);
 }
 
 bool RuleBook::is_worth_reporting(double lost_seconds, std::optional<double> run_seconds) const {
     // Without a run time, the seconds alone decide.
     const std::array<Expression::Value, 2> values{
         {{lost_seconds}, {run_seconds > 0 ? lost_seconds / run_seconds.value_or(1) : 1}}};
-    return lost_seconds > 0 && (!report_if || report_if->holds(values));
+    return lost_seconds > 0 && all_hold(report_if, values);
 }
 
 RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths,
@@ -173,22 +160,14 @@ RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::
 }
 
 std::string fill_in(std::string_view text, const RuleFacts& facts) {
-    std::string result;
-    for (std::size_t open = text.find('{'); open != std::string_view::npos; open = text.find('{')) {
-        result += text.substr(0, open);
-        const std::string_view field = text.substr(open, std::min(text.find('}', open), text.size()) - open + 1);
-        const std::string_view name = field.substr(1, field.size() - 2);
-        const auto* const metric =
-            std::find_if(metrics.begin(), metrics.end(), [&](const Metric& one) { return one.name == name; });
-        if (metric != metrics.end()) {
-            const double value = metric->measure(facts);
-            result += std::isnan(value) ? "unknown" : metric->format(value);
-        } else {
-            result += name == "call" ? facts.call : field;
+    return expand_template(text, Braces::all_placeholders, [&](std::string_view name, double factor) {
+        if (name == "call") {
+            return facts.call;
         }
-        text.remove_prefix(open + field.size());
-    }
-    return result.append(text);
+        const Metric& metric = *std::ranges::find(metrics, name, &Metric::name);
+        const double value = factor * metric.measure(facts);
+        return std::isnan(value) ? "unknown" : metric.format(value);
+    });
 }
 
 } // namespace iosage::explore

@@ -24,7 +24,7 @@ struct Rule {
     std::string text;
     std::string pattern;
     CallFilter calls;
-    Expression when;
+    std::vector<Expression> when;
     /// Each function is a cause of its own.
     bool per_call = false;
     /// Only the slowest thread's time beyond an even share is lost.
@@ -44,7 +44,7 @@ struct RuleBook {
     std::vector<Grouping> groupings;
     /// Bytes per second and thread. The time that bytes would take at this rate is not lost.
     double reference_bandwidth = 0;
-    std::optional<Expression> report_if;
+    std::vector<Expression> report_if;
 
     [[nodiscard]] bool is_worth_reporting(double lost_seconds, std::optional<double> run_seconds) const;
 };
@@ -53,7 +53,7 @@ struct RuleBook {
 RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::string>& paths,
                         const std::vector<detect::Card>& cards);
 
-/// Replaces each {name} in a rule's title or text.
+/// Replaces each {name} in a rule's title or text, which loading has checked.
 std::string fill_in(std::string_view text, const RuleFacts& facts);
 
 } // namespace iosage::explore

@@ -39,12 +39,10 @@ PatternRecipe read_pattern(const Node& entry, detect::FeatureSet set) {
 
 void read_parameters(const Node& table, Recipe& recipe) {
     for (const Node& entry : table.members()) {
-        try {
+        entry.locate_errors([&] {
             recipe.set(entry.key(),
                        entry.type() == Node::Type::text ? entry.text() : fmt::format("{}", entry.number()));
-        } catch (const Error& error) {
-            throw error.kind() == ErrorKind::usage ? entry.error(error.cause(), error.help()) : error;
-        }
+        });
     }
 }
 

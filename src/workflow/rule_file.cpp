@@ -1,36 +1,21 @@
-#include <fmt/format.h>
-
-#include "base/document.h"
-#include "base/text.h"
+#include "base/rule_text.h"
 #include "workflow/rules.h"
 
 namespace iosage::workflow {
 namespace {
 
-Rules::Bound read_bound(const Node& item) {
-    const std::string_view text = item.text();
-    const std::size_t sign = text.find_first_of("<>");
-    const bool is_inclusive = sign != std::string::npos && text.substr(sign + 1).starts_with('=');
-    const auto limit =
-        sign == std::string::npos ? std::nullopt : parse_real(text.substr(sign + (is_inclusive ? 2 : 1)));
-    if (!limit) {
-        throw item.error(fmt::format("\"{}\" is not a bound", text), "write it as in: io_time_ratio > 0.5");
+constexpr Expression::Variable variable_of(const Figure& figure) {
+    switch (figure.unit) {
+    case Unit::text:
+        return {figure.name, Expression::Type::text};
+    case Unit::seconds:
+        return {figure.name, Expression::Type::seconds};
+    case Unit::share:
+    case Unit::count:
+        return {figure.name, Expression::Type::number};
+    default:
+        return {figure.name, Expression::Type::fixed_unit};
     }
-    const std::string_view name = trim(text.substr(0, sign));
-    const Figure* figure = find_figure(name);
-    if (figure == nullptr || figure->unit == Unit::text) {
-        throw item.error(fmt::format("there is no number \"{}\"", name),
-                         "docs/workflow-snapshots.md lists the figures");
-    }
-    return {*figure, text[sign] == '<', is_inclusive, *limit};
-}
-
-std::vector<Rules::Bound> read_bounds(const Node* list) {
-    std::vector<Rules::Bound> bounds;
-    if (list != nullptr) {
-        std::ranges::transform(list->items(), std::back_inserter(bounds), read_bound);
-    }
-    return bounds;
 }
 
 BottleneckClass read_class(const Node& table) {
@@ -54,15 +39,17 @@ Rules::Rules(const KnowledgeFiles& knowledge) {
         throw root.at("format").error("these rules are of another format than 1", "use a newer IOSage");
     }
     std::ranges::transform(root.at("class").members(), std::back_inserter(classes_), read_class);
+    std::array<Expression::Variable, figures.size()> variables;
+    std::ranges::transform(figures, variables.begin(), variable_of);
     for (const Node& table : root.at("rule").items()) {
         table.allow_keys({"class", "when", "unless", "doubt"});
-        rules_.push_back({table.at("class").text(), read_bounds(&table.at("when")), read_bounds(table.find("unless")),
-                          table.text_or("doubt", "")});
+        rules_.push_back({table.at("class").text(), read_conditions(table, "when", variables),
+                          read_conditions(table, "unless", variables), table.text_or("doubt", "")});
         if (find(rules_.back().bottleneck) == nullptr) {
             throw table.at("class").error("there is no such class", "add its [class.NAME] table");
         }
         if (rules_.back().when.empty()) {
-            throw table.at("when").error("the rule has no evidence to go by", "give it at least one bound");
+            throw table.at("when").error("the rule has no evidence to go by", "give it at least one condition");
         }
     }
 }

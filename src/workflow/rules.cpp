@@ -2,38 +2,44 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "base/text.h"
 
 namespace iosage::workflow {
 namespace {
 
-using Bound = Rules::Bound;
 using Rule = Rules::Rule;
 
-/// Empty if the figure is absent.
-std::optional<bool> holds(const Bound& bound, const Snapshot& snapshot) {
-    const std::optional<double> value = snapshot.number(bound.figure);
-    if (!value) {
-        return std::nullopt;
-    }
-    return *value == bound.limit ? bound.is_inclusive : (*value < bound.limit) == bound.is_upper;
-}
-
-bool is_ruled_out(const Rule& rule, const Snapshot& snapshot) {
-    return std::ranges::any_of(rule.when, [&](const Bound& bound) { return holds(bound, snapshot) == false; }) ||
-           std::ranges::any_of(rule.unless, [&](const Bound& bound) { return holds(bound, snapshot) == true; });
-}
-
-std::vector<FigureName> unknowns(const std::vector<Bound>& bounds, const Snapshot& snapshot) {
+std::vector<FigureName> figures_of(std::span<const Expression> conditions) {
     std::vector<FigureName> names;
-    for (const Bound& bound : bounds) {
-        if (!snapshot.has(bound.figure)) {
-            names.push_back(bound.figure);
+    for (const Expression& condition : conditions) {
+        for (const std::size_t place : condition.variables()) {
+            names.emplace_back(figures[place]);
         }
     }
     return names;
+}
+
+std::vector<FigureName> unknowns(std::span<const Expression> conditions, const Snapshot& snapshot) {
+    std::vector<FigureName> names = figures_of(conditions);
+    std::erase_if(names, [&](FigureName name) { return snapshot.has(name); });
+    return names;
+}
+
+/// Empty if one of its figures is absent.
+std::optional<bool> holds(const Expression& condition, const Snapshot& snapshot) {
+    std::array<Expression::Value, figures.size()> values;
+    for (const std::size_t place : condition.variables()) {
+        if (!snapshot.has(figures[place])) {
+            return std::nullopt;
+        }
+        values[place] = {snapshot[figures[place]].number, snapshot[figures[place]].text};
+    }
+    return condition.holds(values);
+}
+
+bool is_ruled_out(const Rule& rule, const Snapshot& snapshot) {
+    return std::ranges::any_of(rule.when, [&](const Expression& one) { return holds(one, snapshot) == false; }) ||
+           std::ranges::any_of(rule.unless, [&](const Expression& one) { return holds(one, snapshot) == true; });
 }
 
 template <class T> void add_once(std::vector<T>& list, const T& item) {
@@ -67,18 +73,20 @@ void explain(const Snapshot& snapshot, const std::vector<FigureName>& names, Jud
 }
 
 std::vector<std::string> doubts_of(const Rule& rule, const Snapshot& snapshot) {
+    // Another run of the stage could fall on the other side of a threshold that is this close.
     constexpr double near = 0.03;
     std::vector<std::string> estimated;
     std::vector<std::string> close;
     std::vector<std::string> absent;
-    for (const Bound& bound : rule.when) {
-        const Reading& reading = snapshot[bound.figure];
-        const Figure& figure = bound.figure.figure();
-        if (reading.origin == Origin::estimated) {
-            add_once(estimated, std::string(figure.name));
+    for (const FigureName name : figures_of(rule.when)) {
+        const auto is_close = [&](const Expression& condition) {
+            return condition.is_near_limit(name.place, snapshot[name].number, near);
+        };
+        if (snapshot[name].origin == Origin::estimated) {
+            add_once(estimated, std::string(name.figure().name));
         }
-        if (!bound.is_inclusive && std::abs(reading.number - bound.limit) < near * bound.limit) {
-            add_once(close, std::string(figure.name));
+        if (std::ranges::any_of(rule.when, is_close)) {
+            add_once(close, std::string(name.figure().name));
         }
     }
     for (const FigureName name : unknowns(rule.unless, snapshot)) {
@@ -100,10 +108,8 @@ std::vector<std::string> doubts_of(const Rule& rule, const Snapshot& snapshot) {
 Judgement by_rule(const Rule& rule, const Snapshot& snapshot) {
     Judgement judgement{.bottleneck = rule.bottleneck, .doubts = doubts_of(rule, snapshot)};
     judgement.confidence = static_cast<Confidence>(2 - std::min<std::size_t>(judgement.doubts.size(), 2));
-    std::vector<FigureName> names;
-    for (const std::vector<Bound>* bounds : {&rule.when, &rule.unless}) {
-        std::ranges::transform(*bounds, std::back_inserter(names), &Bound::figure);
-    }
+    std::vector<FigureName> names = figures_of(rule.when);
+    std::ranges::copy(figures_of(rule.unless), std::back_inserter(names));
     explain(snapshot, names, judgement);
     return judgement;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/expression.h"
 #include "base/knowledge_files.h"
 #include "workflow/judgement.h"
 #include "workflow/snapshot.h"
@@ -21,18 +22,13 @@ struct BottleneckClass {
 /// The classes of bottleneck, and the rules that tell them from a snapshot's values.
 class Rules {
 public:
-    struct Bound {
-        FigureName figure;
-        bool is_upper = false;
-        bool is_inclusive = false;
-        double limit = 0;
-    };
+    /// The variables of its conditions are the `figures`. A condition is known if all that it names are.
     struct Rule {
         std::string bottleneck;
         /// All must be known to hold.
-        std::vector<Bound> when;
+        std::vector<Expression> when;
         /// None may be known to hold.
-        std::vector<Bound> unless;
+        std::vector<Expression> unless;
         /// What it cannot be sure of even so; empty if nothing.
         std::string doubt;
     };

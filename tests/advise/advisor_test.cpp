@@ -1,4 +1,5 @@
 // Every profile here is constructed.
+#include "advise/actions/step.h"
 #include "advise/advice_fixture.h"
 #include "advise/patch.h"
 #include "base/glob.h"
@@ -184,7 +185,7 @@ TEST(Site, AMistakeNamesItsLineAndTheChoices) {
     const std::string start = "[[remedy]]\nid = 'x'\nfindings = '*'\nclass = 'A'\n";
     for (const auto& [text, expected] : std::vector<std::pair<std::string, std::string>>{
              {start + "summary = 'Use {nodez}.'\n", "nodez"},
-             {start + "summary = 's'\nwhen = ['nodes about 3']\n", "not a condition"},
+             {start + "summary = 's'\nwhen = ['nodes about 3']\n", "an operator is missing"},
              {start + "summary = 's'\nchange = [{ value = '1' }]\n", "names nothing"},
              {start + "summary = 's'\nchange = [{ setting.cobol = 'k' }]\n", "not a syntax"},
              {start + "summary = 's'\nunless = [{ in = '*.py' }]\n", "looks for nothing"},
@@ -222,6 +223,8 @@ TEST(Conditions, ValuesMeetDemandsWhateverTheirUnits) {
                 meets("3g", "multiple of 1m") && meets("T", ".true."));
     EXPECT_FALSE(meets("512k", ">= 1m") || meets("-1", "1 to 8") || meets("1536k", "multiple of 1m") ||
                  meets("$N", ">= 1") || meets("4x", ">= 1"));
+    EXPECT_TRUE(meets("250", "divides 1000") && meets("2m", ">=1m") && meets("-1", "-2 to 0") && meets("-n 4", "-n 4"));
+    EXPECT_FALSE(meets("0", "divides 1000") || meets("4", "1 to N") || meets("4", "-1 -1") || meets("4", "-n 4"));
 }
 
 TEST(Conditions, GlobsMatchWholeNames) {

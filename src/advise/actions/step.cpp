@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "advise/edit.h"
+#include "base/text.h"
+#include "base/units.h"
 
 namespace iosage::advise {
 namespace {
@@ -36,6 +38,25 @@ Step plan_by_kind(const Task& task) {
 }
 
 } // namespace
+
+bool meets(std::string_view value, std::string_view demand) {
+    const auto number = parse_scaled(value);
+    if (jobfiles::same_value(value, demand) || (number && number == parse_scaled(demand))) {
+        return true;
+    }
+    if (!number || demand.find_first_of(" <=>") == std::string_view::npos) {
+        return false;
+    }
+    try {
+        const bool is_range = parse_scaled(trim(demand).substr(0, trim(demand).find(' '))).has_value();
+        const std::array<Expression::Variable, 1> variables{{{"value"}}};
+        const std::array<Expression::Value, 1> values{{{*number}}};
+        return Expression((is_range ? "value in " : "value ") + std::string(demand), variables).holds(values);
+    } catch (const Error&) {
+        // It is a value with a blank in it, or its bound is a fact that is unknown.
+        return false;
+    }
+}
 
 bool Task::is_enough(std::string_view present) const {
     return (!action.remove && !action.value.empty() && meets(present, value())) ||

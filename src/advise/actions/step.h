@@ -30,6 +30,10 @@ struct Step {
     bool is_open = false;
 };
 
+/// Whether a setting's value meets a demand: a value, or a comparison without its left side, as in ">= 1m", "1 to 64"
+/// or "divides 1000".
+bool meets(std::string_view value, std::string_view demand);
+
 /// An action about to be planned.
 struct Task {
     const Action& action;

@@ -6,8 +6,8 @@
 #include <array>
 #include <map>
 
+#include "advise/actions/step.h"
 #include "advise/edit.h"
-#include "advise/facts.h"
 #include "advise/llm/conditions.h"
 #include "advise/llm/novelty.h"
 #include "base/text.h"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "advise/condition.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "support/jobfiles/commands.h"

@@ -1,5 +1,6 @@
 #include "explore/aggregate/call_filter.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -8,6 +9,8 @@
 
 namespace iosage::explore {
 namespace {
+
+using Type = Expression::Type;
 
 /// Those from `layer` on depend on a cell's kind alone.
 enum Field : std::size_t {
@@ -30,17 +33,17 @@ enum Field : std::size_t {
     field_count
 };
 
-constexpr std::array<Expression::Variable, field_count> variables{{{"file", true},
-                                                                   {"name", true},
-                                                                   {"folder", true},
+constexpr std::array<Expression::Variable, field_count> variables{{{"file", Type::text},
+                                                                   {"name", Type::text},
+                                                                   {"folder", Type::text},
                                                                    {"rank"},
                                                                    {"pid"},
-                                                                   {"node", true},
-                                                                   {"application", true},
-                                                                   {"time"},
-                                                                   {"layer", true, event_layer_names},
-                                                                   {"call", true},
-                                                                   {"operation", true, operation_names},
+                                                                   {"node", Type::text},
+                                                                   {"application", Type::text},
+                                                                   {"time", Type::seconds},
+                                                                   {"layer", Type::text, event_layer_names},
+                                                                   {"call", Type::text},
+                                                                   {"operation", Type::text, operation_names},
                                                                    {"size"},
                                                                    {"small"},
                                                                    {"random"},
@@ -80,14 +83,11 @@ CallFilter::CallFilter(std::string_view condition, std::string_view subject)
     : expression_(condition, variables, subject) {}
 
 bool CallFilter::asks_for_time() const {
-    return expression_.uses(time);
+    return std::ranges::count(expression_.variables(), time) > 0;
 }
 
 CellList CallFilter::select(const Aggregate& aggregate, const CellList& cells) const {
-    bool goes_by_kind = true;
-    for (std::size_t field = 0; field < layer; ++field) {
-        goes_by_kind = goes_by_kind && !expression_.uses(field);
-    }
+    const bool goes_by_kind = std::ranges::all_of(expression_.variables(), [](auto field) { return field >= layer; });
     // There are few kinds and many cells.
     std::vector<std::optional<bool>> verdicts(
         CallKind(static_cast<std::uint32_t>(aggregate.names.calls.size()), 0, false, false).word());

@@ -61,20 +61,12 @@ private:
         return workload.find(key) != nullptr ? workload.find(key) : root_.find(key);
     }
 
-    template <class Action> static auto at_place(const Node& node, Action action) {
-        try {
-            return action();
-        } catch (const Error& error) {
-            throw error.kind() == ErrorKind::usage ? node.error(error.cause(), error.help()) : error;
-        }
-    }
-
     std::int64_t draw_ranks(const Node& workload, Draw& draw) const {
         const Node* ranks = setting(workload, "ranks");
         if (ranks == nullptr || ranks->type() == Node::Type::number) {
             return ranks == nullptr ? 1 : ranks->integer(1, most_ranks);
         }
-        const auto drawn = parse_integer(at_place(*ranks, [&] { return draw.value(ranks->text()); })).value_or(0);
+        const auto drawn = parse_integer(ranks->locate_errors([&] { return draw.value(ranks->text()); })).value_or(0);
         if (drawn < 1 || drawn > most_ranks) {
             throw ranks->error("this is no number of ranks", R"(write 4, "2|4|8" or "2..64")");
         }
@@ -86,7 +78,7 @@ private:
             throw steps.error("there are none", "write one such as \"write size=1m count=8\"");
         }
         for (const std::string& step : steps.texts()) {
-            run.steps.push_back(at_place(steps, [&] { return draw.step(step); }));
+            run.steps.push_back(steps.locate_errors([&] { return draw.step(step); }));
         }
     }
 
