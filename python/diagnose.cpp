@@ -2,12 +2,9 @@
 
 #include "advise/job_files.h"
 #include "base/parallel.h"
-#include "diagnose/report/diagnosis_html.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "fleet/peers.h"
 #include "python/commands.h"
-#include "render/html/assets.h"
-#include "render/html/html_prose.h"
 
 namespace iosage::python {
 namespace {
@@ -41,29 +38,13 @@ private:
     std::optional<fleet::PeerFinder> peers_;
 };
 
-std::string page_without_charts(const diagnose::JobReport& report) {
-    constexpr std::size_t most_bytes = 1'900'000;
-    html::HtmlProse prose(most_bytes);
-    diagnose::write_diagnosis_page(prose, report, false);
-    const detect::JobSummary& job = report.diagnosis.job;
-    return html::page_start("IOSage I/O report", job.program, job.source, "") + "<section id=\"verdict\">\n" +
-           std::move(prose).finish() + "</section>\n</main>\n</body>\n</html>\n";
-}
-
-std::string text_of(const diagnose::JobReport& report, bool with_source) {
-    std::string text;
-    render::Page page(text, render::Format::text, {});
-    diagnose::write_diagnosis_page(page, report, with_source);
-    return text.erase(text.find_last_not_of('\n') + 1) + '\n';
-}
-
 Result result_of(const std::shared_ptr<const diagnose::JobReport>& report) {
     return {[report](render::Format format) {
         if (format == render::Format::html) {
-            return report->exploration ? diagnose::render_html(*report) : page_without_charts(*report);
+            return diagnose::render_html(*report);
         }
         if (format == render::Format::text) {
-            return text_of(*report, false);
+            return render::as_text(diagnose::diagnosis_document(*report, false));
         }
         std::string text;
         JsonWriter json(text);
@@ -122,7 +103,8 @@ Result diagnose_all(const Arguments& arguments) {
     all.render = [reports, is_plural = inputs.is_plural](render::Format /*format*/) {
         std::string text;
         for (const auto& report : reports) {
-            text.append(text.empty() ? "" : "\n\n").append(text_of(*report, is_plural));
+            text += text.empty() ? "" : "\n\n";
+            text += render::as_text(diagnose::diagnosis_document(*report, is_plural));
         }
         return text;
     };

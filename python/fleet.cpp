@@ -79,7 +79,7 @@ Frame fleet_jobs(const Arguments& arguments) {
     const fleet::SelectedJobs chosen = selected_jobs(arguments);
     const fleet::JobExport jobs(chosen.patterns, chosen.aliases);
     Frame frame;
-    for (const render::TypedColumn& column : jobs.columns()) {
+    for (const render::Column& column : jobs.columns()) {
         frame.emplace_back(column.name, static_cast<Column::Kind>(column.type));
     }
     for (auto rows = chosen.filter.select(*chosen.store, fleet::job_column_list()); rows.next();) {

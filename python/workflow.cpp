@@ -24,24 +24,18 @@ workflow::WorkflowReports reports_of(const Arguments& arguments) {
 
 /// JSON leaves out the tasks of a large workflow, so this has the columns of the CSV.
 Frame task_frame(const Analysis& analysis) {
-    const auto& run = analysis.workflow;
     Frame frame{{"task", text},          {"stage", text},           {"state", text},
                 {"start_seconds", real}, {"runtime_seconds", real}, {"queue_seconds", real},
                 {"io_seconds", real},    {"bytes_read", real},      {"bytes_written", real},
                 {"critical", flag}};
-    std::vector<std::int64_t> is_critical(run.tasks.size());
-    for (const auto task : analysis.critical_path) {
-        is_critical[task] = 1;
-    }
-    const auto known = [](std::optional<double> value) { return value ? sqlite::Value(*value) : sqlite::Value(); };
-    for (std::size_t index = 0; index < run.tasks.size(); ++index) {
-        const auto& task = run.tasks[index];
-        add_row(frame, {task.id, run.stages[task.stage], std::string(name_of(task.state)),
-                        analysis.starts_are_recorded && task.start ? known(analysis.starts[index]) : sqlite::Value(),
-                        known(task.runtime), known(task.queue_seconds),
-                        known(task.calls ? task.calls->seconds : std::nullopt), known(task.bytes_read),
-                        known(task.bytes_written), analysis.critical_seconds ? is_critical[index] : sqlite::Value()});
-    }
+    sqlite::Row row(frame.size());
+    workflow::for_each_task_row(analysis, [&](render::Cells cells) {
+        // It lacks the first, the workflow's name, and the last, the parents.
+        for (std::size_t column = 0; column < row.size(); ++column) {
+            cells[column + 1].copy_to(row[column]);
+        }
+        add_row(frame, row);
+    });
     return frame;
 }
 

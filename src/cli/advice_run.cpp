@@ -10,7 +10,7 @@
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "diagnose/report/advice_report.h"
-#include "render/own_output.h"
+#include "render/format.h"
 
 namespace iosage::cli {
 

@@ -30,9 +30,9 @@ ExitStatus fleet_stats_main(const FleetStatsOptions& options) {
     OutputFile out(options.output.path);
     if (is_export) {
         const fleet::JobExport jobs(selected.patterns, selected.aliases);
-        const auto writer = render::RowWriter::open(out, format, jobs.columns());
+        const auto writer = render::TableWriter::open(out, format, jobs.columns());
         for (auto rows = selected.filter.select(*selected.store, fleet::job_column_list()); rows.next();) {
-            writer->write(jobs.row(rows.row()));
+            writer->write(render::cells_of(jobs.row(rows.row())));
         }
         writer->finish();
     } else {

@@ -13,7 +13,7 @@
 #include "cli/measuring.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
-#include "render/own_output.h"
+#include "render/format.h"
 #include "support/jobfiles/commands.h"
 #include "tune/job_changes.h"
 #include "tune/report/tuning_report.h"

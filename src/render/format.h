@@ -13,6 +13,11 @@ inline constexpr std::array<std::string_view, 8> format_names{"text",     "json"
 /// Fields are added to JSON output and never changed, so this stays as it is.
 inline constexpr int schema_version = 1;
 
+/// Whether a file is an earlier JSON report. One in a job's folder is no job file, and may be written again.
+inline bool is_json_report(std::string_view text) {
+    return text.starts_with("{\n  \"schema_version\"");
+}
+
 /// How text may look where it is going.
 struct TextStyle {
     bool colour = false;

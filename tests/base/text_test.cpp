@@ -1,5 +1,4 @@
 #include "base/calendar.h"
-#include "base/csv.h"
 #include "base/document.h"
 #include "base/json_writer.h"
 #include "base/line_reader.h"
@@ -152,12 +151,6 @@ TEST(Csv, NamesTheLineOfAFault) {
                 StartsWith("t.csv:4: 3 cells"));
     const WholeTable table = table_of("name,run_time\na,12 s\n");
     EXPECT_THAT(error_of([&] { (void)table.number(table.rows()[0], 1); }).what(), StartsWith("t.csv:2: \"12 s\""));
-}
-
-TEST(Csv, KeepsFormulasAsText) {
-    std::string out;
-    append_csv_row(out, std::vector<std::string>{"=cmd()", "-1", "a\"b", "@x", "line\nbreak"});
-    EXPECT_EQ(out, "'=cmd(),-1,\"a\"\"b\",'@x,line\\x0abreak\n");
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "base/document.h"
 #include "common/checks.h"
-#include "diagnose/report/diagnosis_html.h"
+#include "diagnose/report/diagnosis_report.h"
 #include "explore/report/html_report.h"
 #include "render/explorations.h"
 #include "render/html/assets.h"

@@ -38,7 +38,7 @@ std::string describe_cost(const Comparison& comparison, const PatternChange& cha
     return join(costs, " → ");
 }
 
-void write_totals(render::Page& page, const Comparison& comparison) {
+void write_totals(render::Document& page, const Comparison& comparison) {
     render::Table table{{"", "Before", "After"}, {}};
     const auto add = [&](const char* name, std::optional<double> detect::JobSummary::* figure,
                          std::string (*format)(double)) {
@@ -53,7 +53,7 @@ void write_totals(render::Page& page, const Comparison& comparison) {
     page.table(table);
 }
 
-void write_patterns(render::Page& page, const Comparison& comparison) {
+void write_patterns(render::Document& page, const Comparison& comparison) {
     const std::vector<PatternChange>& changes = comparison.patterns;
     constexpr std::array<std::string_view, 4> labels{"Gone:", "New:", "Still there:", "Cannot tell:"};
     page.heading("Patterns");
@@ -82,7 +82,7 @@ std::vector<std::string> row_of(std::string name, const char* run, const FamilyF
             shown(family.request_bytes(), format_bytes)};
 }
 
-void write_families(render::Page& page, const Comparison& comparison) {
+void write_families(render::Document& page, const Comparison& comparison) {
     const std::vector<FamilyChange>& changes = comparison.families;
     constexpr std::size_t most_families = 10;
     if (changes.empty()) {
@@ -107,7 +107,7 @@ void write_families(render::Page& page, const Comparison& comparison) {
     }
 }
 
-void write_page(render::Page& page, const Comparison& comparison) {
+void write_page(render::Document& page, const Comparison& comparison) {
     page.title(fmt::format("{} → {}", comparison.before.source, comparison.after.source));
     if (const auto speedup = comparison.speedup) {
         const std::string factor = format_factor(std::max(*speedup, 1 / *speedup));
@@ -120,9 +120,7 @@ void write_page(render::Page& page, const Comparison& comparison) {
     write_patterns(page, comparison);
     write_families(page, comparison);
     page.gap();
-    for (const std::string& warning : comparison.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(comparison.warnings);
     page.paragraph(fmt::format("Note: {}.", reminder));
 }
 

@@ -9,7 +9,7 @@
 namespace iosage::diagnose {
 namespace {
 
-void write_if_any(render::Prose& page, std::string_view name, const std::string& text) {
+void write_if_any(render::Document& page, std::string_view name, const std::string& text) {
     if (!text.empty()) {
         page.detail(fmt::format("{}: {}", name, text));
     }
@@ -23,7 +23,7 @@ std::string describe_class(const advise::Recommendation& entry) {
     return fmt::format("{}{}{}", meaning, !meaning.empty() && has_effect ? " " : "", has_effect ? entry.effect : "");
 }
 
-void write_change(render::Prose& page, const advise::Recommendation& entry) {
+void write_change(render::Document& page, const advise::Recommendation& entry) {
     const bool from_model = entry.source == advise::AdviceSource::model;
     page.labelled_item(from_model ? "The language model suggests:" : "Change:", entry.summary);
     write_places(page, entry);
@@ -44,7 +44,7 @@ void write_change(render::Prose& page, const advise::Recommendation& entry) {
 }
 
 /// On one line, as it is only the second thing to try. The JSON has the rest.
-void write_alternative(render::Prose& page, const advise::Recommendation& entry) {
+void write_alternative(render::Document& page, const advise::Recommendation& entry) {
     std::vector<std::string> notes;
     for (const advise::Edit& edit : entry.edits) {
         const bool is_named = contains(edit.new_value, edit.key) || edit.new_value.empty();
@@ -112,7 +112,7 @@ std::string describe_call(const advise::Consultation& consultation) {
 
 } // namespace
 
-void write_places(render::Prose& page, const advise::Recommendation& entry) {
+void write_places(render::Document& page, const advise::Recommendation& entry) {
     for (const advise::Edit& edit : entry.edits) {
         const auto shows_the_same = [&](const advise::Edit& other) {
             return other.file == edit.file && other.lines == edit.lines;
@@ -135,7 +135,7 @@ void write_places(render::Prose& page, const advise::Recommendation& entry) {
     }
 }
 
-void write_advice_for(render::Prose& page, const JobReport& report, const detect::Finding& finding) {
+void write_advice_for(render::Document& page, const JobReport& report, const detect::Finding& finding) {
     for (const advise::AlreadySet& entry : report.advice.already_set) {
         if (entry.finding == finding.id) {
             page.labelled_item(
@@ -155,7 +155,7 @@ void write_advice_for(render::Prose& page, const JobReport& report, const detect
     }
 }
 
-void write_consultation(render::Prose& page, const JobReport& report) {
+void write_consultation(render::Document& page, const JobReport& report) {
     if (!report.consultation) {
         return;
     }

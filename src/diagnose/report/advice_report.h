@@ -2,16 +2,16 @@
 
 #include "base/json_writer.h"
 #include "diagnose/diagnoser.h"
-#include "render/page.h"
+#include "render/document.h"
 
 namespace iosage::diagnose {
 
 /// The changes that belong under a finding.
-void write_advice_for(render::Prose& page, const JobReport& report, const detect::Finding& finding);
+void write_advice_for(render::Document& page, const JobReport& report, const detect::Finding& finding);
 /// The lines that a change edits, and the settings to place by hand.
-void write_places(render::Prose& page, const advise::Recommendation& entry);
+void write_places(render::Document& page, const advise::Recommendation& entry);
 /// What the language model was asked and what became of its answer, if one was wanted.
-void write_consultation(render::Prose& page, const JobReport& report);
+void write_consultation(render::Document& page, const JobReport& report);
 
 void write_recommendation_json(JsonWriter& json, const advise::Recommendation& entry);
 /// The fields of a diagnosis from "recommendations" on.

@@ -6,9 +6,7 @@
 
 #include <cmath>
 
-#include "base/json_writer.h"
 #include "detect/behaviour_features.h"
-#include "render/page.h"
 #include "render/render.h"
 
 namespace iosage::diagnose {
@@ -35,7 +33,7 @@ render::Table median_table(const detect::PatternModel& pattern, detect::FeatureS
     return table;
 }
 
-void write_card(render::Page& page, const detect::Card& card, const detect::Model& model) {
+void write_card(render::Document& page, const detect::Card& card, const detect::Model& model) {
     page.title(fmt::format("{}: {}", card.name, card.title));
     page.paragraph(card.meaning);
     if (const detect::PatternModel* pattern = model.find(card.name)) {
@@ -82,8 +80,8 @@ void write_card(JsonWriter& json, const detect::Card& card, const detect::Model&
 
 std::string render_cards(const std::vector<detect::Card>& cards, const detect::Model& model, render::Format format,
                          render::TextStyle style) {
-    std::string text;
     if (format == render::Format::json) {
+        std::string text;
         JsonWriter json(text);
         json.begin_object().field("schema_version", render::schema_version).key("cards").begin_array();
         for (const detect::Card& card : cards) {
@@ -92,11 +90,11 @@ std::string render_cards(const std::vector<detect::Card>& cards, const detect::M
         json.end_array().end_object();
         return text + '\n';
     }
-    render::Page page(text, format, style);
+    render::Document page;
     for (const detect::Card& card : cards) {
         write_card(page, card, model);
     }
-    return text;
+    return render::as_text(page, format, style);
 }
 
 } // namespace iosage::diagnose

@@ -8,6 +8,7 @@
 #include "diagnose/report/advice_report.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "diagnose/report/peers_report.h"
+#include "explore/report/html_report.h"
 
 namespace iosage::diagnose {
 namespace {
@@ -37,7 +38,7 @@ std::string describe_ranks(const detect::Behaviour& behaviour) {
     return fmt::format("by {}{}", by_all ? "all " : "", format_count(behaviour.active_ranks, "rank"));
 }
 
-void write_files(render::Prose& page, const detect::Finding& finding) {
+void write_files(render::Document& page, const detect::Finding& finding) {
     const std::string ranks = describe_ranks(finding.behaviour);
     for (const detect::NamedFiles& files : finding.files) {
         page.item(describe_files(files) + (finding.files.size() == 1 && !ranks.empty() ? ", " + ranks : ""));
@@ -69,7 +70,7 @@ std::string describe_cost(const detect::Finding& finding, const detect::JobSumma
                              format_factor(*finding.max_speedup));
 }
 
-void write_call_sites(render::Prose& page, const std::vector<detect::CallSite>& sites) {
+void write_call_sites(render::Document& page, const std::vector<detect::CallSite>& sites) {
     std::vector<std::string> places;
     for (const detect::CallSite& site : sites) {
         const bool is_all = site.share > 0.9;
@@ -81,7 +82,7 @@ void write_call_sites(render::Prose& page, const std::vector<detect::CallSite>& 
     }
 }
 
-void write_finding(render::Prose& page, const JobReport& report, std::size_t index) {
+void write_finding(render::Document& page, const JobReport& report, std::size_t index) {
     const std::vector<detect::Finding>& findings = report.diagnosis.findings;
     const detect::Finding& finding = findings[index];
     page.heading(fmt::format("{}. {}", index + 1, finding.title),
@@ -166,8 +167,15 @@ std::string headline(const detect::JobSummary& job) {
     return join(parts, " · ");
 }
 
-void write_diagnosis_page(render::Prose& page, const JobReport& report, bool with_source) {
+render::Document diagnosis_document(const JobReport& report, bool with_source) {
+    // It leaves most of a page to the charts' data.
+    constexpr std::size_t most_bytes_above_charts = 300'000;
     const detect::Diagnosis& diagnosis = report.diagnosis;
+    render::Document page;
+    page.name = diagnosis.job.program;
+    page.source = diagnosis.job.source;
+    page.section(report.exploration ? render::Section{"verdict", "Verdict and changes", most_bytes_above_charts}
+                                    : render::Section{"verdict"});
     page.title(with_source ? diagnosis.job.source : headline(diagnosis.job));
     if (with_source) {
         page.paragraph(headline(diagnosis.job));
@@ -195,10 +203,15 @@ void write_diagnosis_page(render::Prose& page, const JobReport& report, bool wit
     if (report.peers) {
         write_peers(page, *report.peers);
     }
-    for (const std::string& warning : diagnosis.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(diagnosis.warnings);
     write_consultation(page, report);
+    return page;
+}
+
+std::string render_html(const JobReport& report) {
+    const render::Document page = diagnosis_document(report, false);
+    return report.exploration ? explore::render_html(page, report.diagnosis.warnings, *report.exploration)
+                              : render::as_html(page);
 }
 
 } // namespace iosage::diagnose

@@ -1,6 +1,5 @@
 #include "diagnose/report/diagnosis_stream.h"
 
-#include "diagnose/report/diagnosis_html.h"
 #include "diagnose/report/diagnosis_report.h"
 
 namespace iosage::diagnose {
@@ -30,9 +29,7 @@ std::string DiagnosisStream::render(const JobReport& report) const {
         write_diagnosis_json(json, report);
         text += in_array ? "" : "\n";
     } else {
-        render::Page page(text, format_, style_);
-        write_diagnosis_page(page, report, is_plural_);
-        text.erase(text.find_last_not_of('\n') + 2);
+        text = render::as_text(diagnosis_document(report, is_plural_), format_, style_);
     }
     return text;
 }

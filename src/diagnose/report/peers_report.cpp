@@ -6,7 +6,7 @@
 
 namespace iosage::diagnose {
 
-void write_peers(render::Prose& page, const Peers& peers) {
+void write_peers(render::Document& page, const Peers& peers) {
     if (peers.jobs == 0) {
         page.paragraph("The store has too few jobs of this application, or of this size, to compare it with.");
         return;

@@ -84,7 +84,7 @@ std::string describe(const Resemblance& resemblance) {
     return text + '.';
 }
 
-void write_character(render::Page& page, const Character& character) {
+void write_character(render::Document& page, const Character& character) {
     if (character.calls.empty()) {
         return;
     }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/json_writer.h"
-#include "render/page.h"
+#include "render/document.h"
 
 namespace iosage::explore {
 
@@ -23,7 +23,7 @@ std::string describe(const FirstNode& node);
 void write_first_node(JsonWriter& json, const std::optional<FirstNode>& node);
 std::string describe(const Resemblance& resemblance);
 
-void write_character(render::Page& page, const Character& character);
+void write_character(render::Document& page, const Character& character);
 
 /// These write null for a null pointer.
 void write_character_json(JsonWriter& json, const Character* character);

@@ -4,21 +4,16 @@
 
 #include <algorithm>
 
-#include <functional>
-
-#include "base/csv.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "explore/report/character_report.h"
-#include "render/html/assets.h"
-#include "render/html/html_prose.h"
 #include "render/render.h"
+#include "render/table_writer.h"
 
 namespace iosage::explore {
 namespace {
 
 using Layout = JsonWriter::Layout;
-using TableWriter = std::function<void(const render::Table&)>;
 
 struct Respect {
     std::string_view name;
@@ -86,7 +81,9 @@ render::Table calls_table(const RunSet& set) {
     return table;
 }
 
-void write_sets(render::Prose& page, const ComparedRuns& compared, const TableWriter& write_table) {
+void write_page(render::Document& page, const ComparedRuns& compared) {
+    page.name = "Repeated runs";
+    page.section({"runs"});
     if (!compared.selection.empty()) {
         page.paragraph("Only: " + compared.selection);
     }
@@ -103,30 +100,11 @@ void write_sets(render::Prose& page, const ComparedRuns& compared, const TableWr
                 page.labelled_item(run.name + ':', describe(*run.first_node));
             }
         }
-        write_table(runs_table(set));
-        write_table(calls_table(set));
+        page.table(runs_table(set));
+        page.table(calls_table(set));
     }
     page.gap();
-    for (const std::string& warning : compared.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
-}
-
-void write_page(render::Page& page, const ComparedRuns& compared) {
-    write_sets(page, compared, [&](const render::Table& table) { page.table(table); });
-}
-
-std::string as_html(const ComparedRuns& compared) {
-    constexpr std::size_t most_bytes = 1'900'000;
-    html::HtmlProse prose(most_bytes);
-    // Sparklines line up only in a font of fixed width.
-    write_sets(prose, compared, [&](const render::Table& table) {
-        std::string text;
-        render::Page(text, render::Format::text, {}).table(table);
-        prose.code(text.erase(text.find_last_not_of('\n') + 1));
-    });
-    return html::page_start("IOSage I/O report", "Repeated runs", "", "") + "<section id=\"runs\">\n" +
-           std::move(prose).finish() + "</section>\n</main>\n</body>\n</html>\n";
+    page.notes(compared.warnings);
 }
 
 void write_set(JsonWriter& json, const RunSet& set) {
@@ -177,16 +155,11 @@ void append_rows(std::string& out, const RunSet& set, const CallAcrossRuns& call
     for (std::size_t index = 0; index < set.runs.size(); ++index) {
         const RunSet::Run& run = set.runs[index];
         const Rhythm& rhythm = call.runs[index].rhythm;
-        const std::vector<std::string> cells{set.name,
-                                             run.name,
-                                             run.resemblance ? run.resemblance->application().value_or("") : "",
-                                             call.call,
-                                             fmt::format("{:.0f}", call.runs[index].calls),
-                                             rhythm.kind == Rhythm::Kind::unknown ? ""
-                                                                                  : std::string(name_of(rhythm.kind)),
-                                             rhythm.period_seconds ? fmt::format("{:.6f}", *rhythm.period_seconds) : "",
-                                             join(differs, " ")};
-        append_csv_row(out, cells);
+        render::append_csv_row(out,
+                               {set.name, run.name, run.resemblance ? run.resemblance->application() : std::nullopt,
+                                call.call, render::Cell(call.runs[index].calls, 0),
+                                rhythm.kind == Rhythm::Kind::unknown ? "" : name_of(rhythm.kind),
+                                render::Cell(rhythm.period_seconds, 6), join(differs, " ")});
     }
 }
 
@@ -203,11 +176,8 @@ std::string as_csv(const ComparedRuns& compared) {
 } // namespace
 
 std::string render_compared_runs(const ComparedRuns& compared, render::Format format, render::TextStyle style) {
-    if (format == render::Format::csv) {
-        return as_csv(compared);
-    }
-    return format == render::Format::html ? as_html(compared)
-                                          : render::render(compared, format, style, write_page, write_json);
+    return format == render::Format::csv ? as_csv(compared)
+                                         : render::render(compared, format, style, write_page, write_json);
 }
 
 } // namespace iosage::explore

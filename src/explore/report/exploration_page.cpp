@@ -7,7 +7,6 @@
 #include "base/units.h"
 #include "explore/report/character_report.h"
 #include "explore/report/exploration_report.h"
-#include "render/page.h"
 
 namespace iosage::explore {
 namespace {
@@ -37,7 +36,7 @@ std::string describe_effort(const Workload& workload) {
                            : "");
 }
 
-void write_workload(render::Page& page, const Workload& workload) {
+void write_workload(render::Document& page, const Workload& workload) {
     const Totals& totals = workload.totals;
     page.paragraph(fmt::format("{}, in {} ({} shared).", describe_effort(workload), format_count(totals.files, "file"),
                                format_count(workload.shared_files)));
@@ -80,7 +79,7 @@ std::string describe_places(const std::vector<Place>& places, std::size_t count)
     return join(parts, ", ") + (count > parts.size() ? fmt::format("; {} in all", format_count(count)) : "");
 }
 
-void write_finding(render::Prose& page, const Bottleneck& finding, std::size_t number) {
+void write_finding(render::Document& page, const Bottleneck& finding, std::size_t number) {
     page.heading(fmt::format("{}. {}", number, finding.title),
                  fmt::format("{}, {:.0f}°", name_of(finding.level), finding.angle.value_or(0)));
     for (const Reason& reason : finding.reasons) {
@@ -97,7 +96,7 @@ void write_finding(render::Prose& page, const Bottleneck& finding, std::size_t n
     }
 }
 
-void write_phases(render::Page& page, const Exploration& exploration) {
+void write_phases(render::Document& page, const Exploration& exploration) {
     if (!exploration.phases.list.empty()) {
         double in_phases = 0;
         for (const Phase& phase : exploration.phases.list) {
@@ -160,7 +159,7 @@ render::Table times_table(const View& view) {
 
 } // namespace
 
-void write_exploration_title(render::Prose& page, const Exploration& exploration) {
+void write_exploration_title(render::Document& page, const Exploration& exploration) {
     page.title(headline(exploration.workload));
     if (!exploration.selection.empty()) {
         page.paragraph("Only: " + exploration.selection);
@@ -170,7 +169,7 @@ void write_exploration_title(render::Prose& page, const Exploration& exploration
     }
 }
 
-void write_exploration_findings(render::Prose& page, const Exploration& exploration) {
+void write_exploration_findings(render::Document& page, const Exploration& exploration) {
     if (exploration.workload.totals.processes == 0) {
         page.paragraph(exploration.selection.empty()
                            ? "There are no POSIX or STDIO calls; --view layer shows what there is."
@@ -186,7 +185,8 @@ void write_exploration_findings(render::Prose& page, const Exploration& explorat
     }
 }
 
-void write_exploration_page(render::Page& page, const Exploration& exploration, const std::vector<std::string>& views) {
+void write_exploration_page(render::Document& page, const Exploration& exploration,
+                            const std::vector<std::string>& views) {
     write_exploration_title(page, exploration);
     if (exploration.workload.totals.processes > 0) {
         write_workload(page, exploration.workload);
@@ -202,9 +202,7 @@ void write_exploration_page(render::Page& page, const Exploration& exploration, 
             page.table(exploration.workload.knows_durations ? times_table(view) : counts_table(view));
         }
     }
-    for (const std::string& warning : exploration.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(exploration.warnings);
 }
 
 } // namespace iosage::explore

@@ -1,15 +1,12 @@
 #include "explore/report/exploration_report.h"
 
-#include <fmt/format.h>
-
+#include <algorithm>
 #include <numeric>
 
-#include "base/csv.h"
-#include "base/json_writer.h"
 #include "explore/report/character_report.h"
 #include "explore/report/exploration_rows.h"
 #include "explore/report/html_report.h"
-#include "render/page.h"
+#include "render/table_writer.h"
 
 namespace iosage::explore {
 namespace {
@@ -18,14 +15,7 @@ using Layout = JsonWriter::Layout;
 
 void write_fields(JsonWriter& json, const Row& row) {
     for (const Field& field : row) {
-        json.key(field.name);
-        if (const auto* number = std::get_if<double>(&field.value)) {
-            json.value(*number);
-        } else if (const auto* text = std::get_if<std::string>(&field.value)) {
-            json.value(*text);
-        } else {
-            json.null();
-        }
+        render::Cell(field.value).write(json.key(field.name));
     }
 }
 
@@ -77,20 +67,17 @@ std::string exploration_json(const Exploration& exploration) {
 
 std::string exploration_csv(const Exploration& exploration) {
     std::string out;
-    std::vector<std::string> cells{"view"};
+    std::vector<render::Cell> cells{"view"};
     for (const Field& field : subject_row({}, {})) {
         cells.emplace_back(field.name);
     }
-    append_csv_row(out, cells);
+    render::append_csv_row(out, cells);
     for (const View& view : exploration.views) {
         for (const Subject& subject : view.subjects) {
-            cells = {view.name};
-            for (const Field& field : subject_row(exploration.workload, subject)) {
-                const auto* number = std::get_if<double>(&field.value);
-                const auto* text = std::get_if<std::string>(&field.value);
-                cells.push_back(number != nullptr ? fmt::to_string(*number) : (text != nullptr ? *text : ""));
-            }
-            append_csv_row(out, cells);
+            const Row row = subject_row(exploration.workload, subject);
+            cells[0] = view.name;
+            std::ranges::transform(row, cells.begin() + 1, &Field::value);
+            render::append_csv_row(out, cells);
         }
     }
     return out;
@@ -108,10 +95,9 @@ std::string render_exploration(const Exploration& exploration, render::Format fo
     case render::Format::html:
         return render_html(exploration);
     default:
-        std::string out;
-        render::Page page(out, format, style);
+        render::Document page;
         write_exploration_page(page, exploration, page_views);
-        return out.erase(out.find_last_not_of('\n') + 2);
+        return render::as_text(page, format, style);
     }
 }
 

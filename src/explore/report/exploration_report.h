@@ -1,7 +1,7 @@
 #pragma once
 
 #include "explore/exploration.h"
-#include "render/page.h"
+#include "render/document.h"
 
 namespace iosage::explore {
 
@@ -9,10 +9,11 @@ namespace iosage::explore {
 std::string render_exploration(const Exploration& exploration, render::Format format, render::TextStyle style,
                                const std::vector<std::string>& page_views);
 
-void write_exploration_title(render::Prose& page, const Exploration& exploration);
+void write_exploration_title(render::Document& page, const Exploration& exploration);
 /// Or a line that says why there are none.
-void write_exploration_findings(render::Prose& page, const Exploration& exploration);
-void write_exploration_page(render::Page& page, const Exploration& exploration, const std::vector<std::string>& views);
+void write_exploration_findings(render::Document& page, const Exploration& exploration);
+void write_exploration_page(render::Document& page, const Exploration& exploration,
+                            const std::vector<std::string>& views);
 std::string exploration_json(const Exploration& exploration);
 std::string exploration_csv(const Exploration& exploration);
 /// The bytes of a database file.

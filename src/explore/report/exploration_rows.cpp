@@ -8,7 +8,7 @@
 namespace iosage::explore {
 namespace {
 
-using Value = decltype(Field::value);
+using sqlite::Value;
 
 /// Without the digits that only sums of binary fractions bring.
 Value number(std::optional<double> value, bool is_known = true) {

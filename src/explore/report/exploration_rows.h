@@ -1,8 +1,7 @@
 #pragma once
 
-#include <variant>
-
 #include "explore/exploration.h"
+#include "support/sqlite/database.h"
 
 namespace iosage::explore {
 
@@ -10,7 +9,7 @@ namespace iosage::explore {
 struct Field {
     std::string_view name;
     /// Empty for unknown.
-    std::variant<std::monostate, double, std::string> value;
+    sqlite::Value value;
 };
 using Row = std::vector<Field>;
 

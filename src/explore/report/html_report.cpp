@@ -1,39 +1,19 @@
 #include "explore/report/html_report.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/text.h"
+#include "explore/report/chart_data.h"
 #include "explore/report/exploration_report.h"
-#include "explore/report/page_data.h"
+#include "explore/report/table_data.h"
 #include "formats/run_label.h"
-#include "render/html/assets.h"
 #include "render/html/encoding.h"
-#include "render/html/html_prose.h"
 
 namespace iosage::explore {
 namespace {
 
-using html::HtmlProse;
-
-/// Small enough to mail. The words' limits leave the data at least 1.2 MB of it.
-constexpr std::size_t most_page_bytes = 2'000'000;
-constexpr std::size_t most_bottleneck_bytes = 150'000;
-constexpr std::size_t most_warning_bytes = 150'000;
-
-/// Those that the lead has not given already.
-std::string warnings(const PageLead& lead, const Exploration& exploration) {
-    HtmlProse notes(most_warning_bytes);
-    bool has_any = false;
-    for (const std::string& warning : exploration.warnings) {
-        if (std::ranges::count(lead.warnings, warning) == 0) {
-            notes.paragraph(fmt::format("Note: {}.", warning));
-            has_any = true;
-        }
-    }
-    return has_any ? html::section("notes", "Notes", std::move(notes).finish()) : "";
-}
+/// With the lead's limit, this leaves the data at least 1.2 MB of a page.
+constexpr std::size_t most_section_bytes = 150'000;
 
 /// A study's runs are named by bare numbers.
 std::string name_for(const std::string& source) {
@@ -41,31 +21,44 @@ std::string name_for(const std::string& source) {
     return label.number && parse_integer(base_name(source)) ? label.text() : std::string(base_name(source));
 }
 
-constexpr std::string_view before_data = R"(<p id="charts" class="quiet">The charts and tables need JavaScript.</p>
-</main>
-<script type="application/json" id="data">)";
-constexpr std::string_view page_end = "</script>\n</body>\n</html>\n";
+/// The tables lose their cheapest rows until the data fits.
+std::string page_data(const Exploration& exploration, std::size_t most_bytes) {
+    std::string data;
+    for (const double share_kept : {1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.12, 0.06, 0.03, 0.01, 0.0}) {
+        std::string text;
+        JsonWriter json(text, JsonWriter::Layout::one_line);
+        json.begin_object();
+        write_chart_data(json, exploration);
+        write_table_data(json, exploration, share_kept);
+        json.end_object();
+        data = html::for_script_element(text);
+        if (data.size() <= most_bytes) {
+            break;
+        }
+    }
+    return data;
+}
 
 } // namespace
 
 std::string render_html(const Exploration& exploration) {
-    HtmlProse findings(most_bottleneck_bytes);
-    write_exploration_title(findings, exploration);
-    write_exploration_findings(findings, exploration);
-    return render_html({.source = exploration.workload.source,
-                        .program = exploration.workload.program,
-                        .section = html::section("verdict", "Findings", std::move(findings).finish())},
-                       exploration);
+    render::Document lead;
+    lead.name = exploration.workload.program;
+    lead.source = exploration.workload.source;
+    lead.section({"verdict", "Findings", most_section_bytes});
+    write_exploration_title(lead, exploration);
+    write_exploration_findings(lead, exploration);
+    return render_html(std::move(lead), {}, exploration);
 }
 
-std::string render_html(const PageLead& lead, const Exploration& exploration) {
-    const std::string name = lead.program.empty() ? name_for(lead.source) : lead.program;
-    std::string page =
-        html::page_start("IOSage I/O report", name.empty() ? "Unnamed job" : name, lead.source, html::script()) +
-        lead.section + warnings(lead, exploration) + std::string(before_data);
-    page += page_data(exploration, most_page_bytes - 1 - page.size() - page_end.size());
-    page += page_end;
-    return page;
+std::string render_html(render::Document lead, const std::vector<std::string>& given, const Exploration& exploration) {
+    const std::string name = lead.name.empty() ? name_for(lead.source) : lead.name;
+    lead.name = name.empty() ? "Unnamed job" : name;
+    std::vector<std::string> warnings = exploration.warnings;
+    std::erase_if(warnings, [&](const std::string& warning) { return std::ranges::count(given, warning) > 0; });
+    lead.section({"notes", "Notes", most_section_bytes});
+    lead.notes(warnings);
+    return render::as_html(lead, {report_scripts(), [&](std::size_t room) { return page_data(exploration, room); }});
 }
 
 } // namespace iosage::explore

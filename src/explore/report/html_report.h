@@ -1,24 +1,15 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "explore/exploration.h"
+#include "render/document.h"
 
 namespace iosage::explore {
 
-/// What stands above an exploration's charts.
-struct PageLead {
-    std::string source;
-    std::string program;
-    /// HTML.
-    std::string section;
-    /// Those that the section gives.
-    std::vector<std::string> warnings;
-};
+/// The scripts of page/, sorted by path. The build generates the definition.
+std::span<const EmbeddedFile> report_scripts();
 
-/// One page that needs no other file and no network.
-std::string render_html(const PageLead& lead, const Exploration& exploration);
+/// The exploration's charts below `lead`, and those of its warnings that the lead has not `given`.
+std::string render_html(render::Document lead, const std::vector<std::string>& given, const Exploration& exploration);
 /// The same, led by the exploration's findings.
 std::string render_html(const Exploration& exploration);
 

@@ -21,7 +21,7 @@ std::span<const Subject> costliest(const View& view, double count) {
     return std::span(view.subjects).first(static_cast<std::size_t>(count));
 }
 
-/// Rows are arrays, in the order that scripts/data.js reads, and each text is written once and then named by its
+/// Rows are arrays, in the order that page/data.js reads, and each text is written once and then named by its
 /// number.
 class TableDataWriter {
 public:

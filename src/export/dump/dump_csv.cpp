@@ -1,10 +1,7 @@
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
-#include <array>
-
-#include "base/csv.h"
 #include "export/dump/dump_writer.h"
+#include "render/table_writer.h"
 
 namespace iosage::exporting {
 namespace {
@@ -26,13 +23,13 @@ public:
     void begin_module(Module module) override { module_ = info(module).name; }
 
     void record(const DumpedRecord& record) override {
+        // Most of a row is the same for all counters, and is escaped once.
         const std::string start = fmt::format("{},{},{},", module_, record.rank, record.id);
         std::string end = ",";
-        append_csv_row(end, std::array{record.name.value_or(""), record.mount_point, record.file_system});
+        render::append_csv_row(end, {record.name, record.mount_point, record.file_system});
         lines_.clear();
         for (const DumpedCounter& counter : record.counters) {
-            lines_.append(start).append(counter.name).push_back(',');
-            std::visit([&](const auto& value) { append_exact(value); }, counter.value);
+            append_counter(lines_.append(start), counter);
             lines_ += end;
         }
         out_.write(lines_);
@@ -40,34 +37,27 @@ public:
 
     void totals(const std::vector<DumpedCounter>& counters) override {
         for (const DumpedCounter& counter : counters) {
-            row({module_, counter.name,
-                 std::visit([](const auto& value) { return fmt::to_string(value); }, counter.value)});
+            lines_ = module_ + ',';
+            append_counter(lines_, counter);
+            out_.write(lines_ + '\n');
         }
     }
 
-    void begin_trace(const darshan::DxtRecord& /*trace*/) override {}
-
     void segment(const darshan::DxtRecord& trace, const darshan::DxtSegment& segment) override {
-        row({module_, std::to_string(trace.rank), std::to_string(trace.id),
-             std::string(profile_.names.find(trace.id).value_or("")), trace.host, segment.is_write ? "write" : "read",
-             segment.offset < 0 ? "" : std::to_string(segment.offset), std::to_string(segment.length),
-             fmt::to_string(segment.start), fmt::to_string(segment.end),
-             segment.thread ? std::to_string(*segment.thread) : ""});
+        row({module_, trace.rank, trace.id, profile_.names.find(trace.id), trace.host,
+             segment.is_write ? "write" : "read", segment.offset < 0 ? render::Cell() : segment.offset, segment.length,
+             segment.start, segment.end, segment.thread});
     }
-
-    void finish(const std::vector<std::string>& /*warnings*/) override {}
 
 private:
-    void append_exact(const std::string& text) { append_csv_cell(lines_, text); }
-    void append_exact(double real) { fmt::format_to(std::back_inserter(lines_), FMT_COMPILE("{}"), real); }
-    void append_exact(std::integral auto whole) {
-        const fmt::format_int digits(whole);
-        lines_.append(digits.data(), digits.size());
+    static void append_counter(std::string& out, const DumpedCounter& counter) {
+        out.append(counter.name).push_back(',');
+        std::visit([&](const auto& value) { render::append_csv_cell(out, value); }, counter.value);
     }
 
-    void row(std::initializer_list<std::string> cells) {
+    void row(render::Cells cells) {
         lines_.clear();
-        append_csv_row(lines_, {cells.begin(), cells.size()});
+        render::append_csv_row(lines_, cells);
         out_.write(lines_);
     }
 

@@ -61,8 +61,6 @@ public:
                                segment.start, segment.end, segment.thread ? std::to_string(*segment.thread) : "N/A"));
     }
 
-    void finish(const std::vector<std::string>& /*warnings*/) override {}
-
 private:
     template <class Value> void property(std::string_view key, const std::optional<Value>& value) {
         if (value) {

@@ -22,9 +22,9 @@ public:
     virtual void begin_module(Module module) = 0;
     virtual void record(const DumpedRecord& record) = 0;
     virtual void totals(const std::vector<DumpedCounter>& counters) = 0;
-    virtual void begin_trace(const darshan::DxtRecord& trace) = 0;
+    virtual void begin_trace(const darshan::DxtRecord& /*trace*/) {}
     virtual void segment(const darshan::DxtRecord& trace, const darshan::DxtSegment& segment) = 0;
-    virtual void finish(const std::vector<std::string>& warnings) = 0;
+    virtual void finish(const std::vector<std::string>& /*warnings*/) {}
 };
 
 std::unique_ptr<DumpWriter> make_text_dump(OutputFile& out, const Profile& profile);

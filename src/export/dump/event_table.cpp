@@ -4,14 +4,16 @@
 
 #include "base/calendar.h"
 #include "export/records.h"
-#include "render/row_writer.h"
+#include "render/render.h"
+#include "render/table_writer.h"
 
 namespace iosage::exporting {
 namespace {
 
-using enum render::TypedColumn::Type;
+using enum render::Column::Type;
+using render::or_null;
 
-std::vector<render::TypedColumn> columns_of(Content content) {
+std::vector<render::Column> columns_of(Content content) {
     if (!content) {
         return {{"systemcall"},
                 {"type"},
@@ -33,7 +35,7 @@ std::vector<render::TypedColumn> columns_of(Content content) {
                 {"timestamp_ns", integer},
                 {"session_name"}};
     }
-    std::vector<render::TypedColumn> columns{{"timestamp"}, {"node"}};
+    std::vector<render::Column> columns{{"timestamp"}, {"node"}};
     for (const std::string_view key : syscalls::usual_keys(*content)) {
         columns.push_back({std::string(key), real});
     }
@@ -44,28 +46,30 @@ std::vector<render::TypedColumn> columns_of(Content content) {
 class EventTable final : public Writer {
 public:
     EventTable(OutputFile& out, render::Format format, Content content)
-        : rows_(render::RowWriter::open(out, format, columns_of(content))), content_(content),
-          row_(columns_of(content).size()) {}
+        : rows_(render::TableWriter::open(out, format, columns_of(content))), content_(content) {}
 
     Written write(const Trace& trace, const formats::RunLabel& label) override {
         Written written{.warnings = trace.info().warnings};
-        row_.back() = label.session();
+        const std::string session = label.session();
         if (content_) {
             read_samples(trace, *content_, [&](const syscalls::Sample& sample) {
-                put(times_.text_of(sample.time), sample.node);
+                std::vector<render::Cell> cells{times_.text_of(sample.time), or_null(sample.node)};
                 for (const std::string_view key : syscalls::usual_keys(sample.kind)) {
-                    row_[next_++] = std::isnan(sample.value(key)) ? sqlite::Value() : sample.value(key);
+                    cells.push_back(std::isnan(sample.value(key)) ? render::Cell() : sample.value(key));
                 }
-                end_row(sample.time, written.samples);
+                cells.insert(cells.end(), {sample.time, session});
+                rows_->write(cells);
+                ++written.samples;
             });
             return written;
         }
         written.warnings = read_all_records(trace, [&](const CallRecord& record) {
-            put(record.name, traits_.of(record.name).type, times_.text_of(record.time),
-                std::optional<std::int64_t>(record.thread), record.process, record.node, record.descriptor, record.path,
-                record.new_path, record.offset, record.size, record.result, record.file_path, record.duration,
-                name_of(record.layer), record.rank, std::optional(record.count));
-            end_row(record.time, written.calls);
+            rows_->write({or_null(record.name), or_null(traits_.of(record.name).type), times_.text_of(record.time),
+                          record.thread, record.process, or_null(record.node), record.descriptor, or_null(record.path),
+                          or_null(record.new_path), record.offset, record.size, or_null(record.result),
+                          or_null(record.file_path), record.duration, name_of(record.layer), record.rank, record.count,
+                          record.time, session});
+            ++written.calls;
         });
         return written;
     }
@@ -73,31 +77,8 @@ public:
     void finish() override { rows_->finish(); }
 
 private:
-    void put(const auto&... values) { (set(row_[next_++], values), ...); }
-
-    static void set(sqlite::Value& cell, std::optional<std::int64_t> number) {
-        cell = number ? *number : sqlite::Value();
-    }
-
-    /// The cell keeps its memory from row to row.
-    static void set(sqlite::Value& cell, std::string_view value) {
-        if (auto* kept = std::get_if<std::string>(&cell); kept != nullptr && !value.empty()) {
-            kept->assign(value);
-        } else {
-            cell = value.empty() ? sqlite::Value() : std::string(value);
-        }
-    }
-
-    void end_row(Nanoseconds time, std::uint64_t& count) {
-        row_[std::exchange(next_, 0)] = time;
-        rows_->write(row_);
-        ++count;
-    }
-
-    std::unique_ptr<render::RowWriter> rows_;
+    std::unique_ptr<render::TableWriter> rows_;
     Content content_;
-    sqlite::Row row_;
-    std::size_t next_ = 0;
     TimeWriter times_;
     syscalls::TraitsCache traits_;
 };

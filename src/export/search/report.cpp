@@ -25,7 +25,7 @@ std::string describe(const CountsByKind& counts, std::uint64_t total) {
     return format_count(total, "document") + (parts.empty() ? "" : " (" + join(parts, ", ") + ')');
 }
 
-void write_run(render::Page& page, const RunLoad& run) {
+void write_run(render::Document& page, const RunLoad& run) {
     page.heading(run.label.text(), run.index);
     if (run.counted || sum_of(run.sent) > 0) {
         const std::uint64_t retries = run.bulk.retries;
@@ -51,7 +51,7 @@ void write_run(render::Page& page, const RunLoad& run) {
     page.gap();
 }
 
-void write_page(render::Page& page, const SearchExport& result) {
+void write_page(render::Document& page, const SearchExport& result) {
     std::uint64_t complete = 0;
     std::uint64_t documents = 0;
     for (const RunLoad& run : result.runs) {

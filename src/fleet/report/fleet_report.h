@@ -3,7 +3,7 @@
 #include "base/json_writer.h"
 #include "fleet/stats.h"
 #include "fleet/study.h"
-#include "render/page.h"
+#include "render/document.h"
 
 namespace iosage::fleet {
 
@@ -18,6 +18,6 @@ void write_cleaning_json(JsonWriter& json, const std::vector<CleaningStep>& step
 void write_tree_json(JsonWriter& json, const Clustering& clustering);
 void write_model_json(JsonWriter& json, const JobTable& table, const std::optional<ThroughputModel>& model);
 
-void write_cleaning(render::Page& page, const std::vector<CleaningStep>& steps);
+void write_cleaning(render::Document& page, const std::vector<CleaningStep>& steps);
 
 } // namespace iosage::fleet

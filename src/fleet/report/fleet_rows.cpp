@@ -4,11 +4,11 @@
 
 namespace iosage::fleet {
 
-using Type = render::TypedColumn::Type;
+using Type = render::Column::Type;
 
-std::vector<render::TypedColumn> JobExport::columns() const {
+std::vector<render::Column> JobExport::columns() const {
     constexpr std::array types{Type::integer, Type::real, Type::text};
-    std::vector<render::TypedColumn> all;
+    std::vector<render::Column> all;
     for (const Column& column : job_columns()) {
         all.push_back({column.name, types[static_cast<std::size_t>(column.type)]});
     }
@@ -34,13 +34,13 @@ sqlite::Row JobExport::row(sqlite::Row job) const {
 void write_clustered_jobs(OutputFile& out, render::Format format, const Clustering& clustering,
                           std::optional<float> epsilon) {
     const JobTable& table = clustering.table;
-    std::vector<render::TypedColumn> columns{{"key"},
-                                             {"user"},
-                                             {"application"},
-                                             {"node", Type::integer},
-                                             {"cluster", Type::integer},
-                                             {"sampled", Type::integer},
-                                             {"throughput", Type::real}};
+    std::vector<render::Column> columns{{"key"},
+                                        {"user"},
+                                        {"application"},
+                                        {"node", Type::integer},
+                                        {"cluster", Type::integer},
+                                        {"sampled", Type::integer},
+                                        {"throughput", Type::real}};
     for (const Feature& feature : table.features) {
         columns.push_back({feature.name, Type::real});
     }
@@ -50,20 +50,17 @@ void write_clustered_jobs(OutputFile& out, render::Format format, const Clusteri
             clusters[row] = group.node;
         }
     }
-    const auto writer = render::RowWriter::open(out, format, std::move(columns));
+    const auto writer = render::TableWriter::open(out, format, std::move(columns));
     for (std::uint32_t row = 0; row < table.jobs.size(); ++row) {
         const JobTable::Job& job = table.jobs[row];
-        const std::optional<std::int64_t> cluster = clusters[row];
-        sqlite::Row values{std::string(job.key_text()),
-                           table.users[job.user],
-                           table.applications[job.application],
-                           std::int64_t{clustering.node_of(row)},
-                           cluster ? sqlite::Value(*cluster) : sqlite::Value(),
-                           std::int64_t{std::ranges::binary_search(clustering.sample, row) ? 1 : 0},
-                           throughput_at(job.speed)};
-        for (const float value : table.points()[row]) {
-            values.emplace_back(double{value});
-        }
+        std::vector<render::Cell> values{job.key_text(),
+                                         table.users[job.user],
+                                         table.applications[job.application],
+                                         std::int64_t{clustering.node_of(row)},
+                                         clusters[row],
+                                         std::ranges::binary_search(clustering.sample, row) ? 1 : 0,
+                                         throughput_at(job.speed)};
+        std::ranges::copy(table.points()[row], std::back_inserter(values));
         writer->write(values);
     }
     writer->finish();

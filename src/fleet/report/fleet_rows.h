@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fleet/study.h"
-#include "render/row_writer.h"
+#include "render/table_writer.h"
 
 namespace iosage::fleet {
 
@@ -11,7 +11,7 @@ public:
     JobExport(std::vector<std::string> patterns, const Aliases& aliases)
         : patterns_(std::move(patterns)), aliases_(aliases) {}
 
-    [[nodiscard]] std::vector<render::TypedColumn> columns() const;
+    [[nodiscard]] std::vector<render::Column> columns() const;
     /// From a row of `fleet::job_column_list()`.
     [[nodiscard]] sqlite::Row row(sqlite::Row job) const;
 

@@ -27,7 +27,8 @@ std::string named(const std::string& name) {
     return name.empty() ? "(unknown)" : name;
 }
 
-void write_parties(render::Page& page, const Stats& stats, std::string_view title, const std::vector<Party>& parties,
+void write_parties(render::Document& page, const Stats& stats, std::string_view title,
+                   const std::vector<Party>& parties,
                    const std::vector<std::pair<std::string, std::string Party::*>>& names) {
     if (parties.empty()) {
         return;
@@ -58,7 +59,7 @@ void write_parties(render::Page& page, const Stats& stats, std::string_view titl
     page.table(table);
 }
 
-void write_examples(render::Page& page, const std::vector<Party>& conversations) {
+void write_examples(render::Document& page, const std::vector<Party>& conversations) {
     if (conversations.empty() || conversations[0].worst_source.empty()) {
         return;
     }
@@ -68,7 +69,7 @@ void write_examples(render::Page& page, const std::vector<Party>& conversations)
     }
 }
 
-void write_patterns(render::Page& page, const Stats& stats) {
+void write_patterns(render::Document& page, const Stats& stats) {
     if (stats.patterns.empty()) {
         return;
     }
@@ -83,7 +84,7 @@ void write_patterns(render::Page& page, const Stats& stats) {
     page.table(table);
 }
 
-void write_slow_targets(render::Page& page, const std::vector<SlowTarget>& targets) {
+void write_slow_targets(render::Document& page, const std::vector<SlowTarget>& targets) {
     if (targets.empty()) {
         return;
     }
@@ -96,7 +97,7 @@ void write_slow_targets(render::Page& page, const std::vector<SlowTarget>& targe
     page.table(table);
 }
 
-void write_trends(render::Page& page, const Stats& stats) {
+void write_trends(render::Document& page, const Stats& stats) {
     if (stats.trends.size() < 2) {
         return;
     }
@@ -119,7 +120,7 @@ void write_trends(render::Page& page, const Stats& stats) {
     page.table(table);
 }
 
-void write_page(render::Page& page, const Stats& stats) {
+void write_page(render::Document& page, const Stats& stats) {
     const Usage& total = stats.total;
     std::vector<std::string> facts{format_count(total.jobs, "job")};
     if (stats.days) {
@@ -139,9 +140,7 @@ void write_page(render::Page& page, const Stats& stats) {
     } else if (total.diagnosed_jobs > 0) {
         page.paragraph("No job has a bottleneck worth changing.");
     }
-    for (const std::string& warning : stats.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(stats.warnings);
     write_parties(page, stats, "Whom to talk to, by recoverable time", stats.conversations,
                   {{"User", &Party::user}, {"Application", &Party::application}});
     write_examples(page, stats.conversations);
@@ -160,7 +159,7 @@ void write_page(render::Page& page, const Stats& stats) {
 
 } // namespace
 
-void write_cleaning(render::Page& page, const std::vector<CleaningStep>& steps) {
+void write_cleaning(render::Document& page, const std::vector<CleaningStep>& steps) {
     page.heading("Cleaning");
     render::Table table{{"Jobs", "Left", "Dropped"}, {}};
     for (const CleaningStep& step : steps) {

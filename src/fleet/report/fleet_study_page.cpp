@@ -44,7 +44,7 @@ std::string separation_of(const Clustering& clustering, std::uint32_t number) {
 }
 
 /// Down to the chosen clusters; the JSON has the rest.
-void write_tree(render::Page& page, const FleetStudy& result) {
+void write_tree(render::Document& page, const FleetStudy& result) {
     const std::vector<TreeNode>& tree = result.clustering.tree;
     render::Table table{
         {"Node", "Its median against its sibling's", "Applications", "Jobs", "Epsilon", "Throughput"}, {}, 3};
@@ -72,7 +72,7 @@ void write_tree(render::Page& page, const FleetStudy& result) {
     page.table(table);
 }
 
-void write_effects(render::Page& page, const JobTable& table, const ThroughputModel& model) {
+void write_effects(render::Document& page, const JobTable& table, const ThroughputModel& model) {
     constexpr std::size_t most_effects = 4;
     if (model.boosted.median() >= model.constant.median()) {
         page.item("The features do not explain these jobs' speeds: their median predicts as well as the model.");
@@ -100,7 +100,7 @@ void write_effects(render::Page& page, const JobTable& table, const ThroughputMo
     }
 }
 
-void write_groups(render::Page& page, const FleetStudy& result) {
+void write_groups(render::Document& page, const FleetStudy& result) {
     constexpr std::size_t most_groups = 12;
     const std::vector<GroupStudy>& groups = result.study.groups;
     for (const GroupStudy& group : std::span(groups).first(std::min(groups.size(), most_groups))) {
@@ -126,7 +126,7 @@ void write_groups(render::Page& page, const FleetStudy& result) {
     }
 }
 
-void write_errors(render::Page& page, const Study& study) {
+void write_errors(render::Document& page, const Study& study) {
     if (!study.global) {
         page.paragraph(
             fmt::format("There are too few jobs for a model of their speed, which takes {}.", least_modelled_jobs));
@@ -169,7 +169,7 @@ void write_errors(render::Page& page, const Study& study) {
     }
 }
 
-void write_page(render::Page& page, const FleetStudy& result) {
+void write_page(render::Document& page, const FleetStudy& result) {
     const JobTable& table = result.clustering.table;
     std::size_t grouped = 0;
     for (const GroupStudy& group : result.study.groups) {

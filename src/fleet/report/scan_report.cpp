@@ -9,7 +9,7 @@
 namespace iosage::fleet {
 namespace {
 
-void write_page(render::Page& page, const ScanSummary& summary) {
+void write_page(render::Document& page, const ScanSummary& summary) {
     const ScanCounts& counts = summary.counts;
     std::vector<std::string> parts{format_count(counts.added) + " new"};
     for (const auto& [count, words] : {std::pair(counts.updated, "updated"),

@@ -14,22 +14,12 @@ namespace {
 /// The store is free between the pieces of an export, however slowly its reader takes them.
 constexpr std::size_t jobs_per_piece = 500;
 
-std::string csv_header(const fleet::JobExport& jobs) {
-    sqlite::Row names;
-    for (const render::TypedColumn& column : jobs.columns()) {
-        names.emplace_back(column.name);
-    }
-    std::string line;
-    render::append_csv_values(line, names);
-    return line;
-}
-
 void append_jobs(std::string& csv, const fleet::Store& store, const fleet::JobExport& jobs, sqlite::Row keys) {
     const std::string query =
         fmt::format("SELECT {} FROM jobs WHERE key IN ({}) ORDER BY key", fleet::job_column_list(),
                     join(std::vector<std::string>(keys.size(), "?"), ","));
     for (auto rows = store.database().query(query, std::move(keys)); rows.next();) {
-        render::append_csv_values(csv, jobs.row(rows.row()));
+        render::append_csv_row(csv, render::cells_of(jobs.row(rows.row())));
     }
 }
 
@@ -124,7 +114,10 @@ Response Dashboard::export_jobs(const Snapshot& snapshot, const Request& request
     response.next_piece = [this, snapshot, places = select_jobs(snapshot, request), done = std::size_t{0},
                            has_header = false]() mutable {
         const fleet::JobExport jobs(request_.patterns, *snapshot.aliases);
-        std::string csv = std::exchange(has_header, true) ? "" : csv_header(jobs);
+        std::string csv;
+        if (!std::exchange(has_header, true)) {
+            render::append_csv_row(csv, render::names_of(jobs.columns()));
+        }
         // Jobs may have left the store, and an empty piece would end the export.
         while (csv.empty() && done < places.size()) {
             sqlite::Row keys;

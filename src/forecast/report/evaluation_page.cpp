@@ -7,7 +7,6 @@
 #include "base/units.h"
 #include "forecast/report/report.h"
 #include "forecast/report/wording.h"
-#include "render/decimals.h"
 
 namespace iosage::forecast {
 namespace {
@@ -49,7 +48,7 @@ render::Table call_table(const ForecastTest& test) {
     return table;
 }
 
-void write_classes(render::Page& page, const ForecastTrial& trial) {
+void write_classes(render::Document& page, const ForecastTrial& trial) {
     const CallScores& calls = trial.calls;
     std::vector<std::string> parts;
     for (const ClassCount& own : std::span(calls.classes).first(std::min(calls.classes.size(), most_listed_classes))) {
@@ -118,7 +117,7 @@ std::string describe_bursts(const BurstScores& scores) {
                               format_count(scores.rows.size(), "row"));
 }
 
-void write_bursts(render::Page& page, const ForecastTest& test) {
+void write_bursts(render::Document& page, const ForecastTest& test) {
     render::Table table{
         {"trained on", "next burst by", "MAE", "RMSE", "R²", "precision", "recall", "censored right"}, {}, 2};
     for (const ForecastTrial& trial : test.trials) {
@@ -140,7 +139,7 @@ void write_bursts(render::Page& page, const ForecastTest& test) {
     }
 }
 
-void write_test(render::Page& page, const ForecastTest& test) {
+void write_test(render::Document& page, const ForecastTest& test) {
     page.gap();
     page.heading(fmt::format("{} · {} · {} · {}", test.label.text(), format_count(test.calls, "call"),
                              format_count(test.processes, "process"), time_text(test.seconds)));
@@ -166,7 +165,7 @@ void write_test(render::Page& page, const ForecastTest& test) {
 
 } // namespace
 
-void write_forecast_page(render::Page& page, const ForecastEvaluation& evaluation) {
+void write_forecast_page(render::Document& page, const ForecastEvaluation& evaluation) {
     page.title(fmt::format("Forecasts of {}", format_count(evaluation.tests.size(), "test run")));
     page.paragraph(
         "Calls are predicted for each process, in time order. Cells are accuracy/macro F1 at exactly that step.");
@@ -180,9 +179,7 @@ void write_forecast_page(render::Page& page, const ForecastEvaluation& evaluatio
         write_test(page, test);
     }
     page.gap();
-    for (const std::string& warning : evaluation.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(evaluation.warnings);
 }
 
 } // namespace iosage::forecast

@@ -1,13 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
-#include "base/csv.h"
 #include "base/text.h"
-#include "forecast/report/line_plot.h"
 #include "forecast/report/report.h"
-#include "forecast/report/wording.h"
 
 namespace iosage::forecast {
 namespace {
@@ -16,7 +12,6 @@ using Cells = std::vector<std::string>;
 using Take = std::function<void(const std::string&, const std::string&)>;
 
 constexpr std::size_t longest_folder_name = 100;
-constexpr std::array<std::string_view, 5> colours{"#1d6fd1", "#d97706", "#6b7280", "#9333ea", "#059669"};
 /// By CallMethod. The online scores have the plain names, which other tools look for.
 constexpr std::array<std::string_view, 5> column_prefixes{"", "Offline ", "Most Frequent ", "Repeat Last ", "Order 1 "};
 
@@ -33,8 +28,9 @@ std::string cell(std::optional<double> value) {
     return value ? fmt::format("{:.9g}", *value) : "";
 }
 
-Cells step_header() {
-    Cells header{"Step", "Rows", "Changes"};
+/// These append to the cells that come before theirs.
+Cells step_header(Cells header) {
+    header.insert(header.end(), {"Step", "Rows", "Changes"});
     for (const std::string_view prefix : column_prefixes) {
         for (const std::string_view measure : {"Accuracy", "Precision", "Recall", "F1-Score", "Accuracy On Changes"}) {
             header.push_back(fmt::format("{}{}", prefix, measure));
@@ -43,8 +39,8 @@ Cells step_header() {
     return header;
 }
 
-Cells step_cells(const StepScores& step) {
-    Cells cells{std::to_string(step.step), std::to_string(step.rows), std::to_string(step.changes)};
+Cells step_cells(Cells cells, const StepScores& step) {
+    cells.insert(cells.end(), {std::to_string(step.step), std::to_string(step.rows), std::to_string(step.changes)});
     for (const CallScore& score : step.methods) {
         for (const auto value : {score.accuracy, score.precision, score.recall, score.f1, score.accuracy_on_changes}) {
             cells.push_back(cell(value));
@@ -54,80 +50,37 @@ Cells step_cells(const StepScores& step) {
 }
 
 std::string step_table(std::span<const StepScores> steps) {
-    std::string out;
-    append_csv_row(out, step_header());
+    render::Table table{step_header({})};
     for (const StepScores& step : steps) {
-        append_csv_row(out, step_cells(step));
+        table.rows.push_back(step_cells({}, step));
     }
-    return out;
+    return render::as_csv(table);
 }
 
 std::string history_table(const HistorySweep& sweep) {
-    std::string out = "History,";
-    append_csv_row(out, step_header());
+    render::Table table{step_header({"History"})};
     for (const HistoryScores& scores : sweep.tried) {
         for (const StepScores& step : scores.steps) {
-            out += fmt::format("{},", scores.history);
-            append_csv_row(out, step_cells(step));
+            table.rows.push_back(step_cells({std::to_string(scores.history)}, step));
         }
     }
-    return out;
+    return render::as_csv(table);
 }
 
 std::string burst_table(const BurstScores& bursts) {
-    std::string out;
-    append_csv_row(out, Cells{"Method", "MAE", "RMSE", "R2", "Precision", "Recall", "Censored Accuracy", "Rows",
-                              "Censored Rows", "Bursts", "Period", "Window", "Threshold", "Within Windows"});
+    render::Table table{{"Method", "MAE", "RMSE", "R2", "Precision", "Recall", "Censored Accuracy", "Rows",
+                         "Censored Rows", "Bursts", "Period", "Window", "Threshold", "Within Windows"}};
     const auto whole = [](const auto& number) { return number ? std::to_string(*number) : ""; };
     for (std::size_t method = 0; method < bursts.methods.size(); ++method) {
         const BurstScore& score = bursts.methods[method];
-        append_csv_row(out, Cells{std::string(burst_method_names[method]), cell(score.mae_seconds),
-                                  cell(score.rmse_seconds), cell(score.r_squared), cell(score.precision),
-                                  cell(score.recall), cell(score.censored_accuracy), std::to_string(bursts.rows.size()),
-                                  std::to_string(bursts.censored_rows), whole(bursts.bursts),
-                                  cell(bursts.period_seconds), cell(to_seconds(bursts.model.window)),
-                                  whole(bursts.model.threshold), std::to_string(bursts.within_windows)});
+        table.rows.push_back({std::string(burst_method_names[method]), cell(score.mae_seconds),
+                              cell(score.rmse_seconds), cell(score.r_squared), cell(score.precision),
+                              cell(score.recall), cell(score.censored_accuracy), std::to_string(bursts.rows.size()),
+                              std::to_string(bursts.censored_rows), whole(bursts.bursts), cell(bursts.period_seconds),
+                              cell(to_seconds(bursts.model.window)), whole(bursts.model.threshold),
+                              std::to_string(bursts.within_windows)});
     }
-    return out;
-}
-
-/// The two ways of the forecaster come first, and then the baselines.
-PlotLine method_line(std::string_view name, std::size_t method) {
-    const bool is_baseline = method >= 2;
-    return {wording::spaced(name), std::string(colours[method]), is_baseline, is_baseline ? 1.25 : 2};
-}
-
-std::string step_plot(const std::string& subject, const std::string& measure, const CallScores& calls,
-                      std::optional<double> CallScore::* field) {
-    LinePlot plot{fmt::format("{} against horizon · {}", measure, subject), "Calls ahead", measure, true};
-    for (std::size_t method = 0; method < call_method_names.size(); ++method) {
-        plot.lines.push_back(method_line(call_method_names[method], method));
-    }
-    for (const StepScores& step : calls.steps) {
-        plot.x.push_back(static_cast<double>(step.step));
-        for (std::size_t method = 0; method < step.methods.size(); ++method) {
-            plot.lines[method].values.push_back(step.methods[method].*field);
-        }
-    }
-    return render_line_plot(plot);
-}
-
-std::string burst_plot(const std::string& subject, const BurstScores& bursts) {
-    LinePlot plot{"True and predicted wait · " + subject, "Seconds into the test", "Seconds to the next burst", false,
-                  0};
-    for (std::size_t method = 0; method < burst_method_names.size(); ++method) {
-        plot.lines.push_back(method_line(burst_method_names[method], method));
-    }
-    plot.lines.push_back({"true", "#cbd5e1", false, 7});
-    for (const BurstRow& row : bursts.rows) {
-        plot.x.push_back(row.start);
-        plot.top = std::max({plot.top, row.wait.value_or(0), row.predicted[0], row.predicted[1]});
-        for (std::size_t method = 0; method < row.predicted.size(); ++method) {
-            plot.lines[method].values.emplace_back(row.predicted[method]);
-        }
-        plot.lines.back().values.push_back(row.wait);
-    }
-    return render_line_plot(plot);
+    return render::as_csv(table);
 }
 
 void list_trial(const std::string& folder, const std::string& subject, const ForecastTrial& trial, const Take& take) {

@@ -36,7 +36,7 @@ std::string describe_burst(const BurstPrediction& burst) {
 
 } // namespace
 
-void write_prediction_page(render::Page& page, const PredictionReport& report) {
+void write_prediction_page(render::Document& page, const PredictionReport& report) {
     const Prediction& prediction = report.prediction;
     page.title(fmt::format("After the end of {}, if it goes on", report.path));
     page.paragraph(describe_burst(prediction.burst));
@@ -50,9 +50,7 @@ void write_prediction_page(render::Page& page, const PredictionReport& report) {
         page.paragraph(fmt::format("Not shown: {} with no more calls than these; --processes shows more.",
                                    format_count(others, "process")));
     }
-    for (const std::string& warning : report.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(report.warnings);
 }
 
 void write_prediction_json(JsonWriter& json, const PredictionReport& report) {

@@ -6,7 +6,7 @@
 
 namespace iosage::forecast {
 
-void write_forecast_page(render::Page& page, const ForecastEvaluation& evaluation);
+void write_forecast_page(render::Document& page, const ForecastEvaluation& evaluation);
 void write_forecast_json(JsonWriter& json, const ForecastEvaluation& evaluation);
 
 struct PredictionReport {
@@ -15,11 +15,16 @@ struct PredictionReport {
     std::vector<std::string> warnings;
 };
 
-void write_prediction_page(render::Page& page, const PredictionReport& report);
+void write_prediction_page(render::Document& page, const PredictionReport& report);
 void write_prediction_json(JsonWriter& json, const PredictionReport& report);
 
 /// One line on what training has found.
 std::string describe_forecast_model(const Model& model);
+
+/// These are SVG files.
+std::string step_plot(const std::string& subject, const std::string& measure, const CallScores& calls,
+                      std::optional<double> CallScore::* field);
+std::string burst_plot(const std::string& subject, const BurstScores& bursts);
 
 /// Hands over the tables and plots of APPLICATION/CASE/SITUATION, each with a relative path that is safe to write.
 void list_forecast_files(const ForecastEvaluation& evaluation,

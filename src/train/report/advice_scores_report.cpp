@@ -4,9 +4,8 @@
 
 #include <algorithm>
 
-#include "base/json_writer.h"
 #include "base/units.h"
-#include "render/page.h"
+#include "render/render.h"
 
 namespace iosage::train {
 namespace {
@@ -43,7 +42,7 @@ std::string describe(const ScenarioResult& result) {
     return result.place ? fmt::format("#{}", *result.place) : "MISSED";
 }
 
-void write_calls(render::Page& page, const AdviceScores& scores) {
+void write_calls(render::Document& page, const AdviceScores& scores) {
     render::Table table{
         {"condition", "calls", "cached", "failed", "dropped", "doubtful", "tokens in", "tokens out", "cost"}, {}};
     const auto tokens = [](std::optional<std::int64_t> count) { return count ? format_count(*count) : "-"; };
@@ -61,7 +60,7 @@ void write_calls(render::Page& page, const AdviceScores& scores) {
     }
 }
 
-void write_page(render::Page& page, const AdviceScores& scores) {
+void write_page(render::Document& page, const AdviceScores& scores) {
     const std::vector<ScenarioResult>& scenarios = scores.conditions[0].scenarios;
     page.title(fmt::format("Advice on {}{} and {} · detector {}{}", format_count(scores.runs, "labelled run"),
                            scores.is_out_of_fold ? " (out of fold)" : "", format_count(scenarios.size(), "scenario"),
@@ -76,8 +75,8 @@ void write_page(render::Page& page, const AdviceScores& scores) {
     for (const ConditionScore& score : scores.conditions) {
         const ScenarioCounts counts = count(score);
         summary.rows.push_back({score.name, out_of(score.healthy_changed, score.healthy_runs),
-                                score.precision ? fmt::format("{:.3f}", *score.precision) : "-",
-                                out_of(counts.named, counts.with_change), out_of(counts.first, counts.with_change),
+                                render::decimals(score.precision), out_of(counts.named, counts.with_change),
+                                out_of(counts.first, counts.with_change),
                                 out_of(counts.left_alone, counts.without_change)});
         detail.header.push_back(score.name);
         for (std::size_t index = 0; index < scenarios.size(); ++index) {
@@ -119,28 +118,23 @@ void write_condition(JsonWriter& json, const ConditionScore& score) {
     json.end_array().end_object();
 }
 
-} // namespace
-
-std::string render_advice_scores(const AdviceScores& scores, render::Format format, render::TextStyle style) {
-    std::string out;
-    if (format != render::Format::json) {
-        render::Page page(out, format, style);
-        write_page(page, scores);
-        return out.erase(out.find_last_not_of('\n') + 2);
-    }
-    JsonWriter json(out);
+void write_json(JsonWriter& json, const AdviceScores& scores) {
     json.begin_object()
         .field("schema_version", render::schema_version)
         .field("detector", scores.detector)
         .field("out_of_fold", scores.is_out_of_fold);
-    json.field("llm_model", scores.model.empty() ? std::nullopt : std::optional(scores.model))
-        .field("runs", scores.runs);
+    json.field("llm_model", render::or_null(scores.model)).field("runs", scores.runs);
     json.key("conditions").begin_array();
     for (const ConditionScore& score : scores.conditions) {
         write_condition(json, score);
     }
     json.end_array().end_object();
-    return out + '\n';
+}
+
+} // namespace
+
+std::string render_advice_scores(const AdviceScores& scores, render::Format format, render::TextStyle style) {
+    return render::render(scores, format, style, write_page, write_json);
 }
 
 } // namespace iosage::train

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/json_writer.h"
 #include "base/units.h"
-#include "render/decimals.h"
-#include "render/page.h"
+#include "render/render.h"
 
 namespace iosage::train {
 namespace {
@@ -33,7 +31,7 @@ std::string_view describe(std::optional<SplitKind> split) {
     return split ? descriptions[static_cast<std::size_t>(*split)] : "as it is, without training";
 }
 
-void write_result(render::Page& page, const Evaluation& result) {
+void write_result(render::Document& page, const Evaluation& result) {
     page.gap();
     page.paragraph(fmt::format("micro-F1 {}{} over {} labels at threshold {}", render::decimals(result.micro_f1),
                                result.micro_f1_deviation ? fmt::format(" ± {:.3f}", *result.micro_f1_deviation) : "",
@@ -125,16 +123,7 @@ void write_report(JsonWriter& json, const EvaluationReport& report) {
     json.field("warnings", report.notes).end_object();
 }
 
-} // namespace
-
-std::string render_evaluation(const EvaluationReport& report, render::Format format, render::TextStyle style) {
-    std::string text;
-    if (format == render::Format::json) {
-        JsonWriter json(text);
-        write_report(json, report);
-        return text + '\n';
-    }
-    render::Page page(text, format, style);
+void write_page(render::Document& page, const EvaluationReport& report) {
     const Evaluation& first = report.results.at(0);
     page.title(fmt::format("{} · {} · {}{}", report.detector, format_count(first.runs, "run"), describe(report.split),
                            first.seeds > 1 ? fmt::format(" · mean of {} seeds", first.seeds) : ""));
@@ -143,11 +132,13 @@ std::string render_evaluation(const EvaluationReport& report, render::Format for
     } else {
         page.table(sweep_table(report.results));
     }
-    for (const std::string& note : report.notes) {
-        page.paragraph(fmt::format("Note: {}.", note));
-    }
-    text.erase(text.find_last_not_of('\n') + 2);
-    return text;
+    page.notes(report.notes);
+}
+
+} // namespace
+
+std::string render_evaluation(const EvaluationReport& report, render::Format format, render::TextStyle style) {
+    return render::render(report, format, style, write_page, write_report);
 }
 
 } // namespace iosage::train

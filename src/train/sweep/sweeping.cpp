@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <set>
 
-#include "base/csv.h"
 #include "base/output_file.h"
 #include "base/output_folder.h"
 #include "base/parallel.h"
 #include "detect/card.h"
 #include "formats/source.h"
+#include "render/table.h"
 #include "trace/launch/supervisor.h"
 #include "train/behaviour_table.h"
 #include "train/sweep/sweep_folder.h"
@@ -63,10 +63,8 @@ public:
     void write_tables(const std::vector<std::string>& patterns, unsigned threads) const {
         std::vector<std::string> header{"family", "group", "description"};
         header.insert(header.end(), patterns.begin(), patterns.end());
-        std::string labels;
-        std::string measures;
-        append_csv_row(labels, joined({"file", "view"}, header));
-        append_csv_row(measures, joined(header, behaviour_columns()));
+        render::Table labels{joined({"file", "view"}, header)};
+        render::Table measures{joined(header, behaviour_columns())};
         run_in_order(plan_.runs.size(), threads, [&](std::size_t index) -> Completion {
             const PlannedRun& run = plan_.runs[index];
             if (!is_done(run)) {
@@ -77,13 +75,13 @@ public:
             const detect::Observation seen = observe_log(folder_.path() / file, hides, detect::FeatureSet::behaviour);
             return [&, file, hides, cells = cells_of(run, patterns),
                     behaviour = seen.scopes.empty() ? detect::Behaviour() : seen.scopes[0].behaviour] {
-                append_csv_row(labels, joined({file, hides ? "darshan" : ""}, cells));
-                append_csv_row(measures, joined(cells, behaviour_cells(behaviour)));
+                labels.rows.push_back(joined({file, hides ? "darshan" : ""}, cells));
+                measures.rows.push_back(joined(cells, behaviour_cells(behaviour)));
             };
         });
         OutputFolder out(folder_.path());
-        write_file(out.draft_of(folder_.path()) / "labels.csv", labels);
-        write_file(out.draft_of(folder_.path()) / "measures.csv", measures);
+        write_file(out.draft_of(folder_.path()) / "labels.csv", render::as_csv(labels));
+        write_file(out.draft_of(folder_.path()) / "measures.csv", render::as_csv(measures));
         out.commit();
     }
 

@@ -41,7 +41,7 @@ std::string verdict_of(const Tuning& tuning) {
                                                     : "Nothing is changed: no change could be tried.";
 }
 
-void write_attempt(render::Page& page, const Attempt& attempt, std::size_t number) {
+void write_attempt(render::Document& page, const Attempt& attempt, std::size_t number) {
     constexpr std::array<std::string_view, 3> outcomes{"Kept", "Discarded", "Not tried"};
     const advise::Recommendation& change = attempt.change;
     page.heading(
@@ -69,7 +69,7 @@ void write_attempt(render::Page& page, const Attempt& attempt, std::size_t numbe
     }
 }
 
-void write_page(render::Page& page, const Tuning& tuning) {
+void write_page(render::Document& page, const Tuning& tuning) {
     page.title(verdict_of(tuning));
     page.paragraph("As given: " + diagnose::headline(tuning.diagnosis.job));
     for (std::size_t index = 0; index < tuning.attempts.size(); ++index) {
@@ -83,9 +83,7 @@ void write_page(render::Page& page, const Tuning& tuning) {
         write_measurements(page, *tuning.confirmation);
     }
     page.gap();
-    for (const std::string& warning : tuning.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(tuning.warnings);
     page.paragraph(fmt::format("{} in {}{}.", format_count(tuning.runs, "run"), format_seconds(tuning.seconds),
                                tuning.is_out_of_budget ? "; a larger --max-runs or --max-time would go further" : ""));
     if (!tuning.backups.empty()) {

@@ -34,7 +34,7 @@ const std::optional<BytesMoved>& bytes_of(const Validation& validation, Side sid
     return side == Side::baseline ? validation.measured.baseline_bytes : validation.measured.candidate_bytes;
 }
 
-void write_sides(render::Page& page, const Validation& validation) {
+void write_sides(render::Document& page, const Validation& validation) {
     for (const Side side : {Side::baseline, Side::candidate}) {
         std::vector<std::string> facts;
         if (const auto seconds = median_seconds(validation, side); seconds && validation.speedup) {
@@ -52,7 +52,7 @@ void write_sides(render::Page& page, const Validation& validation) {
 }
 
 /// The last column plots each ratio on a logarithmic scale, beside a bar at 1.
-void write_pairs(render::Page& page, const std::vector<Pair>& pairs) {
+void write_pairs(render::Document& page, const std::vector<Pair>& pairs) {
     constexpr std::size_t width = 31;
     double low = 0.99;
     double high = 1.01;
@@ -79,12 +79,10 @@ void write_pairs(render::Page& page, const std::vector<Pair>& pairs) {
     page.table(table);
 }
 
-void write_page(render::Page& page, const Validation& validation) {
+void write_page(render::Document& page, const Validation& validation) {
     page.title(describe_verdict(validation));
     write_measurements(page, validation);
-    for (const std::string& warning : validation.measured.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(validation.measured.warnings);
 }
 
 void write_side(JsonWriter& json, const Validation& validation, Side side) {
@@ -126,7 +124,7 @@ std::string describe_verdict(const Validation& validation) {
                        format_count(validation.measured.pairs.size(), "pair"));
 }
 
-void write_measurements(render::Page& page, const Validation& validation) {
+void write_measurements(render::Document& page, const Validation& validation) {
     write_sides(page, validation);
     if (!validation.measured.fault_output.empty()) {
         page.labelled_item("Its last words:", "");

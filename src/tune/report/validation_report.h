@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "render/page.h"
+#include "render/document.h"
 #include "tune/validation.h"
 
 namespace iosage::tune {
@@ -17,7 +17,7 @@ std::string describe_pair(const Pair& pair);
 std::string format_run_seconds(double seconds);
 
 /// The two sides, the pairs with their plot, and what was checked.
-void write_measurements(render::Page& page, const Validation& validation);
+void write_measurements(render::Document& page, const Validation& validation);
 /// These write into an object that is open: the verdict, speed-up and interval, or all the fields.
 void write_verdict_fields(JsonWriter& json, const Validation& validation);
 void write_validation_fields(JsonWriter& json, const Validation& validation);

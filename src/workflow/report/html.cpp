@@ -1,51 +1,35 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "render/html/assets.h"
-#include "render/html/encoding.h"
-#include "render/html/html_prose.h"
 #include "workflow/report/charts.h"
 #include "workflow/report/report.h"
 
 namespace iosage::workflow {
 namespace {
 
-using namespace html;
 constexpr std::size_t most_prose_bytes = 400'000;
 constexpr std::size_t most_stages = 400;
 
-std::string chart(const std::string& svg, std::string_view caption, const Analysis& analysis) {
-    std::string legend;
-    for (const auto& [series, words] : {std::pair("writes", "I/O or its distribution holds it back"),
-                                        {"reads", "I/O is not the limit"},
-                                        {"neutral", "undetermined"}}) {
-        legend += fmt::format(R"(<span><span class="swatch {}"></span>{}</span>)", series, words);
+void write_chart(render::Document& page, std::optional<render::Chart> chart, const Analysis& analysis) {
+    if (!chart) {
+        return;
     }
-    legend +=
-        analysis.critical_seconds ? R"(<span><span class="swatch critical"></span>on the critical path</span>)" : "";
-    return svg.empty() ? ""
-                       : fmt::format("<div class=\"card\"><p class=\"quiet\">{}</p><div class=\"chart flow "
-                                     "scroller\">{}</div><p class=\"legend\">{}</p></div>\n",
-                                     caption, svg, legend);
+    render::Legend legend{{"I/O or its distribution holds it back", {"mark writes"}},
+                          {"I/O is not the limit", {"mark reads"}},
+                          {"undetermined", {"mark neutral"}}};
+    if (analysis.critical_seconds) {
+        legend.emplace_back("on the critical path", render::Style{"ring critical"});
+    }
+    chart->size.y += 26;
+    chart->legend({-12, chart->size.y - 8}, legend);
+    page.chart(std::move(*chart));
 }
 
-std::string table_markup(const render::Table& table) {
-    const auto row = [](std::string_view tag, const std::vector<std::string>& cells) {
-        std::string markup = "<tr>";
-        for (const std::string& cell : cells) {
-            markup += fmt::format("<{0}>{1}</{0}>", tag, escaped(cell));
-        }
-        return markup + "</tr>\n";
-    };
-    std::string markup = "<div class=\"scroller\"><table><thead>" + row("th", table.header) + "</thead><tbody>";
-    for (std::size_t index = 0; index < std::min(table.rows.size(), most_stages); ++index) {
-        markup += row("td", table.rows[index]);
-    }
-    return markup + "</tbody></table></div>\n";
-}
-
-std::string snapshots(const Analysis& analysis) {
-    std::string markup;
+void write_stages(render::Document& page, const Analysis& analysis) {
+    render::Table stages = stage_table(analysis);
+    stages.rows.resize(std::min(stages.rows.size(), most_stages));
+    page.table(stages);
+    page.detail("~ marks an estimate.");
     for (std::size_t index = 0; index < std::min(analysis.stages.size(), most_stages); ++index) {
         const StageResult& stage = analysis.stages[index];
         render::Table table{{"Figure", "Value", "Status"}, {}};
@@ -59,52 +43,40 @@ std::string snapshots(const Analysis& analysis) {
                 absent.emplace_back(figure.name);
             }
         }
-        markup += fmt::format("<details class=\"card\"><summary>{} <small>{}</small></summary><p id=\"stage-{}\">{} "
-                              "{}</p>{}<p class=\"quiet\">Absent: {}.</p></details>\n",
-                              escaped(analysis.workflow.stages[index]), escaped(stage.judgement.bottleneck), index,
-                              escaped(stage.judgement.explanation), escaped(stage.remedy), table_markup(table),
-                              absent.empty() ? "nothing" : join(absent, ", "));
+        page.folded_heading(analysis.workflow.stages[index], stage.judgement.bottleneck,
+                            fmt::format("stage-{}", index));
+        page.item(stage.judgement.explanation + ' ' + stage.remedy);
+        page.table(table);
+        page.detail(fmt::format("Absent: {}.", absent.empty() ? "nothing" : join(absent, ", ")));
     }
-    return markup + (analysis.stages.size() > most_stages
-                         ? fmt::format("<p>These are {} of {} stages. JSON has them all.</p>", most_stages,
-                                       analysis.stages.size())
-                         : "");
-}
-
-std::string_view timeline_caption(const Analysis& analysis) {
-    if (analysis.starts_are_recorded) {
-        return "The tasks as they ran. A thin line is a wait before the start.";
+    if (analysis.stages.size() > most_stages) {
+        page.paragraph(
+            fmt::format("These are {} of {} stages. JSON has them all.", most_stages, analysis.stages.size()));
     }
-    return analysis.workflow.has_dependencies
-               ? "The input has no start times, so each task is drawn as early as its parents allow."
-               : "The input has neither start times nor dependencies, so all tasks are drawn from 0.";
 }
 
 } // namespace
 
 std::string render_workflow_html(const WorkflowReport& report) {
     const Analysis& analysis = report.analysis;
-    const Workflow& run = analysis.workflow;
-    HtmlProse verdict(most_prose_bytes);
-    HtmlProse findings(most_prose_bytes);
-    HtmlProse notes(most_prose_bytes);
-    write_workflow_verdict(verdict, report);
-    write_workflow_findings(findings, analysis);
-    for (const std::string& warning : run.warnings) {
-        notes.paragraph(fmt::format("Note: {}.", warning));
-    }
-    const std::string_view graph_caption = run.has_dependencies
-                                               ? "Data flows downwards. A box leads to its stage's figures."
-                                               : "The input has no dependencies, so the stages stand unconnected.";
-    return page_start("IOSage workflow report", run.name, run.source, "") +
-           section("verdict", "Verdict", std::move(verdict).finish()) +
-           section("across", "Across stages", std::move(findings).finish()) +
-           section("graph", "Graph", chart(stage_graph(analysis), graph_caption, analysis)) +
-           section("tasks", "Timeline", chart(task_timeline(analysis), timeline_caption(analysis), analysis)) +
-           section("stages", "Stages",
-                   "<div class=\"card\">" + table_markup(stage_table(analysis)) +
-                       "<p class=\"quiet\">~ marks an estimate.</p></div>" + snapshots(analysis)) +
-           section("notes", "Notes", std::move(notes).finish()) + "</main>\n</body>\n</html>\n";
+    render::Document page;
+    page.report_kind = "workflow report";
+    page.name = analysis.workflow.name;
+    page.source = analysis.workflow.source;
+    page.section({"verdict", "Verdict", most_prose_bytes});
+    write_workflow_verdict(page, report);
+    page.section({"across", "Across stages", most_prose_bytes});
+    write_workflow_findings(page, analysis);
+    // The charts and the stages have limits of their own.
+    page.section({"graph", "Graph", SIZE_MAX});
+    write_chart(page, stage_graph(analysis), analysis);
+    page.section({"tasks", "Timeline", SIZE_MAX});
+    write_chart(page, task_timeline(analysis), analysis);
+    page.section({"stages", "Stages", SIZE_MAX});
+    write_stages(page, analysis);
+    page.section({"notes", "Notes", most_prose_bytes});
+    page.notes(analysis.workflow.warnings);
+    return render::as_html(page);
 }
 
 } // namespace iosage::workflow

@@ -54,7 +54,7 @@ std::string path_in_words(const Analysis& analysis) {
     return join(names, " → ");
 }
 
-void write_opinion(render::Prose& page, const ModelOpinion& opinion) {
+void write_opinion(render::Document& page, const ModelOpinion& opinion) {
     if (opinion.outcome == ModelOpinion::Outcome::answered) {
         page.labelled_item("Model:", fmt::format("{} says {}. {}", opinion.model, verdict_of(opinion.judgement),
                                                  opinion.judgement.explanation));
@@ -66,7 +66,7 @@ void write_opinion(render::Prose& page, const ModelOpinion& opinion) {
     }
 }
 
-void write_missing(render::Prose& page, const std::vector<FigureName>& missing) {
+void write_missing(render::Document& page, const std::vector<FigureName>& missing) {
     std::vector<std::string_view> told;
     for (const FigureName name : missing) {
         if (const Figure& figure = name.figure(); std::ranges::count(told, figure.source) == 0) {
@@ -77,7 +77,7 @@ void write_missing(render::Prose& page, const std::vector<FigureName>& missing) 
     }
 }
 
-void write_stage(render::Prose& page, const Analysis& analysis, Index index, std::size_t number) {
+void write_stage(render::Document& page, const Analysis& analysis, Index index, std::size_t number) {
     const StageResult& stage = analysis.stages[index];
     const Judgement& judgement = stage.judgement;
     const std::string id = analysis.is_one_run || stage.id.empty() ? "" : fmt::format(" ({})", stage.id);
@@ -131,7 +131,7 @@ std::vector<std::string> short_names(const std::vector<std::string>& names) {
     return result;
 }
 
-void write_workflow_verdict(render::Prose& page, const WorkflowReport& report) {
+void write_workflow_verdict(render::Document& page, const WorkflowReport& report) {
     const Analysis& analysis = report.analysis;
     page.title(headline(analysis));
     page.gap();
@@ -164,7 +164,7 @@ void write_workflow_verdict(render::Prose& page, const WorkflowReport& report) {
     }
 }
 
-void write_workflow_findings(render::Prose& page, const Analysis& analysis) {
+void write_workflow_findings(render::Document& page, const Analysis& analysis) {
     for (const WorkflowFinding& finding : analysis.findings) {
         page.heading(finding.title, finding.kind);
         page.item(finding.explanation);

@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "base/csv.h"
 #include "base/text.h"
 #include "base/units.h"
 
 namespace iosage::workflow {
 namespace {
 
-void write_page(render::Page& page, const WorkflowReport& report) {
+void write_page(render::Document& page, const WorkflowReport& report) {
     constexpr std::size_t most_rows = 40;
     const Analysis& analysis = report.analysis;
     write_workflow_verdict(page, report);
@@ -24,32 +23,8 @@ void write_page(render::Page& page, const WorkflowReport& report) {
         }
     }
     page.gap();
-    for (const std::string& warning : analysis.workflow.warnings) {
-        page.paragraph(fmt::format("Note: {}.", warning));
-    }
+    page.notes(analysis.workflow.warnings);
     page.gap();
-}
-
-void write_task_rows(std::string& out, const Analysis& analysis) {
-    const Workflow& run = analysis.workflow;
-    const auto cell = [](std::optional<double> number) { return number ? fmt::format("{}", *number) : ""; };
-    std::vector<bool> is_critical(run.tasks.size());
-    for (const Index task : analysis.critical_path) {
-        is_critical[task] = true;
-    }
-    for (std::size_t index = 0; index < run.tasks.size(); ++index) {
-        const Task& task = run.tasks[index];
-        std::vector<std::string> parents;
-        std::ranges::transform(task.parents, std::back_inserter(parents),
-                               [&](Index parent) { return run.tasks[parent].id; });
-        append_csv_row(out, std::vector<std::string>{
-                                run.name, task.id, run.stages[task.stage], std::string(name_of(task.state)),
-                                analysis.starts_are_recorded && task.start ? cell(analysis.starts[index]) : "",
-                                cell(task.runtime), cell(task.queue_seconds),
-                                cell(task.calls ? task.calls->seconds : std::nullopt), cell(task.bytes_read),
-                                cell(task.bytes_written),
-                                analysis.critical_seconds ? cell(is_critical[index] ? 1 : 0) : "", join(parents, "|")});
-    }
 }
 
 std::string as_json(const WorkflowReports& reports) {
@@ -69,28 +44,45 @@ std::string as_json(const WorkflowReports& reports) {
 
 } // namespace
 
+void for_each_task_row(const Analysis& analysis, const std::function<void(render::Cells)>& take) {
+    const Workflow& run = analysis.workflow;
+    std::vector<bool> is_critical(run.tasks.size());
+    for (const Index task : analysis.critical_path) {
+        is_critical[task] = true;
+    }
+    for (std::size_t index = 0; index < run.tasks.size(); ++index) {
+        const Task& task = run.tasks[index];
+        std::vector<std::string> parents;
+        std::ranges::transform(task.parents, std::back_inserter(parents),
+                               [&](Index parent) { return run.tasks[parent].id; });
+        take({run.name, task.id, run.stages[task.stage], name_of(task.state),
+              analysis.starts_are_recorded && task.start ? analysis.starts[index] : render::Cell(), task.runtime,
+              task.queue_seconds, task.calls ? task.calls->seconds : std::nullopt, task.bytes_read, task.bytes_written,
+              analysis.critical_seconds ? bool{is_critical[index]} : render::Cell(), join(parents, "|")});
+    }
+}
+
 std::string render_workflows(const WorkflowReports& reports, render::Format format, render::TextStyle style) {
     if (format == render::Format::json || format == render::Format::html) {
         return format == render::Format::json ? as_json(reports) : render_workflow_html(reports.reports.at(0));
     }
-    std::string out;
-    if (format == render::Format::csv) {
-        out = "workflow,task,stage,state,start_seconds,runtime_seconds,queue_seconds,io_seconds,bytes_read,bytes_"
-              "written,critical,parents\n";
-    }
-    render::Page page(out, format, style);
+    const bool is_csv = format == render::Format::csv;
+    std::string rows = is_csv ? "workflow,task,stage,state,start_seconds,runtime_seconds,queue_seconds,io_seconds,"
+                                "bytes_read,bytes_written,critical,parents\n"
+                              : "";
+    render::Document page;
     for (const WorkflowReport& report : reports.reports) {
-        if (format == render::Format::csv) {
-            write_task_rows(out, report.analysis);
+        if (is_csv) {
+            for_each_task_row(report.analysis, [&](render::Cells cells) { render::append_csv_row(rows, cells); });
         } else if (format == render::Format::jsonl) {
             for (const StageResult& stage : report.analysis.stages) {
-                out += snapshot_line(stage.snapshot);
+                rows += snapshot_line(stage.snapshot);
             }
         } else {
             write_page(page, report);
         }
     }
-    return out.erase(out.find_last_not_of('\n') + 1) + '\n';
+    return rows.empty() ? render::as_text(page, format, style) : rows;
 }
 
 } // namespace iosage::workflow

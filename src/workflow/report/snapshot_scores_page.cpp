@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "base/units.h"
-#include "render/decimals.h"
 #include "workflow/report/snapshot_scores_report.h"
 
 namespace iosage::workflow {
@@ -27,7 +26,7 @@ std::string count_cell(std::size_t count) {
     return count == 0 ? "." : std::to_string(count);
 }
 
-void write_summary(render::Page& page, const std::vector<Entry>& entries) {
+void write_summary(render::Document& page, const std::vector<Entry>& entries) {
     render::Table table{
         {"strategy", "correct", "accuracy", "macro F1", "coverage", "accuracy if covered", "tokens each"}, {}};
     for (const auto& [name, scores] : entries) {
@@ -39,7 +38,7 @@ void write_summary(render::Page& page, const std::vector<Entry>& entries) {
     page.table(table);
 }
 
-void write_evidence(render::Page& page, const std::vector<Entry>& entries) {
+void write_evidence(render::Document& page, const std::vector<Entry>& entries) {
     page.heading("Evidence", "precision and recall: of the labelled fields");
     render::Table table{{"strategy", "grounded signals", "grounded numbers", "precision", "recall"}, {}};
     for (const auto& [name, scores] : entries) {
@@ -50,7 +49,7 @@ void write_evidence(render::Page& page, const std::vector<Entry>& entries) {
     page.table(table);
 }
 
-void write_calibration(render::Page& page, const std::vector<Entry>& entries) {
+void write_calibration(render::Document& page, const std::vector<Entry>& entries) {
     render::Table levels{{"strategy", "stated confidence", "correct", "accuracy"}, {}, 2};
     render::Table errors{{"strategy", "Brier score", "expected calibration error"}, {}};
     for (const auto& [name, scores] : entries) {
@@ -71,7 +70,7 @@ void write_calibration(render::Page& page, const std::vector<Entry>& entries) {
     }
 }
 
-void write_failure_modes(render::Page& page, const std::vector<Entry>& entries) {
+void write_failure_modes(render::Document& page, const std::vector<Entry>& entries) {
     render::Table table{{"strategy"}, {}};
     for (const Entry& entry : entries) {
         table.rows.push_back({entry.name});
@@ -90,7 +89,7 @@ void write_failure_modes(render::Page& page, const std::vector<Entry>& entries) 
     }
 }
 
-void write_classes(render::Page& page, const Entry& entry) {
+void write_classes(render::Document& page, const Entry& entry) {
     page.heading("Classes by " + entry.name, "a column for each answer");
     render::Table table{{"#", "label"}, {}, 2};
     for (const ClassScore& one : entry.scores->classes) {
@@ -105,7 +104,7 @@ void write_classes(render::Page& page, const Entry& entry) {
     page.table(table);
 }
 
-void write_notes(render::Page& page, const SnapshotEvaluation& evaluation) {
+void write_notes(render::Document& page, const SnapshotEvaluation& evaluation) {
     page.item(fmt::format("most_frequent always answers {}", evaluation.most_frequent_class));
     if (!evaluation.doubtful.empty()) {
         page.item(fmt::format("{} with a saturation label against the direction of the traffic: {}",
@@ -120,7 +119,7 @@ void write_notes(render::Page& page, const SnapshotEvaluation& evaluation) {
 
 } // namespace
 
-void write_snapshot_scores_page(render::Page& page, const SnapshotEvaluation& evaluation) {
+void write_snapshot_scores_page(render::Document& page, const SnapshotEvaluation& evaluation) {
     page.title(fmt::format("{}{}{}{}", format_count(evaluation.snapshots, "labelled snapshot"),
                            evaluation.snapshots == evaluation.read ? "" : fmt::format(" of {}", evaluation.read),
                            evaluation.without_optional ? " · without optional figures" : "",

@@ -5,7 +5,7 @@
 
 namespace iosage::workflow {
 
-void write_snapshot_scores_page(render::Page& page, const SnapshotEvaluation& evaluation);
+void write_snapshot_scores_page(render::Document& page, const SnapshotEvaluation& evaluation);
 void write_snapshot_scores_json(JsonWriter& json, const SnapshotEvaluation& evaluation);
 
 } // namespace iosage::workflow

@@ -18,19 +18,30 @@ constexpr double axis_height = 20;
 constexpr std::size_t most_bars_in_row = 60;
 constexpr std::size_t most_rows = 100;
 
+std::string_view timeline_caption(const Analysis& analysis) {
+    if (analysis.starts_are_recorded) {
+        return "The tasks as they ran. A thin line is a wait before the start.";
+    }
+    return analysis.workflow.has_dependencies
+               ? "The input has no start times, so each task is drawn as early as its parents allow."
+               : "The input has neither start times nor dependencies, so all tasks are drawn from 0.";
+}
+
 class Timeline {
 public:
     explicit Timeline(const Analysis& analysis)
-        : analysis_(analysis), tasks_(analysis.workflow.tasks), is_critical_(tasks_.size()) {
+        : analysis_(analysis), tasks_(analysis.workflow.tasks), is_critical_(tasks_.size()),
+          chart_(timeline_caption(analysis), {}) {
         for (const Index task : analysis.critical_path) {
             is_critical_[task] = true;
         }
         for (Index task = 0; task < tasks_.size(); ++task) {
             seconds_ = std::max(seconds_, tasks_[task].state == TaskState::failed ? 0 : end_of(task));
         }
+        x_of_ = render::time_scale(seconds_, {left, left + plot_width});
     }
 
-    std::string draw() && {
+    render::Chart draw() && {
         std::vector<std::vector<Index>> rows = tasks_by_stage(analysis_.workflow);
         std::erase_if(rows, [](const std::vector<Index>& row) { return row.empty(); });
         std::ranges::stable_sort(rows, std::greater(),
@@ -44,41 +55,23 @@ public:
         const std::vector<std::string> labels = short_names(analysis_.workflow.stages);
         for (const std::vector<Index>& row : rows) {
             const Index stage = tasks_[row[0]].stage;
-            const std::string& name = analysis_.workflow.stages[stage];
-            body_ += fmt::format(R"(<g class="{}"><text class="name" y="{:.1f}"><title>{}</title>{}</text>)",
-                                 series_of(analysis_.stages[stage].judgement), y_ + 15, escaped(name),
-                                 escaped(shortened(labels[stage], 24)));
-            y_ += 8 + (row.size() <= most_bars_in_row ? draw_bars(row) : draw_load(row));
-            body_ += fmt::format("</g><path class=\"grid\" d=\"M0 {:.0f}H{}\"/>\n", y_, chart_width);
+            const std::string mark = "mark " + series_of(analysis_.stages[stage].judgement);
+            chart_.begin_group(analysis_.workflow.stages[stage]);
+            chart_.text({0, y_ + 15}, html::shortened(labels[stage], 24), {}, {"name"});
+            chart_.end_group();
+            y_ += 8 + (row.size() <= most_bars_in_row ? draw_bars(row, mark) : draw_load(row, mark));
+            chart_.path(fmt::format("M0 {:.0f}H{}", y_, chart_width), {"grid"});
         }
-        return fmt::format(R"(<svg viewBox="0 0 {} {:.0f}" role="img" aria-label="The tasks over time">{}{}</svg>)",
-                           chart_width, y_ + 2, axis(), body_);
+        chart_.size = {chart_width, y_ + 2};
+        chart_.x_axis(x_of_, {axis_height, y_});
+        return std::move(chart_);
     }
 
 private:
     [[nodiscard]] double end_of(Index task) const { return analysis_.starts[task] + tasks_[task].runtime.value_or(0); }
-    [[nodiscard]] double x_of(double time) const { return left + plot_width * std::clamp(time / seconds_, 0.0, 1.0); }
-
-    [[nodiscard]] std::string axis() const {
-        double unit = 1;
-        for (const double larger : {60.0, 3600.0, 86400.0}) {
-            unit = seconds_ > 4 * larger ? larger : unit;
-        }
-        double step = unit * std::pow(10, std::floor(std::log10(seconds_ / unit / 4)));
-        for (const double factor : {2.0, 2.5, 2.0}) {
-            step *= seconds_ / step > 10 ? factor : 1;
-        }
-        std::string marks;
-        for (int count = 0; count * step <= seconds_; ++count) {
-            marks += fmt::format(
-                R"(<path class="grid" d="M{0:.0f} {1}V{2:.0f}"/><text x="{0:.0f}" y="13" text-anchor="middle">{3}</text>)",
-                x_of(count * step), axis_height, y_, count == 0 ? "0" : format_seconds(count * step));
-        }
-        return marks;
-    }
 
     /// Each returns the height that it took.
-    double draw_bars(const std::vector<Index>& row) {
+    double draw_bars(const std::vector<Index>& row, const std::string& mark) {
         std::vector<double> lane_ends;
         std::vector<std::size_t> lanes;
         for (const Index task : row) {
@@ -94,20 +87,22 @@ private:
             const double top = y_ + 4 + lane_height * static_cast<double>(lanes[place]);
             const double waited = analysis_.starts_are_recorded ? task.queue_seconds.value_or(0) : 0;
             if (waited > 0) {
-                body_ += fmt::format(R"(<path class="queue" d="M{:.1f} {:.1f}H{:.1f}"/>)", x_of(start - waited),
-                                     top + lane_height * 0.4, x_of(start));
+                chart_.path(
+                    fmt::format("M{:.1f} {:.1f}H{:.1f}", x_of_(start - waited), top + lane_height * 0.4, x_of_(start)),
+                    {"queue"});
             }
-            body_ += fmt::format(
-                R"(<rect class="mark{}" x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"><title>{}</title></rect>)",
-                is_critical_[row[place]] ? " critical" : "", x_of(start), top,
-                std::max(1.5, x_of(end_of(row[place])) - x_of(start) - 0.5), lane_height * 0.8,
-                escaped(fmt::format("{}: {}{}", shortened(task.id, 80), format_seconds(task.runtime.value_or(0)),
-                                    waited > 0 ? ", after waiting " + format_seconds(waited) : "")));
+            chart_.begin_group(fmt::format("{}: {}{}", html::shortened(task.id, 80),
+                                           format_seconds(task.runtime.value_or(0)),
+                                           waited > 0 ? ", after waiting " + format_seconds(waited) : ""));
+            chart_.box({x_of_(start), top},
+                       {std::max(1.5, x_of_(end_of(row[place])) - x_of_(start) - 0.5), lane_height * 0.8},
+                       {is_critical_[row[place]] ? mark + " critical" : mark});
+            chart_.end_group();
         }
         return std::max(14.0, lane_height * static_cast<double>(lane_ends.size()));
     }
 
-    double draw_load(const std::vector<Index>& row) {
+    double draw_load(const std::vector<Index>& row, const std::string& mark) {
         constexpr std::size_t bins = 288;
         constexpr double height = 36;
         // A task adds to the slope of the time worked so far, so a long one costs no more than a short one.
@@ -122,15 +117,17 @@ private:
         }
         std::partial_sum(changes.begin(), changes.end(), changes.begin());
         const double most = std::max(1e-9, std::ranges::max(changes));
-        body_ += fmt::format(R"(<path class="mark" d="M{} {:.1f})", left, y_ + 4 + height);
+        std::string outline = fmt::format("M{} {:.1f}", left, y_ + 4 + height);
         for (std::size_t bin = 0; bin < bins; ++bin) {
             const double level = changes[bin] > 1e-6 * most ? std::max(1.0, height * changes[bin] / most) : 0;
-            body_ += fmt::format("V{:.1f}h{:.2f}", y_ + 4 + height - level, plot_width / bins);
+            outline += fmt::format("V{:.1f}h{:.2f}", y_ + 4 + height - level, plot_width / bins);
         }
         const std::string label =
             fmt::format("{}, up to {} at once", format_count(row.size(), "task"), format_count(std::ceil(most - 1e-6)));
-        body_ += fmt::format(R"(V{:.1f}z"><title>{}</title></path><text y="{:.1f}">{}</text>)", y_ + 4 + height, label,
-                             y_ + 31, label);
+        chart_.begin_group(label);
+        chart_.path(fmt::format("{}V{:.1f}z", outline, y_ + 4 + height), {mark});
+        chart_.end_group();
+        chart_.text({0, y_ + 31}, label);
         return height;
     }
 
@@ -139,13 +136,14 @@ private:
     std::vector<bool> is_critical_;
     double seconds_ = 1e-3;
     double y_ = axis_height;
-    std::string body_;
+    render::Scale x_of_;
+    render::Chart chart_;
 };
 
 } // namespace
 
-std::string task_timeline(const Analysis& analysis) {
-    return analysis.is_one_run && analysis.task_seconds ? Timeline(analysis).draw() : "";
+std::optional<render::Chart> task_timeline(const Analysis& analysis) {
+    return analysis.is_one_run && analysis.task_seconds ? std::optional(Timeline(analysis).draw()) : std::nullopt;
 }
 
 } // namespace iosage::workflow

@@ -42,38 +42,6 @@ function describeAxis({ name, meaning }, place) {
   return { name, meaning, place, isShare, format: isShare ? formatShare : (value) => plain(10 ** value - 1) };
 }
 
-/** Maps one range to another; a range of one value goes to the middle. */
-function scale([low, high], [from, to]) {
-  return (value) => (high !== low ? from + ((value - low) / (high - low)) * (to - from) : (from + to) / 2);
-}
-
-function extent(values) {
-  return [Math.min(...values), Math.max(...values)];
-}
-
-/** The class of the colour for a share of a range. */
-function heat(share) {
-  return `heat-${clamp(Math.floor(share * 6), 0, 5)}`;
-}
-
-function heatLegend(title, low, high) {
-  return element("p", { class: "legend" }, title, element("span", { class: "ramp" }, `${low} `, range(6).map((step) => swatch(`heat-${step}`)), ` ${high}`));
-}
-
-/** Cuts a text to a width, keeping its start. */
-function shortened(words, width) {
-  const characters = [...words];
-  const most = Math.max(2, Math.floor(width / 6));
-  return characters.length <= most ? words : `${characters.slice(0, most - 1).join("")}…`;
-}
-
 function linkButton(label, click) {
   return element("button", { class: "plain link", click }, label);
-}
-
-/** A table whose first `words` columns hold text, and the others numbers. */
-function wordsTable(words, header, rows) {
-  const table = plainTable(header, rows);
-  table.querySelectorAll(`tr > :nth-child(-n + ${words})`).forEach((cell) => cell.classList.add("words"));
-  return table;
 }

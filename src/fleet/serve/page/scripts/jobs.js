@@ -27,7 +27,7 @@ function jobsPage(view) {
       return [
         element("div", { class: "bar" }, element("p", { role: "status" }, `${formatCount(offset + 1)} to ${formatCount(offset + jobs.length)} of ${formatCount(total, "job")}`),
           element("div", { class: "choices" }, turn("Previous", offset - PAGE_JOBS), turn("Next", offset + PAGE_JOBS), exportLink("Export CSV", selection))),
-        wordsTable(3, ["Job", "User", "Application", "Start (UTC)", "Ranks", "Volume", "Throughput", "Recoverable rank-hours", "Cluster"], jobs.map(row)),
+        plainTable(["Job", "User", "Application", "Start (UTC)", "Ranks", "Volume", "Throughput", "Recoverable rank-hours", "Cluster"], jobs.map(row), 3),
       ];
     });
   }
@@ -46,6 +46,13 @@ function jobsPage(view) {
     search();
   });
   return card(null, element("div", { class: "bar" }, element("div", { class: "tools" }, input, limits), orders), results);
+}
+
+/** Listeners for a mark that stands for a job. `lines()` adds to its tooltip. */
+function jobMark(view, job, lines) {
+  const names = [job.user && ["User", job.user], job.application && ["Application", job.application]];
+  const describe = () => ({ title: `Job${job.job_id ? ` ${job.job_id}` : ""}: click for its diagnosis`, lines: [...names, ...lines()] });
+  return { ...hovering(describe), click: () => view.openJob(job.key) };
 }
 
 function findingArticle(finding) {

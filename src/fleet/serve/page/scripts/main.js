@@ -1,4 +1,4 @@
-// These files follow those that the HTML report shares, in one scope, and a call of main() ends them.
+// These files follow those of render/html/page/scripts, in one scope, and a call of main() ends them.
 
 const PAGES = { overview: "Overview", clusters: "Clusters", jobs: "Jobs" };
 const STATES = { indexing: "Reading the jobs…", summing: "Summing the jobs…", clustering: "Clustering…" };
@@ -72,9 +72,9 @@ function main() {
   const unbuilt = () => Object.keys(pages).filter((id) => !builders.has(id)).map((id) => pages[id]);
   document.body.append(
     element("header", {}, element("p", { class: "brand" }, "IOSage fleet dashboard"), title, element("nav", { "aria-label": "Pages" }, links, state)),
-    element("main", {}, Object.values(pages)), dialog, element("div", { id: "tooltip", role: "status" }));
+    element("main", {}, Object.values(pages)), dialog);
   addEventListener("hashchange", showPage);
-  moveTooltipWithPage();
+  prepareCharts();
   showPage();
   follow().catch((error) => {
     replaceContent(state, element("span", { class: "serious" }, "Failed"));

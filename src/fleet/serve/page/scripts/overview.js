@@ -54,7 +54,7 @@ function partiesSection(view, stats) {
       linkButton("Diagnosis", () => view.openJob(party.worst_job)),
     ];
     const titles = names.map((name) => name[0].toUpperCase() + name.slice(1));
-    return wordsTable(names.length + 1, present([titles, "Costliest pattern", "Jobs to change", "Recoverable rank-hours", hasNodes && "Node-hours", "Worst job"]), parties.map(row));
+    return plainTable(present([titles, "Costliest pattern", "Jobs to change", "Recoverable rank-hours", hasNodes && "Node-hours", "Worst job"]), parties.map(row), names.length + 1);
   };
   const table = cardWithMeasures(element("b", {}, "Whom to talk to"), present(lists), render);
   return fill(table, { id: "parties" }, [remark("Rank-hours are a time multiplied by the job's processes. Recoverable time is an upper bound.")]);
@@ -74,7 +74,7 @@ function patternsCard(view, stats) {
   ];
   const rows = Object.entries(stats.patterns).map(row);
   if (rows.length === 0) return card("Patterns", remark("No job shows a pattern."));
-  return card("Patterns", wordsTable(1, ["Pattern", "Jobs", "Share of I/O time"], rows), remark("Patterns in the same files overlap, so the shares do not add up."));
+  return card("Patterns", plainTable(["Pattern", "Jobs", "Share of I/O time"], rows, 1), remark("Patterns in the same files overlap, so the shares do not add up."));
 }
 
 function trendCard({ trends, period, diagnosed_jobs: diagnosed }) {
@@ -86,17 +86,11 @@ function trendCard({ trends, period, diagnosed_jobs: diagnosed }) {
     { label: "Data", quantity: BYTES, all: "bytes", names: ["moved"], format: formatBytes },
   ];
   const render = ({ label, quantity, all, part, names, format }) => {
-    const draw = (width) => {
-      const area = { x: 58, y: 10, width: width - 62, height: 180 };
-      const { heightOf, shapes } = valueAxis(area, greatest(trends.map((trend) => trend[all])) || 1, quantity);
-      const step = area.width / trends.length;
-      const bar = (key, value, index) => mark(key, area.x + (index + 0.12) * step, area.y + area.height - heightOf(value), step * 0.76, heightOf(value));
-      const bars = trends.map((trend, index) => [bar("neutral", trend[all], index), part && bar("writes", trend[part], index)]);
-      const days = trends.map((trend) => trend.first_day.slice(0, period === "month" ? 7 : 10));
-      return { height: 214, area, shapes: [shapes, bars, nameAxis(area, days)] };
-    };
-    const describe = (index) => ({ title: `${label} from ${trends[index].first_day}`, lines: present([all, part]).map((field, place) => [names[place], format(trends[index][field])]) });
-    return [chart({ label: `${label} by ${period}`, columns: trends.length, draw, describe }), legend([{ key: "neutral", label: names[0] }, part && { key: "writes", label: names[1] }])];
+    const fields = present([all, part]);
+    const series = fields.map((field, place) => ({ key: ["neutral", "writes"][place], label: names[place], values: trends.map((trend) => trend[field]) }));
+    const days = trends.map((trend) => trend.first_day.slice(0, period === "month" ? 7 : 10));
+    const describe = (index) => ({ title: `${label} from ${trends[index].first_day}`, lines: fields.map((field, place) => [names[place], format(trends[index][field])]) });
+    return columnChart({ label: `${label} by ${period}`, names: days, series, quantity, overlaid: true, describe });
   };
   return cardWithMeasures(element("b", {}, `Trend by ${period}`), present(measures), render);
 }
@@ -129,12 +123,12 @@ function densityCard(name, cells, format) {
 
 function targetsCard({ slow_targets: targets }) {
   const row = (target) => [target.day, target.file_system ?? UNKNOWN, String(target.target), formatCount(target.jobs), formatCount(target.users), formatHours(target.rank_hours)];
-  const table = targets.length > 0 && wordsTable(2, ["Day", "File system", "Target", "Jobs", "Users", "Rank-hours"], targets.map(row));
+  const table = targets.length > 0 && plainTable(["Day", "File system", "Target", "Jobs", "Users", "Rank-hours"], targets.map(row), 2);
   return fill(card("Slow storage targets", table || remark("No target was found slow by several jobs on one day.")), { id: "targets" }, []);
 }
 
 function cleaningTable(steps) {
-  return wordsTable(1, ["Jobs", "Left"], steps.map((step) => [step.kept, formatCount(step.jobs)]));
+  return plainTable(["Jobs", "Left"], steps.map((step) => [step.kept, formatCount(step.jobs)]), 1);
 }
 
 function badLogs({ bad_logs: bad }) {

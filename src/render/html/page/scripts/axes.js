@@ -6,6 +6,22 @@ function text(content, x, y, anchor = "start", className = undefined) {
   return shape("text", { x, y, "text-anchor": anchor, class: className }, content);
 }
 
+function gridLine(x1, y1, x2, y2, className = "grid") {
+  return shape("line", { class: className, x1, y1, x2, y2 });
+}
+
+/** Maps one range to another; a range of one value goes to the middle. */
+function scale([low, high], [from, to]) {
+  return (value) => (high !== low ? from + ((value - low) / (high - low)) * (to - from) : (from + to) / 2);
+}
+
+/** Cuts a text to a width, keeping its start. */
+function shortened(words, width) {
+  const characters = [...words];
+  const most = Math.max(2, Math.floor(width / 6));
+  return characters.length <= most ? words : `${characters.slice(0, most - 1).join("")}…`;
+}
+
 /** Cuts a name to a width, keeping its end. */
 function fitted(name, width) {
   const characters = [...name];
@@ -33,7 +49,7 @@ function valueAxis(area, most, quantity, count = 4) {
   const heightOf = (value) => (value / steps[steps.length - 1].value) * area.height;
   const shapes = steps.map(({ value, label }) => {
     const y = area.y + area.height - heightOf(value);
-    return [shape("line", { class: "grid", x1: area.x, x2: area.x + area.width, y1: y, y2: y }), text(label, area.x - 6, y + 4, "end")];
+    return [gridLine(area.x, y, area.x + area.width, y), text(label, area.x - 6, y + 4, "end")];
   });
   return { heightOf, shapes };
 }
@@ -45,7 +61,7 @@ function timeAxis(area, seconds) {
     .map(({ value, label }) => {
       const x = area.x + (value / seconds) * area.width;
       const anchor = x > area.x + area.width - 20 ? "end" : "middle";
-      return [shape("line", { class: "grid", x1: x, x2: x, y1: y, y2: y + 5 }), text(label, x, y + 17, anchor)];
+      return [gridLine(x, y, x, y + 5), text(label, x, y + 17, anchor)];
     });
 }
 

@@ -64,15 +64,16 @@ function cardWithMeasures(summary, measures, render) {
   return card(null, element("div", { class: "bar" }, element("p", {}, summary), buttons), body);
 }
 
-function tableRow(cells) {
-  return element("tr", {}, cells.map((cell) => element("td", {}, cell)));
+function tableRow(cells, words = 0) {
+  return element("tr", {}, cells.map((cell, column) => element("td", { class: column < words ? "words" : undefined }, cell)));
 }
 
 function scrollingTable(head, body) {
   return element("div", { class: "scroller" }, element("table", {}, element("thead", {}, head), body));
 }
 
-function plainTable(header, rows) {
-  const head = element("tr", {}, header.map((title) => element("th", { scope: "col" }, title)));
-  return scrollingTable(head, element("tbody", {}, rows.map(tableRow)));
+/** Its first `words` columns hold text, and the others numbers. */
+function plainTable(header, rows, words = 0) {
+  const head = element("tr", {}, header.map((title, column) => element("th", { scope: "col", class: column < words ? "words" : undefined }, title)));
+  return scrollingTable(head, element("tbody", {}, rows.map((cells) => tableRow(cells, words))));
 }

@@ -8,6 +8,10 @@ function greatest(values) {
   return values.reduce((most, value) => Math.max(most, value), 0);
 }
 
+function extent(values) {
+  return [Math.min(...values), Math.max(...values)];
+}
+
 function clamp(value, least, most) {
   return Math.min(Math.max(value, least), most);
 }

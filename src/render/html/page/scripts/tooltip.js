@@ -16,3 +16,11 @@ function showTooltip({ title, lines }, beside) {
 function hideTooltip() {
   document.getElementById("tooltip").replaceChildren();
 }
+
+/** Listeners that show `describe()` at the pointer. */
+function hovering(describe) {
+  return {
+    pointerenter: (event) => showTooltip(describe(), new DOMRect(event.clientX, event.clientY - 6, 0, 18)),
+    pointerleave: hideTooltip,
+  };
+}

@@ -1,26 +1,11 @@
 // How often each call is made over time, on each node.
 
 function callsChart({ heat, calls: { binSeconds, bins } }, label, rows) {
-  const ROW = 46;
-  const seconds = bins * binSeconds;
-
-  function draw(width) {
-    const area = { ...timeSpan(heat, width), y: 0, height: rows.length * ROW };
-    const strips = rows.map(({ name, when, total, counts, top }, row) => {
-      const strip = { ...area, y: row * ROW + 17, height: ROW - 19 };
-      const heightOf = (count) => Math.max(1.5, (count / top) * strip.height);
-      const title = fitted(name, area.width / 2);
-      const words = `${when ? `${when} · ` : ""}${formatCount(total, "call")}`;
-      const hasRoom = (title.length + words.length + 3) * CHARACTER_WIDTH < area.width;
-      return [
-        text(title, area.x, strip.y - 4, "start", "name"),
-        text(hasRoom ? words : formatCount(total, "call"), area.x + area.width, strip.y - 4, "end"),
-        shape("rect", { class: "ground", ...strip }),
-        shape("path", { class: "mark cells heat-3", d: resourceOutline(strip, counts, area.width / bins, heightOf) }),
-      ];
-    });
-    return { area, shapes: [strips, timeAxis(area, seconds)], height: area.height + 22 };
-  }
+  const strips = rows.map(({ name, when, total, counts, top }) => {
+    const words = `${when ? `${when} · ` : ""}${formatCount(total, "call")}`;
+    const note = (room) => (words.length < room ? words : formatCount(total, "call"));
+    return { name, note, top, leastHeight: 1.5, series: [{ key: "heat-3", values: counts }] };
+  });
 
   function describe(bin, row) {
     const { name, when, counts, nodes } = rows[row];
@@ -30,7 +15,7 @@ function callsChart({ heat, calls: { binSeconds, bins } }, label, rows) {
     };
   }
 
-  return chart({ label, columns: bins, rows: rows.length, draw, describe });
+  return stripChart({ label, rows: strips, bins, seconds: bins * binSeconds, span: (width) => timeSpan(heat, width), describe });
 }
 
 function callsLegend() {

@@ -1,4 +1,4 @@
-// All files of this folder form one script, in the order of their names, and a call of main() ends it.
+// These files follow those of render/html/page/scripts, in one scope, and a call of main() ends them.
 
 function main() {
   const data = readData();
@@ -6,7 +6,5 @@ function main() {
   document.getElementById("charts").replaceWith(...present(sections.map((build) => build(data))));
   const link = ({ id, firstElementChild: heading }) => element("a", { href: `#${id}` }, heading.textContent);
   document.querySelector("header").append(element("nav", { "aria-label": "Sections" }, [...document.querySelectorAll("section")].map(link)));
-  document.body.append(element("div", { id: "tooltip", role: "status" }));
-  moveTooltipWithPage();
-  refitChartsForPrinting();
+  prepareCharts();
 }
