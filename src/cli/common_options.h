@@ -3,6 +3,7 @@
 #include <initializer_list>
 
 #include "cli/command_line.h"
+#include "cli/terminal.h"
 #include "diagnose/diagnoser.h"
 #include "formats/inputs/inputs.h"
 #include "render/format.h"
@@ -17,6 +18,13 @@ struct OutputOptions {
 
     /// As requested, or as the output file's name suggests, or text.
     [[nodiscard]] render::Format format() const;
+
+    /// Writes a result that is complete, with the function that renders it.
+    template <class Result> void write(const Result& result, auto render) const {
+        OutputFile out(path);
+        out.write(render(result, format(), style_for(out)));
+        out.commit();
+    }
 };
 
 struct InputOptions {

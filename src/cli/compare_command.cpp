@@ -1,7 +1,6 @@
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "cli/terminal.h"
 #include "diagnose/compare/comparing.h"
 #include "diagnose/compare/report.h"
 
@@ -25,9 +24,7 @@ ExitStatus compare_main(const CompareOptions& options) {
     const diagnose::Comparison comparison =
         diagnose::compare_inputs(options.inputs[0], options.inputs[1], diagnose::Diagnoser(settings, options.detector),
                                  settings.threads.value_or(0));
-    OutputFile out(options.output.path);
-    out.write(diagnose::render_comparison(comparison, options.output.format(), style_for(out)));
-    out.commit();
+    options.output.write(comparison, diagnose::render_comparison);
     return ExitStatus::done;
 }
 

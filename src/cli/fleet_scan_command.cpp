@@ -77,9 +77,7 @@ ExitStatus fleet_scan_main(FleetScanOptions options) {
         throw Error(ErrorKind::not_found, join(request.paths, ", "), "no Darshan logs were found there",
                     "check the path");
     }
-    OutputFile out(options.output.path);
-    out.write(fleet::render_scan(summary, options.output.format(), style_for(out)));
-    out.commit();
+    options.output.write(summary, fleet::render_scan);
     return summary.counts.bad > 0 ? ExitStatus::failed : ExitStatus::done;
 }
 

@@ -91,9 +91,7 @@ void deliver(tune::Tuning tuning, const TuneOptions& options, const advise::JobF
         // The report still says what was measured, and where the patch is.
         failure = std::current_exception();
     }
-    OutputFile out(options.measure.output.path);
-    out.write(tune::render_tuning(tuning, options.measure.output.format(), style_for(out)));
-    out.commit();
+    options.measure.output.write(tuning, tune::render_tuning);
     if (!options.measure.plot.empty() && tuning.confirmation) {
         write_file(options.measure.plot, tune::render_pair_plot(*tuning.confirmation));
     } else if (!options.measure.plot.empty()) {

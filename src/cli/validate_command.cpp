@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"
-#include "cli/terminal.h"
 #include "support/jobfiles/commands.h"
 #include "tune/job_changes.h"
 #include "tune/report/validation_report.h"
@@ -98,9 +97,7 @@ ExitStatus validate_main(const ValidateOptions& options) {
                      const tune::Validation validation =
                          tune::validate(trial, measure.chosen_protocol(), runner, journal, listener_on_terminal());
                      verdict = validation.verdict;
-                     OutputFile out(measure.output.path);
-                     out.write(tune::render_validation(validation, measure.output.format(), style_for(out)));
-                     out.commit();
+                     measure.output.write(validation, tune::render_validation);
                      if (!measure.plot.empty()) {
                          write_file(measure.plot, tune::render_pair_plot(validation));
                      }

@@ -83,6 +83,11 @@ void order_and_relate(std::vector<Finding>& findings, bool has_durations) {
 
 } // namespace
 
+const Finding* Diagnosis::find(std::string_view id) const {
+    const auto found = std::ranges::find(findings, id, &Finding::id);
+    return found == findings.end() ? nullptr : &*found;
+}
+
 Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Card>& cards, double threshold) {
     Diagnosis diagnosis{summarise(job), detector.name(), threshold, {}, find_slow_targets(job), find_caveats(job)};
     if (auto finding = find_one_stripe_files(job)) {

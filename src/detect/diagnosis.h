@@ -43,6 +43,9 @@ struct Diagnosis {
     /// By seconds at stake, those not worth changing last.
     std::vector<Finding> findings;
     std::vector<std::string> warnings;
+
+    /// Null if there is none.
+    [[nodiscard]] const Finding* find(std::string_view id) const;
 };
 
 /// Says which of the cards' patterns a job shows, where, and at what cost.

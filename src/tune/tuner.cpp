@@ -113,9 +113,8 @@ private:
     }
 
     static Attempt attempt_at(const advise::Recommendation& change, const detect::Diagnosis& diagnosis) {
-        const auto finding = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
-                                          [&](const detect::Finding& one) { return one.id == change.finding; });
-        return {change, finding == diagnosis.findings.end() ? std::nullopt : finding->max_speedup};
+        const detect::Finding* finding = diagnosis.find(change.finding);
+        return {change, finding == nullptr ? std::nullopt : finding->max_speedup};
     }
 
     Validation measure(std::string_view stage, Trial trial, const advise::JobFolder& from,

@@ -64,12 +64,6 @@ std::vector<FamilyChange> match_families(const ComparedRun& before, const Compar
     return changes;
 }
 
-const detect::Finding* find_finding(const detect::Diagnosis& diagnosis, const std::string& id) {
-    const auto found = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
-                                    [&](const detect::Finding& finding) { return finding.id == id; });
-    return found == diagnosis.findings.end() ? nullptr : &*found;
-}
-
 bool could_show(const detect::Diagnosis& diagnosis, const detect::Finding& finding) {
     return finding.kind == detect::FindingKind::storage ||
            std::any_of(diagnosis.patterns.begin(), diagnosis.patterns.end(),
@@ -82,7 +76,7 @@ std::vector<PatternChange> compare_findings(const detect::Diagnosis& before, con
     using Kind = PatternChange::Kind;
     std::vector<PatternChange> changes;
     for (const detect::Finding& finding : before.findings) {
-        if (const detect::Finding* later = find_finding(after, finding.id)) {
+        if (const detect::Finding* later = after.find(finding.id)) {
             changes.push_back({finding.id, finding.title, Kind::remains, finding.seconds, later->seconds});
         } else {
             const Kind kind = could_show(after, finding) ? Kind::gone : Kind::unknown;
@@ -90,7 +84,7 @@ std::vector<PatternChange> compare_findings(const detect::Diagnosis& before, con
         }
     }
     for (const detect::Finding& finding : after.findings) {
-        if (find_finding(before, finding.id) == nullptr) {
+        if (before.find(finding.id) == nullptr) {
             const Kind kind = could_show(before, finding) ? Kind::appeared : Kind::unknown;
             changes.push_back({finding.id, finding.title, kind, std::nullopt, finding.seconds});
         }

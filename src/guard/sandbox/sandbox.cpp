@@ -1,7 +1,6 @@
 #include "guard/sandbox/sandbox.h"
 
 #include <fmt/format.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
@@ -96,7 +95,7 @@ Sandbox::~Sandbox() {
     clear_new_files({node_folder_, shared_marks_of(policy)}, policy);
     remove_tree(node_folder_);
     remove_tree(state_);
-    ::send(cleaner_.get(), "", 1, MSG_NOSIGNAL);
+    static_cast<void>(cleaner_.send("."));
 }
 
 void Sandbox::add(Field field, std::string_view value) {
@@ -107,22 +106,17 @@ void Sandbox::add(Field field, std::string_view value) {
 }
 
 void Sandbox::start_cleaner() {
-    std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-        throw system_error("the guard's janitor", "start", errno);
-    }
-    cleaner_ = Descriptor(ends[0]);
-    const Descriptor far_end(ends[1]);
     const CapturedOutput unread;
     // Orphaned and in a session of its own, it outlives us and is not taken for part of a job.
     const auto detach = [&] {
         if (::setsid() < 0 || ::fork() != 0) {
             ::_exit(0);
         }
-        ::dup2(far_end.get(), STDIN_FILENO);
+        cleaner_.attach_as(STDIN_FILENO);
         ::fcntl(lock_.get(), F_SETFD, 0);
     };
     ChildProcess({{component_path(guard::helper_name), "clear", policy_}, {}, unread.fd(), detach, "/"}).wait();
+    cleaner_.drop_far_end();
 }
 
 std::string Sandbox::policy_of_run() const {

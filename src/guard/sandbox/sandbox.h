@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/channel.h"
 #include "base/child_process.h"
 #include "base/descriptor.h"
 #include "guard/check/marks.h"
@@ -59,7 +60,7 @@ private:
     std::string policy_;
     std::size_t run_ = 0;
     Descriptor lock_;
-    Descriptor cleaner_;
+    Channel cleaner_{"the guard's cleaner"};
 };
 
 } // namespace iosage::sandbox
