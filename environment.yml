@@ -28,6 +28,7 @@ dependencies:
   - tsl_robin_map
   - libxgboost=*=cpu*
   - libcurl
+  - nettle
   - elfutils
   - mpich
   - python

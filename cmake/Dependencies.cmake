@@ -68,6 +68,7 @@ iosage_find_on_demand(curl curl/curl.h)
 iosage_find_on_demand(dw elfutils/libdwfl.h)
 iosage_find_on_demand(icuuc unicode/ucnv.h)
 iosage_find_on_demand(isal isa-l/igzip_lib.h)
+iosage_find_on_demand(nettle nettle/sha2.h)
 iosage_find_on_demand(sqlite3 sqlite3.h)
 iosage_find_on_demand(xgboost xgboost/c_api.h)
 

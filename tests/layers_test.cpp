@@ -120,7 +120,7 @@ TEST(Layers, AnalysesAndReportsDoNotReadTheEnvironment) {
 TEST(Layers, ProgramsAndRequestsStartInOnePlaceEach) {
     expect_only_in("base/child_process. trace/preload/ guard/preload/",
                    {"::popen(", "::posix_spawn", "::system(", "::execvp"});
-    expect_only_in("support/http/http.", {"<curl/", "<httplib.h>"});
+    expect_only_in("support/http/", {"<curl/", "<httplib.h>"});
 }
 
 } // namespace

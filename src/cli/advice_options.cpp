@@ -8,24 +8,21 @@
 #include "cli/output_option.h"
 
 namespace iosage::cli {
-bool ModelOptions::is_wanted() const {
-    const bool has_details = !detail_option.empty() || no_cache || details.style.forced || details.style.with_source;
-    if (has_details && !ask && !show_prompt) {
+
+std::optional<llm::LlmOptions> LlmFlags::resolve(const Settings& settings) const {
+    if (ask || options.only_show) {
+        llm::LlmOptions resolved = options;
+        resolved.provider = settings.llm_provider.value_or("");
+        resolved.url = settings.llm_url.value_or("");
+        resolved.model = settings.llm_model.value_or("");
+        return resolved;
+    }
+    if (!detail_option.empty() || options.without_cache || prompt.forced || prompt.with_source) {
         throw usage_error(fmt::format("{} concerns a language model, and none is asked",
                                       detail_option.empty() ? "an --llm- option" : detail_option),
                           "add --llm, which sends the diagnosis and the job files to that model");
     }
-    return ask || show_prompt;
-}
-
-advise::ModelRequest ModelOptions::request(const Settings& settings) const {
-    advise::ModelRequest result = details;
-    result.choice.provider = settings.llm_provider.value_or("");
-    result.choice.url = settings.llm_url.value_or("");
-    result.choice.model = settings.llm_model.value_or("");
-    result.use_cache = !no_cache;
-    result.only_show = show_prompt;
-    return result;
+    return std::nullopt;
 }
 
 void AdviceOptions::move_logs_to(std::vector<std::string>& inputs) {
@@ -48,7 +45,7 @@ void AdviceOptions::check(bool has_many_logs) const {
         throw usage_error("a patch is for one job, and several logs were given",
                           "name one, or join a job's processes with --merge");
     }
-    if (anonymise || model.show_prompt) {
+    if (anonymise || llm.options.only_show) {
         throw usage_error(fmt::format("--patch does not go with {}",
                                       anonymise ? "--anonymize: a patch must quote the real names" : "--show-prompt"),
                           "write the patch in a run of its own");
@@ -74,19 +71,19 @@ void add_site_option(Command& command, Settings& settings) {
     command.option("--site", "FILE", settings.site, "The site's facts and remedies (default: /etc/iosage/site.toml)");
 }
 
-void add_llm_options(Command& command, ModelOptions& model, Settings& settings) {
+void add_llm_options(Command& command, LlmFlags& flags, Settings& settings) {
     const auto detail = [&](const std::string& name, const std::string& value_name, const std::string& help,
                             const Command::Setter& set) {
         command.option(
             name, value_name,
-            [&model, name, set](const std::string& text) {
-                model.detail_option = name;
+            [&flags, name, set](const std::string& text) {
+                flags.detail_option = name;
                 set(text);
             },
             help);
     };
-    llm::LlmChoice& choice = model.details.choice;
-    command.flag("--llm", model.ask, "Also ask a language model; this sends it the findings, and any job files");
+    llm::LlmOptions& options = flags.options;
+    command.flag("--llm", flags.ask, "Also ask a language model; this sends it the findings, and any job files");
     detail("--llm-provider", "NAME",
            "anthropic, openai, openrouter, vllm, ollama or llamacpp (default: by the key that is set)",
            [&settings](const std::string& text) { settings.llm_provider = text; });
@@ -94,21 +91,21 @@ void add_llm_options(Command& command, ModelOptions& model, Settings& settings) 
            [&settings](const std::string& text) { settings.llm_url = text; });
     detail("--llm-model", "NAME", "Instead of the provider's default",
            [&settings](const std::string& text) { settings.llm_model = text; });
-    detail("--llm-timeout", "SECONDS", "For each attempt (default: 120)", [&choice](const std::string& text) {
-        choice.timeout_seconds = number_option("--llm-timeout", text, 0.01, 86400);
+    detail("--llm-timeout", "SECONDS", "For each attempt (default: 120)", [&options](const std::string& text) {
+        options.timeout_seconds = number_option("--llm-timeout", text, 0.01, 86400);
     });
     detail("--llm-budget", "TOKENS", "The most that the prompt may take (default: 16000)",
-           [&model](const std::string& text) {
-               model.details.style.budget =
-                   static_cast<std::size_t>(integer_option("--llm-budget", text, 1, 10'000'000));
+           [&options](const std::string& text) {
+               options.budget = static_cast<std::size_t>(integer_option("--llm-budget", text, 1, 10'000'000));
            });
     detail("--llm-max-tokens", "TOKENS", "The most that the reply may take (default: 4096)",
-           [&choice](const std::string& text) {
-               choice.max_tokens = integer_option("--llm-max-tokens", text, 1, 1'000'000);
+           [&options](const std::string& text) {
+               options.max_tokens = integer_option("--llm-max-tokens", text, 1, 1'000'000);
            });
-    detail("--llm-temperature", "T", "Sent only if given",
-           [&choice](const std::string& text) { choice.temperature = number_option("--llm-temperature", text, 0, 2); });
-    command.flag("--llm-no-cache", model.no_cache, "Neither use nor keep earlier replies");
+    detail("--llm-temperature", "T", "Sent only if given", [&options](const std::string& text) {
+        options.temperature = number_option("--llm-temperature", text, 0, 2);
+    });
+    command.flag("--llm-no-cache", options.without_cache, "Neither use nor keep earlier replies");
 }
 
 void add_advice_options(Command& command, AdviceOptions& advice, Settings& settings) {
@@ -117,11 +114,11 @@ void add_advice_options(Command& command, AdviceOptions& advice, Settings& setti
     command.repeated("--allow", "WHAT,...", advice.allow, "Let these into the patch too: B, C, hazard, model, or all");
     add_site_option(command, settings);
     add_anonymise_option(command, advice.anonymise);
-    add_llm_options(command, advice.model, settings);
-    command.flag("--llm-force", advice.model.details.style.forced, "Ask even if nothing is worth changing");
-    command.flag("--llm-source", advice.model.details.style.with_source,
+    add_llm_options(command, advice.llm, settings);
+    command.flag("--llm-force", advice.llm.prompt.forced, "Ask even if nothing is worth changing");
+    command.flag("--llm-source", advice.llm.prompt.with_source,
                  "Also send the source code around the lines that a trace names");
-    command.flag("--show-prompt", advice.model.show_prompt, "Print what --llm would send, and send nothing");
+    command.flag("--show-prompt", advice.llm.options.only_show, "Print what --llm would send, and send nothing");
 }
 
 } // namespace iosage::cli

@@ -4,17 +4,15 @@
 
 namespace iosage::cli {
 
-struct ModelOptions {
+struct LlmFlags {
     bool ask = false;
-    bool show_prompt = false;
-    bool no_cache = false;
-    advise::ModelRequest details;
+    llm::LlmOptions options;
+    advise::PromptOptions prompt;
     /// The last option given that only makes sense with a model.
     std::string detail_option;
 
-    /// Throws if details were given for a model that is not asked.
-    [[nodiscard]] bool is_wanted() const;
-    [[nodiscard]] advise::ModelRequest request(const Settings& settings) const;
+    /// With the server that the settings choose. Empty if no model is asked; throws if details were given even so.
+    [[nodiscard]] std::optional<llm::LlmOptions> resolve(const Settings& settings) const;
 };
 
 struct AdviceOptions {
@@ -22,7 +20,7 @@ struct AdviceOptions {
     std::string patch;
     std::vector<std::string> allow;
     bool anonymise = false;
-    ModelOptions model;
+    LlmFlags llm;
 
     /// --job-files takes all the words after it, which may end with the log.
     void move_logs_to(std::vector<std::string>& inputs);
@@ -34,7 +32,7 @@ struct AdviceOptions {
 advise::Consent parse_consent(const std::vector<std::string>& lists);
 
 void add_site_option(Command& command, Settings& settings);
-void add_llm_options(Command& command, ModelOptions& model, Settings& settings);
+void add_llm_options(Command& command, LlmFlags& flags, Settings& settings);
 void add_advice_options(Command& command, AdviceOptions& advice, Settings& settings);
 
 } // namespace iosage::cli

@@ -30,8 +30,8 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
         throw usage_error("the patch and the report would go to the same file", "give each its own");
     }
     check_writable(options.patch);
-    if (options.model.is_wanted()) {
-        consultant_.emplace(options.model.request(settings), diagnoser.knowledge(), diagnoser.advisor().site());
+    if (const std::optional<llm::LlmOptions> chosen = options.llm.resolve(settings)) {
+        llm_advisor_ = {diagnoser.llm_client(*chosen), options.llm.prompt};
     }
     if (options.anonymise) {
         public_words_ = advise::load_public_words(settings);
@@ -39,12 +39,12 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
 }
 
 diagnose::Aids AdviceRun::aids() const {
-    return {&files_.folder, consultant_ ? &*consultant_ : nullptr, public_words_ ? &*public_words_ : nullptr, nullptr,
+    return {&files_.folder, llm_advisor_ ? &*llm_advisor_ : nullptr, public_words_ ? &*public_words_ : nullptr, nullptr,
             output_.format() == render::Format::html};
 }
 
 bool AdviceRun::replaces_report() const {
-    return options_.model.show_prompt || (options_.patch == "-" && output_.path.empty());
+    return options_.llm.options.only_show || (options_.patch == "-" && output_.path.empty());
 }
 
 void AdviceRun::write_patch(const diagnose::JobReport& report, OutputFile& out) const {
@@ -69,33 +69,32 @@ void AdviceRun::write_patch(const diagnose::JobReport& report, OutputFile& out) 
     }
 }
 
-void AdviceRun::write_prompt(const advise::Consultation& consultation, const std::string& source,
-                             OutputFile& out) const {
-    if (consultation.outcome == advise::Consultation::Outcome::not_asked) {
+void AdviceRun::write_prompt(const advise::LlmAdvice& llm_advice, const std::string& source, OutputFile& out) const {
+    if (llm_advice.outcome == advise::LlmAdvice::Outcome::not_asked) {
         print_note(
             fmt::format("{}: nothing would be sent, as nothing is worth changing; --llm-force asks anyway", source));
-    } else if (consultation.outcome == advise::Consultation::Outcome::only_shown) {
-        out.write(diagnose::render_prompt(consultation, output_.format()));
+    } else if (llm_advice.outcome == advise::LlmAdvice::Outcome::only_shown) {
+        out.write(diagnose::render_prompt(llm_advice, output_.format()));
         out.flush();
-        for (const std::string& note : consultation.notes) {
+        for (const std::string& note : llm_advice.notes) {
             print_note("note: " + note);
         }
-        const std::size_t bytes = consultation.request.system.size() + consultation.request.user.size();
+        const std::size_t bytes = llm_advice.request.system.size() + llm_advice.request.user.size();
         print_note(fmt::format("nothing was sent; --llm would send about {} tokens{} (budget: {})",
-                               format_count(static_cast<double>(bytes) / advise::bytes_per_token),
-                               consultation.url.empty() ? "" : " to " + consultation.url,
-                               format_count(options_.model.details.style.budget)));
+                               format_count(static_cast<double>(bytes) / llm::bytes_per_token),
+                               llm_advice.url.empty() ? "" : " to " + llm_advice.url,
+                               format_count(options_.llm.options.budget)));
     }
 }
 
 void AdviceRun::finish(const diagnose::JobReport& report, OutputFile& out) const {
-    if (const auto& consultation = report.consultation) {
-        if (consultation->outcome == advise::Consultation::Outcome::failed) {
+    if (const auto& llm_advice = report.llm_advice) {
+        if (llm_advice->outcome == advise::LlmAdvice::Outcome::failed) {
             out.flush();
-            print_warning(report.diagnosis.job.source, "no advice from the language model: " + consultation->cause);
-            print_note("help: " + consultation->help);
-        } else if (options_.model.show_prompt) {
-            write_prompt(*consultation, report.diagnosis.job.source, out);
+            print_warning(report.diagnosis.job.source, "no advice from the language model: " + llm_advice->cause);
+            print_note("help: " + llm_advice->help);
+        } else if (options_.llm.options.only_show) {
+            write_prompt(*llm_advice, report.diagnosis.job.source, out);
         }
     }
     if (!options_.patch.empty()) {

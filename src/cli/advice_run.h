@@ -14,7 +14,7 @@ public:
 
     [[nodiscard]] diagnose::Aids aids() const;
     [[nodiscard]] const std::vector<Error>& errors() const { return files_.errors; }
-    [[nodiscard]] bool has_extras() const { return consultant_ || !options_.patch.empty(); }
+    [[nodiscard]] bool has_extras() const { return llm_advisor_ || !options_.patch.empty(); }
     /// The prompt or the patch takes the report's place in the output.
     [[nodiscard]] bool replaces_report() const;
 
@@ -23,13 +23,13 @@ public:
 
 private:
     void write_patch(const diagnose::JobReport& report, OutputFile& out) const;
-    void write_prompt(const advise::Consultation& consultation, const std::string& source, OutputFile& out) const;
+    void write_prompt(const advise::LlmAdvice& llm_advice, const std::string& source, OutputFile& out) const;
 
     const AdviceOptions& options_;
     const OutputOptions& output_;
     advise::Consent consent_;
     advise::LoadedJobFiles files_;
-    std::optional<advise::Consultant> consultant_;
+    std::optional<advise::LlmAdvisor> llm_advisor_;
     std::optional<advise::PublicWords> public_words_;
 };
 

@@ -1,8 +1,43 @@
 #include "cli/commands.h"
 
+#include <algorithm>
+
 #include "cli/outline.h"
+#include "core/settings.h"
+#include "train/recipe.h"
+#include "workflow/scoring/labelled_snapshots.h"
 
 namespace iosage::cli {
+namespace {
+
+/// What follows each mention of the option, after "=" or as the next word.
+std::vector<std::string> values_of(std::string_view option, const std::vector<std::string>& words) {
+    std::vector<std::string> values;
+    for (std::size_t index = 0; index < words.size(); ++index) {
+        if (words[index] == option) {
+            values.push_back(index + 1 < words.size() ? words[index + 1] : "");
+        } else if (words[index].starts_with(std::string(option) + '=')) {
+            values.push_back(words[index].substr(option.size() + 1));
+        }
+    }
+    return values;
+}
+
+/// It must load, since a report or a folder may have such a name too.
+bool is_recipe(const std::string& name, const std::vector<std::string>& words) {
+    Settings settings;
+    for (const std::string& folder : values_of("--knowledge", words)) {
+        settings.knowledge = folder;
+    }
+    try {
+        train::load_recipe(name, KnowledgeFiles(resolve_settings(settings).knowledge.value_or("")));
+        return true;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+} // namespace
 
 std::vector<CommandEntry> all_commands() {
     return {
@@ -26,8 +61,30 @@ std::vector<CommandEntry> all_commands() {
         {"cards", "Explain the bottleneck patterns", declare_cards},
         {"sweep", "Make labelled runs on this machine, from a plan", declare_sweep},
         {"train", "Fit a model to labelled runs", declare_train},
-        {"evaluate", "Score a recipe, a model or the rules on labelled runs", declare_evaluate},
+        {"evaluate detector", "Score a recipe, a model or the rules on labelled runs", declare_evaluate_detector},
+        {"evaluate advice", "Score the recommended changes on scenarios and labelled runs", declare_evaluate_advice},
+        {"evaluate workflow", "Score the verdicts on workflow stages against labelled snapshots",
+         declare_evaluate_workflow},
     };
+}
+
+std::vector<std::string> with_evaluate_subcommand(std::vector<std::string> words) {
+    if (words.empty() || words[0] != "evaluate") {
+        return words;
+    }
+    const std::string second = words.size() > 1 ? words[1] : "";
+    const bool is_subcommand = second == "detector" || second == "advice" || second == "workflow";
+    if (second == "--help" || second == "-h" || (is_subcommand && !is_recipe(second, words))) {
+        return words;
+    }
+    const auto has = [&](std::string_view option) { return !values_of(option, words).empty(); };
+    if (has("--snapshots") || std::ranges::any_of(values_of("--data", words), workflow::holds_labelled_snapshots)) {
+        words.insert(words.begin() + 1, "workflow");
+    } else {
+        const bool is_advice = std::erase(words, "--advice") > 0 || has("--scenarios") || has("--llm");
+        words.insert(words.begin() + 1, is_advice ? "advice" : "detector");
+    }
+    return words;
 }
 
 } // namespace iosage::cli

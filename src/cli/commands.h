@@ -24,6 +24,8 @@ Action declare_dump(Command& command);
 Action declare_cards(Command& command);
 Action declare_sweep(Command& command);
 Action declare_train(Command& command);
-Action declare_evaluate(Command& command);
+Action declare_evaluate_detector(Command& command);
+Action declare_evaluate_advice(Command& command);
+Action declare_evaluate_workflow(Command& command);
 
 } // namespace iosage::cli

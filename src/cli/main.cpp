@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
 #endif
     remove_unfinished_on_signals();
     try {
-        return static_cast<int>(dispatch(all_commands(), {argv + 1, argv + argc}));
+        return static_cast<int>(dispatch(all_commands(), with_evaluate_subcommand({argv + 1, argv + argc})));
     } catch (const Error& error) {
         print_error(error);
         return static_cast<int>(error.kind() == ErrorKind::usage ? ExitStatus::wrong_usage : ExitStatus::failed);

@@ -7,6 +7,9 @@ namespace iosage::cli {
 /// The first is meant where none is named.
 std::vector<CommandEntry> all_commands();
 
+/// The second word of `evaluate` may be left out. This adds it, by the options and the data.
+std::vector<std::string> with_evaluate_subcommand(std::vector<std::string> words);
+
 struct OptionOutline {
     /// "-o", "--output"; none for an argument.
     std::vector<std::string> names;

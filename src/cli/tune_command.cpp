@@ -106,10 +106,10 @@ ExitStatus tune_main(const TuneOptions& options) {
     tune::TuneRequest request = checked_request(options);
     const Settings settings = resolve_settings(options.settings);
     const diagnose::Diagnoser diagnoser(settings, options.detector);
-    std::optional<advise::Consultant> consultant;
-    if (options.advice.model.is_wanted()) {
-        request.consultant = &consultant.emplace(options.advice.model.request(settings), diagnoser.knowledge(),
-                                                 diagnoser.advisor().site());
+    std::optional<advise::LlmAdvisor> llm_advisor;
+    if (const std::optional<llm::LlmOptions> chosen = options.advice.llm.resolve(settings)) {
+        llm_advisor = {diagnoser.llm_client(*chosen), options.advice.llm.prompt};
+        request.llm_advisor = &*llm_advisor;
     }
     const StopSignals signals;
     process::FolderCopy copy(request.folder.root, options.measure.copy);
@@ -144,7 +144,7 @@ Action declare_tune(Command& command) {
     add_measure_options(command, options->measure);
     add_detector_options(command, options->settings, options->detector);
     add_site_option(command, options->settings);
-    add_llm_options(command, advice.model, options->settings);
+    add_llm_options(command, advice.llm, options->settings);
     command.examples(R"(  iosage tune --job-files . -- sh job.sh
   iosage tune --job-files . --max-time 2h --patch fix.patch -- srun ./sim sim.in
   iosage tune --job-files . --allow B --check 'python check.py' --apply -- sbatch --wait job.slurm)");

@@ -3,7 +3,6 @@
 #include "cli/advice_options.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "cli/strategy_option.h"
 #include "cli/terminal.h"
 #include "workflow/report/report.h"
 
@@ -15,7 +14,7 @@ struct WorkflowOptions {
     std::vector<std::string> stages;
     OutputOptions output;
     Settings settings;
-    ModelOptions model;
+    LlmFlags llm;
     std::optional<workflow::Strategy> strategy;
 };
 
@@ -28,11 +27,11 @@ workflow::StagePattern stage_pattern(const std::string& text) {
 }
 
 /// The rules' verdict stands whatever becomes of the model's.
-void print_model_failures(const workflow::WorkflowReports& reports) {
+void print_llm_failures(const workflow::WorkflowReports& reports) {
     for (const workflow::WorkflowReport& report : reports.reports) {
-        for (const std::optional<workflow::ModelOpinion>& opinion : report.opinions) {
-            if (opinion && opinion->outcome == workflow::ModelOpinion::Outcome::failed) {
-                print_warning("the language model", fmt::format("{}; {}", opinion->cause, opinion->help));
+        for (const std::optional<workflow::LlmJudgement>& reply : report.llm_judgements) {
+            if (reply && reply->brought_no_reply()) {
+                print_warning("the language model", fmt::format("{}; {}", reply->cause, reply->help));
                 return;
             }
         }
@@ -45,22 +44,20 @@ ExitStatus workflow_main(const WorkflowOptions& options) {
         throw usage_error("there is no input",
                           "name a workflow's file, its benchmarks, or the folder of its logs or trace");
     }
-    if (options.strategy && !options.model.is_wanted()) {
-        throw usage_error("--strategy has no effect without --llm", "add --llm, or leave it out for the rules");
-    }
     std::ranges::transform(options.stages, std::back_inserter(request.stages), stage_pattern);
     const Settings settings = resolve_settings(options.settings);
     protect_inputs(options.output.path, request.inputs, settings);
-    const std::optional<advise::ModelRequest> model =
-        options.model.is_wanted() ? std::optional(options.model.request(settings)) : std::nullopt;
-    request.model = model ? &*model : nullptr;
+    request.llm = options.llm.resolve(settings);
+    if (options.strategy && !request.llm) {
+        throw usage_error("--strategy has no effect without --llm", "add --llm, or leave it out for the rules");
+    }
     request.strategy = options.strategy.value_or(request.strategy);
 
     OutputFile out(options.output.path);
     const workflow::WorkflowReports reports = workflow::diagnose_workflows(request, settings);
     protect_inputs(options.output.path, reports.files, settings);
     std::ranges::for_each(reports.errors, print_error);
-    print_model_failures(reports);
+    print_llm_failures(reports);
     if (options.output.format() == render::Format::html && reports.reports.size() > 1) {
         throw usage_error(fmt::format("a page shows one run, and the inputs hold {}", reports.reports.size()),
                           "name one, or use another --format");
@@ -85,8 +82,11 @@ Action declare_workflow(Command& command) {
     add_output_options(command, options->output,
                        {render::Format::text, render::Format::json, render::Format::markdown, render::Format::html,
                         render::Format::csv, render::Format::jsonl});
-    add_llm_options(command, options->model, options->settings);
-    add_strategy_option(command, options->strategy);
+    add_llm_options(command, options->llm, options->settings);
+    command.option(
+        "--strategy", "NAME",
+        [&strategy = options->strategy](const std::string& name) { strategy = workflow::strategy_named(name); },
+        "With --llm: classify_only, zero_shot (default), few_shot or chain_of_thought");
     add_knowledge_option(command, options->settings);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage workflow trace.txt                     a Nextflow trace

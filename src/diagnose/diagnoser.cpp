@@ -90,12 +90,15 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
             anonymiser->hide_name(environment_variable(variable).value_or(""));
         }
     }
-    if (aids.consultant != nullptr) {
-        const advise::QuestionStyle& style = aids.consultant->style();
-        report.consultation = aids.consultant->consult(
-            {job, report.diagnosis, report.advice, cards_, advisor_, folder, style, anonymiser ? &*anonymiser : nullptr,
-             style.with_source ? read_excerpts(report.diagnosis) : std::vector<advise::SourceExcerpt>()});
-        std::vector<advise::Recommendation>& from_model = report.consultation->recommendations;
+    if (aids.llm_advisor != nullptr) {
+        const advise::PromptOptions& options = aids.llm_advisor->options;
+        report.llm_advice = advise::ask_for_advice(
+            aids.llm_advisor->client,
+            {job, report.diagnosis, report.advice, cards_, advisor_, folder, options,
+             anonymiser ? &*anonymiser : nullptr,
+             options.with_source ? read_excerpts(report.diagnosis) : std::vector<advise::SourceExcerpt>()},
+            knowledge_);
+        std::vector<advise::Recommendation>& from_model = report.llm_advice->recommendations;
         std::move(from_model.begin(), from_model.end(), std::back_inserter(report.advice.recommendations));
         from_model.clear();
     }

@@ -2,7 +2,7 @@
 
 #include "advise/advisor.h"
 #include "advise/anonymiser.h"
-#include "advise/llm/consultant.h"
+#include "advise/llm/llm_advice.h"
 #include "core/settings.h"
 #include "detect/diagnosis.h"
 #include "diagnose/job_history.h"
@@ -16,7 +16,7 @@ struct JobReport {
     /// The folder that edits' files count from; empty without job files.
     std::string job_folder;
     /// Empty unless a language model was wanted.
-    std::optional<advise::Consultation> consultation;
+    std::optional<advise::LlmAdvice> llm_advice;
     /// Null unless it was asked for.
     std::shared_ptr<const explore::Exploration> exploration;
     /// Empty unless a store was named.
@@ -26,7 +26,7 @@ struct JobReport {
 /// What a diagnosis may draw on besides the log. Each may be null.
 struct Aids {
     const advise::JobFolder* folder = nullptr;
-    const advise::Consultant* consultant = nullptr;
+    const advise::LlmAdvisor* llm_advisor = nullptr;
     /// With these, all other words in names are hidden.
     const advise::PublicWords* public_words = nullptr;
     /// Instead of the diagnoser's own.
@@ -62,6 +62,10 @@ public:
     [[nodiscard]] const std::vector<detect::Card>& cards() const { return cards_; }
     [[nodiscard]] const detect::Detector& detector() const { return detector_; }
     [[nodiscard]] const advise::Advisor& advisor() const { return advisor_; }
+    /// Bound by the site's rules.
+    [[nodiscard]] llm::LlmClient llm_client(const llm::LlmOptions& options) const {
+        return {options, knowledge_, advisor_.site().llm_urls};
+    }
     [[nodiscard]] const KnowledgeFiles& knowledge() const { return knowledge_; }
 
 private:

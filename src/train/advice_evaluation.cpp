@@ -14,16 +14,15 @@
 namespace iosage::train {
 namespace {
 
-struct ModelCondition {
+struct LlmCondition {
     std::string_view name;
-    advise::Gate gate;
-    bool with_file_evidence;
+    advise::PromptOptions prompt;
 };
 
-constexpr std::array<ModelCondition, 4> model_conditions{{{"gated", advise::Gate::detected, true},
-                                                          {"alone", advise::Gate::none, true},
-                                                          {"all-patterns", advise::Gate::all_asserted, true},
-                                                          {"no-file-evidence", advise::Gate::detected, false}}};
+constexpr std::array<LlmCondition, 4> llm_conditions{{{"gated", {}},
+                                                      {"alone", {.gate = advise::Gate::none}},
+                                                      {"all-patterns", {.gate = advise::Gate::all_asserted}},
+                                                      {"no-file-evidence", {.with_file_evidence = false}}}};
 
 /// A labelled run or a scenario, with the detector that judges it.
 struct Case {
@@ -32,21 +31,20 @@ struct Case {
     const detect::Detector* detector = nullptr;
 };
 
-std::vector<ModelCondition> chosen_conditions(const AdviceTrial& trial) {
-    if (!trial.model && !trial.conditions.empty()) {
+std::vector<LlmCondition> chosen_conditions(const AdviceRequest& advice) {
+    if (!advice.llm && !advice.conditions.empty()) {
         throw usage_error("--conditions concerns a language model, and none is asked", "add --llm");
     }
-    std::vector<ModelCondition> chosen;
-    for (const std::string& name : trial.conditions) {
-        const auto* const found = std::find_if(model_conditions.begin(), model_conditions.end(),
-                                               [&](const ModelCondition& condition) { return condition.name == name; });
-        if (found == model_conditions.end()) {
+    std::vector<LlmCondition> chosen;
+    for (const std::string& name : advice.conditions) {
+        const auto* const found = std::ranges::find(llm_conditions, name, &LlmCondition::name);
+        if (found == llm_conditions.end()) {
             throw usage_error(fmt::format("--conditions cannot be \"{}\"", name),
                               "use gated, alone, all-patterns or no-file-evidence");
         }
         chosen.push_back(*found);
     }
-    return trial.model && chosen.empty() ? std::vector(model_conditions.begin(), model_conditions.end()) : chosen;
+    return advice.llm && chosen.empty() ? std::vector(llm_conditions.begin(), llm_conditions.end()) : chosen;
 }
 
 template <class Number> void add(std::optional<Number>& sum, std::optional<Number> part) {
@@ -60,11 +58,11 @@ public:
     void count(const Case& one, const diagnose::JobReport& report) {
         std::vector<advise::Recommendation> changes = report.advice.recommendations;
         bool failed = false;
-        if (report.consultation) {
+        if (report.llm_advice) {
             std::erase_if(changes, [](const advise::Recommendation& entry) {
                 return entry.source != advise::AdviceSource::model;
             });
-            failed = count_call(*report.consultation, changes);
+            failed = count_call(*report.llm_advice, changes);
         }
         if (one.scenario != nullptr) {
             const auto helpful = std::find_if(changes.begin(), changes.end(), [&](const advise::Recommendation& entry) {
@@ -92,19 +90,19 @@ public:
 
 private:
     /// Returns whether the call failed.
-    bool count_call(const advise::Consultation& consultation, const std::vector<advise::Recommendation>& changes) {
-        const bool failed = consultation.outcome == advise::Consultation::Outcome::failed;
-        score_.calls += consultation.outcome == advise::Consultation::Outcome::not_asked ? 0U : 1U;
-        score_.cached_calls += consultation.from_cache ? 1U : 0U;
+    bool count_call(const advise::LlmAdvice& llm_advice, const std::vector<advise::Recommendation>& changes) {
+        const bool failed = llm_advice.outcome == advise::LlmAdvice::Outcome::failed;
+        score_.calls += llm_advice.outcome == advise::LlmAdvice::Outcome::not_asked ? 0U : 1U;
+        score_.cached_calls += llm_advice.from_cache ? 1U : 0U;
         if (failed && score_.failures++ == 0) {
-            score_.first_failure = consultation.cause;
+            score_.first_failure = llm_advice.cause;
         }
-        score_.dropped += consultation.dropped.size();
+        score_.dropped += llm_advice.dropped.size();
         score_.doubted += static_cast<std::size_t>(std::count_if(
             changes.begin(), changes.end(), [](const advise::Recommendation& entry) { return !entry.doubts.empty(); }));
-        add(score_.tokens.input, consultation.tokens.input);
-        add(score_.tokens.output, consultation.tokens.output);
-        add(score_.tokens.cost_dollars, consultation.tokens.cost_dollars);
+        add(score_.tokens.input, llm_advice.tokens.input);
+        add(score_.tokens.output, llm_advice.tokens.output);
+        add(score_.tokens.cost_dollars, llm_advice.tokens.cost_dollars);
         return failed;
     }
 
@@ -172,12 +170,9 @@ void add_runs(Material& material, const EvaluationRequest& request, const diagno
     }
 }
 
-void gather(Material& material, const EvaluationRequest& request, const AdviceTrial& trial,
+void gather(Material& material, const EvaluationRequest& request, const AdviceRequest& advice,
             const diagnose::Diagnoser& diagnoser, unsigned threads) {
-    if (!request.sweeps.empty()) {
-        throw usage_error("--sweep concerns detections, not advice", "leave it out");
-    }
-    for (const std::string& folder : trial.scenarios) {
+    for (const std::string& folder : advice.scenarios) {
         std::vector<Scenario> found = load_scenarios(folder);
         std::move(found.begin(), found.end(), std::back_inserter(material.scenarios));
     }
@@ -200,23 +195,17 @@ void gather(Material& material, const EvaluationRequest& request, const AdviceTr
 
 } // namespace
 
-AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceTrial& trial, const Settings& settings,
+AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceRequest& advice, const Settings& settings,
                              const std::function<void(std::size_t, std::size_t)>& on_progress) {
-    const std::vector<ModelCondition> conditions = chosen_conditions(trial);
+    const std::vector<LlmCondition> conditions = chosen_conditions(advice);
     const unsigned threads = settings.threads.value_or(0);
     const diagnose::Diagnoser diagnoser(settings, request.detector);
-    std::list<advise::Consultant> consultants;
-    for (const ModelCondition& condition : conditions) {
-        advise::ModelRequest model = trial.model.value_or(advise::ModelRequest());
-        model.style.gate = condition.gate;
-        model.style.with_file_evidence = condition.with_file_evidence;
-        if (const auto& obstacle =
-                consultants.emplace_back(model, diagnoser.knowledge(), diagnoser.advisor().site()).obstacle()) {
-            throw Error(*obstacle);
-        }
+    const std::optional client = advice.llm ? std::optional(diagnoser.llm_client(*advice.llm)) : std::nullopt;
+    if (const std::optional<Error> obstacle = client ? client->obstacle() : std::nullopt) {
+        throw Error(*obstacle);
     }
     Material material;
-    gather(material, request, trial, diagnoser, threads);
+    gather(material, request, advice, diagnoser, threads);
     const std::vector<Case>& cases = material.cases;
 
     AdviceScores scores{material.detectors.empty() ? diagnoser.detector().name() : material.detectors.front().name(),
@@ -225,26 +214,26 @@ AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceTrial
                         cases.size() - material.scenarios.size(),
                         {}};
     std::size_t done = 0;
-    const auto score = [&](std::string_view name, const advise::Consultant* consultant) {
+    const auto score = [&](std::string_view name, const advise::LlmAdvisor* llm_advisor) {
         Tally tally(name);
         run_in_order(cases.size(), threads, [&](std::size_t index) -> Completion {
             const Case& one = cases[index];
-            const diagnose::Aids aids{one.scenario == nullptr ? nullptr : &one.scenario->folder, consultant, nullptr,
+            const diagnose::Aids aids{one.scenario == nullptr ? nullptr : &one.scenario->folder, llm_advisor, nullptr,
                                       one.detector};
             return [&, index,
                     report = diagnoser.diagnose(one.scenario == nullptr ? one.run->path : one.scenario->log, aids)] {
                 tally.count(cases[index], report);
-                scores.model = report.consultation && !report.consultation->model.empty() ? report.consultation->model
-                                                                                          : scores.model;
+                scores.model =
+                    report.llm_advice && !report.llm_advice->model.empty() ? report.llm_advice->model : scores.model;
                 on_progress(++done, cases.size() * (1 + conditions.size()));
             };
         });
-        scores.conditions.push_back(tally.finish(trial.prices));
+        scores.conditions.push_back(tally.finish(advice.prices));
     };
     score("offline", nullptr);
-    auto consultant = consultants.begin();
-    for (const ModelCondition& condition : conditions) {
-        score(condition.name, &*consultant++);
+    for (std::size_t index = 0; client && index < conditions.size(); ++index) {
+        const advise::LlmAdvisor advisor{*client, conditions[index].prompt};
+        score(conditions[index].name, &advisor);
     }
     return scores;
 }

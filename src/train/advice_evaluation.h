@@ -10,10 +10,10 @@ struct TokenPrices {
     double output = 0;
 };
 
-struct AdviceTrial {
+struct AdviceRequest {
     std::vector<std::string> scenarios;
     /// Without a model, only the offline advice is scored.
-    std::optional<advise::ModelRequest> model;
+    std::optional<llm::LlmOptions> llm;
     /// Empty for all.
     std::vector<std::string> conditions;
     std::optional<TokenPrices> prices;
@@ -59,7 +59,7 @@ struct AdviceScores {
 };
 
 /// With a recipe, each labelled run is diagnosed by a model that was trained without its group.
-AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceTrial& trial, const Settings& settings,
+AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceRequest& advice, const Settings& settings,
                              const std::function<void(std::size_t, std::size_t)>& on_progress);
 
 } // namespace iosage::train

@@ -62,7 +62,7 @@ EvaluationReport score_finished_detector(const EvaluationRequest& request, const
     if (request.split || !sweep.combinations[0].empty() || !training.data.weak.empty() || !training.overrides.empty() ||
         !training.seeds.empty()) {
         throw usage_error("splits, seeds, weak runs and parameters concern training, and no recipe was named",
-                          "name one, as in: iosage evaluate default --split family");
+                          "name one, as in: iosage evaluate detector default --split family");
     }
     if (training.data.labelled.empty()) {
         throw no_data_error();

@@ -92,9 +92,9 @@ private:
         }
         std::for_each(run.warnings.begin(), run.warnings.end(), listener_.warning);
         longest_seconds_ = std::max(longest_seconds_, run.timed.seconds);
-        diagnose::JobReport report = diagnoser_.diagnose(*run.profile, {&current_, request_.consultant});
-        if (report.consultation && report.consultation->outcome == advise::Consultation::Outcome::failed) {
-            listener_.warning("no advice from the language model: " + report.consultation->cause);
+        diagnose::JobReport report = diagnoser_.diagnose(*run.profile, {&current_, request_.llm_advisor});
+        if (report.llm_advice && report.llm_advice->outcome == advise::LlmAdvice::Outcome::failed) {
+            listener_.warning("no advice from the language model: " + report.llm_advice->cause);
         }
         for (const std::string& warning : report.diagnosis.warnings) {
             note(warning);

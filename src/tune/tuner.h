@@ -15,7 +15,7 @@ struct TuneRequest {
     std::size_t most_runs = 125;
     std::optional<double> most_seconds;
     /// Null unless a language model is to be asked as well.
-    const advise::Consultant* consultant = nullptr;
+    const advise::LlmAdvisor* llm_advisor = nullptr;
 };
 
 /// A recommendation, and what became of it.

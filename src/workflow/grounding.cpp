@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/units.h"
 
 namespace iosage::workflow {
 namespace {
@@ -40,6 +41,49 @@ bool says_absent(std::string_view value) {
                                    "not explicitly given", "not provided", "not available", "not measured"});
 }
 
+llm::Quantity as_quantity(double number, Unit unit) {
+    using Kind = llm::Quantity::Kind;
+    switch (unit) {
+    case Unit::seconds:
+    case Unit::milliseconds:
+        return {Kind::seconds, number, unit == Unit::seconds ? 1 : 0.001};
+    case Unit::share:
+    case Unit::percent:
+        return {Kind::percent, number, unit == Unit::share ? 100.0 : 1.0};
+    case Unit::kib:
+    case Unit::mib:
+        return {Kind::bytes, number, static_cast<double>(unit == Unit::kib ? KiB : MiB)};
+    case Unit::mib_per_second:
+        return {Kind::rate, number, MiB};
+    default:
+        return {unit == Unit::factor ? Kind::factor : Kind::count, number};
+    }
+}
+
+std::vector<llm::Quantity> known_figures(const Snapshot& snapshot) {
+    std::vector<llm::Quantity> known;
+    for (const Figure& figure : figures) {
+        if (snapshot.has(figure) && figure.unit != Unit::text && figure.unit != Unit::flag) {
+            known.push_back(as_quantity(snapshot[figure].number, figure.unit));
+        }
+    }
+    // Only the quotients that mean something: among those of any two figures, every number would be found.
+    const auto add_share = [&](FigureName part, FigureName whole) {
+        if (snapshot.has(part) && snapshot[whole].number > 0) {
+            known.push_back(as_quantity(snapshot[part].number / snapshot[whole].number, Unit::share));
+        }
+    };
+    add_share("read_bw_mb_s", "peak_storage_bw_mb_s");
+    add_share("write_bw_mb_s", "peak_storage_bw_mb_s");
+    add_share("compute_time_s", "total_time_s");
+    add_share("hot_node_count", "num_nodes");
+    if (snapshot.has("read_bw_mb_s") && snapshot.has("write_bw_mb_s")) {
+        const double both = snapshot["read_bw_mb_s"].number + snapshot["write_bw_mb_s"].number;
+        known.push_back(as_quantity(both, Unit::mib_per_second));
+    }
+    return known;
+}
+
 bool gives_value(const std::string& value, const Reading& reading, Unit unit) {
     if (unit == Unit::text) {
         return begins_with_word(value, lower_case(reading.text));
@@ -54,9 +98,9 @@ bool gives_value(const std::string& value, const Reading& reading, Unit unit) {
     }
     // Only a number that stands alone may have an exponent.
     if (const std::optional<double> number = parse_real(value); number && contains(value, "e")) {
-        return states({.text = value, .number = *number}, reading.number, unit, 0.001);
+        return llm::states({.number = *number}, as_quantity(reading.number, unit), 0.001);
     }
-    return states(quoted.front(), reading.number, unit);
+    return llm::states(quoted.front(), as_quantity(reading.number, unit));
 }
 
 /// The names that a field stands for; none if it is not one of the snapshot's names.
@@ -140,6 +184,16 @@ CheckedSignal check_signal(std::string_view signal, const Snapshot& snapshot) {
     const std::string actual = plain_value(snapshot, *figure);
     return gives_value(value, snapshot[*figure], figure->unit) ? CheckedSignal{Verdict::holds, field + ": " + actual}
                                                                : wrong(actual);
+}
+
+llm::CheckedFigures check_numbers(std::string_view text, const Snapshot& snapshot) {
+    // "Near 1" and "1000 Genomes" quote no figure.
+    const std::string names =
+        fmt::format("0; 1; {} {} {}", snapshot.workflow, snapshot.stage, join(snapshot.predecessors, " "));
+    const std::vector<llm::Quantity> in_names = llm::quantities_in(names);
+    return llm::check_figures(text, known_figures(snapshot), [&](const llm::Quantity& claim) {
+        return std::ranges::count(in_names, claim.text, &llm::Quantity::text) > 0;
+    });
 }
 
 } // namespace iosage::workflow

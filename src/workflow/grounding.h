@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/document.h"
-#include "support/llm/quantities.h"
+#include "support/llm/figures.h"
 #include "workflow/snapshot.h"
 
 namespace iosage::workflow {
@@ -26,16 +26,7 @@ struct CheckedSignal {
 /// A signal also holds if it rightly says that a figure is absent.
 CheckedSignal check_signal(std::string_view signal, const Snapshot& snapshot);
 
-struct CheckedNumbers {
-    std::size_t quoted = 0;
-    /// As they are written.
-    std::vector<std::string> unfounded;
-};
-
-/// Looks for each number of a text among the figures. It does not understand what the text says of them.
-CheckedNumbers check_numbers(std::string_view text, const Snapshot& snapshot);
-
-/// Whether a quantity is that value, rounded or in another unit of its kind. `slack` is a share of the value.
-bool states(const llm::Quantity& quantity, double value, Unit unit, double slack = 0);
+/// Looks for each number of a text among the snapshot's figures.
+llm::CheckedFigures check_numbers(std::string_view text, const Snapshot& snapshot);
 
 } // namespace iosage::workflow

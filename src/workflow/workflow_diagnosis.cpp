@@ -5,7 +5,6 @@
 
 #include "diagnose/diagnoser.h"
 #include "formats/workflow/readers.h"
-#include "workflow/llm/stage_consultant.h"
 #include "workflow/observed/assembly.h"
 #include "workflow/observed/command_words.h"
 #include "workflow/workflow_inputs.h"
@@ -92,8 +91,8 @@ private:
             result_.errors.push_back(formats::current_input_error(path));
             return;
         }
-        if (request_.model != nullptr) {
-            consult(result_.reports.back());
+        if (request_.llm) {
+            ask_llm({*request_.llm, knowledge_, site_.llm_urls}, result_.reports.back());
         }
     }
 
@@ -136,14 +135,14 @@ private:
                        std::move(snapshots), rules_);
     }
 
-    void consult(WorkflowReport& report) const {
-        const StageConsultant consultant(*request_.model, request_.strategy, knowledge_, site_, rules_);
-        report.opinions.resize(report.analysis.stages.size());
+    void ask_llm(const llm::LlmClient& client, WorkflowReport& report) const {
+        const StagePrompt prompt(request_.strategy, knowledge_, rules_);
+        report.llm_judgements.resize(report.analysis.stages.size());
         for (const Index stage : stages_that_matter(report.analysis)) {
-            const ModelOpinion& opinion =
-                report.opinions[stage].emplace(consultant.consult(report.analysis.stages[stage].snapshot));
+            const LlmJudgement& reply = report.llm_judgements[stage].emplace(
+                ask_for_judgement(client, prompt, report.analysis.stages[stage].snapshot, rules_));
             // The next would wait as long, to fail in the same way.
-            if (opinion.outcome == ModelOpinion::Outcome::failed) {
+            if (reply.brought_no_reply()) {
                 return;
             }
         }

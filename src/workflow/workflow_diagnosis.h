@@ -1,10 +1,9 @@
 #pragma once
 
-#include "advise/llm/consultant.h"
 #include "base/error.h"
 #include "core/settings.h"
 #include "workflow/analysis.h"
-#include "workflow/llm/opinion.h"
+#include "workflow/llm/llm_judgement.h"
 #include "workflow/observed/stage_names.h"
 
 namespace iosage::workflow {
@@ -12,15 +11,15 @@ namespace iosage::workflow {
 struct WorkflowRequest {
     std::vector<std::string> inputs;
     std::vector<StagePattern> stages;
-    /// Null unless a language model is to be asked.
-    const advise::ModelRequest* model = nullptr;
+    /// Empty unless a language model is to be asked.
+    std::optional<llm::LlmOptions> llm;
     Strategy strategy = default_strategy;
 };
 
 struct WorkflowReport {
     Analysis analysis;
     /// By stage. Stages that take next to no time are not asked about.
-    std::vector<std::optional<ModelOpinion>> opinions{};
+    std::vector<std::optional<LlmJudgement>> llm_judgements{};
 };
 
 struct WorkflowReports {

@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include "advise/advice_fixture.h"
-#include "advise/llm/figures.h"
 #include "base/json_writer.h"
 #include "base/secrets.h"
+#include "support/llm/reply_json.h"
 
 namespace iosage::testing::answer_test {
 namespace {
@@ -29,7 +29,7 @@ protected:
         const diagnose::JobReport report = shipped().diagnose(profile, {.folder = &folder});
         detect::JobView job(profile);
         const Question question{job, report.diagnosis, report.advice, shipped().cards(), advisor, folder, style};
-        return check_answer(reply, question, build_prompt(question, {}));
+        return check_answer(llm::json_in_reply(reply), question, build_prompt(question, {}, llm::LlmOptions().budget));
     }
     CheckedAnswer check(const Proposal& proposal) {
         std::string reply;
@@ -54,7 +54,7 @@ protected:
          "&time_control\r\n io_form_restart    = 2,\r\n io_form_input = 2,\r\n history_interval = 20,\r\n/\r\n"},
         {"job.sh", "#!/bin/bash\nexport API_TOKEN=abcdef123456\nrm -f rsl.*\nsrun ./wrf.exe\n"}};
     std::string site;
-    QuestionStyle style;
+    PromptOptions style;
 };
 
 TEST_F(ModelAnswer, ASoundEditKeepsTheFilesSpacingAndGetsTheKnownClass) {
@@ -168,19 +168,7 @@ TEST_F(ModelAnswer, OddShapesAreDroppedOneByOne) {
         {"summary": "Use PnetCDF.", "pattern": "parallelism_efficiency", "class": "Z", "hazard": null, "edits": {}}]})");
     EXPECT_EQ(answer.dropped.size(), 3U);
     EXPECT_EQ(answer.recommendations.at(0).change_class, ChangeClass::less_data);
-    EXPECT_THAT(error_of([&] { check_text(R"({"advice": []})"); }).cause(), HasSubstr("not the JSON"));
-}
-
-TEST(QuotedFigures, MayBeRoundedOrConvertedButNotInvented) {
-    const std::string log =
-        "256 ranks wrote 30.6 GiB in 1 min 45 s, 20% of the run, in 262,144 requests of 4 KiB\nio_form = 11";
-    EXPECT_THAT(
-        unfounded_figures(
-            "Rank 0 of 256 writes 31 GB in 105 s (20%) via HDF5, netCDF-4, in 262144 calls of 4096 bytes; use 11.",
-            log),
-        IsEmpty());
-    EXPECT_THAT(unfounded_figures("512 ranks write 90 GiB for 11% of the run at 2 GB/s; expect 4.4x or 256×.", log),
-                ElementsAre("512", "90 GiB", "11%", "2 GB/s", "4.4x", "256×"));
+    EXPECT_THAT(error_of([&] { check_text(R"({"advice": []})"); }).cause(), HasSubstr("recommendations"));
 }
 
 } // namespace

@@ -55,7 +55,8 @@ protected:
         const diagnose::JobReport report = shipped().diagnose(profile, {.folder = &folder});
         detect::JobView job(profile);
         const Advisor advisor({}, Site());
-        return build_prompt({job, report.diagnosis, report.advice, shipped().cards(), advisor, folder, {}}, {});
+        return build_prompt({job, report.diagnosis, report.advice, shipped().cards(), advisor, folder, {}}, {},
+                            llm::LlmOptions().budget);
     }
 
     /// The script after a model's edit, or why that was refused.

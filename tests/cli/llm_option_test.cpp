@@ -73,8 +73,8 @@ TEST_P(LlmOption, AfterAnyFailureTheOfflineResultPrintsWithTheCause) {
         {{429, "{}", {{"Retry-After", "0"}}}, "429"},
         {{503, "<html>", {{"Retry-After", "0"}}}, "503"},
         {reply(R"({"recommendations": [{"pat)", true), "cut off"},
-        {reply(R"({"recommendations": [}})"), "not the JSON"},
-        {reply("I would rather not."), "not the JSON"},
+        {reply(R"({"recommendations": [}})"), "no JSON object"},
+        {reply("I would rather not."), "no JSON object"},
         {slow, "0.5"}};
     for (const auto& [response, cause] : failures) {
         server.then(response);
@@ -196,7 +196,7 @@ TEST_P(LlmOption, EvaluateComparesTheConditions) {
                                               std::tuple(true, true, true), std::tuple(false, true, false)));
 }
 
-TEST(LlmChoice, WithoutAModelThePromptCanBeShownAndTheOfflineResultPrints) {
+TEST(LlmOptions, WithoutAModelThePromptCanBeShownAndTheOfflineResultPrints) {
     const std::string log = source_path("examples/scenarios/wrf-restart/job.darshan");
     EXPECT_THAT(run_iosage({log, "--show-prompt"}).out, HasSubstr("No job files were supplied"));
     const Outcome result = run_iosage({log, "--llm"});

@@ -195,7 +195,7 @@ TEST(Dump, HidesTheHostsOfSegmentsWithTheOtherNames) {
 
 TEST(Help, EveryCommandHasExamples) {
     EXPECT_THAT(run_iosage({"--version"}).out, StartsWith("iosage 0."));
-    for (const std::string command : {"help", "diagnose", "dump", "cards", "train", "evaluate"}) {
+    for (const std::string command : {"help", "diagnose", "dump", "cards", "train"}) {
         const Outcome result = run_iosage({command, "--help"});
         EXPECT_EQ(result.status, 0);
         EXPECT_THAT(result.out, HasSubstr("Examples:\n  iosage "));

@@ -7,21 +7,21 @@
 #include "fuzz/checks.h"
 #include "fuzz/samples.h"
 #include "fuzz/targets.h"
-#include "support/http/retry.h"
+#include "support/http/failure.h"
 #include "support/llm/reply_json.h"
 #include "support/llm/response.h"
-#include "workflow/llm/reply.h"
+#include "workflow/llm/llm_judgement.h"
 
 namespace iosage::fuzz {
 namespace {
 
-void check_as_advice(std::string_view reply) {
+void check_as_advice(const Node& reply) {
     SampleJob& job = sample_job();
     static detect::Diagnosis diagnosis = job.diagnosis;
     static const advise::Advice advice = shipped().advisor.advise(job.view, diagnosis, shipped().cards, job.folder);
     static const advise::Question question{job.view,          diagnosis,  advice, shipped().cards,
                                            shipped().advisor, job.folder, {}};
-    static const advise::Prompt prompt = advise::build_prompt(question, shipped().knowledge);
+    static const advise::Prompt prompt = advise::build_prompt(question, shipped().knowledge, llm::LlmOptions().budget);
     advise::make_patch(advise::check_answer(reply, question, prompt).recommendations, job.folder,
                        {true, true, true, true});
 }
@@ -42,12 +42,10 @@ void read_model_reply(std::string_view input) {
         }
         text = answer.outcome == llm::Outcome::complete ? answer.text : text;
     }
-    if (const auto json = llm::json_in_reply(text)) {
-        require(is_accepted([&] { parse_json(*json, "reply"); }), "the JSON in a reply is valid");
-    }
-    if (workflow::check_reply(text, sample_snapshot(), shipped().stage_rules).outcome !=
-        workflow::ModelOpinion::Outcome::answered) {
-        check_as_advice(text);
+    const Node reply = llm::json_in_reply(text);
+    workflow::StageAnswer answer;
+    if (!is_accepted([&] { workflow::read_stage_answer(reply, sample_snapshot(), shipped().stage_rules, answer); })) {
+        check_as_advice(reply);
     }
 }
 

@@ -26,6 +26,8 @@ protected:
 TEST_P(Completion, KnowsTheCommandsAndTheirOptions) {
     expect({{"diag", "diagnose"},
             {"fleet sc", "scan"},
+            {"evaluate adv", "advice"},
+            {"evaluate workflow --skip", "--skip-doubtful"},
             {"help forecast pre", "predict"},
             {"fleet scan logs --sh", "--shard"},
             {"fleet stats --sh", "--sh"},

@@ -115,6 +115,13 @@ TEST_F(MissingParts, Curl) {
     const Outcome asked = iosage({log, "--llm", "--llm-url", server.url(), "--llm-model", "m"});
     EXPECT_THAT(asked.out + asked.err, HasSubstr("install libcurl4"));
     EXPECT_THAT(server.requests(), IsEmpty());
+    EXPECT_EQ(iosage({log}).status, 0);
+}
+
+TEST_F(MissingParts, Nettle) {
+    hide("libnettle");
+    EXPECT_THAT(refusal({example("stat-storm"), "-f", "html"}), HasSubstr("install libnettle8"));
+    EXPECT_EQ(iosage({example("stat-storm")}).status, 0);
 }
 
 TEST_F(MissingParts, Libarchive) {

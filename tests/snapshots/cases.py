@@ -116,15 +116,19 @@ add("forecast evaluate", f"iosage forecast evaluate {STUDY}/python {TRACE}", "te
 add("forecast evaluate-stored", f"iosage forecast evaluate {FIO} {FORECASTER}")
 
 add("train default", "iosage train default --data examples -o $OUT/model.json")
-add("evaluate detector", "iosage evaluate --data examples", "text json markdown")
-add("evaluate rules", "iosage evaluate --data examples --detector rules")
-add("evaluate thresholds", "iosage evaluate --data examples --sweep threshold=0.2,0.9")
-add("evaluate recipe", "iosage evaluate default --data data/training/labels.csv --folds 2 --seeds 1", fitted=True)
-add("evaluate advice", "iosage evaluate --data examples --scenarios examples/scenarios", "text json markdown")
-add("evaluate advice-llm", f"iosage evaluate --scenarios examples/scenarios/wrf-restart {LLM} advice-reply")
-add("evaluate stages", f"iosage evaluate --snapshots {STAGES}", "text json markdown")
-add("evaluate stages-llm", f"iosage evaluate --snapshots {STAGES} --only odd {LLM} stage-reply")
-add("evaluate answers", f"iosage evaluate --snapshots {STAGES} --answers tests/stored/answers-1.jsonl")
+add("evaluate detector", "iosage evaluate detector --data examples", "text json markdown")
+add("evaluate rules", "iosage evaluate detector --data examples --detector rules")
+add("evaluate thresholds", "iosage evaluate detector --data examples --sweep threshold=0.2,0.9")
+add(
+    "evaluate recipe",
+    "iosage evaluate detector default --data data/training/labels.csv --folds 2 --seeds 1",
+    fitted=True,
+)
+add("evaluate advice", "iosage evaluate advice --data examples --scenarios examples/scenarios", "text json markdown")
+add("evaluate advice-llm", f"iosage evaluate advice --scenarios examples/scenarios/wrf-restart {LLM} advice-reply")
+add("evaluate stages", f"iosage evaluate workflow --snapshots {STAGES}", "text json markdown")
+add("evaluate stages-llm", f"iosage evaluate workflow --snapshots {STAGES} --only odd {LLM} stage-reply")
+add("evaluate answers", f"iosage evaluate workflow --snapshots {STAGES} --answers tests/stored/answers-1.jsonl")
 add("sweep list", "iosage sweep --list")
 add("sweep plan", "iosage sweep examples/misaligned/plan.toml --list --knowledge examples/misaligned")
 
@@ -158,5 +162,6 @@ for words in (
     *("diagnose", "explore", "run", "compare", "validate", "tune", "workflow", "export", "dump", "cards", "sweep"),
     *("train", "evaluate", "fleet scan", "fleet merge", "fleet stats", "fleet cluster", "fleet serve"),
     *("forecast train", "forecast predict", "forecast evaluate"),
+    *("evaluate detector", "evaluate advice", "evaluate workflow"),
 ):
     add(f"help {words.replace(' ', '-')}", f"iosage {words} --help")

@@ -130,7 +130,7 @@ TEST(SnapshotSubsets, GoByTheLastNumberOfTheIdOrElseThePosition) {
     EXPECT_EQ(workflow::number_of("merge", 7), 7U);
     const auto members = [](const char* text) {
         std::vector<std::uint64_t> numbers{1, 2, 3, 4};
-        std::erase_if(numbers, [&](auto number) { return !workflow::subset_named(text).value().holds(number); });
+        std::erase_if(numbers, [&](auto number) { return !workflow::subset_named(text).holds(number); });
         return numbers;
     };
     EXPECT_THAT(members("odd"), ElementsAre(1, 3));
@@ -138,7 +138,7 @@ TEST(SnapshotSubsets, GoByTheLastNumberOfTheIdOrElseThePosition) {
     EXPECT_THAT(members("3-"), ElementsAre(3, 4));
     EXPECT_THAT(members("2"), ElementsAre(2));
     for (const char* text : {"", "-", "5-1", "1-2-3", "first"}) {
-        EXPECT_FALSE(workflow::subset_named(text)) << text;
+        EXPECT_EQ(error_of([&] { workflow::subset_named(text); }).kind(), ErrorKind::usage) << text;
     }
 }
 

@@ -13,7 +13,7 @@ protected:
         return run_iosage(words, {.environment = {"XDG_CACHE_HOME=" + folder / "cache"}, .folder = folder.path()});
     }
     [[nodiscard]] Outcome score(std::vector<std::string> words = {}) const {
-        words.insert(words.end(), {"--snapshots", file});
+        words.insert(words.begin(), {"workflow", "--snapshots", file});
         return run(words);
     }
     [[nodiscard]] std::vector<Node> strategies(std::vector<std::string> words = {}) const {
@@ -72,6 +72,18 @@ TEST_F(EvaluateSnapshots, SubsetsIntersectAndOptionalFiguresCanBeHidden) {
     EXPECT_EQ(strategies({"--only", "even", "--only", "1-7"})[0].at("answers").number(), 3);
     const Node hidden = strategies({"--only", "3-5", "--without-optional"})[0];
     EXPECT_EQ(hidden.at("failure_modes").at("undetermined").number(), 3);
+}
+
+TEST_F(EvaluateSnapshots, AFigureThatMostLabelsHaveIsNotOptional) {
+    const auto correct = [&] { return strategies({"--without-optional"})[0].at("correct").number(); };
+    const std::string skewed = R"({"stage": "a", "io_imbalance_ratio": 6, "straggler_share": 0.8,
+                                   "annotation": {"bottleneck": "data_skew"}})";
+    const std::string busy = R"({"stage": "b", "cpu_util_pct": 95, "annotation": {"bottleneck": "compute_bound"})";
+    folder.write("set/snapshots.jsonl", "[" + skewed + "," + busy + "}]");
+    EXPECT_EQ(correct(), 0);
+    folder.write("set/snapshots.jsonl",
+                 "[" + skewed + "," + busy + R"(, "io_imbalance_ratio": 1, "straggler_share": 0}])");
+    EXPECT_EQ(correct(), 1);
 }
 
 TEST_F(EvaluateSnapshots, ADoubtfulLabelIsFoundFromTheValues) {
@@ -134,7 +146,7 @@ TEST_F(EvaluateSnapshots, MistakesAreRefusedAndLoseNothing) {
              {{"--only", "90-99"}, "none is left"},
              {{"--strategy", "few_shot"}, "add --llm"},
              {{"--llm", "--strategy", "magic"}, "chain_of_thought"},
-             {{"default"}, "do not go with snapshots"},
+             {{"default"}, "not expected: default"},
              {{"--save-answers", file}, "would destroy an input"},
              {{"--save-answers", "x", "-o", "./x"}, "same place"}}) {
         const Outcome result = score(words);
@@ -142,7 +154,7 @@ TEST_F(EvaluateSnapshots, MistakesAreRefusedAndLoseNothing) {
         EXPECT_THAT(result.err, HasSubstr(message));
     }
     EXPECT_THAT(run({"--snapshots", "set", "-f", "json", "-o", file}).err, HasSubstr("would destroy an input"));
-    EXPECT_THAT(run({"--answers", file}).err, HasSubstr("add --snapshots"));
+    EXPECT_THAT(run({"workflow", "--answers", file}).err, HasSubstr("add --snapshots"));
     EXPECT_THAT(run({"--snapshots", folder.write("bare.json", R"({"stage": "a"})")}).err, HasSubstr("with a label"));
     EXPECT_EQ(read_file(file), ours);
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "advise/llm/edit_check.h"
-#include "advise/llm/figures.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "support/llm/figures.h"
 #include "support/llm/reply_json.h"
 
 namespace iosage::advise {
@@ -17,20 +17,8 @@ constexpr std::size_t most_recommendations = 10;
 constexpr std::size_t most_edits = 10;
 constexpr std::size_t longest_sentence = 600;
 
-std::optional<Node> parse_answer(std::string_view reply) {
-    const auto json = llm::json_in_reply(reply);
-    if (!json) {
-        return std::nullopt;
-    }
-    Node root = parse_json(*json, "the model's reply");
-    const Node* list = root.find("recommendations");
-    return list != nullptr && list->type() == Node::Type::list ? std::optional(std::move(root)) : std::nullopt;
-}
-
-/// Empty for anything but text: a model may leave a field out or make it null.
 std::string text_at(const Node& item, std::string_view key) {
-    const Node* value = item.type() == Node::Type::table ? item.find(key) : nullptr;
-    return value != nullptr && value->type() == Node::Type::text ? value->text() : "";
+    return llm::text_of(llm::member(item, key));
 }
 
 std::string sentence_at(const Node& item, std::string_view key) {
@@ -65,7 +53,7 @@ std::optional<std::string> attach(Recommendation& advice, const std::string& pat
         return fmt::format("\"{}\" is not a pattern", pattern);
     }
     std::string cause = fmt::format("{} was not detected, or is not worth changing", pattern);
-    if (question.style.gate == Gate::detected && !question.style.forced) {
+    if (question.options.gate == Gate::detected && !question.options.forced) {
         return cause;
     }
     advice.finding = pattern;
@@ -91,11 +79,9 @@ std::optional<std::string> check_item(Recommendation& advice, const Node& item, 
     advice.effect = sentence_at(item, "reason");
 
     std::vector<ProposedEdit> proposed;
-    if (const Node* edits = item.find("edits"); edits != nullptr && edits->type() == Node::Type::list) {
-        for (const Node& edit : edits->items()) {
-            proposed.push_back({text_at(edit, "file"), sentence_at(edit, "key"), text_at(edit, "old_text"),
-                                text_at(edit, "new_text")});
-        }
+    for (const Node& edit : llm::items_of(llm::member(item, "edits"))) {
+        proposed.push_back(
+            {text_at(edit, "file"), sentence_at(edit, "key"), text_at(edit, "old_text"), text_at(edit, "new_text")});
     }
     if (proposed.size() > most_edits) {
         return fmt::format("it has more than {} edits", most_edits);
@@ -107,26 +93,23 @@ std::optional<std::string> check_item(Recommendation& advice, const Node& item, 
     for (const ProposedEdit& edit : proposed) {
         sources += fmt::format("\n{}\n{}", edit.old_text, edit.new_text);
     }
-    if (const auto figures = unfounded_figures(advice.summary + ' ' + advice.effect, sources); !figures.empty()) {
-        advice.doubts.push_back(fmt::format("the log does not bear out {}", join(figures, ", ")));
+    // "Rank 0" and "one of 2 ways" need no source.
+    const auto is_trivial = [](const llm::Quantity& claim) {
+        return claim.kind == llm::Quantity::Kind::count && claim.value() <= 2;
+    };
+    const llm::CheckedFigures figures =
+        llm::check_figures(advice.summary + ' ' + advice.effect, llm::quantities_in(sources), is_trivial);
+    if (!figures.unfounded.empty()) {
+        advice.doubts.push_back(fmt::format("the log does not bear out {}", join(figures.unfounded, ", ")));
     }
     return std::nullopt;
 }
 
 } // namespace
 
-bool is_answer(std::string_view reply) {
-    return parse_answer(reply).has_value();
-}
-
-CheckedAnswer check_answer(std::string_view reply, const Question& question, const Prompt& prompt) {
-    const std::optional<Node> root = parse_answer(reply);
-    if (!root) {
-        throw Error(ErrorKind::invalid, "the model's reply", "it is not the JSON object that was asked for",
-                    "ask again, or choose a stronger model with --llm-model");
-    }
+CheckedAnswer check_answer(const Node& reply, const Question& question, const Prompt& prompt) {
     CheckedAnswer answer;
-    const std::vector<Node>& items = root->at("recommendations").items();
+    const std::vector<Node>& items = reply.at("recommendations").items();
     for (const Node& item : std::span(items).first(std::min(items.size(), most_recommendations))) {
         Recommendation advice;
         advice.source = AdviceSource::model;

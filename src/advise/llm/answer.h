@@ -11,10 +11,7 @@ struct CheckedAnswer {
     std::vector<LeftOut> dropped;
 };
 
-/// Whether a reply holds the JSON object that was asked for.
-bool is_answer(std::string_view reply);
-
 /// Trusts nothing in the reply. Throws if it is no answer.
-CheckedAnswer check_answer(std::string_view reply, const Question& question, const Prompt& prompt);
+CheckedAnswer check_answer(const Node& reply, const Question& question, const Prompt& prompt);
 
 } // namespace iosage::advise

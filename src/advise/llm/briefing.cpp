@@ -101,7 +101,7 @@ std::string describe_files(const Question& question, const JobSetup& setup) {
 
 std::string describe_findings(const Question& question) {
     std::string text = "# Detected\n";
-    if (question.style.gate == Gate::all_asserted) {
+    if (question.options.gate == Gate::all_asserted) {
         return text + "- " + join(detect::pattern_names(question.cards), "\n- ") + "\n\n";
     }
     const std::size_t heading = text.size();
@@ -116,7 +116,7 @@ std::string describe_findings(const Question& question) {
             text += fmt::format(", {} of the run", format_share(share_of(finding.seconds, *run)));
         }
         text += finding.unseen_cost.empty() ? ".\n" : fmt::format(", plus {}.\n", finding.unseen_cost);
-        if (question.style.with_file_evidence) {
+        if (question.options.with_file_evidence) {
             for (const detect::NamedFiles& files : finding.files) {
                 text += fmt::format("  in {}\n", shown(question, files.pattern));
             }
@@ -179,7 +179,7 @@ std::string describe_cards(const Question& question) {
         const bool is_detected = std::any_of(findings.begin(), findings.end(), [&](const detect::Finding& finding) {
             return finding.worth_changing && finding.pattern == card.name;
         });
-        if (is_detected || question.style.gate == Gate::all_asserted) {
+        if (is_detected || question.options.gate == Gate::all_asserted) {
             text += fmt::format("## {}\n{}\nUsual change: {}\nNot when: {}.\n", card.name, card.meaning, card.change,
                                 join(card.not_when, "; "));
         }
@@ -193,8 +193,8 @@ Briefing brief(const Question& question, const IoWords& words) {
     const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
     Briefing briefing;
     briefing.job = describe_job(question, setup, words);
-    briefing.files = question.style.with_file_evidence ? describe_files(question, setup) : "";
-    if (question.style.gate == Gate::none) {
+    briefing.files = question.options.with_file_evidence ? describe_files(question, setup) : "";
+    if (question.options.gate == Gate::none) {
         briefing.findings =
             fmt::format("# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n",
                         join(detect::pattern_names(question.cards), ", "));
@@ -203,7 +203,7 @@ Briefing brief(const Question& question, const IoWords& words) {
     briefing.findings = describe_findings(question);
     briefing.cards = describe_cards(question);
     // The remedies are chosen by the detections and by file names, and would give both away.
-    if (question.style.gate == Gate::detected && question.style.with_file_evidence) {
+    if (question.options.gate == Gate::detected && question.options.with_file_evidence) {
         briefing.remedies = describe_remedies(question, words);
     }
     return briefing;

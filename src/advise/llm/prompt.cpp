@@ -21,7 +21,7 @@ constexpr std::size_t context_lines = 3;
 /// Lower is sent sooner: files with a known remedy, the script, its inputs, other settings, then source code.
 int urgency(const JobFile& file, const Question& question, const JobSetup& setup) {
     for (const Recommendation& entry : question.advice.recommendations) {
-        if (question.style.gate == Gate::detected &&
+        if (question.options.gate == Gate::detected &&
             std::any_of(entry.edits.begin(), entry.edits.end(),
                         [&](const Edit& edit) { return edit.file == file.path; })) {
             return 0;
@@ -118,12 +118,12 @@ bool add_file(Prompt& prompt, const JobFile& file, std::string_view title, const
 
 bool is_worth_asking(const Question& question) {
     const std::vector<detect::Finding>& findings = question.diagnosis.findings;
-    return question.style.forced || question.style.gate != Gate::detected ||
+    return question.options.forced || question.options.gate != Gate::detected ||
            std::any_of(findings.begin(), findings.end(),
                        [](const detect::Finding& finding) { return finding.worth_changing; });
 }
 
-Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge) {
+Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge, std::size_t budget) {
     Prompt prompt;
     llm::ChatRequest& request = prompt.request;
     request.system = knowledge.find("prompt/instructions.txt").value_or(KnowledgeFile()).content;
@@ -137,12 +137,12 @@ Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge) {
         question.folder.files.empty()
             ? "No job files were supplied, so leave \"edits\" empty. Reply with the JSON object.\n"
             : "Reply with the JSON object.\n";
-    const std::size_t limit = question.style.budget * bytes_per_token;
+    const std::size_t limit = budget * llm::bytes_per_token;
     const auto used = [&] { return request.system.size() + request.user.size() + ending.size(); };
     if (used() > limit) {
         throw usage_error(
             fmt::format("the instructions and the diagnosis alone take about {} tokens, and the budget is {}",
-                        used() / bytes_per_token + 1, question.style.budget),
+                        used() / llm::bytes_per_token + 1, budget),
             "raise --llm-budget");
     }
     const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());

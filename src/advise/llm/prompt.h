@@ -2,7 +2,7 @@
 
 #include "advise/llm/question.h"
 #include "advise/llm/shown_file.h"
-#include "support/llm/chat.h"
+#include "support/llm/client.h"
 
 namespace iosage::advise {
 
@@ -16,12 +16,9 @@ struct Prompt {
     std::vector<std::string> notes;
 };
 
-/// Configuration text takes about a token per three bytes; prose takes fewer.
-inline constexpr std::size_t bytes_per_token = 3;
-
 bool is_worth_asking(const Question& question);
 
-/// Throws if the budget cannot hold the instructions and the diagnosis.
-Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge);
+/// Throws if the budget, in tokens, cannot hold the instructions and the diagnosis.
+Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge, std::size_t budget);
 
 } // namespace iosage::advise

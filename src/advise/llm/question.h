@@ -12,15 +12,13 @@ enum class Gate {
     all_asserted, ///< Every pattern, as if detected.
 };
 
-struct QuestionStyle {
+struct PromptOptions {
     Gate gate = Gate::detected;
     bool with_file_evidence = true;
     /// Send the source code around the findings' call sites.
     bool with_source = false;
     /// Ask even if nothing is worth changing.
     bool forced = false;
-    /// The most that the prompt may take, in estimated tokens.
-    std::size_t budget = 16000;
 };
 
 struct SourceExcerpt {
@@ -38,7 +36,7 @@ struct Question {
     const std::vector<detect::Card>& cards;
     const Advisor& advisor;
     const JobFolder& folder;
-    QuestionStyle style;
+    PromptOptions options;
     /// Null if names may be sent.
     Anonymiser* anonymiser = nullptr;
     std::vector<SourceExcerpt> sources{};

@@ -19,17 +19,17 @@ void write_edit(JsonWriter& json, const advise::Edit& edit) {
     json.end_array().end_object();
 }
 
-void write_consultation(JsonWriter& json, const advise::Consultation& consultation) {
+void write_llm_advice(JsonWriter& json, const advise::LlmAdvice& llm_advice) {
     constexpr std::array<std::string_view, 4> outcomes{"answered", "not_asked", "failed", "not_asked"};
-    json.begin_object().field("outcome", outcomes[static_cast<std::size_t>(consultation.outcome)]);
-    json.field("provider", render::or_null(consultation.provider)).field("model", render::or_null(consultation.model));
-    json.field("error", render::or_null(consultation.cause)).field("cached", consultation.from_cache);
-    json.field("input_tokens", consultation.tokens.input).field("output_tokens", consultation.tokens.output);
-    json.field("cost_dollars", consultation.tokens.cost_dollars).key("dropped").begin_array();
-    for (const advise::LeftOut& entry : consultation.dropped) {
+    json.begin_object().field("outcome", outcomes[static_cast<std::size_t>(llm_advice.outcome)]);
+    json.field("provider", render::or_null(llm_advice.provider)).field("model", render::or_null(llm_advice.model));
+    json.field("error", render::or_null(llm_advice.cause)).field("cached", llm_advice.from_cache);
+    json.field("input_tokens", llm_advice.tokens.input).field("output_tokens", llm_advice.tokens.output);
+    json.field("cost_dollars", llm_advice.tokens.cost_dollars).key("dropped").begin_array();
+    for (const advise::LeftOut& entry : llm_advice.dropped) {
         json.begin_object(Layout::one_line).field("summary", entry.summary).field("reason", entry.reason).end_object();
     }
-    json.end_array().field("notes", consultation.notes).end_object();
+    json.end_array().field("notes", llm_advice.notes).end_object();
 }
 
 void write_recommendation(JsonWriter& json, const advise::Recommendation& entry, bool has_durations) {
@@ -76,20 +76,20 @@ void write_advice_json(JsonWriter& json, const JobReport& report) {
         json.field("file", entry.file).field("line", entry.line).field("setting", entry.setting).end_object();
     }
     json.end_array().field("job_folder", render::or_null(report.job_folder)).key("llm");
-    if (report.consultation) {
-        write_consultation(json, *report.consultation);
+    if (report.llm_advice) {
+        write_llm_advice(json, *report.llm_advice);
     } else {
         json.null();
     }
 }
 
-std::string render_prompt(const advise::Consultation& consultation, render::Format format) {
-    const llm::ChatRequest& request = consultation.request;
+std::string render_prompt(const advise::LlmAdvice& llm_advice, render::Format format) {
+    const llm::ChatRequest& request = llm_advice.request;
     if (format != render::Format::json && format != render::Format::jsonl) {
         return "=== system ===\n" + request.system + "\n=== user ===\n" + request.user +
                "\n=== schema of the reply ===\n" + request.json_schema;
     }
-    std::string body = consultation.body;
+    std::string body = llm_advice.body;
     if (body.empty()) {
         JsonWriter(body, Layout::one_line)
             .begin_object()

@@ -94,8 +94,8 @@ const advise::Recommendation* change_elsewhere(const JobReport& report, const de
     return related;
 }
 
-std::string describe_call(const advise::Consultation& consultation) {
-    const llm::TokenUse& tokens = consultation.tokens;
+std::string describe_call(const advise::LlmAdvice& llm_advice) {
+    const llm::TokenUse& tokens = llm_advice.tokens;
     std::vector<std::string> parts;
     if (tokens.input && tokens.output) {
         parts.push_back(fmt::format("{} tokens in, {} out", format_count(*tokens.input), format_count(*tokens.output)));
@@ -103,10 +103,10 @@ std::string describe_call(const advise::Consultation& consultation) {
     if (tokens.cost_dollars) {
         parts.push_back(fmt::format("${:.4f}", *tokens.cost_dollars));
     }
-    if (consultation.from_cache) {
+    if (llm_advice.from_cache) {
         parts.emplace_back("from the cache");
     }
-    return fmt::format("{}{}{}", consultation.model.empty() ? "" : " ", consultation.model,
+    return fmt::format("{}{}{}", llm_advice.model.empty() ? "" : " ", llm_advice.model,
                        parts.empty() ? "" : fmt::format(" ({})", join(parts, ", ")));
 }
 
@@ -155,19 +155,19 @@ void write_advice_for(render::Document& page, const JobReport& report, const det
     }
 }
 
-void write_consultation(render::Document& page, const JobReport& report) {
-    if (!report.consultation) {
+void write_llm_advice(render::Document& page, const JobReport& report) {
+    if (!report.llm_advice) {
         return;
     }
-    const advise::Consultation& consultation = *report.consultation;
+    const advise::LlmAdvice& llm_advice = *report.llm_advice;
     page.gap();
-    if (consultation.outcome == advise::Consultation::Outcome::not_asked) {
+    if (llm_advice.outcome == advise::LlmAdvice::Outcome::not_asked) {
         page.paragraph("The language model was not asked, as nothing is worth changing. --llm-force asks it anyway.");
         return;
     }
-    if (consultation.outcome == advise::Consultation::Outcome::failed) {
+    if (llm_advice.outcome == advise::LlmAdvice::Outcome::failed) {
         page.paragraph(fmt::format("The language model gave no advice: {}. The advice above does not depend on it.",
-                                   consultation.cause));
+                                   llm_advice.cause));
         return;
     }
     const std::vector<advise::Recommendation>& all = report.advice.recommendations;
@@ -175,19 +175,19 @@ void write_consultation(render::Document& page, const JobReport& report) {
         return entry.source == advise::AdviceSource::model;
     });
     const std::string_view silence =
-        consultation.dropped.empty() ? "suggests no change" : "gave no advice that passed the checks";
+        llm_advice.dropped.empty() ? "suggests no change" : "gave no advice that passed the checks";
     page.paragraph(
-        fmt::format("The language model{} {}.", describe_call(consultation),
+        fmt::format("The language model{} {}.", describe_call(llm_advice),
                     has_advice ? "was checked against the log and the files, but can still be wrong" : silence));
     for (const advise::Recommendation& entry : all) {
         if (entry.source == advise::AdviceSource::model && number_of(report, entry.finding) == 0) {
             write_change(page, entry);
         }
     }
-    for (const advise::LeftOut& entry : consultation.dropped) {
+    for (const advise::LeftOut& entry : llm_advice.dropped) {
         page.item(fmt::format("Dropped, as {}: \"{}\"", entry.reason, entry.summary));
     }
-    for (const std::string& note : consultation.notes) {
+    for (const std::string& note : llm_advice.notes) {
         page.item(fmt::format("Note: {}.", note));
     }
 }

@@ -204,7 +204,7 @@ render::Document diagnosis_document(const JobReport& report, bool with_source) {
         write_peers(page, *report.peers);
     }
     page.notes(diagnosis.warnings);
-    write_consultation(page, report);
+    write_llm_advice(page, report);
     return page;
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "export/search/layout.h"
+#include "support/http/failure.h"
 
 namespace iosage::search {
 namespace {
@@ -31,7 +32,7 @@ Remainder read_items(const Connection& connection, const Node& reply, const Batc
     for (std::size_t item = 0; item < batch.size(); ++item) {
         const Node& outcome = items->items()[item].at("index");
         const auto status = static_cast<int>(outcome.at("status").integer(100, 599));
-        if (may_pass(status)) {
+        if (http::may_pass(status)) {
             remainder.batch.add_from(batch, item);
             remainder.reason = connection.reason(outcome);
         } else if (status / 100 != 2 && refused.rejected++ < most_rejections_kept) {

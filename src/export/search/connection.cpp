@@ -9,13 +9,11 @@
 #include "base/json_writer.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "base/unicode.h"
-#include "support/http/retry.h"
+#include "support/http/failure.h"
 
 namespace iosage::search {
 namespace {
 
-constexpr std::size_t longest_reason = 400;
 constexpr double noticeable_seconds = 3;
 constexpr std::string_view address_help =
     "check the URL: --to takes the search server (often port 9200), --dashboards the web interface (often 5601)";
@@ -97,7 +95,7 @@ http::HttpResponse Connection::send(const Request& request) {
         has_answered_ = has_answered_ || response.status != 0;
         refuse_lasting_failure(response);
         const bool is_complete = response.transfer == http::Transfer::complete;
-        if (is_complete && !may_pass(response.status)) {
+        if (is_complete && !http::may_pass(response.status)) {
             return response;
         }
         await_retry(attempts, response, is_complete ? reason(response) : response.failure);
@@ -155,12 +153,7 @@ Error Connection::refusal(const http::HttpResponse& response, std::string_view a
 }
 
 std::string Connection::excerpt(const std::string& text) const {
-    const std::string safe = server_.credentials.hidden_in(text);
-    std::string line;
-    for (const std::string_view word : split_words(safe)) {
-        line.append(line.empty() ? "" : " ").append(word);
-    }
-    return printable(line.size() > longest_reason ? line.substr(0, longest_reason) + "..." : line);
+    return http::excerpt(server_.credentials.hidden_in(text));
 }
 
 std::string Connection::reason(const Node& error) const {
@@ -173,10 +166,6 @@ std::string Connection::reason(const http::HttpResponse& response) const {
     const std::optional<Node> error = json_object(response.body);
     const std::string words = error ? reason(*error) : excerpt(response.body);
     return fmt::format("HTTP {}{}{}", response.status, words.empty() ? "" : ", ", words);
-}
-
-bool may_pass(int status) {
-    return status == 408 || status == 429 || (status >= 500 && status != 501);
 }
 
 std::string json_string(std::string_view text) {

@@ -54,9 +54,6 @@ private:
     std::uint64_t retries_ = 0;
 };
 
-/// Whether a request or a document that got this status may get another next time.
-bool may_pass(int status);
-
 std::string json_string(std::string_view text);
 
 } // namespace iosage::search

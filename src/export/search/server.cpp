@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "export/search/renaming.h"
-#include "support/http/clear_text.h"
+#include "support/http/failure.h"
 
 namespace iosage::search {
 namespace {
@@ -36,12 +36,7 @@ Credentials Credentials::from_environment() {
 }
 
 std::string Credentials::hidden_in(std::string text) const {
-    for (const std::string& secret : {password, api_key}) {
-        for (std::size_t at = 0; !secret.empty() && (at = text.find(secret, at)) != std::string::npos;
-             at += hidden.size()) {
-            text.replace(at, secret.size(), hidden);
-        }
-    }
+    text = http::without_secrets(std::move(text), {password, api_key}, hidden);
     // A proxy's error page may repeat the request's headers, with the password in base 64.
     constexpr std::string_view scheme = "Basic ";
     for (std::size_t at = 0; !user.empty() && (at = text.find(scheme, at)) != std::string::npos;) {

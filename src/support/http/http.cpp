@@ -1,7 +1,7 @@
 #include "support/http/http.h"
 
-#include <curl/curl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -10,12 +10,12 @@
 #include <exception>
 #include <new>
 
+#include "base/child_process.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/shared_library.h"
 #include "base/text.h"
-#include "support/http/authorities.h"
+#include "support/http/libcurl.h"
 
 namespace iosage::http {
 namespace {
@@ -24,18 +24,6 @@ namespace {
 constexpr long connect_milliseconds = 10'000;
 constexpr double longest_timeout_seconds = 7 * 24 * 3600;
 constexpr std::string_view install_help = "install libcurl4 (Debian, Ubuntu) or libcurl (conda-forge)";
-
-const SharedLibrary& curl() {
-    static const SharedLibrary library = [] {
-        SharedLibrary opened("libcurl", {IOSAGE_CURL_LIBRARY, "libcurl.so.4", "libcurl-gnutls.so.4"}, install_help);
-        // Before version 7.84 this is not thread-safe, so it cannot be left to the first request.
-        if (IOSAGE_FUNCTION(opened, curl_global_init)(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
-            throw Error(ErrorKind::unsupported, "libcurl", "the library failed to start", install_help);
-        }
-        return opened;
-    }();
-    return library;
-}
 
 struct Exchange {
     const HttpRequest& request;
@@ -114,6 +102,23 @@ HeaderList header_list(std::vector<std::string> headers) {
     return list;
 }
 
+/// The file of certificate authorities for a libcurl that was installed with IOSage, and so knows nothing of this
+/// system: the system's own file, or else the one that came with it. Empty for any other libcurl.
+std::optional<std::string> default_authorities() {
+    std::string shipped = component_path("cacert.pem");
+    if (::access(shipped.c_str(), R_OK) != 0) {
+        return std::nullopt;
+    }
+    // Red Hat's, Debian's and SUSE's. They are kept up to date, and hold a site's own authorities.
+    for (const char* path :
+         {"/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/ca-bundle.pem"}) {
+        if (::access(path, R_OK) == 0) {
+            return path;
+        }
+    }
+    return shipped;
+}
+
 std::optional<std::string> trusted_authorities(const HttpRequest& request) {
     if (!request.ca_file.empty()) {
         return request.ca_file;
@@ -140,6 +145,18 @@ CURLcode perform_without_sigpipe(CURL* handle) {
 }
 
 } // namespace
+
+const SharedLibrary& curl() {
+    static const SharedLibrary library = [] {
+        SharedLibrary opened("libcurl", {IOSAGE_CURL_LIBRARY, "libcurl.so.4", "libcurl-gnutls.so.4"}, install_help);
+        // Before version 7.84 this is not thread-safe, so it cannot be left to the first request.
+        if (IOSAGE_FUNCTION(opened, curl_global_init)(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
+            throw Error(ErrorKind::unsupported, "libcurl", "the library failed to start", install_help);
+        }
+        return opened;
+    }();
+    return library;
+}
 
 std::string HttpResponse::header(const std::string& name) const {
     const auto found = headers.find(name);

@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "support/http/clear_text.h"
 #include "support/llm/providers.h"
 
 namespace iosage::llm {
@@ -46,7 +44,7 @@ http::Url completed(http::Url url, const Provider& provider) {
 
 http::Url configured_url(const Provider& provider) {
     return is_set(provider.url_variable)
-               ? parse_model_url(environment_variable(provider.url_variable).value_or(""), provider.url_variable)
+               ? parse_llm_url(environment_variable(provider.url_variable).value_or(""), provider.url_variable)
                : provider.url;
 }
 
@@ -129,40 +127,24 @@ void add_key(Endpoint& endpoint, const std::vector<KeyVariable>& provider_variab
     }
 }
 
-void check_numbers(const LlmChoice& choice) {
-    if (!std::isfinite(choice.timeout_seconds) || choice.timeout_seconds <= 0) {
-        throw usage_error("the model's time-out is not a positive number", "give --llm-timeout in seconds");
-    }
-    if (choice.max_tokens <= 0) {
-        throw usage_error("the model's output limit is not a positive number", "raise --llm-max-tokens");
-    }
-    if (choice.temperature && (!std::isfinite(*choice.temperature) || *choice.temperature < 0)) {
-        throw usage_error("the model's temperature is negative or no number", "use a value from 0 to 1, or none");
-    }
-}
-
 } // namespace
 
-Endpoint resolve_endpoint(const LlmChoice& choice, const KnowledgeFiles& knowledge) {
-    check_numbers(choice);
+Endpoint resolve_endpoint(const LlmOptions& options, const KnowledgeFiles& knowledge) {
     const std::optional<http::Url> asked =
-        choice.url.empty() ? std::nullopt : std::optional(parse_model_url(choice.url, "--llm-url"));
-    const Provider provider = choose_provider(choice.provider, asked, read_providers(knowledge));
+        options.url.empty() ? std::nullopt : std::optional(parse_llm_url(options.url, "--llm-url"));
+    const Provider provider = choose_provider(options.provider, asked, read_providers(knowledge));
     const http::Url url = completed(asked ? *asked : configured_url(provider), provider);
 
-    Endpoint endpoint;
-    endpoint.provider = provider.name;
-    endpoint.format = format_of(url).value_or(provider.format);
-    endpoint.url = url.shown();
-    endpoint.url_credentials = url.credentials;
-    endpoint.url_query = url.query;
-    endpoint.model = choice.model.empty() ? provider.model : choice.model;
+    Endpoint endpoint{.provider = provider.name,
+                      .format = format_of(url).value_or(provider.format),
+                      .url = url,
+                      .model = options.model.empty() ? provider.model : options.model,
+                      .timeout_seconds = options.timeout_seconds,
+                      .max_tokens = options.max_tokens,
+                      .temperature = options.temperature};
     if (endpoint.format == provider.format) {
         endpoint.limit_field = provider.limit_field;
     }
-    endpoint.timeout_seconds = choice.timeout_seconds;
-    endpoint.max_tokens = choice.max_tokens;
-    endpoint.temperature = choice.temperature;
     add_key(endpoint, belongs_to(url, provider) ? provider.key_variables : std::vector<KeyVariable>());
     if (!endpoint.key.empty() || !url.credentials.empty()) {
         http::refuse_clear_text(url);

@@ -2,36 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/limits.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "base/unicode.h"
-#include "support/http/retry.h"
+#include "support/http/failure.h"
 
 namespace iosage::llm {
 namespace {
 
-constexpr std::size_t excerpt_bytes = 300;
 /// Anything shorter is a stand-in such as "x" or "EMPTY", and removing it would garble the text.
 constexpr std::size_t shortest_credential = 6;
 constexpr std::string_view address_help = "check --llm-url and --llm-provider, and the proxy in https_proxy";
 
 struct Explanation {
-    ErrorKind kind;
     std::string cause;
     std::string help;
 };
-
-std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
-    std::string result;
-    for (std::size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-        result.append(text.substr(0, at)).append(to);
-        text.remove_prefix(at + from.size());
-    }
-    return result.append(text);
-}
 
 bool is_web_page(const Answer& answer) {
     return trim(answer.message).starts_with('<');
@@ -40,18 +26,18 @@ bool is_web_page(const Answer& answer) {
 Explanation explain_transfer(const Endpoint& endpoint, http::Transfer transfer) {
     switch (transfer) {
     case http::Transfer::timed_out:
-        return {ErrorKind::io, fmt::format("no reply within {} s", endpoint.timeout_seconds),
+        return {fmt::format("no reply within {} s", endpoint.timeout_seconds),
                 "raise --llm-timeout, or choose a faster model with --llm-model"};
     case http::Transfer::oversized:
-        return {ErrorKind::limit, fmt::format("the reply is larger than {}", format_bytes(limits::reply_bytes)),
+        return {fmt::format("the reply is larger than {}", format_bytes(limits::reply_bytes)),
                 "check that --llm-url names a model's server"};
     case http::Transfer::untrusted:
-        return {ErrorKind::io, "the server's certificate is not trusted",
+        return {"the server's certificate is not trusted",
                 "check --llm-url, or name your site's certificates in CURL_CA_BUNDLE"};
     case http::Transfer::broken:
-        return {ErrorKind::io, "the connection broke", "try again, and look at the log of the server or the proxy"};
+        return {"the connection broke", "try again, and look at the log of the server or the proxy"};
     default:
-        return {ErrorKind::io, "cannot connect",
+        return {"cannot connect",
                 "check --llm-url and that the server runs; a compute node may need a proxy in https_proxy"};
     }
 }
@@ -60,42 +46,40 @@ Explanation explain_status(const Endpoint& endpoint, const http::HttpResponse& r
     const int status = answer.status;
     if (status == 401 || (status == 403 && !is_web_page(answer))) {
         if (endpoint.key.empty()) {
-            return {ErrorKind::io, "the server wants a key", fmt::format("set {}", endpoint.key_variable)};
+            return {"the server wants a key", fmt::format("set {}", endpoint.key_variable)};
         }
-        return {ErrorKind::io, status == 401 ? "the server does not accept the key" : "the server denies access",
+        return {status == 401 ? "the server does not accept the key" : "the server denies access",
                 fmt::format("check the key in {}, and that it may use this model", endpoint.key_variable)};
     }
     if (status == 404) {
-        return {ErrorKind::not_found,
-                endpoint.model.empty() ? "the server does not know this path"
+        return {endpoint.model.empty() ? "the server does not know this path"
                                        : fmt::format("the server lacks this path or the model {}", endpoint.model),
                 "check --llm-url and --llm-model; models are retired from time to time"};
     }
     if (status == 429) {
         const std::optional<double> wait = http::requested_delay(response);
-        return {ErrorKind::limit, "the server's rate limit is reached",
+        return {"the server's rate limit is reached",
                 wait ? fmt::format("try again in {}", format_seconds(*wait)) : "try again later"};
     }
     if (status >= 300 && status < 400) {
-        return {ErrorKind::io, "the server redirects the request, which is not followed",
-                "give the final address with --llm-url"};
+        return {"the server redirects the request, which is not followed", "give the final address with --llm-url"};
     }
     if (is_web_page(answer)) {
-        return {ErrorKind::io, "a web page came back, perhaps from a proxy", std::string(address_help)};
+        return {"a web page came back, perhaps from a proxy", std::string(address_help)};
     }
     if (status >= 500 || status == 408 || status < 300) {
-        return {ErrorKind::io, "the server failed", "try again later, or choose another model with --llm-model"};
+        return {"the server failed", "try again later, or choose another model with --llm-model"};
     }
-    return {ErrorKind::invalid, "the server rejects the request", "check --llm-model and --llm-max-tokens"};
+    return {"the server rejects the request", "check --llm-model and --llm-max-tokens"};
 }
 
 Explanation explain_rejection(const Endpoint& endpoint, const http::HttpResponse& response, const Answer& answer) {
     switch (rejection_of(answer)) {
     case Rejection::quota:
-        return {ErrorKind::limit, "the account's quota or credit is used up",
+        return {"the account's quota or credit is used up",
                 "add credit, or choose another provider with --llm-provider"};
     case Rejection::prompt_too_long:
-        return {ErrorKind::limit, "the prompt is too long for the model",
+        return {"the prompt is too long for the model",
                 "lower --llm-budget or --llm-max-tokens, or give the server a longer context"};
     default:
         return explain_status(endpoint, response, answer);
@@ -112,76 +96,91 @@ Explanation explain(const Endpoint& endpoint, const http::HttpResponse& response
         // Chat Completions has one word for both limits, but the count tells them apart.
         if (endpoint.format == WireFormat::openai &&
             answer.tokens.output.value_or(endpoint.max_tokens) < endpoint.max_tokens) {
-            return {ErrorKind::truncated, "the reply was cut off before --llm-max-tokens, probably by a full context",
+            return {"the reply was cut off before --llm-max-tokens, probably by a full context",
                     "lower --llm-budget, or give the server a longer context; else raise --llm-max-tokens"};
         }
-        return {ErrorKind::truncated, fmt::format("the reply was cut off at {} tokens", endpoint.max_tokens),
+        return {fmt::format("the reply was cut off at {} tokens", endpoint.max_tokens),
                 "raise --llm-max-tokens; a model's thinking counts too"};
     case Outcome::context_full:
-        return {ErrorKind::truncated, "the reply was cut off because the model's context is full",
+        return {"the reply was cut off because the model's context is full",
                 "lower --llm-budget, or choose a model with a longer context"};
     case Outcome::refused:
-        return {ErrorKind::invalid, "the model refused to answer", "choose another model with --llm-model"};
+        return {"the model refused to answer", "choose another model with --llm-model"};
     case Outcome::empty:
-        return {ErrorKind::invalid, "the reply is empty",
+        return {"the reply is empty",
                 "raise --llm-max-tokens, which a model's thinking can use up, or choose another --llm-model"};
     case Outcome::unexpected:
-        return {ErrorKind::unsupported, "the model stopped for an unexpected reason",
-                "try again, or choose another model with --llm-model"};
+        return {"the model stopped for an unexpected reason", "try again, or choose another model with --llm-model"};
     default:
-        return {ErrorKind::foreign,
-                is_web_page(answer) ? "a web page came back, perhaps from a proxy" : "the response is no model's reply",
+        return {is_web_page(answer) ? "a web page came back, perhaps from a proxy" : "the response is no model's reply",
                 std::string(address_help)};
     }
 }
 
+bool may_pass(const http::HttpResponse& response, const Answer& answer) {
+    if (answer.outcome == Outcome::undelivered) {
+        return response.transfer != http::Transfer::oversized && response.transfer != http::Transfer::untrusted;
+    }
+    if (answer.outcome != Outcome::rejected || rejection_of(answer) == Rejection::quota) {
+        return false;
+    }
+    if (const std::string advice = response.header("x-should-retry"); advice == "true" || advice == "false") {
+        return advice == "true";
+    }
+    // These services answer 409 when a lock times out.
+    return answer.status == 409 || http::may_pass(answer.status);
+}
+
 } // namespace
 
+std::optional<double> retry_delay(WireFormat format, const Exchange& last) {
+    constexpr int most_attempts = 3;
+    constexpr double first_delay = 0.5;
+    const double longest_delay = format == WireFormat::openai ? 120 : 60;
+    if (last.attempts >= most_attempts || !may_pass(last.response, last.answer)) {
+        return std::nullopt;
+    }
+    const std::optional<double> requested = http::requested_delay(last.response);
+    if (requested && *requested <= longest_delay) {
+        return requested;
+    }
+    if (requested && format == WireFormat::openai) {
+        return std::nullopt;
+    }
+    return http::backoff_delay(first_delay, longest_delay, last.attempts);
+}
+
 std::string without_credentials(std::string text, const Endpoint& endpoint) {
-    const std::string_view credentials = endpoint.url_credentials;
+    const std::string_view credentials = endpoint.url.credentials;
     std::vector<std::string_view> secrets{endpoint.key, credentials, credentials.substr(credentials.find(':') + 1)};
-    for (const std::string_view parameter : split(endpoint.url_query, '&')) {
+    for (const std::string_view parameter : split(endpoint.url.query, '&')) {
         secrets.push_back(parameter.substr(parameter.find('=') + 1));
     }
-    for (const std::string_view secret : secrets) {
-        if (secret.size() >= shortest_credential) {
-            text = replaced(text, secret, removed_mark);
-            // Some writers of JSON escape slashes.
-            text = replaced(text, replaced(secret, "/", "\\/"), removed_mark);
-        }
-    }
-    return text;
+    std::erase_if(secrets, [](std::string_view secret) { return secret.size() < shortest_credential; });
+    return http::without_secrets(std::move(text), secrets, removed_mark);
 }
 
 std::string excerpt(const std::string& text, const Endpoint& endpoint) {
-    // Shortening comes last, since half a key would no longer be recognised.
-    const std::string clean = remove_secrets(without_credentials(text, endpoint)).text;
-    std::string line;
-    for (const std::string_view word : split_words(clean)) {
-        line.append(line.empty() ? "" : " ").append(word);
-        if (line.size() > excerpt_bytes) {
-            return printable(line.substr(0, excerpt_bytes)) + "...";
-        }
-    }
-    return printable(line);
+    return http::excerpt(remove_secrets(without_credentials(text, endpoint)).text);
 }
 
-ChatError explain_failure(const Endpoint& endpoint, const http::HttpResponse& response, const Answer& answer,
-                          int attempts) {
-    auto [kind, cause, help] = explain(endpoint, response, answer);
+Error explain_failure(const Endpoint& endpoint, const Exchange& last) {
+    const auto& [response, answer, attempts] = last;
+    auto [cause, help] = explain(endpoint, response, answer);
     if (attempts > 1) {
         cause += fmt::format(", after {} attempts", attempts);
     }
     if (answer.outcome == Outcome::rejected || answer.outcome == Outcome::foreign) {
         cause += fmt::format(" ({} {})", answer.status == response.status ? "HTTP" : "error", answer.status);
     }
-    const bool message_adds_nothing = kind == ErrorKind::truncated || answer.outcome == Outcome::empty ||
+    const bool message_adds_nothing = answer.outcome == Outcome::cut_off || answer.outcome == Outcome::context_full ||
+                                      answer.outcome == Outcome::empty ||
                                       response.transfer == http::Transfer::timed_out ||
                                       response.transfer == http::Transfer::oversized;
     if (const std::string words = excerpt(answer.message, endpoint); !words.empty() && !message_adds_nothing) {
         cause += ": " + words;
     }
-    return {kind, endpoint.url, without_credentials(cause, endpoint), help, answer.tokens};
+    return {ErrorKind::io, endpoint.url.shown(), without_credentials(cause, endpoint), help};
 }
 
 } // namespace iosage::llm

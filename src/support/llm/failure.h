@@ -1,15 +1,22 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "support/llm/response.h"
 
 namespace iosage::llm {
 
+/// The last of a request's attempts so far.
+struct Exchange {
+    http::HttpResponse response;
+    Answer answer;
+    int attempts = 0;
+};
+
+/// The seconds to wait before another attempt, or nothing if there should be none. This is the policy of Anthropic's
+/// and OpenAI's own clients.
+std::optional<double> retry_delay(WireFormat format, const Exchange& last);
+
 /// The error for an answer that is not complete.
-ChatError explain_failure(const Endpoint& endpoint, const http::HttpResponse& response, const Answer& answer,
-                          int attempts);
+Error explain_failure(const Endpoint& endpoint, const Exchange& last);
 
 /// A server's text without the endpoint's key, or any secret from its URL.
 std::string without_credentials(std::string text, const Endpoint& endpoint);

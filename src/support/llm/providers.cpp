@@ -23,7 +23,7 @@ Provider read_provider(const Node& entry, const std::string& source) {
     provider.name = entry.key();
     provider.format =
         is_first_of(entry.at("format"), "anthropic", "openai") ? WireFormat::anthropic : WireFormat::openai;
-    provider.url = parse_model_url(entry.at("url").text(), fmt::format("{}: {}", source, provider.name));
+    provider.url = parse_llm_url(entry.at("url").text(), fmt::format("{}: {}", source, provider.name));
     provider.url_variable = entry.text_or("url_variable", "");
     provider.hosted = entry.flag_or("hosted", false);
     provider.model = entry.text_or("model", "");
@@ -58,7 +58,7 @@ std::vector<Provider> read_providers(const KnowledgeFiles& knowledge) {
     return providers;
 }
 
-http::Url parse_model_url(std::string_view text, std::string_view source) {
+http::Url parse_llm_url(std::string_view text, std::string_view source) {
     return http::parse_url(text, source, "write it like http://localhost:8000/v1, and put a key in IOSAGE_LLM_KEY");
 }
 

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "support/http/url.h"
 #include "support/llm/endpoint.h"
 
 namespace iosage::llm {
@@ -28,6 +27,6 @@ struct Provider {
 /// In the file's order.
 std::vector<Provider> read_providers(const KnowledgeFiles& knowledge);
 
-http::Url parse_model_url(std::string_view text, std::string_view source);
+http::Url parse_llm_url(std::string_view text, std::string_view source);
 
 } // namespace iosage::llm

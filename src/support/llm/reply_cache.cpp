@@ -4,10 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <filesystem>
-
 #include "base/document.h"
-#include "base/environment.h"
 #include "base/input_file.h"
 #include "base/json_writer.h"
 #include "base/output_file.h"
@@ -20,28 +17,28 @@ namespace {
 constexpr int cache_format_version = 1;
 constexpr std::int64_t most_tokens = std::int64_t{1} << 53;
 
-std::string to_json(const ChatReply& reply) {
+std::string to_json(const LlmCall& reply) {
     std::string text;
     JsonWriter json(text);
     json.begin_object().field("format_version", cache_format_version).field("model", reply.model);
     json.field("input_tokens", reply.tokens.input).field("output_tokens", reply.tokens.output);
-    json.field("cost_dollars", reply.tokens.cost_dollars).field("warnings", reply.warnings);
+    json.field("cost_dollars", reply.tokens.cost_dollars).field("warnings", reply.notes);
     json.field("text", reply.text).end_object();
     return text + '\n';
 }
 
-ChatReply from_json(const Node& root) {
+LlmCall from_json(const Node& root) {
     const auto count = [&](std::string_view key) {
         const Node& value = root.at(key);
         return value.type() == Node::Type::null ? std::nullopt : std::optional(value.integer(0, most_tokens));
     };
     const Node& cost = root.at("cost_dollars");
-    return {.text = root.at("text").text(),
-            .model = root.at("model").text(),
+    return {.model = root.at("model").text(),
+            .text = root.at("text").text(),
             .tokens = {count("input_tokens"), count("output_tokens"),
                        cost.type() == Node::Type::null ? std::nullopt : std::optional(cost.number())},
             .from_cache = true,
-            .warnings = root.at("warnings").texts()};
+            .notes = root.at("warnings").texts()};
 }
 
 } // namespace
@@ -54,7 +51,7 @@ CacheEntry::CacheEntry(std::string folder, const http::HttpRequest& request) : f
     }
 }
 
-std::optional<ChatReply> CacheEntry::load() const {
+std::optional<LlmCall> CacheEntry::load() const {
     struct stat status{};
     // In a folder that others can write to, their files must not pass as our model's advice.
     if (folder_.empty() || ::lstat(path_.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
@@ -70,7 +67,7 @@ std::optional<ChatReply> CacheEntry::load() const {
     }
 }
 
-void CacheEntry::store(const ChatReply& reply) const {
+void CacheEntry::store(const LlmCall& reply) const {
     if (folder_.empty()) {
         return;
     }
@@ -80,10 +77,6 @@ void CacheEntry::store(const ChatReply& reply) const {
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
         // The question is then asked again.
     }
-}
-
-std::string default_cache_folder() {
-    return cache_folder("llm");
 }
 
 } // namespace iosage::llm

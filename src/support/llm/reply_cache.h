@@ -4,7 +4,7 @@
 #include <string>
 
 #include "support/http/http.h"
-#include "support/llm/chat.h"
+#include "support/llm/client.h"
 
 namespace iosage::llm {
 
@@ -15,8 +15,8 @@ public:
     /// With an empty `folder`, nothing is found or kept.
     CacheEntry(std::string folder, const http::HttpRequest& request);
 
-    [[nodiscard]] std::optional<ChatReply> load() const;
-    void store(const ChatReply& reply) const;
+    [[nodiscard]] std::optional<LlmCall> load() const;
+    void store(const LlmCall& reply) const;
 
 private:
     std::string folder_;

@@ -1,6 +1,5 @@
 #include "support/llm/reply_json.h"
 
-#include "base/document.h"
 #include "base/text.h"
 
 namespace iosage::llm {
@@ -55,18 +54,31 @@ std::size_t object_length(std::string_view text) {
     return text.size();
 }
 
-bool is_json(std::string_view text) {
+} // namespace
+
+const Node& member(const Node& node, std::string_view key) {
+    static const Node null;
+    const Node* found = node.type() == Node::Type::table ? node.find(key) : nullptr;
+    return found != nullptr ? *found : null;
+}
+
+std::span<const Node> items_of(const Node& node) {
+    return node.type() == Node::Type::list ? node.items() : std::span<const Node>();
+}
+
+std::string text_of(const Node& node) {
+    return node.type() == Node::Type::text ? node.text() : std::string();
+}
+
+Node parse_or_null(std::string_view text) {
     try {
-        parse_json(text, "the reply");
-        return true;
+        return parse_json(text, "the reply");
     } catch (const Error&) {
-        return false;
+        return {};
     }
 }
 
-} // namespace
-
-std::optional<std::string> json_in_reply(std::string_view text) {
+Node json_in_reply(std::string_view text) {
     text = after_thinking(text);
     // Prose may quote small objects, so the longest is the answer. If that is broken, no other one and no
     // part of it may stand in for it.
@@ -79,7 +91,7 @@ std::optional<std::string> json_in_reply(std::string_view text) {
         }
         text.remove_prefix(length);
     }
-    return is_json(longest) ? std::optional(std::string(longest)) : std::nullopt;
+    return parse_or_null(longest);
 }
 
 } // namespace iosage::llm

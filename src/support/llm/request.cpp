@@ -2,7 +2,6 @@
 
 #include "base/document.h"
 #include "base/json_writer.h"
-#include "support/llm/providers.h"
 
 namespace iosage::llm {
 namespace {
@@ -51,10 +50,7 @@ void write_schema(JsonWriter& json, WireFormat format, const Node& schema) {
 }
 
 http::HttpRequest addressed_to(const Endpoint& endpoint) {
-    http::HttpRequest request{parse_model_url(endpoint.url, "--llm-url"), {"Accept: application/json"}};
-    request.url.credentials = endpoint.url_credentials;
-    request.url.query = endpoint.url_query;
-    request.timeout_seconds = endpoint.timeout_seconds;
+    http::HttpRequest request{endpoint.url, {"Accept: application/json"}, std::nullopt, endpoint.timeout_seconds};
     if (endpoint.format == WireFormat::anthropic) {
         request.headers.emplace_back("anthropic-version: 2023-06-01");
     }
@@ -64,8 +60,6 @@ http::HttpRequest addressed_to(const Endpoint& endpoint) {
     }
     return request;
 }
-
-} // namespace
 
 std::string request_body(const Endpoint& endpoint, const ChatRequest& request) {
     std::string body;
@@ -93,6 +87,8 @@ std::string request_body(const Endpoint& endpoint, const ChatRequest& request) {
     json.end_object();
     return body;
 }
+
+} // namespace
 
 http::HttpRequest chat_request(const Endpoint& endpoint, const ChatRequest& request) {
     http::HttpRequest post = addressed_to(endpoint);

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "support/http/http.h"
-#include "support/llm/chat.h"
+#include "support/llm/client.h"
 
 namespace iosage::llm {
 
+/// The key is in its headers, and never in its body.
 http::HttpRequest chat_request(const Endpoint& endpoint, const ChatRequest& request);
 
 /// Asks the server which models it has.

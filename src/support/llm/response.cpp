@@ -4,29 +4,13 @@
 
 #include <algorithm>
 
-#include "base/document.h"
 #include "base/text.h"
+#include "support/llm/reply_json.h"
 
 namespace iosage::llm {
 namespace {
 
 constexpr double most_counted_tokens = 1e12;
-
-// Servers differ in which fields they leave out or set to null, so all of these forgive both.
-
-const Node& member(const Node& node, std::string_view key) {
-    static const Node null;
-    const Node* found = node.type() == Node::Type::table ? node.find(key) : nullptr;
-    return found != nullptr ? *found : null;
-}
-
-std::span<const Node> items_of(const Node& node) {
-    return node.type() == Node::Type::list ? node.items() : std::span<const Node>();
-}
-
-std::string text_of(const Node& node) {
-    return node.type() == Node::Type::text ? node.text() : std::string();
-}
 
 std::optional<double> amount_of(const Node& node) {
     const bool is_amount =
@@ -37,14 +21,6 @@ std::optional<double> amount_of(const Node& node) {
 std::optional<std::int64_t> count_of(const Node& node) {
     const std::optional<double> amount = amount_of(node);
     return amount ? std::optional(static_cast<std::int64_t>(*amount)) : std::nullopt;
-}
-
-Node parse_or_null(const std::string& body) {
-    try {
-        return parse_json(body, "the response");
-    } catch (const Error&) {
-        return {};
-    }
 }
 
 /// A text, or the text blocks of a list, which may also hold the model's thinking.

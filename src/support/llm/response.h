@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "support/http/http.h"
-#include "support/llm/chat.h"
+#include "support/llm/client.h"
 
 namespace iosage::llm {
 

@@ -6,6 +6,7 @@
 #include "base/line_reader.h"
 #include "base/secrets.h"
 #include "base/text.h"
+#include "workflow/grounding.h"
 #include "workflow/snapshot_file.h"
 
 namespace iosage::workflow {
@@ -101,6 +102,15 @@ std::string reply_schema(const Rules& rules, bool with_reasoning) {
 }
 
 } // namespace
+
+Strategy strategy_named(std::string_view name) {
+    const auto* found = std::ranges::find(strategy_names, as_identifier(name));
+    if (found == strategy_names.end()) {
+        throw usage_error(fmt::format("--strategy cannot be \"{}\"", name),
+                          "use classify_only, zero_shot, few_shot or chain_of_thought; the rules always answer too");
+    }
+    return static_cast<Strategy>(found - strategy_names.begin());
+}
 
 StagePrompt::StagePrompt(Strategy strategy, const KnowledgeFiles& knowledge, const Rules& rules)
     : instructions_(prompt_file(knowledge, "stage-instructions.txt").content +

@@ -30,11 +30,11 @@ void write_judgement(JsonWriter& json, const Judgement& judgement) {
         .field("key_signals", judgement.key_signals);
 }
 
-void write_opinion(JsonWriter& json, const ModelOpinion& opinion) {
-    json.begin_object().field("model", render::or_null(opinion.model)).field("error", render::or_null(opinion.cause));
-    if (opinion.outcome == ModelOpinion::Outcome::answered) {
-        write_judgement(json, opinion.judgement);
-        json.field("unfounded", opinion.unfounded);
+void write_llm_judgement(JsonWriter& json, const LlmJudgement& reply) {
+    json.begin_object().field("model", render::or_null(reply.model)).field("error", render::or_null(reply.cause));
+    if (reply.outcome == LlmJudgement::Outcome::answered) {
+        write_judgement(json, reply.judgement);
+        json.field("unfounded", reply.unfounded);
     }
     json.end_object();
 }
@@ -136,9 +136,10 @@ void write_workflow_json(JsonWriter& json, const WorkflowReport& report) {
     json.key("stages").begin_array();
     for (Index stage = 0; stage < analysis.stages.size(); ++stage) {
         write_stage(json.begin_object(), analysis, stage);
-        const std::optional<ModelOpinion> opinion = report.opinions.empty() ? std::nullopt : report.opinions[stage];
-        if (json.key("llm"); opinion) {
-            write_opinion(json, *opinion);
+        const std::optional<LlmJudgement> reply =
+            report.llm_judgements.empty() ? std::nullopt : report.llm_judgements[stage];
+        if (json.key("llm"); reply) {
+            write_llm_judgement(json, *reply);
         } else {
             json.null();
         }

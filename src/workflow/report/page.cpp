@@ -54,15 +54,15 @@ std::string path_in_words(const Analysis& analysis) {
     return join(names, " → ");
 }
 
-void write_opinion(render::Document& page, const ModelOpinion& opinion) {
-    if (opinion.outcome == ModelOpinion::Outcome::answered) {
-        page.labelled_item("Model:", fmt::format("{} says {}. {}", opinion.model, verdict_of(opinion.judgement),
-                                                 opinion.judgement.explanation));
-        for (const std::string& fault : opinion.unfounded) {
+void write_llm_judgement(render::Document& page, const LlmJudgement& reply) {
+    if (reply.outcome == LlmJudgement::Outcome::answered) {
+        page.labelled_item("Model:", fmt::format("{} says {}. {}", reply.model, verdict_of(reply.judgement),
+                                                 reply.judgement.explanation));
+        for (const std::string& fault : reply.unfounded) {
             page.detail(fmt::format("DOUBTFUL: {}.", fault));
         }
     } else {
-        page.labelled_item("Model:", fmt::format("no usable answer: {}.", opinion.cause));
+        page.labelled_item("Model:", fmt::format("no usable answer: {}.", reply.cause));
     }
 }
 
@@ -156,9 +156,9 @@ void write_workflow_verdict(render::Document& page, const WorkflowReport& report
     std::size_t number = 0;
     for (const Index stage : stages_that_matter(analysis)) {
         write_stage(page, analysis, stage, ++number);
-        if (!report.opinions.empty()) {
-            if (const std::optional<ModelOpinion>& opinion = report.opinions[stage]) {
-                write_opinion(page, *opinion);
+        if (!report.llm_judgements.empty()) {
+            if (const std::optional<LlmJudgement>& reply = report.llm_judgements[stage]) {
+                write_llm_judgement(page, *reply);
             }
         }
     }

@@ -116,7 +116,7 @@ FailureMode score_evidence(const Attempt& attempt, AnswerScores& scores) {
                 std::min(mode, verdict == Verdict::wrong_value ? FailureMode::wrong_value : FailureMode::unknown_field);
         }
     }
-    const CheckedNumbers numbers = check_numbers(attempt.answer->explanation, *attempt.snapshot);
+    const llm::CheckedFigures numbers = check_numbers(attempt.answer->explanation, *attempt.snapshot);
     scores.grounded_numbers.whole += numbers.quoted;
     scores.grounded_numbers.part += numbers.quoted - numbers.unfounded.size();
     return mode;

@@ -55,6 +55,7 @@ bool holds_labelled_snapshots(const std::string& path) {
 std::vector<StoredSnapshot> load_snapshots(const std::vector<std::string>& paths, std::vector<std::string>& notes) {
     std::vector<StoredSnapshot> snapshots;
     for (const std::string& path : paths) {
+        const std::size_t before = snapshots.size();
         std::vector<std::string> passed_over;
         for (const std::string& file : snapshot_files(path)) {
             if (file == path || has_annotations(file)) {
@@ -62,6 +63,9 @@ std::vector<StoredSnapshot> load_snapshots(const std::vector<std::string>& paths
             } else {
                 passed_over.emplace_back(base_name(file));
             }
+        }
+        if (snapshots.size() == before && paths.size() > 1) {
+            throw usage_error(path + " holds no labelled snapshots", "score runs and snapshots in separate commands");
         }
         if (!passed_over.empty()) {
             notes.push_back("files without annotations were not read: " + join(passed_over, ", "));

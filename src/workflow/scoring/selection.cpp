@@ -1,5 +1,10 @@
 #include "workflow/scoring/selection.h"
 
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/error.h"
 #include "base/text.h"
 
 namespace iosage::workflow {
@@ -8,48 +13,20 @@ namespace {
 constexpr std::string_view read_saturation = "read_bandwidth_saturation";
 constexpr std::string_view write_saturation = "storage_bandwidth_saturation";
 
-constexpr auto basic_figures = std::to_array<FigureName>({"operation",
-                                                          "num_nodes",
-                                                          "num_tasks",
-                                                          "parallelism",
-                                                          "total_time_s",
-                                                          "io_time_s",
-                                                          "compute_time_s",
-                                                          "io_time_ratio",
-                                                          "transfer_size_kb",
-                                                          "aggregate_size_mb",
-                                                          "op_count",
-                                                          "read_bw_mb_s",
-                                                          "write_bw_mb_s",
-                                                          "read_share",
-                                                          "peak_storage_bw_mb_s",
-                                                          "bw_utilization_ratio",
-                                                          "iops",
-                                                          "avg_io_size_kb",
-                                                          "sequential_ratio",
-                                                          "cpu_util_pct",
-                                                          "memory_util_pct",
-                                                          "network_bw_mb_s",
-                                                          "network_peak_bw_mb_s",
-                                                          "network_util_ratio",
-                                                          "type",
-                                                          "stripe_count",
-                                                          "shared"});
-
 } // namespace
 
-std::optional<Subset> subset_named(std::string_view text) {
+Subset subset_named(std::string_view text) {
     const std::string word = lower_case(trim(text));
     if (word == "odd" || word == "even") {
         return Subset{.parity = word == "odd" ? 1 : 0};
     }
     const std::vector<std::string_view> ends = split(word, '-');
-    if (ends.empty() || ends.size() > 2) {
-        return std::nullopt;
-    }
     const auto first = parse_unsigned(ends.front());
     const auto last = ends.back().empty() ? Subset().last : parse_unsigned(ends.back());
-    return first && last && *first <= *last ? std::optional(Subset{*first, *last}) : std::nullopt;
+    if (ends.size() > 2 || !first || !last || *first > *last) {
+        throw usage_error(fmt::format("--only cannot be \"{}\"", text), "use odd, even, or a range such as 1-50");
+    }
+    return {*first, *last};
 }
 
 std::uint64_t number_of(std::string_view id, std::size_t position) {
@@ -68,12 +45,22 @@ bool is_doubtful(std::string_view label, const Snapshot& snapshot) {
     return reads && are_siblings(label, *reads > 0.5 ? read_saturation : write_saturation);
 }
 
-void remove_optional_figures(Snapshot& snapshot) {
-    for (const Figure& figure : figures) {
-        if (std::ranges::find(basic_figures, FigureName(figure)) == basic_figures.end()) {
-            snapshot.remove(figure);
+std::vector<FigureName> optional_figures(const std::vector<StoredSnapshot>& snapshots) {
+    const auto labels_with = [&](const auto& is_wanted) {
+        std::set<std::string_view> labels;
+        for (const StoredSnapshot& stored : snapshots) {
+            if (stored.annotation && is_wanted(stored.snapshot)) {
+                labels.insert(stored.annotation->bottleneck);
+            }
         }
-    }
+        return labels.size();
+    };
+    const std::size_t all = labels_with([](const Snapshot& /*any*/) { return true; });
+    std::vector<FigureName> optional;
+    std::ranges::copy_if(figures, std::back_inserter(optional), [&](const Figure& figure) {
+        return 2 * labels_with([&](const Snapshot& snapshot) { return snapshot.has(figure); }) <= all;
+    });
+    return optional;
 }
 
 } // namespace iosage::workflow

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "workflow/snapshot.h"
+#include "workflow/snapshot_file.h"
 
 namespace iosage::workflow {
 
@@ -10,7 +10,7 @@ namespace iosage::workflow {
 struct Subset {
     std::uint64_t first = 0;
     std::uint64_t last = std::numeric_limits<std::uint64_t>::max();
-    /// What is left of a number when it is halved, if that matters.
+    /// 1 for odd, 0 for even.
     std::optional<std::uint64_t> parity{};
 
     [[nodiscard]] bool holds(std::uint64_t number) const {
@@ -18,8 +18,8 @@ struct Subset {
     }
 };
 
-/// "odd", "even", "7", "1-50" or "51-".
-std::optional<Subset> subset_named(std::string_view text);
+/// "odd", "even", "7", "1-50" or "51-". Throws a usage Error for anything else.
+Subset subset_named(std::string_view text);
 
 /// The last number in the id, or else the position.
 std::uint64_t number_of(std::string_view id, std::size_t position);
@@ -30,7 +30,7 @@ bool are_siblings(std::string_view one, std::string_view other);
 /// Whether a label names the saturation of the direction that carries less. The snapshot should be completed.
 bool is_doubtful(std::string_view label, const Snapshot& snapshot);
 
-/// Keeps only the figures that any stage has, whatever holds it back. The snapshot should not be completed yet.
-void remove_optional_figures(Snapshot& snapshot);
+/// The figures that occur with at most half of the labels, so that their mere presence hints at the label.
+std::vector<FigureName> optional_figures(const std::vector<StoredSnapshot>& snapshots);
 
 } // namespace iosage::workflow

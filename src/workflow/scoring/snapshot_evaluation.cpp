@@ -9,13 +9,13 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "diagnose/diagnoser.h"
-#include "workflow/llm/stage_consultant.h"
+#include "workflow/llm/llm_judgement.h"
 #include "workflow/scoring/labelled_snapshots.h"
 
 namespace iosage::workflow {
 namespace {
 
-using Answerer = StrategyScores::Source;
+using AnswerSource = StrategyScores::Source;
 
 struct Case {
     std::string id;
@@ -28,8 +28,9 @@ struct Case {
 /// One for each case, where there is one.
 using AnswerSheet = std::vector<std::optional<Answer>>;
 
-std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const SnapshotTrial& trial,
+std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const SnapshotEvaluationRequest& request,
                                SnapshotEvaluation& result) {
+    const std::vector<FigureName> optional = optional_figures(all);
     std::vector<Case> cases;
     std::size_t position = 0;
     std::size_t unlabelled = 0;
@@ -37,12 +38,12 @@ std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Sna
         const std::uint64_t number = number_of(stored.id, ++position);
         unlabelled += stored.annotation ? 0U : 1U;
         if (!stored.annotation ||
-            !std::ranges::all_of(trial.subsets, [&](const Subset& subset) { return subset.holds(number); })) {
+            !std::ranges::all_of(request.subsets, [&](const Subset& subset) { return subset.holds(number); })) {
             continue;
         }
         Case one{stored.id, *stored.annotation, stored.snapshot, stored.snapshot};
-        if (trial.without_optional) {
-            remove_optional_figures(one.shown);
+        if (request.without_optional) {
+            std::ranges::for_each(optional, [&](FigureName name) { one.shown.remove(name); });
         }
         one.whole.complete();
         one.shown.complete();
@@ -50,12 +51,12 @@ std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Sna
         if (doubtful) {
             result.doubtful.push_back(one.id);
         }
-        if (!doubtful || !trial.skip_doubtful) {
+        if (!doubtful || !request.skip_doubtful) {
             cases.push_back(std::move(one));
         }
     }
     if (unlabelled == all.size()) {
-        throw Error(ErrorKind::invalid, join(trial.paths, ", "), "no snapshot with a label was found",
+        throw Error(ErrorKind::invalid, join(request.paths, ", "), "no snapshot with a label was found",
                     R"(give each an "annotation": {"bottleneck": CLASS}; iosage workflow judges those without)");
     }
     if (cases.empty()) {
@@ -68,11 +69,11 @@ std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Sna
     return cases;
 }
 
-std::set<std::string> distinct_ids(const std::vector<StoredSnapshot>& all, const SnapshotTrial& trial) {
+std::set<std::string> distinct_ids(const std::vector<StoredSnapshot>& all, const SnapshotEvaluationRequest& request) {
     std::set<std::string> ids;
     for (const StoredSnapshot& stored : all) {
-        if (!ids.insert(stored.id).second && (trial.saves_answers || !trial.answer_files.empty())) {
-            throw Error(ErrorKind::invalid, join(trial.paths, ", "),
+        if (!ids.insert(stored.id).second && (!request.save_answers.empty() || !request.answer_files.empty())) {
+            throw Error(ErrorKind::invalid, join(request.paths, ", "),
                         fmt::format("two snapshots have the id \"{}\"", stored.id),
                         "give each its own: answers are matched by id");
         }
@@ -81,13 +82,13 @@ std::set<std::string> distinct_ids(const std::vector<StoredSnapshot>& all, const
 }
 
 /// In the order in which the strategies first appear.
-std::vector<std::pair<std::string, AnswerSheet>> recorded_sheets(const SnapshotTrial& trial,
+std::vector<std::pair<std::string, AnswerSheet>> recorded_sheets(const SnapshotEvaluationRequest& request,
                                                                  const std::set<std::string>& ids,
                                                                  const std::vector<Case>& cases,
                                                                  std::vector<std::string>& notes) {
     std::vector<std::string> strategies;
     std::map<std::pair<std::string, std::string>, Answer> by_strategy_and_id;
-    for (const std::string& file : trial.answer_files) {
+    for (const std::string& file : request.answer_files) {
         const std::vector<Answer> answers = read_answers(read_file(file), file);
         std::vector<const Answer*> strays;
         for (const Answer& answer : answers) {
@@ -159,31 +160,32 @@ Answer answer_of(const Judgement& judgement) {
 }
 
 /// A reply that was cut off or refused is the model's doing, and so a wrong answer. A failed connection is not.
-std::optional<Answer> answer_of(const ModelOpinion& opinion) {
-    if (opinion.outcome == ModelOpinion::Outcome::failed && !opinion.tokens.output) {
+std::optional<Answer> answer_of(const LlmJudgement& reply) {
+    if (reply.brought_no_reply() && !reply.tokens.output) {
         return std::nullopt;
     }
-    Answer answer = answer_of(opinion.judgement);
-    answer.predicted = opinion.stated_class;
-    answer.key_signals = opinion.stated_signals;
+    Answer answer = answer_of(reply.judgement);
+    answer.predicted = reply.stated_class;
+    answer.key_signals = reply.stated_signals;
     if (answer.predicted.empty()) {
         answer.confidence.clear();
     }
-    if (opinion.tokens.input && opinion.tokens.output) {
-        answer.total_tokens = static_cast<double>(*opinion.tokens.input + *opinion.tokens.output);
+    if (reply.tokens.input && reply.tokens.output) {
+        answer.total_tokens = static_cast<double>(*reply.tokens.input + *reply.tokens.output);
     }
     return answer;
 }
 
-AnswerSheet ask_model(const StageConsultant& consultant, std::string_view strategy, const std::vector<Case>& cases,
-                      unsigned threads, SnapshotEvaluation& result, const std::function<void()>& on_call) {
+AnswerSheet ask_llm(const std::function<LlmJudgement(const Snapshot&)>& ask, std::string_view strategy,
+                    const std::vector<Case>& cases, unsigned threads, SnapshotEvaluation& result,
+                    const std::function<void()>& on_call) {
     AnswerSheet sheet;
     bool has_warned = false;
-    const auto take = [&](const ModelOpinion& opinion) {
-        sheet.push_back(answer_of(opinion));
+    const auto take = [&](const LlmJudgement& reply) {
+        sheet.push_back(answer_of(reply));
         result.model =
-            opinion.outcome == ModelOpinion::Outcome::answered || result.model.empty() ? opinion.model : result.model;
-        const std::string trouble = opinion.cause.empty() ? join(opinion.warnings, "; ") : opinion.cause;
+            reply.outcome == LlmJudgement::Outcome::answered || result.model.empty() ? reply.model : result.model;
+        const std::string trouble = reply.cause.empty() ? join(reply.notes, "; ") : reply.cause;
         if (!trouble.empty() && !std::exchange(has_warned, true)) {
             result.notes.push_back(
                 fmt::format("the first trouble of {}, at {}: {}", strategy, cases[sheet.size() - 1].id, trouble));
@@ -191,18 +193,18 @@ AnswerSheet ask_model(const StageConsultant& consultant, std::string_view strate
         on_call();
     };
     // One call goes first, so that a wrong key or address does not fail hundreds of times.
-    const ModelOpinion first = consultant.consult(cases[0].shown);
+    const LlmJudgement first = ask(cases[0].shown);
     if (!answer_of(first)) {
         throw Error(ErrorKind::io, "", first.cause, first.help);
     }
     take(first);
     run_in_order(cases.size() - 1, threads, [&](std::size_t index) -> Completion {
-        return [&take, opinion = consultant.consult(cases[index + 1].shown)] { take(opinion); };
+        return [&take, reply = ask(cases[index + 1].shown)] { take(reply); };
     });
     return sheet;
 }
 
-void add_scores(std::string_view name, Answerer source, AnswerSheet sheet, const std::vector<Case>& cases,
+void add_scores(std::string_view name, AnswerSource source, AnswerSheet sheet, const std::vector<Case>& cases,
                 const std::vector<std::string>& classes, SnapshotEvaluation& result) {
     std::vector<Attempt> attempts;
     for (std::size_t index = 0; index < cases.size(); ++index) {
@@ -210,15 +212,15 @@ void add_scores(std::string_view name, Answerer source, AnswerSheet sheet, const
         if (std::optional<Answer>& answer = sheet[index]) {
             answer->strategy = name;
             answer->id = one.id;
-            attempts.push_back({&*answer, source == Answerer::recorded ? &one.whole : &one.shown, &one.truth});
-            if (source == Answerer::rules || source == Answerer::model) {
+            attempts.push_back({&*answer, source == AnswerSource::recorded ? &one.whole : &one.shown, &one.truth});
+            if (source == AnswerSource::rules || source == AnswerSource::llm) {
                 result.answers.push_back(*answer);
             }
         }
     }
     const std::size_t unanswered = cases.size() - attempts.size();
     result.strategies.push_back(
-        {std::string(name), source, score_answers(attempts, classes), source == Answerer::model ? unanswered : 0});
+        {std::string(name), source, score_answers(attempts, classes), source == AnswerSource::llm ? unanswered : 0});
     if (unanswered > 0) {
         result.notes.push_back(fmt::format("{} has no answer for {}, and is scored on the rest", name,
                                            format_count(unanswered, "snapshot")));
@@ -227,40 +229,46 @@ void add_scores(std::string_view name, Answerer source, AnswerSheet sheet, const
 
 } // namespace
 
-SnapshotEvaluation evaluate_snapshots(const SnapshotTrial& trial, const Settings& settings,
+SnapshotEvaluation evaluate_snapshots(const SnapshotEvaluationRequest& request, const Settings& settings,
                                       const std::function<void(std::size_t, std::size_t)>& on_progress) {
     const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
     const Rules rules(knowledge);
     SnapshotEvaluation result;
-    const std::vector<StoredSnapshot> all = load_snapshots(trial.paths, result.notes);
-    const std::vector<Case> cases = choose_cases(all, trial, result);
+    const std::vector<StoredSnapshot> all = load_snapshots(request.paths, result.notes);
+    const std::vector<Case> cases = choose_cases(all, request, result);
     const std::vector<std::string> classes = class_names(rules, cases, result.notes);
     // A fault in these files should show before any call is paid for.
-    const auto recorded = recorded_sheets(trial, distinct_ids(all, trial), cases, result.notes);
+    const auto recorded = recorded_sheets(request, distinct_ids(all, request), cases, result.notes);
     result.read = all.size();
     result.snapshots = cases.size();
-    result.skips_doubtful = trial.skip_doubtful;
-    result.without_optional = trial.without_optional;
+    result.skips_doubtful = request.skip_doubtful;
+    result.without_optional = request.without_optional;
     result.most_frequent_class = most_frequent_label(cases);
 
     AnswerSheet by_rules;
     for (const Case& one : cases) {
         by_rules.emplace_back(answer_of(rules.judge(one.shown)));
     }
-    add_scores("rules", Answerer::rules, by_rules, cases, classes, result);
-    add_scores("most_frequent", Answerer::baseline,
+    add_scores("rules", AnswerSource::rules, by_rules, cases, classes, result);
+    add_scores("most_frequent", AnswerSource::baseline,
                AnswerSheet(cases.size(), Answer{.predicted = result.most_frequent_class}), cases, classes, result);
-    std::size_t calls = 0;
-    for (const Strategy strategy : trial.strategies) {
-        const StageConsultant consultant(trial.model, strategy, knowledge, diagnose::load_site(settings), rules);
-        const AnswerSheet sheet = ask_model(consultant, name_of(strategy), cases, settings.threads.value_or(0), result,
-                                            [&] { on_progress(++calls, cases.size() * trial.strategies.size()); });
-        add_scores(name_of(strategy), Answerer::model, sheet, cases, classes, result);
+    if (request.llm) {
+        const llm::LlmClient client(*request.llm, knowledge, diagnose::load_site(settings).llm_urls);
+        const std::vector strategies = request.strategies.empty() ? std::vector{default_strategy} : request.strategies;
+        std::size_t calls = 0;
+        for (const Strategy strategy : strategies) {
+            const std::string_view name = strategy_names[static_cast<std::size_t>(strategy)];
+            const StagePrompt prompt(strategy, knowledge, rules);
+            const auto ask = [&](const Snapshot& stage) { return ask_for_judgement(client, prompt, stage, rules); };
+            const AnswerSheet sheet = ask_llm(ask, name, cases, settings.threads.value_or(0), result,
+                                              [&] { on_progress(++calls, cases.size() * strategies.size()); });
+            add_scores(name, AnswerSource::llm, sheet, cases, classes, result);
+        }
     }
     for (const auto& [name, sheet] : recorded) {
-        add_scores(name, Answerer::recorded, sheet, cases, classes, result);
+        add_scores(name, AnswerSource::recorded, sheet, cases, classes, result);
     }
-    if (trial.without_optional && !recorded.empty()) {
+    if (request.without_optional && !recorded.empty()) {
         result.notes.emplace_back("recorded answers stay as they were given, perhaps with the optional figures");
     }
     return result;

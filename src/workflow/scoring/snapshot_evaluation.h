@@ -2,15 +2,14 @@
 
 #include <functional>
 
-#include "advise/llm/consultant.h"
 #include "core/settings.h"
-#include "workflow/llm/opinion.h"
+#include "workflow/llm/stage_prompt.h"
 #include "workflow/scoring/answer_scores.h"
 #include "workflow/scoring/selection.h"
 
 namespace iosage::workflow {
 
-struct SnapshotTrial {
+struct SnapshotEvaluationRequest {
     /// Files or folders.
     std::vector<std::string> paths;
     std::vector<std::string> answer_files;
@@ -18,15 +17,15 @@ struct SnapshotTrial {
     std::vector<Subset> subsets;
     bool skip_doubtful = false;
     bool without_optional = false;
-    /// The answers will be saved, so ids must tell the snapshots apart.
-    bool saves_answers = false;
-    /// The model is asked once for each strategy and snapshot.
+    /// Where the caller will save the answers, if anywhere. Ids must then tell the snapshots apart.
+    std::string save_answers;
+    /// The model is asked once for each strategy and snapshot. Empty for the default.
     std::vector<Strategy> strategies;
-    advise::ModelRequest model;
+    std::optional<llm::LlmOptions> llm;
 };
 
 struct StrategyScores {
-    enum class Source : std::uint8_t { rules, baseline, model, recorded };
+    enum class Source : std::uint8_t { rules, baseline, llm, recorded };
 
     std::string name;
     Source source = Source::rules;
@@ -53,7 +52,7 @@ struct SnapshotEvaluation {
 };
 
 /// `on_progress` gets the calls to the model that are done, and their total.
-SnapshotEvaluation evaluate_snapshots(const SnapshotTrial& trial, const Settings& settings,
+SnapshotEvaluation evaluate_snapshots(const SnapshotEvaluationRequest& request, const Settings& settings,
                                       const std::function<void(std::size_t, std::size_t)>& on_progress);
 
 } // namespace iosage::workflow

@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "base/sha256.h"
@@ -14,7 +15,7 @@ namespace fs = std::filesystem;
 class ChatCache : public ChatFixture {
 protected:
     ChatCache() {
-        cache = folder / "iosage/llm";
+        use_cache(folder.path());
         server.then(reply("{}"));
     }
     [[nodiscard]] std::vector<std::string> files() const { return files_below(folder.path(), ""); }
@@ -25,7 +26,7 @@ IN_BOTH_WIRE_FORMATS(ChatCache);
 
 TEST_P(ChatCache, AnswersTheSameQuestionOnly) {
     EXPECT_FALSE(ask().from_cache);
-    const llm::ChatReply again = ask();
+    const llm::LlmCall again = ask();
     EXPECT_TRUE(again.from_cache);
     EXPECT_EQ(again.text, "{}");
     EXPECT_EQ(again.model, "test-model");
@@ -43,9 +44,9 @@ TEST_P(ChatCache, AnswersTheSameQuestionOnly) {
 TEST_P(ChatCache, KeepsAndServesOnlyAcceptedReplies) {
     server.then(reply("{\"a\": oops}"));
     ask();
-    EXPECT_FALSE(client().ask(request, [](std::string_view /*text*/) { return false; }).from_cache);
+    EXPECT_FALSE(client().ask(request, [](const Node& answer) { static_cast<void>(answer.at("absent")); }).from_cache);
     request.user += '!';
-    EXPECT_EQ(ask().text, "{\"a\": oops}");
+    EXPECT_EQ(failure().text, "{\"a\": oops}");
     EXPECT_EQ(files().size(), 1U);
 }
 
@@ -56,7 +57,7 @@ TEST_P(ChatCache, IsPrivateAndHoldsNeitherKeyNorPrompt) {
     EXPECT_EQ(ask().text, "{\"a\": \"<removed>\"}");
     EXPECT_THAT(read_file(files().at(0)), AllOf(Not(HasSubstr(key)), Not(HasSubstr("EVIDENCE"))));
     EXPECT_EQ(fs::status(files().at(0)).permissions(), fs::perms::owner_read | fs::perms::owner_write);
-    EXPECT_EQ(fs::status(cache).permissions() & fs::perms::all, fs::perms::owner_all);
+    EXPECT_EQ(fs::status(folder / "iosage/llm").permissions() & fs::perms::all, fs::perms::owner_all);
 }
 
 TEST_P(ChatCache, ADamagedOrNewerEntryIsReplaced) {
@@ -71,17 +72,17 @@ TEST_P(ChatCache, ADamagedOrNewerEntryIsReplaced) {
 }
 
 TEST_P(ChatCache, AnUnusableFolderCostsOnlyTheCaching) {
-    cache = folder.write("file", "") + "/llm";
+    use_cache(folder.write("file", ""));
     ask();
     EXPECT_FALSE(ask().from_cache);
 }
 
 TEST_P(ChatCache, ThreadsCanShareAClient) {
-    const llm::ChatClient shared = client();
+    const llm::LlmClient shared = client();
     {
         std::array<std::jthread, 6> threads;
         for (std::jthread& thread : threads) {
-            thread = std::jthread([&] { EXPECT_EQ(shared.ask(request, holds_json).text, "{}"); });
+            thread = std::jthread([&] { EXPECT_EQ(shared.ask(request, take_any).text, "{}"); });
         }
     }
     EXPECT_EQ(files().size(), 1U);
@@ -92,11 +93,11 @@ TEST(ChatCacheFolder, FollowsTheXdgSpecification) {
     const TestEnvironment environment;
     environment.set("HOME", "/home/me");
     environment.set("XDG_CACHE_HOME", "/fast");
-    EXPECT_EQ(llm::default_cache_folder(), "/fast/iosage/llm");
+    EXPECT_EQ(cache_folder("llm"), "/fast/iosage/llm");
     environment.set("XDG_CACHE_HOME", "relative");
-    EXPECT_EQ(llm::default_cache_folder(), "/home/me/.cache/iosage/llm");
+    EXPECT_EQ(cache_folder("llm"), "/home/me/.cache/iosage/llm");
     environment.set("HOME", "");
-    EXPECT_EQ(llm::default_cache_folder(), "");
+    EXPECT_EQ(cache_folder("llm"), "");
 }
 
 TEST(Sha256, GivesTheStandardsDigests) {

@@ -43,7 +43,7 @@ TEST_P(ChatFailure, LastingErrorsAreExplainedAndNotRetried) {
     for (const auto& [response, help] : cases) {
         const std::size_t before = server.requests().size();
         server.then(response);
-        EXPECT_THAT(failure().help(), HasSubstr(help)) << response.body.substr(0, 200);
+        EXPECT_THAT(failure().help, HasSubstr(help)) << response.body.substr(0, 200);
         EXPECT_EQ(server.requests().size(), before + 1) << response.body.substr(0, 200);
     }
 }
@@ -51,14 +51,14 @@ TEST_P(ChatFailure, LastingErrorsAreExplainedAndNotRetried) {
 TEST_P(ChatFailure, ACutOffReplyNamesTheLimitAndItsCost) {
     choice.max_tokens = 640;
     server.then(reply("{\"a\":", "max_tokens", "length"));
-    const llm::ChatError error = failure();
-    EXPECT_EQ(error.cause(), "the reply was cut off at 640 tokens");
-    EXPECT_THAT(error.help(), HasSubstr("--llm-max-tokens"));
-    EXPECT_EQ(error.tokens().output, 640);
+    const llm::LlmCall error = failure();
+    EXPECT_THAT(error.cause, ::testing::EndsWith("the reply was cut off at 640 tokens"));
+    EXPECT_THAT(error.help, HasSubstr("--llm-max-tokens"));
+    EXPECT_EQ(error.tokens.output, 640);
 
     choice.max_tokens = 4096;
     server.then(reply("{\"a\":", "model_context_window_exceeded", "length"));
-    EXPECT_THAT(failure().help(), StartsWith("lower --llm-budget"));
+    EXPECT_THAT(failure().help, StartsWith("lower --llm-budget"));
 }
 
 TEST_P(ChatFailure, ARefusalGivesItsReason) {
@@ -66,12 +66,12 @@ TEST_P(ChatFailure, ARefusalGivesItsReason) {
     server.then({200, is_anthropic()
                           ? replace_all(body, R"("stop_sequence": null)", R"("stop_details": {"explanation": "no"})")
                           : replace_all(body, R"("refusal": null)", R"("refusal": "no")")});
-    EXPECT_EQ(failure().cause(), "the model refused to answer: no");
+    EXPECT_THAT(failure().cause, ::testing::EndsWith("the model refused to answer: no"));
 }
 
 TEST_P(ChatFailure, ServerErrorsAreRetriedTwiceWithGrowingDelays) {
     server.then(rejection(529, "overloaded"));
-    EXPECT_EQ(failure().cause(), "the server failed, after 3 attempts (HTTP 529): overloaded");
+    EXPECT_THAT(failure().cause, ::testing::EndsWith("the server failed, after 3 attempts (HTTP 529): overloaded"));
     EXPECT_THAT(delays, ElementsAre(DoubleNear(0.4375, 0.0625), DoubleNear(0.875, 0.125)));
 }
 
@@ -93,7 +93,7 @@ TEST_P(ChatFailure, TheServersDelayIsHonoured) {
 
 TEST_P(ChatFailure, ALongDelayIsReportedAndNotWaitedFor) {
     server.then(busy({{"Retry-After", "3600"}}));
-    EXPECT_THAT(failure().help(), HasSubstr("try again in 1 h"));
+    EXPECT_THAT(failure().help, HasSubstr("try again in 1 h"));
     EXPECT_EQ(delays.size(), is_anthropic() ? 2U : 0U);
     EXPECT_THAT(delays, Each(::testing::Le(1)));
 }
@@ -101,23 +101,23 @@ TEST_P(ChatFailure, ALongDelayIsReportedAndNotWaitedFor) {
 TEST_P(ChatFailure, ATimeOutNamesItsOption) {
     choice.timeout_seconds = 0.3;
     server.then({.delay = std::chrono::minutes(1)});
-    EXPECT_THAT(failure().help(), HasSubstr("--llm-timeout"));
+    EXPECT_THAT(failure().help, HasSubstr("--llm-timeout"));
     EXPECT_EQ(delays.size(), 2U);
 }
 
 TEST_P(ChatFailure, ARedirectIsNotFollowed) {
     const ChatServer other;
     server.then({307, "", {{"Location", other.url()}}});
-    EXPECT_THAT(failure().cause(), HasSubstr("redirects"));
+    EXPECT_THAT(failure().cause, HasSubstr("redirects"));
     EXPECT_THAT(other.requests(), IsEmpty());
 }
 
 TEST_P(ChatFailure, AnEchoedKeyIsRemoved) {
     for (const CannedResponse& response :
          {rejection(401, "bad " + key), rejection(401, "bad " + replace_all(key, "/", "\\/")),
-          CannedResponse{400, std::string(292, '.') + key}, CannedResponse{200, "<p>" + key}, reply("", key, key)}) {
+          CannedResponse{400, std::string(392, '.') + key}, CannedResponse{200, "<p>" + key}, reply("", key, key)}) {
         server.then(response);
-        EXPECT_THAT(failure().what(), Not(HasSubstr("open/"))) << response.body;
+        EXPECT_THAT(failure().cause, Not(HasSubstr("open/"))) << response.body;
     }
 }
 
@@ -125,7 +125,7 @@ TEST_P(ChatFailure, CredentialsOfTheUrlAreSentButNotShown) {
     environment.set("IOSAGE_LLM_KEY", "");
     choice.url = replace_all(server.url(), "//", "//me:hunter2@") + "/v1?code=letmein";
     server.then({400, "hunter2 letmein\x1B[2J\nAuthorization: Basic bWU6aHVudGVyMg=="});
-    EXPECT_THAT(failure().what(), ::testing::EndsWith("<removed> <removed>\\x1b[2J Authorization: Basic <removed>"));
+    EXPECT_THAT(failure().cause, ::testing::EndsWith("<removed> <removed>\\x1b[2J Authorization: Basic <removed>"));
     EXPECT_THAT(server.requests().at(0).path, HasSubstr("?code=letmein"));
     EXPECT_EQ(server.requests().at(0).headers.at("authorization"), "Basic bWU6aHVudGVyMg==");
 }
@@ -150,10 +150,10 @@ private:
 TEST_P(ChatFailure, NoConnectionNamesTheUrl) {
     const ClosedPort port;
     choice.url = port.url();
-    const llm::ChatError error = failure();
-    EXPECT_THAT(error.subject(), StartsWith(port.url()));
-    EXPECT_THAT(error.cause(), StartsWith("cannot connect, after 3 attempts"));
-    EXPECT_THAT(error.help(), HasSubstr("--llm-url"));
+    const llm::LlmCall error = failure();
+    EXPECT_THAT(error.cause, StartsWith(port.url()));
+    EXPECT_THAT(error.cause, HasSubstr(": cannot connect, after 3 attempts"));
+    EXPECT_THAT(error.help, HasSubstr("--llm-url"));
 }
 
 } // namespace

@@ -2,15 +2,13 @@
 
 #include "common/chat_server.h"
 #include "common/checks.h"
-#include "support/llm/chat.h"
+#include "support/llm/client.h"
 #include "support/llm/reply_json.h"
 #include "support/llm/test_environment.h"
 
 namespace iosage::testing {
 
-inline bool holds_json(std::string_view text) {
-    return llm::json_in_reply(text).has_value();
-}
+inline void take_any(const Node& /*reply*/) {}
 
 /// A client and its server, in the wire format of the provider that the parameter names.
 class ChatFixture : public ::testing::TestWithParam<std::string> {
@@ -28,26 +26,29 @@ protected:
                             R"(", "message": ")" + message + R"("}})"};
     }
 
-    llm::ChatClient client() {
-        return {llm::resolve_endpoint(choice, {}), cache, [this](double seconds) { delays.push_back(seconds); }};
+    llm::LlmClient client() {
+        return {choice, {}, std::nullopt, [this](double seconds) { delays.push_back(seconds); }};
     }
-    llm::ChatReply ask() { return client().ask(request, holds_json); }
-    llm::ChatError failure() {
-        try {
-            ask();
-        } catch (const llm::ChatError& error) {
-            return error;
-        }
-        ADD_FAILURE() << "no ChatError was thrown";
-        return {ErrorKind::invalid, "", "", ""};
+    llm::LlmCall ask() {
+        llm::LlmCall call = client().ask(request, take_any);
+        EXPECT_EQ(call.outcome, llm::LlmCall::Outcome::answered) << call.cause;
+        return call;
+    }
+    llm::LlmCall failure() {
+        llm::LlmCall call = client().ask(request, take_any);
+        EXPECT_EQ(call.outcome, llm::LlmCall::Outcome::failed);
+        return call;
+    }
+    void use_cache(const std::string& home) {
+        environment.set("XDG_CACHE_HOME", home);
+        choice.without_cache = false;
     }
 
     const std::string key = "open/sesame-42";
     TestEnvironment environment;
     ChatServer server;
-    llm::LlmChoice choice{GetParam(), server.url(), "asked-model"};
+    llm::LlmOptions choice{.provider = GetParam(), .url = server.url(), .model = "asked-model", .without_cache = true};
     llm::ChatRequest request{"RULES", "EVIDENCE", R"({"type": "object", "additionalProperties": false})"};
-    std::string cache;
     std::vector<double> delays;
 };
 

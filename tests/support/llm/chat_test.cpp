@@ -11,7 +11,8 @@ TEST_P(Chat, SendsTheDocumentedRequest) {
     server.then(reply("{}"));
     ask();
     ReceivedRequest sent = server.requests().at(0);
-    EXPECT_EQ(sent.body, llm::request_body(client().endpoint(), request));
+    choice.only_show = true;
+    EXPECT_EQ(sent.body, client().ask(request, take_any).body);
     EXPECT_EQ(sent.headers["content-type"], "application/json");
     if (is_anthropic()) {
         EXPECT_EQ(sent.path, "/v1/messages");
@@ -34,21 +35,22 @@ TEST_P(Chat, SendsTheDocumentedRequest) {
 
 TEST_P(Chat, SendsATemperatureIfSetAndAnyBytesAsValidJson) {
     choice.temperature = 0.5;
-    const Node body = parse_json(llm::request_body(client().endpoint(), {"", "caf\xE9\t\"", ""}), "the body");
+    choice.only_show = true;
+    const Node body = parse_json(client().ask({"", "caf\xE9\t\"", ""}, take_any).body, "the body");
     EXPECT_EQ(body.at("temperature").number(), 0.5);
     EXPECT_EQ(body.at("messages").items().at(0).at("content").text(), "caf\uFFFD\t\"");
 }
 
 TEST_P(Chat, ReturnsTextModelAndTokens) {
     server.then(reply("```json\n{\"a\": 1}\n```"));
-    const llm::ChatReply answer = ask();
-    EXPECT_EQ(llm::json_in_reply(answer.text), "{\"a\": 1}");
+    const llm::LlmCall answer = ask();
+    EXPECT_EQ(llm::json_in_reply(answer.text).at("a").number(), 1);
     EXPECT_EQ(answer.model, "test-model");
     EXPECT_EQ(answer.tokens.input, 2100);
     EXPECT_EQ(answer.tokens.output, 640);
     EXPECT_EQ(answer.tokens.cost_dollars, std::nullopt);
     EXPECT_FALSE(answer.from_cache);
-    EXPECT_THAT(answer.warnings, IsEmpty());
+    EXPECT_THAT(answer.notes, IsEmpty());
 }
 
 TEST_P(Chat, ReadsOptionalUsage) {
@@ -81,19 +83,19 @@ TEST_P(Chat, ReachesThisMachineWithoutAProxy) {
 
 TEST_P(Chat, AsksOnceMoreWithoutARejectedSchema) {
     server.then(rejection(400, is_anthropic() ? "output_config: Extra inputs" : "response_format is unavailable"));
-    EXPECT_THAT(failure().cause(), HasSubstr("HTTP 400"));
+    EXPECT_THAT(failure().cause, HasSubstr("HTTP 400"));
     ASSERT_EQ(server.requests().size(), 2U);
     EXPECT_THAT(server.requests()[1].body, Not(HasSubstr("schema")));
 
     server.then(rejection(400, "json_schema is not supported")).then(reply("{}"));
-    EXPECT_THAT(ask().warnings, ElementsAre(HasSubstr("schema")));
+    EXPECT_THAT(ask().notes, ElementsAre(HasSubstr("schema")));
 }
 
 TEST_P(Chat, RenamesTheLimitForAReasoningModelOnce) {
-    choice = {.url = server.url() + (is_anthropic() ? "/v1/messages" : "")};
+    choice = {.url = server.url() + (is_anthropic() ? "/v1/messages" : ""), .without_cache = true};
     server.then(rejection(400, "Unsupported parameter: 'max_tokens' is not supported with this model. Use "
                                "'max_completion_tokens' instead."));
-    EXPECT_THAT(failure().cause(), HasSubstr("HTTP 400"));
+    EXPECT_THAT(failure().cause, HasSubstr("HTTP 400"));
     ASSERT_EQ(server.requests().size(), is_anthropic() ? 1U : 2U);
     if (!is_anthropic()) {
         EXPECT_THAT(server.requests()[1].body,
@@ -107,7 +109,7 @@ TEST_P(Chat, TakesAReplyThatEndsAtItsLastToken) {
 }
 
 TEST_P(Chat, LooksUpTheModelIfTheServerWantsOne) {
-    choice = {.url = server.url() + (is_anthropic() ? "/v1/messages" : "")};
+    choice = {.url = server.url() + (is_anthropic() ? "/v1/messages" : ""), .without_cache = true};
     const CannedResponse nameless = rejection(400, "model is required");
     server.then(nameless).then({200, R"({"data": [{"id": "only"}]})"}).then(reply("{}"));
     ask();
@@ -117,17 +119,26 @@ TEST_P(Chat, LooksUpTheModelIfTheServerWantsOne) {
     EXPECT_THAT(server.requests()[2].body, HasSubstr(R"("model": "only")"));
 
     server.then(nameless).then({200, R"({"data": [{"id": "one"}, {"id": "two"}]})"});
-    EXPECT_EQ(failure().help(), "give --llm-model one of: one, two");
+    EXPECT_EQ(failure().help, "give --llm-model one of: one, two");
+}
+
+TEST_P(Chat, TheSitesPatternsSeeTheAddressThatWouldBeReached) {
+    const auto obstacle = [&](const std::string& path) {
+        choice.url = server.url() + path;
+        return llm::LlmClient(choice, {}, std::vector{server.url() + "/allowed/*"}).obstacle().has_value();
+    };
+    EXPECT_FALSE(obstacle("/allowed/v1"));
+    EXPECT_TRUE(obstacle("/allowed/../other/v1"));
 }
 
 TEST_P(Chat, WarnsOfACutPromptAndDoesNotKeepItsReply) {
     const TempFolder folder;
-    cache = folder.path();
+    use_cache(folder.path());
     for (int line = 0; line < 1000; ++line) {
         request.user += "stripe_count = 16\n";
     }
     server.then(reply("{}"));
-    EXPECT_THAT(ask().warnings, ElementsAre(AllOf(HasSubstr("cut the prompt"), HasSubstr("--llm-budget"))));
+    EXPECT_THAT(ask().notes, ElementsAre(AllOf(HasSubstr("cut the prompt"), HasSubstr("--llm-budget"))));
     EXPECT_FALSE(ask().from_cache);
 }
 

@@ -9,8 +9,8 @@ namespace {
 
 class Endpoints : public ::testing::Test {
 protected:
-    static llm::Endpoint resolve(const llm::LlmChoice& choice) { return llm::resolve_endpoint(choice, {}); }
-    static Error refusal(const llm::LlmChoice& choice) {
+    static llm::Endpoint resolve(const llm::LlmOptions& choice) { return llm::resolve_endpoint(choice, {}); }
+    static Error refusal(const llm::LlmOptions& choice) {
         return error_of([&] { resolve(choice); });
     }
 
@@ -28,17 +28,17 @@ TEST_F(Endpoints, WithNothingChosenTheErrorSaysHowToChoose) {
 
 TEST_F(Endpoints, TheFirstHostedProviderWithAVariableIsUsed) {
     environment.set("OPENROUTER_API_KEY", "router-key");
-    EXPECT_EQ(resolve({}).url, "https://openrouter.ai/api/v1/chat/completions");
+    EXPECT_EQ(resolve({}).url.shown(), "https://openrouter.ai/api/v1/chat/completions");
     EXPECT_EQ(resolve({}).limit_field, "max_tokens");
 
     environment.set("OPENAI_BASE_URL", "http://gateway.test/v1/");
-    EXPECT_EQ(resolve({}).url, "http://gateway.test/v1/chat/completions");
+    EXPECT_EQ(resolve({}).url.shown(), "http://gateway.test/v1/chat/completions");
     EXPECT_EQ(resolve({}).limit_field, "max_completion_tokens");
     EXPECT_EQ(resolve({}).key, "");
 
     environment.set("ANTHROPIC_API_KEY", " own-key\r\n");
     const llm::Endpoint endpoint = resolve({});
-    EXPECT_EQ(endpoint.url, "https://api.anthropic.com/v1/messages");
+    EXPECT_EQ(endpoint.url.shown(), "https://api.anthropic.com/v1/messages");
     EXPECT_EQ(endpoint.format, llm::WireFormat::anthropic);
     EXPECT_EQ(endpoint.key, "own-key");
     EXPECT_EQ(endpoint.key_header, llm::KeyHeader::x_api_key);
@@ -52,20 +52,22 @@ TEST_F(Endpoints, AnthropicsTokenIsABearerToken) {
 }
 
 TEST_F(Endpoints, LocalServersNeedNeitherKeyNorModel) {
-    EXPECT_EQ(resolve({.provider = "vllm"}).url, "http://localhost:8000/v1/chat/completions");
-    EXPECT_EQ(resolve({.provider = "Ollama"}).url, "http://localhost:11434/v1/chat/completions");
-    EXPECT_EQ(resolve({.provider = "llamacpp"}).url, "http://127.0.0.1:8080/v1/chat/completions");
+    EXPECT_EQ(resolve({.provider = "vllm"}).url.shown(), "http://localhost:8000/v1/chat/completions");
+    EXPECT_EQ(resolve({.provider = "Ollama"}).url.shown(), "http://localhost:11434/v1/chat/completions");
+    EXPECT_EQ(resolve({.provider = "llamacpp"}).url.shown(), "http://127.0.0.1:8080/v1/chat/completions");
     EXPECT_EQ(resolve({.provider = "llamacpp"}).model, "");
 }
 
 TEST_F(Endpoints, AUrlMayBeSpelledInSeveralWays) {
     for (const std::string path : {"", "/", "/v1", "/v1/", "/v1/chat/completions", "/v1/chat/completions/"}) {
-        EXPECT_EQ(resolve({.url = "HTTP://Node.test:81" + path}).url, "http://node.test:81/v1/chat/completions");
+        EXPECT_EQ(resolve({.url = "HTTP://Node.test:81" + path}).url.shown(),
+                  "http://node.test:81/v1/chat/completions");
     }
     for (const std::string path : {"", "/", "/v1", "/v1/messages"}) {
-        EXPECT_EQ(resolve({"anthropic", "http://[::1]:81" + path}).url, "http://[::1]:81/v1/messages");
+        EXPECT_EQ(resolve({"anthropic", "http://[::1]:81" + path}).url.shown(), "http://[::1]:81/v1/messages");
     }
-    EXPECT_EQ(resolve({.url = "https://node.test:443/llm/v2"}).url, "https://node.test/llm/v2/chat/completions");
+    EXPECT_EQ(resolve({.url = "https://node.test:443/llm/v2"}).url.shown(),
+              "https://node.test/llm/v2/chat/completions");
     EXPECT_EQ(resolve({.url = "http://node.test/v1/messages"}).format, llm::WireFormat::anthropic);
 }
 
@@ -95,7 +97,7 @@ TEST_F(Endpoints, OurOwnKeyGoesToAnyUrl) {
 }
 
 TEST_F(Endpoints, CredentialsInAUrlAreNeverShown) {
-    EXPECT_EQ(resolve({.url = "https://me:hunter2@node.test/v1?code=hunter2"}).url,
+    EXPECT_EQ(resolve({.url = "https://me:hunter2@node.test/v1?code=hunter2"}).url.shown(),
               "https://node.test/v1/chat/completions");
     for (const char* url :
          {"ftp://me:hunter2@node.test", "me:hunter2@node.test", "file:///hunter2", "http://me:hunter2",
@@ -112,9 +114,11 @@ TEST_F(Endpoints, ABrokenVariableStopsOnlyItsProvider) {
     EXPECT_EQ(resolve({.url = "http://node.test"}).provider, "custom");
 }
 
-TEST_F(Endpoints, LimitsMustBePositive) {
-    EXPECT_THAT(refusal({.provider = "vllm", .timeout_seconds = 0}).help(), HasSubstr("--llm-timeout"));
-    EXPECT_THAT(refusal({.provider = "vllm", .max_tokens = 0}).help(), HasSubstr("--llm-max-tokens"));
+TEST_F(Endpoints, AMistypedAddressIsRefused) {
+    for (const char* url : {"http:///v1", "http://:8000", "http://node.test:0", "http://node.test:65536",
+                            "http://node.test:80a", "http://[::1", "http://[fe80::1%25eth0]", "http://a@b@node.test"}) {
+        EXPECT_EQ(refusal({.url = url}).subject(), "--llm-url") << url;
+    }
 }
 
 TEST_F(Endpoints, ASiteCanDefineProviders) {
@@ -124,7 +128,7 @@ TEST_F(Endpoints, ASiteCanDefineProviders) {
         return llm::resolve_endpoint({.provider = "site"}, KnowledgeFiles(folder.path()));
     };
     const std::string file = "format_version = 1\n[providers.site]\nformat = 'openai'\nurl = 'https://llm.test/api'\n";
-    EXPECT_EQ(resolve_with(file).url, "https://llm.test/api/chat/completions");
+    EXPECT_EQ(resolve_with(file).url.shown(), "https://llm.test/api/chat/completions");
     EXPECT_THAT(error_of([&] { resolve_with(file + "modle = 'm'"); }).what(), HasSubstr("llm.toml:5"));
     EXPECT_EQ(error_of([&] { resolve_with("format_version = 2"); }).kind(), ErrorKind::unsupported);
 }
@@ -136,6 +140,10 @@ TEST_F(Endpoints, AKeyCrossesNoNetworkInClearTextUnlessTheHostIsNamed) {
     environment.set("IOSAGE_LLM_KEY", "own-key");
     EXPECT_THAT(refusal({.url = "http://node.test"}).help(), HasSubstr("IOSAGE_CLEAR_TEXT_HOSTS=node.test"));
     EXPECT_EQ(resolve({.url = "http://127.0.0.1:8000"}).key, "own-key");
+    EXPECT_EQ(resolve({.url = "http://[::1]:8000"}).key, "own-key");
+    for (const char* name : {"http://127.0.0.1.1", "http://127.0.0.300", "http://localhost@node.test"}) {
+        EXPECT_EQ(refusal({.url = name}).kind(), ErrorKind::usage) << name;
+    }
     environment.set("IOSAGE_CLEAR_TEXT_HOSTS", "node.test");
     EXPECT_EQ(resolve({.url = "http://node.test"}).key, "own-key");
 }

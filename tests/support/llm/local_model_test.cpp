@@ -13,42 +13,43 @@ protected:
             GTEST_SKIP() << "IOSAGE_TEST_LLM_URL is not set; scripts/local-llm sets it";
         }
     }
-    llm::ChatReply ask() { return llm::ChatClient(llm::resolve_endpoint(choice, {}), "").ask(request, holds_json); }
+    llm::LlmCall ask() { return llm::LlmClient(choice, {}, std::nullopt).ask(request, take_any); }
 
     TestEnvironment environment;
-    llm::LlmChoice choice{.url = environment_variable("IOSAGE_TEST_LLM_URL").value_or(""),
-                          .timeout_seconds = 300,
-                          .max_tokens = 200,
-                          .temperature = 0};
+    llm::LlmOptions choice{.url = environment_variable("IOSAGE_TEST_LLM_URL").value_or(""),
+                           .timeout_seconds = 300,
+                           .max_tokens = 200,
+                           .temperature = 0,
+                           .without_cache = true};
     llm::ChatRequest request{"Answer in one short sentence.", "What is the capital of France?",
                              R"({"type": "object", "properties": {"city": {"enum": ["Paris", "Rome"]}},
                                  "required": ["city"], "additionalProperties": false})"};
 };
 
 TEST_F(LocalModel, FollowsTheSchemaInChatCompletions) {
-    const llm::ChatReply reply = ask();
-    const Node answer = parse_json(llm::json_in_reply(reply.text).value_or(reply.text), reply.text);
+    const llm::LlmCall reply = ask();
+    const Node answer = llm::json_in_reply(reply.text);
     EXPECT_EQ(answer.at("city").text(), "Paris");
     EXPECT_THAT(reply.model, Not(IsEmpty()));
     EXPECT_GT(reply.tokens.input, 0);
     EXPECT_GT(reply.tokens.output, 0);
-    EXPECT_THAT(reply.warnings, IsEmpty());
+    EXPECT_THAT(reply.notes, IsEmpty());
 }
 
 // llama.cpp takes the schema in this format, but does not enforce it.
 TEST_F(LocalModel, AnswersInMessages) {
     choice.provider = "anthropic";
-    const llm::ChatReply reply = ask();
+    const llm::LlmCall reply = ask();
     EXPECT_THAT(reply.text, HasSubstr("Paris"));
     EXPECT_GT(reply.tokens.input, 0);
-    EXPECT_THAT(reply.warnings, IsEmpty());
+    EXPECT_THAT(reply.notes, IsEmpty());
 }
 
 TEST_F(LocalModel, ACutOffReplyIsRecognised) {
     choice.max_tokens = 2;
     for (const char* provider : {"llamacpp", "anthropic"}) {
         choice.provider = provider;
-        EXPECT_EQ(error_of([&] { ask(); }).cause(), "the reply was cut off at 2 tokens");
+        EXPECT_THAT(ask().cause, HasSubstr("the reply was cut off at 2 tokens"));
     }
 }
 
@@ -58,7 +59,7 @@ TEST_F(LocalModel, TooLongAPromptIsRecognised) {
     }
     for (const char* provider : {"llamacpp", "anthropic"}) {
         choice.provider = provider;
-        EXPECT_THAT(error_of([&] { ask(); }).cause(), StartsWith("the prompt is too long"));
+        EXPECT_THAT(ask().cause, HasSubstr("the prompt is too long"));
     }
 }
 
