@@ -26,6 +26,8 @@ dependencies:
   - tomlplusplus
   - nlohmann_json
   - tsl_robin_map
+  - pugixml
+  - yaml
   - libxgboost=*=cpu*
   - libcurl
   - nettle

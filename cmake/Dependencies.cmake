@@ -24,12 +24,19 @@ add_library(date_header INTERFACE IMPORTED)
 target_include_directories(date_header INTERFACE ${DATE_INCLUDE_DIR})
 target_compile_definitions(date_header INTERFACE ONLY_C_LOCALE=1)
 
-# Static where there is a choice, since each shared library slows every start.
-find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
-find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc NAMES_PER_DIR REQUIRED)
-add_library(utf8proc INTERFACE IMPORTED)
-target_include_directories(utf8proc INTERFACE ${UTF8PROC_INCLUDE_DIR})
-target_link_libraries(utf8proc INTERFACE ${UTF8PROC_LIBRARY})
+# Linked statically where there is an archive, so that no run pays for loading it.
+function(iosage_find_small name header)
+    string(TOUPPER ${name} upper)
+    find_path(${upper}_INCLUDE_DIR ${header} REQUIRED)
+    find_library(${upper}_LIBRARY NAMES lib${name}.a ${name} NAMES_PER_DIR REQUIRED)
+    add_library(lib${name} INTERFACE IMPORTED)
+    target_include_directories(lib${name} INTERFACE ${${upper}_INCLUDE_DIR})
+    target_link_libraries(lib${name} INTERFACE ${${upper}_LIBRARY})
+endfunction()
+
+iosage_find_small(pugixml pugixml.hpp)
+iosage_find_small(utf8proc utf8proc.h)
+iosage_find_small(yaml yaml.h)
 
 # Notes that `targets` use a library. If scripts/setup put it below the source folder, which may go away after an
 # install, they take it along: see Install.cmake.

@@ -22,6 +22,7 @@ OTHER_PACKAGES = (
     "tomlplusplus",
     "tsl_robin_map",
     "howardhinnant_date",
+    "yaml",
     "cpp-httplib",
     "ca-certificates",
 )

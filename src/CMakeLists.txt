@@ -25,7 +25,7 @@ endfunction()
 
 iosage_library(base PRIVATE libdeflate ZLIB::ZLIB BZip2::BZip2 Threads::Threads nlohmann_json::nlohmann_json
                             tomlplusplus::tomlplusplus isal_on_demand archive_on_demand ${CMAKE_DL_LIBS}
-                            date_header utf8proc icuuc_on_demand nettle_on_demand)
+                            date_header libutf8proc icuuc_on_demand nettle_on_demand)
 iosage_library(core USES base)
 
 iosage_library(support/http USES base PRIVATE curl_on_demand)
@@ -33,7 +33,7 @@ iosage_library(support/llm USES http)
 iosage_library(support/sqlite USES base PRIVATE sqlite3_on_demand)
 iosage_library(support/mpi USES base PRIVATE ${CMAKE_DL_LIBS})
 iosage_library(support/ml USES base PRIVATE xgboost_on_demand)
-iosage_library(support/jobfiles USES base)
+iosage_library(support/jobfiles USES base PRIVATE libpugixml libyaml)
 
 iosage_library(render USES sqlite)
 iosage_library(trace/launch USES base trace_core)

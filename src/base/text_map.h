@@ -34,7 +34,7 @@ public:
     }
 
     /// For a key that is absent.
-    Value& add(Key key, Value value) {
+    Value& add(Key key, Value&& value) {
         for (std::string_view& text : key) {
             text = keep(text);
         }
@@ -43,7 +43,7 @@ public:
     }
 
     /// The map's copy of the key that was last found or added.
-    [[nodiscard]] const Key& last_key() const { return last_->key(); }
+    [[nodiscard]] Key last_key() const { return last_ ? last_->key() : Key(); }
 
     /// A copy that lasts as long as the map, for a value to refer to.
     std::string_view keep(std::string_view text) {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/escapes.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "base/unicode.h"
 
 namespace iosage::syscalls {
 
@@ -21,30 +21,6 @@ bool FlatObjects::fill() {
     return text_.size() > kept;
 }
 
-std::string_view FlatObjects::unescaped(std::string_view text) {
-    std::string& result = decoded_.emplace_back();
-    const auto code_at = [&](std::size_t at) -> char32_t {
-        const std::string digits(text.substr(std::min(at, text.size()), 4));
-        return static_cast<char32_t>(std::strtoul(digits.c_str(), nullptr, 16) & 0xFFFFU);
-    };
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] != '\\' || at + 1 == text.size()) {
-            result += text[at];
-        } else if (text[++at] != 'u') {
-            const std::size_t control = std::string_view("bfnrt").find(text[at]);
-            result += control == std::string::npos ? text[at] : "\b\f\n\r\t"[control];
-        } else if (const char32_t unit = code_at(at + 1);
-                   unit >= 0xD800 && unit < 0xDC00 && code_at(at + 7) >> 10U == 0x37) {
-            append_utf8(result, 0x10000 + ((unit - 0xD800) << 10U) + (code_at(at + 7) - 0xDC00));
-            at += 10;
-        } else {
-            append_utf8(result, unit >> 11U == 0x1B ? U'\uFFFD' : unit);
-            at += 4;
-        }
-    }
-    return result;
-}
-
 FlatObjects::Parse FlatObjects::parse_text(std::size_t& at, std::string_view& value) {
     const std::string_view text = text_;
     const std::size_t start = ++at;
@@ -57,7 +33,7 @@ FlatObjects::Parse FlatObjects::parse_text(std::size_t& at, std::string_view& va
         return at >= text.size() ? Parse::unfinished : Parse::damaged;
     }
     value = text.substr(start, at++ - start);
-    value = has_escape ? unescaped(value) : value;
+    value = has_escape ? decoded_.emplace_back(decode_escapes(value)) : value;
     return Parse::done;
 }
 

@@ -8,6 +8,7 @@
 namespace iosage::syscalls {
 
 /// Streams the objects of a JSON array, or of JSON lines. Their values are texts, numbers and null.
+/// A file name may be any bytes, and simdjson would refuse each call on one that is not UTF-8.
 class FlatObjects {
 public:
     struct Member {
@@ -31,7 +32,6 @@ private:
     Parse parse_object(std::size_t& at);
     Parse parse_text(std::size_t& at, std::string_view& value);
     Parse parse_value(std::size_t& at, std::string_view& value);
-    std::string_view unescaped(std::string_view text);
 
     const TraceFile& file_;
     PartReport& report_;

@@ -1,3 +1,4 @@
+#include "base/escapes.h"
 #include "support/jobfiles/brackets.h"
 #include "support/jobfiles/entry_edits.h"
 #include "support/jobfiles/values.h"
@@ -5,7 +6,8 @@
 namespace iosage::jobfiles {
 namespace {
 
-/// Passes over comments and trailing commas; check_syntax leaves the verdict on those to a strict parser.
+/// Passes over comments, trailing commas and a template's $NAME, where a library would stop. check_syntax leaves the
+/// verdict on those to a strict parser.
 class JsonScanner {
 public:
     explicit JsonScanner(std::string_view text) : in_(text) {}

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/escapes.h"
 #include "base/limits.h"
 #include "support/jobfiles/values.h"
 

@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/escapes.h"
 #include "support/jobfiles/brackets.h"
 #include "support/jobfiles/entry_edits.h"
 #include "support/jobfiles/values.h"
@@ -11,7 +12,8 @@ constexpr bool is_key_character(char c) {
     return is_name_character(c) || c == '-';
 }
 
-/// Finds the places of things; check_syntax leaves the finer rules to a strict parser.
+/// Finds the places of things; check_syntax leaves the finer rules to toml++. That gives nothing at all for a file
+/// with one fault, such as a template's `threads = $N`, whose other settings can be edited.
 class TomlScanner {
 public:
     explicit TomlScanner(std::string_view text) : in_(text) {}

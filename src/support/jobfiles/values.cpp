@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
-#include "base/unicode.h"
 #include "support/jobfiles/cursor.h"
 #include "support/jobfiles/settings.h"
 
@@ -14,25 +12,6 @@ namespace {
 
 bool is_control_byte(char c) {
     return static_cast<unsigned char>(c) < ' ' || c == '\x7F';
-}
-
-std::optional<char32_t> take_hexadecimal(Cursor& in, std::size_t length) {
-    const std::string_view digits = in.text().substr(in.at(), length);
-    std::uint32_t code = 0;
-    if (digits.size() != length || std::from_chars(digits.begin(), digits.end(), code, 16).ptr != digits.end()) {
-        return std::nullopt;
-    }
-    in.advance(length);
-    return code;
-}
-
-char32_t take_code_point(Cursor& in, std::size_t length) {
-    constexpr char32_t replacement = 0xFFFD;
-    char32_t code = take_hexadecimal(in, length).value_or(replacement);
-    if (code >= 0xD800 && code < 0xDC00 && in.take("\\u")) {
-        code = 0x10000 + ((code - 0xD800) << 10) + (take_hexadecimal(in, 4).value_or(0) & 0x3FF);
-    }
-    return code > 0x10FFFF ? replacement : code;
 }
 
 } // namespace
@@ -109,27 +88,6 @@ std::string quote_with_escapes(std::string_view text) {
         }
     }
     return quoted + '"';
-}
-
-std::string decode_escapes(std::string_view text) {
-    constexpr std::string_view letters = "bfnrt";
-    constexpr std::string_view controls = "\b\f\n\r\t";
-    Cursor in(text);
-    in.move_to(0);
-    std::string decoded(in.take_until("\\"));
-    while (in.take("\\") && !in.done()) {
-        const char code = in.peek();
-        in.advance();
-        if (is_one_of(code, "xuU")) {
-            append_utf8(decoded, take_code_point(in, std::size_t{2} << std::string_view("xuU").find(code)));
-        } else if (code == '\n' || code == '\r') {
-            in.skip_blanks();
-        } else {
-            decoded += is_one_of(code, letters) ? controls[letters.find(code)] : code;
-        }
-        decoded += in.take_until("\\");
-    }
-    return decoded;
 }
 
 bool is_bare_literal(std::string_view text) {

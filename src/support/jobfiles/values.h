@@ -23,7 +23,6 @@ bool has_control_character(std::string_view text);
 
 /// Double quotes with the backslash escapes that JSON, TOML and YAML share.
 std::string quote_with_escapes(std::string_view text);
-std::string decode_escapes(std::string_view text);
 
 /// Whether JSON, TOML and YAML all read the text as a number or a truth value.
 bool is_bare_literal(std::string_view text);

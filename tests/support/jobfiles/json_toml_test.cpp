@@ -16,6 +16,10 @@ TEST(JsonFile, ReadsNestedValuesAndEscapes) {
               (Texts{"a/0=1", "a/1/b=x\né\xF0\x9F\x98\x80", "c=null"}));
 }
 
+TEST(JsonFile, HalfASurrogatePairLeavesTheNextCharacterAlone) {
+    EXPECT_EQ(listing(json(R"(["\ud83d\u0041\udce9"])")), (Texts{"0=\uFFFDA\uFFFD"}));
+}
+
 TEST(JsonFile, AChangeKeepsTheLayout) {
     EXPECT_EQ(with(json("\xEF\xBB\xBF{\r\n\t\"a\" : 1 ,\r\n\t\"b\":2}"), "a", "x\"y"),
               "\xEF\xBB\xBF{\r\n\t\"a\" : \"x\\\"y\" ,\r\n\t\"b\":2}");
@@ -81,6 +85,11 @@ TEST(TomlFile, ANewKeyGoesIntoItsOwnTable) {
 TEST(TomlFile, RemovalTakesALineOrAComma) {
     EXPECT_EQ(without(toml("a = 1\nb = { c = 2, d = 3 }\n"), "a"), "b = { c = 2, d = 3 }\n");
     EXPECT_EQ(without(toml("b = { c = 2, d = 3 }\n"), "b/d"), "b = { c = 2 }\n");
+}
+
+TEST(JsonAndToml, ATemplateIsEditedThoughStrictParsersRefuseIt) {
+    EXPECT_EQ(with(toml("a = $N\nb = 1\n"), "b", "2"), "a = $N\nb = 2\n");
+    EXPECT_EQ(with(json("{\"a\": $N, \"b\": 1,} // c"), "b", "2"), "{\"a\": $N, \"b\": 2,} // c");
 }
 
 TEST(TomlFile, FaultsAreFoundOnTheirLines) {

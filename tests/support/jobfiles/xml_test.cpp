@@ -63,8 +63,28 @@ TEST(AdiosXml, NoEngineIsAddedWithoutATypeOrBesideAnother) {
     EXPECT_EQ(with(adios("<engine type=\"SST\"/>\n"), "*/engine[type=BP5]/parameter[key=A]/@value", "8"), refused);
 }
 
+TEST(XmlFile, WhatAdiosAcceptsIsEditedWhateverItsEncoding) {
+    const std::string head =
+        "\xEF\xBB\xBF\n<?xml version='1.0'?>\r\n<a b='\xE9 & ${N}'><!-- ---- \xFF </a> --><?p </a>?>";
+    const JobFile file = xml(head + "<c>\t1&#32; </c><d><![CDATA[</d>]]></d></a>");
+    EXPECT_EQ(listing(file), (Texts{"a/@b=\xE9 & ${N}", "a/c=1 "}));
+    EXPECT_EQ(with(file, "a/c", "2"), head + "<c>\t2 </c><d><![CDATA[</d>]]></d></a>");
+    EXPECT_EQ(with(file, "a/d/e", "2"), head + "<c>\t1&#32; </c><d><![CDATA[</d>]]><e>2</e></d></a>");
+}
+
+TEST(XmlFile, DeclaredEntitiesAreNeitherExpandedNorFetched) {
+    EXPECT_EQ(listing(xml("<!DOCTYPE a [<!ENTITY e SYSTEM 'other.xml'><!ENTITY f '&e;&e;'>]><a b='&f;'>&e;</a>")),
+              (Texts{"a=&e;", "a/@b=&f;"}));
+}
+
+TEST(XmlFile, ACutOffFileIsReadUpToItsFaultAndNotEdited) {
+    const JobFile file = xml("<a b='1'><c d='2");
+    EXPECT_EQ(listing(file), (Texts{"a/@b=1"}));
+    EXPECT_EQ(with(file, "a/@b", "2"), refused);
+}
+
 TEST(XmlFile, FaultsAreFoundOnTheirLines) {
-    EXPECT_EQ(fault_line(xml("<a>\n<b>\n</a>")), 2U);
+    EXPECT_EQ(fault_line(xml("<a>\n<b>\n</a>")), 3U);
     EXPECT_EQ(fault_line(xml("<a\nb=1/>")), 2U);
     EXPECT_EQ(fault_line(xml("<a b='1'\nb='2'/>")), 2U);
     EXPECT_EQ(fault_line(xml("")), 1U);

@@ -70,6 +70,39 @@ TEST(YamlFile, WhatIsNotSupportedIsNoFaultButIsNotEdited) {
     }
 }
 
+TEST(YamlFile, BytesOfAnyEncodingAreKept) {
+    const std::string head = "\xEF\xBB\xBF# \xFF\x1B\r\né: \"Z\xE9\\_\\u00e9.\" # €\r\nb: > # Z\r\n  à\r\n  Z.\r\nc: ";
+    EXPECT_EQ(listing(yaml(head + "1")), (Texts{"é=Z\xE9\u00A0é.", "b=à Z.", "c=1"}));
+    EXPECT_EQ(with(yaml(head + "1"), "c", "2"), head + "2");
+}
+
+TEST(YamlFile, PlaceholdersAndTabsThatIndentNothingAreRead) {
+    const JobFile file = yaml("a:\t@N@\n\t\n\t# c\nb:\n-\t%N%\n- [?\?\?, '-\t']\nc: &x.y ${d:e}\nf: *x.y\n");
+    EXPECT_EQ(fault_line(file), 0U);
+    EXPECT_EQ(listing(file), (Texts{"a=@N@", "b/0=%N%", "b/1/0=?\?\?", "b/1/1=-\t", "c=${d:e}", "f=${d:e}"}));
+}
+
+TEST(YamlFile, AReturnAloneEndsAComment) {
+    EXPECT_EQ(with(yaml("# c\ra: 1 # c\rb: 2\r"), "b", "3"), "# c\ra: 1 # c\rb: 3\r");
+}
+
+TEST(YamlFile, ATagStaysBeforeItsValue) {
+    const std::string head = "%TAG !h! tag:a.org,2000:\n---\na: !h!n &x ";
+    EXPECT_EQ(with(yaml(head + "1\n"), "a", "2"), head + "2\n");
+}
+
+TEST(YamlFile, OnlyTheFirstDocumentIsReadAndEdited) {
+    EXPECT_EQ(with(yaml("a: 1\n---\na: [\n"), "a", "2"), "a: 2\n---\na: [\n");
+    EXPECT_EQ(with(yaml("a: 1\n...\nb: 1\n"), "b", "2"), "a: 1\nb: 2\n...\nb: 1\n");
+    EXPECT_EQ(with(yaml("{a: 1} x\n"), "a", "2"), refused);
+}
+
+TEST(YamlFile, AnAliasOfAGroupIsNotExpanded) {
+    const JobFile file = yaml("a: &a\n  x: 1\nb: &b [*a, *a]\nc: [*b, *b]\n");
+    EXPECT_EQ(listing(file), (Texts{"a/x=1", "b/0=*a", "b/1=*a", "c/0=*b", "c/1=*b"}));
+    EXPECT_EQ(with(file, "a/x", "2"), refused);
+}
+
 TEST(YamlFile, FaultsAreFoundOnTheirLines) {
     EXPECT_EQ(fault_line(yaml("a: 1\n  b: 2\n")), 2U);
     EXPECT_EQ(fault_line(yaml("a:\n\tb: 2\n")), 2U);
