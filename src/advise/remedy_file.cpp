@@ -30,18 +30,12 @@ constexpr std::array<std::pair<std::string_view, ActionKind>, 11> action_keys{{
     {"argument", ActionKind::argument},
 }};
 
-const Node& checked(const Node& value) {
-    return checked_template(value, Braces::shared_with_scripts, fact_variables());
-}
-
-std::string template_at(const Node& table, std::string_view key) {
-    const Node* value = table.find(key);
-    return value == nullptr ? "" : checked(*value).text();
-}
-
-std::vector<std::string> templates_at(const Node& table, std::string_view key) {
-    const Node* value = table.find(key);
-    return value == nullptr ? std::vector<std::string>() : checked(*value).texts();
+void check_templates(const Node& table, std::initializer_list<std::string_view> keys) {
+    for (const Node& value : table.members()) {
+        if (std::ranges::count(keys, value.key()) > 0) {
+            check_template(value, Braces::shared_with_scripts, fact_variables());
+        }
+    }
 }
 
 void read_paths(const Node& table, Action& action) {
@@ -62,6 +56,7 @@ Action read_action(const Node& table) {
                       "broadcast",  "lammps_split", "lammps_dump", "argument",     "key",     "of",
                       "carrier",    "position",     "value",       "enough",       "default", "remove",
                       "if_present", "by_hand",      "fio",         "whole_script", "unless"});
+    check_templates(table, {"lines", "value", "enough"});
     const auto* const kind = std::find_if(action_keys.begin(), action_keys.end(),
                                           [&](const auto& entry) { return table.find(entry.first) != nullptr; });
     if (kind == action_keys.end()) {
@@ -85,13 +80,13 @@ Action read_action(const Node& table) {
     }
     action.options = table.texts_or_none("option");
     action.of = table.texts_or_none("of");
-    action.lines = templates_at(table, "lines");
+    action.lines = table.texts_or_none("lines");
     action.carrier = table.text_or("carrier", "");
     if (const Node* position = table.find("position")) {
         action.position = static_cast<std::size_t>(position->integer(1, INT32_MAX));
     }
-    action.value = template_at(table, "value");
-    action.enough = templates_at(table, "enough");
+    action.value = table.text_or("value", "");
+    action.enough = table.texts_or_none("enough");
     if (const Node* usual = table.find("default")) {
         action.default_value = usual->text();
     }
@@ -128,6 +123,7 @@ std::vector<Clue> read_clues(const Node& table, std::string_view key) {
     std::vector<Clue> clues;
     for (const Node& item : table.items_or_none(key)) {
         item.allow_keys({"when", "has", "text", "in", "words", "reads", "with", "without", "hazard"});
+        check_templates(item, {"hazard"});
         const Node* action = item.find("has");
         Clue clue{.when = read_conditions(item, "when", fact_variables()),
                   .has = action == nullptr ? std::nullopt : std::optional(read_action(*action)),
@@ -137,7 +133,7 @@ std::vector<Clue> read_clues(const Node& table, std::string_view key) {
                   .reads = item.texts_or_none("reads"),
                   .with = read_clues(item, "with"),
                   .without = read_clues(item, "without"),
-                  .hazard = template_at(item, "hazard")};
+                  .hazard = item.text_or("hazard", "")};
         if (clue.when.empty() && !clue.has && clue.text.empty() && clue.words.empty() && clue.reads.empty() &&
             clue.with.empty() && clue.without.empty()) {
             throw item.error("this clue looks for nothing", "add when, has, text, words or reads");
@@ -210,21 +206,22 @@ Remedy read_remedy(const Node& table, std::string_view stack_where) {
                       "summary", "class",    "effect",     "hazard",     "needs",        "not_when",
                       "confirm", "where",    "unverified", "only_eases", "change",       "only_with",
                       "same_as", "unless",   "hazard_if",  "safe_if"});
+    check_templates(table, {"summary", "effect", "hazard", "needs", "not_when", "confirm", "unverified"});
     const auto change_class = class_lettered(table.at("class").text());
     if (!change_class) {
         throw table.at("class").error("this is not a class", "use A (same data), B (other layout) or C (less data)");
     }
     return {.id = table.at("id").text(),
             .occasion = read_occasion(table),
-            .summary = checked(table.at("summary")).text(),
+            .summary = table.at("summary").text(),
             .change_class = *change_class,
-            .effect = template_at(table, "effect"),
-            .hazard = template_at(table, "hazard"),
-            .needs = template_at(table, "needs"),
-            .not_when = template_at(table, "not_when"),
-            .confirm = template_at(table, "confirm"),
+            .effect = table.text_or("effect", ""),
+            .hazard = table.text_or("hazard", ""),
+            .needs = table.text_or("needs", ""),
+            .not_when = table.text_or("not_when", ""),
+            .confirm = table.text_or("confirm", ""),
             .where = table.text_or("where", stack_where),
-            .unverified = template_at(table, "unverified"),
+            .unverified = table.text_or("unverified", ""),
             .only_eases = table.flag_or("only_eases", false),
             .change = read_actions(table, "change"),
             .only_with = read_actions(table, "only_with"),

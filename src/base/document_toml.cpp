@@ -15,9 +15,14 @@ namespace {
 std::size_t end_of_string(std::string_view text, std::size_t at) {
     const char quote = text[at];
     const std::string mark(text.substr(at).starts_with(std::string(3, quote)) ? 3 : 1, quote);
-    for (at += mark.size(); at < text.size() && (text[at] != quote || !text.substr(at).starts_with(mark));) {
-        at += quote == '"' && text[at] == '\\' ? 2 : 1;
+    const auto is_escaped = [&](std::size_t place) {
+        const std::size_t backslashes = place - 1 - text.find_last_not_of('\\', place - 1);
+        return quote == '"' && backslashes % 2 == 1;
+    };
+    for (at = text.find(mark, at + mark.size()); at != std::string_view::npos && is_escaped(at);) {
+        at = text.find(mark, at + 1);
     }
+    at = std::min(at, text.size());
     return mark.size() == 1 ? at : std::min(text.find_first_not_of(quote, at), text.size()) - 1;
 }
 

@@ -39,6 +39,8 @@ public:
                         fmt::format("the condition is longer than {} characters", limits::condition_bytes),
                         "use ~ with a pattern");
         }
+        // Most conditions compare a name with a number, and the remedies have hundreds, read at each diagnosis.
+        expression_.terms_.reserve(3);
         advance(0);
         const std::size_t whole = disjunction();
         if (!rest_.empty()) {
@@ -63,7 +65,8 @@ private:
     }
 
     bool take(std::string_view token) {
-        const bool is_next = is_letter(token[0]) ? word_ == token : rest_.starts_with(token);
+        const bool is_next =
+            is_letter(token[0]) ? word_ == token : rest_.starts_with(token[0]) && rest_.starts_with(token);
         if (is_next) {
             advance(token.size());
         }

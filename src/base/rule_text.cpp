@@ -50,7 +50,7 @@ std::string expand_template(std::string_view text, Braces braces,
     return result.append(text.substr(done));
 }
 
-const Node& checked_template(const Node& value, Braces braces, Variables variables) {
+void check_template(const Node& value, Braces braces, Variables variables) {
     const auto need_variable = [&](std::string_view name, double /*factor*/) {
         if (std::ranges::find(variables, name, &Expression::Variable::name) == variables.end()) {
             throw usage_error(fmt::format("{{{}}} is not known", name), "use one of " + list_names(variables));
@@ -58,9 +58,10 @@ const Node& checked_template(const Node& value, Braces braces, Variables variabl
         return std::string();
     };
     for (const Node& item : one_or_list(value)) {
-        item.locate_errors([&] { expand_template(item.text(), braces, need_variable); });
+        if (contains(item.text(), "{")) {
+            item.locate_errors([&] { expand_template(item.text(), braces, need_variable); });
+        }
     }
-    return value;
 }
 
 } // namespace iosage::inline base

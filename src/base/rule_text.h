@@ -19,6 +19,6 @@ std::string expand_template(std::string_view text, Braces braces,
                             const std::function<std::string(std::string_view name, double factor)>& value_of);
 
 /// Refuses a template, or a list of them, with a placeholder that is none of the variables.
-const Node& checked_template(const Node& value, Braces braces, Variables variables);
+void check_template(const Node& value, Braces braces, Variables variables);
 
 } // namespace iosage::inline base

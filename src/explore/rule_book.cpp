@@ -69,7 +69,8 @@ CallFilter read_calls(const Node& table) {
 }
 
 std::string checked_text(const Node& value) {
-    return checked_template(value, Braces::all_placeholders, rule_variables).text();
+    check_template(value, Braces::all_placeholders, rule_variables);
+    return value.text();
 }
 
 Rule read_rule(const Node& table, const std::vector<detect::Card>& cards) {

@@ -34,7 +34,7 @@ TEST(RuleText, AMistakeNamesTheLineOfItsItemAndTheChoices) {
     const Error condition = error_of([&] { read_conditions(root, "when", variables); });
     EXPECT_EQ(condition.subject(), "r.toml:2");
     EXPECT_THAT(condition.help(), HasSubstr("the names are nodes"));
-    const Error text = error_of([&] { checked_template(root.at("lines"), Braces::shared_with_scripts, variables); });
+    const Error text = error_of([&] { check_template(root.at("lines"), Braces::shared_with_scripts, variables); });
     EXPECT_EQ(text.subject(), "r.toml:4");
     EXPECT_EQ(text.cause(), "lines: {nodez} is not known");
 }
