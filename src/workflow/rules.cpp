@@ -172,4 +172,22 @@ Judgement Rules::judge(const Snapshot& snapshot) const {
     return judgement ? *judgement : without_rule(rules_, snapshot);
 }
 
+bool Rules::are_siblings(std::string_view one, std::string_view other) const {
+    const auto has_twin = [&](const Rule& first) {
+        return first.bottleneck == one && std::ranges::any_of(rules_, [&](const Rule& second) {
+                   return second.bottleneck == other &&
+                          std::ranges::is_permutation(figures_of(first.when), figures_of(second.when));
+               });
+    };
+    return one != other && std::ranges::any_of(rules_, has_twin);
+}
+
+bool Rules::contradicts(const Snapshot& snapshot, std::string_view bottleneck) const {
+    const Judgement judgement = judge(snapshot);
+    std::vector<std::string> fitting = judgement.also;
+    fitting.push_back(judgement.bottleneck);
+    return std::ranges::count(fitting, bottleneck) == 0 &&
+           std::ranges::any_of(fitting, [&](const std::string& name) { return are_siblings(name, bottleneck); });
+}
+
 } // namespace iosage::workflow

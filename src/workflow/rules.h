@@ -38,6 +38,11 @@ public:
     /// By the first rule that holds. The snapshot should be completed.
     [[nodiscard]] Judgement judge(const Snapshot& snapshot) const;
 
+    /// Whether rules tell the two classes by the same figures, and so only by their values.
+    [[nodiscard]] bool are_siblings(std::string_view one, std::string_view other) const;
+    /// Whether the figures fit a sibling of the class, and not the class itself. The snapshot should be completed.
+    [[nodiscard]] bool contradicts(const Snapshot& snapshot, std::string_view bottleneck) const;
+
     [[nodiscard]] const std::vector<BottleneckClass>& classes() const { return classes_; }
     /// Null if there is none of that name.
     [[nodiscard]] const BottleneckClass* find(std::string_view name) const;

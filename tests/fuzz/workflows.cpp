@@ -27,7 +27,7 @@ void score(const std::vector<Answer>& answers) {
     for (const Answer& answer : answers) {
         attempts.push_back({&answer, &sample_snapshot(), &truth});
     }
-    score_answers(attempts, {"compute_bound", "data_skew"});
+    score_answers(attempts, {"compute_bound", "data_skew"}, shipped().stage_rules);
 }
 
 } // namespace

@@ -14,11 +14,12 @@ using workflow::FailureMode;
 const std::string reads = "read_bandwidth_saturation";
 const std::string writes = "storage_bandwidth_saturation";
 
-/// All answers concern one snapshot, which mostly reads.
+/// All answers concern one snapshot, which mostly reads, at the storage's peak.
 class AnswerScoring : public ::testing::Test {
 protected:
     AnswerScoring() {
         snapshot.set("read_share", 0.9);
+        snapshot.set("bw_utilization_ratio", 0.95);
         snapshot.set("iops", 500);
         snapshot.set("cpu_util_pct", 20);
     }
@@ -27,7 +28,7 @@ protected:
                             &truths.emplace_back(workflow::Annotation{label, labelled_signals})});
     }
     [[nodiscard]] workflow::AnswerScores score() const {
-        return score_answers(attempts, {"a", "b", "c", reads, writes});
+        return score_answers(attempts, {"a", "b", "c", reads, writes}, workflow::Rules(KnowledgeFiles()));
     }
 
     workflow::Snapshot snapshot;

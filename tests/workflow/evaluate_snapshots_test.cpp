@@ -94,6 +94,22 @@ TEST_F(EvaluateSnapshots, ADoubtfulLabelIsFoundFromTheValues) {
     EXPECT_EQ(result.at("snapshots").number(), 11);
 }
 
+TEST_F(EvaluateSnapshots, SiblingsFollowFromTheRulesInUse) {
+    std::string rules = "format = 1\n";
+    for (const std::string name : {"wide", "narrow", "busy"}) {
+        rules += "[class." + name + "]\ntitle = 't'\nmeaning = 'm'\nremedy = 'r'\ncures = 'all_time'\n";
+    }
+    folder.write("own/workflow/rules.toml", rules + "[[rule]]\nclass = 'wide'\nwhen = ['num_tasks > 8']\n"
+                                                    "[[rule]]\nclass = 'narrow'\nwhen = ['num_tasks <= 8']\n"
+                                                    "[[rule]]\nclass = 'busy'\nwhen = ['cpu_util_pct > 90']\n");
+    folder.write("set/snapshots.jsonl", R"([
+        {"id": "right", "stage": "a", "num_tasks": 64, "annotation": {"bottleneck": "wide"}},
+        {"id": "swapped", "stage": "a", "num_tasks": 64, "annotation": {"bottleneck": "narrow"}},
+        {"id": "unrelated", "stage": "a", "num_tasks": 64, "annotation": {"bottleneck": "busy"}}])");
+    EXPECT_THAT(score({"--knowledge", "own", "-f", "json"}).json().at("doubtful_labels").texts(),
+                ElementsAre("swapped"));
+}
+
 TEST_F(EvaluateSnapshots, AModelsAnswersAreScoredSavedAndScoredAlikeAgain) {
     ChatServer server;
     server.then(openai_reply("no idea")).then(openai_reply("{", "length")).then({.status = 403});

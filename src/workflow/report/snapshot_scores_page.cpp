@@ -107,7 +107,7 @@ void write_classes(render::Document& page, const Entry& entry) {
 void write_notes(render::Document& page, const SnapshotEvaluation& evaluation) {
     page.item(fmt::format("most_frequent always answers {}", evaluation.most_frequent_class));
     if (!evaluation.doubtful.empty()) {
-        page.item(fmt::format("{} with a saturation label against the direction of the traffic: {}",
+        page.item(fmt::format("{} whose figures fit a sibling class and not the label: {}",
                               format_count(evaluation.doubtful.size(), "snapshot"),
                               evaluation.skips_doubtful ? "left out" : "scored, unless you add --skip-doubtful"));
     }

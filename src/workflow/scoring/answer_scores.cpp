@@ -6,8 +6,6 @@
 #include <set>
 
 #include "workflow/grounding.h"
-#include "workflow/judgement.h"
-#include "workflow/scoring/selection.h"
 
 namespace iosage::workflow {
 namespace {
@@ -122,7 +120,8 @@ FailureMode score_evidence(const Attempt& attempt, AnswerScores& scores) {
     return mode;
 }
 
-std::optional<FailureMode> failure_of_class(const Attempt& attempt, const std::vector<std::string>& classes) {
+std::optional<FailureMode> failure_of_class(const Attempt& attempt, const std::vector<std::string>& classes,
+                                            const Rules& rules) {
     const std::string& predicted = attempt.answer->predicted;
     const std::string& label = attempt.truth->bottleneck;
     if (!names_a_class(*attempt.answer)) {
@@ -131,15 +130,16 @@ std::optional<FailureMode> failure_of_class(const Attempt& attempt, const std::v
     if (std::ranges::find(classes, predicted) == classes.end()) {
         return FailureMode::unknown_class;
     }
-    if (are_siblings(predicted, label)) {
-        return is_doubtful(label, *attempt.snapshot) ? FailureMode::doubtful_label : FailureMode::sibling_class;
+    if (rules.are_siblings(predicted, label)) {
+        return rules.contradicts(*attempt.snapshot, label) ? FailureMode::doubtful_label : FailureMode::sibling_class;
     }
     return std::nullopt;
 }
 
 } // namespace
 
-AnswerScores score_answers(const std::vector<Attempt>& attempts, const std::vector<std::string>& classes) {
+AnswerScores score_answers(const std::vector<Attempt>& attempts, const std::vector<std::string>& classes,
+                           const Rules& rules) {
     AnswerScores scores;
     double tokens = 0;
     double with_tokens = 0;
@@ -152,7 +152,7 @@ AnswerScores score_answers(const std::vector<Attempt>& attempts, const std::vect
         }
         const FailureMode by_evidence = score_evidence(attempt, scores);
         if (!is_correct(attempt)) {
-            const FailureMode mode = failure_of_class(attempt, classes).value_or(by_evidence);
+            const FailureMode mode = failure_of_class(attempt, classes, rules).value_or(by_evidence);
             scores.wrong.push_back({answer.id, attempt.truth->bottleneck, answer.predicted, mode});
             ++scores.failure_modes[static_cast<std::size_t>(mode)];
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "support/ml/confusion.h"
+#include "workflow/rules.h"
 #include "workflow/scoring/answers.h"
 #include "workflow/snapshot_file.h"
 
@@ -11,7 +12,7 @@ enum class FailureMode : std::uint8_t {
     invalid_reply,
     unknown_class,
     left_undetermined,
-    doubtful_label, ///< It names the direction that the figures show, and the label the other.
+    doubtful_label, ///< It names a sibling of the label, and the figures contradict the label.
     sibling_class,
     unknown_field,
     wrong_value,
@@ -87,6 +88,7 @@ struct Attempt {
 };
 
 /// `classes` are those that an answer may name, in the order to report them. They must include every label.
-AnswerScores score_answers(const std::vector<Attempt>& attempts, const std::vector<std::string>& classes);
+AnswerScores score_answers(const std::vector<Attempt>& attempts, const std::vector<std::string>& classes,
+                           const Rules& rules);
 
 } // namespace iosage::workflow

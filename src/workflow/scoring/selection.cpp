@@ -8,12 +8,6 @@
 #include "base/text.h"
 
 namespace iosage::workflow {
-namespace {
-
-constexpr std::string_view read_saturation = "read_bandwidth_saturation";
-constexpr std::string_view write_saturation = "storage_bandwidth_saturation";
-
-} // namespace
 
 Subset subset_named(std::string_view text) {
     const std::string word = lower_case(trim(text));
@@ -33,16 +27,6 @@ std::uint64_t number_of(std::string_view id, std::size_t position) {
     constexpr std::string_view digits = "0123456789";
     id = id.substr(0, id.find_last_of(digits) + 1);
     return parse_unsigned(id.substr(id.find_last_not_of(digits) + 1)).value_or(position);
-}
-
-bool are_siblings(std::string_view one, std::string_view other) {
-    return (one == read_saturation && other == write_saturation) ||
-           (one == write_saturation && other == read_saturation);
-}
-
-bool is_doubtful(std::string_view label, const Snapshot& snapshot) {
-    const std::optional<double> reads = snapshot.number("read_share");
-    return reads && are_siblings(label, *reads > 0.5 ? read_saturation : write_saturation);
 }
 
 std::vector<FigureName> optional_figures(const std::vector<StoredSnapshot>& snapshots) {

@@ -24,12 +24,6 @@ Subset subset_named(std::string_view text);
 /// The last number in the id, or else the position.
 std::uint64_t number_of(std::string_view id, std::size_t position);
 
-/// Whether these are the two saturation classes, which differ only in the direction of the traffic.
-bool are_siblings(std::string_view one, std::string_view other);
-
-/// Whether a label names the saturation of the direction that carries less. The snapshot should be completed.
-bool is_doubtful(std::string_view label, const Snapshot& snapshot);
-
 /// The figures that occur with at most half of the labels, so that their mere presence hints at the label.
 std::vector<FigureName> optional_figures(const std::vector<StoredSnapshot>& snapshots);
 

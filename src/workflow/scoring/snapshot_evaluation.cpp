@@ -28,8 +28,8 @@ struct Case {
 /// One for each case, where there is one.
 using AnswerSheet = std::vector<std::optional<Answer>>;
 
-std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const SnapshotEvaluationRequest& request,
-                               SnapshotEvaluation& result) {
+std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Rules& rules,
+                               const SnapshotEvaluationRequest& request, SnapshotEvaluation& result) {
     const std::vector<FigureName> optional = optional_figures(all);
     std::vector<Case> cases;
     std::size_t position = 0;
@@ -47,7 +47,7 @@ std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Sna
         }
         one.whole.complete();
         one.shown.complete();
-        const bool doubtful = is_doubtful(one.truth.bottleneck, one.whole);
+        const bool doubtful = rules.contradicts(one.whole, one.truth.bottleneck);
         if (doubtful) {
             result.doubtful.push_back(one.id);
         }
@@ -205,7 +205,7 @@ AnswerSheet ask_llm(const std::function<LlmJudgement(const Snapshot&)>& ask, std
 }
 
 void add_scores(std::string_view name, AnswerSource source, AnswerSheet sheet, const std::vector<Case>& cases,
-                const std::vector<std::string>& classes, SnapshotEvaluation& result) {
+                const std::vector<std::string>& classes, const Rules& rules, SnapshotEvaluation& result) {
     std::vector<Attempt> attempts;
     for (std::size_t index = 0; index < cases.size(); ++index) {
         const Case& one = cases[index];
@@ -219,8 +219,8 @@ void add_scores(std::string_view name, AnswerSource source, AnswerSheet sheet, c
         }
     }
     const std::size_t unanswered = cases.size() - attempts.size();
-    result.strategies.push_back(
-        {std::string(name), source, score_answers(attempts, classes), source == AnswerSource::llm ? unanswered : 0});
+    result.strategies.push_back({std::string(name), source, score_answers(attempts, classes, rules),
+                                 source == AnswerSource::llm ? unanswered : 0});
     if (unanswered > 0) {
         result.notes.push_back(fmt::format("{} has no answer for {}, and is scored on the rest", name,
                                            format_count(unanswered, "snapshot")));
@@ -235,7 +235,7 @@ SnapshotEvaluation evaluate_snapshots(const SnapshotEvaluationRequest& request, 
     const Rules rules(knowledge);
     SnapshotEvaluation result;
     const std::vector<StoredSnapshot> all = load_snapshots(request.paths, result.notes);
-    const std::vector<Case> cases = choose_cases(all, request, result);
+    const std::vector<Case> cases = choose_cases(all, rules, request, result);
     const std::vector<std::string> classes = class_names(rules, cases, result.notes);
     // A fault in these files should show before any call is paid for.
     const auto recorded = recorded_sheets(request, distinct_ids(all, request), cases, result.notes);
@@ -249,9 +249,10 @@ SnapshotEvaluation evaluate_snapshots(const SnapshotEvaluationRequest& request, 
     for (const Case& one : cases) {
         by_rules.emplace_back(answer_of(rules.judge(one.shown)));
     }
-    add_scores("rules", AnswerSource::rules, by_rules, cases, classes, result);
+    add_scores("rules", AnswerSource::rules, by_rules, cases, classes, rules, result);
     add_scores("most_frequent", AnswerSource::baseline,
-               AnswerSheet(cases.size(), Answer{.predicted = result.most_frequent_class}), cases, classes, result);
+               AnswerSheet(cases.size(), Answer{.predicted = result.most_frequent_class}), cases, classes, rules,
+               result);
     if (request.llm) {
         const llm::LlmClient client(*request.llm, knowledge, diagnose::load_site(settings).llm_urls);
         const std::vector strategies = request.strategies.empty() ? std::vector{default_strategy} : request.strategies;
@@ -262,11 +263,11 @@ SnapshotEvaluation evaluate_snapshots(const SnapshotEvaluationRequest& request, 
             const auto ask = [&](const Snapshot& stage) { return ask_for_judgement(client, prompt, stage, rules); };
             const AnswerSheet sheet = ask_llm(ask, name, cases, settings.threads.value_or(0), result,
                                               [&] { on_progress(++calls, cases.size() * strategies.size()); });
-            add_scores(name, AnswerSource::llm, sheet, cases, classes, result);
+            add_scores(name, AnswerSource::llm, sheet, cases, classes, rules, result);
         }
     }
     for (const auto& [name, sheet] : recorded) {
-        add_scores(name, AnswerSource::recorded, sheet, cases, classes, result);
+        add_scores(name, AnswerSource::recorded, sheet, cases, classes, rules, result);
     }
     if (request.without_optional && !recorded.empty()) {
         result.notes.emplace_back("recorded answers stay as they were given, perhaps with the optional figures");
