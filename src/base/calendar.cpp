@@ -55,8 +55,8 @@ int digits_at(std::string_view text, std::size_t first, std::size_t count) {
 }
 
 /// The seconds by which "Z", "+1", "+0100" or "-10:00" is ahead of UTC.
-std::optional<int> zone_seconds(std::string_view zone) {
-    if (zone.empty() || zone == "Z") {
+inline std::optional<int> zone_seconds(std::string_view zone) {
+    if (zone == "+00:00" || zone.empty() || zone == "Z") {
         return 0;
     }
     const bool has_minutes = zone.size() > 3;
@@ -163,11 +163,12 @@ std::optional<std::int64_t> parse_time(std::string_view text) {
         }
     }
     const std::optional<int> zone = zone_seconds(text.substr(end));
-    const std::optional<std::int64_t> days = day_number(year, month, day);
-    if (!zone || !days) {
+    const date::year_month_day calendar_day = date::year(year) / month / day;
+    if (!zone || !calendar_day.ok()) {
         return std::nullopt;
     }
-    return (((*days * 24 + hour) * 60 + minute) * 60 + second - *zone) * std::nano::den + fraction;
+    const std::int64_t hours = date::sys_days(calendar_day).time_since_epoch().count() * 24 + hour;
+    return ((hours * 60 + minute) * 60 + second - *zone) * std::nano::den + fraction;
 }
 
 std::int64_t from_local_time(std::int64_t shown) {

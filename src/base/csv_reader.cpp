@@ -32,6 +32,14 @@ void CsvRow::split(std::string_view text, char separator, bool is_continued) {
         ends_.clear();
         is_in_quotes_ = false;
     }
+    // Most rows have no quotes, and can be copied whole.
+    if (!is_continued && text.find('"') == std::string_view::npos) {
+        text_ = text;
+        for (std::size_t at = text.find(separator); at != std::string_view::npos; at = text.find(separator, at + 1)) {
+            ends_.push_back(at);
+        }
+        text = "";
+    }
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char c = text[at];
         if (c == separator && !is_in_quotes_) {
@@ -80,7 +88,8 @@ CsvReader::CsvReader(Stream& stream, const std::string& source, HeaderTest is_he
     while (header_.empty() && lines_.line_number() <= most_title_lines && (line = lines_.next())) {
         row_.line = lines_.line_number();
         for (const char separator : separators) {
-            if (line->find(separator) == std::string_view::npos) {
+            // Blanks beside another separator are padding.
+            if (line->find(separator) == std::string_view::npos || (separator == ' ' && !header_.empty())) {
                 continue;
             }
             // A name may hold another separator, so the one that gives the most columns is taken.

@@ -90,6 +90,7 @@ TEST(NextflowTrace, RawUnitsAndOtherColumnOrdersChangeNothing) {
 TEST(NextflowTrace, WayOfSavingChangesNothing) {
     expect_as_clean("\xEF\xBB\xBF" + replace_all(trace, "\n", " \t\r\n\r\n"));
     expect_as_clean(as_utf16(trace));
+    expect_as_clean(replace_all(header, "|", " \t ") + with_tabs(first + failed + retry));
     expect_as_clean(replace_all(trace, "\t71\t", "\t71.0\t") + "# the end\n");
     expect_as_clean("My run\n\n" + trace.substr(0, trace.size() - 1));
     expect_as_clean(with_tabs(header + retry + first + failed));
