@@ -126,6 +126,11 @@ TEST(WorkflowCommand, AModelsAnswerStandsBesideTheRulesAndIsChecked) {
     EXPECT_THAT(refused.out, AllOf(HasSubstr("Look at load first"), HasSubstr("no usable answer")));
 }
 
+TEST(WorkflowCommand, ATablesWarningsGoToStandardError) {
+    const std::string dated = "name,start,realtime\na,04/03/2021 23:00:00,1s\nb,05/03/2021 01:00:00,1s\n";
+    EXPECT_THAT(workflow({"-", "-f", "csv"}, {dated}).err, HasSubstr("the day or the month first"));
+}
+
 TEST(WorkflowCommand, NamesStayText) {
     const std::string odd = replace_all(trace, "load", "=<img src=x>\x1b[2J");
     EXPECT_THAT(workflow({"-", "-f", "html"}, {odd}).out,
