@@ -117,7 +117,7 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
     std::vector<std::string> lines;
     std::size_t used = 0;
     for (const std::string_view word : split_words(text)) {
-        const std::size_t length = character_count(word);
+        const std::size_t length = display_width(word);
         if (lines.empty() || used + 1 + length > width) {
             lines.emplace_back(word);
             used = length;

@@ -20,7 +20,7 @@ void append_utf8(std::string& out, char32_t code) {
     out.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(static_cast<utf8proc_int32_t>(code), bytes.data()));
 }
 
-std::size_t character_count(std::string_view text) {
+std::size_t display_width(std::string_view text) {
     std::size_t width = 0;
     while (!text.empty()) {
         const Character next = decode_utf8(text);

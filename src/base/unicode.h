@@ -14,7 +14,8 @@ struct Character {
 /// The first character of a non-empty text.
 Character decode_utf8(std::string_view text);
 void append_utf8(std::string& out, char32_t code);
-std::size_t character_count(std::string_view text);
+/// The columns that it takes on a terminal.
+std::size_t display_width(std::string_view text);
 
 /// Control characters, and those that reorder or break the line they stand in.
 bool is_control(char32_t code);

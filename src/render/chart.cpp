@@ -118,7 +118,7 @@ void Chart::legend(Point start, const Legend& entries) {
         const bool is_line = !style.stroke.empty() && style.fill.empty();
         is_line ? line({start, Point{start.x + 22, start.y}}, style) : dot({start.x + 18, start.y}, style);
         text({start.x + 28, start.y + 4}, name);
-        start.x += 48 + character_width * static_cast<double>(character_count(name));
+        start.x += 48 + character_width * static_cast<double>(display_width(name));
     }
 }
 

@@ -110,7 +110,7 @@ private:
         add_gap();
         out_ += styled(text, bold);
         if (!aside.empty()) {
-            out_.append(std::max(aside_column, character_count(text) + 2) - character_count(text), ' ');
+            out_.append(std::max(aside_column, display_width(text) + 2) - display_width(text), ' ');
             out_ += styled(aside, faint);
         }
         out_ += '\n';
@@ -119,7 +119,7 @@ private:
     void add_wrapped(const Text& block, std::size_t indent) {
         const std::string label = printable(block.label);
         const std::string whole = (label.empty() ? "" : label + ' ') + printable(block.text);
-        const bool fits = style_.width < 40 || indent + character_count(whole) <= style_.width;
+        const bool fits = style_.width < 40 || indent + display_width(whole) <= style_.width;
         std::size_t hanging = 0;
         for (const std::string& line : fits ? std::vector{whole} : wrap(whole, style_.width - indent - 2)) {
             out_.append(indent + hanging, ' ');
@@ -146,7 +146,7 @@ private:
         for (std::vector<std::string>& row : rows) {
             for (std::size_t column = 0; column < row.size(); ++column) {
                 row[column] = markdown_ ? escape_markdown(row[column]) : printable(row[column]);
-                widths[column] = std::max(widths[column], character_count(row[column]));
+                widths[column] = std::max(widths[column], display_width(row[column]));
             }
         }
         add_gap();
@@ -154,7 +154,7 @@ private:
             std::vector<std::string> cells;
             std::string rule = "|";
             for (std::size_t column = 0; column < row.size(); ++column) {
-                const std::string padding(widths[column] - character_count(row[column]), ' ');
+                const std::string padding(widths[column] - display_width(row[column]), ' ');
                 const bool is_number = column >= table.first_number_column;
                 cells.push_back(is_number ? padding + row[column] : row[column] + padding);
                 rule += is_number ? "--:|" : "---|";
