@@ -150,7 +150,8 @@ bool CsvReader::read_row() {
 
 bool CsvReader::read_filled_row() {
     while (!header_.empty() && read_row()) {
-        if (row_.filled_size() > 0 && !(row_.size() < header_.size() && row_[0].starts_with('#'))) {
+        const bool is_comment = row_.size() < header_.size() && row_[0].starts_with('#');
+        if (row_.filled_size() > 0 && !is_comment) {
             return true;
         }
     }

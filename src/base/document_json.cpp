@@ -75,11 +75,11 @@ private:
     std::string key_;
 };
 
-Node parse_json(std::string_view bytes, const std::string& source) {
-    const std::string text = decode_text(bytes);
-    check_value_count(text, source);
+Node parse_json(std::string_view text, const std::string& source) {
+    const std::string decoded = decode_text(text);
+    check_value_count(decoded, source);
     JsonBuilder builder(source);
-    nlohmann::json::sax_parse(text.begin(), text.end(), &builder);
+    nlohmann::json::sax_parse(decoded.begin(), decoded.end(), &builder);
     return builder.take();
 }
 
