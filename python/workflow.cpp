@@ -28,13 +28,17 @@ Frame task_frame(const Analysis& analysis) {
                 {"start_seconds", real}, {"runtime_seconds", real}, {"queue_seconds", real},
                 {"io_seconds", real},    {"bytes_read", real},      {"bytes_written", real},
                 {"critical", flag}};
-    sqlite::Row row(frame.size());
     workflow::for_each_task_row(analysis, [&](render::Cells cells) {
         // It lacks the first, the workflow's name, and the last, the parents.
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            cells[column + 1].copy_to(row[column]);
+        for (std::size_t column = 0; column < frame.size(); ++column) {
+            cells[column + 1].visit_stored([&]<class T>(T value) {
+                if constexpr (std::same_as<T, std::string_view>) {
+                    frame[column].add_text(value);
+                } else {
+                    frame[column].add_value(value);
+                }
+            });
         }
-        add_row(frame, row);
     });
     return frame;
 }

@@ -17,6 +17,7 @@
 #include "base/units.h"
 #include "helpers/parquet/protocol.h"
 #include "render/table.h"
+#include "support/sqlite/packing.h"
 
 namespace iosage::render {
 namespace {
@@ -126,17 +127,23 @@ public:
         writer_ = std::make_unique<ChildProcess>(
             ProgramStart{{program, parquet_protocol::write_argument}, {}, messages_.fd(), connect});
         channel_.drop_far_end();
-        for (const Column& column : columns) {
-            row_.emplace_back(static_cast<char>(column.type) + column.name);
-        }
-        write_row();
+        std::vector<std::string> names(columns.size());
+        std::ranges::transform(columns, names.begin(),
+                               [](const Column& column) { return static_cast<char>(column.type) + column.name; });
+        write(cells_of(names));
     }
 
     void write(Cells cells) override {
-        for (std::size_t column = 0; column < row_.size(); ++column) {
-            cells[column].copy_to(row_[column]);
+        packed_.clear();
+        sqlite::pack_count(cells.size(), packed_);
+        for (const Cell& cell : cells) {
+            cell.visit_stored([&](auto value) { sqlite::pack_value(value, packed_); });
         }
-        write_row();
+        sqlite::put(pending_, std::uint64_t{packed_.size()});
+        pending_ += packed_;
+        if (pending_.size() > 64 * KiB && !send()) {
+            finish();
+        }
     }
 
     void finish() override {
@@ -158,16 +165,6 @@ public:
     }
 
 private:
-    void write_row() {
-        packed_.clear();
-        sqlite::pack(row_, packed_);
-        const std::uint64_t length = packed_.size();
-        pending_.append(reinterpret_cast<const char*>(&length), sizeof length).append(packed_);
-        if (pending_.size() > 64 * KiB && !send()) {
-            finish();
-        }
-    }
-
     bool send() {
         if (!channel_.send(pending_)) {
             return false;
@@ -179,7 +176,6 @@ private:
     CapturedOutput messages_;
     Channel channel_{"iosage-parquet"};
     std::unique_ptr<ChildProcess> writer_;
-    sqlite::Row row_;
     std::string packed_;
     std::string pending_;
 };
@@ -204,23 +200,6 @@ Cell::Cell(const sqlite::Value& stored) {
     } else if (const auto* text = std::get_if<std::string>(&stored)) {
         value = std::string_view(*text);
     }
-}
-
-void Cell::copy_to(sqlite::Value& stored) const {
-    std::visit(
-        [&]<class T>(const T& content) {
-            if constexpr (std::same_as<T, std::string_view>) {
-                auto* kept = std::get_if<std::string>(&stored);
-                (kept != nullptr ? *kept : stored.emplace<std::string>()) = content;
-            } else if constexpr (std::integral<T>) {
-                stored = static_cast<std::int64_t>(content);
-            } else if constexpr (std::same_as<T, Fixed>) {
-                stored = content.number;
-            } else {
-                stored = content;
-            }
-        },
-        value);
 }
 
 void Cell::write(JsonWriter& json) const {

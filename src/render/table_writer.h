@@ -34,8 +34,20 @@ struct Cell {
     template <class T> Cell(const std::optional<T>& known) : Cell(known ? Cell(*known) : Cell()) {}
     Cell(const sqlite::Value& stored);
 
-    /// Into a value that keeps its memory from row to row.
-    void copy_to(sqlite::Value& stored) const;
+    /// Hands over what a database or a data frame keeps: std::monostate, std::int64_t, double or std::string_view.
+    void visit_stored(const auto& take) const {
+        std::visit(
+            [&]<class T>(const T& content) {
+                if constexpr (std::integral<T>) {
+                    take(static_cast<std::int64_t>(content));
+                } else if constexpr (std::same_as<T, Fixed>) {
+                    take(content.number);
+                } else {
+                    take(content);
+                }
+            },
+            value);
+    }
     void write(JsonWriter& json) const;
 
     using Value = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, Fixed, std::string_view>;

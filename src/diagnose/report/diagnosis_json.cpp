@@ -31,10 +31,10 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
     json.field("storage_targets", finding.storage_targets);
     json.field("seconds", has_durations ? std::optional(finding.seconds) : std::nullopt);
     json.field("max_speedup", finding.max_speedup);
-    json.field("unseen_cost", finding.unseen_cost.empty() ? std::nullopt : std::optional(finding.unseen_cost));
+    json.field("unseen_cost", render::or_null(finding.unseen_cost));
     json.field("worth_changing", finding.worth_changing).field("related", finding.related);
-    json.field("when", finding.when.empty() ? std::nullopt : std::optional(finding.when));
-    json.field("by_design", finding.by_design.empty() ? std::nullopt : std::optional(finding.by_design));
+    json.field("when", render::or_null(finding.when));
+    json.field("by_design", render::or_null(finding.by_design));
     json.key("call_sites").begin_array();
     for (const detect::CallSite& site : finding.call_sites) {
         json.begin_object(Layout::one_line).field("file", site.file);

@@ -23,16 +23,17 @@ public:
     void begin_module(Module module) override { module_ = info(module).name; }
 
     void record(const DumpedRecord& record) override {
-        // Most of a row is the same for all counters, and is escaped once.
+        // All that stands between two counters, the end of a row and the start of the next, is escaped once.
         const std::string start = fmt::format("{},{},{},", module_, record.rank, record.id);
-        std::string end = ",";
-        render::append_csv_row(end, {record.name, record.mount_point, record.file_system});
-        lines_.clear();
+        std::string between = ",";
+        render::append_csv_row(between, {record.name, record.mount_point, record.file_system});
+        between += start;
+        lines_ = start;
         for (const DumpedCounter& counter : record.counters) {
-            append_counter(lines_.append(start), counter);
-            lines_ += end;
+            append_counter(lines_, counter);
+            lines_ += between;
         }
-        out_.write(lines_);
+        out_.write(lines_.erase(lines_.size() - start.size()));
     }
 
     void totals(const std::vector<DumpedCounter>& counters) override {

@@ -18,6 +18,12 @@ void write_cleaning_json(JsonWriter& json, const std::vector<CleaningStep>& step
 void write_tree_json(JsonWriter& json, const Clustering& clustering);
 void write_model_json(JsonWriter& json, const JobTable& table, const std::optional<ThroughputModel>& model);
 
+struct FleetStudy {
+    const Clustering& clustering;
+    const Study& study;
+};
+
+void write_study_json(JsonWriter& json, const FleetStudy& result);
 void write_cleaning(render::Document& page, const std::vector<CleaningStep>& steps);
 
 } // namespace iosage::fleet

@@ -1,5 +1,4 @@
-#include "fleet/report/fleet_study_json.h"
-
+#include "fleet/report/fleet_report.h"
 #include "render/render.h"
 
 namespace iosage::fleet {

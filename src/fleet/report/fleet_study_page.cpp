@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "fleet/report/fleet_study_json.h"
+#include "fleet/report/fleet_report.h"
 #include "render/render.h"
 
 namespace iosage::fleet {

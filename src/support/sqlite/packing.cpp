@@ -1,14 +1,10 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "support/sqlite/database.h"
+#include "support/sqlite/packing.h"
 
 namespace iosage::sqlite {
 namespace {
-
-template <class Number> void put(std::string& bytes, Number number) {
-    bytes.append(reinterpret_cast<const char*>(&number), sizeof number);
-}
 
 std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
     if (count > bytes.size()) {
@@ -28,19 +24,9 @@ template <class Number> Number take(std::string_view& bytes) {
 } // namespace
 
 void pack(std::span<const Value> values, std::string& bytes) {
-    put(bytes, static_cast<std::uint32_t>(values.size()));
+    pack_count(values.size(), bytes);
     for (const Value& value : values) {
-        const auto* blob = std::get_if<Blob>(&value);
-        if (const auto* whole = std::get_if<std::int64_t>(&value)) {
-            put(bytes += 'i', *whole);
-        } else if (const auto* real = std::get_if<double>(&value)) {
-            put(bytes += 'r', *real);
-        } else if (const auto* text = blob == nullptr ? std::get_if<std::string>(&value) : &blob->bytes) {
-            put(bytes += blob == nullptr ? 't' : 'b', std::uint64_t{text->size()});
-            bytes += *text;
-        } else {
-            bytes += 'n';
-        }
+        std::visit([&](const auto& content) { pack_value(content, bytes); }, value);
     }
 }
 
