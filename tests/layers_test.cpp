@@ -117,6 +117,12 @@ TEST(Layers, AnalysesAndReportsDoNotReadTheEnvironment) {
                    {"base/environment", "::getenv("});
 }
 
+TEST(Layers, FoldersAreListedInOnePlace) {
+    // A signal handler, the tracer and the guard's checks may use only libc.
+    expect_only_in("base/folders. base/unfinished. trace/preload/ guard/check/ guard/preload/",
+                   {"directory_iterator", "opendir(", "readdir(", "scandir(", "SYS_getdents", "fts_open(", "ftw("});
+}
+
 TEST(Layers, ProgramsAndRequestsStartInOnePlaceEach) {
     expect_only_in("base/child_process. trace/preload/ guard/preload/",
                    {"::popen(", "::posix_spawn", "::system(", "::execvp"});

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
+#include "base/folders.h"
 #include "base/glob.h"
 #include "base/input_file.h"
 #include "base/input_guard.h"
@@ -36,9 +38,8 @@ bool is_passed_over_folder(const fs::path& folder) {
                                                    "node_modules", "*.bp*",      "plt#*",       "chk#*",
                                                    "build",        "polymesh"};
     const std::string name = lower_case(folder.filename().string());
-    std::error_code ignored;
-    return matches_any(patterns, name) || parse_real(name) || fs::exists(folder / "pyvenv.cfg", ignored) ||
-           fs::exists(folder / "conda-meta", ignored);
+    return matches_any(patterns, name) || parse_real(name) || path_exists(folder / "pyvenv.cfg") ||
+           path_exists(folder / "conda-meta");
 }
 
 bool is_source(std::string_view name) {
@@ -147,25 +148,25 @@ private:
         }
     }
 
-    void consider(const fs::directory_entry& entry, const fs::path& top) {
+    void consider(const FolderEntry& entry, const fs::path& top) {
         std::error_code failure;
-        const std::string name = entry.path().filename();
-        if (is_passed_over(name) || !entry.is_regular_file(failure) ||
-            entry.file_size(failure) > limits::found_job_file_bytes || has(entry.path())) {
+        const std::string name(entry.name());
+        if (is_passed_over(name) || !entry.is_file() ||
+            fs::file_size(entry.path, failure) > limits::found_job_file_bytes || has(entry.path)) {
             return;
         }
-        if (entry.is_symlink(failure)) {
+        if (entry.is_link()) {
             // A link could lead a prompt to any file of the user's.
-            if (!lies_in(fs::canonical(entry.path(), failure).string(), top.string()) &&
+            if (!lies_in(fs::canonical(entry.path, failure).string(), top.string()) &&
                 jobfiles::recognise_syntax(name, "") != jobfiles::Syntax::plain) {
-                links_.push_back(entry.path());
+                links_.emplace_back(entry.path);
             }
             return;
         }
         std::string text;
         try {
             const Searching searching;
-            text = read_file(entry.path());
+            text = read_file(entry.path);
         } catch (const Error&) {
             // A folder may hold other people's files.
             return;
@@ -173,7 +174,7 @@ private:
         const jobfiles::Syntax syntax = jobfiles::recognise_syntax(name, text);
         if (is_text(text) && !has_only_carriage_returns(text) &&
             (syntax != jobfiles::Syntax::plain || is_source(name) || text.starts_with("#!"))) {
-            files_.push_back({entry.path(), std::move(text), syntax});
+            files_.push_back({entry.path, std::move(text), syntax});
         }
     }
 
@@ -182,25 +183,21 @@ private:
         std::vector<fs::path> level{top};
         std::size_t seen = 0;
         for (std::size_t depth = 0; depth <= limits::job_folder_depth && !is_cut_short_; ++depth) {
-            std::vector<fs::directory_entry> entries;
-            for (const fs::path& folder : level) {
-                std::error_code failure;
-                for (fs::directory_iterator at(folder, failure), end; !failure && at != end && !is_cut_short_;
-                     at.increment(failure)) {
-                    entries.push_back(*at);
-                    is_cut_short_ = ++seen > limits::job_folder_entries;
-                }
+            std::vector<FolderEntry> entries;
+            for (const fs::path& folder : std::exchange(level, {})) {
+                // One more than is allowed shows that there are more.
+                const std::size_t room = limits::job_folder_entries + 1 - seen - entries.size();
+                std::ranges::move(FolderReader(folder).next(room), std::back_inserter(entries));
             }
-            std::sort(entries.begin(), entries.end());
-            level.clear();
-            for (const fs::directory_entry& entry : entries) {
-                std::error_code ignored;
+            seen += entries.size();
+            is_cut_short_ = seen > limits::job_folder_entries;
+            for (const FolderEntry& entry : entries) {
                 if (files_.size() >= limits::found_job_files) {
                     is_cut_short_ = true;
-                } else if (!entry.is_directory(ignored)) {
+                } else if (!entry.is_folder()) {
                     consider(entry, top);
-                } else if (!entry.is_symlink(ignored) && !is_passed_over_folder(entry.path())) {
-                    level.push_back(entry.path());
+                } else if (!entry.is_link() && !is_passed_over_folder(entry.path)) {
+                    level.emplace_back(entry.path);
                 }
             }
         }

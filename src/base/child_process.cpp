@@ -16,6 +16,7 @@
 #include "base/descriptor.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/own_binary.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -65,8 +66,7 @@ Error start_error(const std::string& program, int code) {
         return {ErrorKind::io, program, "cannot be run: " + std::generic_category().message(code),
                 "check that it is a program, and that you may run it"};
     }
-    std::error_code ignored;
-    const bool is_here = !contains(program, "/") && std::filesystem::is_regular_file(program, ignored);
+    const bool is_here = !contains(program, "/") && is_file(program);
     return {ErrorKind::not_found, program, "there is no such program, or no interpreter for it",
             is_here ? "for the one in this folder, write ./" + program : "check its name, and PATH"};
 }
@@ -170,8 +170,7 @@ std::string locate_program(const std::string& name) {
     const std::string folders = contains(name, "/") ? "" : environment_variable("PATH").value_or("/bin:/usr/bin");
     for (const std::string_view folder : split(folders, ':')) {
         const std::filesystem::path path = std::filesystem::path(folder.empty() ? "." : folder) / name;
-        if (std::error_code ignored;
-            std::filesystem::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0) {
+        if (is_file(path) && ::access(path.c_str(), X_OK) == 0) {
             return path;
         }
     }

@@ -16,6 +16,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/hash.h"
 #include "base/text.h"
 
@@ -48,15 +49,12 @@ bool is_draft(std::string_view name) {
 bool is_idle(const fs::path& path, std::chrono::hours time) {
     const auto since = fs::file_time_type::clock::now() - time;
     std::error_code failure;
-    if (fs::last_write_time(path, failure) > since || failure) {
-        return false;
-    }
-    for (fs::recursive_directory_iterator at(path, failure), end; !failure && at != end; at.increment(failure)) {
-        if (std::error_code ignored; at->last_write_time(ignored) > since) {
-            return false;
-        }
-    }
-    return true;
+    bool is_untouched = fs::last_write_time(path, failure) <= since && !failure;
+    walk_folder(path, [&](const FolderEntry& entry) {
+        is_untouched = is_untouched && fs::last_write_time(entry.path, failure) <= since;
+        return is_untouched;
+    });
+    return is_untouched;
 }
 
 struct Owner {
@@ -84,16 +82,19 @@ bool is_abandoned(const fs::path& path, std::string_view name, std::chrono::hour
 
 void remove_abandoned(const fs::path& folder, std::string_view start, std::string_view end,
                       std::chrono::hours patience) {
-    std::vector<fs::path> abandoned;
-    std::error_code failure;
-    for (fs::directory_iterator at(folder / ".", failure), last; !failure && at != last; at.increment(failure)) {
-        const std::string_view name = base_name(at->path().native());
-        if (name.starts_with(start) && name.ends_with(end) &&
-            is_abandoned(at->path(), name.substr(start.size(), name.size() - start.size() - end.size()), patience)) {
-            abandoned.push_back(at->path());
+    // In portions, as an output's folder may hold millions of files.
+    constexpr std::size_t portion = 4096;
+    FolderReader reader(folder / ".");
+    for (std::vector<FolderEntry> entries; !(entries = reader.next(portion)).empty();) {
+        for (const FolderEntry& entry : entries) {
+            if (const std::string_view name = entry.name();
+                name.starts_with(start) && name.ends_with(end) &&
+                is_abandoned(entry.path, name.substr(start.size(), name.size() - start.size() - end.size()),
+                             patience)) {
+                remove_tree(entry.path);
+            }
         }
     }
-    std::ranges::for_each(abandoned, remove_tree);
 }
 
 bool is_first_visit(const std::string& folder) {

@@ -13,6 +13,7 @@
 #include "base/drafts.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/output_file.h"
 
 namespace iosage::inline base {
@@ -23,12 +24,8 @@ void remove_tree(const std::string& path) {
     std::error_code failure;
     if (fs::is_directory(fs::symlink_status(path, failure))) {
         ::chmod(path.c_str(), S_IRWXU);
-        std::vector<std::string> entries;
-        for (fs::directory_iterator at(path, failure), end; !failure && at != end; at.increment(failure)) {
-            entries.push_back(at->path());
-        }
-        for (const std::string& entry : entries) {
-            remove_tree(entry);
+        for (const FolderEntry& entry : list_folder(path)) {
+            remove_tree(entry.path);
         }
     }
     fs::remove(path, failure);

@@ -9,11 +9,11 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/input_guard.h"
 #include "base/limits.h"
 #include "base/piped_input.h"
 #include "base/temporary_file.h"
-#include <filesystem>
 
 namespace iosage::inline base {
 namespace {
@@ -87,7 +87,7 @@ std::string read_whole(const std::string& name, Stream& stream) {
 } // namespace
 
 InputFile open_checked(const std::string& path, const StartCheck& check) {
-    if (std::error_code ignored; !is_piped(path) || (path != "-" && std::filesystem::is_regular_file(path, ignored))) {
+    if (!is_piped(path) || (path != "-" && is_file(path))) {
         return InputFile::open(path);
     }
     return with_pipe(path, [&](const std::string& name, Stream& pipe) {

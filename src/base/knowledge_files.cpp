@@ -7,6 +7,7 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "base/text.h"
 
@@ -15,8 +16,7 @@ namespace iosage::inline base {
 namespace fs = std::filesystem;
 
 KnowledgeFiles::KnowledgeFiles(std::string folder) : folder_(std::move(folder)) {
-    std::error_code ignored;
-    if (!folder_.empty() && !fs::is_directory(folder_, ignored)) {
+    if (!folder_.empty() && !is_folder(folder_)) {
         throw Error(ErrorKind::not_found, folder_, "the knowledge folder does not exist",
                     "correct the knowledge setting, or remove it to use the built-in files");
     }
@@ -25,8 +25,7 @@ KnowledgeFiles::KnowledgeFiles(std::string folder) : folder_(std::move(folder)) 
 std::optional<KnowledgeFile> KnowledgeFiles::find(std::string_view path) const {
     if (!folder_.empty()) {
         const std::string own = fmt::format("{}/{}", folder_, path);
-        std::error_code ignored;
-        if (fs::is_regular_file(own, ignored)) {
+        if (is_file(own)) {
             return KnowledgeFile{own, read_file(own)};
         }
     }
@@ -51,9 +50,8 @@ std::vector<std::string> KnowledgeFiles::list(std::string_view subfolder) const 
         }
     }
     if (!folder_.empty()) {
-        std::error_code ignored;
-        for (const auto& entry : fs::directory_iterator(fs::path(folder_) / subfolder, ignored)) {
-            add(entry.path());
+        for (const FolderEntry& entry : list_folder(fs::path(folder_) / subfolder)) {
+            add(entry.path);
         }
     }
     return {names.begin(), names.end()};
@@ -64,8 +62,7 @@ KnowledgeFile KnowledgeFiles::named_or_path(std::string_view subfolder, const st
         if (auto file = find(fmt::format("{}/{}.toml", subfolder, name))) {
             return std::move(*file);
         }
-        std::error_code ignored;
-        if (!fs::exists(name, ignored)) {
+        if (!path_exists(name)) {
             throw usage_error(fmt::format("\"{}\" is not among the {}", name, subfolder),
                               fmt::format("name a TOML file, or one of: {}", join(list(subfolder), ", ")));
         }

@@ -10,6 +10,7 @@
 #include "base/drafts.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/input_guard.h"
 #include "base/unfinished.h"
 
@@ -25,14 +26,13 @@ struct Place {
 
 Place place_of(const fs::path& folder) {
     Place place;
-    std::error_code ignored;
     for (const fs::path& part : folder) {
         if (part.empty() || part == ".") {
             continue;
         }
         if (!place.missing.empty()) {
             place.missing = part == ".." ? place.missing.parent_path() : place.missing / part;
-        } else if (fs::is_directory(place.existing / part, ignored)) {
+        } else if (is_folder(place.existing / part)) {
             place.existing /= part;
         } else if (struct stat status{}; ::lstat((place.existing / part).c_str(), &status) == 0 || errno != ENOENT) {
             throw system_error(folder.native(), "create the folder", status.st_mode == 0 ? errno : ENOTDIR);
@@ -48,18 +48,17 @@ class Moves {
 public:
     /// Old files are put aside in `draft`.
     void merge(const fs::path& from, const fs::path& to, const fs::path& draft) {
-        const std::vector<fs::directory_entry> entries{fs::directory_iterator(from), fs::directory_iterator()};
-        for (const fs::directory_entry& entry : entries) {
-            const fs::path target = to / entry.path().filename();
+        for (const FolderEntry& entry : list_folder(from, {.on_error = throw_error})) {
+            const fs::path target = to / entry.name();
             // What `replace` has put aside stays there.
-            if (without_draft_folders(entry.path().filename()).empty()) {
+            if (without_draft_folders(std::string(entry.name())).empty()) {
                 continue;
             }
-            if (!entry.is_directory()) {
-                replace(entry, target, draft);
-            } else if (const int code = move(entry, target); code == ENOTEMPTY || code == EEXIST) {
+            if (!entry.is_folder()) {
+                replace(entry.path, target, draft);
+            } else if (const int code = move(entry.path, target); code == ENOTEMPTY || code == EEXIST) {
                 // Another command has made it in the meantime.
-                merge(entry, target, draft);
+                merge(entry.path, target, draft);
             } else {
                 check(code, target);
             }

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include "base/folders.h"
+
 namespace iosage::inline base {
 
 namespace fs = std::filesystem;
@@ -21,10 +23,9 @@ fs::path own_binary() {
 fs::path components_folder(const fs::path& binary) {
     // PREFIX/bin/iosage, or PREFIX/iosage/MODULE after "pip install --target".
     const fs::path above = binary.parent_path().parent_path();
-    std::error_code ignored;
     // PREFIX/lib/python3.N/site-packages/iosage/MODULE.
     const bool is_in_environment = (above.filename() == "site-packages" || above.filename() == "dist-packages") &&
-                                   !fs::exists(above / "libexec/iosage", ignored);
+                                   !path_exists(above / "libexec/iosage");
     return (is_in_environment ? above.parent_path().parent_path().parent_path() : above) / "libexec/iosage";
 }
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/child_process.h"
+#include "base/folders.h"
 
 namespace iosage::inline base {
 namespace {
@@ -20,7 +21,7 @@ std::string how_to_build(InstalledPart part) {
 }
 
 std::string how_to_compile_workload(const fs::path& prefix) {
-    if (std::error_code ignored; !fs::exists(prefix / "share/iosage/workloads", ignored)) {
+    if (!path_exists(prefix / "share/iosage/workloads")) {
         return "load your site's MPI, and build and install IOSage again";
     }
     return fmt::format("load your site's MPI, and in {} run:\n"
@@ -32,7 +33,7 @@ std::string how_to_compile_workload(const fs::path& prefix) {
 
 std::string how_to_get(InstalledPart part) {
     const fs::path prefix = fs::path(component_path("part")).parent_path().parent_path().parent_path();
-    if (std::error_code ignored; fs::exists(prefix / "CMakeCache.txt", ignored)) {
+    if (path_exists(prefix / "CMakeCache.txt")) {
         return how_to_build(part);
     }
     if (part == InstalledPart::parquet) {

@@ -4,9 +4,9 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <filesystem>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/output_file.h"
 #include "base/secrets.h"
 #include "base/text.h"
@@ -49,14 +49,13 @@ std::string group_mistake(const std::string& first, const std::string& second) {
 
 /// A bare word that names no file was meant as a command.
 void refuse_mistyped_command(const std::vector<CommandEntry>& commands, const std::string& word) {
-    std::error_code ignored;
-    if (parse_unsigned(word) && !std::filesystem::exists(word, ignored)) {
+    if (parse_unsigned(word) && !path_exists(word)) {
         throw usage_error(fmt::format("there is no file \"{}\"", word),
                           fmt::format("for a job id, use: iosage --job {}", word));
     }
     const bool is_bare =
         !word.empty() && std::all_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
-    if (!is_bare || std::filesystem::exists(word, ignored)) {
+    if (!is_bare || path_exists(word)) {
         return;
     }
     const auto nearest =
@@ -206,13 +205,12 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
     const std::string name = group.empty() ? first : first + ' ' + second;
     auto entry = std::find_if(commands.begin(), commands.end(),
                               [&](const CommandEntry& command) { return command.name == name; });
-    std::error_code ignored;
     if (entry != commands.end()) {
         words.erase(words.begin(), words.begin() + (group.empty() ? 1 : 2));
     } else if (!group.empty() && (second == "--help" || second == "-h")) {
         write_file("-", fmt::format("Usage: iosage {} COMMAND [OPTIONS]\n\nCommands:\n{}", first, group));
         return ExitStatus::done;
-    } else if (!group.empty() && !std::filesystem::exists(first, ignored)) {
+    } else if (!group.empty() && !path_exists(first)) {
         throw usage_error(group_mistake(first, second), "use one of these:\n" + group.substr(0, group.size() - 1));
     } else {
         refuse_mistyped_command(commands, first);

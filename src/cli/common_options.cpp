@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/folders.h"
 #include "base/text.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
@@ -80,7 +81,7 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
         return fs::equivalent(input == "-" ? "/dev/stdin" : input, output, ignored) ||
                fs::equivalent(input + "/labels.csv", output, ignored);
     };
-    if (output != "/dev/stderr" && fs::is_regular_file(output, ignored) &&
+    if (output != "/dev/stderr" && is_file(output) &&
         (formats::has_log_name(output) || formats::is_trace_part(output) || is_output(settings.model.value_or("")) ||
          fleet::is_store(output) || std::any_of(inputs.begin(), inputs.end(), is_output))) {
         throw replaces_input(output);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/folders.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
@@ -31,12 +32,10 @@ struct ExportOptions {
     Settings settings;
 };
 
-bool is_folder(const ExportOptions& options) {
-    std::error_code ignored;
+bool writes_folder(const ExportOptions& options) {
     const fs::path path = options.output;
-    const bool is_new_without_ending =
-        !path.empty() && path != "-" && !path.has_extension() && !fs::exists(path, ignored);
-    return fs::is_directory(path, ignored) || options.output.ends_with('/') ||
+    const bool is_new_without_ending = !path.empty() && path != "-" && !path.has_extension() && !path_exists(path);
+    return is_folder(path) || options.output.ends_with('/') ||
            (is_new_without_ending && !options.samples && (options.format.empty() || options.format == "json"));
 }
 
@@ -74,17 +73,17 @@ class FileExport {
 public:
     FileExport(const ExportOptions& options, const Settings& settings, std::size_t runs)
         : options_(options), format_(format_of(options)), runs_(runs) {
-        if (options.samples && (is_folder(options) || format_ == "chrome")) {
+        if (options.samples && (writes_folder(options) || format_ == "chrome")) {
             throw usage_error("--samples picks what a table or a JSON file holds",
                               "leave it out: this output has the samples too");
         }
         if (options.output.ends_with(".gz")) {
             throw usage_error("the output is not compressed", "leave out -o, and pipe it through gzip");
         }
-        if (is_folder(options) && format_ != "json") {
+        if (writes_folder(options) && format_ != "json") {
             throw usage_error(fmt::format("a folder gets JSON, not {}", format_), "name a file with -o");
         }
-        if (is_folder(options)) {
+        if (writes_folder(options)) {
             writer_ = json_folder_writer(options.output, settings.threads.value_or(0));
         } else if (out_.emplace(options.output).is_terminal() && format_ == "parquet") {
             throw usage_error("Parquet is not for a terminal", "name a file with -o");

@@ -4,6 +4,7 @@
 
 #include "advise/job_files.h"
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/private_file.h"
 #include "base/sha256.h"
 #include "base/stop_signals.h"
@@ -73,7 +74,7 @@ std::string experiment_of(const tune::TuneRequest& request, const tune::RunRules
 }
 
 void deliver(tune::Tuning tuning, const TuneOptions& options, const advise::JobFolder& original) {
-    if (std::error_code ignored; tuning.patch.empty() && std::filesystem::exists(options.advice.patch, ignored)) {
+    if (tuning.patch.empty() && path_exists(options.advice.patch)) {
         print_note(fmt::format("there is no patch, so {} is left as it was", options.advice.patch));
     } else if (!options.advice.patch.empty() || !tuning.patch.empty()) {
         const std::string path =

@@ -6,6 +6,7 @@
 
 #include "base/document.h"
 #include "base/environment.h"
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "base/text.h"
 
@@ -75,8 +76,7 @@ std::optional<std::string> path_setting(const Node& root, std::string_view key, 
 /// A file that is named must exist; the usual one need not.
 std::optional<std::string> named_or_usual(const std::optional<std::string>& named,
                                           const std::optional<std::string>& usual) {
-    std::error_code ignored;
-    return named || !(usual && fs::exists(*usual, ignored)) ? named : usual;
+    return named || !(usual && path_exists(*usual)) ? named : usual;
 }
 
 std::optional<std::string> text_setting(const Node& root, std::string_view key) {

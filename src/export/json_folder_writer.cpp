@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/output_folder.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -82,18 +83,13 @@ private:
     /// They would be read as part of the new run, and may be all that is left of a run of the same name.
     void refuse_other_runs_files(const fs::path& folder) {
         const std::set<std::string>& names = new_names_[folder];
-        std::string foreign;
-        std::error_code ignored;
-        for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-            if (entry.path().extension() == ".json" && !names.contains(entry.path().stem())) {
-                foreign = entry.path().filename();
+        for (const FolderEntry& entry : list_folder(folder)) {
+            if (const fs::path name = entry.name(); name.extension() == ".json" && !names.contains(name.stem())) {
+                throw Error(ErrorKind::invalid, folder.native(),
+                            fmt::format("it holds files of another export, such as {}, which would mix with this run",
+                                        entry.name()),
+                            "name another folder with -o, or remove them");
             }
-        }
-        if (!foreign.empty()) {
-            throw Error(
-                ErrorKind::invalid, folder.native(),
-                fmt::format("it holds files of another export, such as {}, which would mix with this run", foreign),
-                "name another folder with -o, or remove them");
         }
     }
 

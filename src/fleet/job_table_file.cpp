@@ -131,14 +131,6 @@ private:
 
 } // namespace
 
-bool looks_like_job_table(std::string_view head) {
-    const std::string text = lower_case(decode_text(head));
-    const std::size_t at = text.find(telling_column);
-    const std::size_t start = text.find_last_of("\r\n", at) + 1;
-    return at != std::string::npos &&
-           contains(text.substr(start, text.find_first_of("\r\n", at) - start), "posix_bytes_written");
-}
-
 std::vector<JobEntry> read_job_table(std::string_view bytes, const std::string& source) {
     return TableReader(bytes, source).read();
 }

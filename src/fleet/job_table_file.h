@@ -4,9 +4,6 @@
 
 namespace iosage::fleet {
 
-/// Whether a text starts like a table with a row of POSIX counters for each job.
-bool looks_like_job_table(std::string_view head);
-
 /// Rows of `jobs`, without a diagnosis, from our own CSV export or from a table in AIIO's form: Darshan's names, a
 /// throughput called `tag`, and every value as log10(x + 1).
 std::vector<JobEntry> read_job_table(std::string_view bytes, const std::string& source);

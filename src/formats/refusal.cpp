@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "formats/darshan/header.h"
+#include "formats/table.h"
 
 namespace iosage::formats {
 namespace {
@@ -53,7 +54,10 @@ bool lacks_header(std::string_view head) {
 
 } // namespace
 
-Error explain_unreadable(const std::string& name, std::string_view head) {
+Error explain_unreadable(const InputFile& file) {
+    const std::string& name = file.name();
+    Probe probe(file);
+    const std::string_view head = probe.bytes();
     if (name.ends_with(".darshan_partial") || lacks_header(head)) {
         return {
             ErrorKind::truncated, name,
@@ -87,9 +91,11 @@ Error explain_unreadable(const std::string& name, std::string_view head) {
                     signature.help};
         }
     }
-    return {ErrorKind::foreign, name,
-            "not a Darshan log, nor the text that darshan-parser prints, nor a DFTracer or Recorder trace",
-            find_the_log};
+    if (const InputFormat* other = recognise(file, {Content::workflow, Content::snapshots, Content::job_table})) {
+        return {ErrorKind::foreign, name, fmt::format("not a Darshan log: it is {}", other->name),
+                other->content == Content::job_table ? "iosage fleet stats reads it" : "iosage workflow reads it"};
+    }
+    return {ErrorKind::foreign, name, "not " + names_of(job_contents), find_the_log};
 }
 
 } // namespace iosage::formats

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/folders.h"
 #include "base/text.h"
 
 namespace iosage::formats {
@@ -37,17 +38,17 @@ std::string RunLabel::text() const {
 RunLabel label_of_run(const std::string& path) {
     std::error_code ignored;
     const fs::path own = (fs::absolute(path, ignored) / "").lexically_normal().parent_path();
-    const bool is_folder = fs::is_directory(own, ignored);
+    const bool is_own_folder = is_folder(own);
     const auto holds_one_kind = [](const fs::path& folder) {
         return folder.filename() == "tracer" || folder.filename() == "trace" || folder.filename() == "dstat" ||
                folder.filename() == "nvidia";
     };
-    fs::path run = is_folder ? own : own.parent_path();
+    fs::path run = is_own_folder ? own : own.parent_path();
     run = holds_one_kind(run) && run_number(run.parent_path().filename().native()) ? run.parent_path() : run;
     std::string name = run.filename();
     const std::string stem =
-        own.filename().native().substr(0, is_folder ? std::string::npos : own.filename().native().find('.'));
-    if (!is_folder && !run_number(name) && run_number(stem)) {
+        own.filename().native().substr(0, is_own_folder ? std::string::npos : own.filename().native().find('.'));
+    if (!is_own_folder && !run_number(name) && run_number(stem)) {
         std::tie(run, name) = std::pair(own, stem);
     }
     const fs::path above = run.parent_path();

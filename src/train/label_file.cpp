@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/csv_reader.h"
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "base/text.h"
 #include "detect/model.h"
@@ -140,7 +141,7 @@ std::vector<LabelledRun> read_table(const std::string& path, std::string_view co
             run.observation = features.observe(row);
         } else if (file_column && !row[*file_column].empty()) {
             run.path = fs::path(path).parent_path() / row[*file_column];
-            if (std::error_code ignored; !fs::exists(run.path, ignored)) {
+            if (!path_exists(run.path)) {
                 throw table.error(row.line, fmt::format("the log {} does not exist", run.path),
                                   "paths count from the table's folder");
             }
@@ -153,13 +154,13 @@ std::vector<LabelledRun> read_table(const std::string& path, std::string_view co
 }
 
 /// TraceBench's names are the starts of file names somewhere below its label file.
-std::string find_log_named(const std::vector<fs::path>& logs, const Node& entry) {
+std::string find_log_named(const std::vector<std::string>& logs, const Node& entry) {
     const auto plain = [](std::string name) {
         std::replace(name.begin(), name.end(), ' ', '_');
         return name;
     };
     std::optional<fs::path> best;
-    for (const fs::path& log : logs) {
+    for (const fs::path log : logs) {
         if (plain(log.filename()).starts_with(plain(entry.key())) &&
             (!best || log.filename().native().size() < best->filename().native().size())) {
             best = log;
@@ -173,14 +174,8 @@ std::string find_log_named(const std::vector<fs::path>& logs, const Node& entry)
 }
 
 std::vector<LabelledRun> read_object(const std::string& path, std::string_view content, const LabelMap& map) {
-    std::vector<fs::path> logs;
-    for (const auto& entry : fs::recursive_directory_iterator(fs::absolute(path).parent_path(),
-                                                              fs::directory_options::skip_permission_denied)) {
-        if (entry.path().extension() == ".darshan") {
-            logs.push_back(entry.path());
-        }
-    }
-    std::sort(logs.begin(), logs.end());
+    std::vector<std::string> logs = files_in_tree(fs::absolute(path).parent_path());
+    std::erase_if(logs, [](const std::string& log) { return !log.ends_with(".darshan"); });
     std::vector<LabelledRun> runs;
     const Node root = parse_json(content, path);
     for (const Node& entry : root.members()) {
@@ -195,8 +190,7 @@ std::vector<LabelledRun> read_object(const std::string& path, std::string_view c
 } // namespace
 
 std::vector<LabelledRun> read_label_file(const std::string& path, const LabelMap& map, detect::FeatureSet feature_set) {
-    std::error_code ignored;
-    const std::string file = fs::is_directory(path, ignored) ? (fs::path(path) / "labels.csv").string() : path;
+    const std::string file = is_folder(path) ? (fs::path(path) / "labels.csv").string() : path;
     const std::string content = read_file(file);
     std::vector<LabelledRun> runs =
         file.ends_with(".json") ? read_object(file, content, map) : read_table(file, content, map, feature_set);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "advise/job_files.h"
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "base/text.h"
 
@@ -78,23 +79,19 @@ bool Scenario::is_helpful(const advise::Recommendation& recommendation) const {
 }
 
 std::vector<Scenario> load_scenarios(const std::string& folder) {
-    std::error_code failure;
-    if (fs::exists(fs::path(folder) / "scenario.toml", failure)) {
+    if (path_exists(fs::path(folder) / "scenario.toml")) {
         return {load_scenario(folder)};
     }
-    std::vector<fs::path> found;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
-        if (fs::exists(entry.path() / "scenario.toml", failure)) {
-            found.push_back(entry.path());
+    std::vector<Scenario> scenarios;
+    for (const FolderEntry& entry : list_folder(folder)) {
+        if (path_exists(entry.path + "/scenario.toml")) {
+            scenarios.push_back(load_scenario(entry.path));
         }
     }
-    if (found.empty()) {
+    if (scenarios.empty()) {
         throw Error(ErrorKind::not_found, folder, "there is no scenario.toml in it or in its subfolders",
                     "name a folder such as examples/scenarios/ of IOSage's source");
     }
-    std::sort(found.begin(), found.end());
-    std::vector<Scenario> scenarios;
-    std::transform(found.begin(), found.end(), std::back_inserter(scenarios), load_scenario);
     return scenarios;
 }
 

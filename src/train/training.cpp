@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/folders.h"
 #include "base/own_binary.h"
 #include "base/text.h"
 #include "train/parameter_grid.h"
@@ -45,11 +46,7 @@ std::vector<std::string> own_data_of(const Recipe& recipe) {
         for (std::string& path : paths) {
             path = folder / path;
         }
-        const auto exists = [](const std::string& path) {
-            std::error_code ignored;
-            return fs::exists(path, ignored);
-        };
-        if (!paths.empty() && (folder.empty() ? exists(paths[0]) : std::ranges::all_of(paths, exists))) {
+        if (!paths.empty() && (folder.empty() ? path_exists(paths[0]) : std::ranges::all_of(paths, path_exists))) {
             return paths;
         }
     }

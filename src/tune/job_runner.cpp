@@ -9,6 +9,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/input_guard.h"
 #include "base/limits.h"
 #include "base/paths.h"
@@ -119,9 +120,8 @@ ProgramStart JobRunner::start_of(std::vector<std::string> words, Side side) cons
     }
     for (std::string& word : start.words) {
         // A path such as ../job/run.sh would lead back into the original.
-        std::error_code ignored;
         const bool leaves = word.starts_with("../") || !lies_in(fs::current_path().native(), copy_->original());
-        word = relocate(leaves && contains(word, "/") && fs::exists(word, ignored) &&
+        word = relocate(leaves && contains(word, "/") && path_exists(word) &&
                                 lies_in(fs::absolute(word).lexically_normal().native(), copy_->original())
                             ? fs::absolute(word).lexically_normal().native()
                             : word);
@@ -132,8 +132,8 @@ ProgramStart JobRunner::start_of(std::vector<std::string> words, Side side) cons
         const std::string value = environment_variable(name).value_or("");
         const std::string moved = relocate(value);
         // What the copy leaves out stays where it is.
-        if (std::error_code ignored; name != "HOME" && lies_in(moved, copy_->path()) && !contains(value, ":") &&
-                                     (fs::exists(moved, ignored) || !fs::exists(value, ignored))) {
+        if (name != "HOME" && lies_in(moved, copy_->path()) && !contains(value, ":") &&
+            (path_exists(moved) || !path_exists(value))) {
             start.environment[name] = moved;
         }
     }
@@ -165,9 +165,7 @@ std::vector<process::Content> JobRunner::changed_job_files(const Variant& one, c
             if (version.text && (twin == others->end() || twin->second != version)) {
                 contents.push_back(process::content_of_text(relocate(*version.text)));
             }
-            std::error_code ignored;
-            if (const fs::path path = fs::path(copy_->original()) / name;
-                twin == others->end() && fs::is_regular_file(path, ignored)) {
+            if (const fs::path path = fs::path(copy_->original()) / name; twin == others->end() && is_file(path)) {
                 contents.push_back(process::content_of(path));
             }
         }

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "diagnose/diagnoser.h"
-#include "formats/workflow/readers.h"
 #include "workflow/observed/assembly.h"
 #include "workflow/observed/command_words.h"
 #include "workflow/workflow_inputs.h"
@@ -46,24 +45,17 @@ public:
           inputs_(sort_workflow_inputs(request.inputs)) {}
 
     WorkflowReports run() && {
-        const std::size_t runs = inputs_.runs.size() + (inputs_.benchmarks.empty() ? 0 : 1);
-        if (runs > 1 && !inputs_.logs.paths.empty()) {
+        if (inputs_.runs.size() > 1 && !inputs_.logs.paths.empty()) {
             throw usage_error("there are logs, and several workflow files that they could belong to",
                               "name one workflow file with its logs");
         }
         result_.errors = inputs_.errors;
         logs_ = read_workflow_logs(inputs_.logs, threads_, result_.errors);
-        for (const std::string& path : inputs_.runs) {
-            attempt(path, [&] {
-                const std::shared_ptr<const InputFile> file = inputs_.open(path);
-                return with_logs(inputs_.kinds.at(path) == FileKind::wfformat ? read_wfformat(*file)
-                                                                              : read_nextflow(*file));
-            });
+        for (const std::vector<std::string>& files : inputs_.runs) {
+            attempt(files[0], [&] { return with_logs(inputs_.read(files)); });
+            result_.files.insert(result_.files.end(), files.begin(), files.end());
         }
-        if (!inputs_.benchmarks.empty()) {
-            attempt(inputs_.benchmarks[0], [&] { return with_logs(read_snakemake(inputs_.benchmarks)); });
-        }
-        if (runs == 0 && !logs_.tasks.empty()) {
+        if (inputs_.runs.empty() && !logs_.tasks.empty()) {
             attempt(inputs_.logs.paths[0], [&] { return of_logs(); });
         }
         if (!inputs_.snapshots.empty()) {
@@ -74,8 +66,7 @@ public:
                                         "no command in it used a file or took any time",
                                         "check that it is the right trace");
         }
-        for (const std::vector<std::string>* paths :
-             {&inputs_.runs, &inputs_.benchmarks, &inputs_.snapshots, &inputs_.logs.paths}) {
+        for (const std::vector<std::string>* paths : {&inputs_.snapshots, &inputs_.logs.paths}) {
             result_.files.insert(result_.files.end(), paths->begin(), paths->end());
         }
         result_.is_plural = attempts_ > 1;

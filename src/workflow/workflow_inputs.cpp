@@ -1,57 +1,36 @@
 #include "workflow/workflow_inputs.h"
 
-#include <algorithm>
-#include <filesystem>
-
+#include "base/folders.h"
 #include "base/input_guard.h"
 #include "base/paths.h"
 #include "base/piped_input.h"
-#include "formats/inputs/separate_runs.h"
 
 namespace iosage::workflow {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr formats::Contents workflow_contents{formats::Content::workflow, formats::Content::snapshots};
 
-/// Returns false if the file is of no workflow format.
-bool take(const std::string& path, FileKind kind, WorkflowInputs& inputs) {
-    if (kind != FileKind::other) {
-        (kind == FileKind::snakemake ? inputs.benchmarks
-                                     : (kind == FileKind::snapshots ? inputs.snapshots : inputs.runs))
-            .push_back(path);
-        inputs.kinds[path] = kind;
-    }
-    return kind != FileKind::other;
-}
-
-/// Returns whether it holds a workflow file.
-bool search_folder(const std::string& folder, WorkflowInputs& inputs) {
-    std::vector<std::string> paths;
-    std::error_code failure;
-    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, failure);
-         !failure && entry != fs::recursive_directory_iterator(); entry.increment(failure)) {
-        std::error_code ignored;
-        if (entry->path().filename().native().starts_with('.')) {
-            entry.disable_recursion_pending();
-        } else if (entry->is_regular_file(ignored) && !formats::has_log_name(entry->path().native())) {
-            paths.push_back(entry->path());
-        }
-    }
-    std::ranges::sort(paths);
+/// Adds the workflow files below a folder to `files`, and returns whether there are any.
+bool search_folder(const std::string& folder, std::vector<std::string>& files, WorkflowInputs& inputs) {
     const Searching searching;
-    bool has_any = false;
-    for (const std::string& path : paths) {
+    const std::size_t known = files.size();
+    for (const std::string& path : files_in_tree(folder, {.skips_hidden = true})) {
         try {
-            has_any = take(path, kind_of(InputFile::open(path)), inputs) || has_any;
+            if (const formats::InputFormat* format =
+                    formats::has_log_name(path) ? nullptr
+                                                : formats::recognise(InputFile::open(path), workflow_contents)) {
+                files.push_back(path);
+                inputs.format_of[path] = format;
+            }
         } catch (const Error& error) {
             inputs.errors.push_back(error);
         }
     }
-    return has_any;
+    return files.size() > known;
 }
 
 void add_logs(const std::vector<std::string>& arguments, bool may_hold_none, WorkflowInputs& inputs) {
-    const formats::InputList found = formats::separate_runs(arguments).inputs;
+    const formats::InputList found = formats::separate_runs(arguments);
     inputs.logs.paths.insert(inputs.logs.paths.end(), found.paths.begin(), found.paths.end());
     inputs.logs.trace_parts.insert(found.trace_parts.begin(), found.trace_parts.end());
     for (const Error& error : found.errors) {
@@ -64,13 +43,27 @@ void add_logs(const std::vector<std::string>& arguments, bool may_hold_none, Wor
     }
 }
 
-FileKind kind_of_piped(const InputFile& file) {
-    const FileKind kind = kind_of(file);
-    if (kind == FileKind::other || kind == FileKind::snakemake) {
+const formats::InputFormat* format_of_piped(const InputFile& file) {
+    const formats::InputFormat* format = formats::recognise(file, workflow_contents);
+    if (format == nullptr || format->read_workflow_parts != nullptr) {
         throw Error(ErrorKind::foreign, file.name(),
                     "only WfFormat, a Nextflow trace or snapshots can come through a pipe", "name the file instead");
     }
-    return kind;
+    return format;
+}
+
+void group_into_runs(const std::vector<std::string>& files, WorkflowInputs& inputs) {
+    std::map<const formats::InputFormat*, std::vector<std::string>> parts;
+    for (const std::string& path : files) {
+        if (const formats::InputFormat* format = inputs.format_of.at(path); format->read_workflow != nullptr) {
+            inputs.runs.push_back({path});
+        } else {
+            (format->read_workflow_parts != nullptr ? parts[format] : inputs.snapshots).push_back(path);
+        }
+    }
+    for (auto& [format, paths] : parts) {
+        inputs.runs.push_back(std::move(paths));
+    }
 }
 
 } // namespace
@@ -80,34 +73,37 @@ std::shared_ptr<const InputFile> WorkflowInputs::open(const std::string& path) c
     return kept != spooled.end() ? kept->second : std::make_shared<InputFile>(InputFile::open(path));
 }
 
+Workflow WorkflowInputs::read(const std::vector<std::string>& run) const {
+    const formats::InputFormat& format = *format_of.at(run[0]);
+    return format.read_workflow != nullptr ? format.read_workflow(*open(run[0])) : format.read_workflow_parts(run);
+}
+
 WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments) {
     WorkflowInputs inputs;
+    std::vector<std::string> files;
     std::vector<std::string> others;
     for (const std::string& argument : arguments) {
-        std::error_code ignored;
-        if (fs::is_directory(argument, ignored)) {
-            add_logs({argument}, search_folder(argument, inputs), inputs);
+        if (is_folder(argument)) {
+            add_logs({argument}, search_folder(argument, files, inputs), inputs);
             continue;
         }
         try {
-            const std::shared_ptr<const InputFile> file =
-                std::make_shared<InputFile>(open_checked(argument, kind_of_piped));
-            const bool is_pipe = !fs::is_regular_file(argument, ignored);
-            const FileKind kind = is_pipe ? kind_of_piped(*file) : kind_of(*file);
+            const auto file = std::make_shared<const InputFile>(open_checked(argument, format_of_piped));
+            const bool is_pipe = !is_file(argument);
+            inputs.format_of[argument] =
+                is_pipe ? format_of_piped(*file) : formats::recognise(*file, workflow_contents);
             if (is_pipe) {
                 inputs.spooled[argument] = file;
             }
-            if (!take(argument, kind, inputs)) {
-                others.push_back(argument);
-            }
+            (inputs.format_of[argument] != nullptr ? files : others).push_back(argument);
         } catch (const Error& error) {
             inputs.errors.push_back(error);
         }
     }
     add_logs(others, false, inputs);
-    for (std::vector<std::string>* paths : {&inputs.runs, &inputs.benchmarks, &inputs.snapshots, &inputs.logs.paths}) {
-        drop_repeated_files(*paths);
-    }
+    drop_repeated_files(inputs.logs.paths);
+    drop_repeated_files(files);
+    group_into_runs(files, inputs);
     return inputs;
 }
 

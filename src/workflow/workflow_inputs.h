@@ -1,19 +1,16 @@
 #pragma once
 
 #include "formats/inputs/inputs.h"
-#include "formats/workflow/readers.h"
 
 namespace iosage::workflow {
 
 /// What the paths given for a workflow turn out to be.
 struct WorkflowInputs {
-    /// Each is a run by itself.
-    std::vector<std::string> runs;
-    /// Each of these lists is one run.
-    std::vector<std::string> benchmarks;
+    /// The files of each run.
+    std::vector<std::vector<std::string>> runs;
     std::vector<std::string> snapshots;
     /// Of all those.
-    std::map<std::string, FileKind> kinds;
+    std::map<std::string, const formats::InputFormat*> format_of;
     /// Darshan logs and traces. Each run of the tracer in a folder is one.
     formats::InputList logs;
     /// Standard input and pipes, which can be read only once.
@@ -21,6 +18,7 @@ struct WorkflowInputs {
     std::vector<Error> errors;
 
     [[nodiscard]] std::shared_ptr<const InputFile> open(const std::string& path) const;
+    [[nodiscard]] Workflow read(const std::vector<std::string>& run) const;
 };
 
 /// Looks through folders, and goes by content.

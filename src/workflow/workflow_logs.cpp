@@ -46,12 +46,11 @@ TracedTasks read_workflow_logs(const formats::InputList& logs, unsigned threads,
             };
         } catch (...) {
             const Error error = formats::current_input_error(logs.paths[index]);
-            const bool is_foreign = error.kind() == ErrorKind::foreign;
-            return [&errors,
-                    error = is_foreign ? Error(error.kind(), error.subject(), "this is no workflow file, log or trace",
-                                               "name WfFormat JSON, a Nextflow trace, Snakemake benchmarks, stage "
-                                               "snapshots, or Darshan logs or traces")
-                                       : error] { errors.push_back(error); };
+            using formats::Content;
+            const Error unknown(error.kind(), error.subject(), "this is no workflow file, log or trace",
+                                fmt::format("name {}, or Darshan logs or traces",
+                                            formats::names_of({Content::workflow, Content::snapshots})));
+            return [&errors, shown = error.kind() == ErrorKind::foreign ? unknown : error] { errors.push_back(shown); };
         }
     });
     if (warnings > most_warnings) {

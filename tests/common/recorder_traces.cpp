@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "base/limits.h"
-#include "formats/recorder/trace.h"
+#include "base/text.h"
+#include "formats/source.h"
 
 namespace iosage::testing {
 
@@ -56,8 +58,16 @@ void copy_recorder_example(const std::string& name, TempFolder& folder) {
     }
 }
 
+bool is_recorder_trace(const std::string& path) {
+    const formats::InputFormat* format = is_file(path)
+                                             ? formats::recognise(InputFile::open(path), formats::job_contents)
+                                             : formats::recognise_folder(path);
+    return format != nullptr && contains(format->name, "Recorder");
+}
+
 Recording read_recording(const std::string& path) {
-    const auto trace = recorder::open_trace(path);
+    const formats::Source source = formats::Source::open(path);
+    const Trace* trace = source.trace();
     Recording recording{trace->info()};
     Catalogue catalogue;
     std::vector<Event> events;

@@ -45,5 +45,6 @@ std::string recorder_example(const std::string& name);
 /// Copies an example's own files, but not its text, into the folder.
 void copy_recorder_example(const std::string& name, TempFolder& folder);
 Recording read_recording(const std::string& path);
+bool is_recorder_trace(const std::string& path);
 
 } // namespace iosage::testing

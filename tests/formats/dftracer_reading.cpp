@@ -33,7 +33,7 @@ std::vector<std::string> TraceReading::paths() const {
 }
 
 TraceReading read_dftracer(const std::string& bytes) {
-    return TraceReading(*dftracer::open_trace(InputFile::from_bytes("t.pfw", bytes)));
+    return TraceReading(*dftracer::open_trace({formats::LazyFile(InputFile::from_bytes("t.pfw", bytes))}, "t.pfw"));
 }
 
 TraceReading read_dftracer_files(const std::vector<std::string>& contents) {
@@ -43,7 +43,7 @@ TraceReading read_dftracer_files(const std::vector<std::string>& contents) {
     for (const std::string& content : contents) {
         paths.push_back(folder.write(fmt::format("{}.pfw", paths.size()), content));
     }
-    return TraceReading(*dftracer::open_trace(paths, "job"));
+    return TraceReading(*dftracer::open_trace(std::vector<formats::LazyFile>(paths.begin(), paths.end()), "job"));
 }
 
 std::string event_line(const std::string& name, const std::string& arguments, const std::string& category,

@@ -82,7 +82,7 @@ void add_facts_of_times(const TraceReading& trace, Facts& facts) {
 /// Checks the facts, and that the trace is read without complaint.
 TraceReading expect_facts(const std::string& name, const Facts& expected) {
     const std::vector<std::string> paths = files_below(outside_data("traces/dftracer/" + name), "");
-    TraceReading trace(*dftracer::open_trace(paths, name));
+    TraceReading trace(*dftracer::open_trace(std::vector<formats::LazyFile>(paths.begin(), paths.end()), name));
     std::set<std::string> hosts;
     for (const Process& process : trace.entries.processes) {
         hosts.insert(process.node);

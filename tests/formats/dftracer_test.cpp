@@ -205,7 +205,8 @@ TEST(Dftracer, RefusesATraceWithoutEventsOrWithAMissingFile) {
     EXPECT_THAT(error_of([] { read_dftracer("[\n" + metadata_line("HH", "n1", "1")); }).what(),
                 HasSubstr("t.pfw: the DFTracer trace holds no events"));
     const TempFolder folder;
-    EXPECT_EQ(error_of([&] { dftracer::open_trace({folder / "gone.pfw"}, "job"); }).kind(), ErrorKind::io);
+    EXPECT_EQ(error_of([&] { dftracer::open_trace({formats::LazyFile(folder / "gone.pfw")}, "job"); }).kind(),
+              ErrorKind::io);
 }
 
 TEST(Dftracer, EachStreamFunctionHasItsOwnSignOfSize) {

@@ -5,7 +5,7 @@
 #include "common/log_builder.h"
 #include "common/property.h"
 #include "common/recorder_traces.h"
-#include "formats/recorder/trace.h"
+#include "formats/source.h"
 
 namespace iosage::testing::recorder_damage_test {
 namespace {
@@ -114,7 +114,7 @@ TEST(RecorderDamage, WithoutWhatAllRanksShareTheTraceIsRefused) {
         TempFolder folder;
         copy_recorder_example("shared-mpiio", folder);
         std::filesystem::remove(folder / file);
-        const Error error = error_of([&] { recorder::open_trace(folder.path()); });
+        const Error error = error_of([&] { formats::Source::open(folder.path()); });
         EXPECT_EQ(error.cause(), file + " is missing");
         EXPECT_THAT(error.help(), HasSubstr("copy the whole trace again"));
     }
@@ -124,13 +124,13 @@ TEST(RecorderDamage, OldAndFutureFormatsAreRefusedByName) {
     TempFolder folder;
     folder.write("old/0.itf", "");
     folder.write("old/0.mt", "");
-    EXPECT_TRUE(recorder::is_trace(folder / "old"));
-    const Error old = error_of([&] { recorder::open_trace(folder / "old"); });
+    EXPECT_TRUE(is_recorder_trace(folder / "old"));
+    const Error old = error_of([&] { formats::Source::open(folder / "old"); });
     EXPECT_EQ(old.kind(), ErrorKind::unsupported);
     EXPECT_THAT(old.cause(), HasSubstr("Recorder 2.2 or older"));
 
     const std::string future = folder.write("recorder.dat", "RECORDER" + words({2, 0}));
-    EXPECT_THAT(error_of([&] { recorder::open_trace(future); }).cause(), HasSubstr("version 2"));
+    EXPECT_THAT(error_of([&] { formats::Source::open(future); }).cause(), HasSubstr("version 2"));
 }
 
 PROPERTY(RecorderDamage, AnyDamageGivesAnErrorOrEventsWithinTheLimits) {

@@ -8,7 +8,7 @@
 #include "common/recorder_traces.h"
 #include "formats/recorder/parquet_process.h"
 #include "formats/recorder/parquet_trace.h"
-#include "formats/recorder/trace.h"
+#include "formats/source.h"
 
 namespace iosage::testing::recorder_parquet_test {
 namespace {
@@ -124,8 +124,8 @@ TEST_F(RecorderParquet, DamagedFilesGiveEventsWithinTheLimits) {
 
 TEST(RecorderParquetRefusal, RecordersOwnSchemaIsNamed) {
     const std::string path = source_path("tests/formats/data/recorder2parquet.parquet");
-    EXPECT_TRUE(recorder::is_trace(path));
-    const Error error = error_of([&] { recorder::open_trace(path); });
+    EXPECT_TRUE(is_recorder_trace(path));
+    const Error error = error_of([&] { formats::Source::open(path); });
     EXPECT_EQ(error.kind(), ErrorKind::unsupported);
     EXPECT_THAT(error.cause(), HasSubstr("Recorder's own recorder2parquet"));
 }

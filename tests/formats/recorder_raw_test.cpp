@@ -4,7 +4,7 @@
 #include "common/checks.h"
 #include "common/recorder_traces.h"
 #include "formats/recorder/offset_patterns.h"
-#include "formats/recorder/trace.h"
+#include "formats/source.h"
 
 namespace iosage::testing::recorder_raw_test {
 namespace {
@@ -147,7 +147,8 @@ TEST(RecorderRaw, MpiIoOffsetsAreThoseOfThePosixCallsWithin) {
 }
 
 TEST(RecorderRaw, DescribesTheJobAndListsItsFiles) {
-    const auto trace = recorder::open_trace(recorder_example("fpp-posix"));
+    const auto source = formats::Source::open(recorder_example("fpp-posix"));
+    const Trace* trace = source.trace();
     EXPECT_EQ(trace->info().job.processes, 4);
     EXPECT_GT(trace->info().job.start_time, 1.7e9);
     EXPECT_TRUE(trace->info().has_requested_sizes);
@@ -159,16 +160,16 @@ TEST(RecorderRaw, RecognisesEveryFormAndNothingElse) {
     for (const std::string name : {"fpp-posix", "fpp-posix/recorder.mt", "fpp-posix/_text", "fpp-posix/_text/2.txt",
                                    "converted-dat-shared-mpiio", "converted-dat-shared-mpiio/recorder.dat",
                                    "fpp-posix-parquet", "fpp-posix-parquet/part.1.parquet"}) {
-        EXPECT_TRUE(recorder::is_trace(recorder_example(name))) << name;
+        EXPECT_TRUE(is_recorder_trace(recorder_example(name))) << name;
     }
     TempFolder folder;
     for (const std::string& path :
          {folder.write("0.txt", "RECORDER notes\n"), folder.write("empty.parquet", ""), folder.path(),
           folder / "absent", example("stat-storm"), source_path("examples"), recorder_example("iodemo.c")}) {
-        EXPECT_FALSE(recorder::is_trace(path)) << path;
+        EXPECT_FALSE(is_recorder_trace(path)) << path;
     }
-    EXPECT_EQ(error_of([&] { recorder::open_trace(folder.path()); }).kind(), ErrorKind::foreign);
-    EXPECT_EQ(error_of([&] { recorder::open_trace(folder / "absent"); }).kind(), ErrorKind::io);
+    EXPECT_EQ(error_of([&] { formats::Source::open(folder.path()); }).kind(), ErrorKind::not_found);
+    EXPECT_EQ(error_of([&] { formats::Source::open(folder / "absent"); }).kind(), ErrorKind::io);
 }
 
 } // namespace

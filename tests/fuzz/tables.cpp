@@ -1,5 +1,6 @@
 #include "fleet/accounting.h"
 #include "fleet/job_table_file.h"
+#include "formats/table.h"
 #include "fuzz/bundle.h"
 #include "fuzz/checks.h"
 #include "fuzz/samples.h"
@@ -10,7 +11,8 @@ namespace iosage::fuzz {
 
 /// Jobs' counters, sacct's output, or labelled runs.
 void read_table(std::string_view input) {
-    if (fleet::looks_like_job_table(input) && is_accepted([&] { fleet::read_job_table(input, "input"); })) {
+    if (formats::recognise(InputFile::from_bytes("input", input), {formats::Content::job_table}) != nullptr &&
+        is_accepted([&] { fleet::read_job_table(input, "input"); })) {
         return;
     }
     if (is_accepted([&] { fleet::read_sacct(input, "input"); })) {

@@ -1,4 +1,4 @@
-#include "formats/workflow/readers.h"
+#include "formats/table.h"
 #include "fuzz/bundle.h"
 #include "fuzz/checks.h"
 #include "fuzz/samples.h"
@@ -35,18 +35,16 @@ void score(const std::vector<Answer>& answers) {
 void read_workflow(std::string_view input) {
     const std::vector<BundledFile> given = unbundle(input);
     const InputFile file = InputFile::from_bytes(given[0].path, given[0].content);
-    switch (kind_of(file)) {
-    case FileKind::wfformat:
-        return analyse_run(read_wfformat(file));
-    case FileKind::nextflow:
-        return analyse_run(read_nextflow(file));
-    case FileKind::snakemake:
-        return analyse_run(read_snakemake(Unpacked(given).paths()));
-    case FileKind::snapshots:
+    const formats::InputFormat* format =
+        formats::recognise(file, {formats::Content::workflow, formats::Content::snapshots});
+    if (format == nullptr) {
+        score(read_answers(given[0].content, "input"));
+    } else if (format->read_workflow != nullptr) {
+        analyse_run(format->read_workflow(file));
+    } else if (format->read_workflow_parts != nullptr) {
+        analyse_run(format->read_workflow_parts(Unpacked(given).paths()));
+    } else {
         count_tasks(analyse({}, read_snapshots(given[0].content, "input"), shipped().stage_rules));
-        return;
-    case FileKind::other:
-        return score(read_answers(given[0].content, "input"));
     }
 }
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "base/own_binary.h"
@@ -37,9 +38,9 @@ std::optional<std::string> identity_of(const std::string& path) {
 void remove_old_entries(const std::string& folder) {
     std::error_code ignored;
     std::vector<std::pair<fs::file_time_type, fs::path>> entries;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-        if (entry.path().extension() == ending) {
-            entries.emplace_back(entry.last_write_time(ignored), entry.path());
+    for (const FolderEntry& entry : list_folder(folder)) {
+        if (entry.name().ends_with(ending)) {
+            entries.emplace_back(fs::last_write_time(entry.path, ignored), entry.path);
         }
     }
     std::sort(entries.rbegin(), entries.rend());

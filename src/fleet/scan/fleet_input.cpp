@@ -1,21 +1,22 @@
 #include "fleet/scan/fleet_input.h"
 
-#include <filesystem>
-
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "fleet/job_table_file.h"
+#include "formats/table.h"
 
 namespace iosage::fleet {
 
 std::unique_ptr<Store> open_fleet(const std::string& path) {
-    std::error_code ignored;
-    if (std::filesystem::is_directory(path, ignored)) {
+    if (is_folder(path)) {
         throw Error(ErrorKind::foreign, path, "this is a folder, not a store",
                     "scan it first: iosage fleet scan FOLDER --store FILE");
     }
-    if (!std::filesystem::is_regular_file(path, ignored) || sqlite::is_database(path) ||
-        !looks_like_job_table(InputFile::open(path).head())) {
+    using formats::Content;
+    const formats::InputFormat* format =
+        is_file(path) ? formats::recognise(InputFile::open(path), {Content::store, Content::job_table}) : nullptr;
+    if (format == nullptr || format->content == Content::store) {
         return std::make_unique<Store>(path, Store::Access::read);
     }
     auto store = std::make_unique<Store>();

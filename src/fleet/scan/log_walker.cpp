@@ -7,25 +7,30 @@
 #include <utility>
 
 #include "base/archive.h"
+#include "base/folders.h"
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/paths.h"
 #include "base/piped_input.h"
 #include "base/text.h"
-#include "fleet/job_table_file.h"
-#include "fleet/scan/path_list.h"
 #include "formats/darshan/header.h"
-#include "formats/source.h"
+#include "formats/inputs/path_list.h"
+#include "formats/table.h"
 
 namespace iosage::fleet {
 
 namespace fs = std::filesystem;
+using formats::Content;
 
 namespace {
 
 /// Even in a compression that we do not read: such a log must be reported, not passed over.
 bool is_named_as_log(std::string_view path) {
     return formats::has_log_name(path) || path.ends_with(".darshan.xz") || path.ends_with(".darshan.zst");
+}
+
+bool is_named_as_archive(std::string_view path) {
+    return formats::format_by_name(path, {Content::archive}) != nullptr;
 }
 
 } // namespace
@@ -43,72 +48,56 @@ public:
     bool is_done = false;
 };
 
+template <class Kind, class... Details> void LogWalker::enter(const std::string& path, Details... details) {
+    try {
+        levels_.push_back(std::make_unique<Kind>(path, details...));
+    } catch (const Error& error) {
+        ledger_.failed(path, error);
+    }
+}
+
 class LogWalker::Folder final : public Level {
 public:
-    explicit Folder(const std::string& folder) : Level(folder) {
-        std::error_code failure;
-        rest_ = fs::directory_iterator(folder, failure);
-        if (failure) {
-            throw system_error(folder, "list the folder", failure.value());
-        }
-    }
+    explicit Folder(const std::string& folder)
+        : Level(folder), reader_(folder, {.skips_hidden = true, .on_error = throw_error}) {}
 
     std::optional<ScanTask> step(LogWalker& walker) override {
-        if (entries_.empty() && !read_more()) {
+        if (taken_ == entries_.size()) {
+            // Sorted portions keep the store's writes close together.
+            constexpr std::size_t portion = 4096;
+            entries_ = reader_.next(portion);
+            taken_ = 0;
+        }
+        if (entries_.empty()) {
             walker.ledger_.listed(path, std::nullopt);
             is_done = true;
             return std::nullopt;
         }
-        auto [name, is_folder, is_link] = std::move(entries_.back());
-        entries_.pop_back();
-        if (std::error_code failure; is_link) {
-            const std::string target = fs::canonical(name, failure);
-            if (is_folder && !walker.may_follow(target)) {
-                return std::nullopt;
-            }
-            name = is_folder || formats::has_log_name(target) ? target : name;
-        }
-        if (is_folder) {
-            try {
-                walker.levels_.push_back(std::make_unique<Folder>(name));
-            } catch (const Error& error) {
-                walker.ledger_.failed(name, error);
+        const FolderEntry entry = std::move(entries_[taken_++]);
+        std::error_code ignored;
+        const std::string target = entry.is_link() ? fs::canonical(entry.path, ignored).native() : entry.path;
+        if (entry.is_folder()) {
+            if (!entry.is_link() || walker.may_follow(target)) {
+                walker.enter<Folder>(target);
             }
             return std::nullopt;
         }
-        if (has_archive_name(name)) {
+        // A broken link to a log must be reported.
+        if (!entry.is_file() && !(target.empty() && formats::has_log_name(entry.path))) {
+            return std::nullopt;
+        }
+        const std::string& name = formats::has_log_name(target) ? target : entry.path;
+        if (is_named_as_archive(name)) {
             walker.enter_archive(name);
             return std::nullopt;
         }
-        const bool is_guess = !is_named_as_log(name);
-        return walker.visit_file(std::move(name), is_guess);
+        return walker.visit_file(name, !is_named_as_log(name));
     }
 
 private:
-    /// In sorted portions, which keeps the store's writes close together.
-    bool read_more() {
-        constexpr std::size_t portion = 4096;
-        std::error_code failure;
-        for (; rest_ != fs::directory_iterator() && entries_.size() < portion && !failure; rest_.increment(failure)) {
-            std::error_code ignored;
-            const std::string& name = rest_->path().native();
-            const bool is_link = rest_->is_symlink(ignored);
-            const bool is_folder = rest_->is_directory(ignored);
-            const bool is_broken_log = is_link && formats::has_log_name(name) && !rest_->exists(ignored);
-            if (!base_name(name).starts_with('.') && (is_folder || is_broken_log || rest_->is_regular_file(ignored))) {
-                entries_.emplace_back(name, is_folder, is_link);
-            }
-        }
-        if (failure) {
-            throw system_error(path, "list the folder", failure.value());
-        }
-        std::ranges::sort(entries_, std::greater());
-        return !entries_.empty();
-    }
-
-    fs::directory_iterator rest_;
-    /// Each path, and whether it is a folder and a link.
-    std::vector<std::tuple<std::string, bool, bool>> entries_;
+    FolderReader reader_;
+    std::vector<FolderEntry> entries_;
+    std::size_t taken_ = 0;
 };
 
 namespace {
@@ -117,12 +106,12 @@ namespace {
 std::string whole_path(const std::string& path) {
     std::error_code ignored;
     const fs::path given = fs::absolute(path);
-    return fs::is_directory(given, ignored) ? fs::weakly_canonical(given, ignored)
-                                            : fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
+    return is_folder(given) ? fs::weakly_canonical(given, ignored)
+                            : fs::weakly_canonical(given.parent_path(), ignored) / given.filename();
 }
 
 void check_path_list(const InputFile& start) {
-    if (!looks_like_path_list(start)) {
+    if (formats::recognise(start, {Content::path_list}) == nullptr) {
         throw Error(ErrorKind::foreign, start.name(), "it is not a list with a path on each line",
                     "pipe in the names of the logs, not their content");
     }
@@ -143,7 +132,7 @@ public:
     }
 
 private:
-    PathList list_;
+    formats::PathList list_;
     std::string ahead_;
 };
 
@@ -162,7 +151,7 @@ public:
         if (base_name(name).starts_with('.') || !walker.is_ours(name)) {
             return std::nullopt;
         }
-        if (has_archive_name(name) ||
+        if (is_named_as_archive(name) ||
             (formats::has_log_name(name) && member->size > std::int64_t{limits::document_bytes})) {
             walker.ledger_.failed(name, {ErrorKind::unsupported, name,
                                          "an archive, or a log over 1 GiB, is not read from within an archive",
@@ -216,18 +205,10 @@ bool LogWalker::is_ours(std::string_view path) const {
 
 void LogWalker::enter_archive(const std::string& path) {
     const Stamp stamp = stamp_of_file(path).value_or(Stamp());
-    if (ledger_.is_archive_done(path, stamp)) {
-        return;
+    if (!ledger_.is_archive_done(path, stamp)) {
+        ledger_.entering(path, true);
+        enter<Members>(path, stamp);
     }
-    ledger_.entering(path, true);
-    std::unique_ptr<Level> members;
-    try {
-        members = std::make_unique<Members>(path, stamp);
-    } catch (const Error& error) {
-        ledger_.failed(path, error);
-        return;
-    }
-    levels_.push_back(std::move(members));
 }
 
 std::optional<ScanTask> LogWalker::visit_file(std::string path, bool is_guess) {
@@ -245,19 +226,15 @@ std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool ma
         return std::nullopt;
     }
     const std::string path = whole_path(named);
-    if (fs::is_directory(path, ignored)) {
+    if (is_folder(path)) {
         ledger_.entering(path, false);
-        try {
-            levels_.push_back(std::make_unique<Folder>(path));
-        } catch (const Error& error) {
-            ledger_.failed(path, error);
-        }
+        enter<Folder>(path);
         return std::nullopt;
     }
-    if (is_named_as_log(path) || ledger_.is_own_file(path) || !fs::is_regular_file(path, ignored)) {
+    if (is_named_as_log(path) || ledger_.is_own_file(path) || !is_file(path)) {
         return visit_file(path, false);
     }
-    if (has_archive_name(path)) {
+    if (is_named_as_archive(path)) {
         enter_archive(path);
         return std::nullopt;
     }
@@ -265,20 +242,21 @@ std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool ma
         return visit_file(path, true);
     }
     InputFile file = InputFile::open(path);
-    if (sqlite::is_database(path)) {
+    const formats::InputFormat* format =
+        formats::recognise(file, {Content::store, Content::job_table, Content::archive, Content::path_list});
+    if (format == nullptr) {
+        return visit_file(path, false);
+    }
+    if (format->content == Content::store) {
         throw Error(ErrorKind::foreign, path, "this is a database, not a log",
                     "to join stores, use iosage fleet merge");
     }
-    if (looks_like_job_table(file.head())) {
-        if (is_ours(path)) {
-            ledger_.found_table(path);
-        }
-    } else if (is_archive(path)) {
+    if (format->content == Content::archive) {
         enter_archive(path);
-    } else if (!darshan::has_magic(file.head()) && looks_like_path_list(file)) {
+    } else if (format->content == Content::path_list) {
         levels_.push_back(std::make_unique<List>(std::move(file)));
-    } else {
-        return visit_file(path, false);
+    } else if (is_ours(path)) {
+        ledger_.found_table(path);
     }
     return std::nullopt;
 }

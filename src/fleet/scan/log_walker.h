@@ -64,6 +64,7 @@ private:
     /// These enter what holds logs, or return the task for what may be one.
     std::optional<ScanTask> visit_named(const std::string& named, bool may_be_list);
     std::optional<ScanTask> visit_file(std::string path, bool is_guess);
+    template <class Kind, class... Details> void enter(const std::string& path, Details... details);
     void enter_archive(const std::string& path);
     bool may_follow(const std::string& folder);
     [[nodiscard]] bool is_ours(std::string_view path) const;

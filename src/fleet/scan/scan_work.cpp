@@ -13,15 +13,17 @@ namespace {
 using Kind = ScanOutcome::Kind;
 
 std::optional<formats::Source> open_source(const ScanTask& task) {
+    const auto open = [&] {
+        return task.member ? InputFile::from_bytes(task.path, task.content) : InputFile::open(task.path);
+    };
     if (!task.is_guess) {
-        return formats::Source(task.member ? InputFile::from_bytes(task.path, task.content)
-                                           : InputFile::open(task.path));
+        return formats::Source(open());
     }
     try {
         const Searching searching;
-        formats::Source source(task.member ? InputFile::from_bytes(task.path, task.content)
-                                           : InputFile::open(task.path));
-        return source.darshan_log() == nullptr ? std::nullopt : std::optional(std::move(source));
+        InputFile file = open();
+        const bool is_log = formats::recognise(file, {formats::Content::log}) != nullptr;
+        return is_log ? std::optional(formats::Source(std::move(file))) : std::nullopt;
     } catch (const Error&) {
         // A folder may hold anything beside its logs.
         return std::nullopt;

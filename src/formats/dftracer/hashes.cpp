@@ -20,8 +20,8 @@ std::optional<HashKind> defined_hash(const Record& record) {
 
 std::string_view TraceHashes::meaning(HashKind kind, std::string_view hash) const {
     const std::lock_guard lock(mutex_);
-    for (std::size_t index = 0; !is_scanned_ && index < files_.names().size(); ++index) {
-        files_.with_file(index, [&](const InputFile& file) { scan(file); });
+    for (std::size_t index = 0; !is_scanned_ && index < files_.size(); ++index) {
+        scan(*files_[index].open());
     }
     is_scanned_ = true;
     const auto& meanings = meanings_[static_cast<std::size_t>(kind)];

@@ -8,7 +8,7 @@
 
 #include "base/text_map.h"
 #include "formats/dftracer/record.h"
-#include "formats/dftracer/trace_files.h"
+#include "formats/files.h"
 
 namespace iosage::dftracer {
 
@@ -22,7 +22,7 @@ std::optional<HashKind> defined_hash(const Record& record);
 /// first question, which an ordinary trace never asks. Any thread may use it.
 class TraceHashes {
 public:
-    explicit TraceHashes(const TraceFiles& files) : files_(files) {}
+    explicit TraceHashes(std::span<const formats::LazyFile> files) : files_(files) {}
 
     /// The hash itself if no file defines it.
     [[nodiscard]] std::string_view meaning(HashKind kind, std::string_view hash) const;
@@ -30,7 +30,7 @@ public:
 private:
     void scan(const InputFile& file) const;
 
-    const TraceFiles& files_;
+    std::span<const formats::LazyFile> files_;
     mutable std::mutex mutex_;
     mutable bool is_scanned_ = false;
     mutable std::array<std::map<std::string, std::string, std::less<>>, hash_kinds> meanings_;

@@ -16,11 +16,7 @@ constexpr std::size_t kept_bytes_of_long_line = 256;
 
 } // namespace
 
-LineBlocks::LineBlocks(const InputFile& file) : stored_(file), read_bytes_(first_read_bytes) {
-    if (file.head().starts_with("\x1F\x8B")) {
-        inflated_.emplace(stored_, Codec::gzip, file.name());
-    }
-}
+LineBlocks::LineBlocks(const InputFile& file) : content_(file), read_bytes_(first_read_bytes) {}
 
 std::string_view LineBlocks::next() {
     drop_front(handed_out_);
@@ -57,7 +53,7 @@ std::size_t LineBlocks::read_more() {
     const std::span<char> room = text_.spare(read_bytes_ + scanner_padding).first(read_bytes_);
     read_bytes_ = std::min(read_bytes_ * 4, largest_read_bytes);
     try {
-        const std::size_t count = inflated_ ? inflated_->read(room) : stored_.read(room);
+        const std::size_t count = content_.read(room);
         text_.commit(count);
         return count;
     } catch (const Error& error) {

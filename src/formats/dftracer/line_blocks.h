@@ -4,12 +4,11 @@
 #include <string_view>
 
 #include "base/error.h"
-#include "base/inflate.h"
-#include "base/input_file.h"
+#include "formats/files.h"
 
 namespace iosage::dftracer {
 
-/// The text of a plain or gzipped file, in blocks of whole lines. Unlike a LineReader, it copies no line and pads
+/// The text of a plain or compressed file, in blocks of whole lines. Unlike a LineReader, it copies no line and pads
 /// each block for the scanner.
 class LineBlocks {
 public:
@@ -21,7 +20,7 @@ public:
 
     /// The last block is a line that had no LF of its own.
     [[nodiscard]] bool ended_within_line() const { return ended_within_line_; }
-    /// What kept the gzip data from being read to its end.
+    /// What kept the compressed data from being read to its end.
     [[nodiscard]] const std::optional<Error>& damage() const { return damage_; }
 
 private:
@@ -30,8 +29,7 @@ private:
     void skip_rest_of_line();
     std::string_view hand_out(std::size_t count);
 
-    RangeStream stored_;
-    std::optional<InflatingStream> inflated_;
+    formats::UnpackingStream content_;
     Buffer text_;
     std::size_t handed_out_ = 0;
     /// Starts small, because a preview needs only a few lines.

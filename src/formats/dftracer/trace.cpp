@@ -19,12 +19,13 @@ bool starts_before(const Preview& a, const Preview& b) {
 
 class DftracerTrace final : public Trace {
 public:
-    DftracerTrace(TraceFiles files, std::string source) : files_(std::move(files)), hashes_(files_) {
+    DftracerTrace(const std::vector<formats::LazyFile>& files, std::string source) : files_(files), hashes_(files_) {
         info_.source = std::move(source);
         info_.format = "DFTracer";
         std::vector<Preview> previews;
-        for (std::size_t index = 0; index < files_.names().size(); ++index) {
-            units_.push_back(previews.emplace_back(files_.with_file(index, preview_file)).unit);
+        for (const formats::LazyFile& file : files_) {
+            units_.push_back(previews.emplace_back(preview_file(*file.open())).unit);
+            paths_.push_back(file.path);
         }
         std::stable_sort(previews.begin(), previews.end(), starts_before);
         set_origin(previews);
@@ -32,13 +33,12 @@ public:
     }
 
     [[nodiscard]] const TraceInfo& info() const override { return info_; }
-    [[nodiscard]] std::vector<std::string> files() const override { return files_.names(); }
+    [[nodiscard]] std::vector<std::string> files() const override { return paths_; }
     [[nodiscard]] std::size_t part_count() const override { return units_.size(); }
 
     PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
         const PartSettings settings{units_.at(part), origin_, !lacks_arguments_};
-        return files_.with_file(
-            part, [&](const InputFile& file) { return read_events(file, settings, hashes_, catalogue, sink); });
+        return read_events(*files_[part].open(), settings, hashes_, catalogue, sink);
     }
 
 private:
@@ -80,7 +80,8 @@ private:
         }
     }
 
-    TraceFiles files_;
+    std::vector<formats::LazyFile> files_;
+    std::vector<std::string> paths_;
     TraceHashes hashes_;
     TraceInfo info_;
     std::vector<Nanoseconds> units_;
@@ -105,13 +106,8 @@ bool looks_like_trace(std::string_view head) {
            first->has(Field::category) && first->has(Field::process);
 }
 
-std::unique_ptr<Trace> open_trace(std::vector<std::string> paths, std::string source) {
-    return std::make_unique<DftracerTrace>(TraceFiles(std::move(paths)), std::move(source));
-}
-
-std::unique_ptr<Trace> open_trace(InputFile file) {
-    std::string source = file.name();
-    return std::make_unique<DftracerTrace>(TraceFiles(std::move(file)), std::move(source));
+std::unique_ptr<Trace> open_trace(const std::vector<formats::LazyFile>& files, std::string source) {
+    return std::make_unique<DftracerTrace>(files, std::move(source));
 }
 
 } // namespace iosage::dftracer

@@ -2,19 +2,19 @@
 
 #include <memory>
 
-#include "base/input_file.h"
 #include "core/events.h"
+#include "formats/files.h"
 
 namespace iosage::dftracer {
 
 /// Whether a text, already inflated, starts as a DFTracer trace does.
 bool looks_like_trace(std::string_view head);
 
-/// The files of one job, plain or gzipped, as one trace named `source`. Each is a part, and is open only while it is
-/// read.
-std::unique_ptr<Trace> open_trace(std::vector<std::string> paths, std::string source);
+inline bool has_file_name(std::string_view path) {
+    return path.ends_with(".pfw") || path.ends_with(".pfw.gz");
+}
 
-/// The same for one input that is open already, such as standard input.
-std::unique_ptr<Trace> open_trace(InputFile file);
+/// The files of one job, plain or compressed, as one trace named `source`. Each is a part.
+std::unique_ptr<Trace> open_trace(const std::vector<formats::LazyFile>& files, std::string source);
 
 } // namespace iosage::dftracer

@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <memory>
+#include <utility>
 
+#include "base/folders.h"
 #include "base/input_guard.h"
 #include "base/parallel.h"
 #include "base/paths.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "core/merge.h"
-#include "formats/recorder/trace.h"
-#include "formats/syscalls/trace.h"
 
 namespace iosage::formats {
 namespace {
@@ -25,57 +23,46 @@ struct FolderContent {
     std::vector<std::string> texts;
 };
 
-/// Returns whether the file is a part of a trace.
-bool recognise(std::string path, FolderContent& content) {
-    if (is_trace_part(path)) {
-        return true;
+/// For a file that its name does not give away.
+void add_by_content(const std::string& path, FolderContent& content) try {
+    InputFile file = InputFile::open(path);
+    const InputFormat* format = recognise(file, job_contents);
+    if (format == nullptr) {
+        return;
     }
-    try {
-        const Source source = Source::open(path);
-        // A sampler's file by itself is no job.
-        if (source.trace() != nullptr && !source.trace()->info().has_durations && source.trace()->part_count() == 0) {
-            return false;
-        }
-        (source.darshan_log() != nullptr || source.trace() != nullptr ? content.logs : content.texts)
-            .push_back(std::move(path));
-    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
-        // A folder may hold anything beside its logs.
+    // A sampler's file by itself is no job.
+    const Source source(std::move(file));
+    if (source.trace() == nullptr || source.trace()->info().has_durations || source.trace()->part_count() > 0) {
+        (format->content == Content::log_text ? content.texts : content.logs).push_back(path);
     }
-    return false;
+} catch (const Error&) { // NOLINT(bugprone-empty-catch)
+    // A folder may hold anything beside its logs.
 }
 
-/// Links to folders are not followed, since they can form a loop.
-void list_folder(const fs::path& folder, FolderContent& content, std::vector<Error>& errors) {
-    std::error_code failure;
-    std::vector<fs::directory_entry> others;
+void search_folder(const std::string& folder, FolderContent& content, std::vector<Error>& errors) {
+    const auto note = [&](const Error& error) { errors.push_back(error); };
     const std::size_t known_logs = content.logs.size();
-    for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
-         entry.increment(failure)) {
-        std::error_code ignored;
-        const std::string& path = entry->path().native();
-        if (base_name(path).starts_with('.')) {
-            continue;
-        }
-        if (has_log_name(path) && !entry->is_directory(ignored) && !entry->is_other(ignored)) {
-            content.logs.push_back(path);
+    std::vector<FolderEntry> others;
+    for (FolderEntry& entry : list_folder(folder, {.skips_hidden = true, .on_error = note})) {
+        // A broken link to a log must be reported, not passed over.
+        if (has_log_name(entry.path) && (entry.is_file() || !path_exists(entry.path))) {
+            content.logs.push_back(std::move(entry.path));
         } else {
-            others.push_back(*entry);
+            others.push_back(std::move(entry));
         }
     }
-    if (failure) {
-        errors.push_back(system_error(folder.native(), "list the folder", failure.value()));
-    }
-    if (content.logs.size() == known_logs && (recorder::is_trace(folder) || syscalls::is_run_folder(folder))) {
+    if (content.logs.size() == known_logs && recognise_folder(folder) != nullptr) {
         content.logs.push_back(folder);
         return;
     }
     bool has_trace = false;
-    for (const fs::directory_entry& entry : others) {
-        std::error_code ignored;
-        if (entry.is_regular_file(ignored)) {
-            has_trace = recognise(entry.path(), content) || has_trace;
-        } else if (entry.is_directory(ignored) && !entry.is_symlink(ignored)) {
-            list_folder(entry.path(), content, errors);
+    for (const FolderEntry& entry : others) {
+        if (entry.is_subfolder()) {
+            search_folder(entry.path, content, errors);
+        } else if (entry.is_file() && is_trace_part(entry.path)) {
+            has_trace = true;
+        } else if (entry.is_file()) {
+            add_by_content(entry.path, content);
         }
     }
     if (has_trace) {
@@ -88,9 +75,7 @@ std::vector<std::string> gather_trace_parts(const std::vector<std::string>& argu
     std::map<fs::path, std::string> first_of_folder;
     std::vector<std::string> left;
     for (const std::string& argument : arguments) {
-        std::error_code ignored;
-        if (arguments.size() == 1 || has_log_name(argument) || !fs::is_regular_file(argument, ignored) ||
-            !is_trace_part(argument)) {
+        if (arguments.size() == 1 || !is_file(argument) || !is_trace_part(argument)) {
             left.push_back(argument);
             continue;
         }
@@ -116,6 +101,23 @@ std::string name_of_merged(const std::vector<std::string>& paths) {
     return one_folder && !folder.empty() ? folder.string() : fmt::format("{} and {} more", paths[0], paths.size() - 1);
 }
 
+using FilesByRun = std::map<std::string, std::vector<std::string>>;
+
+/// Those of the files that an input stands for whose names tell their run.
+FilesByRun files_by_run(const InputList& inputs, const std::string& path) {
+    const auto named = inputs.trace_parts.find(path);
+    std::vector<std::string> files = named != inputs.trace_parts.end() ? named->second : files_in(path);
+    std::ranges::sort(files);
+    FilesByRun runs;
+    for (const std::string& file : files) {
+        if (const InputFormat* format = format_by_name(file, job_contents);
+            format != nullptr && format->run_of != nullptr) {
+            runs[std::string(format->run_of(file))].push_back(file);
+        }
+    }
+    return runs;
+}
+
 } // namespace
 
 Source InputList::open(std::size_t index) const {
@@ -130,16 +132,15 @@ InputList expand_inputs(const std::vector<std::string>& arguments) {
     const std::vector<std::string> gathered = gather_trace_parts(arguments, inputs);
     inputs.is_plural = gathered.size() > 1;
     for (const std::string& argument : gathered) {
-        std::error_code ignored;
-        if (argument == "-" || !fs::is_directory(argument, ignored)) {
+        if (argument == "-" || !is_folder(argument)) {
             inputs.paths.push_back(argument);
             continue;
         }
         FolderContent content;
         const std::size_t known_errors = inputs.errors.size();
-        list_folder(argument, content, inputs.errors);
+        search_folder(argument, content, inputs.errors);
         std::vector<std::string>& found = content.logs.empty() ? content.texts : content.logs;
-        const bool is_one_trace = found.size() == 1 && fs::is_directory(found[0], ignored) && found[0] == argument;
+        const bool is_one_trace = found.size() == 1 && found[0] == argument;
         inputs.is_plural = inputs.is_plural || !is_one_trace;
         if (found.empty() && inputs.errors.size() == known_errors) {
             inputs.errors.emplace_back(ErrorKind::not_found, argument, "the folder holds no Darshan logs and no traces",
@@ -148,6 +149,25 @@ InputList expand_inputs(const std::vector<std::string>& arguments) {
         std::sort(found.begin(), found.end());
         std::move(found.begin(), found.end(), std::back_inserter(inputs.paths));
     }
+    return inputs;
+}
+
+InputList separate_runs(const std::vector<std::string>& arguments) {
+    InputList inputs = expand_inputs(arguments);
+    for (const std::string& path : std::exchange(inputs.paths, {})) {
+        const FilesByRun runs = files_by_run(inputs, path);
+        if (runs.size() < 2) {
+            inputs.paths.push_back(path);
+            continue;
+        }
+        inputs.is_plural = true;
+        for (const auto& [name, files] : runs) {
+            inputs.paths.push_back(files[0]);
+            inputs.trace_parts[files[0]] = files;
+            inputs.run_names[files[0]] = name;
+        }
+    }
+    drop_repeated_files(inputs.paths);
     return inputs;
 }
 

@@ -18,6 +18,8 @@ struct InputList {
     bool is_plural = false;
     /// The trace files that an entry of `paths` stands for, if several were named.
     std::map<std::string, std::vector<std::string>> trace_parts{};
+    /// The names of the runs that `separate_runs` found in one folder with others, by their entries of `paths`.
+    std::map<std::string, std::string> run_names{};
 
     [[nodiscard]] Source open(std::size_t index) const;
 };
@@ -25,6 +27,9 @@ struct InputList {
 /// Replaces each folder with the logs and traces below it, sorted. Parser text counts only in a folder without
 /// those, where it cannot be a copy of one. The trace files of one folder are one input.
 InputList expand_inputs(const std::vector<std::string>& arguments);
+
+/// As `expand_inputs`, whose folder stands for the newest run in it. Here each run is an input, and only once.
+InputList separate_runs(const std::vector<std::string>& arguments);
 
 struct MergedInputs {
     /// Empty if no input could be read.

@@ -7,18 +7,17 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <functional>
 
 #include "base/child_process.h"
 #include "base/environment.h"
+#include "base/error.h"
+#include "base/folders.h"
 #include "base/text.h"
-#include "formats/inputs/inputs.h"
+#include "formats/table.h"
 
 namespace iosage::formats {
 namespace {
-
-namespace fs = std::filesystem;
 
 /// A job's steps can end on different days, and each day has its folder.
 constexpr int days_a_job_spans = 7;
@@ -77,17 +76,14 @@ struct Visit {
 };
 
 /// Visits folders, numbered ones from the highest down, until `visit` returns false.
-bool walk_newest_first(const fs::path& folder, int numbered_levels, const std::function<bool(const Visit&)>& visit) {
+bool walk_newest_first(const std::string& folder, int numbered_levels, const std::function<bool(const Visit&)>& visit) {
     Visit here{{}, numbered_levels >= 3};
-    std::vector<std::pair<std::int64_t, fs::path>> below;
-    std::error_code failure;
-    for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
-         entry.increment(failure)) {
-        std::error_code ignored;
-        if (has_log_name(entry->path().native())) {
-            here.logs.push_back(entry->path());
-        } else if (entry->is_directory(ignored) && !entry->is_symlink(ignored)) {
-            below.emplace_back(parse_integer(entry->path().filename().native()).value_or(INT64_MAX), entry->path());
+    std::vector<std::pair<std::int64_t, std::string>> below;
+    for (FolderEntry& entry : list_folder(folder)) {
+        if (has_log_name(entry.path)) {
+            here.logs.push_back(std::move(entry.path));
+        } else if (entry.is_subfolder()) {
+            below.emplace_back(parse_integer(entry.name()).value_or(INT64_MAX), entry.path);
         }
     }
     std::sort(below.rbegin(), below.rend());
@@ -178,12 +174,10 @@ std::vector<std::string> find_logs(const LogQuery& query) {
                                                               : std::vector{*newest};
     }
     if (logs.empty()) {
-        std::error_code ignored;
         const std::string wanted = query.job_id ? "job " + id : "user " + user_name();
         throw Error(ErrorKind::not_found, join(folders, ", "),
-                    fs::is_directory(folders[0], ignored) || folders.size() > 1
-                        ? "no Darshan log of " + wanted
-                        : "the Darshan log folder does not exist",
+                    is_folder(folders[0]) || folders.size() > 1 ? "no Darshan log of " + wanted
+                                                                : "the Darshan log folder does not exist",
                     how_to_enable);
     }
     return logs;

@@ -4,8 +4,7 @@
 #include <filesystem>
 
 #include "formats/darshan/dxt_trace.h"
-#include "formats/inputs/separate_runs.h"
-#include "formats/iotrace/file_name.h"
+#include "formats/inputs/inputs.h"
 
 namespace iosage::formats {
 namespace {
@@ -31,16 +30,16 @@ std::shared_ptr<const Trace> open_events(const InputList& inputs, std::size_t in
 }
 
 /// Runs that share a folder have its label, and differ as cases.
-RunLabel label_of(const SeparateRuns& runs, const std::string& path) {
-    const bool shares_folder = runs.sharing_a_folder.contains(path);
-    const auto parts = runs.inputs.trace_parts.find(path);
-    if (!shares_folder && (parts == runs.inputs.trace_parts.end() || parts->second.size() < 2)) {
+RunLabel label_of(const InputList& runs, const std::string& path) {
+    const bool shares_folder = runs.run_names.contains(path);
+    const auto parts = runs.trace_parts.find(path);
+    if (!shares_folder && (parts == runs.trace_parts.end() || parts->second.size() < 2)) {
         return label_of_run(path);
     }
     std::error_code ignored;
     RunLabel label = label_of_run(std::filesystem::absolute(path, ignored).parent_path());
     if (shares_folder) {
-        label.case_name.append(label.case_name.empty() ? "" : "-").append(iotrace::run_of(path));
+        label.case_name.append(label.case_name.empty() ? "" : "-").append(runs.run_names.at(path));
     }
     return label;
 }
@@ -48,11 +47,11 @@ RunLabel label_of(const SeparateRuns& runs, const std::string& path) {
 } // namespace
 
 StudyRuns find_runs(const std::vector<std::string>& arguments) {
-    const auto runs = std::make_shared<const SeparateRuns>(separate_runs(arguments));
-    StudyRuns found{.errors = runs->inputs.errors};
-    for (std::size_t index = 0; index < runs->inputs.paths.size(); ++index) {
-        const std::string& path = runs->inputs.paths[index];
-        found.runs.push_back({path, label_of(*runs, path), [runs, index] { return open_events(runs->inputs, index); }});
+    const auto runs = std::make_shared<const InputList>(separate_runs(arguments));
+    StudyRuns found{.errors = runs->errors};
+    for (std::size_t index = 0; index < runs->paths.size(); ++index) {
+        const std::string& path = runs->paths[index];
+        found.runs.push_back({path, label_of(*runs, path), [runs, index] { return open_events(*runs, index); }});
     }
     std::ranges::stable_sort(found.runs, {}, &StudyRun::label);
     return found;

@@ -25,8 +25,11 @@ Nanoseconds start_of(const NodeIndex& node) {
 
 class OwnTrace final : public Trace {
 public:
-    OwnTrace(std::vector<NodeIndex> nodes, std::string source, std::optional<InputFile> only_file)
-        : nodes_(std::move(nodes)), only_file_(std::move(only_file)) {
+    OwnTrace(const std::vector<formats::LazyFile>& files, std::string source) {
+        for (const formats::LazyFile& file : files) {
+            nodes_.push_back(index_node(*file.open()));
+            files_.emplace(file.path, file);
+        }
         info_.source = std::move(source);
         info_.format = "IOSage trace";
         keep_newest_run();
@@ -52,11 +55,7 @@ public:
         PartReport report{.name = fmt::format("process {} on {}", process.id, node.node)};
         EventBatcher events(sink);
         LaneTarget target{catalogue, enter(seat, catalogue), origin_ - node.clock, events, report.stacks};
-        if (only_file_) {
-            read_pieces(*only_file_, process, target);
-        } else {
-            read_pieces(InputFile::open(node.path), process, target);
-        }
+        read_pieces(*files_.at(node.path).open(), process, target);
         events.flush();
         report.is_cut_short = !process.has_ended || target.is_damaged;
         if (target.lost_calls > 0) {
@@ -133,7 +132,7 @@ private:
     }
 
     std::vector<NodeIndex> nodes_;
-    std::optional<InputFile> only_file_;
+    std::map<std::string, formats::LazyFile> files_;
     TraceInfo info_;
     Seating seating_;
     Nanoseconds origin_ = 0;
@@ -141,17 +140,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Trace> open_trace(const std::vector<std::string>& paths, std::string source) {
-    std::vector<NodeIndex> nodes(paths.size());
-    std::transform(paths.begin(), paths.end(), nodes.begin(),
-                   [](const std::string& path) { return index_node(InputFile::open(path)); });
-    return std::make_unique<OwnTrace>(std::move(nodes), std::move(source), std::nullopt);
-}
-
-std::unique_ptr<Trace> open_trace(InputFile file) {
-    std::vector<NodeIndex> nodes{index_node(file)};
-    std::string source = file.name();
-    return std::make_unique<OwnTrace>(std::move(nodes), std::move(source), std::move(file));
+std::unique_ptr<Trace> open_trace(const std::vector<formats::LazyFile>& files, std::string source) {
+    return std::make_unique<OwnTrace>(files, std::move(source));
 }
 
 } // namespace iosage::iotrace

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "base/input_file.h"
 #include "core/events.h"
+#include "formats/files.h"
 
 /// The traces that `iosage run` records, one file per node.
 namespace iosage::iotrace {
@@ -11,7 +11,6 @@ namespace iosage::iotrace {
 bool looks_like_trace(std::string_view head);
 
 /// Each process is a part. Of the files of several runs, those of the newest are read, with a warning.
-std::unique_ptr<Trace> open_trace(const std::vector<std::string>& paths, std::string source);
-std::unique_ptr<Trace> open_trace(InputFile file);
+std::unique_ptr<Trace> open_trace(const std::vector<formats::LazyFile>& files, std::string source);
 
 } // namespace iosage::iotrace

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <numeric>
 
-#include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
 
@@ -14,38 +13,30 @@ namespace iosage::recorder {
 
 namespace fs = std::filesystem;
 
-bool is_folder(const std::string& path) {
-    std::error_code ignored;
-    return fs::is_directory(path, ignored);
-}
-
-bool is_file(const std::string& path) {
-    std::error_code ignored;
-    return fs::is_regular_file(path, ignored);
-}
-
 std::string path_in(const std::string& folder, std::string_view name) {
     return (fs::path(folder) / name).string();
 }
 
-std::vector<std::string> files_in(const std::string& folder, std::initializer_list<std::string_view> endings,
-                                  std::size_t entries) {
+std::vector<std::string> files_ending_in(const std::string& folder, std::initializer_list<std::string_view> endings,
+                                         std::size_t entries) {
     std::vector<std::string> paths;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator() && entries > 0;
-         entry.increment(error), --entries) {
-        const std::string& path = entry->path().native();
-        std::error_code ignored;
-        if (std::ranges::any_of(endings, [&](std::string_view ending) { return path.ends_with(ending); }) &&
-            !base_name(path).starts_with('.') && entry->is_regular_file(ignored)) {
-            paths.push_back(path);
+    for (const FolderEntry& entry :
+         FolderReader(folder, {.skips_hidden = true, .on_error = throw_error}).next(entries)) {
+        if (std::ranges::any_of(endings, [&](std::string_view ending) { return entry.path.ends_with(ending); }) &&
+            entry.is_file()) {
+            paths.push_back(entry.path);
         }
     }
-    if (error) {
-        throw system_error(folder, "list", error.value());
-    }
-    std::ranges::sort(paths);
     return paths;
+}
+
+bool has_file_like(const std::string& folder, std::string_view ending, bool (*test)(const std::string&)) {
+    // A trace's folder holds little else, and another folder may hold millions of files.
+    constexpr std::size_t entries_tried = 64;
+    constexpr std::size_t files_tried = 4;
+    std::vector<std::string> files = files_ending_in(folder, {ending}, entries_tried);
+    files.resize(std::min(files.size(), files_tried));
+    return std::ranges::any_of(files, test);
 }
 
 std::optional<std::int64_t> rank_of_file(std::string_view path) {

@@ -7,19 +7,20 @@
 #include <string_view>
 #include <vector>
 
+#include "base/folders.h"
 #include "core/events.h"
 
 /// The files of a trace's folder, and the ranks that they stand for.
 namespace iosage::recorder {
 
-bool is_folder(const std::string& path);
-/// A regular one, which can be looked into without waiting or using it up.
-bool is_file(const std::string& path);
 std::string path_in(const std::string& folder, std::string_view name);
 
 /// The sorted paths with one of the endings, among the folder's first `entries`.
-std::vector<std::string> files_in(const std::string& folder, std::initializer_list<std::string_view> endings,
-                                  std::size_t entries = SIZE_MAX);
+std::vector<std::string> files_ending_in(const std::string& folder, std::initializer_list<std::string_view> endings,
+                                         std::size_t entries = SIZE_MAX);
+
+/// Whether a file with this ending passes `test`. It tries only a few, and so is quick for any folder.
+bool has_file_like(const std::string& folder, std::string_view ending, bool (*test)(const std::string&));
 
 /// 7 for "folder/007.txt".
 std::optional<std::int64_t> rank_of_file(std::string_view path);

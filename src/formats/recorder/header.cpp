@@ -56,7 +56,7 @@ Offsets recognise(std::string_view bytes, const Sections& sections, const std::s
     if (has_names(layout_b)) {
         // Their headers are equally long; only B has a file of timestamps per rank.
         const bool is_b = !sections.has(SectionKind::timestamps) && !sections.is_single_file() &&
-                          !files_in(sections.path(), {".ts"}).empty();
+                          !files_ending_in(sections.path(), {".ts"}).empty();
         return is_b ? layout_b : layout_c;
     }
     for (const Offsets& offsets : {layout_a, layout_e, layout_d}) {

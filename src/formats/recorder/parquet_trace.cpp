@@ -36,6 +36,11 @@ bool has_column(std::string_view schema, std::string_view name) {
     return contains(schema, static_cast<char>(name.size()) + std::string(name));
 }
 
+bool is_parquet_of_calls(const std::string& path) {
+    const std::string schema = schema_bytes(path);
+    return has_column(schema, "func_id") && has_column(schema, "tstart");
+}
+
 void check_schema(const std::string& path) {
     const std::string schema = schema_bytes(path);
     if (has_column(schema, "args_1")) {
@@ -57,7 +62,8 @@ class ParquetTrace final : public Trace {
 public:
     ParquetTrace(const std::string& path, std::string program)
         : info_{.source = path, .format = "Recorder Parquet", .has_offsets = false, .has_requested_sizes = true},
-          files_(is_folder(path) ? files_in(path, {".parquet"}) : std::vector{path}), program_(std::move(program)) {
+          files_(is_folder(path) ? files_ending_in(path, {".parquet"}) : std::vector{path}),
+          program_(std::move(program)) {
         const auto whole = std::ranges::find_if(files_, is_parquet_of_calls);
         check_schema(whole == files_.end() ? path : *whole);
         if (!is_file(program_)) {
@@ -106,9 +112,8 @@ private:
 
 } // namespace
 
-bool is_parquet_of_calls(const std::string& path) {
-    const std::string schema = schema_bytes(path);
-    return has_column(schema, "func_id") && has_column(schema, "tstart");
+bool is_parquet_trace(const std::string& path) {
+    return is_folder(path) ? has_file_like(path, ".parquet", is_parquet_of_calls) : is_parquet_of_calls(path);
 }
 
 std::unique_ptr<Trace> open_parquet_trace(const std::string& path) {

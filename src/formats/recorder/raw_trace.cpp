@@ -2,13 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <map>
 #include <numeric>
 
+#include "base/text.h"
 #include "formats/recorder/damage.h"
 #include "formats/recorder/folder.h"
 #include "formats/recorder/rank_events.h"
 #include "formats/recorder/raw_tables.h"
+#include "formats/recorder/text_trace.h"
 #include "formats/recorder/timestamps.h"
 
 namespace iosage::recorder {
@@ -121,7 +124,7 @@ public:
 private:
     static std::vector<std::int64_t> ranks_with_timestamps(const std::string& path) {
         std::vector<std::int64_t> ranks;
-        for (const std::string& file : files_in(path, {".ts"})) {
+        for (const std::string& file : files_ending_in(path, {".ts"})) {
             if (const auto rank = rank_of_file(file)) {
                 ranks.push_back(*rank);
             }
@@ -140,8 +143,26 @@ private:
 
 } // namespace
 
+bool is_raw_trace(const std::string& path) {
+    if (is_folder(path)) {
+        const auto holds = [&](std::string_view name) { return is_file(path_in(path, name)); };
+        // Without its header, a trace's text is the better copy. If there is none, opening says what is missing.
+        return holds("recorder.dat") || holds("recorder.mt") || is_old_trace(path) ||
+               ((holds("recorder.ts") || holds("0.cst")) && !is_text_trace(path));
+    }
+    const InputFile file = InputFile::open(path);
+    // The mark alone could start a text file; the version's high byte could not follow it there.
+    return base_name(path) == "recorder.mt" || base_name(path) == "recorder.dat" ||
+           (file.head().starts_with(Sections::single_file_mark) && file.size() >= 12 && file.head()[11] == '\0');
+}
+
 std::unique_ptr<Trace> open_raw_trace(const std::string& path) {
-    return std::make_unique<RawTrace>(path);
+    if (base_name(path) == "recorder.mt" && is_file(path)) {
+        const std::string folder = std::filesystem::path(path).parent_path();
+        return std::make_unique<RawTrace>(folder.empty() ? "." : folder);
+    }
+    const std::string single_file = path_in(path, "recorder.dat");
+    return std::make_unique<RawTrace>(is_file(single_file) ? single_file : path);
 }
 
 } // namespace iosage::recorder

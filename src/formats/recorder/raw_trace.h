@@ -7,7 +7,8 @@
 
 namespace iosage::recorder {
 
-/// `path` is the trace's folder, or its single file.
+/// Its folder, its recorder.mt, or its single file. Also true for the old versions that opening refuses by name.
+bool is_raw_trace(const std::string& path);
 std::unique_ptr<Trace> open_raw_trace(const std::string& path);
 
 } // namespace iosage::recorder

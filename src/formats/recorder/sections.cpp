@@ -120,7 +120,7 @@ Section Sections::open(SectionKind kind, std::int64_t rank) const {
 }
 
 std::vector<std::string> Sections::files() const {
-    return is_single_file() ? std::vector{path_} : files_in(path_, {".mt", ".ts", ".cst", ".cfg"});
+    return is_single_file() ? std::vector{path_} : files_ending_in(path_, {".mt", ".ts", ".cst", ".cfg"});
 }
 
 } // namespace iosage::recorder

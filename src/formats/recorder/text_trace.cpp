@@ -171,7 +171,7 @@ private:
             paths_.emplace(rank_of_file(path).value_or(0), path);
             return;
         }
-        for (const std::string& file : files_in(path, {".txt"})) {
+        for (const std::string& file : files_ending_in(path, {".txt"})) {
             const auto rank = rank_of_file(file);
             if (rank && !paths_.emplace(*rank, file).second) {
                 throw Error(ErrorKind::invalid, file, fmt::format("rank {} also has the file {}", *rank, paths_[*rank]),
@@ -222,8 +222,7 @@ private:
     bool has_offsets_from_first_ = false;
 };
 
-} // namespace
-
+/// Whether one of a file's first lines is a call.
 bool is_rank_text(const std::string& path) {
     constexpr std::size_t lines_tried = 8;
     const InputFile file = InputFile::open(path);
@@ -237,8 +236,21 @@ bool is_rank_text(const std::string& path) {
     return false;
 }
 
+bool has_rank_text(const std::string& folder) {
+    return is_folder(folder) && has_file_like(folder, ".txt", [](const std::string& file) {
+               return rank_of_file(file) && is_rank_text(file);
+           });
+}
+
+} // namespace
+
+bool is_text_trace(const std::string& path) {
+    return is_folder(path) ? has_rank_text(path_in(path, "_text")) || has_rank_text(path) : is_rank_text(path);
+}
+
 std::unique_ptr<Trace> open_text_trace(const std::string& path) {
-    return std::make_unique<TextTrace>(path);
+    const std::string below = path_in(path, "_text");
+    return std::make_unique<TextTrace>(has_rank_text(below) ? below : path);
 }
 
 } // namespace iosage::recorder

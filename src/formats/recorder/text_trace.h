@@ -7,10 +7,8 @@
 
 namespace iosage::recorder {
 
-/// Whether one of a file's first lines is a call as recorder2text prints it.
-bool is_rank_text(const std::string& path);
-
-/// `path` is one rank's file, or a folder of files named RANK.txt.
+/// One rank's file as recorder2text prints it, a folder of such files named RANK.txt, or a folder with that as _text.
+bool is_text_trace(const std::string& path);
 std::unique_ptr<Trace> open_text_trace(const std::string& path);
 
 } // namespace iosage::recorder

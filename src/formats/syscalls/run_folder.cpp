@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/text.h"
 #include "core/file_family.h"
 #include "formats/syscalls/trace.h"
@@ -13,15 +14,9 @@ namespace fs = std::filesystem;
 
 std::vector<std::string> files_of_run(const std::string& folder) {
     std::vector<std::string> paths;
-    for (const char* name : {"tracer", "trace", "dstat", "nvidia"}) {
-        std::error_code ignored;
-        for (const fs::directory_entry& entry : fs::directory_iterator(fs::path(folder) / name, ignored)) {
-            if (!entry.path().filename().native().starts_with('.') && entry.is_regular_file(ignored)) {
-                paths.push_back(entry.path());
-            }
-        }
+    for (const char* name : {"dstat", "nvidia", "trace", "tracer"}) {
+        std::ranges::move(files_in(fs::path(folder) / name), std::back_inserter(paths));
     }
-    std::ranges::sort(paths);
     return paths;
 }
 
@@ -37,7 +32,7 @@ bool is_run_folder(const std::string& folder) {
         try {
             // A job that was killed may leave nothing but empty logs, under names such as PID_THREAD.
             const std::string_view name = base_name(path);
-            return examine(path).kind != FileKind::other ||
+            return examine(formats::LazyFile(path)).kind != FileKind::other ||
                    (is_empty(path) && contains(name, "_") &&
                     name.find_first_not_of("0123456789_") == std::string::npos);
         } catch (const Error&) {
@@ -56,12 +51,18 @@ std::unique_ptr<Trace> open_run(const std::string& folder) {
         throw Error(ErrorKind::truncated, folder, "the tracer's files are empty",
                     "the job may have been killed before it could write them; run it again");
     }
-    return open_files(paths, folder);
+    return open_files(std::vector<formats::LazyFile>(paths.begin(), paths.end()), folder);
 }
 
-std::unique_ptr<Trace> open_files(const std::vector<std::string>& paths, std::string source) {
+/// JSON is one process's only under its id; by another name it is a whole trace.
+bool is_part(const std::string& path) {
+    const FileKind kind = examine(formats::LazyFile(path)).kind;
+    return kind == FileKind::raw_calls || (kind == FileKind::json_calls && is_digit(base_name(path)[0]));
+}
+
+std::unique_ptr<Trace> open_files(const std::vector<formats::LazyFile>& given, std::string source) {
     std::vector<TraceFile> files;
-    std::ranges::transform(paths, std::back_inserter(files), examine);
+    std::ranges::transform(given, std::back_inserter(files), examine);
     // A converter may have left its JSON beside the raw files, which are the better copy.
     for (const auto& [raw, converted] : {std::pair(FileKind::raw_calls, FileKind::json_calls),
                                          {FileKind::dstat, FileKind::json_dstat},
@@ -71,12 +72,6 @@ std::unique_ptr<Trace> open_files(const std::vector<std::string>& paths, std::st
         }
     }
     return std::make_unique<SyscallTrace>(std::move(files), std::move(source));
-}
-
-std::unique_ptr<Trace> open_file(InputFile file, FileKind kind) {
-    std::string name = file.name();
-    std::vector<TraceFile> files{{name, kind, std::make_shared<InputFile>(std::move(file))}};
-    return std::make_unique<SyscallTrace>(std::move(files), std::move(name));
 }
 
 } // namespace iosage::syscalls

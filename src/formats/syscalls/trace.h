@@ -41,8 +41,9 @@ private:
 /// A run's folder has tracer/ or trace/, dstat/ or nvidia/ with such files in it.
 bool is_run_folder(const std::string& folder);
 std::unique_ptr<Trace> open_run(const std::string& folder);
+/// Whether a file holds the calls of one process or thread.
+bool is_part(const std::string& path);
 /// Files that hold neither calls nor samples are left out with a warning.
-std::unique_ptr<Trace> open_files(const std::vector<std::string>& paths, std::string source);
-std::unique_ptr<Trace> open_file(InputFile file, FileKind kind);
+std::unique_ptr<Trace> open_files(const std::vector<formats::LazyFile>& given, std::string source);
 
 } // namespace iosage::syscalls

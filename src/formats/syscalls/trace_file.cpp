@@ -57,12 +57,12 @@ FileKind kind_of(std::string_view head) {
     return FileKind::other;
 }
 
-TraceFile examine(const std::string& path) {
-    TraceFile file{path};
+TraceFile examine(const formats::LazyFile& given) {
+    TraceFile file{.path = given.path, .spooled = given.kept};
     FileStream stream(file);
     file.kind = kind_of(PeekedStream(stream, 8 * KiB).head());
     if (file.kind != FileKind::other) {
-        note_input(path);
+        note_input(file.path);
     }
     return file;
 }
@@ -93,11 +93,11 @@ std::size_t FileStream::Stored::read(std::span<char> out) {
 }
 
 FileStream::FileStream(const TraceFile& file, std::size_t tail_bytes) : stored_(file) {
-    std::array<char, 2> magic{};
+    std::array<char, 3> magic{};
     Stored(file).read_fully(magic);
     const std::string_view start(magic.data(), magic.size());
-    if (start == "\x1F\x8B" || start == "BZ") {
-        inflated_.emplace(stored_, start == "BZ" ? Codec::bzip2 : Codec::gzip, file.path);
+    if (const std::optional<Codec> codec = formats::whole_file_codec(start)) {
+        inflated_.emplace(stored_, *codec, file.path);
     } else if (tail_bytes > 0 && marked_encoding(start).empty()) {
         std::error_code failure;
         const std::uint64_t size = file.spooled ? file.spooled->size() : std::filesystem::file_size(file.path, failure);

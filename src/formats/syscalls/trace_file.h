@@ -2,9 +2,8 @@
 
 #include <memory>
 
-#include "base/inflate.h"
-#include "base/input_file.h"
 #include "core/events.h"
+#include "formats/files.h"
 
 namespace iosage::syscalls {
 
@@ -25,7 +24,7 @@ struct TraceFile {
 };
 
 /// Throws if it cannot be opened.
-TraceFile examine(const std::string& path);
+TraceFile examine(const formats::LazyFile& given);
 
 /// A file's content, inflated if it is gzipped.
 class FileStream final : public Stream {

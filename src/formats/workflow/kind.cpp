@@ -79,30 +79,25 @@ bool is_snakemake_header(std::span<const std::string> names) {
 }
 
 /// Judges by the keys of the first table, which is the document or the first item of its list.
-class JsonKind final : public JsonWalk {
+class JsonSigns final : public JsonWalk {
 public:
-    FileKind of(const InputFile& file) {
-        bool damaged = false;
+    explicit JsonSigns(const InputFile& file) {
         try {
             walk(file);
         } catch (const Error& error) {
             if (error.kind() == ErrorKind::io) {
                 throw;
             }
-            damaged = true;
+            is_damaged_ = true;
         }
-        if (has_tasks_) {
-            return FileKind::wfformat;
-        }
-        if (snapshot_signs_ >= 2) {
-            return FileKind::snapshots;
-        }
-        if (is_snakemake_header(keys_)) {
-            return FileKind::snakemake;
-        }
+    }
+
+    [[nodiscard]] bool show_snapshots() const { return !has_tasks_ && snapshot_signs_ >= 2; }
+    [[nodiscard]] bool show_snakemake() const { return is_snakemake_header(keys_); }
+    [[nodiscard]] bool show_wfformat() const {
         const bool has_workflow = count_among(keys_, {"workflow"}) > 0 ||
-                                  (damaged && count_among(keys_, {"runtimeSystem", "wms", "createdAt"}) > 0);
-        return has_workflow && count_among(keys_, {"schemaVersion"}) > 0 ? FileKind::wfformat : FileKind::other;
+                                  (is_damaged_ && count_among(keys_, {"runtimeSystem", "wms", "createdAt"}) > 0);
+        return has_tasks_ || (has_workflow && count_among(keys_, {"schemaVersion"}) > 0 && !show_snapshots());
     }
 
 private:
@@ -155,11 +150,12 @@ private:
     int snapshot_signs_ = 0;
     bool in_list_ = false;
     bool has_tasks_ = false;
+    bool is_damaged_ = false;
 };
 
 bool has_header(std::string_view head, const TableKind& kind) {
     MemoryStream stream(head);
-    return TableReader(stream, "", kind).has_header();
+    return head.find('\0') == std::string_view::npos && TableReader(stream, "", kind).has_header();
 }
 
 } // namespace
@@ -178,18 +174,20 @@ bool starts_as_json(std::string_view text) {
     return trim(text).starts_with('{') || trim(text).starts_with('[');
 }
 
-FileKind kind_of(const InputFile& file) {
-    const std::string head = decode_text(file.head().substr(0, 16 * 1024UL));
-    if (starts_as_json(head)) {
-        return JsonKind().of(file);
-    }
-    if (head.find('\0') != std::string_view::npos) {
-        return FileKind::other;
-    }
-    if (has_header(head, snakemake_table())) {
-        return FileKind::snakemake;
-    }
-    return has_header(head, nextflow_table()) ? FileKind::nextflow : FileKind::other;
+bool is_wfformat(const InputFile& file, std::string_view head) {
+    return starts_as_json(head) && JsonSigns(file).show_wfformat();
+}
+
+bool holds_snapshots(const InputFile& file, std::string_view head) {
+    return starts_as_json(head) && JsonSigns(file).show_snapshots();
+}
+
+bool is_snakemake(const InputFile& file, std::string_view head) {
+    return starts_as_json(head) ? JsonSigns(file).show_snakemake() : has_header(head, snakemake_table());
+}
+
+bool is_nextflow(std::string_view head) {
+    return !starts_as_json(head) && has_header(head, nextflow_table());
 }
 
 } // namespace iosage::workflow

@@ -5,10 +5,12 @@
 
 namespace iosage::workflow {
 
-enum class FileKind : std::uint8_t { wfformat, nextflow, snakemake, snapshots, other };
-
-/// By its content. A file that is damaged or lacks a column is still of its kind, so that its reader can say so.
-FileKind kind_of(const InputFile& file);
+/// `head` is the file's start, decoded. A file that is damaged or lacks a column still passes, so that its reader can
+/// say so.
+bool is_wfformat(const InputFile& file, std::string_view head);
+bool holds_snapshots(const InputFile& file, std::string_view head);
+bool is_snakemake(const InputFile& file, std::string_view head);
+bool is_nextflow(std::string_view head);
 
 Workflow read_wfformat(const InputFile& file);
 Workflow read_nextflow(const InputFile& file);

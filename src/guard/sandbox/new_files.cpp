@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"
 
@@ -48,10 +49,10 @@ bool is_still_marked(const MarkedFile& file, const guard::Policy& policy) {
 std::vector<MarkedFile> all_marks(const std::vector<std::string>& folders) {
     std::vector<MarkedFile> files;
     for (const std::string& folder : folders) {
-        for (const fs::path& link : launch::entries_of(folder)) {
+        for (const FolderEntry& link : list_folder(folder)) {
             std::error_code failure;
-            if (const std::string target = fs::read_symlink(link, failure); !failure && is_mark(link)) {
-                files.push_back({static_cast<Mark>(target[0]), target.substr(1), link});
+            if (const std::string target = fs::read_symlink(link.path, failure); !failure && is_mark(link.path)) {
+                files.push_back({static_cast<Mark>(target[0]), target.substr(1), link.path});
             }
         }
     }
@@ -73,8 +74,8 @@ void claim_tree(const std::string& top, const guard::Policy& policy) {
     };
     if (guard::with_real_path(caller, {AT_FDCWD, top.c_str(), false}, is_folder_of_ours) == -1) {
         make_accessible(top);
-        for (const fs::path& entry : launch::entries_of(top)) {
-            claim_tree(entry, policy);
+        for (const FolderEntry& entry : list_folder(top)) {
+            claim_tree(entry.path, policy);
         }
     }
 }
@@ -182,10 +183,9 @@ NodeVisit::NodeVisit(const guard::Policy& policy)
 void NodeVisit::leave() const {
     const Descriptor lock = lock_folder(folder_);
     ::unlink(sign_.c_str());
-    for (const fs::path& entry : launch::entries_of(folder_)) {
-        if (const std::string name = entry.filename();
-            name.starts_with(visitor_prefix) &&
-            launch::is_alive(parse_integer(name.substr(visitor_prefix.size())).value_or(0))) {
+    for (const FolderEntry& entry : list_folder(folder_)) {
+        if (entry.name().starts_with(visitor_prefix) &&
+            launch::is_alive(parse_integer(entry.name().substr(visitor_prefix.size())).value_or(0))) {
             return;
         }
     }

@@ -8,11 +8,11 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/option_values.h"
 #include "base/parts.h"
 #include "base/text.h"
 #include "guard/sandbox/new_files.h"
-#include "trace/launch/kernel_files.h"
 
 namespace iosage::sandbox {
 namespace {
@@ -24,7 +24,7 @@ using guard::Refusal;
 
 std::string installed(const char* name) {
     std::string path = component_path(name);
-    if (std::error_code ignored; !fs::exists(path, ignored)) {
+    if (!path_exists(path)) {
         throw Error(ErrorKind::not_found, path, "the guard is not installed, and no job is run without it",
                     how_to_get(InstalledPart::tracer));
     }
@@ -33,8 +33,8 @@ std::string installed(const char* name) {
 
 /// The folder itself stays, as other nodes may have it cached.
 void remove_entries(const std::string& folder) {
-    for (const fs::path& entry : launch::entries_of(folder)) {
-        remove_tree(entry);
+    for (const FolderEntry& entry : list_folder(folder)) {
+        remove_tree(entry.path);
     }
 }
 
@@ -135,9 +135,9 @@ ProgramStart Sandbox::guarded(ProgramStart start, const std::string& scratch) co
 
 std::vector<Refused> Sandbox::refused() const {
     std::vector<Refused> all;
-    for (const fs::path& link : launch::entries_of(state_ + std::string(guard::refusals))) {
+    for (const FolderEntry& link : list_folder(state_ + std::string(guard::refusals))) {
         std::error_code failure;
-        if (const std::string text = fs::read_symlink(link, failure); contains(text, "/")) {
+        if (const std::string text = fs::read_symlink(link.path, failure); contains(text, "/")) {
             const std::size_t slash = text.find('/');
             all.push_back({static_cast<Refusal>(text[0]), text.substr(1, slash - 1), text.substr(slash + 1)});
         }
@@ -169,9 +169,9 @@ std::vector<std::string> Sandbox::written_files(Mark mark) const {
 
 std::map<std::string, std::string> Sandbox::files_on_other_nodes() const {
     std::map<std::string, std::string> files;
-    for (const fs::path& link : launch::entries_of(state_ + std::string(left_on_nodes))) {
+    for (const FolderEntry& link : list_folder(state_ + std::string(left_on_nodes))) {
         std::error_code ignored;
-        files[link.filename()] = fs::read_symlink(link, ignored);
+        files[std::string(link.name())] = fs::read_symlink(link.path, ignored);
     }
     return files;
 }

@@ -9,6 +9,7 @@
 
 #include "base/child_process.h"
 #include "base/environment.h"
+#include "base/folders.h"
 #include "base/glob.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -257,11 +258,6 @@ std::string write_starter(const std::string& script, const std::string& name, Wo
     }
     write_file(starter, fmt::format("{}exec {} \"$@\"\n", text, jobfiles::shell_line(start)));
     return starter;
-}
-
-bool is_file(const std::string& word) {
-    std::error_code ignored;
-    return fs::is_regular_file(word, ignored);
 }
 
 } // namespace

@@ -12,10 +12,10 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/text.h"
 #include "guard/sandbox/filter.h"
 #include "guard/sandbox/new_files.h"
-#include "trace/launch/kernel_files.h"
 
 namespace iosage::sandbox {
 namespace {
@@ -25,8 +25,8 @@ constexpr int supervising_threads = 4;
 
 /// Whoever reads the program's output or feeds its input must not wait for us.
 void close_all_but(std::initializer_list<int> kept) {
-    for (const std::filesystem::path& entry : launch::entries_of("/proc/self/fd")) {
-        if (const auto fd = static_cast<int>(parse_integer(entry.filename().native()).value_or(-1));
+    for (const FolderEntry& entry : list_folder("/proc/self/fd")) {
+        if (const auto fd = static_cast<int>(parse_integer(entry.name()).value_or(-1));
             std::ranges::count(kept, fd) == 0) {
             ::close(fd);
         }

@@ -24,16 +24,6 @@ std::string read_kernel_file(const std::string& path) {
     return read_to_end(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)).get());
 }
 
-std::vector<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
-    std::vector<std::filesystem::path> paths;
-    std::error_code failure;
-    for (std::filesystem::directory_iterator entry(folder, failure), end; !failure && entry != end;
-         entry.increment(failure)) {
-        paths.push_back(entry->path());
-    }
-    return paths;
-}
-
 bool is_alive(std::int64_t process) {
     if (::kill(static_cast<pid_t>(process), 0) != 0 && errno == ESRCH) {
         return false;

@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/child_process.h"
 #include "base/environment.h"
 #include "base/environment_number.h"
+#include "base/folders.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"
 #include "trace/preload/launcher.h"
@@ -54,10 +56,8 @@ bool is_launcher(std::string_view program) {
 bool is_open_mpi_launcher(const std::string& program) {
     const std::filesystem::path path = find_program(program);
     const std::string name = path.filename();
-    std::error_code ignored;
     return name == "orterun" || name == "prterun" ||
-           ((name == "mpirun" || name == "mpirun.openmpi") &&
-            std::filesystem::exists(path.parent_path() / "ompi_info", ignored));
+           ((name == "mpirun" || name == "mpirun.openmpi") && path_exists(path.parent_path() / "ompi_info"));
 }
 
 } // namespace

@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
+#include "base/folders.h"
 #include "base/text.h"
-#include "trace/launch/kernel_files.h"
 #include "trace/launch/node_pool.h"
 #include "trace/launch/node_sampler.h"
 #include "trace/preload/kernel.h"
@@ -21,8 +22,8 @@ using namespace iosage::launch;
 
 /// It holds on to nothing of the job's: no pipe that a reader waits on, and no folder.
 void leave_the_job() {
-    for (const std::filesystem::path& link : entries_of("/proc/self/fd")) {
-        ::close(static_cast<int>(parse_integer(link.filename().native()).value_or(-1)));
+    for (const FolderEntry& link : list_folder("/proc/self/fd")) {
+        ::close(static_cast<int>(parse_integer(link.name()).value_or(-1)));
     }
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
         ::open("/dev/null", O_RDWR);
@@ -47,8 +48,8 @@ void leave_the_job() {
 std::int64_t count_other_nodes(const std::filesystem::path& trace) {
     const std::string name = trace.filename();
     const std::string run = name.substr(0, name.find('.') + 1);
-    return std::ranges::count_if(entries_of(trace.parent_path()), [&](const std::filesystem::path& other) {
-        return other != trace && other.filename().native().starts_with(run);
+    return std::ranges::count_if(list_folder(trace.parent_path()), [&](const FolderEntry& other) {
+        return other.name() != name && other.name().starts_with(run);
     });
 }
 

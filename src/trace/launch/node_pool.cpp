@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <map>
 
+#include "base/folders.h"
 #include "trace/launch/kernel_files.h"
 
 namespace iosage::launch {
@@ -113,7 +115,8 @@ void salvage_abandoned_pools() {
     // A new pool is unused for a moment.
     const auto settled = std::filesystem::file_time_type::clock::now() - std::chrono::minutes(1);
     const trace::PoolPath prefix = trace::pool_prefix();
-    for (const std::filesystem::path& path : entries_of(std::filesystem::path(prefix.view()).parent_path())) {
+    for (const FolderEntry& entry : list_folder(std::filesystem::path(prefix.view()).parent_path())) {
+        const std::filesystem::path path = entry.path;
         if (std::error_code ignored;
             path.native().starts_with(prefix.view()) && std::filesystem::last_write_time(path, ignored) < settled) {
             NodePool pool(path);

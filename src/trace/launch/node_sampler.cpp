@@ -2,17 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"
 #include "trace/preload/kernel.h"
 
 namespace iosage::launch {
 namespace {
-
-namespace fs = std::filesystem;
 
 using Words = std::vector<std::string_view>;
 
@@ -60,10 +57,10 @@ void read_memory(const std::string& root, Readings& readings) {
 
 void read_disks(const std::string& root, Readings& readings) {
     constexpr std::int64_t sector = 512;
-    for (const fs::path& disk : entries_of(root + "/sys/block")) {
+    for (const FolderEntry& disk : list_folder(root + "/sys/block")) {
         // RAID, LVM and loop devices would count their disks' traffic again.
-        if (std::error_code ignored; fs::exists(disk / "device", ignored)) {
-            const std::string text = read_kernel_file(disk / "stat");
+        if (path_exists(disk.path + "/device")) {
+            const std::string text = read_kernel_file(disk.path + "/stat");
             readings["disk_read"] += number_at(split_words(text), 2) * sector;
             readings["disk_written"] += number_at(split_words(text), 6) * sector;
         }
@@ -75,20 +72,19 @@ void read_networks(const std::string& root, Readings& readings) {
     for (const std::string_view line : split(text, '\n')) {
         const std::size_t colon = line.find(':');
         const std::string_view name = trim(line.substr(0, colon));
-        std::error_code ignored;
         // A bond or a bridge counts its members' traffic.
         if (colon != std::string_view::npos && name != "lo" &&
-            !fs::exists(fmt::format("{}/sys/class/net/{}/master", root, name), ignored)) {
+            !path_exists(fmt::format("{}/sys/class/net/{}/master", root, name))) {
             const Words counters = split_words(line.substr(colon + 1));
             readings["network_received"] += number_at(counters, 0);
             readings["network_sent"] += number_at(counters, 8);
         }
     }
-    for (const fs::path& adapter : entries_of(root + "/sys/class/infiniband")) {
-        for (const fs::path& port : entries_of(adapter / "ports")) {
+    for (const FolderEntry& adapter : list_folder(root + "/sys/class/infiniband")) {
+        for (const FolderEntry& port : list_folder(adapter.path + "/ports")) {
             // These count in words of four bytes.
             const auto bytes = [&](const char* name) {
-                return 4 * parse_integer(read_kernel_file(port / "counters" / name)).value_or(0);
+                return 4 * parse_integer(read_kernel_file(port.path + "/counters/" + name)).value_or(0);
             };
             readings["infiniband_received"] += bytes("port_rcv_data");
             readings["infiniband_sent"] += bytes("port_xmit_data");

@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/descriptor.h"
+#include "base/folders.h"
 #include "base/output_file.h"
 #include "base/private_file.h"
 #include "base/text.h"
@@ -75,9 +76,9 @@ bool RunName::finish() const {
                              : is_counted && ::lseek(tally.get(), 0, SEEK_CUR) / std::ssize(entry) == place_->size;
     if (is_last) {
         constexpr std::time_t month = std::time_t{30} * 86'400;
-        for (const std::filesystem::path& old : entries_of(std::filesystem::path(tally_).parent_path())) {
-            if (is_older_than(old, month)) {
-                ::unlink(old.c_str());
+        for (const FolderEntry& old : list_folder(std::filesystem::path(tally_).parent_path())) {
+            if (is_older_than(old.path, month)) {
+                ::unlink(old.path.c_str());
             }
         }
     }

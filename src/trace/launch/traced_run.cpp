@@ -4,10 +4,12 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <memory>
 #include <thread>
 
 #include "base/environment.h"
+#include "base/folders.h"
 #include "base/output_file.h"
 #include "base/parts.h"
 #include "base/text.h"
@@ -178,12 +180,11 @@ std::string make_folder(const std::string& path) {
 
 std::vector<std::string> files_of(const std::string& folder, const std::string& run) {
     std::vector<std::string> files;
-    for (const fs::path& path : entries_of(folder)) {
-        if (path.filename().native().starts_with(run + '.') && path.extension() == iotrace::file_extension) {
-            files.push_back(path);
+    for (const FolderEntry& entry : list_folder(folder)) {
+        if (entry.name().starts_with(run + '.') && entry.name().ends_with(iotrace::file_extension)) {
+            files.push_back(entry.path);
         }
     }
-    std::sort(files.begin(), files.end());
     return files;
 }
 
@@ -191,7 +192,7 @@ std::vector<std::string> files_of(const std::string& folder, const std::string& 
 
 RunResult run_traced(const RunRequest& request) {
     const fs::path library = component_path(library_name);
-    if (std::error_code ignored; !fs::exists(library, ignored)) {
+    if (!path_exists(library)) {
         throw Error(ErrorKind::not_found, library.native(), "the tracer is not installed",
                     how_to_get(InstalledPart::tracer));
     }

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/folders.h"
 #include "base/parts.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -45,8 +46,7 @@ void expect_success(Ending ending, const PlannedRun& run, const CapturedOutput& 
 
 RunRecorder::RunRecorder(RecorderSettings settings)
     : settings_(std::move(settings)), program_(component_path("iosage-workload")) {
-    std::error_code ignored;
-    if (!std::filesystem::exists(program_, ignored)) {
+    if (!path_exists(program_)) {
         throw Error(ErrorKind::not_found, program_, "the workload program was not built, as no MPI was found",
                     how_to_get(InstalledPart::workload));
     }
@@ -54,7 +54,7 @@ RunRecorder::RunRecorder(RecorderSettings settings)
         throw usage_error("the launcher is not told the number of ranks",
                           "write it as in: --launcher 'srun -n {ranks}'");
     }
-    if (!settings_.preload.empty() && !std::filesystem::is_regular_file(settings_.preload, ignored)) {
+    if (!settings_.preload.empty() && !is_file(settings_.preload)) {
         throw Error(ErrorKind::not_found, settings_.preload, "there is no such library",
                     "name your site's libdarshan.so");
     }
@@ -128,7 +128,7 @@ void RunRecorder::record(const PlannedRun& run, const std::string& scratch, cons
         return;
     }
     check(launch::supervise(launch));
-    if (std::error_code ignored; !std::filesystem::exists(result_in(folder), ignored)) {
+    if (!path_exists(result_in(folder))) {
         throw Error(ErrorKind::not_found, run.name, "Darshan wrote no log",
                     "name its library with --preload, or build IOSage with Darshan's module loaded");
     }

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/hash.h"
 #include "base/output_file.h"
 #include "base/text.h"
@@ -93,9 +94,10 @@ void SweepFolder::keep(const PlannedRun& run) const {
 
 double SweepFolder::bytes_in(const std::string& place) const {
     double bytes = 0;
-    std::error_code ignored;
-    for (const auto& entry : fs::recursive_directory_iterator(path_ / place, ignored)) {
-        bytes += entry.is_regular_file(ignored) ? static_cast<double>(entry.file_size(ignored)) : 0;
+    for (const std::string& file : files_in_tree(path_ / place)) {
+        std::error_code failure;
+        const std::uintmax_t size = fs::file_size(file, failure);
+        bytes += failure ? 0 : static_cast<double>(size);
     }
     return bytes;
 }

@@ -12,6 +12,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/folders.h"
 #include "base/glob.h"
 #include "base/input_file.h"
 #include "base/limits.h"
@@ -47,23 +48,15 @@ bool is_among(const std::vector<std::string>& patterns, const std::string& name)
 }
 
 /// Calls `visit` with the path of each entry from `top`; it returns whether to enter a folder.
-template <class Visit> void walk(const fs::path& top, const fs::path& below, const Visit& visit) {
-    std::error_code failure;
-    std::vector<fs::directory_entry> entries;
-    for (fs::directory_iterator at(top / below, failure), end; !failure && at != end; at.increment(failure)) {
-        entries.push_back(*at);
-    }
-    if (failure) {
-        throw Error(ErrorKind::io, (top / below).native(), "cannot be listed: " + failure.message(), slimming_help);
-    }
-    for (const fs::directory_entry& entry : entries) {
+void walk(const std::string& top, const std::function<bool(const std::string&, const FolderEntry&)>& visit) {
+    const auto visit_entry = [&](const FolderEntry& entry) {
         stop_if_asked();
-        const fs::path name = below / entry.path().filename();
-        const fs::file_type type = entry.symlink_status(failure).type();
-        if (visit(name.native(), type) && type == fs::file_type::directory) {
-            walk(top, name, visit);
-        }
-    }
+        return visit(entry.path.substr(top.size() + 1), entry);
+    };
+    const auto fail = [](const Error& error) {
+        throw Error(error.kind(), error.subject(), error.cause(), slimming_help);
+    };
+    walk_folder(top, visit_entry, {.on_error = fail});
 }
 
 /// Whether a path such as $SCRATCH, ~ or /home/${USER} leads to the folder, by our own environment.
@@ -145,8 +138,8 @@ void FolderCopy::claim(const fs::path& parent) {
 }
 
 void FolderCopy::list(const CopyOptions& options) {
-    walk(original_, "", [&](const std::string& name, fs::file_type type) {
-        const fs::path source = fs::path(original_) / name;
+    walk(original_, [&](const std::string& name, const FolderEntry& entry) {
+        const fs::path source = entry.path;
         if (base_name(name).starts_with(copy_prefix) || is_among(options.excluded, name)) {
             return false;
         }
@@ -162,12 +155,12 @@ void FolderCopy::list(const CopyOptions& options) {
             entries_[name] = {fs::file_type::symlink, source};
             return false;
         }
-        if (type == fs::file_type::symlink) {
+        if (entry.is_link()) {
             const fs::path target = source.parent_path() / fs::read_symlink(source, failure);
             const std::string resolved = fs::weakly_canonical(target, failure);
-            entries_[name] = {type, relocate(failure ? target.native() : resolved)};
-        } else if (type == fs::file_type::regular || type == fs::file_type::directory) {
-            entries_[name] = {type};
+            entries_[name] = {fs::file_type::symlink, relocate(failure ? target.native() : resolved)};
+        } else if (entry.is_file() || entry.is_folder()) {
+            entries_[name] = {entry.is_file() ? fs::file_type::regular : fs::file_type::directory};
             const std::uintmax_t size = fs::file_size(source, failure);
             bytes_ += failure ? 0 : static_cast<double>(size);
         }
@@ -259,10 +252,10 @@ void FolderCopy::lay(const std::string& name, const FileVersion& version) {
 }
 
 void FolderCopy::reset(const Overlay& overlay) {
-    walk(path_, "", [&](const std::string& name, fs::file_type) {
+    walk(path_, [&](const std::string& name, const FolderEntry& entry) {
         const bool stays = is_intact(name);
         if (!stays) {
-            remove_tree(fs::path(path_) / name);
+            remove_tree(entry.path);
         }
         return stays;
     });
@@ -284,10 +277,9 @@ Overlay FolderCopy::changes() const {
             overlay[name] = {};
         }
     }
-    walk(path_, "", [&](const std::string& name, fs::file_type type) {
-        if (type == fs::file_type::regular && !is_intact(name)) {
-            const fs::path path = fs::path(path_) / name;
-            overlay[name] = {read_file(path), is_executable(path)};
+    walk(path_, [&](const std::string& name, const FolderEntry& entry) {
+        if (!entry.is_link() && entry.is_file() && !is_intact(name)) {
+            overlay[name] = {read_file(entry.path), is_executable(entry.path)};
         }
         return true;
     });

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "base/duration.h"
+#include "base/folders.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"
 
@@ -48,9 +49,9 @@ struct Kinship {
 
 std::vector<Kinship> all_processes() {
     std::vector<Kinship> processes;
-    for (const std::filesystem::path& folder : launch::entries_of("/proc")) {
-        const auto process = parse_integer(folder.filename().native());
-        const std::string line = process ? launch::read_kernel_file(folder / "stat") : "";
+    for (const FolderEntry& folder : list_folder("/proc")) {
+        const auto process = parse_integer(folder.name());
+        const std::string line = process ? launch::read_kernel_file(folder.path + "/stat") : "";
         const std::vector<std::string_view> words = split_words(std::string_view(line).substr(line.rfind(')') + 1));
         if (process && words.size() > 3) {
             processes.push_back({static_cast<pid_t>(*process), static_cast<pid_t>(parse_integer(words[1]).value_or(0)),

@@ -11,6 +11,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/glob.h"
 #include "base/paths.h"
 #include "base/stop_signals.h"
@@ -23,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::vector<fs::path> expand(const std::string& pattern, const std::string& folder) {
-    if (std::error_code ignored; fs::exists(fs::path(folder) / pattern, ignored)) {
+    if (path_exists(fs::path(folder) / pattern)) {
         return {fs::path(folder) / pattern};
     }
     const std::vector<std::string> paths = expand_glob(fs::path(escape_glob(folder, "*?[\\{")) / pattern);
@@ -100,10 +101,7 @@ std::map<std::string, FileStamp> WrittenFiles::matches(const std::string& patter
     };
     for (const fs::path& path : expand(pattern, folder_)) {
         add(path);
-        std::error_code failure;
-        for (fs::recursive_directory_iterator at(path, failure), end; !failure && at != end; at.increment(failure)) {
-            add(at->path());
-        }
+        std::ranges::for_each(files_in_tree(path), add);
     }
     return files;
 }

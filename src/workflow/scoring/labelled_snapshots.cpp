@@ -1,7 +1,6 @@
 #include "workflow/scoring/labelled_snapshots.h"
 
-#include <filesystem>
-
+#include "base/folders.h"
 #include "base/input_file.h"
 #include "base/input_guard.h"
 #include "base/text.h"
@@ -11,12 +10,9 @@
 namespace iosage::workflow {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// It goes by a word, so that a damaged file still reaches the reader that can say what is wrong with it.
 bool has_annotations(const std::string& file) {
-    std::error_code ignored;
-    if (!fs::is_regular_file(file, ignored)) {
+    if (!is_file(file)) {
         return false;
     }
     const Searching searching;
@@ -29,27 +25,20 @@ bool has_annotations(const std::string& file) {
 } // namespace
 
 std::vector<std::string> snapshot_files(const std::string& path) {
-    std::error_code failure;
-    if (!fs::is_directory(path, failure)) {
+    if (!is_folder(path)) {
         return {path};
     }
     std::vector<std::string> files;
-    for (const fs::directory_entry& entry : fs::directory_iterator(path, failure)) {
-        const std::string name = lower_case(entry.path().filename().string());
-        if (!name.starts_with('.') && (name.ends_with(".json") || name.ends_with(".jsonl"))) {
-            files.push_back(entry.path().string());
+    for (const FolderEntry& entry : list_folder(path, {.skips_hidden = true, .on_error = throw_error})) {
+        if (const std::string name = lower_case(entry.name()); name.ends_with(".json") || name.ends_with(".jsonl")) {
+            files.push_back(entry.path);
         }
     }
-    if (failure) {
-        throw system_error(path, "read", failure.value());
-    }
-    std::ranges::sort(files);
     return files;
 }
 
 bool holds_labelled_snapshots(const std::string& path) {
-    std::error_code ignored;
-    return !fs::exists(path + "/labels.csv", ignored) && std::ranges::any_of(snapshot_files(path), has_annotations);
+    return !path_exists(path + "/labels.csv") && std::ranges::any_of(snapshot_files(path), has_annotations);
 }
 
 std::vector<StoredSnapshot> load_snapshots(const std::vector<std::string>& paths, std::vector<std::string>& notes) {

@@ -3,7 +3,7 @@
 #include "base/input_file.h"
 #include "base/line_reader.h"
 
-namespace iosage::fleet {
+namespace iosage::formats {
 
 /// A text with a path on each line. It may have a header, comments, blank lines and quotes.
 class PathList {
@@ -22,4 +22,4 @@ private:
 /// By its first lines.
 bool looks_like_path_list(const InputFile& file);
 
-} // namespace iosage::fleet
+} // namespace iosage::formats

@@ -1,12 +1,13 @@
-#include "fleet/scan/path_list.h"
+#include "formats/inputs/path_list.h"
 
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/folders.h"
 #include "base/text.h"
-#include "formats/source.h"
+#include "formats/table.h"
 
-namespace iosage::fleet {
+namespace iosage::formats {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,10 +22,9 @@ std::string path_in_list(std::string_view line, const std::string& list) {
     if (line.empty() || line.starts_with('#')) {
         return "";
     }
-    std::error_code ignored;
-    const fs::path beside = fs::path(list).parent_path() / line;
-    return line.starts_with('/') || fs::exists(line, ignored) || !fs::exists(beside, ignored) ? std::string(line)
-                                                                                              : beside.native();
+    std::string path(line);
+    std::string beside = fs::path(list).parent_path() / line;
+    return path.starts_with('/') || path_exists(path) || !path_exists(beside) ? path : beside;
 }
 
 } // namespace
@@ -36,9 +36,8 @@ std::string PathList::next() {
                         "use find without -print0");
         }
         std::string named = path_in_list(*line, file_.name());
-        std::error_code ignored;
         const bool is_header =
-            lines_.line_number() == 1 && named.find_first_of("/.") == std::string::npos && !fs::exists(named, ignored);
+            lines_.line_number() == 1 && named.find_first_of("/.") == std::string::npos && !path_exists(named);
         if (!named.empty() && !is_header) {
             return named;
         }
@@ -54,7 +53,7 @@ bool looks_like_path_list(const InputFile& file) {
         for (int seen = 0; seen < 2;) {
             const auto line = lines.next();
             const std::string path = path_in_list(line.value_or(""), file.name());
-            if (std::error_code ignored; !line || formats::has_log_name(path) || fs::exists(path, ignored)) {
+            if (!line || has_log_name(path) || path_exists(path)) {
                 return line ? !contains(path, std::string_view("\0", 1)) : false;
             }
             seen += path.empty() ? 0 : 1;
@@ -65,4 +64,4 @@ bool looks_like_path_list(const InputFile& file) {
     return false;
 }
 
-} // namespace iosage::fleet
+} // namespace iosage::formats
