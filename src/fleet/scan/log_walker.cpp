@@ -65,6 +65,8 @@ public:
         if (taken_ == entries_.size()) {
             // Sorted portions keep the store's writes close together.
             constexpr std::size_t portion = 4096;
+            // The last portion is freed first.
+            entries_ = std::vector<FolderEntry>();
             entries_ = reader_.next(portion);
             taken_ = 0;
         }
