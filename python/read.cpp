@@ -5,7 +5,7 @@
 #include "base/json_writer.h"
 #include "core/summarise/profile_builder.h"
 #include "formats/darshan/dxt_trace.h"
-#include "formats/inputs/log_set_trace.h"
+#include "formats/inputs/inputs.h"
 #include "python/commands.h"
 #include "python/counter_frame.h"
 #include "python/event_frame.h"
@@ -28,7 +28,7 @@ void keep_dxt(Recording& recording, const Trace& dxt, const Arguments& arguments
 }
 
 bool wants_dxt(const Arguments& arguments, const Profile& profile) {
-    return arguments.has("events") && profile.present.has_any(darshan::dxt_modules);
+    return arguments.has("events") && profile.present.has_any(dxt_modules);
 }
 
 void read_one(Recording& recording, const formats::Source& source, const Arguments& arguments, unsigned threads) {
@@ -84,7 +84,7 @@ Result read(const Arguments& arguments) {
     }
     result.render = [recording](render::Format /*format*/) { return job_json(recording->profile); };
     for (const Module module : all_modules) {
-        if (recording->profile.present.has(module) && !darshan::dxt_modules.has(module)) {
+        if (recording->profile.present.has(module) && !dxt_modules.has(module)) {
             result.tables.emplace_back(info(module).name,
                                        [recording, module] { return counter_frame(recording->profile, module); });
         }

@@ -8,13 +8,10 @@
 #include "core/summarise/scan.h"
 #include "core/totals.h"
 #include "export/dump/dump.h"
-#include "export/dump/event_dump.h"
 #include "formats/darshan/dxt_trace.h"
 
 namespace iosage::cli {
 namespace {
-
-using darshan::dxt_modules;
 
 struct DumpOptions {
     InputOptions input;

@@ -12,8 +12,8 @@
 #include "cli/output_option.h"
 #include "cli/search_options.h"
 #include "cli/terminal.h"
-#include "export/dump/event_table.h"
 #include "export/records.h"
+#include "export/writer.h"
 #include "formats/inputs/inputs.h"
 #include "formats/inputs/study_runs.h"
 

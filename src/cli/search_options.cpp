@@ -11,9 +11,9 @@
 #include "base/unicode.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
-#include "export/search/builtin_dashboard.h"
-#include "export/search/layout.h"
-#include "export/search/report.h"
+#include "export/search/dashboards.h"
+#include "export/search/index.h"
+#include "export/search/search_export.h"
 
 namespace iosage::cli {
 namespace {

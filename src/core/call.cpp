@@ -64,7 +64,7 @@ constexpr auto library_calls = std::to_array<Names>({
 std::optional<Operation> look_up(std::span<const Names> table, std::string_view name) {
     for (const Names& entry : table) {
         const std::vector<std::string_view> patterns = split_words(entry.patterns);
-        if (std::any_of(patterns.begin(), patterns.end(), [&](auto pattern) { return matches_glob(pattern, name); })) {
+        if (std::ranges::any_of(patterns, [&](auto pattern) { return matches_glob(pattern, name); })) {
             return entry.operation;
         }
     }
@@ -84,7 +84,7 @@ bool changes_or_lists_folder(Operation operation, std::string_view name) {
     constexpr auto starts = std::to_array<std::string_view>(
         {"mkdir", "mkdtemp", "mknod", "mkfifo", "opendir", "scandir", "glob", "link", "symlink"});
     return operation == Operation::remove || name.ends_with("ftw") ||
-           std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return name.starts_with(start); });
+           std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
 }
 
 } // namespace

@@ -69,6 +69,30 @@ struct Event {
     std::uint16_t error = 0;
 };
 
+/// A trace's totals. Apart from `events` and the span, they are of POSIX and STDIO calls.
+struct EventSummary {
+    std::int64_t events = 0;
+    std::int64_t reads = 0;
+    std::int64_t writes = 0;
+    std::int64_t other_calls = 0;
+    std::int64_t bytes_read = 0;
+    std::int64_t bytes_written = 0;
+    Nanoseconds read_time = 0;
+    Nanoseconds write_time = 0;
+    Nanoseconds other_time = 0;
+    Nanoseconds first_start = INT64_MAX;
+    Nanoseconds last_end = INT64_MIN;
+
+    [[nodiscard]] double span_seconds() const { return events > 0 ? to_seconds(last_end - first_start) : 0; }
+};
+
+/// Stops at the greatest value, which only a damaged trace reaches.
+inline void add_up(std::int64_t& sum, std::int64_t part) {
+    if (__builtin_add_overflow(sum, part, &sum)) {
+        sum = INT64_MAX;
+    }
+}
+
 /// What is known of a trace as a whole.
 struct TraceInfo {
     std::string source;
@@ -140,7 +164,7 @@ public:
     Trace& operator=(const Trace&) = delete;
     virtual ~Trace() = default;
 
-    [[nodiscard]] virtual const TraceInfo& info() const = 0;
+    [[nodiscard]] const TraceInfo& info() const { return info_; }
     /// Every file that reading depends on.
     [[nodiscard]] virtual std::vector<std::string> files() const = 0;
     [[nodiscard]] virtual std::size_t part_count() const = 0;
@@ -149,6 +173,9 @@ public:
     virtual PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const = 0;
     /// By their start; empty if the format does not record who started whom.
     [[nodiscard]] virtual std::vector<ProcessLife> processes() const { return {}; }
+
+protected:
+    TraceInfo info_;
 };
 
 /// Hands events to a sink in batches.

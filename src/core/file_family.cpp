@@ -59,7 +59,7 @@ bool is_system_folder(std::string_view folder) {
                                                       "/usr/lib",
                                                       "/usr/share/locale",
                                                       "/usr/share/zoneinfo/"};
-    return std::any_of(starts.begin(), starts.end(), [&](std::string_view start) { return folder.starts_with(start); });
+    return std::ranges::any_of(starts, [&](std::string_view start) { return folder.starts_with(start); });
 }
 
 /// Remembers the last folder, since a log lists a folder's files together.
@@ -163,7 +163,7 @@ bool is_software(std::string_view path) {
     const bool is_versioned_library =
         suffix.size() > 1 && is_digit(suffix[1]) && name.starts_with("lib") && contains(name, ".so.");
     const Folder& folder = folder_of(path, name);
-    return folder.holds_software || std::any_of(suffixes.begin(), suffixes.end(), is_suffix) || is_versioned_library ||
+    return folder.holds_software || std::ranges::any_of(suffixes, is_suffix) || is_versioned_library ||
            name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages") ||
            (name.starts_with("python") && folder.path.ends_with("/lib/"));
 }
@@ -196,7 +196,7 @@ std::string_view folder_of_path(std::string_view path) {
 bool is_anonymised(std::string_view path) {
     // Anonymised names are 32-bit hashes, which step numbers such as 00000100 are not.
     const std::string_view name = base_name(path);
-    return name.size() >= 7 && name[0] != '0' && std::all_of(name.begin(), name.end(), is_digit);
+    return name.size() >= 7 && name[0] != '0' && std::ranges::all_of(name, is_digit);
 }
 
 std::uint64_t family_key(std::string_view path) {

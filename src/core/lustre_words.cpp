@@ -53,7 +53,7 @@ std::int64_t parse_stripe_flags(std::string_view names) {
     }
     std::int64_t flags = 0;
     for (const std::string_view name : split(names, ',')) {
-        const auto* found = std::find(flag_bits.begin(), flag_bits.end(), name);
+        const auto* found = std::ranges::find(flag_bits, name);
         if (found != flag_bits.end()) {
             flags |= std::int64_t{1} << (found - flag_bits.begin());
         }

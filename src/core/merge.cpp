@@ -66,7 +66,7 @@ void absorb(Profile& merged, Profile& part, const Placement& placement) {
         const auto& [module, id, rank] = key;
         merged.uncounted[{module, id, placement.rank(rank)}] = calls;
     }
-    merged.names.add_all(part.names);
+    part.names.for_each([&](RecordId id, std::string_view name) { merged.names.add(id, name); });
     merged.is_cut_short = merged.is_cut_short || part.is_cut_short;
     merged.present.add(part.present);
     merged.partial.add(part.partial);
@@ -87,8 +87,7 @@ void absorb(Profile& merged, Profile& part, const Placement& placement) {
 } // namespace
 
 Profile merge_profiles(std::vector<Profile> parts, std::string source) {
-    std::stable_sort(parts.begin(), parts.end(),
-                     [](const Profile& a, const Profile& b) { return a.job.start_time < b.job.start_time; });
+    std::ranges::stable_sort(parts, {}, [](const Profile& part) { return part.job.start_time; });
     Profile merged;
     merged.source = std::move(source);
     merged.job = parts.at(0).job;

@@ -37,7 +37,7 @@ constexpr std::array<ModuleInfo, all_modules.size()> modules{{
 } // namespace
 
 std::optional<std::size_t> ModuleInfo::word_of(std::string_view counter) const {
-    const auto found = std::find(counters.begin(), counters.end(), counter);
+    const auto found = std::ranges::find(counters, counter);
     if (found == counters.end()) {
         return std::nullopt;
     }

@@ -84,6 +84,9 @@ std::optional<Module> module_named(std::string_view name);
 enum class CounterType { integer, real, record_id };
 CounterType type_of(std::string_view counter);
 
+/// Their records are streamed, and no Profile holds them.
+inline constexpr ModuleSet dxt_modules{Module::dxt_posix, Module::dxt_mpiio};
+
 /// The modules that `join_files` reads.
 inline constexpr ModuleSet diagnosed_modules{Module::posix,       Module::stdio, Module::dfs, Module::daos,
                                              Module::mpiio,       Module::h5f,   Module::h5d, Module::pnetcdf_file,

@@ -19,10 +19,6 @@ void NameTable::reserve(std::size_t names, std::size_t bytes) {
     text_.spare(bytes);
 }
 
-void NameTable::add_all(const NameTable& other) {
-    other.for_each([this](RecordId id, std::string_view name) { add(id, name); });
-}
-
 std::optional<std::string_view> NameTable::find(RecordId id) const {
     const auto number = index_.find(id);
     if (!number) {

@@ -15,7 +15,6 @@ class NameTable {
 public:
     /// The first name of an id stays, unless it was empty.
     void add(RecordId id, std::string_view name);
-    void add_all(const NameTable& other);
     /// Makes room in an empty table.
     void reserve(std::size_t names, std::size_t bytes);
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/event_summary.h"
+#include "core/events.h"
 #include "core/job.h"
 #include "core/name_table.h"
 #include "core/record.h"
@@ -60,7 +60,11 @@ enum class Resolution {
 
 /// A job and its counters, in Darshan's vocabulary whatever the source.
 struct Profile {
-    Profile();
+    Profile() {
+        for (const Module module : all_modules) {
+            table(module) = RecordTable(module);
+        }
+    }
 
     [[nodiscard]] const RecordTable& table(Module module) const { return tables_[static_cast<std::size_t>(module)]; }
     RecordTable& table(Module module) { return tables_[static_cast<std::size_t>(module)]; }

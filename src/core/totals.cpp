@@ -116,18 +116,17 @@ private:
     using TopFour = std::array<Common, common_value_count>;
 
     void fold_plain_counters() {
-        const Folds& folds = folds_;
         const Record total(total_.data());
         for (const Record record : table_) {
-            for (const std::size_t at : folds.integer_sums) {
+            for (const std::size_t at : folds_.integer_sums) {
                 const std::int64_t sum = wrapping_sum(total.integer(at), record.integer(at));
-                total_[at] = integer_word(std::max(sum, folds.least_sum));
+                total_[at] = integer_word(std::max(sum, folds_.least_sum));
             }
-            for (const auto& [at, rule] : folds.other_integers) {
+            for (const auto& [at, rule] : folds_.other_integers) {
                 total_[at] = rule == Rule::last ? record.word(at)
                                                 : integer_word(std::max(total.integer(at), record.integer(at)));
             }
-            for (const auto& [at, rule] : folds.reals) {
+            for (const auto& [at, rule] : folds_.reals) {
                 total_[at] = real_word(fold_real(rule, total.real(at), record.real(at)));
             }
         }
@@ -190,7 +189,7 @@ private:
     }
 
     static bool insert(TopFour& top, Common entry) {
-        auto* place = std::find_if(top.begin(), top.end(), [&](Common held) { return held <= entry; });
+        auto* place = std::ranges::find_if(top, [&](Common held) { return held <= entry; });
         if (place == top.end()) {
             return false;
         }

@@ -15,7 +15,7 @@
 #include "explore/hidden_names.h"
 #include "explore/known_runs.h"
 #include "formats/darshan/dxt_trace.h"
-#include "formats/inputs/log_set_trace.h"
+#include "formats/inputs/inputs.h"
 
 namespace iosage::explore {
 namespace {
@@ -71,7 +71,7 @@ void note_what_dxt_lacks(Aggregate& aggregate, const Profile& profile) {
 
 Aggregate aggregate_log(const Profile& profile, const TraceAddress& address, const ExploreRequest& request,
                         unsigned threads, const std::function<std::unique_ptr<Trace>()>& open_dxt) {
-    if (request.only_counters || !open_dxt || !profile.present.has_any(darshan::dxt_modules)) {
+    if (request.only_counters || !open_dxt || !profile.present.has_any(dxt_modules)) {
         return aggregate_counters(profile);
     }
     Aggregate aggregate = aggregate_of(*open_dxt(), address, request, threads);

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.h"
-#include "core/summarise/scan_steps.h"
+#include "core/summarise/scan.h"
 #include "export/event_sorter.h"
 #include "formats/syscalls/trace.h"
 

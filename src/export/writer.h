@@ -5,6 +5,7 @@
 #include "base/output_file.h"
 #include "formats/run_label.h"
 #include "formats/syscalls/samples.h"
+#include "render/format.h"
 
 namespace iosage::exporting {
 
@@ -38,5 +39,8 @@ std::unique_ptr<Writer> json_lines_writer(OutputFile& out, Content content);
 std::unique_ptr<Writer> json_folder_writer(std::string folder, unsigned threads);
 /// Chrome's trace events, which Perfetto reads.
 std::unique_ptr<Writer> chrome_writer(OutputFile& out);
+
+/// A row for each call or sample, as CSV or Parquet.
+std::unique_ptr<Writer> event_table_writer(OutputFile& out, render::Format format, Content content);
 
 } // namespace iosage::exporting

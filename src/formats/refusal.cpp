@@ -1,5 +1,3 @@
-#include "formats/refusal.h"
-
 #include <fmt/format.h>
 
 #include <array>

@@ -1,14 +1,49 @@
 #include "formats/source.h"
 
+#include <unordered_map>
+
 #include "base/folders.h"
 #include "base/piped_input.h"
 #include "base/secrets.h"
 #include "core/summarise/profile_builder.h"
-#include "formats/refusal.h"
-#include "formats/without_secrets.h"
 
 namespace iosage::formats {
 namespace {
+
+/// The same trace, with the secrets removed from the command lines of the job and of its processes.
+class CleanTrace final : public Trace {
+public:
+    explicit CleanTrace(std::unique_ptr<Trace> trace) : trace_(std::move(trace)) {
+        info_ = trace_->info();
+        info_.job.command = command_without_secrets(info_.job.command);
+    }
+
+    [[nodiscard]] std::vector<std::string> files() const override { return trace_->files(); }
+    [[nodiscard]] std::size_t part_count() const override { return trace_->part_count(); }
+
+    PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
+        PartReport report = trace_->read_part(part, catalogue, sink);
+        report.first_bad_line = command_without_secrets(report.first_bad_line);
+        return report;
+    }
+
+    [[nodiscard]] std::vector<ProcessLife> processes() const override {
+        std::vector<ProcessLife> lives = trace_->processes();
+        // Ranks and forks repeat their command.
+        std::unordered_map<std::string, std::string> cleaned;
+        for (ProcessLife& life : lives) {
+            const auto [entry, is_new] = cleaned.try_emplace(life.command);
+            if (is_new) {
+                entry->second = command_without_secrets(life.command);
+            }
+            life.command = entry->second;
+        }
+        return lives;
+    }
+
+private:
+    std::unique_ptr<Trace> trace_;
+};
 
 const InputFormat& format_of_job(const InputFile& file) {
     const InputFormat* format = recognise(file, job_contents);
@@ -38,7 +73,7 @@ Source::Source(const InputFormat& format, std::unique_ptr<Trace> trace) : format
 
 // Every command line enters the program here or in read_profile, so that no output can hold its secrets.
 void Source::keep(std::unique_ptr<Trace> trace) {
-    trace_ = format_->has_command_lines ? without_secrets(std::move(trace)) : std::move(trace);
+    trace_ = format_->has_command_lines ? std::make_unique<CleanTrace>(std::move(trace)) : std::move(trace);
 }
 
 Source Source::open(const std::string& path) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.h"
 #include "core/events.h"
 #include "core/profile.h"
 #include "formats/files.h"
@@ -77,5 +78,8 @@ bool has_log_name(std::string_view path);
 
 /// "A, B or C". The forms of one format share a name.
 std::string names_of(Contents contents);
+
+/// Says what a file that no reader accepts seems to be, from its name and first bytes, and what to do.
+Error explain_unreadable(const InputFile& file);
 
 } // namespace iosage::formats

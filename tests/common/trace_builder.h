@@ -33,12 +33,11 @@ public:
     /// One call after another, each starting when the one before has ended.
     TraceBuilder& repeat(std::int64_t rank, int count, TracedCall step);
 
-    [[nodiscard]] const TraceInfo& info() const override { return details; }
     [[nodiscard]] std::vector<std::string> files() const override { return {}; }
     [[nodiscard]] std::size_t part_count() const override { return ranks_.size(); }
     PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override;
 
-    TraceInfo details;
+    TraceInfo& details = info_;
 
 private:
     std::map<std::int64_t, std::vector<TracedCall>> ranks_;

@@ -7,7 +7,7 @@
 #include "common/checks.h"
 #include "common/recorder_traces.h"
 #include "formats/recorder/parquet_process.h"
-#include "formats/recorder/parquet_trace.h"
+#include "formats/recorder/trace.h"
 #include "formats/source.h"
 
 namespace iosage::testing::recorder_parquet_test {

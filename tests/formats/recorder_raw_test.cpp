@@ -3,7 +3,7 @@
 
 #include "common/checks.h"
 #include "common/recorder_traces.h"
-#include "formats/recorder/offset_patterns.h"
+#include "formats/recorder/rank_events.h"
 #include "formats/source.h"
 
 namespace iosage::testing::recorder_raw_test {

@@ -83,7 +83,7 @@ void analyse_source(const formats::Source& source) {
     diagnose_and_advise(profile);
     explore_all_views(explore::aggregate_counters(profile));
     analyse_tasks({workflow::task_of_log(profile)});
-    if (source.darshan_log() != nullptr && profile.present.has_any(darshan::dxt_modules)) {
+    if (source.darshan_log() != nullptr && profile.present.has_any(dxt_modules)) {
         is_accepted([&] { analyse_trace(*darshan::open_dxt_trace(*source.darshan_log(), profile)); });
     }
 }

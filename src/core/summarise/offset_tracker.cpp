@@ -17,8 +17,7 @@ std::int64_t bounded(std::int64_t offset) {
 } // namespace
 
 std::int64_t& OffsetTracker::Stream::position_of(std::int32_t descriptor) {
-    const auto found =
-        std::find_if(positions.begin(), positions.end(), [&](const auto& entry) { return entry.first == descriptor; });
+    const auto found = std::ranges::find_if(positions, [&](const auto& entry) { return entry.first == descriptor; });
     if (found != positions.end()) {
         return found->second;
     }

@@ -9,7 +9,6 @@
 #include "base/limits.h"
 #include "base/natural_order.h"
 #include "base/parallel.h"
-#include "core/summarise/scan_steps.h"
 
 namespace iosage::inline core {
 namespace {
@@ -45,47 +44,6 @@ void merge(EventSummary& sum, const EventSummary& part) {
     sum.last_end = std::max(sum.last_end, part.last_end);
 }
 
-/// One sentence for each kind of damage, however many parts have it.
-class Damage {
-public:
-    void add(const PartReport& report) {
-        first_bad_line_ = bad_lines_ == 0 ? report.first_bad_line : first_bad_line_;
-        bad_lines_ += report.bad_lines;
-        if (report.is_cut_short && cut_parts_++ == 0) {
-            first_cut_part_ = report.name;
-        }
-        for (const std::string& warning : report.warnings) {
-            if (others_.size() < most_part_warnings && std::count(others_.begin(), others_.end(), warning) == 0) {
-                others_.push_back(warning);
-            }
-        }
-    }
-
-    void describe(ScanResult& result) const {
-        const bool shows_next_to_nothing = result.summary.bytes_read < std::int64_t{MiB} - result.summary.bytes_written;
-        result.is_cut_short =
-            cut_parts_ > 0 || result.info.is_incomplete || (result.info.lacks_programs && shows_next_to_nothing);
-        if (cut_parts_ > 0) {
-            result.warnings.push_back(fmt::format(
-                "the trace is cut short in {}{}, as a killed or running job leaves it, so the figures are lower bounds",
-                first_cut_part_, cut_parts_ > 1 ? fmt::format(" and {} more", cut_parts_ - 1) : ""));
-        }
-        if (bad_lines_ > 0) {
-            result.warnings.push_back(fmt::format("{} could not be read and {} skipped; the first is {}",
-                                                  format_count(bad_lines_, "line"), bad_lines_ == 1 ? "was" : "were",
-                                                  first_bad_line_));
-        }
-        result.warnings.insert(result.warnings.end(), others_.begin(), others_.end());
-    }
-
-private:
-    std::uint64_t bad_lines_ = 0;
-    std::string first_bad_line_;
-    std::size_t cut_parts_ = 0;
-    std::string first_cut_part_;
-    std::vector<std::string> others_;
-};
-
 /// Takes the parts in their order.
 class Totals {
 public:
@@ -93,7 +51,7 @@ public:
 
     void add(const ScannedPart& part) {
         merge(result_.summary, part.summary);
-        damage_.add(part.report);
+        add_damage(part.report);
         for (const auto& [stack, files] : part.report.stacks) {
             auto& sums = result_.stacks[stack];
             for (const auto& [file, seconds] : files) {
@@ -103,7 +61,7 @@ public:
     }
 
     ScanResult finish(const Catalogue& catalogue) {
-        damage_.describe(result_);
+        describe_damage();
         if (result_.info.has_requested_sizes) {
             result_.warnings.emplace_back(
                 "this format keeps the sizes that calls asked for, which reads near a file's end do not get");
@@ -117,8 +75,44 @@ public:
     }
 
 private:
+    void add_damage(const PartReport& report) {
+        first_bad_line_ = bad_lines_ == 0 ? report.first_bad_line : first_bad_line_;
+        bad_lines_ += report.bad_lines;
+        if (report.is_cut_short && cut_parts_++ == 0) {
+            first_cut_part_ = report.name;
+        }
+        for (const std::string& warning : report.warnings) {
+            if (part_warnings_.size() < most_part_warnings && std::ranges::count(part_warnings_, warning) == 0) {
+                part_warnings_.push_back(warning);
+            }
+        }
+    }
+
+    /// One sentence for each kind of damage, however many parts have it.
+    void describe_damage() {
+        const EventSummary& summary = result_.summary;
+        const bool shows_next_to_nothing = summary.bytes_read < std::int64_t{MiB} - summary.bytes_written;
+        result_.is_cut_short =
+            cut_parts_ > 0 || result_.info.is_incomplete || (result_.info.lacks_programs && shows_next_to_nothing);
+        if (cut_parts_ > 0) {
+            result_.warnings.push_back(fmt::format(
+                "the trace is cut short in {}{}, as a killed or running job leaves it, so the figures are lower bounds",
+                first_cut_part_, cut_parts_ > 1 ? fmt::format(" and {} more", cut_parts_ - 1) : ""));
+        }
+        if (bad_lines_ > 0) {
+            result_.warnings.push_back(fmt::format("{} could not be read and {} skipped; the first is {}",
+                                                   format_count(bad_lines_, "line"), bad_lines_ == 1 ? "was" : "were",
+                                                   first_bad_line_));
+        }
+        result_.warnings.insert(result_.warnings.end(), part_warnings_.begin(), part_warnings_.end());
+    }
+
     ScanResult result_;
-    Damage damage_;
+    std::uint64_t bad_lines_ = 0;
+    std::string first_bad_line_;
+    std::size_t cut_parts_ = 0;
+    std::string first_cut_part_;
+    std::vector<std::string> part_warnings_;
 };
 
 } // namespace
@@ -167,10 +161,9 @@ ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers
 
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) {
     std::vector<std::int64_t> ranks;
-    if (std::all_of(processes.begin(), processes.end(),
-                    [](const Process& process) { return process.seat.has_value(); })) {
-        std::transform(processes.begin(), processes.end(), std::back_inserter(ranks),
-                       [](const Process& process) { return process.seat.value_or(0); });
+    if (std::ranges::all_of(processes, [](const Process& process) { return process.seat.has_value(); })) {
+        std::ranges::transform(processes, std::back_inserter(ranks),
+                               [](const Process& process) { return process.seat.value_or(0); });
         return ranks;
     }
     std::set<std::int64_t> seen;
@@ -184,15 +177,15 @@ std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) 
         return ranks;
     }
     std::vector<std::string> nodes(processes.size());
-    std::transform(processes.begin(), processes.end(), nodes.begin(),
-                   [](const Process& process) { return in_natural_order(process.node); });
+    std::ranges::transform(processes, nodes.begin(),
+                           [](const Process& process) { return in_natural_order(process.node); });
     std::vector<std::size_t> order(processes.size());
     std::iota(order.begin(), order.end(), 0);
     const auto key = [&](std::size_t index) {
         return std::tuple(!processes[index].rank, processes[index].rank, std::string_view(nodes[index]),
                           processes[index].id);
     };
-    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
+    std::ranges::sort(order, {}, key);
     ranks.resize(processes.size());
     for (std::size_t place = 0; place < order.size(); ++place) {
         ranks[order[place]] = static_cast<std::int64_t>(place);

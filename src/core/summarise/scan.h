@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "base/units.h"
-#include "core/event_summary.h"
+#include "core/events.h"
 #include "core/summarise/offset_tracker.h"
 
 namespace iosage::inline core {
@@ -38,6 +38,18 @@ struct ScanResult {
 
 /// Reads all parts once, side by side, for any number of observers.
 ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers, unsigned threads);
+
+struct ScannedPart {
+    EventSummary summary;
+    PartReport report;
+};
+
+/// The two steps of `scan`, for parts that are read in different processes.
+ScannedPart scan_part(const Trace& trace, std::size_t part, Catalogue& catalogue,
+                      const std::vector<ObserverSource>& observers);
+
+/// Takes all parts in their order, as warnings name the first damage.
+ScanResult join_parts(const TraceInfo& info, const std::vector<ScannedPart>& parts, const Catalogue& catalogue);
 
 /// Each process's number in the job: its seat if all have one, its rank if all have different ones, and else its
 /// place by node and id.

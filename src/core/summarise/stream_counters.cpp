@@ -80,8 +80,7 @@ void StreamCounters::Span::cover(Nanoseconds start, Nanoseconds end) {
 }
 
 void StreamCounters::count_size(std::int64_t size, std::int64_t calls) {
-    const auto known = std::find_if(common_sizes_.begin(), common_sizes_.end(),
-                                    [&](const auto& entry) { return entry.first == size; });
+    const auto known = std::ranges::find_if(common_sizes_, [&](const auto& entry) { return entry.first == size; });
     if (known != common_sizes_.end()) {
         known->second += calls;
     } else if (size > 0 && common_sizes_.size() < most_common_sizes) {

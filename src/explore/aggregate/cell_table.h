@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/event_summary.h"
+#include "core/events.h"
 
 namespace iosage::explore {
 

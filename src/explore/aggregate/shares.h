@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/summarise/scan_steps.h"
+#include "core/summarise/scan.h"
 #include "explore/aggregate/aggregate_builder.h"
 
 // Sums a trace up in several processes, with the result of one.

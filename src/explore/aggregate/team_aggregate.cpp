@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "explore/aggregate/archive.h"
 #include "explore/aggregate/shares.h"
-#include "formats/inputs/log_set_trace.h"
+#include "formats/inputs/inputs.h"
 #include "formats/source.h"
 
 namespace iosage::explore {

@@ -35,7 +35,7 @@ std::vector<std::string> write_dump(OutputFile& out, const Profile& profile, con
     const std::unique_ptr<DumpWriter> writer = make_writer(out, profile, options.format, content);
     std::vector<std::string> warnings = profile.warnings;
     for (const Module module : all_modules) {
-        const bool is_dxt = module == Module::dxt_posix || module == Module::dxt_mpiio;
+        const bool is_dxt = dxt_modules.has(module);
         if (!options.modules.has(module) || !profile.present.has(module) ||
             is_dxt != (content == DumpContent::segments)) {
             continue;

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "export/dump/dump_writer.h"
+#include "export/dump/dump.h"
 #include "render/table_writer.h"
 
 namespace iosage::exporting {

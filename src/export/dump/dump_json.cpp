@@ -1,5 +1,5 @@
 #include "base/json_writer.h"
-#include "export/dump/dump_writer.h"
+#include "export/dump/dump.h"
 #include "render/render.h"
 
 namespace iosage::exporting {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/unicode.h"
-#include "export/dump/dump_writer.h"
+#include "export/dump/dump.h"
 
 namespace iosage::exporting {
 namespace {

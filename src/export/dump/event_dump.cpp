@@ -1,8 +1,7 @@
-#include "export/dump/event_dump.h"
-
 #include <fmt/format.h>
 
 #include "core/summarise/scan.h"
+#include "export/dump/dump.h"
 #include "render/render.h"
 #include "render/table_writer.h"
 

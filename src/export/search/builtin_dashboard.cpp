@@ -1,12 +1,11 @@
-#include "export/search/builtin_dashboard.h"
-
 #include <fmt/format.h>
 
 #include <array>
 
 #include "base/text.h"
 #include "export/search/connection.h"
-#include "export/search/layout.h"
+#include "export/search/dashboards.h"
+#include "export/search/index.h"
 
 namespace iosage::search {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "export/search/layout.h"
+#include "export/search/index.h"
 #include "support/http/failure.h"
 
 namespace iosage::search {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "export/search/layout.h"
+#include "export/search/index.h"
 #include "export/search/saved_objects.h"
 
 namespace iosage::search {
@@ -14,16 +14,17 @@ namespace {
 /// A browser cannot draw many more.
 constexpr std::size_t most_panels = 400;
 
-/// Bounded, so that the rows of all panels still fit an int.
-int grid_number(const Json& panel, const char* key) {
-    constexpr double most_rows = 1e6;
-    return static_cast<int>(std::clamp(panel.at("gridData").value(key, 0.0), 0.0, most_rows));
-}
 constexpr std::string_view title_separator = " - ";
 constexpr const char* session_field = "session_name.keyword";
 constexpr const char* filter_reference = "iosage.session.index";
 
 using Names = std::set<std::string>;
+
+/// Bounded, so that the rows of all panels still fit an int.
+int grid_number(const Json& panel, const char* key) {
+    constexpr double most_rows = 1e6;
+    return static_cast<int>(std::clamp(panel.at("gridData").value(key, 0.0), 0.0, most_rows));
+}
 
 /// What stands before the first dot, unless this is an IP address.
 std::string short_name(const std::string& node) {

@@ -4,7 +4,6 @@
 
 #include "base/sha256.h"
 #include "base/text.h"
-#include "export/search/builtin_dashboard.h"
 
 namespace iosage::search {
 namespace {
@@ -18,12 +17,6 @@ Server scoped(Server server, const std::string& space, const std::string& tenant
         server.headers.push_back("securitytenant: " + tenant);
     }
     return server;
-}
-
-const std::vector<Node>& items_or_none(const Node& table, std::string_view key) {
-    static const std::vector<Node> none;
-    const Node* list = table.find(key);
-    return list != nullptr ? list->items() : none;
 }
 
 } // namespace
@@ -58,7 +51,7 @@ std::string Dashboards::import_objects(const std::string& objects, const std::st
         {"POST", "/api/saved_objects/_import?overwrite=true", form, "multipart/form-data; boundary=" + boundary},
         action);
     if (!reply.flag_or("success", false)) {
-        const std::vector<Node>& errors = items_or_none(reply, "errors");
+        const std::span<const Node> errors = reply.items_or_none("errors");
         const std::string first =
             errors.empty() ? "no reason is given"
                            : fmt::format("{} refused, first {}: {}", format_count(errors.size(), "object"),
@@ -66,7 +59,7 @@ std::string Dashboards::import_objects(const std::string& objects, const std::st
         throw Error(ErrorKind::invalid, server_.url.shown(), fmt::format("cannot {}: {}", action, first),
                     "check that the base dashboard opens without errors, and that this account may save objects");
     }
-    for (const Node& result : items_or_none(reply, "successResults")) {
+    for (const Node& result : reply.items_or_none("successResults")) {
         // Kibana picks another id if a different space has this one.
         if (result.text_or("type", "") == "dashboard" && result.text_or("id", "") == id) {
             return result.text_or("destinationId", id);

@@ -4,6 +4,11 @@
 
 namespace iosage::search {
 
+inline constexpr std::string_view builtin_dashboard_id = "iosage-overview";
+
+/// Saved objects, one a line, of the kinds and versions that Kibana and OpenSearch Dashboards have in common.
+std::string builtin_dashboard();
+
 /// Kibana or OpenSearch Dashboards. Each ignores the other's header, so they need not be told apart.
 class Dashboards {
 public:

@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "base/option_values.h"
+#include "base/sha256.h"
 #include "base/text.h"
-#include "export/search/layout.h"
+#include "formats/syscalls/samples.h"
 
 namespace iosage::search {
 namespace {
@@ -14,6 +18,47 @@ const Node* find_below(const Node& top, std::initializer_list<std::string_view> 
         node = node != nullptr && node->type() == Node::Type::table ? node->find(key) : nullptr;
     }
     return node;
+}
+
+constexpr std::size_t longest_index_name = 255;
+constexpr std::size_t longest_key = 200;
+constexpr std::size_t digest_digits = 12;
+constexpr int layout_version = 1;
+/// By default a keyword is dropped above 256 characters, which paths exceed.
+constexpr std::string_view text_mapping =
+    R"({"type":"text","fields":{"keyword":{"type":"keyword","ignore_above":4096}}})";
+
+bool is_plain(char c) {
+    return (c >= 'a' && c <= 'z') || is_digit(c) || contains("_-.+=@", {&c, 1});
+}
+
+std::string mapping_of(const Field& field, bool has_unsigned_long) {
+    if (field.type == "text") {
+        return std::string(text_mapping);
+    }
+    // A program may ask for more bytes than a signed number holds. The call is kept, with the value in its source.
+    const bool may_overflow = field.name == "size" || field.name == "offset";
+    return fmt::format(R"({{"type":"{}"{}}})",
+                       field.type == "unsigned_long" && !has_unsigned_long ? "keyword" : field.type,
+                       may_overflow ? R"(,"ignore_malformed":true)" : "");
+}
+
+/// The member "_meta" of the mappings, which says whose the index is.
+std::string owner_mark(std::string_view run) {
+    return fmt::format(R"("_meta":{{"iosage":{{"version":{},"run":{}}}}})", layout_version, json_string(run));
+}
+
+/// The body that creates an index. Servers before OpenSearch 2.8 and Elasticsearch 7.10 lack unsigned numbers.
+std::string index_definition(std::string_view run, bool has_unsigned_long) {
+    std::vector<std::string> properties;
+    for (const Field& field : index_fields()) {
+        properties.push_back(fmt::format(R"("{}":{})", field.name, mapping_of(field, has_unsigned_long)));
+    }
+    // Left to itself, the server types any other field by its first value, which may look like a date or an integer.
+    return fmt::format(R"({{"mappings":{{{},"date_detection":false,"dynamic_templates":[)"
+                       R"({{"numbers":{{"match_mapping_type":"long","mapping":{{"type":"double"}}}}}}],)"
+                       R"("properties":{{{}}}}}}})",
+                       owner_mark(run), join(properties, ","));
 }
 
 } // namespace
@@ -117,6 +162,47 @@ void check_search_server(Connection& connection) {
         throw ServerUnusable(ErrorKind::foreign, connection.server().url.shown(),
                              "this is neither Elasticsearch nor OpenSearch",
                              "give --to the server's own URL, without an index");
+    }
+}
+
+std::vector<Field> index_fields() {
+    std::vector<Field> fields;
+    const auto add = [&](std::string_view type, std::string_view names) {
+        for (const std::string_view name : split_words(names)) {
+            fields.push_back({name, type});
+        }
+    };
+    add("date", "timestamp");
+    add("date_nanos", "time_called");
+    add("text", "session_name node systemcall type path new_path file_path layer");
+    add("keyword", "return_value");
+    add("keyword", kind_field);
+    add("unsigned_long", "tid");
+    add("long", "pid descriptor offset size duration_ns rank count");
+    for (const auto kind : {syscalls::SampleKind::dstat, syscalls::SampleKind::nvidia}) {
+        for (const std::string_view key : syscalls::usual_keys(kind)) {
+            fields.push_back({key, "float"});
+        }
+    }
+    return fields;
+}
+
+std::string session_key(std::string_view session) {
+    std::string key = lower_case(session.substr(0, longest_key));
+    std::ranges::replace_if(key, [](char c) { return !is_plain(c); }, '_');
+    // No unchanged name has a tilde.
+    return key == session ? key : key + '~' + sha256(session).substr(0, digest_digits);
+}
+
+std::string index_name(std::string_view session) {
+    return std::string(index_prefix) + session_key(session);
+}
+
+void check_index_name(const std::string& name) {
+    if (name.empty() || name.size() > longest_index_name || contains("_-+.", name.substr(0, 1)) ||
+        !std::ranges::all_of(name, [](char c) { return is_plain(c) || c == '~'; })) {
+        throw bad_value("--index", name,
+                        "use up to 255 small letters, digits, _, - and dots, starting with a letter or a digit");
     }
 }
 

@@ -4,6 +4,24 @@
 
 namespace iosage::search {
 
+inline constexpr std::string_view index_prefix = "dio_trace_";
+/// Added to each document, since a sample may lack any of the fields that would tell its kind.
+inline constexpr std::string_view kind_field = "document_kind";
+
+struct Field {
+    std::string_view name;
+    /// "text" has a sub-field "keyword".
+    std::string_view type;
+};
+
+std::vector<Field> index_fields();
+
+/// A session's name as it may stand in that of an index. One that had to change gets a digest of the original.
+std::string session_key(std::string_view session);
+std::string index_name(std::string_view session);
+/// Throws a usage Error unless this names exactly one index.
+void check_index_name(const std::string& name);
+
 /// Where and when a session ran, as its documents say.
 struct Extent {
     /// Sorted. Empty if no document has the session's name.

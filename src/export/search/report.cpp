@@ -1,9 +1,8 @@
-#include "export/search/report.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "export/search/search_export.h"
 #include "render/render.h"
 
 namespace iosage::search {

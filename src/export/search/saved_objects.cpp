@@ -4,7 +4,7 @@
 
 #include "base/document.h"
 #include "base/text.h"
-#include "export/search/layout.h"
+#include "export/search/index.h"
 
 namespace iosage::search {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/stop_signals.h"
 #include "export/records.h"
 #include "export/search/dashboards.h"
-#include "export/search/layout.h"
+#include "export/search/index.h"
 #include "formats/inputs/inputs.h"
 
 namespace iosage::search {

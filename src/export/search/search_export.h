@@ -5,6 +5,7 @@
 #include "export/documents.h"
 #include "export/search/loader.h"
 #include "formats/inputs/study_runs.h"
+#include "render/format.h"
 
 namespace iosage::search {
 
@@ -62,5 +63,8 @@ std::uint64_t sum_of(const CountsByKind& counts);
 /// Loads each run into its index, checks the counts, and clones the dashboards. Throws, before anything is
 /// loaded, if a server or the base dashboard cannot be had; later failures stay with their run.
 SearchExport export_to_search(const std::vector<formats::StudyRun>& runs, const SearchRequest& request);
+
+/// As text or JSON.
+std::string render_search_export(const SearchExport& result, render::Format format, render::TextStyle style);
 
 } // namespace iosage::search

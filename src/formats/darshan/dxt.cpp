@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "formats/darshan/byte_cursor.h"
-#include "formats/darshan/fixed_records.h"
 #include "formats/darshan/header.h"
+#include "formats/darshan/records.h"
 
 namespace iosage::darshan {
 namespace {
@@ -115,8 +115,8 @@ std::vector<std::string> read_dxt(const InputFile& log, ModuleSet modules, const
     std::vector<std::string> warnings;
     for (const ModuleRegion& entry : header.modules) {
         const Module module = entry.module.value_or(Module::posix);
-        const bool is_dxt = module == Module::dxt_posix || module == Module::dxt_mpiio;
-        if (!is_dxt || !modules.has(module) || entry.version == 0 || entry.version > newest_version(module)) {
+        if (!dxt_modules.has(module) || !modules.has(module) || entry.version == 0 ||
+            entry.version > newest_version(module)) {
             continue;
         }
         if (const auto cause = read_module(log, header, entry, module, visitor)) {

@@ -7,7 +7,7 @@
 
 #include "base/limits.h"
 #include "formats/darshan/dxt.h"
-#include "formats/darshan/possible_records.h"
+#include "formats/darshan/plausibility.h"
 
 namespace iosage::darshan {
 namespace {
@@ -43,7 +43,6 @@ public:
         }
     }
 
-    [[nodiscard]] const TraceInfo& info() const override { return info_; }
     [[nodiscard]] std::vector<std::string> files() const override { return {log_.name()}; }
     [[nodiscard]] std::size_t part_count() const override { return modules_.size(); }
 
@@ -92,7 +91,6 @@ private:
     const InputFile& log_;
     const Profile& profile_;
     LogPlace place_;
-    TraceInfo info_;
     std::vector<Module> modules_;
 };
 

@@ -8,8 +8,6 @@
 
 namespace iosage::darshan {
 
-inline constexpr ModuleSet dxt_modules{Module::dxt_posix, Module::dxt_mpiio};
-
 /// Where a log stands in a job that left several.
 struct LogPlace {
     std::int64_t first_rank = 0;

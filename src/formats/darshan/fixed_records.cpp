@@ -1,8 +1,8 @@
-#include "formats/darshan/fixed_records.h"
-
 #include <algorithm>
+#include <numeric>
 
 #include "formats/darshan/byte_cursor.h"
+#include "formats/darshan/records.h"
 
 namespace iosage::darshan {
 namespace {
@@ -39,9 +39,7 @@ const std::array<Addition, 9> additions{{
 /// For each word of an old record, its place in the newest layout.
 std::vector<std::size_t> places_of_words(Module module, std::uint32_t version) {
     std::vector<std::size_t> places(info(module).record_words());
-    for (std::size_t word = 0; word < places.size(); ++word) {
-        places[word] = word;
-    }
+    std::iota(places.begin(), places.end(), 0);
     for (const Addition& addition : additions) {
         if (addition.module == module && addition.version > version) {
             for (const std::size_t counter : addition.counters) {
@@ -51,7 +49,7 @@ std::vector<std::size_t> places_of_words(Module module, std::uint32_t version) {
     }
     if (module == Module::posix && version == 1) {
         // The counts of fopen, fread, fwrite and fseek, which later moved to STDIO.
-        places.insert(std::find(places.begin(), places.end(), posix::MMAPS) + 1, 4, discarded);
+        places.insert(std::ranges::find(places, posix::MMAPS) + 1, 4, discarded);
     }
     return places;
 }
@@ -69,8 +67,7 @@ void swap_words(std::span<Word> words, const ModuleInfo& layout, std::size_t str
 
 void upgrade(std::span<const Word> words, std::span<const std::size_t> places, DecodedRecords& decoded) {
     const Module module = decoded.table.module();
-    const auto stream_opens =
-        static_cast<std::size_t>(std::find(places.begin(), places.end(), discarded) - places.begin());
+    const auto stream_opens = static_cast<std::size_t>(std::ranges::find(places, discarded) - places.begin());
     std::vector<Word> record = unmeasured_record(module);
     decoded.table.reserve(words.size() / places.size());
     for (; !words.empty(); words = words.subspan(places.size())) {

@@ -61,7 +61,7 @@ Error truncated(const InputFile& file, std::string_view part, std::uint64_t end)
 
 void check_format(const InputFile& file, std::string_view format) {
     constexpr std::array known{"3.00", "3.10", "3.20", "3.21", "3.41"};
-    if (std::find(known.begin(), known.end(), format) == known.end()) {
+    if (std::ranges::find(known, format) == known.end()) {
         throw Error(ErrorKind::unsupported, file.name(),
                     fmt::format("Darshan log format {} is unknown; formats 3.00 to 3.41 are read", format),
                     "update IOSage, or give it the text that the log's own darshan-parser prints");

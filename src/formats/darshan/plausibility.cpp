@@ -5,10 +5,64 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "formats/darshan/possible_records.h"
+#include "base/text.h"
 
 namespace iosage::darshan {
 namespace {
+
+constexpr double most_bytes = 0x1p59;
+// Of one process, with all its threads.
+constexpr double most_bytes_per_second = 1e12;
+constexpr double most_calls_per_second = 1e10;
+constexpr double most_threads = 10'000;
+
+struct Counters {
+    std::vector<std::size_t> bytes, transfers, calls, timers;
+};
+
+const Counters& counters_of(Module module) {
+    static const auto table = [] {
+        std::array<Counters, all_modules.size()> all;
+        for (const Module each : all_modules) {
+            const auto words = [&](std::string_view names) {
+                std::vector<std::size_t> found;
+                for (const std::string_view name : split_words(names)) {
+                    if (const auto word = info(each).word_of(name)) {
+                        found.push_back(*word);
+                    }
+                }
+                return found;
+            };
+            all[static_cast<std::size_t>(each)] = {
+                words("BYTES_READ BYTES_WRITTEN"),
+                words("READS WRITES READXS WRITEXS INDEP_READS INDEP_WRITES COLL_READS COLL_WRITES SPLIT_READS "
+                      "SPLIT_WRITES NB_READS NB_WRITES"),
+                words("OPENS INDEP_OPENS COLL_OPENS STATS SEEKS FSYNCS FDSYNCS SYNCS FLUSHES RENAME_SOURCES"),
+                words("F_READ_TIME F_WRITE_TIME F_META_TIME F_SLOWEST_RANK_TIME")};
+        }
+        return all;
+    }();
+    return table[static_cast<std::size_t>(module)];
+}
+
+/// Whether its processes could have done this in so many `seconds` together, at rates far above any machine's.
+/// Negative counters pass: some releases of Darshan write them in records that are otherwise sound.
+bool is_possible_record(Record record, const Counters& counters, double seconds) {
+    const auto sum = [&](const std::vector<std::size_t>& words) {
+        double total = 0;
+        for (const std::size_t word : words) {
+            total += record.amount(word);
+        }
+        return total;
+    };
+    const double bytes = sum(counters.bytes);
+    const double transfers = sum(counters.transfers);
+    return bytes <= std::min(most_bytes, seconds * most_bytes_per_second) &&
+           (transfers == 0 || bytes <= transfers * most_bytes_per_call) &&
+           transfers + sum(counters.calls) <= seconds * most_calls_per_second &&
+           std::ranges::none_of(counters.timers,
+                                [&](std::size_t word) { return record.real(word) > seconds * most_threads; });
+}
 
 bool is_possible_rank(std::int64_t rank) {
     return rank >= shared_rank && rank < limits::processes;
@@ -27,14 +81,16 @@ std::int64_t highest_rank(const Profile& profile, bool look_in_shared_records) {
     return highest;
 }
 
-/// Returns whether there were any.
+/// Returns whether there were any. `ranks` is the most that a shared record can sum.
 bool drop_impossible_records(Profile& profile, Module module, std::int64_t ranks) {
     RecordTable& table = profile.table(module);
     if (table.empty()) {
         return false;
     }
-    const PossibleRecords possible(module, profile.job, ranks);
-    const auto is_possible = [&](Record record) { return is_possible_rank(record.rank()) && possible.has(record); };
+    const auto is_possible = [&](Record record) {
+        const double seconds = longest_seconds(profile.job) * (record.is_shared() ? static_cast<double>(ranks) : 1);
+        return is_possible_rank(record.rank()) && is_possible_record(record, counters_of(module), seconds);
+    };
     std::size_t impossible = 0;
     for (const Record record : table) {
         impossible += is_possible(record) ? 0U : 1U;
@@ -75,6 +131,11 @@ void check_runtime(Profile& profile) {
 }
 
 } // namespace
+
+double longest_seconds(const Job& job) {
+    constexpr double year = 366 * 86'400.0;
+    return job.runtime_seconds ? *job.runtime_seconds + 1 : year;
+}
 
 void check_plausibility(Profile& profile, bool process_count_is_known) {
     Job& job = profile.job;

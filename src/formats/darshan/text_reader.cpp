@@ -1,5 +1,3 @@
-#include "formats/darshan/text_reader.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "formats/darshan/log_reader.h"
 #include "formats/darshan/plausibility.h"
 #include "formats/darshan/text_records.h"
 
@@ -41,8 +40,7 @@ std::string_view take_last(std::string_view& text, char separator) {
 }
 
 bool is_module_name(std::string_view word) {
-    return std::any_of(all_modules.begin(), all_modules.end(),
-                       [&](Module module) { return info(module).name == word; });
+    return std::ranges::any_of(all_modules, [&](Module module) { return info(module).name == word; });
 }
 
 std::optional<Module> module_of_counter(std::string_view counter) {
@@ -57,7 +55,7 @@ std::optional<Module> module_of_counter(std::string_view counter) {
 /// A name can hold blanks or be empty, so the columns after it are taken from the right.
 void parse_file_columns(std::string_view rest, CounterLine& line) {
     const char separator = contains(rest, "\t") ? '\t' : ' ';
-    if (separator == '\t' ? std::count(rest.begin(), rest.end(), '\t') >= 3 : split_words(rest).size() >= 2) {
+    if (separator == '\t' ? std::ranges::count(rest, '\t') >= 3 : split_words(rest).size() >= 2) {
         line.file_system = take_last(rest, separator);
         line.mount_point = take_last(rest, separator);
     }
@@ -304,8 +302,7 @@ bool is_parser_line(std::string_view line) {
 bool looks_like_parser_text(std::string_view head) {
     const std::string text = normalise_text(head, "");
     const std::vector<std::string_view> lines = split(text, '\n');
-    return std::any_of(lines.begin(), lines.end(),
-                       [](std::string_view line) { return is_parser_line(without_mail_quotes(line)); });
+    return std::ranges::any_of(lines, [](std::string_view line) { return is_parser_line(without_mail_quotes(line)); });
 }
 
 Profile read_parser_text(Stream& text, const std::string& name) {

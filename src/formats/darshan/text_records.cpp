@@ -189,7 +189,7 @@ ModuleSet RecordAssembler::unfinished_modules() const {
     constexpr std::ptrdiff_t most_missing = first_counter_word + 7;
     ModuleSet modules = unfinished_;
     if (!seen_.empty() && totalled_modules.has(record_module_) &&
-        (!seen_.back() || std::count(seen_.begin(), seen_.end(), false) > most_missing)) {
+        (!seen_.back() || std::ranges::count(seen_, false) > most_missing)) {
         modules.add(record_module_);
     }
     return modules;

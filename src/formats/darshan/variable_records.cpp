@@ -1,7 +1,6 @@
-#include "formats/darshan/variable_records.h"
-
 #include "base/limits.h"
 #include "formats/darshan/byte_cursor.h"
+#include "formats/darshan/records.h"
 
 namespace iosage::darshan {
 namespace {

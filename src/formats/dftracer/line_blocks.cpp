@@ -4,19 +4,16 @@
 #include <cstring>
 
 #include "base/limits.h"
-#include "formats/dftracer/scanner.h"
+#include "formats/dftracer/record.h"
 
 namespace iosage::dftracer {
 namespace {
 
-constexpr std::size_t first_read_bytes = 4 * KiB;
 /// Small enough to be scanned while it is still in the processor's cache.
 constexpr std::size_t largest_read_bytes = 256 * KiB;
 constexpr std::size_t kept_bytes_of_long_line = 256;
 
 } // namespace
-
-LineBlocks::LineBlocks(const InputFile& file) : content_(file), read_bytes_(first_read_bytes) {}
 
 std::string_view LineBlocks::next() {
     drop_front(handed_out_);

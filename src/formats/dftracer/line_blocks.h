@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/units.h"
 #include "formats/files.h"
 
 namespace iosage::dftracer {
@@ -12,7 +13,7 @@ namespace iosage::dftracer {
 /// each block for the scanner.
 class LineBlocks {
 public:
-    explicit LineBlocks(const InputFile& file);
+    explicit LineBlocks(const InputFile& file) : content_(file) {}
 
     /// Ends with LF, and stays valid until the next call; empty at the end. Of a line that passes the limit, only
     /// the start is given.
@@ -33,7 +34,7 @@ private:
     Buffer text_;
     std::size_t handed_out_ = 0;
     /// Starts small, because a preview needs only a few lines.
-    std::size_t read_bytes_;
+    std::size_t read_bytes_ = 4 * KiB;
     bool is_within_long_line_ = false;
     bool ended_within_line_ = false;
     std::optional<Error> damage_;

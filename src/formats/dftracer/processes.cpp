@@ -14,7 +14,7 @@ bool is_tracer_category(std::string_view category) {
 
 std::string command_of(const Record& start, FileHashes& hashes) {
     std::string command = hashes.text(HashKind::text, start, Field::command_hash, Field::command);
-    std::replace(command.begin(), command.end(), ';', ' ');
+    std::ranges::replace(command, ';', ' ');
     return std::string(trim(command));
 }
 

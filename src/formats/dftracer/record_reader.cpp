@@ -7,14 +7,8 @@
 #include "base/text.h"
 #include "base/text_stream.h"
 #include "base/unicode.h"
-#include "formats/dftracer/scanner.h"
 
 namespace iosage::dftracer {
-namespace {
-
-constexpr std::size_t shown_bytes = 60;
-
-} // namespace
 
 std::string_view skip_framing(std::string_view text) {
     constexpr std::string_view framing = " \t\r,[]";
@@ -47,6 +41,7 @@ const Record* RecordReader::next() {
 }
 
 void RecordReader::reject() {
+    constexpr std::size_t shown_bytes = 60;
     if (std::exchange(last_bad_line_, line_number_) != line_number_ && report_.bad_lines++ == 0) {
         const std::string_view start = from_record_.substr(0, shown_bytes);
         report_.first_bad_line =

@@ -1,7 +1,6 @@
-#include "formats/dftracer/scanner.h"
-
 #include <span>
 
+#include "formats/dftracer/record.h"
 #include "formats/words.h"
 
 namespace iosage::dftracer {

@@ -84,7 +84,7 @@ std::vector<std::string> gather_trace_parts(const std::vector<std::string>& argu
             left.push_back(argument);
         }
         if (std::vector<std::string>& parts = inputs.trace_parts[first->second];
-            std::count(parts.begin(), parts.end(), argument) == 0) {
+            std::ranges::count(parts, argument) == 0) {
             parts.push_back(argument);
         }
     }
@@ -93,8 +93,8 @@ std::vector<std::string> gather_trace_parts(const std::vector<std::string>& argu
 
 std::string name_of_merged(const std::vector<std::string>& paths) {
     const fs::path folder = fs::path(paths.at(0)).parent_path();
-    const bool one_folder = std::all_of(
-        paths.begin(), paths.end(), [&](const std::string& path) { return fs::path(path).parent_path() == folder; });
+    const bool one_folder =
+        std::ranges::all_of(paths, [&](const std::string& path) { return fs::path(path).parent_path() == folder; });
     if (paths.size() == 1) {
         return paths[0];
     }
@@ -146,7 +146,7 @@ InputList expand_inputs(const std::vector<std::string>& arguments) {
             inputs.errors.emplace_back(ErrorKind::not_found, argument, "the folder holds no Darshan logs and no traces",
                                        "check the path; iosage --last searches the site's log folder");
         }
-        std::sort(found.begin(), found.end());
+        std::ranges::sort(found);
         std::move(found.begin(), found.end(), std::back_inserter(inputs.paths));
     }
     return inputs;

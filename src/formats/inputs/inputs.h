@@ -1,8 +1,8 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/error.h"
@@ -39,6 +39,10 @@ struct MergedInputs {
 
 /// Reads all the inputs as the processes of one job. One that cannot be read is left out, with a warning.
 MergedInputs read_merged(const InputList& inputs, ModuleSet wanted, unsigned threads);
+
+/// The DXT of the logs that one job's processes left, as one trace. Each log's ranks follow those of the logs that
+/// started before it, as when their counters are merged.
+std::unique_ptr<Trace> open_log_set(const std::vector<std::string>& paths, const std::string& source);
 
 /// The error that stands for the exception being handled, for failures that concern one input alone.
 Error current_input_error(const std::string& path);

@@ -61,7 +61,7 @@ std::vector<std::string> site_folders() {
     }
     std::vector<std::string> distinct;
     for (const std::string& folder : folders) {
-        if (!folder.empty() && std::find(distinct.begin(), distinct.end(), folder) == distinct.end()) {
+        if (!folder.empty() && std::ranges::find(distinct, folder) == distinct.end()) {
             distinct.push_back(folder);
         }
     }
@@ -87,7 +87,7 @@ bool walk_newest_first(const std::string& folder, int numbered_levels, const std
         }
     }
     std::sort(below.rbegin(), below.rend());
-    return visit(here) && std::all_of(below.begin(), below.end(), [&](const auto& next) {
+    return visit(here) && std::ranges::all_of(below, [&](const auto& next) {
                return walk_newest_first(next.second, next.first == INT64_MAX ? 0 : numbered_levels + 1, visit);
            });
 }
@@ -111,8 +111,8 @@ std::vector<std::string> logs_of_job(const std::vector<std::string>& folders, st
     for (const std::string& folder : folders) {
         int days_since_first = 0;
         walk_newest_first(folder, 0, [&](const Visit& visit) {
-            std::copy_if(visit.logs.begin(), visit.logs.end(), std::back_inserter(found),
-                         [&](const std::string& log) { return job_id_in(log) == id; });
+            std::ranges::copy_if(visit.logs, std::back_inserter(found),
+                                 [&](const std::string& log) { return job_id_in(log) == id; });
             days_since_first += visit.is_day && !found.empty() ? 1 : 0;
             return days_since_first <= days_a_job_spans;
         });
@@ -120,7 +120,7 @@ std::vector<std::string> logs_of_job(const std::vector<std::string>& folders, st
             break;
         }
     }
-    std::sort(found.begin(), found.end());
+    std::ranges::sort(found);
     return found;
 }
 

@@ -1,9 +1,7 @@
-#include "formats/inputs/log_set_trace.h"
-
 #include <algorithm>
 
 #include "formats/darshan/dxt_trace.h"
-#include "formats/source.h"
+#include "formats/inputs/inputs.h"
 
 namespace iosage::formats {
 namespace {
@@ -16,8 +14,7 @@ public:
         for (const std::string& path : paths) {
             jobs.emplace_back(Source::open(path).read_profile({}).job, path);
         }
-        std::stable_sort(jobs.begin(), jobs.end(),
-                         [](const auto& a, const auto& b) { return a.first.start_time < b.first.start_time; });
+        std::ranges::stable_sort(jobs, {}, [](const auto& entry) { return entry.first.start_time; });
         info_ = {.source = source, .format = "Darshan DXT", .job = jobs.at(0).first, .has_metadata_calls = false};
         info_.job.processes = 0;
         for (const auto& [job, path] : jobs) {
@@ -31,7 +28,6 @@ public:
         }
     }
 
-    [[nodiscard]] const TraceInfo& info() const override { return info_; }
     [[nodiscard]] std::vector<std::string> files() const override { return paths_; }
     [[nodiscard]] std::size_t part_count() const override { return paths_.size(); }
 
@@ -52,7 +48,6 @@ public:
     }
 
 private:
-    TraceInfo info_;
     std::vector<std::string> paths_;
     std::vector<darshan::LogPlace> places_;
 };

@@ -21,7 +21,7 @@ std::shared_ptr<const Trace> open_events(const InputList& inputs, std::size_t in
         std::unique_ptr<Trace> dxt{};
     };
     const auto log = std::make_shared<Log>(Log{source, source->read_profile(diagnosed_modules)});
-    if (source->darshan_log() == nullptr || !log->profile.present.has_any(darshan::dxt_modules)) {
+    if (source->darshan_log() == nullptr || !log->profile.present.has_any(dxt_modules)) {
         throw Error(ErrorKind::unsupported, inputs.paths[index], "this log has counters, but no single calls",
                     "record the job with DXT_ENABLE_IO_TRACE=1, or with iosage run");
     }

@@ -1,8 +1,10 @@
 #include "formats/iotrace/lane_reader.h"
-#include "base/limits.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
+
+#include "base/limits.h"
 
 namespace iosage::iotrace {
 namespace {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <array>
-
 #include "formats/iotrace/node_index.h"
 #include "trace/preload/iotrace.h"
 

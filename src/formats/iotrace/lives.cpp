@@ -1,5 +1,3 @@
-#include "formats/iotrace/lives.h"
-
 #include <algorithm>
 
 #include "base/limits.h"

@@ -66,4 +66,14 @@ struct NodeIndex {
 /// Steps over damage. Throws if the file is of a newer version.
 NodeIndex index_node(const InputFile& file);
 
+/// A shell runs its last command in its own process. One that has started others before is given as two: the
+/// shell, and that command as its child under the same id.
+std::vector<ProcessLife> lives_of(const std::vector<NodeIndex>& nodes, Nanoseconds origin);
+
+/// Turns the notes on what the tracer could not see into warnings.
+void explain_notes(const std::vector<NodeIndex>& nodes, TraceInfo& info);
+
+/// From the samples of all nodes. `origin` is Unix time. A quantity that was 0 throughout is left out.
+std::vector<ResourceUse> resource_use(const std::vector<NodeIndex>& nodes, Nanoseconds origin, Nanoseconds runtime);
+
 } // namespace iosage::iotrace

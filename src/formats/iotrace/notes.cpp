@@ -1,5 +1,3 @@
-#include "formats/iotrace/notes.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/child_process.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "formats/iotrace/node_index.h"
 
 namespace iosage::iotrace {
 namespace {

@@ -1,8 +1,7 @@
-#include "formats/iotrace/resources.h"
-
 #include <algorithm>
 #include <cmath>
 
+#include "formats/iotrace/node_index.h"
 #include "formats/resource_periods.h"
 
 namespace iosage::iotrace {

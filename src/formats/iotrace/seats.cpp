@@ -51,7 +51,7 @@ bool is_starter(std::string_view program) {
     constexpr auto starters = std::to_array<std::string_view>(
         {"sh",    "bash",    "dash", "zsh",    "ksh",  "csh",        "tcsh",  "busybox", "env",   "time",
          "nohup", "timeout", "srun", "sbatch", "nice", "slurmstepd", "orted", "prte",    "prted", "hydra_pmi_proxy"});
-    return std::count(starters.begin(), starters.end(), base_name(program)) > 0;
+    return std::ranges::count(starters, base_name(program)) > 0;
 }
 
 Seating seat_processes(const std::vector<NodeIndex>& nodes) {
@@ -64,12 +64,11 @@ Seating seat_processes(const std::vector<NodeIndex>& nodes) {
             }
         }
     }
-    std::stable_sort(seating.seats.begin(), seating.seats.end(), [&](const Seat& a, const Seat& b) {
-        return a.process->start + nodes[a.node].clock < b.process->start + nodes[b.node].clock;
-    });
+    std::ranges::stable_sort(seating.seats, {},
+                             [&](const Seat& seat) { return seat.process->start + nodes[seat.node].clock; });
     // A scheduler gives rank 0 to a plain script too, which shows in that all its processes have it.
     const auto has_rank = [](const Seat& seat) { return seat.process->rank.has_value(); };
-    const auto ranked = static_cast<std::size_t>(std::count_if(seating.seats.begin(), seating.seats.end(), has_rank));
+    const auto ranked = static_cast<std::size_t>(std::ranges::count_if(seating.seats, has_rank));
     seating.is_by_rank = seating.count > 1 || (ranked > 0 && ranked < seating.seats.size());
     if (seating.is_by_rank) {
         seat_by_rank(seating);
@@ -80,9 +79,8 @@ Seating seat_processes(const std::vector<NodeIndex>& nodes) {
 }
 
 std::string main_command(const std::vector<NodeIndex>& nodes, const Seating& seating, const std::string& typed) {
-    const auto first = std::find_if(seating.seats.begin(), seating.seats.end(), [&](const Seat& seat) {
-        return seating.is_by_rank ? seat.is_rank : typed.empty();
-    });
+    const auto first = std::ranges::find_if(
+        seating.seats, [&](const Seat& seat) { return seating.is_by_rank ? seat.is_rank : typed.empty(); });
     if (first != seating.seats.end()) {
         return first->process->command;
     }
@@ -99,8 +97,7 @@ std::string main_command(const std::vector<NodeIndex>& nodes, const Seating& sea
             records[seat.process->command] += seat.process->record_bytes;
         }
     }
-    const auto most =
-        std::find_if(records.begin(), records.end(), [&](const auto& entry) { return entry.second > all / 2; });
+    const auto most = std::ranges::find_if(records, [&](const auto& entry) { return entry.second > all / 2; });
     return most == records.end() ? typed : std::string(most->first);
 }
 

@@ -3,17 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "formats/iotrace/file_name.h"
 #include "formats/iotrace/lane_reader.h"
-#include "formats/iotrace/lives.h"
-#include "formats/iotrace/notes.h"
-#include "formats/iotrace/resources.h"
 #include "formats/iotrace/seats.h"
 
 namespace iosage::iotrace {
@@ -40,7 +35,6 @@ public:
         explain_notes(nodes_, info_);
     }
 
-    [[nodiscard]] const TraceInfo& info() const override { return info_; }
     [[nodiscard]] std::size_t part_count() const override { return seating_.seats.size(); }
     [[nodiscard]] std::vector<std::string> files() const override {
         std::vector<std::string> paths(nodes_.size());
@@ -100,8 +94,7 @@ private:
             info_.warnings.push_back(fmt::format("nothing can be read in {} of the nodes' files", empty));
             info_.is_incomplete = true;
         }
-        std::stable_sort(nodes_.begin(), nodes_.end(),
-                         [](const NodeIndex& a, const NodeIndex& b) { return start_of(a) < start_of(b); });
+        std::ranges::stable_sort(nodes_, {}, start_of);
         const std::string newest(run_of(nodes_.back().path));
         if (std::erase_if(nodes_, [&](const NodeIndex& node) { return run_of(node.path) != newest; }) > 0) {
             info_.warnings.push_back(
@@ -133,7 +126,6 @@ private:
 
     std::vector<NodeIndex> nodes_;
     std::map<std::string, formats::LazyFile> files_;
-    TraceInfo info_;
     Seating seating_;
     Nanoseconds origin_ = 0;
 };

@@ -2,11 +2,22 @@
 
 #include <memory>
 
+#include "base/text.h"
 #include "core/events.h"
 #include "formats/files.h"
 
 /// The traces that `iosage run` records, one file per node.
 namespace iosage::iotrace {
+
+/// A file's name is RUN.NODE.iotrace, and a run's name has no dot.
+inline bool has_file_name(std::string_view path) {
+    return path.ends_with(".iotrace");
+}
+
+inline std::string_view run_of(std::string_view path) {
+    const std::string_view name = base_name(path);
+    return name.substr(0, name.find('.'));
+}
 
 bool looks_like_trace(std::string_view head);
 

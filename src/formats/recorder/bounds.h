@@ -7,7 +7,7 @@
 #include "base/limits.h"
 #include "core/events.h"
 
-/// Arithmetic on a trace's numbers that stays within the limits of model/events.h, whatever they are.
+/// Arithmetic on a trace's numbers that stays within the limits of base/limits.h, whatever they are.
 namespace iosage::recorder {
 
 /// What is not a number counts as 0.

@@ -22,12 +22,11 @@ Error missing(std::string_view trace, std::string_view what) {
     return {ErrorKind::truncated, trace, fmt::format("{} is missing", what), copy_again};
 }
 
-PartReport report_on(std::string part, const std::optional<Error>& damage) {
-    PartReport report{.is_cut_short = damage.has_value(), .name = std::move(part)};
+void note_damage(PartReport& report, const std::optional<Error>& damage) {
     if (damage) {
+        report.is_cut_short = true;
         report.warnings.push_back(fmt::format("{}; {}", damage->what(), damage->help()));
     }
-    return report;
 }
 
 } // namespace iosage::recorder

@@ -15,6 +15,6 @@ Error cut_short(std::string_view name, std::string_view what);
 Error missing(std::string_view trace, std::string_view what);
 
 /// A part is cut short by its damage, if it has any.
-PartReport report_on(std::string part, const std::optional<Error>& damage);
+void note_damage(PartReport& report, const std::optional<Error>& damage);
 
 } // namespace iosage::recorder

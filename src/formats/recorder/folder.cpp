@@ -11,10 +11,8 @@
 
 namespace iosage::recorder {
 
-namespace fs = std::filesystem;
-
 std::string path_in(const std::string& folder, std::string_view name) {
-    return (fs::path(folder) / name).string();
+    return (std::filesystem::path(folder) / name).string();
 }
 
 std::vector<std::string> files_ending_in(const std::string& folder, std::initializer_list<std::string_view> endings,

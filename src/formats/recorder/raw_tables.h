@@ -2,14 +2,38 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "base/buffer.h"
 #include "formats/recorder/grammar.h"
 #include "formats/recorder/header.h"
 #include "formats/recorder/sections.h"
-#include "formats/recorder/signature_table.h"
+#include "formats/recorder/signature.h"
 
 namespace iosage::recorder {
+
+/// A call's start and end, as they are stored.
+inline constexpr std::uint64_t time_pair_bytes = 8;
+
+/// Recorder's CST: the distinct calls with their arguments, each parsed once.
+class SignatureTable {
+public:
+    SignatureTable(Buffer bytes, const Header& header, const std::string& name);
+    SignatureTable(const SignatureTable&) = delete;
+    SignatureTable& operator=(const SignatureTable&) = delete;
+
+    [[nodiscard]] std::size_t size() const { return signatures_.size(); }
+    [[nodiscard]] const Signature& operator[](std::size_t id) const { return signatures_[id]; }
+
+private:
+    Signature parse_key(std::string_view key, const Header& header, const std::string& name);
+
+    /// The signatures point into these two.
+    Buffer bytes_;
+    FunctionTable functions_;
+    std::vector<Signature> signatures_;
+};
 
 /// Finds a rank's signatures, grammar and timestamps, in any layout. The constructor throws for what all
 /// ranks share, and the other functions for what is one rank's.

@@ -1,21 +1,91 @@
-#include "formats/recorder/raw_trace.h"
-
 #include <fmt/format.h>
 
+#include <array>
+#include <cstring>
 #include <filesystem>
 #include <map>
 #include <numeric>
 
+#include "base/inflate.h"
 #include "base/text.h"
+#include "base/units.h"
+#include "formats/recorder/bounds.h"
 #include "formats/recorder/damage.h"
 #include "formats/recorder/folder.h"
 #include "formats/recorder/rank_events.h"
 #include "formats/recorder/raw_tables.h"
-#include "formats/recorder/text_trace.h"
-#include "formats/recorder/timestamps.h"
+#include "formats/recorder/trace.h"
 
 namespace iosage::recorder {
 namespace {
+
+/// A thread's call may be stored after one that started later, and its step back wraps around. Only the top
+/// sixteenth of the range (27 s by default) is read so, because a pause of minutes is at least as common.
+constexpr std::int64_t longest_step_back = std::int64_t{1} << 28;
+constexpr std::int64_t most_ticks = std::int64_t{1} << 62;
+
+/// Streams the times of one rank's calls.
+class Timestamps {
+public:
+    struct Interval {
+        Nanoseconds start = 0;
+        Nanoseconds duration = 0;
+    };
+
+    Timestamps(Section content, bool is_compressed, double tick_seconds)
+        : content_(std::move(content)), stored_(content_.stream()), inflated_(stored_, Codec::zlib, content_.name()),
+          source_(is_compressed ? static_cast<Stream&>(inflated_) : stored_), tick_seconds_(tick_seconds),
+          buffer_(32 * KiB) {}
+
+    /// Empty at the end, or where the file is damaged.
+    std::optional<Interval> next() {
+        if (filled_ - position_ < time_pair_bytes) {
+            refill();
+            if (filled_ < time_pair_bytes) {
+                return std::nullopt;
+            }
+        }
+        // Both count from the start of the call before.
+        std::array<std::uint32_t, 2> pair{};
+        std::memcpy(pair.data(), &buffer_[position_], time_pair_bytes);
+        position_ += time_pair_bytes;
+        const auto [start, end] = pair;
+        const std::int64_t signed_start = static_cast<std::int32_t>(start);
+        const bool steps_back = signed_start < 0 && -signed_start <= std::min(longest_step_back, start_ticks_);
+        start_ticks_ = std::min(start_ticks_ + (steps_back ? signed_start : std::int64_t{start}), most_ticks);
+        return Interval{bounded_time(static_cast<double>(start_ticks_) * tick_seconds_),
+                        bounded_time((end - start) * tick_seconds_)};
+    }
+
+    /// Why `next` gave nothing, unless it met the proper end.
+    [[nodiscard]] const std::optional<Error>& damage() const { return damage_; }
+
+private:
+    void refill() {
+        filled_ -= position_;
+        std::memmove(buffer_.data(), buffer_.data() + position_, filled_);
+        position_ = 0;
+        try {
+            // One read at a time, so that an error does not take the pairs before it along.
+            for (std::size_t count = 1; filled_ < time_pair_bytes && count > 0 && !damage_; filled_ += count) {
+                count = source_.read(std::span(buffer_).subspan(filled_));
+            }
+        } catch (const Error& error) {
+            damage_ = error;
+        }
+    }
+
+    Section content_;
+    RangeStream stored_;
+    InflatingStream inflated_;
+    Stream& source_;
+    double tick_seconds_;
+    std::vector<char> buffer_;
+    std::size_t position_ = 0;
+    std::size_t filled_ = 0;
+    std::int64_t start_ticks_ = 0;
+    std::optional<Error> damage_;
+};
 
 std::optional<PerPatternFunction> count_pattern_signatures(const RawTables& tables, std::int64_t rank) {
     try {
@@ -52,7 +122,7 @@ struct RankTables {
     RankTables(const RawTables& tables, std::int64_t rank)
         : signatures(tables.signatures(rank)), grammar(tables.grammar(rank, *signatures)), times(tables.times(rank)) {
         // A file of timestamps that states no number may merely have been cut.
-        const std::uint64_t calls = times.calls.value_or(times.content.size() / Timestamps::pair_bytes);
+        const std::uint64_t calls = times.calls.value_or(times.content.size() / time_pair_bytes);
         if (times.calls ? calls != grammar.length() : calls > grammar.length()) {
             throw damaged(times.content.name(), fmt::format("rank {} has times for {} calls, but its grammar has {}",
                                                             rank, calls, grammar.length()));
@@ -86,7 +156,8 @@ std::optional<Error> expand(const RankTables& rank, const Header& header, RankEv
 
 class RawTrace final : public Trace {
 public:
-    explicit RawTrace(const std::string& path) : tables_(path), info_(describe_trace(tables_.header(), path)) {
+    explicit RawTrace(const std::string& path) : tables_(path) {
+        info_ = describe_trace(tables_.header(), path);
         if (tables_.header().has_blocks()) {
             ranks_.resize(static_cast<std::size_t>(tables_.header().ranks));
             std::iota(ranks_.begin(), ranks_.end(), 0);
@@ -98,27 +169,26 @@ public:
         }
     }
 
-    [[nodiscard]] const TraceInfo& info() const override { return info_; }
     [[nodiscard]] std::vector<std::string> files() const override { return tables_.sections().files(); }
     [[nodiscard]] std::size_t part_count() const override { return ranks_.size(); }
 
     PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
         const std::int64_t rank = ranks_.at(part);
+        PartReport report{.name = fmt::format("{}, rank {}", info_.source, rank)};
         std::optional<RankTables> tables;
-        std::optional<Error> damage;
         try {
             tables.emplace(tables_, rank);
         } catch (const Error& error) {
-            damage = error;
+            note_damage(report, error);
         }
         if (tables) {
             const OffsetPatterns patterns(pattern_ranks_.empty() ? PerPatternFunction{} : pattern_ranks_[part],
                                           tables_.header().has_offsets_from_first);
             RankEvents events(rank, patterns, catalogue, sink);
-            damage = expand(*tables, tables_.header(), events);
+            note_damage(report, expand(*tables, tables_.header(), events));
             events.finish();
         }
-        return report_on(fmt::format("{}, rank {}", info_.source, rank), damage);
+        return report;
     }
 
 private:
@@ -136,7 +206,6 @@ private:
     }
 
     RawTables tables_;
-    TraceInfo info_;
     std::vector<std::int64_t> ranks_;
     std::vector<PerPatternFunction> pattern_ranks_;
 };

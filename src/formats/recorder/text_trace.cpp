@@ -1,5 +1,3 @@
-#include "formats/recorder/text_trace.h"
-
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -15,6 +13,7 @@
 #include "formats/recorder/folder.h"
 #include "formats/recorder/header.h"
 #include "formats/recorder/rank_events.h"
+#include "formats/recorder/trace.h"
 
 namespace iosage::recorder {
 namespace {
@@ -64,27 +63,13 @@ std::optional<Line> parse_line(std::string_view text) {
                 text.substr(2, text.size() - 3)};
 }
 
-/// A file's lines, up to where it cannot be read.
-class Lines {
-public:
-    explicit Lines(const InputFile& file) : stream_(file), reader_(stream_, file.name()) {}
-
-    std::optional<std::string_view> next() {
-        try {
-            return reader_.next();
-        } catch (const Error& error) {
-            damage_ = error;
-            return std::nullopt;
-        }
-    }
-    [[nodiscard]] const LineReader& reader() const { return reader_; }
-    [[nodiscard]] const std::optional<Error>& damage() const { return damage_; }
-
-private:
-    RangeStream stream_;
-    LineReader reader_;
-    std::optional<Error> damage_;
-};
+/// Empty at the end, and where the file cannot be read.
+std::optional<std::string_view> next_line(LineReader& lines, std::optional<Error>& damage) try {
+    return lines.next();
+} catch (const Error& error) {
+    damage = damage.value_or(error);
+    return std::nullopt;
+}
 
 /// Only the raw trace's header says how the offsets are stored, and recorder2text writes into its folder.
 std::optional<std::pair<Header, std::string>> header_above(const std::string& path) {
@@ -130,7 +115,6 @@ public:
         }
     }
 
-    [[nodiscard]] const TraceInfo& info() const override { return info_; }
     [[nodiscard]] std::size_t part_count() const override { return ranks_.size(); }
 
     [[nodiscard]] std::vector<std::string> files() const override {
@@ -148,19 +132,21 @@ public:
     PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
         const std::int64_t rank = ranks_.at(part);
         const auto path = paths_.find(rank);
+        PartReport report{.name = path == paths_.end() ? fmt::format("{}, rank {}", info_.source, rank) : path->second};
         if (path == paths_.end()) {
-            return report_on(fmt::format("{}, rank {}", info_.source, rank),
-                             missing(info_.source, fmt::format("the file of rank {}", rank)));
+            note_damage(report, missing(info_.source, fmt::format("the file of rank {}", rank)));
+            return report;
         }
         std::optional<InputFile> file;
         try {
             file = InputFile::open(path->second);
         } catch (const Error& error) {
-            return report_on(path->second, error);
+            note_damage(report, error);
+            return report;
         }
-        RankEvents events(rank, {static_cast<std::uint32_t>(rank), has_offsets_from_first_}, catalogue, sink);
         FunctionTable functions;
-        PartReport report = read_lines(*file, functions, events);
+        RankEvents events(rank, {static_cast<std::uint32_t>(rank), has_offsets_from_first_}, catalogue, sink);
+        read_lines(*file, functions, events, report);
         events.finish();
         return report;
     }
@@ -184,13 +170,12 @@ private:
         }
     }
 
-    PartReport read_lines(const InputFile& file, FunctionTable& functions, RankEvents& events) const {
-        Lines lines(file);
+    void read_lines(const InputFile& file, FunctionTable& functions, RankEvents& events, PartReport& report) const {
+        RangeStream stream(file);
+        LineReader lines(stream, file.name());
         std::optional<Error> damage;
-        std::uint64_t bad_lines = 0;
-        std::string first_bad_line;
         bool has_patterns = false;
-        while (const auto text = lines.next()) {
+        while (const auto text = next_line(lines, damage)) {
             if (const auto line = parse_line(*text)) {
                 Signature signature = parse_signature(line->is_of_program ? functions.program_function(line->function)
                                                                           : functions.library_function(line->function),
@@ -198,24 +183,20 @@ private:
                 signature.depth = line->depth;
                 has_patterns = has_patterns || signature.offset.is_pattern;
                 events.add(events.prepare(signature), line->start, line->end - line->start);
-            } else if (!lines.reader().line_was_ended()) {
-                damage = cut_short(file.name(), fmt::format("line {}", lines.reader().line_number()));
-            } else if (!trim(*text).empty() && bad_lines++ == 0) {
-                first_bad_line =
-                    fmt::format("{}:{}: {}", file.name(), lines.reader().line_number(), text->substr(0, shown_bytes));
+            } else if (!lines.line_was_ended()) {
+                damage = cut_short(file.name(), fmt::format("line {}", lines.line_number()));
+            } else if (!trim(*text).empty() && report.bad_lines++ == 0) {
+                report.first_bad_line =
+                    fmt::format("{}:{}: {}", file.name(), lines.line_number(), text->substr(0, shown_bytes));
             }
         }
-        PartReport report = report_on(file.name(), damage ? damage : lines.damage());
-        report.bad_lines = bad_lines;
-        report.first_bad_line = first_bad_line;
+        note_damage(report, damage);
         if (has_patterns && header_path_.empty()) {
             report.warnings.emplace_back("the offsets are stored as patterns, and may be wrong without the trace's "
                                          "header; give the raw trace, or leave _text in its folder");
         }
-        return report;
     }
 
-    TraceInfo info_;
     std::map<std::int64_t, std::string> paths_;
     std::vector<std::int64_t> ranks_;
     std::string header_path_;

@@ -5,7 +5,6 @@
 #include "base/calendar.h"
 #include "base/limits.h"
 #include "base/text.h"
-#include "formats/syscalls/raw_line.h"
 
 namespace iosage::syscalls {
 namespace {

@@ -36,6 +36,9 @@ struct CallRecord {
 /// The texts stay valid only during the call.
 using RecordSink = std::function<void(const CallRecord&)>;
 
+/// Eleven fields, of which the paths may hold commas. The record points into the line. False if it is no call.
+bool parse_raw_line(std::string_view line, CallRecord& record);
+
 /// What a call does with descriptors and paths.
 enum class Role : std::uint8_t { other, open, open_at, open_stream, socket, close, at_folder, rename_at };
 

@@ -1,10 +1,9 @@
-#include "formats/syscalls/raw_line.h"
-
 #include <algorithm>
 
 #include "base/calendar.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "formats/syscalls/call_record.h"
 #include "formats/words.h"
 
 namespace iosage::syscalls {

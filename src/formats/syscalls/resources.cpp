@@ -1,5 +1,3 @@
-#include "formats/syscalls/resources.h"
-
 #include <algorithm>
 #include <cmath>
 

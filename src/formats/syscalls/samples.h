@@ -39,4 +39,7 @@ std::vector<std::string> cells_of(std::string_view line);
 /// Lower case, with an underscore for each run of other characters than letters and digits.
 std::string key_of(std::string_view header);
 
+/// The samples within a run, which their samplers outlast on both sides.
+std::vector<ResourceUse> resource_use(const std::vector<TraceFile>& files, Nanoseconds origin, Nanoseconds runtime);
+
 } // namespace iosage::syscalls

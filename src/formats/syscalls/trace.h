@@ -12,7 +12,6 @@ public:
     /// Throws if the files hold neither a call nor a sample.
     SyscallTrace(std::vector<TraceFile> files, std::string source);
 
-    [[nodiscard]] const TraceInfo& info() const override { return info_; }
     [[nodiscard]] std::vector<std::string> files() const override;
     [[nodiscard]] std::size_t part_count() const override { return parts_.size(); }
     PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override;
@@ -32,7 +31,6 @@ private:
     std::optional<std::pair<Nanoseconds, Nanoseconds>> index_calls(const std::vector<TraceFile>& files);
     std::optional<std::pair<Nanoseconds, Nanoseconds>> check_samples();
 
-    TraceInfo info_;
     /// Each by its first time.
     std::vector<std::vector<CallFile>> parts_;
     std::vector<TraceFile> sample_files_;

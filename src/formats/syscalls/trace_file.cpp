@@ -11,7 +11,7 @@
 #include "base/line_reader.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "formats/syscalls/raw_line.h"
+#include "formats/syscalls/call_record.h"
 
 namespace iosage::syscalls {
 namespace {

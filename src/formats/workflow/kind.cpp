@@ -4,7 +4,7 @@
 #include "formats/workflow/figures.h"
 #include "formats/workflow/json_walk.h"
 #include "formats/workflow/readers.h"
-#include "formats/workflow/table_kinds.h"
+#include "formats/workflow/table_reader.h"
 
 namespace iosage::workflow {
 namespace {

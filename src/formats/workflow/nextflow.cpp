@@ -9,8 +9,7 @@
 #include "formats/workflow/dates.h"
 #include "formats/workflow/nextflow_rows.h"
 #include "formats/workflow/readers.h"
-#include "formats/workflow/table_kinds.h"
-#include "formats/workflow/task_list.h"
+#include "formats/workflow/table_reader.h"
 
 namespace iosage::workflow {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "base/numbering.h"
-#include "formats/workflow/task_list.h"
+#include "formats/workflow/readers.h"
 
 namespace iosage::workflow {
 namespace {

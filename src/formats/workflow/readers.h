@@ -17,4 +17,10 @@ Workflow read_nextflow(const InputFile& file);
 /// The benchmark files of one run, one for each job. Their paths tell the rules apart.
 Workflow read_snakemake(const std::vector<std::string>& paths);
 
+/// Throws if a file holds too many tasks, or too many of what else an Index counts.
+void check_count(std::size_t count, std::string_view things, std::string_view source);
+
+/// Appends " #2", " #3" and so on to an id that an earlier task has. Failed attempts keep theirs.
+void make_ids_unique(std::vector<Task>& tasks);
+
 } // namespace iosage::workflow

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -11,8 +10,7 @@
 #include "base/units.h"
 #include "formats/workflow/readers.h"
 #include "formats/workflow/snakemake_rules.h"
-#include "formats/workflow/table_kinds.h"
-#include "formats/workflow/task_list.h"
+#include "formats/workflow/table_reader.h"
 
 namespace iosage::workflow {
 namespace {

@@ -18,6 +18,13 @@ struct TableKind {
     Fit (*fit)(std::string_view column, std::string_view cell) = nullptr;
 };
 
+const TableKind& nextflow_table();
+/// Its header's names are also the keys of a benchmark in JSON.
+const TableKind& snakemake_table();
+
+/// Whether a text starts, after any blanks, as a JSON table or list does.
+bool starts_as_json(std::string_view text);
+
 /// A workflow engine's table. It may still be being written, be joined to one of other columns, and lack quotes.
 class TableReader final : private CsvReader {
 public:

@@ -1,10 +1,9 @@
-#include "formats/workflow/task_list.h"
-
 #include <fmt/format.h>
 
 #include "base/error.h"
 #include "base/limits.h"
 #include "base/numbering.h"
+#include "formats/workflow/readers.h"
 
 namespace iosage::workflow {
 

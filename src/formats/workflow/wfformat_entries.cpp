@@ -9,9 +9,8 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/workflow/cells.h"
 #include "formats/workflow/json_walk.h"
-#include "formats/workflow/task_list.h"
+#include "formats/workflow/readers.h"
 
 namespace iosage::workflow {
 namespace {

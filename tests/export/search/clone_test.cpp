@@ -1,8 +1,7 @@
 #include <set>
 
-#include "export/search/builtin_dashboard.h"
 #include "export/search/dashboards.h"
-#include "export/search/layout.h"
+#include "export/search/index.h"
 #include "export/search/renaming.h"
 #include "export/search/stand_ins.h"
 

@@ -7,7 +7,7 @@
 #include "base/environment.h"
 #include "base/input_file.h"
 #include "common/program.h"
-#include "export/search/builtin_dashboard.h"
+#include "export/search/dashboards.h"
 #include "export/search/index.h"
 #include "export/search/search_export.h"
 #include "export/search/stand_ins.h"

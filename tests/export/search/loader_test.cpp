@@ -6,7 +6,6 @@
 #include "base/duration.h"
 #include "common/program.h"
 #include "export/search/index.h"
-#include "export/search/layout.h"
 #include "export/search/stand_ins.h"
 #include "support/llm/test_environment.h"
 

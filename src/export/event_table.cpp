@@ -1,9 +1,8 @@
-#include "export/dump/event_table.h"
-
 #include <cmath>
 
 #include "base/calendar.h"
 #include "export/records.h"
+#include "export/writer.h"
 #include "render/render.h"
 #include "render/table_writer.h"
 

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-
-#include "base/buffer.h"
-#include "core/record.h"
+#include "core/profile.h"
 
 namespace iosage::darshan {
 
@@ -19,5 +16,9 @@ struct DecodedRecords {
 
 /// Turns a fixed-size module's inflated region into the newest layout and this machine's byte order.
 DecodedRecords decode_records(Module module, std::uint32_t version, bool swapped, Buffer bytes);
+
+/// Both keep the records before the first damaged one, and return false if there is one.
+bool decode_layouts(std::string_view bytes, std::uint32_t version, bool swapped, std::vector<StripeLayout>& layouts);
+bool decode_heatmaps(std::string_view bytes, bool swapped, std::vector<Heatmap>& heatmaps);
 
 } // namespace iosage::darshan

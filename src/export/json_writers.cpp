@@ -5,11 +5,13 @@
 
 #include "base/error.h"
 #include "base/folders.h"
+#include "base/output_file.h"
 #include "base/output_folder.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/unfinished.h"
-#include "export/object_list.h"
+#include "base/units.h"
+#include "export/record_json.h"
 #include "export/records.h"
 #include "export/writer.h"
 
@@ -17,6 +19,60 @@ namespace iosage::exporting {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// An array with an object on each line, or those lines alone.
+class ObjectList {
+public:
+    ObjectList(OutputFile& out, bool is_array) : out_(out), is_array_(is_array) { text_ << (is_array ? "[" : ""); }
+
+    template <class Item> void add(RecordJson& json, const Item& item) {
+        if (is_array_) {
+            text_ << (count == 0 ? "\n" : ",\n");
+        }
+        json.write(text_, item);
+        if (!is_array_) {
+            text_ << "\n";
+        }
+        ++count;
+        if (text_.view().size() > 256 * KiB) {
+            out_.write(text_.view());
+            text_.clear();
+        }
+    }
+    void finish() { out_.write((text_ << (is_array_ ? "\n]\n" : "")).view()); }
+
+    std::uint64_t count = 0;
+
+private:
+    OutputFile& out_;
+    bool is_array_;
+    JsonText text_;
+};
+
+class FileWriter final : public Writer {
+public:
+    FileWriter(OutputFile& out, Content content, bool is_array, bool names_runs)
+        : list_(out, is_array), content_(content), is_array_(is_array), names_runs_(names_runs) {}
+
+    Written write(const Trace& trace, const formats::RunLabel& label) override {
+        RecordJson json(names_runs_ ? label.session() : "", !is_array_);
+        const std::uint64_t before = list_.count;
+        if (!content_) {
+            std::vector<std::string> warnings =
+                read_all_records(trace, [&](const CallRecord& record) { list_.add(json, record); });
+            return {list_.count - before, 0, std::move(warnings)};
+        }
+        read_samples(trace, *content_, [&](const syscalls::Sample& sample) { list_.add(json, sample); });
+        return {0, list_.count - before, trace.info().warnings};
+    }
+    void finish() override { list_.finish(); }
+
+private:
+    ObjectList list_;
+    Content content_;
+    bool is_array_;
+    bool names_runs_;
+};
 
 /// A name from a trace must not lead out of the folder.
 std::string safe_name(std::string name) {
@@ -159,6 +215,14 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<Writer> json_writer(OutputFile& out, Content content, bool names_runs) {
+    return std::make_unique<FileWriter>(out, content, true, names_runs);
+}
+
+std::unique_ptr<Writer> json_lines_writer(OutputFile& out, Content content) {
+    return std::make_unique<FileWriter>(out, content, false, true);
+}
 
 std::unique_ptr<Writer> json_folder_writer(std::string folder, unsigned threads) {
     return std::make_unique<FolderWriter>(std::move(folder), threads);
