@@ -1,5 +1,6 @@
 #include "export/record_json.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/hash.h"
