@@ -45,8 +45,7 @@ public:
                 excuse_if_by_design(finding);
             }
         }
-        std::stable_partition(findings.begin(), findings.end(),
-                              [](const detect::Finding& finding) { return finding.worth_changing; });
+        std::ranges::stable_partition(findings, &detect::Finding::worth_changing);
     }
 
     void excuse_if_by_design(detect::Finding& finding) {
@@ -112,8 +111,7 @@ public:
 
     Advice finish() {
         const auto rank = [](const Recommendation& entry) { return std::pair(!entry.is_alternative, entry.seconds); };
-        std::stable_sort(advice_.recommendations.begin(), advice_.recommendations.end(),
-                         [&](const Recommendation& a, const Recommendation& b) { return rank(a) > rank(b); });
+        std::ranges::stable_sort(advice_.recommendations, std::greater(), rank);
         return std::move(advice_);
     }
 
@@ -150,7 +148,7 @@ private:
         std::vector<std::string> reported;
         for (const auto& [files, note] : fixed_) {
             const detect::FileList both = common(files, finding.members);
-            if (!both.empty() && std::count(reported.begin(), reported.end(), note.setting) == 0) {
+            if (!both.empty() && std::ranges::count(reported, note.setting) == 0) {
                 reported.push_back(note.setting);
                 advice_.already_set.push_back(note);
                 advice_.already_set.back().finding = finding.id;
@@ -161,10 +159,9 @@ private:
     }
 
     Recommendation* find(const Recommendation& wanted) {
-        const auto found =
-            std::find_if(advice_.recommendations.begin(), advice_.recommendations.end(), [&](const auto& entry) {
-                return entry.remedy == wanted.remedy && entry.summary == wanted.summary;
-            });
+        const auto found = std::ranges::find_if(advice_.recommendations, [&](const auto& entry) {
+            return entry.remedy == wanted.remedy && entry.summary == wanted.summary;
+        });
         return found == advice_.recommendations.end() ? nullptr : &*found;
     }
 
@@ -232,8 +229,7 @@ Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const
     const auto closeness = [](const auto& option) {
         return option.second.empty() ? Level::code : option.second[0].level;
     };
-    std::stable_sort(options.begin(), options.end(),
-                     [&](const auto& a, const auto& b) { return closeness(a) < closeness(b); });
+    std::ranges::stable_sort(options, {}, closeness);
     for (auto& [finding, candidates] : options) {
         choice.choose(*finding, std::move(candidates), detect::find_card(cards, finding->id));
     }

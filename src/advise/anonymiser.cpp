@@ -10,11 +10,6 @@
 namespace iosage::advise {
 namespace {
 
-/// Bytes beyond ASCII count as letters, so that no part of such a name is left.
-bool is_word_byte(char c) {
-    return is_letter(c) || is_digit(c) || static_cast<unsigned char>(c) >= 0x80;
-}
-
 /// Rewrites each word; `change` also gets the bytes on either side, or a blank.
 template <class Change> std::string map_words(std::string_view text, Change change) {
     std::string result;
@@ -60,14 +55,14 @@ bool is_plain_number(std::string_view word, char before, char after) {
 bool is_path_or_address(std::string_view token) {
     const std::size_t mark = token.find_first_of("/@");
     return mark != std::string_view::npos && token != "I/O" && !token.starts_with("I/O.") &&
-           std::any_of(token.begin(), token.end(), is_letter);
+           std::ranges::any_of(token, is_letter);
 }
 
 bool names_someone(std::string_view option) {
     const std::string name = lower_case(option);
     constexpr std::array<std::string_view, 9> signs{"account", "job-name", "user",        "bank",   "group_list",
                                                     "project", "comment",  "reservation", "logname"};
-    return std::any_of(signs.begin(), signs.end(), [&](std::string_view sign) { return contains(name, sign); });
+    return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(name, sign); });
 }
 
 /// The values of the options and variables that name an account, a job or a person.

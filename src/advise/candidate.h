@@ -25,4 +25,10 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, dete
 /// The part of a finding that lies in some of its files: their share of its time, or of its files if it took none.
 double weight_of(const detect::JobView& job, const detect::Finding& finding, const detect::FileList& files);
 
+/// Whether the log or the job files show any of the clues.
+bool shows_any(const std::vector<Clue>& clues, const Stack& stack, const Facts& facts);
+
+/// What the remedy risks in this job; empty if nothing.
+std::string hazard_of(const Remedy& remedy, const Stack& stack, const Facts& facts);
+
 } // namespace iosage::advise

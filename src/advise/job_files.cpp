@@ -86,8 +86,8 @@ public:
         }
         const fs::path here = fs::current_path();
         const auto holds_all = [&](const fs::path& root) {
-            return std::all_of(bases_.begin(), bases_.end(),
-                               [&](const fs::path& base) { return lies_in(base.string(), root.string()); });
+            return std::ranges::all_of(bases_,
+                                       [&](const fs::path& base) { return lies_in(base.string(), root.string()); });
         };
         fs::path root = holds_all(here) && here != "/" ? here : bases_[0];
         while (!holds_all(root)) {
@@ -95,7 +95,7 @@ public:
         }
         folder.root = root == here ? "." : root.string();
         for (jobfiles::JobFile& file : files_) {
-            const bool was_named = std::count(named_.begin(), named_.end(), file.path) > 0;
+            const bool was_named = std::ranges::count(named_, file.path) > 0;
             file.path = fs::path(file.path).lexically_relative(root);
             if (const auto fault = was_named ? jobfiles::check_syntax(file) : std::nullopt) {
                 folder.notes.push_back(fmt::format("{}:{} does not read as {} ({}), so settings may be missed",
@@ -117,8 +117,7 @@ public:
 
 private:
     [[nodiscard]] bool has(const fs::path& path) const {
-        return std::any_of(files_.begin(), files_.end(),
-                           [&](const jobfiles::JobFile& file) { return file.path == path; });
+        return std::ranges::any_of(files_, [&](const jobfiles::JobFile& file) { return file.path == path; });
     }
 
     void add_named(const std::string& argument, const fs::path& path) {

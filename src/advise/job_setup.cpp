@@ -24,9 +24,9 @@ std::string program_name(const JobFile& script, const ScriptCommand& command, st
     return lower_case(base_name(jobfiles::expand_word(script, command, command.words[word].text)));
 }
 
-bool is_among(std::span<const std::string_view> patterns, std::string_view name) {
+bool runs_one_of(std::span<const std::string_view> patterns, std::string_view name) {
     name = name.substr(0, name.find(' '));
-    return std::any_of(patterns.begin(), patterns.end(), [&](auto pattern) { return matches_glob(pattern, name); });
+    return std::ranges::any_of(patterns, [&](auto pattern) { return matches_glob(pattern, name); });
 }
 
 /// How well a command fits the log's: 0 if it cannot be the launch.
@@ -35,19 +35,16 @@ std::size_t fit(const JobSetup& setup, const JobFile& script, const ScriptComman
         return 0;
     }
     const std::string first = program_name(script, command, 0);
-    const bool by_launcher = is_among(launchers, first);
+    const bool by_launcher = runs_one_of(launchers, first);
     const bool is_wrapped =
-        is_among(wrappers, first) || (first == "runapplication" && contains(command.words.back().text, "$"));
+        runs_one_of(wrappers, first) || (first == "runapplication" && contains(command.words.back().text, "$"));
     if (!has_program && !by_launcher && !is_wrapped && !command.words[0].text.starts_with("./")) {
         return 0;
     }
     std::size_t shared_words = 0;
     for (const jobfiles::Word& word : command.words) {
         const std::string text = jobfiles::expand_word(script, command, word.text);
-        shared_words += std::any_of(setup.words.begin(), setup.words.end(),
-                                    [&](const std::string& logged) { return base_name(logged) == base_name(text); })
-                            ? 1U
-                            : 0U;
+        shared_words += std::ranges::count(setup.words, base_name(text), base_name) > 0 ? 1U : 0U;
     }
     // Naming the program outweighs any number of shared arguments.
     constexpr std::size_t program_weight = 1000;
@@ -142,7 +139,7 @@ std::string find_mpi(JobSetup& setup) {
         }
     }
     const auto mentions = [&](std::initializer_list<std::string_view> signs) {
-        return std::any_of(signs.begin(), signs.end(), [&](std::string_view sign) { return contains(text, sign); });
+        return std::ranges::any_of(signs, [&](std::string_view sign) { return contains(text, sign); });
     };
     if (mentions({"cray-mpich", "prgenv-", "mpich_mpiio_", "aprun "})) {
         return "cray";
@@ -171,7 +168,7 @@ std::span<const ScriptCommand> Launch::leading_commands() const {
 }
 
 const JobFile* JobFolder::find(std::string_view path) const {
-    const auto found = std::find_if(files.begin(), files.end(), [&](const JobFile& file) { return file.path == path; });
+    const auto found = std::ranges::find(files, path, &JobFile::path);
     return found == files.end() ? nullptr : &*found;
 }
 
@@ -182,7 +179,7 @@ std::optional<std::size_t> find_program(const JobFile& script, const ScriptComma
         if (matches_any(lower_case_patterns, name)) {
             return word;
         }
-        if (word == 0 && !is_among(launchers, name) && !is_among(wrappers, name) && name != "runapplication") {
+        if (word == 0 && !runs_one_of(launchers, name) && !runs_one_of(wrappers, name) && name != "runapplication") {
             break;
         }
     }
@@ -207,8 +204,7 @@ bool JobSetup::is_argument(const JobFile& file) const {
         return !last.empty() && (last == name || last == name.substr(0, name.rfind('.')));
     };
     return (!words.empty() && std::any_of(words.begin() + 1, words.end(), names_it)) ||
-           (launch &&
-            std::any_of(launch->command().words.begin(), launch->command().words.end(), [&](const auto& word) {
+           (launch && std::ranges::any_of(launch->command().words, [&](const auto& word) {
                 return names_it(jobfiles::expand_word(*launch->script, launch->command(), word.text));
             }));
 }

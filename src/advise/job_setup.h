@@ -40,6 +40,9 @@ struct JobSetup {
 
     /// Whether the log's command or the launch has the file among its arguments.
     [[nodiscard]] bool is_argument(const jobfiles::JobFile& file) const;
+    [[nodiscard]] bool is_launch(const jobfiles::JobFile& script, const jobfiles::ScriptCommand& command) const {
+        return launch && launch->script == &script && launch->command().begin == command.begin;
+    }
 
     const JobFolder& folder;
     const Site& site;

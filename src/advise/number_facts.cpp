@@ -4,23 +4,21 @@
 
 #include "advise/facts.h"
 #include "base/paths.h"
+#include "base/statistics.h"
 #include "base/units.h"
 #include "detect/file_amounts.h"
 
 namespace iosage::advise {
 namespace {
 
+using detect::Amount;
 using Number = std::optional<double>;
 
-Number ratio(double part, double whole) {
-    return whole > 0 ? Number(part / whole) : std::nullopt;
-}
-
-template <detect::Amount Part> Number amount(const Facts& facts) {
+template <Amount Part> Number amount(const Facts& facts) {
     return facts.behaviour().amounts[Part];
 }
 
-template <detect::Amount Part, detect::Amount Whole> Number per(const Facts& facts) {
+template <Amount Part, Amount Whole> Number per(const Facts& facts) {
     return ratio(facts.behaviour().amounts[Part], facts.behaviour().amounts[Whole]);
 }
 
@@ -33,9 +31,8 @@ template <class Measure> double sum(const Facts& facts, Measure measure) {
 }
 
 template <class Test> Number share_of_bytes(const Facts& facts, Test test) {
-    return ratio(
-        sum(facts, [&](const detect::FileUse& file) { return test(file) ? file.amounts[detect::Amount::bytes] : 0; }),
-        facts.behaviour().amounts[detect::Amount::bytes]);
+    return ratio(sum(facts, [&](const detect::FileUse& file) { return test(file) ? file.amounts[Amount::bytes] : 0; }),
+                 facts.behaviour().amounts[Amount::bytes]);
 }
 
 template <Module... Any> Number share_through(const Facts& facts) {
@@ -49,8 +46,7 @@ Number shared_share(const Facts& facts) {
 /// A few large collective calls do not make up for a stream of small independent ones.
 Number collective_share(const Facts& facts) {
     return share_of_bytes(facts, [](const detect::FileUse& file) {
-        return file.is_collective &&
-               file.amounts[detect::Amount::shared_requests] <= file.amounts[detect::Amount::requests] / 2;
+        return file.is_collective && file.amounts[Amount::shared_requests] <= file.amounts[Amount::requests] / 2;
     });
 }
 
@@ -111,8 +107,7 @@ Number rank_groups(const Facts& facts) {
 Number small_files_in_folder(const Facts& facts) {
     const auto folder = facts.folder();
     const auto is_one = [&](const detect::FileUse& file) {
-        return folder && file.amounts[detect::Amount::bytes_written] > 0 && file.size < MiB &&
-               lies_in(file.name, *folder);
+        return folder && file.amounts[Amount::bytes_written] > 0 && file.size < MiB && lies_in(file.name, *folder);
     };
     return static_cast<double>(std::ranges::count_if(facts.job().activity().files, is_one));
 }
@@ -147,21 +142,20 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"busy_ranks", busy_ranks},
     {"busiest_rank_share", [](const Facts& facts) -> Number { return facts.behaviour().busiest_rank_share; }},
     {"run_share", run_share},
-    {"files", amount<detect::Amount::files>},
-    {"bytes", amount<detect::Amount::bytes>},
+    {"files", amount<Amount::files>},
+    {"bytes", amount<Amount::bytes>},
     {"file_size",
      [](const Facts& facts) { return ratio(total_size(facts), static_cast<double>(facts.files().size())); }},
     {"mebibytes_per_rank",
      [](const Facts& facts) { return ratio(total_size(facts) / MiB, facts.behaviour().processes); }},
-    {"passes",
-     [](const Facts& facts) { return ratio(facts.behaviour().amounts[detect::Amount::bytes], total_size(facts)); }},
-    {"request_size", per<detect::Amount::bytes, detect::Amount::requests>},
-    {"opens_per_file", per<detect::Amount::metadata_calls, detect::Amount::files>},
-    {"written_share", per<detect::Amount::bytes_written, detect::Amount::bytes>},
-    {"jump_share", per<detect::Amount::jump_bytes, detect::Amount::bytes>},
-    {"synced_share", per<detect::Amount::synced_bytes, detect::Amount::bytes>},
-    {"repeated_share", per<detect::Amount::repeated_bytes, detect::Amount::bytes>},
-    {"one_stripe_share", per<detect::Amount::one_stripe_bytes, detect::Amount::bytes>},
+    {"passes", [](const Facts& facts) { return ratio(facts.behaviour().amounts[Amount::bytes], total_size(facts)); }},
+    {"request_size", per<Amount::bytes, Amount::requests>},
+    {"opens_per_file", per<Amount::metadata_calls, Amount::files>},
+    {"written_share", per<Amount::bytes_written, Amount::bytes>},
+    {"jump_share", per<Amount::jump_bytes, Amount::bytes>},
+    {"synced_share", per<Amount::synced_bytes, Amount::bytes>},
+    {"repeated_share", per<Amount::repeated_bytes, Amount::bytes>},
+    {"one_stripe_share", per<Amount::one_stripe_bytes, Amount::bytes>},
     {"shared_share", shared_share},
     {"collective_share", collective_share},
     {"mpiio_share", share_through<Module::mpiio>},

@@ -20,7 +20,7 @@ std::optional<EditsByFile> bytes_of(std::vector<Edit> edits, const JobFolder& fo
         std::vector<jobfiles::TextEdit>& bytes = taken[edit.file];
         for (const jobfiles::TextEdit& one : edit.bytes) {
             // Two changes may need the same companion, as WRF's do with nocolons.
-            if (std::count(bytes.begin(), bytes.end(), one) == 0) {
+            if (std::ranges::count(bytes, one) == 0) {
                 bytes.push_back(one);
             }
         }
@@ -37,8 +37,8 @@ std::optional<EditsByFile> bytes_of(std::vector<Edit> edits, const JobFolder& fo
 /// Whether an edit sets what an earlier one has set, perhaps in another line.
 bool repeats_a_key(const Recommendation& recommendation, const std::vector<Edit>& earlier) {
     return recommendation.source == AdviceSource::model &&
-           std::any_of(recommendation.edits.begin(), recommendation.edits.end(), [&](const Edit& edit) {
-               return std::any_of(earlier.begin(), earlier.end(), [&](const Edit& other) {
+           std::ranges::any_of(recommendation.edits, [&](const Edit& edit) {
+               return std::ranges::any_of(earlier, [&](const Edit& other) {
                    return other.file == edit.file && !edit.key.empty() && lower_case(other.key) == lower_case(edit.key);
                });
            });

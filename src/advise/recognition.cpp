@@ -17,15 +17,13 @@ bool holds_any(const JobFile& file, const std::vector<std::string>& texts) {
         return false;
     }
     const std::string content = lower_case(file.text);
-    return std::any_of(texts.begin(), texts.end(),
-                       [&](const std::string& text) { return contains(content, lower_case(text)); });
+    return std::ranges::any_of(texts, [&](const std::string& text) { return contains(content, lower_case(text)); });
 }
 
 bool has_file(const detect::JobView& job, const std::vector<std::string>& patterns) {
-    return !patterns.empty() &&
-           std::any_of(job.families().begin(), job.families().end(), [&](const detect::Family& family) {
-               return path_matches_any(patterns, job.activity().files[family.files.front()].name);
-           });
+    return !patterns.empty() && std::ranges::any_of(job.families(), [&](const detect::Family& family) {
+        return path_matches_any(patterns, job.activity().files[family.files.front()].name);
+    });
 }
 
 /// What the script says for a file: it works in the file's folder, or makes the real input from it.
@@ -33,7 +31,7 @@ int weight_in_script(const JobFile& file, const Launch& launch) {
     const std::filesystem::path folder = std::filesystem::path(file.path).parent_path();
     int weight = folder == std::filesystem::path(launch.script->path).parent_path() ? 1 : 0;
     for (const jobfiles::ScriptCommand& command : std::span(launch.commands).first(launch.index)) {
-        const std::string program = command.words.empty() ? "" : command.words[0].text;
+        const std::string_view program = command.first_word();
         const bool copies = program == "cp" || program == "ln" || program == "mv";
         for (std::size_t at = 1; at + (copies ? 1 : 0) < command.words.size(); ++at) {
             const std::string word = jobfiles::expand_word(*launch.script, command, command.words[at].text);
@@ -62,8 +60,8 @@ bool uses_stack(const Stack& stack, const detect::JobView& job, const JobSetup& 
         return path_matches_any(signs.job_files, file.path) || holds_any(file, signs.text);
     };
     return matches_any(signs.programs, setup.program) || job.profile().present.has_any(signs.modules) ||
-           std::any_of(setup.words.begin(), setup.words.end(), is_argument) || has_file(job, signs.files) ||
-           std::any_of(setup.folder.files.begin(), setup.folder.files.end(), is_sign);
+           std::ranges::any_of(setup.words, is_argument) || has_file(job, signs.files) ||
+           std::ranges::any_of(setup.folder.files, is_sign);
 }
 
 std::vector<SettingsFile> settings_files(const Stack& stack, const JobSetup& setup) {
@@ -78,8 +76,7 @@ std::vector<SettingsFile> settings_files(const Stack& stack, const JobSetup& set
                 {&file, by_script + (setup.is_argument(file) ? 8 : 0) + (by_name ? 4 : 0) + (by_text ? 2 : 0)});
         }
     }
-    std::stable_sort(files.begin(), files.end(),
-                     [](const auto& a, const auto& b) { return a.likelihood > b.likelihood; });
+    std::ranges::stable_sort(files, std::greater(), &SettingsFile::likelihood);
     return files;
 }
 

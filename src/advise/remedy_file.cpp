@@ -57,8 +57,8 @@ Action read_action(const Node& table) {
                       "carrier",    "position",     "value",       "enough",       "default", "remove",
                       "if_present", "by_hand",      "fio",         "whole_script", "unless"});
     check_templates(table, {"lines", "value", "enough"});
-    const auto* const kind = std::find_if(action_keys.begin(), action_keys.end(),
-                                          [&](const auto& entry) { return table.find(entry.first) != nullptr; });
+    const auto* const kind =
+        std::ranges::find_if(action_keys, [&](const auto& entry) { return table.find(entry.first) != nullptr; });
     if (kind == action_keys.end()) {
         throw table.error("this change names nothing to set", "add setting, variable, option, hint or lines");
     }
@@ -162,7 +162,7 @@ Signs read_signs(const Node& table) {
 
 Level read_level(const Node& value) {
     constexpr std::array<std::string_view, 5> names{"site", "application", "library", "system", "code"};
-    const auto* const found = std::find(names.begin(), names.end(), value.text());
+    const auto* const found = std::ranges::find(names, value.text());
     if (found == names.end()) {
         throw value.error("this is not a level", "use application, library, system or code");
     }
@@ -244,7 +244,7 @@ std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge) {
             }
         }
     }
-    std::stable_sort(stacks.begin(), stacks.end(), [](const Stack& a, const Stack& b) { return a.level < b.level; });
+    std::ranges::stable_sort(stacks, {}, &Stack::level);
     return stacks;
 }
 

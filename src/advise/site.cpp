@@ -62,7 +62,7 @@ bool Site::bans(std::string_view name) const {
 }
 
 bool Site::bans(const Remedy& remedy) const {
-    return bans(remedy.id) || std::any_of(remedy.change.begin(), remedy.change.end(), [&](const Action& step) {
+    return bans(remedy.id) || std::ranges::any_of(remedy.change, [&](const Action& step) {
                return bans(step.key) ||
                       (step.kind == ActionKind::fio &&
                        std::ranges::any_of(step.options, [&](const std::string& alias) { return bans(alias); }));

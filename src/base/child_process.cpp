@@ -13,7 +13,6 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/descriptor.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/folders.h"
@@ -135,25 +134,21 @@ Ending ChildProcess::wait() {
     return reap(0).value_or(Ending());
 }
 
-CapturedOutput::CapturedOutput() : fd_(::memfd_create("output", MFD_CLOEXEC)) {
-    if (fd_ < 0) {
+CapturedOutput::CapturedOutput() : file_(::memfd_create("output", MFD_CLOEXEC)) {
+    if (!file_.is_open()) {
         throw system_error("a program's output", "keep", errno);
     }
 }
 
-CapturedOutput::~CapturedOutput() {
-    ::close(fd_);
-}
-
 std::string CapturedOutput::text() const {
     std::string text(kept_output_bytes, '\0');
-    const ssize_t length = ::pread(fd_, text.data(), text.size(), start_of_kept_output(fd_));
+    const ssize_t length = ::pread(fd(), text.data(), text.size(), start_of_kept_output(fd()));
     text.resize(static_cast<std::size_t>(std::max<ssize_t>(0, length)));
     return text;
 }
 
 void CapturedOutput::trim(off_t most) const {
-    ::fallocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, std::min(most, start_of_kept_output(fd_)));
+    ::fallocate(fd(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, std::min(most, start_of_kept_output(fd())));
 }
 
 std::string component_path(const std::string& name) {

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
+
 namespace iosage::inline base {
 
 struct ProgramStart {
@@ -59,18 +61,15 @@ private:
 class CapturedOutput {
 public:
     CapturedOutput();
-    CapturedOutput(const CapturedOutput&) = delete;
-    CapturedOutput& operator=(const CapturedOutput&) = delete;
-    ~CapturedOutput();
 
-    [[nodiscard]] int fd() const { return fd_; }
+    [[nodiscard]] int fd() const { return file_.get(); }
     /// Its last 64 KiB.
     [[nodiscard]] std::string text() const;
     /// Frees the memory of all before that, but of no more than so many bytes.
     void trim(off_t most = INT64_MAX) const;
 
 private:
-    int fd_;
+    Descriptor file_;
 };
 
 /// The path of a program or library that is installed with iosage, in libexec/iosage.

@@ -113,7 +113,7 @@ bool Node::flag_or(std::string_view key, bool fallback) const {
 
 void Node::allow_keys(std::initializer_list<std::string_view> keys) const {
     for (const Node& member : members()) {
-        if (std::find(keys.begin(), keys.end(), member.key_) == keys.end()) {
+        if (std::ranges::find(keys, member.key_) == keys.end()) {
             const std::vector<std::string> known(keys.begin(), keys.end());
             throw member.error("unknown key", "the keys here are " + join(known, ", "));
         }

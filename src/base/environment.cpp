@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "base/text.h"
+
 namespace iosage::inline base {
 
 std::optional<std::string> environment_variable(const std::string& name) {
@@ -19,6 +21,17 @@ std::string cache_folder(const std::string& name) {
     }
     const auto home = environment_variable("HOME");
     return home ? *home + "/.cache/iosage/" + name : "";
+}
+
+std::optional<std::int64_t> first_number_in(std::initializer_list<const char*> variables) {
+    for (const char* variable : variables) {
+        // PBS adds its server: 4711.pbs01.
+        const std::string text = environment_variable(variable).value_or("");
+        if (const auto number = parse_integer(text.substr(0, text.find('.')))) {
+            return number;
+        }
+    }
+    return std::nullopt;
 }
 
 } // namespace iosage::inline base

@@ -60,8 +60,7 @@ private:
 
     void advance(std::size_t length) {
         rest_ = trim(rest_.substr(length));
-        const auto is_of_name = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
-        word_ = lower_case({rest_.begin(), std::ranges::find_if_not(rest_, is_of_name)});
+        word_ = lower_case({rest_.begin(), std::ranges::find_if_not(rest_, is_name_character)});
     }
 
     bool take(std::string_view token) {

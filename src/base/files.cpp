@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -37,7 +38,7 @@ std::string usable_cache_folder(const std::string& name) {
     if (::access(folder.c_str(), W_OK | X_OK) == 0) {
         return fs::absolute(folder);
     }
-    folder = fmt::format("{}/iosage-{}-{}", environment_variable("TMPDIR").value_or("/tmp"), name, ::geteuid());
+    folder = fmt::format("{}/iosage-{}-{}", temporary_folder(), name, ::geteuid());
     make_private_folders(folder);
     if (struct stat status{}; ::lstat(folder.c_str(), &status) != 0 || status.st_uid != ::geteuid()) {
         throw Error(ErrorKind::io, folder, "neither this nor the cache in your home can be written",
@@ -78,6 +79,21 @@ void copy_layout(const std::string& from, const std::string& to) {
     if (const ssize_t length = ::getxattr(from.c_str(), attribute, layout.data(), layout.size()); length > 0) {
         ::setxattr(to.c_str(), attribute, layout.data(), static_cast<std::size_t>(length), 0);
     }
+}
+
+std::string temporary_folder() {
+    return environment_variable("TMPDIR").value_or("/tmp");
+}
+
+Descriptor temporary_file() {
+    const std::string folder = temporary_folder();
+    std::string path = folder + "/iosage-XXXXXX";
+    Descriptor file(::mkostemp(path.data(), O_CLOEXEC));
+    if (!file.is_open()) {
+        throw system_error(folder, "create a temporary file (set TMPDIR to choose the folder)", errno);
+    }
+    ::unlink(path.c_str());
+    return file;
 }
 
 } // namespace iosage::inline base

@@ -38,4 +38,10 @@ bool try_to_lock(const Descriptor& file);
 /// Gives a folder the default Lustre striping of another, if that has one.
 void copy_layout(const std::string& from, const std::string& to);
 
+/// $TMPDIR, or /tmp.
+std::string temporary_folder();
+
+/// A new file there without a name, so that it goes with its descriptor, however the program ends.
+Descriptor temporary_file();
+
 } // namespace iosage::inline base

@@ -36,8 +36,7 @@ bool matches_glob(std::string_view pattern, std::string_view text) {
 }
 
 bool matches_any(std::span<const std::string> patterns, std::string_view text) {
-    return std::any_of(patterns.begin(), patterns.end(),
-                       [&](const std::string& pattern) { return matches_glob(pattern, text); });
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches_glob(pattern, text); });
 }
 
 bool path_matches(std::string_view pattern, std::string_view path) {
@@ -45,8 +44,7 @@ bool path_matches(std::string_view pattern, std::string_view path) {
 }
 
 bool path_matches_any(std::span<const std::string> patterns, std::string_view path) {
-    return std::any_of(patterns.begin(), patterns.end(),
-                       [&](const std::string& pattern) { return path_matches(pattern, path); });
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) { return path_matches(pattern, path); });
 }
 
 std::string escape_glob(std::string_view text, std::string_view characters) {

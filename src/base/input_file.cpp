@@ -9,11 +9,10 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "base/folders.h"
 #include "base/input_guard.h"
 #include "base/limits.h"
-#include "base/piped_input.h"
-#include "base/temporary_file.h"
 
 namespace iosage::inline base {
 namespace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -53,5 +54,11 @@ private:
 
 /// A whole file's bytes, up to `limits::document_bytes`.
 std::string read_file(const std::string& path);
+
+/// Gets the first megabytes of a pipe that has more, and throws if that is no input for the command.
+using StartCheck = std::function<void(const InputFile& start)>;
+
+/// As InputFile::open, but a pipe is kept in a temporary file only once its start has passed the check.
+InputFile open_checked(const std::string& path, const StartCheck& check);
 
 } // namespace iosage::inline base

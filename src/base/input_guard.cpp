@@ -9,7 +9,7 @@
 #include <mutex>
 #include <set>
 
-#include "base/links.h"
+#include "base/paths.h"
 
 namespace iosage::inline base {
 namespace {

@@ -12,7 +12,7 @@
 #include "base/drafts.h"
 #include "base/error.h"
 #include "base/input_guard.h"
-#include "base/links.h"
+#include "base/paths.h"
 #include "base/unfinished.h"
 #include "base/units.h"
 
@@ -142,10 +142,17 @@ void make_private_folders(const std::string& folder) {
     }
 }
 
-void write_file(const std::string& path, std::string_view content) {
-    OutputFile file(path);
+void write_file(const std::string& path, std::string_view content, unsigned mode) {
+    OutputFile file(path, mode);
     file.write(content);
     file.commit();
+}
+
+void create_private_file(const std::string& path) {
+    // Closing a file that exists would drop the locks that this process has on it.
+    if (::access(path.c_str(), F_OK) != 0) {
+        const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, private_mode));
+    }
 }
 
 } // namespace iosage::inline base

@@ -37,6 +37,13 @@ private:
 /// Makes a folder and those above it, for the user alone. Failure shows when it is written to.
 void make_private_folders(const std::string& folder);
 
-void write_file(const std::string& path, std::string_view content);
+void write_file(const std::string& path, std::string_view content, unsigned mode = 0666);
+
+/// For a new file that holds what users' jobs did: it is for its owner alone. Give it as a `mode`, or to open.
+inline constexpr unsigned private_mode = 0600;
+
+/// Makes an empty file unless there is one, for a library that would make it with a wider mode.
+/// Failure shows when it is written to.
+void create_private_file(const std::string& path);
 
 } // namespace iosage::inline base

@@ -9,7 +9,7 @@ namespace iosage::inline base {
 namespace {
 
 bool continues_a_name(char c) {
-    return is_letter(c) || is_digit(c) || contains("._-+~", {&c, 1}) || static_cast<unsigned char>(c) > 127;
+    return is_word_byte(c) || contains("._-+~", {&c, 1});
 }
 
 /// As in -I/usr/include and ${DIR:-/scratch}.
@@ -47,6 +47,21 @@ void drop_repeated_files(std::vector<std::string>& paths) {
         const std::filesystem::path real = std::filesystem::canonical(path, failure);
         return !seen.insert(failure ? std::filesystem::path(path) : real).second;
     });
+}
+
+std::string behind_links(const std::string& path) {
+    // As many as the kernel follows, since links can form a loop.
+    constexpr int most_links = 40;
+    std::filesystem::path reached = path;
+    std::error_code failure;
+    for (int followed = 0; followed < most_links; ++followed) {
+        const std::filesystem::path next = std::filesystem::read_symlink(reached, failure);
+        if (failure) {
+            break;
+        }
+        reached = reached.parent_path() / next;
+    }
+    return reached;
 }
 
 } // namespace iosage::inline base

@@ -15,4 +15,7 @@ std::string move_paths(std::string_view text, std::string_view from, std::string
 /// Keeps the first of the paths that lead to the same file or folder.
 void drop_repeated_files(std::vector<std::string>& paths);
 
+/// Where writing to a path would write, even if that file is still to be made.
+std::string behind_links(const std::string& path);
+
 } // namespace iosage::inline base

@@ -17,4 +17,9 @@ constexpr double share_of(double part, double whole) {
     return whole > 0 ? part / whole : 0;
 }
 
+/// The same, but empty if there is no whole.
+constexpr std::optional<double> ratio(double part, double whole) {
+    return whole > 0 ? std::optional(part / whole) : std::nullopt;
+}
+
 } // namespace iosage::inline base

@@ -40,7 +40,7 @@ std::string_view trim(std::string_view text) {
 std::string lower_case(std::string_view text) {
     std::string result(text);
     for (char& c : result) {
-        if (c >= 'A' && c <= 'Z') {
+        if (is_capital(c)) {
             c = static_cast<char>(c - 'A' + 'a');
         }
     }
@@ -49,6 +49,19 @@ std::string lower_case(std::string_view text) {
 
 bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+    if (word.empty() || word.find(' ') != std::string_view::npos) {
+        return false;
+    }
+    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+        const std::size_t end = at + word.size();
+        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) {
+            return true;
+        }
+    }
+    return false;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {

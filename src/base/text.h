@@ -15,6 +15,20 @@ constexpr bool is_digit(char c) {
 constexpr bool is_letter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
+constexpr bool is_capital(char c) {
+    return c >= 'A' && c <= 'Z';
+}
+/// As in the name of a variable.
+constexpr bool is_name_character(char c) {
+    return is_letter(c) || is_digit(c) || c == '_';
+}
+/// Bytes beyond ASCII count as letters, so that a word in any script stays whole.
+constexpr bool is_word_byte(char c) {
+    return is_letter(c) || is_digit(c) || static_cast<unsigned char>(c) > 127;
+}
+constexpr bool is_quote(char c) {
+    return c == '"' || c == '\'';
+}
 constexpr bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
@@ -22,6 +36,8 @@ constexpr bool is_blank(char c) {
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+/// Whether `word` is in a list that is separated by blanks.
+bool is_among(std::string_view word, std::string_view list);
 
 /// Splits at every separator, keeping empty fields.
 std::vector<std::string_view> split(std::string_view text, char separator);

@@ -37,7 +37,7 @@ bool is_control(char32_t code) {
 }
 
 std::string printable(std::string_view text) {
-    if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; })) {
+    if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
         return std::string(text);
     }
     std::string result;

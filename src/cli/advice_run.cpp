@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/input_guard.h"
-#include "base/private_file.h"
+#include "base/output_file.h"
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "diagnose/report/advice_report.h"
@@ -55,7 +55,7 @@ void AdviceRun::write_patch(const diagnose::JobReport& report, OutputFile& out) 
     const advise::Patch patch = advise::make_patch(report.advice.recommendations, files_.folder, consent_);
     out.flush();
     // It quotes the lines around each change as they are.
-    write_private_file(options_.patch, patch.text);
+    write_file(options_.patch, patch.text, private_mode);
     for (const advise::LeftOut& entry : patch.left_out) {
         print_note(fmt::format("not in the patch, as {}: {}", entry.reason, entry.summary));
     }

@@ -5,7 +5,7 @@
 #include "advise/job_files.h"
 #include "base/files.h"
 #include "base/folders.h"
-#include "base/private_file.h"
+#include "base/output_file.h"
 #include "base/sha256.h"
 #include "base/stop_signals.h"
 #include "base/text.h"
@@ -82,7 +82,7 @@ void deliver(tune::Tuning tuning, const TuneOptions& options, const advise::JobF
                 ? fmt::format("{}/{}.patch", usable_cache_folder("patches"), sha256(tuning.patch).substr(0, 10))
                 : options.advice.patch;
         // It quotes the job files, whoever may read those.
-        write_private_file(path, tuning.patch);
+        write_file(path, tuning.patch, private_mode);
         tuning.patch_file = tuning.patch.empty() ? "" : path;
     }
     std::exception_ptr failure;

@@ -194,8 +194,8 @@ std::span<const BehaviourFeature> behaviour_features() {
 
 std::vector<float> encode_behaviour(const Behaviour& behaviour) {
     std::vector<float> values(feature_table.size());
-    std::transform(feature_table.begin(), feature_table.end(), values.begin(),
-                   [&](const BehaviourFeature& feature) { return feature.encode(feature.measure(behaviour)); });
+    std::ranges::transform(feature_table, values.begin(),
+                           [&](const BehaviourFeature& feature) { return feature.encode(feature.measure(behaviour)); });
     return values;
 }
 

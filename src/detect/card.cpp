@@ -56,19 +56,35 @@ std::vector<Card> load_cards(const KnowledgeFiles& knowledge) {
             cards.push_back(read_card(name, parse_toml(file->content, file->source)));
         }
     }
-    std::stable_sort(cards.begin(), cards.end(), [](const Card& a, const Card& b) { return a.order < b.order; });
+    std::ranges::stable_sort(cards, {}, &Card::order);
     return cards;
 }
 
 std::vector<std::string> pattern_names(const std::vector<Card>& cards) {
     std::vector<std::string> names(cards.size());
-    std::transform(cards.begin(), cards.end(), names.begin(), [](const Card& card) { return card.name; });
+    std::ranges::transform(cards, names.begin(), &Card::name);
     return names;
 }
 
 const Card* find_card(const std::vector<Card>& cards, std::string_view name) {
-    const auto found = std::find_if(cards.begin(), cards.end(), [&](const Card& card) { return card.name == name; });
+    const auto found = std::ranges::find(cards, name, &Card::name);
     return found == cards.end() ? nullptr : &*found;
+}
+
+std::string inducing_call_of(const Card& card) {
+    if (!card.inducing_call.empty()) {
+        return card.inducing_call;
+    }
+    const std::string mark = fmt::format("// Induces {}, ", card.name);
+    for (const EmbeddedFile& file : workload_sources()) {
+        if (const std::size_t at = file.content.find(mark); at != std::string_view::npos) {
+            const std::vector<std::string_view> lines = split(file.content.substr(at + mark.size()), '\n');
+            std::string_view statement = trim(lines.at(1));
+            statement.remove_prefix(statement.starts_with("return ") ? statement.find(' ') + 1 : 0);
+            return fmt::format("{}, {} (workloads/{})", statement.substr(0, statement.find(';')), lines[0], file.path);
+        }
+    }
+    return "";
 }
 
 } // namespace iosage::detect

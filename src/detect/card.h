@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/embedded.h"
 #include "base/knowledge_files.h"
 #include "detect/amounts.h"
 
@@ -39,5 +40,11 @@ std::vector<Card> load_cards(const KnowledgeFiles& knowledge);
 
 std::vector<std::string> pattern_names(const std::vector<Card>& cards);
 const Card* find_card(const std::vector<Card>& cards, std::string_view name);
+
+/// The files of helpers/workloads/. The build generates the definition.
+std::span<const EmbeddedFile> workload_sources();
+
+/// The card's own, or else the statement below the workload program's comment "Induces PATTERN, HOW". May be empty.
+std::string inducing_call_of(const Card& card);
 
 } // namespace iosage::detect

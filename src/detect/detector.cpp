@@ -40,8 +40,7 @@ std::vector<Evidence> rule_evidence(std::string_view pattern, std::span<const fl
     std::vector<Evidence> evidence;
     for (const FiredRule& rule : apply_rules(totals)) {
         if (rule.pattern == pattern) {
-            evidence.push_back(
-                {std::string(rule.code), fmt::format("{} (rule {})", rule.reason, rule.code), {}, {}, {}});
+            evidence.push_back({std::string(rule.code), fmt::format("{} (rule {})", rule.reason, rule.code)});
         }
     }
     return evidence;
@@ -118,8 +117,7 @@ std::vector<Evidence> Detector::explain(std::string_view pattern, const Observat
             order.push_back(index);
         }
     }
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return contributions[a] > contributions[b]; });
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return contributions[index]; });
     std::vector<Evidence> evidence;
     for (const std::size_t index : order) {
         if (evidence.size() == most_evidence ||

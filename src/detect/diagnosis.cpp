@@ -1,12 +1,16 @@
 #include "detect/diagnosis.h"
 
-#include <algorithm>
-#include <cmath>
+#include <fmt/format.h>
 
-#include "detect/caveats.h"
-#include "detect/one_stripe.h"
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "detect/observation.h"
 #include "detect/pattern_findings.h"
-#include "detect/slow_targets.h"
+#include "detect/storage_findings.h"
 
 namespace iosage::detect {
 namespace {
@@ -29,14 +33,82 @@ JobSummary summarise(const JobView& job) {
         summary.bytes_written = job.activity().bytes_written;
         if (profile.resolution == Resolution::records) {
             const std::vector<FileUse>& files = job.activity().files;
-            summary.files = std::count_if(files.begin(), files.end(),
-                                          [](const FileUse& file) { return file.role != FileRole::console; });
+            summary.files =
+                std::ranges::count_if(files, [](const FileUse& file) { return file.role != FileRole::console; });
         }
     }
     summary.is_complete = !is_damaged && !profile.is_cut_short &&
                           !profile.partial.has_any({Module::posix, Module::mpiio, Module::stdio, Module::dfs}) &&
                           profile.resolution == Resolution::records;
     return summary;
+}
+
+void note_missing_records(const JobView& job, std::vector<std::string>& caveats) {
+    const Profile& profile = job.profile();
+    std::vector<std::string> partial;
+    for (const Module module : work_modules) {
+        if (profile.partial.has(module)) {
+            partial.emplace_back(info(module).name);
+        }
+    }
+    if (!partial.empty()) {
+        caveats.push_back(
+            fmt::format("partial log: Darshan ran out of room for {} records, so later files are missing and "
+                        "all figures are lower bounds; raise MAX_RECORDS and MODMEM in its configuration",
+                        join(partial, " and ")));
+    }
+    if (job.activity().files.empty()) {
+        if (profile.events) {
+            caveats.emplace_back("the trace holds no POSIX, STDIO or MPI-IO calls");
+        } else if (profile.damaged.empty()) {
+            caveats.emplace_back("the log holds no file records: the job did no I/O that Darshan sees, or only in "
+                                 "folders that it excludes, such as /usr, /var and /dev");
+        }
+    } else if (!profile.events && !profile.present.has_any({Module::posix, Module::dfs, Module::daos})) {
+        caveats.emplace_back("the log has no POSIX records: the job made no such calls, or Darshan did not see them; "
+                             "only what the other modules show is judged");
+    } else if (job.activity().bytes_above_storage_only > 0) {
+        caveats.push_back(
+            fmt::format("another {} moved through MPI-IO in files that have no POSIX record, and are not in "
+                        "the byte totals",
+                        format_bytes(job.activity().bytes_above_storage_only)));
+    }
+}
+
+void note_totals(const Profile& profile, std::vector<std::string>& caveats) {
+    caveats.emplace_back("these are job totals, which hide files, ranks and sharing; for a full diagnosis give the log "
+                         "itself, or the output of darshan-parser --base");
+    const auto& known = profile.slowest_rank_seconds;
+    if (profile.job.processes > 1 && std::ranges::none_of(known, [](auto seconds) { return seconds.has_value(); })) {
+        caveats.emplace_back("without darshan-parser's --perf figures the I/O time is the mean over ranks, which the "
+                             "slowest rank exceeds");
+    }
+}
+
+/// What a reader should know before trusting this job's diagnosis.
+std::vector<std::string> find_caveats(const JobView& job) {
+    const Profile& profile = job.profile();
+    std::vector<std::string> caveats = profile.warnings;
+    note_missing_records(job, caveats);
+    if (profile.resolution == Resolution::totals) {
+        note_totals(profile, caveats);
+    }
+    if (!profile.has_durations) {
+        caveats.emplace_back("the trace does not time its calls, so the I/O time, what a pattern costs and what a "
+                             "change would gain are unknown; iosage run records them");
+    }
+    if (job.activity().invalid_records > 0) {
+        caveats.push_back(
+            fmt::format("negative or impossible counters in {} are counted as zero, so figures may be too low",
+                        format_count(job.activity().invalid_records, "record")));
+    }
+    if (const auto run = profile.job.runtime_seconds; run && job.io_seconds() > *run) {
+        caveats.push_back(
+            fmt::format("the I/O time ({}) exceeds the run time ({}): the times of threads, or of different "
+                        "ranks in different shared files, add up, so costs are overstated",
+                        format_seconds(job.io_seconds()), format_seconds(*run)));
+    }
+    return caveats;
 }
 
 void weigh(const JobView& job, Finding& finding) {
@@ -51,8 +123,7 @@ void weigh(const JobView& job, Finding& finding) {
 }
 
 bool overlap(const FileList& a, const FileList& b) {
-    return std::any_of(a.begin(), a.end(),
-                       [&](std::uint32_t file) { return std::binary_search(b.begin(), b.end(), file); });
+    return std::ranges::any_of(a, [&](std::uint32_t file) { return std::ranges::binary_search(b, file); });
 }
 
 /// Bandwidth lost to a single stripe has a storage finding, which says more than the pattern's would.
@@ -70,8 +141,7 @@ void order_and_relate(std::vector<Finding>& findings, bool has_durations) {
         return std::tuple(finding.worth_changing, has_durations ? finding.seconds : calls,
                           finding.kind == FindingKind::storage);
     };
-    std::stable_sort(findings.begin(), findings.end(),
-                     [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
+    std::ranges::stable_sort(findings, std::greater(), rank);
     for (Finding& finding : findings) {
         for (const Finding& other : findings) {
             if (&other != &finding && overlap(finding.members, other.members)) {

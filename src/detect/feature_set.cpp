@@ -48,7 +48,7 @@ ModelInput read_model_input(const Node& text, FeatureSet set) {
         name.remove_prefix(1);
     }
     const std::vector<std::string>& names = feature_names(set);
-    const auto found = std::find(names.begin(), names.end(), name);
+    const auto found = std::ranges::find(names, name);
     if (found == names.end()) {
         throw text.error(fmt::format("this IOSage has no {} feature \"{}\"", name_of(set), name),
                          "update IOSage, or use one of " + join(names, ", "));

@@ -121,7 +121,7 @@ std::vector<std::int64_t> targets_in_use(const StripeLayout& layout, double size
             }
         }
     }
-    std::sort(targets.begin(), targets.end());
+    std::ranges::sort(targets);
     targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
     return targets;
 }

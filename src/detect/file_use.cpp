@@ -8,7 +8,7 @@
 #include "base/id_index.h"
 #include "base/statistics.h"
 #include "detect/file_amounts.h"
-#include "detect/non_blocking.h"
+#include "detect/record_work.h"
 
 namespace iosage::detect {
 namespace {
@@ -207,8 +207,7 @@ private:
         file.use_count = static_cast<std::uint32_t>(activity_.uses.size()) - file.first_use;
         // A layer's time encloses that of the layers below, unless it missed some of their calls.
         std::array<double, layer_count> seconds{};
-        std::transform(sums.shared_seconds.begin(), sums.shared_seconds.end(), sums.own_seconds.begin(),
-                       seconds.begin(), std::plus<>());
+        std::ranges::transform(sums.shared_seconds, sums.own_seconds, seconds.begin(), std::plus<>());
         file.time_layer = static_cast<Layer>(std::max_element(seconds.begin(), seconds.end()) - seconds.begin());
         const RecordWork& main_storage = (streams_.get().bytes() > direct_.get().bytes() ? streams_ : direct_).get();
         if (!streams_.empty()) {

@@ -49,6 +49,9 @@ struct FileUse {
     Layer request_layer = Layer::storage;
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
+
+    /// The job read it, and wrote nothing to it.
+    [[nodiscard]] bool is_input() const { return amounts[Amount::bytes] > 0 && amounts[Amount::bytes_written] == 0; }
 };
 
 /// A Profile regrouped by file. It points into the Profile, which must outlive it.

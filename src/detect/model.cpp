@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "base/text.h"
-#include "support/ml/forest_json.h"
+#include "support/ml/forest.h"
 
 namespace iosage::detect {
 namespace {
@@ -37,8 +37,7 @@ float read_median(const Node& value) {
 PatternModel read_pattern(const Node& node, FeatureSet set) {
     PatternModel pattern;
     pattern.name = node.at("name").text();
-    const auto is_plain = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
-    if (pattern.name.empty() || !std::all_of(pattern.name.begin(), pattern.name.end(), is_plain)) {
+    if (pattern.name.empty() || !std::ranges::all_of(pattern.name, is_name_character)) {
         throw node.at("name").error("a pattern's name may hold only letters, digits and _", "train the model again");
     }
     pattern.runs_with = static_cast<std::size_t>(node.at("runs_with").integer(0, INT32_MAX));
@@ -56,14 +55,12 @@ PatternModel read_pattern(const Node& node, FeatureSet set) {
 
 std::vector<float> PatternModel::select(std::span<const float> features) const {
     std::vector<float> selected(inputs.size());
-    std::transform(inputs.begin(), inputs.end(), selected.begin(),
-                   [&](ModelInput input) { return features[input.feature]; });
+    std::ranges::transform(inputs, selected.begin(), [&](ModelInput input) { return features[input.feature]; });
     return selected;
 }
 
 const PatternModel* Model::find(std::string_view pattern) const {
-    const auto found = std::find_if(patterns.begin(), patterns.end(),
-                                    [&](const PatternModel& model) { return model.name == pattern; });
+    const auto found = std::ranges::find(patterns, pattern, &PatternModel::name);
     return found == patterns.end() ? nullptr : &*found;
 }
 

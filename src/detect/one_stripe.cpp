@@ -1,5 +1,3 @@
-#include "detect/one_stripe.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/units.h"
 #include "detect/file_amounts.h"
 #include "detect/pattern_findings.h"
+#include "detect/storage_findings.h"
 
 namespace iosage::detect {
 namespace {
@@ -17,9 +16,7 @@ Evidence layout_evidence(const FileUse& largest, std::size_t file_count, std::in
     return {"stripe_count",
             fmt::format("{} has a single stripe: all its {} lie on storage target (OST) {}", subject,
                         format_bytes(largest.size), target),
-            1,
-            {},
-            {}};
+            1};
 }
 
 } // namespace
@@ -36,9 +33,8 @@ std::optional<Finding> find_one_stripe_files(JobView& job) {
     if (families.empty()) {
         return std::nullopt;
     }
-    std::stable_sort(families.begin(), families.end(), [](const Family* a, const Family* b) {
-        return a->amounts[Amount::one_stripe_bytes] > b->amounts[Amount::one_stripe_bytes];
-    });
+    std::ranges::stable_sort(families, std::greater(),
+                             [](const Family* family) { return family->amounts[Amount::one_stripe_bytes]; });
     std::vector<FileList> groups;
     for (const Family* family : families) {
         std::erase_if(groups.emplace_back(family->files), [&](std::uint32_t file) { return bytes_of(file) == 0; });
@@ -60,9 +56,7 @@ std::optional<Finding> find_one_stripe_files(JobView& job) {
         }
     }
     finding.storage_targets.assign(targets.begin(), targets.end());
-    const FileUse& largest =
-        activity.files[*std::max_element(finding.members.begin(), finding.members.end(),
-                                         [&](std::uint32_t a, std::uint32_t b) { return bytes_of(a) < bytes_of(b); })];
+    const FileUse& largest = activity.files[*std::ranges::max_element(finding.members, {}, bytes_of)];
     finding.evidence.push_back(
         layout_evidence(largest, finding.members.size(), targets_in_use(*largest.layout, largest.size).at(0)));
     if (!funnelled.empty()) {
@@ -72,9 +66,7 @@ std::optional<Finding> find_one_stripe_files(JobView& job) {
              fmt::format("MPI-IO uses one rank per stripe, so it funnelled {} of {} through rank {}",
                          format_share(funnel.busiest_rank_share), format_bytes(funnel.amounts[Amount::bytes]),
                          funnel.busiest_rank),
-             funnel.amounts[Amount::bytes],
-             {},
-             {}});
+             funnel.amounts[Amount::bytes]});
     }
     return finding;
 }

@@ -1,11 +1,8 @@
 #include "detect/pattern_findings.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "base/statistics.h"
-#include "base/units.h"
 
 namespace iosage::detect {
 namespace {
@@ -32,9 +29,7 @@ std::vector<std::size_t> main_holders(const JobView& job, Amount amount) {
             total += families[index].amounts[amount];
         }
     }
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-        return families[a].amounts[amount] > families[b].amounts[amount];
-    });
+    std::ranges::stable_sort(order, std::greater(), [&](std::size_t index) { return families[index].amounts[amount]; });
     std::size_t taken = 0;
     for (double covered = 0; taken < order.size(); ++taken) {
         const double share = families[order[taken]].amounts[amount] / total;
@@ -65,7 +60,7 @@ std::vector<std::size_t> responsible_families(JobView& job, const Observation& o
         responsible = confirmed.empty() ? responsible : confirmed;
     }
     for (const Scope& scope : observation.scopes) {
-        if (scope.family && std::count(responsible.begin(), responsible.end(), *scope.family) == 0 && fires(scope)) {
+        if (scope.family && std::ranges::count(responsible, *scope.family) == 0 && fires(scope)) {
             responsible.push_back(*scope.family);
         }
     }
@@ -84,8 +79,8 @@ FileList dominant_files(const Activity& activity, const Family& family, Amount a
 
 std::string unseen_cost(const JobView& job, const Card& card, const Finding& finding) {
     const Activity& activity = job.activity();
-    const bool inside_mpiio = std::all_of(finding.members.begin(), finding.members.end(),
-                                          [&](std::uint32_t file) { return activity.files[file].is_funnelled; });
+    const bool inside_mpiio =
+        std::ranges::all_of(finding.members, [&](std::uint32_t file) { return activity.files[file].is_funnelled; });
     if (card.may_hide_a_gather && finding.behaviour.busiest_rank_share >= single_rank_share && !inside_mpiio) {
         const Amounts& amounts = finding.behaviour.amounts;
         if (amounts[Amount::bytes_written] > amounts[Amount::bytes] / 2) {
@@ -118,8 +113,8 @@ Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
         }
         finding.members.insert(finding.members.end(), group.begin(), group.end());
     }
-    if (!std::is_sorted(finding.members.begin(), finding.members.end())) {
-        std::sort(finding.members.begin(), finding.members.end());
+    if (!std::ranges::is_sorted(finding.members)) {
+        std::ranges::sort(finding.members);
     }
     finding.behaviour = job.measure(finding.members);
     finding.seconds = finding.behaviour.slowest_seconds;

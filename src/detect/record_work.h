@@ -58,4 +58,11 @@ inline constexpr std::array work_modules{Module::posix, Module::stdio,        Mo
 
 RecordReading read_work(const Profile& profile, Module module, Record record);
 
+/// The non-blocking calls of an MPI-IO record that may have been collective. Darshan counts MPI_File_iwrite and
+/// MPI_File_iwrite_all alike, so only the layer below tells them apart.
+double possibly_collective_requests(Record mpiio_record);
+
+/// Whether a file's MPI-IO calls reached storage as independent ones do: each by itself, and from its own rank.
+bool passed_uncombined(const RecordWork& mpiio, const RecordWork& storage);
+
 } // namespace iosage::detect

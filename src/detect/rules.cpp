@@ -70,7 +70,7 @@ public:
 private:
     [[nodiscard]] double total(const std::string& name) const {
         const std::vector<std::string>& names = total_feature_names();
-        return features_[static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin())];
+        return features_[static_cast<std::size_t>(std::ranges::find(names, name) - names.begin())];
     }
 
     void check_sizes(const Direction& direction) {

@@ -1,5 +1,3 @@
-#include "detect/slow_targets.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "base/units.h"
 #include "detect/file_amounts.h"
 #include "detect/pattern_findings.h"
+#include "detect/storage_findings.h"
 
 namespace iosage::detect {
 namespace {
@@ -99,17 +98,14 @@ public:
     /// Takes the clearest target and sets its files aside, since a striped file's other targets look slow too.
     std::optional<Finding> next() {
         const auto is_open = [](const Sample& sample) { return !sample.explained; };
-        const auto all = static_cast<std::size_t>(std::count_if(samples_.begin(), samples_.end(), is_open));
-        const auto slow =
-            static_cast<std::size_t>(std::count_if(samples_.begin(), samples_.end(), [&](const Sample& sample) {
-                return is_open(sample) && sample.is_slow();
-            }));
+        const auto all = static_cast<std::size_t>(std::ranges::count_if(samples_, is_open));
+        const auto slow = static_cast<std::size_t>(
+            std::ranges::count_if(samples_, [&](const Sample& sample) { return is_open(sample) && sample.is_slow(); }));
         double least_chance = false_alarm_rate / static_cast<double>(by_target_.size());
         std::optional<std::int64_t> clearest;
         for (auto& [target, held] : by_target_) {
             std::erase_if(held, [](const Sample* sample) { return sample->explained; });
-            const auto hits = static_cast<std::size_t>(
-                std::count_if(held.begin(), held.end(), [](const Sample* sample) { return sample->is_slow(); }));
+            const auto hits = static_cast<std::size_t>(std::ranges::count_if(held, &Sample::is_slow));
             if (hits >= 2 && 4 * hits >= 3 * held.size()) {
                 if (const double chance = chance_of(hits, held.size(), slow, all); chance < least_chance) {
                     least_chance = chance;
@@ -147,9 +143,7 @@ private:
             {"slowdown",
              fmt::format("its {} took {} each on average; at the median rate of their kind they would take {}",
                          format_count(seconds.size(), "file"), format_seconds(taken), format_seconds(usual)),
-             share_of(taken, usual),
-             1,
-             {}});
+             share_of(taken, usual), 1});
         return finding;
     }
 
@@ -168,7 +162,7 @@ std::vector<Finding> find_slow_targets(JobView& job) {
         }
     }
     std::vector<Finding> findings;
-    if (std::any_of(samples.begin(), samples.end(), [](const Sample& sample) { return sample.is_slow(); })) {
+    if (std::ranges::any_of(samples, &Sample::is_slow)) {
         TargetSearch search(job, std::move(samples));
         while (auto finding = search.next()) {
             findings.push_back(std::move(*finding));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <unordered_map>
 
@@ -17,14 +16,11 @@ constexpr std::array counted_modules{Module::posix, Module::mpiio, Module::stdio
 
 /// The paper drops timestamps, identifiers, and the counters that were constant in its logs.
 bool is_used(Module module, std::string_view counter) {
-    const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
-        return std::find(names.begin(), names.end(), counter) != names.end();
-    };
     if (counter.ends_with("_TIMESTAMP") || counter.starts_with("F_VARIANCE") || counter == "MODE") {
         return false;
     }
     if (module == Module::posix) {
-        return !is_one_of({"MMAPS", "FDSYNCS", "RENAMED_FROM", "MEM_ALIGNMENT", "FILE_ALIGNMENT"});
+        return !is_among(counter, "MMAPS FDSYNCS RENAMED_FROM MEM_ALIGNMENT FILE_ALIGNMENT");
     }
     return !counter.starts_with("SIZE_") && !counter.starts_with("SPLIT_") && !counter.starts_with("FASTEST_") &&
            !counter.starts_with("SLOWEST_") && !counter.ends_with("_TIME_SIZE") && counter != "NB_READS";
@@ -198,7 +194,7 @@ JobTotals job_totals(const Profile& profile) {
     set("runtime_seconds", profile.job.runtime_seconds.value_or(0));
     set("has_mpiio", profile.present.has(Module::mpiio));
     set("has_stdio", profile.present.has(Module::stdio));
-    set("has_apmpi", std::count(profile.skipped_modules.begin(), profile.skipped_modules.end(), "APMPI"));
+    set("has_apmpi", std::ranges::count(profile.skipped_modules, "APMPI"));
     set("is_shared_file", uses_one_file(profile));
     set("num_files", profile.names.size());
     for (const Module module : counted_modules) {

@@ -6,7 +6,7 @@
 #include <queue>
 
 #include "base/error.h"
-#include "base/temporary_file.h"
+#include "base/files.h"
 
 namespace iosage::exporting {
 namespace {

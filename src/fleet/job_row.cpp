@@ -12,7 +12,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "detect/slow_targets.h"
+#include "detect/storage_findings.h"
 #include "detect/total_features.h"
 #include "fleet/cleaning_rules.h"
 #include "fleet/packed_features.h"

@@ -9,7 +9,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "detect/slow_targets.h"
+#include "detect/storage_findings.h"
 #include "fleet/job_row.h"
 
 namespace iosage::fleet {

@@ -2,8 +2,7 @@
 
 #include "base/input_file.h"
 #include "base/option_values.h"
-#include "detect/one_stripe.h"
-#include "detect/slow_targets.h"
+#include "detect/storage_findings.h"
 #include "fleet/scan/fleet_input.h"
 
 namespace iosage::fleet {

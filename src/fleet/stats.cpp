@@ -10,7 +10,7 @@
 #include "base/document.h"
 #include "base/numbering.h"
 #include "base/units.h"
-#include "detect/slow_targets.h"
+#include "detect/storage_findings.h"
 #include "fleet/cleaning_rules.h"
 #include "fleet/job_row.h"
 #include "fleet/parties.h"

@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "base/folders.h"
-#include "base/piped_input.h"
+#include "base/input_file.h"
 #include "base/secrets.h"
 #include "core/summarise/profile_builder.h"
 

@@ -13,7 +13,6 @@
 #include "base/json_writer.h"
 #include "base/line_reader.h"
 #include "base/output_file.h"
-#include "base/private_file.h"
 #include "base/text.h"
 #include "base/unicode.h"
 

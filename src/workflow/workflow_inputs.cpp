@@ -1,9 +1,9 @@
 #include "workflow/workflow_inputs.h"
 
 #include "base/folders.h"
+#include "base/input_file.h"
 #include "base/input_guard.h"
 #include "base/paths.h"
-#include "base/piped_input.h"
 
 namespace iosage::workflow {
 namespace {

@@ -1,5 +1,5 @@
 // The profiles here are constructed, and the replies are written by the tests.
-#include "advise/llm/answer.h"
+#include "advise/llm/llm_advice.h"
 
 #include <fmt/format.h>
 

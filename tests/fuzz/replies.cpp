@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "advise/anonymiser.h"
-#include "advise/llm/answer.h"
+#include "advise/llm/llm_advice.h"
 #include "base/secrets.h"
 #include "export/search/clone.h"
 #include "fuzz/checks.h"

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "advise/actions/step.h"
 #include "base/text.h"
 #include "base/units.h"

@@ -1,5 +1,3 @@
-#include "advise/actions/environment.h"
-
 #include <fmt/format.h>
 
 #include "advise/actions/step.h"

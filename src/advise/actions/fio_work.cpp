@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/glob.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -20,10 +19,9 @@ constexpr std::uint64_t page = 4 * KiB;
 
 /// fio has hundreds of options, and many of them count in blocks. Only those that are known not to are let through.
 bool is_understood(const FioOption& option) {
-    static const std::vector<std::string> engines{"psync",  "sync",     "vsync",    "pvsync", "pvsync2",
-                                                  "libaio", "io_uring", "posixaio", "mmap"};
+    constexpr std::string_view engines = "psync sync vsync pvsync pvsync2 libaio io_uring posixaio mmap";
     constexpr std::string_view names =
-        " name description wait_for stonewall new_group group_reporting thread numjobs loops startdelay runtime "
+        "name description wait_for stonewall new_group group_reporting thread numjobs loops startdelay runtime "
         "rw bs bsrange bssplit size filesize io_size offset offset_increment nrfiles openfiles "
         "filename filename_format unique_filename directory lockfile unlink overwrite fallocate allow_file_create "
         "create_serialize create_fsync create_on_open direct buffered invalidate fadvise_hint sync fsync fdatasync "
@@ -32,11 +30,10 @@ bool is_understood(const FioOption& option) {
         "nice prio prioclass cpumask cpus_allowed cpus_allowed_policy numa_cpu_nodes numa_mem_policy "
         "write_iolog write_bw_log write_lat_log write_iops_log per_job_logs log_avg_msec stats disk_util clocksource "
         "gtod_reduce disable_lat disable_clat disable_slat disable_bw clat_percentiles lat_percentiles "
-        "percentile_list unified_rw_reporting significant_figures ";
-    constexpr std::string_view harmless_when_off = " time_based norandommap verify do_verify ramp_time file_append ";
-    const std::string word = " " + option.name + " ";
-    return contains(names, word) || (contains(harmless_when_off, word) && option.value == "0") ||
-           (option.name == "ioengine" && matches_any(engines, option.value));
+        "percentile_list unified_rw_reporting significant_figures";
+    constexpr std::string_view harmless_when_off = "time_based norandommap verify do_verify ramp_time file_append";
+    return is_among(option.name, names) || (is_among(option.name, harmless_when_off) && option.value == "0") ||
+           (option.name == "ioengine" && is_among(option.value, engines));
 }
 
 /// To fio, "1m" and "1mb" are 1024 * 1024, and "1mib" is a million.
@@ -71,7 +68,7 @@ Count size_or(const FioJob& job, std::string_view name, std::uint64_t usual) {
 std::vector<std::uint64_t> block_sizes(const FioOption& option, bool writes) {
     const std::vector<std::string_view> directions = split(option.value, ',');
     std::string list(directions[writes && directions.size() > 1 ? 1 : 0]);
-    std::replace(list.begin(), list.end(), '-', ':');
+    std::ranges::replace(list, '-', ':');
     std::vector<std::uint64_t> sizes;
     for (const std::string_view item : split(list, ':')) {
         sizes.push_back(size_of(item.substr(0, item.find('/'))).value_or(0));
@@ -155,8 +152,7 @@ bool read_unit(const FioJob& job, const Facts& facts, FioWork& work) {
 }
 
 std::string doubt_about(const FioJob& job, const Facts& facts, FioWork& work) {
-    const std::vector<std::string> plain{"read", "write", "randread", "randwrite"};
-    if (std::ranges::count(plain, work.pattern) == 0) {
+    if (!is_among(work.pattern, "read write randread randwrite")) {
         return "has rw=" + work.pattern;
     }
     const bool has_regular_blocks = read_blocks(job, work);

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "advise/actions/environment.h"
 #include "advise/actions/step.h"
 #include "base/glob.h"
 #include "base/text.h"

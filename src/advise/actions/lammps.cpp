@@ -74,18 +74,18 @@ std::vector<Output> find_outputs(const Task& task) {
             const auto is_written = [&](std::uint32_t member) {
                 const detect::FileUse& logged = task.facts.job().activity().files[member];
                 return logged.amounts[detect::Amount::bytes_written] > 0 &&
-                       std::any_of(names.begin(), names.end(), [&](std::size_t word) {
+                       std::ranges::any_of(names, [&](std::size_t word) {
                            return is_anonymised(logged.name) ||
                                   path_matches(pattern_of(commands[index].words[word].text) + '*', logged.name);
                        });
             };
-            if (std::any_of(task.facts.files().begin(), task.facts.files().end(), is_written)) {
+            if (std::ranges::any_of(task.facts.files(), is_written)) {
                 outputs.push_back({&file, commands, index, names});
             }
         }
     }
     const auto is_argument = [&](const Output& output) { return task.setup().is_argument(*output.file); };
-    if (std::any_of(outputs.begin(), outputs.end(), is_argument)) {
+    if (std::ranges::any_of(outputs, is_argument)) {
         std::erase_if(outputs, [&](const Output& output) { return !is_argument(output); });
     }
     return outputs;
@@ -111,8 +111,7 @@ jobfiles::TextEdit add_keyword(const Output& output, std::string_view keyword, s
     return output.is_dump()
                ? jobfiles::insert_line_after(*output.file, command,
                                              fmt::format("dump_modify {} {} {}", command.words[1].text, keyword, value))
-               : jobfiles::insert_words(*output.file, command, command.words.size() - 1,
-                                        fmt::format("{} {}", keyword, value));
+               : jobfiles::insert_words(command, command.words.size() - 1, fmt::format("{} {}", keyword, value));
 }
 
 /// Some styles cannot write several files, nor can a sorted dump.
@@ -145,10 +144,9 @@ bool may_name(const Task& task, const Output& output, std::string_view word, boo
 /// A command that reads the output would find nothing under its old name, or an earlier run's.
 bool is_read_again(const Task& task, const Output& output) {
     const auto reads_it = [&](const JobFile& file, const ScriptCommand& command) {
-        const std::string verb = command.words.empty() ? "" : command.words[0].text;
+        const std::string_view verb = command.first_word();
         const bool is_reader = output.is_dump() ? verb == "rerun" || verb == "read_dump" : verb == "read_restart";
-        const bool is_launch = task.setup().launch && task.setup().launch->script == &file &&
-                               task.setup().launch->command().begin == command.begin;
+        const bool is_launch = task.setup().is_launch(file, command);
         const bool may_read = file.syntax == jobfiles::Syntax::shell ? !verb.empty() && verb != "rm" && !is_launch
                                                                      : is_reader || verb == "shell" || verb == "if";
         for (std::size_t at = 1; may_read && at < command.words.size(); ++at) {
@@ -168,9 +166,9 @@ bool is_read_again(const Task& task, const Output& output) {
 
 /// Whether the input goes on to a command that may read the dump before it is closed.
 bool is_read_while_open(const Output& output) {
-    const std::vector<std::string> readers{"shell", "python", "rerun", "read_dump"};
+
     return std::ranges::any_of(output.commands_while_open(), [&](const ScriptCommand& command) {
-        return matches_any(readers, command.words[0].text);
+        return is_among(command.words[0].text, "shell python rerun read_dump");
     });
 }
 
@@ -241,7 +239,7 @@ Step plan_lammps_dump(const Task& task) {
         result.line = word == nullptr ? output.command().line : jobfiles::line_at(output.file->text, word->begin);
         add_edit(result, *output.file, word == nullptr ? "" : word->text,
                  {{word == nullptr ? add_keyword(output, task.action.key, task.value())
-                                   : jobfiles::replace_word(*output.file, *word, task.value())}});
+                                   : jobfiles::replace_word(*word, task.value())}});
         if (!result.edits.empty()) {
             break;
         }

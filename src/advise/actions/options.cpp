@@ -1,7 +1,3 @@
-#include "advise/actions/options.h"
-
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "advise/actions/step.h"
@@ -92,9 +88,7 @@ std::string_view variable_in(std::string_view word) {
 }
 
 std::size_t count_mentions(std::string_view text, std::string_view name) {
-    const auto is_part = [&](std::size_t at) {
-        return at < text.size() && (is_letter(text[at]) || is_digit(text[at]) || text[at] == '_');
-    };
+    const auto is_part = [&](std::size_t at) { return at < text.size() && is_name_character(text[at]); };
     std::size_t count = 0;
     for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
         count += is_part(at - 1) || is_part(at + name.size()) ? 0U : 1U;
@@ -112,7 +106,7 @@ bool has_hidden_options(const Task& task, std::span<const jobfiles::Word> words)
     }
     const std::vector<JobFile>& files = task.setup().folder.files;
     return task.stack.settings_names.empty() && task.stack.settings_text.empty() &&
-           std::any_of(files.begin(), files.end(), [&](const JobFile& file) {
+           std::ranges::any_of(files, [&](const JobFile& file) {
                return file.syntax == jobfiles::Syntax::key_value && task.setup().is_argument(file);
            });
 }
@@ -142,7 +136,7 @@ std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, co
         }
     }
     if (option && task.action.remove && !takes_value && !option->prefix.empty()) {
-        return std::vector{jobfiles::replace_word(script, command.words[option->first_word], option->prefix)};
+        return std::vector{jobfiles::replace_word(command.words[option->first_word], option->prefix)};
     }
     if (option) {
         return task.action.remove
@@ -152,7 +146,7 @@ std::optional<std::vector<jobfiles::TextEdit>> edit_command(const Task& task, co
     if (task.action.remove || own_option(task, expanded_words(script, command, program), 1, takes_value)) {
         return std::nullopt;
     }
-    return std::vector{jobfiles::insert_words(script, command, command.words.size() - 1, typed)};
+    return std::vector{jobfiles::insert_words(command, command.words.size() - 1, typed)};
 }
 
 std::optional<FoundOption> logged_option(const Task& task, bool takes_value) {
@@ -198,8 +192,7 @@ std::optional<std::vector<jobfiles::TextEdit>> change_option(const JobFile& scri
     if (const std::string rest = option.prefix + option.suffix; !rest.empty() && jobfiles::shell_quote(rest) != rest) {
         return std::nullopt;
     }
-    return std::vector{
-        jobfiles::replace_word(script, word, option.prefix + jobfiles::shell_quote(value) + option.suffix)};
+    return std::vector{jobfiles::replace_word(word, option.prefix + jobfiles::shell_quote(value) + option.suffix)};
 }
 
 Step plan_option(const Task& task) {

@@ -91,11 +91,10 @@ Step plan_lines(const Task& task) {
     for (const std::string& line : lines) {
         bytes.push_back(jobfiles::insert_line_before(*launch->script, launch->command(), line));
     }
-    const bool lacks_a_path =
-        std::any_of(task.action.lines.begin(), task.action.lines.end(), [&](const std::string& line) {
-            return (contains(line, "{folder}") && !task.facts.folder()) ||
-                   (contains(line, "{file}") && task.facts.text("file") == "FILE");
-        });
+    const bool lacks_a_path = std::ranges::any_of(task.action.lines, [&](const std::string& line) {
+        return (contains(line, "{folder}") && !task.facts.folder()) ||
+               (contains(line, "{file}") && task.facts.text("file") == "FILE");
+    });
     if (!lacks_a_path) {
         add_edit(step, *launch->script, "", bytes);
     }
@@ -129,7 +128,7 @@ Step plan_broadcast(const Task& task) {
         step.loose.value = lines_for(std::string_view(script.text).substr(word->begin, word->end - word->begin));
         add_edit(step, script, "",
                  {{jobfiles::insert_line_before(script, launch->command(), step.loose.value),
-                   jobfiles::replace_word(script, *word, fmt::format("\"${}\"", copy_variable))}});
+                   jobfiles::replace_word(*word, fmt::format("\"${}\"", copy_variable))}});
     }
     return step;
 }

@@ -51,17 +51,16 @@ std::string repeated_like(const JobFile& file, std::string_view present, const s
 bool all_enough(const Task& task, const JobFile& file, std::string_view present) {
     const std::vector<std::string_view> values =
         file.syntax == Syntax::namelist ? split(present, ',') : std::vector{present};
-    return std::all_of(values.begin(), values.end(),
-                       [&](std::string_view value) { return task.is_enough(trim(value)); });
+    return std::ranges::all_of(values, [&](std::string_view value) { return task.is_enough(trim(value)); });
 }
 
 Step plan_in(const Task& task, const JobFile& file) {
     const jobfiles::KeyPath& path = task.action.paths.at(file.syntax);
     const std::vector<jobfiles::Setting> found = jobfiles::find_settings(file, path);
     // A key with a wildcard may stand in many groups, each of which counts; otherwise the last one wins.
-    const auto lacking = std::find_if(found.begin(), found.end(),
-                                      [&](const auto& setting) { return !all_enough(task, file, setting.value); });
-    const bool has_wildcard = std::count(path.begin(), path.end(), "*") > 0;
+    const auto lacking =
+        std::ranges::find_if(found, [&](const auto& setting) { return !all_enough(task, file, setting.value); });
+    const bool has_wildcard = std::ranges::count(path, "*") > 0;
     const jobfiles::Setting* present = found.empty() ? nullptr : &found.back();
     present = has_wildcard && lacking != found.end() ? &*lacking : present;
 
@@ -77,7 +76,7 @@ Step plan_in(const Task& task, const JobFile& file) {
     if (bytes && present != nullptr && !task.action.remove) {
         // Groups that lack the key, or have enough, are not at fault.
         std::erase_if(*bytes, [&](const jobfiles::TextEdit& edit) {
-            return std::none_of(found.begin(), found.end(), [&](const jobfiles::Setting& setting) {
+            return std::ranges::none_of(found, [&](const jobfiles::Setting& setting) {
                 return edit.begin <= setting.end && setting.begin <= edit.end && !all_enough(task, file, setting.value);
             });
         });
@@ -116,9 +115,8 @@ Step plan_setting(const Task& task) {
         return task.judge(std::nullopt, as_typed(task));
     }
     // Among equally likely files, the log came from one that lacks the change.
-    const auto lacking = std::find_if(files.begin(), files.end(), [&](const JobFile* file) {
-        return plan_in(task, *file).state == Step::State::needed;
-    });
+    const auto lacking = std::ranges::find_if(
+        files, [&](const JobFile* file) { return plan_in(task, *file).state == Step::State::needed; });
     const JobFile* file = lacking == files.end() ? files[0] : *lacking;
     Step step = plan_in(task, *file);
     if (files.size() > 1) {

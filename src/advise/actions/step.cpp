@@ -60,8 +60,8 @@ bool meets(std::string_view value, std::string_view demand) {
 
 bool Task::is_enough(std::string_view present) const {
     return (!action.remove && !action.value.empty() && meets(present, value())) ||
-           std::any_of(action.enough.begin(), action.enough.end(),
-                       [&](const std::string& demand) { return meets(present, facts.fill(demand)); });
+           std::ranges::any_of(action.enough,
+                               [&](const std::string& demand) { return meets(present, facts.fill(demand)); });
 }
 
 Step Task::judge(const std::optional<std::string>& present, std::string text) const {

@@ -4,7 +4,6 @@
 #include <array>
 #include <filesystem>
 
-#include "advise/actions/options.h"
 #include "advise/actions/step.h"
 #include "base/glob.h"
 #include "base/paths.h"
@@ -35,7 +34,7 @@ std::string striped_pattern_of(std::string_view name) {
             at = std::min(name.find_first_of("})", at), name.size());
         }
         while (pattern.back() == '*' && at + 1 < name.size() && name[at] != '}' && name[at] != ')' &&
-               (is_letter(name[at + 1]) || is_digit(name[at + 1]) || name[at + 1] == '_')) {
+               is_name_character(name[at + 1])) {
             ++at;
         }
     }
@@ -97,8 +96,7 @@ bool takes_a_count(const Launch& launch, const ScriptCommand& command) {
 /// A folder from which the job takes an input is there before it starts.
 bool holds_an_input(const Task& task, const std::string& folder) {
     return std::ranges::any_of(task.facts.job().activity().files, [&](const detect::FileUse& file) {
-        return file.amounts[detect::Amount::bytes] > 0 && file.amounts[detect::Amount::bytes_written] == 0 &&
-               lies_in(file.name, folder);
+        return file.is_input() && lies_in(file.name, folder);
     });
 }
 
@@ -121,7 +119,7 @@ Step change_setstripe(const Task& task, const Launch& launch, const ScriptComman
     }
     add_edit(step, *launch.script, count,
              option ? change_option(*launch.script, command, *option, task.value())
-                    : std::vector{jobfiles::insert_words(*launch.script, command, 1, "-c " + task.value())});
+                    : std::vector{jobfiles::insert_words(command, 1, "-c " + task.value())});
     return step;
 }
 
@@ -136,7 +134,7 @@ std::optional<std::string> folder_in_script(const Launch& launch, const std::opt
     bool is_before_cd = false;
     for (std::size_t index = launch.index; index-- > 0;) {
         const ScriptCommand& command = launch.commands[index];
-        const std::string program = command.words.empty() ? "" : command.words[0].text;
+        const std::string_view program = command.first_word();
         for (std::size_t at = 1; at < command.words.size() && (program == "mkdir" || program == "cd"); ++at) {
             const jobfiles::Word& word = command.words[at];
             const std::string path = expanded(launch, command, word);
@@ -181,10 +179,7 @@ Step plan_stripes(const Task& task) {
     }
     Step step = task.judge(std::nullopt, line_for(word));
     step.loose.value = step.loose.text;
-    const auto moves = [](const ScriptCommand& command) {
-        const std::string program = command.words.empty() ? "" : command.words[0].text;
-        return program == "cd" || program == "pushd" || program == "mkdir" || program == "rm";
-    };
+    const auto moves = [](const ScriptCommand& command) { return is_among(command.first_word(), "cd pushd mkdir rm"); };
     if (std::ranges::any_of(launch->leading_commands(), moves)) {
         return step;
     }

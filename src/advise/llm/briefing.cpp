@@ -1,10 +1,9 @@
-#include "advise/llm/briefing.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "advise/facts.h"
+#include "advise/llm/prompt.h"
 #include "advise/llm/shown_file.h"
 #include "base/secrets.h"
 #include "base/statistics.h"
@@ -14,6 +13,8 @@
 
 namespace iosage::advise {
 namespace {
+
+using detect::Amount;
 
 constexpr std::size_t most_families = 10;
 constexpr std::size_t longest_name = 400;
@@ -30,20 +31,15 @@ std::string prose(const Question& question, std::string_view text) {
 
 std::string describe_use(const detect::Behaviour& behaviour, const detect::JobSummary& job) {
     const detect::Amounts& amounts = behaviour.amounts;
-    const auto share = [&](detect::Amount part, detect::Amount whole) {
-        return format_share(share_of(amounts[part], amounts[whole]));
-    };
+    const auto share = [&](Amount part, Amount whole) { return format_share(share_of(amounts[part], amounts[whole])); };
     return fmt::format("{}, read {}, wrote {}, {} of {} on average, {} of them small, {} of the bytes out of order, "
                        "{}, {} opens and stats, used by {}, the busiest moving {} of the bytes, {} on the slowest rank",
-                       format_count(amounts[detect::Amount::files], "file"),
-                       format_bytes(amounts[detect::Amount::bytes] - amounts[detect::Amount::bytes_written]),
-                       format_bytes(amounts[detect::Amount::bytes_written]),
-                       format_count(amounts[detect::Amount::requests], "request"),
-                       format_bytes(share_of(amounts[detect::Amount::bytes], amounts[detect::Amount::requests])),
-                       share(detect::Amount::small_requests, detect::Amount::requests),
-                       share(detect::Amount::jump_bytes, detect::Amount::bytes),
-                       format_count(amounts[detect::Amount::syncs], "sync"),
-                       format_count(amounts[detect::Amount::metadata_calls]),
+                       format_count(amounts[Amount::files], "file"),
+                       format_bytes(amounts[Amount::bytes] - amounts[Amount::bytes_written]),
+                       format_bytes(amounts[Amount::bytes_written]), format_count(amounts[Amount::requests], "request"),
+                       format_bytes(share_of(amounts[Amount::bytes], amounts[Amount::requests])),
+                       share(Amount::small_requests, Amount::requests), share(Amount::jump_bytes, Amount::bytes),
+                       format_count(amounts[Amount::syncs], "sync"), format_count(amounts[Amount::metadata_calls]),
                        format_count(behaviour.active_ranks, "rank"), format_share(behaviour.busiest_rank_share),
                        job.has_durations ? format_seconds(behaviour.slowest_seconds) : "an unknown time");
 }
@@ -63,7 +59,7 @@ std::string describe_job(const Question& question, const JobSetup& setup, const 
     for (const detect::Family& family : question.job.families()) {
         all.insert(all.end(), family.files.begin(), family.files.end());
     }
-    std::sort(all.begin(), all.end());
+    std::ranges::sort(all);
     text += fmt::format("all files: {}\n", describe_use(question.job.measure(all), job));
     if (!setup.site.banned.empty()) {
         text += fmt::format("banned at this site: {}\n", join(setup.site.banned, ", "));
@@ -76,11 +72,9 @@ std::string describe_files(const Question& question, const JobSetup& setup) {
     for (const detect::Family& family : question.job.families()) {
         families.push_back(&family);
     }
-    const detect::Amount cost =
-        question.diagnosis.job.has_durations ? detect::Amount::top_layer_seconds : detect::Amount::requests;
-    std::stable_sort(families.begin(), families.end(), [&](const detect::Family* a, const detect::Family* b) {
-        return a->amounts[cost] > b->amounts[cost];
-    });
+    const Amount cost = question.diagnosis.job.has_durations ? Amount::top_layer_seconds : Amount::requests;
+    std::ranges::stable_sort(families, std::greater(),
+                             [&](const detect::Family* family) { return family->amounts[cost]; });
     families.resize(std::min(families.size(), most_families));
     std::string text = "# Files, the costliest first\n";
     const detect::Finding none;
@@ -176,7 +170,7 @@ std::string describe_cards(const Question& question) {
     std::string text;
     for (const detect::Card& card : question.cards) {
         const auto& findings = question.diagnosis.findings;
-        const bool is_detected = std::any_of(findings.begin(), findings.end(), [&](const detect::Finding& finding) {
+        const bool is_detected = std::ranges::any_of(findings, [&](const detect::Finding& finding) {
             return finding.worth_changing && finding.pattern == card.name;
         });
         if (is_detected || question.options.gate == Gate::all_asserted) {
@@ -189,24 +183,19 @@ std::string describe_cards(const Question& question) {
 
 } // namespace
 
-Briefing brief(const Question& question, const IoWords& words) {
-    const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
-    Briefing briefing;
-    briefing.job = describe_job(question, setup, words);
-    briefing.files = question.options.with_file_evidence ? describe_files(question, setup) : "";
+std::string briefing(const Question& question, const JobSetup& setup, const IoWords& words) {
+    // The order in which the parts are made decides which pseudonym each name gets.
+    const std::string job = describe_job(question, setup, words);
+    const std::string files = question.options.with_file_evidence ? describe_files(question, setup) : "";
     if (question.options.gate == Gate::none) {
-        briefing.findings =
-            fmt::format("# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n",
-                        join(detect::pattern_names(question.cards), ", "));
-        return briefing;
+        return fmt::format("{}# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n{}",
+                           job, join(detect::pattern_names(question.cards), ", "), files);
     }
-    briefing.findings = describe_findings(question);
-    briefing.cards = describe_cards(question);
+    const std::string findings = describe_findings(question);
     // The remedies are chosen by the detections and by file names, and would give both away.
-    if (question.options.gate == Gate::detected && question.options.with_file_evidence) {
-        briefing.remedies = describe_remedies(question, words);
-    }
-    return briefing;
+    const bool with_remedies = question.options.gate == Gate::detected && question.options.with_file_evidence;
+    return job + findings + files + (with_remedies ? describe_remedies(question, words) : "") +
+           describe_cards(question);
 }
 
 } // namespace iosage::advise

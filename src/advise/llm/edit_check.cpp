@@ -7,9 +7,11 @@
 #include <map>
 
 #include "advise/actions/step.h"
+#include "advise/candidate.h"
 #include "advise/edit.h"
-#include "advise/llm/conditions.h"
 #include "advise/llm/novelty.h"
+#include "advise/patch.h"
+#include "advise/recognition.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
@@ -23,10 +25,10 @@ using jobfiles::JobFile;
 constexpr std::array<std::string_view, 9> harmless_programs{
     "export", "unset", "mkdir", "lfs setstripe", "sbcast", "dump", "dump_modify", "restart", "thermo_modify"};
 /// Options of those commands.
-constexpr std::array<std::string_view, 6> known_options{"-c", "-S", "-p", "-E", "--stripe-count", "--stripe-size"};
+constexpr std::string_view known_options = "-c -S -p -E --stripe-count --stripe-size";
 
 bool mentions(std::string_view text, std::string_view key) {
-    const auto is_part = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '-'; };
+    const auto is_part = [](char c) { return is_name_character(c) || c == '-'; };
     for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
         if ((at == 0 || !is_part(text[at - 1])) &&
             (at + key.size() == text.size() || !is_part(text[at + key.size()]))) {
@@ -39,12 +41,12 @@ bool mentions(std::string_view text, std::string_view key) {
 bool sets(const Action& action, std::string_view key) {
     const bool is_hint_list = action.kind == ActionKind::hint && (key == "MPICH_MPIIO_HINTS" || key == "ROMIO_HINTS");
     return (key.starts_with('-') ? action.key == key : lower_case(action.key) == lower_case(key)) ||
-           action.carrier == key || is_hint_list || std::count(action.options.begin(), action.options.end(), key) > 0;
+           action.carrier == key || is_hint_list || std::ranges::count(action.options, key) > 0;
 }
 
 bool sets(const Remedy& remedy, std::string_view key) {
     const auto has_it = [&](const std::vector<Action>& actions) {
-        return std::any_of(actions.begin(), actions.end(), [&](const Action& action) { return sets(action, key); });
+        return std::ranges::any_of(actions, [&](const Action& action) { return sets(action, key); });
     };
     return has_it(remedy.change) || has_it(remedy.same_as);
 }
@@ -54,13 +56,12 @@ bool is_on_lustre(const Question& question, const Recommendation& advice) {
     const auto lies_there = [&](const detect::Finding& finding, const detect::FileList& files) {
         return Facts(question.job, setup, finding, files).text("file_system") == "lustre";
     };
-    for (const detect::Finding& finding : question.diagnosis.findings) {
-        if (finding.id == advice.finding) {
-            return lies_there(finding, finding.members);
-        }
+    if (const detect::Finding* finding = question.diagnosis.find(advice.finding)) {
+        return lies_there(*finding, finding->members);
     }
-    return std::any_of(question.job.families().begin(), question.job.families().end(),
-                       [&](const detect::Family& family) { return lies_there(detect::Finding(), family.files); });
+    return std::ranges::any_of(question.job.families(), [&](const detect::Family& family) {
+        return lies_there(detect::Finding(), family.files);
+    });
 }
 
 const ShownFile* supplied_file(std::string_view name, const Prompt& prompt) {
@@ -140,13 +141,11 @@ bool is_known_value(const Novelty::Assignment& assignment, const Question& quest
             contains(action.value + join(action.enough, ""), "{") || contains(join(action.enough, ""), ">");
         return sets(action, assignment.key) &&
                (action.value.empty() || action.kind == ActionKind::hint || fits(action.value) ||
-                std::any_of(action.enough.begin(), action.enough.end(), fits) ||
-                (is_amount && parse_scaled(assignment.value)));
+                std::ranges::any_of(action.enough, fits) || (is_amount && parse_scaled(assignment.value)));
     };
     for (const Stack& stack : question.advisor.stacks()) {
         for (const Remedy& remedy : stack.remedies) {
-            if (std::any_of(remedy.change.begin(), remedy.change.end(), takes_it) ||
-                std::any_of(remedy.same_as.begin(), remedy.same_as.end(), takes_it)) {
+            if (std::ranges::any_of(remedy.change, takes_it) || std::ranges::any_of(remedy.same_as, takes_it)) {
                 return true;
             }
         }
@@ -157,7 +156,7 @@ bool is_known_value(const Novelty::Assignment& assignment, const Question& quest
 void judge_keys(Recommendation& advice, const Novelty& novelty, const Question& question) {
     for (const Novelty::Assignment& assignment : novelty.assignments) {
         const std::string& key = assignment.key;
-        if (std::count(known_options.begin(), known_options.end(), key) > 0 && !novelty.programs.empty()) {
+        if (is_among(key, known_options) && !novelty.programs.empty()) {
             continue;
         }
         if (!apply_knowledge(advice, key, question)) {
@@ -186,7 +185,7 @@ void judge_novelty(Recommendation& advice, const Novelty& novelty, const Questio
         }
     }
     for (const std::string& program : novelty.programs) {
-        if (std::count(harmless_programs.begin(), harmless_programs.end(), program) == 0) {
+        if (std::ranges::count(harmless_programs, program) == 0) {
             advice.doubts.push_back(fmt::format("it adds or changes the command {}", program));
         }
         apply_knowledge(advice, program, question);
@@ -196,13 +195,60 @@ void judge_novelty(Recommendation& advice, const Novelty& novelty, const Questio
     }
 }
 
+/// The right edit of a fio job depends on all its options, so only the one that IOSage works out will do.
+bool is_same_edit(const Recommendation& advice, const Remedy& remedy, const Stack& stack, const Facts& facts) {
+    Recommendation own;
+    for (const Action& action : remedy.change) {
+        const Step step = plan({action, stack, facts});
+        own.edits.insert(own.edits.end(), step.edits.begin(), step.edits.end());
+    }
+    const auto ours = with_change(facts.setup().folder, own);
+    const auto theirs = with_change(facts.setup().folder, advice);
+    return ours && theirs &&
+           std::ranges::equal(ours->files, theirs->files, {}, &jobfiles::JobFile::text, &jobfiles::JobFile::text);
+}
+
+bool allows(const Recommendation& advice, const Remedy& remedy, const Stack& stack, const Facts& facts) {
+    return !shows_any(remedy.unless, stack, facts) && std::ranges::all_of(remedy.only_with, [&](const Action& action) {
+        return plan({action, stack, facts}).is_in_force();
+    }) && (remedy.change[0].kind != ActionKind::fio || is_same_edit(advice, remedy, stack, facts));
+}
+
+/// Holds a model's edit of a key to what the job's remedies ask before they make it: it gets their hazards, and a
+/// doubt if all of them are ruled out.
+void hold_to_conditions(Recommendation& advice, const std::string& key, const Question& question) {
+    const auto sets_key = [&](const Action& action) { return sets(action, key); };
+    const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
+    const detect::Finding* found = question.diagnosis.find(advice.finding);
+    const detect::Finding none;
+    const detect::Finding& finding = found == nullptr ? none : *found;
+    const Facts facts(question.job, setup, finding, finding.members);
+    bool is_ruled_out = false;
+    for (const Stack& stack : question.advisor.stacks()) {
+        for (const Remedy& remedy : stack.remedies) {
+            if (std::ranges::none_of(remedy.change, sets_key) || !uses_stack(stack, question.job, setup)) {
+                continue;
+            }
+            if (allows(advice, remedy, stack, facts)) {
+                const std::string hazard = hazard_of(remedy, stack, facts);
+                advice.hazard = hazard.empty() ? advice.hazard : hazard;
+                return;
+            }
+            is_ruled_out = true;
+        }
+    }
+    if (is_ruled_out) {
+        advice.doubts.push_back(fmt::format("the job's other settings rule out this change of {}", key));
+    }
+}
+
 std::optional<std::string> refusal(const std::string& text, const Recommendation& advice, const Question& question) {
     if (mentions(text, "lfs") && !is_on_lustre(question, advice)) {
         return "it uses lfs, and the files are not on Lustre";
     }
     const Site& site = question.advisor.site();
     std::string spaced = text;
-    std::replace_if(spaced.begin(), spaced.end(), [](char c) { return contains("=:;,\"'()<>", {&c, 1}); }, ' ');
+    std::ranges::replace_if(spaced, [](char c) { return contains("=:;,\"'()<>", {&c, 1}); }, ' ');
     for (const std::string_view word : split_words(spaced)) {
         if (site.bans(word)) {
             return fmt::format("the site bans {}", word);
@@ -240,15 +286,13 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         }
         const Novelty novelty = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
         judge_novelty(advice, novelty, question);
-        for (const Novelty::Assignment& assignment : novelty.assignments) {
-            keys.push_back(assignment.key);
-        }
-        keys.insert(keys.end(), novelty.removed_keys.begin(), novelty.removed_keys.end());
         // What the edits set, without the text that they merely quote.
         text += '\n' + join(novelty.programs, " ");
         for (const Novelty::Assignment& assignment : novelty.assignments) {
             text += ' ' + assignment.key;
+            keys.push_back(assignment.key);
         }
+        keys.insert(keys.end(), novelty.removed_keys.begin(), novelty.removed_keys.end());
         if (file.syntax == jobfiles::Syntax::plain) {
             advice.doubts.emplace_back("IOSage cannot check an edit of source code");
         }
@@ -265,7 +309,7 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         }
     }
     for (const std::string& key : keys) {
-        hold_to_conditions(advice, key, question, [&](const Action& action) { return sets(action, key); });
+        hold_to_conditions(advice, key, question);
     }
     return refusal(text, advice, question);
 }

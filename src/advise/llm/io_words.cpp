@@ -11,10 +11,6 @@ namespace {
 /// Enough to name a job's families of files.
 constexpr std::size_t most_words = 200'000;
 
-bool is_capital(char c) {
-    return c >= 'A' && c <= 'Z';
-}
-
 /// "write" and "Interval" of "writeInterval".
 std::vector<std::string_view> humps_of(std::string_view word) {
     std::vector<std::string_view> humps;

@@ -29,12 +29,7 @@ private:
     std::unordered_set<std::string> words_;
 };
 
-constexpr bool is_word_byte(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-           static_cast<unsigned char>(c) > 127;
-}
-
-/// The runs of such bytes.
+/// The runs of `is_word_byte`.
 std::vector<std::string_view> words_in(std::string_view text);
 
 /// Those with few digits apart from zeros at the end, and sizes in whole blocks; with a short unit or exponent.

@@ -113,7 +113,7 @@ Novelty compare_files(const JobFile& before, const JobFile& after) {
     std::set_difference(old_content.keys.begin(), old_content.keys.end(), new_content.keys.begin(),
                         new_content.keys.end(), std::back_inserter(novelty.removed_keys));
     for (const auto& command : old_content.commands) {
-        const bool was_changed = std::count(novelty.programs.begin(), novelty.programs.end(), command.first) > 0;
+        const bool was_changed = std::ranges::count(novelty.programs, command.first) > 0;
         if (!was_changed && old_content.commands.count(command) > new_content.commands.count(command)) {
             novelty.removed_programs.push_back(command.first);
         }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "advise/llm/briefing.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -21,9 +20,7 @@ constexpr std::size_t context_lines = 3;
 /// Lower is sent sooner: files with a known remedy, the script, its inputs, other settings, then source code.
 int urgency(const JobFile& file, const Question& question, const JobSetup& setup) {
     for (const Recommendation& entry : question.advice.recommendations) {
-        if (question.options.gate == Gate::detected &&
-            std::any_of(entry.edits.begin(), entry.edits.end(),
-                        [&](const Edit& edit) { return edit.file == file.path; })) {
+        if (question.options.gate == Gate::detected && std::ranges::count(entry.edits, file.path, &Edit::file) > 0) {
             return 0;
         }
     }
@@ -117,10 +114,8 @@ bool add_file(Prompt& prompt, const JobFile& file, std::string_view title, const
 } // namespace
 
 bool is_worth_asking(const Question& question) {
-    const std::vector<detect::Finding>& findings = question.diagnosis.findings;
     return question.options.forced || question.options.gate != Gate::detected ||
-           std::any_of(findings.begin(), findings.end(),
-                       [](const detect::Finding& finding) { return finding.worth_changing; });
+           std::ranges::any_of(question.diagnosis.findings, &detect::Finding::worth_changing);
 }
 
 Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge, std::size_t budget) {
@@ -129,8 +124,8 @@ Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge, s
     request.system = knowledge.find("prompt/instructions.txt").value_or(KnowledgeFile()).content;
     request.json_schema = knowledge.find("prompt/answer-schema.json").value_or(KnowledgeFile()).content;
     const IoWords words(question, knowledge);
-    const Briefing briefing = brief(question, words);
-    prompt.evidence = briefing.job + briefing.findings + briefing.files + briefing.remedies + briefing.cards;
+    const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
+    prompt.evidence = briefing(question, setup, words);
     request.user = prompt.evidence;
 
     const std::string ending =
@@ -145,15 +140,13 @@ Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge, s
                         used() / llm::bytes_per_token + 1, budget),
             "raise --llm-budget");
     }
-    const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
     std::vector<std::pair<int, const JobFile*>> order;
     order.reserve(question.folder.files.size());
     for (const JobFile& file : question.folder.files) {
         order.emplace_back(urgency(file, question, setup), &file);
     }
-    std::stable_sort(order.begin(), order.end(), [](const auto& a, const auto& b) {
-        return std::pair(a.first, a.second->text.size()) < std::pair(b.first, b.second->text.size());
-    });
+    std::ranges::stable_sort(order, {},
+                             [](const auto& entry) { return std::pair(entry.first, entry.second->text.size()); });
     std::size_t left_out = 0;
     for (const SourceExcerpt& source : question.sources) {
         JobFile file;

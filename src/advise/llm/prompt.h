@@ -18,6 +18,9 @@ struct Prompt {
 
 bool is_worth_asking(const Question& question);
 
+/// The part of a prompt that comes from the log and the knowledge. It ends in an empty line.
+std::string briefing(const Question& question, const JobSetup& setup, const IoWords& words);
+
 /// Throws if the budget, in tokens, cannot hold the instructions and the diagnosis.
 Prompt build_prompt(const Question& question, const KnowledgeFiles& knowledge, std::size_t budget);
 

@@ -4,6 +4,7 @@
 
 #include "base/secrets/names.h"
 #include "base/text.h"
+#include "support/jobfiles/python_calls.h"
 #include "support/jobfiles/settings.h"
 
 namespace iosage::advise {
@@ -38,16 +39,16 @@ Comments comments_of(Syntax syntax) {
 /// Empty for what is no source code, such as csh and make, whose bare words may be anything.
 Comments comments_of_source(std::string_view path) {
     const std::string extension = lower_case(path.substr(path.rfind('.') + 1));
-    if (secrets::is_among(extension, "c cc cpp cxx cu h hpp")) {
+    if (is_among(extension, "c cc cpp cxx cu h hpp")) {
         return c_comments();
     }
-    if (secrets::is_among(extension, "py jl")) {
+    if (is_among(extension, "py jl")) {
         return extension == "jl" ? Comments{{"#=", "=#"}, {"#", "\n"}} : Comments{{"#", "\n"}};
     }
-    if (secrets::is_among(extension, "f f77 for usr")) {
+    if (is_among(extension, "f f77 for usr")) {
         return {{"!", "\n"}, {"\nc", "\n"}, {"\nC", "\n"}, {"\n*", "\n"}};
     }
-    return secrets::is_among(extension, "f90 f95 f03 f08") ? Comments{{"!", "\n"}} : Comments();
+    return is_among(extension, "f90 f95 f03 f08") ? Comments{{"!", "\n"}} : Comments();
 }
 
 /// The length of the comment with which `text` starts, or 0.
@@ -67,24 +68,13 @@ std::string_view first_token(std::string_view text) {
     return {text.begin(), std::max(end, text.begin() + 1)};
 }
 
-/// With its quotes.
-std::string_view first_string(std::string_view text) {
-    const bool is_long = text.starts_with(R"(""")") || text.starts_with("'''");
-    const std::string_view quote = text.substr(0, is_long ? 3 : 1);
-    std::size_t end = quote.size();
-    while (end < text.size() && !text.substr(end).starts_with(quote) && (is_long || text[end] != '\n')) {
-        end += text[end] == '\\' ? 2U : 1U;
-    }
-    return text.substr(0, end + quote.size());
-}
-
 /// The code, without its comments and without the strings that do not bear on I/O.
 ShownParts shown_parts_of_source(std::string_view text, const Comments& comments, IoWords words) {
     ShownParts parts(text);
     for (std::string_view rest = text; !rest.empty();) {
         std::size_t length = comment_length(rest, comments);
-        if (length == 0 && (rest[0] == '"' || rest[0] == '\'')) {
-            const std::string_view string = first_string(rest);
+        if (length == 0 && is_quote(rest[0])) {
+            const std::string_view string = jobfiles::first_string(rest);
             parts.show(words.cover(string) ? string : "");
             length = string.size();
         } else if (length == 0) {

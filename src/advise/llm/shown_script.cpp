@@ -13,7 +13,7 @@ using jobfiles::ScriptCommand;
 using jobfiles::Word;
 
 bool is_directive(std::string_view word) {
-    return word.starts_with("#!") || std::ranges::count(split_words("#SBATCH #PBS #BSUB #$ #DW #BB #flux:"), word) > 0;
+    return word.starts_with("#!") || is_among(word, "#SBATCH #PBS #BSUB #$ #DW #BB #flux:");
 }
 
 class ScriptFilter {
@@ -69,7 +69,7 @@ private:
 
     void filter_command(const ScriptCommand& command) {
         const std::string_view whole = text_.substr(command.begin, command.end - command.begin);
-        const std::string program = command.words.empty() ? "" : command.words[0].text;
+        const std::string_view program = command.first_word();
         const std::string_view name = base_name(program);
         const bool is_wanted = program.empty() || program.starts_with('$') || program.starts_with('[') ||
                                (words_.cover(name) && words_.occur_in(name));

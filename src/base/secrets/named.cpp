@@ -34,7 +34,7 @@ struct Value {
 };
 
 bool is_name_part(char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || c == '-' || c == '.';
+    return is_name_character(c) || c == '-' || c == '.';
 }
 
 std::string_view first_name(std::string_view text) {

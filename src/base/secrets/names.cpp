@@ -27,10 +27,6 @@ constexpr std::string_view lookalikes =
 constexpr std::string_view stand_ins =
     "true false .true. .false. t f yes no on off none null nullptr nil ~ str string int bool";
 
-bool is_capital(char c) {
-    return c >= 'A' && c <= 'Z';
-}
-
 /// In lower case. Digits only separate.
 std::vector<std::string> words_of(std::string_view name) {
     std::string spaced;
@@ -89,19 +85,6 @@ bool is_path(std::string_view value) {
 }
 
 } // namespace
-
-bool is_among(std::string_view word, std::string_view list) {
-    if (word.empty() || word.find(' ') != std::string_view::npos) {
-        return false;
-    }
-    for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
-        const std::size_t end = at + word.size();
-        if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) {
-            return true;
-        }
-    }
-    return false;
-}
 
 Secrecy secrecy_of(std::string_view name) {
     if (!has_telling_part(name)) {

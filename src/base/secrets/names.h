@@ -21,7 +21,4 @@ bool is_secret_value(std::string_view value, Secrecy secrecy);
 /// Whether a value is long and mixes letters and digits as words do not.
 bool looks_random(std::string_view value);
 
-/// Whether `word` is in a list that is separated by blanks.
-bool is_among(std::string_view word, std::string_view list);
-
 } // namespace iosage::secrets

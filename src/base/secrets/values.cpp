@@ -56,7 +56,7 @@ bool is_substitution(std::string_view text) {
 
 /// Whether unquoted text is code that fetches a value, such as `getenv("KEY")` or `args.token`.
 bool is_expression(std::string_view text) {
-    const auto is_part = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '.' || c == ':'; };
+    const auto is_part = [](char c) { return is_name_character(c) || c == '.' || c == ':'; };
     const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_part));
     const std::string_view rest = bare_value(text.substr(name.size()), line_ends);
     if (rest.starts_with('(') || rest.starts_with('[')) {

@@ -23,8 +23,4 @@ std::string_view after_any(std::string_view text, std::string_view characters);
 /// `text` after any blanks and continued line ends.
 std::string_view after_blanks(std::string_view text);
 
-constexpr bool is_quote(char c) {
-    return c == '"' || c == '\'';
-}
-
 } // namespace iosage::secrets

@@ -1,6 +1,6 @@
 #include "diagnose/report/cards_report.h"
 
-#include "detect/inducing_calls.h"
+#include "detect/card.h"
 
 #include <fmt/format.h>
 

@@ -12,7 +12,6 @@
 #include "base/input_file.h"
 #include "base/output_file.h"
 #include "base/own_binary.h"
-#include "base/private_file.h"
 #include "base/sha256.h"
 #include "explore/aggregate/aggregate_file.h"
 
@@ -92,7 +91,7 @@ void CachedAggregate::store(const Aggregate& aggregate) const {
     }
     try {
         make_private_folders(folder_);
-        write_private_file(path_, aggregate_to_bytes(aggregate));
+        write_file(path_, aggregate_to_bytes(aggregate), private_mode);
         remove_old_entries(folder_);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
         // A full or read-only home only makes the next question slower.

@@ -236,10 +236,6 @@ HttpResponse HttpClient::send(const HttpRequest& request) {
     return response;
 }
 
-HttpResponse send(const HttpRequest& request) {
-    return HttpClient().send(request);
-}
-
 std::optional<std::int64_t> parse_http_date(const std::string& text) {
     const std::int64_t seconds = IOSAGE_FUNCTION(curl(), curl_getdate)(text.c_str(), nullptr);
     return seconds >= 0 ? std::optional(seconds) : std::nullopt;

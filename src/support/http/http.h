@@ -60,9 +60,6 @@ private:
     std::unique_ptr<void, void (*)(void*)> handle_;
 };
 
-/// On a connection of its own.
-HttpResponse send(const HttpRequest& request);
-
 /// In seconds since 1970.
 std::optional<std::int64_t> parse_http_date(const std::string& text);
 

@@ -73,7 +73,7 @@ std::vector<ScriptCommand> read_commands(const JobFile& file) {
     return commands;
 }
 
-TextEdit replace_word(const JobFile& /*file*/, const Word& word, std::string_view raw) {
+TextEdit replace_word(const Word& word, std::string_view raw) {
     return {word.begin, word.end, std::string(raw)};
 }
 
@@ -110,8 +110,7 @@ TextEdit remove_words(const JobFile& file, const ScriptCommand& command, std::si
     return edit;
 }
 
-TextEdit insert_words(const JobFile& /*file*/, const ScriptCommand& command, std::size_t after_index,
-                      std::string_view raw) {
+TextEdit insert_words(const ScriptCommand& command, std::size_t after_index, std::string_view raw) {
     const std::size_t end = command.words.at(after_index).end;
     return {end, end, " " + std::string(raw)};
 }
@@ -128,7 +127,7 @@ TextEdit insert_line_after(const JobFile& file, const ScriptCommand& command, st
 
 std::string shell_quote(std::string_view text) {
     const auto is_harmless = [](char c) { return is_name_character(c) || is_one_of(c, "@%+=:,./-"); };
-    if (!text.empty() && std::all_of(text.begin(), text.end(), is_harmless)) {
+    if (!text.empty() && std::ranges::all_of(text, is_harmless)) {
         return std::string(text);
     }
     std::string quoted = "'";

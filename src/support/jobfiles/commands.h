@@ -24,15 +24,18 @@ struct ScriptCommand {
     std::size_t line = 0;
     std::size_t begin = 0;
     std::size_t end = 0;
+
+    /// Empty if it only assigns.
+    [[nodiscard]] std::string_view first_word() const { return words.empty() ? std::string_view() : words[0].text; }
 };
 
 /// In the file's order, including those in pipelines, branches, loops and functions.
 std::vector<ScriptCommand> read_commands(const JobFile& file);
 
 /// `raw` is written as it is: pass literal text through `shell_quote`.
-TextEdit replace_word(const JobFile& file, const Word& word, std::string_view raw);
+TextEdit replace_word(const Word& word, std::string_view raw);
 TextEdit remove_words(const JobFile& file, const ScriptCommand& command, std::size_t first, std::size_t count);
-TextEdit insert_words(const JobFile& file, const ScriptCommand& command, std::size_t after_index, std::string_view raw);
+TextEdit insert_words(const ScriptCommand& command, std::size_t after_index, std::string_view raw);
 
 /// These add a line at the nearest place where one is safe: outside the pipeline or && chain that holds
 /// the command, and never above the scheduler's directives.

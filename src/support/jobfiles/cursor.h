@@ -14,10 +14,6 @@ struct Fault {
     std::string cause;
 };
 
-constexpr bool is_name_character(char c) {
-    return is_letter(c) || is_digit(c) || c == '_';
-}
-
 /// A position in a text that cannot pass the end, where it reads NULs.
 class Cursor {
 public:

@@ -15,9 +15,7 @@ const Entry& root_of(const Entry& entry) {
 
 /// A key without a value does not show what separates the two.
 const Entry* last_with_value(const Entry& group) {
-    const auto found = std::find_if(group.members.rbegin(), group.members.rend(),
-                                    [](const Entry* member) { return member->value && !member->content.empty(); });
-    return found == group.members.rend() ? nullptr : *found;
+    return last_member(group, [](const Entry* member) { return member->value && !member->content.empty(); });
 }
 
 const Entry* last_with_value_within(const Entry& group) {
@@ -39,9 +37,7 @@ std::optional<std::size_t> comma_after(std::string_view text, const Entry& membe
 } // namespace
 
 const Entry* last_setting(const Entry& group) {
-    const auto found = std::find_if(group.members.rbegin(), group.members.rend(),
-                                    [](const Entry* member) { return member->value.has_value(); });
-    return found == group.members.rend() ? nullptr : *found;
+    return last_member(group, [](const Entry* member) { return member->value.has_value(); });
 }
 
 const Entry* layout_model(const Entry& group) {

@@ -4,6 +4,12 @@
 
 namespace iosage::jobfiles {
 
+/// Null if none passes the test.
+template <class Test> const Entry* last_member(const Entry& group, Test test) {
+    const auto found = std::find_if(group.members.rbegin(), group.members.rend(), test);
+    return found == group.members.rend() ? nullptr : *found;
+}
+
 /// The setting whose layout a new member of the group copies: its last, or else the last one near it.
 const Entry* layout_model(const Entry& group);
 const Entry* last_setting(const Entry& group);

@@ -25,25 +25,20 @@ std::string main_name(std::string_view name) {
         {"timeout", "runtime"},
         {"wait_for_previous", "stonewall"},
     }};
-    const auto* const found =
-        std::find_if(aliases.begin(), aliases.end(), [&](const auto& alias) { return alias.first == name; });
+    const auto* const found = std::ranges::find_if(aliases, [&](const auto& alias) { return alias.first == name; });
     return std::string(found == aliases.end() ? name : found->second);
-}
-
-bool is_listed(const std::string& name, std::string_view list) {
-    return contains(list, " " + name + " ");
 }
 
 /// These never take the next word for their value.
 bool is_flag(const std::string& name) {
-    return is_listed(name, " thread group_reporting stonewall time_based new_group exitall exitall_on_error "
-                           "norandommap refill_buffers zero_buffers bs_unaligned verify_only minimal readonly "
-                           "append-terse warnings-fatal bandwidth-log ");
+    return is_among(name, "thread group_reporting stonewall time_based new_group exitall exitall_on_error "
+                          "norandommap refill_buffers zero_buffers bs_unaligned verify_only minimal readonly "
+                          "append-terse warnings-fatal bandwidth-log");
 }
 
 bool is_about_fio_itself(const std::string& name) {
-    return is_listed(name, " output output-format minimal append-terse terse-version eta eta-newline eta-interval "
-                           "status-interval readonly warnings-fatal max-jobs alloc-size debug aux-path bandwidth-log ");
+    return is_among(name, "output output-format minimal append-terse terse-version eta eta-newline eta-interval "
+                          "status-interval readonly warnings-fatal max-jobs alloc-size debug aux-path bandwidth-log");
 }
 
 class RunReader {

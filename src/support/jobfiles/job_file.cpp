@@ -30,8 +30,7 @@ constexpr std::array<SyntaxEntry, 11> syntaxes{{
 }};
 
 const SyntaxEntry& entry_of(Syntax syntax) {
-    return *std::find_if(syntaxes.begin(), syntaxes.end(),
-                         [&](const SyntaxEntry& entry) { return entry.syntax == syntax; });
+    return *std::ranges::find(syntaxes, syntax, &SyntaxEntry::syntax);
 }
 
 std::size_t number_after(std::string_view text, std::string_view label) {
@@ -62,12 +61,8 @@ std::string_view syntax_name(Syntax syntax) {
 }
 
 std::optional<Syntax> syntax_named(std::string_view name) {
-    for (const SyntaxEntry& entry : syntaxes) {
-        if (entry.name == name) {
-            return entry.syntax;
-        }
-    }
-    return std::nullopt;
+    const auto* const found = std::ranges::find(syntaxes, name, &SyntaxEntry::name);
+    return found == syntaxes.end() ? std::nullopt : std::optional(found->syntax);
 }
 
 const Format* format_of(Syntax syntax) {

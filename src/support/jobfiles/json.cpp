@@ -1,5 +1,4 @@
 #include "base/escapes.h"
-#include "support/jobfiles/brackets.h"
 #include "support/jobfiles/entry_edits.h"
 #include "support/jobfiles/values.h"
 

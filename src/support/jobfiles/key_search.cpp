@@ -27,7 +27,7 @@ bool selects(const Selector& selector, const Entry& entry) {
         const std::string value = member->value.value_or("");
         return ignores_case ? lower_case(value) == lower_case(selector.value) : value == selector.value;
     };
-    return selector.attribute.empty() || std::any_of(entry.members.begin(), entry.members.end(), is_wanted);
+    return selector.attribute.empty() || std::ranges::any_of(entry.members, is_wanted);
 }
 
 bool is_named(const Entry& entry, std::string_view name, NameRule rule) {
@@ -95,8 +95,7 @@ KeySearch search_key(const Outline& outline, Names key) {
     if (!key.empty()) {
         search_below(outline.root(), key, outline.name_rule(), search);
     }
-    std::sort(search.matches.begin(), search.matches.end(),
-              [](const Entry* a, const Entry* b) { return a->number < b->number; });
+    std::ranges::sort(search.matches, {}, &Entry::number);
     return search;
 }
 

@@ -179,10 +179,9 @@ Edits assign_key_value(const JobFile& file, const Entry& entry, std::string_view
 /// AMReX's keys stand in runs with one prefix, and a new one joins its run.
 const Entry* last_with_prefix(const Entry& group, std::string_view key) {
     const std::string_view prefix = key.substr(0, key.find('.') + 1);
-    const auto found = std::find_if(group.members.rbegin(), group.members.rend(), [&](const Entry* member) {
+    return last_member(group, [&](const Entry* member) {
         return member->value && !member->is_locked && member->name.starts_with(prefix);
     });
-    return found == group.members.rend() ? nullptr : *found;
 }
 
 Edits insert_section(const JobFile& file, const Entry& root, const std::string& name, const std::string& line) {
@@ -191,8 +190,7 @@ Edits insert_section(const JobFile& file, const Entry& root, const std::string& 
         return {};
     }
     const std::string lines = "[" + name + "]\n" + line;
-    const auto first = std::find_if(root.members.begin(), root.members.end(),
-                                    [](const Entry* member) { return member->shape == Entry::Shape::table; });
+    const auto first = std::ranges::find(root.members, Entry::Shape::table, &Entry::shape);
     // fio's [global] only applies to the jobs below it.
     if (name == "global" && first != root.members.end()) {
         return {insert_lines(text, line_start(text, (*first)->whole.begin), lines + "\n")};

@@ -1,9 +1,8 @@
-#include "support/jobfiles/launch_options.h"
-
 #include <array>
 #include <utility>
 
-#include "support/jobfiles/directives.h"
+#include "support/jobfiles/bindings.h"
+#include "support/jobfiles/script.h"
 
 namespace iosage::jobfiles {
 namespace {
@@ -31,17 +30,16 @@ std::string_view launcher_named(std::string_view word) {
     if (name.starts_with("mpirun") || name.starts_with("mpiexec") || name == "orterun") {
         return "mpi";
     }
-    return name == "env" || name == "srun" || name == "aprun" || name == "jsrun" ? name : std::string_view();
+    return is_among(name, "env srun aprun jsrun") ? name : std::string_view();
 }
 
 /// Most options take a value, so an unknown one is taken to.
 bool awaits_value(std::string_view word) {
     constexpr std::string_view flags =
-        " -l -u -v -q -K -O -Q --label --unbuffered --verbose --quiet --exclusive --exact "
+        "-l -u -v -q -K -O -Q --label --unbuffered --verbose --quiet --exclusive --exact "
         "--overlap --overcommit --oversubscribe --kill-on-bad-exit --pty --tag-output "
-        "--report-bindings --allow-run-as-root -genvall -envall ";
-    return word.starts_with('-') && !contains(word, "=") && !is_digit(word.back()) &&
-           !contains(flags, " " + std::string(word) + " ");
+        "--report-bindings --allow-run-as-root -genvall -envall";
+    return word.starts_with('-') && !contains(word, "=") && !is_digit(word.back()) && !is_among(word, flags);
 }
 
 /// sbatch hands its list to srun in SLURM_EXPORT_ENV, which scripts that know it unset or change.
@@ -163,7 +161,7 @@ private:
             bind_separate_value(words_[at_]);
             return;
         }
-        if (std::none_of(environment_options.begin(), environment_options.end(), [&](const EnvironmentOption& known) {
+        if (std::ranges::none_of(environment_options, [&](const EnvironmentOption& known) {
                 return known.launcher == launcher_ && known.option == option;
             })) {
             return;

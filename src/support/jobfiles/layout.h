@@ -12,9 +12,6 @@ namespace iosage::jobfiles {
 constexpr bool is_space(char c) {
     return c == ' ' || c == '\t';
 }
-constexpr bool is_quote(char c) {
-    return c == '"' || c == '\'';
-}
 constexpr bool is_one_of(char c, std::string_view set) {
     return set.find(c) != std::string_view::npos;
 }

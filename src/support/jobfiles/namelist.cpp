@@ -169,7 +169,7 @@ bool is_constant(std::string_view text) {
 bool is_list(std::string_view value) {
     const std::vector<std::string_view> items = split(value, ',');
     return items.size() > 1 &&
-           std::all_of(items.begin(), items.end(), [](std::string_view item) { return is_constant(trim(item)); });
+           std::ranges::all_of(items, [](std::string_view item) { return is_constant(trim(item)); });
 }
 
 std::string constant(std::string_view value, std::string_view old) {

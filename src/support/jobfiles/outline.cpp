@@ -40,4 +40,13 @@ void Outline::give_up(std::size_t offset, std::string_view cause) {
     gave_up_ = true;
 }
 
+std::string enter_brackets(Cursor& in, Entry& group) {
+    const bool is_table = in.peek() == '{';
+    group.shape = is_table ? Entry::Shape::table : Entry::Shape::list;
+    group.form = Entry::Form::bracketed;
+    in.advance();
+    group.content.begin = in.at();
+    return is_table ? "}" : "]";
+}
+
 } // namespace iosage::jobfiles

@@ -85,4 +85,7 @@ private:
     bool gave_up_ = false;
 };
 
+/// Makes `group` the table or list that the `{` or `[` at the cursor opens, and moves into it. Returns what closes it.
+std::string enter_brackets(Cursor& in, Entry& group);
+
 } // namespace iosage::jobfiles

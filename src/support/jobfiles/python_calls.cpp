@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "support/jobfiles/cursor.h"
+#include "support/jobfiles/text_edit.h"
 
 namespace iosage::jobfiles {
 namespace {
@@ -16,15 +16,8 @@ std::string code_only(std::string_view source) {
         if (source[at] == '#') {
             end = std::min(source.find('\n', at), source.size());
             code.replace(at, end - at, end - at, ' ');
-        } else if (source[at] == '"' || source[at] == '\'') {
-            const std::string triple(3, source[at]);
-            const std::string_view quote = source.substr(at, source.substr(at).starts_with(triple) ? 3 : 1);
-            end = at + quote.size();
-            while (end < source.size() && !source.substr(end).starts_with(quote) &&
-                   (quote.size() == 3 || source[end] != '\n')) {
-                end += source[end] == '\\' ? 2U : 1U;
-            }
-            end = std::min(end + quote.size(), source.size());
+        } else if (is_quote(source[at])) {
+            end = at + first_string(source.substr(at)).size();
             code.replace(at, end - at, end - at, '"');
         }
         at = end;
@@ -72,6 +65,16 @@ bool read_arguments(PythonCall& call, std::string_view code, std::size_t open) {
 }
 
 } // namespace
+
+std::string_view first_string(std::string_view text) {
+    const bool is_long = text.starts_with(R"(""")") || text.starts_with("'''");
+    const std::string_view quote = text.substr(0, is_long ? 3 : 1);
+    std::size_t end = quote.size();
+    while (end < text.size() && !text.substr(end).starts_with(quote) && (is_long || text[end] != '\n')) {
+        end += text[end] == '\\' ? 2U : 1U;
+    }
+    return text.substr(0, end + quote.size());
+}
 
 std::vector<PythonCall> find_python_calls(std::string_view source, std::string_view name) {
     const std::string code = code_only(source);

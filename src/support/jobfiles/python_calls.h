@@ -4,8 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "support/jobfiles/text_edit.h"
-
 namespace iosage::jobfiles {
 
 struct PythonArgument {
@@ -23,5 +21,8 @@ struct PythonCall {
 
 /// The calls of a function or class with that last name, outside comments and strings.
 std::vector<PythonCall> find_python_calls(std::string_view source, std::string_view name);
+
+/// The string of Python or C with which `text` starts, with its quotes.
+std::string_view first_string(std::string_view text);
 
 } // namespace iosage::jobfiles

@@ -8,24 +8,19 @@ namespace {
 
 constexpr std::size_t examined_bytes = 64 * std::size_t{1024};
 
-/// `words` is a list with a space before and after each word.
-bool is_among(std::string_view word, std::string_view words) {
-    return !word.empty() && contains(words, " " + std::string(word) + " ");
-}
-
 std::optional<Syntax> syntax_by_ending(std::string_view name) {
     constexpr std::pair<std::string_view, Syntax> endings[] = {
-        {" sh bash ksh zsh slurm sbatch sl pbs lsf bsub qsub ", Syntax::shell},
-        {" nml namelist ", Syntax::namelist},
-        {" mdp par fio ini ", Syntax::key_value},
-        {" lmp lammps ", Syntax::lammps},
-        {" hints ", Syntax::hints},
-        {" json ", Syntax::json},
-        {" toml ", Syntax::toml},
-        {" yaml yml ", Syntax::yaml},
-        {" xml ", Syntax::xml},
-        {" py c cc cpp cxx cu h hh hpp f for f77 f90 f95 f03 f08 usr jl r m pl rs go java lua csh tcsh md rst log "
-         "out csv mk cmake ",
+        {"sh bash ksh zsh slurm sbatch sl pbs lsf bsub qsub", Syntax::shell},
+        {"nml namelist", Syntax::namelist},
+        {"mdp par fio ini", Syntax::key_value},
+        {"lmp lammps", Syntax::lammps},
+        {"hints", Syntax::hints},
+        {"json", Syntax::json},
+        {"toml", Syntax::toml},
+        {"yaml yml", Syntax::yaml},
+        {"xml", Syntax::xml},
+        {"py c cc cpp cxx cu h hh hpp f for f77 f90 f95 f03 f08 usr jl r m pl rs go java lua csh tcsh md rst log "
+         "out csv mk cmake",
          Syntax::plain},
     };
     const std::size_t dot = name.rfind('.');
@@ -40,7 +35,7 @@ std::optional<Syntax> syntax_by_ending(std::string_view name) {
 Syntax syntax_by_interpreter(std::string_view line) {
     for (const std::string_view word : split_words(line.substr(2))) {
         if (const std::string_view name = base_name(word); name != "env" && !name.starts_with('-')) {
-            return is_among(name, " sh bash dash ksh zsh ") ? Syntax::shell : Syntax::plain;
+            return is_among(name, "sh bash dash ksh zsh") ? Syntax::shell : Syntax::plain;
         }
     }
     return Syntax::plain;
@@ -51,15 +46,15 @@ bool is_csh_line(std::string_view line) {
     if (words.size() < 2) {
         return false;
     }
-    const bool names_shell = is_among(words[0], " #PBS #$ #BSUB ") && is_among(base_name(words.back()), " csh tcsh ");
-    return names_shell || is_among(words[0], " setenv unsetenv foreach ") ||
+    const bool names_shell = is_among(words[0], "#PBS #$ #BSUB") && is_among(base_name(words.back()), "csh tcsh");
+    return names_shell || is_among(words[0], "setenv unsetenv foreach") ||
            (words[0] == "set" && words.size() > 2 && words[2] == "=");
 }
 
 /// Without a "#!" line, a batch script may be for csh whatever its name.
 Syntax shell_unless_csh(std::string_view text) {
     const std::vector<std::string_view> lines = lines_of(text);
-    return std::any_of(lines.begin(), lines.end(), is_csh_line) ? Syntax::plain : Syntax::shell;
+    return std::ranges::any_of(lines, is_csh_line) ? Syntax::plain : Syntax::shell;
 }
 
 /// A line that only one syntax has.
@@ -89,7 +84,7 @@ std::optional<Syntax> syntax_of_assignment(std::string_view line, std::string_vi
 std::pair<std::optional<Syntax>, int> vote_of(std::string_view line, std::string_view first_word) {
     constexpr int decisive = 1000;
     constexpr int strong = 20;
-    if (is_among(first_word, " #SBATCH #PBS #BSUB #COBALT #$ #FLUX: #flux: ")) {
+    if (is_among(first_word, "#SBATCH #PBS #BSUB #COBALT #$ #FLUX: #flux:")) {
         return {Syntax::shell, decisive};
     }
     if (is_one_of(line[0], "#;!") || line.starts_with("//")) {
@@ -98,21 +93,21 @@ std::pair<std::optional<Syntax>, int> vote_of(std::string_view line, std::string
     if (line.size() > 1 && line[0] == '&' && is_letter(line[1])) {
         return {Syntax::namelist, decisive};
     }
-    if (first_word == "echo" && is_among(trim(line.substr(first_word.size())), " both screen log none ")) {
+    if (first_word == "echo" && is_among(trim(line.substr(first_word.size())), "both screen log none")) {
         return {Syntax::lammps, 2};
     }
     const bool assigns = trim(line.substr(first_word.size())).starts_with('=');
     if (!assigns && (first_word.starts_with("./") ||
-                     is_among(first_word, " export module srun mpirun mpiexec aprun jsrun ibrun cd source echo mkdir "
-                                          "ulimit lfs fi done esac "))) {
+                     is_among(first_word, "export module srun mpirun mpiexec aprun jsrun ibrun cd source echo mkdir "
+                                          "ulimit lfs fi done esac"))) {
         return {Syntax::shell, strong};
     }
-    if (!assigns && is_among(first_word, " import def from program subroutine ")) {
+    if (!assigns && is_among(first_word, "import def from program subroutine")) {
         return {Syntax::plain, strong};
     }
     if (!assigns && !line.ends_with(';') &&
-        is_among(first_word, " units atom_style pair_style pair_coeff read_data read_restart create_box create_atoms "
-                             "fix dump dump_modify thermo thermo_style timestep run restart write_restart variable ")) {
+        is_among(first_word, "units atom_style pair_style pair_coeff read_data read_restart create_box create_atoms "
+                             "fix dump dump_modify thermo thermo_style timestep run restart write_restart variable")) {
         return {Syntax::lammps, 2};
     }
     for (const char* start : {"romio_", "cb_", "striping_", "ind_rd_", "ind_wr_", "cray_cb_"}) {
@@ -177,7 +172,7 @@ Syntax recognise_syntax(std::string_view path, std::string_view text) {
     if (const std::optional<Syntax> syntax = syntax_by_ending(name); syntax && !name.starts_with("in.")) {
         return syntax == Syntax::shell ? shell_unless_csh(text) : *syntax;
     }
-    if (is_among(name.substr(0, name.find('.')), " makefile gnumakefile cmakelists dockerfile readme ")) {
+    if (is_among(name.substr(0, name.find('.')), "makefile gnumakefile cmakelists dockerfile readme")) {
         return Syntax::plain;
     }
     if (name.starts_with("namelist.")) {

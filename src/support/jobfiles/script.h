@@ -60,4 +60,17 @@ Script scan_script(const JobFile& file);
 /// The NAME of "NAME=value", "NAME+=value" or "NAME[1]=value"; empty for any other word.
 std::string_view assigned_name(std::string_view word);
 
+/// The list of "#SBATCH --export" or of "#PBS -v".
+struct DirectiveList {
+    /// It starts with "--export=" if the option is not a word of its own.
+    Word word;
+    bool is_slurm = false;
+};
+
+/// Schedulers read no directive below the first command.
+std::vector<DirectiveList> directive_lists(std::string_view text, const Script& script);
+
+/// The items of such a list, or of srun's.
+std::vector<std::string_view> list_items(const Word& list);
+
 } // namespace iosage::jobfiles

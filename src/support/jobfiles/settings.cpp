@@ -77,7 +77,7 @@ std::vector<const Entry*> groups_to_extend(const KeySearch& search, const KeyPat
     for (const Entry* group : search.dead_ends) {
         const bool is_record = (rule == NameRule::xml || is_in_list(*group)) && group->depth >= record_depth;
         const Names missing = Names(key).subspan(group->depth);
-        if ((is_record || group->depth == deepest) && std::find(missing.begin(), missing.end(), "*") == missing.end()) {
+        if ((is_record || group->depth == deepest) && std::ranges::find(missing, "*") == missing.end()) {
             groups.push_back(group);
         }
     }
@@ -207,8 +207,7 @@ std::optional<Edits> set_setting(const JobFile& file, const KeyPath& key, std::s
     return revision.finish([&](const JobFile& edited, const Outline& result) {
         const std::vector<const Entry*> matches = search_key(result, path).matches;
         return !result.gave_up() && matches.size() == search.matches.size() + groups.size() &&
-               std::all_of(matches.begin(), matches.end(),
-                           [&](const Entry* entry) { return holds(edited, *entry, value, rule); });
+               std::ranges::all_of(matches, [&](const Entry* entry) { return holds(edited, *entry, value, rule); });
     });
 }
 

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "support/jobfiles/bindings.h"
-#include "support/jobfiles/directives.h"
+#include "support/jobfiles/script.h"
 
 namespace iosage::jobfiles {
 namespace {
@@ -141,12 +141,10 @@ private:
     }
 
     void declare(const std::string& command, const std::string& flags, const Word& word) {
-        const bool is_declaration = command == "export" || command == "declare" || command == "typeset" ||
-                                    command == "readonly" || command == "local";
         if (contains(flags, "f") || (command == "local" && !is_in_own_function(index_))) {
             return;
         }
-        if (is_declaration) {
+        if (is_among(command, "export declare typeset readonly local")) {
             const bool assigns = !assigned_name(word.text).empty();
             Binding& binding = assigns ? assign(word) : bindings_[word.text];
             if (command == "export" || contains(flags, "x")) {
@@ -207,7 +205,7 @@ private:
 
     /// `runs_again` tells whether a step before the target is repeated, and so makes up for the command's change.
     template <class Test> void forget(const ScriptCommand& command, const Test& runs_again) {
-        const std::string_view verb = command.words.empty() ? std::string_view() : command.words[0].text;
+        const std::string_view verb = command.first_word();
         if (!verb.empty() && verb != "export" && verb != "unset") {
             return;
         }

@@ -4,16 +4,13 @@
 #include <stdexcept>
 
 #include "support/jobfiles/layout.h"
-#include "support/jobfiles/line_changes.h"
 
 namespace iosage::jobfiles {
 namespace {
 
 std::vector<TextEdit> in_text_order(std::string_view text, std::span<const TextEdit> edits) {
     std::vector<TextEdit> sorted(edits.begin(), edits.end());
-    std::stable_sort(sorted.begin(), sorted.end(), [](const TextEdit& a, const TextEdit& b) {
-        return a.begin != b.begin ? a.begin < b.begin : a.end < b.end;
-    });
+    std::ranges::stable_sort(sorted, {}, [](const TextEdit& edit) { return std::pair(edit.begin, edit.end); });
     std::size_t reached = 0;
     for (const TextEdit& edit : sorted) {
         if (edit.begin < reached || edit.end < edit.begin || edit.end > text.size()) {
@@ -68,7 +65,7 @@ std::string apply_edits(std::string_view text, std::span<const TextEdit> edits) 
 
 std::size_t line_at(std::string_view text, std::size_t offset) {
     const std::string_view before = text.substr(0, offset);
-    return static_cast<std::size_t>(std::count(before.begin(), before.end(), '\n')) + 1;
+    return static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1;
 }
 
 std::string_view line_ending(std::string_view text) {

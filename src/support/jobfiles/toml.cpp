@@ -1,7 +1,6 @@
 #include <map>
 
 #include "base/escapes.h"
-#include "support/jobfiles/brackets.h"
 #include "support/jobfiles/entry_edits.h"
 #include "support/jobfiles/values.h"
 
@@ -191,7 +190,7 @@ std::string dotted_key(const Entry& from, const Entry& group, Names names) {
         parts.insert(parts.begin(), step->name);
     }
     for (std::string& part : parts) {
-        if (part.empty() || !std::all_of(part.begin(), part.end(), is_key_character)) {
+        if (part.empty() || !std::ranges::all_of(part, is_key_character)) {
             part = quote_with_escapes(part);
         }
     }

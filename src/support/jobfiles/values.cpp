@@ -26,22 +26,15 @@ std::string_view without_quotes(std::string_view text) {
 
 std::optional<bool> truth_of(std::string_view text) {
     const std::string word = lower_case(text);
-    for (const char* spelling : {"true", ".true.", "t", ".t.", "yes", "on"}) {
-        if (word == spelling) {
-            return true;
-        }
+    if (is_among(word, "true .true. t .t. yes on")) {
+        return true;
     }
-    for (const char* spelling : {"false", ".false.", "f", ".f.", "no", "off"}) {
-        if (word == spelling) {
-            return false;
-        }
-    }
-    return std::nullopt;
+    return is_among(word, "false .false. f .f. no off") ? std::optional(false) : std::nullopt;
 }
 
 std::optional<double> number_of(std::string_view text) {
     std::string digits = lower_case(text);
-    std::replace(digits.begin(), digits.end(), 'd', 'e');
+    std::ranges::replace(digits, 'd', 'e');
     return digits.find_first_not_of("0123456789+-.e") == std::string::npos ? parse_real(digits) : std::nullopt;
 }
 
@@ -75,7 +68,7 @@ std::string unquote_doubled(std::string_view quoted) {
 }
 
 bool has_control_character(std::string_view text) {
-    return std::any_of(text.begin(), text.end(), is_control_byte);
+    return std::ranges::any_of(text, is_control_byte);
 }
 
 std::string quote_with_escapes(std::string_view text) {

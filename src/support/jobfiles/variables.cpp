@@ -1,7 +1,7 @@
 #include "support/jobfiles/variables.h"
 
-#include "support/jobfiles/directives.h"
-#include "support/jobfiles/launch_options.h"
+#include "support/jobfiles/bindings.h"
+#include "support/jobfiles/script.h"
 #include "support/jobfiles/values.h"
 
 namespace iosage::jobfiles {
@@ -49,7 +49,7 @@ struct View {
 };
 
 bool is_variable_name(std::string_view name) {
-    return !name.empty() && !is_digit(name[0]) && std::all_of(name.begin(), name.end(), is_name_character);
+    return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_name_character);
 }
 
 std::string in_double_quotes(std::string_view value) {
@@ -121,7 +121,7 @@ std::optional<Edited> edited(const JobFile& file, const Edits& edits, const View
     for (const TextEdit& edit : edits) {
         begin += edit.end <= old_begin ? edit.replacement.size() - (edit.end - edit.begin) : 0;
     }
-    const auto launch = std::find_if(script.steps.begin(), script.steps.end(), [&](const Step& step) {
+    const auto launch = std::ranges::find_if(script.steps, [&](const Step& step) {
         return !step.command.words.empty() && step.command.words[0].begin == begin;
     });
     if ((script.fault && !view.script.fault) || launch == script.steps.end()) {
@@ -173,8 +173,7 @@ std::optional<TextEdit> withholding(const JobFile& file, const ScriptCommand& la
 }
 
 TextEdit remove_option(const JobFile& file, const ScriptCommand& launch, const Binding& binding) {
-    const auto word = std::find_if(launch.words.begin(), launch.words.end(),
-                                   [&](const Word& other) { return other.begin == binding.word.begin; });
+    const auto word = std::ranges::find(launch.words, binding.word.begin, &Word::begin);
     const auto index = static_cast<std::size_t>(word - launch.words.begin());
     return remove_words(file, launch, index - binding.option_words, binding.option_words + 1);
 }
@@ -253,8 +252,7 @@ std::optional<Edits> set_variable_for_all(const JobFile& file, std::string_view 
     // What sets up the environment may also clear it, so the export comes after that.
     const auto starts_program = [](const Step& step) {
         const std::vector<Word>& words = step.command.words;
-        return !words.empty() &&
-               !contains(" module ml spack source . cd exit set export ulimit ", " " + words[0].text + " ");
+        return !words.empty() && !is_among(words[0].text, "module ml spack source . cd exit set export ulimit");
     };
     const auto first = std::ranges::find_if(view.script.steps, starts_program);
     const std::size_t limit = first == view.script.steps.end() ? launch.begin : first->command.begin;

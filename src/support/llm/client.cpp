@@ -19,7 +19,7 @@ namespace {
 Exchange send_with_retries(const Endpoint& endpoint, const ChatRequest& request, const LlmClient::Sleep& sleep) {
     const http::HttpRequest post = chat_request(endpoint, request);
     for (Exchange last;;) {
-        last.response = http::send(post);
+        last.response = http::HttpClient().send(post);
         last.answer = read_answer(endpoint.format, last.response);
         ++last.attempts;
         const std::optional<double> delay = retry_delay(endpoint.format, last);
@@ -32,7 +32,7 @@ Exchange send_with_retries(const Endpoint& endpoint, const ChatRequest& request,
 
 /// llama.cpp and vLLM answer a request that names no model, but Ollama does not.
 std::string only_model_of(const Endpoint& endpoint) {
-    const std::vector<std::string> names = read_model_names(http::send(models_request(endpoint)));
+    const std::vector<std::string> names = read_model_names(http::HttpClient().send(models_request(endpoint)));
     if (names.size() != 1) {
         throw Error(ErrorKind::usage, endpoint.url.shown(), "the server wants a model's name",
                     names.empty() ? "give one with --llm-model"

@@ -36,10 +36,6 @@ constexpr auto units = std::to_array<Unit>({
     {"billion", Kind::count, 1e9},
 });
 
-bool is_name_byte(char c) {
-    return is_letter(c) || is_digit(c) || c == '_';
-}
-
 /// Reads the unit at the start of `rest`, and returns the bytes that it takes.
 std::size_t read_unit(std::string_view rest, Quantity& quantity) {
     const std::size_t start = rest.starts_with(' ') || rest.starts_with('-') ? 1 : 0;
@@ -47,12 +43,12 @@ std::size_t read_unit(std::string_view rest, Quantity& quantity) {
     if (rest.substr(start).starts_with('%') || rest.substr(start).starts_with("×")) {
         end += rest[start] == '%' ? 1 : std::string_view("×").size();
     } else {
-        end = static_cast<std::size_t>(std::find_if_not(rest.begin() + start, rest.end(), is_name_byte) - rest.begin());
+        end = static_cast<std::size_t>(std::find_if_not(rest.begin() + start, rest.end(), is_name_character) -
+                                       rest.begin());
     }
     const std::string name = lower_case(rest.substr(start, end - start));
     for (const Unit& unit : units) {
-        const std::vector<std::string_view> names = split_words(unit.names);
-        if (std::find(names.begin(), names.end(), name) != names.end()) {
+        if (is_among(name, unit.names)) {
             quantity.kind = rest.substr(end).starts_with("/s") ? Kind::rate : unit.kind;
             quantity.unit_size = unit.size;
             return quantity.kind == Kind::rate ? end + 2 : end;
@@ -109,7 +105,7 @@ std::vector<Quantity> quantities_in(std::string_view text) {
     std::vector<Quantity> quantities;
     for (std::size_t at = 0; at < text.size(); ++at) {
         // Digits in a name (HDF5, d01, netCDF-4) are no quantity.
-        const bool follows_name = at > 0 && (is_name_byte(text[at - 1]) || text[at - 1] == '.' ||
+        const bool follows_name = at > 0 && (is_name_character(text[at - 1]) || text[at - 1] == '.' ||
                                              (at > 1 && text[at - 1] == '-' && is_letter(text[at - 2])));
         if (!is_digit(text[at]) || follows_name) {
             continue;

@@ -28,13 +28,11 @@ Provider read_provider(const Node& entry, const std::string& source) {
     provider.hosted = entry.flag_or("hosted", false);
     provider.model = entry.text_or("model", "");
     provider.limit_field = entry.text_or("limit_field", provider.limit_field);
-    if (const Node* variables = entry.find("key_variables")) {
-        for (const Node& variable : variables->items()) {
-            variable.allow_keys({"name", "header"});
-            const bool is_bearer = is_first_of(variable.at("header"), "bearer", "x-api-key");
-            provider.key_variables.push_back(
-                {variable.at("name").text(), is_bearer ? KeyHeader::bearer : KeyHeader::x_api_key});
-        }
+    for (const Node& variable : entry.items_or_none("key_variables")) {
+        variable.allow_keys({"name", "header"});
+        const bool is_bearer = is_first_of(variable.at("header"), "bearer", "x-api-key");
+        provider.key_variables.push_back(
+            {variable.at("name").text(), is_bearer ? KeyHeader::bearer : KeyHeader::x_api_key});
     }
     return provider;
 }

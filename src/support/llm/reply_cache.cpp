@@ -8,7 +8,6 @@
 #include "base/input_file.h"
 #include "base/json_writer.h"
 #include "base/output_file.h"
-#include "base/private_file.h"
 #include "base/sha256.h"
 
 namespace iosage::llm {
@@ -73,7 +72,7 @@ void CacheEntry::store(const LlmCall& reply) const {
     }
     make_private_folders(folder_);
     try {
-        write_private_file(path_, to_json(reply));
+        write_file(path_, to_json(reply), private_mode);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
         // The question is then asked again.
     }

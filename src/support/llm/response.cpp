@@ -48,8 +48,7 @@ TokenUse tokens_of(WireFormat format, const Node& usage) {
 
 Outcome outcome_of(std::string_view reason) {
     // Together and Hugging Face's server name the token that ended the reply.
-    if (reason.empty() || reason == "end_turn" || reason == "stop_sequence" || reason == "stop" || reason == "eos" ||
-        reason == "eos_token") {
+    if (reason.empty() || is_among(reason, "end_turn stop_sequence stop eos eos_token")) {
         return Outcome::complete;
     }
     if (reason == "max_tokens" || reason == "length") {

@@ -4,6 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "base/document.h"
+#include "base/json_writer.h"
+
 namespace iosage::ml {
 
 struct TreeNode {
@@ -32,5 +35,10 @@ struct Forest {
     [[nodiscard]] double margin(std::span<const float> features) const;
     [[nodiscard]] double probability(std::span<const float> features) const;
 };
+
+/// A tree is a nested list: a leaf is [output, cover], and a split is
+/// [feature, threshold, 1 if a missing value goes below, cover, tree below, tree above].
+void write_forest(JsonWriter& json, const Forest& forest);
+Forest read_forest(const Node& trees, std::size_t feature_count);
 
 } // namespace iosage::ml

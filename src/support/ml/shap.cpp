@@ -38,9 +38,7 @@ private:
             return;
         }
         const auto at =
-            static_cast<std::size_t>(std::find_if(path_.begin(), path_.end(),
-                                                  [&](const Condition& held) { return held.feature == node.feature; }) -
-                                     path_.begin());
+            static_cast<std::size_t>(std::ranges::find(path_, node.feature, &Condition::feature) - path_.begin());
         const bool is_new = at == path_.size();
         if (is_new) {
             path_.push_back({node.feature, 1, 1});

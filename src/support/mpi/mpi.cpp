@@ -7,11 +7,11 @@
 #include <bit>
 #include <climits>
 #include <thread>
+#include <vector>
 
 #include "base/duration.h"
 #include "base/environment.h"
 #include "base/error.h"
-#include "base/text.h"
 
 namespace iosage::mpi {
 namespace {

@@ -11,7 +11,6 @@
 #include <thread>
 
 #include "base/environment.h"
-#include "base/environment_number.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "support/mpi/mpi.h"

@@ -12,7 +12,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/input_guard.h"
-#include "base/private_file.h"
+#include "base/output_file.h"
 #include "base/shared_library.h"
 #include "support/sqlite/writer_lock.h"
 

@@ -8,7 +8,6 @@
 
 #include "base/child_process.h"
 #include "base/environment.h"
-#include "base/environment_number.h"
 #include "base/folders.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"

@@ -11,7 +11,6 @@
 #include "base/descriptor.h"
 #include "base/folders.h"
 #include "base/output_file.h"
-#include "base/private_file.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"
 

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "core/counters.h"
-#include "detect/non_blocking.h"
 #include "detect/record_work.h"
 
 namespace iosage::workflow {

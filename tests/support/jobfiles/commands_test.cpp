@@ -95,8 +95,8 @@ TEST(ShellCommands, AFaultNamesTheLineWhereItStarts) {
 TEST(ShellCommands, WordsAreReplacedAndInsertedInPlace) {
     const JobFile file = shell_script("ior\t-t \"4k\" \\\r\n  -w # c\r\n");
     const ScriptCommand command = command_with(file, "ior");
-    EXPECT_EQ(after(file, replace_word(file, command.words[2], "4m")), "ior\t-t 4m \\\r\n  -w # c\r\n");
-    EXPECT_EQ(after(file, insert_words(file, command, 3, "-c -F")), "ior\t-t \"4k\" \\\r\n  -w -c -F # c\r\n");
+    EXPECT_EQ(after(file, replace_word(command.words[2], "4m")), "ior\t-t 4m \\\r\n  -w # c\r\n");
+    EXPECT_EQ(after(file, insert_words(command, 3, "-c -F")), "ior\t-t \"4k\" \\\r\n  -w -c -F # c\r\n");
 }
 
 TEST(ShellCommands, RemovedWordsLeaveNoGapOrLooseBackslash) {

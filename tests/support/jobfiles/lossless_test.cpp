@@ -48,7 +48,7 @@ bool is_stable(const JobFile& file) {
         for (const Word& word : command.words) {
             const std::string raw = file.text.substr(word.begin, word.end - word.begin);
             const bool is_bare = raw.find_first_of("'\"\\&") == std::string::npos;
-            stable = stable && after(file, replace_word(file, word, is_bare ? word.text : raw)) == file.text;
+            stable = stable && after(file, replace_word(word, is_bare ? word.text : raw)) == file.text;
         }
     }
     return stable;
@@ -159,7 +159,7 @@ PROPERTY(Lossless, ANewLineOrWordLeavesTheOtherWordsAndPassesBash) {
     std::vector<TextEdit> choices{insert_line_before(file, command, "added"),
                                   insert_line_after(file, command, "added")};
     for (std::size_t index = 0; index < command.words.size(); ++index) {
-        choices.push_back(insert_words(file, command, index, "added"));
+        choices.push_back(insert_words(command, index, "added"));
     }
     const JobFile result = revised(file, after(file, any_of(choices)));
     Texts words = words_of(result);

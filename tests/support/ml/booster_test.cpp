@@ -3,7 +3,7 @@
 
 #include "common/checks.h"
 #include "support/ml/booster.h"
-#include "support/ml/forest_json.h"
+#include "support/ml/forest.h"
 #include "support/ml/shap.h"
 
 namespace iosage::testing::booster_test {
