@@ -18,19 +18,19 @@ public:
         if (!files_.errors.empty()) {
             throw Error(files_.errors[0]);
         }
-        aids.folder = &files_.folder;
-        aids.with_exploration = with_charts;
+        diagnosis_options.folder = &files_.folder;
+        diagnosis_options.with_exploration = with_charts;
         if (arguments.has("anonymize")) {
-            aids.public_words = &public_words_.emplace(advise::load_public_words(settings));
+            diagnosis_options.public_words = &public_words_.emplace(advise::load_public_words(settings));
         }
         if (const auto store = arguments.text("store")) {
-            aids.peers = &peers_.emplace(*store);
+            diagnosis_options.peers = &peers_.emplace(*store);
         }
     }
 
     Settings settings;
     diagnose::Diagnoser diagnoser;
-    diagnose::Aids aids;
+    diagnose::DiagnosisOptions diagnosis_options;
 
 private:
     advise::LoadedJobFiles files_;
@@ -67,12 +67,12 @@ Result diagnose(const Arguments& arguments) {
             throw Error(merged.errors.at(0));
         }
         errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
-        *report = setup.diagnoser.diagnose(*merged.profile, setup.aids);
+        *report = setup.diagnoser.diagnose(*merged.profile, setup.diagnosis_options);
     } else if (inputs.paths.size() > 1) {
         throw usage_error(fmt::format("diagnose takes one job, and {} were given", inputs.paths.size()),
                           "use diagnose_all, or join a job's processes with merge=True");
     } else {
-        *report = setup.diagnoser.diagnose(inputs.open(0), setup.aids);
+        *report = setup.diagnoser.diagnose(inputs.open(0), setup.diagnosis_options);
     }
     Result result = result_of(report);
     result.errors = std::move(errors);
@@ -87,8 +87,8 @@ Result diagnose_all(const Arguments& arguments) {
     run_in_order(inputs.paths.size(), setup.settings.threads.value_or(0), [&](std::size_t index) -> Completion {
         arguments.check_interrupt();
         try {
-            const auto report =
-                std::make_shared<const diagnose::JobReport>(setup.diagnoser.diagnose(inputs.open(index), setup.aids));
+            const auto report = std::make_shared<const diagnose::JobReport>(
+                setup.diagnoser.diagnose(inputs.open(index), setup.diagnosis_options));
             return [&, report] {
                 reports.push_back(report);
                 all.items.push_back(std::make_shared<Result>(result_of(report)));

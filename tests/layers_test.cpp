@@ -43,8 +43,8 @@ std::size_t layer_of(const std::string& folder) {
 std::map<std::string, std::string> library_sources() {
     const std::string root = source_path("src");
     std::map<std::string, std::string> sources;
-    for (const std::string ending : {".h", ".cpp"}) {
-        for (const std::string& path : files_below(root, ending)) {
+    for (const std::string extension : {".h", ".cpp"}) {
+        for (const std::string& path : files_below(root, extension)) {
             const std::string name = path.substr(root.size() + 1);
             if (!name.ends_with("/main.cpp") && !name.starts_with("helpers/")) {
                 sources[name] = read_file(path);

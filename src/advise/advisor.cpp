@@ -28,30 +28,31 @@ detect::FileList common(const detect::FileList& a, const detect::FileList& b) {
     return both;
 }
 
-class Choice {
+class RemedySelection {
 public:
-    Choice(detect::JobView& job, const JobSetup& setup, const std::vector<Stack>& stacks, bool only_excuses = false)
+    RemedySelection(detect::JobView& job, const JobSetup& setup, const std::vector<Stack>& stacks,
+                    bool only_by_design = false)
         : job_(job), setup_(setup) {
         for (const Stack& stack : stacks) {
-            if (!(only_excuses && stack.by_design.empty()) && uses_stack(stack, job, setup)) {
+            if (!(only_by_design && stack.by_design.empty()) && uses_stack(stack, job, setup)) {
                 stacks_.push_back(&stack);
             }
         }
     }
 
-    void excuse(std::vector<detect::Finding>& findings) {
+    void mark_by_design(std::vector<detect::Finding>& findings) {
         for (detect::Finding& finding : findings) {
             if (finding.worth_changing) {
-                excuse_if_by_design(finding);
+                mark_if_by_design(finding);
             }
         }
         std::ranges::stable_partition(findings, &detect::Finding::worth_changing);
     }
 
-    void excuse_if_by_design(detect::Finding& finding) {
+    void mark_if_by_design(detect::Finding& finding) {
         for (const Stack* stack : stacks_) {
             for (const ByDesign& rule : stack->by_design) {
-                const auto facts = match(rule.occasion, job_, setup_, finding);
+                const auto facts = match(rule.scope, job_, setup_, finding);
                 if (facts && weight_of(job_, finding, facts->files()) >= most_of_it) {
                     finding.worth_changing = false;
                     finding.by_design = rule.reason;
@@ -194,11 +195,11 @@ const std::vector<Stack>& Advisor::stacks() const {
     return stacks_;
 }
 
-void Advisor::excuse(detect::JobView& job, detect::Diagnosis& diagnosis) const {
+void Advisor::mark_by_design(detect::JobView& job, detect::Diagnosis& diagnosis) const {
     if (!diagnosis.findings.empty() && diagnosis.findings[0].worth_changing) {
         const JobFolder no_files;
         const JobSetup setup(job.profile().job, no_files, site_);
-        Choice(job, setup, stacks(), true).excuse(diagnosis.findings);
+        RemedySelection(job, setup, stacks(), true).mark_by_design(diagnosis.findings);
     }
 }
 
@@ -214,8 +215,8 @@ Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const
                                                  "name the right one with --job-files",
                                                  setup.launch->script->path, setup.rival_script));
     }
-    Choice choice(job, setup, stacks());
-    choice.excuse(findings);
+    RemedySelection choice(job, setup, stacks());
+    choice.mark_by_design(findings);
 
     std::vector<std::pair<const detect::Finding*, std::vector<Candidate>>> options;
     for (const detect::Finding& finding : findings) {

@@ -17,7 +17,7 @@ public:
                   const JobFolder& folder) const;
 
     /// Only that marking.
-    void excuse(detect::JobView& job, detect::Diagnosis& diagnosis) const;
+    void mark_by_design(detect::JobView& job, detect::Diagnosis& diagnosis) const;
 
     /// The site's first. They are read on first use, which a healthy job is spared.
     [[nodiscard]] const std::vector<Stack>& stacks() const;

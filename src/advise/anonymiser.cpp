@@ -42,7 +42,7 @@ void add_words_of(PublicWords& words, const Remedy& remedy) {
             add_words(words, join(path, " "));
         }
     }
-    add_words(words, join(remedy.occasion.files, " "));
+    add_words(words, join(remedy.scope.files, " "));
 }
 
 /// A number is a step or a size, unless it is a whole folder's name, as a user's number is at some sites.

@@ -69,23 +69,23 @@ bool is_comment(std::string_view line, const JobFile& file) {
            line.starts_with('!') || line.starts_with(';');
 }
 
-bool has_text(const Clue& clue, const JobFile& file) {
-    if (!clue.in.empty() && !path_matches_any(clue.in, lower_case(file.path))) {
+bool has_text(const Indicator& indicator, const JobFile& file) {
+    if (!indicator.in.empty() && !path_matches_any(indicator.in, lower_case(file.path))) {
         return false;
     }
     const std::string content = lower_case(file.text);
     return std::ranges::any_of(split(content, '\n'), [&](std::string_view line) {
-        return !is_comment(trim(line), file) && matches_any(clue.text, line);
+        return !is_comment(trim(line), file) && matches_any(indicator.text, line);
     });
 }
 
 /// In the log's command, or in the script that starts it; without one, in any script.
-bool has_word(const Clue& clue, const JobSetup& setup) {
+bool has_word(const Indicator& indicator, const JobSetup& setup) {
     const auto fits = [&](std::string_view text) {
         const std::string lower = lower_case(text);
-        return matches_any(clue.words, lower) || std::ranges::any_of(split_words(lower), [&](std::string_view word) {
-                   return matches_any(clue.words, word);
-               });
+        return matches_any(indicator.words, lower) ||
+               std::ranges::any_of(split_words(lower),
+                                   [&](std::string_view word) { return matches_any(indicator.words, word); });
     };
     const auto is_in_step = [&](const jobfiles::Step& step) {
         return std::ranges::any_of(step.command.words, fits, &jobfiles::Word::text) ||
@@ -99,20 +99,21 @@ bool has_word(const Clue& clue, const JobSetup& setup) {
            });
 }
 
-bool has_input(const Clue& clue, const detect::JobView& job) {
+bool has_input(const Indicator& indicator, const detect::JobView& job) {
     return std::ranges::any_of(job.activity().files, [&](const detect::FileUse& file) {
-        return file.is_input() && path_matches_any(clue.reads, file.name);
+        return file.is_input() && path_matches_any(indicator.reads, file.name);
     });
 }
 
-bool shows(const Clue& clue, const Stack& stack, const Facts& facts) {
+bool shows(const Indicator& indicator, const Stack& stack, const Facts& facts) {
     const JobSetup& setup = facts.setup();
-    const auto is_shown = [&](const Clue& other) { return shows(other, stack, facts); };
-    return facts.all_hold(clue.when) && (!clue.has || may_be_set({*clue.has, stack, facts})) &&
-           (clue.text.empty() ||
-            std::ranges::any_of(setup.folder.files, [&](const JobFile& file) { return has_text(clue, file); })) &&
-           (clue.words.empty() || has_word(clue, setup)) && (clue.reads.empty() || has_input(clue, facts.job())) &&
-           std::ranges::all_of(clue.with, is_shown) && std::ranges::none_of(clue.without, is_shown);
+    const auto is_shown = [&](const Indicator& other) { return shows(other, stack, facts); };
+    return facts.all_hold(indicator.when) && (!indicator.has || may_be_set({*indicator.has, stack, facts})) &&
+           (indicator.text.empty() ||
+            std::ranges::any_of(setup.folder.files, [&](const JobFile& file) { return has_text(indicator, file); })) &&
+           (indicator.words.empty() || has_word(indicator, setup)) &&
+           (indicator.reads.empty() || has_input(indicator, facts.job())) &&
+           std::ranges::all_of(indicator.with, is_shown) && std::ranges::none_of(indicator.without, is_shown);
 }
 
 } // namespace
@@ -131,30 +132,30 @@ double weight_of(const detect::JobView& job, const detect::Finding& finding, con
     return std::min(1.0, share_of(part, finding.behaviour.amounts[amount]));
 }
 
-std::optional<Facts> match(const Occasion& occasion, detect::JobView& job, const JobSetup& setup,
+std::optional<Facts> match(const RuleScope& scope, detect::JobView& job, const JobSetup& setup,
                            const detect::Finding& finding) {
-    if (!matches_any(occasion.findings, finding.id) ||
-        (!occasion.programs.empty() && !matches_any(occasion.programs, setup.program))) {
+    if (!matches_any(scope.findings, finding.id) ||
+        (!scope.programs.empty() && !matches_any(scope.programs, setup.program))) {
         return std::nullopt;
     }
     detect::FileList files = finding.members;
-    if (!occasion.files.empty() || !occasion.except_files.empty()) {
+    if (!scope.files.empty() || !scope.except_files.empty()) {
         std::erase_if(files, [&](std::uint32_t file) {
             const std::string_view name = job.activity().files[file].name;
-            return (!occasion.files.empty() && !path_matches_any(occasion.files, name)) ||
-                   path_matches_any(occasion.except_files, name);
+            return (!scope.files.empty() && !path_matches_any(scope.files, name)) ||
+                   path_matches_any(scope.except_files, name);
         });
         if (files.empty() || weight_of(job, finding, files) < least_weight) {
             return std::nullopt;
         }
     }
     Facts facts(job, setup, finding, std::move(files));
-    return facts.all_hold(occasion.when) ? std::optional(std::move(facts)) : std::nullopt;
+    return facts.all_hold(scope.when) ? std::optional(std::move(facts)) : std::nullopt;
 }
 
 std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, detect::JobView& job, const JobSetup& setup,
                                   const detect::Finding& finding) {
-    const std::optional<Facts> matched = match(remedy.occasion, job, setup, finding);
+    const std::optional<Facts> matched = match(remedy.scope, job, setup, finding);
     if (!matched) {
         return std::nullopt;
     }
@@ -205,8 +206,8 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, dete
     return candidate;
 }
 
-bool shows_any(const std::vector<Clue>& clues, const Stack& stack, const Facts& facts) {
-    return std::ranges::any_of(clues, [&](const Clue& clue) { return shows(clue, stack, facts); });
+bool shows_any(const std::vector<Indicator>& indicators, const Stack& stack, const Facts& facts) {
+    return std::ranges::any_of(indicators, [&](const Indicator& indicator) { return shows(indicator, stack, facts); });
 }
 
 std::string hazard_of(const Remedy& remedy, const Stack& stack, const Facts& facts) {
@@ -214,9 +215,9 @@ std::string hazard_of(const Remedy& remedy, const Stack& stack, const Facts& fac
     if (!remedy.hazard.empty() && !shows_any(remedy.safe_if, stack, facts)) {
         hazards.push_back(remedy.hazard);
     }
-    for (const Clue& clue : remedy.hazard_if) {
-        if (shows(clue, stack, facts)) {
-            hazards.push_back(clue.hazard);
+    for (const Indicator& indicator : remedy.hazard_if) {
+        if (shows(indicator, stack, facts)) {
+            hazards.push_back(indicator.hazard);
         }
     }
     return facts.fill(join(hazards, " "));

@@ -15,7 +15,7 @@ struct Candidate {
 };
 
 /// The facts about the files of a finding that an occasion concerns. Empty if they are few or its conditions fail.
-std::optional<Facts> match(const Occasion& occasion, detect::JobView& job, const JobSetup& setup,
+std::optional<Facts> match(const RuleScope& scope, detect::JobView& job, const JobSetup& setup,
                            const detect::Finding& finding);
 
 /// Empty if the remedy does not apply, or is in force by default.
@@ -26,7 +26,7 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, dete
 double weight_of(const detect::JobView& job, const detect::Finding& finding, const detect::FileList& files);
 
 /// Whether the log or the job files show any of the clues.
-bool shows_any(const std::vector<Clue>& clues, const Stack& stack, const Facts& facts);
+bool shows_any(const std::vector<Indicator>& indicators, const Stack& stack, const Facts& facts);
 
 /// What the remedy risks in this job; empty if nothing.
 std::string hazard_of(const Remedy& remedy, const Stack& stack, const Facts& facts);

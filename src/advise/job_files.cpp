@@ -57,7 +57,7 @@ bool has_only_carriage_returns(std::string_view text) {
     return contains(text, "\r") && !contains(text, "\n");
 }
 
-class Loader {
+class JobFileLoader {
 public:
     void add(const std::string& argument) {
         std::error_code failure;
@@ -164,7 +164,7 @@ private:
         }
         std::string text;
         try {
-            const Searching searching;
+            const SearchScope searching;
             text = read_file(entry.path);
         } catch (const Error&) {
             // A folder may hold other people's files.
@@ -213,7 +213,7 @@ private:
 
 LoadedJobFiles load_job_files(const std::vector<std::string>& arguments) {
     LoadedJobFiles loaded;
-    Loader loader;
+    JobFileLoader loader;
     for (const std::string& argument : arguments) {
         try {
             loader.add(argument);

@@ -26,7 +26,7 @@ enum class ActionKind {
     fio
 };
 
-struct Clue;
+struct Indicator;
 
 /// One setting of a remedy. Its texts may hold placeholders such as {nodes}.
 struct Action {
@@ -53,11 +53,11 @@ struct Action {
     /// A variable that every command of the script must see, not only the launch.
     bool whole_script = false;
     /// Any of these leaves a companion out.
-    std::vector<Clue> unless;
+    std::vector<Indicator> unless;
 };
 
 /// Something that the log or the job files can show. All its parts must hold; any one pattern of a part is enough.
-struct Clue {
+struct Indicator {
     std::vector<Expression> when;
     std::optional<Action> has;
     /// Patterns for whole lines in lower case, and for the files to search.
@@ -65,14 +65,14 @@ struct Clue {
     std::vector<std::string> in;
     std::vector<std::string> words;
     std::vector<std::string> reads;
-    std::vector<Clue> with;
-    std::vector<Clue> without;
-    /// For a clue of `hazard_if`.
+    std::vector<Indicator> with;
+    std::vector<Indicator> without;
+    /// For an indicator of `hazard_if`.
     std::string hazard;
 };
 
 /// The findings and files that a rule concerns.
-struct Occasion {
+struct RuleScope {
     std::vector<std::string> findings;
     std::vector<std::string> programs;
     std::vector<std::string> files;
@@ -82,7 +82,7 @@ struct Occasion {
 
 struct Remedy {
     std::string id;
-    Occasion occasion;
+    RuleScope scope;
     std::string summary;
     ChangeClass change_class = ChangeClass::same_data;
     std::string effect;
@@ -101,15 +101,15 @@ struct Remedy {
     /// Other ways of making the same change.
     std::vector<Action> same_as;
     /// Any of these rules the remedy out.
-    std::vector<Clue> unless;
+    std::vector<Indicator> unless;
     /// Each of these brings a hazard of its own.
-    std::vector<Clue> hazard_if;
+    std::vector<Indicator> hazard_if;
     /// Any of these lifts `hazard`.
-    std::vector<Clue> safe_if;
+    std::vector<Indicator> safe_if;
 };
 
 struct ByDesign {
-    Occasion occasion;
+    RuleScope scope;
     std::string reason;
 };
 

@@ -49,7 +49,7 @@ void read_paths(const Node& table, Action& action) {
     }
 }
 
-std::vector<Clue> read_clues(const Node& table, std::string_view key);
+std::vector<Indicator> read_indicators(const Node& table, std::string_view key);
 
 Action read_action(const Node& table) {
     table.allow_keys({"setting",    "variable",     "option",      "hint",         "lines",   "stripes",
@@ -94,7 +94,7 @@ Action read_action(const Node& table) {
     action.if_present = table.flag_or("if_present", false);
     action.by_hand = table.flag_or("by_hand", false);
     action.whole_script = table.flag_or("whole_script", false);
-    action.unless = read_clues(table, "unless");
+    action.unless = read_indicators(table, "unless");
     return action;
 }
 
@@ -106,7 +106,7 @@ std::vector<Action> read_actions(const Node& table, std::string_view key) {
     return actions;
 }
 
-Occasion read_occasion(const Node& table) {
+RuleScope read_scope(const Node& table) {
     return {table.at("findings").texts(), table.texts_or_none("programs"), table.texts_or_none("files"),
             table.texts_or_none("except_files"), read_conditions(table, "when", fact_variables())};
 }
@@ -119,31 +119,31 @@ std::vector<std::string> lower_case_patterns(const Node& table, std::string_view
     return patterns;
 }
 
-std::vector<Clue> read_clues(const Node& table, std::string_view key) {
-    std::vector<Clue> clues;
+std::vector<Indicator> read_indicators(const Node& table, std::string_view key) {
+    std::vector<Indicator> indicators;
     for (const Node& item : table.items_or_none(key)) {
         item.allow_keys({"when", "has", "text", "in", "words", "reads", "with", "without", "hazard"});
         check_templates(item, {"hazard"});
         const Node* action = item.find("has");
-        Clue clue{.when = read_conditions(item, "when", fact_variables()),
-                  .has = action == nullptr ? std::nullopt : std::optional(read_action(*action)),
-                  .text = lower_case_patterns(item, "text", "*"),
-                  .in = lower_case_patterns(item, "in"),
-                  .words = lower_case_patterns(item, "words"),
-                  .reads = item.texts_or_none("reads"),
-                  .with = read_clues(item, "with"),
-                  .without = read_clues(item, "without"),
-                  .hazard = item.text_or("hazard", "")};
-        if (clue.when.empty() && !clue.has && clue.text.empty() && clue.words.empty() && clue.reads.empty() &&
-            clue.with.empty() && clue.without.empty()) {
+        Indicator indicator{.when = read_conditions(item, "when", fact_variables()),
+                            .has = action == nullptr ? std::nullopt : std::optional(read_action(*action)),
+                            .text = lower_case_patterns(item, "text", "*"),
+                            .in = lower_case_patterns(item, "in"),
+                            .words = lower_case_patterns(item, "words"),
+                            .reads = item.texts_or_none("reads"),
+                            .with = read_indicators(item, "with"),
+                            .without = read_indicators(item, "without"),
+                            .hazard = item.text_or("hazard", "")};
+        if (indicator.when.empty() && !indicator.has && indicator.text.empty() && indicator.words.empty() &&
+            indicator.reads.empty() && indicator.with.empty() && indicator.without.empty()) {
             throw item.error("this clue looks for nothing", "add when, has, text, words or reads");
         }
-        if (clue.hazard.empty() == (key == "hazard_if")) {
+        if (indicator.hazard.empty() == (key == "hazard_if")) {
             throw item.error("each clue of hazard_if has a hazard, and no other does", "add or remove hazard");
         }
-        clues.push_back(std::move(clue));
+        indicators.push_back(std::move(indicator));
     }
-    return clues;
+    return indicators;
 }
 
 Signs read_signs(const Node& table) {
@@ -189,9 +189,9 @@ Stack read_stack(const Node& root) {
     }
     for (const Node& table : root.items_or_none("by_design")) {
         table.allow_keys({"findings", "programs", "files", "except_files", "when", "reason"});
-        stack.by_design.push_back({read_occasion(table), table.at("reason").text()});
+        stack.by_design.push_back({read_scope(table), table.at("reason").text()});
     }
-    const std::vector<Clue> unless = read_clues(root, "unless");
+    const std::vector<Indicator> unless = read_indicators(root, "unless");
     for (const Node& table : root.items_or_none("remedy")) {
         Remedy& remedy = stack.remedies.emplace_back(read_remedy(table, root.text_or("where", "")));
         remedy.unless.insert(remedy.unless.end(), unless.begin(), unless.end());
@@ -212,7 +212,7 @@ Remedy read_remedy(const Node& table, std::string_view stack_where) {
         throw table.at("class").error("this is not a class", "use A (same data), B (other layout) or C (less data)");
     }
     return {.id = table.at("id").text(),
-            .occasion = read_occasion(table),
+            .scope = read_scope(table),
             .summary = table.at("summary").text(),
             .change_class = *change_class,
             .effect = table.text_or("effect", ""),
@@ -226,9 +226,9 @@ Remedy read_remedy(const Node& table, std::string_view stack_where) {
             .change = read_actions(table, "change"),
             .only_with = read_actions(table, "only_with"),
             .same_as = read_actions(table, "same_as"),
-            .unless = read_clues(table, "unless"),
-            .hazard_if = read_clues(table, "hazard_if"),
-            .safe_if = read_clues(table, "safe_if")};
+            .unless = read_indicators(table, "unless"),
+            .hazard_if = read_indicators(table, "hazard_if"),
+            .safe_if = read_indicators(table, "safe_if")};
 }
 
 std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge) {

@@ -122,7 +122,7 @@ bool has_archive_name(std::string_view path) {
     const std::string name = lower_case(base_name(path));
     return std::ranges::any_of(std::initializer_list<std::string_view>{".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2",
                                                                        ".tar.xz", ".txz", ".tar.zst", ".zip"},
-                               [&](std::string_view ending) { return name.ends_with(ending); });
+                               [&](std::string_view extension) { return name.ends_with(extension); });
 }
 
 bool is_archive(const std::string& path) {

@@ -73,7 +73,7 @@ Error start_error(const std::string& program, int code) {
 
 } // namespace
 
-std::string Ending::describe() const {
+std::string Termination::describe() const {
     return signal == 0 ? fmt::format("exit status {}", status)
                        : fmt::format("signal {} ({})", signal, ::strsignal(signal));
 }
@@ -107,32 +107,32 @@ ChildProcess::ChildProcess(const ProgramStart& launch) {
 }
 
 ChildProcess::~ChildProcess() {
-    if (!ending_) {
+    if (!termination_) {
         ::kill(pid_, SIGKILL);
         reap(0);
     }
 }
 
-std::optional<Ending> ChildProcess::reap(int options) {
-    while (!ending_) {
+std::optional<Termination> ChildProcess::reap(int options) {
+    while (!termination_) {
         int status = 0;
         const pid_t found = ::waitpid(pid_, &status, options);
         if (found == 0) {
             break;
         }
         if (found > 0 || errno != EINTR) {
-            ending_ = WIFSIGNALED(status) ? Ending{0, WTERMSIG(status)} : Ending{WEXITSTATUS(status), 0};
+            termination_ = WIFSIGNALED(status) ? Termination{0, WTERMSIG(status)} : Termination{WEXITSTATUS(status), 0};
         }
     }
-    return ending_;
+    return termination_;
 }
 
-std::optional<Ending> ChildProcess::poll() {
+std::optional<Termination> ChildProcess::poll() {
     return reap(WNOHANG);
 }
 
-Ending ChildProcess::wait() {
-    return reap(0).value_or(Ending());
+Termination ChildProcess::wait() {
+    return reap(0).value_or(Termination());
 }
 
 CapturedOutput::CapturedOutput() : file_(::memfd_create("output", MFD_CLOEXEC)) {

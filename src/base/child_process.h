@@ -26,7 +26,7 @@ struct ProgramStart {
     std::string folder{};
 };
 
-struct Ending {
+struct Termination {
     int status = 0;
     /// The signal that killed it, or 0.
     int signal = 0;
@@ -47,14 +47,14 @@ public:
 
     [[nodiscard]] pid_t pid() const { return pid_; }
     /// Empty while it runs.
-    std::optional<Ending> poll();
-    Ending wait();
+    std::optional<Termination> poll();
+    Termination wait();
 
 private:
-    std::optional<Ending> reap(int options);
+    std::optional<Termination> reap(int options);
 
     pid_t pid_ = -1;
-    std::optional<Ending> ending_;
+    std::optional<Termination> termination_;
 };
 
 /// A file in memory, to take a child's output.

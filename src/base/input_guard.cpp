@@ -88,11 +88,11 @@ void refuse_to_replace_input(const std::string& path) {
     }
 }
 
-Searching::Searching() {
+SearchScope::SearchScope() {
     ++searches;
 }
 
-Searching::~Searching() {
+SearchScope::~SearchScope() {
     --searches;
 }
 

@@ -26,12 +26,12 @@ Error replaces_input(const std::string& path);
 void refuse_to_replace_input(const std::string& path);
 
 /// While one exists, its thread notes no inputs. A search looks into every file of a folder, even an earlier report.
-class Searching {
+class SearchScope {
 public:
-    Searching();
-    Searching(const Searching&) = delete;
-    Searching& operator=(const Searching&) = delete;
-    ~Searching();
+    SearchScope();
+    SearchScope(const SearchScope&) = delete;
+    SearchScope& operator=(const SearchScope&) = delete;
+    ~SearchScope();
 };
 
 /// Whether two paths lead to one file, or would once it is made.

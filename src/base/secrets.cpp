@@ -38,11 +38,11 @@ void find_environment_secrets(std::string_view text, Secrets& found) {
     }
 }
 
-Cleaned without(std::string_view text, Secrets found) {
+RedactedText without(std::string_view text, Secrets found) {
     std::erase(found, std::string_view());
     std::ranges::sort(found, {}, [](std::string_view secret) { return secret.data(); });
 
-    Cleaned cleaned;
+    RedactedText cleaned;
     std::size_t done = 0;
     for (const std::string_view secret : found) {
         const auto start = static_cast<std::size_t>(secret.data() - text.data());
@@ -73,7 +73,7 @@ std::vector<std::string_view> find_secrets(std::string_view text) {
     return found;
 }
 
-Cleaned remove_secrets(std::string_view text) {
+RedactedText remove_secrets(std::string_view text) {
     return without(text, find_secrets(text));
 }
 

@@ -9,14 +9,14 @@ namespace iosage::inline base {
 
 inline constexpr std::string_view removed_mark = "<removed>";
 
-struct Cleaned {
+struct RedactedText {
     std::string text;
     std::size_t removed = 0;
 };
 
 /// Replaces each password, key or token by "<removed>". All other bytes stay, and so does the number
 /// of lines. It goes by names and shapes, so it misses a secret that looks like an ordinary setting.
-Cleaned remove_secrets(std::string_view text);
+RedactedText remove_secrets(std::string_view text);
 
 /// The parts of the text that this would remove, in any order. They may overlap.
 std::vector<std::string_view> find_secrets(std::string_view text);

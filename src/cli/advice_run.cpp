@@ -38,7 +38,7 @@ AdviceRun::AdviceRun(const AdviceOptions& options, const Settings& settings, con
     }
 }
 
-diagnose::Aids AdviceRun::aids() const {
+diagnose::DiagnosisOptions AdviceRun::diagnosis_options() const {
     return {&files_.folder, llm_advisor_ ? &*llm_advisor_ : nullptr, public_words_ ? &*public_words_ : nullptr, nullptr,
             output_.format() == render::Format::html};
 }

@@ -12,7 +12,7 @@ public:
     AdviceRun(const AdviceOptions& options, const Settings& settings, const diagnose::Diagnoser& diagnoser,
               const OutputOptions& output);
 
-    [[nodiscard]] diagnose::Aids aids() const;
+    [[nodiscard]] diagnose::DiagnosisOptions diagnosis_options() const;
     [[nodiscard]] const std::vector<Error>& errors() const { return files_.errors; }
     [[nodiscard]] bool has_extras() const { return llm_advisor_ || !options_.patch.empty(); }
     /// The prompt or the patch takes the report's place in the output.

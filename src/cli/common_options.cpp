@@ -28,7 +28,7 @@ std::optional<render::Format> format_among(const std::vector<render::Format>& al
     return found == allowed.end() ? std::nullopt : std::optional(*found);
 }
 
-std::string ending_of(const std::string& path) {
+std::string extension_of(const std::string& path) {
     return lower_case(path.substr(path.rfind('.') + 1));
 }
 
@@ -37,7 +37,8 @@ void refuse_misleading_name(const OutputOptions& output, const std::string& choi
     const std::vector<render::Format> for_programs{render::Format::json,   render::Format::jsonl,
                                                    render::Format::csv,    render::Format::html,
                                                    render::Format::sqlite, render::Format::parquet};
-    const auto named = contains(output.path, ".") ? format_among(for_programs, ending_of(output.path)) : std::nullopt;
+    const auto named =
+        contains(output.path, ".") ? format_among(for_programs, extension_of(output.path)) : std::nullopt;
     if (!output.requested && named && std::ranges::count(output.allowed, *named) == 0) {
         throw usage_error(fmt::format("this command cannot write {}, as {} asks", name_of(*named), output.path),
                           fmt::format("change the ending, or set --format to one of {}", choices));
@@ -47,7 +48,7 @@ void refuse_misleading_name(const OutputOptions& output, const std::string& choi
 } // namespace
 
 render::Format OutputOptions::format() const {
-    return requested.value_or(format_among(allowed, ending_of(path)).value_or(render::Format::text));
+    return requested.value_or(format_among(allowed, extension_of(path)).value_or(render::Format::text));
 }
 
 formats::InputList InputOptions::resolve(const Settings& settings) const {

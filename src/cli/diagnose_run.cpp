@@ -43,7 +43,7 @@ public:
           stream_(out_, options.output.format(), style_for(out_), inputs_.is_plural && !options.input.merge,
                   diagnoser_.cards()) {
         if (!options.store.empty()) {
-            aids_.peers = &peers_.emplace(options.store);
+            diagnosis_options_.peers = &peers_.emplace(options.store);
         }
         std::for_each(inputs_.errors.begin(), inputs_.errors.end(), [&](const Error& error) { fail(error); });
         std::for_each(advice_.errors().begin(), advice_.errors().end(), [&](const Error& error) { fail(error); });
@@ -52,7 +52,7 @@ public:
     void diagnose_each() {
         run_in_order(inputs_.paths.size(), threads_, [&](std::size_t index) -> Completion {
             try {
-                return prepare(diagnoser_.diagnose(inputs_.open(index), aids_));
+                return prepare(diagnoser_.diagnose(inputs_.open(index), diagnosis_options_));
             } catch (...) {
                 return [this, error = formats::current_input_error(inputs_.paths[index])] {
                     fail(error);
@@ -66,7 +66,7 @@ public:
         const formats::MergedInputs merged = formats::read_merged(inputs_, diagnosed_modules, threads_);
         std::for_each(merged.errors.begin(), merged.errors.end(), [&](const Error& error) { fail(error); });
         if (merged.profile) {
-            prepare(diagnoser_.diagnose(*merged.profile, aids_))();
+            prepare(diagnoser_.diagnose(*merged.profile, diagnosis_options_))();
         }
     }
 
@@ -133,7 +133,7 @@ private:
     diagnose::Diagnoser diagnoser_;
     std::vector<std::string> conditions_;
     AdviceRun advice_;
-    diagnose::Aids aids_ = advice_.aids();
+    diagnose::DiagnosisOptions diagnosis_options_ = advice_.diagnosis_options();
     std::optional<fleet::PeerFinder> peers_;
     OutputFile out_;
     bool on_terminal_ = out_.is_terminal();

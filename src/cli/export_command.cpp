@@ -34,9 +34,9 @@ struct ExportOptions {
 
 bool writes_folder(const ExportOptions& options) {
     const fs::path path = options.output;
-    const bool is_new_without_ending = !path.empty() && path != "-" && !path.has_extension() && !path_exists(path);
+    const bool is_new_without_extension = !path.empty() && path != "-" && !path.has_extension() && !path_exists(path);
     return is_folder(path) || options.output.ends_with('/') ||
-           (is_new_without_ending && !options.samples && (options.format.empty() || options.format == "json"));
+           (is_new_without_extension && !options.samples && (options.format.empty() || options.format == "json"));
 }
 
 /// As given, or as the output's name suggests.
@@ -53,9 +53,9 @@ std::string format_of(const ExportOptions& options) {
             return std::string(format);
         }
     }
-    for (const std::string_view ending : {".tsv", ".txt", ".md", ".html", ".xlsx", ".db", ".sqlite"}) {
-        if (name.ends_with(ending)) {
-            throw usage_error(fmt::format("export cannot write a {} file", ending),
+    for (const std::string_view extension : {".tsv", ".txt", ".md", ".html", ".xlsx", ".db", ".sqlite"}) {
+        if (name.ends_with(extension)) {
+            throw usage_error(fmt::format("export cannot write a {} file", extension),
                               "end the name in .json, .jsonl, .csv or .parquet, or set --format");
         }
     }

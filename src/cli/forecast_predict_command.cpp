@@ -21,7 +21,7 @@ ExitStatus forecast_predict_main(const ForecastPredictOptions& options) {
         throw usage_error("predict needs a --model", "make one with: iosage forecast train RUNS -o model.json");
     }
     protect_inputs(options.output.path, {options.model}, {});
-    const forecast::Model model = forecast::read_forecast_model(options.model);
+    const forecast::ForecastModel model = forecast::read_forecast_model(options.model);
     const forecast::ForecastRuns study = options.inputs.read(options.output.path);
     if (!study.errors.empty()) {
         return ExitStatus::failed;

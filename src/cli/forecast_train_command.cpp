@@ -27,7 +27,7 @@ ExitStatus forecast_train_main(const ForecastTrainOptions& options) {
     for (const std::string& warning : study.warnings) {
         print_warning("", warning);
     }
-    const forecast::Model model = forecast::train_forecast(study.runs, options.settings);
+    const forecast::ForecastModel model = forecast::train_forecast(study.runs, options.settings);
     write_file(options.output, forecast::model_to_json(model));
     print_note(fmt::format("{}: from {}, {}", options.output, format_count(study.runs.size(), "run"),
                            forecast::describe_forecast_model(model)));

@@ -67,7 +67,7 @@ ExitStatus run_main(RunOptions options) {
     } catch (...) {
         print_error(formats::current_input_error(result.folder));
     }
-    return static_cast<ExitStatus>(launch::pass_on(result.ending));
+    return static_cast<ExitStatus>(launch::pass_on(result.termination));
 }
 
 } // namespace

@@ -61,8 +61,8 @@ bool was_run(const std::string& path, const Trace& trace) {
     std::error_code ignored;
     const std::string name = fs::weakly_canonical(path, ignored).filename();
     return is_executable(path) &&
-           (trace.info().lacks_programs || std::ranges::any_of(trace.processes(), [&](const ProcessLife& life) {
-                return contains(life.command, name) || contains(life.program, name);
+           (trace.info().lacks_programs || std::ranges::any_of(trace.processes(), [&](const ProcessLifetime& lifetime) {
+                return contains(lifetime.command, name) || contains(lifetime.program, name);
             }));
 }
 

@@ -25,7 +25,7 @@ ExitStatus train_main(const TrainOptions& options) {
     if (out.is_terminal()) {
         throw usage_error("the model would be written to the terminal", "name a file with -o");
     }
-    const train::TrainedModel trained = train::train(options.request, resolve_settings(options.settings));
+    const train::TrainingResult trained = train::train(options.request, resolve_settings(options.settings));
     out.write(detect::model_to_json(trained.model));
     out.commit();
     for (const std::string& note : trained.notes) {

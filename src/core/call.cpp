@@ -74,8 +74,8 @@ std::optional<Operation> look_up(std::span<const Names> table, std::string_view 
 /// Without the marks of glibc's variants: __open64_2, fread_unlocked, __read_chk, and a tracer's open_variadic.
 std::string_view plain_name(std::string_view name) {
     name.remove_prefix(std::min(name.size(), name.find_first_not_of('_')));
-    for (const std::string_view ending : {"_variadic", "_chk", "_unlocked", "_2", "64"}) {
-        name.remove_suffix(name.ends_with(ending) ? ending.size() : 0);
+    for (const std::string_view suffix : {"_variadic", "_chk", "_unlocked", "_2", "64"}) {
+        name.remove_suffix(name.ends_with(suffix) ? suffix.size() : 0);
     }
     return name;
 }

@@ -46,9 +46,9 @@ void Catalogue::set_rank(std::uint32_t process, std::int64_t rank) {
     processes_.at(process).rank = rank;
 }
 
-void Catalogue::set_seat(std::uint32_t process, std::int64_t seat) {
+void Catalogue::set_effective_rank(std::uint32_t process, std::int64_t effective_rank) {
     const std::lock_guard lock(mutex_);
-    processes_.at(process).seat = seat;
+    processes_.at(process).effective_rank = effective_rank;
 }
 
 void Catalogue::set_application(std::uint32_t process, std::string_view name) {

@@ -22,7 +22,7 @@ struct Process {
     std::int64_t id = 0;
     std::optional<std::int64_t> rank;
     /// The rank that it counts as, where several processes may count as one.
-    std::optional<std::int64_t> seat;
+    std::optional<std::int64_t> effective_rank;
 };
 
 struct Thread {
@@ -48,7 +48,7 @@ public:
 
     /// These may come at any time while the process's part is read.
     void set_rank(std::uint32_t process, std::int64_t rank);
-    void set_seat(std::uint32_t process, std::int64_t seat);
+    void set_effective_rank(std::uint32_t process, std::int64_t effective_rank);
     void set_application(std::uint32_t process, std::string_view name);
 
     /// The references stay valid.

@@ -131,7 +131,7 @@ struct PartReport {
 };
 
 /// A process from its start to its end, whether or not it made calls.
-struct ProcessLife {
+struct ProcessLifetime {
     std::string node;
     std::int64_t id = 0;
     /// On the same node.
@@ -172,7 +172,7 @@ public:
     /// useless is thrown.
     virtual PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const = 0;
     /// By their start; empty if the format does not record who started whom.
-    [[nodiscard]] virtual std::vector<ProcessLife> processes() const { return {}; }
+    [[nodiscard]] virtual std::vector<ProcessLifetime> processes() const { return {}; }
 
 protected:
     TraceInfo info_;

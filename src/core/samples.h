@@ -24,7 +24,7 @@ using StackSamples = std::map<CallStack, std::map<std::string, double, std::less
 
 enum class ResourceUnit : std::uint8_t { share, bytes, bytes_per_second, per_second };
 
-/// One quantity of the job's nodes, such as their CPU load, in even periods from the start to the end of the run.
+/// One quantity of the job's nodes, such as their CPU load, in even time bins from the start to the end of the run.
 struct ResourceUse {
     std::string name;
     ResourceUnit unit = ResourceUnit::share;

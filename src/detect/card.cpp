@@ -18,7 +18,7 @@ void read_cost(const Node& cost, Card& card) {
         if (!amount) {
             throw blames->error("unknown amount", fmt::format("use one of {}", fmt::join(amount_names, ", ")));
         }
-        card.blamed_amount = *amount;
+        card.ranking_amount = *amount;
     }
     card.costs_only_metadata_time = cost.flag_or("only_metadata_time", false);
     card.may_hide_a_gather = cost.flag_or("may_hide_a_gather", false);

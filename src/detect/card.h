@@ -26,7 +26,7 @@ struct Card {
     std::vector<std::string> not_when;
 
     /// The files with the most of this are the ones that a finding names.
-    Amount blamed_amount = Amount::bytes;
+    Amount ranking_amount = Amount::bytes;
     /// The pattern accounts for its files' metadata time, not all their time.
     bool costs_only_metadata_time = false;
     /// With a single busy rank, the cost includes a gather that no log shows.

@@ -17,7 +17,7 @@ constexpr std::size_t most_evidence = 3;
 constexpr double least_relative_contribution = 0.05;
 
 /// Gives each unknown input its least alarming value, and says whether there was one.
-bool assume_the_best(const PatternModel& pattern, std::span<float> inputs) {
+bool assume_the_best(const PatternClassifier& pattern, std::span<float> inputs) {
     bool any_unknown = false;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
         if (std::isnan(inputs[index]) && pattern.inputs[index].direction != 0) {
@@ -29,7 +29,7 @@ bool assume_the_best(const PatternModel& pattern, std::span<float> inputs) {
 }
 
 /// With an unknown input the probability is a lower bound, which says something only if it is high.
-std::optional<double> predict(const PatternModel& pattern, std::span<const float> features) {
+std::optional<double> predict(const PatternClassifier& pattern, std::span<const float> features) {
     std::vector<float> inputs = pattern.select(features);
     const bool is_lower_bound = assume_the_best(pattern, inputs);
     const double probability = pattern.forest.probability(inputs);
@@ -73,7 +73,7 @@ Evidence describe(FeatureSet set, std::size_t feature, float value, float health
 } // namespace
 
 std::optional<double> Detector::probability(std::string_view pattern, const Scope& scope) const {
-    const PatternModel* trained = model_ && !judges_totals() ? model_->find(pattern) : nullptr;
+    const PatternClassifier* trained = model_ && !judges_totals() ? model_->find(pattern) : nullptr;
     return trained != nullptr ? predict(*trained, scope.features) : std::nullopt;
 }
 
@@ -93,7 +93,7 @@ std::optional<double> Detector::probability(std::string_view pattern, const Obse
         return std::nullopt;
     }
     if (model_) {
-        const PatternModel* trained = model_->find(pattern);
+        const PatternClassifier* trained = model_->find(pattern);
         return trained != nullptr ? predict(*trained, observation.totals) : std::nullopt;
     }
     if (!rules_can_judge(pattern, observation.totals)) {
@@ -104,7 +104,7 @@ std::optional<double> Detector::probability(std::string_view pattern, const Obse
 
 std::vector<Evidence> Detector::explain(std::string_view pattern, const Observation& observation,
                                         const Scope& scope) const {
-    const PatternModel* trained = model_ ? model_->find(pattern) : nullptr;
+    const PatternClassifier* trained = model_ ? model_->find(pattern) : nullptr;
     if (!model_ || trained == nullptr) {
         return rule_evidence(pattern, observation.totals);
     }

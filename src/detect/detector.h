@@ -26,10 +26,10 @@ struct Evidence {
 /// Judges observations with a model, or else with Drishti's rules.
 class Detector {
 public:
-    explicit Detector(Model model) : model_(std::move(model)) {}
+    explicit Detector(DetectorModel model) : model_(std::move(model)) {}
     static Detector from_rules() { return {}; }
 
-    [[nodiscard]] const Model* model() const { return model_ ? &*model_ : nullptr; }
+    [[nodiscard]] const DetectorModel* model() const { return model_ ? &*model_ : nullptr; }
     [[nodiscard]] std::string name() const { return model_ ? model_->recipe : "rules"; }
     [[nodiscard]] bool judges_totals() const { return !model_ || model_->feature_set == FeatureSet::totals; }
 
@@ -46,7 +46,7 @@ public:
 private:
     Detector() = default;
 
-    std::optional<Model> model_;
+    std::optional<DetectorModel> model_;
 };
 
 } // namespace iosage::detect

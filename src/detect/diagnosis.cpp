@@ -129,7 +129,7 @@ bool overlap(const FileList& a, const FileList& b) {
 /// Bandwidth lost to a single stripe has a storage finding, which says more than the pattern's would.
 bool is_only_one_stripe(const Card& card, const Finding& finding) {
     const Amounts& amounts = finding.behaviour.amounts;
-    return card.blamed_amount == Amount::wasted_bytes &&
+    return card.ranking_amount == Amount::wasted_bytes &&
            amounts[Amount::synced_bytes] + amounts[Amount::repeated_bytes] < amounts[Amount::one_stripe_bytes] / 4;
 }
 

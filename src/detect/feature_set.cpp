@@ -40,9 +40,9 @@ const std::vector<std::string>& feature_names(FeatureSet set) {
     return set == FeatureSet::behaviour ? behaviour_names : total_feature_names();
 }
 
-ModelInput read_model_input(const Node& text, FeatureSet set) {
+ClassifierInput read_classifier_input(const Node& text, FeatureSet set) {
     std::string_view name = text.text();
-    ModelInput input;
+    ClassifierInput input;
     if (name.starts_with('+') || name.starts_with('-')) {
         input.direction = name[0] == '+' ? 1 : -1;
         name.remove_prefix(1);
@@ -57,7 +57,7 @@ ModelInput read_model_input(const Node& text, FeatureSet set) {
     return input;
 }
 
-std::string to_text(ModelInput input, FeatureSet set) {
+std::string to_text(ClassifierInput input, FeatureSet set) {
     constexpr std::array signs{"-", "", "+"};
     const int sign = input.direction + 1;
     return signs[static_cast<std::size_t>(sign)] + feature_names(set)[input.feature];

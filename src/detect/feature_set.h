@@ -19,15 +19,15 @@ int definition_version(FeatureSet set);
 const std::vector<std::string>& feature_names(FeatureSet set);
 
 /// A feature that a pattern's model looks at.
-struct ModelInput {
+struct ClassifierInput {
     std::size_t feature = 0;
     /// 1 if more of it can only raise the probability, -1 if only lower it, else 0.
     int direction = 0;
 };
 
 /// Reads "+name", "-name" or "name".
-ModelInput read_model_input(const Node& text, FeatureSet set);
-std::string to_text(ModelInput input, FeatureSet set);
+ClassifierInput read_classifier_input(const Node& text, FeatureSet set);
+std::string to_text(ClassifierInput input, FeatureSet set);
 
 /// A model's value of a feature, as a user would say it: "98%", "4 KiB".
 std::string format_feature(FeatureSet set, std::size_t feature, double value);

@@ -93,7 +93,7 @@ void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amo
     }
 }
 
-/// Totals keep rank figures only if the job used a single file.
+/// Totals keep rank metrics only if the job used a single file.
 void mark_what_totals_hide(const FileWork& work, FileUse& file) {
     Amounts& amounts = file.amounts;
     const double bytes = amounts[Amount::bytes];

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view format_name = "iosage-model";
 
-void write_pattern(JsonWriter& json, const PatternModel& pattern, FeatureSet set) {
+void write_pattern(JsonWriter& json, const PatternClassifier& pattern, FeatureSet set) {
     json.begin_object().field("name", pattern.name);
     json.field("runs_with", pattern.runs_with).field("runs_without", pattern.runs_without);
     json.key("features").begin_array();
@@ -34,8 +34,8 @@ float read_median(const Node& value) {
     return value.type() == Node::Type::null ? NAN : static_cast<float>(value.number(-largest, largest));
 }
 
-PatternModel read_pattern(const Node& node, FeatureSet set) {
-    PatternModel pattern;
+PatternClassifier read_pattern(const Node& node, FeatureSet set) {
+    PatternClassifier pattern;
     pattern.name = node.at("name").text();
     if (pattern.name.empty() || !std::ranges::all_of(pattern.name, is_name_character)) {
         throw node.at("name").error("a pattern's name may hold only letters, digits and _", "train the model again");
@@ -43,7 +43,7 @@ PatternModel read_pattern(const Node& node, FeatureSet set) {
     pattern.runs_with = static_cast<std::size_t>(node.at("runs_with").integer(0, INT32_MAX));
     pattern.runs_without = static_cast<std::size_t>(node.at("runs_without").integer(0, INT32_MAX));
     for (const Node& feature : node.at("features").items()) {
-        pattern.inputs.push_back(read_model_input(feature.at("name"), set));
+        pattern.inputs.push_back(read_classifier_input(feature.at("name"), set));
         pattern.medians.push_back({read_median(feature.at("median_with")), read_median(feature.at("median_without")),
                                    read_median(feature.at("median_healthy"))});
     }
@@ -53,32 +53,32 @@ PatternModel read_pattern(const Node& node, FeatureSet set) {
 
 } // namespace
 
-std::vector<float> PatternModel::select(std::span<const float> features) const {
+std::vector<float> PatternClassifier::select(std::span<const float> features) const {
     std::vector<float> selected(inputs.size());
-    std::ranges::transform(inputs, selected.begin(), [&](ModelInput input) { return features[input.feature]; });
+    std::ranges::transform(inputs, selected.begin(), [&](ClassifierInput input) { return features[input.feature]; });
     return selected;
 }
 
-const PatternModel* Model::find(std::string_view pattern) const {
-    const auto found = std::ranges::find(patterns, pattern, &PatternModel::name);
+const PatternClassifier* DetectorModel::find(std::string_view pattern) const {
+    const auto found = std::ranges::find(patterns, pattern, &PatternClassifier::name);
     return found == patterns.end() ? nullptr : &*found;
 }
 
-std::string model_to_json(const Model& model) {
+std::string model_to_json(const DetectorModel& model) {
     std::string text;
     JsonWriter json(text);
     json.begin_object().field("format", format_name).field("format_version", model_format_version);
     json.field("recipe", model.recipe).field("feature_set", name_of(model.feature_set));
     json.field("feature_definition_version", definition_version(model.feature_set));
     json.key("patterns").begin_array();
-    for (const PatternModel& pattern : model.patterns) {
+    for (const PatternClassifier& pattern : model.patterns) {
         write_pattern(json, pattern, model.feature_set);
     }
     json.end_array().end_object();
     return text + '\n';
 }
 
-Model model_from_json(std::string_view text, const std::string& source) {
+DetectorModel model_from_json(std::string_view text, const std::string& source) {
     const Node root = parse_json(text, source);
     if (root.type() != Node::Type::table || root.text_or("format", "") != format_name) {
         throw Error(ErrorKind::foreign, source, "not an IOSage model", "make one with: iosage train RECIPE -o FILE");
@@ -89,7 +89,7 @@ Model model_from_json(std::string_view text, const std::string& source) {
                                 model_format_version),
                     "update IOSage, or train the model again with this one");
     }
-    Model model;
+    DetectorModel model;
     model.recipe = root.at("recipe").text();
     model.feature_set = read_feature_set(root.at("feature_set"));
     if (const auto version = root.at("feature_definition_version").integer(0, INT32_MAX);
@@ -101,7 +101,7 @@ Model model_from_json(std::string_view text, const std::string& source) {
             "update IOSage, or train the model again with this one");
     }
     for (const Node& node : root.at("patterns").items()) {
-        PatternModel pattern = read_pattern(node, model.feature_set);
+        PatternClassifier pattern = read_pattern(node, model.feature_set);
         if (model.find(pattern.name) != nullptr) {
             throw node.error(fmt::format("{} is there twice", pattern.name), "train the model again");
         }

@@ -18,9 +18,9 @@ struct FeatureMedians {
     float healthy = 0;
 };
 
-struct PatternModel {
+struct PatternClassifier {
     std::string name;
-    std::vector<ModelInput> inputs;
+    std::vector<ClassifierInput> inputs;
     std::vector<FeatureMedians> medians; ///< One per input.
     std::size_t runs_with = 0;
     std::size_t runs_without = 0;
@@ -31,18 +31,18 @@ struct PatternModel {
 };
 
 /// One classifier per pattern.
-struct Model {
+struct DetectorModel {
     std::string recipe;
     FeatureSet feature_set = FeatureSet::behaviour;
-    std::vector<PatternModel> patterns;
+    std::vector<PatternClassifier> patterns;
 
-    [[nodiscard]] const PatternModel* find(std::string_view pattern) const;
+    [[nodiscard]] const PatternClassifier* find(std::string_view pattern) const;
 };
 
 inline constexpr int model_format_version = 1;
 
-std::string model_to_json(const Model& model);
+std::string model_to_json(const DetectorModel& model);
 /// Refuses a model from a newer IOSage, and one whose features now mean something else.
-Model model_from_json(std::string_view text, const std::string& source);
+DetectorModel model_from_json(std::string_view text, const std::string& source);
 
 } // namespace iosage::detect

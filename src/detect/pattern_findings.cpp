@@ -47,7 +47,7 @@ std::vector<std::size_t> responsible_families(JobView& job, const Observation& o
     const auto fires = [&](const Scope& scope) { return detector.probability(card.name, scope) > threshold; };
     std::vector<std::size_t> responsible;
     if (detector.judges_totals() || fires(observation.scopes[0])) {
-        responsible = main_holders(job, card.blamed_amount);
+        responsible = main_holders(job, card.ranking_amount);
         if (responsible.empty()) {
             responsible = main_holders(job, Amount::files);
         }
@@ -125,7 +125,7 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
                         double threshold) {
     std::vector<FileList> groups;
     for (const std::size_t family : responsible_families(job, observation, detector, card, threshold)) {
-        groups.push_back(dominant_files(job.activity(), job.families()[family], card.blamed_amount));
+        groups.push_back(dominant_files(job.activity(), job.families()[family], card.ranking_amount));
     }
     Finding finding = finding_on(job, groups);
     finding.id = card.name;

@@ -19,7 +19,7 @@ advise::Site load_site(const Settings& settings) {
     return settings.site ? advise::read_site(parse_toml(read_file(*settings.site), *settings.site)) : advise::Site();
 }
 
-detect::Model load_model(const Settings& settings, const KnowledgeFiles& knowledge) {
+detect::DetectorModel load_model(const Settings& settings, const KnowledgeFiles& knowledge) {
     if (settings.model) {
         return detect::model_from_json(read_file(*settings.model), *settings.model);
     }
@@ -40,7 +40,7 @@ Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
     if (detector_.model() == nullptr) {
         return;
     }
-    for (const detect::PatternModel& pattern : detector_.model()->patterns) {
+    for (const detect::PatternClassifier& pattern : detector_.model()->patterns) {
         if (pattern.name != detect::healthy_label && detect::find_card(cards_, pattern.name) == nullptr) {
             throw Error(
                 ErrorKind::not_found, settings.model.value_or("the model"),
@@ -52,7 +52,7 @@ Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
 
 detect::Diagnosis Diagnoser::judge(detect::JobView& job) const {
     detect::Diagnosis diagnosis = iosage::detect::diagnose(job, detector_, cards_, threshold_);
-    advisor_.excuse(job, diagnosis);
+    advisor_.mark_by_design(job, diagnosis);
     return diagnosis;
 }
 
@@ -62,13 +62,13 @@ std::string Diagnoser::model_id() const {
     return fmt::format("{}-{}", detector_.name(), sha256(fmt::format("{} {}", threshold_, model)).substr(0, digits));
 }
 
-JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const Aids& aids) const {
+JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const DiagnosisOptions& options) const {
     static const advise::JobFolder no_files;
-    const advise::JobFolder& folder = aids.folder == nullptr ? no_files : *aids.folder;
+    const advise::JobFolder& folder = options.folder == nullptr ? no_files : *options.folder;
     detect::JobView job(profile);
     JobReport report;
     report.diagnosis =
-        iosage::detect::diagnose(job, aids.detector == nullptr ? detector_ : *aids.detector, cards_, threshold_);
+        iosage::detect::diagnose(job, options.detector == nullptr ? detector_ : *options.detector, cards_, threshold_);
     report.advice = advisor_.advise(job, report.diagnosis, cards_, folder);
     report.job_folder = folder.root;
     for (detect::Finding& finding : report.diagnosis.findings) {
@@ -78,34 +78,34 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
 
-    if (aids.peers != nullptr) {
-        report.peers = aids.peers->compare(job, report.diagnosis);
+    if (options.peers != nullptr) {
+        report.peers = options.peers->compare(job, report.diagnosis);
     }
 
     std::optional<advise::Anonymiser> anonymiser;
-    if (aids.public_words != nullptr) {
-        anonymiser.emplace(*aids.public_words).learn(profile, folder);
+    if (options.public_words != nullptr) {
+        anonymiser.emplace(*options.public_words).learn(profile, folder);
         // A job file may name its owner outside any path.
         for (const char* variable : {"USER", "LOGNAME"}) {
             anonymiser->hide_name(environment_variable(variable).value_or(""));
         }
     }
-    if (aids.llm_advisor != nullptr) {
-        const advise::PromptOptions& options = aids.llm_advisor->options;
+    if (options.llm_advisor != nullptr) {
+        const advise::PromptOptions& prompt = options.llm_advisor->options;
         report.llm_advice = advise::ask_for_advice(
-            aids.llm_advisor->client,
-            {job, report.diagnosis, report.advice, cards_, advisor_, folder, options,
+            options.llm_advisor->client,
+            {job, report.diagnosis, report.advice, cards_, advisor_, folder, prompt,
              anonymiser ? &*anonymiser : nullptr,
-             options.with_source ? read_excerpts(report.diagnosis) : std::vector<advise::SourceExcerpt>()},
+             prompt.with_source ? read_excerpts(report.diagnosis) : std::vector<advise::SourceExcerpt>()},
             knowledge_);
-        std::vector<advise::Recommendation>& from_model = report.llm_advice->recommendations;
-        std::move(from_model.begin(), from_model.end(), std::back_inserter(report.advice.recommendations));
-        from_model.clear();
+        std::vector<advise::Recommendation>& from_llm = report.llm_advice->recommendations;
+        std::move(from_llm.begin(), from_llm.end(), std::back_inserter(report.advice.recommendations));
+        from_llm.clear();
     }
     if (anonymiser) {
         hide_names(report, folder, *anonymiser);
     }
-    if (aids.with_exploration) {
+    if (options.with_exploration) {
         // Without rules: in a diagnosis, the classifier alone says what is wrong.
         explore::Exploration exploration = explore::explore(history.overview(), {.for_page = true}, {}, cards_);
         if (anonymiser) {
@@ -116,24 +116,24 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     return report;
 }
 
-JobReport Diagnoser::diagnose(const Profile& profile, const Aids& aids) const {
-    return diagnose(profile, JobHistory(profile, nullptr), aids);
+JobReport Diagnoser::diagnose(const Profile& profile, const DiagnosisOptions& options) const {
+    return diagnose(profile, JobHistory(profile, nullptr), options);
 }
 
-JobReport Diagnoser::diagnose(const formats::Source& source, const Aids& aids) const {
+JobReport Diagnoser::diagnose(const formats::Source& source, const DiagnosisOptions& options) const {
     if (source.trace() == nullptr) {
         const Profile profile = source.read_profile(diagnosed_modules);
-        return diagnose(profile, JobHistory(profile, source.darshan_log()), aids);
+        return diagnose(profile, JobHistory(profile, source.darshan_log()), options);
     }
     ProfileBuilder counters;
-    explore::AggregateBuilder sums({});
-    const ScanResult scanned = scan(*source.trace(), {counters.observer(), sums.observer()}, threads_);
+    explore::AggregateBuilder aggregates({});
+    const ScanResult scanned = scan(*source.trace(), {counters.observer(), aggregates.observer()}, threads_);
     const Profile profile = counters.build(scanned);
-    return diagnose(profile, JobHistory(profile, sums.build(scanned, threads_)), aids);
+    return diagnose(profile, JobHistory(profile, aggregates.build(scanned, threads_)), options);
 }
 
-JobReport Diagnoser::diagnose(const std::string& path, const Aids& aids) const {
-    return diagnose(formats::Source::open(path), aids);
+JobReport Diagnoser::diagnose(const std::string& path, const DiagnosisOptions& options) const {
+    return diagnose(formats::Source::open(path), options);
 }
 
 } // namespace iosage::diagnose

@@ -24,7 +24,7 @@ struct JobReport {
 };
 
 /// What a diagnosis may draw on besides the log. Each may be null.
-struct Aids {
+struct DiagnosisOptions {
     const advise::JobFolder* folder = nullptr;
     const advise::LlmAdvisor* llm_advisor = nullptr;
     /// With these, all other words in names are hidden.
@@ -40,7 +40,7 @@ enum class DetectorKind { model, rules };
 constexpr std::array<std::string_view, 2> detector_kind_names{"model", "rules"};
 
 /// The model that the settings name, or the shipped one.
-detect::Model load_model(const Settings& settings, const KnowledgeFiles& knowledge);
+detect::DetectorModel load_model(const Settings& settings, const KnowledgeFiles& knowledge);
 
 /// Empty if the settings name none.
 advise::Site load_site(const Settings& settings);
@@ -50,9 +50,9 @@ class Diagnoser {
 public:
     Diagnoser(const Settings& settings, DetectorKind kind);
 
-    [[nodiscard]] JobReport diagnose(const Profile& profile, const Aids& aids = {}) const;
-    [[nodiscard]] JobReport diagnose(const formats::Source& source, const Aids& aids = {}) const;
-    [[nodiscard]] JobReport diagnose(const std::string& path, const Aids& aids = {}) const;
+    [[nodiscard]] JobReport diagnose(const Profile& profile, const DiagnosisOptions& options = {}) const;
+    [[nodiscard]] JobReport diagnose(const formats::Source& source, const DiagnosisOptions& options = {}) const;
+    [[nodiscard]] JobReport diagnose(const std::string& path, const DiagnosisOptions& options = {}) const;
 
     /// The diagnosis alone, without advice, times or call sites.
     [[nodiscard]] detect::Diagnosis judge(detect::JobView& job) const;
@@ -69,7 +69,7 @@ public:
     [[nodiscard]] const KnowledgeFiles& knowledge() const { return knowledge_; }
 
 private:
-    [[nodiscard]] JobReport diagnose(const Profile& profile, JobHistory history, const Aids& aids) const;
+    [[nodiscard]] JobReport diagnose(const Profile& profile, JobHistory history, const DiagnosisOptions& options) const;
     KnowledgeFiles knowledge_;
     std::vector<detect::Card> cards_;
     detect::Detector detector_;

@@ -15,7 +15,7 @@ constexpr std::size_t most_places = 3;
 constexpr std::size_t most_findings = 100;
 
 /// A rule's calls in all the families where it holds.
-struct Suspect {
+struct RuleMatch {
     const Rule* rule = nullptr;
     std::string call;
     CellList cells;
@@ -29,10 +29,10 @@ Severity level_of(std::optional<double> share_of_run, std::optional<double> angl
                     Severity::critical);
 }
 
-class Inquiry {
+class BottleneckSearch {
 public:
-    Inquiry(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
-            const std::vector<detect::Card>& cards)
+    BottleneckSearch(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
+                     const std::vector<detect::Card>& cards)
         : aggregate_(aggregate), cells_(cells), book_(book), cards_(cards),
           families_(make_dimension(aggregate, "family")), calls_(make_dimension(aggregate, "call")) {
         for (auto& [family, part] : split_by(aggregate, families_, cells)) {
@@ -48,24 +48,24 @@ public:
                 family_mpiio_[families_.subject_of(cell)].push_back(index);
             }
         }
-        blame_.owners.assign(aggregate.cells.size(), Blame::nobody);
-        blame_.lost.assign(aggregate.cells.size(), 0);
+        attribution_.owners.assign(aggregate.cells.size(), Attribution::nobody);
+        attribution_.lost.assign(aggregate.cells.size(), 0);
     }
 
-    Blame run(unsigned threads) {
-        std::vector<Suspect> suspects;
+    Attribution run(unsigned threads) {
+        std::vector<RuleMatch> matches;
         run_in_order(book_.rules.size(), threads, [&](std::size_t index) -> Completion {
-            return [&, found = suspects_of(book_.rules[index])] {
-                suspects.insert(suspects.end(), found.begin(), found.end());
+            return [&, found = matches_of(book_.rules[index])] {
+                matches.insert(matches.end(), found.begin(), found.end());
             };
         });
-        std::stable_sort(suspects.begin(), suspects.end(),
-                         [](const Suspect& a, const Suspect& b) { return a.lost > b.lost; });
-        suspects.resize(std::min(suspects.size(), most_findings));
-        for (Suspect& one : suspects) {
+        std::stable_sort(matches.begin(), matches.end(),
+                         [](const RuleMatch& a, const RuleMatch& b) { return a.lost > b.lost; });
+        matches.resize(std::min(matches.size(), most_findings));
+        for (RuleMatch& one : matches) {
             charge(one);
         }
-        return std::move(blame_);
+        return std::move(attribution_);
     }
 
 private:
@@ -103,8 +103,8 @@ private:
         return {picked, all, busiest, static_cast<double>(aggregate_.processes), aggregate_.runtime_seconds, call};
     }
 
-    void suspect(std::vector<Suspect>& suspects, const Rule& rule, const std::string& call,
-                 const CellList& picked) const {
+    void match(std::vector<RuleMatch>& matches, const Rule& rule, const std::string& call,
+               const CellList& picked) const {
         // No part of these calls can lose more than all of them.
         if (!book_.is_worth_reporting(lost_in(rule, picked).first, aggregate_.runtime_seconds)) {
             return;
@@ -113,29 +113,29 @@ private:
         for (const auto& [family, part] : split_by(aggregate_, families_, picked)) {
             holds[family] = rule.holds(facts_of(part, family_totals_.at(family), call, family_mpiio_[family]));
         }
-        Suspect one{&rule, call, picked};
+        RuleMatch one{&rule, call, picked};
         std::erase_if(one.cells,
                       [&](std::uint32_t index) { return !holds[families_.subject_of(aggregate_.cells[index])]; });
         one.lost = lost_in(rule, one.cells).second;
         if (book_.is_worth_reporting(one.lost, aggregate_.runtime_seconds)) {
-            suspects.push_back(std::move(one));
+            matches.push_back(std::move(one));
         }
     }
 
-    [[nodiscard]] std::vector<Suspect> suspects_of(const Rule& rule) const {
-        std::vector<Suspect> suspects;
+    [[nodiscard]] std::vector<RuleMatch> matches_of(const Rule& rule) const {
+        std::vector<RuleMatch> matches;
         const CellList picked = rule.calls.select(aggregate_, cells_);
         if (!rule.per_call) {
-            suspect(suspects, rule, "", picked);
-            return suspects;
+            match(matches, rule, "", picked);
+            return matches;
         }
         for (const auto& [call, part] : split_by(aggregate_, calls_, picked)) {
-            suspect(suspects, rule, calls_.name_of(call), part);
+            match(matches, rule, calls_.name_of(call), part);
         }
-        return suspects;
+        return matches;
     }
 
-    [[nodiscard]] RuleFacts facts_of(const Suspect& one) const {
+    [[nodiscard]] RuleFacts facts_of(const RuleMatch& one) const {
         std::vector<bool> is_among(families_.subject_count);
         for (const std::uint32_t index : one.cells) {
             is_among[families_.subject_of(aggregate_.cells[index])] = true;
@@ -172,33 +172,34 @@ private:
         return places;
     }
 
-    void charge(Suspect& one) {
+    void charge(RuleMatch& one) {
         std::map<std::uint16_t, double> seconds_by_owner;
         double seconds = 0;
         for (const std::uint32_t index : one.cells) {
-            seconds_by_owner[blame_.owners[index]] += to_seconds(aggregate_.cells[index].time);
+            seconds_by_owner[attribution_.owners[index]] += to_seconds(aggregate_.cells[index].time);
             seconds += to_seconds(aggregate_.cells[index].time);
         }
         for (const auto& [owner, taken] : seconds_by_owner) {
-            if (owner != Blame::nobody && taken >= blame_.findings[owner].totals.seconds() / 3 &&
+            if (owner != Attribution::nobody && taken >= attribution_.findings[owner].totals.seconds() / 3 &&
                 taken >= seconds / 3) {
-                blame_.findings[owner].reasons.push_back(reason_of(*one.rule, facts_of(one)));
+                attribution_.findings[owner].reasons.push_back(reason_of(*one.rule, facts_of(one)));
             }
         }
-        std::erase_if(one.cells, [&](std::uint32_t index) { return blame_.owners[index] != Blame::nobody; });
+        std::erase_if(one.cells,
+                      [&](std::uint32_t index) { return attribution_.owners[index] != Attribution::nobody; });
         const auto [cost, lost] = lost_in(*one.rule, one.cells);
-        if (seconds_by_owner[Blame::nobody] < seconds / 2 ||
+        if (seconds_by_owner[Attribution::nobody] < seconds / 2 ||
             !book_.is_worth_reporting(lost, aggregate_.runtime_seconds)) {
             return;
         }
         for (const std::uint32_t index : one.cells) {
-            blame_.owners[index] = static_cast<std::uint16_t>(blame_.findings.size());
-            blame_.lost[index] = cost_of(*one.rule, aggregate_.cells[index]) * lost / cost;
+            attribution_.owners[index] = static_cast<std::uint16_t>(attribution_.findings.size());
+            attribution_.lost[index] = cost_of(*one.rule, aggregate_.cells[index]) * lost / cost;
         }
-        blame_.findings.push_back(describe(one, lost));
+        attribution_.findings.push_back(describe(one, lost));
     }
 
-    [[nodiscard]] Bottleneck describe(const Suspect& one, double lost) const {
+    [[nodiscard]] Bottleneck describe(const RuleMatch& one, double lost) const {
         const RuleFacts facts = facts_of(one);
         const double run = aggregate_.runtime_seconds.value_or(0);
         Bottleneck finding;
@@ -227,7 +228,7 @@ private:
     std::map<std::uint32_t, Totals> family_totals_;
     CellList mpiio_;
     std::vector<CellList> family_mpiio_;
-    Blame blame_;
+    Attribution attribution_;
 };
 
 } // namespace
@@ -245,9 +246,9 @@ Severity level_of_angle(double degrees) {
     return static_cast<Severity>(static_cast<int>(Severity::critical) - static_cast<int>(steps));
 }
 
-Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
-                       const std::vector<detect::Card>& cards, unsigned threads) {
-    return Inquiry(aggregate, cells, book, cards).run(threads);
+Attribution find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
+                             const std::vector<detect::Card>& cards, unsigned threads) {
+    return BottleneckSearch(aggregate, cells, book, cards).run(threads);
 }
 
 } // namespace iosage::explore

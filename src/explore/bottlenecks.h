@@ -5,7 +5,7 @@
 namespace iosage::explore {
 
 /// The causes of lost time, and the one to which each cell is attributed.
-struct Blame {
+struct Attribution {
     static constexpr std::uint16_t nobody = UINT16_MAX;
 
     std::vector<Bottleneck> findings;
@@ -16,8 +16,8 @@ struct Blame {
 
 /// Tries each rule on each family of files. A call belongs to one finding at most: a rule whose calls a costlier
 /// one has taken becomes a further reason of that one.
-Blame find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
-                       const std::vector<detect::Card>& cards, unsigned threads);
+Attribution find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
+                             const std::vector<detect::Card>& cards, unsigned threads);
 
 /// WisIO's level for an angle.
 Severity level_of_angle(double degrees);

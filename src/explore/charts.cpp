@@ -32,7 +32,7 @@ std::string name_of_range(const std::string& first, const std::string& last) {
 }
 
 HeatGrid build_heat(const Timeline& timeline) {
-    if (timeline.beats.empty()) {
+    if (timeline.process_bins.empty()) {
         return {};
     }
     const std::size_t processes = timeline.processes.size();
@@ -46,14 +46,14 @@ HeatGrid build_heat(const Timeline& timeline) {
     heat.bytes_read.resize(heat.rows.size() * heat.bins);
     heat.bytes_written.resize(heat.bytes_read.size());
     heat.seconds.resize(timeline.has_seconds ? heat.bytes_read.size() : 0);
-    for (const Beat& beat : timeline.beats) {
-        const std::size_t row = beat.process / per_row;
+    for (const ProcessBin& process_bin : timeline.process_bins) {
+        const std::size_t row = process_bin.process / per_row;
         const auto members = static_cast<double>(std::min(per_row, processes - row * per_row));
-        const std::size_t at = row * heat.bins + beat.bin / per_bin;
-        heat.bytes_read[at] += beat.bytes_read / members;
-        heat.bytes_written[at] += beat.bytes_written / members;
+        const std::size_t at = row * heat.bins + process_bin.bin / per_bin;
+        heat.bytes_read[at] += process_bin.bytes_read / members;
+        heat.bytes_written[at] += process_bin.bytes_written / members;
         if (timeline.has_seconds) {
-            heat.seconds[at] += beat.seconds / members;
+            heat.seconds[at] += process_bin.seconds / members;
         }
     }
     return heat;

@@ -9,12 +9,12 @@ namespace iosage::explore {
 namespace {
 
 /// Of one thread and kind of call.
-struct Chosen {
+struct ChosenCalls {
     double calls = 0;
     double all_calls = 0;
     double seconds = 0;
     double lost = 0;
-    std::uint16_t owner = Blame::nobody;
+    std::uint16_t owner = Attribution::nobody;
 };
 
 std::uint64_t key_of(const Cell& cell) {
@@ -23,21 +23,21 @@ std::uint64_t key_of(const Cell& cell) {
 
 } // namespace
 
-CloseUp::CloseUp(const Aggregate& whole, const CellList& chosen, const Blame* findings)
+CloseUp::CloseUp(const Aggregate& whole, const CellList& chosen, const Attribution* findings)
     : aggregate{.runtime_seconds = whole.runtime_seconds,
                 .processes = whole.processes,
                 .knows_durations = whole.knows_durations,
                 .names = {{""}, whole.names.calls, whole.names.processes, whole.names.threads},
                 .bin_width = whole.fine_width} {
     IdIndex index;
-    std::vector<Chosen> parts;
+    std::vector<ChosenCalls> parts;
     for (const Cell& cell : whole.fine_cells) {
         const std::uint32_t number = index.insert(key_of(cell));
         parts.resize(index.size());
         parts[number].all_calls += static_cast<double>(cell.calls);
     }
     for (const std::uint32_t at : chosen) {
-        Chosen& part = parts[index.find(key_of(whole.cells[at])).value_or(0)];
+        ChosenCalls& part = parts[index.find(key_of(whole.cells[at])).value_or(0)];
         part.calls += static_cast<double>(whole.cells[at].calls);
         part.seconds += to_seconds(whole.cells[at].time);
         if (findings != nullptr && findings->lost[at] > 0) {
@@ -45,9 +45,9 @@ CloseUp::CloseUp(const Aggregate& whole, const CellList& chosen, const Blame* fi
             part.owner = findings->owners[at];
         }
     }
-    blame.findings = findings == nullptr ? std::vector<Bottleneck>() : findings->findings;
+    attribution.findings = findings == nullptr ? std::vector<Bottleneck>() : findings->findings;
     for (Cell cell : whole.fine_cells) {
-        const Chosen& part = parts[index.find(key_of(cell)).value_or(0)];
+        const ChosenCalls& part = parts[index.find(key_of(cell)).value_or(0)];
         if (part.calls == 0) {
             continue;
         }
@@ -59,8 +59,8 @@ CloseUp::CloseUp(const Aggregate& whole, const CellList& chosen, const Blame* fi
         }
         cells.push_back(static_cast<std::uint32_t>(aggregate.cells.size()));
         aggregate.cells.push_back(cell);
-        blame.owners.push_back(part.owner);
-        blame.lost.push_back(to_seconds(cell.time) * share_of(part.lost, part.seconds));
+        attribution.owners.push_back(part.owner);
+        attribution.lost.push_back(to_seconds(cell.time) * share_of(part.lost, part.seconds));
     }
 }
 

@@ -14,11 +14,11 @@ void RunCollector::add(const std::string& path, const Exploration& exploration) 
     Entry entry{label,
                 {label.number ? label.text() : path, path, exploration.workload.runtime_seconds,
                  exploration.workload.totals.calls(), std::nullopt},
-                exploration.character ? *exploration.character : Character()};
+                exploration.character ? *exploration.character : Characterisation()};
     if (exploration.resemblance) {
         entry.run.resemblance = *exploration.resemblance;
     }
-    for (CallCourse& call : entry.character.calls) {
+    for (CallSeries& call : entry.character.calls) {
         call.by_node = {};
     }
     for (const std::string& warning : exploration.warnings) {
@@ -37,7 +37,7 @@ ComparedRuns RunCollector::compare() && {
             std::ranges::stable_sort(entries, {}, &Entry::label);
         }
         RunSet& set = compared.sets.emplace_back(RunSet{name, {}, {}});
-        std::vector<Character> characters;
+        std::vector<Characterisation> characters;
         for (Entry& entry : entries) {
             entry.run.first_node = entry.character.first_node;
             set.runs.push_back(std::move(entry.run));

@@ -48,7 +48,7 @@ private:
     struct Entry {
         formats::RunLabel label;
         RunSet::Run run;
-        Character character;
+        Characterisation character;
     };
 
     bool as_one_set_;

@@ -13,50 +13,50 @@ namespace iosage::explore {
 namespace {
 
 /// Subjects that gather the entries of a table: files, threads or calls.
-struct Gathering {
+struct SubjectMap {
     std::vector<std::uint32_t> subject_of;
     std::vector<std::string> names;
 };
 
-template <class NameOf> Gathering gather_by_name(std::size_t entries, NameOf name_of_entry) {
-    Gathering gathering;
+template <class NameOf> SubjectMap gather_by_name(std::size_t entries, NameOf name_of_entry) {
+    SubjectMap subject_map;
     std::unordered_map<std::string, std::uint32_t> numbers;
     for (std::size_t entry = 0; entry < entries; ++entry) {
         const auto [found, is_new] =
             numbers.try_emplace(std::string(name_of_entry(entry)), static_cast<std::uint32_t>(numbers.size()));
         if (is_new) {
-            gathering.names.push_back(found->first.empty() ? "(unknown)" : found->first);
+            subject_map.names.push_back(found->first.empty() ? "(unknown)" : found->first);
         }
-        gathering.subject_of.push_back(found->second);
+        subject_map.subject_of.push_back(found->second);
     }
-    return gathering;
+    return subject_map;
 }
 
 std::string_view shown_path(const std::string& path) {
     return path.empty() ? unnamed_file : std::string_view(path);
 }
 
-Gathering gather_families(const std::vector<std::string>& files) {
+SubjectMap gather_families(const std::vector<std::string>& files) {
     const auto member = [&](std::size_t file) { return FamilyMember{shown_path(files[file]), role_of(files[file])}; };
     Families families = group_files(files.size(), member, LoneNames::apart);
     std::vector<std::vector<std::string_view>> members(families.sizes.size());
     for (std::size_t file = 0; file < files.size(); ++file) {
         members[families.family_of[file]].push_back(shown_path(files[file]));
     }
-    Gathering gathering{std::move(families.family_of), {}};
+    SubjectMap subject_map{std::move(families.family_of), {}};
     for (const std::vector<std::string_view>& paths : members) {
         if (const FileRole role = role_of(paths[0]); role == FileRole::data) {
-            gathering.names.push_back(common_pattern(paths));
+            subject_map.names.push_back(common_pattern(paths));
         } else {
-            gathering.names.emplace_back(role == FileRole::software ? software_family_name
-                                                                    : "(system files in /proc, /sys and /dev)");
+            subject_map.names.emplace_back(role == FileRole::software ? software_family_name
+                                                                      : "(system files in /proc, /sys and /dev)");
         }
     }
-    return gathering;
+    return subject_map;
 }
 
-template <class EntryOf> Dimension dimension_from(std::string_view name, Gathering gathering, EntryOf entry_of) {
-    const auto kept = std::make_shared<const Gathering>(std::move(gathering));
+template <class EntryOf> Dimension dimension_from(std::string_view name, SubjectMap subject_map, EntryOf entry_of) {
+    const auto kept = std::make_shared<const SubjectMap>(std::move(subject_map));
     return {std::string(name), kept->names.size(),
             [kept, entry_of](const Cell& cell) { return kept->subject_of[entry_of(cell)]; },
             [kept](std::uint32_t subject) { return kept->names[subject]; }};

@@ -9,7 +9,7 @@ namespace iosage::explore {
 /// Indices into an aggregate's cells, ascending.
 using CellList = std::vector<std::uint32_t>;
 
-/// A way to sort cells into subjects: by file, by node, by period.
+/// A way to sort cells into subjects: by file, by node, by time bin.
 struct Dimension {
     std::string name;
     std::size_t subject_count = 0;

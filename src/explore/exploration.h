@@ -49,7 +49,7 @@ struct Totals {
     [[nodiscard]] double seconds() const { return reads.seconds + writes.seconds + syncs.seconds + metadata.seconds; }
 };
 
-/// One row of a view: a file, a process, a period, a folder.
+/// One row of a view: a file, a process, a time bin, a folder.
 struct Subject {
     std::string name;
     Totals totals;
@@ -191,7 +191,7 @@ struct Charts {
     std::vector<ResourceUse> resources;
 };
 
-struct Character;
+struct Characterisation;
 struct Resemblance;
 
 struct Exploration {
@@ -201,12 +201,12 @@ struct Exploration {
     /// The most time lost first.
     std::vector<Bottleneck> findings;
     Phases phases;
-    /// The width of the time view's periods; empty if the input has no times.
+    /// The width of the time view's bins; empty if the input has no times.
     std::optional<double> bin_seconds;
     std::vector<View> views;
     Charts charts;
     /// Null if the input has no times.
-    std::shared_ptr<const Character> character;
+    std::shared_ptr<const Characterisation> character;
     /// Null unless labelled runs were given.
     std::shared_ptr<const Resemblance> resemblance;
     std::vector<std::string> warnings;

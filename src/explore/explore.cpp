@@ -75,7 +75,7 @@ Dimension dimension_named(const Aggregate& aggregate, const RuleBook& book, cons
     throw usage_error(fmt::format("there is no view \"{}\"", name), "use one of " + join(known, ", "));
 }
 
-/// By its name or a pattern; a file also by its last part, a process by its number, a period by a second within it.
+/// By its name or a pattern; a file also by its last part, a process by its number, a time bin by a second within it.
 std::vector<bool> subjects_matching(const Aggregate& aggregate, const Dimension& dimension, const std::string& wanted) {
     const auto number = parse_real(wanted) ? parse_real(wanted) : parse_duration(wanted);
     std::vector<bool> chosen(dimension.subject_count);
@@ -146,8 +146,8 @@ void note_shared_files(const Aggregate& aggregate, const CellList& cells, Explor
     }
 }
 
-std::shared_ptr<const Character> character_of(const Aggregate& aggregate, const CellList& cells) {
-    return aggregate.bin_width > 0 ? std::make_shared<const Character>(characterise(aggregate, cells)) : nullptr;
+std::shared_ptr<const Characterisation> character_of(const Aggregate& aggregate, const CellList& cells) {
+    return aggregate.bin_width > 0 ? std::make_shared<const Characterisation>(characterise(aggregate, cells)) : nullptr;
 }
 
 /// Ranks that wait in a collective call spend that time in no POSIX call.
@@ -212,9 +212,10 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     const Timeline& timeline = words.empty() ? aggregate.timeline : narrowed;
     result.phases = find_phases(timeline);
     // The rules know what is slow for I/O calls only.
-    const bool can_blame = layer < EventLayer::mpi && aggregate.knows_durations;
-    const Blame blame = find_bottlenecks(aggregate, can_blame ? cells : CellList(), book, cards, query.threads);
-    const ViewBasis basis{aggregate, blame, query.for_page};
+    const bool can_attribute = layer < EventLayer::mpi && aggregate.knows_durations;
+    const Attribution attribution =
+        find_bottlenecks(aggregate, can_attribute ? cells : CellList(), book, cards, query.threads);
+    const ViewBasis basis{aggregate, attribution, query.for_page};
     const std::vector<std::string> names = views_to_build(aggregate, query, book);
     run_in_order(names.size(), query.threads, [&](std::size_t index) -> Completion {
         const std::string& name = names[index];
@@ -224,9 +225,9 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
                 [&, view = build_view(basis, dimension_named(aggregate, book, name),
                                       name == "layer" ? of_all_layers : cells, most)] { result.views.push_back(view); };
         }
-        const CloseUp close_up(aggregate, cells, &blame);
+        const CloseUp close_up(aggregate, cells, &attribution);
         return [&,
-                view = build_view({close_up.aggregate, close_up.blame}, make_dimension(close_up.aggregate, name),
+                view = build_view({close_up.aggregate, close_up.attribution}, make_dimension(close_up.aggregate, name),
                                   close_up.cells, most),
                 is_estimate = close_up.is_estimate] {
             result.views.push_back(view);
@@ -242,7 +243,7 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
         result.charts = build_charts(basis, cells, timeline);
         note_shared_files(aggregate, cells, result);
     }
-    result.findings = blame.findings;
+    result.findings = attribution.findings;
     std::stable_sort(result.findings.begin(), result.findings.end(),
                      [](const auto& a, const auto& b) { return a.lost_seconds > b.lost_seconds; });
     return result;

@@ -190,8 +190,8 @@ Exploration explore_job(const formats::InputList& inputs, const ExploreRequest& 
 
 std::function<Exploration(const Query&)> keep_job(const formats::InputList& inputs, const ExploreRequest& request,
                                                   const Settings& settings, std::vector<Error>& errors) {
-    struct Kept {
-        Kept(ExploreRequest own_request, Settings own_settings)
+    struct KeptJob {
+        KeptJob(ExploreRequest own_request, Settings own_settings)
             : request(std::move(own_request)), settings(std::move(own_settings)) {}
 
         ExploreRequest request;
@@ -200,7 +200,7 @@ std::function<Exploration(const Query&)> keep_job(const formats::InputList& inpu
         Explorer explorer{request, settings, errors};
         Aggregate aggregate;
     };
-    const auto kept = std::make_shared<Kept>(request, settings);
+    const auto kept = std::make_shared<KeptJob>(request, settings);
     kept->aggregate = kept->explorer.sum_up(inputs);
     errors.insert(errors.end(), kept->errors.begin(), kept->errors.end());
     return [kept, path = inputs.paths[0]](const Query& query) {

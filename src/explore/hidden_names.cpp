@@ -24,7 +24,7 @@ void hide_subjects(std::vector<View>& views, advise::Anonymiser& anonymiser) {
     }
 }
 
-Character with_hidden_names(Character character, advise::Anonymiser& anonymiser) {
+Characterisation with_hidden_names(Characterisation character, advise::Anonymiser& anonymiser) {
     for (NodeGroup& group : character.nodes) {
         hide_subject(group.first, "node", anonymiser);
         hide_subject(group.last, "node", anonymiser);
@@ -79,7 +79,7 @@ void hide_names(Exploration& exploration, advise::Anonymiser& anonymiser) {
     }
     if (exploration.character) {
         exploration.character =
-            std::make_shared<const Character>(with_hidden_names(*exploration.character, anonymiser));
+            std::make_shared<const Characterisation>(with_hidden_names(*exploration.character, anonymiser));
     }
     if (exploration.resemblance) {
         exploration.resemblance =

@@ -15,7 +15,7 @@
 namespace iosage::explore {
 namespace {
 
-/// A period or a phase with less than this of the typical one's activity is background, such as a log.
+/// A time bin or a phase with less than this of the typical one's activity is background, such as a log.
 constexpr double background = 0.05;
 /// A pause shorter than this much of the typical one does not end a phase.
 constexpr double short_pause = 0.15;
@@ -23,7 +23,7 @@ constexpr double short_pause = 0.15;
 constexpr double nearly_all = 0.95;
 constexpr std::size_t most_stragglers = 10;
 
-/// From a period up to another.
+/// From a time bin up to another.
 struct Stretch {
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -46,18 +46,20 @@ double typical(std::vector<double> values) {
 /// Bytes and time count alike, so that a storm of metadata calls is a phase too. Calls stand in for unknown time.
 class Scale {
 public:
-    explicit Scale(const Timeline& timeline) : effort_(timeline.has_seconds ? &Beat::seconds : &Beat::calls) {
-        for (const Beat& beat : timeline.beats) {
-            bytes_ += beat.bytes_read + beat.bytes_written;
-            all_effort_ += beat.*effort_;
+    explicit Scale(const Timeline& timeline)
+        : effort_(timeline.has_seconds ? &ProcessBin::seconds : &ProcessBin::calls) {
+        for (const ProcessBin& process_bin : timeline.process_bins) {
+            bytes_ += process_bin.bytes_read + process_bin.bytes_written;
+            all_effort_ += process_bin.*effort_;
         }
     }
-    [[nodiscard]] double weigh(const Beat& beat) const {
-        return share_of(beat.bytes_read + beat.bytes_written, bytes_) + share_of(beat.*effort_, all_effort_);
+    [[nodiscard]] double weigh(const ProcessBin& process_bin) const {
+        return share_of(process_bin.bytes_read + process_bin.bytes_written, bytes_) +
+               share_of(process_bin.*effort_, all_effort_);
     }
 
 private:
-    double Beat::* effort_;
+    double ProcessBin::* effort_;
     double bytes_ = 0;
     double all_effort_ = 0;
 };
@@ -98,29 +100,29 @@ std::vector<Stretch> find_stretches(const std::vector<double>& activity) {
 std::vector<Stretch> find_all_stretches(std::vector<double> activity) {
     std::vector<Stretch> stretches = find_stretches(activity);
     const double total = std::accumulate(activity.begin(), activity.end(), 0.0);
-    const auto giant = std::find_if(stretches.begin(), stretches.end(),
-                                    [&](const Stretch& stretch) { return stretch.weight > total / 2; });
-    if (giant == stretches.end() || total - giant->weight < background * total) {
+    const auto dominant = std::find_if(stretches.begin(), stretches.end(),
+                                       [&](const Stretch& stretch) { return stretch.weight > total / 2; });
+    if (dominant == stretches.end() || total - dominant->weight < background * total) {
         return stretches;
     }
-    const std::span within = std::span(activity).subspan(giant->begin, giant->end - giant->begin);
+    const std::span within = std::span(activity).subspan(dominant->begin, dominant->end - dominant->begin);
     std::fill(within.begin(), within.end(), 0.0);
     std::fill(within.begin(), within.end(), typical(activity));
     std::vector<Stretch> finer = find_stretches(activity);
-    const auto holds_giant = [&](const Stretch& stretch) {
-        return stretch.begin <= giant->begin && stretch.end >= giant->end;
+    const auto holds_dominant = [&](const Stretch& stretch) {
+        return stretch.begin <= dominant->begin && stretch.end >= dominant->end;
     };
-    if (finer.size() > 2 && std::any_of(finer.begin(), finer.end(), holds_giant)) {
+    if (finer.size() > 2 && std::any_of(finer.begin(), finer.end(), holds_dominant)) {
         return finer;
     }
     return stretches;
 }
 
-/// When each process that took part had nearly finished, in periods. `beats` run up to the next phase.
-std::map<std::uint32_t, double> finishing_times(std::span<const Beat> beats, const Scale& scale) {
+/// When each process that took part had nearly finished, in time bins. `process_bins` run up to the next phase.
+std::map<std::uint32_t, double> finishing_times(std::span<const ProcessBin> process_bins, const Scale& scale) {
     std::map<std::uint32_t, double> left;
-    for (const Beat& beat : beats) {
-        left[beat.process] += nearly_all * scale.weigh(beat);
+    for (const ProcessBin& process_bin : process_bins) {
+        left[process_bin.process] += nearly_all * scale.weigh(process_bin);
     }
     std::vector<double> parts;
     parts.reserve(left.size());
@@ -129,10 +131,10 @@ std::map<std::uint32_t, double> finishing_times(std::span<const Beat> beats, con
     }
     std::erase_if(left, [least = background * typical(parts)](const auto& entry) { return entry.second < least; });
     std::map<std::uint32_t, double> times;
-    for (const Beat& beat : beats) {
-        if (const auto entry = left.find(beat.process); entry != left.end() && entry->second > 0) {
-            entry->second -= scale.weigh(beat);
-            times[beat.process] = beat.bin + 1;
+    for (const ProcessBin& process_bin : process_bins) {
+        if (const auto entry = left.find(process_bin.process); entry != left.end() && entry->second > 0) {
+            entry->second -= scale.weigh(process_bin);
+            times[process_bin.process] = process_bin.bin + 1;
         }
     }
     return times;
@@ -140,7 +142,7 @@ std::map<std::uint32_t, double> finishing_times(std::span<const Beat> beats, con
 
 /// Adds the phase's stragglers, and lengthens it to the last of them. A process that pauses, and later does
 /// something else, is none.
-void find_stragglers(std::span<const Beat> beats, const std::map<std::uint32_t, double>& finished,
+void find_stragglers(std::span<const ProcessBin> process_bins, const std::map<std::uint32_t, double>& finished,
                      const Timeline& timeline, Stretch& stretch, std::map<std::uint32_t, Straggler>& stragglers) {
     constexpr std::size_t fewest_processes = 4;
     std::vector<double> times;
@@ -157,10 +159,10 @@ void find_stragglers(std::span<const Beat> beats, const std::map<std::uint32_t, 
         return;
     }
     std::map<std::uint32_t, double> busy_bins;
-    for (const Beat& beat : beats) {
-        if (const auto entry = late.find(beat.process);
-            entry != late.end() && beat.bin >= usual && beat.bin < entry->second) {
-            busy_bins[beat.process] += timeline.has_seconds ? beat.seconds / timeline.bin_seconds : 1;
+    for (const ProcessBin& process_bin : process_bins) {
+        if (const auto entry = late.find(process_bin.process);
+            entry != late.end() && process_bin.bin >= usual && process_bin.bin < entry->second) {
+            busy_bins[process_bin.process] += timeline.has_seconds ? process_bin.seconds / timeline.bin_seconds : 1;
         }
     }
     for (const auto& [process, time] : late) {
@@ -178,14 +180,14 @@ void find_stragglers(std::span<const Beat> beats, const std::map<std::uint32_t, 
 Phases find_phases(const Timeline& timeline) {
     const Scale scale(timeline);
     std::vector<double> activity(timeline.bins);
-    for (const Beat& beat : timeline.beats) {
-        activity[beat.bin] += scale.weigh(beat);
+    for (const ProcessBin& process_bin : timeline.process_bins) {
+        activity[process_bin.bin] += scale.weigh(process_bin);
     }
     std::vector<Stretch> stretches = find_all_stretches(std::move(activity));
-    const auto beats_in = [&](std::size_t begin, std::size_t end) {
+    const auto process_bins_in = [&](std::size_t begin, std::size_t end) {
         const auto first_of = [&](std::size_t bin) {
-            return std::partition_point(timeline.beats.begin(), timeline.beats.end(),
-                                        [&](const Beat& beat) { return beat.bin < bin; });
+            return std::partition_point(timeline.process_bins.begin(), timeline.process_bins.end(),
+                                        [&](const ProcessBin& process_bin) { return process_bin.bin < bin; });
         };
         return std::span(first_of(begin), first_of(end));
     };
@@ -194,14 +196,14 @@ Phases find_phases(const Timeline& timeline) {
     for (std::size_t index = 0; index < stretches.size(); ++index) {
         Stretch& stretch = stretches[index];
         const auto until_next =
-            beats_in(stretch.begin, index + 1 < stretches.size() ? stretches[index + 1].begin : timeline.bins);
+            process_bins_in(stretch.begin, index + 1 < stretches.size() ? stretches[index + 1].begin : timeline.bins);
         const auto finished = finishing_times(until_next, scale);
         find_stragglers(until_next, finished, timeline, stretch, stragglers);
         Phase phase{static_cast<double>(stretch.begin) * timeline.bin_seconds,
                     static_cast<double>(stretch.end) * timeline.bin_seconds, 0, 0, finished.size()};
-        for (const Beat& beat : beats_in(stretch.begin, stretch.end)) {
-            phase.bytes_read += beat.bytes_read;
-            phase.bytes_written += beat.bytes_written;
+        for (const ProcessBin& process_bin : process_bins_in(stretch.begin, stretch.end)) {
+            phase.bytes_read += process_bin.bytes_read;
+            phase.bytes_written += process_bin.bytes_written;
         }
         phases.list.push_back(phase);
     }

@@ -7,8 +7,8 @@
 
 namespace iosage::explore {
 
-/// What one process did in one period.
-struct Beat {
+/// What one process did in one time bin.
+struct ProcessBin {
     std::uint32_t process = 0;
     std::uint32_t bin = 0;
     double bytes_read = 0;
@@ -26,7 +26,7 @@ struct Timeline {
     /// Their names, in rank order.
     std::vector<std::string> processes;
     /// Sorted by bin and then by process, without empty ones.
-    std::vector<Beat> beats;
+    std::vector<ProcessBin> process_bins;
 };
 
 /// A stretch of I/O between two pauses.

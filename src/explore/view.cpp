@@ -12,7 +12,7 @@ namespace iosage::explore {
 namespace {
 
 /// Enough of a subject to rank it.
-struct Sketch {
+struct SubjectSummary {
     std::uint32_t subject = 0;
     double calls = 0;
     double seconds = 0;
@@ -20,35 +20,37 @@ struct Sketch {
     SlowestThread lost;
 };
 
-Subject describe(const ViewBasis& basis, const Dimension& dimension, const Sketch& sketch, const CellList& cells) {
+Subject describe(const ViewBasis& basis, const Dimension& dimension, const SubjectSummary& summary,
+                 const CellList& cells) {
     const Aggregate& aggregate = basis.aggregate;
-    Subject subject{dimension.name_of(sketch.subject), total_of(aggregate, cells)};
-    subject.lost_seconds = sketch.lost.value();
+    Subject subject{dimension.name_of(summary.subject), total_of(aggregate, cells)};
+    subject.lost_seconds = summary.lost.value();
     std::map<std::uint32_t, double> by_call;
     std::set<std::uint16_t> owners;
     for (const std::uint32_t index : cells) {
         const Cell& cell = aggregate.cells[index];
         by_call[cell.kind.call()] +=
             aggregate.knows_durations ? to_seconds(cell.time) : static_cast<double>(cell.calls);
-        if (basis.blame.lost[index] > 0) {
-            owners.insert(basis.blame.owners[index]);
+        if (basis.attribution.lost[index] > 0) {
+            owners.insert(basis.attribution.owners[index]);
         }
     }
     const auto costliest = std::max_element(by_call.begin(), by_call.end(),
                                             [](const auto& a, const auto& b) { return a.second < b.second; });
     subject.costliest_call = aggregate.names.calls[costliest->first].name;
     for (const std::uint16_t owner : owners) {
-        subject.findings.push_back(basis.blame.findings[owner].id);
+        subject.findings.push_back(basis.attribution.findings[owner].id);
     }
     return subject;
 }
 
 /// It holds a tenth of what some finding loses.
 bool is_notable(const ViewBasis& basis, const Subject& subject) {
-    return std::any_of(basis.blame.findings.begin(), basis.blame.findings.end(), [&](const Bottleneck& finding) {
-        return subject.lost_seconds >= finding.lost_seconds / 10 &&
-               std::count(subject.findings.begin(), subject.findings.end(), finding.id) > 0;
-    });
+    return std::any_of(basis.attribution.findings.begin(), basis.attribution.findings.end(),
+                       [&](const Bottleneck& finding) {
+                           return subject.lost_seconds >= finding.lost_seconds / 10 &&
+                                  std::count(subject.findings.begin(), subject.findings.end(), finding.id) > 0;
+                       });
 }
 
 } // namespace
@@ -57,34 +59,35 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
                 std::vector<CellList>* shown_cells) {
     const Aggregate& aggregate = basis.aggregate;
     IdIndex index;
-    std::vector<Sketch> sketches;
+    std::vector<SubjectSummary> summaries;
     std::vector<std::uint32_t> sketch_of(cells.size());
     for (std::size_t at = 0; at < cells.size(); ++at) {
         const Cell& cell = aggregate.cells[cells[at]];
         const std::uint32_t subject = dimension.subject_of(cell);
         sketch_of[at] =
-            at > 0 && sketches[sketch_of[at - 1]].subject == subject ? sketch_of[at - 1] : index.insert(subject);
-        sketches.resize(index.size(), {subject});
-        Sketch& sketch = sketches[sketch_of[at]];
-        sketch.calls += static_cast<double>(cell.calls);
-        sketch.seconds += to_seconds(cell.time);
-        sketch.time.add(aggregate, cell.thread, to_seconds(cell.time));
-        sketch.lost.add(aggregate, cell.thread, basis.blame.lost[cells[at]]);
+            at > 0 && summaries[sketch_of[at - 1]].subject == subject ? sketch_of[at - 1] : index.insert(subject);
+        summaries.resize(index.size(), {subject});
+        SubjectSummary& summary = summaries[sketch_of[at]];
+        summary.calls += static_cast<double>(cell.calls);
+        summary.seconds += to_seconds(cell.time);
+        summary.time.add(aggregate, cell.thread, to_seconds(cell.time));
+        summary.lost.add(aggregate, cell.thread, basis.attribution.lost[cells[at]]);
     }
     double all_calls = 0;
     double all_time = 0;
     std::vector<std::uint32_t> order;
-    for (const Sketch& sketch : sketches) {
-        all_calls += sketch.calls;
-        all_time += sketch.time.value();
+    for (const SubjectSummary& summary : summaries) {
+        all_calls += summary.calls;
+        all_time += summary.time.value();
         order.push_back(static_cast<std::uint32_t>(order.size()));
     }
-    // A period's slowest thread is often busy for all of it, which would rank nothing.
+    // A time bin's slowest thread is often busy for all of it, which would rank nothing.
     const bool by_sum = basis.ranks_by_sum || dimension.name == "time";
     const auto rank = [&](std::uint32_t number) {
-        const Sketch& sketch = sketches[number];
-        const double seconds = by_sum ? sketch.seconds : sketch.time.value();
-        return std::tuple(-sketch.lost.value(), aggregate.knows_durations ? -seconds : -sketch.calls, sketch.subject);
+        const SubjectSummary& summary = summaries[number];
+        const double seconds = by_sum ? summary.seconds : summary.time.value();
+        return std::tuple(-summary.lost.value(), aggregate.knows_durations ? -seconds : -summary.calls,
+                          summary.subject);
     };
     const std::size_t shown = std::min(order.size(), most_subjects);
     std::partial_sort(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(shown), order.end(),
@@ -99,12 +102,12 @@ View build_view(const ViewBasis& basis, const Dimension& dimension, const CellLi
             parts[place].push_back(cells[at]);
         }
     }
-    View view{dimension.name, sketches.size(), {}};
+    View view{dimension.name, summaries.size(), {}};
     for (std::size_t place = 0; place < shown; ++place) {
-        const Sketch& sketch = sketches[order[place]];
-        Subject& subject = view.subjects.emplace_back(describe(basis, dimension, sketch, parts[place]));
-        if (sketch.time.value() > 0 && sketch.calls > 0) {
-            const double slope = (sketch.calls / all_calls) / (sketch.time.value() / all_time);
+        const SubjectSummary& summary = summaries[order[place]];
+        Subject& subject = view.subjects.emplace_back(describe(basis, dimension, summary, parts[place]));
+        if (summary.time.value() > 0 && summary.calls > 0) {
+            const double slope = (summary.calls / all_calls) / (summary.time.value() / all_time);
             subject.slope = slope;
             subject.angle = angle_of(slope);
         }

@@ -8,7 +8,7 @@ namespace iosage::explore {
 struct ViewBasis {
     const Aggregate& aggregate;
 
-    const Blame& blame;
+    const Attribution& attribution;
     /// After the time lost, rank by the summed time instead of the slowest thread's.
     bool ranks_by_sum = false;
 };

@@ -193,8 +193,8 @@ private:
     std::uint64_t write_samples(const syscalls::TraceFile& file, const fs::path& run) {
         const bool is_dstat = syscalls::sample_kind_of(file.kind) == syscalls::SampleKind::dstat;
         std::string_view name = base_name(file.path);
-        for (const std::string_view ending : {".gz", ".json", is_dstat ? "" : ".log"}) {
-            name.remove_suffix(name.ends_with(ending) ? ending.size() : 0);
+        for (const std::string_view extension : {".gz", ".json", is_dstat ? "" : ".log"}) {
+            name.remove_suffix(name.ends_with(extension) ? extension.size() : 0);
         }
         const fs::path folder = run / (is_dstat ? "dstat" : "nvidia");
         const std::string& stem = *new_names_[folder].insert(safe_name(std::string(name))).first;
@@ -211,7 +211,7 @@ private:
     unsigned threads_;
     std::set<fs::path> runs_;
     std::set<fs::path> input_folders_;
-    /// By folder, without their ending.
+    /// By folder, without their extension.
     std::map<fs::path, std::set<std::string>> new_names_;
 };
 

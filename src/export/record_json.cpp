@@ -9,11 +9,11 @@
 namespace iosage::exporting {
 
 RecordJson::RecordJson(std::string_view session, bool with_exact_time) : with_exact_time_(with_exact_time) {
-    JsonText ending;
+    JsonText suffix;
     if (!session.empty()) {
-        (ending << R"(,"session_name":)").text(session);
+        (suffix << R"(,"session_name":)").text(session);
     }
-    ending_ = (ending << "}").view();
+    suffix_ = (suffix << "}").view();
 }
 
 std::string_view RecordJson::caller_of(const syscalls::CallRecord& record) {
@@ -33,7 +33,7 @@ void RecordJson::finish(JsonText& out, Nanoseconds time) const {
     if (with_exact_time_) {
         (out << R"(,"timestamp_ns":)").number(time);
     }
-    out << ending_;
+    out << suffix_;
 }
 
 void RecordJson::write(JsonText& out, const syscalls::CallRecord& record) {

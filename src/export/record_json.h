@@ -30,7 +30,7 @@ private:
 
     std::array<Caller, 64> callers_;
 
-    std::string ending_;
+    std::string suffix_;
     bool with_exact_time_;
     TimeWriter times_;
     syscalls::TraitsCache traits_;

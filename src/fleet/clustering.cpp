@@ -111,7 +111,7 @@ std::vector<Clustering::Group> stable_groups(const Clustering& clustering) {
         double below = 0;
         for (const std::uint32_t child : tree[node].children) {
             below += mass[child];
-            mass[node] += static_cast<double>(tree[child].makeup.jobs) *
+            mass[node] += static_cast<double>(tree[child].composition.jobs) *
                           (density(tree[child].epsilon) - density(tree[node].epsilon));
         }
         is_chosen[node] = tree[node].children.empty() || (node > 0 && mass[node] >= below);
@@ -161,18 +161,18 @@ Rows draw_rows(const JobTable& table, Rows rows, std::size_t most, std::uint64_t
     return rows;
 }
 
-Makeup describe_jobs(const JobTable& table, const Rows& rows) {
-    Makeup makeup{rows.size(), commonest(table, rows, &JobTable::Job::user, table.users),
-                  commonest(table, rows, &JobTable::Job::application, table.applications)};
+Composition describe_jobs(const JobTable& table, const Rows& rows) {
+    Composition composition{rows.size(), commonest(table, rows, &JobTable::Job::user, table.users),
+                            commonest(table, rows, &JobTable::Job::application, table.applications)};
     std::vector<float> speeds(rows.size());
     std::ranges::transform(rows, speeds.begin(), [&](std::uint32_t row) { return table.jobs[row].speed; });
     constexpr std::array shares{0.05, 0.5, 0.95};
     for (std::size_t index = 0; index < shares.size() && !speeds.empty(); ++index) {
         const auto place = speeds.begin() + std::lround(shares[index] * static_cast<double>(speeds.size() - 1));
         std::ranges::nth_element(speeds, place);
-        makeup.throughput[index] = throughput_at(*place);
+        composition.throughput[index] = throughput_at(*place);
     }
-    return makeup;
+    return composition;
 }
 
 Rows Clustering::members(std::uint32_t node) const {
@@ -222,7 +222,7 @@ Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request) {
     std::vector<Rows> drawn;
     for (std::uint32_t node = 0; node < clustering.tree.size(); ++node) {
         Rows rows = clustering.members(node);
-        clustering.tree[node].makeup = describe_jobs(table, rows);
+        clustering.tree[node].composition = describe_jobs(table, rows);
         drawn.push_back(draw_rows(table, std::move(rows), rows_to_separate, request.seed));
         drawn.back().shrink_to_fit();
     }

@@ -22,7 +22,7 @@ struct Separation {
 };
 
 /// The users, applications and throughput of a set of jobs.
-struct Makeup {
+struct Composition {
     std::size_t jobs = 0;
     /// The five commonest, with their jobs.
     std::vector<std::pair<std::string, std::size_t>> users;
@@ -31,7 +31,7 @@ struct Makeup {
     std::array<double, 3> throughput{};
 };
 
-Makeup describe_jobs(const JobTable& table, const Rows& rows);
+Composition describe_jobs(const JobTable& table, const Rows& rows);
 
 /// A cluster that is large enough to show, with all that it sheds until it splits into two that are.
 struct TreeNode {
@@ -42,7 +42,7 @@ struct TreeNode {
     std::vector<std::uint32_t> children;
     /// The distance at which it parts from its sibling; for the root, that at which it splits.
     float epsilon = 0;
-    Makeup makeup;
+    Composition composition;
     /// The best first.
     std::vector<Separation> separations;
 };

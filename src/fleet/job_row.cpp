@@ -112,7 +112,7 @@ bool is_slow_target(const detect::Finding& finding) {
     return finding.id.starts_with(detect::slow_target_id);
 }
 
-/// Findings on the same files count once, by the costliest. A slow target is not the job's to mend.
+/// Findings on the same files count once, by the costliest. A slow target is not the job's to fix.
 double recoverable_seconds(const detect::Diagnosis& diagnosis) {
     std::vector<std::string_view> counted;
     double seconds = 0;

@@ -13,7 +13,7 @@
 #include "detect/storage_findings.h"
 #include "fleet/cleaning_rules.h"
 #include "fleet/job_row.h"
-#include "fleet/parties.h"
+#include "fleet/usage_groups.h"
 
 namespace iosage::fleet {
 namespace {
@@ -65,7 +65,7 @@ std::vector<BadLogs> count_bad_logs(const Store& store, const Aliases& aliases) 
 
 class Tally {
 public:
-    explicit Tally(const StatsRequest& request) : request_(request), parties_(request.accounting) {}
+    explicit Tally(const StatsRequest& request) : request_(request), groups_(request.accounting) {}
 
     void add(const sqlite::Statement& row) {
         ++selected_;
@@ -99,18 +99,18 @@ public:
 
         Trend& day = day_of_job(row.number(start));
         day.usage += usage;
-        PartySums::Entry& party = parties_.add(row.text(user), row.text(application), usage,
-                                               request_.accounting == nullptr ? 0 : row.integer(job_id), run, lost);
-        if (usage.recoverable_rank_hours > party.worst_rank_hours) {
-            party.worst_rank_hours = usage.recoverable_rank_hours;
-            party.party.worst_key = row.text(key);
-            party.party.worst_source = row.text(source);
+        UsageByGroup::Entry& group = groups_.add(row.text(user), row.text(application), usage,
+                                                 request_.accounting == nullptr ? 0 : row.integer(job_id), run, lost);
+        if (usage.recoverable_rank_hours > group.worst_rank_hours) {
+            group.worst_rank_hours = usage.recoverable_rank_hours;
+            group.group.worst_key = row.text(key);
+            group.group.worst_source = row.text(source);
         }
         while (const auto cost = take_pattern(found)) {
             const std::uint32_t number = pattern_names_.number_of(cost->name);
             patterns_.resize(pattern_names_.size());
             day.pattern_jobs.resize(patterns_.size());
-            party.pattern_rank_hours.resize(patterns_.size());
+            group.pattern_rank_hours.resize(patterns_.size());
             ++day.pattern_jobs[number];
             ++patterns_[number].jobs;
             patterns_[number].costly_jobs += cost->is_worth_changing ? 1U : 0U;
@@ -118,7 +118,7 @@ public:
             if (cost->name == detect::slow_target_id) {
                 add_slow_targets(row, day.first_day, hours);
             } else if (cost->is_worth_changing) {
-                party.pattern_rank_hours[number] += cost->seconds * hours;
+                group.pattern_rank_hours[number] += cost->seconds * hours;
             }
         }
     }
@@ -156,7 +156,7 @@ public:
         }
         stats.patterns = patterns_;
         std::ranges::stable_sort(stats.patterns, std::greater(), &PatternShare::rank_hours);
-        parties_.finish(stats, pattern_names_.names(), request_.top, aliases);
+        groups_.finish(stats, pattern_names_.names(), request_.top, aliases);
         finish_trends(stats);
         for (auto& [place, sums] : targets_) {
             auto& [target, users] = sums;
@@ -228,7 +228,7 @@ private:
     std::vector<PatternShare> patterns_;
     std::vector<Trend> days_;
     Trend undated_;
-    PartySums parties_;
+    UsageByGroup groups_;
     std::map<std::tuple<std::int64_t, std::string, std::int64_t>, std::pair<SlowTarget, std::set<std::string>>>
         targets_;
 };

@@ -31,7 +31,7 @@ struct PatternShare {
 };
 
 /// A user, an application, a project, or one user's runs of one application; the other names are empty.
-struct Party {
+struct UsageGroup {
     std::string user;
     std::string application;
     std::string project;
@@ -78,12 +78,12 @@ struct Stats {
     Usage total;
     std::optional<std::pair<std::int64_t, std::int64_t>> days;
     std::vector<std::pair<std::string, std::size_t>> models;
-    /// The most time first, as in the lists of parties, which hold only those with something to recover.
+    /// The most time first, as in the lists of groups, which hold only those with something to recover.
     std::vector<PatternShare> patterns;
-    std::vector<Party> conversations;
-    std::vector<Party> applications;
-    std::vector<Party> users;
-    std::vector<Party> projects;
+    std::vector<UsageGroup> conversations;
+    std::vector<UsageGroup> applications;
+    std::vector<UsageGroup> users;
+    std::vector<UsageGroup> projects;
     /// Empty without accounting.
     std::optional<std::size_t> joined_jobs;
     Period period = Period::day;
@@ -98,7 +98,7 @@ struct StatsRequest {
     bool keeps_all = false;
     /// By default the shortest that gives at most 31.
     std::optional<Period> period;
-    /// The length of each list of parties.
+    /// The length of each list of groups.
     std::size_t top = 10;
     const Accounting* accounting = nullptr;
 };

@@ -36,7 +36,7 @@ std::string checked_path(const std::string& path, Store::Access access) {
 
 bool is_store(const std::string& path) {
     constexpr std::size_t application_id_at = 68;
-    const Searching searching;
+    const SearchScope searching;
     return sqlite::is_database(path) &&
            InputFile::open(path).head().find("IOSG", application_id_at) == application_id_at;
 }

@@ -20,14 +20,14 @@ constexpr double test_share = 0.2;
 
 struct Plan {
     Holdout holdout;
-    Division division;
+    TrainTestSplit train_test;
 };
 
-template <class IsTest> Division divide(const Rows& rows, const IsTest& is_test) {
-    Division division;
-    std::ranges::partition_copy(rows, std::back_inserter(division.test), std::back_inserter(division.training),
+template <class IsTest> TrainTestSplit divide(const Rows& rows, const IsTest& is_test) {
+    TrainTestSplit train_test;
+    std::ranges::partition_copy(rows, std::back_inserter(train_test.test), std::back_inserter(train_test.training),
                                 is_test);
-    return division;
+    return train_test;
 }
 
 std::vector<Plan> plan_holdouts(const Clustering& clustering, std::uint64_t seed) {
@@ -38,10 +38,10 @@ std::vector<Plan> plan_holdouts(const Clustering& clustering, std::uint64_t seed
         Plan& plan = plans.emplace_back(
             Plan{{Kind::clusters, fmt::format("{}", epsilon)}, divide_by_cluster(clustering, rows, epsilon, seed)});
         plan.holdout.obstacle =
-            plan.division.test.empty() ? "the clusters that were drawn do not add up to a fifth" : "";
+            plan.train_test.test.empty() ? "the clusters that were drawn do not add up to a fifth" : "";
     }
     constexpr std::size_t most_applications = 3;
-    const auto& applications = clustering.tree[0].makeup.applications;
+    const auto& applications = clustering.tree[0].composition.applications;
     for (const auto& [name, jobs] : std::span(applications).first(std::min(applications.size(), most_applications))) {
         if (!name.empty()) {
             plans.push_back({{Kind::application, name}, divide(rows, [&, &wanted = name](std::uint32_t row) {
@@ -55,8 +55,9 @@ std::vector<Plan> plan_holdouts(const Clustering& clustering, std::uint64_t seed
         plans.push_back({{Kind::time, format_day(day_of(parting))},
                          divide(rows, [&](std::uint32_t row) { return table.jobs[row].start_time >= parting; })});
     }
-    for (auto& [holdout, division] : plans) {
-        if (holdout.obstacle.empty() && (division.test.empty() || division.training.size() < least_modelled_jobs / 2)) {
+    for (auto& [holdout, train_test] : plans) {
+        if (holdout.obstacle.empty() &&
+            (train_test.test.empty() || train_test.training.size() < least_modelled_jobs / 2)) {
             holdout.obstacle = "too few jobs are left on one side";
         }
     }
@@ -66,21 +67,21 @@ std::vector<Plan> plan_holdouts(const Clustering& clustering, std::uint64_t seed
 void score(const JobTable& table, const SpeedModel& model, Plan& plan) {
     // A sample, as each query is a search among all training jobs.
     constexpr std::size_t most_queries = 2000;
-    const std::vector<float> training = table.values_of(plan.division.training);
-    const std::vector<float> queries = table.values_of(draw_rows(table, plan.division.test, most_queries, 0));
+    const std::vector<float> training = table.values_of(plan.train_test.training);
+    const std::vector<float> queries = table.values_of(draw_rows(table, plan.train_test.test, most_queries, 0));
     std::vector<double> distances;
     for (const ml::Neighbour nearest :
          ml::nearest_rows({training, table.features.size()}, {queries, table.features.size()}, 1)) {
         distances.push_back(nearest.distance);
     }
-    plan.holdout.training_jobs = plan.division.training.size();
-    plan.holdout.errors = model.errors_on(plan.division.test);
+    plan.holdout.training_jobs = plan.train_test.training.size();
+    plan.holdout.errors = model.errors_on(plan.train_test.test);
     plan.holdout.median_distance = median(std::move(distances)).value_or(0);
 }
 
 } // namespace
 
-Division divide_by_cluster(const Clustering& clustering, const Rows& rows, float epsilon, std::uint64_t seed) {
+TrainTestSplit divide_by_cluster(const Clustering& clustering, const Rows& rows, float epsilon, std::uint64_t seed) {
     const std::vector<std::uint32_t> labels = clustering.hierarchy.cut(epsilon);
     const auto cluster_of = [&](std::uint32_t row) {
         return labels[row] == ml::Hierarchy::outlier ? clustering.hierarchy.clusters.size() + row : labels[row];
@@ -105,7 +106,7 @@ Division divide_by_cluster(const Clustering& clustering, const Rows& rows, float
             sizes[cluster] = 0;
         }
     }
-    return taken < 0.95 * target ? Division()
+    return taken < 0.95 * target ? TrainTestSplit()
                                  : divide(rows, [&](std::uint32_t row) { return sizes[cluster_of(row)] == 0; });
 }
 
@@ -113,8 +114,8 @@ Study study_fleet(const Clustering& clustering, std::optional<float> epsilon, co
     const JobTable& table = clustering.table;
     Study study{epsilon};
     for (Clustering::Group& group : clustering.groups_at(epsilon)) {
-        Makeup makeup = describe_jobs(table, group.rows);
-        study.groups.push_back({std::move(group), std::move(makeup), std::nullopt});
+        Composition composition = describe_jobs(table, group.rows);
+        study.groups.push_back({std::move(group), std::move(composition), std::nullopt});
     }
     if (clustering.sample.size() < least_modelled_jobs) {
         return study;
@@ -123,7 +124,7 @@ Study study_fleet(const Clustering& clustering, std::optional<float> epsilon, co
     std::optional<SpeedModel> global;
     run_in_order(plans.size(), request.threads, [&](std::size_t index) {
         if (plans[index].holdout.obstacle.empty()) {
-            SpeedModel model(table, plans[index].division.training);
+            SpeedModel model(table, plans[index].train_test.training);
             score(table, model, plans[index]);
             if (index == 0) {
                 global = std::move(model);

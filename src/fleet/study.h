@@ -21,7 +21,7 @@ struct Holdout {
 
 struct GroupStudy {
     Clustering::Group group;
-    Makeup makeup;
+    Composition composition;
     std::optional<ThroughputModel> model;
 };
 
@@ -38,6 +38,6 @@ Study study_fleet(const Clustering& clustering, std::optional<float> epsilon, co
 
 /// Whole clusters at a distance, with outliers as clusters of one, drawn by size until they are a fifth of the rows.
 /// Both sides are empty if the clusters do not allow that.
-Division divide_by_cluster(const Clustering& clustering, const Rows& rows, float epsilon, std::uint64_t seed);
+TrainTestSplit divide_by_cluster(const Clustering& clustering, const Rows& rows, float epsilon, std::uint64_t seed);
 
 } // namespace iosage::fleet

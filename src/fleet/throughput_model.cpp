@@ -128,14 +128,14 @@ NoiseFloor noise_floor(const JobTable& table, const Rows& rows) {
     return floor;
 }
 
-Division divide_at_random(const JobTable& table, const Rows& rows, std::uint64_t seed) {
-    Division division;
+TrainTestSplit divide_at_random(const JobTable& table, const Rows& rows, std::uint64_t seed) {
+    TrainTestSplit train_test;
     for (const std::uint32_t row : rows) {
         // Mixed twice, to be independent of the hash by which samples are drawn.
         const bool is_test = mix(mix(hash_text(table.jobs[row].key_text()), seed), 1) % 5 == 0;
-        (is_test ? division.test : division.training).push_back(row);
+        (is_test ? train_test.test : train_test.training).push_back(row);
     }
-    return division;
+    return train_test;
 }
 
 std::optional<ThroughputModel> model_throughput(const JobTable& table, const Rows& rows, std::uint64_t seed,

@@ -43,13 +43,13 @@ struct NoiseFloor {
 
 NoiseFloor noise_floor(const JobTable& table, const Rows& rows);
 
-struct Division {
+struct TrainTestSplit {
     Rows training;
     Rows test;
 };
 
 /// A fifth for testing. A job falls on the same side whichever others it is among, so all models can be compared.
-Division divide_at_random(const JobTable& table, const Rows& rows, std::uint64_t seed);
+TrainTestSplit divide_at_random(const JobTable& table, const Rows& rows, std::uint64_t seed);
 
 /// What a feature does to a model's predictions.
 struct Effect {

@@ -51,7 +51,7 @@ struct ForecastEvaluation {
 struct ForecastEvaluationRequest {
     ForecastSettings settings;
     std::vector<Situation> situations{Situation::only, Situation::app, Situation::all, Situation::held_out};
-    std::optional<Model> model;
+    std::optional<ForecastModel> model;
     std::int64_t within_windows = 2;
     unsigned threads = 0;
 };

@@ -79,7 +79,7 @@ ForecastRuns read_forecast_runs(const std::vector<std::string>& arguments, unsig
     return result;
 }
 
-Model train_forecast(const std::vector<ForecastRun>& runs, const ForecastSettings& settings) {
+ForecastModel train_forecast(const std::vector<ForecastRun>& runs, const ForecastSettings& settings) {
     Runs training;
     for (const ForecastRun& run : runs) {
         training.push_back(&run.run);
@@ -87,7 +87,7 @@ Model train_forecast(const std::vector<ForecastRun>& runs, const ForecastSetting
     return {fit_calls(training, settings.history.value_or(longest_history)), fit_bursts(training, settings.bursts)};
 }
 
-Model read_forecast_model(const std::string& path) {
+ForecastModel read_forecast_model(const std::string& path) {
     return model_from_json(read_file(path), path);
 }
 

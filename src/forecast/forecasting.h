@@ -30,7 +30,7 @@ struct ForecastSettings {
     BurstSettings bursts;
 };
 
-Model train_forecast(const std::vector<ForecastRun>& runs, const ForecastSettings& settings);
-Model read_forecast_model(const std::string& path);
+ForecastModel train_forecast(const std::vector<ForecastRun>& runs, const ForecastSettings& settings);
+ForecastModel read_forecast_model(const std::string& path);
 
 } // namespace iosage::forecast

@@ -18,7 +18,7 @@ constexpr std::size_t digits_per_call = 4;
 constexpr std::int64_t largest_number = 2 * limits::longest_time;
 
 /// Of the values, so that reformatting the JSON does no harm.
-std::string checksum(const Model& model) {
+std::string checksum(const ForecastModel& model) {
     const auto& [calls, bursts] = model;
     std::uint64_t hash = mix(calls.names.size(), calls.history);
     for (const std::string& name : calls.names) {
@@ -129,7 +129,7 @@ BurstModel read_bursts(const Node& node) {
 
 } // namespace
 
-std::string model_to_json(const Model& model) {
+std::string model_to_json(const ForecastModel& model) {
     std::string text;
     JsonWriter json(text);
     json.begin_object().field("format", format_name).field("format_version", model_format_version);
@@ -139,7 +139,7 @@ std::string model_to_json(const Model& model) {
     return text + '\n';
 }
 
-Model model_from_json(std::string_view text, const std::string& source) {
+ForecastModel model_from_json(std::string_view text, const std::string& source) {
     const Node root = parse_json(text, source);
     if (root.type() != Node::Type::table || root.text_or("format", "") != format_name) {
         throw Error(ErrorKind::foreign, source, "not a forecast model",
@@ -152,7 +152,7 @@ Model model_from_json(std::string_view text, const std::string& source) {
                                 model_format_version),
                     "update IOSage, or train the model again with this one");
     }
-    Model model{read_calls(root.at("calls")), read_bursts(root.at("bursts"))};
+    ForecastModel model{read_calls(root.at("calls")), read_bursts(root.at("bursts"))};
     if (const std::string actual = checksum(model); root.at("checksum").text() != actual) {
         throw Error(ErrorKind::invalid, source, "the content does not match its checksum, but has " + actual,
                     how_to_fix);

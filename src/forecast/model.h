@@ -7,14 +7,14 @@ namespace iosage::forecast {
 
 inline constexpr int model_format_version = 1;
 
-struct Model {
+struct ForecastModel {
     CallModel calls;
     BurstModel bursts;
 };
 
 /// The same model always gives the same bytes.
-std::string model_to_json(const Model& model);
+std::string model_to_json(const ForecastModel& model);
 /// Throws if the text is no forecast model, a newer one, or damaged.
-Model model_from_json(std::string_view text, const std::string& source);
+ForecastModel model_from_json(std::string_view text, const std::string& source);
 
 } // namespace iosage::forecast

@@ -26,7 +26,7 @@ BurstPrediction predict_burst(const BurstModel& model, const Run& run) {
 
 } // namespace
 
-Prediction predict(const Model& model, const Run& run, std::size_t steps, std::size_t most_processes) {
+Prediction predict(const ForecastModel& model, const Run& run, std::size_t steps, std::size_t most_processes) {
     std::vector<const CallStream*> busiest(run.streams.size());
     std::transform(run.streams.begin(), run.streams.end(), busiest.begin(), [](const CallStream& own) { return &own; });
     std::stable_sort(busiest.begin(), busiest.end(),

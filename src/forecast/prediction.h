@@ -37,6 +37,6 @@ struct Prediction {
     BurstPrediction burst;
 };
 
-Prediction predict(const Model& model, const Run& run, std::size_t steps, std::size_t most_processes);
+Prediction predict(const ForecastModel& model, const Run& run, std::size_t steps, std::size_t most_processes);
 
 } // namespace iosage::forecast

@@ -38,14 +38,14 @@ std::optional<std::int64_t> threshold_above(double typical, std::span<const std:
 } // namespace
 
 Windows count_windows(const Run& run, Nanoseconds length) {
-    const auto add = [](std::vector<Windows::Busy>& list, Windows::Busy more) {
+    const auto add = [](std::vector<Windows::BusyWindow>& list, Windows::BusyWindow more) {
         if (list.empty() || list.back().index != more.index) {
             list.push_back(more);
         } else {
             list.back().calls += more.calls;
         }
     };
-    std::vector<Windows::Busy> parts;
+    std::vector<Windows::BusyWindow> parts;
     for (const CallStream& stream : run.streams) {
         for (const TimedCall& call : stream.calls) {
             add(parts, {call.time / length, call.count});
@@ -53,7 +53,7 @@ Windows count_windows(const Run& run, Nanoseconds length) {
     }
     std::sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) { return a.index < b.index; });
     Windows windows{run.duration() / length + 1, {}};
-    for (const Windows::Busy part : parts) {
+    for (const Windows::BusyWindow part : parts) {
         add(windows.busy, part);
     }
     return windows;

@@ -9,14 +9,14 @@ namespace iosage::forecast {
 
 /// A run's calls of all processes, counted in windows from its first call.
 struct Windows {
-    struct Busy {
+    struct BusyWindow {
         std::int64_t index = 0;
         std::int64_t calls = 0;
     };
 
     std::int64_t count = 0;
     /// Only those that are not empty, in order, so that a tiny window costs no memory.
-    std::vector<Busy> busy;
+    std::vector<BusyWindow> busy;
 };
 
 Windows count_windows(const Run& run, Nanoseconds length);

@@ -27,18 +27,18 @@ public:
         return report;
     }
 
-    [[nodiscard]] std::vector<ProcessLife> processes() const override {
-        std::vector<ProcessLife> lives = trace_->processes();
+    [[nodiscard]] std::vector<ProcessLifetime> processes() const override {
+        std::vector<ProcessLifetime> lifetimes = trace_->processes();
         // Ranks and forks repeat their command.
         std::unordered_map<std::string, std::string> cleaned;
-        for (ProcessLife& life : lives) {
-            const auto [entry, is_new] = cleaned.try_emplace(life.command);
+        for (ProcessLifetime& lifetime : lifetimes) {
+            const auto [entry, is_new] = cleaned.try_emplace(lifetime.command);
             if (is_new) {
-                entry->second = command_without_secrets(life.command);
+                entry->second = command_without_secrets(lifetime.command);
             }
-            life.command = entry->second;
+            lifetime.command = entry->second;
         }
-        return lives;
+        return lifetimes;
     }
 
 private:

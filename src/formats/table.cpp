@@ -138,7 +138,7 @@ template <class Test> const InputFormat* find_format(Contents among, const Test&
 
 /// A folder may hold anything beside its traces.
 bool passes(bool (*test)(const std::string&), const std::string& path) try {
-    const Searching searching;
+    const SearchScope searching;
     return test != nullptr && test(path);
 } catch (const Error&) {
     return false;

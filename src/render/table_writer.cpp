@@ -149,17 +149,17 @@ public:
     void finish() override {
         const bool is_sent = send();
         channel_.close();
-        if (const Ending ending = writer_->wait(); !ending.is_success() || !is_sent) {
+        if (const Termination termination = writer_->wait(); !termination.is_success() || !is_sent) {
             // Our reader has gone, which ends us as it would if we wrote ourselves.
-            if (ending.signal == SIGPIPE) {
+            if (termination.signal == SIGPIPE) {
                 static_cast<void>(std::raise(SIGPIPE));
             }
             const std::string said(trim(messages_.text()));
-            if (ending.status == status_without_libraries) {
+            if (termination.status == status_without_libraries) {
                 throw parquet_unavailable("it does not load: " + said);
             }
             throw Error(ErrorKind::io, "Parquet",
-                        "it could not be written: " + (said.empty() ? ending.describe() : said),
+                        "it could not be written: " + (said.empty() ? termination.describe() : said),
                         "check the room on the disk, or write CSV");
         }
     }

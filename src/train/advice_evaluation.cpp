@@ -140,55 +140,55 @@ private:
 };
 
 /// The cases and what they point into.
-struct Material {
+struct TrialInputs {
     TrainingData data;
     std::vector<Scenario> scenarios;
     std::list<detect::Detector> detectors;
     std::vector<Case> cases;
 };
 
-void add_runs(Material& material, const EvaluationRequest& request, const diagnose::Diagnoser& diagnoser,
+void add_runs(TrialInputs& inputs, const EvaluationRequest& request, const diagnose::Diagnoser& diagnoser,
               unsigned threads) {
     const TrainingRequest& training = request.training;
     if (training.recipe.empty()) {
-        material.data = load_training_data(training.data, detect::pattern_names(diagnoser.cards()),
-                                           detect::FeatureSet::behaviour, 1, diagnoser.knowledge(), threads);
-        for (const LabelledRun* run : material.data.without(Part::train)) {
-            material.cases.push_back({run, nullptr, nullptr});
+        inputs.data = load_training_data(training.data, detect::pattern_names(diagnoser.cards()),
+                                         detect::FeatureSet::behaviour, 1, diagnoser.knowledge(), threads);
+        for (const LabelledRun* run : inputs.data.without(Part::train)) {
+            inputs.cases.push_back({run, nullptr, nullptr});
         }
         return;
     }
     const Recipe recipe = prepare_recipe(training, diagnoser.knowledge());
-    material.data = data_for(recipe, training.data, diagnoser.knowledge(), threads);
+    inputs.data = data_for(recipe, training.data, diagnoser.knowledge(), threads);
     for (const Fold& fold :
-         make_folds(material.data.all(), request.split.value_or(SplitKind::group), request.folds, recipe.seeds[0])) {
+         make_folds(inputs.data.all(), request.split.value_or(SplitKind::group), request.folds, recipe.seeds[0])) {
         const detect::Detector& detector =
-            material.detectors.emplace_back(train_model(recipe, fold.train, recipe.seeds[0], threads));
+            inputs.detectors.emplace_back(train_model(recipe, fold.train, recipe.seeds[0], threads));
         for (const LabelledRun* run : fold.test) {
-            material.cases.push_back({run, nullptr, &detector});
+            inputs.cases.push_back({run, nullptr, &detector});
         }
     }
 }
 
-void gather(Material& material, const EvaluationRequest& request, const AdviceRequest& advice,
+void gather(TrialInputs& inputs, const EvaluationRequest& request, const AdviceRequest& advice,
             const diagnose::Diagnoser& diagnoser, unsigned threads) {
     for (const std::string& folder : advice.scenarios) {
         std::vector<Scenario> found = load_scenarios(folder);
-        std::move(found.begin(), found.end(), std::back_inserter(material.scenarios));
+        std::move(found.begin(), found.end(), std::back_inserter(inputs.scenarios));
     }
     if (!request.training.recipe.empty() || !request.training.data.labelled.empty()) {
-        add_runs(material, request, diagnoser, threads);
+        add_runs(inputs, request, diagnoser, threads);
     }
-    for (const Case& one : material.cases) {
+    for (const Case& one : inputs.cases) {
         if (one.run->path.empty()) {
             throw usage_error("advice needs each run's log, and a feature table has none",
                               "give --data a folder with logs and a labels.csv");
         }
     }
-    for (const Scenario& scenario : material.scenarios) {
-        material.cases.push_back({nullptr, &scenario, nullptr});
+    for (const Scenario& scenario : inputs.scenarios) {
+        inputs.cases.push_back({nullptr, &scenario, nullptr});
     }
-    if (material.cases.empty()) {
+    if (inputs.cases.empty()) {
         throw usage_error("there is nothing to score", "give --data with labelled runs, or --scenarios, or both");
     }
 }
@@ -204,24 +204,25 @@ AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceReque
     if (const std::optional<Error> obstacle = client ? client->obstacle() : std::nullopt) {
         throw Error(*obstacle);
     }
-    Material material;
-    gather(material, request, advice, diagnoser, threads);
-    const std::vector<Case>& cases = material.cases;
+    TrialInputs inputs;
+    gather(inputs, request, advice, diagnoser, threads);
+    const std::vector<Case>& cases = inputs.cases;
 
-    AdviceScores scores{material.detectors.empty() ? diagnoser.detector().name() : material.detectors.front().name(),
-                        !material.detectors.empty(),
+    AdviceScores scores{inputs.detectors.empty() ? diagnoser.detector().name() : inputs.detectors.front().name(),
+                        !inputs.detectors.empty(),
                         "",
-                        cases.size() - material.scenarios.size(),
+                        cases.size() - inputs.scenarios.size(),
                         {}};
     std::size_t done = 0;
     const auto score = [&](std::string_view name, const advise::LlmAdvisor* llm_advisor) {
         Tally tally(name);
         run_in_order(cases.size(), threads, [&](std::size_t index) -> Completion {
             const Case& one = cases[index];
-            const diagnose::Aids aids{one.scenario == nullptr ? nullptr : &one.scenario->folder, llm_advisor, nullptr,
-                                      one.detector};
+            const diagnose::DiagnosisOptions diagnosis_options{
+                one.scenario == nullptr ? nullptr : &one.scenario->folder, llm_advisor, nullptr, one.detector};
             return [&, index,
-                    report = diagnoser.diagnose(one.scenario == nullptr ? one.run->path : one.scenario->log, aids)] {
+                    report = diagnoser.diagnose(one.scenario == nullptr ? one.run->path : one.scenario->log,
+                                                diagnosis_options)] {
                 tally.count(cases[index], report);
                 scores.model =
                     report.llm_advice && !report.llm_advice->model.empty() ? report.llm_advice->model : scores.model;

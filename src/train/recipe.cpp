@@ -26,7 +26,7 @@ PatternRecipe read_pattern(const Node& entry, detect::FeatureSet set) {
     PatternRecipe pattern{entry.key(), {}};
     if (const Node* features = entry.find("features")) {
         for (const Node& feature : features->items()) {
-            pattern.inputs.push_back(detect::read_model_input(feature, set));
+            pattern.inputs.push_back(detect::read_classifier_input(feature, set));
         }
     }
     if (pattern.inputs.empty()) {

@@ -11,7 +11,7 @@ namespace iosage::train {
 
 struct PatternRecipe {
     std::string name;
-    std::vector<detect::ModelInput> inputs;
+    std::vector<detect::ClassifierInput> inputs;
 };
 
 /// How to train a model and score it. docs/training.md describes the file.

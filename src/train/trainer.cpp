@@ -25,7 +25,7 @@ std::span<const float> job_features(const LabelledRun& run, detect::FeatureSet s
 ml::TrainingSet training_set(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs) {
     ml::TrainingSet data{pattern.inputs.size(), {}, {}, {}};
     const auto add = [&](std::span<const float> features, bool label, double weight) {
-        for (const detect::ModelInput input : pattern.inputs) {
+        for (const detect::ClassifierInput input : pattern.inputs) {
             data.values.push_back(features[input.feature]);
         }
         data.labels.push_back(label ? 1 : 0);
@@ -65,8 +65,8 @@ ml::Forest fit(const Recipe& recipe, const PatternRecipe& pattern, const RunList
             std::to_string(std::min(negatives / positives, recipe.most_positive_weight));
     }
     if (std::any_of(pattern.inputs.begin(), pattern.inputs.end(),
-                    [](detect::ModelInput input) { return input.direction != 0; })) {
-        for (const detect::ModelInput input : pattern.inputs) {
+                    [](detect::ClassifierInput input) { return input.direction != 0; })) {
+        for (const detect::ClassifierInput input : pattern.inputs) {
             settings.directions.push_back(input.direction);
         }
     }
@@ -91,13 +91,14 @@ float median_of(const RunList& runs, detect::FeatureSet set, std::size_t feature
     return static_cast<float>(median(std::move(values)).value_or(NAN));
 }
 
-detect::PatternModel train_pattern(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs, int seed) {
+detect::PatternClassifier train_pattern(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs,
+                                        int seed) {
     const RunList with = trusted_runs(runs, pattern.name, true);
     const RunList without = trusted_runs(runs, pattern.name, false);
     const RunList healthy = trusted_runs(runs, detect::healthy_label, true);
-    detect::PatternModel model{pattern.name, pattern.inputs, {},
-                               with.size(),  without.size(), fit(recipe, pattern, runs, seed)};
-    for (const detect::ModelInput input : pattern.inputs) {
+    detect::PatternClassifier model{pattern.name, pattern.inputs, {},
+                                    with.size(),  without.size(), fit(recipe, pattern, runs, seed)};
+    for (const detect::ClassifierInput input : pattern.inputs) {
         model.medians.push_back({median_of(with, recipe.feature_set, input.feature),
                                  median_of(without, recipe.feature_set, input.feature),
                                  median_of(healthy, recipe.feature_set, input.feature)});
@@ -107,8 +108,9 @@ detect::PatternModel train_pattern(const Recipe& recipe, const PatternRecipe& pa
 
 } // namespace
 
-detect::Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads) {
-    detect::Model model{recipe.name, recipe.feature_set, std::vector<detect::PatternModel>(recipe.patterns.size())};
+detect::DetectorModel train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads) {
+    detect::DetectorModel model{recipe.name, recipe.feature_set,
+                                std::vector<detect::PatternClassifier>(recipe.patterns.size())};
     run_in_order(recipe.patterns.size(), threads, [&](std::size_t index) {
         model.patterns[index] = train_pattern(recipe, recipe.patterns[index], runs, seed);
         return [] {};

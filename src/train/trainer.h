@@ -7,6 +7,6 @@
 namespace iosage::train {
 
 /// Fits one classifier per pattern of the recipe. The result does not depend on `threads`.
-detect::Model train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads);
+detect::DetectorModel train_model(const Recipe& recipe, const RunList& runs, int seed, unsigned threads);
 
 } // namespace iosage::train

@@ -98,16 +98,16 @@ TrainingData data_for(const Recipe& recipe, DataRequest request, const Knowledge
     return load_training_data(request, patterns_of(recipe), recipe.feature_set, recipe.weak_share, knowledge, threads);
 }
 
-TrainedModel train(const TrainingRequest& request, const Settings& settings) {
+TrainingResult train(const TrainingRequest& request, const Settings& settings) {
     const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
     const Recipe recipe = prepare_recipe(request, knowledge);
     const TrainingData data = data_for(recipe, request.data, knowledge, settings.threads.value_or(0));
     const RunList runs = data.without(Part::test);
-    TrainedModel trained{train_model(recipe, runs, recipe.seeds[0], settings.threads.value_or(0)), 0, 0, data.notes};
+    TrainingResult trained{train_model(recipe, runs, recipe.seeds[0], settings.threads.value_or(0)), 0, 0, data.notes};
     for (const LabelledRun* run : runs) {
         ++(run->is_weak ? trained.weak_runs : trained.trusted_runs);
     }
-    for (const detect::PatternModel& pattern : trained.model.patterns) {
+    for (const detect::PatternClassifier& pattern : trained.model.patterns) {
         if (pattern.runs_with == 0 || pattern.runs_without == 0) {
             trained.notes.push_back(fmt::format("{} needs labelled runs both with and without it, and has {} and {}",
                                                 pattern.name, pattern.runs_with, pattern.runs_without));

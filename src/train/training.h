@@ -22,15 +22,15 @@ Recipe prepare_recipe(const TrainingRequest& request, const KnowledgeFiles& know
 /// The requested runs, or else the recipe's own.
 TrainingData data_for(const Recipe& recipe, DataRequest request, const KnowledgeFiles& knowledge, unsigned threads);
 
-struct TrainedModel {
-    detect::Model model;
+struct TrainingResult {
+    detect::DetectorModel model;
     std::size_t trusted_runs = 0;
     std::size_t weak_runs = 0;
     std::vector<std::string> notes;
 };
 
 /// Trains with the first seed, on all runs but those that the data marks as test.
-TrainedModel train(const TrainingRequest& request, const Settings& settings);
+TrainingResult train(const TrainingRequest& request, const Settings& settings);
 
 struct EvaluationRequest {
     TrainingRequest training;

@@ -20,8 +20,8 @@
 #include "support/jobfiles/commands.h"
 #include "trace/launch/kernel_files.h"
 #include "tune/job_outputs.h"
-#include "tune/passing_trace.h"
 #include "tune/refusals.h"
+#include "tune/temporary_trace.h"
 
 namespace iosage::tune {
 namespace {
@@ -66,7 +66,7 @@ process::Purpose purpose_of(const std::vector<std::string>& words, const fs::pat
 }
 
 std::string describe_failure(const process::TimedRun& run) {
-    return run.timed_out ? "was stopped by the time-out" : "ended with " + run.ending.describe();
+    return run.timed_out ? "was stopped by the time-out" : "ended with " + run.termination.describe();
 }
 
 } // namespace
@@ -208,13 +208,13 @@ JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) cons
         run.timed = run_program(std::move(start), purpose_of(variant.words, folder_),
                                 variant.timeout_seconds ? variant.timeout_seconds : rules_.timeout_seconds,
                                 trace_folder ? trace_folder->path() : "");
-        return run.timed.ending;
+        return run.timed.termination;
     };
     if (!trace_folder) {
         timed(start_of(variant.words, side));
         return run;
     }
-    PassingTrace trace = trace_in_passing(start_of(variant.words, side), trace_folder->path(), timed);
+    TemporaryTrace trace = trace_in_passing(start_of(variant.words, side), trace_folder->path(), timed);
     run.profile = std::move(trace.profile);
     if (!run.profile) {
         run.warnings.push_back("the job could not be traced: " + trace.obstacle);

@@ -43,7 +43,7 @@ void add_caveats(Analysis& analysis) {
         run.warnings.emplace_back(
             "the critical path is longer than the run, so some runtimes or dependencies are wrong");
     }
-    const auto warn_above = [&](FigureName name, double most, std::string_view cause) {
+    const auto warn_above = [&](MetricName name, double most, std::string_view cause) {
         const auto stage = std::ranges::find_if(
             analysis.stages, [&](const StageResult& each) { return each.snapshot.number(name) > most; });
         if (stage != analysis.stages.end()) {

@@ -4,7 +4,7 @@
 
 namespace iosage::workflow {
 
-/// Warns of figures that are missing or contradict each other.
+/// Warns of metrics that are missing or contradict each other.
 void add_caveats(Analysis& analysis);
 
 } // namespace iosage::workflow

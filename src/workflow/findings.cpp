@@ -66,8 +66,8 @@ void find_mismatches(const Analysis& analysis, Findings& findings) {
         const double all_read =
             std::max(handed_in[link->to],
                      std::min(own_files, consumer["aggregate_size_mb"].number * MiB * consumer["read_share"].number));
-        const bool lives_on_it = bytes >= MiB && bytes > all_read / 2;
-        if (lives_on_it && making > 0 && using_up > far_slower * making &&
+        const bool is_main_input = bytes >= MiB && bytes > all_read / 2;
+        if (is_main_input && making > 0 && using_up > far_slower * making &&
             share_of_run(analysis, analysis.stages[link->to]) >= notable_share) {
             findings.push_back(
                 {"producer_consumer_mismatch",

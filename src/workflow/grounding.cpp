@@ -60,15 +60,15 @@ llm::Quantity as_quantity(double number, Unit unit) {
     }
 }
 
-std::vector<llm::Quantity> known_figures(const Snapshot& snapshot) {
+std::vector<llm::Quantity> known_metrics(const Snapshot& snapshot) {
     std::vector<llm::Quantity> known;
-    for (const Figure& figure : figures) {
-        if (snapshot.has(figure) && figure.unit != Unit::text && figure.unit != Unit::flag) {
-            known.push_back(as_quantity(snapshot[figure].number, figure.unit));
+    for (const Metric& metric : metrics) {
+        if (snapshot.has(metric) && metric.unit != Unit::text && metric.unit != Unit::flag) {
+            known.push_back(as_quantity(snapshot[metric].number, metric.unit));
         }
     }
-    // Only the quotients that mean something: among those of any two figures, every number would be found.
-    const auto add_share = [&](FigureName part, FigureName whole) {
+    // Only the quotients that mean something: among those of any two metrics, every number would be found.
+    const auto add_share = [&](MetricName part, MetricName whole) {
         if (snapshot.has(part) && snapshot[whole].number > 0) {
             known.push_back(as_quantity(snapshot[part].number / snapshot[whole].number, Unit::share));
         }
@@ -149,10 +149,10 @@ std::string field_of(std::string_view signal) {
     if (name == "storage" || name == "shared_storage") {
         return name == "storage" ? "type" : "shared";
     }
-    for (const Figure& figure : figures) {
-        for (const std::string_view table : {figure.group, std::string_view("additional_context")}) {
-            if (name.ends_with(figure.name) && name == fmt::format("{}_{}", table, figure.name)) {
-                return std::string(figure.name);
+    for (const Metric& metric : metrics) {
+        for (const std::string_view table : {metric.group, std::string_view("additional_context")}) {
+            if (name.ends_with(metric.name) && name == fmt::format("{}_{}", table, metric.name)) {
+                return std::string(metric.name);
             }
         }
     }
@@ -171,27 +171,27 @@ CheckedSignal check_signal(std::string_view signal, const Snapshot& snapshot) {
             names, [&](const std::string& name) { return begins_with_word(value, lower_case(name)); });
         return named == names.end() ? wrong(join(names, ", ")) : CheckedSignal{Verdict::holds, field + ": " + *named};
     }
-    const Figure* figure = find_figure(field);
-    const bool is_known = figure != nullptr && snapshot.has(*figure);
+    const Metric* metric = find_metric(field);
+    const bool is_known = metric != nullptr && snapshot.has(*metric);
     // Whoever saw the snapshot before it was completed did not see what was worked out.
-    if (figure != nullptr && says_absent(value) && (!is_known || !snapshot[*figure].basis.empty())) {
+    if (metric != nullptr && says_absent(value) && (!is_known || !snapshot[*metric].basis.empty())) {
         return {Verdict::holds, field + ": not given"};
     }
     if (!is_known) {
         return {Verdict::unknown_field,
                 fmt::format("it cites \"{:.80}\", but the snapshot has no such figure", trim(signal))};
     }
-    const std::string actual = plain_value(snapshot, *figure);
-    return gives_value(value, snapshot[*figure], figure->unit) ? CheckedSignal{Verdict::holds, field + ": " + actual}
+    const std::string actual = plain_value(snapshot, *metric);
+    return gives_value(value, snapshot[*metric], metric->unit) ? CheckedSignal{Verdict::holds, field + ": " + actual}
                                                                : wrong(actual);
 }
 
 llm::CheckedFigures check_numbers(std::string_view text, const Snapshot& snapshot) {
-    // "Near 1" and "1000 Genomes" quote no figure.
+    // "Near 1" and "1000 Genomes" quote no metric.
     const std::string names =
         fmt::format("0; 1; {} {} {}", snapshot.workflow, snapshot.stage, join(snapshot.predecessors, " "));
     const std::vector<llm::Quantity> in_names = llm::quantities_in(names);
-    return llm::check_figures(text, known_figures(snapshot), [&](const llm::Quantity& claim) {
+    return llm::check_figures(text, known_metrics(snapshot), [&](const llm::Quantity& claim) {
         return std::ranges::count(in_names, claim.text, &llm::Quantity::text) > 0;
     });
 }

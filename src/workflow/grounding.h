@@ -23,10 +23,10 @@ struct CheckedSignal {
     std::string words;
 };
 
-/// A signal also holds if it rightly says that a figure is absent.
+/// A signal also holds if it rightly says that a metric is absent.
 CheckedSignal check_signal(std::string_view signal, const Snapshot& snapshot);
 
-/// Looks for each number of a text among the snapshot's figures.
+/// Looks for each number of a text among the snapshot's metrics.
 llm::CheckedFigures check_numbers(std::string_view text, const Snapshot& snapshot);
 
 } // namespace iosage::workflow

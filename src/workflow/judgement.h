@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/workflow/figures.h"
+#include "formats/workflow/metrics.h"
 
 namespace iosage::workflow {
 
@@ -22,10 +22,10 @@ struct Judgement {
     std::vector<std::string> key_signals;
     /// Why the confidence is not high.
     std::vector<std::string> doubts;
-    /// Classes that the figures fit too.
+    /// Classes that the metrics fit too.
     std::vector<std::string> also;
-    /// If undetermined, the figures that would settle it, the most telling first.
-    std::vector<FigureName> missing;
+    /// If undetermined, the metrics that would settle it, the most telling first.
+    std::vector<MetricName> missing;
 
     [[nodiscard]] bool is_determined() const { return bottleneck != undetermined; }
 };

@@ -4,29 +4,29 @@
 namespace iosage::workflow {
 namespace {
 
-constexpr Expression::Variable variable_of(const Figure& figure) {
-    switch (figure.unit) {
+constexpr Expression::Variable variable_of(const Metric& metric) {
+    switch (metric.unit) {
     case Unit::text:
-        return {figure.name, Expression::Type::text};
+        return {metric.name, Expression::Type::text};
     case Unit::seconds:
-        return {figure.name, Expression::Type::seconds};
+        return {metric.name, Expression::Type::seconds};
     case Unit::share:
     case Unit::count:
-        return {figure.name, Expression::Type::number};
+        return {metric.name, Expression::Type::number};
     default:
-        return {figure.name, Expression::Type::fixed_unit};
+        return {metric.name, Expression::Type::fixed_unit};
     }
 }
 
 BottleneckClass read_class(const Node& table) {
     table.allow_keys({"title", "meaning", "remedy", "cures"});
     constexpr std::array<std::string_view, 3> cures{"all_time", "io_time", "imbalance"};
-    const auto* cure = std::ranges::find(cures, table.at("cures").text());
-    if (cure == cures.end()) {
+    const auto* fix_effect = std::ranges::find(cures, table.at("cures").text());
+    if (fix_effect == cures.end()) {
         throw table.at("cures").error("this is not a known cure", "use all_time, io_time or imbalance");
     }
     return {table.key(), table.at("title").text(), table.at("meaning").text(), table.at("remedy").text(),
-            static_cast<Cure>(cure - cures.begin())};
+            static_cast<FixEffect>(fix_effect - cures.begin())};
 }
 
 } // namespace
@@ -39,8 +39,8 @@ Rules::Rules(const KnowledgeFiles& knowledge) {
         throw root.at("format").error("these rules are of another format than 1", "use a newer IOSage");
     }
     std::ranges::transform(root.at("class").members(), std::back_inserter(classes_), read_class);
-    std::array<Expression::Variable, figures.size()> variables;
-    std::ranges::transform(figures, variables.begin(), variable_of);
+    std::array<Expression::Variable, metrics.size()> variables;
+    std::ranges::transform(metrics, variables.begin(), variable_of);
     for (const Node& table : root.at("rule").items()) {
         table.allow_keys({"class", "when", "unless", "doubt"});
         rules_.push_back({table.at("class").text(), read_conditions(table, "when", variables),

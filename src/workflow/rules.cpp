@@ -9,30 +9,30 @@ namespace {
 
 using Rule = Rules::Rule;
 
-std::vector<FigureName> figures_of(std::span<const Expression> conditions) {
-    std::vector<FigureName> names;
+std::vector<MetricName> metrics_of(std::span<const Expression> conditions) {
+    std::vector<MetricName> names;
     for (const Expression& condition : conditions) {
         for (const std::size_t place : condition.variables()) {
-            names.emplace_back(figures[place]);
+            names.emplace_back(metrics[place]);
         }
     }
     return names;
 }
 
-std::vector<FigureName> unknowns(std::span<const Expression> conditions, const Snapshot& snapshot) {
-    std::vector<FigureName> names = figures_of(conditions);
-    std::erase_if(names, [&](FigureName name) { return snapshot.has(name); });
+std::vector<MetricName> unknowns(std::span<const Expression> conditions, const Snapshot& snapshot) {
+    std::vector<MetricName> names = metrics_of(conditions);
+    std::erase_if(names, [&](MetricName name) { return snapshot.has(name); });
     return names;
 }
 
-/// Empty if one of its figures is absent.
+/// Empty if one of its metrics is absent.
 std::optional<bool> holds(const Expression& condition, const Snapshot& snapshot) {
-    std::array<Expression::Value, figures.size()> values;
+    std::array<Expression::Value, metrics.size()> values;
     for (const std::size_t place : condition.variables()) {
-        if (!snapshot.has(figures[place])) {
+        if (!snapshot.has(metrics[place])) {
             return std::nullopt;
         }
-        values[place] = {snapshot[figures[place]].number, snapshot[figures[place]].text};
+        values[place] = {snapshot[metrics[place]].number, snapshot[metrics[place]].text};
     }
     return condition.holds(values);
 }
@@ -48,19 +48,19 @@ template <class T> void add_once(std::vector<T>& list, const T& item) {
     }
 }
 
-/// A figure that was worked out is cited by those it came from, which the reader can look up.
-void cite(const Snapshot& snapshot, FigureName name, std::vector<std::string>& signals) {
+/// A metric that was worked out is cited by those it came from, which the reader can look up.
+void cite(const Snapshot& snapshot, MetricName name, std::vector<std::string>& signals) {
     if (snapshot[name].basis.empty()) {
-        add_once(signals, fmt::format("{}: {}", name.figure().name, plain_value(snapshot, name)));
+        add_once(signals, fmt::format("{}: {}", name.metric().name, plain_value(snapshot, name)));
     }
-    for (const FigureName part : snapshot[name].basis) {
+    for (const MetricName part : snapshot[name].basis) {
         cite(snapshot, part, signals);
     }
 }
 
-void explain(const Snapshot& snapshot, const std::vector<FigureName>& names, Judgement& judgement) {
+void explain(const Snapshot& snapshot, const std::vector<MetricName>& names, Judgement& judgement) {
     std::vector<std::string> clauses;
-    for (const FigureName name : names) {
+    for (const MetricName name : names) {
         if (snapshot.has(name)) {
             add_once(clauses, phrase_of(snapshot, name));
             cite(snapshot, name, judgement.key_signals);
@@ -78,19 +78,19 @@ std::vector<std::string> doubts_of(const Rule& rule, const Snapshot& snapshot) {
     std::vector<std::string> estimated;
     std::vector<std::string> close;
     std::vector<std::string> absent;
-    for (const FigureName name : figures_of(rule.when)) {
+    for (const MetricName name : metrics_of(rule.when)) {
         const auto is_close = [&](const Expression& condition) {
             return condition.is_near_limit(name.place, snapshot[name].number, near);
         };
         if (snapshot[name].origin == Origin::estimated) {
-            add_once(estimated, std::string(name.figure().name));
+            add_once(estimated, std::string(name.metric().name));
         }
         if (std::ranges::any_of(rule.when, is_close)) {
-            add_once(close, std::string(name.figure().name));
+            add_once(close, std::string(name.metric().name));
         }
     }
-    for (const FigureName name : unknowns(rule.unless, snapshot)) {
-        add_once(absent, std::string(name.figure().name));
+    for (const MetricName name : unknowns(rule.unless, snapshot)) {
+        add_once(absent, std::string(name.metric().name));
     }
     std::vector<std::string> doubts;
     for (const auto& [kind, names] :
@@ -108,37 +108,37 @@ std::vector<std::string> doubts_of(const Rule& rule, const Snapshot& snapshot) {
 Judgement by_rule(const Rule& rule, const Snapshot& snapshot) {
     Judgement judgement{.bottleneck = rule.bottleneck, .doubts = doubts_of(rule, snapshot)};
     judgement.confidence = static_cast<Confidence>(2 - std::min<std::size_t>(judgement.doubts.size(), 2));
-    std::vector<FigureName> names = figures_of(rule.when);
-    std::ranges::copy(figures_of(rule.unless), std::back_inserter(names));
+    std::vector<MetricName> names = metrics_of(rule.when);
+    std::ranges::copy(metrics_of(rule.unless), std::back_inserter(names));
     explain(snapshot, names, judgement);
     return judgement;
 }
 
 /// A ratio is asked for by the part of it that a user can give.
-FigureName obtainable(FigureName name, const Snapshot& snapshot) {
+MetricName obtainable(MetricName name, const Snapshot& snapshot) {
     if (name == "bw_utilization_ratio" && !snapshot.has("peak_storage_bw_mb_s")) {
         return "peak_storage_bw_mb_s";
     }
     return name == "network_util_ratio" && !snapshot.has("network_peak_bw_mb_s") ? "network_peak_bw_mb_s" : name;
 }
 
-/// A figure counts for more the more open rules need it, and the less else they lack.
+/// A metric counts for more the more open rules need it, and the less else they lack.
 Judgement without_rule(const std::vector<Rule>& rules, const Snapshot& snapshot) {
     constexpr std::size_t most_missing = 3;
     Judgement judgement;
-    std::array<double, figures.size()> weights{};
+    std::array<double, metrics.size()> weights{};
     for (const Rule& rule : rules) {
-        const std::vector<FigureName> needed = unknowns(rule.when, snapshot);
+        const std::vector<MetricName> needed = unknowns(rule.when, snapshot);
         const bool is_open = !is_ruled_out(rule, snapshot) &&
-                             std::ranges::none_of(needed, [](FigureName name) { return name.figure().source.empty(); });
-        for (const FigureName name : is_open ? needed : std::vector<FigureName>()) {
+                             std::ranges::none_of(needed, [](MetricName name) { return name.metric().source.empty(); });
+        for (const MetricName name : is_open ? needed : std::vector<MetricName>()) {
             add_once(judgement.missing, obtainable(name, snapshot));
             weights[obtainable(name, snapshot).place] += 1 / static_cast<double>(needed.size() * needed.size());
         }
     }
     // Whatever else is known, no limit of the storage can be blamed without it.
-    weights[FigureName("io_time_ratio").place] += static_cast<double>(rules.size());
-    std::ranges::stable_sort(judgement.missing, std::greater(), [&](FigureName name) { return weights[name.place]; });
+    weights[MetricName("io_time_ratio").place] += static_cast<double>(rules.size());
+    std::ranges::stable_sort(judgement.missing, std::greater(), [&](MetricName name) { return weights[name.place]; });
     judgement.missing.erase(judgement.missing.begin() +
                                 static_cast<std::ptrdiff_t>(std::min(judgement.missing.size(), most_missing)),
                             judgement.missing.end());
@@ -176,7 +176,7 @@ bool Rules::are_siblings(std::string_view one, std::string_view other) const {
     const auto has_twin = [&](const Rule& first) {
         return first.bottleneck == one && std::ranges::any_of(rules_, [&](const Rule& second) {
                    return second.bottleneck == other &&
-                          std::ranges::is_permutation(figures_of(first.when), figures_of(second.when));
+                          std::ranges::is_permutation(metrics_of(first.when), metrics_of(second.when));
                });
     };
     return one != other && std::ranges::any_of(rules_, has_twin);

@@ -8,21 +8,21 @@
 namespace iosage::workflow {
 
 /// What the remedy of a class takes off a task's time, at best.
-enum class Cure : std::uint8_t { all_time, io_time, imbalance };
+enum class FixEffect : std::uint8_t { all_time, io_time, imbalance };
 
 struct BottleneckClass {
     std::string name;
     std::string title;
-    /// A definition that names the telling figures.
+    /// A definition that names the telling metrics.
     std::string meaning;
     std::string remedy;
-    Cure cure = Cure::all_time;
+    FixEffect fix_effect = FixEffect::all_time;
 };
 
 /// The classes of bottleneck, and the rules that tell them from a snapshot's values.
 class Rules {
 public:
-    /// The variables of its conditions are the `figures`. A condition is known if all that it names are.
+    /// The variables of its conditions are the `metrics`. A condition is known if all that it names are.
     struct Rule {
         std::string bottleneck;
         /// All must be known to hold.
@@ -38,9 +38,9 @@ public:
     /// By the first rule that holds. The snapshot should be completed.
     [[nodiscard]] Judgement judge(const Snapshot& snapshot) const;
 
-    /// Whether rules tell the two classes by the same figures, and so only by their values.
+    /// Whether rules tell the two classes by the same metrics, and so only by their values.
     [[nodiscard]] bool are_siblings(std::string_view one, std::string_view other) const;
-    /// Whether the figures fit a sibling of the class, and not the class itself. The snapshot should be completed.
+    /// Whether the metrics fit a sibling of the class, and not the class itself. The snapshot should be completed.
     [[nodiscard]] bool contradicts(const Snapshot& snapshot, std::string_view bottleneck) const;
 
     [[nodiscard]] const std::vector<BottleneckClass>& classes() const { return classes_; }

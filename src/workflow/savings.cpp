@@ -11,10 +11,10 @@ namespace {
 constexpr std::size_t fewest_replays = 20;
 constexpr std::size_t most_replayed_tasks = 2'000'000;
 
-void mend(const Analysis& analysis, const StageResult& stage, const std::vector<Index>& tasks, const Rules& rules,
-          std::vector<double>& runtimes) {
+void apply_fix(const Analysis& analysis, const StageResult& stage, const std::vector<Index>& tasks, const Rules& rules,
+               std::vector<double>& runtimes) {
     const BottleneckClass* bottleneck = rules.find(stage.judgement.bottleneck);
-    const Cure cure = bottleneck == nullptr ? Cure::all_time : bottleneck->cure;
+    const FixEffect fix_effect = bottleneck == nullptr ? FixEffect::all_time : bottleneck->fix_effect;
     const Snapshot& snapshot = stage.snapshot;
     const double io_share = snapshot.number("io_time_ratio").value_or(1);
     const double even = stage.task_seconds.value_or(0) / static_cast<double>(std::max<std::size_t>(tasks.size(), 1));
@@ -22,10 +22,10 @@ void mend(const Analysis& analysis, const StageResult& stage, const std::vector<
                                .value_or(io_share * (1 - 1 / std::max(1.0, snapshot["io_imbalance_ratio"].number)));
     for (const Index task : tasks) {
         const bool is_whole_stage = analysis.is_from_snapshots || tasks.size() == 1;
-        if (cure == Cure::imbalance) {
+        if (fix_effect == FixEffect::imbalance) {
             runtimes[task] = is_whole_stage ? runtimes[task] * (1 - waiting) : std::min(runtimes[task], even);
         } else {
-            runtimes[task] *= cure == Cure::io_time ? std::max(0.0, 1 - io_share) : 0;
+            runtimes[task] *= fix_effect == FixEffect::io_time ? std::max(0.0, 1 - io_share) : 0;
         }
     }
 }
@@ -96,9 +96,9 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
         if (weight(order[place]) == 0) {
             stage.saving_seconds = stage.task_seconds ? std::optional(0.0) : std::nullopt;
         } else if (place < replays) {
-            std::vector<double> mended = runtimes;
-            mend(analysis, stage, tasks[order[place]], rules, mended);
-            stage.saving_seconds = std::max(0.0, analysis.basis_seconds - replay.seconds(analysis.basis, mended));
+            std::vector<double> fixed = runtimes;
+            apply_fix(analysis, stage, tasks[order[place]], rules, fixed);
+            stage.saving_seconds = std::max(0.0, analysis.basis_seconds - replay.seconds(analysis.basis, fixed));
         }
         if (stage.saving_seconds > best) {
             best = stage.saving_seconds.value_or(0);

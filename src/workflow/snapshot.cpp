@@ -8,20 +8,20 @@
 
 namespace iosage::workflow {
 
-std::optional<double> Snapshot::number(FigureName name) const {
+std::optional<double> Snapshot::number(MetricName name) const {
     return has(name) ? std::optional((*this)[name].number) : std::nullopt;
 }
 
-void Snapshot::set(FigureName name, std::optional<double> value, Origin origin) {
+void Snapshot::set(MetricName name, std::optional<double> value, Origin origin) {
     readings_[name.place] = value && std::isfinite(*value) ? Reading{origin, *value} : Reading();
 }
 
-void Snapshot::set_text(FigureName name, std::string text) {
+void Snapshot::set_text(MetricName name, std::string text) {
     readings_[name.place] = text.empty() ? Reading() : Reading{Origin::measured, 0, std::move(text)};
 }
 
-void Snapshot::derive(FigureName name, double value, std::vector<FigureName> basis, Origin origin) {
-    for (const FigureName part : basis) {
+void Snapshot::derive(MetricName name, double value, std::vector<MetricName> basis, Origin origin) {
+    for (const MetricName part : basis) {
         origin = std::min(origin, (*this)[part].origin);
     }
     if (!has(name) && origin != Origin::absent && std::isfinite(value)) {
@@ -30,9 +30,9 @@ void Snapshot::derive(FigureName name, double value, std::vector<FigureName> bas
 }
 
 void Snapshot::complete() {
-    const auto of = [this](FigureName name) { return (*this)[name].number; };
-    const auto copy = [&](FigureName name, FigureName from) { derive(name, of(from), {from}); };
-    const auto divide = [&](FigureName name, FigureName part, FigureName whole, double scale = 1) {
+    const auto of = [this](MetricName name) { return (*this)[name].number; };
+    const auto copy = [&](MetricName name, MetricName from) { derive(name, of(from), {from}); };
+    const auto divide = [&](MetricName name, MetricName part, MetricName whole, double scale = 1) {
         derive(name, scale * of(part) / of(whole), {part, whole});
     };
     divide("io_time_ratio", "io_time_s", "total_time_s");
@@ -53,7 +53,7 @@ void Snapshot::complete() {
     // No more do I/O than run, but fewer may.
     derive("io_parallelism", of("parallelism"), {"parallelism"},
            of("parallelism") <= 1 ? Origin::measured : Origin::estimated);
-    copy("possible_parallelism", of("parallelism") > of("num_tasks") ? FigureName("parallelism") : "num_tasks");
+    copy("possible_parallelism", of("parallelism") > of("num_tasks") ? MetricName("parallelism") : "num_tasks");
 
     copy("num_shared_files", "shared_output_files");
     if (of("read_share") < 1 && has("num_shared_files")) {
@@ -69,20 +69,20 @@ void Snapshot::complete() {
            {"total_checkpoint_io_mb", "aggregate_size_mb"});
 }
 
-std::string plain_value(const Snapshot& snapshot, FigureName name) {
+std::string plain_value(const Snapshot& snapshot, MetricName name) {
     const Reading& reading = snapshot[name];
-    if (name.figure().unit == Unit::text) {
+    if (name.metric().unit == Unit::text) {
         return reading.text;
     }
-    if (name.figure().unit == Unit::flag) {
+    if (name.metric().unit == Unit::flag) {
         return reading.number != 0 ? "true" : "false";
     }
     return reading.number >= 1000 ? fmt::format("{:.0f}", reading.number) : fmt::format("{:.4g}", reading.number);
 }
 
-std::string readable_value(const Snapshot& snapshot, FigureName name) {
+std::string readable_value(const Snapshot& snapshot, MetricName name) {
     const double number = snapshot[name].number;
-    switch (name.figure().unit) {
+    switch (name.metric().unit) {
     case Unit::count:
         return number < 10 ? fmt::format("{:.2g}", number) : format_count(std::round(number));
     case Unit::seconds:
@@ -106,10 +106,10 @@ std::string readable_value(const Snapshot& snapshot, FigureName name) {
     }
 }
 
-std::string phrase_of(const Snapshot& snapshot, FigureName name) {
+std::string phrase_of(const Snapshot& snapshot, MetricName name) {
     const std::string negation = snapshot[name].number != 0 ? "" : "not ";
-    return fmt::format(fmt::runtime(name.figure().phrase),
-                       name.figure().unit == Unit::flag ? negation : readable_value(snapshot, name));
+    return fmt::format(fmt::runtime(name.metric().phrase),
+                       name.metric().unit == Unit::flag ? negation : readable_value(snapshot, name));
 }
 
 } // namespace iosage::workflow

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/workflow/figures.h"
+#include "formats/workflow/metrics.h"
 
 namespace iosage::workflow {
 
@@ -16,8 +16,8 @@ struct Reading {
     /// 0 or 1 for a flag.
     double number = 0;
     std::string text{};
-    /// The figures that it was worked out from, if it was.
-    std::vector<FigureName> basis{};
+    /// The metrics that it was worked out from, if it was.
+    std::vector<MetricName> basis{};
 };
 
 /// What is known of one stage. It holds neither an id nor a label, so nothing that judges it can go by those.
@@ -27,30 +27,30 @@ public:
     std::string stage;
     std::vector<std::string> predecessors;
 
-    [[nodiscard]] const Reading& operator[](FigureName name) const { return readings_[name.place]; }
-    [[nodiscard]] bool has(FigureName name) const { return (*this)[name].origin != Origin::absent; }
-    [[nodiscard]] std::optional<double> number(FigureName name) const;
+    [[nodiscard]] const Reading& operator[](MetricName name) const { return readings_[name.place]; }
+    [[nodiscard]] bool has(MetricName name) const { return (*this)[name].origin != Origin::absent; }
+    [[nodiscard]] std::optional<double> number(MetricName name) const;
 
-    /// An empty or infinite value leaves the figure absent.
-    void set(FigureName name, std::optional<double> value, Origin origin = Origin::measured);
-    void set_text(FigureName name, std::string text);
-    void remove(FigureName name) { readings_[name.place] = {}; }
+    /// An empty or infinite value leaves the metric absent.
+    void set(MetricName name, std::optional<double> value, Origin origin = Origin::measured);
+    void set_text(MetricName name, std::string text);
+    void remove(MetricName name) { readings_[name.place] = {}; }
 
-    /// Adds the figures that follow from the others, such as a ratio from its two parts.
+    /// Adds the metrics that follow from the others, such as a ratio from its two parts.
     void complete();
 
 private:
     /// Only if it is absent and all of `basis` is known. It is no surer than they are.
-    void derive(FigureName name, double value, std::vector<FigureName> basis, Origin origin = Origin::measured);
+    void derive(MetricName name, double value, std::vector<MetricName> basis, Origin origin = Origin::measured);
 
-    std::array<Reading, figures.size()> readings_;
+    std::array<Reading, metrics.size()> readings_;
 };
 
 /// As a snapshot file has it, to four digits: "0.87", "false", "lustre".
-std::string plain_value(const Snapshot& snapshot, FigureName name);
+std::string plain_value(const Snapshot& snapshot, MetricName name);
 /// With its unit: "87%", "4 KiB".
-std::string readable_value(const Snapshot& snapshot, FigureName name);
+std::string readable_value(const Snapshot& snapshot, MetricName name);
 /// "I/O takes 87% of the time".
-std::string phrase_of(const Snapshot& snapshot, FigureName name);
+std::string phrase_of(const Snapshot& snapshot, MetricName name);
 
 } // namespace iosage::workflow

@@ -39,30 +39,30 @@ std::optional<double> number_in(const Node& value) {
 
 /// Other tools may add fields of their own, so only a near miss is refused.
 void refuse_typing_error(const Node& value, std::string_view name) {
-    for (const Figure& figure : figures) {
-        if (name.size() > 8 && edit_distance(name, figure.name) == 1) {
-            throw value.error("there is no such figure", fmt::format("if you mean {}, write that", figure.name));
+    for (const Metric& metric : metrics) {
+        if (name.size() > 8 && edit_distance(name, metric.name) == 1) {
+            throw value.error("there is no such figure", fmt::format("if you mean {}, write that", metric.name));
         }
     }
 }
 
-void read_figure(const Node& value, Snapshot& snapshot) {
+void read_metric(const Node& value, Snapshot& snapshot) {
     const std::string name = lower_case(trim(value.key()));
-    const Figure* figure = find_figure(name);
-    if (figure == nullptr) {
+    const Metric* metric = find_metric(name);
+    if (metric == nullptr) {
         refuse_typing_error(value, name);
         return;
     }
     if (value.type() == Node::Type::null) {
         return;
     }
-    if (figure->unit == Unit::text) {
-        snapshot.set_text(*figure, lower_case(trim(value.text())));
+    if (metric->unit == Unit::text) {
+        snapshot.set_text(*metric, lower_case(trim(value.text())));
     } else {
-        snapshot.set(*figure, figure->unit == Unit::flag ? flag_in(value) : number_in(value));
+        snapshot.set(*metric, metric->unit == Unit::flag ? flag_in(value) : number_in(value));
     }
     // A cache can carry a rate past its peak, but no part of a time or a volume is greater than the whole.
-    if (figure->unit == Unit::share && !contains(name, "util") && snapshot.number(*figure) > 1.05) {
+    if (metric->unit == Unit::share && !contains(name, "util") && snapshot.number(*metric) > 1.05) {
         throw value.error("this share is above 1", "give 87% as 0.87");
     }
 }
@@ -83,16 +83,16 @@ StoredSnapshot read_snapshot(const Node& root) {
     Snapshot& snapshot = stored.snapshot;
     for (const Node& member : root.members()) {
         if (member.type() != Node::Type::table) {
-            read_figure(member, snapshot);
+            read_metric(member, snapshot);
         } else if (member.key() == "annotation") {
             stored.annotation = {member.text_or("bottleneck", ""), member.texts_or_none("key_signals")};
         } else if (member.key() != "workflow") {
-            std::ranges::for_each(member.members(), [&](const Node& value) { read_figure(value, snapshot); });
+            std::ranges::for_each(member.members(), [&](const Node& value) { read_metric(value, snapshot); });
         }
     }
     const Node* stage = root.find("stage");
-    if (stage == nullptr && std::ranges::none_of(figures, [&](const Figure& figure) {
-            return figure.unit != Unit::text && snapshot.has(figure);
+    if (stage == nullptr && std::ranges::none_of(metrics, [&](const Metric& metric) {
+            return metric.unit != Unit::text && snapshot.has(metric);
         })) {
         throw root.error("this is not a stage snapshot: it has no stage and none of the figures",
                          "docs/workflow-snapshots.md shows the layout");
@@ -103,8 +103,8 @@ StoredSnapshot read_snapshot(const Node& root) {
         snapshot.predecessors = stage->texts_or_none("predecessors");
     }
     for (const std::string& name : root.texts_or_none("estimated")) {
-        if (const Figure* figure = find_figure(name); figure != nullptr && figure->unit != Unit::text) {
-            snapshot.set(*figure, snapshot.number(*figure), Origin::estimated);
+        if (const Metric* metric = find_metric(name); metric != nullptr && metric->unit != Unit::text) {
+            snapshot.set(*metric, snapshot.number(*metric), Origin::estimated);
         }
     }
     if (const Node* id = root.find("id"); id != nullptr && id->type() != Node::Type::null) {
@@ -127,11 +127,11 @@ void write_tables(JsonWriter& json, const Snapshot& snapshot) {
         if (group == "stage") {
             json.field("name", snapshot.stage).field("predecessors", snapshot.predecessors);
         }
-        for (const Figure& figure : figures) {
-            if (figure.group == group && snapshot.has(figure)) {
-                write_reading(json.key(figure.name), snapshot, figure);
-                if (snapshot[figure].origin == Origin::estimated) {
-                    estimated.push_back(figure.name);
+        for (const Metric& metric : metrics) {
+            if (metric.group == group && snapshot.has(metric)) {
+                write_reading(json.key(metric.name), snapshot, metric);
+                if (snapshot[metric].origin == Origin::estimated) {
+                    estimated.push_back(metric.name);
                 }
             }
         }
@@ -165,13 +165,13 @@ std::vector<StoredSnapshot> read_snapshots(std::string_view bytes, const std::st
     return snapshots;
 }
 
-void write_reading(JsonWriter& json, const Snapshot& snapshot, FigureName name) {
+void write_reading(JsonWriter& json, const Snapshot& snapshot, MetricName name) {
     const Reading& reading = snapshot[name];
     if (!snapshot.has(name)) {
         json.null();
-    } else if (name.figure().unit == Unit::text) {
+    } else if (name.metric().unit == Unit::text) {
         json.value(reading.text);
-    } else if (name.figure().unit == Unit::flag) {
+    } else if (name.metric().unit == Unit::flag) {
         json.value(reading.number != 0);
     } else {
         json.value(reading.number);

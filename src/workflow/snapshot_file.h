@@ -19,14 +19,14 @@ struct StoredSnapshot {
     std::optional<Annotation> annotation;
 };
 
-/// One JSON object, a list of them, or one on each line. A figure counts in whichever table it stands.
+/// One JSON object, a list of them, or one on each line. A metric counts in whichever table it stands.
 std::vector<StoredSnapshot> read_snapshots(std::string_view bytes, const std::string& source);
 
-/// In the layout that `read_snapshots` reads, with a list of the figures that are `estimated`.
+/// In the layout that `read_snapshots` reads, with a list of the metrics that are `estimated`.
 void write_snapshot(JsonWriter& json, const Snapshot& snapshot);
 /// The same for a file, with the layout's version.
 std::string snapshot_line(const Snapshot& snapshot);
-/// The figure's value, or null.
-void write_reading(JsonWriter& json, const Snapshot& snapshot, FigureName name);
+/// The metric's value, or null.
+void write_reading(JsonWriter& json, const Snapshot& snapshot, MetricName name);
 
 } // namespace iosage::workflow

@@ -116,7 +116,7 @@ public:
             total([&](const Task& task) { return bytes_of(task, task.bytes_written, task.outputs); });
         const Origin origin = volume_origin();
         const Amount requests = total([](const Task& task) { return task.requests; });
-        const FigureName time = snapshot_.has("io_time_s") ? FigureName("io_time_s") : "total_time_s";
+        const MetricName time = snapshot_.has("io_time_s") ? MetricName("io_time_s") : "total_time_s";
         const Origin of_rates =
             snapshot_.has("io_time_s") ? std::min(origin, snapshot_[time].origin) : Origin::estimated;
         snapshot_.set("op_count", requests, origin);
@@ -227,7 +227,7 @@ private:
         return known;
     }
 
-    /// Tasks that lack the figure are taken to be like the others.
+    /// Tasks that lack the metric are taken to be like the others.
     template <class Get> [[nodiscard]] Amount total(const Get& get) const {
         const Amount each = mean(values(get));
         return each ? Amount(*each * count_) : std::nullopt;

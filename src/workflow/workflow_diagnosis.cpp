@@ -37,9 +37,9 @@ std::string name_of_source(const std::string& source) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(source, ignored), ignored).stem();
 }
 
-class Diagnosing {
+class WorkflowDiagnoser {
 public:
-    Diagnosing(const WorkflowRequest& request, const Settings& settings)
+    WorkflowDiagnoser(const WorkflowRequest& request, const Settings& settings)
         : request_(request), knowledge_(settings.knowledge.value_or("")), rules_(knowledge_),
           site_(diagnose::load_site(settings)), threads_(settings.threads.value_or(0)),
           inputs_(sort_workflow_inputs(request.inputs)) {}
@@ -153,7 +153,7 @@ private:
 } // namespace
 
 WorkflowReports diagnose_workflows(const WorkflowRequest& request, const Settings& settings) {
-    return Diagnosing(request, settings).run();
+    return WorkflowDiagnoser(request, settings).run();
 }
 
 std::vector<Index> stages_that_matter(const Analysis& analysis) {

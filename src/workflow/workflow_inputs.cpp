@@ -12,7 +12,7 @@ constexpr formats::Contents workflow_contents{formats::Content::workflow, format
 
 /// Adds the workflow files below a folder to `files`, and returns whether there are any.
 bool search_folder(const std::string& folder, std::vector<std::string>& files, WorkflowInputs& inputs) {
-    const Searching searching;
+    const SearchScope searching;
     const std::size_t known = files.size();
     for (const std::string& path : files_in_tree(folder, {.skips_hidden = true})) {
         try {

@@ -23,7 +23,7 @@ protected:
     /// In each form, "@@" stands for the secret.
     static void expect_removed(const std::string& secret, const std::vector<std::string>& forms) {
         for (const std::string& form : forms) {
-            const Cleaned cleaned = remove_secrets("a=1\n" + replace_all(form, "@@", secret) + "\r\nb=2\n");
+            const RedactedText cleaned = remove_secrets("a=1\n" + replace_all(form, "@@", secret) + "\r\nb=2\n");
             EXPECT_EQ(cleaned.text, "a=1\n" + replace_all(form, "@@", "<removed>") + "\r\nb=2\n");
             EXPECT_EQ(cleaned.removed, 1U) << form;
             EXPECT_EQ(remove_secrets(cleaned.text).removed, 0U) << form;
@@ -213,7 +213,7 @@ PROPERTY(SecretsInAnyText, LeaveItsLines) {
         " ",        "\n",  "\r",      "\"",    "'",      "\"\"\"", "\\", "<",           ">", "</", "[",
         "(",        "|",   "${",      "://",   "@",      ","});
     const std::string text = join(*rc::gen::container<std::vector<std::string>>(piece), "");
-    const Cleaned cleaned = remove_secrets(text);
+    const RedactedText cleaned = remove_secrets(text);
     RC_ASSERT(std::ranges::count(cleaned.text, '\n') == std::ranges::count(text, '\n'));
     RC_ASSERT((cleaned.removed == 0) == (cleaned.text == text));
 }

@@ -40,10 +40,10 @@ std::string outside_data(const std::string& relative) {
     return environment_variable("IOSAGE_TEST_DATA").value_or("") + "/" + relative;
 }
 
-std::vector<std::string> files_below(const std::string& folder, const std::string& ending) {
+std::vector<std::string> files_below(const std::string& folder, const std::string& termination) {
     std::vector<std::string> paths;
     for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-        if (entry.is_regular_file() && entry.path().string().ends_with(ending)) {
+        if (entry.is_regular_file() && entry.path().string().ends_with(termination)) {
             paths.push_back(entry.path());
         }
     }

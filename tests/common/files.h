@@ -17,7 +17,7 @@ std::string outside_data(const std::string& relative);
 bool has_outside_data();
 
 /// The sorted files below a folder whose names end so.
-std::vector<std::string> files_below(const std::string& folder, const std::string& ending);
+std::vector<std::string> files_below(const std::string& folder, const std::string& termination);
 
 /// A folder that is removed at the end of the test.
 class TempFolder {

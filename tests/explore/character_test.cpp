@@ -26,7 +26,7 @@ void bursts(TraceBuilder& trace, const std::string& call, double period, double 
     }
 }
 
-Character character_of(const Trace& trace, const Binning& binning = {}) {
+Characterisation character_of(const Trace& trace, const Binning& binning = {}) {
     return *explored(aggregate_of(trace, binning)).character;
 }
 
@@ -114,7 +114,7 @@ TEST(CallsOverTime, TellsWhetherTheFirstNodeDoesMore) {
     bursts(cluster, "write", 10);
     EXPECT_THAT(sentence(), AllOf(HasSubstr("more than the others: 1,210 calls"), HasSubstr("of write, rename.")));
 
-    const CallCourse writes = character_of(cluster).calls.at(0);
+    const CallSeries writes = character_of(cluster).calls.at(0);
     EXPECT_EQ(writes.by_node.at(0).rhythm.kind, Kind::periodic);
     EXPECT_EQ(writes.by_node.at(1).calls, 0);
 }
@@ -129,7 +129,7 @@ TEST(CallsOverTime, AFirstNodeThatOnlyDirectsDoesLess) {
 TEST(CallsOverTime, ThousandsOfNodesAreGroupedAndLoseNoCall) {
     TraceBuilder trace;
     read_everywhere(trace, 2000);
-    const Character character = character_of(trace);
+    const Characterisation character = character_of(trace);
     EXPECT_LE(character.nodes.size(), 32U);
     EXPECT_EQ(name_of(character.nodes.at(0)), "node0");
     EXPECT_EQ(name_of(character.nodes.at(1)), "node1 to node65");
@@ -157,7 +157,7 @@ struct Job {
 };
 
 Agreement agreement_with(const Job& other) {
-    std::vector<Character> runs;
+    std::vector<Characterisation> runs;
     for (const Job& job : {Job(), Job(), other}) {
         TraceBuilder trace(job.seconds);
         spread(trace, 0, "read", job.reads, 0, job.reads_until);

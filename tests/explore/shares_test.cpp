@@ -22,24 +22,25 @@ PROPERTY(Shares, MergeInAnyOrderToTheAggregateOfOneProcess) {
     std::vector<std::string> late;
     for (std::size_t first = 0; first < trace.part_count();) {
         const std::size_t count = std::min(*rc::gen::element<std::size_t>(1, 2, 3), trace.part_count() - first);
-        std::string sums = sum_up_share(trace, {first, count, merger.doublings()}, binning, 2);
+        std::string partial = sum_up_share(trace, {first, count, merger.doublings()}, binning, 2);
         if (*rc::gen::arbitrary<bool>()) {
-            late.push_back(std::move(sums));
+            late.push_back(std::move(partial));
         } else {
-            merger.add(sums);
+            merger.add(partial);
         }
         first += count;
     }
-    std::for_each(late.rbegin(), late.rend(), [&](const std::string& sums) { merger.add(sums); });
+    std::for_each(late.rbegin(), late.rend(), [&](const std::string& partial) { merger.add(partial); });
     RC_ASSERT(aggregate_to_bytes(merger.build(1)) == aggregate_to_bytes(aggregate_of(trace, binning, 1)));
 }
 
 TEST(Shares, BytesThatEndEarlyAreRefused) {
     TraceBuilder trace;
     trace.add(0, {"write", "/f", 0.5, 2, 4000});
-    const std::string sums = sum_up_share(trace, {0, 1, {}}, {}, 1);
+    const std::string partial = sum_up_share(trace, {0, 1, {}}, {}, 1);
     ShareMerger merger(trace, {});
-    EXPECT_THAT(error_of([&] { merger.add(sums.substr(0, sums.size() / 2)); }).cause(), HasSubstr("cannot be read"));
+    EXPECT_THAT(error_of([&] { merger.add(partial.substr(0, partial.size() / 2)); }).cause(),
+                HasSubstr("cannot be read"));
 }
 
 } // namespace

@@ -116,7 +116,7 @@ TEST_F(FleetCluster, ASampleAssignsTheRestAndSaysSo) {
     scan({"logs"});
     const fleet::Clustering sampled = fleet::cluster_jobs(table(), {.sample = 600});
     const std::vector<int> groups = planted_groups(sampled.table, 1500);
-    EXPECT_EQ(sampled.tree.at(0).makeup.jobs, groups.size());
+    EXPECT_EQ(sampled.tree.at(0).composition.jobs, groups.size());
     std::array<std::array<double, 2>, 2> counts{};
     for (const fleet::Clustering::Group& cluster : sampled.groups_at(std::nullopt)) {
         std::map<int, int> votes;

@@ -166,7 +166,7 @@ TEST_F(FleetScan, KilledOrOutOfRoomItResumes) {
     for (const Mishap& mishap :
          {Mishap{.room = 819'200}, Mishap{.signal = SIGKILL, .watched = "full.db", .events = IN_MODIFY}}) {
         const Aftermath after = run_with(mishap, {"fleet", "scan", "logs", "--store", "full.db"}, top.path());
-        EXPECT_EQ(after.ending.signal, mishap.signal);
+        EXPECT_EQ(after.termination.signal, mishap.signal);
         EXPECT_THAT(after.messages, HasSubstr(mishap.room ? "the same command goes on" : ""));
         EXPECT_GE(json_of({"stats", "full.db", "--all"}).at("jobs").number(), saved);
     }

@@ -50,7 +50,7 @@ void read_model_reply(std::string_view input) {
 }
 
 void read_secrets(std::string_view input) {
-    const Cleaned cleaned = remove_secrets(input);
+    const RedactedText cleaned = remove_secrets(input);
     require(std::ranges::count(cleaned.text, '\n') == std::ranges::count(input, '\n'), "all lines stay");
     require(cleaned.removed > 0 || cleaned.text == input, "a text without secrets stays as it is");
     static const advise::PublicWords words = advise::load_public_words(shipped().knowledge, shipped().advisor.stacks());

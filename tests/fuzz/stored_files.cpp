@@ -11,7 +11,7 @@ namespace iosage::fuzz {
 namespace {
 
 /// Puts in the checksum that a refusal names, or else no changed value would reach a forecast.
-forecast::Model resealed_model(std::string text) {
+forecast::ForecastModel resealed_model(std::string text) {
     try {
         return forecast::model_from_json(text, "input");
     } catch (const Error& error) {
@@ -27,7 +27,7 @@ forecast::Model resealed_model(std::string text) {
 } // namespace
 
 void read_detector_model(std::string_view input) {
-    detect::Model model = detect::model_from_json(input, "input");
+    detect::DetectorModel model = detect::model_from_json(input, "input");
     const std::string stored = detect::model_to_json(model);
     require(is_accepted([&] { detect::model_from_json(stored, "stored"); }), "a stored model reads again");
     const detect::Diagnosis diagnosis =
@@ -40,7 +40,7 @@ void read_detector_model(std::string_view input) {
 
 void read_forecast_model(std::string_view input) {
     static const forecast::Run run = forecast::read_run(sample_trace(), 1).run;
-    const forecast::Model model = resealed_model(std::string(input));
+    const forecast::ForecastModel model = resealed_model(std::string(input));
     const std::string stored = forecast::model_to_json(model);
     require(is_accepted([&] { forecast::model_from_json(stored, "stored"); }), "a stored model reads again");
     constexpr std::size_t steps = 3;

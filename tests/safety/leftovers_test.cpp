@@ -45,9 +45,9 @@ TEST_F(Drafts, OfAKilledCommandGoWhenItIsRunAgain) {
         const auto drafts = [&] { return shell("ls -A x | grep -c '^.iosage'").out; };
         fs::create_directory(folder / "x");
         const Mishap kill{.signal = SIGKILL, .watched = "x", .events = IN_CREATE, .lacks_unnamed_files = true};
-        ASSERT_EQ(run_with(kill, words, folder.path()).ending.signal, SIGKILL);
+        ASSERT_EQ(run_with(kill, words, folder.path()).termination.signal, SIGKILL);
         ASSERT_EQ(drafts(), "1\n");
-        EXPECT_TRUE(run_with({.lacks_unnamed_files = true}, words, folder.path()).ending.is_success());
+        EXPECT_TRUE(run_with({.lacks_unnamed_files = true}, words, folder.path()).termination.is_success());
         EXPECT_EQ(drafts(), "0\n");
     }
 }
@@ -71,17 +71,17 @@ TEST_F(Drafts, AStoreWithoutLocksHasOneWriterAtATime) {
     const std::vector<std::string> scan{"fleet", "scan", example("many-files"), "--store", "fleet.db"};
     const std::vector<std::string> stats{"fleet", "stats", "fleet.db"};
     const Mishap lustre{.lacks_locks = true};
-    ASSERT_TRUE(run_with(lustre, scan, folder.path()).ending.is_success());
+    ASSERT_TRUE(run_with(lustre, scan, folder.path()).termination.is_success());
     {
         const sqlite::WriterLock writing(folder / "fleet.db");
         EXPECT_THAT(run_with(lustre, scan, folder.path()).messages, HasSubstr("another program is writing"));
         EXPECT_THAT(run_with(lustre, stats, folder.path()).messages, HasSubstr("another program is writing"));
     }
     const Mishap kill{.signal = SIGKILL, .watched = ".", .events = IN_CREATE, .lacks_locks = true};
-    ASSERT_EQ(run_with(kill, scan, folder.path()).ending.signal, SIGKILL);
+    ASSERT_EQ(run_with(kill, scan, folder.path()).termination.signal, SIGKILL);
     ASSERT_TRUE(fs::is_symlink(folder / "fleet.db-lock"));
-    EXPECT_TRUE(run_with(lustre, scan, folder.path()).ending.is_success());
-    EXPECT_TRUE(run_with(lustre, stats, folder.path()).ending.is_success());
+    EXPECT_TRUE(run_with(lustre, scan, folder.path()).termination.is_success());
+    EXPECT_TRUE(run_with(lustre, stats, folder.path()).termination.is_success());
     EXPECT_FALSE(fs::is_symlink(folder / "fleet.db-lock"));
 }
 

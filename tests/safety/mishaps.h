@@ -29,7 +29,7 @@ struct Mishap {
 };
 
 struct Aftermath {
-    Ending ending;
+    Termination termination;
     std::string messages;
 };
 

@@ -96,19 +96,19 @@ protected:
     }
 
     void expect_failure(const Aftermath& after, const std::string& message) {
-        EXPECT_EQ(after.ending.describe(), "exit status 1");
+        EXPECT_EQ(after.termination.describe(), "exit status 1");
         EXPECT_THAT(after.messages, HasSubstr(message));
         EXPECT_EQ(left(), before);
     }
 
     void expect_quiet_end(const Aftermath& after, int signal) {
-        EXPECT_EQ(after.ending.signal, signal) << after.ending.describe();
+        EXPECT_EQ(after.termination.signal, signal) << after.termination.describe();
         EXPECT_THAT(after.messages, Not(HasSubstr("error")));
         EXPECT_EQ(left(), before);
     }
 
     void expect_success(const Aftermath& after) {
-        EXPECT_TRUE(after.ending.is_success()) << after.messages;
+        EXPECT_TRUE(after.termination.is_success()) << after.messages;
         Tree now = left();
         EXPECT_GT(now["out/result"].size(), 50U);
         now["out/result"] = "old";
@@ -128,7 +128,7 @@ TEST(Help, FailsIfItCannotBeWritten) {
     for (const Words& words :
          {Words{"--help"}, Words{"--version"}, Words{"fleet", "--help"}, Words{"dump", "--help"}}) {
         const Aftermath after = run_with({.standard_output = Mishap::Output::full_device}, words, home.path());
-        EXPECT_EQ(after.ending.describe(), "exit status 1") << words[0];
+        EXPECT_EQ(after.termination.describe(), "exit status 1") << words[0];
         EXPECT_THAT(after.messages, HasSubstr("space"));
     }
 }
@@ -168,7 +168,8 @@ TEST(AnOutputFileWithAnOddName, IsWrittenAsAShellWould) {
     const std::string longest(255, 'n');
     fs::create_symlink("target", home / "link");
     for (const std::string& name : {longest, std::string("link")}) {
-        EXPECT_TRUE(run_with({.lacks_unnamed_files = true}, {"cards", "-o", name}, home.path()).ending.is_success());
+        EXPECT_TRUE(
+            run_with({.lacks_unnamed_files = true}, {"cards", "-o", name}, home.path()).termination.is_success());
     }
     EXPECT_TRUE(fs::is_symlink(home / "link"));
     EXPECT_EQ(fs::file_size(home / "target"), fs::file_size(home / longest));

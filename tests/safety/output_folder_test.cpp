@@ -43,7 +43,7 @@ protected:
 
     /// Returns what a run writes, and leaves files of the same names with another content.
     Tree write_old_files() {
-        EXPECT_TRUE(run({}).ending.is_success());
+        EXPECT_TRUE(run({}).termination.is_success());
         const Tree whole = tree_of(home.path());
         for (const std::string& file : files_below(home.path(), "")) {
             write_file(file, "old");
@@ -71,9 +71,9 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST_P(AnOutputFolder, DoesNotAppearInPart) {
     const Aftermath full = run({.room = GetParam().room});
-    EXPECT_EQ(full.ending.status, 1);
+    EXPECT_EQ(full.termination.status, 1);
     EXPECT_THAT(full.messages, HasSubstr("error: out/deep/"));
-    EXPECT_EQ(run({.signal = SIGINT, .watched = ".", .events = IN_CREATE}).ending.signal, SIGINT);
+    EXPECT_EQ(run({.signal = SIGINT, .watched = ".", .events = IN_CREATE}).termination.signal, SIGINT);
     ::chmod(home.path().c_str(), 0555);
     EXPECT_THAT(run({}).messages, HasSubstr("Permission denied"));
     ::chmod(home.path().c_str(), 0700);
@@ -83,16 +83,16 @@ TEST_P(AnOutputFolder, DoesNotAppearInPart) {
 TEST_P(AnOutputFolder, IsAllOldOrAllNew) {
     const Tree whole = write_old_files();
     const Tree old = tree_of(home.path());
-    EXPECT_EQ(run({.room = GetParam().room, .lacks_unnamed_files = true}).ending.status, 1);
+    EXPECT_EQ(run({.room = GetParam().room, .lacks_unnamed_files = true}).termination.status, 1);
     ::chmod((home / last).c_str(), 0555);
     EXPECT_THAT(run({}).messages, HasSubstr(last + ": cannot write: Permission denied"));
     ::chmod((home / last).c_str(), 0755);
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-        EXPECT_EQ(run({.signal = signal, .watched = last, .events = IN_CREATE}).ending.signal, signal);
+        EXPECT_EQ(run({.signal = signal, .watched = last, .events = IN_CREATE}).termination.signal, signal);
     }
     EXPECT_TRUE(tree_of(home.path()) == old);
     // Once files have begun to move, the signal waits for the rest.
-    EXPECT_EQ(run({.signal = SIGINT, .watched = last, .events = IN_MOVED_FROM}).ending.signal, SIGINT);
+    EXPECT_EQ(run({.signal = SIGINT, .watched = last, .events = IN_MOVED_FROM}).termination.signal, SIGINT);
     EXPECT_TRUE(tree_of(home.path()) == whole);
 }
 
@@ -139,20 +139,20 @@ TEST(AStore, HoldsWholeLogsAndGoesOnAfterAMishap) {
     const auto run = [&](const Mishap& mishap, const Words& words) { return run_with(mishap, words, home.path()); };
     const Words scan{"fleet", "scan", source_path("data/training"), "--store", "part.db"};
     const Words merge{"fleet", "merge", "part.db", "--store", "all.db"};
-    EXPECT_EQ(run({.room = 100}, scan).ending.status, 1);
+    EXPECT_EQ(run({.room = 100}, scan).termination.status, 1);
     EXPECT_THAT(tree_of(home.path()), IsEmpty());
 
     run({}, {"fleet", "scan", example("many-files"), "--store", "part.db"});
     run({}, merge);
     const Tree small = tree_of(home.path());
-    EXPECT_EQ(run({.room = small.at("part.db").size()}, scan).ending.status, 1);
-    EXPECT_EQ(run({.signal = SIGTERM, .watched = ".", .events = IN_CREATE}, scan).ending.signal, SIGTERM);
-    EXPECT_TRUE(run({}, scan).ending.is_success());
+    EXPECT_EQ(run({.room = small.at("part.db").size()}, scan).termination.status, 1);
+    EXPECT_EQ(run({.signal = SIGTERM, .watched = ".", .events = IN_CREATE}, scan).termination.signal, SIGTERM);
+    EXPECT_TRUE(run({}, scan).termination.is_success());
 
-    EXPECT_EQ(run({.room = small.at("all.db").size()}, merge).ending.status, 1);
-    EXPECT_EQ(run({.signal = SIGINT, .watched = ".", .events = IN_CREATE}, merge).ending.signal, SIGINT);
+    EXPECT_EQ(run({.room = small.at("all.db").size()}, merge).termination.status, 1);
+    EXPECT_EQ(run({.signal = SIGINT, .watched = ".", .events = IN_CREATE}, merge).termination.signal, SIGINT);
     EXPECT_THAT(tree_of(home.path()), ElementsAre(Key("all.db"), Key("part.db")));
-    EXPECT_TRUE(run({}, merge).ending.is_success());
+    EXPECT_TRUE(run({}, merge).termination.is_success());
     run({}, {"fleet", "stats", "all.db", "-o", "all.csv"});
     run({}, {"fleet", "stats", "part.db", "-o", "part.csv"});
     const Tree end = tree_of(home.path());
@@ -163,19 +163,19 @@ TEST(AStore, HoldsWholeLogsAndGoesOnAfterAMishap) {
 TEST(AJournal, HoldsWholeLinesAndGoesOnAfterAFullDisk) {
     const TempFolder home;
     const Words words{"validate", "--baseline", ":", "--candidate", "true", "--no-trace", "--journal", "journal"};
-    EXPECT_EQ(run_with({.room = 20}, words, home.path()).ending.status, 1);
+    EXPECT_EQ(run_with({.room = 20}, words, home.path()).termination.status, 1);
     EXPECT_THAT(tree_of(home.path()), Not(Contains(Key("journal"))));
     EXPECT_THAT(run_with({.room = 1000}, words, home.path()).messages, HasSubstr("the same command resumes"));
     EXPECT_THAT(tree_of(home.path()).at("journal"), ::testing::EndsWith("}\n"));
     const Aftermath resumed = run_with({}, words, home.path());
-    EXPECT_TRUE(resumed.ending.is_success());
+    EXPECT_TRUE(resumed.termination.is_success());
     EXPECT_THAT(resumed.messages, HasSubstr("resuming from"));
 }
 
 TEST(ACache, ThatCannotBeWrittenCostsNoAnswer) {
     const TempFolder home;
     const Words words{"explore", source_path("examples/study/results/fio/bursts/1")};
-    EXPECT_TRUE(run_with({.room = 50, .lacks_unnamed_files = true}, words, home.path()).ending.is_success());
+    EXPECT_TRUE(run_with({.room = 50, .lacks_unnamed_files = true}, words, home.path()).termination.is_success());
     EXPECT_TRUE(fs::is_empty(home / "cache/iosage/explore"));
 }
 
@@ -186,10 +186,10 @@ TEST(ASweep, LeavesNoScratchAndKeepsItsTablesTogether) {
     const Tree old = tree_of(home.path());
     Words words{"sweep", source_path("tests/stored/sweep-1.toml"), "-o", "out"};
     // There is room for the labels, and none for the measures.
-    EXPECT_EQ(run_with({.room = 500}, words, home.path()).ending.status, 1);
+    EXPECT_EQ(run_with({.room = 500}, words, home.path()).termination.status, 1);
     words.insert(words.end(), {"--repeats", "2"});
     EXPECT_EQ(
-        run_with({.signal = SIGINT, .watched = "out/runs", .events = IN_CREATE}, words, home.path()).ending.signal,
+        run_with({.signal = SIGINT, .watched = "out/runs", .events = IN_CREATE}, words, home.path()).termination.signal,
         SIGINT);
     ::chmod((home / "out").c_str(), 0555);
     EXPECT_THAT(run_with({}, words, home.path()).messages, HasSubstr("labels.csv: cannot write"));
@@ -201,7 +201,7 @@ TEST(ATrace, ThatCannotBeWrittenLeavesTheCommandAloneAndNoFile) {
     const TempFolder home;
     const Aftermath after =
         run_with({.room = 20}, {"run", "--trace-dir", ".", "--", "sh", "-c", "exit 7"}, home.path());
-    EXPECT_EQ(after.ending.status, 7);
+    EXPECT_EQ(after.termination.status, 7);
     EXPECT_THAT(after.messages, HasSubstr("untraced"));
     EXPECT_THAT(tree_of(home.path()), IsEmpty());
 }

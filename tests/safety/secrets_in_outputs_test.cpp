@@ -65,8 +65,8 @@ TEST_F(ASecretArgument, OfATracedCommandOrItsChildIsInNoOutput) {
     outputs_of("", {"run --trace-dir t -- sh job.sh --password=" + secret});
     expect_in_no_output("t", "sh job.sh --password=<removed>");
     outputs_of("t", {"export IN -f chrome", "export IN -f jsonl", "dump IN --events"});
-    const std::vector<ProcessLife> lives = formats::Source::open(folder / "t").trace()->processes();
-    EXPECT_EQ(std::ranges::count(lives, "sh put.sh --password <removed>", &ProcessLife::command), 1);
+    const std::vector<ProcessLifetime> lifetimes = formats::Source::open(folder / "t").trace()->processes();
+    EXPECT_EQ(std::ranges::count(lifetimes, "sh put.sh --password <removed>", &ProcessLifetime::command), 1);
 }
 
 TEST_F(ASecretArgument, IsNotInAStoreAndLeavesTheJobsKeyAsItWas) {

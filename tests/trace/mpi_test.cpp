@@ -12,7 +12,7 @@ using Words = std::vector<std::string>;
 
 struct Mpi {
     /// As Debian names its programs: mpicc.mpich.
-    std::string ending;
+    std::string termination;
     std::string vendor;
     std::string library;
     /// The name by which mpi4py's wheels know the library.
@@ -33,7 +33,7 @@ protected:
 
     /// Empty if it fails.
     std::string compile(const std::string& compiler, const std::string& source, const Words& flags) {
-        const std::string path = compiler + '.' + GetParam().ending;
+        const std::string path = compiler + '.' + GetParam().termination;
         const std::string output = tools / ("program" + std::to_string(++programs_));
         const Words command{path, source_path("tests/trace/programs/" + source), "-o", output};
         return !find_program(path).empty() && run_command(command + flags, {"", {}, tools.path()}).status == 0 ? output
@@ -42,7 +42,7 @@ protected:
 
     /// Returns what the two ranks have printed.
     std::string expect_exact(const Words& command, const Words& environment = {}) {
-        const Outcome outcome = trace(Words{"mpiexec." + GetParam().ending, "-n", "2"} + command, {}, environment);
+        const Outcome outcome = trace(Words{"mpiexec." + GetParam().termination, "-n", "2"} + command, {}, environment);
         EXPECT_EQ(outcome.status, 0) << outcome.err;
         EXPECT_EQ(read_file(work / "mpi.dat").size(), 8800U);
         // Open MPI has files of its own whose names start the same.
@@ -70,7 +70,7 @@ private:
 INSTANTIATE_TEST_SUITE_P(Libraries, EachMpi,
                          ::testing::Values(Mpi{"mpich", "MPICH", "libmpich.so.12", "libmpi.so.12"},
                                            Mpi{"openmpi", "Open MPI", "libmpi.so.40", "libmpi.so.40"}),
-                         [](const auto& mpi) { return mpi.param.ending; });
+                         [](const auto& mpi) { return mpi.param.termination; });
 
 TEST_P(EachMpi, FromCHoweverItIsBound) {
     for (const Words& flags : {Words{}, Words{"-Wl,-z,now", "-fno-plt"}, Words{"-fno-pie", "-no-pie"}}) {

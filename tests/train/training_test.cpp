@@ -36,7 +36,7 @@ TEST(DefaultRecipe, MeetsItsTargetsOutOfFold) {
 
 TEST(DefaultRecipe, TransfersFromTheSweepToOtherProgramsUnderDarshan) {
     TempFolder folder;
-    const detect::Model model =
+    const detect::DetectorModel model =
         train::train(request_for("default", source_path("data/training/sweep.csv")).training, {}).model;
     const Settings settings{.model = folder.write("model.json", detect::model_to_json(model))};
     const Evaluation result =
@@ -53,12 +53,12 @@ TEST(DefaultRecipe, TransfersFromTheSweepToOtherProgramsUnderDarshan) {
 TEST(DefaultRecipe, ReproducesTheShippedModelWhateverTheThreads) {
     TrainingRequest request = request_for("default", source_path("data/training")).training;
     request.data.labelled.push_back(source_path("data/training/sweep.csv"));
-    const detect::Model model = train::train(request, {.threads = 1}).model;
+    const detect::DetectorModel model = train::train(request, {.threads = 1}).model;
     EXPECT_EQ(detect::model_to_json(model), detect::model_to_json(train::train(request, {.threads = 2}).model));
     // Versions of XGBoost differ in the last digits, so the answers are compared instead of the bytes.
     const detect::Detector fresh(model);
     for (const LabelledRun& run : load({.labelled = {source_path("data/training"), source_path("examples")}}).runs) {
-        for (const detect::PatternModel& pattern : model.patterns) {
+        for (const detect::PatternClassifier& pattern : model.patterns) {
             ASSERT_NEAR(fresh.probability(pattern.name, run.observation).value_or(-1),
                         shipped().detector().probability(pattern.name, run.observation).value_or(-1), 0.02)
                 << run.name << ": run make model";

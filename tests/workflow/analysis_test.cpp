@@ -152,8 +152,8 @@ TEST(WorkflowAnalysis, LowCpuUseAloneDecidesNothing) {
     }
     const StageResult unsure = builder.analysed().stages[0];
     EXPECT_EQ(unsure.judgement.bottleneck, "undetermined");
-    EXPECT_EQ(unsure.judgement.missing.at(0).figure().name, "io_time_ratio");
-    EXPECT_EQ(unsure.judgement.missing.at(1).figure().name, "peak_storage_bw_mb_s");
+    EXPECT_EQ(unsure.judgement.missing.at(0).metric().name, "io_time_ratio");
+    EXPECT_EQ(unsure.judgement.missing.at(1).metric().name, "peak_storage_bw_mb_s");
     EXPECT_EQ(unsure.snapshot["io_time_ratio"].origin, Origin::absent);
     EXPECT_EQ(unsure.snapshot["read_bw_mb_s"].origin, Origin::estimated);
     EXPECT_EQ(unsure.snapshot["cpu_util_pct"].origin, Origin::measured);

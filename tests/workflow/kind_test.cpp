@@ -59,11 +59,11 @@ TEST(WorkflowFileKind, LeavesOtherFilesAlone) {
 
 TEST(WorkflowFileKind, KnowsRealFiles) {
     SKIP_WITHOUT_OUTSIDE_DATA();
-    for (const auto& [folder, ending, kind] :
+    for (const auto& [folder, extension, kind] :
          {std::tuple("workflows/wfinstances", ".json", wfformat), std::tuple("workflows/nextflow", ".txt", nextflow),
           std::tuple("workflows", "snapshots.jsonl", snapshots), std::tuple("workflows", "answers.jsonl", other),
           std::tuple("traces/dftracer", "", other)}) {
-        const std::vector<std::string> paths = files_below(outside_data(folder), ending);
+        const std::vector<std::string> paths = files_below(outside_data(folder), extension);
         EXPECT_THAT(paths, Not(IsEmpty()));
         for (const std::string& path : paths) {
             EXPECT_EQ(kind_of(InputFile::open(path)), kind) << path;

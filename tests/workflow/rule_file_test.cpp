@@ -20,7 +20,7 @@ TEST(WorkflowRuleFile, AConditionIsKnownOnlyIfAllItsFiguresAre) {
     workflow::Snapshot snapshot;
     snapshot.set("io_time_ratio", 0.9);
     EXPECT_FALSE(rules.judge(snapshot).is_determined());
-    EXPECT_THAT(rules.judge(snapshot).missing, ElementsAre(workflow::FigureName("iops")));
+    EXPECT_THAT(rules.judge(snapshot).missing, ElementsAre(workflow::MetricName("iops")));
     snapshot.set("iops", 101);
     EXPECT_THAT(rules.judge(snapshot).doubts, ElementsAre("near the threshold: iops", "absent: type"));
     snapshot.set_text("type", "nfs");

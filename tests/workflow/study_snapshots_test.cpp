@@ -89,7 +89,7 @@ TEST_F(StudySnapshots, HarmlessValuesForTheAbsentFiguresChangeNoAnswer) {
         stored.snapshot.complete();
         const double running = padded["parallelism"].number;
         struct Harmless {
-            workflow::FigureName name;
+            workflow::MetricName name;
             double value;
         };
         const std::vector<Harmless> harmless{

@@ -9,7 +9,7 @@
 #include "advise/actions/step.h"
 #include "advise/candidate.h"
 #include "advise/edit.h"
-#include "advise/llm/novelty.h"
+#include "advise/llm/additions.h"
 #include "advise/patch.h"
 #include "advise/recognition.h"
 #include "base/text.h"
@@ -134,7 +134,7 @@ bool apply_knowledge(Recommendation& advice, std::string_view key, const Questio
 }
 
 /// Whether some remedy sets a key to that value, or takes it for as good. Any number will do for an amount.
-bool is_known_value(const Novelty::Assignment& assignment, const Question& question) {
+bool is_known_value(const Additions::Assignment& assignment, const Question& question) {
     const auto takes_it = [&](const Action& action) {
         const auto fits = [&](const std::string& demand) { return meets(assignment.value, demand); };
         const bool is_amount =
@@ -153,10 +153,10 @@ bool is_known_value(const Novelty::Assignment& assignment, const Question& quest
     return false;
 }
 
-void judge_keys(Recommendation& advice, const Novelty& novelty, const Question& question) {
-    for (const Novelty::Assignment& assignment : novelty.assignments) {
+void judge_keys(Recommendation& advice, const Additions& additions, const Question& question) {
+    for (const Additions::Assignment& assignment : additions.assignments) {
         const std::string& key = assignment.key;
-        if (is_among(key, known_options) && !novelty.programs.empty()) {
+        if (is_among(key, known_options) && !additions.programs.empty()) {
             continue;
         }
         if (!apply_knowledge(advice, key, question)) {
@@ -167,30 +167,30 @@ void judge_keys(Recommendation& advice, const Novelty& novelty, const Question& 
             advice.doubts.push_back(fmt::format("no remedy gives {} that value", key));
         }
     }
-    for (const std::string& key : novelty.removed_keys) {
+    for (const std::string& key : additions.removed_keys) {
         if (!apply_knowledge(advice, key, question)) {
             advice.doubts.push_back(fmt::format("it removes {}", key));
         }
     }
 }
 
-void judge_novelty(Recommendation& advice, const Novelty& novelty, const Question& question) {
-    judge_keys(advice, novelty, question);
-    if (novelty.changes_directives) {
+void judge_novelty(Recommendation& advice, const Additions& additions, const Question& question) {
+    judge_keys(advice, additions, question);
+    if (additions.changes_directives) {
         advice.doubts.emplace_back("it changes the scheduler's directives");
     }
-    for (const std::string& program : novelty.removed_programs) {
+    for (const std::string& program : additions.removed_programs) {
         if (program != "export") {
             advice.doubts.push_back(fmt::format("it removes the command {}", program));
         }
     }
-    for (const std::string& program : novelty.programs) {
+    for (const std::string& program : additions.programs) {
         if (std::ranges::count(harmless_programs, program) == 0) {
             advice.doubts.push_back(fmt::format("it adds or changes the command {}", program));
         }
         apply_knowledge(advice, program, question);
     }
-    for (const std::string& construct : novelty.constructs) {
+    for (const std::string& construct : additions.constructs) {
         advice.doubts.push_back(fmt::format("it adds \"{}\", which can run a program or write a file", construct));
     }
 }
@@ -284,15 +284,15 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
         if (any_overlap(bytes) || fault_after(file, bytes)) {
             return "its edits clash with each other";
         }
-        const Novelty novelty = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
-        judge_novelty(advice, novelty, question);
+        const Additions additions = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
+        judge_novelty(advice, additions, question);
         // What the edits set, without the text that they merely quote.
-        text += '\n' + join(novelty.programs, " ");
-        for (const Novelty::Assignment& assignment : novelty.assignments) {
+        text += '\n' + join(additions.programs, " ");
+        for (const Additions::Assignment& assignment : additions.assignments) {
             text += ' ' + assignment.key;
             keys.push_back(assignment.key);
         }
-        keys.insert(keys.end(), novelty.removed_keys.begin(), novelty.removed_keys.end());
+        keys.insert(keys.end(), additions.removed_keys.begin(), additions.removed_keys.end());
         if (file.syntax == jobfiles::Syntax::plain) {
             advice.doubts.emplace_back("IOSage cannot check an edit of source code");
         }

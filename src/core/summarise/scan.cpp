@@ -161,9 +161,9 @@ ScanResult scan(const Trace& trace, const std::vector<ObserverSource>& observers
 
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes) {
     std::vector<std::int64_t> ranks;
-    if (std::ranges::all_of(processes, [](const Process& process) { return process.seat.has_value(); })) {
+    if (std::ranges::all_of(processes, [](const Process& process) { return process.effective_rank.has_value(); })) {
         std::ranges::transform(processes, std::back_inserter(ranks),
-                               [](const Process& process) { return process.seat.value_or(0); });
+                               [](const Process& process) { return process.effective_rank.value_or(0); });
         return ranks;
     }
     std::set<std::int64_t> seen;

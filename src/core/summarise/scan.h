@@ -51,8 +51,8 @@ ScannedPart scan_part(const Trace& trace, std::size_t part, Catalogue& catalogue
 /// Takes all parts in their order, as warnings name the first damage.
 ScanResult join_parts(const TraceInfo& info, const std::vector<ScannedPart>& parts, const Catalogue& catalogue);
 
-/// Each process's number in the job: its seat if all have one, its rank if all have different ones, and else its
-/// place by node and id.
+/// Each process's number in the job: its effective rank if all have one, its rank if all have different ones, and else
+/// its place by node and id.
 std::vector<std::int64_t> rank_processes(const std::vector<Process>& processes);
 
 /// The greatest size in each of Darshan's classes but the last.

@@ -25,8 +25,8 @@ std::vector<std::uint64_t> keys_of(const std::string& name, const detect::FileUs
 std::vector<FamilyChange> match_families(const ComparedRun& before, const ComparedRun& after) {
     std::vector<FamilyChange> changes;
     changes.reserve(before.families.size());
-    for (const auto& [figures, keys] : before.families) {
-        changes.push_back({figures, std::nullopt});
+    for (const auto& [metrics, keys] : before.families) {
+        changes.push_back({metrics, std::nullopt});
     }
     std::vector<bool> is_matched(after.families.size());
     for (std::size_t key = 0; key < key_count; ++key) {
@@ -37,9 +37,9 @@ std::vector<FamilyChange> match_families(const ComparedRun& before, const Compar
             }
         }
         for (std::size_t index = 0; index < after.families.size(); ++index) {
-            const auto& [figures, keys] = after.families[index];
+            const auto& [metrics, keys] = after.families[index];
             if (const auto [found, end] = open.equal_range(keys[key]); found != end && !is_matched[index]) {
-                changes[found->second].after = figures;
+                changes[found->second].after = metrics;
                 is_matched[index] = true;
                 open.erase(found);
             }
@@ -50,11 +50,11 @@ std::vector<FamilyChange> match_families(const ComparedRun& before, const Compar
             changes.push_back({std::nullopt, after.families[index].first});
         }
     }
-    const FamilyFigures nothing;
+    const FamilyMetrics nothing;
     const bool by_time = before.diagnosis.job.has_durations && after.diagnosis.job.has_durations;
-    const auto effort = [&](const std::optional<FamilyFigures>& side) {
-        const FamilyFigures& figures = side ? *side : nothing;
-        return by_time ? figures.seconds : figures.reads + figures.writes + figures.metadata_calls;
+    const auto effort = [&](const std::optional<FamilyMetrics>& side) {
+        const FamilyMetrics& metrics = side ? *side : nothing;
+        return by_time ? metrics.seconds : metrics.reads + metrics.writes + metrics.metadata_calls;
     };
     const auto weight = [&](const FamilyChange& change) {
         return std::max(effort(change.before), effort(change.after));
@@ -116,7 +116,7 @@ std::vector<std::string> doubts_about(const detect::JobSummary& before, const de
 
 } // namespace
 
-std::optional<double> FamilyFigures::request_bytes() const {
+std::optional<double> FamilyMetrics::request_bytes() const {
     return reads + writes > 0 ? std::optional((bytes_read + bytes_written) / (reads + writes)) : std::nullopt;
 }
 
@@ -131,7 +131,7 @@ ComparedRun prepare_comparison(detect::JobView& job, detect::Diagnosis diagnosis
     detect::BehaviourMeter meter(job.activity());
     for (const detect::Family& family : job.families()) {
         const detect::Amounts& amounts = family.amounts;
-        FamilyFigures figures{
+        FamilyMetrics metrics{
             .name = detect::display_name(job.activity(), family.files),
             .files = static_cast<double>(family.files.size()),
             .seconds = meter.measure(family.files).slowest_seconds,
@@ -141,8 +141,8 @@ ComparedRun prepare_comparison(detect::JobView& job, detect::Diagnosis diagnosis
             .writes = amounts[detect::Amount::writes],
             .metadata_calls = amounts[detect::Amount::metadata_calls],
         };
-        std::vector<std::uint64_t> keys = keys_of(figures.name, job.activity().files[family.files[0]]);
-        run.families.emplace_back(std::move(figures), std::move(keys));
+        std::vector<std::uint64_t> keys = keys_of(metrics.name, job.activity().files[family.files[0]]);
+        run.families.emplace_back(std::move(metrics), std::move(keys));
     }
     return run;
 }

@@ -9,7 +9,7 @@
 namespace iosage::diagnose {
 
 /// What a run did to one family of files.
-struct FamilyFigures {
+struct FamilyMetrics {
     std::string name;
     double files = 0;
     /// On the rank that spent most.
@@ -27,13 +27,13 @@ struct FamilyFigures {
 struct ComparedRun {
     detect::Diagnosis diagnosis;
     /// Each with keys by which it may match one of another run, the most telling first.
-    std::vector<std::pair<FamilyFigures, std::vector<std::uint64_t>>> families;
+    std::vector<std::pair<FamilyMetrics, std::vector<std::uint64_t>>> families;
 };
 
 struct FamilyChange {
     /// One is empty for files that only the other run has.
-    std::optional<FamilyFigures> before;
-    std::optional<FamilyFigures> after;
+    std::optional<FamilyMetrics> before;
+    std::optional<FamilyMetrics> after;
 };
 
 struct PatternChange {

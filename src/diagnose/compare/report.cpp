@@ -70,7 +70,7 @@ void write_patterns(render::Document& page, const Comparison& comparison) {
     }
 }
 
-std::vector<std::string> row_of(std::string name, const char* run, const FamilyFigures& family,
+std::vector<std::string> row_of(std::string name, const char* run, const FamilyMetrics& family,
                                 const detect::JobSummary& job) {
     return {std::move(name),
             run,
@@ -124,7 +124,7 @@ void write_page(render::Document& page, const Comparison& comparison) {
     page.paragraph(fmt::format("Note: {}.", reminder));
 }
 
-void write_family(JsonWriter& json, std::string_view key, const std::optional<FamilyFigures>& family,
+void write_family(JsonWriter& json, std::string_view key, const std::optional<FamilyMetrics>& family,
                   const detect::JobSummary& job) {
     if (!family) {
         json.key(key).null();

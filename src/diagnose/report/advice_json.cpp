@@ -33,13 +33,13 @@ void write_llm_advice(JsonWriter& json, const advise::LlmAdvice& llm_advice) {
 }
 
 void write_recommendation(JsonWriter& json, const advise::Recommendation& entry, bool has_durations) {
-    const bool from_model = entry.source == advise::AdviceSource::model;
+    const bool from_llm = entry.source == advise::AdviceSource::model;
     json.begin_object()
         .field("finding", entry.finding)
         .field("also_for", entry.also_for)
         .field("summary", entry.summary);
     json.field("class", advise::letter_of(entry.change_class)).field("hazard", render::or_null(entry.hazard));
-    json.field("source", from_model ? "model" : "knowledge").field("remedy", render::or_null(entry.remedy));
+    json.field("source", from_llm ? "model" : "knowledge").field("remedy", render::or_null(entry.remedy));
     json.field("seconds", has_durations ? std::optional(entry.seconds) : std::nullopt);
     json.field("alternative", entry.is_alternative).key("edits").begin_array();
     for (const advise::Edit& edit : entry.edits) {
@@ -51,8 +51,8 @@ void write_recommendation(JsonWriter& json, const advise::Recommendation& entry,
         json.field("text", setting.text).field("where", render::or_null(entry.where)).end_object();
     }
     json.end_array()
-        .field("reason", render::or_null(from_model ? entry.effect : ""))
-        .field("effect", render::or_null(from_model ? "" : entry.effect));
+        .field("reason", render::or_null(from_llm ? entry.effect : ""))
+        .field("effect", render::or_null(from_llm ? "" : entry.effect));
     json.field("needs", render::or_null(entry.needs))
         .field("not_when", render::or_null(entry.not_when))
         .field("confirm", render::or_null(entry.confirm));

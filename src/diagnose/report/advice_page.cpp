@@ -24,10 +24,10 @@ std::string describe_class(const advise::Recommendation& entry) {
 }
 
 void write_change(render::Document& page, const advise::Recommendation& entry) {
-    const bool from_model = entry.source == advise::AdviceSource::model;
-    page.labelled_item(from_model ? "The language model suggests:" : "Change:", entry.summary);
+    const bool from_llm = entry.source == advise::AdviceSource::model;
+    page.labelled_item(from_llm ? "The language model suggests:" : "Change:", entry.summary);
     write_places(page, entry);
-    write_if_any(page, "Its reason", from_model ? entry.effect : "");
+    write_if_any(page, "Its reason", from_llm ? entry.effect : "");
     write_if_any(page, "HAZARD", entry.hazard);
     if (const std::string text = describe_class(entry); !text.empty()) {
         page.detail(text);

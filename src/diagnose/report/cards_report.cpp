@@ -12,7 +12,7 @@
 namespace iosage::diagnose {
 namespace {
 
-render::Table median_table(const detect::PatternModel& pattern, detect::FeatureSet set) {
+render::Table median_table(const detect::PatternClassifier& pattern, detect::FeatureSet set) {
     render::Table table{{"Median over the training runs", fmt::format("{} with", pattern.runs_with),
                          fmt::format("{} without", pattern.runs_without)},
                         {}};
@@ -33,10 +33,10 @@ render::Table median_table(const detect::PatternModel& pattern, detect::FeatureS
     return table;
 }
 
-void write_card(render::Document& page, const detect::Card& card, const detect::Model& model) {
+void write_card(render::Document& page, const detect::Card& card, const detect::DetectorModel& model) {
     page.title(fmt::format("{}: {}", card.name, card.title));
     page.paragraph(card.meaning);
-    if (const detect::PatternModel* pattern = model.find(card.name)) {
+    if (const detect::PatternClassifier* pattern = model.find(card.name)) {
         page.table(median_table(*pattern, model.feature_set));
     }
     if (const std::string call = detect::inducing_call_of(card); !call.empty()) {
@@ -54,14 +54,14 @@ void write_card(render::Document& page, const detect::Card& card, const detect::
     }
 }
 
-void write_card(JsonWriter& json, const detect::Card& card, const detect::Model& model) {
+void write_card(JsonWriter& json, const detect::Card& card, const detect::DetectorModel& model) {
     json.begin_object().field("pattern", card.name).field("title", card.title).field("meaning", card.meaning);
     json.field("inducing_call", render::or_null(detect::inducing_call_of(card)))
         .field("before", render::or_null(card.before))
         .field("after", render::or_null(card.after));
     json.field("change", card.change).field("not_when", card.not_when);
-    const detect::PatternModel untrained;
-    const detect::PatternModel& pattern = model.find(card.name) != nullptr ? *model.find(card.name) : untrained;
+    const detect::PatternClassifier untrained;
+    const detect::PatternClassifier& pattern = model.find(card.name) != nullptr ? *model.find(card.name) : untrained;
     json.field("runs_with", pattern.runs_with).field("runs_without", pattern.runs_without).key("medians").begin_array();
     for (std::size_t index = 0; index < pattern.inputs.size(); ++index) {
         const std::size_t feature = pattern.inputs[index].feature;
@@ -78,8 +78,8 @@ void write_card(JsonWriter& json, const detect::Card& card, const detect::Model&
 
 } // namespace
 
-std::string render_cards(const std::vector<detect::Card>& cards, const detect::Model& model, render::Format format,
-                         render::TextStyle style) {
+std::string render_cards(const std::vector<detect::Card>& cards, const detect::DetectorModel& model,
+                         render::Format format, render::TextStyle style) {
     if (format == render::Format::json) {
         std::string text;
         JsonWriter json(text);

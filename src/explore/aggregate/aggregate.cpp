@@ -28,18 +28,20 @@ Timeline timeline_of(const Aggregate& aggregate, std::span<const Cell> cells, Na
     for (const Cell& cell : cells) {
         const std::uint32_t process = aggregate.names.threads[cell.thread].process;
         const std::uint32_t number = index.insert(std::uint64_t{process} << 32U | cell.bin);
-        if (number == timeline.beats.size()) {
-            timeline.beats.push_back({process, cell.bin});
+        if (number == timeline.process_bins.size()) {
+            timeline.process_bins.push_back({process, cell.bin});
         }
-        Beat& beat = timeline.beats[number];
-        (aggregate.names.calls[cell.kind.call()].operation == Operation::read ? beat.bytes_read : beat.bytes_written) +=
+        ProcessBin& process_bin = timeline.process_bins[number];
+        (aggregate.names.calls[cell.kind.call()].operation == Operation::read ? process_bin.bytes_read
+                                                                              : process_bin.bytes_written) +=
             static_cast<double>(cell.bytes);
-        beat.seconds += to_seconds(cell.time);
-        beat.calls += static_cast<double>(cell.calls);
+        process_bin.seconds += to_seconds(cell.time);
+        process_bin.calls += static_cast<double>(cell.calls);
         timeline.bins = std::max<std::size_t>(timeline.bins, cell.bin + 1);
     }
-    std::sort(timeline.beats.begin(), timeline.beats.end(),
-              [](const Beat& a, const Beat& b) { return std::pair(a.bin, a.process) < std::pair(b.bin, b.process); });
+    std::sort(timeline.process_bins.begin(), timeline.process_bins.end(), [](const ProcessBin& a, const ProcessBin& b) {
+        return std::pair(a.bin, a.process) < std::pair(b.bin, b.process);
+    });
     return timeline;
 }
 

@@ -24,11 +24,11 @@ struct Aggregate {
 
     /// Processes are in rank order, threads by process, and files and calls by name.
     Catalogue::Entries names;
-    /// By thread, file, period and kind.
+    /// By thread, file, time bin and kind.
     std::vector<Cell> cells;
     /// 0 if the cells have no times.
     Nanoseconds bin_width = 0;
-    /// Where many files have forced the cells into long periods: the same calls in short ones, without their files.
+    /// Where many files have forced the cells into long time bins: the same calls in short ones, without their files.
     std::vector<Cell> fine_cells;
     Nanoseconds fine_width = 0;
     /// Of all storage calls.
@@ -43,7 +43,7 @@ struct Aggregate {
 /// "rank 3", "node7 pid 4211", "all ranks".
 std::string name_of(const Process& process);
 
-/// The activity in some cells, each of whose periods is `bin_width` long.
+/// The activity in some cells, each of whose time bins is `bin_width` long.
 Timeline timeline_of(const Aggregate& aggregate, std::span<const Cell> cells, Nanoseconds bin_width);
 
 } // namespace iosage::explore

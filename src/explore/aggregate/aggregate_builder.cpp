@@ -19,7 +19,7 @@ constexpr std::uint32_t most_chosen_bins = 100'000;
 /// A part's own table stays small enough for the processor's cache.
 constexpr std::size_t most_part_cells = 4096;
 
-/// Cumulative, so that the shares of two periods add up to that of the period which holds both.
+/// Cumulative, so that the shares of two time bins add up to that of the time bin which holds both.
 std::int64_t share_until(std::int64_t bytes, Nanoseconds elapsed, Nanoseconds duration) {
     return elapsed >= duration ? bytes
                                : std::llround(static_cast<double>(bytes) *
@@ -126,16 +126,16 @@ private:
         table_.add(cell);
     }
 
-    void pass_on(CellTable& sums, unsigned least_doublings, bool keeps_files) {
-        sums.widen_to(std::max(table_.doublings(), least_doublings));
-        const unsigned shift = sums.doublings() - table_.doublings();
+    void pass_on(CellTable& partial, unsigned least_doublings, bool keeps_files) {
+        partial.widen_to(std::max(table_.doublings(), least_doublings));
+        const unsigned shift = partial.doublings() - table_.doublings();
         for (Cell cell : table_.cells()) {
             cell.bin = static_cast<std::uint32_t>(std::uint64_t{cell.bin} >> shift);
             cell.file = keeps_files ? cell.file : Catalogue::no_file;
-            sums.add(cell);
+            partial.add(cell);
         }
-        while (whole_.must_widen(sums.cells().size(), sums.doublings(), latest_)) {
-            sums.widen_to(sums.doublings() + 1);
+        while (whole_.must_widen(partial.cells().size(), partial.doublings(), latest_)) {
+            partial.widen_to(partial.doublings() + 1);
         }
     }
 
@@ -216,16 +216,16 @@ void AggregateBuilder::widen_to(Doublings least) {
     fine_.widen_to(least.fine);
 }
 
-AggregateBuilder::Sums AggregateBuilder::take() {
+AggregateBuilder::PartialAggregate AggregateBuilder::take() {
     return {
         doublings(), std::move(cells_.parts), std::move(fine_.parts), latest_, {overlaps_.begin(), overlaps_.end()}};
 }
 
-void AggregateBuilder::add(Sums sums) {
-    overlaps_.insert(sums.overlaps.begin(), sums.overlaps.end());
-    latest_ = std::max(latest_, sums.latest);
-    absorb(cells_, std::move(sums.cells), sums.doublings.cells);
-    absorb(fine_, std::move(sums.fine), sums.doublings.fine);
+void AggregateBuilder::add(PartialAggregate partial) {
+    overlaps_.insert(partial.overlaps.begin(), partial.overlaps.end());
+    latest_ = std::max(latest_, partial.latest);
+    absorb(cells_, std::move(partial.cells), partial.doublings.cells);
+    absorb(fine_, std::move(partial.fine), partial.doublings.fine);
 }
 
 std::optional<Overlap> AggregateBuilder::overlap() const {

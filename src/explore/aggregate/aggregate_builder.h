@@ -10,11 +10,11 @@
 namespace iosage::explore {
 
 struct Binning {
-    /// Without it, the shortest power of two of a second that gives at most 1,024 periods.
+    /// Without it, the shortest power of two of a second that gives at most 1,024 time bins.
     std::optional<Nanoseconds> width;
-    /// Count each call wholly in the period of its middle, as WisIO does.
+    /// Count each call wholly in the time bin of its middle, as WisIO does.
     bool whole_calls = false;
-    /// Periods are doubled until the cells are no more than this.
+    /// Time bins are doubled until the cells are no more than this.
     std::size_t most_cells = 500'000;
 };
 
@@ -26,13 +26,13 @@ public:
         double io = 0;
         double both = 0;
     };
-    /// How often the periods have doubled, for the cells with files and for those without.
+    /// How often the time bins have doubled, for the cells with files and for those without.
     struct Doublings {
         unsigned cells = 0;
         unsigned fine = 0;
     };
-    /// What a builder has made of some parts. Their cells stay apart, as their count decides the periods.
-    struct Sums {
+    /// What a builder has made of some parts. Their cells stay apart, as their count decides the time bins.
+    struct PartialAggregate {
         Doublings doublings;
         std::vector<std::vector<Cell>> cells;
         std::vector<std::vector<Cell>> fine;
@@ -49,9 +49,9 @@ public:
     /// These pass partial aggregates between the builders of one trace, and are not for use during a scan.
     [[nodiscard]] Doublings doublings() const { return {cells_.doublings, fine_.doublings}; }
     void widen_to(Doublings least);
-    Sums take();
+    PartialAggregate take();
     /// The cells must have this builder's catalogue numbers.
-    void add(Sums sums);
+    void add(PartialAggregate partial);
 
 private:
     class Part;
@@ -60,7 +60,7 @@ private:
     struct Heap {
         std::vector<std::vector<Cell>> parts;
         std::size_t cells = 0;
-        /// Parts read it without the lock, to start with periods that are long enough.
+        /// Parts read it without the lock, to start with time bins that are long enough.
         std::atomic<unsigned> doublings = 0;
 
         void widen_to(unsigned wanted);

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 
 /// Home folders on clusters are small.
 constexpr std::uintmax_t most_cached_bytes = 256 * MiB;
-constexpr std::string_view ending = ".aggregate";
+constexpr std::string_view extension = ".aggregate";
 
 /// Empty for a pipe.
 std::optional<std::string> identity_of(const std::string& path) {
@@ -38,7 +38,7 @@ void remove_old_entries(const std::string& folder) {
     std::error_code ignored;
     std::vector<std::pair<fs::file_time_type, fs::path>> entries;
     for (const FolderEntry& entry : list_folder(folder)) {
-        if (entry.name().ends_with(ending)) {
+        if (entry.name().ends_with(extension)) {
             entries.emplace_back(fs::last_write_time(entry.path, ignored), entry.path);
         }
     }
@@ -68,7 +68,7 @@ CachedAggregate::CachedAggregate(std::string folder, const std::vector<std::stri
         }
         key += *identity;
     }
-    path_ = folder_.empty() || files.empty() ? "" : fmt::format("{}/{}{}", folder_, sha256(key), ending);
+    path_ = folder_.empty() || files.empty() ? "" : fmt::format("{}/{}{}", folder_, sha256(key), extension);
 }
 
 std::optional<Aggregate> CachedAggregate::load() const {

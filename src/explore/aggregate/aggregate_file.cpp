@@ -14,8 +14,8 @@ template <> struct archive::Fields<Aggregate> {
         return std::tie(value.source, value.format, value.program, value.runtime_seconds, value.events, value.processes,
                         value.knows_order, value.knows_metadata, value.knows_durations, value.names, value.cells,
                         value.bin_width, value.fine_cells, value.fine_width, value.timeline.bin_seconds,
-                        value.timeline.bins, value.timeline.has_seconds, value.timeline.processes, value.timeline.beats,
-                        value.overlap, value.targets, value.resources, value.warnings);
+                        value.timeline.bins, value.timeline.has_seconds, value.timeline.processes,
+                        value.timeline.process_bins, value.overlap, value.targets, value.resources, value.warnings);
     }
 };
 

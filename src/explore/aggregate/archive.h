@@ -15,7 +15,7 @@ template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
 /// Copied as it lies in memory, which has no padding.
 template <class T>
 inline constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Cell> ||
-                                 std::is_same_v<T, Beat> || std::is_same_v<T, Overlap>;
+                                 std::is_same_v<T, ProcessBin> || std::is_same_v<T, Overlap>;
 
 /// Lists the fields of a structure once, for writing and for reading.
 template <class T> struct Fields;

@@ -6,7 +6,7 @@
 
 namespace iosage::explore {
 
-/// What sets calls apart within a file, thread and period: their function, size class and marks, in one word.
+/// What sets calls apart within a file, thread and time bin: their function, size class and marks, in one word.
 class CallKind {
 public:
     static constexpr std::uint32_t most_calls = 1U << 26U;
@@ -30,8 +30,8 @@ private:
     std::uint32_t word_ = 0;
 };
 
-/// The calls of one kind, by one thread, on one file, in one period. A call counts where it starts; its time
-/// and bytes are shared among the periods that it spans.
+/// The calls of one kind, by one thread, on one file, in one time bin. A call counts where it starts; its time
+/// and bytes are shared among the time bins that it spans.
 struct Cell {
     std::uint32_t thread = 0;
     std::uint32_t file = 0;
@@ -42,15 +42,15 @@ struct Cell {
     std::int64_t bytes = 0;
 };
 
-/// Sums cells up. Its periods double on demand, which gives the same sums whenever it happens; so tables can be
+/// Sums cells up. Its time bins double on demand, which gives the same sums whenever it happens; so tables can be
 /// filled on any number of threads and merged in any order.
 class CellTable {
 public:
-    /// `cell.bin` is in the table's present periods.
+    /// `cell.bin` is in the table's present time bins.
     void add(const Cell& cell);
-    /// Makes each period 2 to that power of the finest, if it is not that long already.
+    /// Makes each time bin 2 to that power of the finest, if it is not that long already.
     void widen_to(unsigned doublings);
-    /// Empties the table, but keeps its periods.
+    /// Empties the table, but keeps its time bins.
     void clear();
 
     [[nodiscard]] unsigned doublings() const { return doublings_; }

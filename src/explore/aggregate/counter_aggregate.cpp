@@ -18,7 +18,7 @@ namespace {
 /// A request's fixed cost, as the bytes that take as long.
 constexpr double request_cost_bytes = 64.0 * KiB;
 
-/// A cell in the making, whose figures need not be whole yet.
+/// A cell in the making, whose metrics need not be whole yet.
 struct Portion {
     CallKind kind;
     double calls = 0;
@@ -210,13 +210,15 @@ Timeline heatmap_timeline(const Profile& profile) {
                 continue;
             }
             const std::uint32_t number = index.insert(std::uint64_t{process} << 32U | bin);
-            timeline.beats.resize(index.size(), {process, bin});
-            timeline.beats[number].bytes_read += std::max(0.0, static_cast<double>(heatmap->bytes_read[at]));
-            timeline.beats[number].bytes_written += std::max(0.0, static_cast<double>(heatmap->bytes_written[at]));
+            timeline.process_bins.resize(index.size(), {process, bin});
+            timeline.process_bins[number].bytes_read += std::max(0.0, static_cast<double>(heatmap->bytes_read[at]));
+            timeline.process_bins[number].bytes_written +=
+                std::max(0.0, static_cast<double>(heatmap->bytes_written[at]));
         }
     }
-    std::sort(timeline.beats.begin(), timeline.beats.end(),
-              [](const Beat& a, const Beat& b) { return std::pair(a.bin, a.process) < std::pair(b.bin, b.process); });
+    std::sort(timeline.process_bins.begin(), timeline.process_bins.end(), [](const ProcessBin& a, const ProcessBin& b) {
+        return std::pair(a.bin, a.process) < std::pair(b.bin, b.process);
+    });
     return timeline;
 }
 

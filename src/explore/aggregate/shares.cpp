@@ -10,11 +10,11 @@
 namespace iosage::explore {
 namespace {
 
-struct SummedShare {
+struct AggregatedShare {
     std::size_t first = 0;
     std::vector<ScannedPart> parts;
     Catalogue::Entries names;
-    AggregateBuilder::Sums sums;
+    AggregateBuilder::PartialAggregate partial;
 };
 
 /// Gives another catalogue's entries their numbers in this one.
@@ -57,10 +57,11 @@ template <> struct Fields<ScannedPart> {
                         part.report.name, part.report.warnings);
     }
 };
-template <> struct Fields<SummedShare> {
+template <> struct Fields<AggregatedShare> {
     static auto of(auto& share) {
-        return std::tie(share.first, share.parts, share.names, share.sums.doublings.cells, share.sums.doublings.fine,
-                        share.sums.cells, share.sums.fine, share.sums.latest, share.sums.overlaps);
+        return std::tie(share.first, share.parts, share.names, share.partial.doublings.cells,
+                        share.partial.doublings.fine, share.partial.cells, share.partial.fine, share.partial.latest,
+                        share.partial.overlaps);
     }
 };
 
@@ -77,7 +78,7 @@ std::string sum_up_share(const Trace& trace, const Share& share, const Binning& 
         return [] {};
     });
     archive::Writer writer;
-    writer(SummedShare{share.first, std::move(parts), catalogue.entries(), builder.take()});
+    writer(AggregatedShare{share.first, std::move(parts), catalogue.entries(), builder.take()});
     return std::move(writer.bytes);
 }
 
@@ -85,7 +86,7 @@ ShareMerger::ShareMerger(const Trace& trace, const Binning& binning)
     : trace_(trace), builder_(binning), parts_(trace.part_count()) {}
 
 void ShareMerger::add(std::string_view bytes) {
-    SummedShare share;
+    AggregatedShare share;
     archive::Reader reader{bytes};
     reader(share);
     if (!reader.is_sound || share.first > parts_.size() || share.parts.size() > parts_.size() - share.first) {
@@ -93,12 +94,12 @@ void ShareMerger::add(std::string_view bytes) {
                     "run the same build of iosage on every node");
     }
     const Renumbering numbers = enter(share.names, catalogue_);
-    for (auto* const heap : {&share.sums.cells, &share.sums.fine}) {
+    for (auto* const heap : {&share.partial.cells, &share.partial.fine}) {
         for (std::vector<Cell>& part : *heap) {
             std::for_each(part.begin(), part.end(), [&](Cell& cell) { numbers.apply_to(cell); });
         }
     }
-    builder_.add(std::move(share.sums));
+    builder_.add(std::move(share.partial));
     std::move(share.parts.begin(), share.parts.end(), parts_.begin() + static_cast<std::ptrdiff_t>(share.first));
     processes_[share.first] = std::move(share.names.processes);
 }

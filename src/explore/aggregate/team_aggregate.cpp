@@ -115,7 +115,7 @@ Aggregate aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddr
     };
     // Tasks are long, so one that waits at a busy rank costs more than the time to fetch it.
     constexpr std::size_t depth = 1;
-    team.lead(next, work, [&](std::string_view sums) { merger.add(sums); }, depth);
+    team.lead(next, work, [&](std::string_view partial) { merger.add(partial); }, depth);
     return merger.build(threads);
 }
 

@@ -20,7 +20,7 @@ constexpr double fewest_timed_calls = 10;
 
 /// Whether the least and the greatest differ by more than the tolerance, and than chance gives for so few.
 bool counts_differ(const CallAcrossRuns& call) {
-    const auto [least, most] = std::ranges::minmax_element(call.runs, {}, &Course::calls);
+    const auto [least, most] = std::ranges::minmax_element(call.runs, {}, &TimeSeries::calls);
     return most->calls - least->calls > std::max(count_tolerance * most->calls, 2 * std::sqrt(most->calls));
 }
 
@@ -34,37 +34,37 @@ bool shares_differ(const CallAcrossRuns& call, const std::vector<double>& totals
 }
 
 /// The share of the calls that have been made at some share of the run.
-double done_at(const Course& course, double moment) {
-    const double place = moment * static_cast<double>(course.counts.size());
+double done_at(const TimeSeries& series, double moment) {
+    const double place = moment * static_cast<double>(series.counts.size());
     double done = 0;
-    for (std::size_t bin = 0; bin < course.counts.size(); ++bin) {
-        done += course.counts[bin] * std::clamp(place - static_cast<double>(bin), 0.0, 1.0);
+    for (std::size_t bin = 0; bin < series.counts.size(); ++bin) {
+        done += series.counts[bin] * std::clamp(place - static_cast<double>(bin), 0.0, 1.0);
     }
-    return done / course.calls;
+    return done / series.calls;
 }
 
 /// The area between the earliest and the latest run's progress. For two, that is the earth mover's distance.
-double shift_between(const std::vector<const Course*>& runs) {
+double shift_between(const std::vector<const TimeSeries*>& runs) {
     constexpr int steps = 50;
     double area = 0;
     std::vector<double> done(runs.size());
     for (int step = 0; step < steps; ++step) {
         std::ranges::transform(runs, done.begin(),
-                               [&](const Course* run) { return done_at(*run, (step + 0.5) / steps); });
+                               [&](const TimeSeries* run) { return done_at(*run, (step + 0.5) / steps); });
         area += (std::ranges::max(done) - std::ranges::min(done)) / steps;
     }
     return area;
 }
 
 /// With very few or very many bursts, it is a matter of chance whether a period is seen.
-bool is_clearly_periodic(const Course* run) {
+bool is_clearly_periodic(const TimeSeries* run) {
     return run->rhythm.bursts >= 5 && run->rhythm.bursts <= 32;
 }
 
 bool timings_differ(const CallAcrossRuns& call) {
-    std::vector<const Course*> runs;
+    std::vector<const TimeSeries*> runs;
     std::vector<double> periods;
-    for (const Course& run : call.runs) {
+    for (const TimeSeries& run : call.runs) {
         if (run.calls >= fewest_timed_calls && run.rhythm.kind != Rhythm::Kind::unknown) {
             runs.push_back(&run);
             if (const auto period = run.rhythm.period_seconds) {
@@ -82,10 +82,10 @@ bool timings_differ(const CallAcrossRuns& call) {
 
 } // namespace
 
-std::vector<std::string> Agreement::differing(bool CallAcrossRuns::* respect) const {
+std::vector<std::string> Agreement::differing(bool CallAcrossRuns::* aspect) const {
     std::vector<std::string> names;
     for (const CallAcrossRuns& call : calls) {
-        if (call.*respect) {
+        if (call.*aspect) {
             names.push_back(call.call);
         }
     }
@@ -98,18 +98,18 @@ bool Agreement::holds() const {
     });
 }
 
-Agreement compare_runs(const std::vector<Character>& runs) {
+Agreement compare_runs(const std::vector<Characterisation>& runs) {
     Agreement agreement;
     Numbering names;
     std::vector<double> totals(runs.size());
     for (std::size_t run = 0; run < runs.size(); ++run) {
-        for (const CallCourse& course : runs[run].calls) {
-            const std::uint32_t number = names.number_of(course.call);
+        for (const CallSeries& series : runs[run].calls) {
+            const std::uint32_t number = names.number_of(series.call);
             if (number == agreement.calls.size()) {
-                agreement.calls.push_back({course.call, std::vector<Course>(runs.size())});
+                agreement.calls.push_back({series.call, std::vector<TimeSeries>(runs.size())});
             }
-            agreement.calls[number].runs[run] = course.whole;
-            totals[run] += course.whole.calls;
+            agreement.calls[number].runs[run] = series.whole;
+            totals[run] += series.whole.calls;
         }
     }
     for (CallAcrossRuns& call : agreement.calls) {
@@ -118,7 +118,7 @@ Agreement compare_runs(const std::vector<Character>& runs) {
         call.differs_in_timing = timings_differ(call);
     }
     std::ranges::stable_sort(agreement.calls, std::greater<>(), [](const CallAcrossRuns& call) {
-        return std::ranges::max_element(call.runs, {}, &Course::calls)->calls;
+        return std::ranges::max_element(call.runs, {}, &TimeSeries::calls)->calls;
     });
     return agreement;
 }

@@ -10,7 +10,7 @@ namespace iosage::explore {
 struct CallAcrossRuns {
     std::string call;
     /// One for each run; without calls where the run makes none.
-    std::vector<Course> runs;
+    std::vector<TimeSeries> runs;
     bool differs_in_count = false;
     bool differs_in_share = false;
     bool differs_in_timing = false;
@@ -22,10 +22,10 @@ struct Agreement {
     std::vector<CallAcrossRuns> calls;
 
     /// The calls for which that is true.
-    [[nodiscard]] std::vector<std::string> differing(bool CallAcrossRuns::* respect) const;
+    [[nodiscard]] std::vector<std::string> differing(bool CallAcrossRuns::* aspect) const;
     [[nodiscard]] bool holds() const;
 };
 
-Agreement compare_runs(const std::vector<Character>& runs);
+Agreement compare_runs(const std::vector<Characterisation>& runs);
 
 } // namespace iosage::explore

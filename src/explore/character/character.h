@@ -14,18 +14,18 @@ struct NodeGroup {
 };
 
 /// Calls over time.
-struct Course {
+struct TimeSeries {
     double calls = 0;
     Rhythm rhythm;
-    /// One for each of the Character's periods.
+    /// One for each of the Characterisation's time bins.
     std::vector<double> counts;
 };
 
-struct CallCourse {
+struct CallSeries {
     std::string call;
-    Course whole;
-    /// One for each of the Character's groups.
-    std::vector<Course> by_node;
+    TimeSeries whole;
+    /// One for each of the Characterisation's groups.
+    std::vector<TimeSeries> by_node;
 };
 
 /// The node of the lowest rank, or else the first by name, beside the median of the others.
@@ -44,14 +44,14 @@ struct FirstNode {
 };
 
 /// How often a job makes each call, when, and on which node. Its size is bounded, whatever the job's.
-struct Character {
-    /// At most 128 periods.
+struct Characterisation {
+    /// At most 128 time bins.
     double bin_seconds = 0;
     std::size_t bins = 0;
     /// At most 32. The first node is always alone in its group.
     std::vector<NodeGroup> nodes;
     /// The most frequent first: at most 64 of `call_count`.
-    std::vector<CallCourse> calls;
+    std::vector<CallSeries> calls;
     std::size_t call_count = 0;
     /// Empty for one node.
     std::optional<FirstNode> first_node;

@@ -51,16 +51,16 @@ public:
           nodes_(make_dimension(aggregate, "node")),
           nodes_per_group_(bins_per_count(std::max<std::size_t>(nodes_.subject_count, 1) - 1, most_groups - 1)) {}
 
-    Character run() && {
+    Characterisation run() && {
         rank_calls();
         count();
         const std::size_t kept = bins_per_count(bins_, most_kept_bins);
-        Character character{.bin_seconds = bin_seconds() * static_cast<double>(kept),
-                            .bins = (bins_ + kept - 1) / kept,
-                            .nodes = groups(),
-                            .call_count = call_count_};
+        Characterisation character{.bin_seconds = bin_seconds() * static_cast<double>(kept),
+                                   .bins = (bins_ + kept - 1) / kept,
+                                   .nodes = groups(),
+                                   .call_count = call_count_};
         for (const Tally& tally : tallies_) {
-            character.calls.push_back(course_of(tally));
+            character.calls.push_back(series_of(tally));
         }
         if (nodes_.subject_count > 1 && !tallies_.empty()) {
             character.first_node = first_node();
@@ -71,7 +71,7 @@ public:
 private:
     struct Tally {
         std::uint32_t call = 0;
-        /// By group, then by period.
+        /// By group, then by time bin.
         std::vector<std::vector<double>> counts{};
         std::vector<double> by_node{};
     };
@@ -137,20 +137,20 @@ private:
         return groups;
     }
 
-    [[nodiscard]] Course course_of(const std::vector<double>& counts) const {
+    [[nodiscard]] TimeSeries series_of(const std::vector<double>& counts) const {
         return {std::accumulate(counts.begin(), counts.end(), 0.0), find_rhythm(counts, bin_seconds()),
                 coarsened(counts, most_kept_bins)};
     }
 
-    [[nodiscard]] CallCourse course_of(const Tally& tally) const {
-        CallCourse course{calls_.name_of(tally.call), {}, {}};
+    [[nodiscard]] CallSeries series_of(const Tally& tally) const {
+        CallSeries series{calls_.name_of(tally.call), {}, {}};
         std::vector<double> whole(bins_);
         for (const std::vector<double>& counts : tally.counts) {
-            course.by_node.push_back(course_of(counts));
+            series.by_node.push_back(series_of(counts));
             std::transform(whole.begin(), whole.end(), counts.begin(), whole.begin(), std::plus<>());
         }
-        course.whole = tally.counts.size() == 1 ? course.by_node[0] : course_of(whole);
-        return course;
+        series.whole = tally.counts.size() == 1 ? series.by_node[0] : series_of(whole);
+        return series;
     }
 
     [[nodiscard]] FirstNode first_node() const {
@@ -172,7 +172,7 @@ private:
     /// In the order of their first processes.
     Dimension nodes_;
     std::size_t nodes_per_group_;
-    /// How many of the aggregate's periods make one of `bins_`.
+    /// How many of the aggregate's time bins make one of `bins_`.
     std::size_t joined_ = 1;
     std::size_t bins_ = 0;
     std::size_t call_count_ = 0;
@@ -192,7 +192,7 @@ std::vector<double> coarsened(std::span<const double> counts, std::size_t most) 
     return sums;
 }
 
-Character characterise(const Aggregate& aggregate, const CellList& cells) {
+Characterisation characterise(const Aggregate& aggregate, const CellList& cells) {
     if (aggregate.fine_cells.empty()) {
         return Counter(aggregate, cells).run();
     }

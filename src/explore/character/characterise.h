@@ -6,6 +6,6 @@
 namespace iosage::explore {
 
 /// The aggregate must have times.
-Character characterise(const Aggregate& aggregate, const CellList& cells);
+Characterisation characterise(const Aggregate& aggregate, const CellList& cells);
 
 } // namespace iosage::explore

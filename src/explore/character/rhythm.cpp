@@ -42,7 +42,7 @@ Timeline peaks_of(Counts counts, Counts middle) {
     Timeline timeline{.bin_seconds = 1, .bins = counts.size(), .processes = {""}};
     for (std::uint32_t bin = 0; bin < counts.size(); ++bin) {
         if (const double peak = std::min(counts[bin], sorted.back()) - floor; peak > 0) {
-            timeline.beats.push_back({.bin = bin, .calls = peak});
+            timeline.process_bins.push_back({.bin = bin, .calls = peak});
         }
     }
     return timeline;
@@ -71,8 +71,9 @@ std::optional<Recurrence> find_recurrence(Counts counts, Counts middle) {
             pauses.push_back(bursts[index].start - bursts[index - 1].end);
         }
     }
-    const double in_peaks = std::accumulate(peaks.beats.begin(), peaks.beats.end(), 0.0,
-                                            [](double all, const Beat& beat) { return all + beat.calls; });
+    const double in_peaks =
+        std::accumulate(peaks.process_bins.begin(), peaks.process_bins.end(), 0.0,
+                        [](double all, const ProcessBin& process_bin) { return all + process_bin.calls; });
     const bool is_flow = bursts.size() > most_lone_calls && in_peaks < 2 * static_cast<double>(bursts.size());
     if (steps.size() < 2 || sum(steps) < static_cast<double>(counts.size()) / 3 || is_flow ||
         median(pauses) < shortest_pause || in_peaks < stray_share * sum(middle)) {
@@ -104,7 +105,7 @@ Kind end_of(const Rhythm& rhythm) {
     return rhythm.start_share > rhythm.end_share ? Kind::start : Kind::end;
 }
 
-std::string describe_course(const Rhythm& rhythm) {
+std::string describe_series(const Rhythm& rhythm) {
     const std::string from = rhythm.from_seconds > 0 ? format_seconds(rhythm.from_seconds) : "the start";
     const std::string to = format_seconds(rhythm.to_seconds);
     switch (rhythm.kind) {
@@ -161,10 +162,10 @@ std::string describe(const Rhythm& rhythm) {
         break;
     }
     if (std::max(rhythm.start_share, rhythm.end_share) <= 0.5) {
-        return describe_course(rhythm);
+        return describe_series(rhythm);
     }
     return fmt::format("mostly at the {}; also {}", rhythm.start_share > rhythm.end_share ? "start" : "end",
-                       describe_course(rhythm));
+                       describe_series(rhythm));
 }
 
 } // namespace iosage::explore

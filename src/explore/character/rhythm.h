@@ -19,7 +19,7 @@ struct Rhythm {
     /// These two only if it is periodic.
     std::optional<double> period_seconds{};
     std::size_t bursts = 0;
-    /// The first and the last period with calls.
+    /// The first and the last time bin with calls.
     double from_seconds = 0;
     double to_seconds = 0;
 };
@@ -31,7 +31,7 @@ constexpr std::string_view name_of(Rhythm::Kind kind) {
     return rhythm_names[static_cast<std::size_t>(kind)];
 }
 
-/// From the calls in each of the equal periods that make up a run.
+/// From the calls in each of the equal time bins that make up a run.
 Rhythm find_rhythm(std::span<const double> counts, double bin_seconds);
 
 /// "at the start only", "mostly at the start; also periodically, every 3.0 s".

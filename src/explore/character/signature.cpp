@@ -13,7 +13,7 @@
 namespace iosage::explore {
 namespace {
 
-using Sight = Signature::Sight;
+using Visibility = Signature::Visibility;
 using Traits = Signature::Traits;
 
 constexpr std::size_t most_traits = 512;
@@ -32,28 +32,28 @@ bool is_of_surroundings(std::string_view path) {
            std::ranges::any_of(parts, [&](std::string_view part) { return contains(path, part); });
 }
 
-/// Users choose a file's stem, and programs its ending: "md.cpt" gives ".cpt", "a.db-journal" "-journal", and
-/// "out.0.1" ".#". A name without an ending is the program's choice as a whole.
-std::string ending_of(std::string_view path) {
+/// Users choose a file's stem, and programs its extension: "md.cpt" gives ".cpt", "a.db-journal" "-journal", and
+/// "out.0.1" ".#". A name without an extension is the program's choice as a whole.
+std::string extension_of(std::string_view path) {
     const std::string name = with_any_numbers(base_name(path), '#');
     const std::size_t dot = name.rfind('.');
     return dot == std::string::npos ? name : name.substr(name.find_last_of(".-"));
 }
 
 /// Empty for the calls that say more of a language's runtime than of the program, such as close, stat and seek.
-std::optional<Sight> sight_for(const Call& call) {
+std::optional<Visibility> visibility_for(const Call& call) {
     switch (is_storage(call.layer) ? call.operation : Operation::none) {
     case Operation::read:
     case Operation::write:
-        return call.layer == EventLayer::posix ? Sight::transfers : Sight::all_calls;
+        return call.layer == EventLayer::posix ? Visibility::transfers : Visibility::all_calls;
     case Operation::open:
     case Operation::rename:
     case Operation::remove:
-        return Sight::common_calls;
+        return Visibility::common_calls;
     case Operation::sync:
-        return Sight::all_calls;
+        return Visibility::all_calls;
     default:
-        return call.name.starts_with("mkdir") ? std::optional(Sight::common_calls) : std::nullopt;
+        return call.name.starts_with("mkdir") ? std::optional(Visibility::common_calls) : std::nullopt;
     }
 }
 
@@ -62,16 +62,16 @@ std::string operation_of(const Call& call) {
     return fmt::format("{} {}", name_of(call.layer), name_of(call.operation));
 }
 
-void add_operation(Traits& traits, const Call& call, Sight sight, CallKind kind, double calls) {
+void add_operation(Traits& traits, const Call& call, Visibility visibility, CallKind kind, double calls) {
     const std::string operation = operation_of(call);
-    traits[{operation, sight}] += calls;
+    traits[{operation, visibility}] += calls;
     if (is_transfer(call.operation)) {
-        traits[{fmt::format("{} of size {}", operation, kind.size_bin()), sight}] += calls;
+        traits[{fmt::format("{} of size {}", operation, kind.size_bin()), visibility}] += calls;
     }
     // DXT does not tell which function made a transfer.
     if (is_transfer(call.operation) && call.layer == EventLayer::posix) {
         const bool is_positional = contains(call.name, "pread") || contains(call.name, "pwrite");
-        traits[{operation + (is_positional ? " at an offset" : " in turn"), Sight::common_calls}] += calls;
+        traits[{operation + (is_positional ? " at an offset" : " in turn"), Visibility::common_calls}] += calls;
     }
 }
 
@@ -85,11 +85,11 @@ void keep_most_frequent(Traits& traits) {
 }
 
 /// The cosine between the logarithms of the counts, which a longer run changes little. Empty if neither has any.
-std::optional<double> likeness(const Traits& first, const Traits& second, Sight sight) {
+std::optional<double> likeness(const Traits& first, const Traits& second, Visibility visibility) {
     const auto product = [&](const Traits& one, const Traits& other) {
         double sum = 0;
         for (const auto& [trait, count] : one) {
-            const auto found = trait.second <= sight ? other.find(trait) : other.end();
+            const auto found = trait.second <= visibility ? other.find(trait) : other.end();
             sum += found == other.end() ? 0 : std::log1p(count) * std::log1p(found->second);
         }
         return sum;
@@ -103,15 +103,15 @@ std::optional<double> likeness(const Traits& first, const Traits& second, Sight 
 
 Signature signature_of(const Aggregate& aggregate) {
     const Catalogue::Entries& names = aggregate.names;
-    const Sight with_metadata = aggregate.knows_durations ? Sight::all_calls : Sight::common_calls;
-    Signature signature{aggregate.format, aggregate.knows_metadata ? with_metadata : Sight::transfers, {}, {}, {}};
+    const Visibility with_metadata = aggregate.knows_durations ? Visibility::all_calls : Visibility::common_calls;
+    Signature signature{aggregate.format, aggregate.knows_metadata ? with_metadata : Visibility::transfers, {}, {}, {}};
     // A file's label starts with a slash if it is of the surroundings.
     Numbering labels;
     std::vector<std::uint32_t> label_of;
     label_of.reserve(names.files.size());
     for (const std::string& path : names.files) {
         label_of.push_back(labels.number_of(is_of_surroundings(path) ? '/' + with_any_numbers(base_name(path), '#')
-                                                                     : ending_of(path)));
+                                                                     : extension_of(path)));
     }
     std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<CallKind, double>> sums;
     for (const Cell& cell : aggregate.cells) {
@@ -124,17 +124,17 @@ Signature signature_of(const Aggregate& aggregate) {
         const auto& [kind, calls] = sum;
         const std::string label(labels[key.first]);
         const Call& call = names.calls[kind.call()];
-        const std::optional<Sight> sight = sight_for(call);
-        if (!sight) {
+        const std::optional<Visibility> visibility = visibility_for(call);
+        if (!visibility) {
             continue;
         }
         if (label.empty()) {
-            add_operation(unnamed, call, *sight, kind, calls);
+            add_operation(unnamed, call, *visibility, kind, calls);
         } else if (!label.starts_with('/')) {
-            add_operation(signature.operations, call, *sight, kind, calls);
-            signature.files[{fmt::format("{} {}", label, name_of(call.operation)), *sight}] += calls;
+            add_operation(signature.operations, call, *visibility, kind, calls);
+            signature.files[{fmt::format("{} {}", label, name_of(call.operation)), *visibility}] += calls;
         } else if (call.operation == Operation::open) {
-            signature.surroundings[{label, Sight::common_calls}] = 1;
+            signature.surroundings[{label, Visibility::common_calls}] = 1;
         }
     }
     // Calls without a file are mostly on pipes and terminals, which not all tracers record.
@@ -148,14 +148,15 @@ Signature signature_of(const Aggregate& aggregate) {
 
 double distance_between(const Signature& first, const Signature& second) {
     const bool is_one_tracer = first.format == second.format;
-    const Sight sight = std::min({first.sight, second.sight, is_one_tracer ? Sight::all_calls : Sight::common_calls});
+    const Visibility visibility = std::min(
+        {first.visibility, second.visibility, is_one_tracer ? Visibility::all_calls : Visibility::common_calls});
     double sum = 0;
     double weights = 0;
     // Tracers leave out different parts of the surroundings.
     for (const auto& [traits, weight] :
          {std::pair(&Signature::operations, operations_weight), std::pair(&Signature::files, files_weight),
           std::pair(&Signature::surroundings, is_one_tracer ? surroundings_weight : 0)}) {
-        if (const auto value = likeness(first.*traits, second.*traits, sight)) {
+        if (const auto value = likeness(first.*traits, second.*traits, visibility)) {
             sum += weight * *value;
             weights += weight;
         }

@@ -10,15 +10,15 @@ namespace iosage::explore {
 /// What tells a program's trace from another's, whatever its length, its folders and its tracer.
 struct Signature {
     /// What a tracer sees: POSIX reads and writes; also opens and changes to names; or any call.
-    enum class Sight : std::uint8_t { transfers, common_calls, all_calls };
-    /// A count for each trait, and the least sight that shows it.
-    using Traits = std::map<std::pair<std::string, Sight>, double>;
+    enum class Visibility : std::uint8_t { transfers, common_calls, all_calls };
+    /// A count for each trait, and the least visibility that shows it.
+    using Traits = std::map<std::pair<std::string, Visibility>, double>;
 
     std::string format;
-    Sight sight = Sight::all_calls;
+    Visibility visibility = Visibility::all_calls;
     /// On the program's own files: operations with their sizes.
     Traits operations;
-    /// The endings of those files, with what is done to them.
+    /// The extensions of those files, with what is done to them.
     Traits files;
     /// The names of the modules, settings and system files that it opens.
     Traits surroundings;

@@ -84,7 +84,7 @@ std::string describe(const Resemblance& resemblance) {
     return text + '.';
 }
 
-void write_character(render::Document& page, const Character& character) {
+void write_character(render::Document& page, const Characterisation& character) {
     if (character.calls.empty()) {
         return;
     }
@@ -102,19 +102,19 @@ void write_character(render::Document& page, const Character& character) {
     }
 }
 
-void write_course_fields(JsonWriter& json, const Course& course) {
-    const Rhythm& rhythm = course.rhythm;
+void write_series_fields(JsonWriter& json, const TimeSeries& series) {
+    const Rhythm& rhythm = series.rhythm;
     const bool is_known = rhythm.kind != Rhythm::Kind::unknown;
     const auto if_known = [&](double value) { return is_known ? std::optional(rounded(value)) : std::nullopt; };
-    json.field("calls", course.calls);
+    json.field("calls", series.calls);
     json.field("timing", is_known ? std::optional(name_of(rhythm.kind)) : std::nullopt);
     json.field("when", is_known ? std::optional(describe(rhythm)) : std::nullopt);
     json.field("period_seconds", rhythm.period_seconds ? if_known(*rhythm.period_seconds) : std::nullopt);
     json.field("start_share", if_known(rhythm.start_share)).field("end_share", if_known(rhythm.end_share));
-    json.field("counts", course.counts);
+    json.field("counts", series.counts);
 }
 
-void write_character_json(JsonWriter& json, const Character* character) {
+void write_character_json(JsonWriter& json, const Characterisation* character) {
     if (character == nullptr) {
         json.null();
         return;
@@ -126,11 +126,11 @@ void write_character_json(JsonWriter& json, const Character* character) {
     }
     write_first_node(json.end_array().key("first_node"), character->first_node);
     json.key("calls").begin_array();
-    for (const CallCourse& call : character->calls) {
-        write_course_fields(json.begin_object().field("name", call.call), call.whole);
+    for (const CallSeries& call : character->calls) {
+        write_series_fields(json.begin_object().field("name", call.call), call.whole);
         json.key("by_node").begin_array();
-        for (const Course& course : call.by_node) {
-            write_course_fields(json.begin_object(Layout::one_line), course);
+        for (const TimeSeries& series : call.by_node) {
+            write_series_fields(json.begin_object(Layout::one_line), series);
             json.end_object();
         }
         json.end_array().end_object();

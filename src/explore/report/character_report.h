@@ -7,8 +7,8 @@
 
 namespace iosage::explore {
 
-struct Character;
-struct Course;
+struct Characterisation;
+struct TimeSeries;
 struct FirstNode;
 struct NodeGroup;
 struct Resemblance;
@@ -23,12 +23,12 @@ std::string describe(const FirstNode& node);
 void write_first_node(JsonWriter& json, const std::optional<FirstNode>& node);
 std::string describe(const Resemblance& resemblance);
 
-void write_character(render::Document& page, const Character& character);
+void write_character(render::Document& page, const Characterisation& character);
 
 /// These write null for a null pointer.
-void write_character_json(JsonWriter& json, const Character* character);
+void write_character_json(JsonWriter& json, const Characterisation* character);
 void write_resemblance_json(JsonWriter& json, const Resemblance* resemblance);
 /// As fields of the object that is open.
-void write_course_fields(JsonWriter& json, const Course& course);
+void write_series_fields(JsonWriter& json, const TimeSeries& series);
 
 } // namespace iosage::explore

@@ -94,12 +94,12 @@ void write_resources(JsonWriter& json, const std::vector<ResourceUse>& resources
     json.end_array();
 }
 
-void write_course(JsonWriter& json, const Course& course) {
-    json.field("total", course.calls).field("counts", html::packed(course.counts));
-    json.field("when", course.calls > 0 ? describe(course.rhythm) : "");
+void write_series(JsonWriter& json, const TimeSeries& series) {
+    json.field("total", series.calls).field("counts", html::packed(series.counts));
+    json.field("when", series.calls > 0 ? describe(series.rhythm) : "");
 }
 
-void write_calls(JsonWriter& json, const Character* character) {
+void write_calls(JsonWriter& json, const Characterisation* character) {
     constexpr std::size_t most_calls = 20;
     json.key("calls");
     if (character == nullptr || character->calls.empty()) {
@@ -114,11 +114,11 @@ void write_calls(JsonWriter& json, const Character* character) {
         json.begin_object().field("name", label(name_of(group))).field("nodes", group.nodes).end_object();
     }
     json.end_array().key("list").begin_array();
-    for (const CallCourse& call : std::span(character->calls).first(std::min(character->calls.size(), most_calls))) {
-        write_course(json.begin_object().field("name", label(call.call)), call.whole);
+    for (const CallSeries& call : std::span(character->calls).first(std::min(character->calls.size(), most_calls))) {
+        write_series(json.begin_object().field("name", label(call.call)), call.whole);
         json.key("byNode").begin_array();
-        for (const Course& course : call.by_node) {
-            write_course(json.begin_object(), course);
+        for (const TimeSeries& series : call.by_node) {
+            write_series(json.begin_object(), series);
             json.end_object();
         }
         json.end_array().end_object();

@@ -15,14 +15,14 @@ namespace {
 
 using Layout = JsonWriter::Layout;
 
-struct Respect {
+struct Aspect {
     std::string_view name;
     std::string_view label;
     bool CallAcrossRuns::* differs;
 };
-constexpr std::array<Respect, 3> respects{{{"counts", "Counts:", &CallAcrossRuns::differs_in_count},
-                                           {"mix", "Mix:", &CallAcrossRuns::differs_in_share},
-                                           {"timing", "Timing:", &CallAcrossRuns::differs_in_timing}}};
+constexpr std::array<Aspect, 3> aspects{{{"counts", "Counts:", &CallAcrossRuns::differs_in_count},
+                                         {"mix", "Mix:", &CallAcrossRuns::differs_in_share},
+                                         {"timing", "Timing:", &CallAcrossRuns::differs_in_timing}}};
 
 /// The most frequent calls are shown, and so many more of those that differ.
 constexpr std::size_t most_calls = 8;
@@ -60,20 +60,20 @@ render::Table calls_table(const RunSet& set) {
     std::size_t seen = 0;
     std::size_t differing = 0;
     for (const CallAcrossRuns& call : set.agreement.calls) {
-        const bool differs = std::ranges::any_of(respects, [&](const Respect& one) { return call.*one.differs; });
+        const bool differs = std::ranges::any_of(aspects, [&](const Aspect& one) { return call.*one.differs; });
         const bool is_frequent = seen++ < most_calls;
         if (differs && differing++ < most_calls && set.runs.size() <= most_runs) {
             for (std::size_t run = 0; run < call.runs.size(); ++run) {
-                const Course& course = call.runs[run];
+                const TimeSeries& series = call.runs[run];
                 const std::string_view name = set.runs[run].name;
                 table.rows.push_back({run == 0 ? call.call : "", std::string(set.name.empty() ? name : base_name(name)),
-                                      sparkline(course.counts, true),
-                                      course.calls > 0 ? describe(course.rhythm) : "never",
-                                      format_count(course.calls)});
+                                      sparkline(series.counts, true),
+                                      series.calls > 0 ? describe(series.rhythm) : "never",
+                                      format_count(series.calls)});
             }
         } else if (is_frequent || (differs && differing <= most_calls)) {
-            const double least = std::ranges::min_element(call.runs, {}, &Course::calls)->calls;
-            const Course& most = *std::ranges::max_element(call.runs, {}, &Course::calls);
+            const double least = std::ranges::min_element(call.runs, {}, &TimeSeries::calls)->calls;
+            const TimeSeries& most = *std::ranges::max_element(call.runs, {}, &TimeSeries::calls);
             table.rows.push_back({call.call, "all", sparkline(most.counts, true), describe(most.rhythm),
                                   (least < most.calls ? format_count(least) + " to " : "") + format_count(most.calls)});
         }
@@ -91,9 +91,9 @@ void write_page(render::Document& page, const ComparedRuns& compared) {
         std::string verdict = verdict_on(set);
         page.heading(set.name.empty() ? verdict.replace(0, 1, 1, static_cast<char>(std::toupper(verdict[0])))
                                       : fmt::format("{}: {}", set.name, verdict));
-        for (const Respect& respect : std::span(respects).first(set.runs.size() > 1 ? respects.size() : 0)) {
-            const std::vector<std::string> names = set.agreement.differing(respect.differs);
-            page.labelled_item(respect.label, names.empty() ? "alike" : "different for " + join(names, ", "));
+        for (const Aspect& aspect : std::span(aspects).first(set.runs.size() > 1 ? aspects.size() : 0)) {
+            const std::vector<std::string> names = set.agreement.differing(aspect.differs);
+            page.labelled_item(aspect.label, names.empty() ? "alike" : "different for " + join(names, ", "));
         }
         for (const RunSet::Run& run : std::span(set.runs).first(std::min(set.runs.size(), most_runs))) {
             if (run.first_node) {
@@ -111,8 +111,8 @@ void write_set(JsonWriter& json, const RunSet& set) {
     json.begin_object().field("name", render::or_null(set.name));
     json.field("agree", set.runs.size() > 1 ? std::optional(set.agreement.holds()) : std::nullopt);
     json.key("differing").begin_object();
-    for (const Respect& respect : respects) {
-        json.field(respect.name, set.agreement.differing(respect.differs));
+    for (const Aspect& aspect : aspects) {
+        json.field(aspect.name, set.agreement.differing(aspect.differs));
     }
     json.end_object().key("runs").begin_array();
     for (const RunSet::Run& run : set.runs) {
@@ -125,8 +125,8 @@ void write_set(JsonWriter& json, const RunSet& set) {
     json.end_array().key("calls").begin_array();
     for (const CallAcrossRuns& call : set.agreement.calls) {
         json.begin_object().field("name", call.call).key("by_run").begin_array();
-        for (const Course& course : call.runs) {
-            write_course_fields(json.begin_object(Layout::one_line), course);
+        for (const TimeSeries& series : call.runs) {
+            write_series_fields(json.begin_object(Layout::one_line), series);
             json.end_object();
         }
         json.end_array().end_object();
@@ -147,9 +147,9 @@ void write_json(JsonWriter& json, const ComparedRuns& compared) {
 
 void append_rows(std::string& out, const RunSet& set, const CallAcrossRuns& call) {
     std::vector<std::string> differs;
-    for (const Respect& respect : respects) {
-        if (call.*respect.differs) {
-            differs.emplace_back(respect.name);
+    for (const Aspect& aspect : aspects) {
+        if (call.*aspect.differs) {
+            differs.emplace_back(aspect.name);
         }
     }
     for (std::size_t index = 0; index < set.runs.size(); ++index) {

@@ -101,9 +101,9 @@ public:
 
 private:
     [[nodiscard]] std::string title_for_run(std::string title) const {
-        const std::string ending = std::string(title_separator) + base_.session;
-        if (!base_.session.empty() && title.ends_with(ending)) {
-            title.resize(title.size() - ending.size());
+        const std::string suffix = std::string(title_separator) + base_.session;
+        if (!base_.session.empty() && title.ends_with(suffix)) {
+            title.resize(title.size() - suffix.size());
         }
         return fmt::format("{}{}{}", title, title_separator, target_.session);
     }

@@ -19,7 +19,7 @@ constexpr std::string_view address_help =
     "check the URL: --to takes the search server (often port 9200), --dashboards the web interface (often 5601)";
 
 http::HttpRequest addressed(const Server& server, const Request& request) {
-    http::HttpRequest http{server.url, server.headers, request.body, server.patience.timeout_seconds, request.method};
+    http::HttpRequest http{server.url, server.headers, request.body, server.retries.timeout_seconds, request.method};
     http.url.path += request.path;
     http.headers.emplace_back("Accept: application/json");
     if (request.body) {
@@ -103,15 +103,15 @@ http::HttpResponse Connection::send(const Request& request) {
 }
 
 void Connection::await_retry(int attempts, const http::HttpResponse& response, const std::string& failure) {
-    const Patience& patience = server_.patience;
-    if (attempts >= patience.attempts) {
+    const RetryPolicy& retries = server_.retries;
+    if (attempts >= retries.attempts) {
         throw ServerUnusable(ErrorKind::io, server_.url.shown(),
                              fmt::format("gave up after {} attempts: {}", attempts, failure),
                              "run the command again when the server is well; nothing will be doubled");
     }
     const double delay =
-        std::max(http::backoff_delay(patience.first_delay, patience.longest_delay, attempts),
-                 std::min(http::requested_delay(response).value_or(0), patience.longest_requested_delay));
+        std::max(http::backoff_delay(retries.first_delay, retries.longest_delay, attempts),
+                 std::min(http::requested_delay(response).value_or(0), retries.longest_requested_delay));
     if (server_.on_long_wait && (delay >= noticeable_seconds || response.transfer == http::Transfer::timed_out)) {
         server_.on_long_wait(
             fmt::format("{}: {}; trying again in {}", server_.url.shown(), failure, format_seconds(delay)));

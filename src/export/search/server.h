@@ -21,7 +21,7 @@ struct Credentials {
 };
 
 /// The defaults wait about a minute and a half in all, which outlasts the restart of a node.
-struct Patience {
+struct RetryPolicy {
     int attempts = 10;
     double first_delay = 0.25;
     double longest_delay = 30;
@@ -36,7 +36,7 @@ struct Server {
     std::string ca_file{};
     /// Sent with each request.
     std::vector<std::string> headers{};
-    Patience patience{};
+    RetryPolicy retries{};
     /// Told of waits that are long enough to notice, on any thread.
     std::function<void(const std::string&)> on_long_wait{};
 };

@@ -22,16 +22,16 @@ void write_usage(JsonWriter& json, const Usage& usage, bool has_nodes) {
                has_nodes ? std::optional(usage.recoverable_node_hours * hour) : std::nullopt);
 }
 
-void write_parties(JsonWriter& json, std::string_view key, const std::vector<Party>& parties, bool has_nodes) {
+void write_usage_groups(JsonWriter& json, std::string_view key, const std::vector<UsageGroup>& groups, bool has_nodes) {
     json.key(key).begin_array();
-    for (const Party& party : parties) {
+    for (const UsageGroup& group : groups) {
         json.begin_object(Layout::one_line)
-            .field("user", render::or_null(party.user))
-            .field("application", render::or_null(party.application));
-        json.field("project", render::or_null(party.project)).field("pattern", render::or_null(party.pattern));
-        write_usage(json, party.usage, has_nodes);
-        json.field("worst_job", party.worst_key)
-            .field("worst_source", render::or_null(party.worst_source))
+            .field("user", render::or_null(group.user))
+            .field("application", render::or_null(group.application));
+        json.field("project", render::or_null(group.project)).field("pattern", render::or_null(group.pattern));
+        write_usage(json, group.usage, has_nodes);
+        json.field("worst_job", group.worst_key)
+            .field("worst_source", render::or_null(group.worst_source))
             .end_object();
     }
     json.end_array();
@@ -87,10 +87,10 @@ void write_stats_json(JsonWriter& json, const Stats& stats) {
         json.field("share_of_io_time", share_of(pattern.rank_hours, stats.total.io_rank_hours)).end_object();
     }
     json.end_object();
-    write_parties(json, "conversations", stats.conversations, has_nodes);
-    write_parties(json, "applications", stats.applications, has_nodes);
-    write_parties(json, "users", stats.users, has_nodes);
-    write_parties(json, "projects", stats.projects, has_nodes);
+    write_usage_groups(json, "conversations", stats.conversations, has_nodes);
+    write_usage_groups(json, "applications", stats.applications, has_nodes);
+    write_usage_groups(json, "users", stats.users, has_nodes);
+    write_usage_groups(json, "projects", stats.projects, has_nodes);
     json.key("slow_targets").begin_array();
     for (const SlowTarget& target : stats.slow_targets) {
         json.begin_object(Layout::one_line)

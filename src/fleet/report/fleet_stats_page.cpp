@@ -27,10 +27,10 @@ std::string named(const std::string& name) {
     return name.empty() ? "(unknown)" : name;
 }
 
-void write_parties(render::Document& page, const Stats& stats, std::string_view title,
-                   const std::vector<Party>& parties,
-                   const std::vector<std::pair<std::string, std::string Party::*>>& names) {
-    if (parties.empty()) {
+void write_usage_groups(render::Document& page, const Stats& stats, std::string_view title,
+                        const std::vector<UsageGroup>& groups,
+                        const std::vector<std::pair<std::string, std::string UsageGroup::*>>& names) {
+    if (groups.empty()) {
         return;
     }
     page.heading(title);
@@ -43,29 +43,29 @@ void write_parties(render::Document& page, const Stats& stats, std::string_view 
     if (stats.joined_jobs) {
         table.header.emplace_back("Node-hours");
     }
-    for (const Party& party : parties) {
+    for (const UsageGroup& group : groups) {
         std::vector<std::string>& row = table.rows.emplace_back();
         for (const auto& [header, name] : names) {
-            row.push_back(named(party.*name));
+            row.push_back(named(group.*name));
         }
-        const double lost = party.usage.recoverable_rank_hours;
-        row.insert(row.end(), {party.pattern, format_count(party.usage.jobs), format_count(party.usage.costly_jobs),
-                               hours(lost), format_share(share_of(lost, party.usage.rank_hours)),
+        const double lost = group.usage.recoverable_rank_hours;
+        row.insert(row.end(), {group.pattern, format_count(group.usage.jobs), format_count(group.usage.costly_jobs),
+                               hours(lost), format_share(share_of(lost, group.usage.rank_hours)),
                                format_share(share_of(lost, stats.total.recoverable_rank_hours))});
         if (stats.joined_jobs) {
-            row.push_back(hours(party.usage.recoverable_node_hours));
+            row.push_back(hours(group.usage.recoverable_node_hours));
         }
     }
     page.table(table);
 }
 
-void write_examples(render::Document& page, const std::vector<Party>& conversations) {
+void write_examples(render::Document& page, const std::vector<UsageGroup>& conversations) {
     if (conversations.empty() || conversations[0].worst_source.empty()) {
         return;
     }
     page.paragraph("The costliest log of each, to show them with iosage diagnose:");
-    for (const Party& party : conversations) {
-        page.item(party.worst_source);
+    for (const UsageGroup& group : conversations) {
+        page.item(group.worst_source);
     }
 }
 
@@ -141,13 +141,13 @@ void write_page(render::Document& page, const Stats& stats) {
         page.paragraph("No job has a bottleneck worth changing.");
     }
     page.notes(stats.warnings);
-    write_parties(page, stats, "Whom to talk to, by recoverable time", stats.conversations,
-                  {{"User", &Party::user}, {"Application", &Party::application}});
+    write_usage_groups(page, stats, "Whom to talk to, by recoverable time", stats.conversations,
+                       {{"User", &UsageGroup::user}, {"Application", &UsageGroup::application}});
     write_examples(page, stats.conversations);
     write_patterns(page, stats);
-    write_parties(page, stats, "Applications", stats.applications, {{"Application", &Party::application}});
-    write_parties(page, stats, "Users", stats.users, {{"User", &Party::user}});
-    write_parties(page, stats, "Projects", stats.projects, {{"Project", &Party::project}});
+    write_usage_groups(page, stats, "Applications", stats.applications, {{"Application", &UsageGroup::application}});
+    write_usage_groups(page, stats, "Users", stats.users, {{"User", &UsageGroup::user}});
+    write_usage_groups(page, stats, "Projects", stats.projects, {{"Project", &UsageGroup::project}});
     write_slow_targets(page, stats.slow_targets);
     write_trends(page, stats);
     write_cleaning(page, stats.cleaning);

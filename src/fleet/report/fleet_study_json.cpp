@@ -15,11 +15,11 @@ void write_errors(JsonWriter& json, std::string_view key, const Errors& errors) 
     json.field("percentiles", std::vector(errors.percentiles.begin(), errors.percentiles.end())).end_object();
 }
 
-void write_makeup(JsonWriter& json, const Makeup& makeup) {
-    json.field("jobs", makeup.jobs)
-        .field("throughput", std::vector(makeup.throughput.begin(), makeup.throughput.end()));
+void write_composition(JsonWriter& json, const Composition& composition) {
+    json.field("jobs", composition.jobs)
+        .field("throughput", std::vector(composition.throughput.begin(), composition.throughput.end()));
     for (const auto& [key, counts] :
-         {std::pair("users", &makeup.users), std::pair("applications", &makeup.applications)}) {
+         {std::pair("users", &composition.users), std::pair("applications", &composition.applications)}) {
         json.key(key).begin_array(Layout::one_line);
         for (const auto& [name, jobs] : *counts) {
             json.begin_object().field("name", render::or_null(name)).field("jobs", jobs).end_object();
@@ -34,7 +34,7 @@ void write_tree_json(JsonWriter& json, const Clustering& clustering) {
     json.begin_array();
     for (const TreeNode& node : clustering.tree) {
         json.begin_object().field("id", &node - clustering.tree.data()).field("parent", node.parent);
-        write_makeup(json.field("children", node.children).field("epsilon", node.epsilon), node.makeup);
+        write_composition(json.field("children", node.children).field("epsilon", node.epsilon), node.composition);
         json.key("separations").begin_array();
         for (const Separation& separation : node.separations) {
             json.begin_object(Layout::one_line).field("feature", clustering.table.features[separation.feature].name);
@@ -82,7 +82,7 @@ void write_study_json(JsonWriter& json, const FleetStudy& result) {
     write_tree_json(json.key("tree"), result.clustering);
     json.key("clusters").begin_array();
     for (const GroupStudy& group : result.study.groups) {
-        write_makeup(json.begin_object().field("node", group.group.node), group.makeup);
+        write_composition(json.begin_object().field("node", group.group.node), group.composition);
         write_model_json(json.key("model"), table, group.model);
         json.end_object();
     }

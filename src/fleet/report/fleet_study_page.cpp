@@ -63,9 +63,9 @@ void write_tree(render::Document& page, const FleetStudy& result) {
         };
         if (number == 0 || std::ranges::any_of(result.study.groups, is_below_parent)) {
             table.rows.push_back({fmt::format("{}{}", branch, number), separation_of(result.clustering, number),
-                                  main_names(node.makeup.applications, node.makeup.jobs),
-                                  format_count(node.makeup.jobs), fmt::format("{:.1f}", node.epsilon),
-                                  rate(node.makeup.throughput[1])});
+                                  main_names(node.composition.applications, node.composition.jobs),
+                                  format_count(node.composition.jobs), fmt::format("{:.1f}", node.epsilon),
+                                  rate(node.composition.throughput[1])});
         }
     }
     page.heading("The hierarchy");
@@ -104,11 +104,11 @@ void write_groups(render::Document& page, const FleetStudy& result) {
     constexpr std::size_t most_groups = 12;
     const std::vector<GroupStudy>& groups = result.study.groups;
     for (const GroupStudy& group : std::span(groups).first(std::min(groups.size(), most_groups))) {
-        const Makeup& makeup = group.makeup;
-        page.heading(fmt::format("Cluster {}: {} jobs, {} to {}", group.group.node, format_count(makeup.jobs),
-                                 rate(makeup.throughput[0]), rate(makeup.throughput[2])));
-        if (const std::string names = main_names(makeup.applications, makeup.jobs); names != "-") {
-            page.item(fmt::format("{}; by {}", names, main_names(makeup.users, makeup.jobs)));
+        const Composition& composition = group.composition;
+        page.heading(fmt::format("Cluster {}: {} jobs, {} to {}", group.group.node, format_count(composition.jobs),
+                                 rate(composition.throughput[0]), rate(composition.throughput[2])));
+        if (const std::string names = main_names(composition.applications, composition.jobs); names != "-") {
+            page.item(fmt::format("{}; by {}", names, main_names(composition.users, composition.jobs)));
         }
         if (group.model) {
             write_effects(page, result.clustering.table, *group.model);
@@ -173,7 +173,7 @@ void write_page(render::Document& page, const FleetStudy& result) {
     const JobTable& table = result.clustering.table;
     std::size_t grouped = 0;
     for (const GroupStudy& group : result.study.groups) {
-        grouped += group.makeup.jobs;
+        grouped += group.composition.jobs;
     }
     page.title(fmt::format("{} · {}{} · {} in smaller ones or none", format_count(table.jobs.size(), "job"),
                            format_count(result.study.groups.size(), "cluster"),

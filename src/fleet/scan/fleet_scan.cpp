@@ -37,7 +37,7 @@ std::string work_on(std::string_view message, const diagnose::Diagnoser& diagnos
     return answer;
 }
 
-class Scan final : public WalkLedger {
+class Scan final : public WalkCallbacks {
 public:
     Scan(const ScanRequest& request, const diagnose::Diagnoser& diagnoser)
         : request_(request), diagnoser_(diagnoser), model_(diagnoser.model_id()),

@@ -52,7 +52,7 @@ template <class Kind, class... Details> void LogWalker::enter(const std::string&
     try {
         levels_.push_back(std::make_unique<Kind>(path, details...));
     } catch (const Error& error) {
-        ledger_.failed(path, error);
+        callbacks_.failed(path, error);
     }
 }
 
@@ -71,7 +71,7 @@ public:
             taken_ = 0;
         }
         if (entries_.empty()) {
-            walker.ledger_.listed(path, std::nullopt);
+            walker.callbacks_.listed(path, std::nullopt);
             is_done = true;
             return std::nullopt;
         }
@@ -145,7 +145,7 @@ public:
     std::optional<ScanTask> step(LogWalker& walker) override {
         const auto member = archive_.next();
         if (!member) {
-            walker.ledger_.listed(path, stamp_);
+            walker.callbacks_.listed(path, stamp_);
             is_done = true;
             return std::nullopt;
         }
@@ -155,12 +155,12 @@ public:
         }
         if (is_named_as_archive(name) ||
             (formats::has_log_name(name) && member->size > std::int64_t{limits::document_bytes})) {
-            walker.ledger_.failed(name, {ErrorKind::unsupported, name,
-                                         "an archive, or a log over 1 GiB, is not read from within an archive",
-                                         "unpack the outer one"});
+            walker.callbacks_.failed(name, {ErrorKind::unsupported, name,
+                                            "an archive, or a log over 1 GiB, is not read from within an archive",
+                                            "unpack the outer one"});
             return std::nullopt;
         }
-        ScanTask task{name, !is_named_as_log(name), walker.ledger_.known_stamp(name),
+        ScanTask task{name, !is_named_as_log(name), walker.callbacks_.known_stamp(name),
                       Stamp{member->size, member->modified}};
         if (task.known != task.member) {
             constexpr std::size_t head_bytes = 64;
@@ -190,8 +190,8 @@ std::optional<Stamp> stamp_of_file(const std::string& path) {
     return Stamp{status.st_size, status.st_mtim.tv_sec};
 }
 
-LogWalker::LogWalker(const std::vector<std::string>& paths, Shard shard, WalkLedger& ledger)
-    : shard_(shard), ledger_(ledger), roots_(paths.rbegin(), paths.rend()) {}
+LogWalker::LogWalker(const std::vector<std::string>& paths, Shard shard, WalkCallbacks& callbacks)
+    : shard_(shard), callbacks_(callbacks), roots_(paths.rbegin(), paths.rend()) {}
 
 LogWalker::~LogWalker() = default;
 
@@ -207,17 +207,17 @@ bool LogWalker::is_ours(std::string_view path) const {
 
 void LogWalker::enter_archive(const std::string& path) {
     const Stamp stamp = stamp_of_file(path).value_or(Stamp());
-    if (!ledger_.is_archive_done(path, stamp)) {
-        ledger_.entering(path, true);
+    if (!callbacks_.is_archive_done(path, stamp)) {
+        callbacks_.entering(path, true);
         enter<Members>(path, stamp);
     }
 }
 
 std::optional<ScanTask> LogWalker::visit_file(std::string path, bool is_guess) {
-    if (!is_ours(path) || ledger_.is_own_file(path)) {
+    if (!is_ours(path) || callbacks_.is_own_file(path)) {
         return std::nullopt;
     }
-    const std::optional<Stamp> known = ledger_.known_stamp(path);
+    const std::optional<Stamp> known = callbacks_.known_stamp(path);
     return ScanTask{std::move(path), is_guess, known};
 }
 
@@ -229,11 +229,11 @@ std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool ma
     }
     const std::string path = whole_path(named);
     if (is_folder(path)) {
-        ledger_.entering(path, false);
+        callbacks_.entering(path, false);
         enter<Folder>(path);
         return std::nullopt;
     }
-    if (is_named_as_log(path) || ledger_.is_own_file(path) || !is_file(path)) {
+    if (is_named_as_log(path) || callbacks_.is_own_file(path) || !is_file(path)) {
         return visit_file(path, false);
     }
     if (is_named_as_archive(path)) {
@@ -258,7 +258,7 @@ std::optional<ScanTask> LogWalker::visit_named(const std::string& named, bool ma
     } else if (format->content == Content::path_list) {
         levels_.push_back(std::make_unique<List>(std::move(file)));
     } else if (is_ours(path)) {
-        ledger_.found_table(path);
+        callbacks_.found_table(path);
     }
     return std::nullopt;
 }
@@ -277,7 +277,7 @@ std::optional<ScanTask> LogWalker::next() {
                 return task;
             }
         } catch (const Error& error) {
-            ledger_.failed(level == nullptr ? whole_path(root) : level->path, error);
+            callbacks_.failed(level == nullptr ? whole_path(root) : level->path, error);
             if (level != nullptr) {
                 level->is_done = true;
             }

@@ -28,9 +28,9 @@ struct ScanTask {
 };
 
 /// What a walk needs to know and to tell.
-class WalkLedger {
+class WalkCallbacks {
 public:
-    virtual ~WalkLedger() = default;
+    virtual ~WalkCallbacks() = default;
 
     virtual std::optional<Stamp> known_stamp(const std::string& path) = 0;
     /// The store must not be opened a second time: closing it again would drop SQLite's locks.
@@ -48,7 +48,7 @@ public:
 class LogWalker {
 public:
     /// "-" is a list on standard input.
-    LogWalker(const std::vector<std::string>& paths, Shard shard, WalkLedger& ledger);
+    LogWalker(const std::vector<std::string>& paths, Shard shard, WalkCallbacks& callbacks);
     LogWalker(const LogWalker&) = delete;
     LogWalker& operator=(const LogWalker&) = delete;
     ~LogWalker();
@@ -70,7 +70,7 @@ private:
     [[nodiscard]] bool is_ours(std::string_view path) const;
 
     Shard shard_;
-    WalkLedger& ledger_;
+    WalkCallbacks& callbacks_;
     /// The next is the last.
     std::vector<std::string> roots_;
     std::set<std::string> followed_;

@@ -20,7 +20,7 @@ std::optional<formats::Source> open_source(const ScanTask& task) {
         return formats::Source(open());
     }
     try {
-        const Searching searching;
+        const SearchScope searching;
         InputFile file = open();
         const bool is_log = formats::recognise(file, {formats::Content::log}) != nullptr;
         return is_log ? std::optional(formats::Source(std::move(file))) : std::nullopt;
@@ -66,7 +66,7 @@ ScanOutcome scan_log(const ScanTask& task, const diagnose::Diagnoser& diagnoser,
         note_input(task.path);
         const Profile profile = source->read_profile(diagnosed_modules, 1);
         if (profile.damaged.has_any(diagnosed_modules)) {
-            // Its figures would be too low, and a whole copy of it would count as a second job.
+            // Its metrics would be too low, and a whole copy of it would count as a second job.
             throw Error(ErrorKind::truncated, task.path,
                         profile.warnings.empty() ? "it is damaged" : profile.warnings[0],
                         "copy it again; iosage diagnose reads what is left of it");

@@ -97,7 +97,7 @@ Response Dashboard::cluster(const Snapshot& snapshot, std::string_view path) {
         return json_response(cluster_json(snapshot, node, request_.clustering.seed));
     }
     std::unique_lock models(models_mutex_);
-    Model& model = models_[node];
+    CachedModel& model = models_[node];
     models.unlock();
     const std::scoped_lock lock(model.mutex);
     if (model.json.empty()) {

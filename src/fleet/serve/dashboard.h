@@ -16,7 +16,7 @@ public:
     Response answer(const Request& request);
 
 private:
-    struct Model {
+    struct CachedModel {
         std::mutex mutex;
         std::string json;
     };
@@ -32,7 +32,7 @@ private:
     std::mutex store_mutex_;
     std::unique_ptr<fleet::Store> store_;
     std::mutex models_mutex_;
-    std::map<std::uint32_t, Model> models_;
+    std::map<std::uint32_t, CachedModel> models_;
     /// One fit at a time is enough for a shared machine.
     std::mutex fitting_mutex_;
     Loader loader_;

@@ -9,7 +9,7 @@ namespace iosage::forecast {
 namespace {
 
 using Cells = std::vector<std::string>;
-using Take = std::function<void(const std::string&, const std::string&)>;
+using FileSink = std::function<void(const std::string&, const std::string&)>;
 
 constexpr std::size_t longest_folder_name = 100;
 /// By CallMethod. The online scores have the plain names, which other tools look for.
@@ -83,7 +83,8 @@ std::string burst_table(const BurstScores& bursts) {
     return render::as_csv(table);
 }
 
-void list_trial(const std::string& folder, const std::string& subject, const ForecastTrial& trial, const Take& take) {
+void list_trial(const std::string& folder, const std::string& subject, const ForecastTrial& trial,
+                const FileSink& take) {
     for (const std::size_t horizon : horizons) {
         take(fmt::format("{}/next{}/metrics_summary.csv", folder, horizon),
              step_table(std::span(trial.calls.steps).first(horizon)));
@@ -97,7 +98,7 @@ void list_trial(const std::string& folder, const std::string& subject, const For
 
 } // namespace
 
-void list_forecast_files(const ForecastEvaluation& evaluation, const Take& take) {
+void list_forecast_files(const ForecastEvaluation& evaluation, const FileSink& take) {
     std::set<std::string> used;
     for (const ForecastTest& test : evaluation.tests) {
         const std::string plain = safe_name(test.label.application) + '/' + safe_name(test.label.case_name);

@@ -75,7 +75,7 @@ void write_prediction_json(JsonWriter& json, const PredictionReport& report) {
     json.end_array().field("warnings", report.warnings).end_object();
 }
 
-std::string describe_forecast_model(const Model& model) {
+std::string describe_forecast_model(const ForecastModel& model) {
     const auto& [calls, bursts] = model;
     const std::string kept =
         fmt::format("{} of {}", format_count(calls.size(), "call"), format_count(calls.names.size(), "kind"));

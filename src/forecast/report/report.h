@@ -19,7 +19,7 @@ void write_prediction_page(render::Document& page, const PredictionReport& repor
 void write_prediction_json(JsonWriter& json, const PredictionReport& report);
 
 /// One line on what training has found.
-std::string describe_forecast_model(const Model& model);
+std::string describe_forecast_model(const ForecastModel& model);
 
 /// These are SVG files.
 std::string step_plot(const std::string& subject, const std::string& measure, const CallScores& calls,

@@ -127,7 +127,7 @@ Source InputList::open(std::size_t index) const {
 }
 
 InputList expand_inputs(const std::vector<std::string>& arguments) {
-    const Searching searching;
+    const SearchScope searching;
     InputList inputs;
     const std::vector<std::string> gathered = gather_trace_parts(arguments, inputs);
     inputs.is_plural = gathered.size() > 1;

@@ -116,11 +116,11 @@ void LaneReader::read_function() {
 void LaneReader::read_name() {
     const std::uint64_t slot = number();
     const std::uint64_t shared = number();
-    const std::string_view ending = text();
-    is_sound_ = is_sound_ && slot > 0 && slot <= name_slots && shared <= longest_name && ending.size() <= longest_name;
+    const std::string_view suffix = text();
+    is_sound_ = is_sound_ && slot > 0 && slot <= name_slots && shared <= longest_name && suffix.size() <= longest_name;
     if (is_sound_) {
         context_.last_name.resize(shared);
-        context_.slots[slot] = {context_.last_name.append(ending), std::nullopt};
+        context_.slots[slot] = {context_.last_name.append(suffix), std::nullopt};
         context_.file = slot == context_.slot ? unannounced : context_.file;
     }
 }

@@ -68,7 +68,7 @@ NodeIndex index_node(const InputFile& file);
 
 /// A shell runs its last command in its own process. One that has started others before is given as two: the
 /// shell, and that command as its child under the same id.
-std::vector<ProcessLife> lives_of(const std::vector<NodeIndex>& nodes, Nanoseconds origin);
+std::vector<ProcessLifetime> lifetimes_of(const std::vector<NodeIndex>& nodes, Nanoseconds origin);
 
 /// Turns the notes on what the tracer could not see into warnings.
 void explain_notes(const std::vector<NodeIndex>& nodes, TraceInfo& info);

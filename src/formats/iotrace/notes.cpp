@@ -110,7 +110,7 @@ void explain_notes(const std::vector<NodeIndex>& nodes, TraceInfo& info) {
     }
     if (signal > 0 && signal < 128) {
         info.warnings.push_back("the command was ended by " +
-                                Ending{0, static_cast<int>(signal.value_or(0))}.describe());
+                                Termination{0, static_cast<int>(signal.value_or(0))}.describe());
     }
     if (damaged_bytes > 0) {
         info.warnings.push_back(fmt::format("the trace is damaged or cut short, and {} of it were skipped",

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "formats/iotrace/node_index.h"
-#include "formats/resource_periods.h"
+#include "formats/resource_bins.h"
 
 namespace iosage::iotrace {
 namespace {
@@ -50,7 +50,7 @@ double value_before(const Quantity& quantity, const Series& series, const Series
     return growth(series) / to_seconds(series[index].first - series[index - 1].first);
 }
 
-void add_node(const Quantity& quantity, const NodeIndex& node, Nanoseconds origin, formats::ResourcePeriods& periods) {
+void add_node(const Quantity& quantity, const NodeIndex& node, Nanoseconds origin, formats::ResourceBins& bins) {
     const auto series = node.samples.find(quantity.key);
     const auto whole = node.samples.find(quantity.whole);
     const bool is_sampled =
@@ -60,20 +60,20 @@ void add_node(const Quantity& quantity, const NodeIndex& node, Nanoseconds origi
         return to_seconds(series->second[index].first + node.clock) - to_seconds(origin);
     };
     for (std::size_t index = 1; is_sampled && index < series->second.size(); ++index) {
-        periods.add(time_of(index - 1), time_of(index),
-                    value_before(quantity, series->second, quantity.whole.empty() ? nullptr : &whole->second, index));
+        bins.add(time_of(index - 1), time_of(index),
+                 value_before(quantity, series->second, quantity.whole.empty() ? nullptr : &whole->second, index));
     }
-    periods.finish_node();
+    bins.finish_node();
 }
 
 } // namespace
 
 std::vector<ResourceUse> resource_use(const std::vector<NodeIndex>& nodes, Nanoseconds origin, Nanoseconds runtime) {
-    std::vector<formats::ResourcePeriods> all;
+    std::vector<formats::ResourceBins> all;
     for (const Quantity& quantity : quantities) {
-        formats::ResourcePeriods& periods = all.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
+        formats::ResourceBins& bins = all.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
         for (const NodeIndex& node : nodes) {
-            add_node(quantity, node, origin, periods);
+            add_node(quantity, node, origin, bins);
         }
     }
     return formats::uses_of(std::move(all));

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/iotrace/lane_reader.h"
-#include "formats/iotrace/seats.h"
+#include "formats/iotrace/process_numbers.h"
 
 namespace iosage::iotrace {
 namespace {
@@ -28,14 +28,14 @@ public:
         info_.source = std::move(source);
         info_.format = "IOSage trace";
         keep_newest_run();
-        seating_ = seat_processes(nodes_);
-        info_.job.processes = seating_.count;
-        info_.ranks_are_comparable = seating_.is_by_rank || seating_.count == 1;
+        numbering_ = number_processes(nodes_);
+        info_.job.processes = numbering_.count;
+        info_.ranks_are_comparable = numbering_.is_by_rank || numbering_.count == 1;
         describe_run();
         explain_notes(nodes_, info_);
     }
 
-    [[nodiscard]] std::size_t part_count() const override { return seating_.seats.size(); }
+    [[nodiscard]] std::size_t part_count() const override { return numbering_.processes.size(); }
     [[nodiscard]] std::vector<std::string> files() const override {
         std::vector<std::string> paths(nodes_.size());
         std::transform(nodes_.begin(), nodes_.end(), paths.begin(), [](const NodeIndex& node) { return node.path; });
@@ -43,12 +43,12 @@ public:
     }
 
     PartReport read_part(std::size_t part, Catalogue& catalogue, const EventSink& sink) const override {
-        const Seat& seat = seating_.seats.at(part);
-        const NodeIndex& node = nodes_[seat.node];
-        const ProcessIndex& process = *seat.process;
+        const NumberedProcess& numbered = numbering_.processes.at(part);
+        const NodeIndex& node = nodes_[numbered.node];
+        const ProcessIndex& process = *numbered.process;
         PartReport report{.name = fmt::format("process {} on {}", process.id, node.node)};
         EventBatcher events(sink);
-        LaneTarget target{catalogue, enter(seat, catalogue), origin_ - node.clock, events, report.stacks};
+        LaneTarget target{catalogue, enter(numbered, catalogue), origin_ - node.clock, events, report.stacks};
         read_pieces(*files_.at(node.path).open(), process, target);
         events.flush();
         report.is_cut_short = !process.has_ended || target.is_damaged;
@@ -59,16 +59,16 @@ public:
         return report;
     }
 
-    [[nodiscard]] std::vector<ProcessLife> processes() const override { return lives_of(nodes_, origin_); }
+    [[nodiscard]] std::vector<ProcessLifetime> processes() const override { return lifetimes_of(nodes_, origin_); }
 
 private:
-    std::uint32_t enter(const Seat& seat, Catalogue& catalogue) const {
-        const std::uint32_t number = catalogue.add_process(nodes_[seat.node].node, seat.process->id);
-        catalogue.set_application(number,
-                                  seat.process->programs.empty() ? "" : base_name(seat.process->programs.back()));
-        catalogue.set_seat(number, seat.number);
-        if (seat.is_rank) {
-            catalogue.set_rank(number, seat.number);
+    std::uint32_t enter(const NumberedProcess& numbered, Catalogue& catalogue) const {
+        const std::uint32_t number = catalogue.add_process(nodes_[numbered.node].node, numbered.process->id);
+        catalogue.set_application(
+            number, numbered.process->programs.empty() ? "" : base_name(numbered.process->programs.back()));
+        catalogue.set_effective_rank(number, numbered.number);
+        if (numbered.is_rank) {
+            catalogue.set_rank(number, numbered.number);
         }
         return number;
     }
@@ -117,7 +117,7 @@ private:
                 }
             }
         }
-        info_.job.command = main_command(nodes_, seating_, info_.job.command);
+        info_.job.command = main_command(nodes_, numbering_, info_.job.command);
         info_.origin = origin_;
         info_.job.start_time = to_seconds(origin_);
         info_.job.runtime_seconds = to_seconds(runtime);
@@ -126,7 +126,7 @@ private:
 
     std::vector<NodeIndex> nodes_;
     std::map<std::string, formats::LazyFile> files_;
-    Seating seating_;
+    ProcessNumbering numbering_;
     Nanoseconds origin_ = 0;
 };
 

@@ -15,12 +15,13 @@ std::string path_in(const std::string& folder, std::string_view name) {
     return (std::filesystem::path(folder) / name).string();
 }
 
-std::vector<std::string> files_ending_in(const std::string& folder, std::initializer_list<std::string_view> endings,
+std::vector<std::string> files_ending_in(const std::string& folder, std::initializer_list<std::string_view> extensions,
                                          std::size_t entries) {
     std::vector<std::string> paths;
     for (const FolderEntry& entry :
          FolderReader(folder, {.skips_hidden = true, .on_error = throw_error}).next(entries)) {
-        if (std::ranges::any_of(endings, [&](std::string_view ending) { return entry.path.ends_with(ending); }) &&
+        if (std::ranges::any_of(extensions,
+                                [&](std::string_view extension) { return entry.path.ends_with(extension); }) &&
             entry.is_file()) {
             paths.push_back(entry.path);
         }
@@ -28,11 +29,11 @@ std::vector<std::string> files_ending_in(const std::string& folder, std::initial
     return paths;
 }
 
-bool has_file_like(const std::string& folder, std::string_view ending, bool (*test)(const std::string&)) {
+bool has_file_like(const std::string& folder, std::string_view extension, bool (*test)(const std::string&)) {
     // A trace's folder holds little else, and another folder may hold millions of files.
     constexpr std::size_t entries_tried = 64;
     constexpr std::size_t files_tried = 4;
-    std::vector<std::string> files = files_ending_in(folder, {ending}, entries_tried);
+    std::vector<std::string> files = files_ending_in(folder, {extension}, entries_tried);
     files.resize(std::min(files.size(), files_tried));
     return std::ranges::any_of(files, test);
 }

@@ -15,12 +15,12 @@ namespace iosage::recorder {
 
 std::string path_in(const std::string& folder, std::string_view name);
 
-/// The sorted paths with one of the endings, among the folder's first `entries`.
-std::vector<std::string> files_ending_in(const std::string& folder, std::initializer_list<std::string_view> endings,
+/// The sorted paths with one of the extensions, among the folder's first `entries`.
+std::vector<std::string> files_ending_in(const std::string& folder, std::initializer_list<std::string_view> extensions,
                                          std::size_t entries = SIZE_MAX);
 
-/// Whether a file with this ending passes `test`. It tries only a few, and so is quick for any folder.
-bool has_file_like(const std::string& folder, std::string_view ending, bool (*test)(const std::string&));
+/// Whether a file with this extension passes `test`. It tries only a few, and so is quick for any folder.
+bool has_file_like(const std::string& folder, std::string_view extension, bool (*test)(const std::string&));
 
 /// 7 for "folder/007.txt".
 std::optional<std::int64_t> rank_of_file(std::string_view path);

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/units.h"
-#include "formats/resource_periods.h"
+#include "formats/resource_bins.h"
 #include "formats/syscalls/samples.h"
 
 namespace iosage::syscalls {
@@ -39,10 +39,10 @@ constexpr auto quantities = std::to_array<Quantity>({
 std::vector<ResourceUse> resource_use(const std::vector<TraceFile>& files, Nanoseconds origin, Nanoseconds runtime) {
     // The GPUs of one poll come a few milliseconds apart, and all stand for the time since the poll before.
     constexpr double one_poll = 0.1;
-    std::vector<formats::ResourcePeriods> periods;
-    periods.reserve(quantities.size());
+    std::vector<formats::ResourceBins> bins;
+    bins.reserve(quantities.size());
     for (const Quantity& quantity : quantities) {
-        periods.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
+        bins.emplace_back(quantity.name, quantity.unit, to_seconds(runtime));
     }
     for (const TraceFile& file : files) {
         double from = NAN;
@@ -54,12 +54,12 @@ std::vector<ResourceUse> resource_use(const std::vector<TraceFile>& files, Nanos
                 poll = time;
             }
             for (std::size_t index = 0; index < quantities.size() && !sample.is_since_boot; ++index) {
-                periods[index].add(from, poll, sample.value(quantities[index].key) * quantities[index].scale);
+                bins[index].add(from, poll, sample.value(quantities[index].key) * quantities[index].scale);
             }
         });
-        std::ranges::for_each(periods, &formats::ResourcePeriods::finish_node);
+        std::ranges::for_each(bins, &formats::ResourceBins::finish_node);
     }
-    return formats::uses_of(std::move(periods));
+    return formats::uses_of(std::move(bins));
 }
 
 } // namespace iosage::syscalls

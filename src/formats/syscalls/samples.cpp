@@ -14,8 +14,8 @@ namespace {
 /// srun_dstat_HOST.log, where the host may hold dots and underscores.
 std::string node_in_name(std::string_view path) {
     std::string_view name = base_name(path);
-    for (const std::string_view ending : {".gz", ".bz2", ".json", ".log", ".csv", ".txt"}) {
-        name.remove_suffix(name.ends_with(ending) ? ending.size() : 0);
+    for (const std::string_view extension : {".gz", ".bz2", ".json", ".log", ".csv", ".txt"}) {
+        name.remove_suffix(name.ends_with(extension) ? extension.size() : 0);
     }
     for (const std::string_view start : {"dstat_", "nvidia_"}) {
         if (const std::size_t at = name.find(start); at != std::string::npos) {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string_view>
 
-/// Figures as workflow engines write them and as spreadsheets write them again. Each is empty for a text that is no
-/// such figure, or is negative.
+/// Numbers as workflow engines write them and as spreadsheets write them again. Each is empty for a text that is no
+/// such number, or is negative.
 namespace iosage::workflow {
 
 /// "1234.5", "1234,5", "1,234.5", "1.234,5".

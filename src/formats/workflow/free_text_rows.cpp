@@ -42,7 +42,7 @@ std::vector<std::string_view> FreeTextRows::cells_of(std::string_view line) cons
     if (layout_.separator == '\t') {
         return pieces;
     }
-    // Other separators occur in names and figures too. A script's quotes need not close, so the search is short.
+    // Other separators occur in names and numbers too. A script's quotes need not close, so the search is short.
     constexpr std::size_t most_pieces = 6;
     std::vector<std::string_view> cells;
     for (std::size_t first = 0, count = 1; first < pieces.size(); first += count) {

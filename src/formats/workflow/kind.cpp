@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "formats/workflow/figures.h"
 #include "formats/workflow/json_walk.h"
+#include "formats/workflow/metrics.h"
 #include "formats/workflow/readers.h"
 #include "formats/workflow/table_reader.h"
 
@@ -60,12 +60,12 @@ Fit nextflow_fit(std::string_view column, std::string_view cell) {
     if (column == "status") {
         return fit_if(std::ranges::all_of(cell, is_letter));
     }
-    const bool is_figure =
+    const bool is_metric =
         is_among(column, {"task_id", "exit",  "submit", "start",    "complete",   "duration",    "realtime",
                           "%cpu",    "%mem",  "rss",    "vmem",     "peak_rss",   "peak_vmem",   "rchar",
                           "wchar",   "syscr", "syscw",  "cpus",     "read_bytes", "write_bytes", "attempt",
                           "memory",  "disk",  "time",   "vol_ctxt", "inv_ctxt"});
-    return is_figure ? fit_if(is_digit(cell[0]) && consists_of(cell, " .,:-+/%\u00A0")) : Fit::unknown;
+    return is_metric ? fit_if(is_digit(cell[0]) && consists_of(cell, " .,:-+/%\u00A0")) : Fit::unknown;
 }
 
 bool is_snakemake_header(std::span<const std::string> names) {
@@ -115,7 +115,7 @@ private:
             has_tasks_ = value.type == JsonValue::Type::table ? is_among(key, {"specification", "execution"})
                                                               : value.opens() && is_among(key, {"tasks", "jobs"});
         } else if (depth_ == 2 && is_among(keys_.back(), {"execution", "storage", "additional_context"})) {
-            snapshot_signs_ += is_figure(key) ? 2 : 0;
+            snapshot_signs_ += is_metric(key) ? 2 : 0;
         }
         depth_ += value.opens() ? 1 : 0;
         if (has_tasks_ || depth_ == 0 || values_ > most_values || key == "traceEvents") {
@@ -129,7 +129,7 @@ private:
             snapshot_signs_ += is_among(key, {"stage", "io_metrics", "resource_utilization"}) ? 2 : 0;
         } else {
             // One such word alone may be any program's setting.
-            snapshot_signs_ += key == "stage" || is_figure(key) ? 1 : 0;
+            snapshot_signs_ += key == "stage" || is_metric(key) ? 1 : 0;
         }
     }
 
@@ -139,9 +139,9 @@ private:
         }
     }
 
-    static bool is_figure(std::string_view key) {
-        const Figure* figure = find_figure(key);
-        return figure != nullptr && figure->unit != Unit::text;
+    static bool is_metric(std::string_view key) {
+        const Metric* metric = find_metric(key);
+        return metric != nullptr && metric->unit != Unit::text;
     }
 
     std::vector<std::string> keys_;

@@ -21,7 +21,7 @@ Number plus(Number a, Number b) {
     return a && b ? Number(std::round((*a + *b) * 1e6) / 1e6) : std::nullopt;
 }
 
-/// Never negative, which figures that were rounded apart can make it.
+/// Never negative, which numbers that were rounded apart can make it.
 Number minus(Number a, Number b) {
     const Number difference = plus(a, b ? Number(-*b) : std::nullopt);
     return difference ? Number(std::max(*difference, 0.0)) : std::nullopt;

@@ -132,10 +132,10 @@ std::vector<Repetition> read_benchmark(const std::string& path, std::vector<std:
 }
 
 Task typical_of(const std::vector<Repetition>& runs) {
-    const auto typical = [&](Number Repetition::* figure, double unit = 1) {
+    const auto typical = [&](Number Repetition::* metric, double unit = 1) {
         std::vector<double> values;
         for (const Repetition& run : runs) {
-            if (const Number& value = run.*figure) {
+            if (const Number& value = run.*metric) {
                 values.push_back(*value * unit);
             }
         }
@@ -196,7 +196,7 @@ Workflow read_snakemake(const std::vector<std::string>& paths) {
         for (const auto& [job, runs] : jobs) {
             Task& task = workflow.tasks.emplace_back(typical_of(runs));
             task.stage = stages.number_of(job.first.empty() ? rules[file] : job.first);
-            task.id = without_endings(name);
+            task.id = without_extensions(name);
         }
     }
     if (workflow.tasks.empty()) {

@@ -193,14 +193,14 @@ std::string common_folder(const std::vector<std::string>& paths) {
     return std::string(common.substr(0, common.rfind('/') + 1));
 }
 
-std::string_view without_endings(std::string_view path) {
+std::string_view without_extensions(std::string_view path) {
     for (std::size_t dot = base_name(path).rfind('.'); dot != 0 && dot != std::string_view::npos;
          dot = base_name(path).rfind('.')) {
-        const std::string_view ending = base_name(path).substr(dot + 1);
-        if (!is_filler(ending) && !is_listed(ending, "tsv txt csv tab json jsonl out bm")) {
+        const std::string_view extension = base_name(path).substr(dot + 1);
+        if (!is_filler(extension) && !is_listed(extension, "tsv txt csv tab json jsonl out bm")) {
             break;
         }
-        path.remove_suffix(ending.size() + 1);
+        path.remove_suffix(extension.size() + 1);
     }
     return path;
 }
@@ -213,7 +213,7 @@ std::vector<std::string> rules_of(const std::vector<std::string>& paths) {
     const bool folder_may_be_rule = folders.size() > 1 && is_filler(folders[folders.size() - 2]);
     std::vector<Parts> parts;
     for (const std::string_view path : paths) {
-        Parts& own = parts.emplace_back(cut(without_endings(path).substr(common.size()), "/."));
+        Parts& own = parts.emplace_back(cut(without_extensions(path).substr(common.size()), "/."));
         if (folder_may_be_rule) {
             own.insert(own.begin(), folder);
         }

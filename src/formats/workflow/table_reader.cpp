@@ -56,7 +56,7 @@ bool TableReader::read_row() {
     return row.has_value();
 }
 
-bool TableReader::has_figure() const {
+bool TableReader::has_number() const {
     for (std::size_t column = 0; column < row_.size(); ++column) {
         if (const std::string_view cell = row_[column]; !cell.empty() && is_digit(cell[0])) {
             return true;
@@ -79,7 +79,7 @@ void TableReader::rejoin_cells() {
 bool TableReader::next() {
     while (read_filled_row()) {
         // The first test spares most rows the second.
-        if (!has_figure() && take_header()) {
+        if (!has_number() && take_header()) {
             rows_below_header_ = 0;
             look_for_free_text();
         } else if (row_.size() >= header_.size() && !row_.is_in_quotes()) {

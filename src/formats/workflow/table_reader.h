@@ -71,7 +71,7 @@ private:
     bool read_row() override;
     void look_for_free_text();
     void rejoin_cells();
-    [[nodiscard]] bool has_figure() const;
+    [[nodiscard]] bool has_number() const;
     [[nodiscard]] std::vector<std::size_t> columns_among(const std::vector<std::string_view>& names) const;
 
     const TableKind& kind_;

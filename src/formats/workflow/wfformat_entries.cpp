@@ -229,13 +229,13 @@ private:
         }
     }
 
-    /// A figure whose key has changed between versions. Where a file has both, the new one counts.
+    /// A metric whose key has changed between versions. Where a file has both, the new one counts.
     bool take_renamed(std::string_view key, const JsonValue& value, std::string_view new_key, std::string_view old_key,
-                      std::optional<double>& figure) {
-        if (key != new_key && (key != old_key || figure)) {
+                      std::optional<double>& metric) {
+        if (key != new_key && (key != old_key || metric)) {
             return false;
         }
-        figure = number(key, value);
+        metric = number(key, value);
         return true;
     }
 
@@ -281,9 +281,9 @@ private:
     }
 
     std::optional<double> number(std::string_view key, const JsonValue& value) {
-        const std::optional<double> figure = value.type == Type::number ? value.number : parse_real(value.text);
-        if (figure >= 0 && figure <= 1e19) {
-            return figure;
+        const std::optional<double> metric = value.type == Type::number ? value.number : parse_real(value.text);
+        if (metric >= 0 && metric <= 1e19) {
+            return metric;
         }
         if (value.type != Type::text || !is_unknown(value.text)) {
             fault(line(), fmt::format("{} must be a number of 0 or more, not \"{}\"", key,

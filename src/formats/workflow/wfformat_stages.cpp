@@ -20,7 +20,7 @@ std::string_view without_digits(std::string_view name) {
     return name.substr(0, name.find_last_not_of("0123456789") + 1);
 }
 
-/// Less an ending such as _ID0000012, _00000012 or -12.
+/// Less an extension such as _ID0000012, _00000012 or -12.
 std::string_view without_number(std::string_view name) {
     std::string_view stem = without_digits(name);
     if (stem.size() == name.size()) {

@@ -12,8 +12,8 @@ using Index = std::uint32_t;
 
 enum class TaskState : std::uint8_t {
     done,
-    cached, ///< Done, with the figures and times of an earlier run.
-    failed, ///< Or aborted, or still running. It counts in no figure of its stage.
+    cached, ///< Done, with the metrics and times of an earlier run.
+    failed, ///< Or aborted, or still running. It counts in no metric of its stage.
 };
 
 /// What only a log or a trace shows of a task.

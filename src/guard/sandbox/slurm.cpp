@@ -152,7 +152,7 @@ bool may_write(const std::string& path, const guard::Policy& policy) {
 }
 
 /// Slurm opens a log on the node that runs the task, whose own disk we cannot see from here.
-bool is_out_of_sight(const std::string& log, const guard::Policy& policy) {
+bool is_on_other_disk(const std::string& log, const guard::Policy& policy) {
     const guard::Caller caller{policy};
     const std::string below_known_folder = log.substr(0, log.find('/', log.find('*')));
     return !policy.is_disposable(log.c_str()) &&
@@ -173,7 +173,7 @@ bool may_write_log(const std::string& pattern, const std::string& job, const std
         }
         return is_job ? fmt::format("*{}*", job) : "*";
     });
-    if (!names_job && is_out_of_sight(wildcards, policy)) {
+    if (!names_job && is_on_other_disk(wildcards, policy)) {
         guard::record(policy, guard::Refusal::change, "slurm", wildcards);
         return false;
     }

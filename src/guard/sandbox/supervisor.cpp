@@ -85,7 +85,7 @@ void tell(int pipe, int number) {
 
 } // namespace
 
-Ending supervise(const guard::Policy& policy, Supervision supervision, const std::function<int()>& become) {
+Termination supervise(const guard::Policy& policy, Supervision supervision, const std::function<int()>& become) {
     sigset_t all{};
     sigset_t before{};
     ::sigfillset(&all);

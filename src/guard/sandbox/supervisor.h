@@ -17,6 +17,6 @@ struct Supervision {
 
 /// Runs `become`, which must replace its process by the program, under the kernel's filter if there can be one, and
 /// returns when the program ends. The supervisor stays for as long as anything that the program started.
-Ending supervise(const guard::Policy& policy, Supervision supervision, const std::function<int()>& become);
+Termination supervise(const guard::Policy& policy, Supervision supervision, const std::function<int()>& become);
 
 } // namespace iosage::sandbox

@@ -19,8 +19,8 @@ std::string path_of(const Step& step, Place place, std::int64_t number) {
     return step.name + '_' + std::to_string(place.rank) + '/' + "entry_" + std::to_string(number);
 }
 
-std::string module_path(std::int64_t number, const char* ending) {
-    return module_folder + ("module_" + std::to_string(number)) + ending;
+std::string module_path(std::int64_t number, const char* extension) {
+    return module_folder + ("module_" + std::to_string(number)) + extension;
 }
 
 bool touch(const std::string& path, int flags) {

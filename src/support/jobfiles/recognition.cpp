@@ -8,8 +8,8 @@ namespace {
 
 constexpr std::size_t examined_bytes = 64 * std::size_t{1024};
 
-std::optional<Syntax> syntax_by_ending(std::string_view name) {
-    constexpr std::pair<std::string_view, Syntax> endings[] = {
+std::optional<Syntax> syntax_by_extension(std::string_view name) {
+    constexpr std::pair<std::string_view, Syntax> extensions[] = {
         {"sh bash ksh zsh slurm sbatch sl pbs lsf bsub qsub", Syntax::shell},
         {"nml namelist", Syntax::namelist},
         {"mdp par fio ini", Syntax::key_value},
@@ -24,7 +24,7 @@ std::optional<Syntax> syntax_by_ending(std::string_view name) {
          Syntax::plain},
     };
     const std::size_t dot = name.rfind('.');
-    for (const auto& [list, syntax] : endings) {
+    for (const auto& [list, syntax] : extensions) {
         if (dot != std::string_view::npos && is_among(name.substr(dot + 1), list)) {
             return syntax;
         }
@@ -169,7 +169,7 @@ Syntax recognise_syntax(std::string_view path, std::string_view text) {
         return syntax_by_interpreter(text.substr(0, line_end(text, 0)));
     }
     // LAMMPS's inputs are named for their subject, as in "in.c" for carbon.
-    if (const std::optional<Syntax> syntax = syntax_by_ending(name); syntax && !name.starts_with("in.")) {
+    if (const std::optional<Syntax> syntax = syntax_by_extension(name); syntax && !name.starts_with("in.")) {
         return syntax == Syntax::shell ? shell_unless_csh(text) : *syntax;
     }
     if (is_among(name.substr(0, name.find('.')), "makefile gnumakefile cmakelists dockerfile readme")) {
@@ -189,7 +189,7 @@ Syntax recognise_syntax(std::string_view path, std::string_view text) {
     }
     const Syntax syntax = syntax_by_lines(text);
     if (name.starts_with("in.") && syntax != Syntax::lammps) {
-        return syntax_by_ending(name).value_or(syntax == Syntax::plain ? Syntax::lammps : syntax);
+        return syntax_by_extension(name).value_or(syntax == Syntax::plain ? Syntax::lammps : syntax);
     }
     return contains(name, "hints") && (syntax == Syntax::plain || syntax == Syntax::key_value) ? Syntax::hints : syntax;
 }

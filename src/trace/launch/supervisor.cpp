@@ -56,7 +56,7 @@ private:
 
 } // namespace
 
-Ending supervise(ProgramStart launch) {
+Termination supervise(ProgramStart launch) {
     const HeldSignals signals;
     launch.prepare = [&signals] {
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -81,18 +81,18 @@ int last_stop_signal() {
     return stop_signal;
 }
 
-int pass_on(Ending ending) {
-    if (ending.signal == 0) {
-        return ending.status;
+int pass_on(Termination termination) {
+    if (termination.signal == 0) {
+        return termination.status;
     }
     // Our core file would replace the program's.
     const rlimit no_core{};
     ::setrlimit(RLIMIT_CORE, &no_core);
     ::prctl(PR_SET_DUMPABLE, 0);
-    static_cast<void>(std::signal(ending.signal, SIG_DFL));
-    static_cast<void>(std::raise(ending.signal));
+    static_cast<void>(std::signal(termination.signal, SIG_DFL));
+    static_cast<void>(std::raise(termination.signal));
     constexpr int shell_offset = 128;
-    return shell_offset + ending.signal;
+    return shell_offset + termination.signal;
 }
 
 } // namespace iosage::launch

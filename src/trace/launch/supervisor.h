@@ -5,12 +5,12 @@
 namespace iosage::launch {
 
 /// Runs a program as if it stood in our place: it gets the signals that are sent to us, and dies if we do.
-Ending supervise(ProgramStart launch);
+Termination supervise(ProgramStart launch);
 
 /// The SIGINT, SIGTERM or SIGHUP that we got while supervising, or 0.
 int last_stop_signal();
 
 /// Ends this process by the signal that ended a program, or else returns that program's exit status.
-int pass_on(Ending ending);
+int pass_on(Termination termination);
 
 } // namespace iosage::launch

@@ -124,7 +124,7 @@ public:
         }
     }
 
-    void finish(Ending ending, bool is_alone) {
+    void finish(Termination termination, bool is_alone) {
         NodePool& node = *node_;
         node.save();
         // Helpers such as Python's resource tracker end just after their program.
@@ -132,7 +132,7 @@ public:
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
             node.save();
         }
-        append(iotrace::FrameKind::run, field("status", ending.status) + field("signal", ending.signal));
+        append(iotrace::FrameKind::run, field("status", termination.status) + field("signal", termination.signal));
         if (trace::Pool* pool = node.get()) {
             pool->note_losses(trace::append_directly);
             if (node.is_new()) {
@@ -219,17 +219,17 @@ RunResult run_traced(const RunRequest& request) {
             ::unlink(trace::trace_of_this_node(prefix).c_str());
             ::rmdir(request.folder.empty() ? result.folder.c_str() : "");
         }
-        result.ending = request.run(request.launch);
+        result.termination = request.run(request.launch);
         return result;
     }
     try {
-        result.ending = request.run(with_tracer(request, library, prefix));
+        result.termination = request.run(with_tracer(request, library, prefix));
     } catch (...) {
         recording->discard();
         ::rmdir(request.folder.empty() ? result.folder.c_str() : "");
         throw;
     }
-    recording->finish(result.ending, !place);
+    recording->finish(result.termination, !place);
     if (name->finish()) {
         result.files = files_of(result.folder, name->text());
     }

@@ -13,11 +13,11 @@ struct RunRequest {
     std::string folder{};
     bool samples_stacks = true;
     /// Runs the command, which by then has the tracer's variables.
-    std::function<Ending(ProgramStart)> run = supervise;
+    std::function<Termination(ProgramStart)> run = supervise;
 };
 
 struct RunResult {
-    Ending ending;
+    Termination termination;
     /// The folder that holds the trace, and its files from all nodes once all ranks have finished.
     std::string folder{};
     std::vector<std::string> files{};

@@ -8,7 +8,7 @@
 
 namespace iosage::trace {
 
-/// The variables through which `iosage run` configures the library. The first is the trace's path less its ending.
+/// The variables through which `iosage run` configures the library. The first is the trace's path less its extension.
 inline constexpr char trace_variable[] = "IOSAGE_TRACE";
 inline constexpr char no_stacks_variable[] = "IOSAGE_TRACE_NO_STACKS";
 inline constexpr char budget_variable[] = "IOSAGE_TRACE_BUDGET";

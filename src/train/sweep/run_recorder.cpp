@@ -33,11 +33,11 @@ std::string default_launcher() {
         "load your site's MPI, install openmpi-bin (Debian, Ubuntu), or name a launcher: --launcher 'srun -n {ranks}'");
 }
 
-void expect_success(Ending ending, const PlannedRun& run, const CapturedOutput& output) {
-    if (!ending.is_success() || launch::last_stop_signal() != 0) {
+void expect_success(Termination termination, const PlannedRun& run, const CapturedOutput& output) {
+    if (!termination.is_success() || launch::last_stop_signal() != 0) {
         constexpr std::size_t longest_quote = 1000;
         throw Error(
-            ErrorKind::io, run.name, "the run ended with " + ending.describe(),
+            ErrorKind::io, run.name, "the run ended with " + termination.describe(),
             fmt::format("it was: {}\nit said: {}", run.describe(), trim(output.text()).substr(0, longest_quote)));
     }
 }
@@ -63,15 +63,15 @@ RunRecorder::RunRecorder(RecorderSettings settings)
 Demand RunRecorder::demand_of(const PlannedRun& run, const std::string& plan_source) const {
     const CapturedOutput output;
     ChildProcess program({with_steps({program_, "--measure", std::to_string(run.ranks)}, run), {}, output.fd()});
-    const Ending ending = program.wait();
+    const Termination termination = program.wait();
     const std::string answer = output.text();
-    if (ending.status == status_without_libraries) {
+    if (termination.status == status_without_libraries) {
         throw Error(ErrorKind::not_found, "MPI", fmt::format("the workload program does not load: {}", trim(answer)),
                     "load or install the MPI that has this library.\nFor another: " +
                         how_to_get(InstalledPart::workload));
     }
     const std::vector<std::string_view> numbers = split_words(answer);
-    if (!ending.is_success() || numbers.size() < 2) {
+    if (!termination.is_success() || numbers.size() < 2) {
         throw Error(ErrorKind::invalid, plan_source, fmt::format("workload {}: {}", run.workload, trim(answer)),
                     "docs/sweep.md lists the steps and their keys");
     }
@@ -114,14 +114,14 @@ ProgramStart RunRecorder::launch_of(const PlannedRun& run, const std::string& sc
 
 void RunRecorder::record(const PlannedRun& run, const std::string& scratch, const std::string& folder) const {
     const CapturedOutput output;
-    const auto check = [&](Ending ending) { expect_success(ending, run, output); };
+    const auto check = [&](Termination termination) { expect_success(termination, run, output); };
     check(launch::supervise(
         {with_steps({program_, "--prepare", std::to_string(run.ranks), scratch}, run), {}, output.fd()}));
     ProgramStart launch = launch_of(run, scratch, folder);
     launch.output = output.fd();
     if (!settings_.with_darshan) {
         const launch::RunResult result = launch::run_traced({launch, folder, false});
-        check(result.ending);
+        check(result.termination);
         if (result.obstacle) {
             throw Error(*result.obstacle);
         }

@@ -49,7 +49,7 @@ public:
             } catch (const Error& error) {
                 // A launcher may turn the signal into an exit status of its own.
                 if (const int signal = launch::last_stop_signal(); signal != 0) {
-                    result.interruption = Ending{0, signal};
+                    result.interruption = Termination{0, signal};
                 } else {
                     result.errors.push_back(error);
                     ++failures;

@@ -26,7 +26,7 @@ struct SweepResult {
     std::size_t found = 0;
     std::size_t over_budget = 0;
     std::vector<Error> errors;
-    std::optional<Ending> interruption;
+    std::optional<Termination> interruption;
 };
 
 Plan load_sweep_plan(const SweepRequest& request, const Settings& settings);

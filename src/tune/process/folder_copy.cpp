@@ -29,7 +29,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view copy_prefix = ".iosage-copy-";
-constexpr const char* slimming_help =
+constexpr const char* smaller_copy_help =
     "leave out old results with --exclude PATTERN, and share inputs that are only read with --link PATTERN";
 
 bool is_beside_usable(const fs::path& folder) {
@@ -54,7 +54,7 @@ void walk(const std::string& top, const std::function<bool(const std::string&, c
         return visit(entry.path.substr(top.size() + 1), entry);
     };
     const auto fail = [](const Error& error) {
-        throw Error(error.kind(), error.subject(), error.cause(), slimming_help);
+        throw Error(error.kind(), error.subject(), error.cause(), smaller_copy_help);
     };
     walk_folder(top, visit_entry, {.on_error = fail});
 }
@@ -120,7 +120,7 @@ void FolderCopy::claim(const fs::path& parent) {
     if (std::error_code unknown; bytes_ > static_cast<double>(fs::space(parent, unknown).available) / 2) {
         throw Error(ErrorKind::limit, original_,
                     fmt::format("a copy of its {} would take over half of the free space", format_bytes(bytes_)),
-                    slimming_help);
+                    smaller_copy_help);
     }
     if (::mkdir(path_.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
         throw Error(ErrorKind::io, path_, "cannot be made: " + std::generic_category().message(errno),
@@ -147,7 +147,7 @@ void FolderCopy::list(const CopyOptions& options) {
             throw Error(
                 ErrorKind::limit, original_,
                 fmt::format("it holds over {}, too many to copy", format_count(limits::copied_folder_entries, "file")),
-                fmt::format("start from the job's own folder, or {}", slimming_help));
+                fmt::format("start from the job's own folder, or {}", smaller_copy_help));
         }
         std::error_code failure;
         // A job may ask for its revision, and the guard keeps the repository as it is.
@@ -226,7 +226,7 @@ void FolderCopy::make(const std::string& name, Entry& entry) const {
     }
     struct stat status{};
     if (failure || ::lstat(target.c_str(), &status) != 0) {
-        throw Error(ErrorKind::io, source.native(), "cannot be copied: " + failure.message(), slimming_help);
+        throw Error(ErrorKind::io, source.native(), "cannot be copied: " + failure.message(), smaller_copy_help);
     }
     entry.stamp = FileStamp(status);
 }

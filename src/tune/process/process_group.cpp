@@ -41,14 +41,14 @@ constexpr unsigned grace_seconds = 3;
     ::_exit(0);
 }
 
-struct Kinship {
+struct ProcessIds {
     pid_t process = 0;
     pid_t parent = 0;
     pid_t session = 0;
 };
 
-std::vector<Kinship> all_processes() {
-    std::vector<Kinship> processes;
+std::vector<ProcessIds> all_processes() {
+    std::vector<ProcessIds> processes;
     for (const FolderEntry& folder : list_folder("/proc")) {
         const auto process = parse_integer(folder.name());
         const std::string line = process ? launch::read_kernel_file(folder.path + "/stat") : "";
@@ -97,10 +97,10 @@ ProcessGroup::~ProcessGroup() {
 }
 
 void ProcessGroup::find_members() {
-    const std::vector<Kinship> processes = all_processes();
+    const std::vector<ProcessIds> processes = all_processes();
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
-        for (const Kinship& one : processes) {
+        for (const ProcessIds& one : processes) {
             // We may have inherited children from a shell, but those are in our own session.
             const bool is_adopted = one.parent == ::getpid() && one.process != guard_ && one.session != ::getsid(0);
             if (is_adopted || one.session == leader_.pid() || members_.contains(one.parent)) {

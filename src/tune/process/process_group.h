@@ -18,7 +18,7 @@ public:
     ~ProcessGroup();
 
     /// Of the program itself; empty while it runs.
-    std::optional<Ending> poll() { return leader_.poll(); }
+    std::optional<Termination> poll() { return leader_.poll(); }
 
     /// Waits at most so long for all its processes to end, and returns how many have not.
     std::size_t drain(double seconds);

@@ -116,10 +116,10 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
     LineHash lines;
     const Stopwatch clock;
     ProcessGroup group(std::move(start), purpose != Purpose::helper);
-    std::optional<Ending> ending;
-    for (double left = 0; !ending && !run.timed_out;) {
+    std::optional<Termination> termination;
+    for (double left = 0; !termination && !run.timed_out;) {
         await_signal(std::min(left, look_every_seconds));
-        ending = group.poll();
+        termination = group.poll();
         run.seconds = clock.seconds();
         if (purpose == Purpose::batch_job || purpose == Purpose::submitter) {
             jobs.find_in(output.text());
@@ -128,15 +128,15 @@ TimedRun run_timed(ProgramStart start, Purpose purpose, std::optional<double> ti
         lines.read_on(output);
         messages.trim();
         stop_if_asked();
-        left = ending ? 0 : deadline.seconds_left(run.seconds, jobs);
-        run.timed_out = !ending && (left <= 0 || (should_stop && should_stop()));
+        left = termination ? 0 : deadline.seconds_left(run.seconds, jobs);
+        run.timed_out = !termination && (left <= 0 || (should_stop && should_stop()));
     }
-    run.ending = ending.value_or(Ending());
+    run.termination = termination.value_or(Termination());
     run.was_suspended = was_suspended();
-    if (ending && purpose == Purpose::helper) {
+    if (termination && purpose == Purpose::helper) {
         group.release();
     } else {
-        run.left_running = ending ? group.drain(straggle_seconds) : 0;
+        run.left_running = termination ? group.drain(straggle_seconds) : 0;
         group.end();
     }
     const std::string printed = output.text();

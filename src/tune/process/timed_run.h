@@ -12,7 +12,7 @@ enum class Purpose {
 };
 
 struct TimedRun {
-    Ending ending;
+    Termination termination;
     double seconds = 0;
     bool timed_out = false;
     /// The seconds are Slurm's: whole, and without the time in the queue.
@@ -26,7 +26,7 @@ struct TimedRun {
     std::int64_t printed_bytes = 0;
     std::uint64_t printed_hash = 0;
 
-    [[nodiscard]] bool is_success() const { return !timed_out && ending.is_success(); }
+    [[nodiscard]] bool is_success() const { return !timed_out && termination.is_success(); }
 };
 
 /// Runs a program without input. It needs a StopSignals, and throws Interrupted after ending the program.

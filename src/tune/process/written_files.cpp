@@ -40,7 +40,7 @@ void extend(Content& content, std::string_view bytes) {
 }
 
 /// A file that is written again within one tick of the file system's clock would look unchanged.
-void outwait_tick(std::int64_t changed) {
+void wait_for_clock_tick(std::int64_t changed) {
     constexpr std::int64_t second = 1'000'000'000;
     const std::int64_t tick = changed % second == 0 ? second + second / 50 : second / 50;
     timespec now{};
@@ -88,7 +88,7 @@ WrittenFiles::WrittenFiles(std::vector<std::string> patterns, std::string folder
         return a.second.changed < b.second.changed;
     });
     if (newest != before_.end()) {
-        outwait_tick(newest->second.changed);
+        wait_for_clock_tick(newest->second.changed);
     }
 }
 

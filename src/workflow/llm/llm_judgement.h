@@ -8,7 +8,7 @@ namespace iosage::workflow {
 struct StageAnswer {
     /// Of the cited signals it has only those that the snapshot bears out.
     Judgement judgement;
-    /// Each cited field that does not exist, wrong value, or number that matches no figure, in words.
+    /// Each cited field that does not exist, wrong value, or number that matches no metric, in words.
     std::vector<std::string> unfounded;
     /// The class and the signals as the model gave them, for scoring.
     std::string stated_class;

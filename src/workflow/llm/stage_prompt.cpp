@@ -24,12 +24,12 @@ std::string as_data(Snapshot snapshot) {
     clean(snapshot.workflow);
     clean(snapshot.stage);
     std::ranges::for_each(snapshot.predecessors, clean);
-    for (const Figure& figure : figures) {
-        if (figure.unit == Unit::text) {
-            snapshot.set_text(figure, remove_secrets(snapshot[figure].text).text);
-        } else if (snapshot.has(figure) && figure.unit != Unit::flag) {
+    for (const Metric& metric : metrics) {
+        if (metric.unit == Unit::text) {
+            snapshot.set_text(metric, remove_secrets(snapshot[metric].text).text);
+        } else if (snapshot.has(metric) && metric.unit != Unit::flag) {
             // A model would spend tokens on all seventeen digits, and copy them wrongly.
-            snapshot.set(figure, parse_real(plain_value(snapshot, figure)), snapshot[figure].origin);
+            snapshot.set(metric, parse_real(plain_value(snapshot, metric)), snapshot[metric].origin);
         }
     }
     std::string text;

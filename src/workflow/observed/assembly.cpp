@@ -52,7 +52,7 @@ void absorb(ObservedTask& whole, ObservedTask part) {
     whole.has_durations = whole.has_durations && part.has_durations;
 }
 
-void take_figures(Task& task, ObservedTask& observed, bool takes_graph) {
+void take_metrics(Task& task, ObservedTask& observed, bool takes_graph) {
     Task& logged = observed.task;
     if (!observed.lacks_records) {
         task.bytes_read = logged.bytes_read;
@@ -84,9 +84,9 @@ Workflow assemble(std::vector<ObservedTask> tasks, const std::vector<StagePatter
                                                     pattern.glob, pattern.name));
         }
     }
-    std::map<std::string, int> namesakes;
+    std::map<std::string, int> uses_of_name;
     for (ObservedTask& observed : tasks) {
-        const int count = ++namesakes[observed.task.id];
+        const int count = ++uses_of_name[observed.task.id];
         observed.task.id += count == 1 ? "" : fmt::format(" ({})", count);
         workflow.tasks.push_back(std::move(observed.task));
     }
@@ -123,7 +123,7 @@ void join_logs(Workflow& workflow, std::vector<ObservedTask> logs) {
     total_all_calls(joined);
     for (std::size_t index = 0; index < joined.size(); ++index) {
         if (has_log(joined[index])) {
-            take_figures(workflow.tasks[index], joined[index], takes_graph);
+            take_metrics(workflow.tasks[index], joined[index], takes_graph);
         }
     }
     if (!strays.empty()) {

@@ -84,12 +84,12 @@ void compare_workers(const ObservedTask& observed, CallTotals& totals) {
         bytes += sum.bytes();
     }
     // What every rank does, such as reading its settings, makes none of them a worker.
-    const double trifle = 0.02 * std::max(slowest.bytes(), everyone.bytes() / everyone.workers);
+    const double negligible_seconds = 0.02 * std::max(slowest.bytes(), everyone.bytes() / everyone.workers);
     const double shared_bytes = everyone.bytes() / everyone.workers;
     std::vector<double> others_bytes;
     std::vector<double> others_seconds;
     for (const auto& [worker, sum] : workers) {
-        if (sum.bytes() > trifle && sum.seconds < slowest.seconds) {
+        if (sum.bytes() > negligible_seconds && sum.seconds < slowest.seconds) {
             others_bytes.push_back(sum.bytes());
             others_seconds.push_back(sum.seconds);
         }

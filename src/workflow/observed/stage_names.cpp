@@ -131,7 +131,7 @@ std::vector<std::string> form_stages(std::span<ObservedTask> tasks, const std::v
     join_samples(tasks, keys);
     split_by_depth(tasks, keys);
     std::map<Key, Index> stages;
-    std::map<std::string, int> namesakes;
+    std::map<std::string, int> uses_of_name;
     std::vector<std::string> names;
     for (std::size_t index = 0; index < tasks.size(); ++index) {
         const Key& key = keys[index];
@@ -140,7 +140,7 @@ std::vector<std::string> form_stages(std::span<ObservedTask> tasks, const std::v
         if (is_new) {
             const std::string name = fmt::format("{}{}{}{}{}", key.script, key.script.empty() ? "" : ": ", key.program,
                                                  key.word.empty() ? "" : " ", key.word);
-            const int count = ++namesakes[name];
+            const int count = ++uses_of_name[name];
             names.push_back(count == 1 ? name : fmt::format("{} ({})", name, count));
         }
     }

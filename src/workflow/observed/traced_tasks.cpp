@@ -15,14 +15,14 @@ namespace {
 
 constexpr std::size_t none = SIZE_MAX;
 
-bool is_driver_program(const ProcessLife& process) {
+bool is_driver_program(const ProcessLifetime& process) {
     constexpr auto drivers =
         std::to_array<std::string_view>({"make", "gmake", "ninja", "xargs", "parallel", "snakemake", "nextflow",
                                          "cwltool", "makeflow", "flock", "setsid", "stdbuf", "sudo"});
     return process.is_starter || std::ranges::count(drivers, name_command(process.command).program) > 0;
 }
 
-bool is_mpi_launcher(const ProcessLife& process) {
+bool is_mpi_launcher(const ProcessLifetime& process) {
     const std::string name = name_command(process.command).program;
     return name.starts_with("mpiexec") || name.starts_with("mpirun") || name == "aprun" || name == "jsrun" ||
            name == "torchrun";
@@ -44,16 +44,16 @@ double sum_of(const std::vector<FileAccess>& accesses, double FileAccess::* amou
 /// Turns the tree of a trace's processes into tasks.
 class ProcessTree {
 public:
-    ProcessTree(std::vector<ProcessLife> lives, TracedAccesses& traced)
-        : lives_(std::move(lives)), places_(lives_.size()) {
+    ProcessTree(std::vector<ProcessLifetime> lifetimes, TracedAccesses& traced)
+        : lifetimes_(std::move(lifetimes)), places_(lifetimes_.size()) {
         std::map<std::pair<std::string_view, std::int64_t>, std::size_t> known;
-        for (std::size_t index = 0; index < lives_.size(); ++index) {
-            const ProcessLife& life = lives_[index];
-            if (const auto parent = known.find({life.node, life.parent}); parent != known.end()) {
+        for (std::size_t index = 0; index < lifetimes_.size(); ++index) {
+            const ProcessLifetime& lifetime = lifetimes_[index];
+            if (const auto parent = known.find({lifetime.node, lifetime.parent}); parent != known.end()) {
                 places_[index].parent = parent->second;
                 ++places_[parent->second].children;
             }
-            known[{life.node, life.id}] = index;
+            known[{lifetime.node, lifetime.id}] = index;
         }
         for (std::size_t number = 0; number < traced.of_process.size(); ++number) {
             const Process& process = traced.scanned.names.processes[number];
@@ -64,7 +64,7 @@ public:
     }
 
     std::vector<ObservedTask> tasks(bool is_whole_workflow) && {
-        for (std::size_t index = 0; index < lives_.size(); ++index) {
+        for (std::size_t index = 0; index < lifetimes_.size(); ++index) {
             Place& place = places_[index];
             forget_own_script(index);
             place.task = place.parent == none ? none : places_[place.parent].task;
@@ -74,7 +74,7 @@ public:
                 add_own_work(index);
             } else {
                 place.task = start_task(index);
-                tasks_[place.task].processes = is_mpi_launcher(lives_[index]) ? 0 : 1;
+                tasks_[place.task].processes = is_mpi_launcher(lifetimes_[index]) ? 0 : 1;
             }
         }
         mark_retried();
@@ -90,15 +90,15 @@ private:
     };
 
     [[nodiscard]] bool drives(std::size_t index, bool is_whole_workflow) const {
-        const ProcessLife& life = lives_[index];
-        const bool spans_the_run =
-            static_cast<double>(life.end - life.start) > 0.9 * static_cast<double>(lives_[0].end - lives_[0].start);
-        return is_driver_program(life) || (is_whole_workflow && spans_the_run && places_[index].children > 1 &&
-                                           !is_mpi_launcher(life) && !life.is_fork);
+        const ProcessLifetime& lifetime = lifetimes_[index];
+        const bool spans_the_run = static_cast<double>(lifetime.end - lifetime.start) >
+                                   0.9 * static_cast<double>(lifetimes_[0].end - lifetimes_[0].start);
+        return is_driver_program(lifetime) || (is_whole_workflow && spans_the_run && places_[index].children > 1 &&
+                                               !is_mpi_launcher(lifetime) && !lifetime.is_fork);
     }
 
     void forget_own_script(std::size_t index) {
-        const std::string script = name_command(lives_[index].command).script_path;
+        const std::string script = name_command(lifetimes_[index].command).script_path;
         std::erase_if(places_[index].accesses, [&](const FileAccess& access) {
             return !script.empty() && access.bytes_written == 0 && base_name(access.path) == base_name(script);
         });
@@ -108,48 +108,49 @@ private:
     [[nodiscard]] std::string script_above(std::size_t index) const {
         for (std::size_t above = places_[index].parent; above != none && places_[above].parent != none;
              above = places_[above].parent) {
-            const ProcessLife& life = lives_[above];
-            const bool is_step = life.is_starter && !life.is_fork &&
-                                 life.end - life.start < (lives_[0].end - lives_[0].start) / 100 * 99;
-            if (is_step && life.command != lives_[index].command && !name_command(life.command).script_path.empty()) {
-                return life.command;
+            const ProcessLifetime& lifetime = lifetimes_[above];
+            const bool is_step = lifetime.is_starter && !lifetime.is_fork &&
+                                 lifetime.end - lifetime.start < (lifetimes_[0].end - lifetimes_[0].start) / 100 * 99;
+            if (is_step && lifetime.command != lifetimes_[index].command &&
+                !name_command(lifetime.command).script_path.empty()) {
+                return lifetime.command;
             }
         }
         return "";
     }
 
-    static std::optional<double> cpu_seconds(const ProcessLife& life, Nanoseconds added = 0) {
-        return life.cpu_time ? std::optional(to_seconds(*life.cpu_time) + to_seconds(added)) : std::nullopt;
+    static std::optional<double> cpu_seconds(const ProcessLifetime& lifetime, Nanoseconds added = 0) {
+        return lifetime.cpu_time ? std::optional(to_seconds(*lifetime.cpu_time) + to_seconds(added)) : std::nullopt;
     }
 
     std::size_t start_task(std::size_t index) {
-        const ProcessLife& life = lives_[index];
+        const ProcessLifetime& lifetime = lifetimes_[index];
         ObservedTask& observed = tasks_.emplace_back();
-        observed.command = life.command;
+        observed.command = lifetime.command;
         observed.script = script_above(index);
-        observed.runnable_seconds = cpu_seconds(life, life.waited_for_core);
+        observed.runnable_seconds = cpu_seconds(lifetime, lifetime.waited_for_core);
         observed.accesses = std::move(places_[index].accesses);
-        observed.task = {.id = fmt::format("{}[{}]", name_command(life.command).program, life.id),
-                         .start = to_seconds(life.start),
-                         .runtime = to_seconds(life.end - life.start),
-                         .cpu_seconds = cpu_seconds(life),
-                         .node = life.node};
+        observed.task = {.id = fmt::format("{}[{}]", name_command(lifetime.command).program, lifetime.id),
+                         .start = to_seconds(lifetime.start),
+                         .runtime = to_seconds(lifetime.end - lifetime.start),
+                         .cpu_seconds = cpu_seconds(lifetime),
+                         .node = lifetime.node};
         roots_.push_back(index);
         return tasks_.size() - 1;
     }
 
     void add_to_task(std::size_t index) {
-        const ProcessLife& life = lives_[index];
+        const ProcessLifetime& lifetime = lifetimes_[index];
         ObservedTask& observed = tasks_[places_[index].task];
-        const bool is_launched = is_mpi_launcher(lives_[roots_[places_[index].task]]);
-        if (is_launched && life.rank && places_[index].parent != none &&
-            lives_[places_[index].parent].rank != life.rank) {
-            observed.command = observed.processes == 0 ? life.command : observed.command;
+        const bool is_launched = is_mpi_launcher(lifetimes_[roots_[places_[index].task]]);
+        if (is_launched && lifetime.rank && places_[index].parent != none &&
+            lifetimes_[places_[index].parent].rank != lifetime.rank) {
+            observed.command = observed.processes == 0 ? lifetime.command : observed.command;
             ++observed.processes;
         }
         if (observed.task.cpu_seconds && observed.runnable_seconds) {
-            *observed.task.cpu_seconds += cpu_seconds(life).value_or(0);
-            *observed.runnable_seconds += cpu_seconds(life, life.waited_for_core).value_or(0);
+            *observed.task.cpu_seconds += cpu_seconds(lifetime).value_or(0);
+            *observed.runnable_seconds += cpu_seconds(lifetime, lifetime.waited_for_core).value_or(0);
         }
         append(observed.accesses, places_[index].accesses);
     }
@@ -180,10 +181,10 @@ private:
     void mark_retried() {
         std::set<std::string_view> succeeded_later;
         for (std::size_t task = tasks_.size(); task-- > 0;) {
-            const ProcessLife& life = lives_[roots_[task]];
-            if (life.exit_status == 0) {
-                succeeded_later.insert(life.command);
-            } else if (life.exit_status && !life.is_fork && succeeded_later.contains(life.command)) {
+            const ProcessLifetime& lifetime = lifetimes_[roots_[task]];
+            if (lifetime.exit_status == 0) {
+                succeeded_later.insert(lifetime.command);
+            } else if (lifetime.exit_status && !lifetime.is_fork && succeeded_later.contains(lifetime.command)) {
                 tasks_[task].task.state = TaskState::failed;
             }
             tasks_[task].processes = std::max(1.0, tasks_[task].processes);
@@ -193,12 +194,12 @@ private:
     /// The tracer does not follow pipes. Their commands show in that a shell starts them one after the other without
     /// waiting, and that the first writes no file and the second reads none.
     [[nodiscard]] bool feeds(std::size_t first, std::size_t second) const {
-        const ProcessLife& writer = lives_[roots_[first]];
-        const ProcessLife& reader = lives_[roots_[second]];
+        const ProcessLifetime& writer = lifetimes_[roots_[first]];
+        const ProcessLifetime& reader = lifetimes_[roots_[second]];
         const std::size_t shell = places_[roots_[first]].parent;
         // The commands of a pipe start and end together, give or take the shell's own delay.
         constexpr Nanoseconds moment = nanoseconds_per_second / 10;
-        return shell != none && shell == places_[roots_[second]].parent && lives_[shell].is_starter &&
+        return shell != none && shell == places_[roots_[second]].parent && lifetimes_[shell].is_starter &&
                reader.start < std::min(writer.end, writer.start + moment) && reader.end + moment > writer.end &&
                name_command(writer.command).full() != name_command(reader.command).full() &&
                sum_of(tasks_[first].accesses, &FileAccess::bytes_written) == 0 &&
@@ -211,7 +212,7 @@ private:
         std::vector<std::size_t> order(tasks_.size());
         std::iota(order.begin(), order.end(), 0);
         std::ranges::sort(order, {}, [&](std::size_t task) {
-            return std::pair(places_[roots_[task]].parent, lives_[roots_[task]].id);
+            return std::pair(places_[roots_[task]].parent, lifetimes_[roots_[task]].id);
         });
         std::vector<bool> is_fed(order.size());
         for (std::size_t place = 1; place < order.size(); ++place) {
@@ -239,7 +240,7 @@ private:
         return joined;
     }
 
-    std::vector<ProcessLife> lives_;
+    std::vector<ProcessLifetime> lifetimes_;
     std::vector<Place> places_;
     std::vector<ObservedTask> tasks_;
     std::vector<std::size_t> roots_;
@@ -282,15 +283,15 @@ std::vector<ObservedTask> tasks_without_tree(TracedAccesses& traced) {
 TracedTasks tasks_of_trace(const Trace& trace, bool is_whole_workflow, unsigned threads) {
     TracedAccesses traced = read_accesses(trace, threads);
     const TraceInfo& info = traced.scanned.info;
-    std::vector<ProcessLife> lives = trace.processes();
-    TracedTasks result{.command = lives.empty() ? info.job.command : lives[0].command,
+    std::vector<ProcessLifetime> lifetimes = trace.processes();
+    TracedTasks result{.command = lifetimes.empty() ? info.job.command : lifetimes[0].command,
                        .warnings = traced.scanned.warnings};
-    result.tasks =
-        lives.empty() ? tasks_without_tree(traced) : ProcessTree(std::move(lives), traced).tasks(is_whole_workflow);
+    result.tasks = lifetimes.empty() ? tasks_without_tree(traced)
+                                     : ProcessTree(std::move(lifetimes), traced).tasks(is_whole_workflow);
     // Commands such as mkdir and basename are no steps.
-    const double trifle = std::max(0.01 * traced.scanned.runtime_seconds(), 0.02);
+    const double negligible_seconds = std::max(0.01 * traced.scanned.runtime_seconds(), 0.02);
     std::erase_if(result.tasks, [&](const ObservedTask& observed) {
-        return result.tasks.size() > 1 && observed.task.runtime < trifle &&
+        return result.tasks.size() > 1 && observed.task.runtime < negligible_seconds &&
                std::ranges::none_of(observed.accesses, [](const FileAccess& access) { return access.bytes() > 0; });
     });
     const double origin = info.job.start_time.value_or(0);

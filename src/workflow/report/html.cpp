@@ -34,13 +34,13 @@ void write_stages(render::Document& page, const Analysis& analysis) {
         const StageResult& stage = analysis.stages[index];
         render::Table table{{"Figure", "Value", "Status"}, {}};
         std::vector<std::string> absent;
-        for (const Figure& figure : figures) {
-            if (stage.snapshot.has(figure)) {
+        for (const Metric& metric : metrics) {
+            if (stage.snapshot.has(metric)) {
                 table.rows.push_back(
-                    {std::string(figure.name), readable_value(stage.snapshot, figure),
-                     std::string(origin_names[static_cast<std::size_t>(stage.snapshot[figure].origin)])});
-            } else if (!figure.source.empty()) {
-                absent.emplace_back(figure.name);
+                    {std::string(metric.name), readable_value(stage.snapshot, metric),
+                     std::string(origin_names[static_cast<std::size_t>(stage.snapshot[metric].origin)])});
+            } else if (!metric.source.empty()) {
+                absent.emplace_back(metric.name);
             }
         }
         page.folded_heading(analysis.workflow.stages[index], stage.judgement.bottleneck,

@@ -46,7 +46,7 @@ void write_stage(JsonWriter& json, const Analysis& analysis, Index index) {
     write_judgement(json, stage.judgement);
     json.field("doubts", stage.judgement.doubts)
         .field("also", stage.judgement.also)
-        .field("missing", names_of(stage.judgement.missing, [](FigureName name) { return name.figure().name; }))
+        .field("missing", names_of(stage.judgement.missing, [](MetricName name) { return name.metric().name; }))
         .field("remedy", render::or_null(stage.remedy))
         .field("predecessors", stage.snapshot.predecessors)
         .field("tasks", stage.snapshot.number("num_tasks"))
@@ -60,9 +60,9 @@ void write_stage(JsonWriter& json, const Analysis& analysis, Index index) {
                render::or_null(
                    has_slowest ? std::string_view(analysis.workflow.tasks[stage.slowest_task.value_or(0)].id) : ""));
     json.key("figures").begin_object();
-    for (const Figure& figure : figures) {
-        write_reading(json.key(figure.name).begin_object(one_line).key("value"), stage.snapshot, figure);
-        json.field("status", origin_names[static_cast<std::size_t>(stage.snapshot[figure].origin)]).end_object();
+    for (const Metric& metric : metrics) {
+        write_reading(json.key(metric.name).begin_object(one_line).key("value"), stage.snapshot, metric);
+        json.field("status", origin_names[static_cast<std::size_t>(stage.snapshot[metric].origin)]).end_object();
     }
     json.end_object();
 }

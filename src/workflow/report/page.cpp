@@ -66,13 +66,13 @@ void write_llm_judgement(render::Document& page, const LlmJudgement& reply) {
     }
 }
 
-void write_missing(render::Document& page, const std::vector<FigureName>& missing) {
+void write_missing(render::Document& page, const std::vector<MetricName>& missing) {
     std::vector<std::string_view> told;
-    for (const FigureName name : missing) {
-        if (const Figure& figure = name.figure(); std::ranges::count(told, figure.source) == 0) {
+    for (const MetricName name : missing) {
+        if (const Metric& metric = name.metric(); std::ranges::count(told, metric.source) == 0) {
             page.labelled_item("Needs:",
-                               fmt::format("{}{}{}.", figure.name, figure.source.empty() ? "" : "; ", figure.source));
-            told.push_back(figure.source);
+                               fmt::format("{}{}{}.", metric.name, metric.source.empty() ? "" : "; ", metric.source));
+            told.push_back(metric.source);
         }
     }
 }
@@ -186,13 +186,13 @@ render::Table stage_table(const Analysis& analysis) {
         const auto seconds = [](std::optional<double> time) {
             return time > 0 ? format_seconds(time.value_or(0)) : "-";
         };
-        const auto figure = [&](FigureName name) {
+        const auto metric = [&](MetricName name) {
             const bool is_estimate = stage.snapshot[name].origin == Origin::estimated;
             return stage.snapshot.has(name) ? (is_estimate ? "~" : "") + readable_value(stage.snapshot, name) : "-";
         };
-        table.rows.push_back({analysis.workflow.stages[index], stage.judgement.bottleneck, figure("num_tasks"),
-                              seconds(stage.task_seconds), seconds(stage.critical_seconds), figure("io_time_ratio"),
-                              figure("cpu_util_pct"), figure("aggregate_size_mb")});
+        table.rows.push_back({analysis.workflow.stages[index], stage.judgement.bottleneck, metric("num_tasks"),
+                              seconds(stage.task_seconds), seconds(stage.critical_seconds), metric("io_time_ratio"),
+                              metric("cpu_util_pct"), metric("aggregate_size_mb")});
     }
     for (std::size_t column = table.header.size(); column-- > table.first_number_column;) {
         if (std::ranges::all_of(table.rows, [&](const auto& row) { return row[column] == "-"; })) {

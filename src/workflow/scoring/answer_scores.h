@@ -12,7 +12,7 @@ enum class FailureMode : std::uint8_t {
     invalid_reply,
     unknown_class,
     left_undetermined,
-    doubtful_label, ///< It names a sibling of the label, and the figures contradict the label.
+    doubtful_label, ///< It names a sibling of the label, and the metrics contradict the label.
     sibling_class,
     unknown_field,
     wrong_value,

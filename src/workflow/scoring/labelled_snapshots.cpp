@@ -15,7 +15,7 @@ bool has_annotations(const std::string& file) {
     if (!is_file(file)) {
         return false;
     }
-    const Searching searching;
+    const SearchScope searching;
     const std::string head = decode_text(InputFile::open(file).head());
     const bool starts_as_json = trim(head).starts_with('{') || trim(head).starts_with('[');
     return (starts_as_json || contains(base_name(file), ".json")) &&

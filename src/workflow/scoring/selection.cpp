@@ -29,7 +29,7 @@ std::uint64_t number_of(std::string_view id, std::size_t position) {
     return parse_unsigned(id.substr(id.find_last_not_of(digits) + 1)).value_or(position);
 }
 
-std::vector<FigureName> optional_figures(const std::vector<StoredSnapshot>& snapshots) {
+std::vector<MetricName> optional_metrics(const std::vector<StoredSnapshot>& snapshots) {
     const auto labels_with = [&](const auto& is_wanted) {
         std::set<std::string_view> labels;
         for (const StoredSnapshot& stored : snapshots) {
@@ -40,9 +40,9 @@ std::vector<FigureName> optional_figures(const std::vector<StoredSnapshot>& snap
         return labels.size();
     };
     const std::size_t all = labels_with([](const Snapshot& /*any*/) { return true; });
-    std::vector<FigureName> optional;
-    std::ranges::copy_if(figures, std::back_inserter(optional), [&](const Figure& figure) {
-        return 2 * labels_with([&](const Snapshot& snapshot) { return snapshot.has(figure); }) <= all;
+    std::vector<MetricName> optional;
+    std::ranges::copy_if(metrics, std::back_inserter(optional), [&](const Metric& metric) {
+        return 2 * labels_with([&](const Snapshot& snapshot) { return snapshot.has(metric); }) <= all;
     });
     return optional;
 }

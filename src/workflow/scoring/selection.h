@@ -24,7 +24,7 @@ Subset subset_named(std::string_view text);
 /// The last number in the id, or else the position.
 std::uint64_t number_of(std::string_view id, std::size_t position);
 
-/// The figures that occur with at most half of the labels, so that their mere presence hints at the label.
-std::vector<FigureName> optional_figures(const std::vector<StoredSnapshot>& snapshots);
+/// The metrics that occur with at most half of the labels, so that their mere presence hints at the label.
+std::vector<MetricName> optional_metrics(const std::vector<StoredSnapshot>& snapshots);
 
 } // namespace iosage::workflow

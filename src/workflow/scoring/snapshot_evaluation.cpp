@@ -30,7 +30,7 @@ using AnswerSheet = std::vector<std::optional<Answer>>;
 
 std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Rules& rules,
                                const SnapshotEvaluationRequest& request, SnapshotEvaluation& result) {
-    const std::vector<FigureName> optional = optional_figures(all);
+    const std::vector<MetricName> optional = optional_metrics(all);
     std::vector<Case> cases;
     std::size_t position = 0;
     std::size_t unlabelled = 0;
@@ -43,7 +43,7 @@ std::vector<Case> choose_cases(const std::vector<StoredSnapshot>& all, const Rul
         }
         Case one{stored.id, *stored.annotation, stored.snapshot, stored.snapshot};
         if (request.without_optional) {
-            std::ranges::for_each(optional, [&](FigureName name) { one.shown.remove(name); });
+            std::ranges::for_each(optional, [&](MetricName name) { one.shown.remove(name); });
         }
         one.whole.complete();
         one.shown.complete();

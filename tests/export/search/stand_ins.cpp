@@ -6,8 +6,8 @@ namespace iosage::testing {
 
 search::Server server_at(const std::string& url) {
     search::Server server{search::parse_server_url(url, "--to", 9200)};
-    server.patience.attempts = 4;
-    server.patience.first_delay = 0.001;
+    server.retries.attempts = 4;
+    server.retries.first_delay = 0.001;
     return server;
 }
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "base/limits.h"
-#include "formats/iotrace/seats.h"
+#include "formats/iotrace/process_numbers.h"
 
 namespace iosage::iotrace {
 namespace {
 
-void add_lives(const NodeIndex& node, Nanoseconds origin, std::vector<ProcessLife>& lives) {
+void add_lifetimes(const NodeIndex& node, Nanoseconds origin, std::vector<ProcessLifetime>& lifetimes) {
     const auto since_origin = [&](Nanoseconds time) {
         return std::clamp(time - node.first_time, Nanoseconds{0}, limits::longest_time) +
                std::min(node.first_time + node.clock - origin, limits::longest_time);
@@ -20,10 +20,10 @@ void add_lives(const NodeIndex& node, Nanoseconds origin, std::vector<ProcessLif
     for (const ProcessIndex& process : node.processes) {
         const auto parent = by_id.find(process.parent);
         const auto child = first_child.find(process.id);
-        const auto add = [&](const std::string& program, const std::string& command) -> ProcessLife& {
+        const auto add = [&](const std::string& program, const std::string& command) -> ProcessLifetime& {
             const bool is_fork = parent != by_id.end() &&
                                  (command == parent->second->command || command == parent->second->earlier_command);
-            return lives.emplace_back(ProcessLife{
+            return lifetimes.emplace_back(ProcessLifetime{
                 .node = node.node,
                 .id = process.id,
                 .parent = process.parent,
@@ -40,24 +40,24 @@ void add_lives(const NodeIndex& node, Nanoseconds origin, std::vector<ProcessLif
         if (is_two) {
             add(process.programs[0], process.earlier_command);
         }
-        ProcessLife& life = add(process.programs.empty() ? "" : process.programs.back(), process.command);
-        life.parent = is_two ? process.id : life.parent;
-        life.start = is_two ? std::min(since_origin(process.last_exec), life.end) : life.start;
-        life.cpu_time = process.cpu_time;
-        life.waited_for_core = process.waited_for_core;
-        life.exit_status = process.exit_status;
+        ProcessLifetime& lifetime = add(process.programs.empty() ? "" : process.programs.back(), process.command);
+        lifetime.parent = is_two ? process.id : lifetime.parent;
+        lifetime.start = is_two ? std::min(since_origin(process.last_exec), lifetime.end) : lifetime.start;
+        lifetime.cpu_time = process.cpu_time;
+        lifetime.waited_for_core = process.waited_for_core;
+        lifetime.exit_status = process.exit_status;
     }
 }
 
 } // namespace
 
-std::vector<ProcessLife> lives_of(const std::vector<NodeIndex>& nodes, Nanoseconds origin) {
-    std::vector<ProcessLife> lives;
+std::vector<ProcessLifetime> lifetimes_of(const std::vector<NodeIndex>& nodes, Nanoseconds origin) {
+    std::vector<ProcessLifetime> lifetimes;
     for (const NodeIndex& node : nodes) {
-        add_lives(node, origin, lives);
+        add_lifetimes(node, origin, lifetimes);
     }
-    std::ranges::stable_sort(lives, {}, &ProcessLife::start);
-    return lives;
+    std::ranges::stable_sort(lifetimes, {}, &ProcessLifetime::start);
+    return lifetimes;
 }
 
 } // namespace iosage::iotrace

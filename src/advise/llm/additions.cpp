@@ -1,4 +1,4 @@
-#include "advise/llm/novelty.h"
+#include "advise/llm/additions.h"
 
 #include <algorithm>
 #include <set>
@@ -96,35 +96,35 @@ std::vector<std::string_view> directives_of(const JobFile& file) {
 
 } // namespace
 
-Novelty compare_files(const JobFile& before, const JobFile& after) {
+Additions compare_files(const JobFile& before, const JobFile& after) {
     const Content old_content = content_of(before);
     const Content new_content = content_of(after);
-    Novelty novelty;
+    Additions additions;
     for (const auto& entry : new_content.values) {
         if (new_content.values.count(entry) > old_content.values.count(entry)) {
-            novelty.assignments.push_back({entry.first, entry.second, !old_content.keys.contains(entry.first)});
+            additions.assignments.push_back({entry.first, entry.second, !old_content.keys.contains(entry.first)});
         }
     }
     for (const auto& command : new_content.commands) {
         if (new_content.commands.count(command) > old_content.commands.count(command)) {
-            novelty.programs.push_back(command.first);
+            additions.programs.push_back(command.first);
         }
     }
     std::set_difference(old_content.keys.begin(), old_content.keys.end(), new_content.keys.begin(),
-                        new_content.keys.end(), std::back_inserter(novelty.removed_keys));
+                        new_content.keys.end(), std::back_inserter(additions.removed_keys));
     for (const auto& command : old_content.commands) {
-        const bool was_changed = std::ranges::count(novelty.programs, command.first) > 0;
+        const bool was_changed = std::ranges::count(additions.programs, command.first) > 0;
         if (!was_changed && old_content.commands.count(command) > new_content.commands.count(command)) {
-            novelty.removed_programs.push_back(command.first);
+            additions.removed_programs.push_back(command.first);
         }
     }
-    novelty.changes_directives = directives_of(before) != directives_of(after);
+    additions.changes_directives = directives_of(before) != directives_of(after);
     for (const std::string_view construct : constructs_of(before.syntax)) {
         if (occurrences(after.text, construct) > occurrences(before.text, construct)) {
-            novelty.constructs.emplace_back(construct);
+            additions.constructs.emplace_back(construct);
         }
     }
-    return novelty;
+    return additions;
 }
 
 } // namespace iosage::advise

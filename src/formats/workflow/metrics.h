@@ -23,7 +23,7 @@ enum class Unit : std::uint8_t {
 };
 
 /// A quantity that a stage's snapshot may hold.
-struct Figure {
+struct Metric {
     std::string_view name;
     /// The table that holds it in a snapshot file.
     std::string_view group;
@@ -44,7 +44,7 @@ inline constexpr std::string_view latency = "give the file system's latency_ms a
 inline constexpr std::string_view jobs = "ask the scheduler which jobs used the file system at the time";
 } // namespace sources
 
-inline constexpr auto figures = std::to_array<Figure>({
+inline constexpr auto metrics = std::to_array<Metric>({
     {"operation", "stage", Unit::text, "its I/O is {}"},
     {"num_nodes", "execution", Unit::count, "it runs on {} nodes"},
     {"num_tasks", "execution", Unit::count, "it has {} tasks"},
@@ -99,21 +99,21 @@ inline constexpr auto figures = std::to_array<Figure>({
     {"shared", "storage", Unit::flag, "the storage is {}shared"},
 });
 
-constexpr const Figure* find_figure(std::string_view name) {
-    const auto* found = std::ranges::find(figures, name, &Figure::name);
-    return found == figures.end() ? nullptr : found;
+constexpr const Metric* find_metric(std::string_view name) {
+    const auto* found = std::ranges::find(metrics, name, &Metric::name);
+    return found == metrics.end() ? nullptr : found;
 }
 
-/// A figure by its name, where a typing error does not compile.
-struct FigureName {
-    consteval FigureName(const char* name)
-        : FigureName(
-              figures.at(static_cast<std::size_t>(std::ranges::find(figures, name, &Figure::name) - figures.begin()))) {
+/// A metric by its name, where a typing error does not compile.
+struct MetricName {
+    consteval MetricName(const char* name)
+        : MetricName(
+              metrics.at(static_cast<std::size_t>(std::ranges::find(metrics, name, &Metric::name) - metrics.begin()))) {
     }
-    constexpr FigureName(const Figure& figure) : place(static_cast<std::size_t>(&figure - figures.data())) {}
+    constexpr MetricName(const Metric& metric) : place(static_cast<std::size_t>(&metric - metrics.data())) {}
 
-    [[nodiscard]] constexpr const Figure& figure() const { return figures[place]; }
-    bool operator==(const FigureName&) const = default;
+    [[nodiscard]] constexpr const Metric& metric() const { return metrics[place]; }
+    bool operator==(const MetricName&) const = default;
 
     std::size_t place;
 };

@@ -8,7 +8,7 @@
 namespace iosage::advise {
 
 /// What an edit brings into a job file, found by reading the file before and after.
-struct Novelty {
+struct Additions {
     struct Assignment {
         std::string key;
         std::string value;
@@ -27,6 +27,6 @@ struct Novelty {
     bool changes_directives = false;
 };
 
-Novelty compare_files(const jobfiles::JobFile& before, const jobfiles::JobFile& after);
+Additions compare_files(const jobfiles::JobFile& before, const jobfiles::JobFile& after);
 
 } // namespace iosage::advise

@@ -1,4 +1,4 @@
-#include "fleet/parties.h"
+#include "fleet/usage_groups.h"
 
 #include <fmt/format.h>
 
@@ -9,49 +9,49 @@
 namespace iosage::fleet {
 namespace {
 
-using Entry = PartySums::Entry;
+using Entry = UsageByGroup::Entry;
 
 /// Joins the entries that agree in the chosen names.
-std::vector<Party> rank(const std::deque<Entry>& entries, std::initializer_list<std::string Party::*> names,
-                        const std::vector<std::string>& patterns, std::size_t top) {
+std::vector<UsageGroup> rank(const std::deque<Entry>& entries, std::initializer_list<std::string UsageGroup::*> names,
+                             const std::vector<std::string>& patterns, std::size_t top) {
     std::map<std::vector<std::string_view>, Entry> sums;
     for (const Entry& entry : entries) {
         std::vector<std::string_view> key;
         for (const auto name : names) {
-            key.emplace_back(entry.party.*name);
+            key.emplace_back(entry.group.*name);
         }
         Entry& sum = sums[key];
         for (const auto name : names) {
-            sum.party.*name = entry.party.*name;
+            sum.group.*name = entry.group.*name;
         }
-        sum.party.usage += entry.party.usage;
+        sum.group.usage += entry.group.usage;
         sum.pattern_rank_hours.resize(patterns.size());
         std::transform(entry.pattern_rank_hours.begin(), entry.pattern_rank_hours.end(), sum.pattern_rank_hours.begin(),
                        sum.pattern_rank_hours.begin(), std::plus());
         if (entry.worst_rank_hours > sum.worst_rank_hours) {
             sum.worst_rank_hours = entry.worst_rank_hours;
-            sum.party.worst_key = entry.party.worst_key;
-            sum.party.worst_source = entry.party.worst_source;
+            sum.group.worst_key = entry.group.worst_key;
+            sum.group.worst_source = entry.group.worst_source;
         }
     }
-    std::vector<Party> parties;
+    std::vector<UsageGroup> groups;
     for (auto& [key, sum] : sums) {
-        if (sum.party.usage.recoverable_rank_hours > 0 && !patterns.empty()) {
-            sum.party.pattern = patterns[static_cast<std::size_t>(std::ranges::max_element(sum.pattern_rank_hours) -
+        if (sum.group.usage.recoverable_rank_hours > 0 && !patterns.empty()) {
+            sum.group.pattern = patterns[static_cast<std::size_t>(std::ranges::max_element(sum.pattern_rank_hours) -
                                                                   sum.pattern_rank_hours.begin())];
-            parties.push_back(std::move(sum.party));
+            groups.push_back(std::move(sum.group));
         }
     }
-    std::ranges::stable_sort(parties, std::greater(),
-                             [](const Party& party) { return party.usage.recoverable_rank_hours; });
-    parties.resize(std::min(parties.size(), top));
-    return parties;
+    std::ranges::stable_sort(groups, std::greater(),
+                             [](const UsageGroup& group) { return group.usage.recoverable_rank_hours; });
+    groups.resize(std::min(groups.size(), top));
+    return groups;
 }
 
 } // namespace
 
-Entry& PartySums::add(std::string_view user, std::string_view application, const Usage& usage, std::int64_t job_id,
-                      double runtime_seconds, double recoverable_seconds) {
+Entry& UsageByGroup::add(std::string_view user, std::string_view application, const Usage& usage, std::int64_t job_id,
+                         double runtime_seconds, double recoverable_seconds) {
     const Accounting::Job* job = nullptr;
     if (accounting_ != nullptr) {
         const auto found = accounting_->jobs.find(job_id);
@@ -64,7 +64,7 @@ Entry& PartySums::add(std::string_view user, std::string_view application, const
             {{std::string(user), std::string(application), job == nullptr ? "" : accounting_->projects[job->project]}});
     }
     Entry& entry = entries_[place];
-    entry.party.usage += usage;
+    entry.group.usage += usage;
     if (job != nullptr) {
         ++joined_;
         logged_seconds_[job] += runtime_seconds;
@@ -75,8 +75,8 @@ Entry& PartySums::add(std::string_view user, std::string_view application, const
     return entry;
 }
 
-void PartySums::finish(Stats& stats, const std::vector<std::string>& patterns, std::size_t top,
-                       const Aliases& aliases) {
+void UsageByGroup::finish(Stats& stats, const std::vector<std::string>& patterns, std::size_t top,
+                          const Aliases& aliases) {
     for (const Loss& loss : losses_) {
         // Logs that ran side by side shared the job's nodes.
         const double logged = logged_seconds_[loss.job];
@@ -84,27 +84,27 @@ void PartySums::finish(Stats& stats, const std::vector<std::string>& patterns, s
                                  ? loss.job->elapsed_seconds / logged
                                  : 1;
         const double hours = loss.seconds * loss.job->nodes * share / 3600;
-        loss.entry->party.usage.recoverable_node_hours += hours;
+        loss.entry->group.usage.recoverable_node_hours += hours;
         stats.total.recoverable_node_hours += hours;
     }
     if (aliases.hides()) {
         Numbering projects;
         for (Entry& entry : entries_) {
-            Party& party = entry.party;
-            party.user = aliases.user(party.user);
-            party.application = aliases.application(party.application);
-            party.project =
-                party.project.empty() ? "" : fmt::format("project_{}", projects.number_of(party.project) + 1);
-            party.worst_source.clear();
+            UsageGroup& group = entry.group;
+            group.user = aliases.user(group.user);
+            group.application = aliases.application(group.application);
+            group.project =
+                group.project.empty() ? "" : fmt::format("project_{}", projects.number_of(group.project) + 1);
+            group.worst_source.clear();
         }
     }
-    stats.conversations = rank(entries_, {&Party::user, &Party::application}, patterns, top);
-    stats.applications = rank(entries_, {&Party::application}, patterns, top);
-    stats.users = rank(entries_, {&Party::user}, patterns, top);
+    stats.conversations = rank(entries_, {&UsageGroup::user, &UsageGroup::application}, patterns, top);
+    stats.applications = rank(entries_, {&UsageGroup::application}, patterns, top);
+    stats.users = rank(entries_, {&UsageGroup::user}, patterns, top);
     if (accounting_ != nullptr) {
         stats.joined_jobs = joined_;
-        std::erase_if(entries_, [](const Entry& entry) { return entry.party.project.empty(); });
-        stats.projects = rank(entries_, {&Party::project}, patterns, top);
+        std::erase_if(entries_, [](const Entry& entry) { return entry.group.project.empty(); });
+        stats.projects = rank(entries_, {&UsageGroup::project}, patterns, top);
     }
 }
 

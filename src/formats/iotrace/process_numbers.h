@@ -5,7 +5,7 @@
 namespace iosage::iotrace {
 
 /// A process that recorded calls, and its place in the job.
-struct Seat {
+struct NumberedProcess {
     std::size_t node = 0;
     const ProcessIndex* process = nullptr;
     std::int64_t number = 0;
@@ -13,8 +13,8 @@ struct Seat {
     bool is_rank = false;
 };
 
-struct Seating {
-    std::vector<Seat> seats;
+struct ProcessNumbering {
+    std::vector<NumberedProcess> processes;
     std::int64_t count = 1;
     bool is_by_rank = false;
 };
@@ -24,10 +24,11 @@ bool is_starter(std::string_view program);
 
 /// Under a launcher, a rank's children count as that rank, and the launcher as rank 0. Otherwise processes that
 /// follow one another share a number, so that a script of a thousand commands is no job of a thousand ranks.
-Seating seat_processes(const std::vector<NodeIndex>& nodes);
+ProcessNumbering number_processes(const std::vector<NodeIndex>& nodes);
 
 /// As in a Darshan log, the command of the program that does the I/O, and not the `typed` one of its launcher or
 /// script.
-std::string main_command(const std::vector<NodeIndex>& nodes, const Seating& seating, const std::string& typed);
+std::string main_command(const std::vector<NodeIndex>& nodes, const ProcessNumbering& numbering,
+                         const std::string& typed);
 
 } // namespace iosage::iotrace

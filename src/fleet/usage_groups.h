@@ -9,17 +9,17 @@
 namespace iosage::fleet {
 
 /// Sums jobs by user, application and project, and ranks those.
-class PartySums {
+class UsageByGroup {
 public:
     struct Entry {
-        Party party;
+        UsageGroup group;
         double worst_rank_hours = 0;
         /// By the patterns' numbers.
         std::vector<double> pattern_rank_hours;
     };
 
     /// `accounting` may be null.
-    explicit PartySums(const Accounting* accounting) : accounting_(accounting) {}
+    explicit UsageByGroup(const Accounting* accounting) : accounting_(accounting) {}
 
     Entry& add(std::string_view user, std::string_view application, const Usage& usage, std::int64_t job_id,
                double runtime_seconds, double recoverable_seconds);

@@ -1,4 +1,4 @@
-#include "tune/passing_trace.h"
+#include "tune/temporary_trace.h"
 
 #include "base/paths.h"
 #include "detect/file_use.h"
@@ -7,8 +7,8 @@
 
 namespace iosage::tune {
 
-PassingTrace trace_in_passing(ProgramStart start, const std::string& folder,
-                              const std::function<Ending(ProgramStart)>& run) {
+TemporaryTrace trace_in_passing(ProgramStart start, const std::string& folder,
+                                const std::function<Termination(ProgramStart)>& run) {
     const launch::RunResult result = launch::run_traced({std::move(start), folder, false, run});
     if (result.obstacle || result.files.empty()) {
         return {std::nullopt, result.obstacle ? result.obstacle->what() : "iosage itself was started as a rank"};
