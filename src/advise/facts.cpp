@@ -103,7 +103,7 @@ std::string Facts::fill(std::string_view text, bool for_shell) const {
             return for_shell && name != "local_scratch" ? jobfiles::shell_quote(this->text(name)) : this->text(name);
         }
         const auto value = number(name);
-        // A setting must suffice, so it is rounded up. The passes are only told.
+        // A setting must suffice, so it is rounded up. The number of passes is only shown, so it is not.
         const double scaled = value.value_or(0) * factor;
         return value ? fmt::format("{:.0f}", name == "passes" ? scaled : std::ceil(scaled)) : "N";
     });

@@ -17,7 +17,7 @@ public:
     Facts(detect::JobView& job, const JobSetup& setup, const detect::Finding& finding, detect::FileList files);
 
     [[nodiscard]] std::optional<double> number(std::string_view name) const;
-    /// "unknown" for what is.
+    /// "unknown" if the fact is not known.
     [[nodiscard]] std::string text(std::string_view name) const;
 
     /// The conditions are on `fact_variables()`.

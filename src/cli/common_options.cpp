@@ -76,7 +76,7 @@ formats::InputList InputOptions::resolve(const Settings& settings) const {
 void protect_inputs(const std::string& output, const std::vector<std::string>& inputs, const Settings& settings) {
     namespace fs = std::filesystem;
     refuse_to_replace_input(output);
-    // The guard learns of these only once the work has opened them.
+    // The check above knows only the inputs that have been opened so far.
     std::error_code ignored;
     const auto is_output = [&](const std::string& input) {
         return fs::equivalent(input == "-" ? "/dev/stdin" : input, output, ignored) ||

@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "base/parallel.h"
-#include "base/text.h"
 #include "cli/advice_run.h"
 #include "cli/terminal.h"
 #include "diagnose/report/diagnosis_stream.h"

@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include "cli/advice_options.h"
 #include "cli/commands.h"

@@ -4,7 +4,7 @@
 
 namespace iosage::cli {
 
-/// The first is meant where none is named.
+/// The first is the default command.
 std::vector<CommandEntry> all_commands();
 
 /// The second word of `evaluate` may be left out. This adds it, by the options and the data.

@@ -8,7 +8,6 @@
 #include "base/output_file.h"
 #include "base/sha256.h"
 #include "base/stop_signals.h"
-#include "base/text.h"
 #include "cli/advice_options.h"
 #include "cli/commands.h"
 #include "cli/measuring.h"

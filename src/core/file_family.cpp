@@ -21,6 +21,7 @@ std::string_view extension(std::string_view name) {
 
 /// An FNV-1a hash in which every number, and every run of eight or more hexadecimal digits, is one mark.
 std::uint64_t shape_of(std::string_view text, std::uint64_t hash) {
+    // Shorter runs of hexadecimal digits are often words, such as "face" or "added".
     constexpr std::size_t shortest_id = 8;
     const auto with = [](std::uint64_t state, char c) { return hash_text({&c, 1}, state); };
     std::uint64_t before_run = hash;

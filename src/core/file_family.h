@@ -28,7 +28,7 @@ FileRole role_of(std::string_view path);
 /// "." for a name without a slash, and empty for no name.
 std::string_view folder_of_path(std::string_view path);
 
-/// Anonymising a log replaces each name with a long number, which says nothing about its kin.
+/// Anonymising a log replaces each name with a long number, which says nothing about its family.
 bool is_anonymised(std::string_view path);
 
 /// Equal for names that differ only in their numbers and hexadecimal ids: out/ckpt_7.h5, out/ckpt_12.h5.

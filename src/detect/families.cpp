@@ -24,7 +24,7 @@ std::vector<Family> group_families(const Activity& activity) {
 }
 
 std::string display_name(const FileUse& file) {
-    // Totals are one or two pretended files, with the ids 0 and 1.
+    // Totals are one or two pseudo-files, with the ids 0 and 1.
     if (file.name.empty() && file.id <= 1) {
         return file.id == 0 ? "(all files)" : "(all streams)";
     }

@@ -6,7 +6,6 @@
 #include <memory>
 #include <unordered_map>
 
-#include "base/text.h"
 #include "core/file_family.h"
 
 namespace iosage::explore {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numeric>
 #include <span>
@@ -144,6 +143,7 @@ std::map<std::uint32_t, double> finishing_times(std::span<const ProcessBin> proc
 /// something else, is none.
 void find_stragglers(std::span<const ProcessBin> process_bins, const std::map<std::uint32_t, double>& finished,
                      const Timeline& timeline, Stretch& stretch, std::map<std::uint32_t, Straggler>& stragglers) {
+    // Among fewer, there is no majority for one process to lag behind.
     constexpr std::size_t fewest_processes = 4;
     std::vector<double> times;
     times.reserve(finished.size());

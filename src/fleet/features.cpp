@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "base/numbering.h"
-#include "base/text.h"
 #include "base/units.h"
 
 namespace iosage::fleet {

@@ -1,7 +1,6 @@
 #include "fleet/packed_features.h"
 
 #include <bit>
-#include <cstring>
 
 #include "detect/behaviour_features.h"
 #include "detect/total_features.h"

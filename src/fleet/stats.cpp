@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "base/calendar.h"
@@ -196,6 +195,7 @@ private:
         if (days_.empty()) {
             return;
         }
+        // A month of days, which is as long a table as is still read.
         constexpr std::int64_t most_periods = 31;
         const std::int64_t span = days_.back().first_day - days_.front().first_day;
         stats.days = {days_.front().first_day, days_.back().first_day};

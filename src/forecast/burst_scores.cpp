@@ -10,6 +10,7 @@
 namespace iosage::forecast {
 namespace {
 
+/// A sample: more rows make the scores steadier, and the evaluation slower.
 constexpr std::int64_t most_rows = 10'000;
 
 /// In windows.

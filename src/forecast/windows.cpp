@@ -9,6 +9,7 @@
 namespace iosage::forecast {
 namespace {
 
+/// Shorter windows place a burst more exactly, but their counts are more a matter of chance.
 constexpr double calls_per_window = 20;
 constexpr double fewest_windows = 50;
 constexpr double most_windows = 1000;

@@ -26,7 +26,7 @@ Scenario load_scenario(const fs::path& folder) {
     if (!files.errors.empty()) {
         throw Error(files.errors[0]);
     }
-    // The path of a scenario would give its answer away to a model.
+    // The path of a scenario would give its answer away to a language model.
     const fs::path inside = fs::canonical(folder / "files");
     const fs::path base = fs::canonical(files.folder.root);
     for (jobfiles::JobFile& file : files.folder.files) {

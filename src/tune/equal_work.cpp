@@ -153,7 +153,7 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference(const Outputs& 
     if (auto found = damage(candidate)) {
         return found;
     }
-    // The plainest news is that of a file.
+    // A difference in a file is the easiest to understand, so it is reported first.
     std::optional<Difference> lesser;
     for (const auto& [name, output] : runs_.at(0)) {
         auto found = is_in_every_run(name) ? difference_in(name, candidate) : std::nullopt;

@@ -15,7 +15,6 @@
 #include "base/paths.h"
 #include "base/secrets.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "detect/file_use.h"
 #include "support/jobfiles/commands.h"
 #include "trace/launch/kernel_files.h"
@@ -291,7 +290,7 @@ JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
     if (run.fault.empty()) {
         require("--cleanup", rules_.cleanup, side);
     } else if (!rules_.cleanup.empty()) {
-        // It may well miss the files of a run that failed, and that failure is the news.
+        // It may well miss the files of a run that failed, and that failure is what to report.
         static_cast<void>(run_helper(rules_.cleanup, side));
     }
     return run;

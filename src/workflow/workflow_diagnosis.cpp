@@ -158,6 +158,7 @@ WorkflowReports diagnose_workflows(const WorkflowRequest& request, const Setting
 
 std::vector<Index> stages_that_matter(const Analysis& analysis) {
     constexpr std::size_t most = 5;
+    // A smaller saving is lost in the noise between two runs.
     constexpr double least_share = 0.05;
     std::vector<Index> stages(analysis.stages.size());
     std::iota(stages.begin(), stages.end(), 0);

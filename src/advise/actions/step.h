@@ -7,7 +7,7 @@
 
 namespace iosage::advise {
 
-/// What an action comes to for one job.
+/// An action as planned for one job.
 struct Step {
     enum class State {
         needed,

@@ -1,6 +1,5 @@
 #include <array>
 
-#include "base/text.h"
 #include "diagnose/report/advice_report.h"
 #include "render/render.h"
 

@@ -94,7 +94,7 @@ void CachedAggregate::store(const Aggregate& aggregate) const {
         write_file(path_, aggregate_to_bytes(aggregate), private_mode);
         remove_old_entries(folder_);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
-        // A full or read-only home only makes the next question slower.
+        // A full or read-only home only makes the next query slower.
     }
 }
 

@@ -17,12 +17,13 @@ namespace {
 using Kind = Rhythm::Kind;
 using Counts = std::span<const double>;
 
+/// Fewer bins cannot tell a run's start and end from its middle.
 constexpr std::size_t fewest_bins = 8;
 /// The start and the end are each one of so many slices of the run.
 constexpr std::size_t slices = 10;
 /// Fewer of the calls than this are strays, unless they recur evenly.
 constexpr double stray_share = 0.02;
-/// Shorter periods and pauses, in bins, can be the beat between a steady flow and the bins' edges.
+/// Shorter periods and pauses, in bins, can be aliasing between a steady flow and the bins' edges.
 constexpr double shortest_period = 6;
 constexpr double shortest_pause = 4;
 /// So many single calls at even steps are a steady flow.

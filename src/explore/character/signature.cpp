@@ -16,6 +16,7 @@ namespace {
 using Visibility = Signature::Visibility;
 using Traits = Signature::Traits;
 
+/// More traits tell programs apart better, and make each signature larger.
 constexpr std::size_t most_traits = 512;
 /// Programs that share an interpreter or an MPI share their surroundings, so those alone must not make them alike.
 constexpr double operations_weight = 0.4;

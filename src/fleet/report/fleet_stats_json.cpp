@@ -38,8 +38,7 @@ void write_usage_groups(JsonWriter& json, std::string_view key, const std::vecto
 }
 
 void write_trends(JsonWriter& json, const Stats& stats) {
-    constexpr std::array<std::string_view, 3> periods{"day", "week", "month"};
-    json.field("period", periods[static_cast<std::size_t>(stats.period)]).key("trends").begin_array();
+    json.field("period", period_names[static_cast<std::size_t>(stats.period)]).key("trends").begin_array();
     for (const Trend& trend : stats.trends) {
         write_usage(json.begin_object(Layout::one_line).field("first_day", format_day(trend.first_day)), trend.usage,
                     false);

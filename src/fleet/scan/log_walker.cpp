@@ -168,7 +168,7 @@ public:
             if (task.is_guess && !darshan::has_magic(task.content)) {
                 return std::nullopt;
             }
-            // With its size at hand, no room is made in vain.
+            // Its size is known, so no more memory is reserved than it needs.
             const auto size = static_cast<std::size_t>(member->size);
             archive_.read(task.content, size > 0 && size <= limits::document_bytes
                                             ? size - std::min(size, task.content.size())

@@ -99,6 +99,7 @@ private:
 
     /// The file does not state the unit of `tmid`, but has the same moment in seconds, to seven digits.
     void find_tick(Cells rows) {
+        // Rounding distorts the length of a tick that is worked out from fewer.
         constexpr std::int64_t enough_ticks = 1000;
         for (; !tick_seconds_ && !rows.empty(); rows = rows.subspan(wanted_columns.size())) {
             const double middle = rows[tstart].real + rows[duration].real / 2;

@@ -9,7 +9,6 @@
 
 #include "base/child_process.h"
 #include "base/environment.h"
-#include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "guard/check/programs.h"

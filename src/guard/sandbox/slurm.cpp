@@ -113,6 +113,7 @@ std::string expand(std::string_view pattern, const std::function<std::string(cha
             continue;
         }
         const std::string value = pattern[letter] == '%' ? "%" : value_of(pattern[letter]);
+        // Slurm pads to no more digits.
         constexpr std::int64_t widest = 10;
         const auto width =
             parse_integer(value) ? parse_integer(pattern.substr(at + 1, letter - at - 1)).value_or(0) : 0;

@@ -44,6 +44,7 @@ RunName::RunName(const std::string& folder, const std::string& program, const st
     if (!place) {
         return;
     }
+    // The ranks of one launch start within this many seconds; an older link is another launch's.
     constexpr std::time_t longest_start = 600;
     std::error_code failure;
     // Several users may share the folder, and none can enter another's.

@@ -75,6 +75,7 @@ Demand RunRecorder::demand_of(const PlannedRun& run, const std::string& plan_sou
         throw Error(ErrorKind::invalid, plan_source, fmt::format("workload {}: {}", run.workload, trim(answer)),
                     "docs/sweep.md lists the steps and their keys");
     }
+    // An estimate of a trace's size, for the disk budget only.
     constexpr double bytes_per_call = 12;
     constexpr double bytes_per_rank = 64 * KiB;
     return {parse_real(numbers.end()[-2]).value_or(0),

@@ -17,6 +17,7 @@
 namespace iosage::process {
 namespace {
 
+/// Time for a launcher to end its ranks; a longer one delays each time-out.
 constexpr unsigned grace_seconds = 3;
 
 /// Ends the group once the far end of the pipe closes, which only our death does.

@@ -1,6 +1,5 @@
 #include "tune/process/timed_run.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
