@@ -8,6 +8,13 @@ if(NOT IOSAGE_SANITIZE)
     set(CMAKE_CXX_VISIBILITY_PRESET hidden)
     set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 endif()
+# A program that needs one function of a unit leaves the others out.
+set(lean_link OFF)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT IOSAGE_SANITIZE)
+    set(lean_link ON)
+    add_compile_options(-ffunction-sections -fdata-sections)
+    add_link_options(LINKER:--gc-sections)
+endif()
 
 # One library per folder. Each may use only those that it names and theirs, which keeps dependencies pointing one way.
 # tests/layers_test.cpp holds the includes to that.
@@ -90,8 +97,18 @@ function(iosage_part name main)
     add_dependencies(iosage ${name})
 endfunction()
 
-iosage_part(iosage-node trace/launch/main.cpp iosage_launch)
-iosage_part(iosage-guard guard/sandbox/main.cpp iosage_sandbox)
+# These start beside each of a job's programs, so they link our archives without the shared libraries behind them.
+function(iosage_lean_part name main)
+    list(TRANSFORM ARGN PREPEND iosage_ OUTPUT_VARIABLE libraries)
+    if(lean_link)
+        list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>")
+    endif()
+    iosage_part(${name} ${main} ${libraries} fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+    target_include_directories(${name} PRIVATE .)
+endfunction()
+
+iosage_lean_part(iosage-node trace/launch/main.cpp launch base trace_core)
+iosage_lean_part(iosage-guard guard/sandbox/main.cpp sandbox launch jobfiles base guard_core trace_core)
 iosage_part(iosage-serve cli/serve/main.cpp iosage_cli httplib)
 
 add_dependencies(iosage iosage_trace iosage_guard)
