@@ -3,8 +3,7 @@
 #include "cli/advice_options.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
-#include "train/report/advice_scores_report.h"
-#include "train/report/evaluation_report.h"
+#include "train/report/reports.h"
 
 namespace iosage::cli {
 namespace {

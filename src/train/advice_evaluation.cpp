@@ -65,9 +65,8 @@ public:
             failed = count_call(*report.llm_advice, changes);
         }
         if (one.scenario != nullptr) {
-            const auto helpful = std::find_if(changes.begin(), changes.end(), [&](const advise::Recommendation& entry) {
-                return one.scenario->is_helpful(entry);
-            });
+            const auto helpful = std::ranges::find_if(
+                changes, [&](const advise::Recommendation& entry) { return one.scenario->is_helpful(entry); });
             const auto place = static_cast<std::size_t>(helpful - changes.begin()) + 1;
             score_.scenarios.push_back({one.scenario->name, !one.scenario->helpful_words.empty(), changes.size(),
                                         helpful == changes.end() ? std::nullopt : std::optional(place), failed});
@@ -98,8 +97,8 @@ private:
             score_.first_failure = llm_advice.cause;
         }
         score_.dropped += llm_advice.dropped.size();
-        score_.doubted += static_cast<std::size_t>(std::count_if(
-            changes.begin(), changes.end(), [](const advise::Recommendation& entry) { return !entry.doubts.empty(); }));
+        score_.doubted += static_cast<std::size_t>(
+            std::ranges::count_if(changes, [](const advise::Recommendation& entry) { return !entry.doubts.empty(); }));
         add(score_.tokens.input, llm_advice.tokens.input);
         add(score_.tokens.output, llm_advice.tokens.output);
         add(score_.tokens.cost_dollars, llm_advice.tokens.cost_dollars);
@@ -115,8 +114,7 @@ private:
         double judged = 0;
         double right = 0;
         for (const advise::Recommendation& entry : changes) {
-            const auto finding = std::find_if(diagnosis.findings.begin(), diagnosis.findings.end(),
-                                              [&](const detect::Finding& one) { return one.id == entry.finding; });
+            const auto finding = std::ranges::find(diagnosis.findings, entry.finding, &detect::Finding::id);
             if (const auto label =
                     run.label(finding == diagnosis.findings.end() ? entry.finding : finding->pattern.value_or(""))) {
                 judged += 1;
@@ -130,9 +128,9 @@ private:
 
     static bool is_healthy(const LabelledRun& run, const detect::Diagnosis& diagnosis) {
         return run.label(detect::healthy_label)
-            .value_or(
-                std::all_of(diagnosis.patterns.begin(), diagnosis.patterns.end(),
-                            [&](const detect::PatternVerdict& pattern) { return run.label(pattern.name) == false; }));
+            .value_or(std::ranges::all_of(diagnosis.patterns, [&](const detect::PatternVerdict& pattern) {
+                return run.label(pattern.name) == false;
+            }));
     }
 
     ConditionScore score_;
@@ -173,8 +171,7 @@ void add_runs(TrialInputs& inputs, const EvaluationRequest& request, const diagn
 void gather(TrialInputs& inputs, const EvaluationRequest& request, const AdviceRequest& advice,
             const diagnose::Diagnoser& diagnoser, unsigned threads) {
     for (const std::string& folder : advice.scenarios) {
-        std::vector<Scenario> found = load_scenarios(folder);
-        std::move(found.begin(), found.end(), std::back_inserter(inputs.scenarios));
+        std::ranges::move(load_scenarios(folder), std::back_inserter(inputs.scenarios));
     }
     if (!request.training.recipe.empty() || !request.training.data.labelled.empty()) {
         add_runs(inputs, request, diagnoser, threads);
@@ -208,11 +205,10 @@ AdviceScores evaluate_advice(const EvaluationRequest& request, const AdviceReque
     gather(inputs, request, advice, diagnoser, threads);
     const std::vector<Case>& cases = inputs.cases;
 
-    AdviceScores scores{inputs.detectors.empty() ? diagnoser.detector().name() : inputs.detectors.front().name(),
-                        !inputs.detectors.empty(),
-                        "",
-                        cases.size() - inputs.scenarios.size(),
-                        {}};
+    AdviceScores scores{.detector =
+                            inputs.detectors.empty() ? diagnoser.detector().name() : inputs.detectors.front().name(),
+                        .is_out_of_fold = !inputs.detectors.empty(),
+                        .runs = cases.size() - inputs.scenarios.size()};
     std::size_t done = 0;
     const auto score = [&](std::string_view name, const advise::LlmAdvisor* llm_advisor) {
         Tally tally(name);

@@ -19,7 +19,51 @@ void add_if_known(std::vector<double>& values, std::optional<double> value) {
     }
 }
 
+std::optional<double> probability_of(const Prediction& prediction, std::string_view label) {
+    const auto found = prediction.probabilities.find(label);
+    return found == prediction.probabilities.end() ? std::nullopt : std::optional(found->second);
+}
+
 } // namespace
+
+Scores score(const std::vector<Prediction>& predictions, const std::vector<std::string>& patterns, double threshold) {
+    Scores scores;
+    scores.by_pattern.resize(patterns.size());
+    scores.runs = predictions.size();
+    std::optional<ml::Confusion> healthy_model;
+    for (const Prediction& prediction : predictions) {
+        const LabelledRun& run = *prediction.run;
+        bool any_detected = false;
+        for (std::size_t index = 0; index < patterns.size(); ++index) {
+            const auto probability = probability_of(prediction, patterns[index]);
+            const bool detected = probability > threshold;
+            if (const auto truth = run.label(patterns[index])) {
+                any_detected = any_detected || detected;
+                scores.by_pattern[index].count(*truth, detected);
+                scores.patterns.count(*truth, detected);
+                scores.by_family[run.family].count(*truth, detected);
+                if (*truth != detected) {
+                    scores.mistakes.push_back({run.name, patterns[index], detected, probability});
+                }
+            }
+        }
+        if (const auto healthy = run.label(detect::healthy_label)) {
+            scores.healthy_runs += *healthy ? 1 : 0;
+            scores.healthy_flagged += *healthy && any_detected ? 1 : 0;
+            scores.as_gate.count(*healthy, !any_detected);
+            if (const auto probability = probability_of(prediction, detect::healthy_label)) {
+                healthy_model = healthy_model.value_or(ml::Confusion());
+                healthy_model->count(*healthy, *probability > threshold);
+                scores.by_family[run.family].count(*healthy, *probability > threshold);
+            }
+        }
+    }
+    scores.as_gate += scores.patterns;
+    if (healthy_model) {
+        scores.with_healthy_model = (*healthy_model += scores.patterns);
+    }
+    return scores;
+}
 
 std::vector<Prediction> predict(const detect::Detector& detector, const RunList& runs,
                                 const std::vector<std::string>& patterns) {
@@ -32,7 +76,7 @@ std::vector<Prediction> predict(const detect::Detector& detector, const RunList&
                 prediction.probabilities.emplace(label, *probability);
             }
         };
-        std::for_each(patterns.begin(), patterns.end(), add);
+        std::ranges::for_each(patterns, add);
         add(detect::healthy_label);
     }
     return predictions;
@@ -40,11 +84,6 @@ std::vector<Prediction> predict(const detect::Detector& detector, const RunList&
 
 Trials cross_validate(const Recipe& recipe, const RunList& runs, SplitKind split, std::size_t fold_count,
                       unsigned threads, const std::function<void(std::size_t, std::size_t)>& on_progress) {
-    std::vector<std::string> patterns;
-    patterns.reserve(recipe.patterns.size());
-    for (const PatternRecipe& pattern : recipe.patterns) {
-        patterns.push_back(pattern.name);
-    }
     Trials trials;
     std::size_t done = 0;
     for (const int seed : recipe.seeds) {
@@ -52,7 +91,7 @@ Trials cross_validate(const Recipe& recipe, const RunList& runs, SplitKind split
         const std::vector<Fold> folds = make_folds(runs, split, fold_count, seed);
         for (const Fold& fold : folds) {
             const detect::Detector detector(train_model(recipe, fold.train, seed, threads));
-            const std::vector<Prediction> left_out = predict(detector, fold.test, patterns);
+            const std::vector<Prediction> left_out = predict(detector, fold.test, recipe.pattern_names());
             predictions.insert(predictions.end(), left_out.begin(), left_out.end());
             on_progress(++done, folds.size() * recipe.seeds.size());
         }

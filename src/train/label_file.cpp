@@ -3,19 +3,77 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "base/csv_reader.h"
 #include "base/folders.h"
 #include "base/input_file.h"
 #include "base/text.h"
+#include "detect/behaviour_features.h"
 #include "detect/model.h"
-#include "train/feature_table.h"
+#include "detect/total_features.h"
+#include "train/behaviour_table.h"
 
 namespace iosage::train {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// A table whose columns are features, for runs whose logs are not at hand. Behaviour features are plain
+/// shares, counts and bytes. Of the totals, the derived ones may be left out. A sweep's measures serve too.
+class FeatureTable {
+public:
+    FeatureTable(const CsvReader& table, detect::FeatureSet set) : table_(table), set_(set) {
+        if (set == detect::FeatureSet::behaviour && has_behaviour_columns(table)) {
+            return;
+        }
+        for (const std::string& name : detect::feature_names(set)) {
+            const bool is_needed =
+                set == detect::FeatureSet::behaviour || columns_.size() < detect::first_derived_feature();
+            columns_.push_back(table.column(name));
+            if (is_needed && !columns_.back() && !missing_) {
+                missing_ = name;
+            }
+        }
+    }
+
+    /// The first feature that the table needs and lacks.
+    [[nodiscard]] const std::optional<std::string>& missing_column() const { return missing_; }
+
+    [[nodiscard]] detect::Observation observe(const CsvRow& row) const {
+        const auto value_in = [&](std::optional<std::size_t> column) {
+            return (column ? table_.number(row, *column) : std::nullopt).value_or(NAN);
+        };
+        detect::Observation observation;
+        if (set_ == detect::FeatureSet::behaviour) {
+            detect::Scope& job = observation.scopes.emplace_back();
+            if (columns_.empty()) {
+                job.behaviour = read_behaviour(table_, row);
+                job.features = detect::encode_behaviour(job.behaviour);
+            }
+            for (std::size_t feature = 0; feature < columns_.size(); ++feature) {
+                job.features.push_back(detect::behaviour_features()[feature].encode(value_in(columns_[feature])));
+            }
+            return observation;
+        }
+        const bool derives = !std::ranges::all_of(columns_, [](const auto& column) { return column.has_value(); });
+        const std::vector<double> derived =
+            derives ? detect::total_features([&](const std::string& name) { return value_in(table_.column(name)); })
+                    : std::vector<double>();
+        for (std::size_t feature = 0; feature < columns_.size(); ++feature) {
+            observation.totals.push_back(
+                static_cast<float>(columns_[feature] ? value_in(columns_[feature]) : derived[feature]));
+        }
+        return observation;
+    }
+
+private:
+    const CsvReader& table_;
+    detect::FeatureSet set_;
+    std::vector<std::optional<std::size_t>> columns_;
+    std::optional<std::string> missing_;
+};
 
 std::optional<bool> read_label(const CsvReader& table, const CsvRow& row, std::size_t column) {
     const std::string cell = lower_case(row[column]);
@@ -43,9 +101,9 @@ Labels labels_from_columns(const CsvReader& table, const CsvRow& row, const Labe
             }
         }
     }
-    const bool any_present = std::any_of(labels.begin(), labels.end(), [](const auto& entry) { return entry.second; });
+    const bool any_present = std::ranges::any_of(labels, [](const auto& entry) { return entry.second; });
     std::erase_if(labels, [&](const auto& entry) {
-        return !entry.second && std::find(ambiguous.begin(), ambiguous.end(), entry.first) != ambiguous.end();
+        return !entry.second && std::ranges::find(ambiguous, entry.first) != ambiguous.end();
     });
     if (any_present || ambiguous.empty()) {
         labels[std::string(detect::healthy_label)] = !any_present;
@@ -53,16 +111,9 @@ Labels labels_from_columns(const CsvReader& table, const CsvRow& row, const Labe
     return labels;
 }
 
-Labels labels_from_list(const std::vector<std::string>& present, const LabelMap& map, const std::string& place) {
-    Labels labels = map.from_list(present, place);
-    const bool healthy = std::none_of(labels.begin(), labels.end(), [](const auto& entry) { return entry.second; });
-    labels[std::string(detect::healthy_label)] = healthy;
-    return labels;
-}
-
 std::vector<std::string> split_list(std::string_view list) {
     std::string cell(list);
-    std::replace_if(cell.begin(), cell.end(), [](char c) { return c == ';' || c == ',' || c == '|'; }, ' ');
+    std::ranges::replace_if(cell, [](char c) { return c == ';' || c == ',' || c == '|'; }, ' ');
     const std::vector<std::string_view> words = split_words(cell);
     return {words.begin(), words.end()};
 }
@@ -134,9 +185,8 @@ std::vector<LabelledRun> read_table(const std::string& path, std::string_view co
     while (const CsvRow* next = table.next_row()) {
         const CsvRow& row = *next;
         LabelledRun run = describe_row(table, row);
-        run.labels = list_column
-                         ? labels_from_list(split_list(row[*list_column]), map, fmt::format("{}:{}", path, row.line))
-                         : labels_from_columns(table, row, map);
+        run.labels = list_column ? map.from_list(split_list(row[*list_column]), fmt::format("{}:{}", path, row.line))
+                                 : labels_from_columns(table, row, map);
         if (!features.missing_column()) {
             run.observation = features.observe(row);
         } else if (file_column && !row[*file_column].empty()) {
@@ -156,7 +206,7 @@ std::vector<LabelledRun> read_table(const std::string& path, std::string_view co
 /// TraceBench's names are the starts of file names somewhere below its label file.
 std::string find_log_named(const std::vector<std::string>& logs, const Node& entry) {
     const auto plain = [](std::string name) {
-        std::replace(name.begin(), name.end(), ' ', '_');
+        std::ranges::replace(name, ' ', '_');
         return name;
     };
     std::optional<fs::path> best;
@@ -182,7 +232,7 @@ std::vector<LabelledRun> read_object(const std::string& path, std::string_view c
         LabelledRun& run = runs.emplace_back();
         run.name = run.group = entry.key();
         run.path = find_log_named(logs, entry);
-        run.labels = labels_from_list(entry.texts(), map, path);
+        run.labels = map.from_list(entry.texts(), path);
     }
     return runs;
 }

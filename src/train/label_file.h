@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "detect/feature_set.h"
 #include "train/label_map.h"
 

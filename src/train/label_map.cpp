@@ -24,7 +24,7 @@ LabelMap LabelMap::load(const std::string& name_or_path, const std::vector<std::
     root.allow_keys({"labels", "ignore"});
     LabelMap map({});
     for (const Node& entry : root.at("labels").members()) {
-        if (std::find(patterns.begin(), patterns.end(), entry.text()) == patterns.end()) {
+        if (std::ranges::find(patterns, entry.text()) == patterns.end()) {
             throw entry.error(fmt::format("unknown pattern \"{}\"", entry.text()),
                               "use one of " + join(patterns, ", "));
         }
@@ -53,6 +53,8 @@ Labels LabelMap::from_list(const std::vector<std::string>& present, const std::s
             labels[target->second] = true;
         }
     }
+    const bool healthy = std::ranges::none_of(labels, [](const auto& entry) { return entry.second; });
+    labels[std::string(detect::healthy_label)] = healthy;
     return labels;
 }
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "base/knowledge_files.h"
 #include "train/labelled_run.h"
 
@@ -21,7 +17,8 @@ public:
     /// Label, as a column name, to pattern; to nothing for labels that are known and ignored.
     [[nodiscard]] const std::map<std::string, std::string>& targets() const { return targets_; }
 
-    /// Labels from a list of those that are present. Throws for one that the map lacks; `place` is for that message.
+    /// Labels from a list of those that are present; "healthy" holds if no pattern does. Throws for one that the map
+    /// lacks; `place` is for that message.
     [[nodiscard]] Labels from_list(const std::vector<std::string>& present, const std::string& place) const;
 
 private:

@@ -8,6 +8,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "detect/model.h"
 
 namespace iosage::train {
 namespace {
@@ -80,6 +81,13 @@ Recipe read_recipe(const Node& root) {
 
 } // namespace
 
+std::vector<std::string> Recipe::pattern_names() const {
+    std::vector<std::string> names;
+    std::ranges::transform(patterns, std::back_inserter(names), &PatternRecipe::name);
+    std::erase(names, detect::healthy_label);
+    return names;
+}
+
 void Recipe::set(const std::string& parameter, const std::string& value) {
     const auto number = [&](double lowest, double highest) {
         const auto parsed = parse_real(value);
@@ -97,7 +105,7 @@ void Recipe::set(const std::string& parameter, const std::string& value) {
         trusted_weight = number(1e-6, 1e6);
     } else if (parameter == "most_positive_weight") {
         most_positive_weight = number(1, 1e6);
-    } else if (std::find(xgboost_parameters.begin(), xgboost_parameters.end(), parameter) != xgboost_parameters.end()) {
+    } else if (std::ranges::find(xgboost_parameters, parameter) != xgboost_parameters.end()) {
         if (parameter == "max_depth") {
             number(1, static_cast<double>(limits::tree_depth));
         }

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/knowledge_files.h"
 #include "detect/feature_set.h"
 #include "support/ml/booster.h"
@@ -23,7 +20,7 @@ struct Recipe {
     double threshold = 0.5;
     std::vector<int> seeds{1};
     std::vector<PatternRecipe> patterns;
-    /// See counterexamples.h.
+    /// Each run with a pattern also yields a miniature and a diluted variant without it.
     bool learns_from_counterexamples = false;
 
     ml::BoostingSettings boosting;
@@ -34,6 +31,8 @@ struct Recipe {
     /// The earliest part of the production logs that is used.
     double weak_share = 1;
 
+    /// Without "healthy".
+    [[nodiscard]] std::vector<std::string> pattern_names() const;
     /// Changes `trees`, `weak_weight`, `trusted_weight`, `most_positive_weight` or one of XGBoost's parameters.
     void set(const std::string& parameter, const std::string& value);
 };

@@ -33,12 +33,8 @@ Scenario load_scenario(const fs::path& folder) {
         file.path = (base / file.path).lexically_relative(inside);
     }
     files.folder.root = inside;
-    Scenario scenario{fs::canonical(folder).filename(),
-                      folder / "job.darshan",
-                      std::move(files.folder),
-                      root.at("patterns").texts(),
-                      "",
-                      {}};
+    Scenario scenario{fs::canonical(folder).filename(), folder / "job.darshan", std::move(files.folder),
+                      root.at("patterns").texts()};
     if (const Node* helpful = root.find("helpful")) {
         helpful->allow_keys({"file", "words"});
         scenario.helpful_file = helpful->at("file").text();
@@ -70,12 +66,11 @@ bool Scenario::is_helpful(const advise::Recommendation& recommendation) const {
         }
     }
     text = without_blanks(text);
-    return !helpful_words.empty() &&
-           std::all_of(helpful_words.begin(), helpful_words.end(), [&](const std::string& entry) {
-               const std::vector<std::string_view> spellings = split(entry, '|');
-               return std::any_of(spellings.begin(), spellings.end(),
-                                  [&](std::string_view word) { return contains(text, without_blanks(word)); });
-           });
+    return !helpful_words.empty() && std::ranges::all_of(helpful_words, [&](const std::string& entry) {
+        const std::vector<std::string_view> spellings = split(entry, '|');
+        return std::ranges::any_of(spellings,
+                                   [&](std::string_view word) { return contains(text, without_blanks(word)); });
+    });
 }
 
 std::vector<Scenario> load_scenarios(const std::string& folder) {

@@ -14,8 +14,8 @@ namespace {
 
 constexpr std::array<std::string_view, 4> split_names{"given", "unseen", "group", "family"};
 
-template <class IsTest> Fold divide(std::string name, const RunList& runs, IsTest is_test) {
-    Fold fold{std::move(name), {}, {}};
+template <class IsTest> Fold divide(const RunList& runs, IsTest is_test) {
+    Fold fold;
     for (const LabelledRun* run : runs) {
         (!run->is_weak && is_test(*run) ? fold.test : fold.train).push_back(run);
     }
@@ -33,13 +33,13 @@ std::vector<std::string> distinct(const RunList& runs, std::string LabelledRun::
 }
 
 Fold given_fold(const RunList& runs, bool only_unseen) {
-    Fold fold = divide("test", runs, [](const LabelledRun& run) { return run.part == Part::test; });
+    Fold fold = divide(runs, [](const LabelledRun& run) { return run.part == Part::test; });
     if (only_unseen) {
         const std::vector<std::string> groups = distinct(fold.train, &LabelledRun::group);
         const std::vector<std::string> jobs = distinct(fold.train, &LabelledRun::job);
         std::erase_if(fold.test, [&](const LabelledRun* run) {
-            return std::binary_search(groups.begin(), groups.end(), run->group) ||
-                   (!run->job.empty() && std::binary_search(jobs.begin(), jobs.end(), run->job));
+            return std::ranges::binary_search(groups, run->group) ||
+                   (!run->job.empty() && std::ranges::binary_search(jobs, run->job));
         });
     }
     if (fold.train.empty() || fold.test.empty()) {
@@ -64,8 +64,7 @@ std::vector<Fold> group_folds(const RunList& runs, std::size_t fold_count, int s
     std::vector<Fold> folds;
     folds.reserve(fold_count);
     for (std::size_t index = 0; index < fold_count; ++index) {
-        folds.push_back(divide(fmt::format("fold {}", index + 1), runs,
-                               [&](const LabelledRun& run) { return fold_of.at(run.group) == index; }));
+        folds.push_back(divide(runs, [&](const LabelledRun& run) { return fold_of.at(run.group) == index; }));
     }
     return folds;
 }
@@ -77,7 +76,7 @@ std::string_view name_of(SplitKind kind) {
 }
 
 std::optional<SplitKind> split_named(std::string_view name) {
-    const auto* found = std::find(split_names.begin(), split_names.end(), name);
+    const auto* found = std::ranges::find(split_names, name);
     return found == split_names.end() ? std::nullopt
                                       : std::optional(static_cast<SplitKind>(found - split_names.begin()));
 }
@@ -91,7 +90,7 @@ std::vector<Fold> make_folds(const RunList& runs, SplitKind kind, std::size_t fo
         folds = group_folds(runs, fold_count, seed);
     } else {
         for (const std::string& family : distinct(runs, &LabelledRun::family)) {
-            folds.push_back(divide(family, runs, [&](const LabelledRun& run) { return run.family == family; }));
+            folds.push_back(divide(runs, [&](const LabelledRun& run) { return run.family == family; }));
         }
     }
     if (folds.size() < 2) {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "train/labelled_run.h"
 
 namespace iosage::train {
@@ -18,7 +15,6 @@ std::string_view name_of(SplitKind kind);
 std::optional<SplitKind> split_named(std::string_view name);
 
 struct Fold {
-    std::string name;
     RunList train;
     RunList test;
 };

@@ -5,14 +5,48 @@
 
 #include "base/parallel.h"
 #include "base/statistics.h"
+#include "base/units.h"
 #include "detect/behaviour_features.h"
-#include "train/counterexamples.h"
 
 namespace iosage::train {
 namespace {
 
 /// Far enough from any gate: what a pattern gets if its runs are all of one kind.
 constexpr float certain_margin = 10;
+
+// Benchmark runs show a pattern both widely and often, so a model could learn either sign alone. The two
+// counterexamples below keep one sign of a run and lose the pattern, by construction.
+
+/// Chosen to lie clearly on the healthy side: too little I/O to matter, or a small part of a sound stream.
+constexpr double miniature_calls = 40;
+constexpr auto miniature_bytes = static_cast<double>(2 * MiB);
+constexpr double dilution = 20;
+constexpr auto large_file_bytes = static_cast<double>(256 * MiB);
+constexpr auto stream_request_bytes = static_cast<double>(16 * MiB);
+
+/// The same shares in a job of a few dozen calls.
+detect::Behaviour miniature(const detect::Behaviour& run) {
+    const double calls = run.amounts[detect::Amount::requests] + run.amounts[detect::Amount::metadata_calls];
+    detect::Behaviour result = run;
+    result.amounts *= std::min(miniature_calls / std::max(calls, miniature_calls),
+                               miniature_bytes / std::max(run.amounts[detect::Amount::bytes], miniature_bytes));
+    return result;
+}
+
+/// The same counts within an even, sequential stream of many times the bytes, enough to make every file large.
+detect::Behaviour diluted(const detect::Behaviour& run) {
+    const double stream = std::max({(dilution - 1) * run.amounts[detect::Amount::bytes],
+                                    stream_request_bytes * run.amounts[detect::Amount::metadata_calls],
+                                    large_file_bytes * run.amounts[detect::Amount::data_files]});
+    detect::Behaviour result = run;
+    result.amounts[detect::Amount::bytes] += stream;
+    result.amounts[detect::Amount::requests] += stream / stream_request_bytes;
+    if (run.concentration) {
+        result.concentration =
+            *run.concentration * share_of(run.amounts[detect::Amount::bytes], result.amounts[detect::Amount::bytes]);
+    }
+    return result;
+}
 
 /// The job as a whole; empty for a log without file records.
 std::span<const float> job_features(const LabelledRun& run, detect::FeatureSet set) {
@@ -51,7 +85,7 @@ ml::TrainingSet training_set(const Recipe& recipe, const PatternRecipe& pattern,
 
 ml::Forest fit(const Recipe& recipe, const PatternRecipe& pattern, const RunList& runs, int seed) {
     const ml::TrainingSet data = training_set(recipe, pattern, runs);
-    const auto positives = static_cast<double>(std::count(data.labels.begin(), data.labels.end(), 1.0F));
+    const auto positives = static_cast<double>(std::ranges::count(data.labels, 1.0F));
     const double negatives = static_cast<double>(data.labels.size()) - positives;
     if (positives == 0 || negatives == 0) {
         ml::TreeNode only;
@@ -64,8 +98,7 @@ ml::Forest fit(const Recipe& recipe, const PatternRecipe& pattern, const RunList
         settings.parameters["scale_pos_weight"] =
             std::to_string(std::min(negatives / positives, recipe.most_positive_weight));
     }
-    if (std::any_of(pattern.inputs.begin(), pattern.inputs.end(),
-                    [](detect::ClassifierInput input) { return input.direction != 0; })) {
+    if (std::ranges::any_of(pattern.inputs, [](detect::ClassifierInput input) { return input.direction != 0; })) {
         for (const detect::ClassifierInput input : pattern.inputs) {
             settings.directions.push_back(input.direction);
         }
@@ -75,8 +108,8 @@ ml::Forest fit(const Recipe& recipe, const PatternRecipe& pattern, const RunList
 
 RunList trusted_runs(const RunList& runs, std::string_view pattern, bool label) {
     RunList selected;
-    std::copy_if(runs.begin(), runs.end(), std::back_inserter(selected),
-                 [&](const LabelledRun* run) { return !run->is_weak && run->label(pattern) == label; });
+    std::ranges::copy_if(runs, std::back_inserter(selected),
+                         [&](const LabelledRun* run) { return !run->is_weak && run->label(pattern) == label; });
     return selected;
 }
 

@@ -8,20 +8,64 @@
 #include "base/folders.h"
 #include "base/own_binary.h"
 #include "base/text.h"
-#include "train/parameter_grid.h"
 #include "train/trainer.h"
 
 namespace iosage::train {
 namespace {
 
-std::vector<std::string> patterns_of(const Recipe& recipe) {
-    std::vector<std::string> names;
-    for (const PatternRecipe& pattern : recipe.patterns) {
-        if (pattern.name != detect::healthy_label) {
-            names.push_back(pattern.name);
-        }
+using Combination = std::vector<std::pair<std::string, std::string>>;
+
+/// The settings that an evaluation tries.
+struct Sweep {
+    /// Every combination of the values that need training anew; a single empty one if there are none.
+    std::vector<Combination> combinations{{}};
+    std::vector<double> thresholds;
+};
+
+std::string with_usual_values(const std::string& request) {
+    if (request == "threshold") {
+        return "threshold=0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9";
     }
-    return names;
+    return request == "weak_weight" ? "weak_weight=0,0.001,0.01,0.1,1,10" : request;
+}
+
+double parse_threshold(std::string_view text) {
+    const auto value = parse_real(text);
+    if (!value || !(*value >= 0) || *value > 1) {
+        throw usage_error(fmt::format("\"{}\" is no threshold", text), "use numbers from 0 to 1");
+    }
+    return *value;
+}
+
+/// Splits "NAME=VALUE".
+std::pair<std::string, std::string> split_assignment(const std::string& assignment) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string::npos) {
+        throw usage_error(fmt::format("\"{}\" has no value", assignment), "write NAME=VALUE, as in max_depth=4");
+    }
+    return {assignment.substr(0, equals), assignment.substr(equals + 1)};
+}
+
+/// Each request is "NAME=VALUE,VALUE,...". "threshold" and "weak_weight" alone take the usual values.
+Sweep parse_sweep(const std::vector<std::string>& requests) {
+    Sweep sweep;
+    for (const std::string& request : requests) {
+        const auto [name, list] = split_assignment(with_usual_values(request));
+        if (name == "threshold") {
+            for (const std::string_view value : split(list, ',')) {
+                sweep.thresholds.push_back(parse_threshold(value));
+            }
+            continue;
+        }
+        std::vector<Combination> longer;
+        for (const Combination& combination : sweep.combinations) {
+            for (const std::string_view value : split(list, ',')) {
+                longer.emplace_back(combination).emplace_back(name, trim(value));
+            }
+        }
+        sweep.combinations = std::move(longer);
+    }
+    return sweep;
 }
 
 Error no_data_error() {
@@ -95,7 +139,8 @@ TrainingData data_for(const Recipe& recipe, DataRequest request, const Knowledge
     if (request.labelled.empty()) {
         request.labelled = own_data_of(recipe);
     }
-    return load_training_data(request, patterns_of(recipe), recipe.feature_set, recipe.weak_share, knowledge, threads);
+    return load_training_data(request, recipe.pattern_names(), recipe.feature_set, recipe.weak_share, knowledge,
+                              threads);
 }
 
 TrainingResult train(const TrainingRequest& request, const Settings& settings) {
@@ -135,14 +180,14 @@ EvaluationReport evaluate(const EvaluationRequest& request, const Settings& sett
     const TrainingData data = data_for(recipe, request.training.data, knowledge, threads);
     const RunList runs = request.only_training_runs ? data.without(Part::test) : data.all();
     const bool has_test_runs =
-        std::any_of(runs.begin(), runs.end(), [](const LabelledRun* run) { return run->part == Part::test; });
+        std::ranges::any_of(runs, [](const LabelledRun* run) { return run->part == Part::test; });
     const SplitKind split = request.split.value_or(has_test_runs ? SplitKind::given : SplitKind::group);
     EvaluationReport report{recipe.name, split, {}, data.notes};
     for (std::size_t index = 0; index < variants.size(); ++index) {
         const Trials trials = cross_validate(
             variants[index], runs, split, request.folds, threads,
             [&](std::size_t done, std::size_t total) { on_progress(index * total + done, variants.size() * total); });
-        add_results(report, trials, patterns_of(recipe), sweep, sweep.combinations[index],
+        add_results(report, trials, recipe.pattern_names(), sweep, sweep.combinations[index],
                     settings.threshold.value_or(recipe.threshold));
     }
     return report;

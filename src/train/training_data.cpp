@@ -11,7 +11,6 @@
 #include "formats/inputs/inputs.h"
 #include "formats/source.h"
 #include "train/label_file.h"
-#include "train/weak_labels.h"
 #include "train/weak_runs.h"
 
 namespace iosage::train {
@@ -93,7 +92,7 @@ detect::Observation observe_log(const std::string& path, bool as_by_darshan, det
 
 RunList TrainingData::all() const {
     RunList list(runs.size());
-    std::transform(runs.begin(), runs.end(), list.begin(), [](const LabelledRun& run) { return &run; });
+    std::ranges::transform(runs, list.begin(), [](const LabelledRun& run) { return &run; });
     return list;
 }
 
@@ -110,13 +109,11 @@ TrainingData load_training_data(const DataRequest& request, const std::vector<st
         request.label_map.empty() ? LabelMap(patterns) : LabelMap::load(request.label_map, patterns, knowledge);
     TrainingData data;
     for (const std::string& path : request.labelled) {
-        std::vector<LabelledRun> runs = read_label_file(path, map, set);
-        std::move(runs.begin(), runs.end(), std::back_inserter(data.runs));
+        std::ranges::move(read_label_file(path, map, set), std::back_inserter(data.runs));
     }
     observe_logs(data.runs, set, threads);
     for (const std::string& pattern : patterns) {
-        if (std::none_of(data.runs.begin(), data.runs.end(),
-                         [&](const LabelledRun& run) { return run.label(pattern).has_value(); })) {
+        if (std::ranges::none_of(data.runs, [&](const LabelledRun& run) { return run.label(pattern).has_value(); })) {
             data.notes.push_back(fmt::format("no run is labelled for {}", pattern));
         }
     }

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "base/knowledge_files.h"
 #include "detect/feature_set.h"
 #include "train/labelled_run.h"

@@ -5,6 +5,9 @@
 
 namespace iosage::train {
 
+/// A production job as a training run, labelled by Drishti's rules. The observation must have its totals.
+LabelledRun label_by_rules(std::string name, detect::Observation observation);
+
 struct WeakRuns {
     std::size_t jobs = 0;
     /// Those that pass the cleaning.

@@ -1,12 +1,14 @@
 #include "workflow/analysis.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <map>
 #include <set>
 
 #include "base/id_index.h"
 #include "base/numbering.h"
-#include "workflow/caveats.h"
+#include "base/units.h"
 #include "workflow/findings.h"
 #include "workflow/savings.h"
 
@@ -94,6 +96,24 @@ void place_in_time(Analysis& analysis, const TaskGraph& graph) {
     }
 }
 
+/// One for each of the workflow's files.
+std::vector<FileFlow> flows_of(const Workflow& workflow) {
+    std::vector<FileFlow> flows(workflow.files.size());
+    for (Index task = 0; task < workflow.tasks.size(); ++task) {
+        for (const Index file : workflow.tasks[task].outputs) {
+            flows[file].writer = task;
+        }
+    }
+    for (Index task = 0; task < workflow.tasks.size(); ++task) {
+        for (const Index file : workflow.tasks[task].inputs) {
+            FileFlow& flow = flows[file];
+            flow.is_read_by_writer = flow.is_read_by_writer || flow.writer == task;
+            flow.readers += flow.writer == task ? 0 : 1;
+        }
+    }
+    return flows;
+}
+
 void link_stages(Analysis& analysis, const std::vector<FileFlow>& flows) {
     const Workflow& workflow = analysis.workflow;
     IdIndex places;
@@ -161,6 +181,50 @@ void judge_stages(Analysis& analysis, const Rules& rules) {
     }
 }
 
+void warn_of_uncounted_reads(Workflow& workflow) {
+    for (const Task& task : workflow.tasks) {
+        const double offered = input_bytes(workflow, task);
+        if (!task.calls && offered > GiB && task.bytes_read.value_or(offered) < offered / 100) {
+            workflow.warnings.push_back(fmt::format(
+                "tasks such as {} count {} read of {} of input; they read only a part, or map it into memory", task.id,
+                format_bytes(task.bytes_read.value_or(0)), format_bytes(offered)));
+            return;
+        }
+    }
+}
+
+/// Warns of metrics that are missing or contradict each other.
+void add_caveats(Analysis& analysis) {
+    Workflow& run = analysis.workflow;
+    warn_of_uncounted_reads(run);
+    const auto untimed = std::ranges::count_if(
+        run.tasks, [](const Task& task) { return task.state != TaskState::failed && !task.runtime; });
+    if (untimed > 0 && analysis.task_seconds) {
+        run.warnings.push_back(fmt::format("there is no runtime for {}, which the times leave out",
+                                           format_count(untimed, analysis.is_from_snapshots ? "stage" : "task")));
+    }
+    for (const StageResult& stage : analysis.stages) {
+        if (stage.failed_attempts > 0 && stage.snapshot["num_tasks"].number == 0) {
+            run.warnings.push_back(
+                fmt::format("no attempt in {} succeeded, so it has no figures", stage.snapshot.stage));
+        }
+    }
+    if (run.makespan && analysis.critical_seconds > 1.1 * *run.makespan) {
+        run.warnings.emplace_back(
+            "the critical path is longer than the run, so some runtimes or dependencies are wrong");
+    }
+    const auto warn_above = [&](MetricName name, double most, std::string_view cause) {
+        const auto stage = std::ranges::find_if(
+            analysis.stages, [&](const StageResult& each) { return each.snapshot.number(name) > most; });
+        if (stage != analysis.stages.end()) {
+            run.warnings.push_back(
+                fmt::format("in {}, {}; {}", stage->snapshot.stage, phrase_of(stage->snapshot, name), cause));
+        }
+    };
+    warn_above("bw_utilization_ratio", 1.5, "a cache serves it, or the peak is wrong");
+    warn_above("io_time_ratio", 1.05, "give io_time_s for one task, and not summed over them");
+}
+
 void look_across(Analysis& analysis, const TaskGraph& graph, const Rules& rules) {
     const std::vector<FileFlow> flows = flows_of(analysis.workflow);
     place_in_time(analysis, graph);
@@ -185,7 +249,7 @@ TaskCounts count_tasks(const Analysis& analysis) {
     return counts;
 }
 
-Analysis analyse(Workflow workflow, const SiteLimits& site, const Rules& rules) {
+Analysis analyse(Workflow workflow, const advise::Site& site, const Rules& rules) {
     close_gap_after_cached(workflow);
     Analysis analysis{.workflow = std::move(workflow)};
     const TaskGraph graph(analysis.workflow);

@@ -91,7 +91,7 @@ constexpr std::string_view name_of(TaskState state) {
     return std::array{"done", "cached", "failed"}[static_cast<std::size_t>(state)];
 }
 
-Analysis analyse(Workflow workflow, const SiteLimits& site, const Rules& rules);
+Analysis analyse(Workflow workflow, const advise::Site& site, const Rules& rules);
 
 /// `workflow` has only its name, source and format.
 Analysis analyse(Workflow workflow, std::vector<StoredSnapshot> snapshots, const Rules& rules);

@@ -8,8 +8,6 @@
 namespace iosage::workflow {
 namespace {
 
-using Findings = std::vector<WorkflowFinding>;
-
 /// Some of a workflow's files, of which a few are named.
 struct FileSet {
     double count = 0;
@@ -42,16 +40,23 @@ std::vector<double> passes_over(const Workflow& workflow, const std::vector<File
     std::vector<double> passes(flows.size());
     for (Index index = 0; index < workflow.tasks.size(); ++index) {
         const Task& task = workflow.tasks[index];
-        double offered = 0;
-        for (const Index file : task.inputs) {
-            offered += workflow.files[file].bytes.value_or(0);
-        }
+        const double offered = input_bytes(workflow, task);
         const double part = task.calls ? std::min(1.0, share_of(task.bytes_read.value_or(0), offered)) : 1;
         for (const Index file : task.inputs) {
             passes[file] += flows[file].writer == index ? 0 : part;
         }
     }
     return passes;
+}
+
+} // namespace
+
+double input_bytes(const Workflow& workflow, const Task& task) {
+    double bytes = 0;
+    for (const Index file : task.inputs) {
+        bytes += workflow.files[file].bytes.value_or(0);
+    }
+    return bytes;
 }
 
 void find_widely_read(const Analysis& analysis, const std::vector<FileFlow>& flows, Findings& findings) {
@@ -152,15 +157,6 @@ void find_in_outputs(const Analysis& analysis, const std::vector<FileFlow>& flow
                  unread.bytes});
         }
     }
-}
-
-} // namespace
-
-Findings find_in_files(const Analysis& analysis, const std::vector<FileFlow>& flows) {
-    Findings findings;
-    find_widely_read(analysis, flows, findings);
-    find_in_outputs(analysis, flows, findings);
-    return findings;
 }
 
 } // namespace iosage::workflow

@@ -8,8 +8,6 @@
 namespace iosage::workflow {
 namespace {
 
-using Findings = std::vector<WorkflowFinding>;
-
 /// A smaller part of a run is not worth reporting.
 constexpr double notable_share = 0.1;
 
@@ -186,7 +184,8 @@ Findings find_across_stages(const Analysis& analysis, const std::vector<FileFlow
          {find_queueing, find_tasks_in_turn, find_slack, find_one_task_stages, find_mismatches, find_failures}) {
         find(analysis, findings);
     }
-    std::ranges::move(find_in_files(analysis, flows), std::back_inserter(findings));
+    find_widely_read(analysis, flows, findings);
+    find_in_outputs(analysis, flows, findings);
     return findings;
 }
 

@@ -9,8 +9,21 @@ namespace iosage::workflow {
 
 using ParentsOf = std::function<const std::vector<Index>&(Index)>;
 
-/// The number of edges on the longest way to each task of a graph without cycles.
-std::vector<Index> depths_of(std::size_t count, const ParentsOf& parents_of);
+struct Walk {
+    /// Each task follows its parents.
+    std::vector<Index> order{};
+    /// The number of edges on the longest way to each task.
+    std::vector<Index> depths{};
+    /// The first cycle met, in which each task's parent follows it.
+    std::vector<Index> cycle{};
+    /// Pairs of a task and a parent, without which there is no cycle. The order and the depths leave them out.
+    std::vector<std::pair<Index, Index>> closing_edges{};
+};
+
+enum class WalkFrom : std::uint8_t { first_task, last_task };
+
+/// Depth first, without recursion: a chain may be a million tasks long.
+Walk walk_graph(std::size_t count, const ParentsOf& parents_of, WalkFrom start = WalkFrom::first_task);
 
 /// A workflow's tasks in an order in which each follows its parents.
 class TaskGraph {

@@ -25,11 +25,7 @@ std::pair<std::string_view, std::string_view> name_and_value(std::string_view si
 }
 
 bool begins_with_word(std::string_view text, std::string_view word) {
-    if (word.empty() || !text.starts_with(word)) {
-        return false;
-    }
-    const char next = text.size() > word.size() ? text[word.size()] : ' ';
-    return !is_letter(next) && !is_digit(next) && next != '_';
+    return !word.empty() && text.starts_with(word) && (text == word || !is_name_character(text[word.size()]));
 }
 
 bool begins_with_any(std::string_view text, std::initializer_list<std::string_view> words) {

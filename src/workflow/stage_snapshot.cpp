@@ -19,7 +19,7 @@ Origin origin_if(bool is_measured) {
 }
 
 Amount over(Amount part, Amount whole) {
-    return part && whole && *whole > 0 ? Amount(*part / *whole) : std::nullopt;
+    return part && whole ? ratio(*part, *whole) : std::nullopt;
 }
 
 /// How much of the time a task keeps its cores busy.
@@ -197,8 +197,8 @@ public:
         }
     }
 
-    void apply_limits(const SiteLimits& site) {
-        const StorageLimits* storage = main_storage(site);
+    void apply_limits(const advise::Site& site) {
+        const advise::SiteFileSystem* storage = main_storage(site);
         if (storage == nullptr) {
             return;
         }
@@ -284,32 +284,24 @@ private:
     }
 
     /// The one that holds most of the stage's bytes. Where the input has no real paths, the first with limits.
-    [[nodiscard]] const StorageLimits* main_storage(const SiteLimits& site) const {
-        if (site.storage.empty()) {
+    [[nodiscard]] const advise::SiteFileSystem* main_storage(const advise::Site& site) const {
+        if (site.file_systems.empty()) {
             return nullptr;
         }
-        const auto holder_of = [&](std::string_view path) {
-            const StorageLimits* best = nullptr;
-            for (const StorageLimits& storage : site.storage) {
-                best = lies_in(path, storage.path) && (best == nullptr || storage.path.size() > best->path.size())
-                           ? &storage
-                           : best;
-            }
-            return best;
-        };
         const Task& first = workflow_.tasks[tasks_[0]];
-        std::map<const StorageLimits*, double> bytes;
+        std::map<const advise::SiteFileSystem*, double> bytes;
         for (const Index file : distinct_files(false)) {
-            bytes[holder_of(workflow_.files[file].name)] += workflow_.files[file].bytes.value_or(0);
+            bytes[site.file_system_of(workflow_.files[file].name)] += workflow_.files[file].bytes.value_or(0);
         }
         const auto most = std::ranges::max_element(bytes, {}, [](const auto& entry) { return entry.second; });
-        const StorageLimits* holder = most == bytes.end() ? holder_of(first.folder) : most->first;
+        const advise::SiteFileSystem* holder = most == bytes.end() ? site.file_system_of(first.folder) : most->first;
         if (holder != nullptr || first.calls || first.folder.starts_with('/')) {
             return holder;
         }
-        const auto limited = std::ranges::find_if(
-            site.storage, [](const StorageLimits& storage) { return storage.bandwidth || storage.network_bandwidth; });
-        return limited == site.storage.end() ? nullptr : &*limited;
+        const auto limited = std::ranges::find_if(site.file_systems, [](const advise::SiteFileSystem& storage) {
+            return storage.bandwidth || storage.network_bandwidth;
+        });
+        return limited == site.file_systems.end() ? nullptr : &*limited;
     }
 
     const Workflow& workflow_;
@@ -330,7 +322,7 @@ std::vector<std::vector<Index>> tasks_by_stage(const Workflow& workflow) {
     return stages;
 }
 
-std::vector<Snapshot> snapshots_of(const Workflow& workflow, const TaskGraph& graph, const SiteLimits& site) {
+std::vector<Snapshot> snapshots_of(const Workflow& workflow, const TaskGraph& graph, const advise::Site& site) {
     const std::vector<std::vector<Index>> stages = tasks_by_stage(workflow);
     std::vector<Snapshot> snapshots(stages.size());
     double widest = 0;

@@ -7,19 +7,9 @@
 #include "workflow/observed/assembly.h"
 #include "workflow/observed/command_words.h"
 #include "workflow/workflow_inputs.h"
-#include "workflow/workflow_logs.h"
 
 namespace iosage::workflow {
 namespace {
-
-SiteLimits limits_of(const advise::Site& site) {
-    SiteLimits limits{.local_scratch = site.local_scratch};
-    for (const advise::SiteFileSystem& system : site.file_systems) {
-        limits.storage.push_back(
-            {system.path, system.type, system.bandwidth, system.network_bandwidth, system.latency_seconds});
-    }
-    return limits;
-}
 
 /// The one path, or the folder that holds them all.
 std::string common_source(const std::vector<std::string>& paths) {
@@ -98,7 +88,7 @@ private:
         if (!request_.stages.empty()) {
             run.warnings.emplace_back("--stage has no effect, as this file names its stages");
         }
-        return analyse(std::move(run), limits_of(site_), rules_);
+        return analyse(std::move(run), site_, rules_);
     }
 
     Analysis of_logs() {
@@ -108,7 +98,7 @@ private:
         run.name = is_alone ? name_command(logs_.command).program : name_of_source(run.source);
         run.format = is_alone ? "log or trace" : "logs or traces";
         run.warnings.insert(run.warnings.end(), logs_.warnings.begin(), logs_.warnings.end());
-        return analyse(std::move(run), limits_of(site_), rules_);
+        return analyse(std::move(run), site_, rules_);
     }
 
     Analysis of_snapshots() {

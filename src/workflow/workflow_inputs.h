@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/inputs/inputs.h"
+#include "workflow/observed/recorded_tasks.h"
 
 namespace iosage::workflow {
 
@@ -23,5 +24,8 @@ struct WorkflowInputs {
 
 /// Looks through folders, and goes by content.
 WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments);
+
+/// The tasks in Darshan logs and traces. One that cannot be read is added to `errors`.
+TracedTasks read_workflow_logs(const formats::InputList& logs, unsigned threads, std::vector<Error>& errors);
 
 } // namespace iosage::workflow

@@ -4,7 +4,6 @@
 #include "fleet/accounting.h"
 #include "fleet/fleets.h"
 #include "formats/recorder/parquet_process.h"
-#include "train/weak_labels.h"
 #include "train/weak_runs.h"
 
 namespace iosage::testing::stats_test {

@@ -17,8 +17,7 @@
 #include "fuzz/targets.h"
 #include "workflow/analysis.h"
 #include "workflow/observed/assembly.h"
-#include "workflow/observed/logged_task.h"
-#include "workflow/observed/traced_tasks.h"
+#include "workflow/observed/recorded_tasks.h"
 
 namespace iosage::fuzz {
 namespace {
@@ -47,7 +46,7 @@ void explore_all_views(const explore::Aggregate& aggregate) {
 void analyse_tasks(std::vector<workflow::ObservedTask> tasks) {
     if (!tasks.empty()) {
         is_accepted([&] {
-            workflow::analyse(workflow::assemble(std::move(tasks), {}), workflow::SiteLimits(), shipped().stage_rules);
+            workflow::analyse(workflow::assemble(std::move(tasks), {}), advise::Site(), shipped().stage_rules);
         });
     }
 }

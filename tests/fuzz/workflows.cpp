@@ -13,7 +13,7 @@ using namespace workflow;
 
 void analyse_run(Workflow run) {
     if (!run.tasks.empty()) {
-        const SiteLimits site{{{"/", "lustre", 1e9, 1e10, 1e-3}}, "/local"};
+        const advise::Site site{.local_scratch = "/local", .file_systems = {{"/", "lustre", {}, {}, 1e9, 1e10, 1e-3}}};
         const Analysis analysis = analyse(std::move(run), site, shipped().stage_rules);
         require(analysis.critical_seconds.value_or(0) >= 0, "a critical path takes a possible time");
         count_tasks(analysis);

@@ -159,7 +159,9 @@ TEST(WorkflowAnalysis, LowCpuUseAloneDecidesNothing) {
     EXPECT_EQ(unsure.snapshot["cpu_util_pct"].origin, Origin::measured);
 
     const auto with = [&](double peak, double link) {
-        return builder.analysed({{{"/scratch", "lustre", peak * MiB, link * MiB}}}).stages[0].judgement;
+        return builder.analysed({.file_systems = {{"/scratch", "lustre", {}, {}, peak * MiB, link * MiB}}})
+            .stages[0]
+            .judgement;
     };
     EXPECT_EQ(with(100, 1000).bottleneck, "read_bandwidth_saturation");
     EXPECT_EQ(with(100, 1000).confidence, Confidence::low);
@@ -207,7 +209,7 @@ TEST(WorkflowAnalysis, FiguresThatCannotBeAreNoted) {
     task.bytes_read = 1e12;
     task.bytes_written = 0;
     builder.add("untimed", 0).runtime.reset();
-    EXPECT_THAT(builder.analysed({{{"/", "nfs", MiB}}}).workflow.warnings,
+    EXPECT_THAT(builder.analysed({.file_systems = {{"/", "nfs", {}, {}, MiB}}}).workflow.warnings,
                 ElementsAre(HasSubstr("no runtime"), HasSubstr("longer than the run"), HasSubstr("cache")));
 }
 

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "common/checks.h"
-#include "workflow/scoring/selection.h"
+#include "workflow/scoring/labelled_snapshots.h"
 
 namespace iosage::testing::answer_scores_test {
 namespace {

@@ -121,7 +121,7 @@ TEST(WorkflowJoin, ALogFindsItsTaskByFolderJobNameOrOutput) {
     join_logs(run, logs);
     EXPECT_THAT(edges_of(run), ElementsAre("a0>b1", "ALIGN (s 1)>ALIGN (s 12)"));
     EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("1 log, such as logs/stray")));
-    EXPECT_EQ(analyse(run, SiteLimits(), workflow_rules()).stages[1].snapshot.number("io_time_ratio"), 0.25);
+    EXPECT_EQ(analyse(run, advise::Site(), workflow_rules()).stages[1].snapshot.number("io_time_ratio"), 0.25);
 
     builder.run.tasks[3].outputs = {builder.file("table.csv", 1)};
     join_logs(builder.run, {command("z", 0, {}, {"/scratch/table.csv"})});

@@ -30,7 +30,7 @@ public:
         run.files.push_back({name, bytes});
         return static_cast<workflow::Index>(run.files.size() - 1);
     }
-    [[nodiscard]] workflow::Analysis analysed(const workflow::SiteLimits& site = {}) const {
+    [[nodiscard]] workflow::Analysis analysed(const advise::Site& site = {}) const {
         return workflow::analyse(run, site, workflow_rules());
     }
 };

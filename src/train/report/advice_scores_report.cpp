@@ -1,4 +1,4 @@
-#include "train/report/advice_scores_report.h"
+#include "train/report/reports.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "train/report/evaluation_report.h"
+#include "train/report/reports.h"
 
 #include <fmt/format.h>
 

@@ -34,8 +34,8 @@ public:
     [[nodiscard]] PlannedRun run_of(const Node& workload, std::int64_t number) const {
         workload.allow_keys({"shows", "unclear", "unseen_by_darshan", "steps", "ranks", "repeats", "without"});
         const std::string& name = workload.key();
-        if (name.empty() || !std::all_of(name.begin(), name.end(),
-                                         [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; })) {
+        if (name.empty() ||
+            !std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '-' || c == '_'; })) {
             throw workload.error("this cannot be the name of a folder", "use letters, digits, - and _");
         }
         PlannedRun run{fmt::format("{}-{}", name, number), name};

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -48,8 +47,7 @@ SweepFolder::SweepFolder(const std::string& path, const std::string& scratch) {
     }
     check_writable(path_ / "labels.csv");
     lock_ = Descriptor(::open(mark.c_str(), O_RDWR | O_CLOEXEC));
-    // Some parallel file systems have no locks, which must not stop the sweep.
-    if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (!try_to_lock(lock_)) {
         throw Error(ErrorKind::io, path, "another sweep is using this folder", "wait for it, or name a new folder");
     }
     // The same name each time, so that what a killed sweep has left is cleared.

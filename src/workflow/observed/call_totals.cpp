@@ -1,7 +1,8 @@
-#include "workflow/observed/call_totals.h"
+#include "workflow/observed/observed_task.h"
 
 #include <cmath>
 #include <map>
+#include <unordered_set>
 
 #include "base/statistics.h"
 #include "base/text.h"
@@ -104,8 +105,6 @@ void compare_workers(const ObservedTask& observed, CallTotals& totals) {
     }
 }
 
-} // namespace
-
 void total_calls(ObservedTask& observed, const std::unordered_set<std::string_view>& read_paths) {
     FileAccess all;
     CallTotals totals{.processes = observed.processes, .runnable_seconds = observed.runnable_seconds};
@@ -129,6 +128,24 @@ void total_calls(ObservedTask& observed, const std::unordered_set<std::string_vi
     observed.task.bytes_written = all.bytes_written;
     observed.task.requests = all.requests;
     observed.task.calls = totals;
+}
+
+} // namespace
+
+void total_all_calls(std::span<ObservedTask> tasks) {
+    std::unordered_set<std::string_view> read_paths;
+    for (const ObservedTask& observed : tasks) {
+        for (const FileAccess& access : observed.accesses) {
+            if (access.bytes_read > 0) {
+                read_paths.insert(access.path);
+            }
+        }
+    }
+    for (ObservedTask& observed : tasks) {
+        if (!observed.lacks_records) {
+            total_calls(observed, read_paths);
+        }
+    }
 }
 
 } // namespace iosage::workflow

@@ -1,7 +1,6 @@
 #include "workflow/observed/command_words.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
 
@@ -9,10 +8,8 @@ namespace iosage::workflow {
 namespace {
 
 bool is_interpreter(std::string_view program) {
-    constexpr auto interpreters =
-        std::to_array<std::string_view>({"python", "pypy", "perl", "ruby", "node", "Rscript", "julia", "java", "sh",
-                                         "bash", "dash", "zsh", "ksh", "csh", "tcsh"});
-    return std::ranges::count(interpreters, program.substr(0, program.find_last_not_of("0123456789.") + 1)) > 0;
+    return is_among(program.substr(0, program.find_last_not_of("0123456789.") + 1),
+                    "python pypy perl ruby node Rscript julia java sh bash dash zsh ksh csh tcsh");
 }
 
 bool is_plain(std::string_view word) {

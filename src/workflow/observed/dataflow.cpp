@@ -1,9 +1,9 @@
-#include "workflow/observed/dataflow.h"
+#include "workflow/observed/observed_task.h"
 
 #include <map>
 
+#include "workflow/graph.h"
 #include "workflow/timeline.h"
-#include "workflow/walk.h"
 
 namespace iosage::workflow {
 namespace {

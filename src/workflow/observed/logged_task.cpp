@@ -1,4 +1,4 @@
-#include "workflow/observed/logged_task.h"
+#include "workflow/observed/recorded_tasks.h"
 
 #include <cmath>
 #include <map>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <string_view>
 
 #include "formats/workflow/workflow.h"
@@ -68,5 +69,12 @@ bool is_data_file(std::string_view path);
 
 /// A stream's calls reach the system only when its buffer is full.
 double requests_of_stream(double calls, double bytes);
+
+/// Sums each task's accesses up into its bytes, requests and `calls`, unless it lacks records.
+void total_all_calls(std::span<ObservedTask> tasks);
+
+/// Gives each task its inputs, its outputs, and as parents those that wrote what it read. A file that is written
+/// anew is another file from then on. The graph has no cycle.
+std::vector<File> derive_dataflow(std::span<ObservedTask> tasks);
 
 } // namespace iosage::workflow

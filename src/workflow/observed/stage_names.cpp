@@ -29,8 +29,8 @@ struct Key {
 
 /// Such a program can be any step, so what it writes must tell which.
 bool is_all_purpose(const CommandName& name) {
-    constexpr auto tools = std::to_array<std::string_view>({"dd", "cat", "cp", "head", "tail", "tee"});
-    return std::ranges::count(tools, name.program) > 0 || (name.program.starts_with("python") && name.code.empty());
+    return is_among(name.program, "dd cat cp head tail tee") ||
+           (name.program.starts_with("python") && name.code.empty());
 }
 
 Key key_of(const ObservedTask& observed, const std::vector<StagePattern>& patterns) {
@@ -104,8 +104,8 @@ std::set<Key> on_cycles(std::set<std::pair<Key, Key>> edges) {
 /// A program that works on its own output is several stages, unless it does so often enough to be a loop.
 void split_by_depth(std::span<const ObservedTask> tasks, std::vector<Key>& keys) {
     constexpr std::size_t most_rounds = 4;
-    const std::vector<Index> depths =
-        depths_of(tasks.size(), [&](Index task) -> const std::vector<Index>& { return tasks[task].task.parents; });
+    const auto parents_of = [&](Index task) -> const std::vector<Index>& { return tasks[task].task.parents; };
+    const std::vector<Index> depths = walk_graph(tasks.size(), parents_of).depths;
     std::set<std::pair<Key, Key>> edges;
     std::map<Key, std::set<Index>> rounds;
     for (std::size_t index = 0; index < tasks.size(); ++index) {

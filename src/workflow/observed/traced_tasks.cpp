@@ -1,4 +1,4 @@
-#include "workflow/observed/traced_tasks.h"
+#include "workflow/observed/recorded_tasks.h"
 
 #include <fmt/format.h>
 
@@ -16,16 +16,14 @@ namespace {
 constexpr std::size_t none = SIZE_MAX;
 
 bool is_driver_program(const ProcessLifetime& process) {
-    constexpr auto drivers =
-        std::to_array<std::string_view>({"make", "gmake", "ninja", "xargs", "parallel", "snakemake", "nextflow",
-                                         "cwltool", "makeflow", "flock", "setsid", "stdbuf", "sudo"});
-    return process.is_starter || std::ranges::count(drivers, name_command(process.command).program) > 0;
+    constexpr std::string_view drivers =
+        "make gmake ninja xargs parallel snakemake nextflow cwltool makeflow flock setsid stdbuf sudo";
+    return process.is_starter || is_among(name_command(process.command).program, drivers);
 }
 
 bool is_mpi_launcher(const ProcessLifetime& process) {
     const std::string name = name_command(process.command).program;
-    return name.starts_with("mpiexec") || name.starts_with("mpirun") || name == "aprun" || name == "jsrun" ||
-           name == "torchrun";
+    return name.starts_with("mpiexec") || name.starts_with("mpirun") || is_among(name, "aprun jsrun torchrun");
 }
 
 void append(std::vector<FileAccess>& to, std::vector<FileAccess>& from) {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "workflow/report/charts.h"
 #include "workflow/report/report.h"
 
 namespace iosage::workflow {

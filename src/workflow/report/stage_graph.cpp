@@ -4,7 +4,6 @@
 
 #include "base/units.h"
 #include "render/html/encoding.h"
-#include "workflow/report/charts.h"
 #include "workflow/report/report.h"
 
 namespace iosage::workflow {

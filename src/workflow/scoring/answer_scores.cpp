@@ -159,7 +159,7 @@ AnswerScores score_answers(const std::vector<Attempt>& attempts, const std::vect
         tokens += answer.total_tokens.value_or(0);
         with_tokens += answer.total_tokens ? 1 : 0;
     }
-    scores.mean_tokens = with_tokens > 0 ? std::optional(tokens / with_tokens) : std::nullopt;
+    scores.mean_tokens = ratio(tokens, with_tokens);
     score_classes(attempts, classes, scores);
     score_stated_words(attempts, scores);
     score_probabilities(attempts, scores);

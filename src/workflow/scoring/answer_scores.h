@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/statistics.h"
 #include "support/ml/confusion.h"
 #include "workflow/rules.h"
 #include "workflow/scoring/answers.h"
@@ -32,7 +33,7 @@ struct Share {
         ++whole;
     }
     [[nodiscard]] std::optional<double> value() const {
-        return whole == 0 ? std::nullopt : std::optional(static_cast<double>(part) / static_cast<double>(whole));
+        return ratio(static_cast<double>(part), static_cast<double>(whole));
     }
 };
 

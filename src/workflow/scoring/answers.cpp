@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/json_writer.h"
 #include "base/line_reader.h"
 #include "base/text.h"
+#include "render/render.h"
 #include "workflow/grounding.h"
 
 namespace iosage::workflow {
@@ -94,15 +94,14 @@ std::vector<Answer> read_answers(std::string_view bytes, const std::string& sour
 }
 
 std::string answer_line(const Answer& answer) {
-    const auto known = [](const std::string& text) { return text.empty() ? std::nullopt : std::optional(text); };
     std::string line;
     JsonWriter json(line, JsonWriter::Layout::one_line);
     json.begin_object().field("format", answers_format).field("strategy", answer.strategy).field("id", answer.id);
-    json.field("predicted", known(answer.predicted));
+    json.field("predicted", render::or_null(answer.predicted));
     if (answer.probability) {
         json.field("confidence", answer.probability);
     } else {
-        json.field("confidence", known(answer.confidence));
+        json.field("confidence", render::or_null(answer.confidence));
     }
     json.field("key_signals", answer.key_signals).field("explanation", answer.explanation);
     json.field("total_tokens", answer.total_tokens).end_object();

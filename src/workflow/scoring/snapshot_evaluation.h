@@ -5,7 +5,7 @@
 #include "core/settings.h"
 #include "workflow/llm/stage_prompt.h"
 #include "workflow/scoring/answer_scores.h"
-#include "workflow/scoring/selection.h"
+#include "workflow/scoring/labelled_snapshots.h"
 
 namespace iosage::workflow {
 

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "core/events.h"
+#include "core/profile.h"
 #include "workflow/observed/observed_task.h"
 
 namespace iosage::workflow {
+
+/// A Darshan log's job as one task. Its times are Unix times.
+ObservedTask task_of_log(const Profile& profile);
 
 struct TracedTasks {
     /// Their times are Unix times, if the trace has those.

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <string>
-
 #include "render/format.h"
-#include "train/training.h"
+#include "train/advice_evaluation.h"
 
 namespace iosage::train {
 
-/// As text, Markdown or JSON.
+/// Each as text, Markdown or JSON.
 std::string render_evaluation(const EvaluationReport& report, render::Format format, render::TextStyle style);
+std::string render_advice_scores(const AdviceScores& scores, render::Format format, render::TextStyle style);
 
 } // namespace iosage::train
