@@ -1,6 +1,5 @@
-#include "python/counter_frame.h"
-
 #include "export/dump/dump_rows.h"
+#include "python/recording_frames.h"
 
 namespace iosage::python {
 namespace {

@@ -2,6 +2,8 @@
 
 #include "advise/job_files.h"
 #include "base/parallel.h"
+#include "diagnose/compare/comparing.h"
+#include "diagnose/compare/report.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "fleet/peers.h"
 #include "python/commands.h"
@@ -109,6 +111,14 @@ Result diagnose_all(const Arguments& arguments) {
         return text;
     };
     return all;
+}
+
+Result compare(const Arguments& arguments) {
+    const Settings settings = arguments.settings();
+    const diagnose::Comparison comparison =
+        diagnose::compare_inputs(arguments.text("before").value_or(""), arguments.text("after").value_or(""),
+                                 diagnose::Diagnoser(settings, arguments.detector()), settings.threads.value_or(0));
+    return {[comparison](render::Format format) { return diagnose::render_comparison(comparison, format, {}); }};
 }
 
 } // namespace iosage::python

@@ -1,6 +1,6 @@
-#include "python/event_frame.h"
-
 #include <algorithm>
+
+#include "python/recording_frames.h"
 
 namespace iosage::python {
 namespace {

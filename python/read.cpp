@@ -7,8 +7,7 @@
 #include "formats/darshan/dxt_trace.h"
 #include "formats/inputs/inputs.h"
 #include "python/commands.h"
-#include "python/counter_frame.h"
-#include "python/event_frame.h"
+#include "python/recording_frames.h"
 
 namespace iosage::python {
 namespace {

@@ -26,7 +26,7 @@ std::optional<llm::LlmOptions> LlmFlags::resolve(const Settings& settings) const
 }
 
 void AdviceOptions::move_logs_to(std::vector<std::string>& inputs) {
-    std::copy_if(job_files.begin(), job_files.end(), std::back_inserter(inputs), formats::has_log_name);
+    std::ranges::copy_if(job_files, std::back_inserter(inputs), formats::has_log_name);
     std::erase_if(job_files, formats::has_log_name);
 }
 
@@ -56,7 +56,7 @@ advise::Consent parse_consent(const std::vector<std::string>& lists) {
     advise::Consent consent;
     for (const std::string& given : split_lists(lists)) {
         const std::string word = lower_case(given);
-        if (word != "a" && word != "b" && word != "c" && word != "hazard" && word != "model" && word != "all") {
+        if (!is_among(word, "a b c hazard model all")) {
             throw usage_error(fmt::format("--allow cannot be \"{}\"", given), "use B, C, hazard, model or all");
         }
         consent.other_layout = consent.other_layout || word == "b" || word == "all";

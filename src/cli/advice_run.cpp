@@ -6,7 +6,6 @@
 
 #include "base/files.h"
 #include "base/input_guard.h"
-#include "base/output_file.h"
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "diagnose/report/advice_report.h"

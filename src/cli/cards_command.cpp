@@ -45,8 +45,7 @@ ExitStatus cards_main(const CardsOptions& options) {
 Action declare_cards(Command& command) {
     const auto options = std::make_shared<CardsOptions>();
     command.arguments("PATTERN", options->patterns, "Only these patterns");
-    add_output_options(command, options->output,
-                       {render::Format::text, render::Format::json, render::Format::markdown});
+    add_output_options(command, options->output);
     add_model_options(command, options->settings);
     command.examples("  iosage cards\n  iosage cards access_granularity --format markdown");
     return [options] { return cards_main(*options); };

@@ -15,9 +15,6 @@
 namespace iosage::cli {
 namespace {
 
-constexpr std::string_view examples_heading = "\n\nExamples:\n";
-constexpr std::string_view program_words = " -- COMMAND...";
-
 constexpr const char* description =
     "IOSage finds the I/O bottlenecks of a job in its Darshan log, and says what they cost and what to change.";
 
@@ -53,15 +50,12 @@ void refuse_mistyped_command(const std::vector<CommandEntry>& commands, const st
         throw usage_error(fmt::format("there is no file \"{}\"", word),
                           fmt::format("for a job id, use: iosage --job {}", word));
     }
-    const bool is_bare =
-        !word.empty() && std::all_of(word.begin(), word.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+    const bool is_bare = !word.empty() && std::ranges::all_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
     if (!is_bare || path_exists(word)) {
         return;
     }
     const auto nearest =
-        std::min_element(commands.begin(), commands.end(), [&](const CommandEntry& a, const CommandEntry& b) {
-            return edit_distance(word, a.name) < edit_distance(word, b.name);
-        });
+        std::ranges::min_element(commands, {}, [&](const CommandEntry& one) { return edit_distance(word, one.name); });
     throw usage_error(fmt::format("\"{}\" is neither a command nor a file", word),
                       edit_distance(word, nearest->name) <= 2 ? fmt::format("did you mean: iosage {}", nearest->name)
                                                               : "iosage --help lists the commands");
@@ -151,13 +145,9 @@ void Command::parse(std::vector<std::string> words) {
 std::string Command::help() const {
     // Newer versions of CLI11 would reflow the examples.
     std::string text = app_->help();
-    text = fmt::format("{}{}{}\n", text.substr(0, text.find_last_not_of('\n') + 1), examples_heading, examples_);
+    text = fmt::format("{}\n\nExamples:\n{}\n", text.substr(0, text.find_last_not_of('\n') + 1), examples_);
     constexpr std::string_view options = "[OPTIONS]";
-    return program_ == nullptr ? text : text.insert(text.find(options) + options.size(), program_words);
-}
-
-void Command::examples(const std::string& text) {
-    examples_ = text;
+    return program_ == nullptr ? text : text.insert(text.find(options) + options.size(), " -- COMMAND...");
 }
 
 ProgramOutline outline_of(const std::vector<CommandEntry>& commands) {
@@ -166,12 +156,11 @@ ProgramOutline outline_of(const std::vector<CommandEntry>& commands) {
         CLI::App app;
         Command command(app);
         const Action owner_of_targets = entry.declare(command);
-        const std::string help = command.help();
         CommandOutline& outline = program.commands.emplace_back();
         outline.name = entry.name;
         outline.summary = entry.summary;
-        outline.examples = help.substr(help.find(examples_heading) + examples_heading.size());
-        outline.runs_program = contains(help, program_words);
+        outline.examples = command.examples() + '\n';
+        outline.runs_program = command.runs_program();
         for (const CLI::Option* option : app.get_options()) {
             (option->get_positional() ? outline.arguments : outline.options).push_back(outline_of(*option));
         }
@@ -203,8 +192,7 @@ ExitStatus dispatch(const std::vector<CommandEntry>& commands, std::vector<std::
     const std::string group = list_commands(commands, first + ' ');
     const std::string second = words.size() > 1 ? words[1] : "";
     const std::string name = group.empty() ? first : first + ' ' + second;
-    auto entry = std::find_if(commands.begin(), commands.end(),
-                              [&](const CommandEntry& command) { return command.name == name; });
+    auto entry = std::ranges::find_if(commands, [&](const CommandEntry& command) { return command.name == name; });
     if (entry != commands.end()) {
         words.erase(words.begin(), words.begin() + (group.empty() ? 1 : 2));
     } else if (!group.empty() && (second == "--help" || second == "-h")) {

@@ -59,8 +59,10 @@ public:
     void argument(const std::string& name, std::string& target, const std::string& help);
     /// Another program's command line: all from "--" on, or from the first word that is no option.
     void program(std::vector<std::string>& target);
-    void examples(const std::string& text);
+    void examples(const std::string& text) { examples_ = text; }
 
+    [[nodiscard]] const std::string& examples() const { return examples_; }
+    [[nodiscard]] bool runs_program() const { return program_ != nullptr; }
     [[nodiscard]] std::string help() const;
     /// Throws CLI11's errors.
     void parse(std::vector<std::string> words);

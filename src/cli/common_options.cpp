@@ -1,27 +1,28 @@
 #include "cli/common_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "base/folders.h"
 #include "base/text.h"
 #include "cli/output_option.h"
-#include "cli/terminal.h"
 #include "fleet/store.h"
 #include "formats/inputs/log_search.h"
 
 namespace iosage::cli {
 namespace {
 
-std::string_view name_of(render::Format format) {
+std::string_view format_name(render::Format format) {
     return render::format_names[static_cast<std::size_t>(format)];
 }
 
 std::optional<render::Format> format_among(const std::vector<render::Format>& allowed, std::string_view name) {
-    const auto found = std::find_if(allowed.begin(), allowed.end(), [&](render::Format format) {
-        return name_of(format) == name || (format == render::Format::markdown && name == "md") ||
+    const auto found = std::ranges::find_if(allowed, [&](render::Format format) {
+        return format_name(format) == name || (format == render::Format::markdown && name == "md") ||
                (format == render::Format::html && name == "htm") ||
                (format == render::Format::sqlite && (name == "db" || name == "sqlite3"));
     });
@@ -40,7 +41,7 @@ void refuse_misleading_name(const OutputOptions& output, const std::string& choi
     const auto named =
         contains(output.path, ".") ? format_among(for_programs, extension_of(output.path)) : std::nullopt;
     if (!output.requested && named && std::ranges::count(output.allowed, *named) == 0) {
-        throw usage_error(fmt::format("this command cannot write {}, as {} asks", name_of(*named), output.path),
+        throw usage_error(fmt::format("this command cannot write {}, as {} asks", format_name(*named), output.path),
                           fmt::format("change the ending, or set --format to one of {}", choices));
     }
 }
@@ -58,11 +59,8 @@ formats::InputList InputOptions::resolve(const Settings& settings) const {
     if (job_id || last) {
         formats::InputList found{formats::find_logs({job_id, merge, settings.log_dir}), {}, false};
         found.is_plural = found.paths.size() > 1;
-        if (!found.is_plural) {
-            print_note("reading " + found.paths[0]);
-        } else {
-            print_note(fmt::format("reading the job's {} logs", found.paths.size()));
-        }
+        print_note(found.is_plural ? fmt::format("reading the job's {} logs", found.paths.size())
+                                   : "reading " + found.paths[0]);
         return found;
     }
     if (paths.empty()) {
@@ -84,19 +82,15 @@ void protect_inputs(const std::string& output, const std::vector<std::string>& i
     };
     if (output != "/dev/stderr" && is_file(output) &&
         (formats::has_log_name(output) || formats::is_trace_part(output) || is_output(settings.model.value_or("")) ||
-         fleet::is_store(output) || std::any_of(inputs.begin(), inputs.end(), is_output))) {
+         fleet::is_store(output) || std::ranges::any_of(inputs, is_output))) {
         throw replaces_input(output);
     }
 }
 
-void add_output_options(Command& command, OutputOptions& output, std::initializer_list<render::Format> formats,
+void add_output_options(Command& command, OutputOptions& output, const std::vector<render::Format>& formats,
                         const std::string& stream) {
     output.allowed = formats;
-    std::vector<std::string> names;
-    for (const render::Format format : formats) {
-        names.emplace_back(name_of(format));
-    }
-    const std::string choices = join(names, ", ");
+    const std::string choices = fmt::to_string(fmt::join(std::views::transform(formats, format_name), ", "));
     const auto set = [&output, choices](const std::string& name) {
         output.requested = format_among(output.allowed, lower_case(name));
         if (!output.requested) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <initializer_list>
-
 #include "cli/command_line.h"
 #include "cli/terminal.h"
 #include "diagnose/diagnoser.h"
@@ -10,6 +8,9 @@
 #include "train/training.h"
 
 namespace iosage::cli {
+
+/// What most commands can write.
+inline const std::vector report_formats{render::Format::text, render::Format::json, render::Format::markdown};
 
 struct OutputOptions {
     std::string path;
@@ -37,7 +38,8 @@ struct InputOptions {
     [[nodiscard]] formats::InputList resolve(const Settings& settings) const;
 };
 
-void add_output_options(Command& command, OutputOptions& output, std::initializer_list<render::Format> formats,
+void add_output_options(Command& command, OutputOptions& output,
+                        const std::vector<render::Format>& formats = report_formats,
                         const std::string& stream = "standard output");
 void add_input_options(Command& command, InputOptions& input, Settings& settings);
 void add_model_options(Command& command, Settings& settings);

@@ -33,8 +33,7 @@ ExitStatus compare_main(const CompareOptions& options) {
 Action declare_compare(Command& command) {
     const auto options = std::make_shared<CompareOptions>();
     command.arguments("RUNS", options->inputs, "BEFORE and AFTER: each a log, a trace, or a folder with one job's");
-    add_output_options(command, options->output,
-                       {render::Format::text, render::Format::json, render::Format::markdown});
+    add_output_options(command, options->output);
     add_detector_options(command, options->settings, options->detector);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage compare before.darshan after.darshan

@@ -1,4 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -29,12 +33,9 @@ ModuleSet parse_modules(const std::vector<std::string>& lists) {
     for (const std::string& name : split_lists(lists)) {
         const auto module = module_named(name);
         if (!module) {
-            std::vector<std::string> known;
-            known.reserve(all_modules.size());
-            for (const Module other : all_modules) {
-                known.emplace_back(info(other).name);
-            }
-            throw usage_error(fmt::format("unknown module \"{}\"", name), "use one of " + join(known, ", "));
+            const auto known = std::views::transform(all_modules, [](Module other) { return info(other).name; });
+            throw usage_error(fmt::format("unknown module \"{}\"", name),
+                              fmt::format("use one of {}", fmt::join(known, ", ")));
         }
         modules.add(*module);
     }
@@ -73,9 +74,7 @@ void dump(const DumpOptions& options, exporting::DumpOptions what, const Setting
     OutputFile out(options.output.path);
     const std::vector<std::string> warnings = exporting::write_dump(out, profile, log, what);
     out.commit();
-    for (const std::string& warning : warnings) {
-        print_warning(profile.source, warning);
-    }
+    print_warnings(profile.source, warnings);
     if (what.content == exporting::DumpContent::segments && !profile.present.has_any(dxt_modules)) {
         print_warning(profile.source, "there are no DXT records; a job records them with DXT_ENABLE_IO_TRACE=1");
     }
@@ -89,9 +88,7 @@ void dump_events(const DumpOptions& options, const formats::Source& source, cons
     OutputFile out(options.output.path);
     const std::vector<std::string> warnings = exporting::write_events(out, *source.trace(), options.output.format());
     out.commit();
-    for (const std::string& warning : warnings) {
-        print_warning(name, warning);
-    }
+    print_warnings(name, warnings);
 }
 
 ExitStatus dump_main(const DumpOptions& options) {
@@ -120,9 +117,7 @@ ExitStatus dump_main(const DumpOptions& options) {
         }
         dump(options, what, settings, std::move(profile), source.darshan_log());
     }
-    for (const Error& error : inputs.errors) {
-        print_error(error);
-    }
+    std::ranges::for_each(inputs.errors, print_error);
     return inputs.errors.empty() ? ExitStatus::done : ExitStatus::failed;
 }
 

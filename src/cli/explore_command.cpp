@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -12,7 +13,6 @@
 #include "explore/explorer.h"
 #include "explore/options.h"
 #include "explore/report/compared_runs_report.h"
-#include <sys/stat.h>
 
 namespace iosage::cli {
 namespace {
@@ -43,12 +43,6 @@ std::string purpose_of(const ExploreCommandOptions& options) {
                                   number(request.binning.width), request.binning.whole_calls, request.rule_files,
                                   request.only_counters, request.anonymise, request.like));
 }
-
-struct Answer {
-    std::string output;
-    std::string source;
-    std::vector<std::string> warnings;
-};
 
 /// Refuses what the answer would have no place for.
 void check_question(const ExploreCommandOptions& options, bool compares_runs) {
@@ -93,26 +87,28 @@ ExitStatus explore_main(const ExploreCommandOptions& options) {
         check_question(options, compares_runs);
         // Open MPI gives its ranks a terminal even when its own output goes to a file.
         const render::TextStyle style = team ? render::TextStyle() : style_for(out);
-        Answer answer;
+        const auto write = [&](const std::string& answer, const std::string& source,
+                               const std::vector<std::string>& warnings) {
+            out.write(answer);
+            out.commit();
+            // CSV has no place for warnings, so they go to standard error.
+            if (format == render::Format::csv) {
+                print_warnings(source, warnings);
+            }
+        };
         if (compares_runs) {
             const bool is_each_named = inputs.paths == options.input.paths;
             const explore::ComparedRuns compared =
                 explore::explore_runs(inputs, is_each_named, request, settings, errors);
-            answer = {explore::render_compared_runs(compared, format, style), "the runs", compared.warnings};
+            write(explore::render_compared_runs(compared, format, style), "the runs", compared.warnings);
         } else {
             explore::Exploration exploration = explore::explore_job(inputs, request, settings, errors);
-            answer = {"", exploration.workload.source, exploration.warnings};
-            answer.output = render_as_requested(options, std::move(exploration), format, style);
-        }
-        out.write(answer.output);
-        out.commit();
-        // CSV has no place for warnings, so they go to standard error.
-        for (const std::string& warning :
-             format == render::Format::csv ? answer.warnings : std::vector<std::string>()) {
-            print_warning(answer.source, warning);
+            const std::string source = exploration.workload.source;
+            const std::vector<std::string> warnings = exploration.warnings;
+            write(render_as_requested(options, std::move(exploration), format, style), source, warnings);
         }
     }
-    std::for_each(errors.begin(), errors.end(), print_error);
+    std::ranges::for_each(errors, print_error);
     return errors.empty() ? ExitStatus::done : ExitStatus::failed;
 }
 
@@ -136,9 +132,8 @@ Action declare_explore(Command& command) {
         "--layer", "NAME", [&request](const std::string& name) { request.query.layer = explore::layer_named(name); },
         "posix, stdio, mpiio, hdf5, ... (default: posix and stdio together)");
     command.repeated("--group", "NAME=CONDITION", options->groups, "Add a subject to the view \"group\"");
-    command.option(
-        "--like", "FOLDER", [&request](const std::string& folder) { request.like = folder; },
-        "Name the application that it resembles, among runs in FOLDER/APPLICATION/CASE/NUMBER");
+    command.option("--like", "FOLDER", request.like,
+                   "Name the application that it resembles, among runs in FOLDER/APPLICATION/CASE/NUMBER");
     command.repeated("--rules", "FILE", request.rule_files, "More rules and groupings");
     command.option(
         "--bin", "TIME", [&request](const std::string& text) { request.binning.width = explore::bin_width(text); },

@@ -204,7 +204,7 @@ Action declare_export(Command& command) {
     const auto options = std::make_shared<ExportOptions>();
     const auto set_format = [&format = options->format](const std::string& text) {
         format = lower_case(text) == "perfetto" ? "chrome" : lower_case(text);
-        if (std::ranges::count(split_words("json jsonl csv parquet chrome text"), format) == 0) {
+        if (!is_among(format, "json jsonl csv parquet chrome text")) {
             throw bad_value("--format", text, "use json, jsonl, csv, parquet or chrome");
         }
     };

@@ -28,4 +28,17 @@ void add_fleet_options(Command& command, FleetOptions& options);
 void add_sacct_option(Command& command, FleetOptions& options);
 void add_cluster_options(Command& command, ClusterOptions& options);
 
+/// `iosage fleet serve` checks them, and the program that it turns into reads them again.
+struct ServeOptions {
+    FleetOptions fleet;
+    ClusterOptions cluster;
+    /// Where to cut the hierarchy; empty for its most stable clusters.
+    std::optional<float> epsilon;
+    /// 0 for any that is free.
+    int port = 0;
+    Settings settings;
+};
+
+void add_serve_options(Command& command, ServeOptions& options);
+
 } // namespace iosage::cli

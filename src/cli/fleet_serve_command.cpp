@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/parts.h"
 #include "cli/commands.h"
-#include "cli/fleet_serve_options.h"
+#include "cli/fleet_options.h"
 
 namespace iosage::cli {
 namespace {

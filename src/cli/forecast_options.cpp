@@ -1,5 +1,6 @@
 #include "cli/forecast_options.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/duration.h"
@@ -43,9 +44,7 @@ forecast::ForecastRuns ForecastInputs::read(const std::string& output) const {
     check_writable(output);
     forecast::ForecastRuns study = forecast::read_forecast_runs(paths, threads());
     protect_inputs(output, study.files, settings);
-    for (const Error& error : study.errors) {
-        print_error(error);
-    }
+    std::ranges::for_each(study.errors, print_error);
     return study;
 }
 

@@ -50,8 +50,7 @@ Action declare_forecast_predict(Command& command) {
                     "Predict so many calls, up to 100 (default: 10)");
     command.integer("--processes", options->processes, 1, INT32_MAX,
                     "For so many processes, the busiest first (default: 4)");
-    add_output_options(command, options->output,
-                       {render::Format::text, render::Format::json, render::Format::markdown});
+    add_output_options(command, options->output);
     command.examples(R"(  iosage forecast predict trace --model model.json
   iosage forecast predict trace --model model.json --steps 100 --format json)");
     return [options] { return forecast_predict_main(*options); };

@@ -24,9 +24,7 @@ ExitStatus forecast_train_main(const ForecastTrainOptions& options) {
     if (study.runs.empty()) {
         return ExitStatus::failed;
     }
-    for (const std::string& warning : study.warnings) {
-        print_warning("", warning);
-    }
+    print_warnings("", study.warnings);
     const forecast::ForecastModel model = forecast::train_forecast(study.runs, options.settings);
     write_file(options.output, forecast::model_to_json(model));
     print_note(fmt::format("{}: from {}, {}", options.output, format_count(study.runs.size(), "run"),

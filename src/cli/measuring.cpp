@@ -12,17 +12,11 @@
 #include "base/units.h"
 #include "cli/output_option.h"
 #include "cli/terminal.h"
-#include "tune/report/validation_report.h"
+#include "tune/report/report.h"
 
 namespace iosage::cli {
 
 namespace fs = std::filesystem;
-
-tune::Protocol MeasureOptions::chosen_protocol() const {
-    tune::Protocol chosen = protocol;
-    chosen.traces_warmup = !no_trace;
-    return chosen;
-}
 
 tune::RunRules MeasureOptions::chosen_rules(const std::string& patch) const {
     tune::RunRules chosen = rules;
@@ -88,7 +82,7 @@ void add_measure_options(Command& command, MeasureOptions& options) {
         "--timeout", "TIME",
         [&rules](const std::string& text) { rules.timeout_seconds = duration_option("--timeout", text); },
         "End a run, with all its processes, after so long");
-    command.flag("--no-trace", options.no_trace, "Do not trace the warm-up; the bytes moved stay unknown");
+    command.flag("--no-trace", protocol.no_trace, "Do not trace the warm-up; the bytes moved stay unknown");
     command.option("--work-dir", "FOLDER", options.copy.parent,
                    "Put the copy of the job's folder here (default: beside it)");
     command.repeated("--exclude", "PATTERN", options.copy.excluded, "Leave these out of the copy");
@@ -98,7 +92,7 @@ void add_measure_options(Command& command, MeasureOptions& options) {
                    "Keep the measurements here (default: in the cache, until done)");
     command.flag("--restart", options.restart, "Discard the measurements of an interrupted run");
     command.option("--plot", "FILE", output_to(options.plot), "Also draw the pairs as an SVG image");
-    add_output_options(command, options.output, {render::Format::text, render::Format::json, render::Format::markdown});
+    add_output_options(command, options.output);
 }
 
 tune::Listener listener_on_terminal() {

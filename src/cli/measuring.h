@@ -13,11 +13,9 @@ struct MeasureOptions {
     std::optional<std::uint64_t> seed;
     std::string journal;
     bool restart = false;
-    bool no_trace = false;
     std::string plot;
     OutputOptions output;
 
-    [[nodiscard]] tune::Protocol chosen_protocol() const;
     /// `patch` is a further file to be written.
     [[nodiscard]] tune::RunRules chosen_rules(const std::string& patch = "") const;
     /// Throws now what writing the results would throw after hours. `more` are further files to be written.

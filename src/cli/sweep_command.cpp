@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
@@ -67,9 +69,7 @@ ExitStatus sweep_main(const SweepOptions& options) {
     const train::SweepResult result =
         train::run_sweep(request, settings, [&](std::size_t done, std::size_t total) { progress.update(done, total); });
     progress.clear();
-    for (const Error& error : result.errors) {
-        print_error(error);
-    }
+    std::ranges::for_each(result.errors, print_error);
     report(request, result);
     if (result.interruption) {
         return static_cast<ExitStatus>(launch::pass_on(*result.interruption));

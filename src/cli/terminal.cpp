@@ -48,6 +48,12 @@ void print_warning(std::string_view subject, std::string_view text) {
                      printable(text)));
 }
 
+void print_warnings(std::string_view subject, std::span<const std::string> texts) {
+    for (const std::string& text : texts) {
+        print_warning(subject, text);
+    }
+}
+
 void print_note(std::string_view text) {
     emit(printable(text) + '\n');
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,7 @@ namespace iosage::cli {
 /// These write to standard error, with control characters escaped.
 void print_error(const Error& error);
 void print_warning(std::string_view subject, std::string_view text);
+void print_warnings(std::string_view subject, std::span<const std::string> texts);
 void print_note(std::string_view text);
 
 render::TextStyle style_for(const OutputFile& out);

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "advise/job_files.h"
 #include "base/files.h"
 #include "base/folders.h"
@@ -16,8 +14,7 @@
 #include "render/format.h"
 #include "support/jobfiles/commands.h"
 #include "tune/job_changes.h"
-#include "tune/report/tuning_report.h"
-#include "tune/report/validation_report.h"
+#include "tune/report/report.h"
 
 namespace iosage::cli {
 namespace {
@@ -38,7 +35,7 @@ tune::TuneRequest checked_request(const TuneOptions& options) {
                                                     : "tune needs the files that it may change",
                           "write: iosage tune --job-files . -- sh job.sh");
     }
-    request.protocol = options.measure.chosen_protocol();
+    request.protocol = options.measure.protocol;
     if (const std::size_t fewest = tune::fewest_pairs(request.protocol.confidence); request.protocol.pairs < fewest) {
         throw usage_error("these are too few pairs to show a gain", fmt::format("use --pairs {} or more", fewest));
     }

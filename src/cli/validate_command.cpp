@@ -9,7 +9,7 @@
 #include "cli/measuring.h"
 #include "support/jobfiles/commands.h"
 #include "tune/job_changes.h"
-#include "tune/report/validation_report.h"
+#include "tune/report/report.h"
 
 namespace iosage::cli {
 namespace {
@@ -95,7 +95,7 @@ ExitStatus validate_main(const ValidateOptions& options) {
                  [&](tune::Journal& journal) {
                      trial.seed = journal.seed();
                      const tune::Validation validation =
-                         tune::validate(trial, measure.chosen_protocol(), runner, journal, listener_on_terminal());
+                         tune::validate(trial, measure.protocol, runner, journal, listener_on_terminal());
                      verdict = validation.verdict;
                      measure.output.write(validation, tune::render_validation);
                      if (!measure.plot.empty()) {

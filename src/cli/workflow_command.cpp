@@ -38,14 +38,6 @@ void print_llm_failures(const workflow::WorkflowReports& reports) {
     }
 }
 
-void print_input_warnings(const workflow::WorkflowReports& reports) {
-    for (const workflow::WorkflowReport& report : reports.reports) {
-        for (const std::string& warning : report.analysis.workflow.warnings) {
-            print_warning(report.analysis.workflow.source, warning);
-        }
-    }
-}
-
 ExitStatus workflow_main(const WorkflowOptions& options) {
     workflow::WorkflowRequest request = options.request;
     if (request.inputs.empty()) {
@@ -68,7 +60,9 @@ ExitStatus workflow_main(const WorkflowOptions& options) {
     print_llm_failures(reports);
     // A table has no place for them, such as the reason for its empty start times.
     if (options.output.format() == render::Format::csv) {
-        print_input_warnings(reports);
+        for (const workflow::WorkflowReport& report : reports.reports) {
+            print_warnings(report.analysis.workflow.source, report.analysis.workflow.warnings);
+        }
     }
     if (options.output.format() == render::Format::html && reports.reports.size() > 1) {
         throw usage_error(fmt::format("a page shows one run, and the inputs hold {}", reports.reports.size()),

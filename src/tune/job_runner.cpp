@@ -16,18 +16,17 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "detect/file_use.h"
+#include "formats/source.h"
 #include "support/jobfiles/commands.h"
 #include "trace/launch/kernel_files.h"
+#include "trace/launch/traced_run.h"
 #include "tune/job_outputs.h"
 #include "tune/refusals.h"
-#include "tune/temporary_trace.h"
 
 namespace iosage::tune {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* shell = "/bin/sh";
 
 std::vector<std::vector<std::string>> simple_commands(const std::vector<std::string>& words) {
     if (words.size() != 3 || !words[0].ends_with("sh") || words[1] != "-c") {
@@ -36,7 +35,7 @@ std::vector<std::vector<std::string>> simple_commands(const std::vector<std::str
     std::vector<std::vector<std::string>> commands;
     for (const jobfiles::ScriptCommand& command : jobfiles::read_commands({"", words[2], jobfiles::Syntax::shell})) {
         std::vector<std::string> texts(command.words.size());
-        std::transform(command.words.begin(), command.words.end(), texts.begin(), [](auto& word) { return word.text; });
+        std::ranges::transform(command.words, texts.begin(), &jobfiles::Word::text);
         if (!texts.empty()) {
             commands.push_back(std::move(texts));
         }
@@ -57,7 +56,7 @@ process::Purpose purpose_of(const std::vector<std::string>& words, const fs::pat
         if (base_name(command[0]) == "sbatch") {
             return process::Purpose::batch_job;
         }
-        if (std::any_of(command.begin(), command.end(), [&](auto& word) { return mentions_sbatch(word, folder); })) {
+        if (std::ranges::any_of(command, [&](auto& word) { return mentions_sbatch(word, folder); })) {
             purpose = process::Purpose::submitter;
         }
     }
@@ -68,10 +67,34 @@ std::string describe_failure(const process::TimedRun& run) {
     return run.timed_out ? "was stopped by the time-out" : "ended with " + run.termination.describe();
 }
 
+/// The counters of a traced run; or else none, and a warning that says why.
+std::optional<Profile> counters_of(const launch::RunResult& traced, std::vector<std::string>& warnings) {
+    const std::string failure = "the job could not be traced: ";
+    if (traced.obstacle || traced.files.empty()) {
+        warnings.push_back(failure +
+                           (traced.obstacle ? traced.obstacle->what() : "iosage itself was started as a rank"));
+        return std::nullopt;
+    }
+    try {
+        return formats::Source::open_parts(traced.files, "the traced run").read_profile(diagnosed_modules);
+    } catch (const Error& error) {
+        warnings.push_back(failure + error.cause());
+        return std::nullopt;
+    }
+}
+
+/// Renames the files below one folder as if they lay below another.
+void move_files(Profile& profile, const std::string& from, const std::string& to) {
+    NameTable moved;
+    profile.names.for_each([&](RecordId id, std::string_view name) { moved.add(id, move_paths(name, from, to)); });
+    profile.names = std::move(moved);
+    profile.job.command = move_paths(profile.job.command, from, to);
+}
+
 } // namespace
 
 std::vector<std::string> shell_words(const std::string& command) {
-    return {shell, "-c", command};
+    return {"/bin/sh", "-c", command};
 }
 
 std::vector<std::string> arguments_of(const std::vector<std::string>& words) {
@@ -213,10 +236,10 @@ JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) cons
         timed(start_of(variant.words, side));
         return run;
     }
-    TemporaryTrace trace = trace_in_passing(start_of(variant.words, side), trace_folder->path(), timed);
-    run.profile = std::move(trace.profile);
+    const launch::RunResult traced = launch::run_traced(
+        {.launch = start_of(variant.words, side), .folder = trace_folder->path(), .no_stacks = true, .run = timed});
+    run.profile = counters_of(traced, run.warnings);
     if (!run.profile) {
-        run.warnings.push_back("the job could not be traced: " + trace.obstacle);
         return run;
     }
     if (run.timed.is_batch_job) {
@@ -258,7 +281,7 @@ void JobRunner::audit(JobRun& run, const process::WrittenFiles& outputs, const J
         if (!passes(run, "failed --check-same, which ", result)) {
             return;
         }
-        run.outputs.files[same_check_name] = process::checksum_of(printed);
+        run.outputs.files["what --check-same prints"] = process::checksum_of(printed);
         if (fs::is_empty(printed)) {
             run.fault = "failed --check-same, which printed nothing to compare";
             run.fault_output = last_lines(result.output);
@@ -271,7 +294,7 @@ JobRun JobRunner::run_once(const Variant& variant, Side side, bool is_traced) {
     JobRun run;
     try {
         std::vector<std::string> patterns = rules_.outputs;
-        std::transform(patterns.begin(), patterns.end(), patterns.begin(), [&](auto& text) { return relocate(text); });
+        std::ranges::transform(patterns, patterns.begin(), [&](auto& text) { return relocate(text); });
         const process::WrittenFiles outputs(std::move(patterns), folder_);
         const std::string checks = rules_.check + '\n' + rules_.check_same;
         const process::WrittenFiles checked(

@@ -67,9 +67,6 @@ struct JobRun {
     std::vector<std::string> warnings;
 };
 
-/// Stands among a run's outputs for what `check_same` printed.
-inline constexpr const char* same_check_name = "what --check-same prints";
-
 class JobOutputs;
 
 /// Makes single runs, each with its set-up, checks and clean-up. It needs a StopSignals.

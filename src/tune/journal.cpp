@@ -20,6 +20,7 @@ namespace iosage::tune {
 namespace {
 
 constexpr std::string_view format_name = "iosage-journal";
+constexpr int journal_format_version = 1;
 constexpr const char* start_anew = "name another --journal, or discard its measurements with --restart";
 
 std::optional<BytesMoved> read_bytes(const Node* node) {

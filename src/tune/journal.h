@@ -7,8 +7,6 @@
 
 namespace iosage::tune {
 
-inline constexpr int journal_format_version = 1;
-
 /// The measurements of a `validate` or `tune`, on disk as they are made, so that it can resume.
 /// docs/validate.md gives the format.
 class Journal {
@@ -30,7 +28,6 @@ public:
     /// Throws, and leaves the file as it is, if that is something else, newer, or of another experiment.
     explicit Journal(const Start& start);
 
-    [[nodiscard]] const std::string& path() const { return path_; }
     [[nodiscard]] std::uint64_t seed() const { return seed_; }
     [[nodiscard]] std::size_t pair_count() const;
     [[nodiscard]] bool is_empty() const { return trials_.empty(); }

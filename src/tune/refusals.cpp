@@ -10,7 +10,6 @@
 #include "base/units.h"
 #include "core/file_family.h"
 #include "support/jobfiles/commands.h"
-#include "tune/equal_work.h"
 
 namespace iosage::tune {
 namespace {

@@ -20,8 +20,7 @@ std::vector<Side> draw_order(std::size_t pairs, std::uint64_t seed) {
     // The standard fixes this generator's output, and not that of its distributions.
     std::mt19937_64 generator(seed);
     std::vector<Side> order(pairs);
-    std::generate(order.begin(), order.end(),
-                  [&] { return generator() >> 63U == 0 ? Side::baseline : Side::candidate; });
+    std::ranges::generate(order, [&] { return generator() >> 63U == 0 ? Side::baseline : Side::candidate; });
     return order;
 }
 
@@ -53,8 +52,8 @@ std::size_t fewest_pairs(double confidence) {
 
 Speedup estimate_speedup(std::span<const Pair> pairs, double confidence) {
     std::vector<double> ratios(pairs.size());
-    std::transform(pairs.begin(), pairs.end(), ratios.begin(), [](const Pair& pair) { return pair.ratio(); });
-    std::sort(ratios.begin(), ratios.end());
+    std::ranges::transform(pairs, ratios.begin(), &Pair::ratio);
+    std::ranges::sort(ratios);
     const std::size_t count = ratios.size();
     const std::size_t rank = interval_rank(count, confidence);
     Speedup speedup;
@@ -71,7 +70,7 @@ Speedup estimate_speedup(std::span<const Pair> pairs, double confidence) {
 }
 
 bool can_end_faster(std::span<const Pair> pairs, std::size_t planned, double confidence) {
-    const auto losses = std::count_if(pairs.begin(), pairs.end(), [](const Pair& pair) { return pair.ratio() <= 1; });
+    const auto losses = std::ranges::count_if(pairs, [](const Pair& pair) { return pair.ratio() <= 1; });
     return static_cast<std::size_t>(losses) < interval_rank(planned, confidence);
 }
 

@@ -58,7 +58,7 @@ public:
 
 private:
     bool note(const std::string& warning) {
-        const bool is_new = std::count(result_.warnings.begin(), result_.warnings.end(), warning) == 0;
+        const bool is_new = std::ranges::count(result_.warnings, warning) == 0;
         if (is_new) {
             result_.warnings.push_back(warning);
         }
@@ -90,7 +90,7 @@ private:
         if (!run.profile) {
             throw Error(ErrorKind::io, "", run.warnings.at(0), "see what iosage run says about the same command");
         }
-        std::for_each(run.warnings.begin(), run.warnings.end(), listener_.warning);
+        std::ranges::for_each(run.warnings, listener_.warning);
         longest_seconds_ = std::max(longest_seconds_, run.timed.seconds);
         diagnose::JobReport report = diagnoser_.diagnose(*run.profile, {&current_, request_.llm_advisor});
         if (report.llm_advice && report.llm_advice->outcome == advise::LlmAdvice::Outcome::failed) {

@@ -25,8 +25,7 @@ std::optional<BytesMoved> bytes_in_data_files(const std::optional<Profile>& prof
         return std::nullopt;
     }
     BytesMoved bytes;
-    const detect::Activity activity = detect::join_files(*profile);
-    for (const detect::FileUse& file : activity.files) {
+    for (const detect::FileUse& file : detect::join_files(*profile).files) {
         if (file.role == FileRole::data) {
             bytes.read += file.amounts[detect::Amount::bytes] - file.amounts[detect::Amount::bytes_written];
             bytes.written += file.amounts[detect::Amount::bytes_written];
@@ -46,8 +45,7 @@ std::string difference(const process::Checksums& expected, const process::Checks
             return fmt::format("{} has {}, not {}", name, other->second, checksum);
         }
     }
-    const auto extra =
-        std::find_if(found.begin(), found.end(), [&](auto& file) { return !expected.contains(file.first); });
+    const auto extra = std::ranges::find_if(found, [&](auto& file) { return !expected.contains(file.first); });
     return extra == found.end() || only_contents ? "" : extra->first + " is new";
 }
 
@@ -76,7 +74,7 @@ public:
         const std::vector<Side> order = draw_order(protocol_.pairs, trial_.seed);
         for (std::size_t round = 0; round < protocol_.warmups && wants_more(); ++round) {
             listener_.step(protocol_.warmups == 1 ? "warming up" : fmt::format("warming up, round {}", round + 1));
-            run_pair(Side::baseline, round == 0 && protocol_.traces_warmup);
+            run_pair(Side::baseline, round == 0 && !protocol_.no_trace);
             save();
         }
         while (wants_more()) {

@@ -8,9 +8,9 @@ namespace iosage::tune {
 
 struct Protocol {
     std::size_t pairs = 11;
-    /// Untimed runs of each side. The first is traced, for its bytes.
+    /// Untimed runs of each side. The first is traced for its bytes, unless `no_trace`.
     std::size_t warmups = 1;
-    bool traces_warmup = true;
+    bool no_trace = false;
     /// The least coverage of the interval.
     double confidence = 0.9;
 
@@ -33,10 +33,9 @@ struct Trial {
 
 /// Hears of the work as it goes on.
 struct Listener {
-    std::function<void(const std::string&)> step = [](const std::string&) {};
-    std::function<void(const std::string&)> warning = [](const std::string&) {};
-    std::function<void(std::span<const Pair> done, std::size_t planned, double seconds_left)> pair =
-        [](std::span<const Pair>, std::size_t, double) {};
+    std::function<void(const std::string&)> step;
+    std::function<void(const std::string&)> warning;
+    std::function<void(std::span<const Pair> done, std::size_t planned, double seconds_left)> pair;
 };
 
 /// Makes the pairs that the journal lacks, and judges them. Throws if the baseline fails.

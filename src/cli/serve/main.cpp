@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "base/input_file.h"
-#include "cli/fleet_serve_options.h"
+#include "cli/fleet_options.h"
 #include "cli/terminal.h"
 #include "fleet/serve/dashboard.h"
 

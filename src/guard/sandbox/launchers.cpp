@@ -9,7 +9,6 @@
 #include "guard/check/marks.h"
 #include "guard/check/programs.h"
 #include "guard/sandbox/new_files.h"
-#include "guard/sandbox/slurm.h"
 #include "support/jobfiles/commands.h"
 #include "trace/launch/kernel_files.h"
 

@@ -14,7 +14,6 @@
 #include "guard/check/programs.h"
 #include "guard/sandbox/launchers.h"
 #include "guard/sandbox/new_files.h"
-#include "guard/sandbox/slurm.h"
 #include "guard/sandbox/supervisor.h"
 #include "trace/launch/supervisor.h"
 
@@ -22,10 +21,8 @@ namespace iosage::sandbox {
 namespace {
 
 using guard::Field;
-
-// As a shell has them.
-constexpr int cannot_run = 126;
-constexpr int not_found = 127;
+using launch::cannot_run;
+using launch::not_found;
 
 int report_failure(std::string_view subject, std::string_view cause, int status) {
     fmt::print(stderr, "{}: {}: {}\n", guard::helper_name, subject, cause);

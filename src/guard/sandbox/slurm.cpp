@@ -1,5 +1,3 @@
-#include "guard/sandbox/slurm.h"
-
 #include <fmt/format.h>
 #include <pwd.h>
 
@@ -15,6 +13,7 @@
 #include "base/text.h"
 #include "guard/check/check.h"
 #include "guard/check/marks.h"
+#include "guard/sandbox/launchers.h"
 #include "support/jobfiles/commands.h"
 #include "trace/launch/kernel_files.h"
 

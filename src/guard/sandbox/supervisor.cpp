@@ -5,33 +5,21 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 #include <future>
 #include <thread>
 
 #include "base/error.h"
-#include "base/folders.h"
-#include "base/text.h"
 #include "guard/sandbox/filter.h"
 #include "guard/sandbox/new_files.h"
+#include "trace/launch/kernel_files.h"
 
 namespace iosage::sandbox {
 namespace {
 
 /// So that one slow server does not hold up all of a node's ranks.
 constexpr int supervising_threads = 4;
-
-/// Whoever reads the program's output or feeds its input must not wait for us.
-void close_all_but(std::initializer_list<int> kept) {
-    for (const FolderEntry& entry : list_folder("/proc/self/fd")) {
-        if (const auto fd = static_cast<int>(parse_integer(entry.name()).value_or(-1));
-            std::ranges::count(kept, fd) == 0) {
-            ::close(fd);
-        }
-    }
-}
 
 void tell(int pipe, int number) {
     [[maybe_unused]] const ssize_t written = ::write(pipe, &number, sizeof number);
@@ -50,7 +38,8 @@ void tell(int pipe, int number) {
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
         ::_exit(become());
     }
-    close_all_but({pipe, calls});
+    // Whoever reads the program's output or feeds its input must not wait for us.
+    launch::close_all_but({pipe, calls});
     listener.set_value(calls);
     tell(pipe, program);
     int status = 0;
@@ -103,7 +92,7 @@ Termination supervise(const guard::Policy& policy, Supervision supervision, cons
             return become();
         });
     }
-    close_all_but({ends[0]});
+    launch::close_all_but({ends[0]});
     const Descriptor signals(::signalfd(-1, &all, SFD_CLOEXEC));
     const auto next_number = [&] {
         int number = 0;

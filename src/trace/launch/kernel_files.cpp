@@ -4,10 +4,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
 #include "base/descriptor.h"
+#include "base/folders.h"
+#include "base/text.h"
 
 namespace iosage::launch {
 
@@ -31,6 +34,15 @@ bool is_alive(std::int64_t process) {
     // The first thread alone may have ended.
     const std::string status = read_kernel_file(fmt::format("/proc/{}/status", process));
     return status.find("\nState:\tZ") == std::string::npos || status.find("\nThreads:\t1\n") == std::string::npos;
+}
+
+void close_all_but(std::initializer_list<int> kept) {
+    for (const FolderEntry& entry : list_folder("/proc/self/fd")) {
+        if (const auto fd = static_cast<int>(parse_integer(entry.name()).value_or(-1));
+            std::ranges::count(kept, fd) == 0) {
+            ::close(fd);
+        }
+    }
 }
 
 } // namespace iosage::launch

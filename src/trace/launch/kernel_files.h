@@ -13,4 +13,7 @@ std::string read_kernel_file(const std::string& path);
 /// A process that has ended is not, even if its parent has yet to notice.
 bool is_alive(std::int64_t process);
 
+/// Closes every other descriptor of this process.
+void close_all_but(std::initializer_list<int> kept);
+
 } // namespace iosage::launch

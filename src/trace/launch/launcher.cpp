@@ -22,9 +22,8 @@ std::string hydra_address() {
     for (std::int64_t process = ::getppid(); process > 1;) {
         const std::string line = read_kernel_file(fmt::format("/proc/{}/cmdline", process));
         const std::vector<std::string_view> words = split(line, '\0');
-        const auto option = std::find_if(words.begin(), words.end(), [](std::string_view word) {
-            return word == "--control-port" || word == "--upstream-port";
-        });
+        const auto option = std::ranges::find_if(
+            words, [](auto word) { return word == "--control-port" || word == "--upstream-port"; });
         if (words.end() - option > 1) {
             return std::string(option[1]);
         }
@@ -48,8 +47,7 @@ std::string launch_name() {
 
 bool is_launcher(std::string_view program) {
     const std::string_view name = base_name(program);
-    return name.starts_with("mpirun") || name.starts_with("mpiexec") || name == "srun" || name == "aprun" ||
-           name == "jsrun" || name == "torchrun";
+    return name.starts_with("mpirun") || name.starts_with("mpiexec") || is_among(name, "srun aprun jsrun torchrun");
 }
 
 bool is_open_mpi_launcher(const std::string& program) {

@@ -10,7 +10,7 @@
 #include <filesystem>
 
 #include "base/folders.h"
-#include "base/text.h"
+#include "trace/launch/kernel_files.h"
 #include "trace/launch/node_pool.h"
 #include "trace/launch/node_sampler.h"
 #include "trace/preload/kernel.h"
@@ -22,9 +22,7 @@ using namespace iosage::launch;
 
 /// It holds on to nothing of the job's: no pipe that a reader waits on, and no folder.
 void leave_the_job() {
-    for (const FolderEntry& link : list_folder("/proc/self/fd")) {
-        ::close(static_cast<int>(parse_integer(link.name()).value_or(-1)));
-    }
+    close_all_but({});
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
         ::open("/dev/null", O_RDWR);
     }

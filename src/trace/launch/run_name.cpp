@@ -20,7 +20,7 @@ namespace {
 std::string new_name(const std::string& program) {
     constexpr std::size_t longest_program = 40;
     std::string name(base_name(program).substr(0, longest_program));
-    std::replace_if(name.begin(), name.end(), [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+    std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
     const std::time_t time = std::time(nullptr);
     std::tm local{};
     static_cast<void>(::localtime_r(&time, &local));

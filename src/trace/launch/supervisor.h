@@ -4,6 +4,10 @@
 
 namespace iosage::launch {
 
+/// Exit statuses, as shells have them.
+inline constexpr int cannot_run = 126;
+inline constexpr int not_found = 127;
+
 /// Runs a program as if it stood in our place: it gets the signals that are sent to us, and dies if we do.
 Termination supervise(ProgramStart launch);
 

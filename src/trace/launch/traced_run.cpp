@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <ranges>
 #include <thread>
 
 #include "base/environment.h"
@@ -80,17 +80,15 @@ ProgramStart with_tracer(const RunRequest& request, const fs::path& library, con
     }
     // A program built with AddressSanitizer would refuse to start behind another library.
     variables["ASAN_OPTIONS"] = extended("ASAN_OPTIONS", "verify_asan_link_order=0");
-    if (!request.samples_stacks) {
+    if (request.no_stacks) {
         variables[trace::no_stacks_variable] = "1";
     }
     if (const std::int64_t budget = budget_of(request); budget != INT64_MAX) {
         variables[trace::budget_variable] = std::to_string(budget);
     }
-    std::vector<std::string> names;
-    std::transform(variables.begin(), variables.end(), std::back_inserter(names),
-                   [](const auto& variable) { return variable.first; });
+    const auto names = std::views::keys(variables);
     ProgramStart launch = request.launch;
-    launch.words = passing_on(launch.words, names);
+    launch.words = passing_on(launch.words, {names.begin(), names.end()});
     launch.environment.merge(variables);
     return launch;
 }

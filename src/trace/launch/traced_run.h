@@ -11,7 +11,7 @@ struct RunRequest {
     ProgramStart launch;
     /// Empty for a folder of its own in the user's cache.
     std::string folder{};
-    bool samples_stacks = true;
+    bool no_stacks = false;
     /// Runs the command, which by then has the tracer's variables.
     std::function<Termination(ProgramStart)> run = supervise;
 };

@@ -1,7 +1,9 @@
 #include "tune/process/batch_jobs.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <array>
+#include <ranges>
 
 #include "base/child_process.h"
 #include "base/duration.h"
@@ -22,11 +24,10 @@ std::string output_of(std::vector<std::string> words) {
 
 /// Slurm adds states with each release, and a job in one that we do not know must still be cancelled.
 bool is_final(std::string_view state) {
-    constexpr auto final_states =
-        std::to_array<std::string_view>({"BOOT_FAIL", "CANCELLED", "COMPLETED", "COMPLETING", "DEADLINE", "FAILED",
-                                         "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "REVOKED", "STAGE_OUT", "TIMEOUT"});
+    constexpr std::string_view final_states = "BOOT_FAIL CANCELLED COMPLETED COMPLETING DEADLINE FAILED NODE_FAIL "
+                                              "OUT_OF_MEMORY PREEMPTED REVOKED STAGE_OUT TIMEOUT";
     // sacct writes "CANCELLED by 1000".
-    return std::ranges::count(final_states, state.substr(0, state.find(' '))) > 0;
+    return is_among(state.substr(0, state.find(' ')), final_states);
 }
 
 /// The same number on our own cluster is someone else's job.
@@ -79,12 +80,8 @@ void BatchJobs::find_in(std::string_view output) {
 }
 
 std::string BatchJobs::names() const {
-    std::vector<std::string> names;
-    names.reserve(ids_.size());
-    for (const Id& id : ids_) {
-        names.push_back(id.cluster.empty() ? id.number : id.number + " on " + id.cluster);
-    }
-    return join(names, ", ");
+    const auto name_of = [](const Id& id) { return id.cluster.empty() ? id.number : id.number + " on " + id.cluster; };
+    return fmt::to_string(fmt::join(std::views::transform(ids_, name_of), ", "));
 }
 
 std::optional<BatchJobs::State> BatchJobs::ask() {

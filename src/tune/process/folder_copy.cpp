@@ -39,8 +39,8 @@ bool is_beside_usable(const fs::path& folder) {
            own.st_dev == parent.st_dev && ::access(folder.parent_path().c_str(), W_OK | X_OK) == 0;
 }
 
-bool is_among(const std::vector<std::string>& patterns, const std::string& name) {
-    return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& typed) {
+bool matches_typed(const std::vector<std::string>& patterns, const std::string& name) {
+    return std::ranges::any_of(patterns, [&](const std::string& typed) {
         std::string pattern = fs::path(typed).lexically_normal();
         pattern.erase(pattern.find_last_not_of('/') + 1);
         return path_matches(pattern, name);
@@ -140,7 +140,7 @@ void FolderCopy::claim(const fs::path& parent) {
 void FolderCopy::list(const CopyOptions& options) {
     walk(original_, [&](const std::string& name, const FolderEntry& entry) {
         const fs::path source = entry.path;
-        if (base_name(name).starts_with(copy_prefix) || is_among(options.excluded, name)) {
+        if (base_name(name).starts_with(copy_prefix) || matches_typed(options.excluded, name)) {
             return false;
         }
         if (entries_.size() == limits::copied_folder_entries) {
@@ -151,7 +151,7 @@ void FolderCopy::list(const CopyOptions& options) {
         }
         std::error_code failure;
         // A job may ask for its revision, and the guard keeps the repository as it is.
-        if (name == ".git" || is_among(options.linked, name)) {
+        if (name == ".git" || matches_typed(options.linked, name)) {
             entries_[name] = {fs::file_type::symlink, source};
             return false;
         }

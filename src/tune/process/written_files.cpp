@@ -84,9 +84,7 @@ WrittenFiles::WrittenFiles(std::vector<std::string> patterns, std::string folder
     for (const std::string& pattern : patterns_) {
         before_.merge(matches(pattern));
     }
-    const auto newest = std::max_element(before_.begin(), before_.end(), [](const auto& a, const auto& b) {
-        return a.second.changed < b.second.changed;
-    });
+    const auto newest = std::ranges::max_element(before_, {}, [](const auto& file) { return file.second.changed; });
     if (newest != before_.end()) {
         wait_for_clock_tick(newest->second.changed);
     }

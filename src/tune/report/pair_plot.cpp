@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "render/html/encoding.h"
-#include "tune/report/validation_report.h"
+#include "tune/report/report.h"
 
 namespace iosage::tune {
 namespace {

@@ -1,5 +1,3 @@
-#include "tune/report/tuning_report.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,17 +7,12 @@
 #include "diagnose/report/advice_report.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "render/render.h"
-#include "tune/report/validation_report.h"
+#include "tune/report/report.h"
 
 namespace iosage::tune {
 namespace {
 
 using Outcome = Attempt::Outcome;
-
-std::size_t count_of(const Tuning& tuning, Outcome outcome) {
-    return static_cast<std::size_t>(std::count_if(tuning.attempts.begin(), tuning.attempts.end(),
-                                                  [&](const Attempt& attempt) { return attempt.outcome == outcome; }));
-}
 
 std::string verdict_of(const Tuning& tuning) {
     if (tuning.confirmation) {
@@ -33,12 +26,12 @@ std::string verdict_of(const Tuning& tuning) {
     const auto is_invalid = [](const Attempt& attempt) {
         return attempt.validation && attempt.validation->verdict == Verdict::invalid;
     };
-    if (const auto invalid = static_cast<std::size_t>(std::ranges::count_if(tuning.attempts, is_invalid));
-        invalid > 0 && invalid == count_of(tuning, Outcome::discarded)) {
+    const auto discarded = std::ranges::count(tuning.attempts, Outcome::discarded, &Attempt::outcome);
+    if (discarded > 0 && discarded == std::ranges::count_if(tuning.attempts, is_invalid)) {
         return "Nothing is changed: each change that was tried failed a check.";
     }
-    return count_of(tuning, Outcome::discarded) > 0 ? "Nothing is changed: no change measurably helped."
-                                                    : "Nothing is changed: no change could be tried.";
+    return discarded > 0 ? "Nothing is changed: no change measurably helped."
+                         : "Nothing is changed: no change could be tried.";
 }
 
 void write_attempt(render::Document& page, const Attempt& attempt, std::size_t number) {

@@ -1,5 +1,3 @@
-#include "tune/report/validation_report.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,11 +7,19 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/render.h"
+#include "tune/report/report.h"
 
 namespace iosage::tune {
 namespace {
 
 using Layout = JsonWriter::Layout;
+
+/// With the three digits that tell runs apart.
+std::string format_run_seconds(double seconds) {
+    const int decimals = seconds < 0.1 ? 4 : (seconds < 1 ? 3 : (seconds < 10 ? 2 : 1));
+    return seconds >= 100 || seconds == std::round(seconds) ? format_count(seconds) + " s"
+                                                            : fmt::format("{:.{}f} s", seconds, decimals);
+}
 
 /// A ratio that is not 1 must not look like it.
 std::string format_ratio(double ratio) {
@@ -100,12 +106,6 @@ void write_json(JsonWriter& json, const Validation& validation) {
 }
 
 } // namespace
-
-std::string format_run_seconds(double seconds) {
-    const int decimals = seconds < 0.1 ? 4 : (seconds < 1 ? 3 : (seconds < 10 ? 2 : 1));
-    return seconds >= 100 || seconds == std::round(seconds) ? format_count(seconds) + " s"
-                                                            : fmt::format("{:.{}f} s", seconds, decimals);
-}
 
 std::string describe_pair(const Pair& pair) {
     return fmt::format("baseline {}, candidate {}, {}", format_run_seconds(pair.baseline_seconds),

@@ -2,19 +2,18 @@
 
 #include "base/json_writer.h"
 #include "render/document.h"
-#include "tune/validation.h"
+#include "tune/tuner.h"
 
 namespace iosage::tune {
 
 /// As text, Markdown or JSON.
 std::string render_validation(const Validation& validation, render::Format format, render::TextStyle style);
+std::string render_tuning(const Tuning& tuning, render::Format format, render::TextStyle style);
 
 /// "Faster: 1.42× (93.5% interval 1.38× to 1.47×, 11 pairs)".
 std::string describe_verdict(const Validation& validation);
 /// "baseline 1.23 s, candidate 0.812 s, 1.51×".
 std::string describe_pair(const Pair& pair);
-/// With the three digits that tell runs apart.
-std::string format_run_seconds(double seconds);
 
 /// The two sides, the pairs with their plot, and what was checked.
 void write_measurements(render::Document& page, const Validation& validation);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/profile.h"
 #include "core/summarise/scan.h"
 #include "python/frame.h"
 
@@ -20,5 +21,9 @@ private:
     Catalogue::Entries names_;
     bool has_durations_ = true;
 };
+
+/// A row for each record, with the counters that `dump` prints. Lustre has a row for each stripe, and the heat map
+/// one for each bin.
+Frame counter_frame(const Profile& profile, Module module);
 
 } // namespace iosage::python
