@@ -2,8 +2,7 @@
 
 #include "advise/job_files.h"
 #include "base/parallel.h"
-#include "diagnose/compare/comparing.h"
-#include "diagnose/compare/report.h"
+#include "diagnose/compare/comparison.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "fleet/peers.h"
 #include "python/commands.h"

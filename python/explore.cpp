@@ -3,9 +3,7 @@
 #include <cmath>
 
 #include "explore/options.h"
-#include "explore/report/compared_runs_report.h"
 #include "explore/report/exploration_report.h"
-#include "explore/report/exploration_rows.h"
 #include "python/commands.h"
 
 namespace iosage::python {

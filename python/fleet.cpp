@@ -2,8 +2,6 @@
 
 #include "base/option_values.h"
 #include "fleet/report/fleet_report.h"
-#include "fleet/report/fleet_rows.h"
-#include "fleet/scan/fleet_input.h"
 #include "fleet/selected_jobs.h"
 #include "python/commands.h"
 

@@ -83,7 +83,7 @@ iosage_embed(base knowledge base/embedded.h base::embedded_files)
 iosage_embed(detect src/helpers/workloads detect/card.h detect::workload_sources)
 iosage_embed(render src/render/html/page render/html/assets.h html::html_assets)
 iosage_embed(explore src/explore/report/page explore/report/html_report.h explore::report_scripts)
-iosage_embed(fleet src/fleet/serve/page fleet/serve/page.h serve::dashboard_assets)
+iosage_embed(fleet src/fleet/serve/page fleet/serve/dashboard.h serve::dashboard_assets)
 
 add_executable(iosage cli/main.cpp)
 target_link_libraries(iosage PRIVATE iosage_cli)

@@ -8,7 +8,7 @@
 #include "base/input_guard.h"
 #include "base/units.h"
 #include "cli/terminal.h"
-#include "diagnose/report/advice_report.h"
+#include "diagnose/report/diagnosis_report.h"
 #include "render/format.h"
 
 namespace iosage::cli {

@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
-#include "diagnose/report/cards_report.h"
+#include "diagnose/report/diagnosis_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -1,8 +1,7 @@
 #include "base/files.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "diagnose/compare/comparing.h"
-#include "diagnose/compare/report.h"
+#include "diagnose/compare/comparison.h"
 
 namespace iosage::cli {
 namespace {

@@ -12,7 +12,7 @@
 #include "explore/aggregate/team_aggregate.h"
 #include "explore/explorer.h"
 #include "explore/options.h"
-#include "explore/report/compared_runs_report.h"
+#include "explore/report/exploration_report.h"
 
 namespace iosage::cli {
 namespace {

@@ -29,7 +29,7 @@ ExitStatus fleet_merge_main(const FleetMergeOptions& options) {
     const StopSignals signals;
     const fleet::Store store(options.store, fleet::Store::Access::write);
     fleet::StoreWriter writer(store);
-    fleet::MergeCounts counts;
+    fleet::ChangeCounts counts;
     for (const std::string& part : options.parts) {
         // The target itself is skipped: *.db matches it on a second run.
         if (std::error_code ignored; !std::filesystem::equivalent(part, options.store, ignored)) {

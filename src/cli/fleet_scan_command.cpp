@@ -7,7 +7,7 @@
 #include "cli/commands.h"
 #include "cli/common_options.h"
 #include "cli/terminal.h"
-#include "fleet/report/scan_report.h"
+#include "fleet/report/fleet_report.h"
 #include "fleet/scan/fleet_scan.h"
 
 namespace iosage::cli {

@@ -3,7 +3,6 @@
 #include "cli/fleet_options.h"
 #include "cli/terminal.h"
 #include "fleet/report/fleet_report.h"
-#include "fleet/report/fleet_rows.h"
 
 namespace iosage::cli {
 namespace {

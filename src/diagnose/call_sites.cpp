@@ -21,9 +21,8 @@ constexpr std::size_t most_sites = 3;
 constexpr double least_share = 0.1;
 
 bool matches_any(std::string_view patterns, std::string_view text) {
-    const std::vector<std::string_view> words = split_words(patterns);
-    return std::any_of(words.begin(), words.end(),
-                       [&](std::string_view pattern) { return matches_glob(pattern, text); });
+    return std::ranges::any_of(split_words(patterns),
+                               [&](std::string_view pattern) { return matches_glob(pattern, text); });
 }
 
 /// Code that does I/O for others, whose lines would tell a user nothing.
@@ -58,7 +57,7 @@ std::optional<detect::CallSite> caller_in(const CallStack& stack, SourceLines& l
         if (sites.empty()) {
             break;
         }
-        const auto own = std::find_if(sites.begin(), sites.end(), [](const detect::CallSite& site) {
+        const auto own = std::ranges::find_if(sites, [](const detect::CallSite& site) {
             return !is_system_header(site.file) && !site.function.starts_with("std::");
         });
         if (own != sites.end()) {
@@ -130,11 +129,9 @@ std::vector<advise::SourceExcerpt> read_excerpts(const detect::Diagnosis& diagno
     std::vector<advise::SourceExcerpt> excerpts;
     for (const detect::Finding& finding : diagnosis.findings) {
         for (const detect::CallSite& site : finding.call_sites) {
-            const bool is_covered =
-                std::any_of(excerpts.begin(), excerpts.end(), [&](const advise::SourceExcerpt& excerpt) {
-                    return excerpt.file == site.file && excerpt.first_line <= site.line &&
-                           site.line <= excerpt.last_line;
-                });
+            const bool is_covered = std::ranges::any_of(excerpts, [&](const advise::SourceExcerpt& excerpt) {
+                return excerpt.file == site.file && excerpt.first_line <= site.line && site.line <= excerpt.last_line;
+            });
             if (site.line <= 0 || is_covered || !is_source_code(site.file) || ::access(site.file.c_str(), R_OK) != 0) {
                 continue;
             }

@@ -8,7 +8,6 @@
 #include "base/sha256.h"
 #include "core/summarise/profile_builder.h"
 #include "diagnose/call_sites.h"
-#include "diagnose/hidden_names.h"
 #include "explore/aggregate/aggregate_builder.h"
 #include "explore/explore.h"
 #include "explore/hidden_names.h"

@@ -78,4 +78,7 @@ private:
     advise::Advisor advisor_;
 };
 
+/// Replaces the user and path names throughout a report. Its edits can then be shown, but not applied.
+void hide_names(JobReport& report, const advise::JobFolder& folder, advise::Anonymiser& anonymiser);
+
 } // namespace iosage::diagnose

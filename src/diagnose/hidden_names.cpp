@@ -1,4 +1,4 @@
-#include "diagnose/hidden_names.h"
+#include "diagnose/diagnoser.h"
 
 namespace iosage::diagnose {
 namespace {

@@ -45,8 +45,8 @@ std::string JobHistory::when(const detect::JobView& job, const detect::Finding& 
     const bool is_in_transfers = amounts[detect::Amount::metadata_seconds] < amounts[detect::Amount::seconds] / 2;
     if (events_ && (events_->knows_metadata || is_in_transfers)) {
         std::vector<std::string_view> paths(finding.members.size());
-        std::transform(finding.members.begin(), finding.members.end(), paths.begin(),
-                       [&](std::uint32_t file) { return activity.files[file].name; });
+        std::ranges::transform(finding.members, paths.begin(),
+                               [&](std::uint32_t file) { return activity.files[file].name; });
         std::sort(paths.begin(), paths.end());
         return explore::describe_when(explore::phases_of(*events_, explore::cells_of_files(*events_, paths)), run);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "base/parallel.h"
 #include "base/statistics.h"
@@ -42,8 +43,7 @@ public:
         }
         family_mpiio_.resize(families_.subject_count);
         for (std::uint32_t index = 0; index < aggregate.cells.size(); ++index) {
-            if (const Cell& cell = aggregate.cells[index];
-                aggregate.names.calls[cell.kind.call()].layer == EventLayer::mpiio) {
+            if (const Cell& cell = aggregate.cells[index]; aggregate.call_of(cell).layer == EventLayer::mpiio) {
                 mpiio_.push_back(index);
                 family_mpiio_[families_.subject_of(cell)].push_back(index);
             }
@@ -59,8 +59,7 @@ public:
                 matches.insert(matches.end(), found.begin(), found.end());
             };
         });
-        std::stable_sort(matches.begin(), matches.end(),
-                         [](const RuleMatch& a, const RuleMatch& b) { return a.lost > b.lost; });
+        std::ranges::stable_sort(matches, std::greater(), &RuleMatch::lost);
         matches.resize(std::min(matches.size(), most_findings));
         for (RuleMatch& one : matches) {
             charge(one);
@@ -69,14 +68,10 @@ public:
     }
 
 private:
-    [[nodiscard]] double beyond_reference(const Cell& cell) const {
-        return std::max(0.0,
-                        to_seconds(cell.time) - share_of(static_cast<double>(cell.bytes), book_.reference_bandwidth));
-    }
-
     /// Before `lost_in` scales it, for a rule that loses only the excess.
     [[nodiscard]] double cost_of(const Rule& rule, const Cell& cell) const {
-        return rule.loses_excess ? to_seconds(cell.time) : beyond_reference(cell);
+        const double at_reference = share_of(static_cast<double>(cell.bytes), book_.reference_bandwidth);
+        return rule.loses_excess ? to_seconds(cell.time) : std::max(0.0, to_seconds(cell.time) - at_reference);
     }
 
     /// The slowest thread's cost, and what of it is lost.
@@ -103,6 +98,11 @@ private:
         return {picked, all, busiest, static_cast<double>(aggregate_.processes), aggregate_.runtime_seconds, call};
     }
 
+    [[nodiscard]] CellList in_families(CellList cells, const std::vector<bool>& is_wanted) const {
+        std::erase_if(cells, [&](auto index) { return !is_wanted[families_.subject_of(aggregate_.cells[index])]; });
+        return cells;
+    }
+
     void match(std::vector<RuleMatch>& matches, const Rule& rule, const std::string& call,
                const CellList& picked) const {
         // No part of these calls can lose more than all of them.
@@ -113,9 +113,7 @@ private:
         for (const auto& [family, part] : split_by(aggregate_, families_, picked)) {
             holds[family] = rule.holds(facts_of(part, family_totals_.at(family), call, family_mpiio_[family]));
         }
-        RuleMatch one{&rule, call, picked};
-        std::erase_if(one.cells,
-                      [&](std::uint32_t index) { return !holds[families_.subject_of(aggregate_.cells[index])]; });
+        RuleMatch one{&rule, call, in_families(picked, holds)};
         one.lost = lost_in(rule, one.cells).second;
         if (book_.is_worth_reporting(one.lost, aggregate_.runtime_seconds)) {
             matches.push_back(std::move(one));
@@ -140,13 +138,8 @@ private:
         for (const std::uint32_t index : one.cells) {
             is_among[families_.subject_of(aggregate_.cells[index])] = true;
         }
-        CellList all = cells_;
-        std::erase_if(all,
-                      [&](std::uint32_t index) { return !is_among[families_.subject_of(aggregate_.cells[index])]; });
-        CellList above = mpiio_;
-        std::erase_if(above,
-                      [&](std::uint32_t index) { return !is_among[families_.subject_of(aggregate_.cells[index])]; });
-        return facts_of(one.cells, total_of(aggregate_, all), one.call, above);
+        const CellList all = in_families(cells_, is_among);
+        return facts_of(one.cells, total_of(aggregate_, all), one.call, in_families(mpiio_, is_among));
     }
 
     [[nodiscard]] Reason reason_of(const Rule& rule, const RuleFacts& facts) const {
@@ -166,7 +159,7 @@ private:
         }
         std::sort(parts.begin(), parts.end());
         std::vector<Place> places;
-        for (const auto& [negative_sum, subject] : std::span(parts).first(std::min(parts.size(), most_places))) {
+        for (const auto& [negative_sum, subject] : std::views::take(parts, most_places)) {
             places.push_back({dimension.name_of(subject), share_of(-negative_sum, seconds)});
         }
         return places;
@@ -206,7 +199,7 @@ private:
         finding.id = one.call.empty() ? one.rule->id : one.rule->id + ':' + one.call;
         finding.title = fill_in(one.rule->title, facts);
         finding.lost_seconds = lost;
-        finding.share_of_run = run > 0 ? std::optional(lost / run) : std::nullopt;
+        finding.share_of_run = ratio(lost, run);
         finding.totals = facts.picked;
         finding.angle = angle_of(
             share_of(share_of(facts.picked.calls(), whole_.calls), share_of(facts.picked.seconds(), whole_.seconds)));

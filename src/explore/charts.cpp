@@ -1,11 +1,11 @@
-#include "explore/charts.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "explore/measure.h"
+#include "explore/view.h"
 
 namespace iosage::explore {
 namespace {
@@ -62,7 +62,7 @@ HeatGrid build_heat(const Timeline& timeline) {
 /// Ranks without I/O are there too, as they are what makes an imbalance.
 std::vector<BalanceBar> build_balance(const Aggregate& aggregate, const CellList& cells) {
     const std::vector<Process>& processes = aggregate.names.processes;
-    const bool by_rank = std::all_of(processes.begin(), processes.end(), [&](const Process& process) {
+    const bool by_rank = std::ranges::all_of(processes, [&](const Process& process) {
         return process.id == all_ranks || (process.rank >= 0 && process.rank < aggregate.processes);
     });
     const std::size_t count = by_rank ? static_cast<std::size_t>(aggregate.processes) : processes.size();
@@ -117,13 +117,10 @@ std::vector<TargetLoad> build_targets(const Aggregate& aggregate, const CellList
         }
     }
     std::vector<TargetLoad> targets;
-    std::transform(loads.begin(), loads.end(), std::back_inserter(targets),
-                   [](const auto& entry) { return entry.second; });
-    std::stable_sort(targets.begin(), targets.end(),
-                     [](const TargetLoad& a, const TargetLoad& b) { return a.seconds > b.seconds; });
+    std::ranges::copy(std::views::values(loads), std::back_inserter(targets));
+    std::ranges::stable_sort(targets, std::greater(), &TargetLoad::seconds);
     targets.resize(std::min(targets.size(), most_bars));
-    std::sort(targets.begin(), targets.end(),
-              [](const TargetLoad& a, const TargetLoad& b) { return a.target < b.target; });
+    std::ranges::sort(targets, {}, &TargetLoad::target);
     return targets;
 }
 

@@ -1,12 +1,35 @@
 #pragma once
 
 #include <map>
+#include <vector>
 
-#include "explore/character/agreement.h"
+#include "explore/character/character.h"
 #include "explore/character/resemblance.h"
 #include "formats/run_label.h"
 
 namespace iosage::explore {
+
+/// One call in each of several runs.
+struct CallAcrossRuns {
+    std::string call;
+    /// One for each run; without calls where the run makes none.
+    std::vector<TimeSeries> runs;
+    bool differs_in_count = false;
+    bool differs_in_share = false;
+    bool differs_in_timing = false;
+};
+
+/// Whether runs make the same calls, as often, in the same proportions, and at the same points of the run.
+struct Agreement {
+    /// The most frequent first.
+    std::vector<CallAcrossRuns> calls;
+
+    /// The calls for which that is true.
+    [[nodiscard]] std::vector<std::string> differing(bool CallAcrossRuns::* aspect) const;
+    [[nodiscard]] bool holds() const;
+};
+
+Agreement compare_runs(const std::vector<Characterisation>& runs);
 
 /// Runs that are meant to be alike.
 struct RunSet {
@@ -33,8 +56,6 @@ struct ComparedRuns {
     std::vector<RunSet> sets;
     std::vector<std::string> warnings;
 };
-
-struct Exploration;
 
 /// Sorts runs into sets by their application and case, and keeps no more of each than the comparison needs.
 class RunCollector {

@@ -12,11 +12,10 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "explore/character/characterise.h"
-#include "explore/charts.h"
+#include "explore/character/character.h"
 #include "explore/close_up.h"
 #include "explore/measure.h"
-#include "explore/workload.h"
+#include "explore/view.h"
 
 namespace iosage::explore {
 namespace {
@@ -30,10 +29,6 @@ template <class Test> CellList cells_where(const Aggregate& aggregate, Test test
         }
     }
     return cells;
-}
-
-EventLayer layer_of(const Aggregate& aggregate, const Cell& cell) {
-    return aggregate.names.calls[cell.kind.call()].layer;
 }
 
 Dimension group_dimension(const Aggregate& aggregate, const Grouping& grouping) {
@@ -124,8 +119,7 @@ std::vector<std::string> views_to_build(const Aggregate& aggregate, const Query&
         return (query.only_main_views && !is_main) || (name == "time" && aggregate.bin_width == 0) ||
                (name == "thread" && aggregate.names.threads.size() == aggregate.names.processes.size());
     });
-    std::transform(book.groupings.begin(), book.groupings.end(), std::back_inserter(names),
-                   [](const Grouping& grouping) { return grouping.name; });
+    std::ranges::transform(book.groupings, std::back_inserter(names), &Grouping::name);
     return names;
 }
 
@@ -133,17 +127,10 @@ bool is_mostly_shared(const Aggregate& aggregate, const CellList& cells) {
     double balance = 0;
     for (const std::uint32_t index : cells) {
         const Cell& cell = aggregate.cells[index];
-        const bool is_shared = aggregate.names.processes[aggregate.names.threads[cell.thread].process].id == all_ranks;
+        const bool is_shared = aggregate.process_of(cell).id == all_ranks;
         balance += (is_shared ? 1 : -1) * to_seconds(cell.time);
     }
     return balance > 0;
-}
-
-void note_shared_files(const Aggregate& aggregate, const CellList& cells, Exploration& result) {
-    if (is_mostly_shared(aggregate, cells)) {
-        result.warnings.emplace_back("of files that all ranks use, Darshan keeps only the slowest rank's part, so "
-                                     "the rank balance shows the other ranks as equal");
-    }
 }
 
 std::shared_ptr<const Characterisation> character_of(const Aggregate& aggregate, const CellList& cells) {
@@ -158,9 +145,8 @@ void note_time_in_libraries(const Aggregate& aggregate, const CellList& of_all_l
         if (std::ranges::count(aggregate.names.calls, layer, &Call::layer) == 0) {
             continue;
         }
-        CellList cells;
-        std::ranges::copy_if(of_all_layers, std::back_inserter(cells),
-                             [&](std::uint32_t index) { return layer_of(aggregate, aggregate.cells[index]) == layer; });
+        CellList cells = of_all_layers;
+        std::erase_if(cells, [&](auto index) { return aggregate.call_of(aggregate.cells[index]).layer != layer; });
         const double seconds = cells.empty() ? 0 : total_of(aggregate, cells).slowest_seconds;
         if (seconds - below > noticeable) {
             result.warnings.push_back(fmt::format("these are the POSIX and STDIO calls; the {0} calls above them take "
@@ -186,18 +172,17 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     const CellList of_all_layers = select(aggregate, query, book, words);
     std::optional<EventLayer> layer = query.layer;
     const auto is_of = [&](std::uint32_t index, std::optional<EventLayer> wanted) {
-        return wanted ? layer_of(aggregate, aggregate.cells[index]) == wanted
-                      : is_storage(layer_of(aggregate, aggregate.cells[index]));
+        const EventLayer own = aggregate.call_of(aggregate.cells[index]).layer;
+        return wanted ? own == wanted : is_storage(own);
     };
     // A filter that leaves only calls of a higher layer asks for that layer.
     if (!layer && !words.empty() && !of_all_layers.empty() &&
-        std::none_of(of_all_layers.begin(), of_all_layers.end(), [&](auto index) { return is_of(index, {}); })) {
-        layer = layer_of(aggregate, aggregate.cells[of_all_layers[0]]);
+        std::ranges::none_of(of_all_layers, [&](auto index) { return is_of(index, {}); })) {
+        layer = aggregate.call_of(aggregate.cells[of_all_layers[0]]).layer;
     }
     CellList cells;
     cells.reserve(of_all_layers.size());
-    std::copy_if(of_all_layers.begin(), of_all_layers.end(), std::back_inserter(cells),
-                 [&](auto index) { return is_of(index, layer); });
+    std::ranges::copy_if(of_all_layers, std::back_inserter(cells), [&](auto index) { return is_of(index, layer); });
 
     Exploration result{describe_workload(aggregate, cells)};
     result.warnings = aggregate.warnings;
@@ -241,11 +226,13 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     result.character = character_of(aggregate, cells);
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
-        note_shared_files(aggregate, cells, result);
+    }
+    if (query.for_page && is_mostly_shared(aggregate, cells)) {
+        result.warnings.emplace_back("of files that all ranks use, Darshan keeps only the slowest rank's part, so "
+                                     "the rank balance shows the other ranks as equal");
     }
     result.findings = attribution.findings;
-    std::stable_sort(result.findings.begin(), result.findings.end(),
-                     [](const auto& a, const auto& b) { return a.lost_seconds > b.lost_seconds; });
+    std::ranges::stable_sort(result.findings, std::greater(), &Bottleneck::lost_seconds);
     return result;
 }
 
@@ -253,10 +240,10 @@ CellList cells_of_files(const Aggregate& aggregate, const std::vector<std::strin
     const std::vector<std::string>& files = aggregate.names.files;
     std::vector<bool> is_among(files.size());
     for (std::size_t file = 0; file < files.size(); ++file) {
-        is_among[file] = std::binary_search(paths.begin(), paths.end(), std::string_view(files[file]));
+        is_among[file] = std::ranges::binary_search(paths, std::string_view(files[file]));
     }
-    return cells_where(aggregate,
-                       [&](const Cell& cell) { return is_among[cell.file] && is_storage(layer_of(aggregate, cell)); });
+    return cells_where(
+        aggregate, [&](const Cell& cell) { return is_among[cell.file] && is_storage(aggregate.call_of(cell).layer); });
 }
 
 } // namespace iosage::explore

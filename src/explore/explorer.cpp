@@ -11,19 +11,14 @@
 #include "explore/aggregate/aggregate_cache.h"
 #include "explore/aggregate/counter_aggregate.h"
 #include "explore/aggregate/team_aggregate.h"
+#include "explore/character/resemblance.h"
 #include "explore/compared_runs.h"
 #include "explore/hidden_names.h"
-#include "explore/known_runs.h"
 #include "formats/darshan/dxt_trace.h"
 #include "formats/inputs/inputs.h"
 
 namespace iosage::explore {
 namespace {
-
-Aggregate aggregate_alone(const Trace& trace, const Binning& binning, unsigned threads) {
-    AggregateBuilder builder(binning);
-    return builder.build(scan(trace, {builder.observer()}, threads), threads);
-}
 
 Aggregate aggregate_of(const Trace& trace, const TraceAddress& address, const ExploreRequest& request,
                        unsigned threads) {
@@ -32,9 +27,10 @@ Aggregate aggregate_of(const Trace& trace, const TraceAddress& address, const Ex
         kept->source = trace.info().source;
         return std::move(*kept);
     }
+    AggregateBuilder builder(request.binning);
     Aggregate aggregate = request.team != nullptr && can_be_spread(trace, address)
                               ? aggregate_in_team(*request.team, trace, address, request.binning, threads)
-                              : aggregate_alone(trace, request.binning, threads);
+                              : builder.build(scan(trace, {builder.observer()}, threads), threads);
     cached.store(aggregate);
     return aggregate;
 }
@@ -59,7 +55,7 @@ void note_what_dxt_lacks(Aggregate& aggregate, const Profile& profile) {
     }
     double traced_bytes = 0;
     for (const Cell& cell : aggregate.cells) {
-        const bool is_posix = aggregate.names.calls[cell.kind.call()].layer == EventLayer::posix;
+        const bool is_posix = aggregate.call_of(cell).layer == EventLayer::posix;
         traced_bytes += is_posix ? static_cast<double>(cell.bytes) : 0;
     }
     if (traced_bytes < 0.9 * counted_bytes) {

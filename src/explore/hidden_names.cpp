@@ -102,8 +102,8 @@ void hide_names(Exploration& exploration, advise::Anonymiser& anonymiser) {
         hide_subject(last, "process", anonymiser);
         name = last.empty() ? first : first + " to " + last;
     };
-    std::for_each(charts.heat.rows.begin(), charts.heat.rows.end(), hide_range);
-    std::for_each(charts.balance.begin(), charts.balance.end(), [&](BalanceBar& bar) { hide_range(bar.name); });
+    std::ranges::for_each(charts.heat.rows, hide_range);
+    std::ranges::for_each(charts.balance, [&](BalanceBar& bar) { hide_range(bar.name); });
     exploration.selection = anonymiser.hide_in_file(exploration.selection);
     for (std::string& warning : exploration.warnings) {
         warning = anonymiser.hide_in_file(warning);

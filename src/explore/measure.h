@@ -42,4 +42,7 @@ Timeline timeline_of(const Aggregate& aggregate, const CellList& cells);
 /// The arc tangent in degrees.
 double angle_of(double slope);
 
+/// What the chosen calls come to, and who made them.
+Workload describe_workload(const Aggregate& aggregate, const CellList& cells);
+
 } // namespace iosage::explore

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "base/duration.h"
 #include "base/option_values.h"
@@ -30,10 +31,8 @@ std::vector<std::string> views_to_show(const ExploreOptions& options, const Expl
                                        const Exploration& exploration) {
     std::vector<std::string> names;
     for (const View& view : exploration.views) {
-        const auto& within = request.query.within;
         const bool is_fixed =
-            view.subject_count == 1 &&
-            std::any_of(within.begin(), within.end(), [&](const auto& entry) { return entry.first == view.name; });
+            view.subject_count == 1 && std::ranges::count(std::views::keys(request.query.within), view.name) > 0;
         if (!options.views.empty() || !is_fixed) {
             names.push_back(view.name);
         }

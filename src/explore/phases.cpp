@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <span>
 
 #include "base/statistics.h"
@@ -87,8 +88,7 @@ std::vector<Stretch> find_stretches(const std::vector<double>& activity) {
         stretches.back().weight += run.weight;
     }
     std::vector<double> weights(stretches.size());
-    std::transform(stretches.begin(), stretches.end(), weights.begin(),
-                   [](const Stretch& stretch) { return stretch.weight; });
+    std::ranges::transform(stretches, weights.begin(), &Stretch::weight);
     std::erase_if(stretches, [least_weight = background * typical(weights)](const Stretch& stretch) {
         return stretch.weight < least_weight;
     });
@@ -99,8 +99,8 @@ std::vector<Stretch> find_stretches(const std::vector<double>& activity) {
 std::vector<Stretch> find_all_stretches(std::vector<double> activity) {
     std::vector<Stretch> stretches = find_stretches(activity);
     const double total = std::accumulate(activity.begin(), activity.end(), 0.0);
-    const auto dominant = std::find_if(stretches.begin(), stretches.end(),
-                                       [&](const Stretch& stretch) { return stretch.weight > total / 2; });
+    const auto dominant =
+        std::ranges::find_if(stretches, [&](const Stretch& stretch) { return stretch.weight > total / 2; });
     if (dominant == stretches.end() || total - dominant->weight < background * total) {
         return stretches;
     }
@@ -111,10 +111,15 @@ std::vector<Stretch> find_all_stretches(std::vector<double> activity) {
     const auto holds_dominant = [&](const Stretch& stretch) {
         return stretch.begin <= dominant->begin && stretch.end >= dominant->end;
     };
-    if (finer.size() > 2 && std::any_of(finer.begin(), finer.end(), holds_dominant)) {
+    if (finer.size() > 2 && std::ranges::any_of(finer, holds_dominant)) {
         return finer;
     }
     return stretches;
+}
+
+std::vector<double> values_in(const std::map<std::uint32_t, double>& by_process) {
+    const auto values = std::views::values(by_process);
+    return {values.begin(), values.end()};
 }
 
 /// When each process that took part had nearly finished, in time bins. `process_bins` run up to the next phase.
@@ -123,12 +128,9 @@ std::map<std::uint32_t, double> finishing_times(std::span<const ProcessBin> proc
     for (const ProcessBin& process_bin : process_bins) {
         left[process_bin.process] += nearly_all * scale.weigh(process_bin);
     }
-    std::vector<double> parts;
-    parts.reserve(left.size());
-    for (const auto& [process, weight] : left) {
-        parts.push_back(weight);
-    }
-    std::erase_if(left, [least = background * typical(parts)](const auto& entry) { return entry.second < least; });
+
+    std::erase_if(left,
+                  [least = background * typical(values_in(left))](const auto& entry) { return entry.second < least; });
     std::map<std::uint32_t, double> times;
     for (const ProcessBin& process_bin : process_bins) {
         if (const auto entry = left.find(process_bin.process); entry != left.end() && entry->second > 0) {
@@ -145,11 +147,7 @@ void find_stragglers(std::span<const ProcessBin> process_bins, const std::map<st
                      const Timeline& timeline, Stretch& stretch, std::map<std::uint32_t, Straggler>& stragglers) {
     // Among fewer, there is no majority for one process to lag behind.
     constexpr std::size_t fewest_processes = 4;
-    std::vector<double> times;
-    times.reserve(finished.size());
-    for (const auto& [process, time] : finished) {
-        times.push_back(time);
-    }
+    const std::vector<double> times = values_in(finished);
     const double usual = median(times).value_or(0);
     std::map<std::uint32_t, double> late = finished;
     std::erase_if(late, [&](const auto& entry) {
@@ -186,8 +184,8 @@ Phases find_phases(const Timeline& timeline) {
     std::vector<Stretch> stretches = find_all_stretches(std::move(activity));
     const auto process_bins_in = [&](std::size_t begin, std::size_t end) {
         const auto first_of = [&](std::size_t bin) {
-            return std::partition_point(timeline.process_bins.begin(), timeline.process_bins.end(),
-                                        [&](const ProcessBin& process_bin) { return process_bin.bin < bin; });
+            return std::ranges::partition_point(timeline.process_bins,
+                                                [&](const ProcessBin& process_bin) { return process_bin.bin < bin; });
         };
         return std::span(first_of(begin), first_of(end));
     };
@@ -217,8 +215,7 @@ Phases find_phases(const Timeline& timeline) {
             phases.stragglers.push_back(straggler);
         }
     }
-    std::stable_sort(phases.stragglers.begin(), phases.stragglers.end(),
-                     [](const auto& a, const auto& b) { return a.late_seconds > b.late_seconds; });
+    std::ranges::stable_sort(phases.stragglers, std::greater(), &Straggler::late_seconds);
     phases.stragglers.resize(std::min(phases.stragglers.size(), most_stragglers));
     return phases;
 }
@@ -228,8 +225,7 @@ std::string describe_when(const Phases& phases, double run_seconds) {
         return "";
     }
     std::vector<double> lengths(phases.list.size());
-    std::transform(phases.list.begin(), phases.list.end(), lengths.begin(),
-                   [](const Phase& phase) { return phase.end - phase.start; });
+    std::ranges::transform(phases.list, lengths.begin(), [](const Phase& phase) { return phase.end - phase.start; });
     const double start = phases.list.front().start;
     const double end = run_seconds > start ? std::min(phases.list.back().end, run_seconds) : phases.list.back().end;
     std::string span =

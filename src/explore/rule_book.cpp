@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 
-double ratio(double part, double whole) {
+double quotient(double part, double whole) {
     return whole > 0 ? part / whole : NAN;
 }
 
@@ -31,19 +31,19 @@ constexpr auto metrics = std::to_array<Metric>({
     {"seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.seconds(); }},
     {"slowest_seconds", format_seconds, [](const RuleFacts& facts) { return facts.picked.slowest_seconds; }},
     {"mean_size", format_bytes,
-     [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.calls()); }},
+     [](const RuleFacts& facts) { return quotient(facts.picked.bytes(), facts.picked.calls()); }},
     {"mean_seconds", format_seconds,
-     [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.picked.calls()); }},
+     [](const RuleFacts& facts) { return quotient(facts.picked.seconds(), facts.picked.calls()); }},
     {"bandwidth", format_bytes,
-     [](const RuleFacts& facts) { return ratio(facts.picked.bytes(), facts.picked.seconds()); }},
+     [](const RuleFacts& facts) { return quotient(facts.picked.bytes(), facts.picked.seconds()); }},
     {"files", format_count, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.files); }},
     {"processes", format_count, [](const RuleFacts& facts) { return static_cast<double>(facts.picked.processes); }},
     {"busiest_share", format_share, [](const RuleFacts& facts) { return facts.busiest_share; }},
     {"even_share", format_share, [](const RuleFacts& facts) { return 1 / facts.job_processes; }},
     {"time_share", format_share,
-     [](const RuleFacts& facts) { return ratio(facts.picked.seconds(), facts.all.seconds()); }},
+     [](const RuleFacts& facts) { return quotient(facts.picked.seconds(), facts.all.seconds()); }},
     {"metadata_share", format_share,
-     [](const RuleFacts& facts) { return ratio(facts.all.metadata.seconds, facts.all.seconds()); }},
+     [](const RuleFacts& facts) { return quotient(facts.all.metadata.seconds, facts.all.seconds()); }},
     {"all_reads", format_count, [](const RuleFacts& facts) { return facts.all.reads.calls; }},
     {"all_writes", format_count, [](const RuleFacts& facts) { return facts.all.writes.calls; }},
     {"all_bytes", format_bytes, [](const RuleFacts& facts) { return facts.all.bytes(); }},
@@ -136,8 +136,8 @@ bool all_hold(const std::vector<Expression>& conditions, std::span<const Express
 
 bool Rule::holds(const RuleFacts& facts) const {
     std::array<Expression::Value, rule_variables.size()> values;
-    std::transform(metrics.begin(), metrics.end(), values.begin(),
-                   [&](const Metric& metric) { return Expression::Value{metric.measure(facts)}; });
+    std::ranges::transform(metrics, values.begin(),
+                           [&](const Metric& metric) { return Expression::Value{metric.measure(facts)}; });
     values.back().text = facts.call;
     return all_hold(when, values);
 }

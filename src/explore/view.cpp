@@ -46,11 +46,10 @@ Subject describe(const ViewBasis& basis, const Dimension& dimension, const Subje
 
 /// It holds a tenth of what some finding loses.
 bool is_notable(const ViewBasis& basis, const Subject& subject) {
-    return std::any_of(basis.attribution.findings.begin(), basis.attribution.findings.end(),
-                       [&](const Bottleneck& finding) {
-                           return subject.lost_seconds >= finding.lost_seconds / 10 &&
-                                  std::count(subject.findings.begin(), subject.findings.end(), finding.id) > 0;
-                       });
+    return std::ranges::any_of(basis.attribution.findings, [&](const Bottleneck& finding) {
+        return subject.lost_seconds >= finding.lost_seconds / 10 &&
+               std::count(subject.findings.begin(), subject.findings.end(), finding.id) > 0;
+    });
 }
 
 } // namespace

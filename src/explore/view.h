@@ -17,4 +17,6 @@ struct ViewBasis {
 View build_view(const ViewBasis& basis, const Dimension& dimension, const CellList& cells, std::size_t most_subjects,
                 std::vector<CellList>* shown_cells = nullptr);
 
+Charts build_charts(const ViewBasis& basis, const CellList& cells, const Timeline& timeline);
+
 } // namespace iosage::explore

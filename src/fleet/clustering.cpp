@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "base/hash.h"
-#include "fleet/separation.h"
 
 namespace iosage::fleet {
 namespace {
@@ -155,8 +155,7 @@ Rows draw_rows(const JobTable& table, Rows rows, std::size_t most, std::uint64_t
     });
     std::ranges::nth_element(lots, lots.begin() + static_cast<std::ptrdiff_t>(most));
     rows.resize(most);
-    std::transform(lots.begin(), lots.begin() + static_cast<std::ptrdiff_t>(most), rows.begin(),
-                   [](auto lot) { return lot.second; });
+    std::ranges::copy(lots | std::views::take(most) | std::views::values, rows.begin());
     std::ranges::sort(rows);
     return rows;
 }

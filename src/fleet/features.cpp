@@ -112,7 +112,7 @@ void drop_gaps(JobTable& table, const std::vector<Definition>& all) {
     std::size_t count = 0;
     for (std::size_t job = 0; job < table.jobs.size(); ++job) {
         const float* row = &table.values[job * all.size()];
-        if (std::none_of(kept.begin(), kept.end(), [&](std::size_t feature) { return std::isnan(row[feature]); })) {
+        if (std::ranges::none_of(kept, [&](std::size_t feature) { return std::isnan(row[feature]); })) {
             for (std::size_t place = 0; place < kept.size(); ++place) {
                 table.values[count * kept.size() + place] = row[kept[place]];
             }

@@ -12,10 +12,9 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/units.h"
 #include "detect/storage_findings.h"
 #include "detect/total_features.h"
-#include "fleet/cleaning_rules.h"
-#include "fleet/packed_features.h"
 #include "fleet/schema.h"
 
 namespace iosage::fleet {
@@ -153,7 +152,7 @@ std::string patterns_json(const detect::Diagnosis& diagnosis) {
 }
 
 Value slow_targets_json(const detect::JobView& job, const detect::Diagnosis& diagnosis) {
-    if (std::none_of(diagnosis.findings.begin(), diagnosis.findings.end(), is_slow_target)) {
+    if (std::ranges::none_of(diagnosis.findings, is_slow_target)) {
         return {};
     }
     std::string text;
@@ -194,6 +193,26 @@ std::string diagnosis_json(const detect::Diagnosis& diagnosis) {
 }
 
 } // namespace
+
+std::string_view failed_cleaning_rule(const Profile& profile) {
+    double bytes = 0;
+    double requests = 0;
+    bool has_negative_time = false;
+    for (const Record record : profile.table(Module::posix)) {
+        bytes += bytes_of(record);
+        requests += record.amount(posix::READS) + record.amount(posix::WRITES);
+        has_negative_time = has_negative_time || record.real(posix::F_READ_TIME) < 0 ||
+                            record.real(posix::F_WRITE_TIME) < 0 || record.real(posix::F_META_TIME) < 0;
+    }
+    const std::array<bool, cleaning_rules.size()> fails{profile.table(Module::posix).empty(),
+                                                        profile.job.runtime_seconds.value_or(0) < 1,
+                                                        bytes < KiB,
+                                                        requests < 1,
+                                                        !profile.has_durations,
+                                                        has_negative_time};
+    const auto first = static_cast<std::size_t>(std::find(fails.begin(), fails.end(), true) - fails.begin());
+    return first == fails.size() ? "" : cleaning_rules[first].name;
+}
 
 std::string make_key(double start_time, std::uint64_t hash) {
     constexpr double latest = 0xfffffffff;

@@ -1,5 +1,3 @@
-#include "fleet/job_table_file.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>

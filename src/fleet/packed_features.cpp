@@ -1,9 +1,8 @@
-#include "fleet/packed_features.h"
-
 #include <bit>
 
 #include "detect/behaviour_features.h"
 #include "detect/total_features.h"
+#include "fleet/job_row.h"
 
 namespace iosage::fleet {
 

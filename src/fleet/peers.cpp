@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/hash.h"
-#include "base/numbering.h"
 #include "base/secrets.h"
 #include "base/statistics.h"
 #include "base/text.h"
@@ -17,18 +16,6 @@ namespace {
 
 /// A median of fewer says little; asking for more falls back to less similar jobs.
 constexpr std::size_t fewest_peers = 5;
-
-struct Peer {
-    std::uint64_t key;
-    std::uint64_t start;
-    std::uint64_t application;
-    /// A bit for each of the first 63 patterns, and the last for having been diagnosed.
-    std::uint64_t patterns;
-    float processes;
-    float bytes;
-    float throughput;
-    float io_share;
-};
 
 constexpr std::size_t key_time_digits = 9;
 constexpr std::uint32_t diagnosed_bit = 63;
@@ -53,12 +40,7 @@ std::vector<double> known(const std::vector<const Peer*>& peers, float Peer::* f
 
 } // namespace
 
-struct PeerFinder::Jobs {
-    std::vector<Peer> all;
-    Numbering patterns;
-};
-
-PeerFinder::PeerFinder(const std::string& store_path) : jobs_(std::make_unique<Jobs>()) {
+PeerFinder::PeerFinder(const std::string& store_path) {
     const Store store(store_path, Store::Access::read);
     auto rows = store.database().query("SELECT key, application, patterns, processes, bytes_read + bytes_written, "
                                        "throughput, io_seconds / runtime_seconds FROM jobs WHERE dropped IS NULL");
@@ -66,15 +48,13 @@ PeerFinder::PeerFinder(const std::string& store_path) : jobs_(std::make_unique<J
         std::string_view text = rows.text(2);
         std::uint64_t patterns = text.empty() ? 0 : std::uint64_t{1} << diagnosed_bit;
         while (const auto pattern = take_pattern(text)) {
-            patterns |= std::uint64_t{1} << std::min(jobs_->patterns.number_of(pattern->name), diagnosed_bit);
+            patterns |= std::uint64_t{1} << std::min(patterns_.number_of(pattern->name), diagnosed_bit);
         }
         const auto number = [&](int column) { return static_cast<float>(rows.number(column)); };
-        jobs_->all.push_back({hash_text(rows.text(0)), start_in(rows.text(0)), hash_text(rows.text(1)), patterns,
-                              number(3), number(4), number(5), std::min(number(6), 1.0F)});
+        jobs_.push_back({hash_text(rows.text(0)), start_in(rows.text(0)), hash_text(rows.text(1)), patterns, number(3),
+                         number(4), number(5), std::min(number(6), 1.0F)});
     }
 }
-
-PeerFinder::~PeerFinder() = default;
 
 diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Diagnosis& diagnosis) const {
     const detect::JobSummary& summary = diagnosis.job;
@@ -85,7 +65,7 @@ diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Di
     const std::uint64_t application = hash_text(printable(application_of(job.profile().job)));
     const double bytes = summary.bytes_read.value_or(0) + summary.bytes_written.value_or(0);
     std::array<std::vector<const Peer*>, 3> by_kind;
-    for (const Peer& peer : jobs_->all) {
+    for (const Peer& peer : jobs_) {
         const bool is_same = peer.application == application && !summary.program.empty();
         const bool is_alike =
             is_within(2, peer.processes, static_cast<double>(summary.processes)) && is_within(4, peer.bytes, bytes);
@@ -101,8 +81,7 @@ diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Di
     if (summary.io_seconds && summary.runtime_seconds.value_or(0) > 0) {
         result.io_share = std::min(1.0, *summary.io_seconds / summary.runtime_seconds.value_or(1));
     }
-    const auto* peers =
-        std::find_if(by_kind.begin(), by_kind.end(), [](auto& found) { return found.size() >= fewest_peers; });
+    const auto* peers = std::ranges::find_if(by_kind, [](auto& found) { return found.size() >= fewest_peers; });
     if (peers == by_kind.end()) {
         return result;
     }
@@ -112,8 +91,7 @@ diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Di
     result.median_throughput = median(rates);
     result.median_io_share = median(known(*peers, &Peer::io_share));
     if (result.throughput && !rates.empty()) {
-        const auto slower =
-            std::count_if(rates.begin(), rates.end(), [&](double rate) { return rate < result.throughput; });
+        const auto slower = std::ranges::count_if(rates, [&](double rate) { return rate < result.throughput; });
         result.faster_than = static_cast<double>(slower) / static_cast<double>(rates.size());
     }
     const auto count_with = [&](std::uint32_t bit) {
@@ -122,7 +100,7 @@ diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Di
     };
     const double diagnosed = count_with(diagnosed_bit);
     for (const detect::Finding& finding : diagnosis.findings) {
-        if (const std::uint32_t bit = jobs_->patterns.find(finding.id).value_or(diagnosed_bit);
+        if (const std::uint32_t bit = patterns_.find(finding.id).value_or(diagnosed_bit);
             diagnosed > 0 && !finding.id.starts_with(detect::slow_target_id)) {
             result.pattern_shares.emplace_back(finding.id, bit < diagnosed_bit ? count_with(bit) / diagnosed : 0);
         }

@@ -1,9 +1,15 @@
 #pragma once
 
+#include <memory>
+
 #include "core/settings.h"
 #include "fleet/stats.h"
+#include "fleet/store.h"
 
 namespace iosage::fleet {
+
+/// A store for reading, or one in memory with the rows of a table of jobs.
+std::unique_ptr<Store> open_fleet(const std::string& path);
 
 /// The names that the column `patterns` can hold with these cards. Throws if the filter names another, or can match
 /// no day.

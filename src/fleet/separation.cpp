@@ -1,7 +1,7 @@
-#include "fleet/separation.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "fleet/clustering.h"
 
 namespace iosage::fleet {
 namespace {

@@ -10,7 +10,6 @@
 #include "base/numbering.h"
 #include "base/units.h"
 #include "detect/storage_findings.h"
-#include "fleet/cleaning_rules.h"
 #include "fleet/job_row.h"
 #include "fleet/usage_groups.h"
 

@@ -103,13 +103,20 @@ private:
     bool had_logs_ = database_.integer("SELECT 1 FROM logs LIMIT 1") == 1;
 };
 
-struct MergeCounts {
+struct ChangeCounts {
     std::size_t added = 0;
+    /// By another model than before.
     std::size_t updated = 0;
+    /// Copies of jobs that the store has.
     std::size_t duplicates = 0;
+
+    void count(StoreWriter::Change change) {
+        using Change = StoreWriter::Change;
+        ++(change == Change::added ? added : (change == Change::updated ? updated : duplicates));
+    }
 };
 
 /// Adds all of one store to another. Where their models differ, the added one's row stands.
-void merge(const Store& from, StoreWriter& into, MergeCounts& counts);
+void merge(const Store& from, StoreWriter& into, ChangeCounts& counts);
 
 } // namespace iosage::fleet

@@ -194,16 +194,13 @@ void StoreWriter::commit() {
     transaction_.reset();
 }
 
-void merge(const Store& from, StoreWriter& into, MergeCounts& counts) {
+void merge(const Store& from, StoreWriter& into, ChangeCounts& counts) {
     const sqlite::Database& database = from.database();
     sqlite::Statement details = database.query("SELECT key, diagnosis, behaviour, totals FROM details WHERE key = ?");
     for (auto jobs = database.query(fmt::format("SELECT {} FROM jobs", job_column_list())); jobs.next();) {
         JobEntry entry{jobs.row(), {}};
         entry.details = details.with({entry.job[column::key]}).next() ? details.row() : Row();
-        const StoreWriter::Change change = into.add(entry);
-        ++(change == StoreWriter::Change::added     ? counts.added
-           : change == StoreWriter::Change::updated ? counts.updated
-                                                    : counts.duplicates);
+        counts.count(into.add(entry));
         into.commit_if_due();
     }
     // After the jobs, so that a merge that is killed leaves no log marked as done without its job.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "base/calendar.h"
 #include "base/hash.h"
@@ -42,7 +43,7 @@ std::vector<Plan> plan_holdouts(const Clustering& clustering, std::uint64_t seed
     }
     constexpr std::size_t most_applications = 3;
     const auto& applications = clustering.tree[0].composition.applications;
-    for (const auto& [name, jobs] : std::span(applications).first(std::min(applications.size(), most_applications))) {
+    for (const auto& [name, jobs] : std::views::take(applications, most_applications)) {
         if (!name.empty()) {
             plans.push_back({{Kind::application, name}, divide(rows, [&, &wanted = name](std::uint32_t row) {
                                  return table.applications[table.jobs[row].application] == wanted;

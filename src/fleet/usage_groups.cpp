@@ -26,8 +26,8 @@ std::vector<UsageGroup> rank(const std::deque<Entry>& entries, std::initializer_
         }
         sum.group.usage += entry.group.usage;
         sum.pattern_rank_hours.resize(patterns.size());
-        std::transform(entry.pattern_rank_hours.begin(), entry.pattern_rank_hours.end(), sum.pattern_rank_hours.begin(),
-                       sum.pattern_rank_hours.begin(), std::plus());
+        std::ranges::transform(entry.pattern_rank_hours, sum.pattern_rank_hours, sum.pattern_rank_hours.begin(),
+                               std::plus());
         if (entry.worst_rank_hours > sum.worst_rank_hours) {
             sum.worst_rank_hours = entry.worst_rank_hours;
             sum.group.worst_key = entry.group.worst_key;

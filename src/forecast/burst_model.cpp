@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "base/limits.h"
-#include "forecast/sampling.h"
+#include "forecast/run.h"
 
 namespace iosage::forecast {
 namespace {
@@ -46,18 +47,11 @@ std::int64_t windows_within(const std::vector<std::vector<Burst>>& runs, std::in
 }
 
 std::optional<std::int64_t> median_wait(const std::vector<std::vector<Burst>>& runs) {
-    std::int64_t low = 1;
-    std::int64_t high = 2 * limits::longest_time;
-    const std::int64_t all = windows_within(runs, high);
-    while (low < high) {
-        const std::int64_t middle = low + (high - low) / 2;
-        if (windows_within(runs, middle) >= all - all / 2) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return all > 0 ? std::optional(low) : std::nullopt;
+    constexpr std::int64_t longest = 2 * limits::longest_time;
+    const std::int64_t all = windows_within(runs, longest);
+    const auto waits = std::views::iota(std::int64_t{1}, longest + 1);
+    const auto is_too_short = [&](std::int64_t wait) { return windows_within(runs, wait) < all - all / 2; };
+    return all > 0 ? std::optional(*std::ranges::partition_point(waits, is_too_short)) : std::nullopt;
 }
 
 double likeness(const Cycle& known, const Cycle& present) {
@@ -80,8 +74,7 @@ struct WeightedCycle {
 std::optional<std::int64_t> median_above(std::vector<WeightedCycle> cycles, std::int64_t Cycle::* field,
                                          std::int64_t bound) {
     std::erase_if(cycles, [&](const WeightedCycle& known) { return known.cycle.*field <= bound; });
-    std::stable_sort(cycles.begin(), cycles.end(),
-                     [&](const WeightedCycle& a, const WeightedCycle& b) { return a.cycle.*field < b.cycle.*field; });
+    std::ranges::stable_sort(cycles, {}, [&](const WeightedCycle& known) { return known.cycle.*field; });
     double left = 0;
     for (const WeightedCycle& known : cycles) {
         left += known.weight / 2;

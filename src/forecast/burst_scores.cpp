@@ -29,8 +29,7 @@ std::int64_t by_last_period(std::span<const Burst> past, std::int64_t now, std::
 }
 
 Outcome outcome_at(const BurstModel& model, std::int64_t median, std::span<const Burst> bursts, std::int64_t now) {
-    const auto next =
-        std::partition_point(bursts.begin(), bursts.end(), [&](const Burst& burst) { return burst.start <= now; });
+    const auto next = std::ranges::partition_point(bursts, [&](const Burst& burst) { return burst.start <= now; });
     const std::span past(bursts.begin(), next);
     Outcome outcome{now,
                     std::nullopt,
@@ -79,7 +78,7 @@ BurstScore score(const std::vector<Outcome>& outcomes, std::size_t method, const
 BurstRow in_seconds(const Outcome& outcome, double window) {
     const auto seconds = [&](std::int64_t windows) { return static_cast<double>(windows) * window; };
     BurstRow row{seconds(outcome.now), outcome.wait ? std::optional(seconds(*outcome.wait)) : std::nullopt};
-    std::transform(outcome.predicted.begin(), outcome.predicted.end(), row.predicted.begin(), seconds);
+    std::ranges::transform(outcome.predicted, row.predicted.begin(), seconds);
     return row;
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "forecast/sampling.h"
+#include "forecast/run.h"
 
 namespace iosage::forecast {
 namespace {
@@ -137,7 +137,7 @@ Guess StreamForecaster::predict(std::size_t step) const {
     const PerPredictor& mixture = mixture_.weights(step, now.trained.grade(), now.own.grade());
     std::array<float, code_count> votes{};
     const auto shares = trained_.followers_.shares(now.current, step);
-    std::transform(shares.begin(), shares.end(), votes.begin(), [&](float share) { return mixture.order_one * share; });
+    std::ranges::transform(shares, votes.begin(), [&](float share) { return mixture.order_one * share; });
     votes[now.current] += mixture.repeat_last;
     now.trained.vote(step, mixture.trained, votes);
     now.own.vote(step, mixture.own, votes);

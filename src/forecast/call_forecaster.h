@@ -1,6 +1,6 @@
 #pragma once
 
-#include "forecast/call_baselines.h"
+#include "forecast/call_model.h"
 #include "forecast/mixture_weights.h"
 
 namespace iosage::forecast {

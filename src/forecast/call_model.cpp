@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "base/limits.h"
-#include "forecast/sampling.h"
+#include "forecast/run.h"
 
 namespace iosage::forecast {
 namespace {
@@ -31,8 +32,7 @@ std::vector<std::string> names_by_frequency(const Runs& runs) {
             names.push_back(name);
         }
     }
-    std::stable_sort(names.begin(), names.end(),
-                     [&](const std::string& a, const std::string& b) { return counts.at(a) > counts.at(b); });
+    std::ranges::stable_sort(names, std::greater(), [&](const std::string& name) { return counts.at(name); });
     names.resize(std::min(names.size(), limits::forecast_names));
     return names;
 }
@@ -64,8 +64,7 @@ void keep_pieces(CallModel& model, const Run& run, std::size_t most_calls, std::
     std::vector<Stretch> kept = sample_stretches(std::move(streams), piece_length, most_calls);
     if (kept.size() > most_own_pieces) {
         // A crowd of short-lived helpers must not push out the processes that make the calls.
-        std::stable_sort(kept.begin(), kept.end(),
-                         [](const Stretch& a, const Stretch& b) { return a.size() > b.size(); });
+        std::ranges::stable_sort(kept, std::greater(), &Stretch::size);
         const auto rest = kept.begin() + static_cast<std::ptrdiff_t>(most_own_pieces / 2);
         const auto others = spread(std::vector(rest, kept.end()), most_own_pieces - most_own_pieces / 2);
         kept.erase(rest, kept.end());
@@ -114,6 +113,46 @@ Vocabulary::Vocabulary(std::vector<std::string> model_names, const Run& run) : n
 
 std::string_view Vocabulary::name(Code code) const {
     return code == no_call || code > names_.size() ? "(unseen)" : std::string_view(names_[code - 1U]);
+}
+
+FollowerTable::FollowerTable(const CallModel& model)
+    : width_(model.names.size() + 1), shares_(width_ * longest_horizon * width_) {
+    std::vector<float> overall(width_);
+    for (const Piece& piece : model.pieces) {
+        for (std::size_t place = 0; place < piece.size(); ++place) {
+            const Code later = piece[place].code;
+            if (later == unseen_call) {
+                continue;
+            }
+            ++overall[later];
+            for (std::size_t step = 1; step <= std::min(place, longest_horizon); ++step) {
+                ++shares_[row_of(piece[place - step].code, step) + later];
+            }
+        }
+    }
+    for (std::size_t start = 0; start < shares_.size(); start += width_) {
+        const std::span row = std::span(shares_).subspan(start, width_);
+        if (*std::max_element(row.begin(), row.end()) == 0) {
+            std::copy(overall.begin(), overall.end(), row.begin());
+        }
+        const float sum = std::max(std::accumulate(row.begin(), row.end(), 0.0F), 1.0F);
+        for (float& share : row) {
+            share /= sum;
+        }
+    }
+}
+
+std::size_t FollowerTable::row_of(Code current, std::size_t step) const {
+    return ((current < width_ ? current : no_call) * longest_horizon + step - 1) * width_;
+}
+
+std::span<const float> FollowerTable::shares(Code current, std::size_t step) const {
+    return std::span(shares_).subspan(row_of(current, step), width_);
+}
+
+Code FollowerTable::likeliest(Code current, std::size_t step) const {
+    const auto row = shares(current, step);
+    return static_cast<Code>(std::max_element(row.begin(), row.end()) - row.begin());
 }
 
 } // namespace iosage::forecast

@@ -5,8 +5,9 @@
 
 #include "base/hash.h"
 #include "base/parallel.h"
+#include "base/statistics.h"
 #include "forecast/call_forecaster.h"
-#include "forecast/sampling.h"
+#include "forecast/run.h"
 #include "support/ml/confusion.h"
 
 namespace iosage::forecast {
@@ -73,7 +74,7 @@ private:
             f1 += own.f1().value_or(0);
         }
         return {hits / static_cast<double>(rows_), precision / classes, recall / classes, f1 / classes,
-                changes_ > 0 ? std::optional(method.hits_on_changes / static_cast<double>(changes_)) : std::nullopt};
+                ratio(method.hits_on_changes, static_cast<double>(changes_))};
     }
 
     std::size_t step_;
@@ -128,7 +129,7 @@ std::vector<Tally> tally(const CallModel& model, const Run& test, std::span<cons
 
 std::vector<StepScores> scores_of(const std::vector<Tally>& tallies) {
     std::vector<StepScores> scores(tallies.size());
-    std::transform(tallies.begin(), tallies.end(), scores.begin(), [](const Tally& own) { return own.scores(); });
+    std::ranges::transform(tallies, scores.begin(), &Tally::scores);
     return scores;
 }
 
@@ -157,10 +158,10 @@ std::optional<double> share_of_new_sequences(const CallModel& model, const Run& 
             const auto hash =
                 hash_sequence(start, [&](std::size_t place) { return vocabulary.token(calls[place]).code; });
             ++all;
-            fresh += std::binary_search(known.begin(), known.end(), hash) ? 0 : 1;
+            fresh += std::ranges::binary_search(known, hash) ? 0 : 1;
         }
     }
-    return all > 0 ? std::optional(fresh / all) : std::nullopt;
+    return ratio(fresh, all);
 }
 
 std::optional<std::size_t> least_history(const std::vector<HistoryScores>& tried, std::size_t horizon) {
@@ -169,9 +170,8 @@ std::optional<std::size_t> least_history(const std::vector<HistoryScores>& tried
     for (const HistoryScores& own : tried) {
         best = std::max(best, accuracy(own).value_or(0));
     }
-    const auto found = std::find_if(tried.begin(), tried.end(), [&](const HistoryScores& own) {
-        return accuracy(own) >= best - history_tolerance;
-    });
+    const auto found = std::ranges::find_if(
+        tried, [&](const HistoryScores& own) { return accuracy(own) >= best - history_tolerance; });
     return found == tried.end() ? std::nullopt : std::optional(found->history);
 }
 
@@ -192,8 +192,7 @@ CallScores score_calls(const CallModel& model, const Run& test) {
             scores.classes.push_back({std::string(vocabulary.name(code)), rows, number <= model.names.size()});
         }
     }
-    std::stable_sort(scores.classes.begin(), scores.classes.end(),
-                     [](const ClassCount& a, const ClassCount& b) { return a.rows > b.rows; });
+    std::ranges::stable_sort(scores.classes, std::greater(), &ClassCount::rows);
     return scores;
 }
 

@@ -42,7 +42,7 @@ std::vector<const ForecastRun*> training_runs(const std::vector<ForecastRun>& ru
 
 Runs calls_of(const std::vector<const ForecastRun*>& runs) {
     Runs calls(runs.size());
-    std::transform(runs.begin(), runs.end(), calls.begin(), [](const ForecastRun* run) { return &run->run; });
+    std::ranges::transform(runs, calls.begin(), [](const ForecastRun* run) { return &run->run; });
     return calls;
 }
 
@@ -85,8 +85,7 @@ private:
         if (training.empty() && situation != Situation::only) {
             return;
         }
-        const auto same =
-            std::find_if(plans_.begin(), plans_.end(), [&](const Plan& plan) { return plan.training == training; });
+        const auto same = std::ranges::find(plans_, training, &Plan::training);
         if (same == plans_.end()) {
             plans_.push_back({{situation}, std::move(training)});
         } else {

@@ -1,11 +1,10 @@
-#include "forecast/read_run.h"
-
 #include <algorithm>
 #include <bit>
 #include <map>
 
 #include "base/unicode.h"
 #include "core/summarise/scan.h"
+#include "forecast/run.h"
 
 namespace iosage::forecast {
 namespace {
@@ -63,8 +62,7 @@ using Threads = std::multimap<std::int64_t, std::vector<SeenCall>>;
 using Processes = std::map<std::pair<std::string, std::int64_t>, Threads>;
 
 Processes group_by_process(std::vector<Part> parts, const Catalogue::Entries& entries) {
-    const bool has_storage_calls =
-        std::any_of(parts.begin(), parts.end(), [](const Part& part) { return part.has_storage_calls; });
+    const bool has_storage_calls = std::ranges::any_of(parts, &Part::has_storage_calls);
     std::erase_if(parts, [&](const Part& part) { return part.has_storage_calls != has_storage_calls; });
     Processes processes;
     for (Part& part : parts) {

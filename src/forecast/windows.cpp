@@ -26,8 +26,8 @@ double quantile(std::span<const std::int64_t> sorted, std::int64_t zeros, double
 std::optional<std::int64_t> threshold_above(double typical, std::span<const std::int64_t> sorted) {
     // Twice the typical count, and beyond what chance does to it.
     const double floor = std::max(2 * typical, typical + 4 * std::sqrt(std::max(typical, 1.0)));
-    const auto first = std::partition_point(sorted.begin(), sorted.end(),
-                                            [&](auto calls) { return static_cast<double>(calls) < floor; });
+    const auto first =
+        std::ranges::partition_point(sorted, [&](auto calls) { return static_cast<double>(calls) < floor; });
     if (first == sorted.end()) {
         return std::nullopt;
     }
@@ -52,7 +52,7 @@ Windows count_windows(const Run& run, Nanoseconds length) {
             add(parts, {call.time / length, call.count});
         }
     }
-    std::sort(parts.begin(), parts.end(), [](const auto& a, const auto& b) { return a.index < b.index; });
+    std::ranges::sort(parts, {}, &Windows::BusyWindow::index);
     Windows windows{run.duration() / length + 1, {}};
     for (const Windows::BusyWindow part : parts) {
         add(windows.busy, part);

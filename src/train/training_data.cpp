@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "base/parallel.h"
-#include "fleet/cleaning_rules.h"
+#include "fleet/job_row.h"
 #include "formats/inputs/inputs.h"
 #include "formats/source.h"
 #include "train/label_file.h"

@@ -6,7 +6,7 @@
 #include "detect/model.h"
 #include "detect/rules.h"
 #include "detect/total_features.h"
-#include "fleet/packed_features.h"
+#include "fleet/job_row.h"
 
 namespace iosage::train {
 

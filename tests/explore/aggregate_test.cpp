@@ -1,5 +1,5 @@
 #include "common/property.h"
-#include "explore/aggregate/aggregate_file.h"
+#include "explore/aggregate/aggregate_cache.h"
 #include "explore/aggregate/intervals.h"
 #include "explore/exploring.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/dice.h"
-#include "explore/character/agreement.h"
+#include "explore/compared_runs.h"
 #include "explore/exploring.h"
 #include "explore/report/character_report.h"
 

@@ -5,7 +5,7 @@
 #include "base/environment.h"
 #include "base/input_file.h"
 #include "common/recorder_traces.h"
-#include "explore/aggregate/aggregate_file.h"
+#include "explore/aggregate/aggregate_cache.h"
 #include "trace/tracing.h"
 
 namespace iosage::testing::ranks_test {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "explore/character/signature.h"
 #include "explore/exploring.h"
 
 namespace iosage::testing::resemblance_test {

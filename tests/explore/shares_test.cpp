@@ -1,7 +1,7 @@
-#include "explore/aggregate/shares.h"
+#include "explore/aggregate/team_aggregate.h"
 
 #include "common/property.h"
-#include "explore/aggregate/aggregate_file.h"
+#include "explore/aggregate/aggregate_cache.h"
 #include "explore/exploring.h"
 
 namespace iosage::testing::shares_test {

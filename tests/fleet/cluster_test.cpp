@@ -2,9 +2,9 @@
 #include <numeric>
 
 #include "common/job_builder.h"
+#include "fleet/clustering.h"
 #include "fleet/fleets.h"
-#include "fleet/scan/fleet_input.h"
-#include "fleet/separation.h"
+#include "fleet/selected_jobs.h"
 #include "fleet/study.h"
 #include "support/ml/linear.h"
 

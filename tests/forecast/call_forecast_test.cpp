@@ -4,7 +4,7 @@
 #include "common/trace_builder.h"
 #include "forecast/call_scores.h"
 #include "forecast/made_runs.h"
-#include "forecast/read_run.h"
+#include "forecast/run.h"
 
 namespace iosage::testing::call_forecast_test {
 namespace {

@@ -7,7 +7,7 @@
 #include "export/records.h"
 #include "fleet/job_row.h"
 #include "forecast/model.h"
-#include "forecast/read_run.h"
+#include "forecast/run.h"
 #include "formats/darshan/dxt_trace.h"
 #include "formats/source.h"
 #include "fuzz/bundle.h"

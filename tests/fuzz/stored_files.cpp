@@ -1,6 +1,6 @@
 #include "base/text.h"
-#include "forecast/prediction.h"
-#include "forecast/read_run.h"
+#include "forecast/forecasting.h"
+#include "forecast/run.h"
 #include "fuzz/bundle.h"
 #include "fuzz/checks.h"
 #include "fuzz/samples.h"

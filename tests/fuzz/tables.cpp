@@ -1,5 +1,5 @@
 #include "fleet/accounting.h"
-#include "fleet/job_table_file.h"
+#include "fleet/job_row.h"
 #include "formats/table.h"
 #include "fuzz/bundle.h"
 #include "fuzz/checks.h"

@@ -5,14 +5,23 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "formats/inputs/inputs.h"
 
 namespace iosage::diagnose {
 namespace {
 
 constexpr std::size_t key_count = 4;
+
+struct ComparedRun {
+    detect::Diagnosis diagnosis;
+    /// Each with keys by which it may match one of another run, the most telling first.
+    std::vector<std::pair<FamilyMetrics, std::vector<std::uint64_t>>> families;
+};
 
 /// Runs are often made in folders of their own.
 std::vector<std::uint64_t> keys_of(const std::string& name, const detect::FileUse& first) {
@@ -59,17 +68,15 @@ std::vector<FamilyChange> match_families(const ComparedRun& before, const Compar
     const auto weight = [&](const FamilyChange& change) {
         return std::max(effort(change.before), effort(change.after));
     };
-    std::stable_sort(changes.begin(), changes.end(),
-                     [&](const FamilyChange& a, const FamilyChange& b) { return weight(a) > weight(b); });
+    std::ranges::stable_sort(changes, std::greater(), weight);
     return changes;
 }
 
 bool could_show(const detect::Diagnosis& diagnosis, const detect::Finding& finding) {
     return finding.kind == detect::FindingKind::storage ||
-           std::any_of(diagnosis.patterns.begin(), diagnosis.patterns.end(),
-                       [&](const detect::PatternVerdict& pattern) {
-                           return pattern.name == finding.pattern && pattern.probability;
-                       });
+           std::ranges::any_of(diagnosis.patterns, [&](const detect::PatternVerdict& pattern) {
+               return pattern.name == finding.pattern && pattern.probability;
+           });
 }
 
 std::vector<PatternChange> compare_findings(const detect::Diagnosis& before, const detect::Diagnosis& after) {
@@ -89,7 +96,7 @@ std::vector<PatternChange> compare_findings(const detect::Diagnosis& before, con
             changes.push_back({finding.id, finding.title, kind, std::nullopt, finding.seconds});
         }
     }
-    std::stable_sort(changes.begin(), changes.end(), [](const auto& a, const auto& b) { return a.kind < b.kind; });
+    std::ranges::stable_sort(changes, {}, &PatternChange::kind);
     return changes;
 }
 
@@ -114,20 +121,35 @@ std::vector<std::string> doubts_about(const detect::JobSummary& before, const de
     return doubts;
 }
 
-} // namespace
-
-std::optional<double> FamilyMetrics::request_bytes() const {
-    return reads + writes > 0 ? std::optional((bytes_read + bytes_written) / (reads + writes)) : std::nullopt;
+Profile read_one_job(const std::string& path, unsigned threads) {
+    const formats::InputList inputs = formats::expand_inputs({path});
+    if (!inputs.errors.empty()) {
+        throw Error(inputs.errors[0]);
+    }
+    if (inputs.paths.size() == 1) {
+        return inputs.open(0).read_profile(diagnosed_modules, threads);
+    }
+    std::set<std::optional<std::int64_t>> jobs;
+    for (std::size_t index = 0; index < inputs.paths.size(); ++index) {
+        const Job job = inputs.open(index).read_profile({}, threads).job;
+        jobs.insert(job.id);
+        if (jobs.size() > 1 || job.processes > 1) {
+            throw Error(ErrorKind::usage, path, fmt::format("it holds {} runs", inputs.paths.size()),
+                        "name one of them");
+        }
+    }
+    formats::MergedInputs merged = formats::read_merged(inputs, diagnosed_modules, threads);
+    if (!merged.profile || !merged.errors.empty()) {
+        throw Error(merged.errors.at(0));
+    }
+    merged.profile->source = path;
+    return std::move(*merged.profile);
 }
 
-bool differ_in_work(double before, double after) {
-    // Logs and headers vary a little between runs that do the same work.
-    constexpr double tolerance = 0.05;
-    return std::abs(before - after) > std::max(tolerance * std::max(before, after), double{64 * KiB});
-}
-
-ComparedRun prepare_comparison(detect::JobView& job, detect::Diagnosis diagnosis) {
-    ComparedRun run{std::move(diagnosis), {}};
+ComparedRun read_run(const std::string& path, const Diagnoser& diagnoser, unsigned threads) {
+    const Profile profile = read_one_job(path, threads);
+    detect::JobView job(profile);
+    ComparedRun run{diagnoser.diagnose(profile).diagnosis, {}};
     detect::BehaviourMeter meter(job.activity());
     for (const detect::Family& family : job.families()) {
         const detect::Amounts& amounts = family.amounts;
@@ -147,7 +169,22 @@ ComparedRun prepare_comparison(detect::JobView& job, detect::Diagnosis diagnosis
     return run;
 }
 
-Comparison compare(const ComparedRun& before, const ComparedRun& after) {
+} // namespace
+
+std::optional<double> FamilyMetrics::request_bytes() const {
+    return ratio(bytes_read + bytes_written, reads + writes);
+}
+
+bool differ_in_work(double before, double after) {
+    // Logs and headers vary a little between runs that do the same work.
+    constexpr double tolerance = 0.05;
+    return std::abs(before - after) > std::max(tolerance * std::max(before, after), double{64 * KiB});
+}
+
+Comparison compare_inputs(const std::string& path_before, const std::string& path_after, const Diagnoser& diagnoser,
+                          unsigned threads) {
+    const ComparedRun before = read_run(path_before, diagnoser, threads);
+    const ComparedRun after = read_run(path_after, diagnoser, threads);
     Comparison comparison{.before = before.diagnosis.job, .after = after.diagnosis.job};
     const double first = comparison.before.runtime_seconds.value_or(0);
     const double second = comparison.after.runtime_seconds.value_or(0);

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "detect/diagnosis.h"
+#include "diagnose/diagnoser.h"
+#include "render/format.h"
 
 namespace iosage::diagnose {
 
@@ -22,12 +24,6 @@ struct FamilyMetrics {
 
     /// The mean; empty if no data moved.
     [[nodiscard]] std::optional<double> request_bytes() const;
-};
-
-struct ComparedRun {
-    detect::Diagnosis diagnosis;
-    /// Each with keys by which it may match one of another run, the most telling first.
-    std::vector<std::pair<FamilyMetrics, std::vector<std::uint64_t>>> families;
 };
 
 struct FamilyChange {
@@ -60,10 +56,14 @@ struct Comparison {
     std::vector<std::string> warnings;
 };
 
-ComparedRun prepare_comparison(detect::JobView& job, detect::Diagnosis diagnosis);
-Comparison compare(const ComparedRun& before, const ComparedRun& after);
-
 /// Whether two counts of bytes differ by more than headers, logs and the like account for.
 bool differ_in_work(double before, double after);
+
+/// Each is a log, a trace, or a folder with one job's logs or trace.
+Comparison compare_inputs(const std::string& path_before, const std::string& path_after, const Diagnoser& diagnoser,
+                          unsigned threads);
+
+/// As text, Markdown or JSON.
+std::string render_comparison(const Comparison& comparison, render::Format format, render::TextStyle style);
 
 } // namespace iosage::diagnose

@@ -1,11 +1,11 @@
-#include "diagnose/compare/report.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "diagnose/compare/comparison.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "render/render.h"
 
@@ -89,7 +89,7 @@ void write_families(render::Document& page, const Comparison& comparison) {
         return;
     }
     render::Table table{{"Files", "Run", "Count", "Time", "Read", "Written", "Requests", "Mean size"}, {}, 2};
-    for (const auto& [before, after] : std::span(changes).first(std::min(changes.size(), most_families))) {
+    for (const auto& [before, after] : std::views::take(changes, most_families)) {
         if (before) {
             table.rows.push_back(row_of(before->name, after ? "before" : "only before", *before, comparison.before));
         }

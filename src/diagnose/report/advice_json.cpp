@@ -1,6 +1,6 @@
 #include <array>
 
-#include "diagnose/report/advice_report.h"
+#include "diagnose/report/diagnosis_report.h"
 #include "render/render.h"
 
 namespace iosage::diagnose {
@@ -31,7 +31,9 @@ void write_llm_advice(JsonWriter& json, const advise::LlmAdvice& llm_advice) {
     json.end_array().field("notes", llm_advice.notes).end_object();
 }
 
-void write_recommendation(JsonWriter& json, const advise::Recommendation& entry, bool has_durations) {
+} // namespace
+
+void write_recommendation_json(JsonWriter& json, const advise::Recommendation& entry, bool has_durations) {
     const bool from_llm = entry.source == advise::AdviceSource::model;
     json.begin_object()
         .field("finding", entry.finding)
@@ -58,16 +60,10 @@ void write_recommendation(JsonWriter& json, const advise::Recommendation& entry,
     json.field("cautions", entry.cautions).field("doubts", entry.doubts).end_object();
 }
 
-} // namespace
-
-void write_recommendation_json(JsonWriter& json, const advise::Recommendation& entry) {
-    write_recommendation(json, entry, true);
-}
-
 void write_advice_json(JsonWriter& json, const JobReport& report) {
     json.key("recommendations").begin_array();
     for (const advise::Recommendation& entry : report.advice.recommendations) {
-        write_recommendation(json, entry, report.diagnosis.job.has_durations);
+        write_recommendation_json(json, entry, report.diagnosis.job.has_durations);
     }
     json.end_array().key("already_set").begin_array();
     for (const advise::AlreadySet& entry : report.advice.already_set) {

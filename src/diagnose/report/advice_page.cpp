@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "diagnose/report/advice_report.h"
+#include "diagnose/report/diagnosis_report.h"
 
 namespace iosage::diagnose {
 namespace {
@@ -68,8 +68,7 @@ void write_alternative(render::Document& page, const advise::Recommendation& ent
 
 std::size_t number_of(const JobReport& report, const std::string& id) {
     const std::vector<detect::Finding>& findings = report.diagnosis.findings;
-    const auto found = std::find_if(findings.begin(), findings.end(),
-                                    [&](const detect::Finding& finding) { return finding.id == id; });
+    const auto found = std::ranges::find(findings, id, &detect::Finding::id);
     return found == findings.end() || !found->worth_changing ? 0
                                                              : static_cast<std::size_t>(found - findings.begin()) + 1;
 }
@@ -84,10 +83,9 @@ const advise::Recommendation* change_elsewhere(const JobReport& report, const de
         if (entry.finding == finding.id) {
             return nullptr;
         }
-        const auto names = [&](const std::vector<std::string>& ids, const std::string& id) {
-            return std::count(ids.begin(), ids.end(), id) > 0;
-        };
-        if (related == nullptr && (names(entry.also_for, finding.id) || names(finding.related, entry.finding))) {
+        const bool is_related = std::ranges::count(entry.also_for, finding.id) > 0 ||
+                                std::ranges::count(finding.related, entry.finding) > 0;
+        if (related == nullptr && is_related) {
             related = &entry;
         }
     }
@@ -171,9 +169,7 @@ void write_llm_advice(render::Document& page, const JobReport& report) {
         return;
     }
     const std::vector<advise::Recommendation>& all = report.advice.recommendations;
-    const bool has_advice = std::any_of(all.begin(), all.end(), [](const advise::Recommendation& entry) {
-        return entry.source == advise::AdviceSource::model;
-    });
+    const bool has_advice = std::ranges::count(all, advise::AdviceSource::model, &advise::Recommendation::source) > 0;
     const std::string_view silence =
         llm_advice.dropped.empty() ? "suggests no change" : "gave no advice that passed the checks";
     page.paragraph(

@@ -1,4 +1,4 @@
-#include "diagnose/report/cards_report.h"
+#include "diagnose/report/diagnosis_report.h"
 
 #include "detect/card.h"
 

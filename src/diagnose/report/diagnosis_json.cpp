@@ -1,8 +1,6 @@
 #include <cmath>
 
-#include "diagnose/report/advice_report.h"
 #include "diagnose/report/diagnosis_report.h"
-#include "diagnose/report/peers_report.h"
 #include "render/render.h"
 
 namespace iosage::diagnose {
@@ -51,6 +49,24 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
         json.field("contribution", rounded(evidence.contribution, 1e4)).end_object();
     }
     json.end_array().end_object();
+}
+
+void write_peers_json(JsonWriter& json, const std::optional<Peers>& peers) {
+    if (!peers) {
+        json.null();
+        return;
+    }
+    constexpr std::array<std::string_view, 3> kinds{"application_and_size", "application", "size"};
+    json.begin_object().field("jobs", peers->jobs);
+    json.field("chosen_by",
+               peers->jobs > 0 ? std::optional(kinds[static_cast<std::size_t>(peers->kind)]) : std::nullopt);
+    json.field("throughput", peers->throughput).field("median_throughput", peers->median_throughput);
+    json.field("faster_than", peers->faster_than).field("io_share", peers->io_share);
+    json.field("median_io_share", peers->median_io_share).key("patterns").begin_object();
+    for (const auto& [pattern, share] : peers->pattern_shares) {
+        json.field(pattern, share);
+    }
+    json.end_object().end_object();
 }
 
 } // namespace

@@ -5,9 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "diagnose/report/advice_report.h"
 #include "diagnose/report/diagnosis_report.h"
-#include "diagnose/report/peers_report.h"
 #include "explore/report/html_report.h"
 
 namespace iosage::diagnose {
@@ -137,6 +135,30 @@ std::string verdict_without_changes(const detect::Diagnosis& diagnosis, std::siz
     }
     return diagnosis.findings.empty() ? "No bottleneck pattern found. Change nothing."
                                       : "No bottleneck costs this job real time. Change nothing.";
+}
+
+void write_peers(render::Document& page, const Peers& peers) {
+    if (peers.jobs == 0) {
+        page.paragraph("The store has too few jobs of this application, or of this size, to compare it with.");
+        return;
+    }
+    constexpr std::array<std::string_view, 3> kinds{"of the same application and about this size",
+                                                    "of the same application, at any size",
+                                                    "of about this size, from any application"};
+    page.heading(
+        fmt::format("Among {} {}", format_count(peers.jobs, "job"), kinds[static_cast<std::size_t>(peers.kind)]));
+    if (peers.throughput && peers.median_throughput && peers.faster_than) {
+        page.item(fmt::format("{}/s, faster than {} of them; their median is {}/s", format_bytes(*peers.throughput),
+                              format_share(*peers.faster_than), format_bytes(*peers.median_throughput)));
+    }
+    if (peers.io_share && peers.median_io_share) {
+        page.item(fmt::format("I/O takes {} of the run; their median is {}", format_share(*peers.io_share),
+                              format_share(*peers.median_io_share)));
+    }
+    for (const auto& [pattern, share] : peers.pattern_shares) {
+        page.item(fmt::format("{} of them show {}", format_share(share), pattern));
+    }
+    page.gap();
 }
 
 } // namespace

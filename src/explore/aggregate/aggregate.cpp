@@ -22,8 +22,8 @@ Timeline timeline_of(const Aggregate& aggregate, std::span<const Cell> cells, Na
     Timeline timeline{to_seconds(bin_width), 0, aggregate.knows_durations, {}, {}};
     timeline.bins = static_cast<std::size_t>(
         std::clamp(std::ceil(aggregate.runtime_seconds.value_or(0) / timeline.bin_seconds), 0.0, 1e6));
-    std::transform(aggregate.names.processes.begin(), aggregate.names.processes.end(),
-                   std::back_inserter(timeline.processes), [](const Process& process) { return name_of(process); });
+    std::ranges::transform(aggregate.names.processes, std::back_inserter(timeline.processes),
+                           [](const Process& process) { return name_of(process); });
     IdIndex index;
     for (const Cell& cell : cells) {
         const std::uint32_t process = aggregate.names.threads[cell.thread].process;
@@ -32,16 +32,13 @@ Timeline timeline_of(const Aggregate& aggregate, std::span<const Cell> cells, Na
             timeline.process_bins.push_back({process, cell.bin});
         }
         ProcessBin& process_bin = timeline.process_bins[number];
-        (aggregate.names.calls[cell.kind.call()].operation == Operation::read ? process_bin.bytes_read
-                                                                              : process_bin.bytes_written) +=
+        (aggregate.call_of(cell).operation == Operation::read ? process_bin.bytes_read : process_bin.bytes_written) +=
             static_cast<double>(cell.bytes);
         process_bin.seconds += to_seconds(cell.time);
         process_bin.calls += static_cast<double>(cell.calls);
         timeline.bins = std::max<std::size_t>(timeline.bins, cell.bin + 1);
     }
-    std::sort(timeline.process_bins.begin(), timeline.process_bins.end(), [](const ProcessBin& a, const ProcessBin& b) {
-        return std::pair(a.bin, a.process) < std::pair(b.bin, b.process);
-    });
+    std::ranges::sort(timeline.process_bins, {}, [](const ProcessBin& one) { return std::pair(one.bin, one.process); });
     return timeline;
 }
 

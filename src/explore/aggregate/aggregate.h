@@ -38,6 +38,11 @@ struct Aggregate {
     std::vector<std::pair<std::uint32_t, std::int64_t>> targets;
     std::vector<ResourceUse> resources;
     std::vector<std::string> warnings;
+
+    [[nodiscard]] const Call& call_of(const Cell& cell) const { return names.calls[cell.kind.call()]; }
+    [[nodiscard]] const Process& process_of(const Cell& cell) const {
+        return names.processes[names.threads[cell.thread].process];
+    }
 };
 
 /// "rank 3", "node7 pid 4211", "all ranks".

@@ -267,8 +267,7 @@ Aggregate AggregateBuilder::build(const ScanResult& scanned, unsigned threads) {
         aggregate.fine_cells = join_in_order(std::move(fine_.parts), numbers, threads);
     }
     std::vector<Cell> storage = aggregate.fine_cells.empty() ? aggregate.cells : aggregate.fine_cells;
-    std::erase_if(storage,
-                  [&](const Cell& cell) { return !is_storage(aggregate.names.calls[cell.kind.call()].layer); });
+    std::erase_if(storage, [&](const Cell& cell) { return !is_storage(aggregate.call_of(cell).layer); });
     aggregate.timeline = timeline_of(aggregate, storage, std::min(aggregate.fine_width, aggregate.bin_width));
     if (aggregate.program.empty() && !aggregate.names.processes.empty()) {
         aggregate.program = aggregate.names.processes[0].application;

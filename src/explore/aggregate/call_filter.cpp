@@ -52,8 +52,8 @@ constexpr std::array<Expression::Variable, field_count> variables{{{"file", Type
 
 std::array<Expression::Value, field_count> values_of(const Aggregate& aggregate, const Cell& cell) {
     const std::string& path = aggregate.names.files[cell.file];
-    const Process& process = aggregate.names.processes[aggregate.names.threads[cell.thread].process];
-    const Call& function = aggregate.names.calls[cell.kind.call()];
+    const Process& process = aggregate.process_of(cell);
+    const Call& function = aggregate.call_of(cell);
     const bool transfers = is_transfer(function.operation);
     const auto truth = [](bool holds) { return Expression::Value{holds ? 1.0 : 0.0}; };
     const double top_size = cell.kind.size_bin() < size_bin_edges.size()

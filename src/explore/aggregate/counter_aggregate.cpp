@@ -216,9 +216,7 @@ Timeline heatmap_timeline(const Profile& profile) {
                 std::max(0.0, static_cast<double>(heatmap->bytes_written[at]));
         }
     }
-    std::sort(timeline.process_bins.begin(), timeline.process_bins.end(), [](const ProcessBin& a, const ProcessBin& b) {
-        return std::pair(a.bin, a.process) < std::pair(b.bin, b.process);
-    });
+    std::ranges::sort(timeline.process_bins, {}, [](const ProcessBin& one) { return std::pair(one.bin, one.process); });
     return timeline;
 }
 

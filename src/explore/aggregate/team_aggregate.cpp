@@ -7,15 +7,49 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/sha256.h"
 #include "base/text.h"
 #include "explore/aggregate/archive.h"
-#include "explore/aggregate/shares.h"
+#include "explore/ordering.h"
 #include "formats/inputs/inputs.h"
 #include "formats/source.h"
 
 namespace iosage::explore {
 namespace {
+
+struct AggregatedShare {
+    std::size_t first = 0;
+    std::vector<ScannedPart> parts;
+    Catalogue::Entries names;
+    AggregateBuilder::PartialAggregate partial;
+};
+
+/// Gives another catalogue's entries their numbers in this one.
+Renumbering enter(const Catalogue::Entries& names, Catalogue& catalogue) {
+    Renumbering numbers;
+    for (const Thread& thread : names.threads) {
+        const Process& process = names.processes[thread.process];
+        numbers.threads.push_back(catalogue.add_thread(catalogue.add_process(process.node, process.id), thread.id));
+    }
+    for (const std::string& file : names.files) {
+        numbers.files.push_back(catalogue.add_file(file));
+    }
+    for (const Call& call : names.calls) {
+        numbers.calls.push_back(catalogue.add_call(call.name, call.layer));
+    }
+    return numbers;
+}
+
+void describe(const Process& process, Catalogue& catalogue) {
+    const std::uint32_t number = catalogue.add_process(process.node, process.id);
+    if (process.rank) {
+        catalogue.set_rank(number, *process.rank);
+    }
+    if (!process.application.empty()) {
+        catalogue.set_application(number, process.application);
+    }
+}
 
 /// More tasks even out parts of different sizes, and fewer send each name less often.
 constexpr std::size_t tasks_per_rank = 8;
@@ -30,6 +64,74 @@ struct Task {
 };
 
 } // namespace
+
+namespace archive {
+
+template <> inline constexpr bool is_plain<EventSummary> = true;
+template <> inline constexpr bool is_plain<AggregateBuilder::ProcessOverlap> = true;
+
+/// Without the stacks, which an Aggregate does not hold.
+template <> struct Fields<ScannedPart> {
+    static auto of(auto& part) {
+        return std::tie(part.summary, part.report.bad_lines, part.report.first_bad_line, part.report.is_cut_short,
+                        part.report.name, part.report.warnings);
+    }
+};
+template <> struct Fields<AggregatedShare> {
+    static auto of(auto& share) {
+        return std::tie(share.first, share.parts, share.names, share.partial.doublings.cells,
+                        share.partial.doublings.fine, share.partial.cells, share.partial.fine, share.partial.latest,
+                        share.partial.overlaps);
+    }
+};
+
+} // namespace archive
+
+std::string sum_up_share(const Trace& trace, const Share& share, const Binning& binning, unsigned threads) {
+    AggregateBuilder builder(binning);
+    builder.widen_to(share.doublings);
+    const std::vector<ObserverSource> observers{builder.observer()};
+    Catalogue catalogue;
+    std::vector<ScannedPart> parts(share.count);
+    run_in_order(share.count, threads, [&](std::size_t index) {
+        parts[index] = scan_part(trace, share.first + index, catalogue, observers);
+        return [] {};
+    });
+    archive::Writer writer;
+    writer(AggregatedShare{share.first, std::move(parts), catalogue.entries(), builder.take()});
+    return std::move(writer.bytes);
+}
+
+ShareMerger::ShareMerger(const Trace& trace, const Binning& binning)
+    : trace_(trace), builder_(binning), parts_(trace.part_count()) {}
+
+void ShareMerger::add(std::string_view bytes) {
+    AggregatedShare share;
+    archive::Reader reader{bytes};
+    reader(share);
+    if (!reader.is_sound || share.first > parts_.size() || share.parts.size() > parts_.size() - share.first) {
+        throw Error(ErrorKind::invalid, trace_.info().source, "a rank's sums cannot be read",
+                    "run the same build of iosage on every node");
+    }
+    const Renumbering numbers = enter(share.names, catalogue_);
+    for (auto* const heap : {&share.partial.cells, &share.partial.fine}) {
+        for (std::vector<Cell>& part : *heap) {
+            std::ranges::for_each(part, [&](Cell& cell) { numbers.apply_to(cell); });
+        }
+    }
+    builder_.add(std::move(share.partial));
+    std::move(share.parts.begin(), share.parts.end(), parts_.begin() + static_cast<std::ptrdiff_t>(share.first));
+    processes_[share.first] = std::move(share.names.processes);
+}
+
+Aggregate ShareMerger::build(unsigned threads) {
+    for (const auto& [first, processes] : processes_) {
+        for (const Process& process : processes) {
+            describe(process, catalogue_);
+        }
+    }
+    return builder_.build(join_parts(trace_.info(), parts_, catalogue_), threads);
+}
 
 template <> struct archive::Fields<Task> {
     static auto of(auto& task) {
@@ -90,8 +192,7 @@ bool can_be_spread(const Trace& trace, const TraceAddress& address) {
         std::error_code ignored;
         return path != "-" && !std::filesystem::is_other(path, ignored);
     };
-    return trace.part_count() > 1 && !address.paths.empty() &&
-           std::all_of(address.paths.begin(), address.paths.end(), can_be_opened_again);
+    return trace.part_count() > 1 && !address.paths.empty() && std::ranges::all_of(address.paths, can_be_opened_again);
 }
 
 Aggregate aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,

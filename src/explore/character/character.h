@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "explore/character/rhythm.h"
+#include "explore/dimension.h"
 
 namespace iosage::explore {
 
@@ -59,5 +60,8 @@ struct Characterisation {
 
 /// Sums each so many neighbours as leave at most `most` counts.
 std::vector<double> coarsened(std::span<const double> counts, std::size_t most);
+
+/// The aggregate must have times.
+Characterisation characterise(const Aggregate& aggregate, const CellList& cells);
 
 } // namespace iosage::explore

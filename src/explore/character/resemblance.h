@@ -1,12 +1,39 @@
 #pragma once
 
+#include <array>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/error.h"
+#include "explore/aggregate/aggregate.h"
+#include "formats/run_label.h"
+
 namespace iosage::explore {
 
-struct Signature;
+/// What tells a program's trace from another's, whatever its length, its folders and its tracer.
+struct Signature {
+    /// What a tracer sees: POSIX reads and writes; also opens and changes to names; or any call.
+    enum class Visibility : std::uint8_t { transfers, common_calls, all_calls };
+    /// A count for each trait, and the least visibility that shows it.
+    using Traits = std::map<std::pair<std::string, Visibility>, double>;
+
+    std::string format;
+    Visibility visibility = Visibility::all_calls;
+    /// On the program's own files: operations with their sizes.
+    Traits operations;
+    /// The extensions of those files, with what is done to them.
+    Traits files;
+    /// The names of the modules, settings and system files that it opens.
+    Traits surroundings;
+};
+
+Signature signature_of(const Aggregate& aggregate);
+
+/// From 0 for the same behaviour to 1 for nothing in common, in what both tracers can see.
+double distance_between(const Signature& first, const Signature& second);
 
 struct KnownRun {
     std::string application;
@@ -37,5 +64,25 @@ struct Resemblance {
 };
 
 Resemblance find_resemblance(const Signature& trace, const std::vector<KnownRun>& known);
+
+/// The runs below a folder, each labelled with its application by where it lies.
+class KnownRuns {
+public:
+    /// A run that cannot be read is left out and added to `errors`. Throws if none is left.
+    KnownRuns(std::string folder, const std::function<Aggregate(const Trace&)>& sum_up, std::vector<Error>& errors);
+
+    /// Leaves out the run that lies at `path`.
+    [[nodiscard]] Resemblance judge(const Aggregate& aggregate, const std::string& path) const;
+
+private:
+    struct Run {
+        std::string path;
+        formats::RunLabel label;
+        Signature signature;
+    };
+
+    std::string folder_;
+    std::vector<Run> runs_;
+};
 
 } // namespace iosage::explore

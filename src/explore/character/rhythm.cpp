@@ -134,8 +134,7 @@ Rhythm find_rhythm(Counts counts, double bin_seconds) {
     Rhythm rhythm{
         .start_share = sum(counts.first(edge)) / all,
         .end_share = sum(counts.last(edge)) / all,
-        .from_seconds =
-            bin_seconds * static_cast<double>(std::find_if(counts.begin(), counts.end(), is_busy) - counts.begin()),
+        .from_seconds = bin_seconds * static_cast<double>(std::ranges::find_if(counts, is_busy) - counts.begin()),
         .to_seconds =
             bin_seconds * static_cast<double>(counts.rend() - std::find_if(counts.rbegin(), counts.rend(), is_busy))};
     if (const auto recurrence = find_recurrence(counts, middle)) {

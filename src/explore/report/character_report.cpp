@@ -7,8 +7,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "explore/character/character.h"
-#include "explore/character/resemblance.h"
 
 namespace iosage::explore {
 namespace {

@@ -3,15 +3,11 @@
 #include <span>
 
 #include "base/json_writer.h"
+#include "explore/character/character.h"
+#include "explore/character/resemblance.h"
 #include "render/document.h"
 
 namespace iosage::explore {
-
-struct Characterisation;
-struct TimeSeries;
-struct FirstNode;
-struct NodeGroup;
-struct Resemblance;
 
 /// A character for each stretch of the run, the highest for the greatest count and a dot for none.
 /// `fills_width` stretches it, so that runs of different lengths line up.

@@ -1,9 +1,8 @@
-#include "explore/report/chart_data.h"
-
-#include <algorithm>
+#include <ranges>
 
 #include "explore/character/character.h"
 #include "explore/report/character_report.h"
+#include "explore/report/html_report.h"
 #include "render/html/encoding.h"
 
 namespace iosage::explore {
@@ -70,7 +69,7 @@ void write_phases(JsonWriter& json, const Phases& phases) {
     constexpr std::size_t most_phases = 512;
     json.key("phases").begin_object().field("count", phases.list.size()).field("period", phases.period_seconds);
     json.key("list").begin_array();
-    for (const Phase& phase : std::span(phases.list).first(std::min(phases.list.size(), most_phases))) {
+    for (const Phase& phase : std::views::take(phases.list, most_phases)) {
         json.begin_object().field("start", static_cast<float>(phase.start)).field("end", static_cast<float>(phase.end));
         json.field("read", phase.bytes_read).field("written", phase.bytes_written);
         json.field("processes", phase.processes).end_object();
@@ -114,7 +113,7 @@ void write_calls(JsonWriter& json, const Characterisation* character) {
         json.begin_object().field("name", label(name_of(group))).field("nodes", group.nodes).end_object();
     }
     json.end_array().key("list").begin_array();
-    for (const CallSeries& call : std::span(character->calls).first(std::min(character->calls.size(), most_calls))) {
+    for (const CallSeries& call : std::views::take(character->calls, most_calls)) {
         write_series(json.begin_object().field("name", label(call.call)), call.whole);
         json.key("byNode").begin_array();
         for (const TimeSeries& series : call.by_node) {

@@ -1,12 +1,12 @@
-#include "explore/report/compared_runs_report.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "explore/report/character_report.h"
+#include "explore/report/exploration_report.h"
 #include "render/render.h"
 #include "render/table_writer.h"
 
@@ -95,7 +95,7 @@ void write_page(render::Document& page, const ComparedRuns& compared) {
             const std::vector<std::string> names = set.agreement.differing(aspect.differs);
             page.labelled_item(aspect.label, names.empty() ? "alike" : "different for " + join(names, ", "));
         }
-        for (const RunSet::Run& run : std::span(set.runs).first(std::min(set.runs.size(), most_runs))) {
+        for (const RunSet::Run& run : std::views::take(set.runs, most_runs)) {
             if (run.first_node) {
                 page.labelled_item(run.name + ':', describe(*run.first_node));
             }

@@ -63,7 +63,7 @@ void write_workload(render::Document& page, const Workload& workload) {
     }
     if (!workload.knows_durations) {
         table.header.pop_back();
-        std::for_each(table.rows.begin(), table.rows.end(), [](auto& row) { row.pop_back(); });
+        std::ranges::for_each(table.rows, [](auto& row) { row.pop_back(); });
     }
     page.table(table);
 }

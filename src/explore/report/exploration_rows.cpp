@@ -1,9 +1,8 @@
-#include "explore/report/exploration_rows.h"
-
 #include <cmath>
 
 #include "base/text.h"
 #include "core/summarise/scan.h"
+#include "explore/report/exploration_report.h"
 
 namespace iosage::explore {
 namespace {

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "explore/report/chart_data.h"
 #include "explore/report/exploration_report.h"
-#include "explore/report/table_data.h"
 #include "formats/run_label.h"
 #include "render/html/encoding.h"
 

@@ -1,5 +1,3 @@
-#include "explore/report/table_data.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "explore/report/html_report.h"
 #include "render/html/encoding.h"
 
 namespace iosage::explore {
@@ -71,7 +70,7 @@ private:
         json_.value(static_cast<int>(subject.level)).begin_array();
         for (const std::string& id : subject.findings) {
             const std::vector<Bottleneck>& all = exploration_.findings;
-            const auto found = std::find_if(all.begin(), all.end(), [&](const auto& one) { return one.id == id; });
+            const auto found = std::ranges::find(all, id, &Bottleneck::id);
             json_.value(number_of(found == all.end() ? id : found->title));
         }
         json_.end_array();
@@ -79,9 +78,8 @@ private:
 
     void write_drill_down(const View& parent, const Subject& subject) {
         const std::vector<DrillDown>& all = exploration_.charts.drill_downs;
-        const auto found = std::find_if(all.begin(), all.end(), [&](const DrillDown& one) {
-            return one.view == parent.name && one.subject == subject.name;
-        });
+        const auto found = std::ranges::find_if(
+            all, [&](const DrillDown& one) { return one.view == parent.name && one.subject == subject.name; });
         if (found == all.end()) {
             return;
         }

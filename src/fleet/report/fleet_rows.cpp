@@ -1,6 +1,6 @@
-#include "fleet/report/fleet_rows.h"
-
 #include <algorithm>
+
+#include "fleet/report/fleet_report.h"
 
 namespace iosage::fleet {
 

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -20,7 +21,7 @@ std::string median_of(const Errors& errors) {
 
 std::string main_names(const std::vector<std::pair<std::string, std::size_t>>& counts, std::size_t jobs) {
     std::vector<std::string> names;
-    for (const auto& [name, count] : std::span(counts).first(std::min<std::size_t>(counts.size(), 2))) {
+    for (const auto& [name, count] : std::views::take(counts, 2)) {
         if (!name.empty() && (names.empty() || 10 * count >= jobs)) {
             names.push_back(
                 fmt::format("{} {}", name, format_share(static_cast<double>(count) / static_cast<double>(jobs))));
@@ -80,7 +81,7 @@ void write_effects(render::Document& page, const JobTable& table, const Throughp
     // A difference within the noise between identical jobs is no finding.
     const double noise = std::max(model.floor.errors.jobs > 0 ? model.floor.errors.median() : 1, 1.05);
     std::size_t shown = 0;
-    for (const Effect& effect : std::span(model.effects).first(std::min(model.effects.size(), most_effects))) {
+    for (const Effect& effect : std::views::take(model.effects, most_effects)) {
         const Feature& feature = table.features[effect.feature];
         const double size = std::max(effect.factor, 1 / effect.factor);
         constexpr double least_range = 0.01;
@@ -102,7 +103,7 @@ void write_effects(render::Document& page, const JobTable& table, const Throughp
 void write_groups(render::Document& page, const FleetStudy& result) {
     constexpr std::size_t most_groups = 12;
     const std::vector<GroupStudy>& groups = result.study.groups;
-    for (const GroupStudy& group : std::span(groups).first(std::min(groups.size(), most_groups))) {
+    for (const GroupStudy& group : std::views::take(groups, most_groups)) {
         const Composition& composition = group.composition;
         page.heading(fmt::format("Cluster {}: {} jobs, {} to {}", group.group.node, format_count(composition.jobs),
                                  rate(composition.throughput[0]), rate(composition.throughput[2])));

@@ -1,9 +1,8 @@
-#include "fleet/report/scan_report.h"
-
 #include <fmt/format.h>
 
 #include "base/text.h"
 #include "base/units.h"
+#include "fleet/report/fleet_report.h"
 #include "render/render.h"
 
 namespace iosage::fleet {

@@ -8,7 +8,7 @@
 #include "base/parallel.h"
 #include "base/stop_signals.h"
 #include "base/units.h"
-#include "fleet/job_table_file.h"
+#include "fleet/job_row.h"
 #include "fleet/scan/scan_work.h"
 
 namespace iosage::fleet {
@@ -108,7 +108,7 @@ private:
             writer_.forget_failure(path);
             const std::size_t before = writer_.remove_table(path);
             for (const JobEntry& entry : entries) {
-                count(writer_.add(entry));
+                counts_.count(writer_.add(entry));
             }
             const std::size_t again = std::min(before, counts_.added);
             counts_.added -= again;
@@ -121,15 +121,9 @@ private:
                            request_.shard.count);
     }
 
-    void count(StoreWriter::Change change) {
-        using Change = StoreWriter::Change;
-        ++(change == Change::added ? counts_.added
-                                   : (change == Change::updated ? counts_.updated : counts_.duplicates));
-    }
-
     void take(const ScanOutcome& outcome, const std::string& subject) {
         if (outcome.kind == ScanOutcome::Kind::diagnosed) {
-            count(writer_.add(outcome.job));
+            counts_.count(writer_.add(outcome.job));
             writer_.add(outcome.log);
         } else if (outcome.kind == ScanOutcome::Kind::bad) {
             ++counts_.bad;

@@ -15,12 +15,7 @@ struct ScanRequest {
     std::function<void(const Error&)> on_bad_log = [](const Error&) {};
 };
 
-struct ScanCounts {
-    std::size_t added = 0;
-    /// By another model than before.
-    std::size_t updated = 0;
-    /// Copies of logs that the store has.
-    std::size_t duplicates = 0;
+struct ScanCounts : ChangeCounts {
     std::size_t unchanged = 0;
     std::size_t unchanged_archives = 0;
     std::size_t bad = 0;

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "fleet/report/fleet_rows.h"
-#include "fleet/scan/fleet_input.h"
-#include "fleet/serve/search.h"
+#include "fleet/report/fleet_report.h"
+#include "fleet/selected_jobs.h"
 #include "fleet/serve/views.h"
 
 namespace iosage::serve {
@@ -52,10 +51,7 @@ Response Dashboard::route(const Request& request) {
     const std::string_view path = request.path;
     const Snapshot snapshot = loader_.snapshot();
     if (path == "/") {
-        Response response;
-        response.type = "text/html; charset=utf-8";
-        response.body = page_.html;
-        return response;
+        return {.type = "text/html; charset=utf-8", .body = page_.html};
     }
     if (path == "/api/status") {
         return json_response(status_json(snapshot, request_));
@@ -108,8 +104,7 @@ Response Dashboard::cluster(const Snapshot& snapshot, std::string_view path) {
 }
 
 Response Dashboard::export_jobs(const Snapshot& snapshot, const Request& request) {
-    Response response;
-    response.type = "text/csv; charset=utf-8";
+    Response response{.type = "text/csv; charset=utf-8"};
     response.headers["Content-Disposition"] = "attachment; filename=\"jobs.csv\"";
     response.next_piece = [this, snapshot, places = select_jobs(snapshot, request), done = std::size_t{0},
                            has_header = false]() mutable {

@@ -1,10 +1,23 @@
 #pragma once
 
+#include <string>
+
+#include "base/embedded.h"
 #include "fleet/serve/http.h"
 #include "fleet/serve/loader.h"
-#include "fleet/serve/page.h"
 
 namespace iosage::serve {
+
+/// The style sheets and scripts of page/, sorted by path. The build generates the definition.
+std::span<const EmbeddedFile> dashboard_assets();
+
+/// The one page, with its style and script inside it and nothing of the fleet.
+struct WebPage {
+    std::string html;
+    std::string security_policy;
+};
+
+WebPage make_page();
 
 /// The routes. It starts to load the fleet at once, and answers from many threads meanwhile.
 class Dashboard {

@@ -42,14 +42,11 @@ std::string_view Request::parameter(std::string_view name) const {
 }
 
 Response json_response(std::string body) {
-    Response response;
-    response.body = std::move(body);
-    return response;
+    return {.body = std::move(body)};
 }
 
 Response error_response(const Refusal& refusal) {
-    Response response;
-    response.status = refusal.status;
+    Response response{.status = refusal.status};
     JsonWriter(response.body, JsonWriter::Layout::one_line).begin_object().field("error", refusal.message).end_object();
     if (refusal.status == 401) {
         response.headers["WWW-Authenticate"] = "Bearer";

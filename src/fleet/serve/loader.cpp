@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "fleet/scan/fleet_input.h"
+#include "base/numbering.h"
+#include "fleet/selected_jobs.h"
 #include "fleet/serve/http.h"
 #include "fleet/serve/views.h"
 #include "fleet/stats.h"
@@ -25,7 +26,44 @@ std::optional<std::vector<std::uint32_t>> places_in(const JobIndex& index, const
     return places.size() == table.jobs.size() ? std::optional(std::move(places)) : std::nullopt;
 }
 
+JobIndex load_job_index(const fleet::Store& store, const fleet::Filter& filter, const fleet::Aliases& aliases) {
+    enum { key, id, start_time, user, application, processes, bytes, throughput, recoverable };
+    constexpr std::string_view columns = "key, job_id, start_time, user, application, processes, "
+                                         "bytes_read + bytes_written, throughput, recoverable_seconds";
+    JobIndex index;
+    Numbering users;
+    Numbering applications;
+    for (auto rows = filter.select(store, columns); rows.next();) {
+        const auto brief = [&](int column) { return static_cast<float>(rows.number(column)); };
+        JobIndex::Job job{.id = rows.is_null(id) ? -1 : rows.integer(id),
+                          .start_time = rows.number(start_time),
+                          .user = users.number_of(rows.text(user)),
+                          .application = applications.number_of(rows.text(application)),
+                          .processes = brief(processes),
+                          .bytes = brief(bytes),
+                          .throughput = brief(throughput),
+                          .recoverable_seconds = brief(recoverable)};
+        rows.text(key).copy(job.key.data(), job.key.size());
+        index.jobs.push_back(job);
+    }
+    for (const std::string& name : users.names()) {
+        index.users.push_back(aliases.user(name));
+    }
+    for (const std::string& name : applications.names()) {
+        index.applications.push_back(aliases.application(name));
+    }
+    return index;
+}
+
 } // namespace
+
+std::optional<std::uint32_t> JobIndex::find(std::string_view key) const {
+    const auto found = std::ranges::lower_bound(jobs, key, {}, &Job::key_text);
+    if (found == jobs.end() || found->key_text() != key) {
+        return std::nullopt;
+    }
+    return static_cast<std::uint32_t>(found - jobs.begin());
+}
 
 std::optional<std::uint32_t> Clusters::node_at(std::uint32_t place) const {
     const auto found = std::ranges::lower_bound(places, place);
@@ -83,9 +121,8 @@ void Loader::load(Snapshot& next) {
     next.index = std::make_shared<JobIndex>(load_job_index(*store, request_.filter, aliases));
     publish(next, "summing");
 
-    fleet::StatsRequest summing;
-    summing.filter = request_.filter;
-    summing.accounting = request_.accounting ? &*request_.accounting : nullptr;
+    const fleet::StatsRequest summing{.filter = request_.filter,
+                                      .accounting = request_.accounting ? &*request_.accounting : nullptr};
     next.overview =
         std::make_shared<std::string>(overview_json(fleet::compute_stats(*store, summing, aliases), *next.index));
     publish(next, "clustering");

@@ -1,7 +1,6 @@
-#include "fleet/serve/page.h"
-
 #include <fmt/format.h>
 
+#include "fleet/serve/dashboard.h"
 #include "render/html/assets.h"
 
 namespace iosage::serve {

@@ -1,5 +1,3 @@
-#include "fleet/serve/search.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,23 +1,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "forecast/report/report.h"
-#include "forecast/report/wording.h"
 
 namespace iosage::forecast {
 namespace {
-
-using namespace wording;
 
 constexpr std::size_t most_listed_classes = 8;
 
 std::string situations_of(const ForecastTrial& trial) {
     std::vector<std::string> names(trial.situations.size());
-    std::transform(trial.situations.begin(), trial.situations.end(), names.begin(),
-                   [](Situation situation) { return name_of(situation); });
+    std::ranges::transform(trial.situations, names.begin(), [](Situation situation) { return name_of(situation); });
     return join(names, ", ");
 }
 
@@ -50,7 +47,7 @@ render::Table call_table(const ForecastTest& test) {
 void write_classes(render::Document& page, const ForecastTrial& trial) {
     const CallScores& calls = trial.calls;
     std::vector<std::string> parts;
-    for (const ClassCount& own : std::span(calls.classes).first(std::min(calls.classes.size(), most_listed_classes))) {
+    for (const ClassCount& own : std::views::take(calls.classes, most_listed_classes)) {
         parts.push_back(
             fmt::format("{} {}{}", own.name, format_count(own.rows), own.is_in_training ? "" : " (not in training)"));
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "forecast/report/report.h"
-#include "forecast/report/wording.h"
 #include "render/html/encoding.h"
 
 namespace iosage::forecast {
@@ -21,9 +20,9 @@ Legend method_legend(std::span<const std::string_view> names) {
     Legend legend;
     for (const std::string_view name : names) {
         const bool is_baseline = legend.size() >= 2;
-        legend.emplace_back(wording::spaced(name), render::Style{.stroke = colours.at(legend.size()),
-                                                                 .width = is_baseline ? 1.25 : 2,
-                                                                 .is_dashed = is_baseline});
+        legend.emplace_back(spaced(name), render::Style{.stroke = colours.at(legend.size()),
+                                                        .width = is_baseline ? 1.25 : 2,
+                                                        .is_dashed = is_baseline});
     }
     return legend;
 }

@@ -2,12 +2,9 @@
 
 #include "base/units.h"
 #include "forecast/report/report.h"
-#include "forecast/report/wording.h"
 
 namespace iosage::forecast {
 namespace {
-
-using namespace wording;
 
 /// A row for each stretch of one call, with its lowest confidence.
 render::Table next_calls(const std::vector<PredictedCall>& next) {

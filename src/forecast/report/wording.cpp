@@ -1,12 +1,11 @@
-#include "forecast/report/wording.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/units.h"
+#include "forecast/report/report.h"
 
-namespace iosage::forecast::wording {
+namespace iosage::forecast {
 
 std::string spaced(std::string_view name) {
     std::string text(name);
@@ -39,4 +38,4 @@ std::string nothing_stands_out(double window_seconds) {
     return fmt::format("no training window of {} stands out after the start-up", time_text(window_seconds));
 }
 
-} // namespace iosage::forecast::wording
+} // namespace iosage::forecast

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "diagnose/report/advice_report.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "render/render.h"
 #include "tune/report/report.h"

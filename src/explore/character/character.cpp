@@ -1,4 +1,4 @@
-#include "explore/character/characterise.h"
+#include "explore/character/character.h"
 
 #include <algorithm>
 #include <cmath>
@@ -147,7 +147,7 @@ private:
         std::vector<double> whole(bins_);
         for (const std::vector<double>& counts : tally.counts) {
             series.by_node.push_back(series_of(counts));
-            std::transform(whole.begin(), whole.end(), counts.begin(), whole.begin(), std::plus<>());
+            std::ranges::transform(whole, counts, whole.begin(), std::plus<>());
         }
         series.whole = tally.counts.size() == 1 ? series.by_node[0] : series_of(whole);
         return series;
