@@ -123,14 +123,17 @@ std::vector<std::string> views_to_build(const Aggregate& aggregate, const Query&
     return names;
 }
 
-bool is_mostly_shared(const Aggregate& aggregate, const CellList& cells) {
+void note_shared_files(const Aggregate& aggregate, const CellList& cells, Exploration& result) {
     double balance = 0;
     for (const std::uint32_t index : cells) {
         const Cell& cell = aggregate.cells[index];
         const bool is_shared = aggregate.process_of(cell).id == all_ranks;
         balance += (is_shared ? 1 : -1) * to_seconds(cell.time);
     }
-    return balance > 0;
+    if (balance > 0) {
+        result.warnings.emplace_back("of files that all ranks use, Darshan keeps only the slowest rank's part, so "
+                                     "the rank balance shows the other ranks as equal");
+    }
 }
 
 std::shared_ptr<const Characterisation> character_of(const Aggregate& aggregate, const CellList& cells) {
@@ -226,10 +229,7 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
     result.character = character_of(aggregate, cells);
     if (query.for_page) {
         result.charts = build_charts(basis, cells, timeline);
-    }
-    if (query.for_page && is_mostly_shared(aggregate, cells)) {
-        result.warnings.emplace_back("of files that all ranks use, Darshan keeps only the slowest rank's part, so "
-                                     "the rank balance shows the other ranks as equal");
+        note_shared_files(aggregate, cells, result);
     }
     result.findings = attribution.findings;
     std::ranges::stable_sort(result.findings, std::greater(), &Bottleneck::lost_seconds);
