@@ -165,6 +165,7 @@ public:
     virtual ~Trace() = default;
 
     [[nodiscard]] const TraceInfo& info() const { return info_; }
+    void add_warning(std::string warning) { info_.warnings.push_back(std::move(warning)); }
     /// Every file that reading depends on.
     [[nodiscard]] virtual std::vector<std::string> files() const = 0;
     [[nodiscard]] virtual std::size_t part_count() const = 0;

@@ -1,10 +1,14 @@
 #include "formats/source.h"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <unordered_map>
 
 #include "base/folders.h"
 #include "base/input_file.h"
 #include "base/secrets.h"
+#include "base/text.h"
 #include "core/summarise/profile_builder.h"
 
 namespace iosage::formats {
@@ -91,8 +95,14 @@ Source Source::open_parts(std::vector<std::string> paths, std::string name) {
     if (format == nullptr) {
         throw Error(ErrorKind::not_found, name, "the folder holds no trace", "check the path");
     }
-    std::erase_if(paths, [&](const std::string& path) { return !is_part_of(*format, path); });
-    return {*format, format->open_files(std::vector<LazyFile>(paths.begin(), paths.end()), std::move(name))};
+    const auto others =
+        std::ranges::stable_partition(paths, [&](const std::string& path) { return is_part_of(*format, path); });
+    auto trace = format->open_files(std::vector<LazyFile>(paths.begin(), others.begin()), std::move(name));
+    if (const auto other = std::ranges::find_if(others, is_trace_part); other != others.end()) {
+        trace->add_warning(fmt::format("the folder is read as {}, so files of other traces, such as {}, are left out",
+                                       format->name, base_name(*other)));
+    }
+    return {*format, std::move(trace)};
 }
 
 Profile Source::read_profile(ModuleSet wanted, unsigned threads) const {

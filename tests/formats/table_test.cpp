@@ -25,7 +25,9 @@ TEST(FormatTable, AFoldersTraceHasOnlyThePartsOfOneFormat) {
     folder.write("renamed", "[\n" + event_line("write"));
     folder.write("notes.txt", "hello\n");
     folder.write("7.json", R"([{"systemcall": "read", "timestamp": "2024-01-01T00:00:00.000000"}])");
-    EXPECT_THAT(Source::open(folder.path()).trace()->files(), ElementsAre(folder / "a.pfw", folder / "renamed"));
+    const Source source = Source::open(folder.path());
+    EXPECT_THAT(source.trace()->files(), ElementsAre(folder / "a.pfw", folder / "renamed"));
+    EXPECT_THAT(source.trace()->info().warnings, ElementsAre(HasSubstr("such as 7.json, are left out")));
 }
 
 TEST(FormatTable, ARefusalNamesWhatAnotherCommandReads) {
