@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "forecast/call_forecaster.h"
 #include "forecast/forecasting.h"
 

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <thread>
 
-#include "base/own_binary.h"
+#include "base/parts.h"
 #include "python/commands.h"
 #include "python/json_table.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/json_writer.h"
 #include "core/summarise/profile_builder.h"
-#include "formats/darshan/dxt_trace.h"
+#include "formats/darshan/dxt.h"
 #include "formats/inputs/inputs.h"
 #include "python/commands.h"
 #include "python/recording_frames.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "advise/remedy.h"
-#include "base/document.h"
 #include "base/knowledge_files.h"
+#include "base/node.h"
 
 namespace iosage::advise {
 

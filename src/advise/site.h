@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "advise/remedy.h"
-#include "base/document.h"
+#include "base/node.h"
 
 namespace iosage::advise {
 

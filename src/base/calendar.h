@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -53,6 +54,19 @@ public:
 private:
     std::int64_t second_ = -1;
     std::array<char, 33> text_{};
+};
+
+/// The seconds in "90", "1.5h", "10 min", or as Slurm prints them in "2:30", "1:00:00" and "1-12:00:00".
+std::optional<double> parse_duration(std::string_view text);
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 } // namespace iosage::inline base

@@ -17,7 +17,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/folders.h"
-#include "base/own_binary.h"
+#include "base/parts.h"
 #include "base/text.h"
 #include "base/units.h"
 

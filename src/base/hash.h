@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace iosage::inline base {
@@ -20,5 +21,8 @@ constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
     hash = (hash ^ hash >> 27U) * 0x94d049bb133111eb;
     return hash ^ hash >> 31U;
 }
+
+/// The SHA-256 digest (FIPS 180-4), in hexadecimal.
+std::string sha256(std::string_view bytes);
 
 } // namespace iosage::inline base

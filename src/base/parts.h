@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace iosage::inline base {
@@ -12,5 +13,11 @@ std::string how_to_get(InstalledPart part);
 
 /// How the loader ends a program that lacks one of its libraries.
 constexpr int status_without_libraries = 127;
+
+/// The file that this code was loaded from: the program, or the Python module.
+std::filesystem::path own_binary();
+
+/// The libexec/iosage that was installed with this program or Python module.
+std::filesystem::path components_folder(const std::filesystem::path& binary);
 
 } // namespace iosage::inline base

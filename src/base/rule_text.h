@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "base/document.h"
 #include "base/expression.h"
+#include "base/node.h"
 
 // The conditions and templates of rule files. docs/settings.md describes both.
 namespace iosage::inline base {

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/text.h"
 
 namespace iosage::inline base {
 
@@ -58,5 +61,21 @@ std::size_t edit_distance(std::string_view a, std::string_view b);
 
 /// Breaks text at blanks into lines of at most `width` characters, where its words allow.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
+
+/// A key to sort by, with each number's length before it, so that c9 sorts before c10.
+inline std::string in_natural_order(std::string_view name) {
+    std::string key;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        if (is_digit(name[at]) && (at == 0 || !is_digit(name[at - 1]))) {
+            key += {'0', static_cast<char>(std::min(name.find_first_not_of("0123456789", at), name.size()) - at)};
+        }
+        key += name[at];
+    }
+    return key;
+}
+
+/// Resolves the backslash escapes of JSON, TOML and the shell's $'...'. Other bytes pass unchecked, and an escape that
+/// names no character becomes U+FFFD.
+std::string decode_escapes(std::string_view text);
 
 } // namespace iosage::inline base

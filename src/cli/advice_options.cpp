@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "cli/output_option.h"
 
 namespace iosage::cli {
 

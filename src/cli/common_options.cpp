@@ -9,7 +9,6 @@
 
 #include "base/folders.h"
 #include "base/text.h"
-#include "cli/output_option.h"
 #include "fleet/store.h"
 #include "formats/inputs/log_search.h"
 

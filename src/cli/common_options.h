@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/input_guard.h"
 #include "cli/command_line.h"
 #include "cli/terminal.h"
 #include "diagnose/diagnoser.h"
@@ -51,5 +52,13 @@ void add_anonymise_option(Command& command, bool& anonymise);
 
 /// Refuses to write over a log, the model, or one of the inputs; a folder stands for its labels.csv.
 void protect_inputs(const std::string& output, const std::vector<std::string>& inputs, const Settings& settings);
+
+/// The setter of an option that names a file or folder to write. No input of the command is then replaced there.
+template <class Text> Command::Setter output_to(Text& target) {
+    return [&target](const std::string& path) {
+        guard_output(path);
+        target = path;
+    };
+}
 
 } // namespace iosage::cli

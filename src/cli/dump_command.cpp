@@ -12,7 +12,7 @@
 #include "core/summarise/scan.h"
 #include "core/totals.h"
 #include "export/dump/dump.h"
-#include "formats/darshan/dxt_trace.h"
+#include "formats/darshan/dxt.h"
 
 namespace iosage::cli {
 namespace {

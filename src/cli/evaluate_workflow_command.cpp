@@ -1,7 +1,7 @@
 
 #include "cli/advice_options.h"
 #include "cli/commands.h"
-#include "cli/output_option.h"
+#include "cli/common_options.h"
 #include "cli/terminal.h"
 #include "workflow/report/snapshot_scores_report.h"
 #include "workflow/scoring/labelled_snapshots.h"

@@ -9,7 +9,6 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "cli/output_option.h"
 #include "cli/search_options.h"
 #include "cli/terminal.h"
 #include "export/records.h"

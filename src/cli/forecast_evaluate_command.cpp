@@ -3,8 +3,8 @@
 
 #include "base/output_folder.h"
 #include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/forecast_options.h"
-#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "forecast/report/report.h"
 

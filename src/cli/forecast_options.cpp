@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"

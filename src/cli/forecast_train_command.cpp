@@ -2,8 +2,8 @@
 
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/common_options.h"
 #include "cli/forecast_options.h"
-#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "forecast/report/report.h"
 

@@ -5,12 +5,11 @@
 #include <fstream>
 #include <set>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/files.h"
 #include "base/stop_signals.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "tune/report/report.h"
 

@@ -9,7 +9,6 @@
 #include "base/stop_signals.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "cli/output_option.h"
 #include "cli/terminal.h"
 #include "export/search/dashboards.h"
 #include "export/search/index.h"

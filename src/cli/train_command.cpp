@@ -2,7 +2,6 @@
 
 #include "cli/commands.h"
 #include "cli/common_options.h"
-#include "cli/output_option.h"
 #include "cli/terminal.h"
 
 namespace iosage::cli {

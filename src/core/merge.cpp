@@ -1,4 +1,4 @@
-#include "core/merge.h"
+#include "core/profile.h"
 
 #include <fmt/format.h>
 

@@ -9,6 +9,7 @@
 #include "core/events.h"
 #include "core/job.h"
 #include "core/name_table.h"
+#include "core/profile.h"
 #include "core/record.h"
 #include "core/samples.h"
 
@@ -105,5 +106,9 @@ struct Profile {
 private:
     std::array<RecordTable, all_modules.size()> tables_;
 };
+
+/// Joins the logs of a job's processes into one job. Logs become ranks in the order they started, and
+/// timestamps count from the first start. Heatmaps are left out, since their bins do not line up.
+Profile merge_profiles(std::vector<Profile> parts, std::string source);
 
 } // namespace iosage::inline core

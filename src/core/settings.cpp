@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
-#include "base/document.h"
 #include "base/environment.h"
 #include "base/folders.h"
 #include "base/input_file.h"
+#include "base/node.h"
 #include "base/text.h"
 
 namespace iosage::inline core {

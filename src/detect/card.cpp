@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "base/document.h"
+#include "base/node.h"
 #include "base/text.h"
 
 namespace iosage::detect {

@@ -7,7 +7,7 @@
 
 #include "detect/behaviour_features.h"
 #include "detect/rules.h"
-#include "support/ml/shap.h"
+#include "support/ml/forest.h"
 
 namespace iosage::detect {
 namespace {

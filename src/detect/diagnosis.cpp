@@ -3,14 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <string>
-#include <vector>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "detect/observation.h"
-#include "detect/pattern_findings.h"
-#include "detect/storage_findings.h"
 
 namespace iosage::detect {
 namespace {

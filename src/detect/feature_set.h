@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/document.h"
+#include "base/node.h"
 
 namespace iosage::detect {
 

@@ -8,7 +8,6 @@
 #include "base/id_index.h"
 #include "base/statistics.h"
 #include "detect/file_amounts.h"
-#include "detect/record_work.h"
 
 namespace iosage::detect {
 namespace {

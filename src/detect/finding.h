@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "detect/card.h"
 #include "detect/detector.h"
+#include "detect/finding.h"
 
 namespace iosage::detect {
 
@@ -75,5 +77,22 @@ struct Finding {
     /// The ids of findings on some of the same files, whose seconds overlap with these.
     std::vector<std::string> related;
 };
+
+inline constexpr std::string_view one_stripe_id = "single_stripe";
+
+/// The large shared files that lie on a single storage target, if there are any.
+std::optional<Finding> find_one_stripe_files(JobView& job);
+
+inline constexpr std::string_view slow_target_id = "slow_storage_target";
+
+/// Storage targets whose files are far slower than similar files on other targets, beyond what chance explains.
+std::vector<Finding> find_slow_targets(JobView& job);
+
+/// Finds the files behind a detected pattern, the evidence for it and its seconds.
+Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,
+                        double threshold);
+
+/// Starts a finding on groups of files, most affected first: names them and measures them together.
+Finding finding_on(JobView& job, const std::vector<FileList>& groups);
 
 } // namespace iosage::detect

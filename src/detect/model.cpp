@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "base/text.h"
-#include "support/ml/forest.h"
 
 namespace iosage::detect {
 namespace {

@@ -5,8 +5,7 @@
 
 #include "base/units.h"
 #include "detect/file_amounts.h"
-#include "detect/pattern_findings.h"
-#include "detect/storage_findings.h"
+#include "detect/finding.h"
 
 namespace iosage::detect {
 namespace {

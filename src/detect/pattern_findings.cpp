@@ -1,4 +1,4 @@
-#include "detect/pattern_findings.h"
+#include "detect/finding.h"
 
 #include <algorithm>
 

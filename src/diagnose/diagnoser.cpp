@@ -4,8 +4,8 @@
 
 #include "advise/remedy_file.h"
 #include "base/environment.h"
+#include "base/hash.h"
 #include "base/input_file.h"
-#include "base/sha256.h"
 #include "core/summarise/profile_builder.h"
 #include "diagnose/call_sites.h"
 #include "explore/aggregate/aggregate_builder.h"

@@ -7,7 +7,7 @@
 #include "explore/aggregate/counter_aggregate.h"
 #include "explore/explore.h"
 #include "explore/measure.h"
-#include "formats/darshan/dxt_trace.h"
+#include "formats/darshan/dxt.h"
 #include "formats/darshan/log_reader.h"
 
 namespace iosage::diagnose {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <memory>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/error.h"
 #include "base/glob.h"
 #include "base/parallel.h"

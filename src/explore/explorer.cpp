@@ -14,8 +14,7 @@
 #include "explore/character/resemblance.h"
 #include "explore/compared_runs.h"
 #include "explore/hidden_names.h"
-#include "formats/darshan/dxt_trace.h"
-#include "formats/inputs/inputs.h"
+#include "formats/darshan/dxt.h"
 
 namespace iosage::explore {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/option_values.h"
 #include "base/text.h"
 #include "explore/report/exploration_report.h"

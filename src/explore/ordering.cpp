@@ -6,7 +6,7 @@
 
 #include "base/parallel.h"
 
-#include "base/natural_order.h"
+#include "base/text.h"
 
 namespace iosage::explore {
 namespace {

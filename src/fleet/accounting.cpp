@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/calendar.h"
 #include "base/csv_reader.h"
-#include "base/duration.h"
 #include "base/line_reader.h"
 #include "base/numbering.h"
 #include "base/text.h"

@@ -13,7 +13,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "detect/storage_findings.h"
+#include "detect/finding.h"
 #include "detect/total_features.h"
 #include "fleet/schema.h"
 

@@ -8,7 +8,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "detect/storage_findings.h"
+#include "detect/finding.h"
 #include "fleet/job_row.h"
 
 namespace iosage::fleet {

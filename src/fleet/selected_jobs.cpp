@@ -4,7 +4,7 @@
 #include "base/folders.h"
 #include "base/input_file.h"
 #include "base/option_values.h"
-#include "detect/storage_findings.h"
+#include "detect/finding.h"
 #include "fleet/job_row.h"
 #include "formats/table.h"
 

@@ -6,10 +6,10 @@
 #include <set>
 
 #include "base/calendar.h"
-#include "base/document.h"
+#include "base/node.h"
 #include "base/numbering.h"
 #include "base/units.h"
-#include "detect/storage_findings.h"
+#include "detect/finding.h"
 #include "fleet/job_row.h"
 #include "fleet/usage_groups.h"
 

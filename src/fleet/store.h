@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "support/sqlite/database.h"
 
 namespace iosage::fleet {

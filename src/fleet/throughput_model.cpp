@@ -8,7 +8,6 @@
 #include "base/hash.h"
 #include "base/statistics.h"
 #include "support/ml/linear.h"
-#include "support/ml/shap.h"
 
 namespace iosage::fleet {
 namespace {

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/limits.h"
-#include "forecast/run.h"
 
 namespace iosage::forecast {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <charconv>
 
-#include "base/document.h"
 #include "base/hash.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
+#include "base/node.h"
 
 namespace iosage::forecast {
 namespace {

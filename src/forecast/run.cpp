@@ -1,6 +1,5 @@
 #include "forecast/run.h"
 
-#include <algorithm>
 #include <ranges>
 
 namespace iosage::forecast {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/csv_reader.h"
-#include "base/document.h"
+#include "base/node.h"
 #include "base/text.h"
 #include "detect/model.h"
 

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "base/folders.h"
-#include "base/own_binary.h"
+#include "base/parts.h"
 #include "base/text.h"
 #include "train/trainer.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/files.h"

@@ -7,11 +7,11 @@
 
 #include <random>
 
-#include "base/document.h"
 #include "base/files.h"
 #include "base/input_file.h"
 #include "base/json_writer.h"
 #include "base/line_reader.h"
+#include "base/node.h"
 #include "base/output_file.h"
 #include "base/text.h"
 #include "base/unicode.h"

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "base/duration.h"
+#include "base/calendar.h"
+#include "base/hash.h"
 #include "base/secrets.h"
-#include "base/sha256.h"
 #include "tune/job_changes.h"
 
 namespace iosage::tune {

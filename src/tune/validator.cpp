@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "base/secrets.h"
-#include "base/sha256.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "detect/file_use.h"

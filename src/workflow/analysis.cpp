@@ -1,4 +1,3 @@
-#include "workflow/analysis.h"
 
 #include <fmt/format.h>
 
@@ -10,7 +9,6 @@
 #include "base/numbering.h"
 #include "base/units.h"
 #include "workflow/findings.h"
-#include "workflow/savings.h"
 
 namespace iosage::workflow {
 namespace {

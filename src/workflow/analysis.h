@@ -1,5 +1,6 @@
 #pragma once
 
+#include "workflow/analysis.h"
 #include "workflow/rules.h"
 #include "workflow/snapshot_file.h"
 #include "workflow/stage_snapshot.h"
@@ -95,5 +96,11 @@ Analysis analyse(Workflow workflow, const advise::Site& site, const Rules& rules
 
 /// `workflow` has only its name, source and format.
 Analysis analyse(Workflow workflow, std::vector<StoredSnapshot> snapshots, const Rules& rules);
+
+/// Sets the basis, and the savings of the stages that weigh most in it, by replaying the run with each one fixed.
+void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& rules);
+
+/// 0 for a task that failed or has none.
+std::vector<double> runtimes_of(const Workflow& workflow);
 
 } // namespace iosage::workflow

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/document.h"
+#include "base/node.h"
 #include "support/llm/figures.h"
 #include "workflow/snapshot.h"
 

@@ -1,4 +1,4 @@
-#include "workflow/savings.h"
+#include "workflow/analysis.h"
 
 #include <numeric>
 

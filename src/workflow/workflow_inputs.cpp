@@ -8,7 +8,6 @@
 #include "base/parallel.h"
 #include "base/paths.h"
 #include "base/units.h"
-#include "workflow/observed/recorded_tasks.h"
 
 namespace iosage::workflow {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/calendar.h"
-#include "base/document.h"
 #include "base/json_writer.h"
 #include "base/line_reader.h"
+#include "base/node.h"
 #include "base/unicode.h"
 #include "common/checks.h"
 #include "common/property.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "base/document.h"
+#include "base/node.h"
 
 namespace iosage::testing {
 

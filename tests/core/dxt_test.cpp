@@ -5,7 +5,7 @@
 #include "common/checks.h"
 #include "common/trace_builder.h"
 #include "core/summarise/profile_builder.h"
-#include "formats/darshan/dxt_trace.h"
+#include "formats/darshan/dxt.h"
 #include "formats/source.h"
 
 namespace iosage::testing::dxt_test {

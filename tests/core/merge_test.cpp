@@ -1,6 +1,6 @@
 #include "common/checks.h"
 #include "common/job_builder.h"
-#include "core/merge.h"
+#include "core/profile.h"
 
 namespace iosage::testing::merge_test {
 namespace {

@@ -8,7 +8,7 @@
 #include "fleet/job_row.h"
 #include "forecast/model.h"
 #include "forecast/run.h"
-#include "formats/darshan/dxt_trace.h"
+#include "formats/darshan/dxt.h"
 #include "formats/source.h"
 #include "fuzz/bundle.h"
 #include "fuzz/checks.h"

@@ -1,5 +1,4 @@
 #include "base/calendar.h"
-#include "base/duration.h"
 #include "base/input_file.h"
 #include "explore/explore.h"
 #include "fuzz/bundle.h"

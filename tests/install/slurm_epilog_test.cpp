@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/environment.h"
 #include "base/input_file.h"
 #include "base/output_file.h"

@@ -1,4 +1,4 @@
-#include "base/document.h"
+#include "base/node.h"
 #include "common/checks.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "explore/report/html_report.h"

@@ -1,6 +1,6 @@
 #include "tune/journal.h"
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/input_file.h"
 #include "base/paths.h"
 #include "common/checks.h"

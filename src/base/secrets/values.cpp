@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/secrets/finders.h"
 #include "base/text.h"
 
 namespace iosage::secrets {

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "base/limits.h"
-#include "base/natural_order.h"
 #include "base/parallel.h"
+#include "base/text.h"
 
 namespace iosage::inline core {
 namespace {

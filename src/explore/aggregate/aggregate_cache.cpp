@@ -10,10 +10,10 @@
 
 #include "base/error.h"
 #include "base/folders.h"
+#include "base/hash.h"
 #include "base/input_file.h"
 #include "base/output_file.h"
-#include "base/own_binary.h"
-#include "base/sha256.h"
+#include "base/parts.h"
 #include "explore/aggregate/archive.h"
 
 namespace iosage::explore {

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/parallel.h"
-#include "base/sha256.h"
 #include "base/text.h"
 #include "explore/aggregate/archive.h"
 #include "explore/ordering.h"

@@ -11,7 +11,6 @@
 #include "explore/report/character_report.h"
 #include "explore/report/html_report.h"
 #include "render/table_writer.h"
-#include "support/sqlite/database.h"
 
 namespace iosage::explore {
 namespace {

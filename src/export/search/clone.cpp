@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "export/search/index.h"
 #include "export/search/saved_objects.h"
 
 namespace iosage::search {

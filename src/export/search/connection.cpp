@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/json_writer.h"
 #include "base/limits.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/document.h"
+#include "base/node.h"
 #include "export/search/server.h"
 #include "support/http/http.h"
 

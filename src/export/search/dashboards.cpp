@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/sha256.h"
+#include "base/hash.h"
 #include "base/text.h"
 
 namespace iosage::search {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/hash.h"
 #include "base/option_values.h"
-#include "base/sha256.h"
 #include "base/text.h"
 #include "formats/syscalls/samples.h"
 

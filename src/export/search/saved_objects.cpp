@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/document.h"
+#include "base/node.h"
 #include "base/text.h"
 #include "export/search/index.h"
 

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "base/calendar.h"
-#include "base/duration.h"
 #include "base/stop_signals.h"
 #include "export/records.h"
 #include "export/search/dashboards.h"

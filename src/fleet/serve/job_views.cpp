@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/document.h"
 #include "base/json_writer.h"
+#include "base/node.h"
 #include "fleet/serve/http.h"
 #include "fleet/serve/views.h"
 #include "render/render.h"

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/input_file.h"
+#include "core/events.h"
+#include "core/profile.h"
 #include "core/record.h"
 
 namespace iosage::darshan {
@@ -39,5 +42,14 @@ struct DxtVisitor {
 /// Streams a log's DXT records in constant memory: each record, then its writes, then its reads.
 /// Returns warnings about what was damaged.
 std::vector<std::string> read_dxt(const InputFile& log, ModuleSet modules, const DxtVisitor& visitor);
+
+/// Where a log stands in a job that left several.
+struct LogPlace {
+    std::int64_t first_rank = 0;
+    double delay_seconds = 0;
+};
+
+/// A log's DXT segments as events. It points into the log and into its profile, which gives the names.
+std::unique_ptr<Trace> open_dxt_trace(const InputFile& log, const Profile& profile, LogPlace place = {});
 
 } // namespace iosage::darshan

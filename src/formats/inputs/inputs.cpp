@@ -11,7 +11,7 @@
 #include "base/parallel.h"
 #include "base/paths.h"
 #include "base/units.h"
-#include "core/merge.h"
+#include "core/profile.h"
 
 namespace iosage::formats {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "formats/darshan/dxt_trace.h"
+#include "formats/darshan/dxt.h"
 #include "formats/inputs/inputs.h"
 
 namespace iosage::formats {

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "base/text.h"
 #include "base/units.h"
 #include "formats/iotrace/lane_reader.h"
 #include "formats/iotrace/process_numbers.h"

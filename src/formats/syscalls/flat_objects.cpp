@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/escapes.h"
 #include "base/limits.h"
 #include "base/text.h"
 

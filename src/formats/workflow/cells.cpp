@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/calendar.h"
-#include "base/duration.h"
 #include "base/text.h"
 
 namespace iosage::workflow {

@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "base/hash.h"
-#include "base/numbering.h"
 #include "formats/workflow/readers.h"
 
 namespace iosage::workflow {

@@ -3,6 +3,9 @@
 #include "base/input_file.h"
 #include "formats/workflow/workflow.h"
 
+#include <string>
+#include <vector>
+
 namespace iosage::workflow {
 
 /// `head` is the file's start, decoded. A file that is damaged or lacks a column still passes, so that its reader can
@@ -22,5 +25,14 @@ void check_count(std::size_t count, std::string_view things, std::string_view so
 
 /// Appends " #2", " #3" and so on to an id that an earlier task has. Failed attempts keep theirs.
 void make_ids_unique(std::vector<Task>& tasks);
+
+/// The folder that all paths lie in, with its closing slash. Empty if they have none in common.
+std::string common_folder(const std::vector<std::string>& paths);
+
+/// Less extensions such as .tsv and .benchmark.txt.
+std::string_view without_extensions(std::string_view path);
+
+/// The rule that each benchmark file belongs to, as far as the paths of all of them tell.
+std::vector<std::string> rules_of(const std::vector<std::string>& paths);
 
 } // namespace iosage::workflow

@@ -3,13 +3,12 @@
 #include <filesystem>
 #include <map>
 
-#include "base/document.h"
+#include "base/node.h"
 #include "base/numbering.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/workflow/readers.h"
-#include "formats/workflow/snakemake_rules.h"
 #include "formats/workflow/table_reader.h"
 
 namespace iosage::workflow {

@@ -1,4 +1,4 @@
-#include "formats/workflow/snakemake_rules.h"
+#include "formats/workflow/readers.h"
 
 #include <algorithm>
 #include <map>

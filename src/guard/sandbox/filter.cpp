@@ -1,4 +1,4 @@
-#include "guard/sandbox/filter.h"
+#include "guard/sandbox/supervisor.h"
 
 #include <fmt/format.h>
 #include <linux/audit.h>

@@ -11,7 +11,6 @@
 #include <thread>
 
 #include "base/error.h"
-#include "guard/sandbox/filter.h"
 #include "guard/sandbox/new_files.h"
 #include "trace/launch/kernel_files.h"
 

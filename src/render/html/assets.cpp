@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/sha256.h"
+#include "base/hash.h"
 #include "render/html/encoding.h"
 
 namespace iosage::html {

@@ -13,7 +13,6 @@
 #include "base/child_process.h"
 #include "base/environment.h"
 #include "base/error.h"
-#include "base/limits.h"
 #include "base/text.h"
 #include "support/http/libcurl.h"
 

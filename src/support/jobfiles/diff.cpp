@@ -8,7 +8,6 @@
 
 #include "base/secrets.h"
 #include "support/jobfiles/layout.h"
-#include "support/jobfiles/text_edit.h"
 
 namespace iosage::jobfiles {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/document.h"
+#include "base/node.h"
 #include "support/jobfiles/format.h"
 #include "support/jobfiles/script.h"
 

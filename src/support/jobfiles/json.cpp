@@ -1,4 +1,4 @@
-#include "base/escapes.h"
+#include "base/text.h"
 #include "support/jobfiles/entry_edits.h"
 #include "support/jobfiles/values.h"
 

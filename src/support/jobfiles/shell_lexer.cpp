@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "base/escapes.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "support/jobfiles/values.h"
 
 namespace iosage::jobfiles {

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "base/escapes.h"
+#include "base/text.h"
 #include "support/jobfiles/entry_edits.h"
 #include "support/jobfiles/values.h"
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <vector>
 
-#include "base/document.h"
+#include "base/node.h"
 #include "support/llm/endpoint.h"
 
 namespace iosage::llm {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "base/document.h"
+#include "base/node.h"
 
 namespace iosage::llm {
 namespace {

@@ -4,11 +4,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/document.h"
+#include "base/hash.h"
 #include "base/input_file.h"
 #include "base/json_writer.h"
+#include "base/node.h"
 #include "base/output_file.h"
-#include "base/sha256.h"
 
 namespace iosage::llm {
 namespace {

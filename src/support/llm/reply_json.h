@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "base/document.h"
+#include "base/node.h"
 
 namespace iosage::llm {
 

@@ -1,7 +1,7 @@
 #include "support/llm/request.h"
 
-#include "base/document.h"
 #include "base/json_writer.h"
+#include "base/node.h"
 
 namespace iosage::llm {
 namespace {

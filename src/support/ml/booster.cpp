@@ -7,7 +7,7 @@
 #include <bit>
 #include <cmath>
 
-#include "base/document.h"
+#include "base/node.h"
 #include "base/shared_library.h"
 
 namespace iosage::ml {

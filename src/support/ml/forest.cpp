@@ -1,4 +1,3 @@
-#include "support/ml/forest.h"
 
 #include <fmt/format.h>
 

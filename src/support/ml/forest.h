@@ -4,8 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "base/document.h"
 #include "base/json_writer.h"
+#include "base/node.h"
+#include "support/ml/forest.h"
 
 namespace iosage::ml {
 
@@ -40,5 +41,9 @@ struct Forest {
 /// [feature, threshold, 1 if a missing value goes below, cover, tree below, tree above].
 void write_forest(JsonWriter& json, const Forest& forest);
 Forest read_forest(const Node& trees, std::size_t feature_count);
+
+/// Each feature's share of the margin's distance from its training mean: exact SHAP values, by the
+/// path-dependent method of Lundberg, Erion and Lee (arXiv:1802.03888).
+std::vector<double> attributions(const Forest& forest, std::span<const float> features);
 
 } // namespace iosage::ml

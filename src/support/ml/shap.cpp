@@ -1,4 +1,4 @@
-#include "support/ml/shap.h"
+#include "support/ml/forest.h"
 
 #include <algorithm>
 #include <array>

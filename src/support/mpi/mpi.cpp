@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/environment.h"
 #include "base/error.h"
 

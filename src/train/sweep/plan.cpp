@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/document.h"
+#include "base/node.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "train/sweep/draw.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/calendar.h"
 #include "base/child_process.h"
-#include "base/duration.h"
 #include "base/error.h"
 #include "base/text.h"
 

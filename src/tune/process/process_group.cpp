@@ -9,7 +9,7 @@
 #include <csignal>
 #include <thread>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/folders.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"

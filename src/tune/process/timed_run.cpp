@@ -8,7 +8,7 @@
 #include <span>
 #include <utility>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "base/error.h"
 #include "base/stop_signals.h"
 #include "base/units.h"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/document.h"
 #include "base/line_reader.h"
+#include "base/node.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "workflow/grounding.h"

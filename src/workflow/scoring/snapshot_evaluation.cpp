@@ -10,7 +10,6 @@
 #include "base/units.h"
 #include "diagnose/diagnoser.h"
 #include "workflow/llm/llm_judgement.h"
-#include "workflow/scoring/labelled_snapshots.h"
 
 namespace iosage::workflow {
 namespace {

@@ -3,7 +3,7 @@
 #include <future>
 #include <set>
 
-#include "base/duration.h"
+#include "base/calendar.h"
 #include "common/program.h"
 #include "export/search/index.h"
 #include "export/search/stand_ins.h"

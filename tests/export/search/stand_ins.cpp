@@ -1,6 +1,6 @@
 #include "export/search/stand_ins.h"
 
-#include "base/document.h"
+#include "base/node.h"
 
 namespace iosage::testing {
 

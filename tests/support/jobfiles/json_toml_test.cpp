@@ -1,4 +1,4 @@
-#include "base/document.h"
+#include "base/node.h"
 #include "support/jobfiles/editing.h"
 
 namespace iosage::jobfiles {

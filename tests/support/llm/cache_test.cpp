@@ -2,9 +2,9 @@
 #include <thread>
 
 #include "base/environment.h"
+#include "base/hash.h"
 #include "base/input_file.h"
 #include "base/output_file.h"
-#include "base/sha256.h"
 #include "support/llm/chat_fixture.h"
 
 namespace iosage::testing::cache_test {

@@ -1,4 +1,4 @@
-#include "base/document.h"
+#include "base/node.h"
 #include "support/llm/chat_fixture.h"
 
 namespace iosage::testing::chat_test {

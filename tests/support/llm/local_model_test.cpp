@@ -1,5 +1,5 @@
-#include "base/document.h"
 #include "base/environment.h"
+#include "base/node.h"
 #include "support/llm/chat_fixture.h"
 
 namespace iosage::testing::local_model_test {

@@ -4,7 +4,6 @@
 #include "common/checks.h"
 #include "support/ml/booster.h"
 #include "support/ml/forest.h"
-#include "support/ml/shap.h"
 
 namespace iosage::testing::booster_test {
 namespace {

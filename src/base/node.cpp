@@ -1,4 +1,4 @@
-#include "base/document.h"
+#include "base/node.h"
 
 #include <fmt/format.h>
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "base/document.h"
 #include "base/limits.h"
 #include "base/line_reader.h"
+#include "base/node.h"
 #include "base/text_stream.h"
 
 namespace iosage::inline base {
