@@ -109,6 +109,7 @@ endfunction()
 
 iosage_lean_part(iosage-node trace/launch/main.cpp launch base trace_core)
 iosage_lean_part(iosage-guard guard/sandbox/main.cpp sandbox launch jobfiles base guard_core trace_core)
+target_link_libraries(iosage-guard PRIVATE libutf8proc)
 iosage_part(iosage-serve cli/serve/main.cpp iosage_cli httplib)
 
 add_dependencies(iosage iosage_trace iosage_guard)

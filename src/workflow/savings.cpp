@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "workflow/timeline.h"
+#include "workflow/graph.h"
 
 namespace iosage::workflow {
 namespace {

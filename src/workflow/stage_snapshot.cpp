@@ -7,7 +7,7 @@
 #include "base/paths.h"
 #include "base/statistics.h"
 #include "base/units.h"
-#include "workflow/timeline.h"
+#include "workflow/graph.h"
 
 namespace iosage::workflow {
 namespace {

@@ -1,4 +1,4 @@
-#include "workflow/timeline.h"
+#include "workflow/graph.h"
 
 #include <algorithm>
 #include <cmath>

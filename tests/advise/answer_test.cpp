@@ -6,7 +6,7 @@
 #include "advise/advice_fixture.h"
 #include "base/json_writer.h"
 #include "base/secrets.h"
-#include "support/llm/reply_json.h"
+#include "support/llm/response.h"
 
 namespace iosage::testing::answer_test {
 namespace {

@@ -8,7 +8,6 @@
 #include "fuzz/samples.h"
 #include "fuzz/targets.h"
 #include "support/http/failure.h"
-#include "support/llm/reply_json.h"
 #include "support/llm/response.h"
 #include "workflow/llm/llm_judgement.h"
 

@@ -88,7 +88,9 @@ def test_python_local_environment(job):
     job.script(HEADER + "PATH=$PWD/env/bin:$PATH\nsrun python -B fit.py")
     before = job.run()
     # Imports become a finding only when they take ten seconds.
-    slow_start = replace(before, log=execute([IOSAGE, "dump", ROOT / "examples/scenarios/python-imports/job.darshan"], ROOT))
+    slow_start = replace(
+        before, log=execute([IOSAGE, "dump", ROOT / "examples/scenarios/python-imports/job.darshan"], ROOT)
+    )
     place_before_launch(job, job.settings_to_place(slow_start))
     job.shell(f"{tools}/venv-pack --prefix env --output env.tar.gz")
     after = job.run()

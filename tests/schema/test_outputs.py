@@ -16,7 +16,14 @@ DXT = "examples/dxt-small-random-writes.darshan"
 UNTIMED = "examples/study/results/fio/bursts/1"
 SNAPSHOTS = "examples/workflows/snapshots.jsonl"
 WRF = "examples/scenarios/wrf-restart"
-INPUTS = [SMALL_WRITES, DXT, TRACE, UNTIMED, "examples/study/results/python/edge/1", "tests/traces/recorder/shared-mpiio"]
+INPUTS = [
+    SMALL_WRITES,
+    DXT,
+    TRACE,
+    UNTIMED,
+    "examples/study/results/python/edge/1",
+    "tests/traces/recorder/shared-mpiio",
+]
 NAMES = [file.removesuffix(".schema.json") for file in schemas.SCHEMAS]
 
 
@@ -102,7 +109,9 @@ def test_several_inputs_of_which_some_are_bad(check, tmp_path):
 
 @pytest.mark.parametrize("scenario", sorted(path.parent.name for path in ROOT.glob("examples/scenarios/*/job.darshan")))
 def test_advice(check, scenario):
-    check("diagnose", f"examples/scenarios/{scenario}/job.darshan", "--job-files", f"examples/scenarios/{scenario}/files")
+    check(
+        "diagnose", f"examples/scenarios/{scenario}/job.darshan", "--job-files", f"examples/scenarios/{scenario}/files"
+    )
 
 
 def test_advice_of_a_language_model(check, llm):

@@ -8,7 +8,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "support/llm/figures.h"
-#include "support/llm/reply_json.h"
+#include "support/llm/response.h"
 
 namespace iosage::advise {
 namespace {

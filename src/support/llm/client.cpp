@@ -10,8 +10,8 @@
 #include "base/text.h"
 #include "support/llm/failure.h"
 #include "support/llm/reply_cache.h"
-#include "support/llm/reply_json.h"
 #include "support/llm/request.h"
+#include "support/llm/response.h"
 
 namespace iosage::llm {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "support/llm/reply_json.h"
 
 namespace iosage::llm {
 namespace {

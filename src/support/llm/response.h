@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
+#include "base/node.h"
 #include "support/http/http.h"
 #include "support/llm/client.h"
 
@@ -44,5 +46,15 @@ enum class Rejection { quota, prompt_too_long, schema, limit_field, model, other
 
 /// Servers share no codes for these, so this goes by their words.
 Rejection rejection_of(const Answer& answer);
+
+/// The JSON object in a reply: bare, in a code fence, or after <think> blocks or prose. Null if there is none.
+Node json_in_reply(std::string_view text);
+
+// Servers and models leave fields out or set them to null, so these give null or nothing for what is not as expected.
+
+Node parse_or_null(std::string_view text);
+const Node& member(const Node& node, std::string_view key);
+std::span<const Node> items_of(const Node& node);
+std::string text_of(const Node& node);
 
 } // namespace iosage::llm

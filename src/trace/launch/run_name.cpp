@@ -1,4 +1,4 @@
-#include "trace/launch/run_name.h"
+#include "trace/launch/traced_run.h"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>

@@ -16,7 +16,6 @@
 #include "trace/launch/kernel_files.h"
 #include "trace/launch/node_pool.h"
 #include "trace/launch/node_sampler.h"
-#include "trace/launch/run_name.h"
 #include "trace/preload/executable.h"
 #include "trace/preload/kernel.h"
 

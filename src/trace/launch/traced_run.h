@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "base/error.h"
+#include "trace/launch/launcher.h"
 #include "trace/launch/supervisor.h"
 
 namespace iosage::launch {
@@ -30,5 +31,22 @@ struct RunResult {
 /// Runs a command under the tracer. Throws only if the command cannot start, the tracer is not installed, or the
 /// variable for its budget holds no number.
 RunResult run_traced(const RunRequest& request);
+
+/// The name of a run's trace: PROGRAM-DATE-TIME-PID. The ranks of one launch agree on it through a link in the
+/// folder's .launches-UID, and list in a file beside that which of them have finished.
+class RunName {
+public:
+    RunName(const std::string& folder, const std::string& program, const std::optional<RankPlace>& place);
+
+    [[nodiscard]] const std::string& text() const { return text_; }
+
+    /// Call it once, at the end. Returns whether all the ranks have now done so.
+    [[nodiscard]] bool finish() const;
+
+private:
+    std::string text_;
+    std::optional<RankPlace> place_;
+    std::string tally_;
+};
 
 } // namespace iosage::launch

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "support/llm/reply_json.h"
+#include "support/llm/response.h"
 #include "workflow/grounding.h"
 
 namespace iosage::workflow {

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "workflow/graph.h"
-#include "workflow/timeline.h"
 
 namespace iosage::workflow {
 namespace {

@@ -3,7 +3,7 @@
 #include "common/chat_server.h"
 #include "common/checks.h"
 #include "support/llm/client.h"
-#include "support/llm/reply_json.h"
+#include "support/llm/response.h"
 #include "support/llm/test_environment.h"
 
 namespace iosage::testing {

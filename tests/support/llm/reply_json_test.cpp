@@ -1,4 +1,4 @@
-#include "support/llm/reply_json.h"
+#include "support/llm/response.h"
 
 #include <gtest/gtest.h>
 
