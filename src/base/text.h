@@ -8,8 +8,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/text.h"
-
 namespace iosage::inline base {
 
 constexpr bool is_digit(char c) {

@@ -9,7 +9,6 @@
 #include "core/events.h"
 #include "core/job.h"
 #include "core/name_table.h"
-#include "core/profile.h"
 #include "core/record.h"
 #include "core/samples.h"
 

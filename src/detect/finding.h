@@ -6,7 +6,6 @@
 
 #include "detect/card.h"
 #include "detect/detector.h"
-#include "detect/finding.h"
 
 namespace iosage::detect {
 

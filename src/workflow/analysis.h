@@ -1,6 +1,5 @@
 #pragma once
 
-#include "workflow/analysis.h"
 #include "workflow/rules.h"
 #include "workflow/snapshot_file.h"
 #include "workflow/stage_snapshot.h"

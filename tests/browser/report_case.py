@@ -9,9 +9,8 @@ import unittest
 from functools import cache
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
 import traces
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("IOSAGE_PROGRAM", ROOT / "build/bin/iosage")

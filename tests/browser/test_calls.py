@@ -1,9 +1,8 @@
 """The calls over time, and a trace without durations."""
 
+import traces
 from playwright.sync_api import expect
 from report_case import ReportCase, diagnosis_report, folder, make_report
-
-import traces
 
 SAMPLES = "examples/study/results"
 

@@ -6,7 +6,6 @@
 
 #include "base/json_writer.h"
 #include "base/node.h"
-#include "support/ml/forest.h"
 
 namespace iosage::ml {
 
