@@ -60,6 +60,10 @@ iosage_library(tune USES diagnose sandbox PRIVATE libdeflate)
 iosage_library(train USES fleet launch)
 iosage_library(cli USES export forecast workflow tune train PRIVATE CLI11::CLI11)
 
+# GCC stops inlining once a unit has grown by 40%, which in these large units cost the scanners up to a tenth.
+foreach(library iosage_formats iosage_jobfiles)
+    target_compile_options(${library} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=100>)
+endforeach()
 target_compile_definitions(iosage_mpi PRIVATE IOSAGE_MPI_LIBRARY="${IOSAGE_MPI_LIBRARY}")
 target_compile_definitions(iosage_train PRIVATE IOSAGE_MPIEXEC="${IOSAGE_MPIEXEC}")
 target_compile_definitions(iosage_cli PRIVATE IOSAGE_VERSION="${PROJECT_VERSION}")

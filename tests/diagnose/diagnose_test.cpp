@@ -47,7 +47,7 @@ TEST(Diagnose, JsonKeepsTheContract) {
 }
 
 TEST(Diagnose, AFolderGivesEachLogOnceInOrderWhateverTheThreads) {
-    const std::string folder = example_folder();
+    const std::string& folder = example_folder();
     const Outcome array = run_iosage({folder, "-f", "json", "-j", "2"});
     EXPECT_EQ(array.out, run_iosage({folder, "-f", "json", "-j", "1"}).out);
     EXPECT_EQ(array.json().items().size(), 10U);

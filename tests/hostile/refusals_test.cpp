@@ -166,7 +166,9 @@ TEST_F(UnderAMemoryCap, AnEndlessLineIsRefused) {
 
 TEST_F(UnderAMemoryCap, TooManyValuesAreRefused) {
     expect(reading_json, "wide.json", '[' + repeated("0,", limits::document_values) + "0]", "20,000,000 values");
-    expect(reading_tables, "padded.csv", "JobID,NNodes,labels" + repeated(",", 9000) + repeated("\n1", 100'000),
+    // Each row is sound, as it names a log that exists.
+    folder.write("1", "");
+    expect(reading_tables, "padded.csv", "file,JobID,NNodes,labels" + repeated(",", 9000) + repeated("\n1,1", 100'000),
            "far fewer cells");
     expect({"diagnose LOG --site @"}, "key.toml", repeated("k", 100'000) + "=[" + repeated("0,", 100'000) + ']',
            "unknown");

@@ -35,8 +35,9 @@ protected:
 };
 
 TEST_F(Pipeline, ASerialStage) {
-    diagnose("for n in 1 2 3 4; do dd if=/dev/zero of=part$n bs=1M count=48 2>/dev/null & done; wait\n"
-             "cat part1 part2 part3 part4 > all");
+    // A stage that is brief beside the others is not judged, so cat moves far more than dd.
+    diagnose("for n in 1 2 3 4; do dd if=/dev/zero of=part$n bs=1M count=12 2>/dev/null & done; wait\n"
+             "cat part? part? part? part? part? part? part? part? > all");
     EXPECT_EQ(verdicts["cat"], "serialized_io");
     EXPECT_THAT(links, ElementsAre("dd > cat"));
 }

@@ -18,7 +18,7 @@ inline std::optional<std::int64_t> multiply(std::int64_t a, std::int64_t b) {
 bool read_unusual_number(std::string_view text, std::int64_t scale, std::int64_t& number);
 
 /// A number times `scale`, rounded. An integer from 2^63 up is a negative one that the tracer printed as unsigned.
-inline std::optional<std::int64_t> read_number(std::string_view text, std::int64_t scale = 1) {
+[[gnu::always_inline]] inline std::optional<std::int64_t> read_number(std::string_view text, std::int64_t scale = 1) {
     constexpr std::size_t digits_that_fit = 18;
     bool is_plain = !text.empty() && text.size() <= digits_that_fit;
     std::uint64_t value = 0;
