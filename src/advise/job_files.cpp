@@ -95,9 +95,11 @@ public:
         }
         folder.root = root == here ? "." : root.string();
         for (jobfiles::JobFile& file : files_) {
-            const bool was_named = std::ranges::count(named_, file.path) > 0;
+            // A fault in YAML or XML hides all settings after it, so it is named in a file that was only found, too.
+            const bool is_checked = std::ranges::count(named_, file.path) > 0 ||
+                                    file.syntax == jobfiles::Syntax::yaml || file.syntax == jobfiles::Syntax::xml;
             file.path = fs::path(file.path).lexically_relative(root);
-            if (const auto fault = was_named ? jobfiles::check_syntax(file) : std::nullopt) {
+            if (const auto fault = is_checked ? jobfiles::check_syntax(file) : std::nullopt) {
                 folder.notes.push_back(fmt::format("{}:{} does not read as {} ({}), so settings may be missed",
                                                    file.path, fault->line, jobfiles::syntax_name(file.syntax),
                                                    fault->cause));

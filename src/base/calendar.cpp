@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ctime>
 #include <sstream>
 
@@ -157,11 +158,17 @@ std::optional<double> parse_time_of_day(std::string_view text) {
     std::string_view zone = std::string_view(plain).substr(clock.size());
     zone.remove_prefix(zone.starts_with("utc") || zone.starts_with("gmt") ? 3 : 0);
     const std::optional<int> ahead = zone == "z" ? 0 : zone_seconds(zone);
-    const std::optional<DateFields> fields = parse_fields(clock, {"%T", "%R", "%I:%M:%S%p", "%I:%M%p"});
+    const std::optional<DateFields> fields = parse_fields(clock, {"%T", "%R", "%Tam", "%Ram", "%Tpm", "%Rpm"});
     if (!ahead || !fields || !fields->tod.in_conventional_range()) {
         return std::nullopt;
     }
-    return std::chrono::duration<double>(fields->tod.to_duration()).count() - *ahead;
+    double seconds = std::chrono::duration<double>(fields->tod.to_duration()).count();
+    if (clock.ends_with('m')) {
+        // Unlike %I, this takes 0:06 AM and 21:06 PM, which some programs write.
+        constexpr double half_day = 12 * 3600;
+        seconds = std::fmod(seconds, half_day) + (clock.ends_with("pm") ? half_day : 0);
+    }
+    return seconds - *ahead;
 }
 
 // A trace has a time for each call, and date::from_stream would take many times as long.

@@ -1,9 +1,8 @@
 """Charts, their legends and their tooltips."""
 
+import traces
 from playwright.sync_api import expect
 from report_case import ReportCase, folder, make_report, trace_report
-
-import traces
 
 
 class ChartTest(ReportCase):

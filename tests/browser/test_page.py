@@ -1,9 +1,8 @@
 """The page as a whole: order, safety, themes, widths and size."""
 
+import traces
 from playwright.sync_api import expect
 from report_case import ReportCase, diagnosis_report, folder, make_report, trace_report
-
-import traces
 
 BRIGHTNESS = "(body, property) => Math.max(...getComputedStyle(body)[property].match(/\\d+/g).map(Number))"
 

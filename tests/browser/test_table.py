@@ -1,9 +1,8 @@
 """Sorting, searching and drilling down."""
 
+import traces
 from playwright.sync_api import expect
 from report_case import ReportCase, trace_report
-
-import traces
 
 
 class TableTest(ReportCase):

@@ -87,6 +87,11 @@ TEST_F(JobFilesOption, AnUnusableFileIsReportedAndTheRestStillServe) {
     EXPECT_THAT(result.out, AllOf(HasSubstr("namelist.input:19"), HasSubstr("broken.nml:2 does not read as")));
 }
 
+TEST_F(JobFilesOption, AFaultInAFoldersYamlIsNamed) {
+    folder.write("settings.yaml", "a: 1\n  b: 2\n");
+    EXPECT_THAT(run({"--job-files", "."}).out, HasSubstr("settings.yaml:2 does not read as"));
+}
+
 TEST_F(JobFilesOption, AFilesTextCannotSteerTheTerminalOrMarkdown) {
     folder.write("namelist.input", "&time_control\n io_form_restart = 2, ! \x1b[2J ``` <b> password=hunter2222\n/\n");
     EXPECT_THAT(run({"--job-files", "."}).out, AllOf(HasSubstr("\\x1b[2J"), Not(HasSubstr("hunter2222"))));

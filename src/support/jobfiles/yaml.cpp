@@ -24,6 +24,9 @@ bool needs_stand_in(std::string_view line, std::size_t at) {
         return at > 0 && is_name_character(line[at - 1]);
     case '?':
         return at + 1 < line.size() && !is_blank(line[at + 1]);
+    case ':':
+        // A key without a value, as in {a:}.
+        return at > 0 && is_name_character(line[at - 1]) && at + 1 < line.size() && is_one_of(line[at + 1], ",]}");
     case '.':
         return !line.starts_with("...");
     default:

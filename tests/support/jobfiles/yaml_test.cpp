@@ -63,6 +63,10 @@ TEST(YamlFile, RemovingTheLastMemberLeavesAnEmptyGroup) {
     EXPECT_EQ(without(yaml("a:\n- 1\n"), "a/0"), "a:\n  []\n");
 }
 
+TEST(YamlFile, AKeyWithoutAValueHidesNothingAfterIt) {
+    EXPECT_EQ(with(yaml("x: {a:}\nb: 1\n"), "b", "2"), "x: {a:}\nb: 2\n");
+}
+
 TEST(YamlFile, WhatIsNotSupportedIsNoFaultButIsNotEdited) {
     for (const char* text : {"a: 1\n? b\n: 2\n", "a: 1\nb: {{ template }}\n"}) {
         EXPECT_EQ(fault_line(yaml(text)), 0U) << text;
