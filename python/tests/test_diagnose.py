@@ -64,7 +64,8 @@ def test_a_folder_gives_the_commands_reports():
     assert [diagnosis.to_dict() for diagnosis in batch] == documents
     assert str(batch) == command(EXAMPLES)
     assert list(batch.summary["source"]) == [document["job"]["source"] for document in documents]
-    assert list(batch.summary["access_pattern"]) == [d["patterns"]["access_pattern"]["probability"] for d in documents]
+    probabilities = [d["patterns"]["access_pattern"]["probability"] for d in documents]
+    assert [row["access_pattern"] for row in rows_of(batch.summary)] == probabilities
     assert rows_of(batch.findings) == [{"source": d["job"]["source"], **f} for d in documents for f in d["findings"]]
     assert "Data moves in many small requests" in batch[1].to_html()
 

@@ -38,7 +38,7 @@ void add_evaluate_options(Command& command, EvaluateOptions& options) {
                    "given, unseen, group or family (default: given if the data has one, else group)");
     command.option("--folds", "N", set_folds, "The number of folds by group (default: 5)");
     add_site_option(command, options.settings);
-    add_output_options(command, options.output, {render::Format::text, render::Format::json, render::Format::markdown});
+    add_output_options(command, options.output);
     add_detector_options(command, options.settings, request.detector);
     add_threads_option(command, options.settings);
 }

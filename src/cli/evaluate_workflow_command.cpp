@@ -90,8 +90,7 @@ Action declare_evaluate_workflow(Command& command) {
     command.repeated("--strategy", "NAME,...", options->strategies,
                      "With --llm: classify_only, zero_shot (default), few_shot, chain_of_thought");
     add_site_option(command, options->settings);
-    add_output_options(command, options->output,
-                       {render::Format::text, render::Format::json, render::Format::markdown});
+    add_output_options(command, options->output);
     add_knowledge_option(command, options->settings);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage evaluate workflow --snapshots examples/workflows/snapshots.jsonl    the rules

@@ -1,4 +1,4 @@
-#include "train/behaviour_table.h"
+#include "train/label_file.h"
 
 #include <fmt/format.h>
 

@@ -13,7 +13,6 @@
 #include "detect/behaviour_features.h"
 #include "detect/model.h"
 #include "detect/total_features.h"
-#include "train/behaviour_table.h"
 
 namespace iosage::train {
 namespace {

@@ -12,7 +12,7 @@
 #include "formats/source.h"
 #include "render/table.h"
 #include "trace/launch/supervisor.h"
-#include "train/behaviour_table.h"
+#include "train/label_file.h"
 #include "train/sweep/sweep_folder.h"
 #include "train/training_data.h"
 
