@@ -1,3 +1,4 @@
+#include "base/text.h"
 
 #include <charconv>
 #include <cmath>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "detect/feature_set.h"
-#include "train/label_map.h"
 #include "base/csv_reader.h"
 #include "detect/behaviour.h"
+#include "detect/feature_set.h"
+#include "train/label_map.h"
 
 namespace iosage::train {
 

@@ -1,3 +1,4 @@
+#include "workflow/analysis.h"
 
 #include <fmt/format.h>
 

@@ -1,3 +1,4 @@
+#include "support/ml/forest.h"
 
 #include <fmt/format.h>
 
