@@ -6,7 +6,7 @@ PYTEST := $(RUN) build/venv/bin/python -m pytest --quiet -p no:cacheprovider
 export IOSAGE_SETUP
 
 .PHONY: build demo build-tests test test-browser test-search test-manual test-remedies test-python test-fuzz
-.PHONY: test-quick test-snapshots snapshots lint format check-all deb tarball model bench clean
+.PHONY: test-cluster test-quick test-snapshots snapshots lint format check-all deb tarball model bench clean
 .NOTPARALLEL:
 
 build:
@@ -24,6 +24,12 @@ build-tests:
 
 test: build-tests
 	$(RUN) ctest --preset tests --parallel $(JOBS)
+	@$(MAKE) --no-print-directory test-cluster
+
+# Without root or FUSE, these are skipped.
+test-cluster: build-tests
+	@scripts/setup manual
+	$(PYTEST) tests/cluster -rs
 
 test-quick: build-tests
 	$(RUN) ctest --preset tests --parallel $(JOBS) --label-regex quick

@@ -23,6 +23,8 @@ BENCHMARKS = {
     "tracer": ["bench", "dftracer", "applications"],
     "tune": ["bench", "applications"],
     "guard": ["bench"],
+    "probe": ["bench"],
+    "cluster": ["bench", "applications", "espresso"],
     "workflow": ["bench"],
     "forecast": ["bench"],
     "fleet": ["bench"],

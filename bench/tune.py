@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from typing import Any
 
 from timing import IOSAGE, ROOT
@@ -13,8 +14,8 @@ WORK = ROOT / "build" / "bench" / "tune"
 SELF_TESTS = 400
 
 
-def result_of(folder: str, *words: str) -> Any:
-    done = subprocess.run([IOSAGE, *words], cwd=WORK / folder, capture_output=True, text=True, check=False)
+def result_of(folder: Path, *words: str) -> Any:
+    done = subprocess.run([IOSAGE, *words], cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr)
     return json.loads(done.stdout)
@@ -31,13 +32,15 @@ def describe(validation: Any) -> str:
     )
 
 
-def tune(case: str) -> None:
-    shutil.copytree(ROOT / "examples" / "tune" / case, WORK / case)
-    if (WORK / case / "prepare.sh").exists():
-        subprocess.run(["sh", "prepare.sh"], cwd=WORK / case, capture_output=True, check=True)
-    options = shlex.split((WORK / case / "options.txt").read_text())
-    result = result_of(case, "tune", "--job-files", ".", *options, "--format", "json", "--", "sh", "job.sh")
-    print(f"{case}: {describe(result['confirmation']) if result['confirmation'] else 'nothing changed'}")
+def tune(example: Path, folder: Path) -> None:
+    shutil.copytree(example, folder)
+    if (folder / "prepare.sh").exists():
+        subprocess.run(["sh", "prepare.sh"], cwd=folder, capture_output=True, check=True)
+    options = shlex.split((folder / "options.txt").read_text())
+    result = result_of(folder, "tune", "--job-files", ".", *options, "--format", "json", "--", "sh", "job.sh")
+    job = result["job"]
+    outcome = describe(result["confirmation"]) if result["confirmation"] else "nothing changed"
+    print(f"{example.name}: I/O {job['io_seconds']:.2f} s of {job['runtime_seconds']:.2f} s; {outcome}", flush=True)
     for attempt in result["attempts"]:
         ceiling = f"{attempt['max_speedup']:.2f}" if attempt["max_speedup"] else "none"
         outcome = describe(attempt["validation"]) if attempt["validation"] else attempt["reason"]
@@ -47,7 +50,7 @@ def tune(case: str) -> None:
 def validate_against_itself() -> None:
     command = "dd if=/dev/zero of=out bs=4k count=200"
     words = ["validate", "--baseline", command, "--candidate", command, "--no-trace", "--format", "json"]
-    results = [result_of(".", *words, "--seed", str(seed)) for seed in range(SELF_TESTS)]
+    results = [result_of(WORK, *words, "--seed", str(seed)) for seed in range(SELF_TESTS)]
     silent = sum(result["verdict"] == "no_change" for result in results)
     print(f"against itself: no_change in {silent} of {SELF_TESTS}; stated {results[0]['coverage']:.1%}")
 
@@ -60,7 +63,7 @@ def main() -> None:
         if case == "itself":
             validate_against_itself()
         else:
-            tune(case)
+            tune(ROOT / "examples" / "tune" / case, WORK / case)
 
 
 if __name__ == "__main__":

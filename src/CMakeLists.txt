@@ -42,6 +42,11 @@ iosage_library(support/mpi USES base PRIVATE ${CMAKE_DL_LIBS})
 iosage_library(support/ml USES base PRIVATE xgboost_on_demand)
 iosage_library(support/jobfiles USES base PRIVATE libpugixml libyaml)
 
+# The part of the sweep's program that needs no MPI, which the probe uses.
+set(workload_sources data_steps libc_file small_files step)
+list(TRANSFORM workload_sources REPLACE ".+" "helpers/workloads/\\0.cpp")
+add_library(iosage_workloads STATIC ${workload_sources})
+
 iosage_library(render USES sqlite)
 iosage_library(trace/launch USES base trace_core)
 iosage_library(guard/sandbox USES launch jobfiles guard_core PRIVATE Threads::Threads)
@@ -52,7 +57,7 @@ iosage_library(advise USES detect formats jobfiles llm render)
 iosage_library(export USES formats http render PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 iosage_library(forecast USES formats ml render)
 iosage_library(explore USES advise mpi PRIVATE libdeflate)
-iosage_library(diagnose USES explore PRIVATE dw_on_demand)
+iosage_library(diagnose USES explore launch PRIVATE iosage_workloads dw_on_demand)
 
 iosage_library(workflow USES diagnose PRIVATE nlohmann_json::nlohmann_json)
 iosage_library(fleet USES diagnose PRIVATE Threads::Threads)

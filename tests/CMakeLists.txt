@@ -56,7 +56,7 @@ add_dependencies(iosage_tests iosage)
 
 # These suites run whole jobs, start MPI, train, or wait for time-outs. All others have the label "quick".
 set(slow_suites Budget Builds/TracedC DarshanReference EqualWork ExploreRanks FioProperty FleetCluster FleetScan Guard
-    Guarding Invisible Libraries/EachMpi BothFormats/LlmOption PaperRecipe Pipeline Run Simulation SmallDisks
+    Guarding Invisible Libraries/EachMpi BothFormats/LlmOption PaperRecipe Pipeline Probe Run Simulation SmallDisks
     Starts/TracedPython Sweep TracedMpi Tune UnderAMemoryCap Validate ValidatePatch)
 list(TRANSFORM slow_suites APPEND ".*")
 list(JOIN slow_suites ":" slow)

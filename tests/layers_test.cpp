@@ -75,9 +75,9 @@ TEST(Layers, AFolderIncludesOnlyThoseBelowIt) {
         const std::string own = folder_of(path);
         ASSERT_LT(layer_of(own), layers.size()) << own << " has no layer";
         for (const std::string& header : passages(text, "#include \"", '"')) {
-            // The protocol of another program is no code of it.
+            // The protocol of another program is no code of it, and the workloads' steps include nothing of ours.
             EXPECT_TRUE(folder_of(header) == own || layer_of(folder_of(header)) < layer_of(own) ||
-                        header == "helpers/parquet/protocol.h")
+                        header == "helpers/parquet/protocol.h" || header == "helpers/workloads/steps.h")
                 << path << " includes " << header;
         }
     }
@@ -112,9 +112,10 @@ TEST(Layers, OnlyTheCommandLinePrints) {
 }
 
 TEST(Layers, AnalysesAndReportsDoNotReadTheEnvironment) {
-    expect_only_in("base/ core/settings. support/ export/search/ trace/ guard/ formats/inputs/ tune/ cli/ "
-                   "diagnose/diagnoser. explore/explorer.",
-                   {"base/environment", "::getenv("});
+    expect_only_in(
+        "base/ core/settings. core/storage_profile. support/ export/search/ trace/ guard/ formats/inputs/ tune/ cli/ "
+        "diagnose/diagnoser. explore/explorer.",
+        {"base/environment", "::getenv("});
 }
 
 TEST(Layers, FoldersAreListedInOnePlace) {

@@ -191,6 +191,8 @@ void anonymise(Profile& profile, Anonymiser& anonymiser) {
     profile.source = anonymiser.hide_name(profile.source);
     profile.job.command = anonymiser.hide_name(profile.job.command);
     profile.job.user_id.reset();
+    profile.job.nodes.clear();
+    profile.job.home.clear();
     for (auto& [key, value] : profile.job.metadata) {
         value = key == "lib_ver" || key == "h" ? value : anonymiser.hide_name(value);
     }

@@ -47,13 +47,15 @@ std::optional<std::string> Facts::folder() const {
         }
     }
     const auto mount = job_.profile().job.mounts.find(largest_->name);
-    return folder.size() > (mount ? mount->point.size() : 0) ? std::optional(std::string(folder)) : std::nullopt;
+    return folder.size() > (mount && lies_in(largest_->name, mount->point) ? mount->point.size() : 0)
+               ? std::optional(std::string(folder))
+               : std::nullopt;
 }
 
 std::string Facts::text(std::string_view name) const {
     if (name == "mpi") {
-        return setup_.mpi == "open-mpi" && setup_.uses_romio_on_lustre && text("file_system") == "lustre" ? "mpich"
-                                                                                                          : setup_.mpi;
+        return setup_.mpi == "open-mpi" && setup_.uses_romio_on_lustre && text("storage") == "lustre" ? "mpich"
+                                                                                                      : setup_.mpi;
     }
     if (name == "folder") {
         return folder().value_or("FOLDER");
@@ -68,14 +70,11 @@ std::string Facts::text(std::string_view name) const {
         return finding_.storage_targets.empty() ? std::string(unknown_word)
                                                 : std::to_string(finding_.storage_targets[0]);
     }
-    if (name != "file_system" || largest_ == nullptr) {
-        return std::string(unknown_word);
+    const FileSystem system = largest_ == nullptr ? FileSystem() : job_.file_system_of(*largest_);
+    if (name == "storage") {
+        return std::string(name_of(system.kind));
     }
-    if (const SiteFileSystem* system = site_file_system(); system != nullptr && !system->type.empty()) {
-        return system->type;
-    }
-    const auto mount = job_.profile().job.mounts.find(largest_->name);
-    return largest_->layout != nullptr ? "lustre" : lower_case(mount ? mount->type : unknown_word);
+    return lower_case(name == "file_system" && !system.type.empty() ? system.type : unknown_word);
 }
 
 bool Facts::all_hold(const std::vector<Expression>& conditions) const {

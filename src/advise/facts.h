@@ -46,7 +46,7 @@ private:
     const detect::FileUse* largest_ = nullptr;
 };
 
-inline constexpr std::array<std::string_view, 6> text_facts{"file_system", "mpi",           "folder",
+inline constexpr std::array<std::string_view, 7> text_facts{"file_system", "storage",       "mpi",   "folder",
                                                             "file",        "local_scratch", "target"};
 
 /// The text facts, and then the numbers.

@@ -103,7 +103,8 @@ std::optional<double> directive_number(const JobFile& script, std::initializer_l
     return std::nullopt;
 }
 
-void count_nodes(JobSetup& setup, double processes) {
+void count_nodes(JobSetup& setup, const Job& job) {
+    const auto processes = static_cast<double>(job.processes);
     std::optional<double> nodes;
     std::optional<double> ranks_per_node = setup.site.ranks_per_node;
     if (setup.launch) {
@@ -116,6 +117,7 @@ void count_nodes(JobSetup& setup, double processes) {
             setup.cores_per_rank = std::floor(*cores / *stated);
         }
     }
+    nodes = job.nodes.empty() ? nodes : static_cast<double>(job.nodes.size());
     setup.nodes =
         std::min(processes, nodes.value_or(std::ceil(processes / ranks_per_node.value_or(guessed_ranks_per_node))));
     setup.nodes_are_guessed = !nodes && !ranks_per_node && processes > 1;
@@ -192,7 +194,7 @@ JobSetup::JobSetup(const Job& job, const JobFolder& job_folder, const Site& loca
         words.emplace_back(word);
     }
     find_launch(*this);
-    count_nodes(*this, static_cast<double>(job.processes));
+    count_nodes(*this, job);
     mpi = find_mpi(*this);
 }
 

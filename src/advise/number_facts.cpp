@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "advise/facts.h"
 #include "base/paths.h"
@@ -73,7 +74,7 @@ Number run_share(const Facts& facts) {
 
 Number stripe_count(const Facts& facts) {
     if (const detect::FileUse* file = facts.largest(); file != nullptr && file->layout != nullptr) {
-        return static_cast<double>(detect::targets_in_use(*file->layout, file->size).size());
+        return static_cast<double>(detect::stripes_in_use(*file->layout, file->size));
     }
     const SiteFileSystem* system = facts.site_file_system();
     return system == nullptr ? std::nullopt : system->stripe_count;
@@ -110,6 +111,14 @@ Number small_files_in_folder(const Facts& facts) {
         return folder && file.amounts[Amount::bytes_written] > 0 && file.size < MiB && lies_in(file.name, *folder);
     };
     return static_cast<double>(std::ranges::count_if(facts.job().activity().files, is_one));
+}
+
+Number files_per_folder(const Facts& facts) {
+    std::set<std::string_view> folders;
+    for (const std::uint32_t index : facts.files()) {
+        folders.insert(folder_of_path(facts.job().activity().files[index].name));
+    }
+    return ratio(static_cast<double>(facts.files().size()), static_cast<double>(folders.size()));
 }
 
 /// Of the whole job, as Darshan's HDF5 module counts them.
@@ -168,6 +177,7 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"workers", workers},
     {"rank_groups", rank_groups},
     {"hdf5_flushes_per_open", hdf5_flushes_per_open},
+    {"files_per_folder", files_per_folder},
     {"small_files_in_folder", small_files_in_folder},
 });
 

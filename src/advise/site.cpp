@@ -1,6 +1,8 @@
 #include "advise/site.h"
 
 #include <algorithm>
+#include <cmath>
+#include <filesystem>
 
 #include "advise/remedy_file.h"
 #include "base/glob.h"
@@ -21,7 +23,35 @@ std::optional<double> amount_at(const Node& table, std::string_view key, double 
     return value == nullptr ? std::nullopt : std::optional(value->number(1e-3, 1e9) * unit);
 }
 
-void read_facts(const Node& table, Site& site) {
+SiteFileSystem read_file_system(const Node& item, const std::string& folder) {
+    item.allow_keys(
+        {"path", "type", "storage_targets", "stripe_count", "peak_mb_s", "network_mb_s", "latency_ms", "profile"});
+    SiteFileSystem system{"",
+                          lower_case(item.text_or("type", "")),
+                          count_at(item, "storage_targets"),
+                          count_at(item, "stripe_count"),
+                          amount_at(item, "peak_mb_s", MiB),
+                          amount_at(item, "network_mb_s", MiB),
+                          amount_at(item, "latency_ms", 1e-3)};
+    if (const Node* name = item.find("profile")) {
+        const StorageProfile& profile =
+            system.profile.emplace(read_storage_profile(std::filesystem::path(folder) / name->text()));
+        system.path = item.text_or("path", profile.mount);
+        system.bandwidth =
+            system.bandwidth.value_or(std::max(profile.rate(false, INFINITY), profile.rate(true, INFINITY)));
+        if (const auto& small = profile[StorageMeasure::small_read]; small && !system.latency_seconds) {
+            system.latency_seconds = small->median;
+        }
+    } else {
+        system.path = item.at("path").text();
+    }
+    if (system.path.size() > 1 && system.path.ends_with('/')) {
+        system.path.pop_back();
+    }
+    return system;
+}
+
+void read_facts(const Node& table, const std::string& folder, Site& site) {
     table.allow_keys({"mpi", "ranks_per_node", "local_scratch", "ban", "llm_urls", "file_system"});
     site.mpi = lower_case(table.text_or("mpi", ""));
     if (!site.mpi.empty() && site.mpi != "mpich" && site.mpi != "cray" && site.mpi != "open-mpi") {
@@ -37,11 +67,7 @@ void read_facts(const Node& table, Site& site) {
         site.llm_urls = urls->texts();
     }
     for (const Node& item : table.items_or_none("file_system")) {
-        item.allow_keys({"path", "type", "storage_targets", "stripe_count", "peak_mb_s", "network_mb_s", "latency_ms"});
-        site.file_systems.push_back({item.at("path").text(), lower_case(item.text_or("type", "")),
-                                     count_at(item, "storage_targets"), count_at(item, "stripe_count"),
-                                     amount_at(item, "peak_mb_s", MiB), amount_at(item, "network_mb_s", MiB),
-                                     amount_at(item, "latency_ms", 1e-3)});
+        site.file_systems.push_back(read_file_system(item, folder));
     }
 }
 
@@ -69,12 +95,12 @@ bool Site::bans(const Remedy& remedy) const {
            });
 }
 
-Site read_site(const Node& root) {
+Site read_site(const Node& root, const std::string& folder) {
     Site site;
     site.own.title = "This site";
     site.own.level = Level::site;
     if (const Node* facts = root.find("site")) {
-        read_facts(*facts, site);
+        read_facts(*facts, folder, site);
     }
     for (const Node& table : root.items_or_none("remedy")) {
         site.own.remedies.push_back(read_remedy(table, "the job script"));

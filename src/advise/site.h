@@ -6,20 +6,9 @@
 
 #include "advise/remedy.h"
 #include "base/node.h"
+#include "core/file_system.h"
 
 namespace iosage::advise {
-
-struct SiteFileSystem {
-    std::string path;
-    std::string type;
-    std::optional<double> storage_targets;
-    /// The default, for logs without Lustre records.
-    std::optional<double> stripe_count;
-    /// Bytes per second that it can move, and that the link to it can.
-    std::optional<double> bandwidth{};
-    std::optional<double> network_bandwidth{};
-    std::optional<double> latency_seconds{};
-};
 
 /// What a site's support team knows about its machine.
 struct Site {
@@ -39,7 +28,7 @@ struct Site {
     [[nodiscard]] bool bans(const Remedy& remedy) const;
 };
 
-/// Reads [site] and [[remedy]] of a site file.
-Site read_site(const Node& root);
+/// Reads [site] and [[remedy]] of a site file. The profiles that it names count from its `folder`.
+Site read_site(const Node& root, const std::string& folder = "");
 
 } // namespace iosage::advise

@@ -72,12 +72,19 @@ bool try_to_lock(const Descriptor& file) {
     return ::flock(file.get(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-void copy_layout(const std::string& from, const std::string& to) {
-    constexpr const char* attribute = "lustre.lov";
+std::string attribute_of(const std::string& path, const char* name) {
     constexpr std::size_t longest_attribute = 65'536;
-    std::vector<char> layout(longest_attribute);
-    if (const ssize_t length = ::getxattr(from.c_str(), attribute, layout.data(), layout.size()); length > 0) {
-        ::setxattr(to.c_str(), attribute, layout.data(), static_cast<std::size_t>(length), 0);
+    std::string value(longest_attribute, '\0');
+    value.resize(
+        static_cast<std::size_t>(std::max<ssize_t>(::getxattr(path.c_str(), name, value.data(), value.size()), 0)));
+    return value;
+}
+
+void copy_layout(const std::string& from, const std::string& to) {
+    for (const char* name : {"lustre.lov", "ceph.dir.layout"}) {
+        if (const std::string layout = attribute_of(from, name); !layout.empty()) {
+            ::setxattr(to.c_str(), name, layout.data(), layout.size(), 0);
+        }
     }
 }
 

@@ -35,7 +35,10 @@ bool is_executable(const std::string& path);
 /// False only if another process holds the lock: some parallel file systems have no locks.
 bool try_to_lock(const Descriptor& file);
 
-/// Gives a folder the default Lustre striping of another, if that has one.
+/// An extended attribute; empty if there is none.
+std::string attribute_of(const std::string& path, const char* name);
+
+/// Gives a folder the default Lustre or CephFS striping of another, if that has one.
 void copy_layout(const std::string& from, const std::string& to);
 
 /// $TMPDIR, or /tmp.

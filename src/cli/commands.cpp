@@ -47,6 +47,7 @@ std::vector<CommandEntry> all_commands() {
         {"compare", "Show two runs side by side", declare_compare},
         {"validate", "Measure by paired runs whether a change makes a job faster", declare_validate},
         {"tune", "Find, measure and keep the changes that make a job faster", declare_tune},
+        {"probe", "Measure what a file system can do, as a reference for diagnoses", declare_probe},
         {"fleet scan", "Diagnose a facility's logs into a store", declare_fleet_scan},
         {"fleet merge", "Join stores", declare_fleet_merge},
         {"fleet stats", "Say where a whole machine loses I/O time, and whom to talk to", declare_fleet_stats},

@@ -10,6 +10,7 @@ Action declare_run(Command& command);
 Action declare_compare(Command& command);
 Action declare_validate(Command& command);
 Action declare_tune(Command& command);
+Action declare_probe(Command& command);
 Action declare_fleet_scan(Command& command);
 Action declare_fleet_merge(Command& command);
 Action declare_fleet_stats(Command& command);

@@ -10,10 +10,14 @@
 #include "base/files.h"
 #include "base/input_guard.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/diagnose_command.h"
 #include "cli/terminal.h"
+#include "formats/iotrace/layouts.h"
+#include "formats/iotrace/trace.h"
 #include "support/jobfiles/commands.h"
+#include "trace/launch/kernel_files.h"
 #include "trace/launch/supervisor.h"
 #include "trace/launch/traced_run.h"
 #include "tune/process/file_stamp.h"
@@ -130,13 +134,27 @@ void report(const RunOptions& options, const Settings& settings, RunOutputs& out
         print_error(*result.obstacle);
         print_note("note: the command ran untraced; name another folder with --trace-dir");
     } else if (!result.files.empty()) {
+        iotrace::record_layouts(result.files, settings.threads.value_or(0));
         formats::InputList inputs{{result.folder}, {}, false, {{result.folder, result.files}}};
         outputs.avoid_files_of(inputs);
         diagnose_inputs(options.diagnose, settings, std::move(inputs));
         print_note("");
+        if (const auto load = iotrace::load_of(result.files)) {
+            print_note(fmt::format("Tracing added about {} and {} a node to the shared file system's work.",
+                                   format_count(load->calls, "call"), format_bytes(static_cast<double>(load->bytes))));
+        }
         print_note(fmt::format("The trace is kept. For more: iosage explore {}", folder));
-    } else if (result.rank == 0) {
-        print_note(fmt::format("note: the last rank to finish prints the diagnosis; so does: iosage {}", folder));
+    } else if (result.place && result.place->rank == 0) {
+        const Job here{.mounts = MountTable(launch::mount_lines())};
+        if (std::error_code ignored;
+            result.place->spans_nodes &&
+            FileSystems(here).of(fs::canonical(result.folder, ignored).native()).kind == StorageKind::local) {
+            print_note(fmt::format("note: each node has a {} of its own, so no rank can print a diagnosis; give "
+                                   "--trace-dir a folder that all nodes share. For this node's ranks: iosage {}",
+                                   folder, folder));
+        } else {
+            print_note(fmt::format("note: the last rank to finish prints the diagnosis; so does: iosage {}", folder));
+        }
     }
 }
 

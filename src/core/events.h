@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/catalogue.h"
-#include "core/job.h"
+#include "core/file_system.h"
 #include "core/samples.h"
 
 namespace iosage::inline core {
@@ -115,6 +115,8 @@ struct TraceInfo {
     /// Some programs could not be traced. That matters only if the others show next to nothing.
     bool lacks_programs = false;
     std::vector<ResourceUse> resources;
+    /// By the hash of a file's path.
+    std::vector<StripeLayout> layouts;
     std::vector<std::string> warnings;
 };
 

@@ -44,6 +44,9 @@ struct Job {
     std::int64_t processes = 1;
     std::vector<std::pair<std::string, std::string>> metadata;
     MountTable mounts;
+    /// Only traces have these: the hosts that did I/O, sorted, and the user's home folder.
+    std::vector<std::string> nodes{};
+    std::string home{};
 
     /// The command's first word, without its folder.
     [[nodiscard]] std::string_view program() const;

@@ -14,26 +14,6 @@
 
 namespace iosage::inline core {
 
-/// One extent of a Lustre file, with its own striping.
-struct StripeComponent {
-    std::int64_t stripe_size = 0;
-    std::int64_t pattern = -1;
-    std::int64_t flags = -1;
-    std::int64_t extent_start = 0;
-    std::int64_t extent_end = -1; ///< Exclusive; -1 is the end of the file.
-    std::int64_t mirror_id = -1;
-    std::string pool;
-    std::vector<std::int64_t> targets; ///< OST indices, one per stripe.
-};
-
-struct StripeLayout {
-    RecordId id = 0;
-    std::int64_t rank = 0;
-    std::vector<StripeComponent> components;
-    /// The OSTs of the whole file system. Only records of version 1 count them.
-    std::optional<std::int64_t> file_system_targets{};
-};
-
 /// One rank's bytes over time at one layer, which the record's name gives.
 struct Heatmap {
     RecordId id = 0;
@@ -98,6 +78,8 @@ struct Profile {
     bool is_cut_short = false;
     /// By a record's module, id and rank.
     std::map<std::tuple<Module, RecordId, std::int64_t>, UncountedCalls> uncounted;
+    /// The files that a trace shows to be removed after their last open, sorted.
+    std::vector<RecordId> removed;
     StackSamples stacks;
 
     std::vector<std::string> warnings;

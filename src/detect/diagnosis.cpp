@@ -130,12 +130,12 @@ bool is_only_one_stripe(const Card& card, const Finding& finding) {
 }
 
 void order_and_relate(std::vector<Finding>& findings, bool has_durations) {
-    // Among equal costs, a measured cause goes before the patterns that it may explain.
+    // Among equal costs, a measured cause goes before the patterns that it may explain. A home folder explains none.
     const auto rank = [&](const Finding& finding) {
         const Amounts& amounts = finding.behaviour.amounts;
         const double calls = amounts[Amount::requests] + amounts[Amount::metadata_calls];
         return std::tuple(finding.worth_changing, has_durations ? finding.seconds : calls,
-                          finding.kind == FindingKind::storage);
+                          finding.kind == FindingKind::storage && finding.id != home_folder_id);
     };
     std::ranges::stable_sort(findings, std::greater(), rank);
     for (Finding& finding : findings) {
@@ -177,9 +177,12 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
         }
         diagnosis.patterns.push_back(std::move(verdict));
     }
+    std::ranges::move(find_misplaced_files(job), std::back_inserter(diagnosis.findings));
     for (Finding& finding : diagnosis.findings) {
         weigh(job, finding);
+        finding.worth_changing = finding.worth_changing && finding.by_design.empty();
     }
+    diagnosis.references = find_references(job);
     order_and_relate(diagnosis.findings, diagnosis.job.has_durations);
     return diagnosis;
 }

@@ -6,6 +6,7 @@
 
 #include "detect/card.h"
 #include "detect/finding.h"
+#include "detect/reference.h"
 
 namespace iosage::detect {
 
@@ -43,6 +44,7 @@ struct Diagnosis {
     /// By seconds at stake, those not worth changing last.
     std::vector<Finding> findings;
     std::vector<std::string> warnings;
+    std::vector<Reference> references{};
 
     /// Null if there is none.
     [[nodiscard]] const Finding* find(std::string_view id) const;

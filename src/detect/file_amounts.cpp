@@ -126,6 +126,13 @@ std::vector<std::int64_t> targets_in_use(const StripeLayout& layout, double size
     return targets;
 }
 
+std::size_t stripes_in_use(const StripeLayout& layout, double size) {
+    const std::size_t known = targets_in_use(layout, size).size();
+    return known > 0 || layout.system == StorageKind::lustre || layout.components.empty()
+               ? known
+               : layout.components[0].targets.size();
+}
+
 void measure_file(const FileWork& work, FileUse& file) {
     const RecordWork& storage = work.storage;
     const RecordWork& mpiio = work.mpiio;
@@ -164,7 +171,8 @@ void measure_file(const FileWork& work, FileUse& file) {
     if (file.is_shared && file.layout != nullptr && std::min(file.size, lowest.bytes()) >= large_file_bytes &&
         targets_in_use(*file.layout, file.size).size() == 1) {
         amounts[Amount::one_stripe_bytes] = lowest.bytes();
-        file.is_funnelled = through_mpiio && !only_mpiio && main_storage.effective_ranks() < several_ranks;
+        file.is_funnelled = file.layout->system == StorageKind::lustre && through_mpiio && !only_mpiio &&
+                            main_storage.effective_ranks() < several_ranks;
         file.balance_layer = file.is_funnelled ? Layer::storage : file.balance_layer;
     }
     amounts[Amount::wasted_bytes] =

@@ -23,4 +23,7 @@ void measure_file(const FileWork& work, FileUse& file);
 /// The distinct storage targets under a file's first `size` bytes.
 std::vector<std::int64_t> targets_in_use(const StripeLayout& layout, double size);
 
+/// The same as a number, also where the targets are not known.
+std::size_t stripes_in_use(const StripeLayout& layout, double size);
+
 } // namespace iosage::detect

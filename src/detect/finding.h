@@ -39,9 +39,18 @@ struct CallSite {
     }
 };
 
+/// Where the file lies that moved the most of a finding's bytes.
+struct FilePlace {
+    std::string mount;
+    StorageKind kind = StorageKind::unknown;
+    /// Empty unless the input has its layout.
+    std::optional<std::int64_t> stripe_count{};
+    std::optional<std::int64_t> stripe_size{};
+};
+
 enum class FindingKind {
     pattern, ///< The detector's verdict.
-    storage, ///< Measured directly from the Lustre records.
+    storage, ///< Measured directly, from where the files lie and how they are striped.
 };
 
 struct Finding {
@@ -57,6 +66,7 @@ struct Finding {
     /// Indices into the job's Activity, sorted.
     FileList members;
     Behaviour behaviour;
+    FilePlace place;
     std::vector<std::int64_t> storage_targets;
     std::vector<Evidence> evidence;
     /// The costliest first; empty unless the trace has call stacks.
@@ -86,6 +96,14 @@ inline constexpr std::string_view slow_target_id = "slow_storage_target";
 
 /// Storage targets whose files are far slower than similar files on other targets, beyond what chance explains.
 std::vector<Finding> find_slow_targets(JobView& job);
+
+inline constexpr std::string_view home_folder_id = "home_folder";
+inline constexpr std::string_view temporary_files_id = "temporary_files";
+
+inline constexpr std::array storage_finding_ids{one_stripe_id, slow_target_id, home_folder_id, temporary_files_id};
+
+/// Heavy I/O in a home folder, and temporary files on a shared file system that one node alone uses.
+std::vector<Finding> find_misplaced_files(JobView& job);
 
 /// Finds the files behind a detected pattern, the evidence for it and its seconds.
 Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/paths.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -52,8 +53,9 @@ bool needs_durations(std::string_view name) {
 
 } // namespace
 
-JobView::JobView(const Profile& profile)
-    : profile_(profile), activity_(join_files(profile)), families_(group_families(activity_)), meter_(activity_) {
+JobView::JobView(const Profile& profile, KnownStorage known)
+    : profile_(profile), known_(known), activity_(join_files(profile)), families_(group_families(activity_)),
+      meter_(activity_) {
     FileList files(activity_.files.size());
     std::iota(files.begin(), files.end(), 0U);
     data_ = measure(files);
@@ -61,6 +63,20 @@ JobView::JobView(const Profile& profile)
     if (std::erase_if(files, [&](std::uint32_t file) { return activity_.files[file].role != FileRole::data; }) > 0) {
         data_ = measure(files);
     }
+}
+
+const FileSystems& JobView::file_systems() const {
+    return file_systems_ ? *file_systems_ : file_systems_.emplace(profile_.job, known_);
+}
+
+FileSystem JobView::file_system_of(const FileUse& file) const {
+    const FileSystem& mounted = file_systems().of(file.name);
+    const StorageKind shown = file.layout != nullptr                              ? file.layout->system
+                              : file.modules.has_any({Module::dfs, Module::daos}) ? StorageKind::daos
+                                                                                  : mounted.kind;
+    const bool is_by_site = std::ranges::any_of(
+        known_.site, [&](const SiteFileSystem& site) { return !site.type.empty() && lies_in(file.name, site.path); });
+    return shown == mounted.kind || is_by_site ? mounted : FileSystem{"", name_of(shown), shown};
 }
 
 Behaviour JobView::measure(const FileList& files) {

@@ -25,7 +25,7 @@ struct Observation {
 /// A job's files, families and time, and the means to measure any part of them.
 class JobView {
 public:
-    explicit JobView(const Profile& profile);
+    explicit JobView(const Profile& profile, KnownStorage known = {});
     JobView(const JobView&) = delete;
     JobView& operator=(const JobView&) = delete;
 
@@ -34,6 +34,11 @@ public:
     [[nodiscard]] const std::vector<Family>& families() const { return families_; }
     /// The slowest rank's time, each file counted once at its highest layer.
     [[nodiscard]] double io_seconds() const { return io_seconds_; }
+
+    [[nodiscard]] const FileSystems& file_systems() const;
+    /// A layout or a DAOS record outranks the mount table, which a link can mislead.
+    [[nodiscard]] FileSystem file_system_of(const FileUse& file) const;
+    [[nodiscard]] const KnownStorage& known_storage() const { return known_; }
 
     /// Of all its data files.
     [[nodiscard]] const Behaviour& data() const { return data_; }
@@ -48,6 +53,9 @@ private:
     bool matters(const Family& family);
 
     const Profile& profile_;
+    KnownStorage known_;
+    /// Most diagnoses never ask.
+    mutable std::optional<FileSystems> file_systems_;
     Activity activity_;
     std::vector<Family> families_;
     BehaviourMeter meter_;

@@ -13,8 +13,9 @@ namespace {
 Evidence layout_evidence(const FileUse& largest, std::size_t file_count, std::int64_t target) {
     const std::string subject = file_count == 1 ? "the file" : "the largest file";
     return {"stripe_count",
-            fmt::format("{} has a single stripe: all its {} lie on storage target (OST) {}", subject,
-                        format_bytes(largest.size), target),
+            fmt::format("{} has a single stripe: all its {} lie on storage target {}{}", subject,
+                        format_bytes(largest.size), largest.layout->system == StorageKind::lustre ? "(OST) " : "",
+                        target),
             1};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/statistics.h"
+#include "detect/file_amounts.h"
 
 namespace iosage::detect {
 namespace {
@@ -97,6 +98,22 @@ std::string unseen_cost(const JobView& job, const Card& card, const Finding& fin
     return "";
 }
 
+FilePlace place_of(const JobView& job, const FileList& files) {
+    if (files.empty()) {
+        return {};
+    }
+    const auto bytes_of = [&](std::uint32_t file) { return job.activity().files[file].amounts[Amount::bytes]; };
+    const FileUse& largest = job.activity().files[*std::ranges::max_element(files, {}, bytes_of)];
+    const FileSystem system = job.file_system_of(largest);
+    FilePlace place{std::string(system.path), system.kind};
+    if (const std::size_t stripes = largest.layout == nullptr ? 0 : stripes_in_use(*largest.layout, largest.size);
+        stripes > 0) {
+        place.stripe_count = static_cast<std::int64_t>(stripes);
+        place.stripe_size = largest.layout->components[0].stripe_size;
+    }
+    return place;
+}
+
 } // namespace
 
 Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
@@ -118,6 +135,7 @@ Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
     }
     finding.behaviour = job.measure(finding.members);
     finding.seconds = finding.behaviour.slowest_seconds;
+    finding.place = place_of(job, finding.members);
     return finding;
 }
 

@@ -4,6 +4,7 @@
 
 #include "advise/remedy_file.h"
 #include "base/environment.h"
+#include "base/folders.h"
 #include "base/hash.h"
 #include "base/input_file.h"
 #include "core/summarise/profile_builder.h"
@@ -15,7 +16,9 @@
 namespace iosage::diagnose {
 
 advise::Site load_site(const Settings& settings) {
-    return settings.site ? advise::read_site(parse_toml(read_file(*settings.site), *settings.site)) : advise::Site();
+    return settings.site ? advise::read_site(parse_toml(read_file(*settings.site), *settings.site),
+                                             std::string(folder_of_path(*settings.site)))
+                         : advise::Site();
 }
 
 detect::DetectorModel load_model(const Settings& settings, const KnowledgeFiles& knowledge) {
@@ -32,6 +35,14 @@ Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
                                             : detect::Detector(load_model(settings, knowledge_))),
       threshold_(settings.threshold.value_or(detect::default_threshold)), threads_(settings.threads.value_or(0)),
       advisor_(knowledge_, load_site(settings)) {
+    for (const std::string& path : files_in(storage_profile_folder())) {
+        try {
+            probed_.push_back(read_storage_profile(path));
+        } catch (const Error& error) {
+            // A file that the user never named must not stop every diagnosis.
+            notes_.push_back(fmt::format("the storage profile {} is not used: {}", path, error.cause()));
+        }
+    }
     if (settings.knowledge) {
         // A fault in a user's remedies is reported once and now, not for each log that needs them.
         static_cast<void>(advisor_.stacks());
@@ -64,7 +75,7 @@ std::string Diagnoser::model_id() const {
 JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const DiagnosisOptions& options) const {
     static const advise::JobFolder no_files;
     const advise::JobFolder& folder = options.folder == nullptr ? no_files : *options.folder;
-    detect::JobView job(profile);
+    detect::JobView job(profile, known_storage());
     JobReport report;
     report.diagnosis =
         iosage::detect::diagnose(job, options.detector == nullptr ? detector_ : *options.detector, cards_, threshold_);
@@ -76,6 +87,7 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     find_call_sites(job, report.diagnosis);
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
+    warnings.insert(warnings.end(), notes_.begin(), notes_.end());
 
     if (options.peers != nullptr) {
         report.peers = options.peers->compare(job, report.diagnosis);

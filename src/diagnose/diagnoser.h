@@ -62,6 +62,8 @@ public:
     [[nodiscard]] const std::vector<detect::Card>& cards() const { return cards_; }
     [[nodiscard]] const detect::Detector& detector() const { return detector_; }
     [[nodiscard]] const advise::Advisor& advisor() const { return advisor_; }
+    /// For the view of a job that is to be judged.
+    [[nodiscard]] KnownStorage known_storage() const { return {advisor_.site().file_systems, probed_}; }
     /// Bound by the site's rules.
     [[nodiscard]] llm::LlmClient llm_client(const llm::LlmOptions& options) const {
         return {options, knowledge_, advisor_.site().llm_urls};
@@ -76,6 +78,8 @@ private:
     double threshold_;
     unsigned threads_;
     advise::Advisor advisor_;
+    std::vector<StorageProfile> probed_;
+    std::vector<std::string> notes_;
 };
 
 /// Replaces the user and path names throughout a report. Its edits can then be shown, but not applied.

@@ -74,10 +74,17 @@ void hide_names(JobReport& report, const advise::JobFolder& folder, advise::Anon
         for (detect::NamedFiles& files : finding.files) {
             hide.name(files.pattern);
         }
+        hide.name(finding.place.mount);
+        for (detect::Evidence& evidence : finding.evidence) {
+            hide.prose(evidence.text);
+        }
         for (detect::CallSite& site : finding.call_sites) {
             hide.name(site.file);
             hide.name(site.function);
         }
+    }
+    for (detect::Reference& reference : report.diagnosis.references) {
+        hide.name(reference.mount);
     }
     for (std::string& warning : report.diagnosis.warnings) {
         // A warning may name a file that is not among the job's, such as a link.

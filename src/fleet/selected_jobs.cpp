@@ -33,7 +33,7 @@ std::unique_ptr<Store> open_fleet(const std::string& path) {
 std::vector<std::string> checked_pattern_names(const Filter& filter, const Settings& settings) {
     std::vector<std::string> names =
         detect::pattern_names(detect::load_cards(KnowledgeFiles(settings.knowledge.value_or(""))));
-    names.insert(names.end(), {std::string(detect::one_stripe_id), std::string(detect::slow_target_id)});
+    names.insert(names.end(), detect::storage_finding_ids.begin(), detect::storage_finding_ids.end());
     if (filter.since && filter.until && filter.since > filter.until) {
         throw usage_error("--since is after --until", "swap them");
     }

@@ -3,7 +3,7 @@ iosage_for_other_programs()
 add_compile_options(-ftls-model=initial-exec)
 
 # What iosage itself and the guard share with the library.
-set(shared executable lane objects pool shield trace_file)
+set(shared executable lane objects pool shield spool trace_file)
 list(TRANSFORM shared REPLACE ".+" "preload/\\0.cpp")
 add_library(iosage_trace_core STATIC ${shared})
 target_include_directories(iosage_trace_core PUBLIC ${PROJECT_SOURCE_DIR}/src)

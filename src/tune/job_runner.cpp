@@ -16,6 +16,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "detect/file_use.h"
+#include "formats/iotrace/layouts.h"
 #include "formats/source.h"
 #include "support/jobfiles/commands.h"
 #include "trace/launch/kernel_files.h"
@@ -76,6 +77,7 @@ std::optional<Profile> counters_of(const launch::RunResult& traced, std::vector<
         return std::nullopt;
     }
     try {
+        iotrace::record_layouts(traced.files);
         return formats::Source::open_parts(traced.files, "the traced run").read_profile(diagnosed_modules);
     } catch (const Error& error) {
         warnings.push_back(failure + error.cause());

@@ -198,7 +198,7 @@ public:
     }
 
     void apply_limits(const advise::Site& site) {
-        const advise::SiteFileSystem* storage = main_storage(site);
+        const SiteFileSystem* storage = main_storage(site);
         if (storage == nullptr) {
             return;
         }
@@ -284,21 +284,21 @@ private:
     }
 
     /// The one that holds most of the stage's bytes. Where the input has no real paths, the first with limits.
-    [[nodiscard]] const advise::SiteFileSystem* main_storage(const advise::Site& site) const {
+    [[nodiscard]] const SiteFileSystem* main_storage(const advise::Site& site) const {
         if (site.file_systems.empty()) {
             return nullptr;
         }
         const Task& first = workflow_.tasks[tasks_[0]];
-        std::map<const advise::SiteFileSystem*, double> bytes;
+        std::map<const SiteFileSystem*, double> bytes;
         for (const Index file : distinct_files(false)) {
             bytes[site.file_system_of(workflow_.files[file].name)] += workflow_.files[file].bytes.value_or(0);
         }
         const auto most = std::ranges::max_element(bytes, {}, [](const auto& entry) { return entry.second; });
-        const advise::SiteFileSystem* holder = most == bytes.end() ? site.file_system_of(first.folder) : most->first;
+        const SiteFileSystem* holder = most == bytes.end() ? site.file_system_of(first.folder) : most->first;
         if (holder != nullptr || first.calls || first.folder.starts_with('/')) {
             return holder;
         }
-        const auto limited = std::ranges::find_if(site.file_systems, [](const advise::SiteFileSystem& storage) {
+        const auto limited = std::ranges::find_if(site.file_systems, [](const SiteFileSystem& storage) {
             return storage.bandwidth || storage.network_bandwidth;
         });
         return limited == site.file_systems.end() ? nullptr : &*limited;

@@ -14,7 +14,7 @@ ADDRESS = re.compile(r"https?://[\w.]+:\d+")
 
 
 def is_slow(block):
-    return re.search(r"iosage (sweep|tune)", block.text) is not None
+    return re.search(r"iosage (sweep|tune|probe)", block.text) is not None
 
 
 def cases(chosen):

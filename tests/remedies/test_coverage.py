@@ -8,6 +8,8 @@ from harness import REMEDIES
 
 NOT_PACKAGED = "neither Debian, conda-forge nor PyPI has it"
 UNTRIED = {
+    "beegfs-*": "its client is a kernel module, which neither Debian nor conda-forge has",
+    "daos-*": NOT_PACKAGED,
     "dlio-checkpoint-sync": "DLIO 2.0.0, the newest on PyPI, never syncs a checkpoint and lacks the key",
     "h5bench-*": NOT_PACKAGED,
     "intel-fortran-*": "only Intel's own channels have the compiler; PyPI has its runtime alone",

@@ -132,6 +132,13 @@ def test_run(check, tmp_path):
     check("diagnose", "run", "-o", "-", "--", "./save", cwd=tmp_path)
 
 
+def test_probe(check, tmp_path):
+    check("probe", "probe", tmp_path, "--quick", "--budget", "8M", "--no-save")
+    profile = ROOT / "tests/stored/storage-profile-1.json"
+    (tmp_path / "site.toml").write_text(f'[[site.file_system]]\npath = "/"\nprofile = "{profile}"')
+    check("diagnose", "diagnose", SMALL_WRITES, "--site", tmp_path / "site.toml")
+
+
 def test_explore(check, cluster_run):
     check("explore", "explore", cluster_run, "--top", "3")
     check("explore", "explore", DXT, "--where", "size > 1e12")

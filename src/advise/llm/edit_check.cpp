@@ -51,10 +51,10 @@ bool sets(const Remedy& remedy, std::string_view key) {
     return has_it(remedy.change) || has_it(remedy.same_as);
 }
 
-bool is_on_lustre(const Question& question, const Recommendation& advice) {
+bool lies_on(StorageKind kind, const Question& question, const Recommendation& advice) {
     const JobSetup setup(question.job.profile().job, question.folder, question.advisor.site());
     const auto lies_there = [&](const detect::Finding& finding, const detect::FileList& files) {
-        return Facts(question.job, setup, finding, files).text("file_system") == "lustre";
+        return Facts(question.job, setup, finding, files).text("storage") == name_of(kind);
     };
     if (const detect::Finding* finding = question.diagnosis.find(advice.finding)) {
         return lies_there(*finding, finding->members);
@@ -243,8 +243,19 @@ void hold_to_conditions(Recommendation& advice, const std::string& key, const Qu
 }
 
 std::optional<std::string> refusal(const std::string& text, const Recommendation& advice, const Question& question) {
-    if (mentions(text, "lfs") && !is_on_lustre(question, advice)) {
-        return "it uses lfs, and the files are not on Lustre";
+    using enum StorageKind;
+    constexpr auto commands = std::to_array<std::pair<std::string_view, StorageKind>>({{"lfs", lustre},
+                                                                                       {"beegfs-ctl", beegfs},
+                                                                                       {"beegfs entry", beegfs},
+                                                                                       {"ceph.dir", cephfs},
+                                                                                       {"ceph.file", cephfs},
+                                                                                       {"mmchattr", gpfs},
+                                                                                       {"daos fs", daos},
+                                                                                       {"dfuse", daos}});
+    for (const auto& [command, kind] : commands) {
+        if (mentions(text, command) && !lies_on(kind, question, advice)) {
+            return fmt::format("it uses {}, and the files are not on {}", command, title_of(kind));
+        }
     }
     const Site& site = question.advisor.site();
     std::string spaced = text;

@@ -1,6 +1,7 @@
 #include "core/summarise/profile_builder.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/hash.h"
 #include "core/file_family.h"
@@ -30,12 +31,43 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
             profile.job.command = scanned.names.processes[process].application;
         }
     }
+    std::set<std::string_view> nodes;
+    for (const Process& process : scanned.names.processes) {
+        nodes.insert(process.node);
+    }
+    profile.job.nodes.assign(nodes.upper_bound(""), nodes.end());
+    profile.layouts = scanned.info.layouts;
+    if (std::ranges::count(profile.layouts, StorageKind::lustre, &StripeLayout::system) > 0) {
+        profile.present.add(Module::lustre);
+    }
     profile.warnings = scanned.warnings;
     profile.events = scanned.summary;
     profile.is_cut_short = scanned.is_cut_short;
     profile.ranks_are_comparable = scanned.info.ranks_are_comparable;
     profile.has_durations = scanned.info.has_durations;
     profile.stacks = scanned.stacks;
+}
+
+std::vector<RecordId> removed_files(const std::map<std::size_t, std::vector<StreamCounters>>& parts,
+                                    const Catalogue::Entries& names) {
+    std::vector<std::pair<Nanoseconds, Nanoseconds>> last(names.files.size(), {INT64_MIN, INT64_MIN});
+    for (const auto& [number, part] : parts) {
+        for (const StreamCounters& stream : part) {
+            if (stream.file != Catalogue::no_file) {
+                auto& [open, removal] = last[stream.file];
+                open = std::max(open, stream.last_open());
+                removal = std::max(removal, stream.last_removal());
+            }
+        }
+    }
+    std::vector<RecordId> removed;
+    for (std::size_t file = 0; file < last.size(); ++file) {
+        if (last[file].second > last[file].first) {
+            removed.push_back(hash_text(names.files[file]));
+        }
+    }
+    std::ranges::sort(removed);
+    return removed;
 }
 
 } // namespace
@@ -79,6 +111,7 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
     const std::vector<std::int64_t> ranks = rank_processes(names.processes);
     Profile profile;
     describe_job(profile, scanned, ranks);
+    profile.removed = removed_files(parts_, names);
 
     // The keys lie beside the pointers, so that sorting does not visit the streams.
     using Key = std::tuple<decltype(StreamCounters::layer), std::int64_t, std::string_view>;

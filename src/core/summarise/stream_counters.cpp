@@ -133,6 +133,10 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
     // Darshan books syncs and flushes as writing.
     add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_,
            event.duration);
+    if (!event.failed && (operation == Operation::open || operation == Operation::remove)) {
+        Nanoseconds& last = operation == Operation::open ? last_open_ : last_removal_;
+        last = std::max(last, event.start);
+    }
     if (operation == Operation::open || operation == Operation::close) {
         (operation == Operation::open ? opens_ : closes_).cover(event.start, event.start + event.duration);
     }
@@ -159,6 +163,8 @@ void StreamCounters::merge(const StreamCounters& other) {
     buffer_bytes_ = std::max(buffer_bytes_, other.buffer_bytes_);
     syncs_writes_ = syncs_writes_ || other.syncs_writes_;
     add_up(metadata_time_, other.metadata_time_);
+    last_open_ = std::max(last_open_, other.last_open_);
+    last_removal_ = std::max(last_removal_, other.last_removal_);
     opens_.cover(other.opens_.first, other.opens_.last);
     closes_.cover(other.closes_.first, other.closes_.last);
     for (const auto& [size, calls] : other.common_sizes_) {

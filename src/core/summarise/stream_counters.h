@@ -15,6 +15,9 @@ public:
     void write(Module module, std::span<Word> words, const TraceInfo& trace, Nanoseconds origin) const;
 
     [[nodiscard]] UncountedCalls uncounted() const;
+    /// INT64_MIN if there was none that succeeded.
+    [[nodiscard]] Nanoseconds last_open() const { return last_open_; }
+    [[nodiscard]] Nanoseconds last_removal() const { return last_removal_; }
 
     std::uint32_t thread = 0;
     std::uint32_t file = 0;
@@ -57,6 +60,8 @@ private:
     bool syncs_writes_ = false;
     Operation last_transfer_ = Operation::none;
     Nanoseconds metadata_time_ = 0;
+    Nanoseconds last_open_ = INT64_MIN;
+    Nanoseconds last_removal_ = INT64_MIN;
     Span opens_;
     Span closes_;
     /// Sizes with their calls.

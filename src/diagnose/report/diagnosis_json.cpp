@@ -26,7 +26,9 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
         .field("file_count", finding.members.size())
         .field("bytes", finding.behaviour.amounts[detect::Amount::bytes]);
     json.field("ranks", finding.behaviour.leading_ranks).field("rank_count", finding.behaviour.active_ranks);
-    json.field("storage_targets", finding.storage_targets);
+    json.field("storage_targets", finding.storage_targets).key("file_system").begin_object(Layout::one_line);
+    json.field("kind", name_of(finding.place.kind)).field("mount", render::or_null(finding.place.mount));
+    json.field("stripe_count", finding.place.stripe_count).field("stripe_size", finding.place.stripe_size).end_object();
     json.field("seconds", has_durations ? std::optional(finding.seconds) : std::nullopt);
     json.field("max_speedup", finding.max_speedup);
     json.field("unseen_cost", render::or_null(finding.unseen_cost));
@@ -94,6 +96,14 @@ void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     json.end_object().key("findings").begin_array();
     for (const detect::Finding& finding : diagnosis.findings) {
         write_finding(json, finding, diagnosis.job.has_durations);
+    }
+    json.end_array().key("references").begin_array();
+    for (const detect::Reference& reference : diagnosis.references) {
+        json.begin_object(Layout::one_line).field("mount", reference.mount).field("kind", name_of(reference.kind));
+        json.field("probe_time", reference.probe_time)
+            .field("bytes", reference.bytes)
+            .field("seconds", reference.seconds);
+        json.field("reference_seconds", reference.reference_seconds).end_object();
     }
     json.end_array();
     write_advice_json(json, report);

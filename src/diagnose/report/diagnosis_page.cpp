@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/calendar.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "diagnose/report/diagnosis_report.h"
@@ -43,6 +44,13 @@ void write_files(render::Document& page, const detect::Finding& finding) {
     }
     if (finding.files.size() > 1 && !ranks.empty()) {
         page.item("used " + ranks);
+    }
+    if (const detect::FilePlace& place = finding.place; is_shared(place.kind)) {
+        page.item(fmt::format("on {}{}", title_of(place.kind),
+                              place.stripe_count && place.stripe_size > 0
+                                  ? fmt::format(", in {} of {}", format_count(*place.stripe_count, "stripe"),
+                                                format_bytes(static_cast<double>(place.stripe_size.value_or(0))))
+                                  : ""));
     }
 }
 
@@ -127,6 +135,16 @@ std::string verdict_without_changes(const detect::Diagnosis& diagnosis, std::siz
     const detect::JobSummary& job = diagnosis.job;
     if (!job.has_durations) {
         return "The counts show no pattern worth changing, but they cannot tell whether I/O slows this job.";
+    }
+    // Rounds of one probe differ by up to this much.
+    constexpr double near_factor = 2;
+    if (const auto* costliest = diagnosis.references.empty() ? nullptr : diagnosis.references.data();
+        costliest != nullptr && costliest->seconds >= std::max(0.1, job.runtime_seconds.value_or(0) / 10)) {
+        return costliest->seconds <= near_factor * costliest->reference_seconds
+                   ? "No bottleneck found: the job moves its data about as fast as this storage can. Change nothing."
+                   : "No bottleneck pattern explains this job's I/O time, though the storage can move its data much "
+                     "faster. "
+                     "iosage explore shows where the time goes.";
     }
     if (job.runtime_seconds >= 60 && job.io_seconds > job.runtime_seconds.value_or(0) / 2) {
         return "No bottleneck pattern explains this job's I/O time, so its volume or the storage sets the pace. Change "
@@ -221,6 +239,12 @@ render::Document diagnosis_document(const JobReport& report, bool with_source) {
     }
     if (!unjudged.empty() && unjudged.size() < diagnosis.patterns.size()) {
         page.paragraph(fmt::format("This input cannot show: {}.", join(unjudged, ", ")));
+    }
+    for (const detect::Reference& reference : diagnosis.references) {
+        page.paragraph(fmt::format(
+            "Reference: the job took {} for {} on {} ({}). At the rates of the probe of {}, that much takes {}.",
+            format_seconds(reference.seconds), format_bytes(reference.bytes), reference.mount, title_of(reference.kind),
+            format_day(day_of(reference.probe_time)), format_seconds(reference.reference_seconds)));
     }
     if (report.peers) {
         write_peers(page, *report.peers);

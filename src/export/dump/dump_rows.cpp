@@ -128,9 +128,11 @@ void for_each_dumped_record(const Profile& profile, Module module,
     DumpedRecord dumped;
     if (module == Module::lustre) {
         for (const StripeLayout& layout : profile.layouts) {
-            identify(dumped, profile, layout.id, layout.rank);
-            dumped.counters = layout_counters(layout);
-            visit(dumped);
+            if (layout.system == StorageKind::lustre) {
+                identify(dumped, profile, layout.id, layout.rank);
+                dumped.counters = layout_counters(layout);
+                visit(dumped);
+            }
         }
     } else if (module == Module::heatmap) {
         for (const Heatmap& heatmap : profile.heatmaps) {

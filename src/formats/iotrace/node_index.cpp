@@ -115,6 +115,11 @@ private:
             }
             return;
         }
+        if (header.kind == FrameKind::note && text_in(fields, "kind") == "layout") {
+            // These are asked for after the run.
+            index_.layouts.push_back(std::move(fields));
+            return;
+        }
         index_.last_time = std::max(index_.last_time, time);
         if (const auto clock = number_in(fields, "clock"); clock && index_.first_time == INT64_MAX) {
             index_.first_time = time;
@@ -140,6 +145,7 @@ private:
         process.command = text_in(fields, "command");
         if (const auto rank = number_in(fields, "rank"); rank >= 0 && rank < limits::processes) {
             process.rank = rank;
+            process.ranks = std::clamp<std::int64_t>(number_in(fields, "ranks").value_or(0), 0, limits::processes);
         }
     }
 

@@ -30,6 +30,8 @@ struct Piece {
 struct ProcessIndex {
     std::int32_t id = 0;
     std::optional<std::int64_t> rank;
+    /// Those that its launcher has started in all; 0 if it did not say.
+    std::int64_t ranks = 0;
     /// One for each exec.
     std::vector<std::string> programs;
     std::string command;
@@ -58,6 +60,8 @@ struct NodeIndex {
     std::vector<ProcessIndex> processes;
     std::vector<Fields> runs;
     std::vector<Fields> notes;
+    /// One for each component of a file.
+    std::vector<Fields> layouts;
     /// For each key of the samples, their times and values.
     std::map<std::string, std::vector<std::pair<Nanoseconds, double>>, std::less<>> samples;
     std::uint64_t damaged_bytes = 0;
@@ -69,6 +73,12 @@ NodeIndex index_node(const InputFile& file);
 /// A shell runs its last command in its own process. One that has started others before is given as two: the
 /// shell, and that command as its child under the same id.
 std::vector<ProcessLifetime> lifetimes_of(const std::vector<NodeIndex>& nodes, Nanoseconds origin);
+
+/// Moves the times of a node whose clock is shown wrong by when the run began and ended, with a warning.
+void align_clocks(std::vector<NodeIndex>& nodes, TraceInfo& info);
+
+/// Where the command is srun, salloc or sbatch, leaves out that program and its wait for the job.
+void leave_out_queue(std::vector<NodeIndex>& nodes);
 
 /// Turns the notes on what the tracer could not see into warnings.
 void explain_notes(const std::vector<NodeIndex>& nodes, TraceInfo& info);

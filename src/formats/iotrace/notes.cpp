@@ -30,6 +30,7 @@ constexpr auto explanations = std::to_array<Explanation>({
     {"32-bit", "the I/O of {} is missing, as the tracer is for 64-bit programs", Gap::programs},
     {"environment", "the I/O of {} is missing, as it was started without LD_PRELOAD or IOSAGE_TRACE; pass both on",
      Gap::programs},
+    {"ssh", "the I/O of what ssh ran on other hosts is missing; start it with srun or mpirun", Gap::programs},
     {"io_uring", "what {} moved through io_uring is missing, as that bypasses the C library", Gap::calls},
     {"libaio", "what {} moved through libaio is missing, as that bypasses the C library", Gap::calls},
     {"lio_listio", "what {} moved through lio_listio is missing", Gap::calls},
@@ -65,6 +66,21 @@ std::uint64_t calls_noted_as(std::string_view kind, const std::vector<NodeIndex>
     return static_cast<std::uint64_t>(calls);
 }
 
+/// MPI's launchers bring the tracer along.
+bool runs_ssh_by_itself(const NodeIndex& node) {
+    const auto program_of = [](const ProcessIndex& process) {
+        return process.programs.empty() ? "" : base_name(process.programs.back());
+    };
+    return std::ranges::any_of(node.processes, [&](const ProcessIndex& process) {
+        if (program_of(process) != "ssh") {
+            return false;
+        }
+        const auto parent = std::ranges::find(node.processes, process.parent, &ProcessIndex::id);
+        const std::string_view caller = parent == node.processes.end() ? "" : program_of(*parent);
+        return !contains(caller, "hydra") && !caller.starts_with("mpi") && !is_among(caller, "orterun prte prterun");
+    });
+}
+
 void explain_losses(const std::vector<NodeIndex>& nodes, TraceInfo& info) {
     if (const std::uint64_t lost = calls_noted_as("lost", nodes); lost > 0) {
         info.warnings.push_back(fmt::format("the trace is missing {} that could not be saved, so the figures are "
@@ -88,7 +104,12 @@ void explain_notes(const std::vector<NodeIndex>& nodes, TraceInfo& info) {
     bool has_processes = false;
     for (const NodeIndex& node : nodes) {
         for (const Fields& note : node.notes) {
-            subjects[text_in(note, "kind")].emplace(base_name(text_in(note, "subject")));
+            if (const std::string kind = text_in(note, "kind"); kind != "load") {
+                subjects[kind].emplace(base_name(text_in(note, "subject")));
+            }
+        }
+        if (runs_ssh_by_itself(node)) {
+            subjects["ssh"];
         }
         for (const Fields& run : node.runs) {
             signal = signal > 0 ? signal : number_in(run, "signal");

@@ -45,6 +45,22 @@ void number_by_lifetime(const std::vector<NodeIndex>& nodes, ProcessNumbering& n
     numbering.count = std::max<std::int64_t>(numbering.count, 1);
 }
 
+/// Those that a launcher has started, and that left no trace.
+void count_missing_ranks(const std::vector<NodeIndex>& nodes, ProcessNumbering& numbering) {
+    std::set<std::int64_t> seen;
+    std::int64_t started = 0;
+    for (const NodeIndex& node : nodes) {
+        // The shell of an interactive job is one rank of several, and hands that down to all its commands.
+        const auto inherited = node.runs.empty() ? std::nullopt : number_in(node.runs[0], "inherited_ranks");
+        for (const ProcessIndex& process : node.processes) {
+            seen.insert(process.rank.value_or(-1));
+            started = process.ranks == inherited ? started : std::max(started, process.ranks);
+        }
+    }
+    numbering.count = std::max(numbering.count, started);
+    numbering.missing = started - std::distance(seen.lower_bound(0), seen.lower_bound(started));
+}
+
 } // namespace
 
 bool is_starter(std::string_view program) {
@@ -56,6 +72,7 @@ bool is_starter(std::string_view program) {
 
 ProcessNumbering number_processes(const std::vector<NodeIndex>& nodes) {
     ProcessNumbering numbering;
+    count_missing_ranks(nodes, numbering);
     for (std::size_t node = 0; node < nodes.size(); ++node) {
         for (const ProcessIndex& process : nodes[node].processes) {
             numbering.count = std::max(numbering.count, process.rank.value_or(0) + 1);

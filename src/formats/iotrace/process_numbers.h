@@ -16,6 +16,8 @@ struct NumberedProcess {
 struct ProcessNumbering {
     std::vector<NumberedProcess> processes;
     std::int64_t count = 1;
+    /// Those of `count` that left no trace.
+    std::int64_t missing = 0;
     bool is_by_rank = false;
 };
 

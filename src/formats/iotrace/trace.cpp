@@ -8,6 +8,7 @@
 #include "base/limits.h"
 #include "base/units.h"
 #include "formats/iotrace/lane_reader.h"
+#include "formats/iotrace/layouts.h"
 #include "formats/iotrace/process_numbers.h"
 
 namespace iosage::iotrace {
@@ -27,10 +28,21 @@ public:
         info_.source = std::move(source);
         info_.format = "IOSage trace";
         keep_newest_run();
+        align_clocks(nodes_, info_);
+        leave_out_queue(nodes_);
+        std::ranges::stable_sort(nodes_, {}, start_of);
         numbering_ = number_processes(nodes_);
         info_.job.processes = numbering_.count;
-        info_.ranks_are_comparable = numbering_.is_by_rank || numbering_.count == 1;
+        info_.ranks_are_comparable = (numbering_.is_by_rank || numbering_.count == 1) && numbering_.missing == 0;
+        if (numbering_.missing > 0) {
+            info_.is_incomplete = true;
+            info_.warnings.push_back(fmt::format(
+                "{} of the {} ranks left no trace, so the figures are lower bounds; every node must be able to write "
+                "to the trace's folder (--trace-dir), and must get LD_PRELOAD and IOSAGE_TRACE",
+                format_count(numbering_.missing), format_count(numbering_.count)));
+        }
         describe_run();
+        info_.layouts = layouts_in(nodes_);
         explain_notes(nodes_, info_);
     }
 
@@ -111,6 +123,7 @@ private:
             for (const Fields& run : node.runs) {
                 info_.job.id = info_.job.id ? info_.job.id : number_in(run, "job");
                 info_.job.command = info_.job.command.empty() ? text_in(run, "command") : info_.job.command;
+                info_.job.home = info_.job.home.empty() ? text_in(run, "home") : info_.job.home;
                 if (const std::string mounts = text_in(run, "mounts"); !mounts.empty()) {
                     info_.job.mounts = MountTable(mounts);
                 }
@@ -133,6 +146,22 @@ private:
 
 std::unique_ptr<Trace> open_trace(const std::vector<formats::LazyFile>& files, std::string source) {
     return std::make_unique<OwnTrace>(files, std::move(source));
+}
+
+std::optional<TraceLoad> load_of(const std::vector<std::string>& files) {
+    std::optional<TraceLoad> most;
+    for (const std::string& path : files) {
+        const InputFile file = InputFile::open(path);
+        std::int64_t calls = 0;
+        for (const Fields& note : index_node(file).notes) {
+            add_up(calls, text_in(note, "kind") == "load" ? number_in(note, "calls").value_or(0) : 0);
+        }
+        if (calls > 0) {
+            const TraceLoad before = most.value_or(TraceLoad());
+            most = {std::max(before.calls, calls), std::max(before.bytes, file.size())};
+        }
+    }
+    return most;
 }
 
 } // namespace iosage::iotrace

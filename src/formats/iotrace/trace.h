@@ -24,4 +24,13 @@ bool looks_like_trace(std::string_view head);
 /// Each process is a part. Of the files of several runs, those of the newest are read, with a warning.
 std::unique_ptr<Trace> open_trace(const std::vector<formats::LazyFile>& files, std::string source);
 
+/// What writing a trace has cost a shared file system: the most that one node has added.
+struct TraceLoad {
+    std::int64_t calls = 0;
+    std::uint64_t bytes = 0;
+};
+
+/// Empty for a trace on a local disk.
+std::optional<TraceLoad> load_of(const std::vector<std::string>& files);
+
 } // namespace iosage::iotrace

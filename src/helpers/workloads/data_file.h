@@ -22,5 +22,7 @@ public:
 std::unique_ptr<DataFile> open_with_libc(const Step& step, const std::string& path);
 /// With a batch of interleaved requests, offsets count within the rank's own pieces.
 std::unique_ptr<DataFile> open_with_mpi(const Step& step, const std::string& path, Place place);
+/// It is handed to the steps, so that they link without MPI.
+using MpiOpener = decltype(&open_with_mpi);
 
 } // namespace workloads

@@ -1,8 +1,8 @@
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <random>
 
-#include "data_file.h"
 #include "steps.h"
 
 namespace workloads {
@@ -14,21 +14,6 @@ constexpr double block_bytes = 4096;
 std::int64_t share_of_rank(const Step& step, Place place, std::int64_t requests) {
     // Induces parallelism_efficiency, with one or two busy ranks
     return place.rank < step.ranks ? requests : requests * step.light / 100;
-}
-
-std::string path_of(const Step& step, Place place, std::int64_t file) {
-    const std::string owner = step.layout == "own" ? '_' + std::to_string(place.rank) : "";
-    return step.name + owner + '_' + std::to_string(file) + ".dat";
-}
-
-std::int64_t offset_of(const Step& step, Place place, std::int64_t request) {
-    const std::int64_t slot = step.order == "strided" ? 2 * request : request;
-    if (step.layout == "interleaved") {
-        return step.batch > 1 ? slot * step.size : step.shift + (slot * place.ranks + place.rank) * step.size;
-    }
-    const std::int64_t slots_before =
-        step.layout == "own" ? 0 : place.rank * step.count * (step.order == "strided" ? 2 : 1);
-    return step.shift + (slots_before + slot) * step.size;
 }
 
 std::int64_t size_of_file(const Step& step, std::int64_t ranks) {
@@ -46,8 +31,8 @@ std::vector<std::int64_t> requests_in_order(const Step& step, Place place) {
     return requests;
 }
 
-void use_file(const Step& step, Place place, const std::string& path, std::vector<char>& data) {
-    const auto open = [&] { return step.uses_mpi() ? open_with_mpi(step, path, place) : open_with_libc(step, path); };
+void use_file(const Step& step, Place place, const std::function<std::unique_ptr<DataFile>()>& open,
+              std::vector<char>& data) {
     const std::vector<std::int64_t> requests = requests_in_order(step, place);
     if (requests.empty() && (step.layout == "own" || !step.uses_mpi())) {
         return;
@@ -76,17 +61,34 @@ void use_file(const Step& step, Place place, const std::string& path, std::vecto
 
 } // namespace
 
+std::string data_path_of(const Step& step, Place place, std::int64_t file) {
+    const std::string owner = step.layout == "own" ? '_' + std::to_string(place.rank) : "";
+    return step.name + owner + '_' + std::to_string(file) + ".dat";
+}
+
+std::int64_t offset_of(const Step& step, Place place, std::int64_t request) {
+    const std::int64_t slot = step.order == "strided" ? 2 * request : request;
+    if (step.layout == "interleaved") {
+        return step.batch > 1 ? slot * step.size : step.shift + (slot * place.ranks + place.rank) * step.size;
+    }
+    const std::int64_t slots_before =
+        step.layout == "own" ? 0 : place.rank * step.count * (step.order == "strided" ? 2 : 1);
+    return step.shift + (slots_before + slot) * step.size;
+}
+
 void prepare_data(const Step& step, Place place) {
     const bool is_owner = step.layout == "own" ? share_of_rank(step, place, step.count) > 0 : place.rank == 0;
     for (std::int64_t file = 0; step.kind == "read" && is_owner && file < step.files; ++file) {
-        make_file(path_of(step, place, file), size_of_file(step, place.ranks));
+        make_file(data_path_of(step, place, file), size_of_file(step, place.ranks));
     }
 }
 
-void move_data(const Step& step, Place place) {
+void move_data(const Step& step, Place place, MpiOpener open_shared) {
     std::vector<char> data(static_cast<std::size_t>(step.size * step.batch), 'x');
     for (std::int64_t file = 0; file < step.files; ++file) {
-        use_file(step, place, path_of(step, place, file), data);
+        const std::string path = data_path_of(step, place, file);
+        const auto open = [&] { return step.uses_mpi() ? open_shared(step, path, place) : open_with_libc(step, path); };
+        use_file(step, place, open, data);
     }
 }
 

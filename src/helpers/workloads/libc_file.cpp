@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <cstdio>
+#include <utility>
 
 #include "data_file.h"
 
@@ -18,6 +20,9 @@ public:
         // Induces file_strategy, with a new path for each piece of data
         fd_ = ::open(path_.c_str(), flags, 0644);
         check(fd_ >= 0, path_);
+        if (step.bypasses_cache) {
+            bypass_cache(flags);
+        }
         if (step.api == "stdio") {
             stream_ = ::fdopen(fd_, writes_ ? "w" : "r");
             check(stream_ != nullptr, path_);
@@ -29,7 +34,13 @@ public:
         if (offset != position_ && step_.api != "positional") {
             check(seek(offset) >= 0, path_);
         }
+        if (empties_cache_ && !writes_) {
+            ::posix_fadvise(fd_, offset, size, POSIX_FADV_DONTNEED);
+        }
+        // A short write sets no errno.
+        errno = writes_ ? ENOSPC : EIO;
         check(transfer(data, static_cast<std::size_t>(size), offset) == size, path_);
+        check(!empties_cache_ || !writes_ || ::fdatasync(fd_) == 0, path_);
         position_ = offset + size;
     }
 
@@ -39,6 +50,17 @@ public:
     }
 
 private:
+    /// Some file systems refuse O_DIRECT, and must be told to forget each request's data instead.
+    void bypass_cache(int flags) {
+        if (const int direct = ::open(path_.c_str(), flags | O_DIRECT, 0644); direct >= 0) {
+            ::close(std::exchange(fd_, direct));
+        } else {
+            empties_cache_ = true;
+            ::posix_fadvise(fd_, 0, 0, POSIX_FADV_DONTNEED);
+            ::posix_fadvise(fd_, 0, 0, POSIX_FADV_RANDOM);
+        }
+    }
+
     off_t seek(off_t offset) {
         if (stream_ != nullptr) {
             return ::fseeko(stream_, offset, SEEK_SET);
@@ -76,6 +98,7 @@ private:
     const Step& step_;
     std::string path_;
     bool writes_;
+    bool empties_cache_ = false;
     int fd_ = -1;
     FILE* stream_ = nullptr;
     std::int64_t position_ = 0;

@@ -55,9 +55,15 @@ void run(std::int64_t wanted_ranks, const std::vector<Step>& steps) {
                                  " ranks; use the launcher of the MPI that IOSage was built with");
     }
     for (const Step& step : steps) {
-        (is_about_data(step) ? move_data : use_small_files)(step, {rank, ranks});
+        if (is_about_data(step)) {
+            move_data(step, {rank, ranks}, open_with_mpi);
+        } else {
+            use_small_files(step, {rank, ranks});
+        }
         wait_for_all();
     }
+    // Over TCP, MPICH before 4.2 hangs if one rank finalises while another is still in an earlier call.
+    ::usleep(50'000);
     MPI_Finalize();
 }
 

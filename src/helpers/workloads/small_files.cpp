@@ -33,6 +33,16 @@ bool list(const std::string& folder) {
     return listing != nullptr && ::readdir(listing) != nullptr && ::closedir(listing) == 0;
 }
 
+/// Asks the server even if the client knows the answer. Where the kernel lacks statx, it fails.
+bool stat_afresh([[maybe_unused]] const std::string& path) {
+#ifdef AT_STATX_FORCE_SYNC
+    struct statx status{};
+    return ::statx(AT_FDCWD, path.c_str(), AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &status) == 0;
+#else
+    return false;
+#endif
+}
+
 bool probe(const std::string& call, const std::string& path) {
     struct stat status{};
     if (call == "open") {
@@ -128,7 +138,8 @@ void use_small_files(const Step& step, Place place) {
     }
     for (std::int64_t number = 0; number < step.count && step.kind == "metadata"; ++number) {
         const std::string path = path_of(step, place, changes_names(step) ? number : number % step.files);
-        check(changes_names(step) ? change(step.call, path) : probe(step.call, path), path);
+        const bool is_done = step.bypasses_cache && step.call == "stat" && stat_afresh(path);
+        check(is_done || (changes_names(step) ? change(step.call, path) : probe(step.call, path)), path);
     }
 }
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
-#include <cstring>
 #include <map>
 #include <sstream>
 #include <stdexcept>
+#include <system_error>
 
 namespace workloads {
 namespace {
@@ -125,7 +125,7 @@ std::vector<Step> parse_steps(const std::vector<std::string>& texts) {
 
 void check(bool is_done, const std::string& subject) {
     if (!is_done) {
-        throw std::runtime_error(subject + ": " + std::strerror(errno));
+        throw std::system_error(errno, std::generic_category(), subject);
     }
 }
 

@@ -28,6 +28,8 @@ struct Step {
     std::int64_t reopen = 0;
     std::int64_t header = 0;
     std::int64_t aggregators = 0;
+    /// For the probe, whose buffers and offsets are aligned. No plan can set it.
+    bool bypasses_cache = false;
 
     [[nodiscard]] bool moves_data() const { return kind == "read" || kind == "write"; }
     [[nodiscard]] bool uses_mpi() const { return api == "mpiio" || api == "collective"; }
@@ -41,7 +43,7 @@ struct Place {
 /// Throws std::runtime_error for what it does not understand.
 std::vector<Step> parse_steps(const std::vector<std::string>& texts);
 
-/// Throws, with errno's text, unless `is_done`.
+/// Throws std::system_error, with errno, unless `is_done`.
 void check(bool is_done, const std::string& subject);
 
 } // namespace workloads

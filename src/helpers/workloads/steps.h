@@ -1,6 +1,6 @@
 #pragma once
 
-#include "step.h"
+#include "data_file.h"
 
 namespace workloads {
 
@@ -12,8 +12,12 @@ struct Demand {
 
 /// For the steps write, read and reread. `prepare` makes what one rank will read, before the recording starts.
 void prepare_data(const Step& step, Place place);
-void move_data(const Step& step, Place place);
+void move_data(const Step& step, Place place, MpiOpener open_shared);
 Demand demand_of_data(const Step& step, std::int64_t ranks);
+
+/// Where a rank makes one of its requests, and in which of the step's files.
+std::int64_t offset_of(const Step& step, Place place, std::int64_t request);
+std::string data_path_of(const Step& step, Place place, std::int64_t file);
 
 /// For the steps metadata, startup and log.
 void prepare_small_files(const Step& step, Place place);

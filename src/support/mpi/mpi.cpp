@@ -96,6 +96,11 @@ Mpi::Mpi()
 Mpi::~Mpi() {
     try {
         flush();
+        if (!is_open_mpi_) {
+            // Over TCP, MPICH before 4.2 hangs if one rank finalises while another is still in an earlier call.
+            call("MPI_Barrier", world_);
+            std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        }
         call("MPI_Finalize");
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
         // The work is done by now.

@@ -184,6 +184,23 @@ void Team::lead(const std::function<std::optional<std::string>()>& next, const W
     }
 }
 
+std::vector<std::string> Team::ask_all(const std::string& task, const Work& work) {
+    for (std::size_t rank = 1; rank < size(); ++rank) {
+        mpi_->send(static_cast<int>(rank), task + content_mark);
+    }
+    mpi_->flush();
+    std::vector<std::string> answers(size());
+    answers[0] = answer_to(task + content_mark, work);
+    for (std::size_t open = size() - 1; open > 0; --open) {
+        Mpi::Message message = mpi_->receive();
+        answers.at(static_cast<std::size_t>(message.source)) = std::move(message.bytes);
+    }
+    for (std::string& answer : answers) {
+        answer = std::string(content_of(answer));
+    }
+    return answers;
+}
+
 void Team::serve(const Work& work) {
     for (std::string task; !(task = mpi_->receive().bytes).empty();) {
         try {

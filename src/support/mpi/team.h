@@ -25,6 +25,7 @@ public:
     ~Team();
 
     [[nodiscard]] bool is_leader() const { return rank_ == 0; }
+    [[nodiscard]] std::size_t rank() const { return static_cast<std::size_t>(rank_); }
     [[nodiscard]] std::size_t size() const { return unanswered_.size(); }
 
     /// For the leader. `next` gives tasks until it is empty, and `take` gets the results in any order; both are called
@@ -32,6 +33,9 @@ public:
     /// the next. An Error in any rank's work is thrown here.
     void lead(const std::function<std::optional<std::string>()>& next, const Work& work,
               const std::function<void(std::string_view result)>& take, std::size_t depth);
+    /// For the leader: has every rank do the same task at the same time, and returns the results by rank. An Error in
+    /// any rank's work is thrown here, once all have finished.
+    std::vector<std::string> ask_all(const std::string& task, const Work& work);
     /// For the others; it returns when they are dismissed.
     void serve(const Work& work);
 

@@ -2,14 +2,17 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <mntent.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <memory>
 
 #include "base/descriptor.h"
 #include "base/folders.h"
+#include "base/paths.h"
 #include "base/text.h"
 
 namespace iosage::launch {
@@ -25,6 +28,20 @@ std::string read_to_end(int fd) {
 
 std::string read_kernel_file(const std::string& path) {
     return read_to_end(Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)).get());
+}
+
+std::string mount_lines() {
+    constexpr std::size_t most_bytes = 32'000;
+    std::string lines;
+    const std::unique_ptr<FILE, int (*)(FILE*)> table(::setmntent("/proc/self/mounts", "re"), ::endmntent);
+    std::vector<char> room(most_bytes);
+    for (mntent mount{}; table && lines.size() < most_bytes &&
+                         ::getmntent_r(table.get(), &mount, room.data(), most_bytes) != nullptr;) {
+        if (!lies_in(mount.mnt_dir, "/proc") && !lies_in(mount.mnt_dir, "/sys") && !contains(mount.mnt_dir, "\n")) {
+            lines += fmt::format("\n{}\t{}", mount.mnt_type, mount.mnt_dir);
+        }
+    }
+    return lines;
 }
 
 bool is_alive(std::int64_t process) {

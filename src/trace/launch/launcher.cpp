@@ -4,11 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "base/child_process.h"
 #include "base/environment.h"
-#include "base/folders.h"
 #include "base/text.h"
 #include "trace/launch/kernel_files.h"
 #include "trace/preload/launcher.h"
@@ -50,36 +47,20 @@ bool is_launcher(std::string_view program) {
     return name.starts_with("mpirun") || name.starts_with("mpiexec") || is_among(name, "srun aprun jsrun torchrun");
 }
 
-bool is_open_mpi_launcher(const std::string& program) {
-    const std::filesystem::path path = find_program(program);
-    const std::string name = path.filename();
-    return name == "orterun" || name == "prterun" ||
-           ((name == "mpirun" || name == "mpirun.openmpi") && path_exists(path.parent_path() / "ompi_info"));
-}
-
 } // namespace
 
 std::optional<RankPlace> place_among_ranks(const std::vector<std::string>& command) {
-    const char* text = trace::launcher_rank();
-    const auto rank = text == nullptr ? std::nullopt : parse_integer(text);
-    const std::int64_t size = first_number_in({"WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE",
-                                               "FLUX_JOB_SIZE", "SLURM_STEP_NUM_TASKS"})
-                                  .value_or(0);
+    const auto number = [](const char* text) { return text == nullptr ? std::nullopt : parse_integer(text); };
+    const trace::LauncherPlace told = trace::launcher_place();
+    const auto rank = number(told.rank);
+    const std::int64_t size = number(told.ranks).value_or(first_number_in({"SLURM_STEP_NUM_TASKS"}).value_or(0));
     // The shell of an interactive job has a rank too.
     if (!rank || size == 1 || is_launcher(command.at(0)) || (rank == 0 && ::isatty(STDIN_FILENO) == 1)) {
         return std::nullopt;
     }
-    return RankPlace{*rank, size, launch_name()};
-}
-
-std::vector<std::string> passing_on(std::vector<std::string> command, const std::vector<std::string>& variables) {
-    // Open MPI refuses -x beside its own list of variables.
-    if (is_open_mpi_launcher(command.at(0)) && !environment_variable("OMPI_MCA_mca_base_env_list")) {
-        for (const std::string& variable : variables) {
-            command.insert(command.begin() + 1, {"-x", variable});
-        }
-    }
-    return command;
+    const auto here =
+        first_number_in({"LOCAL_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "PALS_LOCAL_SIZE"});
+    return RankPlace{*rank, size, launch_name(), here ? *here < size : first_number_in({"SLURM_STEP_NUM_NODES"}) > 1};
 }
 
 std::optional<std::int64_t> scheduler_job() {

@@ -14,13 +14,11 @@ struct RankPlace {
     std::int64_t size = 0;
     /// The same on all ranks, and fit for a file's name.
     std::string launch;
+    bool spans_nodes = false;
 };
 
 /// Empty if it runs alone.
 std::optional<RankPlace> place_among_ranks(const std::vector<std::string>& command);
-
-/// The command, with the options that make Open MPI's launcher pass these variables to other nodes.
-std::vector<std::string> passing_on(std::vector<std::string> command, const std::vector<std::string>& variables);
 
 std::optional<std::int64_t> scheduler_job();
 

@@ -52,7 +52,7 @@ std::int64_t count_other_nodes(const std::filesystem::path& trace) {
 }
 
 void keep(const std::string& trace) {
-    // Shorter pauses lose less if the node dies, and write more often.
+    // Shorter pauses lose less if the node dies, and write more often. Those of the spool are ten times as long.
     constexpr std::int64_t shortest_pause = 100'000'000;
     constexpr std::int64_t longest_pause = 1'000'000'000;
     NodePool node(trace::pool_path(trace::TracePath() << trace).c_str());
@@ -60,12 +60,13 @@ void keep(const std::string& trace) {
     const std::int64_t start = trace::now();
     std::int64_t next_sample = start;
     std::int64_t next_count = start;
+    std::int64_t next_flush = start + 10 * shortest_pause;
     while (!node.try_to_close()) {
         trace::Pool& pool = *node.get();
         const std::int64_t time = trace::now();
         if (time >= next_count) {
             pool.trace.other_nodes = count_other_nodes(trace);
-            next_count = time + (time - start);
+            next_count = time + std::max(time - start, longest_pause);
         }
         if (time >= next_sample && pool.trace.detail <= trace::Detail::sums_by_file) {
             Readings readings = read_node();
@@ -82,6 +83,10 @@ void keep(const std::string& trace) {
             pool.wait_for_wakeup(heard, std::max<std::int64_t>(left, 0));
         }
         node.save();
+        if (const std::int64_t present = trace::now(); present >= next_flush) {
+            pool.trace.flush();
+            next_flush = present + 10 * std::clamp((present - start) / 200, shortest_pause, longest_pause);
+        }
     }
 }
 

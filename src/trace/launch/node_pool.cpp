@@ -32,6 +32,12 @@ NodePool::NodePool(const trace::TracePath& trace, std::int64_t budget) {
             }
         }
     }
+    if (get() == nullptr) {
+        mapping_ = PoolMapping::own(trace, budget);
+    }
+    if (get() == nullptr) {
+        throw std::bad_alloc();
+    }
 }
 
 NodePool::~NodePool() {
@@ -71,7 +77,8 @@ void NodePool::clear_lane(std::uint32_t index, int owner) {
     }
     Lane& lane = mapping_.lanes[index];
     if (lane.drain(pool.trace, append_directly) && lane.needs_exit) {
-        pool.trace.append_fields(iotrace::FrameKind::exit, lane.process, trace::Text<16>().field("killed", 1).view());
+        pool.trace.append_fields(iotrace::FrameKind::exit, lane.process, trace::Text<16>().field("killed", 1).view(),
+                                 true);
     }
     mapping_.give_back(lane);
 }
@@ -91,11 +98,14 @@ void NodePool::save() {
         }
     }
     save_lanes(1);
-    for (std::atomic<int>& watcher : get()->watchers) {
-        if (int process = watcher; is_dead(process)) {
-            watcher.compare_exchange_strong(process, 0);
+    const auto free_if_dead = [&](std::atomic<int>& entry) {
+        if (int process = entry; is_dead(process)) {
+            entry.compare_exchange_strong(process, 0);
         }
-    }
+    };
+    std::ranges::for_each(get()->watchers, free_if_dead);
+    free_if_dead(get()->trace.spool.adder);
+    free_if_dead(get()->trace.spool.writer);
     for (Pool::Mailbox& box : get()->mailboxes) {
         // In the other steps the keeper has yet to finish with it.
         const auto is_at_rest = [&] { return box.step == Pool::Mailbox::idle || box.step == Pool::Mailbox::answered; };

@@ -6,13 +6,13 @@
 
 namespace iosage::launch {
 
-/// The pool of one trace on this node, as seen from outside the processes that fill it. Where there is none, as
-/// without room in /dev/shm, it counts as closed.
+/// The pool of one trace on this node, as seen from outside the processes that fill it. Where there is none, it
+/// counts as closed.
 class NodePool {
 public:
     /// One that is there already.
     explicit NodePool(const std::string& path);
-    /// Makes it if need be, and keeps it open for as long as this object lives.
+    /// Makes it if need be, and keeps it open for as long as this object lives. Failing that, it is one of our own.
     NodePool(const trace::TracePath& trace, std::int64_t budget);
     NodePool(const NodePool&) = delete;
     NodePool& operator=(const NodePool&) = delete;

@@ -4,8 +4,6 @@
 #include <sys/stat.h>
 
 #include <filesystem>
-#include <memory>
-#include <ranges>
 #include <thread>
 
 #include "base/environment.h"
@@ -18,6 +16,7 @@
 #include "trace/launch/node_sampler.h"
 #include "trace/preload/executable.h"
 #include "trace/preload/kernel.h"
+#include "trace/preload/launcher.h"
 
 namespace iosage::launch {
 namespace {
@@ -28,21 +27,6 @@ constexpr const char* library_name = "libiosage_trace.so";
 
 std::string field(std::string_view key, const auto& value) {
     return fmt::format("{}={}{}", key, value, '\0');
-}
-
-/// As a Darshan log has them.
-std::string mount_lines() {
-    constexpr std::size_t most_bytes = 32'000;
-    std::string lines;
-    const std::string table = read_kernel_file("/proc/self/mounts");
-    for (const std::string_view line : split(table, '\n')) {
-        const std::vector<std::string_view> words = split_words(line);
-        if (words.size() > 2 && !words[1].starts_with("/proc") && !words[1].starts_with("/sys") &&
-            lines.size() < most_bytes) {
-            lines += fmt::format("\n{}\t{}", words[2], words[1]);
-        }
-    }
-    return lines;
 }
 
 std::string extended(const std::string& variable, const std::string& more, bool first = false) {
@@ -85,9 +69,7 @@ ProgramStart with_tracer(const RunRequest& request, const fs::path& library, con
     if (const std::int64_t budget = budget_of(request); budget != INT64_MAX) {
         variables[trace::budget_variable] = std::to_string(budget);
     }
-    const auto names = std::views::keys(variables);
     ProgramStart launch = request.launch;
-    launch.words = passing_on(launch.words, {names.begin(), names.end()});
     launch.environment.merge(variables);
     return launch;
 }
@@ -96,13 +78,19 @@ ProgramStart with_tracer(const RunRequest& request, const fs::path& library, con
 class Recording {
 public:
     /// Throws if the trace cannot be written.
-    Recording(const std::string& prefix, const std::vector<std::string>& command, bool is_first, std::int64_t budget)
-        : trace_{.path = trace::trace_of_this_node(prefix), .most_bytes = budget} {
+    Recording(const std::string& prefix, const std::vector<std::string>& command, const std::optional<RankPlace>& place,
+              std::int64_t budget)
+        : node_(trace::trace_of_this_node(prefix), budget), trace_(node_.get()->trace) {
         constexpr std::size_t longest_command = 4000;
         trace::Text<200> node;
         std::string fields(trace::describe_node(node).view());
-        if (is_first) {
-            fields += field("command", join(command, " ").substr(0, longest_command)) + field("mounts", mount_lines());
+        if (!place || place->rank == 0) {
+            mounts_ = mount_lines();
+            fields += field("command", join(command, " ").substr(0, longest_command)) + field("mounts", mounts_) +
+                      field("home", environment_variable("HOME").value_or(""));
+        }
+        if (const char* ranks = trace::launcher_place().ranks; !place && ranks != nullptr) {
+            fields += field("inherited_ranks", ranks);
         }
         if (const auto job = scheduler_job()) {
             fields += field("job", *job);
@@ -113,29 +101,32 @@ public:
         if (const char* obstacle = trace::examine_program(command[0].c_str(), true).obstacle) {
             append(iotrace::FrameKind::note, field("kind", obstacle) + field("subject", command[0]));
         }
-        node_ = std::make_unique<NodePool>(trace_.path, budget);
-        if (node_->is_new()) {
+        if (node_.is_new()) {
             salvage_abandoned_pools();
-            append_sample(node_->get()->trace, read_node());
+            append_sample(trace_, read_node());
             start_keeper();
         }
     }
 
     void finish(Termination termination, bool is_alone) {
-        NodePool& node = *node_;
-        node.save();
+        node_.save();
         // Helpers such as Python's resource tracker end just after their program.
-        for (int waits = 0; is_alone && waits < 150 && node.has_lanes_in_use(); ++waits) {
+        for (int waits = 0; is_alone && waits < 150 && node_.has_lanes_in_use(); ++waits) {
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
-            node.save();
+            node_.save();
         }
-        append(iotrace::FrameKind::run, field("status", termination.status) + field("signal", termination.signal));
-        if (trace::Pool* pool = node.get()) {
-            pool->note_losses(trace::append_directly);
-            if (node.is_new()) {
-                append_sample(pool->trace, read_node());
-            }
+        std::string fields = field("status", termination.status) + field("signal", termination.signal);
+        // A file system may have been mounted on its first use.
+        if (const std::string mounts = mounts_.empty() ? "" : mount_lines(); mounts != mounts_) {
+            fields += field("mounts", mounts);
         }
+        append(iotrace::FrameKind::run, fields);
+        node_.get()->note_losses(trace::append_directly);
+        node_.get()->note_load(trace::append_directly);
+        if (node_.is_new()) {
+            append_sample(trace_, read_node());
+        }
+        trace_.flush();
     }
     void discard() const { ::unlink(trace_.path.c_str()); }
 
@@ -156,12 +147,13 @@ private:
                 .wait();
         } catch (const Error&) {
             // The processes then save their own lanes, and only the node's load is lost.
-            node_->get()->has_keeper = false;
+            node_.get()->has_keeper = false;
         }
     }
 
-    trace::TraceFile trace_;
-    std::unique_ptr<NodePool> node_;
+    NodePool node_;
+    trace::TraceFile& trace_;
+    std::string mounts_;
 };
 
 /// A folder that is there keeps its mode.
@@ -196,7 +188,7 @@ RunResult run_traced(const RunRequest& request) {
     const std::int64_t budget = budget_of(request);
     const std::vector<std::string>& command = request.launch.words;
     const std::optional<RankPlace> place = place_among_ranks(command);
-    RunResult result{.rank = place ? std::optional(place->rank) : std::nullopt};
+    RunResult result{.place = place};
     std::optional<RunName> name;
     std::optional<Recording> recording;
     std::string prefix;
@@ -207,7 +199,7 @@ RunResult run_traced(const RunRequest& request) {
         name.emplace(make_folder(base), command.at(0), place);
         result.folder = is_default ? make_folder(base + '/' + name->text()) : base;
         prefix = fs::absolute(result.folder) / name->text();
-        recording.emplace(prefix, command, result.rank.value_or(0) == 0, budget);
+        recording.emplace(prefix, command, place, budget);
     } catch (const Error& error) {
         // A job that has waited for days in a queue must not fail over its trace.
         result.obstacle = error;

@@ -23,7 +23,7 @@ struct RunResult {
     std::string folder{};
     std::vector<std::string> files{};
     /// Empty unless a launcher started us.
-    std::optional<std::int64_t> rank{};
+    std::optional<RankPlace> place{};
     /// Why the command ran untraced.
     std::optional<Error> obstacle{};
 };

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <cstring>
 #include <ctime>
 #include <type_traits>
 
@@ -63,6 +64,20 @@ inline void* map_memory(std::size_t bytes, long file = -1) {
     const long address = kernel(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE,
                                 file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED, file, 0);
     return address < 0 ? nullptr : reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr)
+}
+
+/// A page that /dev/shm cannot give is a SIGBUS when we touch it, but only an error when the kernel does.
+inline bool back_with_pages(void* start, std::size_t bytes) {
+    constexpr std::size_t smallest_page = 4096;
+    const timespec none{};
+    for (std::size_t offset = 0; offset < bytes; offset += smallest_page) {
+        char* const at = static_cast<char*>(start) + offset;
+        if (kernel(SYS_clock_getres, CLOCK_MONOTONIC, at) != 0) {
+            return false;
+        }
+        std::memcpy(at, &none, sizeof none);
+    }
+    return true;
 }
 
 /// A descriptor for one step. Inside another program, open it only within `with_own_descriptors`.

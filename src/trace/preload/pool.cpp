@@ -31,13 +31,20 @@ std::uint64_t allowed_bytes() {
                                : space.f_bavail * static_cast<std::uint64_t>(space.f_bsize) / share_of_memory;
 }
 
+/// The lanes need the room more.
+bool has_room_for_spool() {
+    return allowed_bytes() >= 4 * Spool::ring_bytes;
+}
+
 std::uint64_t bytes_for_new_pool() {
     // A node with more memory runs more threads.
     struct sysinfo node{};
     kernel(SYS_sysinfo, &node);
     const std::uint64_t useful = std::clamp<std::uint64_t>(node.totalram * node.mem_unit / 1024, 16U << 20U,
                                                            header_bytes + Pool::most_lanes * sizeof(Lane));
-    return std::min({useful, allowed_bytes(), static_cast<std::uint64_t>(file_size_limit())});
+    // A spool that is never used takes no memory.
+    const std::uint64_t allowed = allowed_bytes() + (has_room_for_spool() ? 0 : Spool::ring_bytes);
+    return std::min({useful, allowed, static_cast<std::uint64_t>(file_size_limit())});
 }
 
 /// Under a limit on its address space, a program maps only the first lanes.
@@ -61,30 +68,19 @@ bool create_pool(const PoolPath& path, const TracePath& trace, std::int64_t budg
         return false;
     }
     const bool has_room = kernel(SYS_fchmod, file.fd(), mode) == 0 && kernel(SYS_ftruncate, file.fd(), bytes) == 0 &&
-                          kernel(SYS_fallocate, file.fd(), 0, 0, header_bytes) == 0;
+                          kernel(SYS_fallocate, file.fd(), 0, 0, header_bytes - Spool::ring_bytes) == 0;
     auto* pool = has_room ? static_cast<Pool*>(map_memory(header_bytes, file.fd())) : nullptr;
     if (pool != nullptr) {
         pool->layout = layout;
         pool->trace.path = trace;
         pool->trace.most_bytes = budget;
+        pool->trace.spool.state = has_room_for_spool() ? Spool::State::off : Spool::State::impossible;
         pool->has_keeper = true;
         kernel(SYS_munmap, pool, header_bytes);
     }
     const bool is_made = pool != nullptr && kernel(SYS_linkat, AT_FDCWD, draft.c_str(), AT_FDCWD, path.c_str(), 0) == 0;
     kernel(SYS_unlinkat, AT_FDCWD, draft.c_str(), 0);
     return is_made;
-}
-
-/// A page that /dev/shm cannot give is a SIGBUS when we touch it, but only an error when the kernel does.
-bool back_with_pages(Lane& lane) {
-    const timespec none{};
-    for (char* at = reinterpret_cast<char*>(&lane); at < reinterpret_cast<char*>(&lane + 1); at += page) {
-        if (kernel(SYS_clock_getres, CLOCK_MONOTONIC, at) != 0) {
-            return false;
-        }
-        std::memcpy(at, &none, sizeof none);
-    }
-    return true;
 }
 
 void wake(std::atomic<std::uint32_t>& word) {
@@ -162,7 +158,9 @@ bool Pool::try_to_close(FrameWriter write) {
         std::all_of(watchers, watchers + most_watchers, is_free) && claims.compare_exchange_strong(seen, seen + 1)) {
         kernel(SYS_unlinkat, AT_FDCWD, pool_path(trace.path).c_str(), 0);
         wake_keeper();
+        trace.spool.is_abandoned = true;
         note_losses(write);
+        note_load(write);
     }
     return is_closed();
 }
@@ -181,6 +179,20 @@ void Pool::note_losses(FrameWriter write) {
             *counter += calls;
         }
     }
+}
+
+void Pool::note_load(FrameWriter write) {
+    if (trace.spool.state == Spool::State::on) {
+        Text<64> fields;
+        fields.field("kind", "load").field("calls", trace.calls.exchange(0));
+        write(trace, FieldsFrame(iotrace::FrameKind::note, 0, fields.view()).frame());
+    }
+}
+
+bool Pool::knows(int process) const {
+    const auto is_it = [process](const std::atomic<int>& entry) { return entry == process; };
+    return process != 0 &&
+           (std::any_of(owners, owners + most_lanes, is_it) || std::any_of(watchers, watchers + most_watchers, is_it));
 }
 
 void Pool::wake_keeper() {
@@ -203,6 +215,7 @@ std::optional<int> Pool::post(const Frame& frame) {
         end = std::copy(part.begin(), part.end(), end);
     }
     box->header = frame.header;
+    box->is_urgent = frame.is_urgent;
     box->header.length = static_cast<std::uint32_t>(end - box->content);
     box->step = Mailbox::posted;
     wake_keeper();
@@ -231,7 +244,7 @@ void Pool::answer_posts() {
     for (Mailbox& box : mailboxes) {
         if (std::uint32_t step = Mailbox::posted; box.step.compare_exchange_strong(step, Mailbox::taken)) {
             const std::size_t length = std::min<std::size_t>(box.header.length, sizeof box.content);
-            box.failure = trace.append({box.header, {{box.content, length}, {}}});
+            box.failure = trace.append({box.header, {{box.content, length}, {}}, box.is_urgent});
             if (box.step.exchange(Mailbox::answered) == Mailbox::abandoned) {
                 box.step = Mailbox::idle;
                 box.sender = 0;
@@ -309,8 +322,8 @@ Lane* PoolMapping::claim_lane(int process) const {
         }
         // The job may have taken much of /dev/shm since the pool was made.
         const bool is_usable =
-            pool->confirm_claim() &&
-            (pool->is_backed[index] || (index * sizeof(Lane) < allowed_bytes() && back_with_pages(lanes[index])));
+            pool->confirm_claim() && (pool->is_backed[index] || (index * sizeof(Lane) < allowed_bytes() &&
+                                                                 back_with_pages(lanes + index, sizeof(Lane))));
         if (!is_usable) {
             pool->owners[index] = 0;
             return nullptr;

@@ -28,12 +28,12 @@ struct Pool {
         std::atomic<int> sender;
         std::atomic<std::uint32_t> step;
         int failure;
+        bool is_urgent;
         iotrace::FrameHeader header;
         char content[Lane::ring_bytes];
     };
 
     std::uint64_t layout;
-    TraceFile trace;
     /// Counts the claims, so that none slips in while the pool closes. It is odd once the pool is closed.
     alignas(64) std::atomic<std::uint64_t> claims;
     std::atomic<std::uint32_t> wakeups;
@@ -50,6 +50,8 @@ struct Pool {
     /// The processes of `iosage run`, which keep the pool open without a lane.
     std::atomic<int> watchers[most_watchers];
     Mailbox mailboxes[3];
+    /// It comes last, as the ring of its spool gets its pages only when it is needed.
+    TraceFile trace;
 
     /// Whether it is the file in /dev/shm.
     [[nodiscard]] bool is_shared() const { return layout != 0; }
@@ -62,6 +64,10 @@ struct Pool {
     /// Takes over a lane's counts of missing calls.
     void collect_losses(Lane& lane);
     void note_losses(FrameWriter write);
+    /// Notes the calls that the trace has cost a shared file system since the last such note.
+    void note_load(FrameWriter write);
+    /// Whether a process has a lane here, or watches.
+    [[nodiscard]] bool knows(int process) const;
 
     void wake_keeper();
     void wait_for_wakeup(std::uint32_t heard, std::int64_t nanoseconds);

@@ -90,8 +90,8 @@ void describe_program() {
 int announce_process() {
     Text<3072> fields;
     describe_node(fields).field("parent", kernel(SYS_getppid));
-    if (const char* rank = launcher_rank()) {
-        fields.field("rank", rank);
+    if (const LauncherPlace place = launcher_place(); place.rank != nullptr) {
+        fields.field("rank", place.rank).field("ranks", place.ranks == nullptr ? "" : place.ranks);
     }
     fields << program_fields.view();
     return deliver(node.pool->trace, FieldsFrame(FrameKind::process, this_process->pid, fields.view()).frame());
@@ -176,8 +176,9 @@ bool begin_process() {
     return true;
 }
 
-__attribute__((constructor)) void load() {
+__attribute__((constructor)) void load(int count, char** arguments) {
     const KeptErrno kept;
+    make_open_mpi_pass_on(count, arguments);
     resolve_functions();
     if (is_tracing()) {
         hook_new_libraries();
@@ -194,7 +195,10 @@ void write_exit(bool execs, int status) {
         fields.field("cpu", now(CLOCK_PROCESS_CPUTIME_ID)).field("ready", time_without_core());
     }
     if (this_process->is_announced) {
-        deliver(node.pool->trace, FieldsFrame(FrameKind::exit, this_process->pid, fields.view()).frame());
+        // When a task that it has started ends, a scheduler may kill all else on the node, the keeper too.
+        const bool is_task = !execs && node.pool->trace.spool.state == Spool::State::on &&
+                             !node.pool->knows(static_cast<int>(kernel(SYS_getppid)));
+        deliver(node.pool->trace, FieldsFrame(FrameKind::exit, this_process->pid, fields.view()).frame(is_task));
     }
 }
 

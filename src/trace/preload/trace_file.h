@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "trace/preload/iotrace.h"
+#include "trace/preload/spool.h"
 #include "trace/preload/text.h"
 
 namespace iosage::trace {
@@ -37,13 +38,15 @@ struct Frame {
     iotrace::FrameHeader header;
     /// In two parts, as a ring has it.
     std::string_view content[2];
+    /// Nobody may be left to write it out later, or a reader waits for it.
+    bool is_urgent = false;
 };
 
 /// A frame of fields, which gets the present time.
 class FieldsFrame {
 public:
     FieldsFrame(iotrace::FrameKind kind, int process, std::string_view fields);
-    [[nodiscard]] Frame frame() const { return {header_, {time_.view(), fields_}}; }
+    [[nodiscard]] Frame frame(bool is_urgent = false) const { return {header_, {time_.view(), fields_}, is_urgent}; }
 
 private:
     iotrace::FrameHeader header_;
@@ -51,7 +54,7 @@ private:
     std::string_view fields_;
 };
 
-/// A node's trace, with its budget on the disk.
+/// A node's trace, with its budget on the disk. Frames go straight to a local disk, and through the spool to any other.
 struct TraceFile {
     TracePath path;
     /// For the calls of all nodes, if that is less than their share of the disk.
@@ -60,13 +63,26 @@ struct TraceFile {
     std::atomic<std::int64_t> room;
     std::atomic<std::int64_t> other_nodes;
     std::atomic<Detail> detail;
+    /// The file's size, and the disk's free bytes when we last asked.
+    std::atomic<std::int64_t> size;
+    std::atomic<std::int64_t> free;
+    std::atomic<std::int64_t> last_asked;
+    /// Our system calls on the file.
+    std::atomic<std::int64_t> calls;
+    Spool spool;
 
     /// These return 0 or an error number, and need a descriptor. A new file is for its owner alone.
     int append(const Frame& frame);
-    int append_fields(iotrace::FrameKind kind, int process, std::string_view fields);
+    int append_fields(iotrace::FrameKind kind, int process, std::string_view fields, bool is_urgent = false);
+    /// Writes out what the spool holds.
+    int flush();
 
 private:
-    void keep_to_budget(long fd, std::int64_t size, std::int64_t free);
+    /// Returns the bytes written, or the negated error number.
+    std::int64_t write(std::span<const iovec> pieces, bool may_take_last_bytes);
+    int append_directly(std::span<const iovec> pieces, iotrace::FrameKind kind);
+    int append_to_spool(std::span<const iovec> pieces, const Frame& frame);
+    void keep_to_budget();
 };
 
 /// The program's limit on the size of files, past which a write of ours would kill it.

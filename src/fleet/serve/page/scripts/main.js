@@ -2,7 +2,12 @@
 
 const PAGES = { overview: "Overview", clusters: "Clusters", jobs: "Jobs" };
 const STATES = { indexing: "Reading the jobs…", summing: "Summing the jobs…", clustering: "Clustering…" };
-const STORAGE_PATTERNS = { single_stripe: "A shared file has a single stripe", slow_storage_target: "A storage target is slow" };
+const STORAGE_PATTERNS = {
+  single_stripe: "A shared file has a single stripe",
+  slow_storage_target: "A storage target is slow",
+  home_folder: "Heavy I/O in a home folder",
+  temporary_files: "Temporary files on a shared file system",
+};
 
 function main() {
   const pages = Object.fromEntries(Object.keys(PAGES).map((id) => [id, element("section", { "data-page": id }, waiting("Loading…"))]));

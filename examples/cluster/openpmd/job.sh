@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+srun -N 2 -n 2 ./openpmd_mesh
