@@ -126,6 +126,7 @@ const std::string& Anonymiser::pseudonym_of(std::string_view word) {
 }
 
 void Anonymiser::learn(const Profile& profile, const JobFolder& folder) {
+    learn_hosts(profile.job.nodes);
     hide_name(profile.source);
     hide_name(profile.job.program());
     hide_in_prose(profile.job.command);
@@ -158,7 +159,7 @@ std::string Anonymiser::hide_tokens(std::string_view text, bool with_learned) {
         const std::size_t end = std::min(text.find_first_of(separators, at), text.size());
         const std::string_view token = text.substr(at, end - at);
         const bool is_closing_tag = at > 0 && text[at - 1] == '<';
-        if (is_path_or_address(token) && !is_closing_tag) {
+        if ((is_path_or_address(token) && !is_closing_tag) || hosts_.contains(token)) {
             result += hide_name(token);
         } else {
             result += map_words(token, [&](std::string_view word, char /*before*/, char /*after*/) {
@@ -188,10 +189,10 @@ std::string Anonymiser::reveal(std::string_view text) const {
 }
 
 void anonymise(Profile& profile, Anonymiser& anonymiser) {
+    anonymiser.learn_hosts(profile.job.nodes);
     profile.source = anonymiser.hide_name(profile.source);
     profile.job.command = anonymiser.hide_name(profile.job.command);
     profile.job.user_id.reset();
-    profile.job.nodes.clear();
     profile.job.home.clear();
     for (auto& [key, value] : profile.job.metadata) {
         value = key == "lib_ver" || key == "h" ? value : anonymiser.hide_name(value);
@@ -209,6 +210,7 @@ void anonymise(Profile& profile, Anonymiser& anonymiser) {
     for (std::string& warning : profile.warnings) {
         warning = anonymiser.hide_in_prose(warning);
     }
+    profile.job.nodes.clear();
 }
 
 } // namespace iosage::advise

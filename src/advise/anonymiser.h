@@ -28,6 +28,8 @@ public:
 
     /// Notes the names of a job, so that `hide_in_file` finds them outside paths too.
     void learn(const Profile& profile, const JobFolder& folder);
+    /// These are hidden in prose too.
+    void learn_hosts(const std::vector<std::string>& hosts) { hosts_.insert(hosts.begin(), hosts.end()); }
 
     /// For a path or a command: hides every word that is not public.
     std::string hide_name(std::string_view name);
@@ -46,6 +48,7 @@ private:
     const PublicWords& public_words_;
     std::map<std::string, std::string, std::less<>> pseudonyms_;
     std::map<std::string, std::string, std::less<>> originals_;
+    std::set<std::string, std::less<>> hosts_;
 };
 
 /// Hides the names, command, mount points and user id of a profile.

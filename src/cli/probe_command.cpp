@@ -34,8 +34,13 @@ ExitStatus probe_main(ProbeOptions options) {
     progress.clear();
     options.output.write(result, probe::render_probe);
     if (!options.keeps_nothing) {
-        print_note(fmt::format("Diagnoses of jobs on {} now use this as their reference. It is kept in {}",
-                               result.profile.mount, probe::save_profile(result.profile)));
+        const probe::SavedProfile saved = probe::save_profile(result.profile, options.is_quick);
+        print_note(
+            saved.is_new
+                ? fmt::format("Diagnoses of jobs on {} now use this as their reference. It is kept in {}",
+                              result.profile.mount, saved.path)
+                : fmt::format("Diagnoses keep the reference of an earlier, fuller probe. To replace it, delete {}",
+                              saved.path));
     }
     return ExitStatus::done;
 }

@@ -29,7 +29,8 @@ std::vector<Reference> find_references(JobView& job) {
             return profile.rate(writes, behaviour.active_ranks);
         };
         if (bytes > 0) {
-            references.push_back({std::string(mount), system.kind, system.profile->time, bytes,
+            references.push_back({std::string(mount), system.kind, system.profile->time, system.profile->host,
+                                  behaviour.active_ranks > static_cast<double>(system.profile->processes), bytes,
                                   behaviour.slowest_seconds, written / rate(true) + (bytes - written) / rate(false)});
         }
     }

@@ -10,6 +10,9 @@ struct Reference {
     StorageKind kind = StorageKind::unknown;
     /// Of the probe, in Unix time.
     double probe_time = 0;
+    std::string probe_host;
+    /// It had fewer processes than the job has at work there, so the storage may give the job more.
+    bool is_probe_smaller = false;
     double bytes = 0;
     /// The slowest rank's.
     double seconds = 0;

@@ -85,6 +85,7 @@ void hide_names(JobReport& report, const advise::JobFolder& folder, advise::Anon
     }
     for (detect::Reference& reference : report.diagnosis.references) {
         hide.name(reference.mount);
+        hide.name(reference.probe_host);
     }
     for (std::string& warning : report.diagnosis.warnings) {
         // A warning may name a file that is not among the job's, such as a link.

@@ -12,7 +12,8 @@ def two_nodes():
         Folder(cluster, "/srv/bin").run(f"""
             mpicc.mpich -g -o pieces-mpich {ROOT}/tests/cluster/pieces.c
             mpicc.openmpi -g -o pieces-openmpi {ROOT}/tests/cluster/pieces.c
-            mpicc.mpich -o columns {ROOT}/tests/remedies/jobs/columns.c
+            sed 's/rows = 256, width = 1024/rows = 1024, width = 16/' {ROOT}/tests/remedies/jobs/columns.c > columns.c
+            mpicc.mpich -o columns columns.c
         """)
         yield cluster
 

@@ -34,7 +34,9 @@ def test_counts_and_bytes_are_exact(job, name, form):
 
 
 def test_ranks_that_cannot_reach_the_folder_are_missed_and_not_taken_for_idle(job):
-    job.run("iosage run --trace-dir /tmp/around -- srun -N2 -n4 -m cyclic /srv/bin/pieces-mpich 20 4000000")
+    job.run(
+        "iosage run --trace-dir /tmp/around -- srun -N2 --ntasks-per-node=2 -m cyclic /srv/bin/pieces-mpich 20 4000000"
+    )
     assert job.run("stat -c %s out.*").out.split() == ["80000000"] * 4
     diagnosis = job.diagnosis("/tmp/around")
     assert (diagnosis["job"]["processes"], diagnosis["job"]["complete"]) == (4, False)
@@ -73,7 +75,10 @@ def test_a_wrong_clock_does_not_stretch_the_run(job, seconds, word):
     )
     diagnosis = job.diagnosis()
     assert diagnosis["job"]["runtime_seconds"] < 100
-    assert re.match(f"the clock of node2 seems to be 3 min \\d+ s {word} that of node1", diagnosis["warnings"][0])
+    assert "node2" not in job.run("iosage trace --anonymize").out
+    assert re.match(
+        f"the clock of node2 seems to be 3 min \\d+ s {word} that of the first node", diagnosis["warnings"][0]
+    )
 
 
 @pytest.mark.parametrize("submit", [f"srun -N2 {PIECES}", f"sbatch --wait -N2 --wrap 'srun {PIECES}'"])
@@ -85,6 +90,32 @@ def test_the_wait_in_the_queue_is_no_part_of_the_run(job, submit):
     """)
     assert job.diagnosis()["job"]["start_time"] > float(job.run("cat ended").out)
     assert sum(job.counters("WRITES", "out").values()) == 600
+
+
+def test_a_late_node_has_no_wrong_clock(job):
+    job.run("srun -N2 sh -c 'sleep $((3 * SLURM_PROCID)); exec iosage run --trace-dir trace -- touch file'")
+    diagnosis = job.diagnosis()
+    assert diagnosis["warnings"] == [] and diagnosis["job"]["runtime_seconds"] > 2
+
+
+def test_a_shell_that_ends_as_srun_keeps_its_own_calls(job):
+    job.run(f"iosage run --trace-dir trace -- sh -c 'echo ready > out.first; exec srun -N2 {PIECES}'")
+    assert job.counters("BYTES_WRITTEN", "out.first") == {(0, "out.first"): 6}
+
+
+def test_each_program_of_an_open_mpi_launch_is_traced(job):
+    program = "/srv/bin/pieces-openmpi 300 100"
+    job.run(f"iosage run --trace-dir trace -- mpirun.openmpi -H node1 -n 1 {program} : -H node2 -n 1 {program}")
+    assert job.counters("WRITES", "out") == {(0, "out.0"): 300, (1, "out.1"): 300}
+
+
+def test_open_mpi_runs_with_its_own_list_of_variables(job):
+    outcome = job.run("""
+        mkdir ~/.openmpi; trap 'rm -r ~/.openmpi' EXIT
+        echo 'mca_base_env_list = COLOUR=red' > ~/.openmpi/mca-params.conf
+        iosage run -- mpirun.openmpi --map-by node -n 2 printenv COLOUR
+    """)
+    assert outcome.out.split() == ["red", "red"] and "1 of the 2 ranks left no trace" in outcome.err
 
 
 def test_a_killed_node_leaves_the_other_whole_and_the_job_uncleared():

@@ -9,7 +9,7 @@ SLOW_JOB = """
     export ROMIO_HINTS=hints
     srun -n 2 /srv/bin/columns write
 """
-MATRIX_BYTES = 2 * 256 * 1024 * 8
+MATRIX_BYTES = 2 * 1024 * 16 * 8
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def slow_job(job):
 def test_tune_proves_a_change_in_an_allocation(slow_job):
     slow_job.run("salloc -Q -N2 iosage run --trace-dir ~/.cache/trace -- sh job.sh")
     writes = slow_job.counters("WRITES", "matrix", "~/.cache/trace")
-    assert writes == {(0, "matrix.dat"): 256, (1, "matrix.dat"): 256}
+    assert writes == {(0, "matrix.dat"): 1024, (1, "matrix.dat"): 1024}
     # The pause keeps the verdict from depending on how busy this machine is.
     slow_job.run("rm matrix.dat; echo '[ $(grep -c enable hints) = 1 ] || sleep 0.5' >> job.sh")
     result = slow_job.run("salloc -Q -N2 iosage tune --job-files . --pairs 5 --format json -- sh job.sh").json()
@@ -36,7 +36,9 @@ def test_tune_proves_a_change_in_an_allocation(slow_job):
 
 
 def test_validate_goes_through_sbatch(slow_job):
+    # Slurm counts whole seconds.
     result = slow_job.run("""
+        echo 'sleep 1' >> job.sh
         diff -u --label a/hints --label b/hints hints <(sed 1s/disable/enable/ hints) > ~/fix.patch || true
         iosage validate --patch ~/fix.patch --pairs 1 --format json -- sbatch --wait job.sh
     """).json()

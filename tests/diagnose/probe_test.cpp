@@ -40,6 +40,8 @@ TEST_F(Probe, KeepsToItsBudgetAndItsOwnFiles) {
         }
     }
     EXPECT_EQ(read_file(files_in(cache / "iosage/storage").at(0)), outcome.out);
+    EXPECT_THAT(iosage({"probe", ".", "--quick", "--budget", "4M"}).err, HasSubstr("an earlier, fuller probe"));
+    EXPECT_EQ(read_file(files_in(cache / "iosage/storage").at(0)), outcome.out);
 }
 
 TEST_F(Probe, LeavesNothingWhenItIsStoppedOrFails) {
@@ -69,8 +71,8 @@ std::string stored_profile() {
 class ProbedReference : public Probe {
 protected:
     /// Each rank writes 1,000 MiB.
-    std::string log_of(std::int64_t ranks, double seconds) const {
-        JobBuilder job(ranks);
+    std::string log_of(std::int64_t ranks, double seconds, std::int64_t runtime = 100) {
+        JobBuilder job(ranks, runtime);
         job.on_each_rank({.file = "/scratch/out.{}", .count = 250, .seconds = seconds});
         job.profile().job.mounts = MountTable("\nlustre\t/scratch");
         return folder.write("job.darshan", job.log().build());
@@ -93,7 +95,9 @@ TEST_F(ProbedReference, IsTheRateOfAsManyProcessesAsTheProbeCouldFeed) {
 TEST_F(ProbedReference, DecidesWhetherAJobWithoutAPatternIsCleared) {
     folder.write("site/scratch.json", stored_profile());
     const std::string site = folder.write("site/site.toml", "[[site.file_system]]\nprofile = \"scratch.json\"");
-    EXPECT_THAT(iosage({log_of(64, 40), "--site", site}).out, HasSubstr("about as fast as this storage can"));
+    EXPECT_THAT(iosage({log_of(8, 5, 10), "--site", site}).out, HasSubstr("about as fast as this storage can"));
+    EXPECT_THAT(iosage({log_of(64, 40), "--site", site}).out,
+                AllOf(HasSubstr("probe it with as many"), Not(HasSubstr("Change nothing"))));
     const std::string slow = iosage({log_of(2, 40), "--site", site}).out;
     EXPECT_THAT(slow, AllOf(HasSubstr("that much takes 2.0 s"), Not(HasSubstr("Change nothing"))));
 }

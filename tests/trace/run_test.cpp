@@ -87,9 +87,19 @@ TEST_F(Run, TracesAndBuffersArePrivateWhateverTheUmask) {
     }
     EXPECT_EQ(shell("umask 0; mkdir -m 775 old; SLURM_PROCID=0 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 $IOSAGE run "
                     "--trace-dir old" +
-                    job + "; stat -c %a old old/* old/.launches* old/.launches*/*.finished")
+                    job + "; stat -c %a old old/* old/.launches* old/.launches*/*")
                   .out,
-              "600\n775\n600\n700\n600\n");
+              "600\n775\n600\n700\n700\n");
+}
+
+TEST_F(Run, OfAnyNumberOfRanksInAnyOrderTheLastPrintsTheDiagnosis) {
+    for (const std::string order : {"0 1", "2 0 1", "4 3 2 1 0", "1 4 0 5 3 6 2"}) {
+        const Outcome outcome =
+            shell(fmt::format("rm -rf t; for rank in {}; do SLURM_PROCID=$rank SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS={} "
+                              "$IOSAGE run --trace-dir t -- touch file 2>&1 | grep -c ' processes '; done | xargs",
+                              order, split_words(order).size()));
+        EXPECT_THAT(outcome.out, ::testing::MatchesRegex("(0 )+1\n")) << order;
+    }
 }
 
 TEST_F(Run, AProcessOnAnotherNodeMakesAPrivateTraceAndLeavesNoBuffer) {

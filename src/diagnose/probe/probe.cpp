@@ -274,7 +274,7 @@ void help_measure(mpi::Team& team) {
     });
 }
 
-std::string save_profile(const StorageProfile& profile) {
+SavedProfile save_profile(const StorageProfile& profile, bool is_rough) {
     const std::string folder = storage_profile_folder();
     if (folder.empty()) {
         throw Error(ErrorKind::not_found, "HOME", "there is no home folder to keep the profile in",
@@ -287,9 +287,16 @@ std::string save_profile(const StorageProfile& profile) {
     std::ranges::replace_if(name, [](char c) { return !is_letter(c) && !is_digit(c); }, '-');
     const std::string path = fmt::format("{}/{}-{}.json", folder, name.substr(0, name.find_last_not_of('-') + 1),
                                          sha256(place).substr(0, 6));
+    try {
+        if (const StorageProfile old = read_storage_profile(path); is_rough || old.processes > profile.processes) {
+            return {path, false};
+        }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+        // There is none, or none that can be used.
+    }
     make_private_folders(folder);
     write_file(path, render_probe({profile}, render::Format::json, {}), private_mode);
-    return path;
+    return {path};
 }
 
 } // namespace iosage::probe

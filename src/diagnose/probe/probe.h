@@ -29,8 +29,15 @@ ProbeResult measure_storage(const ProbeRequest& request, mpi::Team* team);
 /// For the ranks other than the first.
 void help_measure(mpi::Team& team);
 
-/// Keeps the profile where the user's diagnoses find it, in place of that mount's last. Returns its path.
-std::string save_profile(const StorageProfile& profile);
+struct SavedProfile {
+    std::string path;
+    /// False if the one that was there is better.
+    bool is_new = true;
+};
+
+/// Keeps the profile where the user's diagnoses find it. It replaces that mount's last, unless it is rough or had fewer
+/// processes.
+SavedProfile save_profile(const StorageProfile& profile, bool is_rough);
 
 /// The JSON is the profile.
 std::string render_probe(const ProbeResult& result, render::Format format, render::TextStyle style);

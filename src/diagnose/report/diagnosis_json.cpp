@@ -103,6 +103,7 @@ void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
         json.field("probe_time", reference.probe_time)
             .field("bytes", reference.bytes)
             .field("seconds", reference.seconds);
+        json.field("probe_host", reference.probe_host).field("probe_is_smaller", reference.is_probe_smaller);
         json.field("reference_seconds", reference.reference_seconds).end_object();
     }
     json.end_array();

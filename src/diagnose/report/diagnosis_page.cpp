@@ -140,11 +140,14 @@ std::string verdict_without_changes(const detect::Diagnosis& diagnosis, std::siz
     constexpr double near_factor = 2;
     if (const auto* costliest = diagnosis.references.empty() ? nullptr : diagnosis.references.data();
         costliest != nullptr && costliest->seconds >= std::max(0.1, job.runtime_seconds.value_or(0) / 10)) {
-        return costliest->seconds <= near_factor * costliest->reference_seconds
-                   ? "No bottleneck found: the job moves its data about as fast as this storage can. Change nothing."
-                   : "No bottleneck pattern explains this job's I/O time, though the storage can move its data much "
-                     "faster. "
-                     "iosage explore shows where the time goes.";
+        if (costliest->seconds > near_factor * costliest->reference_seconds) {
+            return "No bottleneck pattern explains this job's I/O time, though the storage can move its data much "
+                   "faster. iosage explore shows where the time goes.";
+        }
+        return costliest->is_probe_smaller
+                   ? "No bottleneck pattern found. To tell whether the storage could give this job more, probe it with "
+                     "as many processes."
+                   : "No bottleneck found: the job moves its data about as fast as this storage can. Change nothing.";
     }
     if (job.runtime_seconds >= 60 && job.io_seconds > job.runtime_seconds.value_or(0) / 2) {
         return "No bottleneck pattern explains this job's I/O time, so its volume or the storage sets the pace. Change "
@@ -242,8 +245,10 @@ render::Document diagnosis_document(const JobReport& report, bool with_source) {
     }
     for (const detect::Reference& reference : diagnosis.references) {
         page.paragraph(fmt::format(
-            "Reference: the job took {} for {} on {} ({}). At the rates of the probe of {}, that much takes {}.",
+            "Reference: the job took {} for {} on {} ({}). At the rates that {} measured from {} on {}, that much "
+            "takes {}.",
             format_seconds(reference.seconds), format_bytes(reference.bytes), reference.mount, title_of(reference.kind),
+            reference.is_probe_smaller ? "a probe with fewer processes" : "the probe", reference.probe_host,
             format_day(day_of(reference.probe_time)), format_seconds(reference.reference_seconds)));
     }
     if (report.peers) {

@@ -25,8 +25,9 @@ auto first_node_of(std::vector<NodeIndex>& nodes) {
 } // namespace
 
 void align_clocks(std::vector<NodeIndex>& nodes, TraceInfo& info) {
-    // Launchers start and end their ranks this far apart.
-    constexpr double least_seconds = 2;
+    // Around a launcher, the run encloses all ranks. Inside one, a slow node may both start and end late.
+    constexpr double least_seconds_around = 2;
+    constexpr double least_seconds_inside = 60;
     const auto first = first_node_of(nodes);
     // A batch job may run long after the command that submitted it.
     if (first == nodes.end() || !has_run_with(*first, "status") ||
@@ -43,7 +44,7 @@ void align_clocks(std::vector<NodeIndex>& nodes, TraceInfo& info) {
         // The least move that keeps it from both starting and ending before the first node, or after it.
         const auto [low, high] = std::minmax({lead(&NodeIndex::first_time), lead(&NodeIndex::last_time)});
         const double ahead = std::clamp(0.0, low, high);
-        if (std::abs(ahead) > least_seconds) {
+        if (std::abs(ahead) > (node.runs.empty() ? least_seconds_around : least_seconds_inside)) {
             const auto moment = ahead == lead(&NodeIndex::first_time) ? &NodeIndex::first_time : &NodeIndex::last_time;
             node.clock = std::clamp((*first).*moment - node.*moment + first->clock, -INT64_MAX / 2, INT64_MAX / 2);
             ++moved;
@@ -52,10 +53,10 @@ void align_clocks(std::vector<NodeIndex>& nodes, TraceInfo& info) {
         }
     }
     if (moved > 0) {
-        info.warnings.push_back(
-            fmt::format("the clock of {} seems to be {} {} that of {}{}; such times were moved to fit the run",
-                        furthest, format_seconds(std::abs(most)), most > 0 ? "ahead of" : "behind", first->node,
-                        moved > 1 ? fmt::format(", and {} more differ", moved - 1) : ""));
+        info.warnings.push_back(fmt::format(
+            "the clock of {} seems to be {} {} that of the first node{}; such times were moved to fit the run",
+            furthest, format_seconds(std::abs(most)), most > 0 ? "ahead of" : "behind",
+            moved > 1 ? fmt::format(", and {} more differ", moved - 1) : ""));
     }
 }
 
@@ -63,7 +64,7 @@ void leave_out_queue(std::vector<NodeIndex>& nodes) {
     constexpr std::string_view submitters = "srun salloc sbatch";
     const auto first = first_node_of(nodes);
     if (first == nodes.end() || has_run_with(*first, "job") || first->processes.empty() ||
-        !runs_one_of(first->processes[0], submitters)) {
+        !runs_one_of(first->processes[0], submitters) || first->processes[0].programs.size() > 1) {
         return;
     }
     Nanoseconds start = INT64_MAX;

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <unordered_map>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/iotrace/trace.h"
@@ -98,7 +100,11 @@ private:
             owner.pieces.push_back({offset, header.length, program, header.lane, header.position});
             owner.record_bytes += header.length;
         } else if (header.kind <= FrameKind::sample) {
-            take_fields(header, parse_fields(file_.range(offset, header.length, buffer_)));
+            // A writer that is killed may leave the next one to write the same frames again.
+            const std::string_view content = file_.range(offset, header.length, buffer_);
+            if (seen_.emplace(header.process, hash_text(content)).second) {
+                take_fields(header, parse_fields(content));
+            }
         }
     }
 
@@ -162,6 +168,7 @@ private:
     const InputFile& file_;
     Buffer buffer_;
     std::unordered_map<std::int32_t, std::size_t> places_;
+    std::set<std::pair<std::int32_t, std::uint64_t>> seen_;
     NodeIndex index_;
 };
 

@@ -200,7 +200,7 @@ std::optional<std::string> fields_for_logs(const Options& options, bool is_batch
     std::string fields;
     for (const std::string& pattern : {output.empty() && is_batch ? usual : output, error}) {
         // srun writes a plain name itself, and has words for "all tasks" and "nowhere".
-        if (is_batch ? pattern.empty() : !contains(pattern, "%")) {
+        if (is_batch ? pattern.empty() || pattern == "/dev/null" : !contains(pattern, "%")) {
             continue;
         }
         if (!may_write_log(folder / pattern, job, name, policy)) {

@@ -1,6 +1,5 @@
 #include "trace/launch/traced_run.h"
 
-#include <fcntl.h>
 #include <fmt/chrono.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,11 +7,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/descriptor.h"
+#include "base/files.h"
 #include "base/folders.h"
 #include "base/output_file.h"
 #include "base/text.h"
-#include "trace/launch/kernel_files.h"
 
 namespace iosage::launch {
 namespace {
@@ -32,9 +30,30 @@ bool is_older_than(const std::string& path, std::time_t seconds) {
     return ::lstat(path.c_str(), &status) == 0 && std::time(nullptr) - status.st_mtime > seconds;
 }
 
-/// Of equal length for all ranks, so that the tally's size counts them.
-std::string entry_of(std::int64_t rank) {
-    return fmt::format("{:9}\n", rank);
+/// Whether this call has made the link. Unlike an append, that is atomic between the nodes of any file system.
+bool claim(const std::string& path, const std::string& text = ".") {
+    return ::symlink(text.c_str(), path.c_str()) == 0 || errno != EEXIST;
+}
+
+/// Two halves of the ranks meet at a link. The first to come makes it and leaves, and the second goes on to the next
+/// meeting, so that each rank needs two calls on average.
+bool is_last_to_finish(const std::string& folder, const RankPlace& place) {
+    for (std::int64_t half = 1; half < place.size; half *= 2) {
+        const std::int64_t middle = place.rank / (2 * half) * (2 * half) + half;
+        if (middle < place.size && claim(fmt::format("{}/finished-{}", folder, middle))) {
+            return false;
+        }
+    }
+    return place.size > 0 || place.rank == 0;
+}
+
+void remove_old_launches(const std::string& launches) {
+    constexpr std::time_t day = 86'400;
+    for (const FolderEntry& old : list_folder(launches)) {
+        if (is_older_than(old.path + "/done", day) || is_older_than(old.path, 30 * day)) {
+            remove_tree(old.path);
+        }
+    }
 }
 
 } // namespace
@@ -46,41 +65,26 @@ RunName::RunName(const std::string& folder, const std::string& program, const st
     }
     // The ranks of one launch start within this many seconds; an older link is another launch's.
     constexpr std::time_t longest_start = 600;
-    std::error_code failure;
     // Several users may share the folder, and none can enter another's.
     const std::string launches = fmt::format("{}/.launches-{}", folder, ::geteuid());
-    make_private_folders(launches);
-    std::string link;
     // Launchers reuse their marks, and a rank's script may trace one command after another.
-    for (int turn = 0; link.empty() || is_older_than(link, longest_start) ||
-                       contains(read_kernel_file(tally_), entry_of(place->rank));
+    for (int turn = 0; turn == 0 || is_older_than(launch_ + "/name", longest_start) ||
+                       !claim(fmt::format("{}/rank-{}", launch_, place->rank));
          ++turn) {
-        link = fmt::format("{}/{}-{}", launches, place->launch, turn);
-        tally_ = link + ".finished";
+        launch_ = fmt::format("{}/{}.{}", launches, place->launch, turn);
+        make_private_folders(launch_);
     }
-    std::filesystem::create_symlink(text_, link, failure);
-    const std::string agreed = std::filesystem::read_symlink(link, failure).filename();
-    text_ = failure ? text_ : agreed;
+    if (std::error_code failure; !claim(launch_ + "/name", text_)) {
+        const std::string agreed = std::filesystem::read_symlink(launch_ + "/name", failure).filename();
+        text_ = failure ? text_ : agreed;
+    }
 }
 
 bool RunName::finish() const {
-    if (!place_) {
-        return true;
-    }
-    const std::string entry = entry_of(place_->rank);
-    const Descriptor tally(::open(tally_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, private_mode));
-    ::fchmod(tally.get(), private_mode);
-    const bool is_counted = ::write(tally.get(), entry.data(), entry.size()) == std::ssize(entry);
-    const bool is_last = place_->size == 0
-                             ? place_->rank == 0
-                             : is_counted && ::lseek(tally.get(), 0, SEEK_CUR) / std::ssize(entry) == place_->size;
-    if (is_last) {
-        constexpr std::time_t month = std::time_t{30} * 86'400;
-        for (const FolderEntry& old : list_folder(std::filesystem::path(tally_).parent_path())) {
-            if (is_older_than(old.path, month)) {
-                ::unlink(old.path.c_str());
-            }
-        }
+    const bool is_last = !place_ || is_last_to_finish(launch_, *place_);
+    if (place_ && is_last) {
+        claim(launch_ + "/done");
+        remove_old_launches(std::filesystem::path(launch_).parent_path());
     }
     return is_last;
 }

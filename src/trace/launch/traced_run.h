@@ -32,8 +32,8 @@ struct RunResult {
 /// variable for its budget holds no number.
 RunResult run_traced(const RunRequest& request);
 
-/// The name of a run's trace: PROGRAM-DATE-TIME-PID. The ranks of one launch agree on it through a link in the
-/// folder's .launches-UID, and list in a file beside that which of them have finished.
+/// The name of a run's trace: PROGRAM-DATE-TIME-PID. The ranks of one launch agree on it through links in a folder
+/// of their own below .launches-UID, and find there which of them finishes last.
 class RunName {
 public:
     RunName(const std::string& folder, const std::string& program, const std::optional<RankPlace>& place);
@@ -46,7 +46,7 @@ public:
 private:
     std::string text_;
     std::optional<RankPlace> place_;
-    std::string tally_;
+    std::string launch_;
 };
 
 } // namespace iosage::launch

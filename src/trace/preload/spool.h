@@ -34,7 +34,7 @@ struct Spool {
     std::atomic<bool> is_abandoned;
     std::atomic<int> adder;
     std::atomic<int> writer;
-    /// Each moves only when its step is complete, so a kill tears nothing.
+    /// Each moves only when its step is complete, so a kill loses nothing. It may repeat a write.
     std::atomic<std::uint64_t> filled;
     std::atomic<std::uint64_t> written;
     alignas(4096) char ring[ring_bytes];
