@@ -16,7 +16,7 @@ DATA = "--filename=data.$SLURM_PROCID --size=256m --fallocate=none"
 BRIEFLY = "--time_based --runtime=500ms"
 # The measure, fio's options, and where its result is. Each finds the file that the one before has left.
 JOBS = [
-    ("create_seconds", "--ioengine=filecreate --nrfiles=500 --filesize=4k --openfiles=1 --fallocate=none", "read"),
+    ("create_seconds", "--ioengine=filecreate --nrfiles=1000 --filesize=4k --openfiles=1 --fallocate=none", "read"),
     ("write_rate", f"{DATA} --rw=write --bs=4m --end_fsync=1", "write"),
     ("read_rate", f"{DATA} --rw=read --bs=4m --direct=1", "read"),
     ("small_read_seconds", f"{DATA} --rw=randread --bs=4k --direct=1 {BRIEFLY}", "read"),
@@ -27,10 +27,16 @@ JOBS = [
 
 def fio(options: str, part: str, name: str, folder: Path, launcher: list[str]) -> float:
     command = f"fio --name=job {options} --output-format=json --output=result.$SLURM_PROCID"
+    if "--rw=write" in options:
+        # A virtual machine is slow to give memory that has lain idle. The probe's first rounds wake it too.
+        command = f"{command} --unlink=1; {command}"
     subprocess.run([*launcher, "sh", "-c", command], cwd=folder, check=True)
     results = [json.loads(path.read_text())["jobs"][0][part] for path in folder.glob("result.*")]
     if "rate" in name:
         return float(sum(one["io_bytes"] for one in results) / max(one["runtime"] for one in results) * 1000)
+    if name == "create_seconds":
+        # Its latency leaves out the close.
+        return float(results[0]["runtime"] / results[0]["total_ios"] / 1000)
     return float(results[0]["lat_ns" if part == "sync" else "clat_ns"]["mean"] / 1e9)
 
 

@@ -63,6 +63,23 @@ bool is_system_folder(std::string_view folder) {
     return std::ranges::any_of(starts, [&](std::string_view start) { return folder.starts_with(start); });
 }
 
+/// Where MPI and its launcher keep their own state: Open MPI's session, PMIx's, their settings, and the list of devices.
+bool is_launcher_folder(std::string_view folder) {
+    return (contains(folder, "/ompi.") && (contains(folder, "/jf.") || contains(folder, "/pid."))) ||
+           contains(folder, "/pmix_dstor_") || folder.ends_with("/.openmpi/") || folder.ends_with("/.pmix/") ||
+           folder.ends_with("/.ssh/") || folder == "/usr/share/misc/" || folder == "/usr/share/hwdata/";
+}
+
+/// The session's own folders, and shared memory.
+bool is_launcher_file(std::string_view folder, std::string_view name) {
+    if (folder == "/dev/shm/") {
+        return name.starts_with("vader_segment.") || name.starts_with("sm_segment.") || name.starts_with("ucx_shm_") ||
+               name.starts_with("mpich_sh");
+    }
+    return (name.starts_with("ompi.") && folder == "/tmp/") ||
+           ((name.starts_with("jf.") || name.starts_with("pid.")) && contains(folder, "/ompi."));
+}
+
 /// Remembers the last folder, since a log lists a folder's files together.
 const Folder& folder_of(std::string_view path, std::string_view name) {
     thread_local Folder last;
@@ -71,7 +88,7 @@ const Folder& folder_of(std::string_view path, std::string_view name) {
         last.path = folder;
         last.shape = shape_of(folder, 0);
         last.holds_software = contains(folder, "-packages/") || contains(folder, "/lib/python") ||
-                              folder.ends_with("/ssl/") || is_system_folder(folder);
+                              folder.ends_with("/ssl/") || is_system_folder(folder) || is_launcher_folder(folder);
     }
     return last;
 }
@@ -166,7 +183,7 @@ bool is_software(std::string_view path) {
     const Folder& folder = folder_of(path, name);
     return folder.holds_software || std::ranges::any_of(suffixes, is_suffix) || is_versioned_library ||
            name == "__pycache__" || name == "pyvenv.cfg" || name.ends_with("-packages") ||
-           (name.starts_with("python") && folder.path.ends_with("/lib/"));
+           is_launcher_file(folder.path, name) || (name.starts_with("python") && folder.path.ends_with("/lib/"));
 }
 
 bool is_on_search_path(std::string_view path) {

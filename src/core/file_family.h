@@ -11,7 +11,7 @@ namespace iosage::inline core {
 
 enum class FileRole : std::uint8_t {
     data,
-    software, ///< Modules and libraries that an interpreter or loader reads.
+    software, ///< Modules and libraries that an interpreter or loader reads, and MPI's own files.
     console,  ///< The standard streams and system files, which are judged only if they take much time.
 };
 

@@ -52,6 +52,9 @@ TEST(FileFamily, PatternsKeepWhatIsCommonAndDoNotCutNumbers) {
 TEST(FileFamily, TellsSoftwareFromData) {
     EXPECT_TRUE(is_software("/env/lib/python3.11/site-packages/numpy/version.txt"));
     EXPECT_TRUE(is_software("/sw/libhdf5.so.200"));
+    EXPECT_TRUE(is_software("/tmp/ompi.node1.1000/jf.53/1/contact.txt"));
+    EXPECT_TRUE(is_software("/dev/shm/vader_segment.node1.0.3ac0001.2"));
+    EXPECT_FALSE(is_software("/scratch/ompi.4.1/results/out.dat"));
     EXPECT_FALSE(is_software("/scratch/python/sample.npy"));
 }
 

@@ -6,6 +6,7 @@
 #include <mpi.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <iostream>
 
 #include "steps.h"
@@ -47,6 +48,8 @@ void wait_for_all() {
 void run(std::int64_t wanted_ranks, const std::vector<Step>& steps) {
     int rank = 0;
     int ranks = 1;
+    // Open MPI may leave collective calls uncombined, which would make their runs' labels false.
+    ::setenv("OMPI_MCA_fcoll", "^individual,dynamic_gen2", 0);
     MPI_Init(nullptr, nullptr);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -8,6 +8,13 @@
 namespace workloads {
 namespace {
 
+// It gives each aggregator a group of ranks, and not a part of the file, so only a single one joins interleaved reads.
+#ifdef OPEN_MPI
+constexpr bool is_open_mpi = true;
+#else
+constexpr bool is_open_mpi = false;
+#endif
+
 class MpiFile final : public DataFile {
 public:
     MpiFile(const Step& step, std::string path, Place place) : step_(step), path_(std::move(path)) {
@@ -15,7 +22,7 @@ public:
         MPI_Info_create(&hints);
         if (step.aggregators > 0) {
             MPI_Info_set(hints, "cb_config_list", "*:*");
-            MPI_Info_set(hints, "cb_nodes", std::to_string(step.aggregators).c_str());
+            MPI_Info_set(hints, "cb_nodes", std::to_string(is_open_mpi ? 1 : step.aggregators).c_str());
         }
         const int mode = step.kind == "write" ? MPI_MODE_RDWR | MPI_MODE_CREATE : MPI_MODE_RDONLY;
         expect(
