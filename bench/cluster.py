@@ -1,4 +1,4 @@
-"""On the local cluster: what the tracer adds, and tune on each case of examples/cluster. Arguments choose among them."""
+"""On the local cluster: what the tracer adds, and tune on each case of examples/cluster. Arguments choose some."""
 
 import os
 import re

@@ -61,9 +61,8 @@ def compare(title: str, folder: Path, launcher: list[str]) -> None:
         ours, theirs = measures[name]["median"], statistics.median(one[name] for one in rounds)
         scale, unit = (2**-20, "MiB/s") if "rate" in name else (1e6, "µs")
         is_near = 1 / MOST_FACTOR <= ours / theirs <= MOST_FACTOR
-        print(
-            f"| {name} | {ours * scale:,.0f} {unit} | {theirs * scale:,.0f} {unit} | {ours / theirs:.2f} | {verdict(is_near)} |"
-        )
+        both = " | ".join(f"{value * scale:,.0f} {unit}" for value in (ours, theirs))
+        print(f"| {name} | {both} | {ours / theirs:.2f} | {verdict(is_near)} |")
 
 
 def main() -> None:

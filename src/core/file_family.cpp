@@ -63,7 +63,8 @@ bool is_system_folder(std::string_view folder) {
     return std::ranges::any_of(starts, [&](std::string_view start) { return folder.starts_with(start); });
 }
 
-/// Where MPI and its launcher keep their own state: Open MPI's session, PMIx's, their settings, and the list of devices.
+/// Where MPI and its launcher keep their own state: Open MPI's session, PMIx's, their settings, and the list of
+/// devices.
 bool is_launcher_folder(std::string_view folder) {
     return (contains(folder, "/ompi.") && (contains(folder, "/jf.") || contains(folder, "/pid."))) ||
            contains(folder, "/pmix_dstor_") || folder.ends_with("/.openmpi/") || folder.ends_with("/.pmix/") ||

@@ -70,9 +70,8 @@ def test_a_wrong_clock_does_not_stretch_the_run(job, seconds, word):
         exec "$@"
     """,
     )
-    job.run(
-        f"LD_PRELOAD=$LD_PRELOAD:$(ls /usr/lib/*/faketime/libfaketime.so.1) srun -N2 sh skew iosage run --trace-dir trace -- {PIECES}"
-    )
+    preload = "LD_PRELOAD=$LD_PRELOAD:$(ls /usr/lib/*/faketime/libfaketime.so.1)"
+    job.run(f"{preload} srun -N2 sh skew iosage run --trace-dir trace -- {PIECES}")
     diagnosis = job.diagnosis()
     assert diagnosis["job"]["runtime_seconds"] < 100
     assert "node2" not in job.run("iosage trace --anonymize").out
@@ -142,7 +141,8 @@ def test_a_killed_node_leaves_the_other_whole_and_the_job_uncleared():
 
 
 def test_the_tracer_spares_the_shared_file_system_and_says_what_it_adds(job):
-    script = "for i in $(seq 200); do echo $i > /tmp/line; cat /tmp/line; done; dd if=/dev/zero of=/tmp/bytes bs=1 count=200000"
+    script = "for i in $(seq 200); do echo $i > /tmp/line; cat /tmp/line; done"
+    script += "; dd if=/dev/zero of=/tmp/bytes bs=1 count=200000"
     report = job.run(f"""
         strace -f -qq -y --seccomp-bpf -o /tmp/calls -e trace=writev iosage run --trace-dir trace -- sh -c '{script}'
     """).err

@@ -65,6 +65,18 @@ def test_the_guard_holds_on_the_second_node(job, submit, launcher, place):
     assert job.run(f"ssh node2 cat {place}/precious").out == "kept\n"
 
 
+def test_open_mpi_starts_through_pmix_under_the_guard(job):
+    job.write("job.sh", "srun --mpi=pmix -N 2 -n 2 /srv/bin/pieces-openmpi 4 1048576")
+    result = job.run("salloc -Q -N2 iosage tune --job-files . --format json -- sh job.sh").json()
+    assert (result["job"]["processes"], result["job"]["bytes_written"]) == (2, 8 << 20)
+
+
+def test_a_variable_alone_frees_no_folder(job):
+    job.write("job.sh", "PMIX_SERVER_TMPDIR=/srv/scratch srun -N 1 sh -c 'echo gone > /srv/scratch/precious'")
+    job.run("echo kept > ../precious; salloc -Q -N1 iosage tune --job-files . -- sh job.sh", status=1)
+    assert job.run("cat ../precious").out == "kept\n"
+
+
 def test_the_copy_keeps_the_layout_of_the_folder(job):
     job.write("job.sh", "echo data > file; getfattr --only-values -n ceph.file.layout.stripe_count file | grep -x 3")
     job.run("setfattr -n ceph.dir.layout -v 'stripe_unit=1048576 stripe_count=3' .")

@@ -88,11 +88,13 @@ std::string progressive_layout() {
 }
 
 TEST(LayoutAttribute, OfLustreGivesItsTargets) {
-    const StripeComponent plain = parse_lustre_layout(plain_layout(MiB, {7, 9})).value().components.at(0);
+    const StripeComponent plain =
+        parse_lustre_layout(plain_layout(MiB, {7, 9})).value_or(StripeLayout()).components.at(0);
     EXPECT_EQ(plain.stripe_size, MiB);
     EXPECT_THAT(plain.targets, ElementsAre(7, 9));
 
-    const std::vector<StripeComponent> parts = parse_lustre_layout(progressive_layout()).value().components;
+    const std::vector<StripeComponent> parts =
+        parse_lustre_layout(progressive_layout()).value_or(StripeLayout()).components;
     ASSERT_EQ(parts.size(), 2);
     EXPECT_THAT(parts[0].targets, ElementsAre(4));
     EXPECT_THAT(parts[1].targets, ElementsAre(1, 2));
@@ -111,9 +113,10 @@ TEST(LayoutAttribute, ThatIsCutGivesNoTargetThatItLacks) {
 }
 
 TEST(LayoutAttribute, OfCephGivesStripesWithoutTargets) {
-    const auto layout = parse_ceph_layout("stripe_unit=1048576 stripe_count=2 object_size=4194304 pool=data");
-    EXPECT_EQ(layout.value().components.at(0).stripe_size, MiB);
-    EXPECT_THAT(layout.value().components.at(0).targets, ElementsAre(-1, -1));
+    const StripeLayout layout =
+        parse_ceph_layout("stripe_unit=1048576 stripe_count=2 object_size=4194304 pool=data").value_or(StripeLayout());
+    EXPECT_EQ(layout.components.at(0).stripe_size, MiB);
+    EXPECT_THAT(layout.components.at(0).targets, ElementsAre(-1, -1));
     EXPECT_FALSE(parse_ceph_layout(""));
 }
 

@@ -53,6 +53,7 @@ TEST(DefaultRecipe, TransfersFromTheSweepToOtherProgramsUnderDarshan) {
 TEST(DefaultRecipe, ReproducesTheShippedModelWhateverTheThreads) {
     TrainingRequest request = request_for("default", source_path("data/training")).training;
     request.data.labelled.push_back(source_path("data/training/sweep.csv"));
+    request.data.labelled.push_back(source_path("data/training/sweep-cluster.csv"));
     const detect::DetectorModel model = train::train(request, {.threads = 1}).model;
     EXPECT_EQ(detect::model_to_json(model), detect::model_to_json(train::train(request, {.threads = 2}).model));
     // Versions of XGBoost differ in the last digits, so the answers are compared instead of the bytes.

@@ -48,6 +48,7 @@ std::vector<std::string_view> busiest_files(const Profile& profile, const FileSy
 
 std::vector<std::string> layout_notes(std::string_view path, const StripeLayout& layout) {
     std::vector<std::string> notes;
+    notes.reserve(layout.components.size());
     for (const StripeComponent& part : layout.components) {
         notes.push_back(fmt::format("kind=layout{0}subject={1}{0}system={2}{0}stripe_size={3}{0}start={4}{0}end={5}{0}"
                                     "pool={6}{0}targets={7}{0}",

@@ -26,6 +26,10 @@ std::optional<Words> through_srun(Words words, const guard::Policy& policy);
 std::optional<Words> through_sbatch(Words words, const guard::Policy& policy);
 std::optional<Words> through_sbcast(Words words, const guard::Policy& policy);
 
+/// In a task: the policy's field for the folder that Slurm has made for this step's PMIx, whose ranks write to its
+/// shared memory. Empty if there is none.
+std::string field_for_pmix();
+
 /// In a task: marks as new the logs that Slurm has opened for it.
 void mark_slurm_logs(const guard::Policy& policy);
 

@@ -121,7 +121,8 @@ int main(int count, char** arguments) {
         return report_failure("usage", "only iosage runs this program", 2);
     }
     try {
-        const guard::Policy policy(arguments[2]);
+        const std::string text = arguments[2] + (role == "node" ? field_for_pmix() : "");
+        const guard::Policy policy(text);
         return role == "clear" ? clear_after_death(policy) : start(role, policy, {arguments + 3, arguments + count});
     } catch (const std::exception& error) {
         return report_failure("error", error.what(), cannot_run);

@@ -345,6 +345,15 @@ std::optional<Words> through_sbcast(Words words, const guard::Policy& policy) {
     return (!is_forced && is_file(target)) || may_write(target, policy) ? std::optional(words) : std::nullopt;
 }
 
+std::string field_for_pmix() {
+    std::error_code missing;
+    const fs::path folder = fs::canonical(environment_variable("PMIX_SERVER_TMPDIR").value_or(""), missing);
+    // Other launchers name a folder that they share with the user, such as /tmp.
+    return folder.filename() == expand("pmix.%J", value_in_task)
+               ? fmt::format("{}{}{}", guard::Policy::separator, static_cast<char>(Field::own), folder.native())
+               : "";
+}
+
 void mark_slurm_logs(const guard::Policy& policy) {
     const guard::Caller caller{policy};
     policy.any(Field::log, [&](std::string_view pattern) {
