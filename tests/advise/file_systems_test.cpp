@@ -111,7 +111,10 @@ TEST(TemporaryFiles, InALogNeedTheirNameOneRankAndToBeReadBack) {
         JobBuilder job(2);
         job.on_rank(0, {.file = file, .seconds = 20});
         job.on_rank(reader, {.file = reads_back ? file : "/gpfs/input", .reads = true});
-        return advise(on(machine, std::move(job))).diagnosis.find("temporary_files") != nullptr;
+        const auto report = advise(on(machine, std::move(job)));
+        const bool is_named = report.diagnosis.find("temporary_files") != nullptr;
+        EXPECT_EQ(std::ranges::count(remedy_ids(report), "temporary-files-on-node") == 1, is_named) << file;
+        return is_named;
     };
     EXPECT_TRUE(is_found("/gpfs/run/integrals.tmp", true));
     EXPECT_FALSE(is_found("/gpfs/run/integrals.tmp", false));

@@ -192,8 +192,11 @@ TEST(Remedies, EachMakesItsChangeAndIsThenNotRecommendedAgain) {
 }
 
 TEST(Remedies, NoneIsUntestedOrLacksAWayToConfirmIt) {
-    // These two have tests of their own, with a site file and with Lustre's records.
-    std::set<std::string> tested{"lustre-stripe-default", "report-slow-target"};
+    // These have tests of their own, with a site file, layouts or a mount table.
+    std::set<std::string> tested{"lustre-stripe-default", "report-slow-target",     "beegfs-stripe-wide",
+                                 "cephfs-file-per-node",  "daos-mpiio-driver",      "daos-intercept",
+                                 "gpfs-whole-blocks",     "gpfs-folder-per-node",   "nfs-no-shared-writes",
+                                 "leave-home-folder",     "temporary-files-on-node"};
     for (const Case& one : all_cases()) {
         tested.insert(one.remedy);
     }

@@ -160,7 +160,7 @@ TEST(Diagnose, TakesATrainedModelOrTheRules) {
 
 TEST(Cards, GiveMediansAndCanBeReplacedAtRunTime) {
     const Node card = run_iosage({"cards", "access_granularity", "-f", "json"}).json().at("cards").items().at(0);
-    EXPECT_EQ(card.at("runs_with").number(), 145);
+    EXPECT_EQ(card.at("runs_with").number(), 184);
     EXPECT_GT(card.at("medians").items().at(0).at("with").number(), 0.9);
     EXPECT_LT(card.at("medians").items().at(0).at("without").number(), 0.1);
     TempFolder folder;
