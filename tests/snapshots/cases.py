@@ -132,6 +132,11 @@ add("evaluate answers", f"iosage evaluate workflow --snapshots {STAGES} --answer
 add("sweep list", "iosage sweep --list")
 add("sweep plan", "iosage sweep examples/misaligned/plan.toml --list --knowledge examples/misaligned")
 
+# All but the names differs from disk to disk.
+PROBE = "iosage probe $OUT --quick --no-save FORMAT"
+add("probe measures", f"{PROBE} | sed -n '/^Create/,/^Large writes/s/  .*//p'", "text")
+add("probe fields", f"{PROBE} | sed -n '/warnings/q; s/: .*//p'", "json")
+
 add("run copy", "cd $OUT && iosage run FORMAT -o - -- sh -c 'echo 1 > out'", "text json", timed=True)
 PAIR = "cd $OUT && iosage validate --pairs 5 --seed 1 --no-trace --check-output out --baseline 'echo 1 > out'"
 SAME = f"{PAIR} --candidate 'echo 1 > out; true' --journal journal"
@@ -160,7 +165,7 @@ add("errors truncated", f"head -c 1500 {SMALL} > $OUT/cut.darshan && iosage $OUT
 add("help iosage", "iosage --help")
 for words in (
     *("diagnose", "explore", "run", "compare", "validate", "tune", "workflow", "export", "dump", "cards", "sweep"),
-    *("train", "evaluate", "fleet scan", "fleet merge", "fleet stats", "fleet cluster", "fleet serve"),
+    *("probe", "train", "evaluate", "fleet scan", "fleet merge", "fleet stats", "fleet cluster", "fleet serve"),
     *("forecast train", "forecast predict", "forecast evaluate"),
     *("evaluate detector", "evaluate advice", "evaluate workflow"),
 ):
