@@ -30,6 +30,7 @@ _FINDINGS = JsonTable(
     ranks=LIST,
     rank_count=INTEGER,
     storage_targets=LIST,
+    file_system=LIST,
     unseen_cost=TEXT,
     related=LIST,
     when=TEXT,

@@ -37,7 +37,7 @@ def test_links_lead_somewhere(page):
 def test_options_exist(page, commands):
     of_other_programs = {"--mpi", "--base", "--perf", "--user", "--target", "--prefix", "--version", "--component"}
     of_other_programs |= {"--copy", "--yaml", "--bcast", "--multi-prog", "--export", "--error", "--force"}
-    of_other_programs |= {"--api-key", "--password"}
+    of_other_programs |= {"--api-key", "--password", "--nodes", "--slow"}
     named = set(re.findall(r"`(--[a-z][\w-]*)", prose(page)))
     assert named - of_other_programs - set().union(*commands.values()) == set()
     for command, rest in re.findall(rf"`iosage ({'|'.join(commands)})\b([^`]*)`", prose(page)):
