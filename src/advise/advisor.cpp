@@ -46,7 +46,6 @@ public:
                 mark_if_by_design(finding);
             }
         }
-        std::ranges::stable_partition(findings, &detect::Finding::worth_changing);
     }
 
     void mark_if_by_design(detect::Finding& finding) {
@@ -110,9 +109,22 @@ public:
         }
     }
 
-    Advice finish() {
-        const auto rank = [](const Recommendation& entry) { return std::pair(!entry.is_alternative, entry.seconds); };
-        std::ranges::stable_sort(advice_.recommendations, std::greater(), rank);
+    Advice finish(const detect::Diagnosis& diagnosis) {
+        std::vector<Recommendation>& all = advice_.recommendations;
+        const auto cause_of = [&](const Recommendation& entry) {
+            const detect::Finding* finding = diagnosis.find(entry.finding);
+            return finding->symptom_of.empty() ? finding : diagnosis.find(finding->symptom_of);
+        };
+        // A symptom's general advice would compete with the change for its cause.
+        std::erase_if(all, [&](const Recommendation& entry) {
+            return entry.remedy.empty() && cause_of(entry)->id != entry.finding;
+        });
+        const auto rank = [&](const Recommendation& entry) {
+            const detect::Finding* cause = cause_of(entry);
+            const bool is_setting = !entry.edits.empty() || !entry.settings.empty();
+            return std::tuple(!entry.is_alternative, diagnosis.findings.data() - cause, is_setting, cause->id == entry.finding, entry.seconds);
+        };
+        std::ranges::stable_sort(all, std::greater(), rank);
         return std::move(advice_);
     }
 
@@ -195,17 +207,16 @@ const std::vector<Stack>& Advisor::stacks() const {
     return stacks_;
 }
 
-void Advisor::mark_by_design(detect::JobView& job, detect::Diagnosis& diagnosis) const {
-    if (!diagnosis.findings.empty() && diagnosis.findings[0].worth_changing) {
-        const JobFolder no_files;
-        const JobSetup setup(job.profile().job, no_files, site_);
-        RemedySelection(job, setup, stacks(), true).mark_by_design(diagnosis.findings);
-    }
+detect::DesignMarker Advisor::design_marker(detect::JobView& job, const JobFolder& folder) const {
+    return [&, this](std::vector<detect::Finding>& findings) {
+        const JobSetup setup(job.profile().job, folder, site_);
+        RemedySelection(job, setup, stacks(), true).mark_by_design(findings);
+    };
 }
 
 Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const std::vector<detect::Card>& cards,
                        const JobFolder& folder) const {
-    std::vector<detect::Finding>& findings = diagnosis.findings;
+    const std::vector<detect::Finding>& findings = diagnosis.findings;
     if (findings.empty() || !findings[0].worth_changing) {
         return {};
     }
@@ -216,8 +227,6 @@ Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const
                                                  setup.launch->script->path, setup.rival_script));
     }
     RemedySelection choice(job, setup, stacks());
-    choice.mark_by_design(findings);
-
     std::vector<std::pair<const detect::Finding*, std::vector<Candidate>>> options;
     for (const detect::Finding& finding : findings) {
         if (finding.worth_changing) {
@@ -234,7 +243,7 @@ Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const
     for (auto& [finding, candidates] : options) {
         choice.choose(*finding, std::move(candidates), detect::find_card(cards, finding->id));
     }
-    return choice.finish();
+    return choice.finish(diagnosis);
 }
 
 } // namespace iosage::advise

@@ -12,12 +12,11 @@ class Advisor {
 public:
     Advisor(KnowledgeFiles knowledge, Site site) : knowledge_(std::move(knowledge)), site_(std::move(site)) {}
 
-    /// Also marks the findings that are the application's design as not worth changing.
     Advice advise(detect::JobView& job, detect::Diagnosis& diagnosis, const std::vector<detect::Card>& cards,
                   const JobFolder& folder) const;
 
-    /// Only that marking.
-    void mark_by_design(detect::JobView& job, detect::Diagnosis& diagnosis) const;
+    /// It points to this advisor, the job and the folder.
+    [[nodiscard]] detect::DesignMarker design_marker(detect::JobView& job, const JobFolder& folder) const;
 
     /// The site's first. They are read on first use, which a healthy job is spared.
     [[nodiscard]] const std::vector<Stack>& stacks() const;

@@ -211,6 +211,7 @@ void anonymise(Profile& profile, Anonymiser& anonymiser) {
         warning = anonymiser.hide_in_prose(warning);
     }
     profile.job.nodes.clear();
+    profile.job.node_of_rank.clear();
 }
 
 } // namespace iosage::advise

@@ -29,6 +29,7 @@ public:
 
     [[nodiscard]] const detect::JobView& job() const { return job_; }
     [[nodiscard]] const JobSetup& setup() const { return setup_; }
+    [[nodiscard]] const detect::Finding& finding() const { return finding_; }
     [[nodiscard]] const detect::FileList& files() const { return files_; }
     [[nodiscard]] const detect::Behaviour& behaviour() const { return behaviour_; }
     /// The file that moved the most bytes; null without files.

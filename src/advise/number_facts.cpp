@@ -51,6 +51,33 @@ Number collective_share(const Facts& facts) {
     });
 }
 
+Number uncombined_share(const Facts& facts) {
+    return share_of_bytes(facts, [](const detect::FileUse& file) { return file.is_uncombined; });
+}
+
+template <detect::Layer By> Number rewritten_share(const Facts& facts) {
+    return share_of_bytes(facts, [](const detect::FileUse& file) {
+        return file.amounts[Amount::rewrite_reads] > 0 && file.rewriting_layer == By;
+    });
+}
+
+/// HDF5 converts types piece by piece, and before 1.14.1 only in independent calls.
+Number collective_refused(const Facts& facts) {
+    const auto& set = facts.finding().data_set;
+    const bool is_asked = set ? set->asks_for_collective : rewritten_share<detect::Layer::library>(facts) > 0.5;
+    return is_asked && collective_share(facts) < 0.5 ? 1 : 0;
+}
+
+Number chunk_size(const Facts& facts) {
+    return facts.finding().data_set ? facts.finding().data_set->chunk_bytes() : std::nullopt;
+}
+
+/// The stripe or the file system's block, and at least what most stripes are.
+Number block_size(const Facts& facts) {
+    return std::max({detect::block_bytes(facts.job(), facts.files()).value_or(0),
+                     static_cast<double>(facts.finding().place.stripe_size.value_or(0)), double{MiB}});
+}
+
 Number software_share(const Facts& facts) {
     return ratio(sum(facts, [](const detect::FileUse& file) { return file.role == FileRole::software ? 1.0 : 0.0; }),
                  static_cast<double>(facts.files().size()));
@@ -167,6 +194,14 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"one_stripe_share", per<Amount::one_stripe_bytes, Amount::bytes>},
     {"shared_share", shared_share},
     {"collective_share", collective_share},
+    {"uncombined_share", uncombined_share},
+    {"collective_refused", collective_refused},
+    {"sieved_share", rewritten_share<detect::Layer::mpiio>},
+    {"rewritten_share", rewritten_share<detect::Layer::library>},
+    {"misaligned_share", per<Amount::misaligned_requests, Amount::requests>},
+    {"call_size", per<Amount::mpiio_bytes, Amount::mpiio_calls>},
+    {"chunk_size", chunk_size},
+    {"block_size", block_size},
     {"mpiio_share", share_through<Module::mpiio>},
     {"stdio_share", share_through<Module::stdio>},
     {"pnetcdf_share", share_through<Module::pnetcdf_file, Module::pnetcdf_var>},

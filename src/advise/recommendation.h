@@ -99,7 +99,7 @@ struct AlreadySet {
 };
 
 struct Advice {
-    /// The most time at stake first.
+    /// In the order of their causes.
     std::vector<Recommendation> recommendations;
     std::vector<AlreadySet> already_set;
 };

@@ -31,7 +31,9 @@ std::vector<detect::Card> select(const std::vector<detect::Card>& cards, const s
 ExitStatus cards_main(const CardsOptions& options) {
     const Settings settings = resolve_settings(options.settings);
     const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
-    const std::vector<detect::Card> cards = select(detect::load_cards(knowledge), options.patterns);
+    std::vector<detect::Card> cards = detect::load_cards(knowledge);
+    std::ranges::move(detect::load_cause_cards(knowledge), std::back_inserter(cards));
+    cards = select(cards, options.patterns);
     protect_inputs(options.output.path, {}, settings);
     OutputFile out(options.output.path);
     out.write(diagnose::render_cards(cards, diagnose::load_model(settings, knowledge), options.output.format(),
@@ -44,7 +46,7 @@ ExitStatus cards_main(const CardsOptions& options) {
 
 Action declare_cards(Command& command) {
     const auto options = std::make_shared<CardsOptions>();
-    command.arguments("PATTERN", options->patterns, "Only these patterns");
+    command.arguments("PATTERN", options->patterns, "Only these patterns or measured causes");
     add_output_options(command, options->output);
     add_model_options(command, options->settings);
     command.examples("  iosage cards\n  iosage cards access_granularity --format markdown");

@@ -18,7 +18,8 @@ namespace {
 std::vector<std::string> checked_conditions(const std::vector<std::string>& lists,
                                             const std::vector<detect::Card>& cards) {
     std::vector<std::string> known = detect::pattern_names(cards);
-    known.insert(known.begin(), {"any", "costly", "storage"});
+    known.insert(known.begin(), {"any", "costly", "storage", "unexplained", "incomplete"});
+    known.insert(known.end(), detect::measured_finding_ids.begin(), detect::measured_finding_ids.end());
     std::vector<std::string> conditions = split_lists(lists);
     check_choices("--fail-on", conditions, known);
     return conditions;
@@ -26,8 +27,8 @@ std::vector<std::string> checked_conditions(const std::vector<std::string>& list
 
 bool matches(const detect::Diagnosis& diagnosis, const std::vector<std::string>& conditions) {
     return std::ranges::any_of(conditions, [&](const std::string& condition) {
-        return std::ranges::any_of(diagnosis.findings, [&](const detect::Finding& finding) {
-            return condition == "any" || finding.pattern == condition ||
+        return condition == name_of(diagnosis.verdict) || std::ranges::any_of(diagnosis.findings, [&](const detect::Finding& finding) {
+            return condition == "any" || finding.pattern == condition || finding.id == condition ||
                    (condition == "costly" && finding.worth_changing) ||
                    (condition == "storage" && finding.kind == detect::FindingKind::storage);
         });

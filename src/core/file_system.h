@@ -71,6 +71,8 @@ struct KnownStorage {
     std::span<const SiteFileSystem> site{};
     /// The user's own.
     std::span<const StorageProfile> probed{};
+    /// Bytes a second: the median of like jobs in a fleet's store, or 0.
+    double peer_rate = 0;
 };
 
 struct FileSystem {

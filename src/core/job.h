@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,9 @@ struct Job {
     /// Only traces have these: the hosts that did I/O, sorted, and the user's home folder.
     std::vector<std::string> nodes{};
     std::string home{};
+    std::map<std::int64_t, std::string> node_of_rank{};
+    /// Only our own traces have it. It is that of the first command that failed, or else 0.
+    std::optional<std::int64_t> exit_status{};
 
     /// The command's first word, without its folder.
     [[nodiscard]] std::string_view program() const;

@@ -81,6 +81,8 @@ struct Profile {
     /// The files that a trace shows to be removed after their last open, sorted.
     std::vector<RecordId> removed;
     StackSamples stacks;
+    /// What a trace shows to be mapped into memory, of data files.
+    double mapped_bytes = 0;
 
     std::vector<std::string> warnings;
 

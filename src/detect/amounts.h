@@ -22,7 +22,11 @@ namespace iosage::detect {
     X(wasted_bytes)     /* any of the last three */ \
     X(seconds) X(metadata_seconds)      /* at the lowest layer, summed over ranks */ \
     X(top_layer_seconds)                /* no less than the slowest rank's time */ \
-    X(bytes_of_unknown_order) X(bytes_of_unknown_ranks) X(bytes_of_unknown_sharing) X(bytes_of_unknown_files)
+    X(bytes_of_unknown_order) X(bytes_of_unknown_ranks) X(bytes_of_unknown_sharing) X(bytes_of_unknown_files) \
+    X(small_seconds) X(shared_seconds)  /* estimates of the time in those requests */ \
+    X(jumps_from_seeks) /* of the jumps, those that only a stream's seeks suggest */ \
+    X(rewrite_reads) X(rewrite_bytes) X(rewrite_seconds) /* what a layer moves beyond the writes that it was given */ \
+    X(mpiio_calls) X(mpiio_bytes)
 // clang-format on
 
 #define IOSAGE_AMOUNT_ENUMERATOR(name) name,
@@ -31,6 +35,9 @@ namespace iosage::detect {
 /// The I/O on a set of files, in quantities that add up over files.
 enum class Amount { IOSAGE_AMOUNTS(IOSAGE_AMOUNT_ENUMERATOR) };
 inline constexpr std::array amount_names{IOSAGE_AMOUNTS(IOSAGE_AMOUNT_NAME)};
+
+/// Tables of the first version end before this one.
+inline constexpr Amount first_optional_amount = Amount::small_seconds;
 
 constexpr std::optional<Amount> amount_named(std::string_view name) {
     for (std::size_t index = 0; index < amount_names.size(); ++index) {

@@ -22,10 +22,15 @@ void BehaviourMeter::add(const FileUse& file) {
             load.metadata_calls += use.metadata_calls;
             load.files += share_of(use.bytes, file.amounts[Amount::bytes]);
         }
-        if (use.layer == file.time_layer) {
-            load.seconds += use.seconds;
-            load.metadata_seconds += use.metadata_seconds;
-        }
+        const auto add_time = [&](Layer layer, LayerTime& time) {
+            if (use.layer == layer) {
+                time.seconds += use.seconds;
+                time.metadata_seconds += use.metadata_seconds;
+            }
+        };
+        add_time(file.time_layer, load.top);
+        add_time(file.layer_below_library(), load.below_library);
+        add_time(file.request_layer, load.lowest);
     }
 }
 
@@ -85,6 +90,34 @@ void BehaviourMeter::measure_balance(Behaviour& behaviour) {
     }
 }
 
+void BehaviourMeter::measure_time(Behaviour& behaviour) const {
+    LayerTime top;
+    LayerTime middle;
+    LayerTime lowest;
+    for (const std::uint32_t rank : used_ranks_) {
+        const Load& load = loads_[rank];
+        if (load.top.seconds > top.seconds) {
+            top = load.top;
+            behaviour.slowest_rank = rank;
+        }
+        middle = load.below_library.seconds > middle.seconds ? load.below_library : middle;
+        lowest = load.lowest.seconds > lowest.seconds ? load.lowest : lowest;
+        behaviour.slowest_metadata_seconds = std::max(behaviour.slowest_metadata_seconds, load.top.metadata_seconds);
+    }
+    behaviour.slowest_seconds = top.seconds + everyone_.top.seconds;
+    behaviour.slowest_metadata_seconds += everyone_.top.metadata_seconds;
+
+    const double below_library = std::min(behaviour.slowest_seconds, middle.seconds + everyone_.below_library.seconds);
+    const double in_storage = std::min(below_library, lowest.seconds + everyone_.lowest.seconds);
+    const double storage_metadata = in_storage * share_of(lowest.metadata_seconds + everyone_.lowest.metadata_seconds,
+                                                          lowest.seconds + everyone_.lowest.seconds);
+    const double mpiio_metadata =
+        std::clamp(middle.metadata_seconds + everyone_.below_library.metadata_seconds - storage_metadata, 0.0,
+                   below_library - in_storage);
+    behaviour.time = {behaviour.slowest_seconds - below_library, below_library - in_storage - mpiio_metadata,
+                      storage_metadata + mpiio_metadata, std::max(0.0, in_storage - storage_metadata)};
+}
+
 Behaviour BehaviourMeter::measure(const FileList& files) {
     Behaviour behaviour;
     behaviour.processes = activity_.processes;
@@ -98,14 +131,10 @@ Behaviour BehaviourMeter::measure(const FileList& files) {
         behaviour.file_focus = focus(&Load::files);
     }
     measure_balance(behaviour);
+    measure_time(behaviour);
     for (const std::uint32_t rank : used_ranks_) {
-        behaviour.slowest_seconds = std::max(behaviour.slowest_seconds, loads_[rank].seconds);
-        behaviour.slowest_metadata_seconds =
-            std::max(behaviour.slowest_metadata_seconds, loads_[rank].metadata_seconds);
         loads_[rank] = {};
     }
-    behaviour.slowest_seconds += everyone_.seconds;
-    behaviour.slowest_metadata_seconds += everyone_.metadata_seconds;
     everyone_ = {};
     used_ranks_.clear();
     return behaviour;

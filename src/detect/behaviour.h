@@ -10,6 +10,23 @@ namespace iosage::detect {
 /// the same floors as the small ones that the model learned from.
 inline constexpr std::size_t reference_ranks = 8;
 
+/// Seconds by where they are spent, or a share of each. No second is in two parts.
+struct TimeParts {
+    /// Inside HDF5 or PnetCDF, and inside MPI-IO, beyond the calls that each waits for.
+    double library = 0;
+    double mpiio = 0;
+    double metadata = 0;
+    /// In reads, writes and syncs of the storage layer.
+    double data = 0;
+
+    [[nodiscard]] double sum() const { return library + mpiio + metadata + data; }
+    /// The seconds in these shares of the parts.
+    [[nodiscard]] double within(const TimeParts& shares) const {
+        return library * shares.library + mpiio * shares.mpiio + metadata * shares.metadata + data * shares.data;
+    }
+};
+inline constexpr std::array time_parts{&TimeParts::library, &TimeParts::mpiio, &TimeParts::metadata, &TimeParts::data};
+
 /// What a job did to a set of files.
 struct Behaviour {
     Amounts amounts;
@@ -32,6 +49,10 @@ struct Behaviour {
     /// On the rank for which each is greatest.
     double slowest_seconds = 0;
     double slowest_metadata_seconds = 0;
+    /// Of `slowest_seconds`. Each layer is taken to wait for the slowest rank of the one below.
+    TimeParts time;
+    /// That rank, as `RankUse` gives it.
+    std::uint32_t slowest_rank = RankUse::everyone;
 };
 
 /// Measures sets of files of one job, reusing its working memory.
@@ -42,19 +63,25 @@ public:
     Behaviour measure(const FileList& files);
 
 private:
+    struct LayerTime {
+        double seconds = 0;
+        double metadata_seconds = 0;
+    };
     struct Load {
         double bytes = 0;
         double requests = 0;
         double metadata_calls = 0;
         double files = 0;
-        double seconds = 0;
-        double metadata_seconds = 0;
+        LayerTime top;
+        LayerTime below_library;
+        LayerTime lowest;
         bool in_use = false;
     };
 
     void add(const FileUse& file);
     double focus(double Load::* quantity);
     void measure_balance(Behaviour& behaviour);
+    void measure_time(Behaviour& behaviour) const;
 
     const Activity& activity_;
     std::vector<Load> loads_;

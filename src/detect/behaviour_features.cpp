@@ -70,7 +70,53 @@ double misaligned_share(const Behaviour& b) {
     return unless_hidden(b, bytes_of_unknown_order, share_of(b.amounts[misaligned_requests], b.amounts[requests]));
 }
 
-const std::array<BehaviourFeature, 19> feature_table{{
+/// A pattern is there if it holds much of the bytes or much of the time.
+double share_by_cost(const Behaviour& b, Amount volume, Amount time) {
+    return std::max(byte_share(b, volume), share_of(b.amounts[time], b.amounts[seconds]));
+}
+
+/// Calls on the reference ranks, of which a slow one counts once for each millisecond that it takes.
+double load_of(const Behaviour& b, Amount count, Amount time, double focus) {
+    constexpr double usual_seconds = 1e-3;
+    // One stall is no pattern.
+    constexpr double most_per_call = 30;
+    return std::max(b.amounts[count] * focus,
+                    std::min(b.amounts[time] * focus / usual_seconds, most_per_call * b.amounts[count]));
+}
+
+std::string describe_share(const Behaviour& b, Amount volume, Amount time, std::string_view requests) {
+    const double of_time = share_of(b.amounts[time], b.amounts[seconds]);
+    return of_time > 1.25 * byte_share(b, volume)
+               ? fmt::format("{} hold {} of the bytes and, by estimate, {} of the time", requests,
+                             format_share(byte_share(b, volume)), format_share(of_time))
+               : fmt::format("{} of the bytes moved in {}", format_share(byte_share(b, volume)), requests);
+}
+
+/// Empty unless the calls are slow enough to count more than once.
+std::string slowness(const Behaviour& b, Amount count, Amount time) {
+    const double each = share_of(b.amounts[time], b.amounts[count]);
+    return each > 1e-3 ? fmt::format(", which take about {} each", format_seconds(each)) : "";
+}
+
+std::string describe_small(const Behaviour& b) {
+    return fmt::format("{} of {} on average", format_count(b.amounts[small_requests], request_noun(b)),
+                       format_bytes(mean_size(b, small_bytes, small_requests)));
+}
+
+std::string describe_metadata(const Behaviour& b) {
+    return fmt::format("{} opens, stats and other calls on names", format_count(b.amounts[metadata_calls]));
+}
+
+std::string describe_shared(const Behaviour& b) {
+    return fmt::format("{} from {} were not collective", format_count(b.amounts[shared_requests], request_noun(b)),
+                       format_count(b.active_ranks, "rank"));
+}
+
+bool is_order_guessed(const Behaviour& b) {
+    return b.amounts[jumps_from_seeks] > b.amounts[jumps] / 2;
+}
+
+const std::array<BehaviourFeature, 24> feature_table{{
     {"small_byte_share", "bytes in requests of at most 100 KiB",
      [](const Behaviour& b) { return byte_share(b, small_bytes); }, 0, format_share,
      [](const Behaviour& b) {
@@ -79,15 +125,10 @@ const std::array<BehaviourFeature, 19> feature_table{{
      }},
     {"small_requests", "such requests on the 8 busiest ranks",
      [](const Behaviour& b) { return on_reference_ranks(b, small_requests); }, 1000, plain_count,
-     [](const Behaviour& b) {
-         return fmt::format("{} of {} on average", format_count(b.amounts[small_requests], request_noun(b)),
-                            format_bytes(mean_size(b, small_bytes, small_requests)));
-     }},
+     describe_small},
     {"metadata_calls", "opens, stats and other calls on names, on the 8 busiest ranks",
      [](const Behaviour& b) { return b.amounts[metadata_calls] * b.metadata_focus; }, 1000, plain_count,
-     [](const Behaviour& b) {
-         return fmt::format("{} opens, stats and other calls on names", format_count(b.amounts[metadata_calls]));
-     }},
+     describe_metadata},
     {"bytes_per_metadata_call", "bytes moved per such call",
      [](const Behaviour& b) { return b.amounts[bytes] / std::max(1.0, b.amounts[metadata_calls]); }, 1024, format_bytes,
      [](const Behaviour& b) {
@@ -108,12 +149,20 @@ const std::array<BehaviourFeature, 19> feature_table{{
      [](const Behaviour& b) { return unless_hidden(b, bytes_of_unknown_order, byte_share(b, jump_bytes)); }, 0,
      format_share,
      [](const Behaviour& b) {
+         if (is_order_guessed(b)) {
+             return std::string("a stream's record does not say where its seeks go, so the order is a guess");
+         }
          return fmt::format("{} of the bytes moved after a jump backward, where random order gives 50%",
                             format_share(byte_share(b, jump_bytes)));
      }},
     {"jumps", "such requests on the 8 busiest ranks", [](const Behaviour& b) { return on_reference_ranks(b, jumps); },
      100, plain_count,
      [](const Behaviour& b) {
+         if (is_order_guessed(b)) {
+             return fmt::format("about {} of the {} follow a seek",
+                                format_share(std::min(1.0, share_of(2 * b.amounts[jumps], b.amounts[requests]))),
+                                format_count(b.amounts[requests], request_noun(b)));
+         }
          return fmt::format("{} of {} went backward", format_count(b.amounts[jumps]),
                             format_count(b.amounts[requests], request_noun(b)));
      }},
@@ -126,10 +175,7 @@ const std::array<BehaviourFeature, 19> feature_table{{
      }},
     {"shared_requests", "such requests on the 8 busiest ranks",
      [](const Behaviour& b) { return on_reference_ranks(b, shared_requests); }, 1000, plain_count,
-     [](const Behaviour& b) {
-         return fmt::format("{} from {} were not collective", format_count(b.amounts[shared_requests], request_noun(b)),
-                            format_count(b.active_ranks, "rank"));
-     }},
+     describe_shared},
     {"data_files", "files with data on the 8 busiest ranks",
      [](const Behaviour& b) {
          return unless_hidden(b, bytes_of_unknown_files,
@@ -176,6 +222,27 @@ const std::array<BehaviourFeature, 19> feature_table{{
          return fmt::format("{} of {} are misaligned", format_count(b.amounts[misaligned_requests]),
                             format_count(b.amounts[requests], request_noun(b)));
      }},
+    {"small_cost_share", "bytes or time in requests of at most 100 KiB, whichever is more",
+     [](const Behaviour& b) { return share_by_cost(b, small_bytes, small_seconds); }, 0, format_share,
+     [](const Behaviour& b) { return describe_share(b, small_bytes, small_seconds, "requests of at most 100 KiB"); }},
+    {"small_load", "such requests on the 8 busiest ranks, or their milliseconds",
+     [](const Behaviour& b) { return load_of(b, small_requests, small_seconds, b.request_focus); }, 1000, plain_count,
+     [](const Behaviour& b) { return describe_small(b) + slowness(b, small_requests, small_seconds); }},
+    {"metadata_load", "opens, stats and other calls on names on the 8 busiest ranks, or their milliseconds",
+     [](const Behaviour& b) { return load_of(b, metadata_calls, metadata_seconds, b.metadata_focus); }, 1000,
+     plain_count, [](const Behaviour& b) { return describe_metadata(b) + slowness(b, metadata_calls, metadata_seconds); }},
+    {"shared_cost_share", "bytes or time in independent requests below 1 MiB to shared files, whichever is more",
+     [](const Behaviour& b) {
+         return unless_hidden(b, bytes_of_unknown_sharing, share_by_cost(b, shared_bytes, shared_seconds));
+     },
+     0, format_share,
+     [](const Behaviour& b) {
+         return fmt::format("{} of the traffic is small independent requests to shared files",
+                            format_share(share_by_cost(b, shared_bytes, shared_seconds)));
+     }},
+    {"shared_load", "such requests on the 8 busiest ranks, or their milliseconds",
+     [](const Behaviour& b) { return load_of(b, shared_requests, shared_seconds, b.request_focus); }, 1000, plain_count,
+     describe_shared},
 }};
 
 } // namespace

@@ -47,17 +47,25 @@ Card read_card(const std::string& name, const Node& root) {
     return card;
 }
 
-} // namespace
-
-std::vector<Card> load_cards(const KnowledgeFiles& knowledge) {
+std::vector<Card> cards_in(const KnowledgeFiles& knowledge, std::string_view folder) {
     std::vector<Card> cards;
-    for (const std::string& name : knowledge.list("patterns")) {
-        if (const auto file = knowledge.find(fmt::format("patterns/{}.toml", name))) {
+    for (const std::string& name : knowledge.list(folder)) {
+        if (const auto file = knowledge.find(fmt::format("{}/{}.toml", folder, name))) {
             cards.push_back(read_card(name, parse_toml(file->content, file->source)));
         }
     }
     std::ranges::stable_sort(cards, {}, &Card::order);
     return cards;
+}
+
+} // namespace
+
+std::vector<Card> load_cards(const KnowledgeFiles& knowledge) {
+    return cards_in(knowledge, "patterns");
+}
+
+std::vector<Card> load_cause_cards(const KnowledgeFiles& knowledge) {
+    return cards_in(knowledge, "causes");
 }
 
 std::vector<std::string> pattern_names(const std::vector<Card>& cards) {

@@ -1,15 +1,16 @@
 #include "detect/diagnosis.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "base/text.h"
-#include "base/units.h"
-#include "detect/observation.h"
+#include "detect/budget/excess.h"
+#include "detect/caveats.h"
 
 namespace iosage::detect {
 namespace {
+
+/// A job that could gain less than this by perfect I/O is healthy, however slow its I/O is.
+constexpr double little_share_of_run = 0.1;
+constexpr double little_seconds = 0.25;
 
 JobSummary summarise(const JobView& job) {
     const Profile& profile = job.profile();
@@ -39,85 +40,6 @@ JobSummary summarise(const JobView& job) {
     return summary;
 }
 
-void note_missing_records(const JobView& job, std::vector<std::string>& caveats) {
-    const Profile& profile = job.profile();
-    std::vector<std::string> partial;
-    for (const Module module : work_modules) {
-        if (profile.partial.has(module)) {
-            partial.emplace_back(info(module).name);
-        }
-    }
-    if (!partial.empty()) {
-        caveats.push_back(
-            fmt::format("partial log: Darshan ran out of room for {} records, so later files are missing and "
-                        "all figures are lower bounds; raise MAX_RECORDS and MODMEM in its configuration",
-                        join(partial, " and ")));
-    }
-    if (job.activity().files.empty()) {
-        if (profile.events) {
-            caveats.emplace_back("the trace holds no POSIX, STDIO or MPI-IO calls");
-        } else if (profile.damaged.empty()) {
-            caveats.emplace_back("the log holds no file records: the job did no I/O that Darshan sees, or only in "
-                                 "folders that it excludes, such as /usr, /var and /dev");
-        }
-    } else if (!profile.events && !profile.present.has_any({Module::posix, Module::dfs, Module::daos})) {
-        caveats.emplace_back("the log has no POSIX records: the job made no such calls, or Darshan did not see them; "
-                             "only what the other modules show is judged");
-    } else if (job.activity().bytes_above_storage_only > 0) {
-        caveats.push_back(
-            fmt::format("another {} moved through MPI-IO in files that have no POSIX record, and are not in "
-                        "the byte totals",
-                        format_bytes(job.activity().bytes_above_storage_only)));
-    }
-}
-
-void note_totals(const Profile& profile, std::vector<std::string>& caveats) {
-    caveats.emplace_back("these are job totals, which hide files, ranks and sharing; for a full diagnosis give the log "
-                         "itself, or the output of darshan-parser --base");
-    const auto& known = profile.slowest_rank_seconds;
-    if (profile.job.processes > 1 && std::ranges::none_of(known, [](auto seconds) { return seconds.has_value(); })) {
-        caveats.emplace_back("without darshan-parser's --perf figures the I/O time is the mean over ranks, which the "
-                             "slowest rank exceeds");
-    }
-}
-
-/// What a reader should know before trusting this job's diagnosis.
-std::vector<std::string> find_caveats(const JobView& job) {
-    const Profile& profile = job.profile();
-    std::vector<std::string> caveats = profile.warnings;
-    note_missing_records(job, caveats);
-    if (profile.resolution == Resolution::totals) {
-        note_totals(profile, caveats);
-    }
-    if (!profile.has_durations) {
-        caveats.emplace_back("the trace does not time its calls, so the I/O time, what a pattern costs and what a "
-                             "change would gain are unknown; iosage run records them");
-    }
-    if (job.activity().invalid_records > 0) {
-        caveats.push_back(
-            fmt::format("negative or impossible counters in {} are counted as zero, so figures may be too low",
-                        format_count(job.activity().invalid_records, "record")));
-    }
-    if (const auto run = profile.job.runtime_seconds; run && job.io_seconds() > *run) {
-        caveats.push_back(
-            fmt::format("the I/O time ({}) exceeds the run time ({}): the times of threads, or of different "
-                        "ranks in different shared files, add up, so costs are overstated",
-                        format_seconds(job.io_seconds()), format_seconds(*run)));
-    }
-    return caveats;
-}
-
-void weigh(const JobView& job, Finding& finding) {
-    const auto run = job.profile().job.runtime_seconds;
-    if (!finding.unseen_cost.empty() || !run || !job.profile().has_durations) {
-        return;
-    }
-    if (finding.seconds < *run) {
-        finding.max_speedup = *run / (*run - finding.seconds);
-    }
-    finding.worth_changing = finding.seconds >= negligible_share_of_run * *run;
-}
-
 bool overlap(const FileList& a, const FileList& b) {
     return std::ranges::any_of(a, [&](std::uint32_t file) { return std::ranges::binary_search(b, file); });
 }
@@ -130,12 +52,19 @@ bool is_only_one_stripe(const Card& card, const Finding& finding) {
 }
 
 void order_and_relate(std::vector<Finding>& findings, bool has_durations) {
-    // Among equal costs, a measured cause goes before the patterns that it may explain. A home folder explains none.
+    for (Finding& finding : findings) {
+        const auto cause = std::ranges::find(findings, finding.symptom_of, &Finding::id);
+        // The same change removes both.
+        if (cause != findings.end() && cause->saving_seconds < finding.saving_seconds) {
+            finding.saving_seconds = cause->saving_seconds;
+            finding.speedup = finding.speedup ? cause->speedup : std::nullopt;
+        }
+    }
     const auto rank = [&](const Finding& finding) {
         const Amounts& amounts = finding.behaviour.amounts;
         const double calls = amounts[Amount::requests] + amounts[Amount::metadata_calls];
-        return std::tuple(finding.worth_changing, has_durations ? finding.seconds : calls,
-                          finding.kind == FindingKind::storage && finding.id != home_folder_id);
+        return std::tuple(finding.worth_changing, has_durations ? finding.saving_seconds : calls,
+                          finding.symptom_of.empty());
     };
     std::ranges::stable_sort(findings, std::greater(), rank);
     for (Finding& finding : findings) {
@@ -147,29 +76,39 @@ void order_and_relate(std::vector<Finding>& findings, bool has_durations) {
     }
 }
 
-} // namespace
-
-const Finding* Diagnosis::find(std::string_view id) const {
-    const auto found = std::ranges::find(findings, id, &Finding::id);
-    return found == findings.end() ? nullptr : &*found;
+Verdict verdict_on(const JobView& job, const Diagnosis& diagnosis, bool has_blind_spots) {
+    if (!diagnosis.findings.empty() && diagnosis.findings[0].worth_changing) {
+        return Verdict::change;
+    }
+    const JobSummary& summary = diagnosis.job;
+    // Darshan leaves out whole folders, and calls that it does not wrap.
+    const bool shows_nothing = job.activity().files.empty() && !job.profile().events;
+    if (!summary.is_complete || !summary.has_durations || has_blind_spots || shows_nothing) {
+        return Verdict::incomplete;
+    }
+    const TimeBudget& budget = diagnosis.budget;
+    const double transfer = budget.seconds_of(budget_cause::transfer);
+    const double little = std::max(little_seconds, little_share_of_run * summary.runtime_seconds.value_or(0));
+    if (job.io_seconds() - transfer < little) {
+        return Verdict::healthy;
+    }
+    const bool is_near = budget.reference && !budget.reference->is_probe_smaller &&
+                         job.io_seconds() <= near_factor * std::max(transfer, budget.reference->reference_seconds);
+    return is_near ? Verdict::healthy : Verdict::unexplained;
 }
 
-Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Card>& cards, double threshold) {
-    Diagnosis diagnosis{summarise(job), detector.name(), threshold, {}, find_slow_targets(job), find_caveats(job)};
-    if (auto finding = find_one_stripe_files(job)) {
-        diagnosis.findings.push_back(std::move(*finding));
-    }
+void add_patterns(JobView& job, const Detector& detector, const std::vector<Card>& cards, Diagnosis& diagnosis) {
     const Observation observation = job.observe(detector.judges_totals());
     diagnosis.patterns.reserve(cards.size());
     for (const Card& card : cards) {
         PatternVerdict verdict{card.name, detector.probability(card.name, observation), false};
-        verdict.detected = verdict.probability > threshold;
+        verdict.detected = verdict.probability > diagnosis.threshold;
         // Where records were lost, finding nothing in the rest is no verdict.
         if (!verdict.detected && job.profile().damaged.has_any({Module::posix, Module::dfs})) {
             verdict.probability.reset();
         }
         if (verdict.detected) {
-            Finding finding = explain_pattern(job, observation, detector, card, threshold);
+            Finding finding = explain_pattern(job, observation, detector, card, diagnosis.threshold);
             finding.probability = verdict.probability;
             if (!is_only_one_stripe(card, finding)) {
                 diagnosis.findings.push_back(std::move(finding));
@@ -177,13 +116,50 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
         }
         diagnosis.patterns.push_back(std::move(verdict));
     }
-    std::ranges::move(find_misplaced_files(job), std::back_inserter(diagnosis.findings));
-    for (Finding& finding : diagnosis.findings) {
-        weigh(job, finding);
-        finding.worth_changing = finding.worth_changing && finding.by_design.empty();
+}
+
+/// Ranks whose files lie on a slow target are no stragglers, and a timer alone makes no finding that saves nothing.
+bool is_idle_measurement(const Finding& finding) {
+    return finding.kind == FindingKind::measured &&
+           ((!finding.worth_changing && finding.by_design.empty()) ||
+            (finding.id == stragglers_id && !finding.symptom_of.empty()));
+}
+
+} // namespace
+
+const Finding* Diagnosis::find(std::string_view id) const {
+    const auto found = std::ranges::find(findings, id, &Finding::id);
+    return found == findings.end() ? nullptr : &*found;
+}
+
+Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Card>& cards, double threshold,
+                   const DesignMarker& mark_by_design) {
+    Diagnosis diagnosis{summarise(job), detector.name(), threshold, {}, find_slow_targets(job), find_caveats(job)};
+    std::vector<Finding>& findings = diagnosis.findings;
+    for (const auto find : {find_one_stripe_files, find_stragglers, find_rewrites, find_contention, find_collective_overhead}) {
+        if (auto finding = find(job)) {
+            findings.push_back(std::move(*finding));
+        }
     }
+    add_patterns(job, detector, cards, diagnosis);
+    std::ranges::move(find_misplaced_files(job), std::back_inserter(findings));
+    for (Finding& finding : findings) {
+        forecast_gain(job, finding);
+        if (finding.worth_changing) {
+            add_data_set(job, finding);
+        }
+    }
+    std::erase_if(findings, is_idle_measurement);
+    if (mark_by_design && std::ranges::any_of(findings, &Finding::worth_changing)) {
+        mark_by_design(findings);
+    }
+    diagnosis.budget = draw_up_budget(job, findings);
+    std::erase_if(findings, is_idle_measurement);
+    order_and_relate(findings, diagnosis.job.has_durations);
     diagnosis.references = find_references(job);
-    order_and_relate(diagnosis.findings, diagnosis.job.has_durations);
+    const std::vector<std::string> blind_spots = find_blind_spots(job);
+    diagnosis.warnings.insert(diagnosis.warnings.end(), blind_spots.begin(), blind_spots.end());
+    diagnosis.verdict = verdict_on(job, diagnosis, !blind_spots.empty());
     return diagnosis;
 }
 

@@ -6,7 +6,7 @@
 
 #include "detect/card.h"
 #include "detect/finding.h"
-#include "detect/reference.h"
+#include "detect/budget/time_budget.h"
 
 namespace iosage::detect {
 
@@ -36,21 +36,39 @@ struct PatternVerdict {
     bool detected = false;
 };
 
+enum class Verdict : std::uint8_t {
+    change,      ///< A finding is worth acting on.
+    healthy,     ///< I/O takes little of the run, or runs near the reference.
+    unexplained, ///< I/O is costly and slow, and no cause is proven.
+    incomplete,  ///< The input cannot clear the job.
+};
+inline constexpr std::array<std::string_view, 4> verdict_names{"change", "healthy", "unexplained", "incomplete"};
+
+constexpr std::string_view name_of(Verdict verdict) {
+    return verdict_names[static_cast<std::size_t>(verdict)];
+}
+
 struct Diagnosis {
     JobSummary job;
     std::string detector;
     double threshold = default_threshold;
     std::vector<PatternVerdict> patterns;
-    /// By seconds at stake, those not worth changing last.
+    /// By their savings, those not worth changing last.
     std::vector<Finding> findings;
     std::vector<std::string> warnings;
     std::vector<Reference> references{};
+    TimeBudget budget{};
+    Verdict verdict = Verdict::incomplete;
 
     /// Null if there is none.
     [[nodiscard]] const Finding* find(std::string_view id) const;
 };
 
-/// Says which of the cards' patterns a job shows, where, and at what cost.
-Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Card>& cards, double threshold);
+/// Marks the findings that are an application's design as not worth changing.
+using DesignMarker = std::function<void(std::vector<Finding>&)>;
+
+/// Says where a job's I/O time goes, why, and what a change would gain.
+Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Card>& cards, double threshold,
+                   const DesignMarker& mark_by_design = {});
 
 } // namespace iosage::detect

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/statistics.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace iosage::detect {
@@ -71,6 +72,52 @@ void measure_syncs(const RecordWork& storage, const RecordWork& mpiio, Amounts& 
     }
 }
 
+/// A file's first request is the price of the file, not of its size.
+double seconds_in(Traffic part, const RecordWork& caller, const RecordWork& lowest) {
+    const double later_share = 1 - std::min(1.0, share_of(caller.opens, part.requests));
+    const double share = share_of(part.effort(), caller.read.effort() + caller.written.effort());
+    return (lowest.seconds - lowest.metadata_seconds) * std::min(share, 1.0) * later_share;
+}
+
+/// Reads that the program did not ask for, each followed by a write.
+void measure_rewrites(const FileWork& work, FileUse& file) {
+    constexpr double least_reads = 8;
+    const RecordWork& storage = work.main_storage;
+    if (storage.read.requests < least_reads || storage.switches < storage.read.requests || work.only_totals) {
+        return;
+    }
+    const auto only_writes = [](double read, double written) { return read < written / 10; };
+    const bool is_sieved = only_writes(work.mpiio.read.bytes, work.mpiio.written.bytes);
+    double given = is_sieved ? work.mpiio.written.bytes : work.library_written;
+    if (!is_sieved && !only_writes(work.library_read, work.library_written)) {
+        // Without the library's records, only a strict alternation tells its reads from the program's.
+        if (work.library_read > 0 || storage.switches < 1.5 * storage.written.requests ||
+            storage.read.bytes < storage.written.bytes / 2 ||
+            !is_among(file.name.substr(file.name.rfind('.') + 1), "h5 hdf5 he5 nc nc4")) {
+            return;
+        }
+        given = std::min(storage.written.bytes, storage.write_extent);
+    }
+    // Beyond a file's end the reads return nothing. A library's few bytes are its metadata.
+    if (storage.read.bytes < given / 4 && !(is_sieved && storage.read.requests >= storage.written.requests / 2)) {
+        return;
+    }
+    const double written_again = std::max(0.0, storage.written.bytes - given);
+    const double write_seconds = storage.seconds - storage.metadata_seconds - storage.read_seconds;
+    file.rewriting_layer = is_sieved ? Layer::mpiio : Layer::library;
+    file.amounts[Amount::rewrite_reads] = storage.read.requests;
+    file.amounts[Amount::rewrite_bytes] = storage.read.bytes + written_again;
+    file.amounts[Amount::rewrite_seconds] =
+        storage.read_seconds +
+        write_seconds * share_of(written_again, storage.written.effort()) ;
+}
+
+bool has_colliding_writes(const RecordWork& storage) {
+    return storage.effective_ranks() >= several_ranks && storage.written.bytes >= storage.bytes() / 4 &&
+           (storage.misaligned_requests > storage.requests() / 2 ||
+            storage.consecutive_writes < storage.written.requests / 2);
+}
+
 void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amounts) {
     amounts[Amount::files] = 1;
     amounts[Amount::data_files] = lowest.bytes() > 0 ? 1 : 0;
@@ -81,6 +128,7 @@ void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amo
     const Traffic small = lowest.sizes.small();
     amounts[Amount::small_bytes] = small.bytes;
     amounts[Amount::small_requests] = small.requests;
+    amounts[Amount::small_seconds] = seconds_in(small, lowest, lowest);
     amounts[Amount::misaligned_requests] = lowest.misaligned_requests;
     amounts[Amount::metadata_calls] = lowest.metadata_calls;
     amounts[Amount::seconds] = lowest.seconds;
@@ -89,6 +137,7 @@ void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amo
     if (!is_collective) {
         amounts[Amount::jump_bytes] = lowest.jumps.bytes;
         amounts[Amount::jumps] = lowest.jumps.requests;
+        amounts[Amount::jumps_from_seeks] = lowest.jumps_from_seeks;
         amounts[Amount::bytes_of_unknown_order] = lowest.bytes_of_unknown_order;
     }
 }
@@ -153,6 +202,9 @@ void measure_file(const FileWork& work, FileUse& file) {
     Amounts& amounts = file.amounts;
     measure_requests(lowest, file.is_collective, amounts);
     measure_syncs(storage, mpiio, amounts);
+    measure_rewrites(work, file);
+    amounts[Amount::mpiio_calls] = mpiio.requests();
+    amounts[Amount::mpiio_bytes] = mpiio.bytes();
     if (work.only_totals) {
         mark_what_totals_hide(work, file);
     }
@@ -163,6 +215,9 @@ void measure_file(const FileWork& work, FileUse& file) {
         amounts[Amount::shared_bytes] =
             lowest.bytes() * uncoordinated_share(shared, through_mpiio ? mpiio : lowest, lowest.bytes());
         amounts[Amount::shared_requests] = is_sieved ? std::max(shared.requests, lowest.requests()) : shared.requests;
+        amounts[Amount::shared_seconds] = seconds_in(shared, through_mpiio ? mpiio : lowest, lowest);
+        file.is_uncombined = file.is_collective && !only_mpiio && passed_uncombined(mpiio, storage);
+        file.has_colliding_writes = !only_mpiio && has_colliding_writes(main_storage);
     }
     // What sieving repeats is counted above, with its cause.
     if (amounts[Amount::bytes_of_unknown_files] == 0 && !is_sieved) {

@@ -15,6 +15,9 @@ struct FileWork {
     /// The "file" is all the files of a job's totals.
     bool only_totals = false;
     double processes = 1;
+    /// The bytes that the program asked of HDF5 or PnetCDF.
+    double library_read = 0;
+    double library_written = 0;
 };
 
 /// Fills in a file's amounts, size and flags. Its `layout` must be set already.

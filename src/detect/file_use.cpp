@@ -55,6 +55,8 @@ struct LayerSums {
     std::array<double, layer_count> own_seconds{};
     std::array<bool, layer_count> has_single_ranks{true, true, true};
     double possibly_collective = 0;
+    double library_read = 0;
+    double library_written = 0;
 };
 
 class FileJoiner {
@@ -147,19 +149,24 @@ private:
     }
 
     /// A shared record keeps only the spread of its ranks' bytes. It is modelled as an even part, and as
-    /// much on the slowest rank as gives that spread.
+    /// much on the slowest rank as gives that spread. Only that rank gets more than the mean time, as other records
+    /// have other slowest ranks.
     void add_shared_uses(const RecordReading& reading) {
         const RecordWork& work = reading.work;
         const double ranks = activity_.processes;
         const double uneven = share_of(share_of(ranks, work.effective_ranks()) - 1, ranks - 1);
         const double lone_share = reading.slowest.rank ? std::sqrt(std::clamp(uneven, 0.0, 1.0)) : 0;
-        const double seconds = reading.slowest.seconds;
+        const double each = reading.slowest.rank ? work.seconds / ranks : reading.slowest.seconds;
+        const double metadata_share = share_of(work.metadata_seconds, work.seconds);
         activity_.uses.push_back({RankUse::everyone, reading.layer, work.bytes() * (1 - lone_share),
-                                  work.requests() * (1 - lone_share), work.metadata_calls, seconds,
-                                  seconds * share_of(work.metadata_seconds, work.seconds)});
-        if (reading.slowest.rank && lone_share > 0) {
+                                  work.requests() * (1 - lone_share), work.metadata_calls, each,
+                                  each * metadata_share});
+        if (const double excess = reading.slowest.seconds - each; reading.slowest.rank && excess + lone_share > 0) {
+            // The time in reads and writes goes with the bytes.
+            const double in_data = std::clamp((work.seconds - work.metadata_seconds) * lone_share,
+                                              excess * (1 - metadata_share), excess);
             activity_.uses.push_back({index_of_rank(*reading.slowest.rank), reading.layer, work.bytes() * lone_share,
-                                      work.requests() * lone_share, 0, 0, 0});
+                                      work.requests() * lone_share, 0, excess, excess - in_data});
         }
     }
 
@@ -189,6 +196,10 @@ private:
             (entry.module == Module::stdio ? streams_ : direct_).add(work);
             activity_.bytes_read += work.read.bytes;
             activity_.bytes_written += work.written.bytes;
+        } else if (entry.module != Module::pnetcdf_file) {
+            // That module repeats the bytes of its variables.
+            sums.library_read += work.read.bytes;
+            sums.library_written += work.written.bytes;
         }
     }
 
@@ -217,7 +228,7 @@ private:
             mpiio_.add({.collective_requests = sums.possibly_collective});
         }
         measure_file({streams_.empty() ? direct_.get() : both_, main_storage, mpiio_.get(), sums.has_single_ranks,
-                      only_totals_, activity_.processes},
+                      only_totals_, activity_.processes, sums.library_read, sums.library_written},
                      file);
         for (const RankUse& use : activity_.uses_of(file)) {
             file.amounts[Amount::top_layer_seconds] += use.layer == file.time_layer ? use.seconds : 0;

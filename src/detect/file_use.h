@@ -20,7 +20,7 @@ struct RankUse {
     double bytes = 0;
     double requests = 0;
     double metadata_calls = 0;
-    /// For `everyone`, the slowest rank's: all are taken to wait for it.
+    /// For `everyone`, that of each rank.
     double seconds = 0;
     double metadata_seconds = 0;
 };
@@ -43,6 +43,12 @@ struct FileUse {
     /// All ranks hand their data to MPI-IO, but one stripe leaves it a single writer.
     bool is_funnelled = false;
 
+    /// Its collective calls reach storage one by one, each from its own rank.
+    bool is_uncombined = false;
+    /// Several ranks write it in storage calls, mostly off its blocks' boundaries or between each other's pieces.
+    bool has_colliding_writes = false;
+    /// The layer that reads before it writes, if `rewrite_reads` shows any.
+    Layer rewriting_layer = Layer::storage;
     /// The layers whose RankUses count for the file's time, bytes per rank and requests.
     Layer time_layer = Layer::storage;
     Layer balance_layer = Layer::storage;
@@ -50,6 +56,10 @@ struct FileUse {
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
 
+    /// The highest layer that is timed, libraries aside.
+    [[nodiscard]] Layer layer_below_library() const {
+        return std::min(time_layer, modules.has(Module::mpiio) ? Layer::mpiio : Layer::storage);
+    }
     /// The job read it, and wrote nothing to it.
     [[nodiscard]] bool is_input() const { return amounts[Amount::bytes] > 0 && amounts[Amount::bytes_written] == 0; }
 };

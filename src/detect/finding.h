@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,11 @@ namespace iosage::detect {
 
 /// A smaller part of the run is lost in the noise between two runs.
 inline constexpr double negligible_share_of_run = 0.02;
+/// No run is so short that less is worth a change.
+inline constexpr double negligible_seconds = 0.02;
+
+/// More names would not be read, and each family is put to the classifier again.
+inline constexpr std::size_t most_named_families = 8;
 
 /// A family of files, as a finding names it.
 struct NamedFiles {
@@ -51,6 +57,45 @@ struct FilePlace {
 enum class FindingKind {
     pattern, ///< The detector's verdict.
     storage, ///< Measured directly, from where the files lie and how they are striped.
+    measured, ///< Arithmetic on the counters and timers.
+};
+inline constexpr std::array<std::string_view, 3> finding_kind_names{"pattern", "storage", "measured"};
+
+/// The HDF5 data set in which a finding's files spend the most time.
+struct DataSet {
+    std::string name;
+    /// In elements, in the order of H5Pset_chunk; empty unless it is chunked.
+    std::vector<std::int64_t> chunk;
+    double element_bytes = 0;
+    bool asks_for_collective = false;
+
+    /// Empty unless it is chunked.
+    [[nodiscard]] std::optional<double> chunk_bytes() const;
+};
+
+/// Of the whole job, after a change.
+struct Speedup {
+    double expected = 1;
+    double lowest = 1;
+    double highest = 1;
+};
+
+/// Where findings account for the same seconds, the one that comes first here is the cause of the others.
+enum class Precedence : std::uint8_t {
+    slow_target,
+    stragglers,
+    one_stripe,
+    rewrites,
+    waste,
+    files,
+    sharing,
+    order,
+    requests,
+    metadata,
+    contention,
+    imbalance,
+    collective,
+    place,
 };
 
 struct Finding {
@@ -74,8 +119,23 @@ struct Finding {
 
     /// Its part of the job's I/O time.
     double seconds = 0;
-    /// The job's speed-up if that time vanished. Empty if the log does not bound the cost.
+    /// The shares of its files' time that it accounts for.
+    TimeParts excess;
+    Precedence precedence = Precedence::requests;
+    /// The part of that time which its change is expected to remove.
+    double efficacy = 1;
+    /// The change spares no time outside the calls that were timed.
+    bool is_bounded = false;
+    double saving_seconds = 0;
+    /// Empty if nothing supports a forecast.
+    std::optional<Speedup> speedup;
+    /// Empty unless all that the change can save was measured.
     std::optional<double> max_speedup;
+    /// The id of the finding that accounts for most of the same seconds; empty for a cause.
+    std::string symptom_of;
+    /// Of stragglers, the slowest first.
+    std::vector<std::int64_t> slow_ranks;
+    std::optional<DataSet> data_set;
     /// What else it costs that the log cannot show; empty if nothing.
     std::string unseen_cost;
     /// When in the run it happens, in words; empty if the input does not show that.
@@ -105,11 +165,37 @@ inline constexpr std::array storage_finding_ids{one_stripe_id, slow_target_id, h
 /// Heavy I/O in a home folder, and temporary files on a shared file system that one node alone uses.
 std::vector<Finding> find_misplaced_files(JobView& job);
 
+inline constexpr std::string_view stragglers_id = "stragglers";
+inline constexpr std::string_view contention_id = "shared_file_contention";
+inline constexpr std::string_view rewrites_id = "read_modify_write";
+inline constexpr std::string_view collective_id = "collective_overhead";
+inline constexpr std::array measured_finding_ids{stragglers_id, contention_id, rewrites_id, collective_id};
+
+/// Ranks that take several times as long as the others for the same reads and writes.
+std::optional<Finding> find_stragglers(JobView& job);
+/// Files that several nodes write into each other's blocks, far below the reference.
+std::optional<Finding> find_contention(JobView& job);
+/// Files that a library reads piece by piece, only to write them.
+std::optional<Finding> find_rewrites(JobView& job);
+/// Collective calls that take far longer than the storage calls beneath them.
+std::optional<Finding> find_collective_overhead(JobView& job);
+
+/// The file system's block for the first of the files, if the log has it.
+std::optional<double> block_bytes(const JobView& job, const FileList& files);
+
+/// Names the finding's costliest data set, if the log has HDF5 records.
+void add_data_set(const JobView& job, Finding& finding);
+
 /// Finds the files behind a detected pattern, the evidence for it and its seconds.
 Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,
                         double threshold);
 
 /// Starts a finding on groups of files, most affected first: names them and measures them together.
 Finding finding_on(JobView& job, const std::vector<FileList>& groups);
+
+/// Starts a measured finding on the costly data families that `show` it; empty if none does. `could_show` is a quick
+/// test of one file, and only those that pass it are measured.
+std::optional<Finding> measured_finding(JobView& job, std::string_view id, bool (*could_show)(const FileUse&),
+                                        const std::function<bool(const FileList&, const Behaviour&)>& show);
 
 } // namespace iosage::detect

@@ -58,8 +58,8 @@ JobView::JobView(const Profile& profile, KnownStorage known)
       meter_(activity_) {
     FileList files(activity_.files.size());
     std::iota(files.begin(), files.end(), 0U);
-    data_ = measure(files);
-    io_seconds_ = data_.slowest_seconds;
+    whole_ = data_ = measure(files);
+    io_seconds_ = std::min(whole_.slowest_seconds, profile.job.runtime_seconds.value_or(INFINITY));
     if (std::erase_if(files, [&](std::uint32_t file) { return activity_.files[file].role != FileRole::data; }) > 0) {
         data_ = measure(files);
     }

@@ -32,14 +32,18 @@ public:
     [[nodiscard]] const Profile& profile() const { return profile_; }
     [[nodiscard]] const Activity& activity() const { return activity_; }
     [[nodiscard]] const std::vector<Family>& families() const { return families_; }
-    /// The slowest rank's time, each file counted once at its highest layer.
+    /// The slowest rank's time, each file counted once at its highest layer. The calls of its threads add up, so
+    /// this is cut off at the run time.
     [[nodiscard]] double io_seconds() const { return io_seconds_; }
+    /// Of all its files.
+    [[nodiscard]] const Behaviour& whole() const { return whole_; }
 
     [[nodiscard]] const FileSystems& file_systems() const;
     /// A layout or a DAOS record outranks the mount table, which a link can mislead.
     [[nodiscard]] FileSystem file_system_of(const FileUse& file) const;
     [[nodiscard]] const KnownStorage& known_storage() const { return known_; }
 
+    void set_peer_rate(double rate) { known_.peer_rate = rate; }
     /// Of all its data files.
     [[nodiscard]] const Behaviour& data() const { return data_; }
 
@@ -61,6 +65,7 @@ private:
     BehaviourMeter meter_;
     /// The job, a family and a finding are often the same files.
     std::vector<std::pair<FileList, Behaviour>> measured_;
+    Behaviour whole_;
     Behaviour data_;
     double io_seconds_ = 0;
 };

@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "base/statistics.h"
-#include "detect/file_amounts.h"
+#include "detect/budget/excess.h"
 
 namespace iosage::detect {
 namespace {
 
-/// More names would not be read, and each family is put to the classifier again.
-constexpr std::size_t most_named_families = 8;
 /// Families are named until they hold this much of the job's amount; after that, only those with a notable share.
 constexpr double covered_share = 0.8;
 constexpr double notable_share = 0.1;
@@ -98,46 +96,7 @@ std::string unseen_cost(const JobView& job, const Card& card, const Finding& fin
     return "";
 }
 
-FilePlace place_of(const JobView& job, const FileList& files) {
-    if (files.empty()) {
-        return {};
-    }
-    const auto bytes_of = [&](std::uint32_t file) { return job.activity().files[file].amounts[Amount::bytes]; };
-    const FileUse& largest = job.activity().files[*std::ranges::max_element(files, {}, bytes_of)];
-    const FileSystem system = job.file_system_of(largest);
-    FilePlace place{std::string(system.path), system.kind};
-    if (const std::size_t stripes = largest.layout == nullptr ? 0 : stripes_in_use(*largest.layout, largest.size);
-        stripes > 0) {
-        place.stripe_count = static_cast<std::int64_t>(stripes);
-        place.stripe_size = largest.layout->components[0].stripe_size;
-    }
-    return place;
-}
-
 } // namespace
-
-Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
-    Finding finding;
-    for (const FileList& group : groups) {
-        if (finding.files.size() < most_named_families) {
-            finding.files.push_back({display_name(job.activity(), group), 0, 0});
-        } else if (finding.files.size() == most_named_families) {
-            finding.files.push_back({"(other files)", 0, 0});
-        }
-        finding.files.back().count += group.size();
-        for (const std::uint32_t file : group) {
-            finding.files.back().bytes += job.activity().files[file].amounts[Amount::bytes];
-        }
-        finding.members.insert(finding.members.end(), group.begin(), group.end());
-    }
-    if (!std::ranges::is_sorted(finding.members)) {
-        std::ranges::sort(finding.members);
-    }
-    finding.behaviour = job.measure(finding.members);
-    finding.seconds = finding.behaviour.slowest_seconds;
-    finding.place = place_of(job, finding.members);
-    return finding;
-}
 
 Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,
                         double threshold) {
@@ -150,8 +109,9 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
     finding.pattern = card.name;
     finding.title = card.title;
     if (card.costs_only_metadata_time) {
-        finding.seconds = finding.behaviour.slowest_metadata_seconds;
+        finding.seconds = std::min(finding.seconds, finding.behaviour.slowest_metadata_seconds);
     }
+    estimate_excess(job, card, finding);
     finding.unseen_cost = unseen_cost(job, card, finding);
 
     // The evidence speaks of the named files, unless only the job as a whole shows the pattern.

@@ -68,6 +68,8 @@ void read_posix(Record record, RecordWork& work) {
     work.metadata_calls = work.opens + record.amount(posix::STATS) + record.amount(posix::RENAME_SOURCES);
     work.syncs = record.amount(posix::FSYNCS) + record.amount(posix::FDSYNCS);
     work.misaligned_requests = std::min(record.amount(posix::FILE_NOT_ALIGNED), work.requests());
+    work.switches = record.amount(posix::RW_SWITCHES);
+    work.consecutive_writes = record.amount(posix::CONSEC_WRITES);
     const auto backward = [&](const Traffic& traffic, std::size_t sequential, double extent) {
         return std::max(0.0,
                         traffic.requests - record.amount(sequential) - expected_restarts(descriptors, traffic, extent));
@@ -102,7 +104,14 @@ void read_stdio(Record record, double buffer_bytes, RecordWork& work) {
     work.metadata_calls = work.opens;
     // Only seeks hint at the order. Measuring a file takes two, and of random ones half go backward.
     const double seeks = record.amount(stdio::SEEKS) - expected_restarts(2 * streams, work.read, work.read_extent);
-    work.jumps = work.sizes.smallest(std::clamp(seeks, 0.0, work.requests()) / 2);
+    // A program that seeks before each number is far more likely to go forward than to shuffle them.
+    constexpr double smallest_record_bytes = 64;
+    if (work.bytes() >= smallest_record_bytes * work.requests()) {
+        work.jumps = work.sizes.smallest(std::clamp(seeks, 0.0, work.requests()) / 2);
+        work.jumps_from_seeks = work.jumps.requests;
+    } else if (seeks > work.requests() / 2) {
+        work.bytes_of_unknown_order = work.bytes();
+    }
 }
 
 void read_mpiio(Record record, RecordWork& work) {
@@ -178,11 +187,15 @@ RecordWork& RecordWork::operator+=(const RecordWork& other) {
     collective_requests += other.collective_requests;
     collective_opens += other.collective_opens;
     jumps += other.jumps;
+    jumps_from_seeks += other.jumps_from_seeks;
+    switches += other.switches;
+    consecutive_writes += other.consecutive_writes;
     bytes_of_unknown_order += other.bytes_of_unknown_order;
     read_extent = std::max(read_extent, other.read_extent);
     write_extent = std::max(write_extent, other.write_extent);
     seconds += other.seconds;
     metadata_seconds += other.metadata_seconds;
+    read_seconds += other.read_seconds;
     squared_rank_bytes += other.squared_rank_bytes;
     return *this;
 }
@@ -195,7 +208,8 @@ RecordReading read_work(const Profile& profile, Module module, Record record) {
     RecordReading reading;
     RecordWork& work = reading.work;
     work.metadata_seconds = seconds_at(words.meta_time);
-    work.seconds = work.metadata_seconds + seconds_at(words.read_time) + seconds_at(words.write_time);
+    work.read_seconds = seconds_at(words.read_time);
+    work.seconds = work.metadata_seconds + work.read_seconds + seconds_at(words.write_time);
     if (words.bytes_read != 0) {
         work.read.bytes = record.amount(words.bytes_read);
         work.written.bytes = record.amount(words.bytes_written);

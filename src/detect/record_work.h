@@ -21,11 +21,17 @@ struct RecordWork {
     double collective_requests = 0;
     double collective_opens = 0;
     Traffic jumps;
+    double jumps_from_seeks = 0;
+    /// From reading to writing, or back.
+    double switches = 0;
+    /// Those that start where the rank's last one ended.
+    double consecutive_writes = 0;
     double bytes_of_unknown_order = 0;
     double read_extent = 0;
     double write_extent = 0;
     double seconds = 0;
     double metadata_seconds = 0;
+    double read_seconds = 0;
     /// The sum over ranks of the square of their bytes, from which the spread over ranks follows.
     double squared_rank_bytes = 0;
 

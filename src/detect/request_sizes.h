@@ -6,9 +6,15 @@
 
 namespace iosage::detect {
 
+/// A request's fixed cost, as the bytes that take as long. It splits a file's time where only the sum is known.
+inline constexpr double request_cost_bytes = 64 * 1024;
+
 struct Traffic {
     double requests = 0;
     double bytes = 0;
+
+    /// In proportion to the time that it takes.
+    [[nodiscard]] double effort() const { return bytes + requests * request_cost_bytes; }
 
     Traffic& operator+=(Traffic other) {
         requests += other.requests;

@@ -61,9 +61,8 @@ Diagnoser::Diagnoser(const Settings& settings, DetectorKind kind)
 }
 
 detect::Diagnosis Diagnoser::judge(detect::JobView& job) const {
-    detect::Diagnosis diagnosis = iosage::detect::diagnose(job, detector_, cards_, threshold_);
-    advisor_.mark_by_design(job, diagnosis);
-    return diagnosis;
+    static const advise::JobFolder no_files;
+    return detect::diagnose(job, detector_, cards_, threshold_, advisor_.design_marker(job, no_files));
 }
 
 std::string Diagnoser::model_id() const {
@@ -77,8 +76,18 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     const advise::JobFolder& folder = options.folder == nullptr ? no_files : *options.folder;
     detect::JobView job(profile, known_storage());
     JobReport report;
-    report.diagnosis =
-        iosage::detect::diagnose(job, options.detector == nullptr ? detector_ : *options.detector, cards_, threshold_);
+    const auto judge = [&] {
+        return detect::diagnose(job, options.detector == nullptr ? detector_ : *options.detector, cards_, threshold_,
+                                advisor_.design_marker(job, folder));
+    };
+    report.diagnosis = judge();
+    if (options.peers != nullptr) {
+        const Peers& peers = report.peers.emplace(options.peers->compare(job, report.diagnosis));
+        if (peers.median_throughput && peers.kind != Peers::Kind::same_application) {
+            job.set_peer_rate(*peers.median_throughput);
+            report.diagnosis = judge();
+        }
+    }
     report.advice = advisor_.advise(job, report.diagnosis, cards_, folder);
     report.job_folder = folder.root;
     for (detect::Finding& finding : report.diagnosis.findings) {
@@ -88,10 +97,6 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
     warnings.insert(warnings.end(), notes_.begin(), notes_.end());
-
-    if (options.peers != nullptr) {
-        report.peers = options.peers->compare(job, report.diagnosis);
-    }
 
     std::optional<advise::Anonymiser> anonymiser;
     if (options.public_words != nullptr) {

@@ -78,14 +78,24 @@ void hide_names(JobReport& report, const advise::JobFolder& folder, advise::Anon
         for (detect::Evidence& evidence : finding.evidence) {
             hide.prose(evidence.text);
         }
+        if (finding.data_set) {
+            hide.name(finding.data_set->name);
+        }
         for (detect::CallSite& site : finding.call_sites) {
             hide.name(site.file);
             hide.name(site.function);
         }
     }
-    for (detect::Reference& reference : report.diagnosis.references) {
+    const auto hide_place = [&](detect::Reference& reference) {
         hide.name(reference.mount);
         hide.name(reference.probe_host);
+    };
+    std::ranges::for_each(report.diagnosis.references, hide_place);
+    if (report.diagnosis.budget.reference) {
+        hide_place(*report.diagnosis.budget.reference);
+    }
+    for (detect::BudgetLine& line : report.diagnosis.budget.lines) {
+        hide.name(line.files);
     }
     for (std::string& warning : report.diagnosis.warnings) {
         // A warning may name a file that is not among the job's, such as a link.

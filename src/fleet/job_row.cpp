@@ -111,19 +111,15 @@ bool is_slow_target(const detect::Finding& finding) {
     return finding.id.starts_with(detect::slow_target_id);
 }
 
-/// Findings on the same files count once, by the costliest. A slow target is not the job's to fix.
+/// Each second counts once. Slow targets and slow nodes are not the job's to fix.
 double recoverable_seconds(const detect::Diagnosis& diagnosis) {
-    std::vector<std::string_view> counted;
     double seconds = 0;
     for (const detect::Finding& finding : diagnosis.findings) {
-        if (finding.worth_changing && !is_slow_target(finding) &&
-            std::find_first_of(counted.begin(), counted.end(), finding.related.begin(), finding.related.end()) ==
-                counted.end()) {
-            counted.push_back(finding.id);
-            seconds += finding.seconds;
+        if (finding.worth_changing && !is_slow_target(finding) && finding.id != detect::stragglers_id) {
+            seconds += diagnosis.budget.seconds_of(finding.id) * finding.efficacy;
         }
     }
-    return std::min({seconds, diagnosis.job.io_seconds.value_or(0), diagnosis.job.runtime_seconds.value_or(seconds)});
+    return seconds;
 }
 
 /// Six digits keep the rows short.

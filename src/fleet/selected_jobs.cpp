@@ -34,6 +34,7 @@ std::vector<std::string> checked_pattern_names(const Filter& filter, const Setti
     std::vector<std::string> names =
         detect::pattern_names(detect::load_cards(KnowledgeFiles(settings.knowledge.value_or(""))));
     names.insert(names.end(), detect::storage_finding_ids.begin(), detect::storage_finding_ids.end());
+    names.insert(names.end(), detect::measured_finding_ids.begin(), detect::measured_finding_ids.end());
     if (filter.since && filter.until && filter.since > filter.until) {
         throw usage_error("--since is after --until", "swap them");
     }

@@ -12,6 +12,8 @@ struct Table {
     std::vector<std::vector<std::string>> rows;
     /// The columns from this one on hold numbers, and are aligned right.
     std::size_t first_number_column = 1;
+    /// Empty, or for each row the length of a bar at its end, from 0 to 1.
+    std::vector<double> bars{};
 };
 
 std::string as_csv(const Table& table);

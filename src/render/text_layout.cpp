@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -38,6 +40,18 @@ std::string escape_markdown(std::string_view raw) {
         result += c;
     }
     return result;
+}
+
+/// In eighths of a character, and never nothing.
+std::string bar_of(double length) {
+    constexpr double longest = 20 * 8;
+    constexpr std::array<std::string_view, 8> ends{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
+    const auto eighths = static_cast<std::size_t>(std::clamp(std::round(length * longest), 1.0, longest));
+    std::string bar;
+    for (std::size_t whole = 0; whole < eighths / 8; ++whole) {
+        bar += "█";
+    }
+    return bar.append(ends[eighths % 8]);
 }
 
 class TextLayout {
@@ -160,6 +174,10 @@ private:
                 rule += is_number ? "--:|" : "---|";
             }
             const bool is_header = &row == rows.data();
+            if (!table.bars.empty()) {
+                cells.push_back(is_header ? "" : bar_of(table.bars.at(static_cast<std::size_t>(&row - rows.data()) - 1)));
+                rule += "---|";
+            }
             if (markdown_) {
                 out_ += fmt::format("| {} |\n{}", join(cells, " | "), is_header ? rule + '\n' : "");
             } else {

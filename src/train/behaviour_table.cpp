@@ -52,6 +52,9 @@ detect::Behaviour read_behaviour(const CsvReader& table, const CsvRow& row) {
     detect::Behaviour behaviour;
     for_each_cell(behaviour, [&](const std::string& name, double& value) {
         const auto column = table.column(name);
+        if (!column && detect::amount_named(name.substr(name.find('_') + 1)) >= detect::first_optional_amount) {
+            return;
+        }
         const double cell = column ? table.number(row, *column).value_or(NAN) : NAN;
         const bool is_amount = cell >= 0 && cell < 1e30;
         const bool may_be_empty = column && name == "job_concentration";

@@ -36,6 +36,11 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
         nodes.insert(process.node);
     }
     profile.job.nodes.assign(nodes.upper_bound(""), nodes.end());
+    for (std::size_t process = 0; process < ranks.size(); ++process) {
+        if (const Process& own = scanned.names.processes[process]; own.rank && !own.node.empty()) {
+            profile.job.node_of_rank[ranks[process]] = own.node;
+        }
+    }
     profile.layouts = scanned.info.layouts;
     if (std::ranges::count(profile.layouts, StorageKind::lustre, &StripeLayout::system) > 0) {
         profile.present.add(Module::lustre);
@@ -142,6 +147,9 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
         if (const UncountedCalls calls = stream.uncounted();
             calls.metadata > 0 || calls.synced_writes > 0 || calls.buffer_bytes > 0) {
             profile.uncounted[{module, words[id_word], std::get<1>(key)}] = calls;
+        }
+        if (stream.mapped_bytes() > 0 && stream.file != Catalogue::no_file && role_of(path) == FileRole::data) {
+            profile.mapped_bytes += static_cast<double>(stream.mapped_bytes());
         }
         profile.names.add(words[id_word], path);
         profile.present.add(module);

@@ -129,6 +129,7 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
     const bool is_failed_probe = event.failed && (operation == Operation::open || operation == Operation::stat);
     uncounted_metadata_ += is_failed_probe || placement.call->works_on_folder ? event.count : 0;
     buffer_bytes_ = placement.call->sets_buffer ? event.requested : buffer_bytes_;
+    mapped_bytes_ = operation == Operation::map && !event.failed ? std::max(mapped_bytes_, event.requested) : mapped_bytes_;
     syncs_writes_ = syncs_writes_ || (event.syncs_writes && !event.failed);
     // Darshan books syncs and flushes as writing.
     add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_,
@@ -161,6 +162,7 @@ void StreamCounters::merge(const StreamCounters& other) {
     synced_writes_ += other.synced_writes_;
     uncounted_metadata_ += other.uncounted_metadata_;
     buffer_bytes_ = std::max(buffer_bytes_, other.buffer_bytes_);
+    mapped_bytes_ = std::max(mapped_bytes_, other.mapped_bytes_);
     syncs_writes_ = syncs_writes_ || other.syncs_writes_;
     add_up(metadata_time_, other.metadata_time_);
     last_open_ = std::max(last_open_, other.last_open_);

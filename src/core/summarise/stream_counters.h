@@ -18,6 +18,8 @@ public:
     /// INT64_MIN if there was none that succeeded.
     [[nodiscard]] Nanoseconds last_open() const { return last_open_; }
     [[nodiscard]] Nanoseconds last_removal() const { return last_removal_; }
+    /// Its largest mapping into memory.
+    [[nodiscard]] std::int64_t mapped_bytes() const { return mapped_bytes_; }
 
     std::uint32_t thread = 0;
     std::uint32_t file = 0;
@@ -56,6 +58,7 @@ private:
     std::int64_t switches_ = 0;
     std::int64_t uncounted_metadata_ = 0;
     std::int64_t buffer_bytes_ = 0;
+    std::int64_t mapped_bytes_ = 0;
     std::int64_t synced_writes_ = 0;
     bool syncs_writes_ = false;
     Operation last_transfer_ = Operation::none;

@@ -10,6 +10,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "diagnose/report/diagnosis_report.h"
 #include "formats/inputs/inputs.h"
 
 namespace iosage::diagnose {
@@ -74,6 +75,7 @@ std::vector<FamilyChange> match_families(const ComparedRun& before, const Compar
 
 bool could_show(const detect::Diagnosis& diagnosis, const detect::Finding& finding) {
     return finding.kind == detect::FindingKind::storage ||
+           (finding.kind == detect::FindingKind::measured && diagnosis.job.has_durations && diagnosis.job.files) ||
            std::ranges::any_of(diagnosis.patterns, [&](const detect::PatternVerdict& pattern) {
                return pattern.name == finding.pattern && pattern.probability;
            });
@@ -97,6 +99,26 @@ std::vector<PatternChange> compare_findings(const detect::Diagnosis& before, con
         }
     }
     std::ranges::stable_sort(changes, {}, &PatternChange::kind);
+    return changes;
+}
+
+std::vector<BudgetChange> compare_budgets(const detect::Diagnosis& before, const detect::Diagnosis& after) {
+    if (!before.job.io_seconds || !after.job.io_seconds) {
+        return {};
+    }
+    std::vector<BudgetChange> changes;
+    for (const detect::Diagnosis* run : {&before, &after}) {
+        for (const detect::BudgetLine& line : run->budget.lines) {
+            if (std::ranges::count(changes, line.cause, &BudgetChange::cause) == 0) {
+                changes.push_back({line.cause, budget_label(*run, line.cause), before.budget.seconds_of(line.cause), after.budget.seconds_of(line.cause)});
+            }
+        }
+    }
+    if (before.job.runtime_seconds && after.job.runtime_seconds) {
+        changes.push_back({"outside_io", "Outside I/O calls", *before.job.runtime_seconds - *before.job.io_seconds,
+                           *after.job.runtime_seconds - *after.job.io_seconds});
+    }
+    std::ranges::stable_sort(changes, std::greater(), [](const BudgetChange& change) { return std::abs(change.seconds_after - change.seconds_before); });
     return changes;
 }
 
@@ -192,6 +214,9 @@ Comparison compare_inputs(const std::string& path_before, const std::string& pat
         comparison.speedup = first / second;
     }
     comparison.patterns = compare_findings(before.diagnosis, after.diagnosis);
+    comparison.verdict_before = before.diagnosis.verdict;
+    comparison.verdict_after = after.diagnosis.verdict;
+    comparison.budget = compare_budgets(before.diagnosis, after.diagnosis);
     comparison.families = match_families(before, after);
     comparison.warnings = doubts_about(comparison.before, comparison.after);
     const std::vector<std::string>& later = after.diagnosis.warnings;

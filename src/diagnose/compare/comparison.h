@@ -44,12 +44,25 @@ struct PatternChange {
     std::optional<double> seconds_after;
 };
 
+/// A line of either run's time budget.
+struct BudgetChange {
+    std::string cause;
+    std::string label;
+    double seconds_before = 0;
+    double seconds_after = 0;
+};
+
 struct Comparison {
     detect::JobSummary before;
     detect::JobSummary after;
     /// The run time before over that after.
     std::optional<double> speedup;
     std::vector<PatternChange> patterns;
+    detect::Verdict verdict_before = detect::Verdict::incomplete;
+    detect::Verdict verdict_after = detect::Verdict::incomplete;
+    /// The greatest difference first. With the line "outside_io", they add up to the run times. Empty unless both
+    /// runs are timed.
+    std::vector<BudgetChange> budget;
     /// The most time first.
     std::vector<FamilyChange> families;
     /// Why the two may not be comparable, and what each input warns of.

@@ -50,6 +50,24 @@ void write_totals(render::Document& page, const Comparison& comparison) {
     add("Written", &detect::JobSummary::bytes_written, format_bytes);
     table.rows.push_back(
         {"Processes", format_count(comparison.before.processes), format_count(comparison.after.processes)});
+    table.rows.push_back({"Verdict", std::string(name_of(comparison.verdict_before)), std::string(name_of(comparison.verdict_after))});
+    page.table(table);
+}
+
+void write_budgets(render::Document& page, const std::vector<BudgetChange>& changes) {
+    const auto size_of = [](const BudgetChange& change) { return std::abs(change.seconds_after - change.seconds_before); };
+    if (changes.empty() || size_of(changes[0]) == 0) {
+        return;
+    }
+    render::Table table{{"Where the difference lies", "Before", "After", "Change"}, {}};
+    for (const BudgetChange& change : changes) {
+        if (size_of(change) >= size_of(changes[0]) / 100) {
+            table.rows.push_back({change.label, change.seconds_before > 0 ? format_seconds(change.seconds_before) : "-",
+                                  change.seconds_after > 0 ? format_seconds(change.seconds_after) : "-",
+                                  (change.seconds_after > change.seconds_before ? "+" : "-") + format_seconds(size_of(change))});
+            table.bars.push_back(size_of(change) / size_of(changes[0]));
+        }
+    }
     page.table(table);
 }
 
@@ -117,6 +135,7 @@ void write_page(render::Document& page, const Comparison& comparison) {
                                          *speedup > 1 ? "fast" : "long"));
     }
     write_totals(page, comparison);
+    write_budgets(page, comparison.budget);
     write_patterns(page, comparison);
     write_families(page, comparison);
     page.gap();
@@ -141,7 +160,13 @@ void write_json(JsonWriter& json, const Comparison& comparison) {
     json.begin_object().field("schema_version", render::schema_version);
     write_job_json(json.key("before"), comparison.before);
     write_job_json(json.key("after"), comparison.after);
-    json.field("speedup", comparison.speedup).key("patterns").begin_object();
+    json.field("speedup", comparison.speedup).field("verdict_before", name_of(comparison.verdict_before));
+    json.field("verdict_after", name_of(comparison.verdict_after)).key("time_budget").begin_array();
+    for (const BudgetChange& change : comparison.budget) {
+        json.begin_object(Layout::one_line).field("cause", change.cause).field("seconds_before", change.seconds_before);
+        json.field("seconds_after", change.seconds_after).end_object();
+    }
+    json.end_array().key("patterns").begin_object();
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
         json.key(kinds[kind]).begin_array();
         for (const PatternChange& change : comparison.patterns) {

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -44,7 +46,7 @@ void write_change(render::Document& page, const advise::Recommendation& entry) {
 }
 
 /// On one line, as it is only the second thing to try. The JSON has the rest.
-void write_alternative(render::Document& page, const advise::Recommendation& entry) {
+void write_briefly(render::Document& page, const advise::Recommendation& entry) {
     std::vector<std::string> notes;
     for (const advise::Edit& edit : entry.edits) {
         const bool is_named = contains(edit.new_value, edit.key) || edit.new_value.empty();
@@ -57,7 +59,7 @@ void write_alternative(render::Document& page, const advise::Recommendation& ent
     if (entry.change_class != advise::ChangeClass::same_data) {
         notes.push_back(fmt::format("class {}", advise::letter_of(entry.change_class)));
     }
-    page.labelled_item("Or:", entry.summary + (notes.empty() ? "" : fmt::format(" ({})", join(notes, "; "))));
+    page.labelled_item(entry.is_alternative ? "Or:" : "Then:", entry.summary + (notes.empty() ? "" : fmt::format(" ({})", join(notes, "; "))));
     write_if_any(page, "HAZARD", entry.hazard);
     for (const std::string& caution : entry.cautions) {
         if (caution.starts_with("Not verified")) {
@@ -66,21 +68,15 @@ void write_alternative(render::Document& page, const advise::Recommendation& ent
     }
 }
 
-std::size_t number_of(const JobReport& report, const std::string& id) {
-    const std::vector<detect::Finding>& findings = report.diagnosis.findings;
-    const auto found = std::ranges::find(findings, id, &detect::Finding::id);
-    return found == findings.end() || !found->worth_changing ? 0
-                                                             : static_cast<std::size_t>(found - findings.begin()) + 1;
-}
-
-/// The finding whose change also answers this one, which has none of its own.
+/// The change for another cause that also answers this one, which has none of its own.
 const advise::Recommendation* change_elsewhere(const JobReport& report, const detect::Finding& finding) {
     const advise::Recommendation* related = nullptr;
+    const std::size_t number = number_of(report.diagnosis, finding.id);
     for (const advise::Recommendation& entry : report.advice.recommendations) {
         if (entry.is_alternative || entry.source == advise::AdviceSource::model) {
             continue;
         }
-        if (entry.finding == finding.id) {
+        if (number_of(report.diagnosis, entry.finding) == number) {
             return nullptr;
         }
         const bool is_related = std::ranges::count(entry.also_for, finding.id) > 0 ||
@@ -134,8 +130,10 @@ void write_places(render::Document& page, const advise::Recommendation& entry) {
 }
 
 void write_advice_for(render::Document& page, const JobReport& report, const detect::Finding& finding) {
+    const std::size_t number = number_of(report.diagnosis, finding.id);
+    std::set<std::string_view> told;
     for (const advise::AlreadySet& entry : report.advice.already_set) {
-        if (entry.finding == finding.id) {
+        if (number_of(report.diagnosis, entry.finding) == number && told.insert(entry.setting).second) {
             page.labelled_item(
                 "Already set:",
                 fmt::format("{}:{} has {}. Either the log is older than that, or the setting had no effect.",
@@ -144,11 +142,15 @@ void write_advice_for(render::Document& page, const JobReport& report, const det
         }
     }
     if (const advise::Recommendation* other = change_elsewhere(report, finding)) {
-        page.labelled_item("Change:", fmt::format("Start with that of finding {}.", number_of(report, other->finding)));
+        page.labelled_item("Change:", fmt::format("Start with that of finding {}.", number_of(report.diagnosis, other->finding)));
     }
+    bool has_change = false;
     for (const advise::Recommendation& entry : report.advice.recommendations) {
-        if (entry.finding == finding.id) {
-            (entry.is_alternative ? write_alternative : write_change)(page, entry);
+        if (number_of(report.diagnosis, entry.finding) == number) {
+            // What goes into a patch is shown in full.
+            const bool is_in_full = !entry.is_alternative && (!std::exchange(has_change, true) || !entry.edits.empty() ||
+                                                              entry.source == advise::AdviceSource::model);
+            (is_in_full ? write_change : write_briefly)(page, entry);
         }
     }
 }
@@ -176,7 +178,7 @@ void write_llm_advice(render::Document& page, const JobReport& report) {
         fmt::format("The language model{} {}.", describe_call(llm_advice),
                     has_advice ? "was checked against the log and the files, but can still be wrong" : silence));
     for (const advise::Recommendation& entry : all) {
-        if (entry.source == advise::AdviceSource::model && number_of(report, entry.finding) == 0) {
+        if (entry.source == advise::AdviceSource::model && number_of(report.diagnosis, entry.finding) == 0) {
             write_change(page, entry);
         }
     }

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/statistics.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "render/render.h"
 
@@ -16,7 +17,7 @@ std::optional<double> rounded(std::optional<double> value, double steps) {
 void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_durations) {
     json.begin_object()
         .field("id", finding.id)
-        .field("kind", finding.kind == detect::FindingKind::pattern ? "pattern" : "storage");
+        .field("kind", detect::finding_kind_names[static_cast<std::size_t>(finding.kind)]);
     json.field("pattern", finding.pattern).field("title", finding.title);
     json.key("files").begin_array(Layout::one_line);
     for (const detect::NamedFiles& files : finding.files) {
@@ -30,7 +31,20 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
     json.field("kind", name_of(finding.place.kind)).field("mount", render::or_null(finding.place.mount));
     json.field("stripe_count", finding.place.stripe_count).field("stripe_size", finding.place.stripe_size).end_object();
     json.field("seconds", has_durations ? std::optional(finding.seconds) : std::nullopt);
-    json.field("max_speedup", finding.max_speedup);
+    json.field("saving_seconds", has_durations ? std::optional(finding.saving_seconds) : std::nullopt);
+    if (const auto& speedup = finding.speedup) {
+        json.field("expected_speedup", speedup->expected).field("speedup_range", std::vector{speedup->lowest, speedup->highest});
+    } else {
+        json.key("expected_speedup").null().key("speedup_range").null();
+    }
+    json.field("max_speedup", finding.max_speedup).field("symptom_of", render::or_null(finding.symptom_of));
+    json.field("slow_ranks", finding.slow_ranks).key("data_set");
+    if (const auto& set = finding.data_set) {
+        json.begin_object(Layout::one_line).field("name", set->name).field("chunk", set->chunk);
+        json.field("asks_for_collective", set->asks_for_collective).end_object();
+    } else {
+        json.null();
+    }
     json.field("unseen_cost", render::or_null(finding.unseen_cost));
     json.field("worth_changing", finding.worth_changing).field("related", finding.related);
     json.field("when", render::or_null(finding.when));
@@ -84,10 +98,29 @@ void write_job_json(JsonWriter& json, const detect::JobSummary& job) {
     json.field("files", job.files).field("complete", job.is_complete).end_object();
 }
 
+void write_budget_json(JsonWriter& json, const detect::TimeBudget& budget) {
+    json.key("time_budget").begin_array();
+    for (const detect::BudgetLine& line : budget.lines) {
+        json.begin_object(Layout::one_line).field("cause", line.cause).field("seconds", line.seconds);
+        json.field("finding", line.is_finding ? std::optional<std::string_view>(line.cause) : std::nullopt).end_object();
+    }
+    json.end_array().key("reference");
+    if (const auto& reference = budget.reference) {
+        json.begin_object(Layout::one_line).field("source", detect::reference_source_names[static_cast<std::size_t>(reference->source)]);
+        json.field("mount", render::or_null(reference->mount)).field("kind", name_of(reference->kind));
+        json.field("rate", ratio(reference->bytes, reference->reference_seconds));
+        json.field("job_rate", ratio(reference->bytes, reference->seconds)).end_object();
+    } else {
+        json.null();
+    }
+}
+
 void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     const detect::Diagnosis& diagnosis = report.diagnosis;
     json.begin_object().field("schema_version", render::schema_version).key("job");
     write_job_json(json, diagnosis.job);
+    json.field("verdict", name_of(diagnosis.verdict));
+    write_budget_json(json, diagnosis.budget);
     json.field("detector", diagnosis.detector).field("threshold", diagnosis.threshold).key("patterns").begin_object();
     for (const detect::PatternVerdict& pattern : diagnosis.patterns) {
         json.key(pattern.name).begin_object(Layout::one_line);

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "base/calendar.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "diagnose/report/diagnosis_report.h"
@@ -62,18 +61,20 @@ std::string describe_cost(const detect::Finding& finding, const detect::JobSumma
     if (job.runtime_seconds && finding.seconds <= *job.runtime_seconds) {
         cost += fmt::format(", {} of the run", format_share(finding.seconds / *job.runtime_seconds));
     }
-    if (!finding.unseen_cost.empty()) {
-        return fmt::format("{}, plus {}", cost, finding.unseen_cost);
+    return finding.unseen_cost.empty() ? cost : fmt::format("{}, plus {}", cost, finding.unseen_cost);
+}
+
+void write_gain(render::Document& page, const detect::Finding& finding, const detect::JobSummary& job) {
+    if (finding.speedup) {
+        page.labelled_item("Gain:", fmt::format("the change should save about {}, and make the job {}", format_seconds(finding.saving_seconds),
+                                                describe_speedup(*finding.speedup)));
+    } else if (job.has_durations && finding.unseen_cost.empty()) {
+        page.labelled_item("Gain:", "the change should save about " + format_seconds(finding.saving_seconds));
     }
-    if (!finding.max_speedup) {
-        return job.runtime_seconds && finding.seconds > *job.runtime_seconds ? cost + ", summed over calls that overlap"
-                                                                             : cost;
-    }
-    constexpr double most_telling_speedup = 20;
-    return *finding.max_speedup > most_telling_speedup
-               ? cost + "; this sets the pace of the whole job"
-               : fmt::format("{}; without it the job would be at most {} as fast", cost,
-                             format_factor(*finding.max_speedup));
+}
+
+std::string in_lower_case(std::string_view title) {
+    return lower_case(title.substr(0, 1)).append(title.substr(std::min<std::size_t>(title.size(), 1)));
 }
 
 void write_call_sites(render::Document& page, const std::vector<detect::CallSite>& sites) {
@@ -88,74 +89,36 @@ void write_call_sites(render::Document& page, const std::vector<detect::CallSite
     }
 }
 
-void write_finding(render::Document& page, const JobReport& report, std::size_t index) {
-    const std::vector<detect::Finding>& findings = report.diagnosis.findings;
-    const detect::Finding& finding = findings[index];
-    page.heading(fmt::format("{}. {}", index + 1, finding.title),
-                 finding.probability ? fmt::format("{} {:.2f}", finding.id, *finding.probability) : "measured");
+void write_cause(render::Document& page, const JobReport& report, const detect::Finding& finding) {
+    page.heading(fmt::format("{}. {}", number_of(report.diagnosis, finding.id), finding.title),
+                 finding.probability ? fmt::format("{} {:.2f}", finding.id, *finding.probability)
+                 : finding.kind == detect::FindingKind::measured ? finding.id : "measured");
     write_files(page, finding);
     for (const detect::Evidence& evidence : finding.evidence) {
         page.item(evidence.text);
+    }
+    for (const detect::Finding& other : report.diagnosis.findings) {
+        if (other.symptom_of == finding.id) {
+            page.labelled_item("Symptom:", fmt::format("{} ({}){}", in_lower_case(other.title), other.id,
+                                                       other.evidence.empty() ? "" : ": " + other.evidence[0].text));
+        }
     }
     write_call_sites(page, finding.call_sites);
     if (!finding.when.empty()) {
         page.labelled_item("When:", finding.when);
     }
     page.labelled_item("Cost:", describe_cost(finding, report.diagnosis.job));
-    std::vector<std::size_t> overlapping;
-    for (std::size_t other = 0; other < findings.size() && findings[other].worth_changing; ++other) {
-        if (std::find(finding.related.begin(), finding.related.end(), findings[other].id) != finding.related.end()) {
-            overlapping.push_back(other + 1);
-        }
-    }
-    if (!overlapping.empty()) {
-        page.item(fmt::format("The same files are in finding{} {}, so the costs do not add up.",
-                              overlapping.size() > 1 ? "s" : "", fmt::join(overlapping, ", ")));
-    }
+    write_gain(page, finding, report.diagnosis.job);
     write_advice_for(page, report, finding);
 }
 
 std::string describe_briefly(const detect::Finding& finding, const detect::JobSummary& job) {
     const std::string more = finding.files.size() > 1 ? " and others" : "";
     const std::string files = finding.files.empty() ? "" : fmt::format(", in {}{}", finding.files[0].pattern, more);
-    return fmt::format("Not worth changing: {}{}{}{}{}.", lower_case(finding.title.substr(0, 1)),
-                       finding.title.substr(1), files,
-                       job.has_durations ? fmt::format(" ({})", format_seconds(finding.seconds)) : "",
+    const bool is_fast = finding.by_design.empty() && finding.saving_seconds < finding.seconds / 10;
+    return fmt::format("Not worth changing: {}{}{}{}.", in_lower_case(finding.title), files,
+                       job.has_durations ? fmt::format(" ({}{})", format_seconds(finding.seconds), is_fast ? ", of which a change would save little" : "") : "",
                        finding.by_design.empty() ? "" : "; " + finding.by_design);
-}
-
-std::string verdict_without_changes(const detect::Diagnosis& diagnosis, std::size_t unjudged) {
-    if (unjudged == diagnosis.patterns.size()) {
-        return diagnosis.job.is_complete ? "No file I/O was recorded. Change nothing."
-                                         : "No verdict: too little of this log could be read.";
-    }
-    if (!diagnosis.job.is_complete) {
-        return "No bottleneck worth changing in what this input shows, but it is too incomplete to clear the job.";
-    }
-    const detect::JobSummary& job = diagnosis.job;
-    if (!job.has_durations) {
-        return "The counts show no pattern worth changing, but they cannot tell whether I/O slows this job.";
-    }
-    // Rounds of one probe differ by up to this much.
-    constexpr double near_factor = 2;
-    if (const auto* costliest = diagnosis.references.empty() ? nullptr : diagnosis.references.data();
-        costliest != nullptr && costliest->seconds >= std::max(0.1, job.runtime_seconds.value_or(0) / 10)) {
-        if (costliest->seconds > near_factor * costliest->reference_seconds) {
-            return "No bottleneck pattern explains this job's I/O time, though the storage can move its data much "
-                   "faster. iosage explore shows where the time goes.";
-        }
-        return costliest->is_probe_smaller
-                   ? "No bottleneck pattern found. To tell whether the storage could give this job more, probe it with "
-                     "as many processes."
-                   : "No bottleneck found: the job moves its data about as fast as this storage can. Change nothing.";
-    }
-    if (job.runtime_seconds >= 60 && job.io_seconds > job.runtime_seconds.value_or(0) / 2) {
-        return "No bottleneck pattern explains this job's I/O time, so its volume or the storage sets the pace. Change "
-               "nothing "
-               "in how it does I/O.";
-    }
-    return diagnosis.findings.empty() ? "No bottleneck pattern found. Change nothing."
-                                      : "No bottleneck costs this job real time. Change nothing.";
 }
 
 void write_peers(render::Document& page, const Peers& peers) {
@@ -229,27 +192,20 @@ render::Document diagnosis_document(const JobReport& report, bool with_source) {
             unjudged.push_back(pattern.name);
         }
     }
-    std::size_t index = 0;
-    for (; index < diagnosis.findings.size() && diagnosis.findings[index].worth_changing; ++index) {
-        write_finding(page, report, index);
+    write_budget(page, diagnosis);
+    for (const detect::Finding& finding : diagnosis.findings) {
+        if (finding.worth_changing && finding.symptom_of.empty()) {
+            write_cause(page, report, finding);
+        }
     }
     page.gap();
-    if (index == 0) {
-        page.paragraph(verdict_without_changes(diagnosis, unjudged.size()));
-    }
-    for (; index < diagnosis.findings.size(); ++index) {
-        page.paragraph(describe_briefly(diagnosis.findings[index], diagnosis.job));
+    for (const detect::Finding& finding : diagnosis.findings) {
+        if (!finding.worth_changing) {
+            page.paragraph(describe_briefly(finding, diagnosis.job));
+        }
     }
     if (!unjudged.empty() && unjudged.size() < diagnosis.patterns.size()) {
         page.paragraph(fmt::format("This input cannot show: {}.", join(unjudged, ", ")));
-    }
-    for (const detect::Reference& reference : diagnosis.references) {
-        page.paragraph(fmt::format(
-            "Reference: the job took {} for {} on {} ({}). At the rates that {} measured from {} on {}, that much "
-            "takes {}.",
-            format_seconds(reference.seconds), format_bytes(reference.bytes), reference.mount, title_of(reference.kind),
-            reference.is_probe_smaller ? "a probe with fewer processes" : "the probe", reference.probe_host,
-            format_day(day_of(reference.probe_time)), format_seconds(reference.reference_seconds)));
     }
     if (report.peers) {
         write_peers(page, *report.peers);

@@ -16,7 +16,7 @@ void write_diagnosis_csv_header(std::string& out, const std::vector<detect::Card
         names.emplace_back(card.name);
     }
     names.insert(names.end(),
-                 {"findings", "top_finding", "top_files", "top_seconds", "top_max_speedup", "top_change", "warnings"});
+                 {"findings", "top_finding", "top_files", "top_seconds", "top_max_speedup", "top_change", "warnings", "verdict", "top_saving_seconds", "top_expected_speedup"});
     render::append_csv_row(out, names);
 }
 
@@ -51,7 +51,13 @@ void write_diagnosis_csv_row(std::string& out, const JobReport& report) {
     } else {
         cells.resize(cells.size() + 5);
     }
-    cells.emplace_back(warnings);
+    cells.insert(cells.end(), {warnings, name_of(diagnosis.verdict)});
+    if (diagnosis.verdict == detect::Verdict::change && job.has_durations) {
+        const detect::Finding& top = diagnosis.findings[0];
+        cells.insert(cells.end(), {Cell(top.saving_seconds, 6), top.speedup ? Cell(top.speedup->expected, 3) : Cell()});
+    } else {
+        cells.resize(cells.size() + 2);
+    }
     render::append_csv_row(out, cells);
 }
 

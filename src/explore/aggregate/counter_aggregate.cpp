@@ -15,8 +15,7 @@
 namespace iosage::explore {
 namespace {
 
-/// A request's fixed cost, as the bytes that take as long.
-constexpr double request_cost_bytes = 64.0 * KiB;
+using detect::request_cost_bytes;
 
 /// A cell in the making, whose metrics need not be whole yet.
 struct Portion {

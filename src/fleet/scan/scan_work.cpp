@@ -65,7 +65,8 @@ ScanOutcome scan_log(const ScanTask& task, const diagnose::Diagnoser& diagnoser,
         }
         note_input(task.path);
         const Profile profile = source->read_profile(diagnosed_modules, 1);
-        if (profile.damaged.has_any(diagnosed_modules)) {
+        // Some releases of Darshan write short Lustre records, which hold no I/O.
+        if (std::ranges::any_of(detect::work_modules, [&](Module module) { return profile.damaged.has(module); })) {
             // Its metrics would be too low, and a whole copy of it would count as a second job.
             throw Error(ErrorKind::truncated, task.path,
                         profile.warnings.empty() ? "it is damaged" : profile.warnings[0],

@@ -96,6 +96,21 @@ ProcessNumbering number_processes(const std::vector<NodeIndex>& nodes) {
     return numbering;
 }
 
+std::optional<std::int64_t> exit_status_of(const std::vector<NodeIndex>& nodes) {
+    std::optional<std::int64_t> status;
+    for (const NodeIndex& node : nodes) {
+        std::set<std::int64_t> traced;
+        std::ranges::transform(node.processes, std::inserter(traced, traced.end()), &ProcessIndex::id);
+        for (const ProcessIndex& process : node.processes) {
+            // A script may expect its own commands to fail.
+            if (status.value_or(0) == 0 && process.exit_status && !traced.contains(process.parent)) {
+                status = process.exit_status;
+            }
+        }
+    }
+    return status;
+}
+
 std::string main_command(const std::vector<NodeIndex>& nodes, const ProcessNumbering& numbering,
                          const std::string& typed) {
     const auto first = std::ranges::find_if(numbering.processes, [&](const NumberedProcess& numbered) {

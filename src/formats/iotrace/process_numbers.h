@@ -24,6 +24,9 @@ struct ProcessNumbering {
 /// Programs that are there to start others. Open MPI starts its daemon even for a program without a launcher.
 bool is_starter(std::string_view program);
 
+/// Of the processes that no traced one started: the first that is not 0. Empty if none left a status.
+std::optional<std::int64_t> exit_status_of(const std::vector<NodeIndex>& nodes);
+
 /// Under a launcher, a rank's children count as that rank, and the launcher as rank 0. Otherwise processes that
 /// follow one another share a number, so that a script of a thousand commands is no job of a thousand ranks.
 ProcessNumbering number_processes(const std::vector<NodeIndex>& nodes);

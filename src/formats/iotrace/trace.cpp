@@ -130,6 +130,7 @@ private:
             }
         }
         info_.job.command = main_command(nodes_, numbering_, info_.job.command);
+        info_.job.exit_status = exit_status_of(nodes_);
         info_.origin = origin_;
         info_.job.start_time = to_seconds(origin_);
         info_.job.runtime_seconds = to_seconds(runtime);

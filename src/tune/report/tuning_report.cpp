@@ -19,8 +19,9 @@ std::string verdict_of(const Tuning& tuning) {
                                     : describe_verdict(*tuning.confirmation);
     }
     if (tuning.attempts.empty()) {
-        return tuning.diagnosis.job.is_complete ? "Nothing to change: no bottleneck costs this job real time."
-                                                : "Nothing to change in what the trace shows, but it is incomplete.";
+        return tuning.diagnosis.verdict == detect::Verdict::healthy
+                   ? "Nothing to change: no bottleneck costs this job real time."
+                   : "No change to try. " + diagnose::describe_verdict(tuning.diagnosis);
     }
     const auto is_invalid = [](const Attempt& attempt) {
         return attempt.validation && attempt.validation->verdict == Verdict::invalid;

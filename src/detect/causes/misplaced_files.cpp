@@ -81,6 +81,10 @@ std::optional<Finding> heavy_files(JobView& job, double least_seconds, MayHold m
     std::ranges::transform(found, std::back_inserter(groups), [](auto& entry) { return std::move(entry.second); });
     Finding finding = finding_on(job, groups);
     finding.kind = FindingKind::storage;
+    finding.precedence = Precedence::place;
+    // Nothing has measured the other storage, so it is taken to be twice as fast.
+    finding.excess = {.metadata = 0.5, .data = 0.5};
+    finding.is_bounded = true;
     return is_heavy(job, finding.behaviour.amounts[Amount::bytes], finding.seconds, least_seconds)
                ? std::optional(std::move(finding))
                : std::nullopt;

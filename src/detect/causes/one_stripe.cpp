@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/units.h"
+#include "detect/budget/excess.h"
 #include "detect/file_amounts.h"
 #include "detect/finding.h"
 
@@ -46,6 +47,9 @@ std::optional<Finding> find_one_stripe_files(JobView& job) {
     finding.pattern = "throughput_utilization";
     finding.title = finding.members.size() == 1 ? "A large shared file has a single stripe"
                                                 : "Large shared files have a single stripe";
+    finding.precedence = Precedence::one_stripe;
+    // More targets take the data faster than one, whatever the reference says.
+    finding.excess = shares_of_transfers(std::max(0.5, share_beyond_reference(job, finding)));
     std::set<std::int64_t> targets;
     FileList funnelled;
     for (const std::uint32_t member : finding.members) {

@@ -138,6 +138,9 @@ private:
         finding.storage_targets = {target};
         const double taken = mean(seconds).value_or(0);
         const double usual = mean(expected).value_or(0);
+        finding.precedence = Precedence::slow_target;
+        finding.excess.data = 1 - std::min(1.0, share_of(usual, taken));
+        finding.is_bounded = true;
         finding.evidence.push_back(
             {"slowdown",
              fmt::format("its {} took {} each on average; at the median rate of their kind they would take {}",

@@ -1,0 +1,173 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/calendar.h"
+#include "base/statistics.h"
+#include "base/units.h"
+#include "diagnose/report/diagnosis_report.h"
+
+namespace iosage::diagnose {
+namespace {
+
+namespace cause = detect::budget_cause;
+
+struct PlainLine {
+    std::string_view cause;
+    std::string_view label;
+    /// The one measurement that would tell why it takes so long.
+    std::string_view next_step;
+};
+constexpr auto plain_lines = std::to_array<PlainLine>({
+    {cause::library, "Inside HDF5 or netCDF",
+     "Compression, type conversion or waiting for other ranks may take it; a profile of the program (perf record -g) would tell."},
+    {cause::mpiio, "Inside MPI-IO",
+     "Ranks may wait there for others that come late; a run with a barrier before each collective call would tell."},
+    {cause::metadata, "Opening, closing and probing files",
+     "A close may wait for the data, or the metadata server was busy; iosage run shows which calls take it, and iosage probe what they cost here."},
+    {cause::software, "Program modules and libraries",
+     "A run with the software on a node's own disk, or in a container image, would tell what that saves."},
+    {cause::console, "The console and system files",
+     "A run with the output sent to a file would tell whether the launcher or a pipe holds it up."},
+    {cause::transfer, "Moving the data", ""},
+    {cause::unexplained, "Unexplained",
+     "iosage probe FOLDER, with as many processes, would tell whether this storage can do more."},
+});
+
+const PlainLine* plain_line(std::string_view name) {
+    const auto* const line = std::ranges::find(plain_lines, name, &PlainLine::cause);
+    return line == plain_lines.end() ? nullptr : line;
+}
+
+std::string name_of_reference(const detect::Reference& reference) {
+    if (reference.source == detect::ReferenceSource::probe) {
+        return fmt::format("the rates that {} measured from {} on {}", reference.is_probe_smaller ? "a probe with fewer processes" : "the probe",
+                           reference.probe_host, format_day(day_of(reference.probe_time)));
+    }
+    const std::string rate = format_bytes(share_of(reference.bytes, reference.reference_seconds));
+    return reference.source == detect::ReferenceSource::peers
+               ? fmt::format("{}/s, the median of like jobs in the store", rate)
+               : fmt::format("{}/s, a cautious default for {}", rate, reference.kind == StorageKind::local || reference.kind == StorageKind::nfs ? "such storage" : "so many processes");
+}
+
+void write_reference(render::Document& page, const detect::Reference& reference) {
+    const bool is_known = reference.kind != StorageKind::unknown && reference.kind != StorageKind::other;
+    page.paragraph(fmt::format("Reference: the job took {} for {}{}{}, or {}/s. At {}, that much takes {}.", format_seconds(reference.seconds),
+                               format_bytes(reference.bytes), reference.mount.empty() ? "" : " on " + reference.mount,
+                               is_known ? fmt::format(" ({})", title_of(reference.kind)) : "",
+                               format_bytes(share_of(reference.bytes, reference.seconds)), name_of_reference(reference),
+                               format_seconds(reference.reference_seconds)));
+}
+
+std::string describe_unexplained(const detect::Diagnosis& diagnosis) {
+    const auto is_lead = [](const detect::BudgetLine& line) { return !line.is_finding && line.cause != cause::transfer; };
+    const auto lead = std::ranges::find_if(diagnosis.budget.lines, is_lead);
+    std::string text = "I/O is costly and slow here, and no cause is proven.";
+    if (lead == diagnosis.budget.lines.end()) {
+        return text;
+    }
+    const auto& reference = diagnosis.budget.reference;
+    const bool is_probed = lead->cause == cause::unexplained && reference && reference->source == detect::ReferenceSource::probe && !reference->is_probe_smaller;
+    return text + fmt::format(" The best lead is the {} {}{}. {}", format_seconds(lead->seconds),
+                              lead->cause == cause::unexplained ? "by which reads and writes exceed the reference" : fmt::format("under \"{}\"", plain_line(lead->cause)->label),
+                              lead->files.empty() ? "" : ", mostly in " + lead->files,
+                              is_probed ? "A probe right before another run would tell whether the storage was busy." : plain_line(lead->cause)->next_step);
+}
+
+std::string describe_incomplete(const detect::Diagnosis& diagnosis) {
+    if (!diagnosis.job.io_seconds && diagnosis.job.has_durations) {
+        return "No verdict: too little of this log could be read.";
+    }
+    if (!diagnosis.job.has_durations) {
+        return "The counts show no pattern worth changing, but they cannot tell whether I/O slows this job.";
+    }
+    return diagnosis.job.files == 0 && diagnosis.budget.lines.empty()
+               ? "No verdict: no file I/O was recorded. The notes say why that does not clear the job."
+               : "No bottleneck worth changing in what this input shows, but it is too incomplete to clear the job.";
+}
+
+std::string describe_healthy(const detect::Diagnosis& diagnosis) {
+    const double io = diagnosis.job.io_seconds.value_or(0);
+    if (diagnosis.job.files == 0 && io == 0) {
+        return "No file I/O was recorded. Change nothing.";
+    }
+    if (diagnosis.budget.seconds_of(cause::transfer) < io / 2 || io < diagnosis.job.runtime_seconds.value_or(0) / 10) {
+        return "Healthy: faster I/O would gain this job little. Change nothing.";
+    }
+    return "Healthy: the job moves its data about as fast as the reference, or faster. Change nothing.";
+}
+
+std::string describe_change(const detect::Diagnosis& diagnosis) {
+    const auto causes = std::ranges::count_if(diagnosis.findings, [](const detect::Finding& finding) { return finding.worth_changing && finding.symptom_of.empty(); });
+    const auto& speedup = diagnosis.findings.at(0).speedup;
+    return fmt::format("{} worth making.{}", causes == 1 ? "One change is" : fmt::format("{} changes are", causes),
+                       speedup ? fmt::format(" {} should make the job {}.", causes == 1 ? "It" : "The first", describe_speedup(*speedup)) : "");
+}
+
+} // namespace
+
+std::string describe_speedup(const detect::Speedup& speedup) {
+    // Past this, the forecast says only that next to nothing of the run is left.
+    constexpr double most_telling = 20;
+    if (speedup.highest > most_telling) {
+        return fmt::format("{} as fast (at least {})", speedup.expected > most_telling ? "many times" : "about " + format_factor(speedup.expected), format_factor(speedup.lowest));
+    }
+    return fmt::format("about {} as fast ({} to {})", format_factor(speedup.expected), format_factor(speedup.lowest), format_factor(speedup.highest));
+}
+
+std::size_t number_of(const detect::Diagnosis& diagnosis, std::string_view id) {
+    const detect::Finding* wanted = diagnosis.find(id);
+    if (wanted == nullptr || !wanted->worth_changing) {
+        return 0;
+    }
+    wanted = wanted->symptom_of.empty() ? wanted : diagnosis.find(wanted->symptom_of);
+    return 1 + static_cast<std::size_t>(std::count_if(diagnosis.findings.data(), wanted, [](const detect::Finding& finding) { return finding.symptom_of.empty(); }));
+}
+
+std::string budget_label(const detect::Diagnosis& diagnosis, std::string_view cause) {
+    const detect::Finding* finding = diagnosis.find(cause);
+    const PlainLine* line = plain_line(cause);
+    return std::string(finding != nullptr ? finding->title : (line != nullptr ? line->label : cause));
+}
+
+std::string describe_verdict(const detect::Diagnosis& diagnosis) {
+    constexpr std::array describers{describe_change, describe_healthy, describe_unexplained, describe_incomplete};
+    return describers[static_cast<std::size_t>(diagnosis.verdict)](diagnosis);
+}
+
+void write_budget(render::Document& page, const detect::Diagnosis& diagnosis) {
+    page.gap();
+    page.paragraph(describe_verdict(diagnosis));
+    const double io = diagnosis.job.io_seconds.value_or(0);
+    render::Table table{{"Where the I/O time goes", "Time", "Share"}, {}};
+    const auto add = [&](std::string label, double seconds) {
+        table.rows.push_back({std::move(label), format_seconds(seconds), format_share(seconds / io)});
+        table.bars.push_back(seconds / io);
+    };
+    double rest = 0;
+    for (const detect::BudgetLine& line : diagnosis.budget.lines) {
+        const std::size_t number = line.is_finding ? number_of(diagnosis, line.cause) : 0;
+        if (number > 0 || line.seconds >= io / 100) {
+            add((number > 0 ? fmt::format("{}. ", number) : "") + budget_label(diagnosis, line.cause), line.seconds);
+        } else {
+            rest += line.seconds;
+        }
+    }
+    if (rest >= io / 200 && rest > 0) {
+        add("The rest", rest);
+    }
+    if (!table.rows.empty()) {
+        page.table(table);
+    }
+    const auto& main = diagnosis.budget.reference;
+    if (main && main->seconds >= io / 10) {
+        write_reference(page, *main);
+    }
+    for (const detect::Reference& reference : diagnosis.references) {
+        if (!main || main->seconds < io / 10 || reference.mount != main->mount) {
+            write_reference(page, reference);
+        }
+    }
+}
+
+} // namespace iosage::diagnose
