@@ -35,9 +35,9 @@ Settings Arguments::settings() const {
     return resolve_settings(given);
 }
 
-diagnose::DetectorKind Arguments::detector() const {
+advise::DetectorKind Arguments::detector() const {
     const std::string name = text("detector").value_or("model");
-    return static_cast<diagnose::DetectorKind>(choice_option("detector", name, diagnose::detector_kind_names));
+    return static_cast<advise::DetectorKind>(choice_option("detector", name, advise::detector_kind_names));
 }
 
 formats::InputList Arguments::inputs() const {

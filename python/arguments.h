@@ -23,7 +23,7 @@ struct Arguments {
 
     /// With those of the environment and the settings files.
     [[nodiscard]] Settings settings() const;
-    [[nodiscard]] diagnose::DetectorKind detector() const;
+    [[nodiscard]] advise::DetectorKind detector() const;
     /// Throws if there is none.
     [[nodiscard]] formats::InputList inputs() const;
 };

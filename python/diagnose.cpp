@@ -2,6 +2,7 @@
 
 #include "advise/job_files.h"
 #include "base/parallel.h"
+#include "detect/budget/projection.h"
 #include "diagnose/compare/comparison.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "fleet/peers.h"
@@ -27,6 +28,9 @@ public:
         if (const auto store = arguments.text("store")) {
             diagnosis_options.peers = &peers_.emplace(*store);
         }
+        if (const auto path = arguments.text("as_on")) {
+            diagnosis_options.as_on = &as_on_.emplace(read_storage_profile(*path));
+        }
     }
 
     Settings settings;
@@ -37,6 +41,7 @@ private:
     advise::LoadedJobFiles files_;
     std::optional<advise::PublicWords> public_words_;
     std::optional<fleet::PeerFinder> peers_;
+    std::optional<StorageProfile> as_on_;
 };
 
 Result result_of(const std::shared_ptr<const diagnose::JobReport>& report) {
@@ -62,12 +67,15 @@ Result diagnose(const Arguments& arguments) {
     std::vector<Error> errors = inputs.errors;
     const auto report = std::make_shared<diagnose::JobReport>();
     if (arguments.has("merge")) {
-        const formats::MergedInputs merged =
+        formats::MergedInputs merged =
             formats::read_merged(inputs, diagnosed_modules, setup.settings.threads.value_or(0));
         if (!merged.profile) {
             throw Error(merged.errors.at(0));
         }
         errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
+        if (const StorageProfile* storage = setup.diagnosis_options.as_on) {
+ detect::project_onto(*merged.profile, *storage);
+}
         *report = setup.diagnoser.diagnose(*merged.profile, setup.diagnosis_options);
     } else if (inputs.paths.size() > 1) {
         throw usage_error(fmt::format("diagnose takes one job, and {} were given", inputs.paths.size()),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PATTERNS = JsonTable("patterns/*", pattern=(TEXT, "#"), probability=REAL, detected=FLAG)
+_BUDGET = JsonTable("time_budget/*", cause=TEXT, seconds=REAL, finding=TEXT)
 _FINDINGS = JsonTable(
     "findings/*",
     id=TEXT,
@@ -22,7 +23,11 @@ _FINDINGS = JsonTable(
     pattern=TEXT,
     title=TEXT,
     seconds=REAL,
+    saving_seconds=REAL,
+    expected_speedup=REAL,
+    speedup_range=LIST,
     max_speedup=REAL,
+    symptom_of=TEXT,
     worth_changing=FLAG,
     files=LIST,
     file_count=INTEGER,
@@ -31,6 +36,9 @@ _FINDINGS = JsonTable(
     rank_count=INTEGER,
     storage_targets=LIST,
     file_system=LIST,
+    slow_ranks=LIST,
+    slow_nodes=LIST,
+    data_set=LIST,
     unseen_cost=TEXT,
     related=LIST,
     when=TEXT,
@@ -91,6 +99,16 @@ class Diagnosis(PageReport):
         return job_from(self._outline["job"])
 
     @property
+    def verdict(self) -> str:
+        """One of change, healthy, unexplained and incomplete."""
+        return str(self._outline["verdict"])
+
+    @cached_property
+    def time_budget(self) -> pd.DataFrame:
+        """Where the I/O time goes. The `seconds` add up to the job's `io_seconds`."""
+        return _BUDGET.of(self._result)
+
+    @property
     def detected(self) -> list[str]:
         """The names of the patterns that the job shows."""
         return [name for name, verdict in self._outline["patterns"].items() if verdict["detected"]]
@@ -102,7 +120,7 @@ class Diagnosis(PageReport):
 
     @cached_property
     def findings(self) -> pd.DataFrame:
-        """The costliest first. The seconds of findings on the same files overlap."""
+        """The greatest saving first. The seconds of findings on the same files overlap."""
         return _FINDINGS.of(self._result)
 
     @cached_property
@@ -129,6 +147,7 @@ def _summary_with(patterns: list[str]) -> JsonTable:
         job_id=(INTEGER, "job/id"),
         **{name: (REAL, f"patterns/{name}/probability") for name in patterns},
         warnings=LIST,
+        verdict=TEXT,
     )
 
 
@@ -138,6 +157,7 @@ def diagnose(
     job_files: Paths | None = None,
     merge: bool = False,
     store: Path | None = None,
+    as_on: Path | None = None,
     anonymize: bool = False,
     threshold: float | None = None,
     detector: Detector = "model",
@@ -149,12 +169,14 @@ def diagnose(
     """Diagnoses one job: a log, a trace, or with `merge` the logs of its processes.
 
     With `job_files` (its script, inputs and sources, or its folder), the recommendations name the lines to change.
-    With a fleet `store`, the job is compared with its peers.
+    With a fleet `store`, the job is compared with its peers. With `as_on`, a storage profile, its times are forecasts
+    for that storage.
     """
     given = words(
         inputs=_arguments.inputs(inputs),
         job_files=paths(job_files),
         store=store,
+        as_on=as_on,
         threshold=threshold,
         detector=detector,
         model=paths(model),
@@ -170,6 +192,7 @@ def diagnose_all(
     *,
     job_files: Paths | None = None,
     store: Path | None = None,
+    as_on: Path | None = None,
     anonymize: bool = False,
     threshold: float | None = None,
     detector: Detector = "model",
@@ -186,6 +209,7 @@ def diagnose_all(
         inputs=_arguments.inputs(inputs),
         job_files=paths(job_files),
         store=store,
+        as_on=as_on,
         threshold=threshold,
         detector=detector,
         model=paths(model),

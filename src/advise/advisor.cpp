@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "advise/candidate.h"
 #include "advise/recognition.h"
 #include "advise/remedy_file.h"
+#include "base/glob.h"
 
 namespace iosage::advise {
 namespace {
@@ -117,7 +119,8 @@ public:
         };
         // A symptom's general advice would compete with the change for its cause.
         std::erase_if(all, [&](const Recommendation& entry) {
-            return entry.remedy.empty() && cause_of(entry)->id != entry.finding;
+            return general_.contains(entry.remedy) && cause_of(entry)->id != entry.finding &&
+                   std::ranges::count(entry.also_for, cause_of(entry)->id) == 0;
         });
         const auto rank = [&](const Recommendation& entry) {
             const detect::Finding* cause = cause_of(entry);
@@ -135,6 +138,17 @@ private:
         return !both.empty() && weight_of(job_, finding, both) >= weight_of(job_, finding, files) / 2;
     }
 
+    /// The files of the settings so far that are meant for this finding too, or of all.
+    [[nodiscard]] detect::FileList changed_for(const detect::Finding& finding, bool by_any = false) const {
+        detect::FileList all;
+        for (const auto& [remedy, files] : settings_) {
+            if (by_any || matches_any(remedy->scope.findings, finding.id)) {
+                all = joined(all, files);
+            }
+        }
+        return all;
+    }
+
     /// Returns whether the recommendation now stands for the finding.
     bool take(const detect::Finding& finding, const Candidate& candidate, Recommendation& recommendation,
               bool is_second) {
@@ -147,11 +161,15 @@ private:
         // Rewriting the source is no alternative to a setting that does the same.
         const bool is_setting = !candidate.remedy->change.empty();
         if (!is_setting && candidate.level >= Level::library &&
-            (is_second || covers(finding, changed_, candidate.files))) {
+            (is_second || covers(finding, changed_for(finding), candidate.files))) {
             return false;
         }
         recommendation.is_alternative = is_second;
-        changed_ = is_setting ? joined(changed_, candidate.files) : changed_;
+        if (is_setting) {
+            settings_.emplace_back(candidate.remedy, candidate.files);
+        } else if (candidate.level == Level::code) {
+            general_.insert(candidate.remedy->id);
+        }
         advice_.recommendations.push_back(std::move(recommendation));
         return true;
     }
@@ -184,7 +202,7 @@ private:
         recommendation.summary = card.change;
         recommendation.change_class = class_lettered(card.change_class).value_or(ChangeClass::same_data);
         recommendation.seconds = finding.seconds;
-        recommendation.is_alternative = covers(finding, changed_, finding.members);
+        recommendation.is_alternative = covers(finding, changed_for(finding, true), finding.members);
         return recommendation;
     }
 
@@ -192,7 +210,9 @@ private:
     const JobSetup& setup_;
     std::vector<const Stack*> stacks_;
     std::vector<std::pair<detect::FileList, AlreadySet>> fixed_;
-    detect::FileList changed_;
+    std::vector<std::pair<const Remedy*, detect::FileList>> settings_;
+    /// The remedies so far that are for any program. A card's advice has the empty id.
+    std::set<std::string> general_{""};
     Advice advice_;
 };
 

@@ -9,6 +9,7 @@
 #include "base/knowledge_files.h"
 #include "core/profile.h"
 #include "core/settings.h"
+#include "detect/diagnosis.h"
 
 namespace iosage::advise {
 
@@ -50,6 +51,9 @@ private:
     std::map<std::string, std::string, std::less<>> originals_;
     std::set<std::string, std::less<>> hosts_;
 };
+
+/// Hides all names in a diagnosis but those in its warnings.
+void hide_names(detect::Diagnosis& diagnosis, Anonymiser& anonymiser);
 
 /// Hides the names, command, mount points and user id of a profile.
 void anonymise(Profile& profile, Anonymiser& anonymiser);

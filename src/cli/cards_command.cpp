@@ -36,7 +36,7 @@ ExitStatus cards_main(const CardsOptions& options) {
     cards = select(cards, options.patterns);
     protect_inputs(options.output.path, {}, settings);
     OutputFile out(options.output.path);
-    out.write(diagnose::render_cards(cards, diagnose::load_model(settings, knowledge), options.output.format(),
+    out.write(diagnose::render_cards(cards, advise::load_model(settings, knowledge), options.output.format(),
                                      style_for(out)));
     out.commit();
     return ExitStatus::done;

@@ -128,9 +128,9 @@ void add_model_options(Command& command, Settings& settings) {
     add_knowledge_option(command, settings);
 }
 
-void add_detector_options(Command& command, Settings& settings, diagnose::DetectorKind& kind) {
+void add_detector_options(Command& command, Settings& settings, advise::DetectorKind& kind) {
     const auto set_kind = [&kind](const std::string& name) {
-        kind = static_cast<diagnose::DetectorKind>(choice_option("--detector", name, diagnose::detector_kind_names));
+        kind = static_cast<advise::DetectorKind>(choice_option("--detector", name, advise::detector_kind_names));
     };
     command.number("--threshold", "P", settings.threshold, 0, 1,
                    "A pattern is detected above this probability (default: 0.3)");

@@ -44,7 +44,7 @@ void add_output_options(Command& command, OutputOptions& output,
                         const std::string& stream = "standard output");
 void add_input_options(Command& command, InputOptions& input, Settings& settings);
 void add_model_options(Command& command, Settings& settings);
-void add_detector_options(Command& command, Settings& settings, diagnose::DetectorKind& kind);
+void add_detector_options(Command& command, Settings& settings, advise::DetectorKind& kind);
 void add_training_options(Command& command, train::TrainingRequest& request);
 void add_threads_option(Command& command, Settings& settings);
 void add_knowledge_option(Command& command, Settings& settings);

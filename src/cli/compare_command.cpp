@@ -10,7 +10,7 @@ struct CompareOptions {
     std::vector<std::string> inputs;
     OutputOptions output;
     Settings settings;
-    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
+    advise::DetectorKind detector = advise::DetectorKind::model;
 };
 
 ExitStatus compare_main(const CompareOptions& options) {

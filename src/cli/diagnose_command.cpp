@@ -9,6 +9,7 @@
 #include "cli/advice_run.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
+#include "detect/budget/projection.h"
 #include "diagnose/report/diagnosis_stream.h"
 #include "fleet/peers.h"
 
@@ -46,6 +47,9 @@ public:
         if (!options.store.empty()) {
             diagnosis_options_.peers = &peers_.emplace(options.store);
         }
+        if (!options.as_on.empty()) {
+            diagnosis_options_.as_on = &as_on_.emplace(read_storage_profile(options.as_on));
+        }
         fail(inputs_.errors);
         fail(advice_.errors());
     }
@@ -64,9 +68,12 @@ public:
     }
 
     void diagnose_as_one() {
-        const formats::MergedInputs merged = formats::read_merged(inputs_, diagnosed_modules, threads_);
+        formats::MergedInputs merged = formats::read_merged(inputs_, diagnosed_modules, threads_);
         fail(merged.errors);
         if (merged.profile) {
+            if (as_on_) {
+                detect::project_onto(*merged.profile, *as_on_);
+            }
             prepare(diagnoser_.diagnose(*merged.profile, diagnosis_options_))();
         }
     }
@@ -136,6 +143,7 @@ private:
     AdviceRun advice_;
     diagnose::DiagnosisOptions diagnosis_options_ = advice_.diagnosis_options();
     std::optional<fleet::PeerFinder> peers_;
+    std::optional<StorageProfile> as_on_;
     OutputFile out_;
     bool on_terminal_ = out_.is_terminal();
     diagnose::DiagnosisStream stream_;
@@ -153,7 +161,7 @@ ExitStatus diagnose_main(DiagnoseOptions options) {
     const Settings settings = resolve_settings(options.settings);
     formats::InputList inputs = options.input.resolve(settings);
     protect_inputs(options.output.path, inputs.paths, settings);
-    protect_inputs(options.output.path, {options.store}, settings);
+    protect_inputs(options.output.path, {options.store, options.as_on}, settings);
     options.advice.check(inputs.is_plural && !options.input.merge);
     if (options.output.format() == render::Format::html && inputs.paths.size() > 1 && !options.input.merge) {
         throw usage_error(fmt::format("an HTML report is for one job, and {} were given", inputs.paths.size()),
@@ -188,7 +196,8 @@ Action declare_diagnose(Command& command) {
                        {render::Format::text, render::Format::json, render::Format::jsonl, render::Format::csv,
                         render::Format::markdown, render::Format::html});
     command.repeated("--fail-on", "WHAT,...", options->fail_on,
-                     "Exit with status 3 on a finding: any, costly, storage, or a pattern's name");
+                     "Exit with status 3 on a finding (any, costly, storage, or its name) or a verdict (unexplained, incomplete)");
+    command.option("--as-on", "PROFILE", options->as_on, "Forecast the times on the storage that iosage probe saved there");
     command.option("--store", "FILE", options->store, "Compare the job with its peers in this fleet store");
     add_advice_options(command, options->advice, options->settings);
     add_detector_options(command, options->settings, options->detector);

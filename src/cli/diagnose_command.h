@@ -8,11 +8,13 @@ struct DiagnoseOptions {
     InputOptions input;
     OutputOptions output;
     Settings settings;
-    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
+    advise::DetectorKind detector = advise::DetectorKind::model;
     std::vector<std::string> fail_on;
     AdviceOptions advice;
     /// A fleet store, to compare with.
     std::string store;
+    /// A storage profile, to forecast the times on.
+    std::string as_on{};
 };
 
 /// Throws what a diagnosis of one job would throw over its options, for use before a long run.

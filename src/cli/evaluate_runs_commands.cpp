@@ -47,7 +47,7 @@ void add_evaluate_options(Command& command, EvaluateOptions& options) {
 Settings checked_settings(const EvaluateOptions& options) {
     const train::TrainingRequest& training = options.request.training;
     if (!training.recipe.empty() &&
-        (options.settings.model || options.request.detector == diagnose::DetectorKind::rules)) {
+        (options.settings.model || options.request.detector == advise::DetectorKind::rules)) {
         throw usage_error("a recipe trains its own models, so --model and --detector do not go with it",
                           "leave out the recipe to score a finished model or the rules");
     }

@@ -18,7 +18,7 @@ struct FleetScanOptions {
     bool is_shard = false;
     OutputOptions output;
     Settings settings;
-    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
+    advise::DetectorKind detector = advise::DetectorKind::model;
 };
 
 fleet::Shard parse_shard(const std::string& text) {

@@ -25,7 +25,7 @@ struct TuneOptions {
     bool apply = false;
     MeasureOptions measure;
     Settings settings;
-    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
+    advise::DetectorKind detector = advise::DetectorKind::model;
 };
 
 tune::TuneRequest checked_request(const TuneOptions& options) {

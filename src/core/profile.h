@@ -38,6 +38,13 @@ enum class Resolution {
     records, ///< Per file and rank; a file that all ranks opened may have one shared record.
 };
 
+/// The storage for which a profile's times are forecasts, and what the job took where it ran.
+struct Projection {
+    StorageProfile storage;
+    std::optional<double> measured_runtime_seconds;
+    double measured_io_seconds = 0;
+};
+
 /// A job and its counters, in Darshan's vocabulary whatever the source.
 struct Profile {
     Profile() {
@@ -83,6 +90,7 @@ struct Profile {
     StackSamples stacks;
     /// What a trace shows to be mapped into memory, of data files.
     double mapped_bytes = 0;
+    std::optional<Projection> projection;
 
     std::vector<std::string> warnings;
 

@@ -53,6 +53,10 @@ bool is_only_one_stripe(const Card& card, const Finding& finding) {
 
 void order_and_relate(std::vector<Finding>& findings, bool has_durations) {
     for (Finding& finding : findings) {
+        if (!finding.by_design.empty()) {
+            finding.saving_seconds = 0;
+            finding.speedup.reset();
+        }
         const auto cause = std::ranges::find(findings, finding.symptom_of, &Finding::id);
         // The same change removes both.
         if (cause != findings.end() && cause->saving_seconds < finding.saving_seconds) {
@@ -93,7 +97,7 @@ Verdict verdict_on(const JobView& job, const Diagnosis& diagnosis, bool has_blin
         return Verdict::healthy;
     }
     const bool is_near = budget.reference && !budget.reference->is_probe_smaller &&
-                         job.io_seconds() <= near_factor * std::max(transfer, budget.reference->reference_seconds);
+                         job.io_seconds() <= near_factor * transfer;
     return is_near ? Verdict::healthy : Verdict::unexplained;
 }
 
@@ -156,6 +160,7 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     diagnosis.budget = draw_up_budget(job, findings);
     std::erase_if(findings, is_idle_measurement);
     order_and_relate(findings, diagnosis.job.has_durations);
+    diagnosis.projection = job.profile().projection;
     diagnosis.references = find_references(job);
     const std::vector<std::string> blind_spots = find_blind_spots(job);
     diagnosis.warnings.insert(diagnosis.warnings.end(), blind_spots.begin(), blind_spots.end());

@@ -59,6 +59,8 @@ struct Diagnosis {
     std::vector<Reference> references{};
     TimeBudget budget{};
     Verdict verdict = Verdict::incomplete;
+    /// Empty unless all times are forecasts for other storage.
+    std::optional<Projection> projection{};
 
     /// Null if there is none.
     [[nodiscard]] const Finding* find(std::string_view id) const;

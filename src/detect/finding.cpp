@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "detect/file_amounts.h"
 
 namespace iosage::detect {
@@ -27,6 +28,12 @@ FilePlace place_of(const JobView& job, const FileList& files) {
 }
 
 } // namespace
+
+std::string Finding::evidence_text() const {
+    std::vector<std::string> texts(evidence.size());
+    std::ranges::transform(evidence, texts.begin(), &Evidence::text);
+    return join(texts, "; ");
+}
 
 Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
     Finding finding;

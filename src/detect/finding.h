@@ -135,6 +135,8 @@ struct Finding {
     std::string symptom_of;
     /// Of stragglers, the slowest first.
     std::vector<std::int64_t> slow_ranks;
+    /// Theirs, if a trace shows that some node has none of them.
+    std::vector<std::string> slow_nodes;
     std::optional<DataSet> data_set;
     /// What else it costs that the log cannot show; empty if nothing.
     std::string unseen_cost;
@@ -145,6 +147,9 @@ struct Finding {
     std::string by_design;
     /// The ids of findings on some of the same files, whose seconds overlap with these.
     std::vector<std::string> related;
+
+    /// All the evidence in one sentence.
+    [[nodiscard]] std::string evidence_text() const;
 };
 
 inline constexpr std::string_view one_stripe_id = "single_stripe";

@@ -70,7 +70,11 @@ const FileSystems& JobView::file_systems() const {
 }
 
 FileSystem JobView::file_system_of(const FileUse& file) const {
-    const FileSystem& mounted = file_systems().of(file.name);
+    if (const auto& projection = profile_.projection) {
+        return {projection->storage.mount, projection->storage.type, storage_kind(projection->storage.type), &projection->storage};
+    }
+    // A number in place of a name lies under no mount.
+    const FileSystem& mounted = file_systems().of(is_anonymised(file.name) ? "" : file.name);
     const StorageKind shown = file.layout != nullptr                              ? file.layout->system
                               : file.modules.has_any({Module::dfs, Module::daos}) ? StorageKind::daos
                                                                                   : mounted.kind;

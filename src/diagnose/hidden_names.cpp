@@ -66,37 +66,9 @@ private:
 
 void hide_names(JobReport& report, const advise::JobFolder& folder, advise::Anonymiser& anonymiser) {
     NameHider hide(folder, anonymiser);
-    detect::JobSummary& job = report.diagnosis.job;
-    for (std::string* text : {&job.source, &job.program, &job.command, &report.job_folder}) {
-        hide.name(*text);
-    }
-    for (detect::Finding& finding : report.diagnosis.findings) {
-        for (detect::NamedFiles& files : finding.files) {
-            hide.name(files.pattern);
-        }
-        hide.name(finding.place.mount);
-        for (detect::Evidence& evidence : finding.evidence) {
-            hide.prose(evidence.text);
-        }
-        if (finding.data_set) {
-            hide.name(finding.data_set->name);
-        }
-        for (detect::CallSite& site : finding.call_sites) {
-            hide.name(site.file);
-            hide.name(site.function);
-        }
-    }
-    const auto hide_place = [&](detect::Reference& reference) {
-        hide.name(reference.mount);
-        hide.name(reference.probe_host);
-    };
-    std::ranges::for_each(report.diagnosis.references, hide_place);
-    if (report.diagnosis.budget.reference) {
-        hide_place(*report.diagnosis.budget.reference);
-    }
-    for (detect::BudgetLine& line : report.diagnosis.budget.lines) {
-        hide.name(line.files);
-    }
+    hide.name(report.job_folder);
+    hide.name(report.pictures.offsets_file);
+    advise::hide_names(report.diagnosis, anonymiser);
     for (std::string& warning : report.diagnosis.warnings) {
         // A warning may name a file that is not among the job's, such as a link.
         const std::size_t link = warning.find(" is a link to");

@@ -28,7 +28,8 @@ void JobHistory::read_log() {
     if (profile_.present.has(Module::dxt_posix) && !profile_.partial.has(Module::dxt_posix) &&
         log->size() <= largest_log_with_dxt) {
         explore::AggregateBuilder builder({});
-        events_ = builder.build(scan(*darshan::open_dxt_trace(*log, profile_), {builder.observer()}, 1));
+        dxt_ = darshan::open_dxt_trace(*log, profile_);
+        events_ = builder.build(scan(*dxt_, {builder.observer()}, 1));
     } else if (profile_.present.has(Module::heatmap)) {
         heatmap_ = explore::heatmap_timeline(darshan::read_log(*log, {Module::heatmap}));
     }
@@ -54,6 +55,11 @@ std::string JobHistory::when(const detect::JobView& job, const detect::Finding& 
     constexpr double most = 0.75;
     const bool fills_heatmap = amounts[detect::Amount::bytes] >= most * (activity.bytes_read + activity.bytes_written);
     return is_in_transfers && fills_heatmap ? explore::describe_when(explore::find_phases(heatmap_), run) : "";
+}
+
+const Trace* JobHistory::events() {
+    read_log();
+    return dxt_ ? dxt_.get() : trace_;
 }
 
 explore::Aggregate JobHistory::overview() {

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "base/statistics.h"
+#include "explore/aggregate/diagnosed_aggregate.h"
 #include "explore/measure.h"
 
 namespace iosage::explore {
@@ -62,7 +63,16 @@ public:
         std::ranges::stable_sort(matches, std::greater(), &RuleMatch::lost);
         matches.resize(std::min(matches.size(), most_findings));
         for (RuleMatch& one : matches) {
-            charge(one);
+            if (!one.rule->is_built_in) {
+                charge(one);
+            }
+        }
+        if (aggregate_.diagnosis && !cells_.empty()) {
+            for (const detect::Finding& finding : aggregate_.diagnosis->findings) {
+                if (finding.worth_changing) {
+ place(finding, matches);
+}
+            }
         }
         return std::move(attribution_);
     }
@@ -192,23 +202,73 @@ private:
         attribution_.findings.push_back(describe(one, lost));
     }
 
+    /// Says where and when the cells' time goes.
+    [[nodiscard]] Bottleneck describe(Bottleneck finding, const CellList& cells) const {
+        const double run = aggregate_.runtime_seconds.value_or(0);
+        finding.share_of_run = ratio(finding.lost_seconds, run);
+        if (!cells.empty()) {
+            const Totals& totals = finding.totals = total_of(aggregate_, cells);
+            finding.angle = angle_of(share_of(share_of(totals.calls(), whole_.calls), share_of(totals.seconds(), whole_.seconds)));
+            finding.files = places_of(families_, cells, totals.seconds());
+            finding.processes = places_of(make_dimension(aggregate_, "process"), cells, totals.seconds());
+            finding.when = describe_when(phases_of(aggregate_, cells), run);
+        }
+        finding.level = level_of(finding.share_of_run, finding.angle);
+        return finding;
+    }
+
     [[nodiscard]] Bottleneck describe(const RuleMatch& one, double lost) const {
         const RuleFacts facts = facts_of(one);
-        const double run = aggregate_.runtime_seconds.value_or(0);
-        Bottleneck finding;
-        finding.id = one.call.empty() ? one.rule->id : one.rule->id + ':' + one.call;
-        finding.title = fill_in(one.rule->title, facts);
-        finding.lost_seconds = lost;
-        finding.share_of_run = ratio(lost, run);
-        finding.totals = facts.picked;
-        finding.angle = angle_of(
-            share_of(share_of(facts.picked.calls(), whole_.calls), share_of(facts.picked.seconds(), whole_.seconds)));
-        finding.level = level_of(finding.share_of_run, finding.angle);
-        finding.reasons = {reason_of(*one.rule, facts)};
-        finding.files = places_of(families_, one.cells, facts.picked.seconds());
-        finding.processes = places_of(make_dimension(aggregate_, "process"), one.cells, facts.picked.seconds());
-        finding.when = describe_when(phases_of(aggregate_, one.cells), run);
-        return finding;
+        return describe({.id = one.call.empty() ? one.rule->id : one.rule->id + ':' + one.call,
+                         .title = fill_in(one.rule->title, facts),
+                         .lost_seconds = lost,
+                         .reasons = {reason_of(*one.rule, facts)}},
+                        one.cells);
+    }
+
+    [[nodiscard]] double seconds_in(const CellList& cells) const {
+        double seconds = 0;
+        for (const std::uint32_t index : cells) {
+            seconds += to_seconds(aggregate_.cells[index].time);
+        }
+        return seconds;
+    }
+
+    /// A finding of the diagnosis keeps its seconds, or under a filter the part that falls to the chosen calls.
+    void place(const detect::Finding& found, const std::vector<RuleMatch>& matches) {
+        const EventLayer layer = aggregate_.call_of(aggregate_.cells[cells_[0]]).layer;
+        const CellList all = cells_of_finding(aggregate_, found, layer);
+        CellList cells;
+        std::ranges::set_intersection(all, cells_, std::back_inserter(cells));
+        const double share = cells.size() == all.size() ? 1 : share_of(seconds_in(cells), seconds_in(all));
+        if (constexpr double least_share = 0.01; share < least_share) {
+            return;
+        }
+        const std::string pattern = found.pattern.value_or("");
+        const detect::Card* card = detect::find_card(cards_, pattern);
+        Bottleneck finding{.id = found.id, .title = found.title, .lost_seconds = found.saving_seconds * share, .symptom_of = found.symptom_of};
+        finding.reasons.push_back({found.id, found.evidence_text(), pattern, card == nullptr ? "" : card->change});
+        for (const RuleMatch& one : matches) {
+            RuleMatch own{one.rule, one.call};
+            if (one.rule->is_built_in && one.rule->pattern == pattern) {
+                std::ranges::set_intersection(one.cells, cells, std::back_inserter(own.cells));
+            }
+            if (!own.cells.empty() && seconds_in(own.cells) >= seconds_in(cells) / 3) {
+                finding.reasons.push_back(reason_of(*one.rule, facts_of(own)));
+            }
+        }
+        SlowestThread slowest;
+        for (const std::uint32_t index : cells) {
+            slowest.add(aggregate_, aggregate_.cells[index].thread, to_seconds(aggregate_.cells[index].time));
+        }
+        const double lost_share = std::min(1.0, share_of(finding.lost_seconds, slowest.value()));
+        for (const std::uint32_t index : cells) {
+            if (attribution_.owners[index] == Attribution::nobody && found.symptom_of.empty()) {
+                attribution_.owners[index] = static_cast<std::uint16_t>(attribution_.findings.size());
+                attribution_.lost[index] = to_seconds(aggregate_.cells[index].time) * lost_share;
+            }
+        }
+        attribution_.findings.push_back(describe(std::move(finding), cells));
     }
 
     const Aggregate& aggregate_;

@@ -8,6 +8,7 @@
 
 #include "core/counters.h"
 #include "core/samples.h"
+#include "detect/diagnosis.h"
 #include "explore/phases.h"
 
 namespace iosage::explore {
@@ -89,11 +90,12 @@ struct Reason {
 
 /// One cause of lost time, wherever it shows.
 struct Bottleneck {
-    /// The rule's id, with the call for rules that go by call: "metadata:open".
+    /// The diagnosis's id for it. Of a user's rule, that rule's, with the call if it goes by call: "probing:open".
     std::string id;
     std::string title;
     Severity level = Severity::none;
-    /// On the slowest thread, beyond what the bytes would take at the reference bandwidth.
+    /// What the diagnosis expects a change to save. For a rule, the slowest thread's time beyond what the bytes would
+    /// take at the reference bandwidth.
     double lost_seconds = 0;
     std::optional<double> share_of_run;
     std::optional<double> angle;
@@ -105,6 +107,8 @@ struct Bottleneck {
     std::vector<Place> processes;
     /// "throughout the run", "in 6 phases, every 60 s"; empty if the input has no times.
     std::string when;
+    /// The id of its cause; empty if it is one.
+    std::string symptom_of;
 };
 
 /// I/O and computation by their real intervals, per process, then summed over processes.
@@ -198,6 +202,8 @@ struct Exploration {
     Workload workload;
     /// The filters in force, in words; empty if there are none.
     std::string selection;
+    /// Of the whole job, whatever the filters.
+    std::optional<detect::Diagnosis> diagnosis;
     /// The most time lost first.
     std::vector<Bottleneck> findings;
     Phases phases;

@@ -189,6 +189,7 @@ Exploration explore(const Aggregate& aggregate, const Query& query, const RuleBo
 
     Exploration result{describe_workload(aggregate, cells)};
     result.warnings = aggregate.warnings;
+    result.diagnosis = aggregate.diagnosis;
     if (layer) {
         words.push_back(fmt::format("layer {}", name_of(*layer)));
     } else {

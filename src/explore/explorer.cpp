@@ -6,7 +6,10 @@
 #include <filesystem>
 #include <mutex>
 
+#include "advise/judge.h"
 #include "base/environment.h"
+#include "base/hash.h"
+#include "base/input_file.h"
 #include "detect/record_work.h"
 #include "explore/aggregate/aggregate_cache.h"
 #include "explore/aggregate/counter_aggregate.h"
@@ -19,19 +22,63 @@
 namespace iosage::explore {
 namespace {
 
+/// Says what is wrong with the jobs that are summed up.
+class AggregateJudge {
+public:
+    explicit AggregateJudge(const Settings& settings) : settings_(settings), judge_(settings, advise::DetectorKind::model) {}
+
+    void attach(Aggregate& aggregate, const Profile& profile) const {
+        detect::JobView job(profile, judge_.known_storage());
+        detect::Diagnosis diagnosis = judge_.judge(job);
+        // The verdict may rest on them.
+        std::ranges::copy_if(diagnosis.warnings, std::back_inserter(aggregate.warnings), [&](const std::string& warning) {
+            return diagnosis.verdict == detect::Verdict::incomplete && std::ranges::count(profile.warnings, warning) == 0 && profile.has_durations;
+        });
+        attach_diagnosis(aggregate, job, std::move(diagnosis));
+    }
+
+    [[nodiscard]] const advise::Judge& judge() const { return judge_; }
+
+    /// Differs wherever a judgement can.
+    [[nodiscard]] std::string id() const {
+        std::string all = judge_.model_id() + (settings_.site ? read_file(*settings_.site) : "");
+        const KnownStorage known = judge_.known_storage();
+        for (const SiteFileSystem& system : known.site) {
+            all += fmt::format(" {}", system.profile ? system.profile->time : 0);
+        }
+        for (const StorageProfile& profile : known.probed) {
+            all += fmt::format(" {} {}", profile.mount, profile.time);
+        }
+        for (const char* folder : {"patterns", "remedies"}) {
+            for (const std::string& name : settings_.knowledge ? judge_.knowledge().list(folder) : std::vector<std::string>()) {
+                all += judge_.knowledge().named_or_path(folder, name).content;
+            }
+        }
+        return sha256(all);
+    }
+
+private:
+    const Settings& settings_;
+    advise::Judge judge_;
+};
+
+/// `judge` is null where the trace's own calls are not to be judged.
 Aggregate aggregate_of(const Trace& trace, const TraceAddress& address, const ExploreRequest& request,
-                       unsigned threads) {
-    const CachedAggregate cached(request.use_cache ? cache_folder("explore") : "", trace.files(), request.binning);
+                       const AggregateJudge* judge, unsigned threads) {
+    const std::string folder = request.use_cache ? cache_folder("explore") : "";
+    const CachedAggregate cached(folder, trace.files(), request.binning, judge == nullptr || folder.empty() ? "" : judge->id());
     if (auto kept = cached.load()) {
         kept->source = trace.info().source;
         return std::move(*kept);
     }
-    AggregateBuilder builder(request.binning);
-    Aggregate aggregate = request.team != nullptr && can_be_spread(trace, address)
-                              ? aggregate_in_team(*request.team, trace, address, request.binning, threads)
-                              : builder.build(scan(trace, {builder.observer()}, threads), threads);
+    auto [aggregate, profile] = request.team != nullptr && can_be_spread(trace, address)
+                                    ? aggregate_in_team(*request.team, trace, address, request.binning, threads)
+                                    : sum_up_trace(trace, request.binning, threads);
+    if (judge != nullptr) {
+        judge->attach(aggregate, profile);
+    }
     cached.store(aggregate);
-    return aggregate;
+    return std::move(aggregate);
 }
 
 /// DXT has only reads and writes, and not those of streams.
@@ -65,13 +112,14 @@ void note_what_dxt_lacks(Aggregate& aggregate, const Profile& profile) {
 }
 
 Aggregate aggregate_log(const Profile& profile, const TraceAddress& address, const ExploreRequest& request,
-                        unsigned threads, const std::function<std::unique_ptr<Trace>()>& open_dxt) {
-    if (request.only_counters || !open_dxt || !profile.present.has_any(dxt_modules)) {
-        return aggregate_counters(profile);
+                        const AggregateJudge& judge, unsigned threads, const std::function<std::unique_ptr<Trace>()>& open_dxt) {
+    const bool has_events = !request.only_counters && open_dxt && profile.present.has_any(dxt_modules);
+    Aggregate aggregate = has_events ? aggregate_of(*open_dxt(), address, request, nullptr, threads) : aggregate_counters(profile);
+    if (has_events) {
+        add_targets(aggregate, profile);
+        note_what_dxt_lacks(aggregate, profile);
     }
-    Aggregate aggregate = aggregate_of(*open_dxt(), address, request, threads);
-    add_targets(aggregate, profile);
-    note_what_dxt_lacks(aggregate, profile);
+    judge.attach(aggregate, profile);
     return aggregate;
 }
 
@@ -79,7 +127,7 @@ bool is_whole_trace(const formats::InputList& inputs, const std::string& path) {
     return !formats::has_log_name(path) && (std::filesystem::is_directory(path) || inputs.trace_parts.contains(path));
 }
 
-Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreRequest& request, unsigned threads,
+Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreRequest& request, const AggregateJudge& judge, unsigned threads,
                            std::vector<Error>& errors) {
     ModuleSet wanted = diagnosed_modules;
     wanted.add(Module::heatmap);
@@ -90,11 +138,11 @@ Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreReques
             const TraceAddress address = parts == inputs.trace_parts.end()
                                              ? TraceAddress{TraceAddress::Kind::file_or_folder, inputs.paths}
                                              : TraceAddress{TraceAddress::Kind::trace_files, parts->second};
-            return aggregate_of(*source.trace(), address, request, threads);
+            return aggregate_of(*source.trace(), address, request, &judge, threads);
         }
         const Profile profile = source.read_profile(wanted);
         const std::function open_dxt = [&] { return darshan::open_dxt_trace(*source.darshan_log(), profile); };
-        return aggregate_log(profile, {}, request, threads, source.darshan_log() == nullptr ? nullptr : open_dxt);
+        return aggregate_log(profile, {}, request, judge, threads, source.darshan_log() == nullptr ? nullptr : open_dxt);
     }
     for (const std::string& path : inputs.paths) {
         if (is_whole_trace(inputs, path)) {
@@ -109,7 +157,7 @@ Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreReques
     }
     errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
     const std::function open_dxt = [&] { return formats::open_log_set(inputs.paths, merged.profile->source); };
-    Aggregate aggregate = aggregate_log(*merged.profile, {TraceAddress::Kind::logs, inputs.paths}, request, threads,
+    Aggregate aggregate = aggregate_log(*merged.profile, {TraceAddress::Kind::logs, inputs.paths}, request, judge, threads,
                                         merged.errors.empty() ? open_dxt : nullptr);
     aggregate.warnings.push_back(
         fmt::format("the {} logs are taken for the processes of one job", inputs.paths.size()));
@@ -120,8 +168,8 @@ Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreReques
 class Explorer {
 public:
     Explorer(const ExploreRequest& request, const Settings& settings, std::vector<Error>& errors)
-        : request_(request), settings_(settings), errors_(errors), knowledge_(settings.knowledge.value_or("")),
-          cards_(detect::load_cards(knowledge_)), book_(load_rule_book(knowledge_, request.rule_files, cards_)) {
+        : request_(request), settings_(settings), errors_(errors), judge_(settings),
+          book_(load_rule_book(judge_.judge().knowledge(), request.rule_files, judge_.judge().cards())) {
         if (!request.grouping.groups.empty()) {
             book_.groupings.push_back(request.grouping);
         }
@@ -131,12 +179,12 @@ public:
         if (!request.like.empty()) {
             const ExploreRequest plain{.use_cache = request.use_cache};
             known_.emplace(
-                request.like, [&](const Trace& trace) { return aggregate_of(trace, {}, plain, threads()); }, errors);
+                request.like, [&](const Trace& trace) { return aggregate_of(trace, {}, plain, nullptr, threads()); }, errors);
         }
     }
 
     Aggregate sum_up(const formats::InputList& inputs) {
-        return aggregate_inputs(inputs, request_, threads(), errors_);
+        return aggregate_inputs(inputs, request_, judge_, threads(), errors_);
     }
 
     Exploration explore_one(const formats::InputList& inputs) {
@@ -144,7 +192,7 @@ public:
     }
 
     [[nodiscard]] Exploration answer(const Aggregate& aggregate, const Query& query, const std::string& path) const {
-        Exploration exploration = explore(aggregate, query, book_, cards_);
+        Exploration exploration = explore(aggregate, query, book_, judge_.judge().cards());
         if (known_) {
             exploration.resemblance = std::make_shared<const Resemblance>(known_->judge(aggregate, path));
         }
@@ -166,8 +214,7 @@ private:
     const ExploreRequest& request_;
     const Settings& settings_;
     std::vector<Error>& errors_;
-    KnowledgeFiles knowledge_;
-    std::vector<detect::Card> cards_;
+    AggregateJudge judge_;
     RuleBook book_;
     std::optional<KnownRuns> known_;
     std::optional<advise::PublicWords> public_words_;

@@ -69,7 +69,13 @@ void hide_names(Exploration& exploration, advise::Anonymiser& anonymiser) {
     exploration.workload.source = anonymiser.hide_name(exploration.workload.source);
     exploration.workload.program = anonymiser.hide_name(exploration.workload.program);
     hide_subjects(exploration.views, anonymiser);
+    if (exploration.diagnosis) {
+        advise::hide_names(*exploration.diagnosis, anonymiser);
+    }
     for (Bottleneck& finding : exploration.findings) {
+        if (const detect::Finding* found = exploration.diagnosis ? exploration.diagnosis->find(finding.id) : nullptr) {
+            finding.reasons.at(0).text = found->evidence_text();
+        }
         for (Place& place : finding.files) {
             hide_subject(place.name, "family", anonymiser);
         }

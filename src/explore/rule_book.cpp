@@ -154,6 +154,9 @@ RuleBook load_rule_book(const KnowledgeFiles& knowledge, const std::vector<std::
     RuleBook book;
     const KnowledgeFile own = knowledge.find("explore-rules.toml").value_or(KnowledgeFile());
     read_into(book, parse_toml(own.content, own.source), cards);
+    for (Rule& rule : book.rules) {
+        rule.is_built_in = true;
+    }
     for (const std::string& path : paths) {
         read_into(book, parse_toml(read_file(path), path), cards);
     }

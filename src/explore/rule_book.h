@@ -29,6 +29,8 @@ struct Rule {
     bool per_call = false;
     /// Only the slowest thread's time beyond an even share is lost.
     bool loses_excess = false;
+    /// It is shipped, and only adds a reason to the diagnosis's findings of its pattern.
+    bool is_built_in = false;
 
     [[nodiscard]] bool holds(const RuleFacts& facts) const;
 };

@@ -34,7 +34,7 @@ TrainingResult train(const TrainingRequest& request, const Settings& settings);
 
 struct EvaluationRequest {
     TrainingRequest training;
-    diagnose::DetectorKind detector = diagnose::DetectorKind::model;
+    advise::DetectorKind detector = advise::DetectorKind::model;
     /// By default the data's own, if it has one, and else folds by group.
     std::optional<SplitKind> split;
     std::size_t folds = 5;

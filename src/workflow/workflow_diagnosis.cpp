@@ -31,7 +31,7 @@ class WorkflowDiagnoser {
 public:
     WorkflowDiagnoser(const WorkflowRequest& request, const Settings& settings)
         : request_(request), knowledge_(settings.knowledge.value_or("")), rules_(knowledge_),
-          site_(diagnose::load_site(settings)), threads_(settings.threads.value_or(0)),
+          site_(advise::load_site(settings)), threads_(settings.threads.value_or(0)),
           inputs_(sort_workflow_inputs(request.inputs)) {}
 
     WorkflowReports run() && {

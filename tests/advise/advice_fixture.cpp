@@ -21,7 +21,7 @@ diagnose::JobReport advise(const Profile& profile, const Files& files, const std
         return shipped().diagnose(profile, {.folder = &folder});
     }
     TempFolder place;
-    return diagnose::Diagnoser({.site = place.write("site.toml", site)}, diagnose::DetectorKind::model)
+    return diagnose::Diagnoser({.site = place.write("site.toml", site)}, advise::DetectorKind::model)
         .diagnose(profile, {.folder = &folder});
 }
 

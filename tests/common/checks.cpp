@@ -27,7 +27,7 @@ Profile read_bytes(const std::string& bytes, const std::string& name) {
 }
 
 const diagnose::Diagnoser& shipped() {
-    static const diagnose::Diagnoser diagnoser({}, diagnose::DetectorKind::model);
+    static const diagnose::Diagnoser diagnoser({}, advise::DetectorKind::model);
     return diagnoser;
 }
 

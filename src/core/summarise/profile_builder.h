@@ -12,6 +12,8 @@ namespace iosage::inline core {
 class ProfileBuilder {
 public:
     [[nodiscard]] ObserverSource observer();
+    /// The streams of a part. Those of parts that another process has read may be put here.
+    std::vector<StreamCounters>& streams_of(std::size_t part) { return parts_[part]; }
     /// Call it once, after the scan.
     Profile build(const ScanResult& scanned);
 

@@ -98,7 +98,7 @@ void StreamCounters::add_transfer(const Event& event, const Placement& placement
     add_up(direction.time, event.duration);
     direction.sizes[size_bin_of(size)] += event.count;
     direction.span.cover(event.start, event.start + event.duration);
-    direction.slowest = std::max(direction.slowest, std::pair(event.duration / std::max(event.count, 1U), size));
+    direction.slowest = std::max(direction.slowest, {event.duration / std::max(event.count, 1U), size});
     const SumTraits traits = event.traits;
     if (const std::int64_t offset = traits.is_known ? event.offset : placement.offset; offset == unknown_offset) {
         direction.unplaced += event.count;
@@ -196,8 +196,8 @@ void StreamCounters::write_direction(RecordWriter& record, Module module, bool w
         record.count(first_bin, direction.sizes[bin], bin);
     }
     if (record.has_durations()) {
-        record.count({"MAX_", verb, "_TIME_SIZE"}, direction.slowest.second);
-        record.time({"F_MAX_", verb, "_TIME"}, direction.slowest.first);
+        record.count({"MAX_", verb, "_TIME_SIZE"}, direction.slowest[1]);
+        record.time({"F_MAX_", verb, "_TIME"}, direction.slowest[0]);
         record.time({"F_", verb, "_TIME"}, direction.time);
     }
     record.span(verb, direction.span);

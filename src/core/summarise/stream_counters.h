@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "core/profile.h"
 #include "core/summarise/scan.h"
 
@@ -20,6 +22,11 @@ public:
     [[nodiscard]] Nanoseconds last_removal() const { return last_removal_; }
     /// Its largest mapping into memory.
     [[nodiscard]] std::int64_t mapped_bytes() const { return mapped_bytes_; }
+
+    /// All that it holds, for sending it to another process.
+    static auto fields_of(auto& stream) {
+        return std::tie(stream.thread, stream.file, stream.layer, stream.directions_, stream.calls_, stream.switches_, stream.uncounted_metadata_, stream.buffer_bytes_, stream.mapped_bytes_, stream.synced_writes_, stream.syncs_writes_, stream.last_transfer_, stream.metadata_time_, stream.last_open_, stream.last_removal_, stream.opens_, stream.closes_, stream.common_sizes_);
+    }
 
     std::uint32_t thread = 0;
     std::uint32_t file = 0;
@@ -43,7 +50,7 @@ private:
         std::int64_t misaligned = 0;
         Nanoseconds time = 0;
         /// The slowest call's time and size.
-        std::pair<Nanoseconds, std::int64_t> slowest{};
+        std::array<std::int64_t, 2> slowest{};
         Span span;
         std::array<std::int64_t, size_bin_count> sizes{};
     };

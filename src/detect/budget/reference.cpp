@@ -13,7 +13,9 @@ namespace {
 double default_rate(StorageKind kind, double processes) {
     constexpr double mebibyte = MiB;
     if (kind == StorageKind::local) {
-        return 500 * mebibyte;
+        // Each node has its own.
+        constexpr double processes_per_node = 64;
+        return 500 * std::max(1.0, processes / processes_per_node) * mebibyte;
     }
     if (kind == StorageKind::nfs) {
         return 100 * mebibyte;

@@ -94,7 +94,7 @@ std::optional<Finding> find_home_folder(JobView& job) {
     const std::string& home = job.profile().job.home;
     const auto lies_there = [&](const Family& /*all*/, const FileUse& first) {
         // Without a mount, a layout has shown that the path is a link to other storage.
-        return is_in_home(first.name, home) && !job.file_system_of(first).path.empty();
+        return is_in_home(first.name, home) && !job.profile().projection && !job.file_system_of(first).path.empty();
     };
     auto finding = heavy_files(job, 1, lies_there, [](const FileUse& /*any*/) { return true; });
     if (!finding) {

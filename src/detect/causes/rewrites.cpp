@@ -4,7 +4,7 @@
 
 #include "base/statistics.h"
 #include "base/units.h"
-#include "detect/finding.h"
+#include "detect/budget/excess.h"
 
 namespace iosage::detect {
 namespace {
@@ -24,13 +24,15 @@ std::optional<Finding> find_rewrites(JobView& job) {
     }
     const Amounts& amounts = finding->behaviour.amounts;
     const FileUse& first = job.activity().files[finding->members[0]];
-    const double share = rewriting_share(amounts);
+    const bool is_joined = first.is_collective && !first.is_uncombined;
+    // Ranks that rewrite one file by themselves also take turns at it, in pieces that the library chooses.
+    const double share = std::max(rewriting_share(amounts), first.is_shared && !is_joined ? share_beyond_reference(job, *finding) : 0);
     const double read = amounts[Amount::bytes] - amounts[Amount::bytes_written];
     const double given = amounts[Amount::bytes] - amounts[Amount::rewrite_bytes];
     finding->title = "Data is read only to be written back";
     finding->precedence = Precedence::rewrites;
     // Independent calls lock each piece first. The exchange of collective ones is a cause of its own.
-    const double above = first.is_collective && !first.is_uncombined ? 0 : share;
+    const double above = is_joined ? 0 : share;
     finding->excess = {above, above, first.rewriting_layer == Layer::mpiio ? above : 0, share};
 
     const bool is_certain = first.rewriting_layer == Layer::mpiio || first.modules.has_any({Module::h5d, Module::pnetcdf_var});

@@ -56,17 +56,14 @@ std::optional<Straggling> straggling_in(const JobView& job, const FileList& file
     return found.slow.empty() ? std::nullopt : std::optional(std::move(found));
 }
 
-/// Empty unless a trace shows that some node has none of them.
-std::string nodes_of(const Job& job, const std::vector<RankTime>& ranks) {
-    std::set<std::string_view> nodes;
-    for (const RankTime& rank : ranks) {
-        if (const auto node = job.node_of_rank.find(rank.rank); node != job.node_of_rank.end()) {
+std::vector<std::string> nodes_of(const Job& job, const std::vector<std::int64_t>& ranks) {
+    std::set<std::string> nodes;
+    for (const std::int64_t rank : ranks) {
+        if (const auto node = job.node_of_rank.find(rank); node != job.node_of_rank.end()) {
             nodes.insert(node->second);
         }
     }
-    return nodes.empty() || nodes.size() == job.nodes.size() || nodes.size() > most_named_ranks
-               ? ""
-               : fmt::format("{} ran on {}, among {}", ranks.size() > 1 ? "they all" : "it", fmt::join(nodes, ", "), format_count(job.nodes.size(), "node"));
+    return nodes.size() < job.nodes.size() ? std::vector(nodes.begin(), nodes.end()) : std::vector<std::string>();
 }
 
 } // namespace
@@ -102,8 +99,11 @@ std::optional<Finding> find_stragglers(JobView& job) {
                                                  count > named.size() ? " and others" : ""),
                                      static_cast<double>(count), 0});
     }
-    if (std::string nodes = nodes_of(job.profile().job, found->slow); !nodes.empty()) {
-        finding->evidence.push_back({"", std::move(nodes)});
+    finding->slow_nodes = nodes_of(job.profile().job, finding->slow_ranks);
+    if (const std::span<const std::string> nodes = finding->slow_nodes; !nodes.empty()) {
+        finding->evidence.push_back({"", fmt::format("{} ran on {} of the {} nodes: {}{}", found->slow.size() > 1 ? "they" : "it", nodes.size(),
+                                                     format_count(job.profile().job.nodes.size()), fmt::join(nodes.first(std::min(nodes.size(), most_named_ranks)), ", "),
+                                                     nodes.size() > most_named_ranks ? " and others" : "")});
     }
     return finding;
 }

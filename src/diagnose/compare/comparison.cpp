@@ -10,7 +10,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "diagnose/report/diagnosis_report.h"
+#include "detect/budget/budget_report.h"
 #include "formats/inputs/inputs.h"
 
 namespace iosage::diagnose {

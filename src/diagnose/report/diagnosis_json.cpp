@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "base/statistics.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "render/render.h"
 
@@ -38,7 +37,7 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
         json.key("expected_speedup").null().key("speedup_range").null();
     }
     json.field("max_speedup", finding.max_speedup).field("symptom_of", render::or_null(finding.symptom_of));
-    json.field("slow_ranks", finding.slow_ranks).key("data_set");
+    json.field("slow_ranks", finding.slow_ranks).field("slow_nodes", finding.slow_nodes).key("data_set");
     if (const auto& set = finding.data_set) {
         json.begin_object(Layout::one_line).field("name", set->name).field("chunk", set->chunk);
         json.field("asks_for_collective", set->asks_for_collective).end_object();
@@ -98,29 +97,19 @@ void write_job_json(JsonWriter& json, const detect::JobSummary& job) {
     json.field("files", job.files).field("complete", job.is_complete).end_object();
 }
 
-void write_budget_json(JsonWriter& json, const detect::TimeBudget& budget) {
-    json.key("time_budget").begin_array();
-    for (const detect::BudgetLine& line : budget.lines) {
-        json.begin_object(Layout::one_line).field("cause", line.cause).field("seconds", line.seconds);
-        json.field("finding", line.is_finding ? std::optional<std::string_view>(line.cause) : std::nullopt).end_object();
-    }
-    json.end_array().key("reference");
-    if (const auto& reference = budget.reference) {
-        json.begin_object(Layout::one_line).field("source", detect::reference_source_names[static_cast<std::size_t>(reference->source)]);
-        json.field("mount", render::or_null(reference->mount)).field("kind", name_of(reference->kind));
-        json.field("rate", ratio(reference->bytes, reference->reference_seconds));
-        json.field("job_rate", ratio(reference->bytes, reference->seconds)).end_object();
-    } else {
-        json.null();
-    }
-}
-
 void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     const detect::Diagnosis& diagnosis = report.diagnosis;
     json.begin_object().field("schema_version", render::schema_version).key("job");
     write_job_json(json, diagnosis.job);
     json.field("verdict", name_of(diagnosis.verdict));
     write_budget_json(json, diagnosis.budget);
+    if (const auto& projection = diagnosis.projection) {
+        json.key("as_on").begin_object(Layout::one_line).field("mount", projection->storage.mount);
+        json.field("kind", name_of(storage_kind(projection->storage.type))).field("measured_runtime_seconds", projection->measured_runtime_seconds);
+        json.field("measured_io_seconds", projection->measured_io_seconds).end_object();
+    } else {
+        json.key("as_on").null();
+    }
     json.field("detector", diagnosis.detector).field("threshold", diagnosis.threshold).key("patterns").begin_object();
     for (const detect::PatternVerdict& pattern : diagnosis.patterns) {
         json.key(pattern.name).begin_object(Layout::one_line);

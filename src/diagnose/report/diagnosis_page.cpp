@@ -212,6 +212,7 @@ render::Document diagnosis_document(const JobReport& report, bool with_source) {
     }
     page.notes(diagnosis.warnings);
     write_llm_advice(page, report);
+    write_pictures(page, report.pictures);
     return page;
 }
 

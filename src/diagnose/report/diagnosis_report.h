@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/json_writer.h"
+#include "detect/budget/budget_report.h"
 #include "detect/card.h"
 #include "detect/model.h"
 #include "diagnose/diagnoser.h"
@@ -16,23 +17,13 @@ namespace iosage::diagnose {
 std::string headline(const detect::JobSummary& job);
 void write_job_json(JsonWriter& json, const detect::JobSummary& job);
 
-/// The verdict in a few sentences.
-std::string describe_verdict(const detect::Diagnosis& diagnosis);
-/// A cause's place in the text, which its symptoms share. 0 for a finding that is not worth changing.
-std::size_t number_of(const detect::Diagnosis& diagnosis, std::string_view id);
-/// What a line of the budget is called.
-std::string budget_label(const detect::Diagnosis& diagnosis, std::string_view cause);
-/// The verdict, where the time goes, and the reference.
-void write_budget(render::Document& page, const detect::Diagnosis& diagnosis);
-/// The fields "time_budget" and "reference".
-void write_budget_json(JsonWriter& json, const detect::TimeBudget& budget);
-/// "about 7× as fast (5× to 9×)".
-std::string describe_speedup(const detect::Speedup& speedup);
-
 render::Document diagnosis_document(const JobReport& report, bool with_source);
 /// Above the charts of its exploration, if the report has one.
 std::string render_html(const JobReport& report);
 void write_diagnosis_json(JsonWriter& json, const JobReport& report);
+
+/// Only a page shows them.
+void write_pictures(render::Document& page, const Pictures& pictures);
 
 /// The changes that belong under a cause, with those for its symptoms.
 void write_advice_for(render::Document& page, const JobReport& report, const detect::Finding& finding);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "detect/diagnosis.h"
 #include "explore/aggregate/cell_table.h"
 #include "explore/exploration.h"
 
@@ -38,6 +39,8 @@ struct Aggregate {
     std::vector<std::pair<std::uint32_t, std::int64_t>> targets;
     std::vector<ResourceUse> resources;
     std::vector<std::string> warnings;
+    /// Of the whole job, whose findings' members are numbers of `names.files`.
+    std::optional<detect::Diagnosis> diagnosis{};
 
     [[nodiscard]] const Call& call_of(const Cell& cell) const { return names.calls[cell.kind.call()]; }
     [[nodiscard]] const Process& process_of(const Cell& cell) const {

@@ -26,6 +26,13 @@ std::int64_t share_until(std::int64_t bytes, Nanoseconds elapsed, Nanoseconds du
                                               (static_cast<double>(elapsed) / static_cast<double>(duration)));
 }
 
+/// Where a trace says what each process counts as, shells and launchers are none of them.
+std::int64_t count_workers(const ScanResult& scanned) {
+    const std::vector<Process>& processes = scanned.names.processes;
+    const bool is_counted = std::ranges::all_of(processes, [](const Process& one) { return one.effective_rank.has_value(); });
+    return std::max(scanned.info.job.processes, is_counted ? 1 : std::ssize(processes));
+}
+
 } // namespace
 
 class AggregateBuilder::Part final : public PartObserver {
@@ -250,8 +257,7 @@ Aggregate AggregateBuilder::build(const ScanResult& scanned, unsigned threads) {
                         .runtime_seconds = scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds())
                                                                       : info.job.runtime_seconds,
                         .events = static_cast<double>(scanned.summary.events),
-                        .processes =
-                            std::max(info.job.processes, static_cast<std::int64_t>(scanned.names.processes.size())),
+                        .processes = count_workers(scanned),
                         .knows_order = info.has_offsets,
                         .knows_metadata = info.has_metadata_calls,
                         .knows_durations = info.has_durations,

@@ -14,7 +14,7 @@ template <class T> inline constexpr bool is_optional = false;
 template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
 /// Copied as it lies in memory, which has no padding.
 template <class T>
-inline constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Cell> ||
+inline constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::has_unique_object_representations_v<T> ||
                                  std::is_same_v<T, ProcessBin> || std::is_same_v<T, Overlap>;
 
 /// Lists the fields of a structure once, for writing and for reading.
@@ -24,7 +24,7 @@ template <> struct Fields<Call> {
     static auto of(auto& call) { return std::tie(call.name, call.layer, call.operation, call.is_collective); }
 };
 template <> struct Fields<Process> {
-    static auto of(auto& process) { return std::tie(process.node, process.application, process.id, process.rank); }
+    static auto of(auto& process) { return std::tie(process.node, process.application, process.id, process.rank, process.effective_rank); }
 };
 template <> struct Fields<Thread> {
     static auto of(auto& thread) { return std::tie(thread.process, thread.id); }
@@ -85,7 +85,7 @@ struct Reader {
             bool is_there = false;
             typename T::value_type content{};
             (*this)(is_there, content);
-            value = is_there ? T(content) : std::nullopt;
+            value = is_there ? T(std::move(content)) : std::nullopt;
         } else if constexpr (std::is_same_v<T, std::string>) {
             const std::size_t count = length();
             value = rest.substr(0, count);

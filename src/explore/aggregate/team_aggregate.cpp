@@ -23,6 +23,8 @@ struct AggregatedShare {
     std::vector<ScannedPart> parts;
     Catalogue::Entries names;
     AggregateBuilder::PartialAggregate partial;
+    /// By part.
+    std::vector<std::vector<StreamCounters>> streams;
 };
 
 /// Gives another catalogue's entries their numbers in this one.
@@ -46,6 +48,9 @@ void describe(const Process& process, Catalogue& catalogue) {
     if (process.rank) {
         catalogue.set_rank(number, *process.rank);
     }
+    if (process.effective_rank) {
+        catalogue.set_effective_rank(number, *process.effective_rank);
+    }
     if (!process.application.empty()) {
         catalogue.set_application(number, process.application);
     }
@@ -67,7 +72,6 @@ struct Task {
 
 namespace archive {
 
-template <> inline constexpr bool is_plain<EventSummary> = true;
 template <> inline constexpr bool is_plain<AggregateBuilder::ProcessOverlap> = true;
 
 /// Without the stacks, which an Aggregate does not hold.
@@ -77,11 +81,14 @@ template <> struct Fields<ScannedPart> {
                         part.report.name, part.report.warnings);
     }
 };
+template <> struct Fields<StreamCounters> {
+    static auto of(auto& stream) { return StreamCounters::fields_of(stream); }
+};
 template <> struct Fields<AggregatedShare> {
     static auto of(auto& share) {
         return std::tie(share.first, share.parts, share.names, share.partial.doublings.cells,
                         share.partial.doublings.fine, share.partial.cells, share.partial.fine, share.partial.latest,
-                        share.partial.overlaps);
+                        share.partial.overlaps, share.streams);
     }
 };
 
@@ -90,15 +97,20 @@ template <> struct Fields<AggregatedShare> {
 std::string sum_up_share(const Trace& trace, const Share& share, const Binning& binning, unsigned threads) {
     AggregateBuilder builder(binning);
     builder.widen_to(share.doublings);
-    const std::vector<ObserverSource> observers{builder.observer()};
+    ProfileBuilder counters;
+    const std::vector<ObserverSource> observers{builder.observer(), counters.observer()};
     Catalogue catalogue;
     std::vector<ScannedPart> parts(share.count);
     run_in_order(share.count, threads, [&](std::size_t index) {
         parts[index] = scan_part(trace, share.first + index, catalogue, observers);
         return [] {};
     });
+    std::vector<std::vector<StreamCounters>> streams(share.count);
+    for (std::size_t index = 0; index < share.count; ++index) {
+        streams[index] = std::move(counters.streams_of(share.first + index));
+    }
     archive::Writer writer;
-    writer(AggregatedShare{share.first, std::move(parts), catalogue.entries(), builder.take()});
+    writer(AggregatedShare{share.first, std::move(parts), catalogue.entries(), builder.take(), std::move(streams)});
     return std::move(writer.bytes);
 }
 
@@ -120,17 +132,25 @@ void ShareMerger::add(std::string_view bytes) {
         }
     }
     builder_.add(std::move(share.partial));
+    for (std::size_t index = 0; index < share.streams.size(); ++index) {
+        for (StreamCounters& stream : share.streams[index]) {
+            stream.thread = numbers.threads.at(stream.thread);
+            stream.file = numbers.files.at(stream.file);
+        }
+        counters_.streams_of(share.first + index) = std::move(share.streams[index]);
+    }
     std::move(share.parts.begin(), share.parts.end(), parts_.begin() + static_cast<std::ptrdiff_t>(share.first));
     processes_[share.first] = std::move(share.names.processes);
 }
 
-Aggregate ShareMerger::build(unsigned threads) {
+SummedTrace ShareMerger::build(unsigned threads) {
     for (const auto& [first, processes] : processes_) {
         for (const Process& process : processes) {
             describe(process, catalogue_);
         }
     }
-    return builder_.build(join_parts(trace_.info(), parts_, catalogue_), threads);
+    const ScanResult scanned = join_parts(trace_.info(), parts_, catalogue_);
+    return {builder_.build(scanned, threads), counters_.build(scanned)};
 }
 
 template <> struct archive::Fields<Task> {
@@ -195,7 +215,7 @@ bool can_be_spread(const Trace& trace, const TraceAddress& address) {
     return trace.part_count() > 1 && !address.paths.empty() && std::ranges::all_of(address.paths, can_be_opened_again);
 }
 
-Aggregate aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,
+SummedTrace aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,
                             unsigned threads) {
     const std::size_t parts = trace.part_count();
     const std::size_t step = parts_per_task(parts, team.size(), threads);

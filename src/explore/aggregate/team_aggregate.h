@@ -1,7 +1,9 @@
 #pragma once
 
 #include "core/summarise/scan.h"
+#include "core/summarise/profile_builder.h"
 #include "explore/aggregate/aggregate_builder.h"
+#include "explore/aggregate/diagnosed_aggregate.h"
 #include "support/mpi/team.h"
 
 // Sums a trace up in several processes, with the result of one.
@@ -26,11 +28,12 @@ public:
     /// In any order.
     void add(std::string_view bytes);
     /// Call it once, when every part has been added.
-    Aggregate build(unsigned threads);
+    SummedTrace build(unsigned threads);
 
 private:
     const Trace& trace_;
     AggregateBuilder builder_;
+    ProfileBuilder counters_;
     Catalogue catalogue_;
     std::vector<ScannedPart> parts_;
     /// By first part. Where parts differ on a process's rank or program, the last one holds.
@@ -49,7 +52,7 @@ struct TraceAddress {
 bool can_be_spread(const Trace& trace, const TraceAddress& address);
 
 /// For the leader: sums the trace up on all ranks, each with `threads` threads.
-Aggregate aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,
+SummedTrace aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,
                             unsigned threads);
 
 /// For the others. They open the trace only if they are given a share of it.

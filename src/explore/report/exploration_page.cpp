@@ -5,6 +5,7 @@
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "detect/budget/budget_report.h"
 #include "explore/report/character_report.h"
 #include "explore/report/exploration_report.h"
 
@@ -79,18 +80,27 @@ std::string describe_places(const std::vector<Place>& places, std::size_t count)
     return join(parts, ", ") + (count > parts.size() ? fmt::format("; {} in all", format_count(count)) : "");
 }
 
-void write_finding(render::Document& page, const Bottleneck& finding, std::size_t number) {
+void write_finding(render::Document& page, const Exploration& exploration, const Bottleneck& finding, std::size_t number) {
     page.heading(fmt::format("{}. {}", number, finding.title),
-                 fmt::format("{}, {:.0f}°", name_of(finding.level), finding.angle.value_or(0)));
+                 std::string(name_of(finding.level)) + (finding.angle ? fmt::format(", {:.0f}°", *finding.angle) : ""));
     for (const Reason& reason : finding.reasons) {
-        page.item(reason.text + (reason.pattern.empty() ? "" : fmt::format(" (iosage cards {})", reason.pattern)));
+        const bool is_new = &reason == finding.reasons.data() || reason.pattern != finding.reasons[0].pattern;
+        const std::string& card = std::ranges::count(detect::measured_finding_ids, reason.rule) > 0 ? reason.rule : reason.pattern;
+        page.item(reason.text + (card.empty() || !is_new ? "" : fmt::format(" (iosage cards {})", card)));
+    }
+    for (const Bottleneck& other : exploration.findings) {
+        if (other.symptom_of == finding.id) {
+            page.labelled_item("Symptom:", fmt::format("{} ({})", other.title, other.id));
+        }
     }
     page.labelled_item(
         "Lost:",
         fmt::format("{} on the slowest thread{}", format_seconds(finding.lost_seconds),
                     finding.share_of_run ? fmt::format(", {} of the run", format_share(*finding.share_of_run)) : ""));
-    page.labelled_item("Files:", describe_places(finding.files, finding.totals.files));
-    page.labelled_item("Processes:", describe_places(finding.processes, finding.totals.processes));
+    if (!finding.files.empty()) {
+        page.labelled_item("Files:", describe_places(finding.files, finding.totals.files));
+        page.labelled_item("Processes:", describe_places(finding.processes, finding.totals.processes));
+    }
     if (!finding.when.empty()) {
         page.labelled_item("When:", finding.when);
     }
@@ -177,11 +187,16 @@ void write_exploration_findings(render::Document& page, const Exploration& explo
     } else if (!exploration.workload.knows_durations) {
         page.paragraph("The trace does not time its calls, so it cannot show where time is lost, and the views rank by "
                        "calls. iosage diagnose finds the patterns that counts can show.");
+    } else if (exploration.diagnosis && exploration.selection.empty()) {
+        write_budget(page, *exploration.diagnosis);
     } else if (exploration.findings.empty()) {
-        page.paragraph("No rule finds lost time. iosage diagnose knows further patterns.");
+        page.paragraph("No finding loses time in these calls.");
     }
-    for (std::size_t index = 0; index < exploration.findings.size(); ++index) {
-        write_finding(page, exploration.findings[index], index + 1);
+    std::size_t number = 0;
+    for (const Bottleneck& finding : exploration.findings) {
+        if (std::ranges::count(exploration.findings, finding.symptom_of, &Bottleneck::id) == 0) {
+            write_finding(page, exploration, finding, ++number);
+        }
     }
 }
 

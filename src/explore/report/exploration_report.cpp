@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "detect/budget/budget_report.h"
 #include "base/unicode.h"
 #include "explore/report/character_report.h"
 #include "explore/report/html_report.h"
@@ -149,9 +150,14 @@ std::string exploration_json(const Exploration& exploration) {
     JsonWriter json(out);
     write_fields(json.begin_object().field("schema_version", render::schema_version).key("workload").begin_object(),
                  workload_row(exploration));
-    json.end_object().key("findings").begin_array();
+    json.end_object();
+    if (exploration.diagnosis) {
+        write_budget_json(json.field("verdict", name_of(exploration.diagnosis->verdict)), exploration.diagnosis->budget);
+    }
+    json.key("findings").begin_array();
     for (const Bottleneck& finding : exploration.findings) {
         write_fields(json.begin_object(), finding_row(workload, finding));
+        json.field("symptom_of", render::or_null(finding.symptom_of));
         write_list(json, "reasons", finding.reasons, reason_row);
         write_list(json, "top_files", finding.files, place_row);
         write_list(json, "top_processes", finding.processes, place_row);

@@ -21,7 +21,7 @@ std::string verdict_of(const Tuning& tuning) {
     if (tuning.attempts.empty()) {
         return tuning.diagnosis.verdict == detect::Verdict::healthy
                    ? "Nothing to change: no bottleneck costs this job real time."
-                   : "No change to try. " + diagnose::describe_verdict(tuning.diagnosis);
+                   : "No change to try. " + detect::describe_verdict(tuning.diagnosis);
     }
     const auto is_invalid = [](const Attempt& attempt) {
         return attempt.validation && attempt.validation->verdict == Verdict::invalid;

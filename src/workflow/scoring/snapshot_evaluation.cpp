@@ -253,7 +253,7 @@ SnapshotEvaluation evaluate_snapshots(const SnapshotEvaluationRequest& request, 
                AnswerSheet(cases.size(), Answer{.predicted = result.most_frequent_class}), cases, classes, rules,
                result);
     if (request.llm) {
-        const llm::LlmClient client(*request.llm, knowledge, diagnose::load_site(settings).llm_urls);
+        const llm::LlmClient client(*request.llm, knowledge, advise::load_site(settings).llm_urls);
         const std::vector strategies = request.strategies.empty() ? std::vector{default_strategy} : request.strategies;
         std::size_t calls = 0;
         for (const Strategy strategy : strategies) {

@@ -1,3 +1,5 @@
+#include "detect/budget/budget_report.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,12 +7,12 @@
 #include "base/calendar.h"
 #include "base/statistics.h"
 #include "base/units.h"
-#include "diagnose/report/diagnosis_report.h"
+#include "render/render.h"
 
-namespace iosage::diagnose {
+namespace iosage::detect {
 namespace {
 
-namespace cause = detect::budget_cause;
+namespace cause = budget_cause;
 
 struct PlainLine {
     std::string_view cause;
@@ -39,18 +41,18 @@ const PlainLine* plain_line(std::string_view name) {
     return line == plain_lines.end() ? nullptr : line;
 }
 
-std::string name_of_reference(const detect::Reference& reference) {
-    if (reference.source == detect::ReferenceSource::probe) {
+std::string name_of_reference(const Reference& reference) {
+    if (reference.source == ReferenceSource::probe) {
         return fmt::format("the rates that {} measured from {} on {}", reference.is_probe_smaller ? "a probe with fewer processes" : "the probe",
                            reference.probe_host, format_day(day_of(reference.probe_time)));
     }
     const std::string rate = format_bytes(share_of(reference.bytes, reference.reference_seconds));
-    return reference.source == detect::ReferenceSource::peers
+    return reference.source == ReferenceSource::peers
                ? fmt::format("{}/s, the median of like jobs in the store", rate)
                : fmt::format("{}/s, a cautious default for {}", rate, reference.kind == StorageKind::local || reference.kind == StorageKind::nfs ? "such storage" : "so many processes");
 }
 
-void write_reference(render::Document& page, const detect::Reference& reference) {
+void write_reference(render::Document& page, const Reference& reference) {
     const bool is_known = reference.kind != StorageKind::unknown && reference.kind != StorageKind::other;
     page.paragraph(fmt::format("Reference: the job took {} for {}{}{}, or {}/s. At {}, that much takes {}.", format_seconds(reference.seconds),
                                format_bytes(reference.bytes), reference.mount.empty() ? "" : " on " + reference.mount,
@@ -59,22 +61,22 @@ void write_reference(render::Document& page, const detect::Reference& reference)
                                format_seconds(reference.reference_seconds)));
 }
 
-std::string describe_unexplained(const detect::Diagnosis& diagnosis) {
-    const auto is_lead = [](const detect::BudgetLine& line) { return !line.is_finding && line.cause != cause::transfer; };
+std::string describe_unexplained(const Diagnosis& diagnosis) {
+    const auto is_lead = [](const BudgetLine& line) { return !line.is_finding && line.cause != cause::transfer; };
     const auto lead = std::ranges::find_if(diagnosis.budget.lines, is_lead);
     std::string text = "I/O is costly and slow here, and no cause is proven.";
     if (lead == diagnosis.budget.lines.end()) {
         return text;
     }
     const auto& reference = diagnosis.budget.reference;
-    const bool is_probed = lead->cause == cause::unexplained && reference && reference->source == detect::ReferenceSource::probe && !reference->is_probe_smaller;
+    const bool is_probed = lead->cause == cause::unexplained && reference && reference->source == ReferenceSource::probe && !reference->is_probe_smaller;
     return text + fmt::format(" The best lead is the {} {}{}. {}", format_seconds(lead->seconds),
                               lead->cause == cause::unexplained ? "by which reads and writes exceed the reference" : fmt::format("under \"{}\"", plain_line(lead->cause)->label),
                               lead->files.empty() ? "" : ", mostly in " + lead->files,
                               is_probed ? "A probe right before another run would tell whether the storage was busy." : plain_line(lead->cause)->next_step);
 }
 
-std::string describe_incomplete(const detect::Diagnosis& diagnosis) {
+std::string describe_incomplete(const Diagnosis& diagnosis) {
     if (!diagnosis.job.io_seconds && diagnosis.job.has_durations) {
         return "No verdict: too little of this log could be read.";
     }
@@ -86,7 +88,7 @@ std::string describe_incomplete(const detect::Diagnosis& diagnosis) {
                : "No bottleneck worth changing in what this input shows, but it is too incomplete to clear the job.";
 }
 
-std::string describe_healthy(const detect::Diagnosis& diagnosis) {
+std::string describe_healthy(const Diagnosis& diagnosis) {
     const double io = diagnosis.job.io_seconds.value_or(0);
     if (diagnosis.job.files == 0 && io == 0) {
         return "No file I/O was recorded. Change nothing.";
@@ -97,8 +99,8 @@ std::string describe_healthy(const detect::Diagnosis& diagnosis) {
     return "Healthy: the job moves its data about as fast as the reference, or faster. Change nothing.";
 }
 
-std::string describe_change(const detect::Diagnosis& diagnosis) {
-    const auto causes = std::ranges::count_if(diagnosis.findings, [](const detect::Finding& finding) { return finding.worth_changing && finding.symptom_of.empty(); });
+std::string describe_change(const Diagnosis& diagnosis) {
+    const auto causes = std::ranges::count_if(diagnosis.findings, [](const Finding& finding) { return finding.worth_changing && finding.symptom_of.empty(); });
     const auto& speedup = diagnosis.findings.at(0).speedup;
     return fmt::format("{} worth making.{}", causes == 1 ? "One change is" : fmt::format("{} changes are", causes),
                        speedup ? fmt::format(" {} should make the job {}.", causes == 1 ? "It" : "The first", describe_speedup(*speedup)) : "");
@@ -106,7 +108,7 @@ std::string describe_change(const detect::Diagnosis& diagnosis) {
 
 } // namespace
 
-std::string describe_speedup(const detect::Speedup& speedup) {
+std::string describe_speedup(const Speedup& speedup) {
     // Past this, the forecast says only that next to nothing of the run is left.
     constexpr double most_telling = 20;
     if (speedup.highest > most_telling) {
@@ -115,28 +117,33 @@ std::string describe_speedup(const detect::Speedup& speedup) {
     return fmt::format("about {} as fast ({} to {})", format_factor(speedup.expected), format_factor(speedup.lowest), format_factor(speedup.highest));
 }
 
-std::size_t number_of(const detect::Diagnosis& diagnosis, std::string_view id) {
-    const detect::Finding* wanted = diagnosis.find(id);
+std::size_t number_of(const Diagnosis& diagnosis, std::string_view id) {
+    const Finding* wanted = diagnosis.find(id);
     if (wanted == nullptr || !wanted->worth_changing) {
         return 0;
     }
     wanted = wanted->symptom_of.empty() ? wanted : diagnosis.find(wanted->symptom_of);
-    return 1 + static_cast<std::size_t>(std::count_if(diagnosis.findings.data(), wanted, [](const detect::Finding& finding) { return finding.symptom_of.empty(); }));
+    return 1 + static_cast<std::size_t>(std::count_if(diagnosis.findings.data(), wanted, [](const Finding& finding) { return finding.symptom_of.empty(); }));
 }
 
-std::string budget_label(const detect::Diagnosis& diagnosis, std::string_view cause) {
-    const detect::Finding* finding = diagnosis.find(cause);
+std::string budget_label(const Diagnosis& diagnosis, std::string_view cause) {
+    const Finding* finding = diagnosis.find(cause);
     const PlainLine* line = plain_line(cause);
     return std::string(finding != nullptr ? finding->title : (line != nullptr ? line->label : cause));
 }
 
-std::string describe_verdict(const detect::Diagnosis& diagnosis) {
+std::string describe_verdict(const Diagnosis& diagnosis) {
     constexpr std::array describers{describe_change, describe_healthy, describe_unexplained, describe_incomplete};
     return describers[static_cast<std::size_t>(diagnosis.verdict)](diagnosis);
 }
 
-void write_budget(render::Document& page, const detect::Diagnosis& diagnosis) {
+void write_budget(render::Document& page, const Diagnosis& diagnosis) {
     page.gap();
+    if (const auto& projection = diagnosis.projection) {
+        page.paragraph(fmt::format("These times are forecasts for {} ({}), from the job's calls and what the probe measured there. Where it ran, its I/O took {}{}.",
+                                   projection->storage.mount, title_of(storage_kind(projection->storage.type)), format_seconds(projection->measured_io_seconds),
+                                   projection->measured_runtime_seconds ? " of " + format_seconds(*projection->measured_runtime_seconds) : ""));
+    }
     page.paragraph(describe_verdict(diagnosis));
     const double io = diagnosis.job.io_seconds.value_or(0);
     render::Table table{{"Where the I/O time goes", "Time", "Share"}, {}};
@@ -145,7 +152,7 @@ void write_budget(render::Document& page, const detect::Diagnosis& diagnosis) {
         table.bars.push_back(seconds / io);
     };
     double rest = 0;
-    for (const detect::BudgetLine& line : diagnosis.budget.lines) {
+    for (const BudgetLine& line : diagnosis.budget.lines) {
         const std::size_t number = line.is_finding ? number_of(diagnosis, line.cause) : 0;
         if (number > 0 || line.seconds >= io / 100) {
             add((number > 0 ? fmt::format("{}. ", number) : "") + budget_label(diagnosis, line.cause), line.seconds);
@@ -163,11 +170,28 @@ void write_budget(render::Document& page, const detect::Diagnosis& diagnosis) {
     if (main && main->seconds >= io / 10) {
         write_reference(page, *main);
     }
-    for (const detect::Reference& reference : diagnosis.references) {
+    for (const Reference& reference : diagnosis.references) {
         if (!main || main->seconds < io / 10 || reference.mount != main->mount) {
             write_reference(page, reference);
         }
     }
 }
 
-} // namespace iosage::diagnose
+void write_budget_json(JsonWriter& json, const TimeBudget& budget) {
+    json.key("time_budget").begin_array();
+    for (const BudgetLine& line : budget.lines) {
+        json.begin_object(JsonWriter::Layout::one_line).field("cause", line.cause).field("seconds", line.seconds);
+        json.field("finding", line.is_finding ? std::optional<std::string_view>(line.cause) : std::nullopt).end_object();
+    }
+    json.end_array().key("reference");
+    if (const auto& reference = budget.reference) {
+        json.begin_object(JsonWriter::Layout::one_line).field("source", reference_source_names[static_cast<std::size_t>(reference->source)]);
+        json.field("mount", render::or_null(reference->mount)).field("kind", name_of(reference->kind));
+        json.field("rate", ratio(reference->bytes, reference->reference_seconds));
+        json.field("job_rate", ratio(reference->bytes, reference->seconds)).end_object();
+    } else {
+        json.null();
+    }
+}
+
+} // namespace iosage::detect
