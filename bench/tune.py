@@ -42,9 +42,10 @@ def tune(example: Path, folder: Path) -> None:
     outcome = describe(result["confirmation"]) if result["confirmation"] else "nothing changed"
     print(f"{example.name}: I/O {job['io_seconds']:.2f} s of {job['runtime_seconds']:.2f} s; {outcome}", flush=True)
     for attempt in result["attempts"]:
-        ceiling = f"{attempt['max_speedup']:.2f}" if attempt["max_speedup"] else "none"
+        forecast = f"{attempt['expected_speedup']:.2f}" if attempt["expected_speedup"] else "none"
         outcome = describe(attempt["validation"]) if attempt["validation"] else attempt["reason"]
-        print(f"  {attempt['outcome']} {attempt['recommendation']['remedy']}, ceiling {ceiling}: {outcome}", flush=True)
+        remedy = attempt["recommendation"]["remedy"]
+        print(f"  {attempt['outcome']} {remedy}, forecast {forecast}: {outcome}", flush=True)
 
 
 def validate_against_itself() -> None:

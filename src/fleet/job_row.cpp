@@ -174,6 +174,7 @@ std::string diagnosis_json(const detect::Diagnosis& diagnosis) {
         json.field("probability", brief(finding.probability.value_or(NAN)))
             .field("seconds", cost_of(finding, diagnosis));
         json.field("max_speedup", brief(finding.max_speedup.value_or(NAN)));
+        json.field("expected_speedup", finding.speedup ? brief(finding.speedup->expected) : NAN);
         json.field("worth_changing", finding.worth_changing).key("files").begin_array();
         for (const detect::NamedFiles& files : finding.files) {
             json.value(files.pattern);

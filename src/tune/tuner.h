@@ -23,8 +23,9 @@ struct Attempt {
     enum class Outcome { kept, discarded, not_tried };
 
     advise::Recommendation change;
-    /// The speed-up if the time of its finding vanished.
+    /// Both are those of its finding.
     std::optional<double> ceiling;
+    std::optional<detect::Speedup> forecast{};
     Outcome outcome = Outcome::not_tried;
     /// Why it was not tried, or why its pairs ended early.
     std::string reason{};

@@ -177,6 +177,14 @@ void write_budget(render::Document& page, const Diagnosis& diagnosis) {
     }
 }
 
+void write_speedup_json(JsonWriter& json, const std::optional<Speedup>& speedup) {
+    if (speedup) {
+        json.field("expected_speedup", speedup->expected).field("speedup_range", std::vector{speedup->lowest, speedup->highest});
+    } else {
+        json.key("expected_speedup").null().key("speedup_range").null();
+    }
+}
+
 void write_budget_json(JsonWriter& json, const TimeBudget& budget) {
     json.key("time_budget").begin_array();
     for (const BudgetLine& line : budget.lines) {

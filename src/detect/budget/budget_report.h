@@ -18,5 +18,6 @@ void write_budget(render::Document& page, const Diagnosis& diagnosis);
 void write_budget_json(JsonWriter& json, const TimeBudget& budget);
 /// "about 7× as fast (5× to 9×)".
 std::string describe_speedup(const Speedup& speedup);
+void write_speedup_json(JsonWriter& json, const std::optional<Speedup>& speedup);
 
 } // namespace iosage::detect

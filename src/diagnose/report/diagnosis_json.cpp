@@ -31,11 +31,7 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
     json.field("stripe_count", finding.place.stripe_count).field("stripe_size", finding.place.stripe_size).end_object();
     json.field("seconds", has_durations ? std::optional(finding.seconds) : std::nullopt);
     json.field("saving_seconds", has_durations ? std::optional(finding.saving_seconds) : std::nullopt);
-    if (const auto& speedup = finding.speedup) {
-        json.field("expected_speedup", speedup->expected).field("speedup_range", std::vector{speedup->lowest, speedup->highest});
-    } else {
-        json.key("expected_speedup").null().key("speedup_range").null();
-    }
+    write_speedup_json(json, finding.speedup);
     json.field("max_speedup", finding.max_speedup).field("symptom_of", render::or_null(finding.symptom_of));
     json.field("slow_ranks", finding.slow_ranks).field("slow_nodes", finding.slow_nodes).key("data_set");
     if (const auto& set = finding.data_set) {

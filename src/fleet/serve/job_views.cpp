@@ -46,9 +46,10 @@ std::vector<std::size_t> count_by_node(const Clusters& clusters, const std::vect
 void write_finding(JsonWriter& json, const Node& finding, const std::vector<detect::Card>& cards, bool hides) {
     const std::string& id = finding.at("id").text();
     json.begin_object().field("id", id).field("title", finding.at("title").text());
-    for (const char* name : {"probability", "seconds", "max_speedup"}) {
-        const Node& number = finding.at(name);
-        json.field(name, number.type() == Node::Type::null ? std::nullopt : std::optional(number.number()));
+    for (const char* name : {"probability", "seconds", "max_speedup", "expected_speedup"}) {
+        // A store keeps the rows of earlier scans, which may have no forecast.
+        const Node* number = finding.find(name);
+        json.field(name, number == nullptr || number->type() == Node::Type::null ? std::nullopt : std::optional(number->number()));
     }
     json.field("worth_changing", finding.at("worth_changing").flag());
     json.field("evidence", finding.texts_or_none("evidence"));

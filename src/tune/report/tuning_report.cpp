@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "detect/budget/budget_report.h"
 #include "diagnose/report/diagnosis_report.h"
 #include "render/render.h"
 #include "tune/report/report.h"
@@ -45,7 +46,7 @@ void write_attempt(render::Document& page, const Attempt& attempt, std::size_t n
     }
     page.labelled_item("For:",
                        fmt::format("{}, {}{}; class {}{}", change.finding, format_seconds(change.seconds),
-                                   attempt.ceiling ? ", predicted ceiling " + format_factor(*attempt.ceiling) : "",
+                                   attempt.forecast ? ", forecast " + detect::describe_speedup(*attempt.forecast) : "",
                                    advise::letter_of(change.change_class),
                                    change.source == advise::AdviceSource::model ? ", from the language model" : ""));
     if (!attempt.validation) {
@@ -114,6 +115,7 @@ void write_json(JsonWriter& json, const Tuning& tuning) {
     for (const Attempt& attempt : tuning.attempts) {
         json.begin_object().field("outcome", outcomes[static_cast<std::size_t>(attempt.outcome)]);
         json.field("reason", render::or_null(attempt.reason)).field("max_speedup", attempt.ceiling);
+        detect::write_speedup_json(json, attempt.forecast);
         diagnose::write_recommendation_json(json.key("recommendation"), attempt.change);
         write_validation(json.key("validation"), attempt.validation);
         json.end_object();

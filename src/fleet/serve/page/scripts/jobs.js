@@ -57,7 +57,7 @@ function jobMark(view, job, lines) {
 
 function findingArticle(finding) {
   const item = (name, className, ...content) => element("div", { class: `item ${className}` }, element("b", {}, name), element("div", {}, content));
-  const cost = [finding.seconds !== null && `${formatSeconds(finding.seconds)} at stake`, finding.max_speedup > 1.005 && `at most ${formatFactor(finding.max_speedup)} faster`, !finding.worth_changing && "not worth changing"];
+  const cost = [finding.seconds !== null && `${formatSeconds(finding.seconds)} at stake`, finding.expected_speedup > 1.005 && `about ${formatFactor(finding.expected_speedup)} as fast after its change`, !finding.worth_changing && "not worth changing"];
   return element("article", {},
     element("h3", {}, finding.title, element("small", { class: finding.worth_changing ? "serious" : undefined }, present(cost).join(" · "))),
     finding.evidence.map((line) => element("p", { class: "fact" }, line)),
