@@ -25,6 +25,7 @@ BENCHMARKS = {
     "guard": ["bench"],
     "probe": ["bench"],
     "cluster": ["bench", "applications", "espresso"],
+    "causes": ["bench"],
     "workflow": ["bench"],
     "forecast": ["bench"],
     "fleet": ["bench"],

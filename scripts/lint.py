@@ -75,7 +75,7 @@ def tidy_units() -> list[str]:
 
 def main() -> int:
     os.chdir(ROOT)
-    cpp = files("*.cpp", "*.h", "tests/*.c")
+    cpp = files("*.cpp", "*.h", "tests/*.c", "bench/*.c")
     python = files("*.py", "*.pyi", ":!examples/scenarios")
     ruff = (sys.executable, "-m", "ruff")
     if "--fix" in sys.argv:
