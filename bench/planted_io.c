@@ -161,17 +161,6 @@ static void sieving(void) {
     write_pieces("grid", NULL);
 }
 
-static void rereads(void) {
-    put_all("lookup");
-    for (int pass = 0; pass < (is_fixed ? 1 : 12); ++pass) {
-        const int file = open_file("lookup", rank, O_RDONLY);
-        for (long piece = 0; piece < count; ++piece) {
-            require(pread(file, data, size, piece * size) == size, "pread");
-        }
-        close(file);
-    }
-}
-
 static void durable(void) {
     const int file = open_file("state", rank, O_CREAT | O_WRONLY);
     for (long piece = 0; piece < count; ++piece) {
@@ -194,7 +183,6 @@ static const struct {
               {"independent", independent},
               {"collectives", small_collectives},
               {"sieving", sieving},
-              {"rereads", rereads},
               {"durable", durable}};
 
 int main(int argc, char** argv) {

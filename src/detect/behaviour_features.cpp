@@ -107,6 +107,10 @@ std::string describe_metadata(const Behaviour& b) {
     return fmt::format("{} opens, stats and other calls on names", format_count(b.amounts[metadata_calls]));
 }
 
+std::string describe_bytes_per_metadata_call(const Behaviour& b) {
+    return fmt::format("{} moved per open or stat", format_bytes(mean_size(b, bytes, metadata_calls)));
+}
+
 std::string describe_shared(const Behaviour& b) {
     return fmt::format("{} from {} were not collective", format_count(b.amounts[shared_requests], request_noun(b)),
                        format_count(b.active_ranks, "rank"));
@@ -116,7 +120,7 @@ bool is_order_guessed(const Behaviour& b) {
     return b.amounts[jumps_from_seeks] > b.amounts[jumps] / 2;
 }
 
-const std::array<BehaviourFeature, 24> feature_table{{
+const std::array<BehaviourFeature, 25> feature_table{{
     {"small_byte_share", "bytes in requests of at most 100 KiB",
      [](const Behaviour& b) { return byte_share(b, small_bytes); }, 0, format_share,
      [](const Behaviour& b) {
@@ -131,9 +135,7 @@ const std::array<BehaviourFeature, 24> feature_table{{
      describe_metadata},
     {"bytes_per_metadata_call", "bytes moved per such call",
      [](const Behaviour& b) { return b.amounts[bytes] / std::max(1.0, b.amounts[metadata_calls]); }, 1024, format_bytes,
-     [](const Behaviour& b) {
-         return fmt::format("{} moved per open or stat", format_bytes(mean_size(b, bytes, metadata_calls)));
-     }},
+     describe_bytes_per_metadata_call},
     {"metadata_time_share", "time in metadata calls",
      [](const Behaviour& b) { return share_of(b.amounts[metadata_seconds], b.amounts[seconds]); }, 0, format_share,
      [](const Behaviour& b) {
@@ -231,6 +233,9 @@ const std::array<BehaviourFeature, 24> feature_table{{
     {"metadata_load", "opens, stats and other calls on names on the 8 busiest ranks, or their milliseconds",
      [](const Behaviour& b) { return load_of(b, metadata_calls, metadata_seconds, b.metadata_focus); }, 1000,
      plain_count, [](const Behaviour& b) { return describe_metadata(b) + slowness(b, metadata_calls, metadata_seconds); }},
+    {"bytes_per_metadata_load", "bytes moved per such call, or per millisecond in them",
+     [](const Behaviour& b) { return b.amounts[bytes] / std::max(1.0, load_of(b, metadata_calls, metadata_seconds, 1)); },
+     1024, format_bytes, describe_bytes_per_metadata_call},
     {"shared_cost_share", "bytes or time in independent requests below 1 MiB to shared files, whichever is more",
      [](const Behaviour& b) {
          return unless_hidden(b, bytes_of_unknown_sharing, share_by_cost(b, shared_bytes, shared_seconds));

@@ -31,7 +31,7 @@ PROPERTY(Shares, MergeInAnyOrderToTheAggregateOfOneProcess) {
         first += count;
     }
     std::for_each(late.rbegin(), late.rend(), [&](const std::string& partial) { merger.add(partial); });
-    RC_ASSERT(aggregate_to_bytes(merger.build(1)) == aggregate_to_bytes(aggregate_of(trace, binning, 1)));
+    RC_ASSERT(aggregate_to_bytes(merger.build(1).aggregate) == aggregate_to_bytes(aggregate_of(trace, binning, 1)));
 }
 
 TEST(Shares, BytesThatEndEarlyAreRefused) {
