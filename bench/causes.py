@@ -34,15 +34,15 @@ class Cause:
 
 
 CAUSES = [
-    Cause("small", "access_granularity", (5000, 25000), (16, KIB)),
-    Cause("random", "access_pattern", (2000, 6000), (4 * KIB, 8 * KIB)),
+    Cause("small", "access_granularity", (1500, 7000), (16, KIB)),
+    Cause("random", "access_pattern", (1500, 5000), (4 * KIB, 8 * KIB)),
     Cause("syncs", "throughput_utilization", (200, 800), (16 * KIB, 64 * KIB)),
-    Cause("files", "file_strategy", (150, 500), (KIB, 16 * KIB)),
-    Cause("reopens", "metadata_intensity", (2500, 10000), (1, 1)),
-    Cause("independent", "interface_choice", (600, 2500), (256, 4 * KIB)),
-    Cause("contention", "shared_file_contention", (30, 100), (MIB, 2 * MIB)),
-    Cause("collectives", "collective_overhead", (40, 150), (KIB, 16 * KIB)),
-    Cause("sieving", "read_modify_write", (8000, 24000), (KIB, 2 * KIB)),
+    Cause("files", "file_strategy", (100, 400), (KIB, 16 * KIB)),
+    Cause("reopens", "metadata_intensity", (800, 3500), (1, 1)),
+    Cause("independent", "interface_choice", (300, 1200), (256, 4 * KIB)),
+    Cause("contention", "shared_file_contention", (20, 60), (MIB, 2 * MIB)),
+    Cause("collectives", "collective_overhead", (15, 60), (KIB, 16 * KIB)),
+    Cause("sieving", "read_modify_write", (3000, 10000), (KIB, 2 * KIB)),
     Cause("durable", "stragglers", (4, 12), (MIB, MIB)),
 ]
 # What may be planted beside another cause, at a fraction of its least strength.

@@ -135,7 +135,8 @@ static void view_own_pieces(MPI_File file) {
     MPI_Type_free(&pieces);
 }
 
-static void write_pieces(const char* name, int (*write_one)(MPI_File, MPI_Offset, const void*, int, MPI_Datatype, MPI_Status*)) {
+static void write_pieces(const char* name,
+                         int (*write_one)(MPI_File, MPI_Offset, const void*, int, MPI_Datatype, MPI_Status*)) {
     MPI_File file = open_shared(name, "romio_cb_write", "enable");
     if (is_fixed || write_one == NULL) {
         view_own_pieces(file);

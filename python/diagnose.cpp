@@ -74,8 +74,8 @@ Result diagnose(const Arguments& arguments) {
         }
         errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
         if (const StorageProfile* storage = setup.diagnosis_options.as_on) {
- detect::project_onto(*merged.profile, *storage);
-}
+            detect::project_onto(*merged.profile, *storage);
+        }
         *report = setup.diagnoser.diagnose(*merged.profile, setup.diagnosis_options);
     } else if (inputs.paths.size() > 1) {
         throw usage_error(fmt::format("diagnose takes one job, and {} were given", inputs.paths.size()),

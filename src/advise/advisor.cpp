@@ -125,7 +125,8 @@ public:
         const auto rank = [&](const Recommendation& entry) {
             const detect::Finding* cause = cause_of(entry);
             const bool is_setting = !entry.edits.empty() || !entry.settings.empty();
-            return std::tuple(!entry.is_alternative, diagnosis.findings.data() - cause, is_setting, cause->id == entry.finding, entry.seconds);
+            return std::tuple(!entry.is_alternative, diagnosis.findings.data() - cause, is_setting,
+                              cause->id == entry.finding, entry.seconds);
         };
         std::ranges::stable_sort(all, std::greater(), rank);
         return std::move(advice_);

@@ -10,7 +10,7 @@ namespace iosage::advise {
 
 Site load_site(const Settings& settings) {
     return settings.site ? read_site(parse_toml(read_file(*settings.site), *settings.site),
-                                             std::string(folder_of_path(*settings.site)))
+                                     std::string(folder_of_path(*settings.site)))
                          : Site();
 }
 
@@ -26,8 +26,7 @@ Judge::Judge(const Settings& settings, DetectorKind kind)
     : knowledge_(settings.knowledge.value_or("")), cards_(detect::load_cards(knowledge_)),
       detector_(kind == DetectorKind::rules ? detect::Detector::from_rules()
                                             : detect::Detector(load_model(settings, knowledge_))),
-      threshold_(settings.threshold.value_or(detect::default_threshold)),
-      advisor_(knowledge_, load_site(settings)) {
+      threshold_(settings.threshold.value_or(detect::default_threshold)), advisor_(knowledge_, load_site(settings)) {
     for (const std::string& path : files_in(storage_profile_folder())) {
         try {
             probed_.push_back(read_storage_profile(path));
@@ -56,7 +55,7 @@ Judge::Judge(const Settings& settings, DetectorKind kind)
 detect::Diagnosis Judge::judge(detect::JobView& job, const JobFolder* folder, const detect::Detector* other) const {
     static const JobFolder no_files;
     return detect::diagnose(job, other == nullptr ? detector_ : *other, cards_, threshold_,
-                                                   advisor_.design_marker(job, folder == nullptr ? no_files : *folder));
+                            advisor_.design_marker(job, folder == nullptr ? no_files : *folder));
 }
 
 std::string Judge::model_id() const {

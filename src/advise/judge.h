@@ -20,7 +20,8 @@ public:
     Judge(const Settings& settings, DetectorKind kind);
 
     /// The diagnosis alone, without advice, times or call sites. `other` stands in for its own detector.
-    [[nodiscard]] detect::Diagnosis judge(detect::JobView& job, const JobFolder* folder = nullptr, const detect::Detector* other = nullptr) const;
+    [[nodiscard]] detect::Diagnosis judge(detect::JobView& job, const JobFolder* folder = nullptr,
+                                          const detect::Detector* other = nullptr) const;
     /// Differs between detectors that can judge a job differently.
     [[nodiscard]] std::string model_id() const;
 

@@ -28,11 +28,12 @@ std::vector<std::string> checked_conditions(const std::vector<std::string>& list
 
 bool matches(const detect::Diagnosis& diagnosis, const std::vector<std::string>& conditions) {
     return std::ranges::any_of(conditions, [&](const std::string& condition) {
-        return condition == name_of(diagnosis.verdict) || std::ranges::any_of(diagnosis.findings, [&](const detect::Finding& finding) {
-            return condition == "any" || finding.pattern == condition || finding.id == condition ||
-                   (condition == "costly" && finding.worth_changing) ||
-                   (condition == "storage" && finding.kind == detect::FindingKind::storage);
-        });
+        return condition == name_of(diagnosis.verdict) ||
+               std::ranges::any_of(diagnosis.findings, [&](const detect::Finding& finding) {
+                   return condition == "any" || finding.pattern == condition || finding.id == condition ||
+                          (condition == "costly" && finding.worth_changing) ||
+                          (condition == "storage" && finding.kind == detect::FindingKind::storage);
+               });
     });
 }
 
@@ -195,9 +196,11 @@ Action declare_diagnose(Command& command) {
     add_output_options(command, options->output,
                        {render::Format::text, render::Format::json, render::Format::jsonl, render::Format::csv,
                         render::Format::markdown, render::Format::html});
-    command.repeated("--fail-on", "WHAT,...", options->fail_on,
-                     "Exit with status 3 on a finding (any, costly, storage, or its name) or a verdict (unexplained, incomplete)");
-    command.option("--as-on", "PROFILE", options->as_on, "Forecast the times on the storage that iosage probe saved there");
+    command.repeated(
+        "--fail-on", "WHAT,...", options->fail_on,
+        "Exit with status 3 on a finding (any, costly, storage, or its name) or a verdict (unexplained, incomplete)");
+    command.option("--as-on", "PROFILE", options->as_on,
+                   "Forecast the times on the storage that iosage probe saved there");
     command.option("--store", "FILE", options->store, "Compare the job with its peers in this fleet store");
     add_advice_options(command, options->advice, options->settings);
     add_detector_options(command, options->settings, options->detector);

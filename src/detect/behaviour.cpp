@@ -102,10 +102,8 @@ void BehaviourMeter::measure_time(Behaviour& behaviour) const {
         }
         middle = load.below_library.seconds > middle.seconds ? load.below_library : middle;
         lowest = load.lowest.seconds > lowest.seconds ? load.lowest : lowest;
-        behaviour.slowest_metadata_seconds = std::max(behaviour.slowest_metadata_seconds, load.top.metadata_seconds);
     }
     behaviour.slowest_seconds = top.seconds + everyone_.top.seconds;
-    behaviour.slowest_metadata_seconds += everyone_.top.metadata_seconds;
 
     const double below_library = std::min(behaviour.slowest_seconds, middle.seconds + everyone_.below_library.seconds);
     const double in_storage = std::min(below_library, lowest.seconds + everyone_.lowest.seconds);

@@ -46,9 +46,8 @@ struct Behaviour {
     std::vector<std::int64_t> leading_ranks;
     double active_ranks = 0;
 
-    /// On the rank for which each is greatest.
+    /// On the rank for which it is greatest.
     double slowest_seconds = 0;
-    double slowest_metadata_seconds = 0;
     /// Of `slowest_seconds`. Each layer is taken to wait for the slowest rank of the one below.
     TimeParts time;
     /// That rank, as `RankUse` gives it.

@@ -128,8 +128,7 @@ const std::array<BehaviourFeature, 25> feature_table{{
                             format_share(byte_share(b, small_bytes)));
      }},
     {"small_requests", "such requests on the 8 busiest ranks",
-     [](const Behaviour& b) { return on_reference_ranks(b, small_requests); }, 1000, plain_count,
-     describe_small},
+     [](const Behaviour& b) { return on_reference_ranks(b, small_requests); }, 1000, plain_count, describe_small},
     {"metadata_calls", "opens, stats and other calls on names, on the 8 busiest ranks",
      [](const Behaviour& b) { return b.amounts[metadata_calls] * b.metadata_focus; }, 1000, plain_count,
      describe_metadata},
@@ -176,8 +175,7 @@ const std::array<BehaviourFeature, 25> feature_table{{
                             format_share(byte_share(b, shared_bytes)));
      }},
     {"shared_requests", "such requests on the 8 busiest ranks",
-     [](const Behaviour& b) { return on_reference_ranks(b, shared_requests); }, 1000, plain_count,
-     describe_shared},
+     [](const Behaviour& b) { return on_reference_ranks(b, shared_requests); }, 1000, plain_count, describe_shared},
     {"data_files", "files with data on the 8 busiest ranks",
      [](const Behaviour& b) {
          return unless_hidden(b, bytes_of_unknown_files,
@@ -232,9 +230,15 @@ const std::array<BehaviourFeature, 25> feature_table{{
      [](const Behaviour& b) { return describe_small(b) + slowness(b, small_requests, small_seconds); }},
     {"metadata_load", "opens, stats and other calls on names on the 8 busiest ranks, or their milliseconds",
      [](const Behaviour& b) { return load_of(b, metadata_calls, metadata_seconds, b.metadata_focus); }, 1000,
-     plain_count, [](const Behaviour& b) { return describe_metadata(b) + slowness(b, metadata_calls, metadata_seconds); }},
+     plain_count,
+     [](const Behaviour& b) { return describe_metadata(b) + slowness(b, metadata_calls, metadata_seconds); }},
     {"bytes_per_metadata_load", "bytes moved per such call, or per millisecond in them",
-     [](const Behaviour& b) { return b.amounts[bytes] / std::max(1.0, load_of(b, metadata_calls, metadata_seconds, 1)); },
+     [](const Behaviour& b) {
+         // Slow calls count more only as far as they hold the time.
+         const double load = std::lerp(b.amounts[metadata_calls], load_of(b, metadata_calls, metadata_seconds, 1),
+                                       share_of(b.amounts[metadata_seconds], b.amounts[seconds]));
+         return b.amounts[bytes] / std::max(1.0, load);
+     },
      1024, format_bytes, describe_bytes_per_metadata_call},
     {"shared_cost_share", "bytes or time in independent requests below 1 MiB to shared files, whichever is more",
      [](const Behaviour& b) {

@@ -83,15 +83,19 @@ std::vector<std::string> find_blind_spots(const JobView& job) {
     const Profile& profile = job.profile();
     std::vector<std::string> reasons;
     if (profile.job.exit_status.value_or(0) != 0) {
-        reasons.push_back(fmt::format("the command failed with status {}, so it may not have reached its I/O", profile.job.exit_status.value_or(0)));
+        reasons.push_back(fmt::format("the command failed with status {}, so it may not have reached its I/O",
+                                      profile.job.exit_status.value_or(0)));
     }
     if (lacks_workers(job)) {
-        reasons.emplace_back("this PyTorch job reads no samples in its log: worker processes may have left no records, or logs "
-                             "of their own, which --merge joins; iosage run sees them");
+        reasons.emplace_back(
+            "this PyTorch job reads no samples in its log: worker processes may have left no records, or logs "
+            "of their own, which --merge joins; iosage run sees them");
     }
     // Smaller ones are mostly tables that a library looks into.
     if (constexpr double notable_bytes = 16 * MiB; profile.mapped_bytes >= notable_bytes) {
-        reasons.push_back(fmt::format("the job maps {} of data files into memory, and what it reads and writes there is not seen", format_bytes(profile.mapped_bytes)));
+        reasons.push_back(
+            fmt::format("the job maps {} of data files into memory, and what it reads and writes there is not seen",
+                        format_bytes(profile.mapped_bytes)));
     }
     return reasons;
 }
@@ -113,9 +117,10 @@ std::vector<std::string> find_caveats(const JobView& job) {
                         format_count(job.activity().invalid_records, "record")));
     }
     if (const auto run = profile.job.runtime_seconds; run && job.whole().slowest_seconds > 1.05 * *run) {
-        caveats.push_back(fmt::format("the calls of one process take {} in all, which exceeds the run time: its threads overlap, "
-                                      "so the times are scaled down to the run, and gains may be overstated",
-                                      format_seconds(job.whole().slowest_seconds)));
+        caveats.push_back(
+            fmt::format("the calls of one process take {} in all, which exceeds the run time: its threads overlap, "
+                        "so the times are scaled down to the run, and gains may be overstated",
+                        format_seconds(job.whole().slowest_seconds)));
     }
     return caveats;
 }

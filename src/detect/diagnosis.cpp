@@ -96,8 +96,8 @@ Verdict verdict_on(const JobView& job, const Diagnosis& diagnosis, bool has_blin
     if (job.io_seconds() - transfer < little) {
         return Verdict::healthy;
     }
-    const bool is_near = budget.reference && !budget.reference->is_probe_smaller &&
-                         job.io_seconds() <= near_factor * transfer;
+    const bool is_near =
+        budget.reference && !budget.reference->is_probe_smaller && job.io_seconds() <= near_factor * transfer;
     return is_near ? Verdict::healthy : Verdict::unexplained;
 }
 
@@ -124,9 +124,8 @@ void add_patterns(JobView& job, const Detector& detector, const std::vector<Card
 
 /// Ranks whose files lie on a slow target are no stragglers, and a timer alone makes no finding that saves nothing.
 bool is_idle_measurement(const Finding& finding) {
-    return finding.kind == FindingKind::measured &&
-           ((!finding.worth_changing && finding.by_design.empty()) ||
-            (finding.id == stragglers_id && !finding.symptom_of.empty()));
+    return finding.kind == FindingKind::measured && ((!finding.worth_changing && finding.by_design.empty()) ||
+                                                     (finding.id == stragglers_id && !finding.symptom_of.empty()));
 }
 
 } // namespace
@@ -140,7 +139,8 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
                    const DesignMarker& mark_by_design) {
     Diagnosis diagnosis{summarise(job), detector.name(), threshold, {}, find_slow_targets(job), find_caveats(job)};
     std::vector<Finding>& findings = diagnosis.findings;
-    for (const auto find : {find_one_stripe_files, find_stragglers, find_rewrites, find_contention, find_collective_overhead}) {
+    for (const auto find :
+         {find_one_stripe_files, find_stragglers, find_rewrites, find_contention, find_collective_overhead}) {
         if (auto finding = find(job)) {
             findings.push_back(std::move(*finding));
         }

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "detect/budget/time_budget.h"
 #include "detect/card.h"
 #include "detect/finding.h"
-#include "detect/budget/time_budget.h"
 
 namespace iosage::detect {
 

@@ -108,8 +108,7 @@ void measure_rewrites(const FileWork& work, FileUse& file) {
     file.amounts[Amount::rewrite_reads] = storage.read.requests;
     file.amounts[Amount::rewrite_bytes] = storage.read.bytes + written_again;
     file.amounts[Amount::rewrite_seconds] =
-        storage.read_seconds +
-        write_seconds * share_of(written_again, storage.written.effort()) ;
+        storage.read_seconds + write_seconds * share_of(written_again, storage.written.effort());
 }
 
 bool has_colliding_writes(const RecordWork& storage) {

@@ -163,8 +163,8 @@ private:
                                   each * metadata_share});
         if (const double excess = reading.slowest.seconds - each; reading.slowest.rank && excess + lone_share > 0) {
             // The time in reads and writes goes with the bytes.
-            const double in_data = std::clamp((work.seconds - work.metadata_seconds) * lone_share,
-                                              excess * (1 - metadata_share), excess);
+            const double in_data =
+                std::clamp((work.seconds - work.metadata_seconds) * lone_share, excess * (1 - metadata_share), excess);
             activity_.uses.push_back({index_of_rank(*reading.slowest.rank), reading.layer, work.bytes() * lone_share,
                                       work.requests() * lone_share, 0, excess, excess - in_data});
         }

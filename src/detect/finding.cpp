@@ -60,8 +60,8 @@ Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
 
 std::optional<Finding> measured_finding(JobView& job, std::string_view id, bool (*could_show)(const FileUse&),
                                         const std::function<bool(const FileList&, const Behaviour&)>& show) {
-    const double least = std::max(least_measured_seconds,
-                                  negligible_share_of_run * job.profile().job.runtime_seconds.value_or(job.io_seconds()));
+    const double least = std::max(
+        least_measured_seconds, negligible_share_of_run * job.profile().job.runtime_seconds.value_or(job.io_seconds()));
     if (job.io_seconds() < least || job.profile().resolution == Resolution::totals) {
         return std::nullopt;
     }

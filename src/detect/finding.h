@@ -55,8 +55,8 @@ struct FilePlace {
 };
 
 enum class FindingKind {
-    pattern, ///< The detector's verdict.
-    storage, ///< Measured directly, from where the files lie and how they are striped.
+    pattern,  ///< The detector's verdict.
+    storage,  ///< Measured directly, from where the files lie and how they are striped.
     measured, ///< Arithmetic on the counters and timers.
 };
 inline constexpr std::array<std::string_view, 3> finding_kind_names{"pattern", "storage", "measured"};

@@ -71,7 +71,8 @@ const FileSystems& JobView::file_systems() const {
 
 FileSystem JobView::file_system_of(const FileUse& file) const {
     if (const auto& projection = profile_.projection) {
-        return {projection->storage.mount, projection->storage.type, storage_kind(projection->storage.type), &projection->storage};
+        return {projection->storage.mount, projection->storage.type, storage_kind(projection->storage.type),
+                &projection->storage};
     }
     // A number in place of a name lies under no mount.
     const FileSystem& mounted = file_systems().of(is_anonymised(file.name) ? "" : file.name);

@@ -109,7 +109,7 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
     finding.pattern = card.name;
     finding.title = card.title;
     if (card.costs_only_metadata_time) {
-        finding.seconds = std::min(finding.seconds, finding.behaviour.slowest_metadata_seconds);
+        finding.seconds = std::min(finding.seconds, finding.behaviour.time.metadata);
     }
     estimate_excess(job, card, finding);
     finding.unseen_cost = unseen_cost(job, card, finding);

@@ -43,7 +43,8 @@ struct DiagnosisOptions {
 /// Its methods may be called from many threads.
 class Diagnoser : public advise::Judge {
 public:
-    Diagnoser(const Settings& settings, advise::DetectorKind kind) : Judge(settings, kind), threads_(settings.threads.value_or(0)) {}
+    Diagnoser(const Settings& settings, advise::DetectorKind kind)
+        : Judge(settings, kind), threads_(settings.threads.value_or(0)) {}
 
     [[nodiscard]] JobReport diagnose(const Profile& profile, const DiagnosisOptions& options = {}) const;
     [[nodiscard]] JobReport diagnose(const formats::Source& source, const DiagnosisOptions& options = {}) const;

@@ -12,7 +12,8 @@ class JobHistory {
 public:
     /// `log` may be null.
     JobHistory(const Profile& profile, const InputFile* log) : profile_(profile), log_(log) {}
-    JobHistory(const Profile& profile, const Trace& trace, explore::Aggregate of_trace) : profile_(profile), trace_(&trace), events_(std::move(of_trace)) {}
+    JobHistory(const Profile& profile, const Trace& trace, explore::Aggregate of_trace)
+        : profile_(profile), trace_(&trace), events_(std::move(of_trace)) {}
 
     /// Empty if the input does not show it.
     std::string when(const detect::JobView& job, const detect::Finding& finding);

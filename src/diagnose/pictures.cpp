@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::int64_t most_bars = 256;
 
-void add_rank_bars(const detect::JobView& job, const detect::FileList& files, const detect::Diagnosis& diagnosis, Pictures& pictures) {
+void add_rank_bars(const detect::JobView& job, const detect::FileList& files, const detect::Diagnosis& diagnosis,
+                   Pictures& pictures) {
     const std::int64_t ranks = job.profile().job.processes;
     const std::vector<detect::RankTime> times = detect::time_by_rank(job.activity(), files);
     if (ranks < 2 || times.empty() || !job.activity().ranks_are_comparable || !job.profile().has_durations) {
@@ -23,9 +24,12 @@ void add_rank_bars(const detect::JobView& job, const detect::FileList& files, co
     pictures.has_mean_ranks = times[0].rank < 0;
     const std::int64_t each = (ranks + most_bars - 1) / most_bars;
     for (std::int64_t first = 0; first < ranks; first += each) {
-        pictures.ranks.push_back({first, std::min(first + each, ranks) - 1, pictures.has_mean_ranks ? seconds_of(times[0]) : 0});
+        pictures.ranks.push_back(
+            {first, std::min(first + each, ranks) - 1, pictures.has_mean_ranks ? seconds_of(times[0]) : 0});
     }
-    const auto bar_of = [&](std::int64_t rank) -> RankBar& { return pictures.ranks.at(static_cast<std::size_t>(rank / each)); };
+    const auto bar_of = [&](std::int64_t rank) -> RankBar& {
+        return pictures.ranks.at(static_cast<std::size_t>(rank / each));
+    };
     for (const detect::RankTime& time : std::span(times).subspan(pictures.has_mean_ranks ? 1 : 0)) {
         bar_of(time.rank).seconds = std::max(bar_of(time.rank).seconds, seconds_of(time));
     }
@@ -41,7 +45,8 @@ using CellBytes = std::map<std::pair<std::size_t, std::uint32_t>, std::int64_t>;
 
 class OffsetObserver final : public PartObserver {
 public:
-    OffsetObserver(std::string_view path, const OffsetGrid& grid, const Catalogue& catalogue, CellBytes& all, std::mutex& mutex)
+    OffsetObserver(std::string_view path, const OffsetGrid& grid, const Catalogue& catalogue, CellBytes& all,
+                   std::mutex& mutex)
         : path_(path), grid_(grid), catalogue_(catalogue), all_(all), mutex_(mutex) {}
 
     void see(std::span<const Event> events, std::span<const Placement> placements) override {
@@ -49,7 +54,8 @@ public:
             const Event& event = events[index];
             const Placement& placement = placements[index];
             const std::int64_t offset = event.traits.is_known ? event.offset : placement.offset;
-            if (is_storage(placement.call->layer) && is_transfer(placement.call->operation) && offset >= 0 && event.size > 0 && is_wanted(event.file)) {
+            if (is_storage(placement.call->layer) && is_transfer(placement.call->operation) && offset >= 0 &&
+                event.size > 0 && is_wanted(event.file)) {
                 mark(event, static_cast<double>(offset));
             }
         }
@@ -73,10 +79,12 @@ private:
 
     void mark(const Event& event, double offset) {
         const auto place = [](double share, std::size_t count) {
-            return static_cast<std::size_t>(std::clamp(share * static_cast<double>(count), 0.0, static_cast<double>(count - 1)));
+            return static_cast<std::size_t>(
+                std::clamp(share * static_cast<double>(count), 0.0, static_cast<double>(count - 1)));
         };
         const auto column_at = [&](Nanoseconds time) {
-            return place(share_of(to_seconds(time) - grid_.start_seconds, grid_.end_seconds - grid_.start_seconds), OffsetGrid::columns);
+            return place(share_of(to_seconds(time) - grid_.start_seconds, grid_.end_seconds - grid_.start_seconds),
+                         OffsetGrid::columns);
         };
         const double size = static_cast<double>(event.size) / std::max(event.count, 1U);
         const std::size_t top = place((offset + size - 1) / grid_.bytes, OffsetGrid::rows);
@@ -104,7 +112,9 @@ OffsetGrid frame_of(const Profile& profile, const detect::FileUse& file) {
     for (const Module module : {Module::posix, Module::stdio}) {
         for (const Record record : profile.table(module)) {
             for (const std::string verb : {"F_READ", "F_WRITE"}) {
-                const auto time = [&](const char* end) { return record.seconds(info(module).word_of(verb + end).value_or(0)); };
+                const auto time = [&](const char* end) {
+                    return record.seconds(info(module).word_of(verb + end).value_or(0));
+                };
                 if (record.id() == file.id && time("_END_TIMESTAMP") > 0) {
                     grid.start_seconds = std::min(grid.start_seconds, time("_START_TIMESTAMP"));
                     grid.end_seconds = std::max(grid.end_seconds, time("_END_TIMESTAMP"));
@@ -126,11 +136,13 @@ OffsetGrid offsets_in(const Profile& profile, const detect::FileUse& file, const
         return std::make_unique<OffsetObserver>(file.name, grid, catalogue, all, mutex);
     };
     const std::vector<std::int64_t> ranks = rank_processes(scan(events, {observer}, 0).names.processes);
-    std::vector<std::pair<std::int64_t, std::int64_t>> most(all.empty() ? 0 : OffsetGrid::rows * OffsetGrid::columns, {0, OffsetGrid::untouched});
+    std::vector<std::pair<std::int64_t, std::int64_t>> most(all.empty() ? 0 : OffsetGrid::rows * OffsetGrid::columns,
+                                                            {0, OffsetGrid::untouched});
     for (const auto& [key, bytes] : all) {
         most[key.first] = std::max(most[key.first], {bytes, ranks[key.second]});
     }
-    std::ranges::transform(most, std::back_inserter(grid.ranks), [](const auto& cell) { return static_cast<std::int32_t>(cell.second); });
+    std::ranges::transform(most, std::back_inserter(grid.ranks),
+                           [](const auto& cell) { return static_cast<std::int32_t>(cell.second); });
     return grid;
 }
 
@@ -146,7 +158,9 @@ Pictures draw_pictures(const detect::JobView& job, const detect::Diagnosis& diag
         }
     }
     add_rank_bars(job, files, diagnosis, pictures);
-    const auto time_in = [&](std::uint32_t file) { return all[file].amounts[detect::Amount::seconds] - all[file].amounts[detect::Amount::metadata_seconds]; };
+    const auto time_in = [&](std::uint32_t file) {
+        return all[file].amounts[detect::Amount::seconds] - all[file].amounts[detect::Amount::metadata_seconds];
+    };
     if (events != nullptr && events->info().has_offsets && !files.empty()) {
         const detect::FileUse& file = all[*std::ranges::max_element(files, {}, time_in)];
         // A few requests make no picture.

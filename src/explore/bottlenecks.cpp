@@ -70,8 +70,8 @@ public:
         if (aggregate_.diagnosis && !cells_.empty()) {
             for (const detect::Finding& finding : aggregate_.diagnosis->findings) {
                 if (finding.worth_changing) {
- place(finding, matches);
-}
+                    place(finding, matches);
+                }
             }
         }
         return std::move(attribution_);
@@ -208,7 +208,8 @@ private:
         finding.share_of_run = ratio(finding.lost_seconds, run);
         if (!cells.empty()) {
             const Totals& totals = finding.totals = total_of(aggregate_, cells);
-            finding.angle = angle_of(share_of(share_of(totals.calls(), whole_.calls), share_of(totals.seconds(), whole_.seconds)));
+            finding.angle =
+                angle_of(share_of(share_of(totals.calls(), whole_.calls), share_of(totals.seconds(), whole_.seconds)));
             finding.files = places_of(families_, cells, totals.seconds());
             finding.processes = places_of(make_dimension(aggregate_, "process"), cells, totals.seconds());
             finding.when = describe_when(phases_of(aggregate_, cells), run);
@@ -246,7 +247,10 @@ private:
         }
         const std::string pattern = found.pattern.value_or("");
         const detect::Card* card = detect::find_card(cards_, pattern);
-        Bottleneck finding{.id = found.id, .title = found.title, .lost_seconds = found.saving_seconds * share, .symptom_of = found.symptom_of};
+        Bottleneck finding{.id = found.id,
+                           .title = found.title,
+                           .lost_seconds = found.saving_seconds * share,
+                           .symptom_of = found.symptom_of};
         finding.reasons.push_back({found.id, found.evidence_text(), pattern, card == nullptr ? "" : card->change});
         for (const RuleMatch& one : matches) {
             RuleMatch own{one.rule, one.call};

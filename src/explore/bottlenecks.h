@@ -14,8 +14,8 @@ struct Attribution {
     std::vector<double> lost;
 };
 
-/// Places the diagnosis's findings among the cells, and tries each of the user's rules on each family of files. A call belongs to one finding at most: a rule whose calls a costlier
-/// one has taken becomes a further reason of that one.
+/// Places the diagnosis's findings among the cells, and tries each of the user's rules on each family of files. A call
+/// belongs to one finding at most: a rule whose calls a costlier one has taken becomes a further reason of that one.
 Attribution find_bottlenecks(const Aggregate& aggregate, const CellList& cells, const RuleBook& book,
                              const std::vector<detect::Card>& cards, unsigned threads);
 

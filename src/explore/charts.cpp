@@ -62,9 +62,12 @@ HeatGrid build_heat(const Timeline& timeline) {
 /// Ranks without I/O are there too, as they are what makes an imbalance.
 std::vector<BalanceBar> build_balance(const Aggregate& aggregate, const CellList& cells) {
     const std::vector<Process>& processes = aggregate.names.processes;
-    const bool has_ranks = std::ranges::any_of(processes, [](const Process& process) { return process.rank.has_value(); });
+    const bool has_ranks =
+        std::ranges::any_of(processes, [](const Process& process) { return process.rank.has_value(); });
     // A launcher counts as the rank that it serves.
-    const auto rank_of = [&](const Process& process) { return process.rank || !has_ranks ? process.rank : process.effective_rank; };
+    const auto rank_of = [&](const Process& process) {
+        return process.rank || !has_ranks ? process.rank : process.effective_rank;
+    };
     const bool by_rank = std::ranges::all_of(processes, [&](const Process& process) {
         return process.id == all_ranks || (rank_of(process) >= 0 && rank_of(process) < aggregate.processes);
     });
@@ -75,8 +78,9 @@ std::vector<BalanceBar> build_balance(const Aggregate& aggregate, const CellList
         const Cell& cell = aggregate.cells[index];
         const std::uint32_t number = aggregate.names.threads[cell.thread].process;
         const bool is_shared = processes[number].id == all_ranks;
-        Work& load = is_shared ? everyone
-                               : loads[by_rank ? static_cast<std::size_t>(rank_of(processes[number]).value_or(0)) : number];
+        Work& load = is_shared
+                         ? everyone
+                         : loads[by_rank ? static_cast<std::size_t>(rank_of(processes[number]).value_or(0)) : number];
         load.seconds += to_seconds(cell.time) / (is_shared ? static_cast<double>(count) : 1);
         load.bytes += static_cast<double>(cell.bytes) / (is_shared ? static_cast<double>(count) : 1);
     }

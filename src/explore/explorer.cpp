@@ -25,15 +25,18 @@ namespace {
 /// Says what is wrong with the jobs that are summed up.
 class AggregateJudge {
 public:
-    explicit AggregateJudge(const Settings& settings) : settings_(settings), judge_(settings, advise::DetectorKind::model) {}
+    explicit AggregateJudge(const Settings& settings)
+        : settings_(settings), judge_(settings, advise::DetectorKind::model) {}
 
     void attach(Aggregate& aggregate, const Profile& profile) const {
         detect::JobView job(profile, judge_.known_storage());
         detect::Diagnosis diagnosis = judge_.judge(job);
         // The verdict may rest on them.
-        std::ranges::copy_if(diagnosis.warnings, std::back_inserter(aggregate.warnings), [&](const std::string& warning) {
-            return diagnosis.verdict == detect::Verdict::incomplete && std::ranges::count(profile.warnings, warning) == 0 && profile.has_durations;
-        });
+        std::ranges::copy_if(diagnosis.warnings, std::back_inserter(aggregate.warnings),
+                             [&](const std::string& warning) {
+                                 return diagnosis.verdict == detect::Verdict::incomplete &&
+                                        std::ranges::count(profile.warnings, warning) == 0 && profile.has_durations;
+                             });
         attach_diagnosis(aggregate, job, std::move(diagnosis));
     }
 
@@ -50,7 +53,8 @@ public:
             all += fmt::format(" {} {}", profile.mount, profile.time);
         }
         for (const char* folder : {"patterns", "remedies"}) {
-            for (const std::string& name : settings_.knowledge ? judge_.knowledge().list(folder) : std::vector<std::string>()) {
+            for (const std::string& name :
+                 settings_.knowledge ? judge_.knowledge().list(folder) : std::vector<std::string>()) {
                 all += judge_.knowledge().named_or_path(folder, name).content;
             }
         }
@@ -66,7 +70,8 @@ private:
 Aggregate aggregate_of(const Trace& trace, const TraceAddress& address, const ExploreRequest& request,
                        const AggregateJudge* judge, unsigned threads) {
     const std::string folder = request.use_cache ? cache_folder("explore") : "";
-    const CachedAggregate cached(folder, trace.files(), request.binning, judge == nullptr || folder.empty() ? "" : judge->id());
+    const CachedAggregate cached(folder, trace.files(), request.binning,
+                                 judge == nullptr || folder.empty() ? "" : judge->id());
     if (auto kept = cached.load()) {
         kept->source = trace.info().source;
         return std::move(*kept);
@@ -112,9 +117,11 @@ void note_what_dxt_lacks(Aggregate& aggregate, const Profile& profile) {
 }
 
 Aggregate aggregate_log(const Profile& profile, const TraceAddress& address, const ExploreRequest& request,
-                        const AggregateJudge& judge, unsigned threads, const std::function<std::unique_ptr<Trace>()>& open_dxt) {
+                        const AggregateJudge& judge, unsigned threads,
+                        const std::function<std::unique_ptr<Trace>()>& open_dxt) {
     const bool has_events = !request.only_counters && open_dxt && profile.present.has_any(dxt_modules);
-    Aggregate aggregate = has_events ? aggregate_of(*open_dxt(), address, request, nullptr, threads) : aggregate_counters(profile);
+    Aggregate aggregate =
+        has_events ? aggregate_of(*open_dxt(), address, request, nullptr, threads) : aggregate_counters(profile);
     if (has_events) {
         add_targets(aggregate, profile);
         note_what_dxt_lacks(aggregate, profile);
@@ -127,8 +134,8 @@ bool is_whole_trace(const formats::InputList& inputs, const std::string& path) {
     return !formats::has_log_name(path) && (std::filesystem::is_directory(path) || inputs.trace_parts.contains(path));
 }
 
-Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreRequest& request, const AggregateJudge& judge, unsigned threads,
-                           std::vector<Error>& errors) {
+Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreRequest& request, const AggregateJudge& judge,
+                           unsigned threads, std::vector<Error>& errors) {
     ModuleSet wanted = diagnosed_modules;
     wanted.add(Module::heatmap);
     if (inputs.paths.size() == 1) {
@@ -142,7 +149,8 @@ Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreReques
         }
         const Profile profile = source.read_profile(wanted);
         const std::function open_dxt = [&] { return darshan::open_dxt_trace(*source.darshan_log(), profile); };
-        return aggregate_log(profile, {}, request, judge, threads, source.darshan_log() == nullptr ? nullptr : open_dxt);
+        return aggregate_log(profile, {}, request, judge, threads,
+                             source.darshan_log() == nullptr ? nullptr : open_dxt);
     }
     for (const std::string& path : inputs.paths) {
         if (is_whole_trace(inputs, path)) {
@@ -157,8 +165,8 @@ Aggregate aggregate_inputs(const formats::InputList& inputs, const ExploreReques
     }
     errors.insert(errors.end(), merged.errors.begin(), merged.errors.end());
     const std::function open_dxt = [&] { return formats::open_log_set(inputs.paths, merged.profile->source); };
-    Aggregate aggregate = aggregate_log(*merged.profile, {TraceAddress::Kind::logs, inputs.paths}, request, judge, threads,
-                                        merged.errors.empty() ? open_dxt : nullptr);
+    Aggregate aggregate = aggregate_log(*merged.profile, {TraceAddress::Kind::logs, inputs.paths}, request, judge,
+                                        threads, merged.errors.empty() ? open_dxt : nullptr);
     aggregate.warnings.push_back(
         fmt::format("the {} logs are taken for the processes of one job", inputs.paths.size()));
     return aggregate;
@@ -179,7 +187,8 @@ public:
         if (!request.like.empty()) {
             const ExploreRequest plain{.use_cache = request.use_cache};
             known_.emplace(
-                request.like, [&](const Trace& trace) { return aggregate_of(trace, {}, plain, nullptr, threads()); }, errors);
+                request.like, [&](const Trace& trace) { return aggregate_of(trace, {}, plain, nullptr, threads()); },
+                errors);
         }
     }
 

@@ -44,7 +44,7 @@ std::string code_markup(const Text& block) {
 }
 
 std::string row_markup(std::string_view tag, const std::vector<std::string>& cells, std::size_t first_number_column,
- std::string_view last = {}) {
+                       std::string_view last = {}) {
     std::string markup = "<tr>";
     for (std::size_t column = 0; column < cells.size(); ++column) {
         markup += fmt::format("<{0}{1}>{2}</{0}>", tag, column < first_number_column ? " class=\"words\"" : "",
@@ -93,13 +93,19 @@ private:
     void add(const Table& table) {
         std::string rows;
         for (std::size_t row = 0; row < table.rows.size(); ++row) {
-            rows += row_markup("td", table.rows[row], table.first_number_column,
-                               table.bars.empty() ? "" : fmt::format(R"(<td class="share"><svg aria-hidden="true"><rect width="{:.1f}%" height="100%"/></svg></td>)", 100 * table.bars.at(row)));
+            rows += row_markup(
+                "td", table.rows[row], table.first_number_column,
+                table.bars.empty()
+                    ? ""
+                    : fmt::format(
+                          R"(<td class="share"><svg aria-hidden="true"><rect width="{:.1f}%" height="100%"/></svg></td>)",
+                          100 * table.bars.at(row)));
         }
         end_item();
-        append(fmt::format("<div class=\"scroller{}\"><table><thead>{}</thead><tbody>{}</tbody></table></div>\n",
-                           article_end_.empty() ? " card" : "",
-                           row_markup("th", table.header, table.first_number_column, table.bars.empty() ? "" : "<td></td>"), rows));
+        append(fmt::format(
+            "<div class=\"scroller{}\"><table><thead>{}</thead><tbody>{}</tbody></table></div>\n",
+            article_end_.empty() ? " card" : "",
+            row_markup("th", table.header, table.first_number_column, table.bars.empty() ? "" : "<td></td>"), rows));
     }
 
     void add(const Chart& chart) {

@@ -175,7 +175,8 @@ private:
             }
             const bool is_header = &row == rows.data();
             if (!table.bars.empty()) {
-                cells.push_back(is_header ? "" : bar_of(table.bars.at(static_cast<std::size_t>(&row - rows.data()) - 1)));
+                cells.push_back(is_header ? ""
+                                          : bar_of(table.bars.at(static_cast<std::size_t>(&row - rows.data()) - 1)));
                 rule += "---|";
             }
             if (markdown_) {

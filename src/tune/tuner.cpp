@@ -114,7 +114,8 @@ private:
 
     static Attempt attempt_at(const advise::Recommendation& change, const detect::Diagnosis& diagnosis) {
         const detect::Finding* finding = diagnosis.find(change.finding);
-        return finding == nullptr ? Attempt{change, std::nullopt} : Attempt{change, finding->max_speedup, finding->speedup};
+        return finding == nullptr ? Attempt{change, std::nullopt}
+                                  : Attempt{change, finding->max_speedup, finding->speedup};
     }
 
     Validation measure(std::string_view stage, Trial trial, const advise::JobFolder& from,

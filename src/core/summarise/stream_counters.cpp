@@ -129,7 +129,8 @@ void StreamCounters::add(const Event& event, const Placement& placement) {
     const bool is_failed_probe = event.failed && (operation == Operation::open || operation == Operation::stat);
     uncounted_metadata_ += is_failed_probe || placement.call->works_on_folder ? event.count : 0;
     buffer_bytes_ = placement.call->sets_buffer ? event.requested : buffer_bytes_;
-    mapped_bytes_ = operation == Operation::map && !event.failed ? std::max(mapped_bytes_, event.requested) : mapped_bytes_;
+    mapped_bytes_ =
+        operation == Operation::map && !event.failed ? std::max(mapped_bytes_, event.requested) : mapped_bytes_;
     syncs_writes_ = syncs_writes_ || (event.syncs_writes && !event.failed);
     // Darshan books syncs and flushes as writing.
     add_up(operation == Operation::sync || operation == Operation::flush ? directions_[1].time : metadata_time_,

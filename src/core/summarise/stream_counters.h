@@ -25,7 +25,10 @@ public:
 
     /// All that it holds, for sending it to another process.
     static auto fields_of(auto& stream) {
-        return std::tie(stream.thread, stream.file, stream.layer, stream.directions_, stream.calls_, stream.switches_, stream.uncounted_metadata_, stream.buffer_bytes_, stream.mapped_bytes_, stream.synced_writes_, stream.syncs_writes_, stream.last_transfer_, stream.metadata_time_, stream.last_open_, stream.last_removal_, stream.opens_, stream.closes_, stream.common_sizes_);
+        return std::tie(stream.thread, stream.file, stream.layer, stream.directions_, stream.calls_, stream.switches_,
+                        stream.uncounted_metadata_, stream.buffer_bytes_, stream.mapped_bytes_, stream.synced_writes_,
+                        stream.syncs_writes_, stream.last_transfer_, stream.metadata_time_, stream.last_open_,
+                        stream.last_removal_, stream.opens_, stream.closes_, stream.common_sizes_);
     }
 
     std::uint32_t thread = 0;

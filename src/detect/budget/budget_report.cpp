@@ -22,11 +22,13 @@ struct PlainLine {
 };
 constexpr auto plain_lines = std::to_array<PlainLine>({
     {cause::library, "Inside HDF5 or netCDF",
-     "Compression, type conversion or waiting for other ranks may take it; a profile of the program (perf record -g) would tell."},
+     "Compression, type conversion or waiting for other ranks may take it; a profile of the program (perf record -g) "
+     "would tell."},
     {cause::mpiio, "Inside MPI-IO",
      "Ranks may wait there for others that come late; a run with a barrier before each collective call would tell."},
     {cause::metadata, "Opening, closing and probing files",
-     "A close may wait for the data, or the metadata server was busy; iosage run shows which calls take it, and iosage probe what they cost here."},
+     "A close may wait for the data, or the metadata server was busy; iosage run shows which calls take it, and iosage "
+     "probe what they cost here."},
     {cause::software, "Program modules and libraries",
      "A run with the software on a node's own disk, or in a container image, would tell what that saves."},
     {cause::console, "The console and system files",
@@ -43,19 +45,24 @@ const PlainLine* plain_line(std::string_view name) {
 
 std::string name_of_reference(const Reference& reference) {
     if (reference.source == ReferenceSource::probe) {
-        return fmt::format("the rates that {} measured from {} on {}", reference.is_probe_smaller ? "a probe with fewer processes" : "the probe",
+        return fmt::format("the rates that {} measured from {} on {}",
+                           reference.is_probe_smaller ? "a probe with fewer processes" : "the probe",
                            reference.probe_host, format_day(day_of(reference.probe_time)));
     }
     const std::string rate = format_bytes(share_of(reference.bytes, reference.reference_seconds));
     return reference.source == ReferenceSource::peers
                ? fmt::format("{}/s, the median of like jobs in the store", rate)
-               : fmt::format("{}/s, a cautious default for {}", rate, reference.kind == StorageKind::local || reference.kind == StorageKind::nfs ? "such storage" : "so many processes");
+               : fmt::format("{}/s, a cautious default for {}", rate,
+                             reference.kind == StorageKind::local || reference.kind == StorageKind::nfs
+                                 ? "such storage"
+                                 : "so many processes");
 }
 
 void write_reference(render::Document& page, const Reference& reference) {
     const bool is_known = reference.kind != StorageKind::unknown && reference.kind != StorageKind::other;
-    page.paragraph(fmt::format("Reference: the job took {} for {}{}{}, or {}/s. At {}, that much takes {}.", format_seconds(reference.seconds),
-                               format_bytes(reference.bytes), reference.mount.empty() ? "" : " on " + reference.mount,
+    page.paragraph(fmt::format("Reference: the job took {} for {}{}{}, or {}/s. At {}, that much takes {}.",
+                               format_seconds(reference.seconds), format_bytes(reference.bytes),
+                               reference.mount.empty() ? "" : " on " + reference.mount,
                                is_known ? fmt::format(" ({})", title_of(reference.kind)) : "",
                                format_bytes(share_of(reference.bytes, reference.seconds)), name_of_reference(reference),
                                format_seconds(reference.reference_seconds)));
@@ -69,11 +76,15 @@ std::string describe_unexplained(const Diagnosis& diagnosis) {
         return text;
     }
     const auto& reference = diagnosis.budget.reference;
-    const bool is_probed = lead->cause == cause::unexplained && reference && reference->source == ReferenceSource::probe && !reference->is_probe_smaller;
+    const bool is_probed = lead->cause == cause::unexplained && reference &&
+                           reference->source == ReferenceSource::probe && !reference->is_probe_smaller;
     return text + fmt::format(" The best lead is the {} {}{}. {}", format_seconds(lead->seconds),
-                              lead->cause == cause::unexplained ? "by which reads and writes exceed the reference" : fmt::format("under \"{}\"", plain_line(lead->cause)->label),
+                              lead->cause == cause::unexplained
+                                  ? "by which reads and writes exceed the reference"
+                                  : fmt::format("under \"{}\"", plain_line(lead->cause)->label),
                               lead->files.empty() ? "" : ", mostly in " + lead->files,
-                              is_probed ? "A probe right before another run would tell whether the storage was busy." : plain_line(lead->cause)->next_step);
+                              is_probed ? "A probe right before another run would tell whether the storage was busy."
+                                        : plain_line(lead->cause)->next_step);
 }
 
 std::string describe_incomplete(const Diagnosis& diagnosis) {
@@ -100,10 +111,14 @@ std::string describe_healthy(const Diagnosis& diagnosis) {
 }
 
 std::string describe_change(const Diagnosis& diagnosis) {
-    const auto causes = std::ranges::count_if(diagnosis.findings, [](const Finding& finding) { return finding.worth_changing && finding.symptom_of.empty(); });
+    const auto causes = std::ranges::count_if(diagnosis.findings, [](const Finding& finding) {
+        return finding.worth_changing && finding.symptom_of.empty();
+    });
     const auto& speedup = diagnosis.findings.at(0).speedup;
     return fmt::format("{} worth making.{}", causes == 1 ? "One change is" : fmt::format("{} changes are", causes),
-                       speedup ? fmt::format(" {} should make the job {}.", causes == 1 ? "It" : "The first", describe_speedup(*speedup)) : "");
+                       speedup ? fmt::format(" {} should make the job {}.", causes == 1 ? "It" : "The first",
+                                             describe_speedup(*speedup))
+                               : "");
 }
 
 } // namespace
@@ -112,9 +127,12 @@ std::string describe_speedup(const Speedup& speedup) {
     // Past this, the forecast says only that next to nothing of the run is left.
     constexpr double most_telling = 20;
     if (speedup.highest > most_telling) {
-        return fmt::format("{} as fast (at least {})", speedup.expected > most_telling ? "many times" : "about " + format_factor(speedup.expected), format_factor(speedup.lowest));
+        return fmt::format("{} as fast (at least {})",
+                           speedup.expected > most_telling ? "many times" : "about " + format_factor(speedup.expected),
+                           format_factor(speedup.lowest));
     }
-    return fmt::format("about {} as fast ({} to {})", format_factor(speedup.expected), format_factor(speedup.lowest), format_factor(speedup.highest));
+    return fmt::format("about {} as fast ({} to {})", format_factor(speedup.expected), format_factor(speedup.lowest),
+                       format_factor(speedup.highest));
 }
 
 std::size_t number_of(const Diagnosis& diagnosis, std::string_view id) {
@@ -123,7 +141,9 @@ std::size_t number_of(const Diagnosis& diagnosis, std::string_view id) {
         return 0;
     }
     wanted = wanted->symptom_of.empty() ? wanted : diagnosis.find(wanted->symptom_of);
-    return 1 + static_cast<std::size_t>(std::count_if(diagnosis.findings.data(), wanted, [](const Finding& finding) { return finding.symptom_of.empty(); }));
+    return 1 + static_cast<std::size_t>(std::count_if(diagnosis.findings.data(), wanted, [](const Finding& finding) {
+               return finding.symptom_of.empty();
+           }));
 }
 
 std::string budget_label(const Diagnosis& diagnosis, std::string_view cause) {
@@ -140,9 +160,13 @@ std::string describe_verdict(const Diagnosis& diagnosis) {
 void write_budget(render::Document& page, const Diagnosis& diagnosis) {
     page.gap();
     if (const auto& projection = diagnosis.projection) {
-        page.paragraph(fmt::format("These times are forecasts for {} ({}), from the job's calls and what the probe measured there. Where it ran, its I/O took {}{}.",
-                                   projection->storage.mount, title_of(storage_kind(projection->storage.type)), format_seconds(projection->measured_io_seconds),
-                                   projection->measured_runtime_seconds ? " of " + format_seconds(*projection->measured_runtime_seconds) : ""));
+        page.paragraph(fmt::format("These times are forecasts for {} ({}), from the job's calls and what the probe "
+                                   "measured there. Where it ran, its I/O took {}{}.",
+                                   projection->storage.mount, title_of(storage_kind(projection->storage.type)),
+                                   format_seconds(projection->measured_io_seconds),
+                                   projection->measured_runtime_seconds
+                                       ? " of " + format_seconds(*projection->measured_runtime_seconds)
+                                       : ""));
     }
     page.paragraph(describe_verdict(diagnosis));
     const double io = diagnosis.job.io_seconds.value_or(0);
@@ -179,7 +203,8 @@ void write_budget(render::Document& page, const Diagnosis& diagnosis) {
 
 void write_speedup_json(JsonWriter& json, const std::optional<Speedup>& speedup) {
     if (speedup) {
-        json.field("expected_speedup", speedup->expected).field("speedup_range", std::vector{speedup->lowest, speedup->highest});
+        json.field("expected_speedup", speedup->expected)
+            .field("speedup_range", std::vector{speedup->lowest, speedup->highest});
     } else {
         json.key("expected_speedup").null().key("speedup_range").null();
     }
@@ -189,11 +214,13 @@ void write_budget_json(JsonWriter& json, const TimeBudget& budget) {
     json.key("time_budget").begin_array();
     for (const BudgetLine& line : budget.lines) {
         json.begin_object(JsonWriter::Layout::one_line).field("cause", line.cause).field("seconds", line.seconds);
-        json.field("finding", line.is_finding ? std::optional<std::string_view>(line.cause) : std::nullopt).end_object();
+        json.field("finding", line.is_finding ? std::optional<std::string_view>(line.cause) : std::nullopt)
+            .end_object();
     }
     json.end_array().key("reference");
     if (const auto& reference = budget.reference) {
-        json.begin_object(JsonWriter::Layout::one_line).field("source", reference_source_names[static_cast<std::size_t>(reference->source)]);
+        json.begin_object(JsonWriter::Layout::one_line)
+            .field("source", reference_source_names[static_cast<std::size_t>(reference->source)]);
         json.field("mount", render::or_null(reference->mount)).field("kind", name_of(reference->kind));
         json.field("rate", ratio(reference->bytes, reference->reference_seconds));
         json.field("job_rate", ratio(reference->bytes, reference->seconds)).end_object();

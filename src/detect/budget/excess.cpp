@@ -43,7 +43,8 @@ void estimate_waste(const JobView& job, Finding& finding) {
         finding.is_bounded = true;
         finding.title = amounts[Amount::syncs] > 0 ? "Files are synced again and again" : finding.title;
     } else {
-        finding.excess = shares_of_transfers(std::min(1.0, share_of(amounts[Amount::repeated_bytes], amounts[Amount::bytes])));
+        finding.excess =
+            shares_of_transfers(std::min(1.0, share_of(amounts[Amount::repeated_bytes], amounts[Amount::bytes])));
         finding.title = "The same data is moved again and again";
     }
 }
@@ -68,7 +69,9 @@ double speedup_from(double saving, double run) {
 double share_beyond_reference(const JobView& job, const Finding& finding) {
     const Behaviour& behaviour = finding.behaviour;
     const bool is_funnelled = !finding.members.empty() && job.activity().files[finding.members[0]].is_funnelled;
-    const double needed = reference_for(job, finding.members, behaviour, is_funnelled ? behaviour.processes : behaviour.active_ranks).reference_seconds;
+    const double needed =
+        reference_for(job, finding.members, behaviour, is_funnelled ? behaviour.processes : behaviour.active_ranks)
+            .reference_seconds;
     const double taken = behaviour.slowest_seconds - behaviour.time.metadata;
     return taken > needed ? 1 - needed / taken : 0;
 }
@@ -113,7 +116,8 @@ void forecast_gain(const JobView& job, Finding& finding) {
     const double run = profile.job.runtime_seconds.value_or(0);
     const double at_stake = finding.unseen_cost.empty() ? saving : most_unseen_factor * finding.seconds;
     // A forecast may be low by half.
-    finding.worth_changing = finding.by_design.empty() && std::max(at_stake, finding.seconds) >= negligible_share_of_run * run &&
+    finding.worth_changing = finding.by_design.empty() &&
+                             std::max(at_stake, finding.seconds) >= negligible_share_of_run * run &&
                              at_stake >= std::max(negligible_seconds, negligible_share_of_run * run / 2);
     if (run <= 0 || !finding.unseen_cost.empty()) {
         return;
@@ -123,7 +127,8 @@ void forecast_gain(const JobView& job, Finding& finding) {
     finding.speedup = {speedup_from(saving, run), speedup_from(may_overlap ? 0 : least_part_of_saving * saving, run),
                        speedup_from(most_part_of_saving * saving, run)};
     // Ranks also wait for each other between their calls, which no timer sees.
-    if (finding.is_bounded && profile.job.processes == 1 && !profile.is_cut_short && !profile.projection && job.io_seconds() < run) {
+    if (finding.is_bounded && profile.job.processes == 1 && !profile.is_cut_short && !profile.projection &&
+        job.io_seconds() < run) {
         finding.max_speedup = run / (run - job.io_seconds());
         finding.speedup->highest = std::min(finding.speedup->highest, *finding.max_speedup);
     }

@@ -72,11 +72,14 @@ private:
         }
         const bool is_uncached = file.is_written_by_several && cost(sharing_penalty) >= uncached_penalty;
         // Of requests in random order, half go backward. The first read of each open finds nothing cached either.
-        const double waiting_reads = is_uncached ? work.read.requests : std::min(work.read.requests, 2 * work.jumps.requests + work.opens);
-        const double creates = work.written.requests > 0 ? std::min(work.opens, file.is_written_by_several ? 1 : ranks) : 0;
+        const double waiting_reads =
+            is_uncached ? work.read.requests : std::min(work.read.requests, 2 * work.jumps.requests + work.opens);
+        const double creates =
+            work.written.requests > 0 ? std::min(work.opens, file.is_written_by_several ? 1 : ranks) : 0;
         return {transfer_seconds(work.read, waiting_reads, false),
                 transfer_seconds(work.written, is_uncached ? work.written.requests : 0, true) + work.syncs * cost(sync),
-                creates * cost(create) + (work.opens - creates) * cost(open) + (work.metadata_calls - work.opens) * cost(stat)};
+                creates * cost(create) + (work.opens - creates) * cost(open) +
+                    (work.metadata_calls - work.opens) * cost(stat)};
     }
 
     void project(Module module, std::size_t index, const RecordReading& reading, FileState& file) {
@@ -84,7 +87,8 @@ private:
         const bool is_shared = profile_.table(module)[index].is_shared();
         const double ranks = is_shared ? static_cast<double>(profile_.job.processes) : 1;
         const double slowest = is_shared ? reading.slowest.seconds : work.seconds;
-        CallTimes times{work.read_seconds, work.seconds - work.metadata_seconds - work.read_seconds, work.metadata_seconds};
+        CallTimes times{work.read_seconds, work.seconds - work.metadata_seconds - work.read_seconds,
+                        work.metadata_seconds};
         double slowest_after = 0;
         if (module == Module::mpiio) {
             // It keeps its own time, and waits for the calls below.
@@ -95,13 +99,15 @@ private:
             const CallTimes forecast = storage_times(module, work, file, ranks);
             // A stream's time is mostly the program's own formatting and copying.
             times = module == Module::stdio && times.sum() > forecast.sum() ? times : forecast;
-            slowest_after = times.sum() / std::clamp(work.effective_ranks() > 0 ? work.effective_ranks() : ranks, 1.0, ranks);
+            slowest_after =
+                times.sum() / std::clamp(work.effective_ranks() > 0 ? work.effective_ranks() : ranks, 1.0, ranks);
             file.seconds_before = std::max(file.seconds_before, slowest);
             file.seconds_after = std::max(file.seconds_after, slowest_after);
         }
         const std::span<Word> words = profile_.table(module).edit(index);
-        for (const auto& [counter, seconds] : {std::pair("F_READ_TIME", times.read), std::pair("F_WRITE_TIME", times.write),
-                                               std::pair("F_META_TIME", times.metadata), std::pair("F_SLOWEST_RANK_TIME", slowest_after)}) {
+        for (const auto& [counter, seconds] :
+             {std::pair("F_READ_TIME", times.read), std::pair("F_WRITE_TIME", times.write),
+              std::pair("F_META_TIME", times.metadata), std::pair("F_SLOWEST_RANK_TIME", slowest_after)}) {
             words[info(module).word_of(counter).value_or(0)] = real_word(seconds);
         }
     }
@@ -116,7 +122,8 @@ private:
 
 void project_onto(Profile& profile, const StorageProfile& storage) {
     if (!profile.has_durations || profile.resolution == Resolution::totals) {
-        throw Error(ErrorKind::unsupported, profile.source, "--as-on needs the times of single files, and this input lacks them",
+        throw Error(ErrorKind::unsupported, profile.source,
+                    "--as-on needs the times of single files, and this input lacks them",
                     "give a Darshan log, or a trace of iosage run");
     }
     Projection projection{storage, profile.job.runtime_seconds};
@@ -136,7 +143,8 @@ void project_onto(Profile& profile, const StorageProfile& storage) {
         *profile.job.runtime_seconds += JobView(profile).whole().slowest_seconds - projection.measured_io_seconds;
     }
     if (profile.job.processes > 1 && storage.nodes < 2) {
-        profile.warnings.emplace_back("the probe ran on one node, so the forecast lacks what sharing a file between nodes costs");
+        profile.warnings.emplace_back(
+            "the probe ran on one node, so the forecast lacks what sharing a file between nodes costs");
     }
     profile.projection = std::move(projection);
 }

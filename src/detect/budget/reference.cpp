@@ -27,12 +27,16 @@ double default_rate(StorageKind kind, double processes) {
 } // namespace
 
 Reference reference_for(const JobView& job, const FileList& files, const Behaviour& behaviour, double processes) {
-    const auto time_in = [&](std::uint32_t file) { return job.activity().files[file].amounts[Amount::top_layer_seconds]; };
+    const auto time_in = [&](std::uint32_t file) {
+        return job.activity().files[file].amounts[Amount::top_layer_seconds];
+    };
     const FileSystem system =
-        files.empty() ? FileSystem() : job.file_system_of(job.activity().files[*std::ranges::max_element(files, {}, time_in)]);
+        files.empty() ? FileSystem()
+                      : job.file_system_of(job.activity().files[*std::ranges::max_element(files, {}, time_in)]);
     const double bytes = behaviour.amounts[Amount::bytes];
     const double written = behaviour.amounts[Amount::bytes_written];
-    Reference reference{.mount = std::string(system.path), .kind = system.kind, .bytes = bytes, .seconds = behaviour.slowest_seconds};
+    Reference reference{
+        .mount = std::string(system.path), .kind = system.kind, .bytes = bytes, .seconds = behaviour.slowest_seconds};
     processes = std::max(processes, 1.0);
     if (const StorageProfile* probe = system.profile) {
         reference.source = ReferenceSource::probe;

@@ -78,7 +78,8 @@ private:
             const std::string_view mount = is_placed ? job_.file_system_of(files[family.files[0]]).path : "";
             FileGroup* group = nullptr;
             for (const std::uint32_t file : family.files) {
-                if (const std::uint32_t mask = masks.empty() ? 0 : masks[file]; group == nullptr || group->findings != mask) {
+                if (const std::uint32_t mask = masks.empty() ? 0 : masks[file];
+                    group == nullptr || group->findings != mask) {
                     group = &groups.try_emplace({family.role, mask, mount}, FileGroup{family.role, mask}).first->second;
                     if (group->costliest == nullptr || seconds > group->costliest->amounts[Amount::top_layer_seconds]) {
                         group->costliest = &family;
@@ -97,7 +98,8 @@ private:
         if (seconds <= 0) {
             return;
         }
-        if (const auto line = std::ranges::find(budget_.lines, cause, &BudgetLine::cause); line != budget_.lines.end()) {
+        if (const auto line = std::ranges::find(budget_.lines, cause, &BudgetLine::cause);
+            line != budget_.lines.end()) {
             line->seconds += seconds;
             return;
         }
@@ -121,7 +123,8 @@ private:
                 const double wanted = claimants_[number]->excess.*part;
                 granted[number].*part = std::max(0.0, wanted - claimed.*part);
                 for (std::size_t earlier = 0; earlier < number; ++earlier) {
-                    row[earlier] += time.*part * std::min(wanted, claimed.*part) * share_of(granted[earlier].*part, claimed.*part);
+                    row[earlier] +=
+                        time.*part * std::min(wanted, claimed.*part) * share_of(granted[earlier].*part, claimed.*part);
                 }
                 claimed.*part += granted[number].*part;
             }
@@ -135,7 +138,8 @@ private:
 
     void split(const FileGroup& group) {
         if (group.findings == 0 && (group.role != FileRole::data || group.paced_seconds == 0)) {
-            add(group.role == FileRole::software ? budget_cause::software : budget_cause::console, group.paced_seconds, &group);
+            add(group.role == FileRole::software ? budget_cause::software : budget_cause::console, group.paced_seconds,
+                &group);
             return;
         }
         const Behaviour behaviour = job_.measure(group.files);

@@ -12,7 +12,8 @@ namespace {
 
 /// Its record's name is "file:data set", and its chunk's dimensions come last first.
 DataSet read_data_set(Record record, std::string_view name) {
-    DataSet set{std::string(name), {}, record.amount(h5d::DATATYPE_SIZE), record.integer(h5d::USE_MPIIO_COLLECTIVE) > 0};
+    DataSet set{
+        std::string(name), {}, record.amount(h5d::DATATYPE_SIZE), record.integer(h5d::USE_MPIIO_COLLECTIVE) > 0};
     for (std::size_t word = h5d::CHUNK_SIZE_D5; word >= h5d::CHUNK_SIZE_D1; --word) {
         if (record.integer(word) > 0) {
             set.chunk.push_back(record.integer(word));
@@ -23,8 +24,10 @@ DataSet read_data_set(Record record, std::string_view name) {
 
 std::string describe(const DataSet& set, const FileUse& file) {
     const auto bytes = set.chunk_bytes();
-    std::string text = fmt::format("the costliest data set{}{} ", set.name.empty() ? "" : ", ", set.name.empty() ? "" : set.name + ',');
-    text += bytes ? fmt::format("has chunks of {} element{} ({})", fmt::join(set.chunk, " × "), *bytes == set.element_bytes ? "" : "s", format_bytes(*bytes))
+    std::string text = fmt::format("the costliest data set{}{} ", set.name.empty() ? "" : ", ",
+                                   set.name.empty() ? "" : set.name + ',');
+    text += bytes ? fmt::format("has chunks of {} element{} ({})", fmt::join(set.chunk, " × "),
+                                *bytes == set.element_bytes ? "" : "s", format_bytes(*bytes))
                   : "is not chunked";
     if (file.modules.has(Module::mpiio)) {
         text += !set.asks_for_collective ? "; collective I/O was not asked for"
@@ -61,10 +64,12 @@ void add_data_set(const JobView& job, Finding& finding) {
         const double seconds = record.seconds(h5d::F_READ_TIME) + record.seconds(h5d::F_WRITE_TIME);
         const std::string_view name = seconds > most_seconds ? profile.names.find(record.id()).value_or("") : "";
         const std::size_t colon = name.rfind(':');
-        if (const auto file = colon == std::string_view::npos ? files.end() : files.find(name.substr(0, colon)); file != files.end()) {
+        if (const auto file = colon == std::string_view::npos ? files.end() : files.find(name.substr(0, colon));
+            file != files.end()) {
             most_seconds = seconds;
             holder = file->second;
-            finding.data_set = read_data_set(record, name.substr(colon + (name.substr(colon).starts_with("://") ? 2 : 1)));
+            finding.data_set =
+                read_data_set(record, name.substr(colon + (name.substr(colon).starts_with("://") ? 2 : 1)));
         }
     }
     if (finding.data_set && holder != nullptr) {

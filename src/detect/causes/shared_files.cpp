@@ -22,7 +22,8 @@ double seconds_at_reference(const JobView& job, const FileList& files, const Beh
 /// A log does not count nodes, but one that names a shared file system is likely to come from several.
 bool may_span_nodes(const JobView& job, const FileUse& file) {
     const StorageKind kind = job.file_system_of(file).kind;
-    return job.profile().job.nodes.empty() ? kind != StorageKind::local : job.profile().job.nodes.size() > 1 && is_shared(kind);
+    return job.profile().job.nodes.empty() ? kind != StorageKind::local
+                                           : job.profile().job.nodes.size() > 1 && is_shared(kind);
 }
 
 /// CephFS and NFS stop caching a whole file that several nodes write.
@@ -33,14 +34,17 @@ bool locks_whole_files(StorageKind kind) {
 Evidence describe_collisions(const JobView& job, const Finding& finding) {
     const Amounts& amounts = finding.behaviour.amounts;
     const double misaligned = share_of(amounts[Amount::misaligned_requests], amounts[Amount::requests]);
-    const std::string writes = fmt::format("{} of {} on average", format_count(amounts[Amount::writes], "write"),
-                                           format_bytes(share_of(amounts[Amount::bytes_written], amounts[Amount::writes])));
+    const std::string writes =
+        fmt::format("{} of {} on average", format_count(amounts[Amount::writes], "write"),
+                    format_bytes(share_of(amounts[Amount::bytes_written], amounts[Amount::writes])));
     if (locks_whole_files(finding.place.kind)) {
-        return {"", fmt::format("{} come from several nodes, and {} then caches none of the file", writes, title_of(finding.place.kind))};
+        return {"", fmt::format("{} come from several nodes, and {} then caches none of the file", writes,
+                                title_of(finding.place.kind))};
     }
     if (const auto block = block_bytes(job, finding.members); block && misaligned > 0.5) {
         return {"misaligned_share",
-                fmt::format("of {}, {} start off the file system's blocks of {}", writes, format_share(misaligned), format_bytes(*block)),
+                fmt::format("of {}, {} start off the file system's blocks of {}", writes, format_share(misaligned),
+                            format_bytes(*block)),
                 misaligned};
     }
     return {"", fmt::format("{} lie between those of other ranks", writes)};
@@ -52,7 +56,8 @@ Evidence describe_rate(const JobView& job, const Finding& finding) {
     const double rate = share_of(bytes, behaviour.slowest_seconds);
     const double reference = share_of(bytes, seconds_at_reference(job, finding.members, behaviour));
     return {"rate",
-            fmt::format("together the ranks move {}/s, where the reference is {}/s", format_bytes(rate), format_bytes(reference)),
+            fmt::format("together the ranks move {}/s, where the reference is {}/s", format_bytes(rate),
+                        format_bytes(reference)),
             rate, reference};
 }
 
@@ -75,14 +80,19 @@ std::optional<double> block_bytes(const JobView& job, const FileList& files) {
 std::optional<Finding> find_contention(JobView& job) {
     const auto is_contended = [&](const FileList& files, const Behaviour& behaviour) {
         const FileUse& first = job.activity().files[files[0]];
-        const bool collides = first.has_colliding_writes || (locks_whole_files(job.file_system_of(first).kind) && !first.is_collective);
+        const bool collides =
+            first.has_colliding_writes || (locks_whole_files(job.file_system_of(first).kind) && !first.is_collective);
         // Aggregators' writes are judged by their own time: the rest is the exchange.
-        const double seconds = behaviour.time.data + (first.is_collective && !first.is_uncombined ? 0 : behaviour.time.mpiio);
-        return collides && may_span_nodes(job, first) && seconds_at_reference(job, files, behaviour) < contended_share * seconds;
+        const double seconds =
+            behaviour.time.data + (first.is_collective && !first.is_uncombined ? 0 : behaviour.time.mpiio);
+        return collides && may_span_nodes(job, first) &&
+               seconds_at_reference(job, files, behaviour) < contended_share * seconds;
     };
     auto finding = measured_finding(
         job, contention_id,
-        [](const FileUse& file) { return file.is_shared && file.amounts[Amount::bytes_written] > file.amounts[Amount::bytes] / 4; },
+        [](const FileUse& file) {
+            return file.is_shared && file.amounts[Amount::bytes_written] > file.amounts[Amount::bytes] / 4;
+        },
         is_contended);
     if (finding) {
         const FileUse& first = job.activity().files[finding->members[0]];
@@ -102,7 +112,8 @@ std::optional<Finding> find_collective_overhead(JobView& job) {
                time.mpiio + time.data > near_factor * seconds_at_reference(job, files, behaviour);
     };
     auto finding = measured_finding(
-        job, collective_id, [](const FileUse& file) { return file.is_collective && file.request_layer == Layer::storage; }, is_slow);
+        job, collective_id,
+        [](const FileUse& file) { return file.is_collective && file.request_layer == Layer::storage; }, is_slow);
     if (!finding) {
         return std::nullopt;
     }
@@ -120,15 +131,17 @@ std::optional<Finding> find_collective_overhead(JobView& job) {
          behaviour.time.mpiio});
     finding->evidence.push_back(
         {"call_size",
-         fmt::format("each rank makes {} of {} on average", format_count(share_of(amounts[Amount::mpiio_calls], behaviour.active_ranks), "call"),
+         fmt::format("each rank makes {} of {} on average",
+                     format_count(share_of(amounts[Amount::mpiio_calls], behaviour.active_ranks), "call"),
                      format_bytes(share_of(amounts[Amount::mpiio_bytes], amounts[Amount::mpiio_calls]))),
          ratio(amounts[Amount::mpiio_bytes], amounts[Amount::mpiio_calls])});
     if (const double busy = share_of(amounts[Amount::seconds] - amounts[Amount::metadata_seconds], behaviour.time.data);
         busy > 0 && busy < behaviour.active_ranks / 4) {
-        finding->evidence.push_back({"aggregators",
-                                     fmt::format("the POSIX time is that of about {} among {}", format_count(std::max(busy, 1.0), "busy rank"),
-                                                 format_count(behaviour.active_ranks)),
-                                     busy});
+        finding->evidence.push_back(
+            {"aggregators",
+             fmt::format("the POSIX time is that of about {} among {}", format_count(std::max(busy, 1.0), "busy rank"),
+                         format_count(behaviour.active_ranks)),
+             busy});
     }
     finding->evidence.push_back(describe_rate(job, *finding));
     return finding;

@@ -69,7 +69,8 @@ std::vector<std::string> nodes_of(const Job& job, const std::vector<std::int64_t
 } // namespace
 
 std::optional<Finding> find_stragglers(JobView& job) {
-    if (!job.activity().ranks_are_comparable || job.activity().processes < 2 || job.io_seconds() < least_delay_seconds) {
+    if (!job.activity().ranks_are_comparable || job.activity().processes < 2 ||
+        job.io_seconds() < least_delay_seconds) {
         return std::nullopt;
     }
     // Ranks that write into each other's blocks wait for locks, some much longer than others.
@@ -83,27 +84,32 @@ std::optional<Finding> find_stragglers(JobView& job) {
     const RankTime& slowest = found->slow[0];
     finding->title = "Some ranks take far longer for the same I/O";
     finding->precedence = Precedence::stragglers;
-    finding->excess.data = std::min(1.0, share_of(slowest.data_seconds - found->usual_seconds, finding->behaviour.time.data));
+    finding->excess.data =
+        std::min(1.0, share_of(slowest.data_seconds - found->usual_seconds, finding->behaviour.time.data));
     std::ranges::transform(found->slow, std::back_inserter(finding->slow_ranks), &RankTime::rank);
     finding->evidence.push_back(
         {"slowdown",
          fmt::format("rank {} took {} for {}, where the usual among {} with as much to move is {}", slowest.rank,
-                     format_seconds(slowest.data_seconds), format_bytes(slowest.bytes), format_count(found->peers, "rank"),
-                     format_seconds(found->usual_seconds)),
+                     format_seconds(slowest.data_seconds), format_bytes(slowest.bytes),
+                     format_count(found->peers, "rank"), format_seconds(found->usual_seconds)),
          ratio(slowest.data_seconds, found->usual_seconds), 1});
     if (const std::size_t count = found->slow.size(); count > 1) {
-        std::vector named(finding->slow_ranks.begin(), finding->slow_ranks.begin() + static_cast<std::ptrdiff_t>(std::min(count, most_named_ranks)));
+        std::vector named(finding->slow_ranks.begin(),
+                          finding->slow_ranks.begin() + static_cast<std::ptrdiff_t>(std::min(count, most_named_ranks)));
         std::ranges::sort(named);
-        finding->evidence.push_back({"stragglers",
-                                     fmt::format("{} ranks took at least three times as long: {}{}", format_count(count), fmt::join(named, ", "),
-                                                 count > named.size() ? " and others" : ""),
-                                     static_cast<double>(count), 0});
+        finding->evidence.push_back(
+            {"stragglers",
+             fmt::format("{} ranks took at least three times as long: {}{}", format_count(count),
+                         fmt::join(named, ", "), count > named.size() ? " and others" : ""),
+             static_cast<double>(count), 0});
     }
     finding->slow_nodes = nodes_of(job.profile().job, finding->slow_ranks);
     if (const std::span<const std::string> nodes = finding->slow_nodes; !nodes.empty()) {
-        finding->evidence.push_back({"", fmt::format("{} ran on {} of the {} nodes: {}{}", found->slow.size() > 1 ? "they" : "it", nodes.size(),
-                                                     format_count(job.profile().job.nodes.size()), fmt::join(nodes.first(std::min(nodes.size(), most_named_ranks)), ", "),
-                                                     nodes.size() > most_named_ranks ? " and others" : "")});
+        finding->evidence.push_back(
+            {"", fmt::format("{} ran on {} of the {} nodes: {}{}", found->slow.size() > 1 ? "they" : "it", nodes.size(),
+                             format_count(job.profile().job.nodes.size()),
+                             fmt::join(nodes.first(std::min(nodes.size(), most_named_ranks)), ", "),
+                             nodes.size() > most_named_ranks ? " and others" : "")});
     }
     return finding;
 }

@@ -110,7 +110,8 @@ std::vector<BudgetChange> compare_budgets(const detect::Diagnosis& before, const
     for (const detect::Diagnosis* run : {&before, &after}) {
         for (const detect::BudgetLine& line : run->budget.lines) {
             if (std::ranges::count(changes, line.cause, &BudgetChange::cause) == 0) {
-                changes.push_back({line.cause, budget_label(*run, line.cause), before.budget.seconds_of(line.cause), after.budget.seconds_of(line.cause)});
+                changes.push_back({line.cause, budget_label(*run, line.cause), before.budget.seconds_of(line.cause),
+                                   after.budget.seconds_of(line.cause)});
             }
         }
     }
@@ -118,7 +119,9 @@ std::vector<BudgetChange> compare_budgets(const detect::Diagnosis& before, const
         changes.push_back({"outside_io", "Outside I/O calls", *before.job.runtime_seconds - *before.job.io_seconds,
                            *after.job.runtime_seconds - *after.job.io_seconds});
     }
-    std::ranges::stable_sort(changes, std::greater(), [](const BudgetChange& change) { return std::abs(change.seconds_after - change.seconds_before); });
+    std::ranges::stable_sort(changes, std::greater(), [](const BudgetChange& change) {
+        return std::abs(change.seconds_after - change.seconds_before);
+    });
     return changes;
 }
 

@@ -50,21 +50,25 @@ void write_totals(render::Document& page, const Comparison& comparison) {
     add("Written", &detect::JobSummary::bytes_written, format_bytes);
     table.rows.push_back(
         {"Processes", format_count(comparison.before.processes), format_count(comparison.after.processes)});
-    table.rows.push_back({"Verdict", std::string(name_of(comparison.verdict_before)), std::string(name_of(comparison.verdict_after))});
+    table.rows.push_back(
+        {"Verdict", std::string(name_of(comparison.verdict_before)), std::string(name_of(comparison.verdict_after))});
     page.table(table);
 }
 
 void write_budgets(render::Document& page, const std::vector<BudgetChange>& changes) {
-    const auto size_of = [](const BudgetChange& change) { return std::abs(change.seconds_after - change.seconds_before); };
+    const auto size_of = [](const BudgetChange& change) {
+        return std::abs(change.seconds_after - change.seconds_before);
+    };
     if (changes.empty() || size_of(changes[0]) == 0) {
         return;
     }
     render::Table table{{"Where the difference lies", "Before", "After", "Change"}, {}};
     for (const BudgetChange& change : changes) {
         if (size_of(change) >= size_of(changes[0]) / 100) {
-            table.rows.push_back({change.label, change.seconds_before > 0 ? format_seconds(change.seconds_before) : "-",
-                                  change.seconds_after > 0 ? format_seconds(change.seconds_after) : "-",
-                                  (change.seconds_after > change.seconds_before ? "+" : "-") + format_seconds(size_of(change))});
+            table.rows.push_back(
+                {change.label, change.seconds_before > 0 ? format_seconds(change.seconds_before) : "-",
+                 change.seconds_after > 0 ? format_seconds(change.seconds_after) : "-",
+                 (change.seconds_after > change.seconds_before ? "+" : "-") + format_seconds(size_of(change))});
             table.bars.push_back(size_of(change) / size_of(changes[0]));
         }
     }

@@ -59,7 +59,8 @@ void write_briefly(render::Document& page, const advise::Recommendation& entry) 
     if (entry.change_class != advise::ChangeClass::same_data) {
         notes.push_back(fmt::format("class {}", advise::letter_of(entry.change_class)));
     }
-    page.labelled_item(entry.is_alternative ? "Or:" : "Then:", entry.summary + (notes.empty() ? "" : fmt::format(" ({})", join(notes, "; "))));
+    page.labelled_item(entry.is_alternative ? "Or:" : "Then:",
+                       entry.summary + (notes.empty() ? "" : fmt::format(" ({})", join(notes, "; "))));
     write_if_any(page, "HAZARD", entry.hazard);
     for (const std::string& caution : entry.cautions) {
         if (caution.starts_with("Not verified")) {
@@ -142,14 +143,16 @@ void write_advice_for(render::Document& page, const JobReport& report, const det
         }
     }
     if (const advise::Recommendation* other = change_elsewhere(report, finding)) {
-        page.labelled_item("Change:", fmt::format("Start with that of finding {}.", number_of(report.diagnosis, other->finding)));
+        page.labelled_item("Change:",
+                           fmt::format("Start with that of finding {}.", number_of(report.diagnosis, other->finding)));
     }
     bool has_change = false;
     for (const advise::Recommendation& entry : report.advice.recommendations) {
         if (number_of(report.diagnosis, entry.finding) == number) {
             // What goes into a patch is shown in full.
-            const bool is_in_full = !entry.is_alternative && (!std::exchange(has_change, true) || !entry.edits.empty() ||
-                                                              entry.source == advise::AdviceSource::model);
+            const bool is_in_full =
+                !entry.is_alternative && (!std::exchange(has_change, true) || !entry.edits.empty() ||
+                                          entry.source == advise::AdviceSource::model);
             (is_in_full ? write_change : write_briefly)(page, entry);
         }
     }

@@ -101,7 +101,8 @@ void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     write_budget_json(json, diagnosis.budget);
     if (const auto& projection = diagnosis.projection) {
         json.key("as_on").begin_object(Layout::one_line).field("mount", projection->storage.mount);
-        json.field("kind", name_of(storage_kind(projection->storage.type))).field("measured_runtime_seconds", projection->measured_runtime_seconds);
+        json.field("kind", name_of(storage_kind(projection->storage.type)))
+            .field("measured_runtime_seconds", projection->measured_runtime_seconds);
         json.field("measured_io_seconds", projection->measured_io_seconds).end_object();
     } else {
         json.key("as_on").null();

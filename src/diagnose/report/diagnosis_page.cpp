@@ -66,8 +66,9 @@ std::string describe_cost(const detect::Finding& finding, const detect::JobSumma
 
 void write_gain(render::Document& page, const detect::Finding& finding, const detect::JobSummary& job) {
     if (finding.speedup) {
-        page.labelled_item("Gain:", fmt::format("the change should save about {}, and make the job {}", format_seconds(finding.saving_seconds),
-                                                describe_speedup(*finding.speedup)));
+        page.labelled_item("Gain:",
+                           fmt::format("the change should save about {}, and make the job {}",
+                                       format_seconds(finding.saving_seconds), describe_speedup(*finding.speedup)));
     } else if (job.has_durations && finding.unseen_cost.empty()) {
         page.labelled_item("Gain:", "the change should save about " + format_seconds(finding.saving_seconds));
     }
@@ -92,7 +93,8 @@ void write_call_sites(render::Document& page, const std::vector<detect::CallSite
 void write_cause(render::Document& page, const JobReport& report, const detect::Finding& finding) {
     page.heading(fmt::format("{}. {}", number_of(report.diagnosis, finding.id), finding.title),
                  finding.probability ? fmt::format("{} {:.2f}", finding.id, *finding.probability)
-                 : finding.kind == detect::FindingKind::measured ? finding.id : "measured");
+                 : finding.kind == detect::FindingKind::measured ? finding.id
+                                                                 : "measured");
     write_files(page, finding);
     for (const detect::Evidence& evidence : finding.evidence) {
         page.item(evidence.text);
@@ -117,7 +119,9 @@ std::string describe_briefly(const detect::Finding& finding, const detect::JobSu
     const std::string files = finding.files.empty() ? "" : fmt::format(", in {}{}", finding.files[0].pattern, more);
     const bool is_fast = finding.by_design.empty() && finding.saving_seconds < finding.seconds / 10;
     return fmt::format("Not worth changing: {}{}{}{}.", in_lower_case(finding.title), files,
-                       job.has_durations ? fmt::format(" ({}{})", format_seconds(finding.seconds), is_fast ? ", of which a change would save little" : "") : "",
+                       job.has_durations ? fmt::format(" ({}{})", format_seconds(finding.seconds),
+                                                       is_fast ? ", of which a change would save little" : "")
+                                         : "",
                        finding.by_design.empty() ? "" : "; " + finding.by_design);
 }
 

@@ -15,8 +15,8 @@ void write_diagnosis_csv_header(std::string& out, const std::vector<detect::Card
     for (const detect::Card& card : cards) {
         names.emplace_back(card.name);
     }
-    names.insert(names.end(),
-                 {"findings", "top_finding", "top_files", "top_seconds", "top_max_speedup", "top_change", "warnings", "verdict", "top_saving_seconds", "top_expected_speedup"});
+    names.insert(names.end(), {"findings", "top_finding", "top_files", "top_seconds", "top_max_speedup", "top_change",
+                               "warnings", "verdict", "top_saving_seconds", "top_expected_speedup"});
     render::append_csv_row(out, names);
 }
 

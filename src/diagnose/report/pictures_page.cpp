@@ -17,7 +17,8 @@ constexpr std::array<std::string_view, 4> rank_colours{"mark reads", "mark write
 render::Chart rank_chart(const Pictures& pictures) {
     constexpr render::Range up{190, 34};
     const std::vector<RankBar>& bars = pictures.ranks;
-    render::Chart chart(fmt::format("Time in storage calls by rank, in {}.{}{}", pictures.cause > 0 ? "the files of the first finding" : "all data files",
+    render::Chart chart(fmt::format("Time in storage calls by rank, in {}.{}{}",
+                                    pictures.cause > 0 ? "the files of the first finding" : "all data files",
                                     bars[0].last_rank > 0 ? " A bar is the slowest of several ranks." : "",
                                     pictures.has_mean_ranks ? " Darshan kept only the slowest rank and the mean." : ""),
                         {950, 236});
@@ -31,10 +32,13 @@ render::Chart rank_chart(const Pictures& pictures) {
     for (std::size_t index = 0; index < bars.size(); ++index) {
         const RankBar& bar = bars[index];
         const double left = across.from + width * static_cast<double>(index);
-        const std::string name = bar.last_rank > bar.first_rank ? fmt::format("ranks {} to {}", bar.first_rank, bar.last_rank) : fmt::format("rank {}", bar.first_rank);
+        const std::string name = bar.last_rank > bar.first_rank
+                                     ? fmt::format("ranks {} to {}", bar.first_rank, bar.last_rank)
+                                     : fmt::format("rank {}", bar.first_rank);
         chart.begin_group(fmt::format("{}: {}", name, format_seconds(bar.seconds)));
         const double drawn = std::min(0.8 * width, 60.0);
-        chart.box({left + (width - drawn) / 2, seconds(bar.seconds)}, {drawn, up.from - seconds(bar.seconds)}, {bar.is_straggler ? "mark late" : "mark neutral"});
+        chart.box({left + (width - drawn) / 2, seconds(bar.seconds)}, {drawn, up.from - seconds(bar.seconds)},
+                  {bar.is_straggler ? "mark late" : "mark neutral"});
         chart.end_group();
         if (index % labelled == 0) {
             chart.text({left + width / 2, up.from + 18}, std::to_string(bar.first_rank), render::Chart::Anchor::middle);
@@ -50,7 +54,11 @@ render::Chart rank_chart(const Pictures& pictures) {
 render::Chart offset_chart(const Pictures& pictures) {
     constexpr render::Range up{290, 34};
     const OffsetGrid& grid = pictures.offsets;
-    render::Chart chart(fmt::format("Reads and writes in {}, by offset and time. A cell has the colour of the rank that moved the most there.", pictures.offsets_file), {950, 336});
+    render::Chart chart(
+        fmt::format(
+            "Reads and writes in {}, by offset and time. A cell has the colour of the rank that moved the most there.",
+            pictures.offsets_file),
+        {950, 336});
     render::Scale bytes{{0, grid.bytes}, up, {}};
     for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
         bytes.ticks.push_back({share * grid.bytes, format_bytes(share * grid.bytes)});
@@ -64,7 +72,9 @@ render::Chart offset_chart(const Pictures& pictures) {
     std::array<std::string, rank_colours.size()> outlines;
     std::map<std::size_t, std::set<std::int32_t>> ranks;
     const auto colour_at = [&](std::size_t cell) {
-        return grid.ranks[cell] == OffsetGrid::untouched ? rank_colours.size() : static_cast<std::size_t>(grid.ranks[cell]) % rank_colours.size();
+        return grid.ranks[cell] == OffsetGrid::untouched
+                   ? rank_colours.size()
+                   : static_cast<std::size_t>(grid.ranks[cell]) % rank_colours.size();
     };
     for (std::size_t cell = 0, end = 0; cell < grid.ranks.size(); cell = end) {
         const std::size_t colour = colour_at(cell);
@@ -72,9 +82,11 @@ render::Chart offset_chart(const Pictures& pictures) {
         for (end = cell + 1; end % OffsetGrid::columns != 0 && colour_at(end) == colour; ++end) {
         }
         if (const std::size_t row = cell / OffsetGrid::columns; colour < rank_colours.size()) {
-            ranks[colour].insert(grid.ranks.begin() + static_cast<std::ptrdiff_t>(cell), grid.ranks.begin() + static_cast<std::ptrdiff_t>(end));
+            ranks[colour].insert(grid.ranks.begin() + static_cast<std::ptrdiff_t>(cell),
+                                 grid.ranks.begin() + static_cast<std::ptrdiff_t>(end));
             const double length = std::ceil(width * static_cast<double>(end - cell));
-            outlines[colour] += fmt::format("M{:.0f} {:.0f}h{:.0f}v-{:.0f}h-{:.0f}z", across.from + width * static_cast<double>(cell % OffsetGrid::columns),
+            outlines[colour] += fmt::format("M{:.0f} {:.0f}h{:.0f}v-{:.0f}h-{:.0f}z",
+                                            across.from + width * static_cast<double>(cell % OffsetGrid::columns),
                                             up.from - height * static_cast<double>(row), length, height, length);
         }
     }
@@ -82,8 +94,10 @@ render::Chart offset_chart(const Pictures& pictures) {
     for (const auto& [colour, members] : ranks) {
         const render::Style style{std::string(rank_colours[colour])};
         chart.path(outlines[colour], style);
-        legend.emplace_back(members.size() == 1 ? fmt::format("rank {}", *members.begin())
-                                                : fmt::format("ranks {}, {}{}", *members.begin(), *std::next(members.begin()), members.size() > 2 ? ", …" : ""),
+        legend.emplace_back(members.size() == 1
+                                ? fmt::format("rank {}", *members.begin())
+                                : fmt::format("ranks {}, {}{}", *members.begin(), *std::next(members.begin()),
+                                              members.size() > 2 ? ", …" : ""),
                             style);
     }
     chart.legend({across.from, 14}, legend);

@@ -29,7 +29,8 @@ std::int64_t share_until(std::int64_t bytes, Nanoseconds elapsed, Nanoseconds du
 /// Where a trace says what each process counts as, shells and launchers are none of them.
 std::int64_t count_workers(const ScanResult& scanned) {
     const std::vector<Process>& processes = scanned.names.processes;
-    const bool is_counted = std::ranges::all_of(processes, [](const Process& one) { return one.effective_rank.has_value(); });
+    const bool is_counted =
+        std::ranges::all_of(processes, [](const Process& one) { return one.effective_rank.has_value(); });
     return std::max(scanned.info.job.processes, is_counted ? 1 : std::ssize(processes));
 }
 

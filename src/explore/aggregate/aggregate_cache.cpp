@@ -32,16 +32,27 @@ template <> struct archive::Fields<detect::Speedup> {
     static auto of(auto& speedup) { return std::tie(speedup.expected, speedup.lowest, speedup.highest); }
 };
 template <> struct archive::Fields<detect::Finding> {
-    static auto of(auto& finding) { return std::tie(finding.id, finding.pattern, finding.title, finding.members, finding.evidence, finding.seconds, finding.excess.metadata, finding.excess.data, finding.precedence, finding.saving_seconds, finding.speedup, finding.symptom_of, finding.slow_ranks, finding.slow_nodes, finding.data_set, finding.worth_changing); }
+    static auto of(auto& finding) {
+        return std::tie(finding.id, finding.pattern, finding.title, finding.members, finding.evidence, finding.seconds,
+                        finding.excess.metadata, finding.excess.data, finding.precedence, finding.saving_seconds,
+                        finding.speedup, finding.symptom_of, finding.slow_ranks, finding.slow_nodes, finding.data_set,
+                        finding.worth_changing);
+    }
 };
 template <> struct archive::Fields<detect::BudgetLine> {
     static auto of(auto& line) { return std::tie(line.cause, line.seconds, line.is_finding, line.files); }
 };
 template <> struct archive::Fields<detect::Reference> {
-    static auto of(auto& reference) { return std::tie(reference.source, reference.mount, reference.kind, reference.probe_time, reference.probe_host, reference.is_probe_smaller, reference.bytes, reference.seconds, reference.reference_seconds); }
+    static auto of(auto& reference) {
+        return std::tie(reference.source, reference.mount, reference.kind, reference.probe_time, reference.probe_host,
+                        reference.is_probe_smaller, reference.bytes, reference.seconds, reference.reference_seconds);
+    }
 };
 template <> struct archive::Fields<detect::Diagnosis> {
-    static auto of(auto& value) { return std::tie(value.job.runtime_seconds, value.job.io_seconds, value.job.files, value.job.has_durations, value.findings, value.references, value.budget.lines, value.budget.reference, value.verdict); }
+    static auto of(auto& value) {
+        return std::tie(value.job.runtime_seconds, value.job.io_seconds, value.job.files, value.job.has_durations,
+                        value.findings, value.references, value.budget.lines, value.budget.reference, value.verdict);
+    }
 };
 template <> struct archive::Fields<Aggregate> {
     static auto of(auto& value) {
@@ -49,7 +60,8 @@ template <> struct archive::Fields<Aggregate> {
                         value.knows_order, value.knows_metadata, value.knows_durations, value.names, value.cells,
                         value.bin_width, value.fine_cells, value.fine_width, value.timeline.bin_seconds,
                         value.timeline.bins, value.timeline.has_seconds, value.timeline.processes,
-                        value.timeline.process_bins, value.overlap, value.targets, value.resources, value.warnings, value.diagnosis);
+                        value.timeline.process_bins, value.overlap, value.targets, value.resources, value.warnings,
+                        value.diagnosis);
     }
 };
 
@@ -118,9 +130,11 @@ std::optional<Aggregate> aggregate_from_bytes(std::string_view bytes) {
     return reader.is_sound ? std::optional(std::move(aggregate)) : std::nullopt;
 }
 
-CachedAggregate::CachedAggregate(std::string folder, const std::vector<std::string>& files, const Binning& binning, std::string_view judge_id)
+CachedAggregate::CachedAggregate(std::string folder, const std::vector<std::string>& files, const Binning& binning,
+                                 std::string_view judge_id)
     : folder_(std::move(folder)) {
-    std::string key = fmt::format("{} {} {} {}\n", binning.width.value_or(0), binning.whole_calls, binning.most_cells, judge_id);
+    std::string key =
+        fmt::format("{} {} {} {}\n", binning.width.value_or(0), binning.whole_calls, binning.most_cells, judge_id);
     std::vector<std::string> sources = files;
     // Another build may sum differently.
     sources.push_back(own_binary());

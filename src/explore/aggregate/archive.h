@@ -14,8 +14,9 @@ template <class T> inline constexpr bool is_optional = false;
 template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
 /// Copied as it lies in memory, which has no padding.
 template <class T>
-inline constexpr bool is_plain = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::has_unique_object_representations_v<T> ||
-                                 std::is_same_v<T, ProcessBin> || std::is_same_v<T, Overlap>;
+inline constexpr bool is_plain =
+    std::is_arithmetic_v<T> || std::is_enum_v<T> || std::has_unique_object_representations_v<T> ||
+    std::is_same_v<T, ProcessBin> || std::is_same_v<T, Overlap>;
 
 /// Lists the fields of a structure once, for writing and for reading.
 template <class T> struct Fields;
@@ -24,7 +25,9 @@ template <> struct Fields<Call> {
     static auto of(auto& call) { return std::tie(call.name, call.layer, call.operation, call.is_collective); }
 };
 template <> struct Fields<Process> {
-    static auto of(auto& process) { return std::tie(process.node, process.application, process.id, process.rank, process.effective_rank); }
+    static auto of(auto& process) {
+        return std::tie(process.node, process.application, process.id, process.rank, process.effective_rank);
+    }
 };
 template <> struct Fields<Thread> {
     static auto of(auto& thread) { return std::tie(thread.process, thread.id); }

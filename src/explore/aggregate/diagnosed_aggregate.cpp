@@ -42,7 +42,8 @@ CellList cells_of_finding(const Aggregate& aggregate, const detect::Finding& fin
     for (std::uint32_t index = 0; index < aggregate.cells.size(); ++index) {
         const Cell& cell = aggregate.cells[index];
         const Call& call = aggregate.call_of(cell);
-        const bool is_data = (is_transfer(call.operation) && !cell.kind.has_failed()) || call.operation == Operation::sync || call.operation == Operation::flush;
+        const bool is_data = (is_transfer(call.operation) && !cell.kind.has_failed()) ||
+                             call.operation == Operation::sync || call.operation == Operation::flush;
         if (is_member[cell.file] && (is_storage(layer) ? is_storage(call.layer) : call.layer == layer) &&
             (is_data ? is_about_data : finding.excess.metadata > 0) &&
             (slow_ranks.empty() || slow_ranks.contains(aggregate.process_of(cell).rank.value_or(-1)))) {

@@ -216,7 +216,7 @@ bool can_be_spread(const Trace& trace, const TraceAddress& address) {
 }
 
 SummedTrace aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,
-                            unsigned threads) {
+                              unsigned threads) {
     const std::size_t parts = trace.part_count();
     const std::size_t step = parts_per_task(parts, team.size(), threads);
     ShareMerger merger(trace, binning);

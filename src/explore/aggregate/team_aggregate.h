@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/summarise/scan.h"
 #include "core/summarise/profile_builder.h"
+#include "core/summarise/scan.h"
 #include "explore/aggregate/aggregate_builder.h"
 #include "explore/aggregate/diagnosed_aggregate.h"
 #include "support/mpi/team.h"
@@ -53,7 +53,7 @@ bool can_be_spread(const Trace& trace, const TraceAddress& address);
 
 /// For the leader: sums the trace up on all ranks, each with `threads` threads.
 SummedTrace aggregate_in_team(mpi::Team& team, const Trace& trace, const TraceAddress& address, const Binning& binning,
-                            unsigned threads);
+                              unsigned threads);
 
 /// For the others. They open the trace only if they are given a share of it.
 void serve_aggregation(mpi::Team& team);

@@ -80,12 +80,14 @@ std::string describe_places(const std::vector<Place>& places, std::size_t count)
     return join(parts, ", ") + (count > parts.size() ? fmt::format("; {} in all", format_count(count)) : "");
 }
 
-void write_finding(render::Document& page, const Exploration& exploration, const Bottleneck& finding, std::size_t number) {
+void write_finding(render::Document& page, const Exploration& exploration, const Bottleneck& finding,
+                   std::size_t number) {
     page.heading(fmt::format("{}. {}", number, finding.title),
                  std::string(name_of(finding.level)) + (finding.angle ? fmt::format(", {:.0f}°", *finding.angle) : ""));
     for (const Reason& reason : finding.reasons) {
         const bool is_new = &reason == finding.reasons.data() || reason.pattern != finding.reasons[0].pattern;
-        const std::string& card = std::ranges::count(detect::measured_finding_ids, reason.rule) > 0 ? reason.rule : reason.pattern;
+        const std::string& card =
+            std::ranges::count(detect::measured_finding_ids, reason.rule) > 0 ? reason.rule : reason.pattern;
         page.item(reason.text + (card.empty() || !is_new ? "" : fmt::format(" (iosage cards {})", card)));
     }
     for (const Bottleneck& other : exploration.findings) {

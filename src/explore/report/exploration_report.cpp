@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "base/text.h"
-#include "detect/budget/budget_report.h"
 #include "base/unicode.h"
+#include "detect/budget/budget_report.h"
 #include "explore/report/character_report.h"
 #include "explore/report/html_report.h"
 #include "render/table_writer.h"
@@ -152,7 +152,8 @@ std::string exploration_json(const Exploration& exploration) {
                  workload_row(exploration));
     json.end_object();
     if (exploration.diagnosis) {
-        write_budget_json(json.field("verdict", name_of(exploration.diagnosis->verdict)), exploration.diagnosis->budget);
+        write_budget_json(json.field("verdict", name_of(exploration.diagnosis->verdict)),
+                          exploration.diagnosis->budget);
     }
     json.key("findings").begin_array();
     for (const Bottleneck& finding : exploration.findings) {

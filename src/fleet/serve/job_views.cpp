@@ -49,7 +49,8 @@ void write_finding(JsonWriter& json, const Node& finding, const std::vector<dete
     for (const char* name : {"probability", "seconds", "max_speedup", "expected_speedup"}) {
         // A store keeps the rows of earlier scans, which may have no forecast.
         const Node* number = finding.find(name);
-        json.field(name, number == nullptr || number->type() == Node::Type::null ? std::nullopt : std::optional(number->number()));
+        json.field(name, number == nullptr || number->type() == Node::Type::null ? std::nullopt
+                                                                                 : std::optional(number->number()));
     }
     json.field("worth_changing", finding.at("worth_changing").flag());
     json.field("evidence", finding.texts_or_none("evidence"));
