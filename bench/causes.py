@@ -36,7 +36,7 @@ class Cause:
 CAUSES = [
     Cause("small", "access_granularity", (1500, 7000), (16, KIB)),
     Cause("random", "access_pattern", (1500, 5000), (4 * KIB, 8 * KIB)),
-    Cause("syncs", "throughput_utilization", (200, 800), (16 * KIB, 64 * KIB)),
+    Cause("syncs", "throughput_utilization", (100, 400), (128 * KIB, 256 * KIB)),
     Cause("files", "file_strategy", (100, 400), (KIB, 16 * KIB)),
     Cause("reopens", "metadata_intensity", (800, 3500), (1, 1)),
     Cause("independent", "interface_choice", (300, 1200), (256, 4 * KIB)),

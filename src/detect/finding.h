@@ -89,6 +89,7 @@ enum class Precedence : std::uint8_t {
     waste,
     files,
     sharing,
+    small_collectives,
     order,
     requests,
     metadata,

@@ -33,7 +33,7 @@ detect::Behaviour miniature(const detect::Behaviour& run) {
     return result;
 }
 
-/// The same counts within an even, sequential stream of many times the bytes, enough to make every file large.
+/// The same counts within an even, sequential stream of many times the bytes and time, enough to make every file large.
 detect::Behaviour diluted(const detect::Behaviour& run) {
     const double stream = std::max({(dilution - 1) * run.amounts[detect::Amount::bytes],
                                     stream_request_bytes * run.amounts[detect::Amount::metadata_calls],
@@ -41,6 +41,7 @@ detect::Behaviour diluted(const detect::Behaviour& run) {
     detect::Behaviour result = run;
     result.amounts[detect::Amount::bytes] += stream;
     result.amounts[detect::Amount::requests] += stream / stream_request_bytes;
+    result.amounts[detect::Amount::seconds] *= dilution;
     if (run.concentration) {
         result.concentration =
             *run.concentration * share_of(run.amounts[detect::Amount::bytes], result.amounts[detect::Amount::bytes]);

@@ -10,10 +10,11 @@
 namespace iosage::detect {
 namespace {
 
-/// Below this part of the reference, writers that collide are taken to wait for each other.
-constexpr double contended_share = 0.25;
 /// Exchanging the data costs up to half as much as moving it.
 constexpr double overhead_factor = 0.5;
+/// Ranks of any job reach a collective call up to this far apart, and wait there.
+constexpr double usual_wait_seconds = 0.25;
+constexpr double small_call_bytes = 100 * KiB;
 
 double seconds_at_reference(const JobView& job, const FileList& files, const Behaviour& behaviour) {
     return reference_for(job, files, behaviour, behaviour.active_ranks).reference_seconds;
@@ -86,7 +87,7 @@ std::optional<Finding> find_contention(JobView& job) {
         const double seconds =
             behaviour.time.data + (first.is_collective && !first.is_uncombined ? 0 : behaviour.time.mpiio);
         return collides && may_span_nodes(job, first) &&
-               seconds_at_reference(job, files, behaviour) < contended_share * seconds;
+               seconds > near_factor * seconds_at_reference(job, files, behaviour);
     };
     auto finding = measured_finding(
         job, contention_id,
@@ -108,7 +109,7 @@ std::optional<Finding> find_contention(JobView& job) {
 std::optional<Finding> find_collective_overhead(JobView& job) {
     const auto is_slow = [&](const FileList& files, const Behaviour& behaviour) {
         const TimeParts& time = behaviour.time;
-        return time.mpiio > overhead_factor * time.data &&
+        return time.mpiio > usual_wait_seconds + overhead_factor * time.data &&
                time.mpiio + time.data > near_factor * seconds_at_reference(job, files, behaviour);
     };
     auto finding = measured_finding(
@@ -120,10 +121,16 @@ std::optional<Finding> find_collective_overhead(JobView& job) {
     const Behaviour& behaviour = finding->behaviour;
     const Amounts& amounts = behaviour.amounts;
     finding->title = "Collective calls take far longer than the I/O beneath them";
-    finding->precedence = Precedence::collective;
-    finding->excess.mpiio = 1;
-    // Some of that time is the exchange itself, or waiting for ranks that come late.
-    finding->efficacy = 0.6;
+    if (amounts[Amount::mpiio_bytes] < small_call_bytes * amounts[Amount::mpiio_calls]) {
+        // Fewer calls spare the exchange, and the small requests that come of each.
+        finding->precedence = Precedence::small_collectives;
+        finding->excess = shares_of_transfers(share_beyond_reference(job, *finding));
+    } else {
+        finding->precedence = Precedence::collective;
+        finding->excess.mpiio = 1;
+        // Some of that time is the exchange itself, or waiting for ranks that come late.
+        finding->efficacy = 0.6;
+    }
     finding->evidence.push_back(
         {"mpiio_seconds",
          fmt::format("a rank spends {} in MPI-IO's reads and writes, and none more than {} in POSIX's",
