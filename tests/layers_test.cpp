@@ -27,7 +27,8 @@ std::vector<std::string> passages(const std::string& text, const std::string& st
 /// From the bottom up. A folder may include those of earlier rows.
 const std::vector<Folders> layers{{"base"},
                                   {"core", "support", "trace"},
-                                  {"render", "guard", "formats", "detect"},
+                                  {"render"},
+                                  {"guard", "formats", "detect"},
                                   {"advise", "export", "forecast"},
                                   {"explore"},
                                   {"diagnose"},

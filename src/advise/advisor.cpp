@@ -117,9 +117,13 @@ public:
             const detect::Finding* finding = diagnosis.find(entry.finding);
             return finding->symptom_of.empty() ? finding : diagnosis.find(finding->symptom_of);
         };
-        // A symptom's general advice would compete with the change for its cause.
+        // A symptom's general advice would compete with the change for its cause. So would all advice on a measured
+        // one, which shows only that the files are slow. The files' place stays wrong whatever else changes.
         std::erase_if(all, [&](const Recommendation& entry) {
-            return general_.contains(entry.remedy) && cause_of(entry)->id != entry.finding &&
+            const detect::FindingKind kind = diagnosis.find(entry.finding)->kind;
+            const bool competes = kind == detect::FindingKind::measured ||
+                                  (kind == detect::FindingKind::pattern && general_.contains(entry.remedy));
+            return competes && cause_of(entry)->id != entry.finding &&
                    std::ranges::count(entry.also_for, cause_of(entry)->id) == 0;
         });
         const auto rank = [&](const Recommendation& entry) {

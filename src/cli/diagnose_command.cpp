@@ -196,9 +196,9 @@ Action declare_diagnose(Command& command) {
     add_output_options(command, options->output,
                        {render::Format::text, render::Format::json, render::Format::jsonl, render::Format::csv,
                         render::Format::markdown, render::Format::html});
-    command.repeated(
-        "--fail-on", "WHAT,...", options->fail_on,
-        "Exit with status 3 on a finding (any, costly, storage, or its name) or a verdict (unexplained, incomplete)");
+    command.repeated("--fail-on", "WHAT,...", options->fail_on,
+                     "Exit with status 3 on a finding or verdict: any, costly, storage, unexplained, incomplete, or a "
+                     "finding's name");
     command.option("--as-on", "PROFILE", options->as_on,
                    "Forecast the times on the storage that iosage probe saved there");
     command.option("--store", "FILE", options->store, "Compare the job with its peers in this fleet store");

@@ -78,7 +78,7 @@ double share_by_cost(const Behaviour& b, Amount volume, Amount time) {
 /// Calls on the reference ranks, of which a slow one counts once for each millisecond that it takes.
 double load_of(const Behaviour& b, Amount count, Amount time, double focus) {
     constexpr double usual_seconds = 1e-3;
-    // One stall is no pattern.
+    // One stall is no pattern, but one on each of many ranks is.
     constexpr double most_per_call = 30;
     return std::max(b.amounts[count] * focus,
                     std::min(b.amounts[time] * focus / usual_seconds, most_per_call * b.amounts[count]));

@@ -96,8 +96,7 @@ Verdict verdict_on(const JobView& job, const Diagnosis& diagnosis, bool has_blin
     if (job.io_seconds() - transfer < little) {
         return Verdict::healthy;
     }
-    const bool is_near =
-        budget.reference && !budget.reference->is_probe_smaller && job.io_seconds() <= near_factor * transfer;
+    const bool is_near = budget.reference && job.io_seconds() <= near_factor * transfer;
     return is_near ? Verdict::healthy : Verdict::unexplained;
 }
 

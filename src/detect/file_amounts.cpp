@@ -112,9 +112,10 @@ void measure_rewrites(const FileWork& work, FileUse& file) {
 }
 
 bool has_colliding_writes(const RecordWork& storage) {
+    // A rank's first write follows none of its own.
+    const double later_writes = storage.written.requests - storage.effective_ranks();
     return storage.effective_ranks() >= several_ranks && storage.written.bytes >= storage.bytes() / 4 &&
-           (storage.misaligned_requests > storage.requests() / 2 ||
-            storage.consecutive_writes < storage.written.requests / 2);
+           (storage.misaligned_requests > storage.requests() / 2 || 2 * storage.consecutive_writes + 1 < later_writes);
 }
 
 void measure_requests(const RecordWork& lowest, bool is_collective, Amounts& amounts) {

@@ -20,7 +20,7 @@ constexpr std::size_t most_remembered = 8;
 /// Below this per rank, a family that is only read or written is a log or a settings file.
 constexpr auto least_data_bytes = static_cast<double>(4 * MiB);
 
-/// Time that counts whatever the files are. Start-up, log files and console output must pass a higher
+/// Time that counts whatever the files are. Start-up and console output must pass a higher
 /// bar, since every short job spends much of its time on them.
 struct CostBar {
     double seconds;
@@ -110,7 +110,7 @@ bool JobView::matters(const Family& family, double slowest_seconds, double activ
     const bool is_minor_traffic =
         amounts[Amount::bytes] < least_data_bytes * active_ranks &&
         amounts[Amount::metadata_calls] + amounts[Amount::syncs] < amounts[Amount::requests] / 4;
-    const CostBar bar = family.role == FileRole::data && !is_minor_traffic ? data_bar : overhead_bar;
+    const CostBar bar = family.role == FileRole::data ? data_bar : overhead_bar;
     const double run = profile_.job.runtime_seconds.value_or(io_seconds_);
     if (slowest_seconds >= std::max(bar.seconds, bar.share_of_run * run)) {
         return true;

@@ -193,7 +193,7 @@ TEST(IorRemedies, AFlagStaysBesideWhatNeedsIt) {
     for (const char* options : {"-F -w -k", "-F -r", "-F -u"}) {
         EXPECT_EQ(ior_after(many("ior -F", "/scratch/f{n}.{}"), options), "unchanged") << options;
     }
-    JobBuilder shared = small_shared("ior", "/scratch/f");
+    JobBuilder shared = small_shared("ior", "/scratch/f", 64 * KiB);
     const Files hdf5 = script("srun ior -aHDF5");
     EXPECT_EQ(applied(hdf5, remedy_in(advise(shared.profile(), hdf5), "ior-collective")), script("srun ior -aHDF5 -c"));
     EXPECT_THAT(remedy_ids(advise(shared.profile(), script("srun ior -a DFS"))), Not(Contains("ior-collective")));

@@ -63,7 +63,8 @@ TEST(FileSystemAdvice, NoneGetsThatOfAnother) {
 }
 
 TEST(FileSystemAdvice, OneStripeIsNoFindingOnCephfs) {
-    EXPECT_THAT(advise(on("ceph\t/fs", one_stripe(StorageKind::cephfs))).diagnosis.findings, IsEmpty());
+    EXPECT_THAT(finding_ids(advise(on("ceph\t/fs", one_stripe(StorageKind::cephfs))).diagnosis),
+                Not(Contains("single_stripe")));
 }
 
 TEST(FileSystemAdvice, BeegfsGetsNoMoreStripesThanItHasTargets) {

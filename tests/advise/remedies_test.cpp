@@ -81,9 +81,10 @@ std::vector<Case> application_cases() {
         {"openpmd-alignment",
          std::move(job("warpx").shared({.file = "/scratch/run/d.h5",
                                         .size = MiB,
-                                        .count = 2000,
+                                        .count = 400,
                                         .api = Api::independent,
-                                        .order = Order::random})),
+                                        .order = Order::random,
+                                        .seconds = 60})),
          script("srun warpx"), "export OPENPMD_HDF5_ALIGNMENT=1048576\nexport OPENPMD_HDF5_THRESHOLD=65536\n"},
     };
 }
@@ -103,7 +104,7 @@ std::vector<Case> benchmark_cases() {
          "-t 1m-b 1m-s 25"},
         {"ior-sync-once", synced("ior -FwY"), script("srun ior -FwY"), "srun ior -Fw -e"},
         {"ior-sequential", shuffled("ior -z", true), script("srun ior -z -r"), "srun ior -r"},
-        {"ior-collective", small_shared("ior -a POSIX", "/scratch/f"), script("srun -c 2 ior -a POSIX"),
+        {"ior-collective", small_shared("ior -a POSIX", "/scratch/f", 64 * KiB), script("srun -c 2 ior -a POSIX"),
          "srun -c 2 ior -a MPIIO -c"},
         {"ior-shared-file", many("ior -F", "/scratch/f{n}.{}"), script("srun ior -F -w"), "srun ior -w"},
         {"mdtest-own-directories", many("mdtest", "/scratch/f{n}.{}"), script("srun mdtest -n 300"), "-n 300 -u"},
@@ -158,15 +159,61 @@ std::vector<Case> library_cases() {
          "GFORTRAN_UNFORMATTED_BUFFER_SIZE=4194304"},
         {"intel-fortran-buffer", small("./app", "/scratch/f{}"), script("./app", {{"Makefile", "FC = ifort\n"}}),
          "export FORT_BUFFERED=TRUE"},
-        {"code-collective", small_shared("./app", "/scratch/f"), {}, "MPI_File_write_at_all"},
+        {"code-collective", small_shared("./app", "/scratch/f"), {}, "MPI_File_write_all"},
         {"code-sync-less", synced("./app"), {}, "Sync once"},
         {"code-read-once", reread("./app", "/scratch/f{}"), {}, "read 10 times"},
     };
 }
 
+std::vector<Case> measured_cases() {
+    const auto writes = [](const std::string& file, Api api) {
+        return Access{.file = file, .size = MiB, .count = 40, .api = api, .seconds = 2};
+    };
+    const JobBuilder holes = reading_first(job("./app").shared(writes("/scratch/f", Api::collective)), 2560, 2);
+    JobBuilder opening = job("./app");
+    for (int number = 0; number < 300; ++number) {
+        opening.shared(
+            {.file = "/scratch/in" + std::to_string(number), .count = 0, .seconds = 0, .metadata_seconds = 0.1});
+    }
+    return {
+        {"avoid-slow-nodes",
+         job("./app")
+             .on_each_rank({.file = "/scratch/f{}", .seconds = 2})
+             .on_rank(5, {.file = "/scratch/f5", .count = 1, .seconds = 40}),
+         {},
+         "sbatch --exclude"},
+        {"code-write-once", job("./app").on_each_rank({.file = "/scratch/f{}", .passes = 10}), {}, "moved 10 times"},
+        {"code-open-once", opening, {}, "broadcast"},
+        {"code-fill-holes", holes, script("module load openmpi\nsrun ./app"), "leaves holes"},
+        {"mpiio-no-write-sieving", holes, script("module load mpich\nsrun ./app"), "romio_ds_write disable"},
+        {"code-whole-ranges",
+         reading_first(JobBuilder(1).shared(writes("/scratch/f", Api::independent)), 40, 1),
+         {},
+         "whole ranges"},
+        {"code-whole-records",
+         reading_first(JobBuilder(1).on_rank(0, {.file = "/scratch/f.h5", .size = MiB, .count = 4000, .seconds = 2}),
+                       4000, 1),
+         {},
+         "compound type"},
+        {"code-larger-collectives", slow_collectives("./app", 4096), {}, "fewer collective calls"},
+        {"code-independent", slow_collectives("./app", MiB), {}, "MPI_File_write_at"},
+        {"ior-independent", slow_collectives("ior -a MPIIO -c", MiB), script("srun ior -a MPIIO -c -w"),
+         "ior -a MPIIO -w"},
+        {"code-file-per-node", contended("./app", "/scratch/f", 16 * MiB), {}, "a file of its own"},
+        {"code-align", contended("./app", "/scratch/f", MiB), {}, "multiple of 1048576 bytes"},
+        {"hdf5-alignment", contended("./app", "/scratch/f.h5", MiB), {}, "H5Pset_alignment(fapl, 1048576, 1048576)"},
+        {"hdf5-no-conversion", refused_data_set(0), {}, "H5Pget_mpio_no_collective_cause"},
+        {"hdf5-larger-chunks", refused_data_set(4), {}, "chunks hold 32 bytes"},
+        {"hdf5-subfiling",
+         contended("./app", "/scratch/f.h5", 16 * MiB, Api::independent),
+         {},
+         "H5Pset_fapl_subfiling"},
+    };
+}
+
 std::vector<Case> all_cases() {
     std::vector<Case> cases = application_cases();
-    for (const std::vector<Case>& more : {benchmark_cases(), library_cases()}) {
+    for (const std::vector<Case>& more : {benchmark_cases(), library_cases(), measured_cases()}) {
         cases.insert(cases.end(), more.begin(), more.end());
     }
     return cases;

@@ -40,7 +40,7 @@ protected:
 
 TEST_F(ExploreCommand, SaysWhatWhereAndWhen) {
     EXPECT_THAT(run({"explore", "job"}).out,
-                AllOf(HasSubstr("2 processes on 1 node"), HasSubstr("1. Data is written in small requests"),
+                AllOf(HasSubstr("2 processes on 1 node"), HasSubstr("1. Data moves in many small requests"),
                       HasSubstr("iosage cards access_granularity"), HasSubstr("Files: /scratch/jdoe/out*"),
                       HasSubstr("in 5 phases"), HasSubstr("every 10.0 s"), HasSubstr("gpu7 pid 2")));
 }

@@ -163,7 +163,7 @@ TEST_P(LlmOption, ASiteCanForbidSendingAnything) {
 TEST_P(LlmOption, EvaluateComparesTheConditions) {
     // This model always asks for the WRF change, and always for a second, general one.
     server.then(reply(replace_all(answer("namelist.input", "io_form_restart = 11,"), "]}]}",
-                                  R"(]}, {"pattern": "access_pattern", "summary": "Sort."}]})")));
+                                  R"(]}, {"pattern": "access_granularity", "summary": "Join."}]})")));
     const Node result =
         run({"evaluate", "--data", source_path("examples"), "--scenarios",
              source_path("examples/scenarios/wrf-restart"), "--llm-no-cache", "--llm-price", "1,10", "-f", "json"})

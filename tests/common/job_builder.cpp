@@ -149,6 +149,16 @@ std::span<Word> JobBuilder::blank_record(Module module, const std::string& file,
     return profile_.table(module).append(name(file, rank), rank);
 }
 
+JobBuilder& JobBuilder::set(Module module, std::string_view counter, Word value) {
+    const auto word = info(module).word_of(counter);
+    if (!word) {
+        throw std::invalid_argument(std::string(counter));
+    }
+    RecordTable& table = profile_.table(module);
+    table.edit(table.size() - 1)[*word] = value;
+    return *this;
+}
+
 JobBuilder& JobBuilder::number_files() {
     numbers_.emplace();
     return *this;

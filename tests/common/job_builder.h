@@ -48,6 +48,8 @@ public:
     JobBuilder& stripe(const std::string& file, const std::vector<std::int64_t>& targets);
     /// Appends a record of zeros for the caller to fill. The words stay valid until the module's next record.
     std::span<Word> blank_record(Module module, const std::string& file, std::int64_t rank);
+    /// Sets a counter of the module's last record.
+    JobBuilder& set(Module module, std::string_view counter, Word value);
     /// Gives later files the ids 1, 2, 3 and so on, which compress far better than hashes.
     JobBuilder& number_files();
 

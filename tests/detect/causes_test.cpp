@@ -10,12 +10,6 @@ diagnose::JobReport report_of(JobBuilder job) {
     return shipped().diagnose(job.profile(), {.with_exploration = true});
 }
 
-/// Sets a counter of the module's last record.
-void set(JobBuilder& job, Module module, std::string_view counter, Word value) {
-    RecordTable& table = job.profile().table(module);
-    table.edit(table.size() - 1)[info(module).word_of(counter).value_or(0)] = value;
-}
-
 JobBuilder with_two_slow_ranks(std::int64_t their_count) {
     JobBuilder job(16);
     for (int rank = 0; rank < 16; ++rank) {
@@ -46,8 +40,8 @@ TEST(Causes, RanksWithMoreToMoveAreNoStragglers) {
 JobBuilder misaligned_shared_writes(double seconds) {
     JobBuilder job(64, 50);
     job.shared({.file = "/gpfs/field", .size = 2 * MiB + 8, .count = 20, .seconds = seconds});
-    set(job, Module::posix, "FILE_ALIGNMENT", integer_word(16 * MiB));
-    set(job, Module::posix, "FILE_NOT_ALIGNED", integer_word(64 * 20 - 1));
+    job.set(Module::posix, "FILE_ALIGNMENT", integer_word(16 * MiB));
+    job.set(Module::posix, "FILE_NOT_ALIGNED", integer_word(64 * 20 - 1));
     return job;
 }
 
@@ -67,8 +61,8 @@ JobBuilder collective_writes() {
 TEST(Causes, TimeInCollectiveCallsBeyondThatOfPosixIsTheirOverhead) {
     JobBuilder job = collective_writes();
     EXPECT_EQ(report_of(job).diagnosis.verdict, Verdict::healthy);
-    set(job, Module::mpiio, "F_WRITE_TIME", real_word(64 * 40));
-    set(job, Module::mpiio, "F_SLOWEST_RANK_TIME", real_word(40));
+    job.set(Module::mpiio, "F_WRITE_TIME", real_word(64 * 40));
+    job.set(Module::mpiio, "F_SLOWEST_RANK_TIME", real_word(40));
     const Diagnosis diagnosis = report_of(job).diagnosis;
     ASSERT_THAT(finding_ids(diagnosis), ElementsAre("collective_overhead"));
     EXPECT_DOUBLE_EQ(diagnosis.budget.seconds_of("collective_overhead"), 40 - 1.8);
@@ -77,21 +71,21 @@ TEST(Causes, TimeInCollectiveCallsBeyondThatOfPosixIsTheirOverhead) {
 TEST(Causes, ReadsThatOnlyPosixMakesAreRewritesUnlessTheProgramReads) {
     JobBuilder job = collective_writes();
     for (const Module module : {Module::mpiio, Module::posix}) {
-        set(job, module, "F_SLOWEST_RANK_TIME", real_word(20));
+        job.set(module, "F_SLOWEST_RANK_TIME", real_word(20));
     }
-    set(job, Module::mpiio, "F_WRITE_TIME", real_word(64 * 20));
-    set(job, Module::posix, "F_READ_TIME", real_word(36));
-    set(job, Module::posix, "READS", integer_word(2560));
-    set(job, Module::posix, "BYTES_READ", integer_word(2560 * MiB));
-    set(job, Module::posix, "SIZE_READ_100K_1M", integer_word(2560));
-    set(job, Module::posix, "SEQ_READS", integer_word(2558));
-    set(job, Module::posix, "RW_SWITCHES", integer_word(5118));
+    job.set(Module::mpiio, "F_WRITE_TIME", real_word(64 * 20));
+    job.set(Module::posix, "F_READ_TIME", real_word(36));
+    job.set(Module::posix, "READS", integer_word(2560));
+    job.set(Module::posix, "BYTES_READ", integer_word(2560 * MiB));
+    job.set(Module::posix, "SIZE_READ_100K_1M", integer_word(2560));
+    job.set(Module::posix, "SEQ_READS", integer_word(2558));
+    job.set(Module::posix, "RW_SWITCHES", integer_word(5118));
     const diagnose::JobReport report = report_of(job);
     EXPECT_EQ(report.diagnosis.findings.at(0).id, "read_modify_write");
     EXPECT_THAT(report.diagnosis.findings[0].evidence_text(), HasSubstr("MPI-IO makes 2,560 reads"));
 
-    set(job, Module::mpiio, "COLL_READS", integer_word(2560));
-    set(job, Module::mpiio, "BYTES_READ", integer_word(2560 * MiB));
+    job.set(Module::mpiio, "COLL_READS", integer_word(2560));
+    job.set(Module::mpiio, "BYTES_READ", integer_word(2560 * MiB));
     EXPECT_THAT(finding_ids(report_of(job).diagnosis), Not(Contains("read_modify_write")));
 }
 

@@ -40,10 +40,12 @@ TEST(Cost, IoTimeIsTheSlowestRanksWithEachFileAtItsHighestLayer) {
     EXPECT_EQ(diagnosis.job.bytes_written, 7.0 * 64 * MiB);
 }
 
-TEST(Cost, TheSpeedUpIsTheCeilingIfTheTimeVanished) {
+TEST(Cost, TheSavingIsTheTimeBeyondTheReference) {
     const Finding finding = diagnosis_of(JobBuilder(4, 100).on_each_rank(small_writes)).findings.at(0);
     EXPECT_EQ(finding.seconds, 20);
-    EXPECT_EQ(finding.max_speedup, 1.25);
+    const double saving = 20 - 4 * 512 * 100000.0 / (400 * MiB);
+    EXPECT_DOUBLE_EQ(finding.saving_seconds, saving);
+    EXPECT_DOUBLE_EQ(finding.speedup.value_or(Speedup()).expected, 100 / (100 - saving));
     EXPECT_TRUE(finding.worth_changing);
     EXPECT_THAT(finding.evidence.at(0).text + finding.evidence.at(1).text, HasSubstr("400,000 writes of 512 B"));
 }
@@ -54,23 +56,23 @@ TEST(Cost, APatternThatCostsNothingGetsNoChange) {
     EXPECT_THAT(report.advice.recommendations, IsEmpty());
 }
 
-TEST(Cost, AGatherToOneWriterIsNeverDismissed) {
+TEST(Cost, AGatherToOneWriterCountsForMoreThanItsCalls) {
     const Finding finding =
-        diagnosis_of(JobBuilder(64, 100000).on_rank(0, {.file = "/restart", .seconds = 0.1})).findings.at(0);
+        diagnosis_of(JobBuilder(64, 100).on_rank(0, {.file = "/restart", .seconds = 0.8})).findings.at(0);
     EXPECT_TRUE(finding.worth_changing);
     EXPECT_EQ(finding.max_speedup, std::nullopt);
     EXPECT_THAT(finding.unseen_cost, HasSubstr("gather"));
     EXPECT_THAT(finding.behaviour.leading_ranks, ElementsAre(0));
 }
 
-TEST(Cost, FindingsAreOrderedBySecondsAndNameThoseOnTheSameFiles) {
+TEST(Cost, FindingsAreOrderedBySavingsAndNameThoseOnTheSameFiles) {
     Access random = small_writes;
     random.order = Order::random;
     const Diagnosis diagnosis = diagnosis_of(JobBuilder(4).on_each_rank(random).on_each_rank(
         {.file = "/scratch/frames.{}", .count = 100, .syncs = 100, .seconds = 50}));
-    ASSERT_THAT(finding_ids(diagnosis), ElementsAre("throughput_utilization", "access_granularity", "access_pattern"));
+    ASSERT_THAT(finding_ids(diagnosis), ElementsAre("throughput_utilization", "access_pattern", "access_granularity"));
     EXPECT_THAT(diagnosis.findings[0].related, IsEmpty());
-    EXPECT_THAT(diagnosis.findings[1].related, ElementsAre("access_pattern"));
+    EXPECT_THAT(diagnosis.findings[1].related, ElementsAre("access_granularity"));
 }
 
 TEST(Caveats, SayWhatTheLogCannotShow) {
@@ -100,10 +102,10 @@ TEST(Storage, NamesSlowTargetsAndNotTheirNeighboursInAStripe) {
 }
 
 TEST(Storage, ASlowNodeOrAStrayFileIsNoSlowTarget) {
-    EXPECT_THAT(diagnosis_of(striped_job(240, 1, [](int rank, int) { return rank < 32 ? 90 : 10; })).findings,
-                IsEmpty());
-    EXPECT_THAT(diagnosis_of(striped_job(24, 1, [](int rank, int) { return rank == 3 ? 90 : 10; })).findings,
-                IsEmpty());
+    EXPECT_THAT(finding_ids(diagnosis_of(striped_job(240, 1, [](int rank, int) { return rank < 32 ? 90 : 10; }))),
+                ElementsAre("stragglers"));
+    EXPECT_THAT(finding_ids(diagnosis_of(striped_job(24, 1, [](int rank, int) { return rank == 3 ? 90 : 10; }))),
+                ElementsAre("stragglers"));
 }
 
 TEST(Storage, OneStripeMattersOnlyForALargeSharedFile) {
@@ -114,7 +116,8 @@ TEST(Storage, OneStripeMattersOnlyForALargeSharedFile) {
     EXPECT_THAT(detected(funnelled), Contains("throughput_utilization"));
 
     EXPECT_THAT(diagnosis_of(JobBuilder(64).shared(large, 4).stripe(large.file, {1, 2, 3, 4})).findings, IsEmpty());
-    EXPECT_THAT(diagnosis_of(JobBuilder(4).shared({.file = large.file}).stripe(large.file, {7})).findings, IsEmpty());
+    EXPECT_THAT(diagnosis_of(JobBuilder(4).shared({.file = large.file, .seconds = 1}).stripe(large.file, {7})).findings,
+                IsEmpty());
     EXPECT_THAT(
         diagnosis_of(JobBuilder(1).on_rank(0, {.file = large.file, .size = GiB}).stripe(large.file, {7})).findings,
         IsEmpty());
@@ -123,7 +126,7 @@ TEST(Storage, OneStripeMattersOnlyForALargeSharedFile) {
 TEST(Storage, AProgressiveLayoutCountsTheComponentsThatTheFileReaches) {
     const auto findings_with_first_extent = [](std::int64_t end) {
         JobBuilder job(64);
-        job.shared({.file = "/scratch/big", .api = Api::collective}).stripe("/scratch/big", {7});
+        job.shared({.file = "/scratch/big", .api = Api::collective, .seconds = 5}).stripe("/scratch/big", {7});
         std::vector<StripeComponent>& components = job.profile().layouts[0].components;
         components.push_back({.stripe_size = MiB, .extent_start = end, .targets = {1, 2, 3, 4}});
         return finding_ids(diagnosis_of(job));

@@ -62,7 +62,8 @@ TEST_P(AtScale, LookAlikesStayHealthy) {
     EXPECT_THAT(detected(job().on_each_rank({.file = "/twice.{}", .count = 100, .reads = true, .passes = 2}).profile()),
                 IsEmpty());
     EXPECT_THAT(detected(job().many_files(3, {.file = "/ckpt.{}.{n}", .count = 1, .syncs = 1}).profile()), IsEmpty());
-    EXPECT_THAT(detected(job().on_each_rank({.file = "/tiny.{}", .size = 200, .count = 20}).profile()), IsEmpty());
+    EXPECT_THAT(detected(job().on_each_rank({.file = "/tiny.{}", .size = 200, .count = 20, .seconds = 0.01}).profile()),
+                IsEmpty());
     EXPECT_THAT(detected(job().on_each_rank({.file = "/reopened.{}", .count = 2000, .opens = 2000}).profile()),
                 IsEmpty());
     EXPECT_THAT(detected(job().many_files(80, {.file = "/large.{}.{n}", .count = 100}).profile()), IsEmpty());

@@ -19,12 +19,15 @@ Access healthy_access(const std::string& file) {
 }
 
 Access any_access(const std::string& file) {
+    const std::int64_t count = std::int64_t{1} << *rc::gen::inRange(0, 15);
+    const std::uint64_t size = std::uint64_t{1} << *rc::gen::inRange(4, 25);
     return {.file = file,
-            .size = std::uint64_t{1} << *rc::gen::inRange(4, 25),
-            .count = std::int64_t{1} << *rc::gen::inRange(0, 15),
+            .size = size,
+            .count = count,
             .reads = *rc::gen::arbitrary<bool>(),
             .api = *rc::gen::element(Api::posix, Api::stdio),
-            .order = *rc::gen::element(Order::forward, Order::forward, Order::random)};
+            .order = *rc::gen::element(Order::forward, Order::forward, Order::random),
+            .seconds = static_cast<double>(count) * (1e-4 + static_cast<double>(size) / GiB)};
 }
 
 PROPERTY(Scale, AThousandTimesTheRanksAndFilesInventNoImbalanceRandomAccessOrSmallRequests) {
@@ -45,7 +48,7 @@ PROPERTY(Scale, AThousandTimesTheRanksAndFilesInventNoImbalanceRandomAccessOrSma
         }
         return detected(job.profile());
     };
-    // Counts are those of the eight busiest ranks, so what one rank does a little of may cross a floor.
+    // Counts are those of the eight busiest ranks, so what one rank does a little of, may cross a floor.
     std::vector<std::string> allowed = patterns_of(1);
     allowed.insert(allowed.end(), {"file_strategy", "metadata_intensity"});
     for (const auto& [access, is_used] : {std::pair(data, true), {of_all, has_side}, {of_first, has_first}}) {

@@ -23,7 +23,7 @@ TEST(Diagnose, SaysWhatWhereHowMuchAndWhatToChange) {
     EXPECT_EQ(result.err, "");
     EXPECT_THAT(result.out,
                 AllOf(StartsWith("checkpoint · 4 processes"), HasSubstr("/scratch/run/ckpt_*.dat"),
-                      HasSubstr("262,144 writes of 512 B"), HasSubstr("at most 1.60×"), HasSubstr("Change:")));
+                      HasSubstr("262,144 writes of 512 B"), HasSubstr("about 1.50× as fast"), HasSubstr("Change:")));
     EXPECT_THAT(run_iosage({"diagnose", good()}).out, AllOf(HasSubstr("Change nothing."), Not(HasSubstr("Change:"))));
 }
 
@@ -160,7 +160,7 @@ TEST(Diagnose, TakesATrainedModelOrTheRules) {
 
 TEST(Cards, GiveMediansAndCanBeReplacedAtRunTime) {
     const Node card = run_iosage({"cards", "access_granularity", "-f", "json"}).json().at("cards").items().at(0);
-    EXPECT_EQ(card.at("runs_with").number(), 184);
+    EXPECT_EQ(card.at("runs_with").number(), 181);
     EXPECT_GT(card.at("medians").items().at(0).at("with").number(), 0.9);
     EXPECT_LT(card.at("medians").items().at(0).at("without").number(), 0.1);
     TempFolder folder;

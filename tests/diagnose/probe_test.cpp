@@ -95,9 +95,10 @@ TEST_F(ProbedReference, IsTheRateOfAsManyProcessesAsTheProbeCouldFeed) {
 TEST_F(ProbedReference, DecidesWhetherAJobWithoutAPatternIsCleared) {
     folder.write("site/scratch.json", stored_profile());
     const std::string site = folder.write("site/site.toml", "[[site.file_system]]\nprofile = \"scratch.json\"");
-    EXPECT_THAT(iosage({log_of(8, 5, 10), "--site", site}).out, HasSubstr("about as fast as this storage can"));
-    EXPECT_THAT(iosage({log_of(64, 40), "--site", site}).out,
-                AllOf(HasSubstr("probe it with as many"), Not(HasSubstr("Change nothing"))));
+    EXPECT_THAT(iosage({log_of(8, 5, 10), "--site", site}).out, HasSubstr("about as fast as the reference"));
+    // The probe's 2,000 MiB/s would clear this job, but so many processes should get more.
+    EXPECT_THAT(iosage({log_of(512, 300, 400), "--site", site}).out,
+                AllOf(HasSubstr("iosage probe FOLDER, with as many"), Not(HasSubstr("Change nothing"))));
     const std::string slow = iosage({log_of(2, 40), "--site", site}).out;
     EXPECT_THAT(slow, AllOf(HasSubstr("that much takes 2.0 s"), Not(HasSubstr("Change nothing"))));
 }

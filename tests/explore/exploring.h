@@ -3,6 +3,7 @@
 #include "common/checks.h"
 #include "common/trace_builder.h"
 #include "explore/aggregate/aggregate_builder.h"
+#include "explore/aggregate/diagnosed_aggregate.h"
 #include "explore/explore.h"
 
 namespace iosage::testing {
@@ -10,6 +11,13 @@ namespace iosage::testing {
 inline explore::Aggregate aggregate_of(const Trace& trace, const explore::Binning& binning = {}, unsigned threads = 0) {
     explore::AggregateBuilder builder(binning);
     return builder.build(scan(trace, {builder.observer()}, threads));
+}
+
+/// With the diagnosis, whose findings an exploration places.
+inline explore::Aggregate judged(explore::Aggregate aggregate, const Profile& profile) {
+    detect::JobView job(profile);
+    explore::attach_diagnosis(aggregate, job, shipped().judge(job));
+    return aggregate;
 }
 
 inline explore::Exploration explored(const explore::Aggregate& aggregate, const explore::Query& query = {},

@@ -22,7 +22,8 @@ void add_healthy_work(TraceBuilder& trace) {
 Exploration with_healthy_work(TraceBuilder& trace, const Query& query = {},
                               const std::vector<std::string>& rules = {}) {
     add_healthy_work(trace);
-    return explored(aggregate_of(trace), query, rules);
+    const SummedTrace summed = sum_up_trace(trace, {}, 1);
+    return explored(judged(summed.aggregate, summed.profile), query, rules);
 }
 
 TEST(Bottlenecks, AHealthyTraceHasNoneAndNoLevelHoweverSteepItsAngles) {
@@ -34,30 +35,33 @@ TEST(Bottlenecks, AHealthyTraceHasNoneAndNoLevelHoweverSteepItsAngles) {
     EXPECT_EQ(subject_of(exploration, "file", "/odd").level, Severity::none);
 }
 
-TEST(Bottlenecks, EachRuleFindsItsCauseAndNamesItsCard) {
+TEST(Bottlenecks, EachFindingOfTheDiagnosisHasItsRuleAsAReason) {
     const auto only_finding = [](const std::function<void(TraceBuilder&)>& plant) {
         TraceBuilder trace;
         plant(trace);
         const Exploration exploration = with_healthy_work(trace);
-        return exploration.findings.size() == 1
-                   ? exploration.findings[0].id + ' ' + exploration.findings[0].reasons[0].pattern
-                   : join(finding_ids(exploration), "+");
+        return exploration.findings.empty()
+                   ? ""
+                   : exploration.findings[0].reasons.back().rule + ' ' + exploration.findings[0].id;
     };
     EXPECT_EQ(only_finding([](auto& trace) { trace.repeat(1, 9000, {"unlink", "/tmp/x", 30}); }),
-              "metadata:unlink metadata_intensity");
+              "metadata metadata_intensity");
     EXPECT_EQ(only_finding([](auto& trace) { trace.repeat(1, 9000, {"read", "/in", 30, 0.001, 64}); }),
               "small_reads access_granularity");
     EXPECT_EQ(only_finding([](auto& trace) { trace.repeat(1, 9000, {"fwrite", "/log", 30, 0.001, 64}); }),
               "small_writes access_granularity");
     EXPECT_EQ(only_finding([](auto& trace) { trace.repeat(0, 200, {"write", "/all", 30, 0.1, 64 * MiB}); }),
               "imbalance parallelism_efficiency");
-    EXPECT_EQ(only_finding([](auto& trace) { trace.repeat(1, 300, {"fdatasync", "/db", 30, 0.03}); }),
+    EXPECT_EQ(only_finding([](auto& trace) {
+                  trace.repeat(1, 300, {"write", "/db", 30, 0.001, MiB}).repeat(1, 300, {"fdatasync", "/db", 31, 0.03});
+              }),
               "syncs throughput_utilization");
-    EXPECT_EQ(only_finding([](auto& trace) { trace.repeat(1, 9, {"read", "/far", 30, 1, MiB}); }),
-              "slow_transfers throughput_utilization");
+    // Slowness alone proves no cause.
+    EXPECT_EQ(only_finding([](auto& trace) { trace.repeat(1, 9, {"read", "/far", 30, 1, MiB}); }), "");
     EXPECT_EQ(only_finding([](auto& trace) {
                   for (std::int64_t call = 0; call < 8000; ++call) {
-                      trace.add(call % 8, {"pread", "/in", 30, 0.01, 256 * KiB, (9000 - call) << 20});
+                      trace.add(call % 8,
+                                {"pread", "/in" + std::to_string(call % 8), 30, 0.01, 256 * KiB, (9000 - call) << 20});
                   }
               }),
               "random_access access_pattern");
@@ -70,19 +74,20 @@ TEST(Bottlenecks, OneCauseIsReportedOnceAcrossRanksFilesAndRules) {
                              0.001, 512, (90'000 - call) * 512});
     }
     const Exploration exploration = with_healthy_work(trace);
-    ASSERT_THAT(finding_ids(exploration), ElementsAre("small_reads"));
-    const Bottleneck& finding = exploration.findings[0];
+    const Bottleneck& finding = exploration.findings.at(0);
+    EXPECT_EQ(finding.id, "access_pattern");
+    EXPECT_EQ(exploration.findings.at(1).symptom_of, "access_pattern");
     EXPECT_EQ(finding.reasons.at(1).rule, "random_access");
     EXPECT_EQ(finding.files.at(0).name, "/in/shard*");
-    EXPECT_NEAR(finding.lost_seconds, 10 - 10'000 * 512.0 / (200 * MiB), 1e-6);
+    EXPECT_NEAR(finding.lost_seconds, 10 - 80'000 * 512.0 / (200 * std::sqrt(8) * MiB), 1e-6);
     EXPECT_THAT(finding.when, StartsWith("from 30"));
 }
 
 TEST(Bottlenecks, TheyAreRankedBySecondsLostNotByAngle) {
     TraceBuilder trace;
-    trace.add(0, {"open", "/steep", 30, 3}).repeat(1, 30'000, {"stat", "/flat", 40});
+    trace.repeat(0, 3000, {"read", "/steep", 30, 0.004, 64}).repeat(1, 30'000, {"stat", "/flat", 40});
     const Exploration exploration = with_healthy_work(trace);
-    ASSERT_THAT(finding_ids(exploration), ElementsAre("metadata:stat", "metadata:open"));
+    ASSERT_THAT(finding_ids(exploration), ElementsAre("metadata_intensity", "access_granularity"));
     EXPECT_GT(exploration.findings[0].angle, exploration.findings[1].angle);
     EXPECT_EQ(exploration.findings[0].level, Severity::critical);
     EXPECT_EQ(exploration.views.at(0).subjects.at(0).name, "/flat");
@@ -104,10 +109,8 @@ TEST(Bottlenecks, NoHealthyTrainingRunHasOne) {
                                 detect::FeatureSet::behaviour)) {
         if (run.label(detect::healthy_label) == true) {
             ++healthy;
-            EXPECT_THAT(finding_ids(explored(
-                            aggregate_counters(formats::Source::open(run.path).read_profile(diagnosed_modules)))),
-                        IsEmpty())
-                << run.name;
+            const Profile profile = formats::Source::open(run.path).read_profile(diagnosed_modules);
+            EXPECT_THAT(finding_ids(explored(judged(aggregate_counters(profile), profile))), IsEmpty()) << run.name;
         }
     }
     EXPECT_EQ(healthy, 41U);
@@ -147,7 +150,7 @@ TEST(Views, DrillingDownAndFiltersNarrowEveryOtherView) {
 TEST(Views, ASharedRecordIsSpreadOverAllRanks) {
     JobBuilder job(100);
     job.shared({.file = "/f", .size = 512, .count = 1000, .seconds = 8});
-    const Exploration exploration = explored(aggregate_counters(job.profile()));
+    const Exploration exploration = explored(judged(aggregate_counters(job.profile()), job.profile()));
     EXPECT_EQ(exploration.workload.totals.writes.calls, 100'000);
     EXPECT_NEAR(exploration.workload.totals.slowest_seconds, 8, 1e-6);
     EXPECT_EQ(exploration.findings.at(0).totals.processes, 100U);
@@ -162,7 +165,7 @@ TEST(FailedReads, AreNeitherReadsNorSmall) {
     EXPECT_EQ(totals.reads.calls, 0);
     EXPECT_EQ(totals.calls(), 9000);
     EXPECT_EQ(exploration.workload.read_sizes[0], 0);
-    EXPECT_THAT(finding_ids(exploration), Not(Contains("small_reads")));
+    EXPECT_THAT(finding_ids(exploration), Not(Contains("access_granularity")));
 }
 
 TEST(RuleFiles, AddReplaceAndRemoveRulesAndAddViews) {

@@ -84,7 +84,7 @@ TEST(SampleTraces, Cm1LosesItsTimeInOpenWithWisiosSlopes) {
         GTEST_SKIP() << "Arrow is not installed";
     }
     const Node root = result.json();
-    EXPECT_EQ(root.at("findings").items().at(0).at("id").text(), "metadata:open");
+    EXPECT_EQ(root.at("time_budget").items().at(0).at("cause").text(), "metadata_intensity");
     EXPECT_EQ(root.at("views").at("time").at("subject_count").number(), 393);
     const std::vector<std::tuple<std::string, std::string, double>> slopes{
         {"time", "4 to 5 s", 0.003113},

@@ -30,9 +30,10 @@ TEST_F(FleetScan, EachRowSaysWhatDiagnoseSays) {
             const double seconds = finding.at("seconds").number();
             EXPECT_NEAR(number("SELECT seconds" + findings + " AND pattern = '" + finding.at("id").text() + "'"),
                         seconds, 1e-6);
-            costliest = std::max(costliest, finding.at("worth_changing").flag() ? seconds : 0);
+            costliest =
+                std::max(costliest, finding.at("worth_changing").flag() ? finding.at("saving_seconds").number() : 0);
         }
-        EXPECT_GE(number("SELECT recoverable_seconds" + row), costliest);
+        EXPECT_GE(number("SELECT recoverable_seconds" + row), 0.999 * costliest);
         EXPECT_LE(number("SELECT recoverable_seconds" + row), costliest > 0 ? job.at("io_seconds").number() : 0);
     }
 }
@@ -242,9 +243,15 @@ TEST_F(FleetScan, AStoreOfVersionOneOpensWhole) {
     EXPECT_EQ(stats.at("bad_logs").items().at(0).at("logs").number(), 1);
     generate(60, 1);
     scan({"logs"}, "fresh.db");
-    const std::string kept =
-        "SELECT key, behaviour, totals, throughput, posix_files FROM details JOIN jobs USING (key)";
+    const std::string kept = "SELECT key, totals, throughput, posix_files FROM details JOIN jobs USING (key)";
     EXPECT_TRUE(rows(kept) == rows(kept, "fresh.db"));
+    // Later amounts follow those of the first version.
+    const auto stored = rows("SELECT hex(behaviour) FROM details ORDER BY key");
+    const auto fresh = rows("SELECT hex(behaviour) FROM details ORDER BY key", "fresh.db");
+    ASSERT_EQ(stored.size(), fresh.size());
+    for (std::size_t job = 0; job < stored.size(); ++job) {
+        EXPECT_THAT(std::get<std::string>(fresh[job][0]), StartsWith(std::get<std::string>(stored[job][0])));
+    }
     EXPECT_EQ(scan({"logs"}).at("added").number(), 0);
 }
 

@@ -79,8 +79,9 @@ TEST_F(FleetStats, LogsOfOneJobShareItsNodes) {
     const Node stats = json_of({"stats", "fleet.db", "--sacct", "sacct"});
     const Node& project = stats.at("projects").items().at(0);
     EXPECT_EQ(project.at("project").text(), "physics");
-    EXPECT_NEAR(project.at("recoverable_rank_seconds").number(), 2 * 8 * 40, 1e-3);
-    EXPECT_NEAR(project.at("recoverable_node_seconds").number(), 4 * 40, 1e-3);
+    const double saving = 40 - 8 * 100 * 500'000 / (200 * std::sqrt(8) * MiB);
+    EXPECT_NEAR(project.at("recoverable_rank_seconds").number(), 2 * 8 * saving, 1e-3);
+    EXPECT_NEAR(project.at("recoverable_node_seconds").number(), 4 * saving, 1e-3);
     EXPECT_THAT(fleet({"stats", "fleet.db", "-f", "csv"}).out, HasSubstr(",ann,'=cmd|x,"));
     EXPECT_EQ(fleet({"stats", "fleet.db", "-o", "fleet.db"}).status, 2);
 }

@@ -112,7 +112,7 @@ TEST_F(MissingParts, Curl) {
     hide("libcurl");
     const std::string log = example("dxt-small-random-writes");
     EXPECT_THAT(refusal({"export", log, "--to", server.url()}), HasSubstr("install libcurl4"));
-    const Outcome asked = iosage({log, "--llm", "--llm-url", server.url(), "--llm-model", "m"});
+    const Outcome asked = iosage({log, "--llm", "--llm-force", "--llm-url", server.url(), "--llm-model", "m"});
     EXPECT_THAT(asked.out + asked.err, HasSubstr("install libcurl4"));
     EXPECT_THAT(server.requests(), IsEmpty());
     EXPECT_EQ(iosage({log}).status, 0);

@@ -101,14 +101,17 @@ TEST_F(Sweep, AnEighthPatternTakesAPlanACardAndARecipeEntry) {
                      {"--model", "model.json", "--knowledge", folder})
             .err;
     };
-    EXPECT_THAT(diagnosis_of("500001"),
-                AllOf(HasSubstr("1. Requests start within blocks"), HasSubstr("299 of 300 writes")));
-    EXPECT_THAT(diagnosis_of("512000"), HasSubstr("No bottleneck pattern found"));
+    // Whether it is worth changing depends on the disk.
+    EXPECT_THAT(diagnosis_of("500001"), HasSubstr("equests start within blocks"));
+    EXPECT_THAT(diagnosis_of("512000"), AllOf(HasSubstr("wrote 146 MiB"), Not(HasSubstr("within blocks"))));
 }
 
 TEST(Cards, QuoteTheWorkloadProgram) {
     const Node cards = run_iosage({"cards", "-f", "json"}).json();
     for (const Node& card : cards.at("cards").items()) {
+        if (std::ranges::count(detect::measured_finding_ids, card.at("pattern").text()) > 0) {
+            continue;
+        }
         const std::string& call = card.at("inducing_call").text();
         const std::size_t start = call.rfind('(') + 1;
         const std::string source = read_file(source_path("src/helpers/" + call.substr(start, call.size() - start - 1)));

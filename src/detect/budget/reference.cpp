@@ -38,16 +38,21 @@ Reference reference_for(const JobView& job, const FileList& files, const Behavio
     Reference reference{
         .mount = std::string(system.path), .kind = system.kind, .bytes = bytes, .seconds = behaviour.slowest_seconds};
     processes = std::max(processes, 1.0);
-    if (const StorageProfile* probe = system.profile) {
-        reference.source = ReferenceSource::probe;
-        reference.probe_time = probe->time;
-        reference.probe_host = probe->host;
-        reference.is_probe_smaller = behaviour.active_ranks > static_cast<double>(probe->processes);
-        reference.reference_seconds =
-            written / probe->rate(true, processes) + (bytes - written) / probe->rate(false, processes);
-        return reference;
-    }
     double rate = default_rate(system.kind, processes);
+    if (const StorageProfile* probe = system.profile) {
+        const bool is_smaller = behaviour.active_ranks > static_cast<double>(probe->processes);
+        const double seconds =
+            written / probe->rate(true, processes) + (bytes - written) / probe->rate(false, processes);
+        // A few processes may get far less than the storage can give, which must not clear a job of many.
+        if (!is_smaller || seconds <= bytes / rate) {
+            reference.source = ReferenceSource::probe;
+            reference.probe_time = probe->time;
+            reference.probe_host = probe->host;
+            reference.is_probe_smaller = is_smaller;
+            reference.reference_seconds = seconds;
+            return reference;
+        }
+    }
     // Peers that are all slow, as other runs of a slow program are, must not clear it.
     if (const double of_peers = job.known_storage().peer_rate * processes / job.activity().processes; of_peers > rate) {
         reference.source = ReferenceSource::peers;
@@ -77,6 +82,7 @@ std::vector<Reference> find_references(JobView& job) {
             references.push_back(reference_for(job, files, behaviour, behaviour.active_ranks));
         }
     }
+    std::erase_if(references, [](const Reference& one) { return one.source != ReferenceSource::probe; });
     std::ranges::stable_sort(references, std::greater(), &Reference::seconds);
     return references;
 }

@@ -12,7 +12,7 @@ namespace {
 
 /// Exchanging the data costs up to half as much as moving it.
 constexpr double overhead_factor = 0.5;
-/// Ranks of any job reach a collective call up to this far apart, and wait there.
+/// Ranks of any job wait this long for each other: for the first lock, or for the last to reach a collective call.
 constexpr double usual_wait_seconds = 0.25;
 constexpr double small_call_bytes = 100 * KiB;
 
@@ -87,7 +87,7 @@ std::optional<Finding> find_contention(JobView& job) {
         const double seconds =
             behaviour.time.data + (first.is_collective && !first.is_uncombined ? 0 : behaviour.time.mpiio);
         return collides && may_span_nodes(job, first) &&
-               seconds > near_factor * seconds_at_reference(job, files, behaviour);
+               seconds > usual_wait_seconds + near_factor * seconds_at_reference(job, files, behaviour);
     };
     auto finding = measured_finding(
         job, contention_id,

@@ -17,10 +17,13 @@ std::string describe_files(const detect::NamedFiles& files) {
                        files.bytes > 0 ? format_bytes(files.bytes) + " moved" : "no data");
 }
 
-std::string describe_ranks(const detect::Behaviour& behaviour) {
+std::string describe_ranks(const detect::Finding& finding) {
+    const detect::Behaviour& behaviour = finding.behaviour;
     std::vector<std::int64_t> leaders = behaviour.leading_ranks;
     std::sort(leaders.begin(), leaders.end());
-    if (behaviour.processes == 1 || (leaders.empty() && behaviour.active_ranks == 0)) {
+    // Those who move the bytes need not be those who open the files.
+    const bool is_about_opens = finding.precedence == detect::Precedence::metadata && finding.excess.data == 0;
+    if (behaviour.processes == 1 || (leaders.empty() ? behaviour.active_ranks == 0 : is_about_opens)) {
         return "";
     }
     // Where ranks cannot be compared, their numbers mean nothing to the user.
@@ -37,7 +40,7 @@ std::string describe_ranks(const detect::Behaviour& behaviour) {
 }
 
 void write_files(render::Document& page, const detect::Finding& finding) {
-    const std::string ranks = describe_ranks(finding.behaviour);
+    const std::string ranks = describe_ranks(finding);
     for (const detect::NamedFiles& files : finding.files) {
         page.item(describe_files(files) + (finding.files.size() == 1 && !ranks.empty() ? ", " + ranks : ""));
     }

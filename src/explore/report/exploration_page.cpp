@@ -86,6 +86,9 @@ void write_finding(render::Document& page, const Exploration& exploration, const
                  std::string(name_of(finding.level)) + (finding.angle ? fmt::format(", {:.0f}°", *finding.angle) : ""));
     for (const Reason& reason : finding.reasons) {
         const bool is_new = &reason == finding.reasons.data() || reason.pattern != finding.reasons[0].pattern;
+        if (!is_new && contains(finding.reasons[0].text, reason.text)) {
+            continue;
+        }
         const std::string& card =
             std::ranges::count(detect::measured_finding_ids, reason.rule) > 0 ? reason.rule : reason.pattern;
         page.item(reason.text + (card.empty() || !is_new ? "" : fmt::format(" (iosage cards {})", card)));
