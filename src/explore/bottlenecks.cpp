@@ -258,6 +258,9 @@ private:
                 std::ranges::set_intersection(one.cells, cells, std::back_inserter(own.cells));
             }
             if (!own.cells.empty() && seconds_in(own.cells) >= seconds_in(cells) / 3) {
+                if (one.rule->is_left_out) {
+                    return;
+                }
                 finding.reasons.push_back(reason_of(*one.rule, facts_of(own)));
             }
         }

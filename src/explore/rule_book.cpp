@@ -116,9 +116,15 @@ void read_into(RuleBook& book, const Node& root, const std::vector<detect::Card>
         book.report_if = read_conditions(root, "report_if", gate_variables);
     }
     for (const std::string& id : root.texts_or_none("without")) {
-        if (std::erase_if(book.rules, [&](const Rule& rule) { return rule.id == id; }) == 0) {
+        const auto rule = std::ranges::find(book.rules, id, &Rule::id);
+        if (rule == book.rules.end()) {
             throw root.at("without").error(fmt::format("there is no rule {}", id),
                                            "see knowledge/explore-rules.toml for the ids");
+        }
+        if (rule->is_built_in) {
+            rule->is_left_out = true;
+        } else {
+            book.rules.erase(rule);
         }
     }
     for (const Node& table : root.items_or_none("rule")) {

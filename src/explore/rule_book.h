@@ -31,6 +31,8 @@ struct Rule {
     bool loses_excess = false;
     /// It is shipped, and only adds a reason to the diagnosis's findings of its pattern.
     bool is_built_in = false;
+    /// A built-in rule that hides the findings that it would be a reason of.
+    bool is_left_out = false;
 
     [[nodiscard]] bool holds(const RuleFacts& facts) const;
 };

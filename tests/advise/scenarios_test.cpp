@@ -69,7 +69,7 @@ TEST(Scenarios, AFixedFileIsNamedAndHealthyDesignIsExplained) {
               std::tuple("namelist.input", 20U, "io_form_restart = 11"));
     Profile short_run = scenario_profile("lammps-healthy");
     short_run.job.runtime_seconds = 100;
-    EXPECT_THAT(advise(short_run).diagnosis.findings.at(0).by_design, HasSubstr("rank 0"));
+    EXPECT_THAT(advise(short_run).diagnosis.findings.back().by_design, HasSubstr("rank 0"));
 }
 
 TEST(Scenarios, EachPatchAppliesAndLeavesNothingToPatch) {

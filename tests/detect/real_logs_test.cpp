@@ -25,7 +25,8 @@ TEST(RealLogs, TheSingleStripeFileIsNamedWithItsFunnel) {
     EXPECT_EQ(first.id, "single_stripe");
     EXPECT_EQ(first.files.at(0).pattern, "/lus/theta-fs0/3981085427");
     EXPECT_THAT(first.behaviour.leading_ranks, ElementsAre(0));
-    EXPECT_THAT(detected(diagnosis), Not(Contains("access_granularity")));
+    // Its small writes go to other files.
+    EXPECT_THAT(first.related, ElementsAre("parallelism_efficiency"));
 }
 
 TEST(RealLogs, BalancedBenchmarksAreLeftAlone) {
