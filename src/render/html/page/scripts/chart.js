@@ -95,7 +95,7 @@ function prepareCharts() {
     document.activeElement?.dispatchEvent(new Event("pagescroll"));
   });
   // Paper has its own width, and printing does not wait for observers.
-  matchMedia("print").addEventListener("change", () => document.querySelectorAll(".chart").forEach((frame) => frame.refit()));
+  matchMedia("print").addEventListener("change", () => document.querySelectorAll(".chart").forEach((frame) => frame.refit?.()));
 }
 
 /** From entries with a `label` and the `key` that gives their colour. */
