@@ -1,7 +1,8 @@
 """Plants causes of slow I/O on the local cluster, times their fixes in pairs, and scores the diagnoses and forecasts.
 
 The runs are kept in build/bench/causes, and are made only if they are not there. A third of the cases is held out:
-the argument `development` or `held-out` scores only that part.
+the argument `development` or `held-out` scores only that part. `as-on` traces the cases on the local disk, and holds
+the forecasts of --as-on against the cluster's runs.
 """
 
 import json
@@ -11,6 +12,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from typing import Any
 from timing import IOSAGE, ROOT, Command, seconds, verdict
 
 RUNS = ROOT / "build" / "bench" / "causes"
+PROBE = RUNS / "probe.json"
 CASES_PER_CAUSE = 6
 PAIRS = 3
 KIB, MIB = 1 << 10, 1 << 20
@@ -107,8 +110,8 @@ def record(case: Case) -> None:
     (folder / "times.json").write_text(json.dumps(times))
 
 
-def diagnose(trace: Path) -> Any:
-    return json.loads(subprocess.run([IOSAGE, trace, "-f", "json"], capture_output=True, check=True).stdout)
+def diagnose(trace: Path, *options: str | Path) -> Any:
+    return json.loads(subprocess.run([IOSAGE, trace, *options, "-f", "json"], capture_output=True, check=True).stdout)
 
 
 def score(case: Case) -> dict[str, bool]:
@@ -140,20 +143,44 @@ def report(title: str, cases: list[Case]) -> None:
         print(f"{question}: {sum(answers)} of {len(answers)}, {verdict(sum(answers) >= aim * len(answers))}")
 
 
+def report_as_on(cases: list[Case]) -> None:
+    print("\n| Case | I/O here | Forecast | On the cluster | First finding |\n|---|--:|--:|--:|---|")
+    ratios, named = [], 0
+    for case in cases:
+        with tempfile.TemporaryDirectory() as folder:
+            trace = Path(folder) / "trace"
+            traced: Command = [IOSAGE, "run", "--trace-dir", trace, "--", *case.command("slow")]
+            subprocess.run(traced, cwd=folder, capture_output=True, check=True)
+            forecast = diagnose(trace, "--as-on", PROBE)
+        real = diagnose(RUNS / case.name / "slow")["job"]["io_seconds"]
+        first = next((one["id"] for one in forecast["findings"] if one["worth_changing"]), "")
+        here, there = forecast["as_on"]["measured_io_seconds"], forecast["job"]["io_seconds"]
+        print(f"| {case.name} | {here:.2f} s | {there:.2f} s | {real:.2f} s | {first} |")
+        ratios.append(there / real)
+        named += first == case.cause.finding
+    near = sum(0.5 <= ratio <= 2 for ratio in ratios)
+    print(f"\nOf {len(cases)}, {near} are within a factor of 2, and {named} have the planted cause first.")
+
+
 def main() -> None:
     cases = [draw_case(cause, number) for number in range(CASES_PER_CAUSE) for cause in CAUSES]
     missing = [case for case in cases if not (RUNS / case.name / "times.json").exists()]
     if "IOSAGE_TEST_CLUSTER" in os.environ:
+        probe: Command = ["mpirun.mpich", "-ppn", "2", "-n", "4", IOSAGE, "probe", "/srv/scratch", "--no-save"]
+        subprocess.run([*probe, "-o", PROBE], capture_output=True, check=True)
         for case in missing:
             record(case)
         return
-    if missing:
+    if missing or not PROBE.exists():
         RUNS.mkdir(parents=True, exist_ok=True)
         subprocess.run(["mpicc.mpich", "-O2", "-g", "-o", RUNS / "planted_io", ROOT / "bench/planted_io.c"], check=True)
         inside: Command = ["salloc", "--quiet", "-N2", "--exclusive", sys.executable, "-B", Path(__file__).resolve()]
         subprocess.run([ROOT / "scripts" / "local-cluster", *inside], check=True)
-    for part in sys.argv[1:] or ["development", "held-out"]:
-        report(part.capitalize(), [case for case in cases if case.is_held_out == (part == "held-out")])
+    for part in sys.argv[1:] or ["development", "held-out", "as-on"]:
+        if part == "as-on":
+            report_as_on([case for case in cases if case.cause.finding != "stragglers" and not case.is_held_out])
+        else:
+            report(part.capitalize(), [case for case in cases if case.is_held_out == (part == "held-out")])
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ from timing import ROOT
 # With the groups of scripts/setup that each needs. The hierarchy's input comes from the fleet's benchmark.
 BENCHMARKS = {
     "diagnose": ["bench"],
+    "production": ["bench"],
     "explore": ["bench", "wisio"],
     "tables": ["bench"],
     "export": ["bench"],
@@ -31,7 +32,7 @@ BENCHMARKS = {
     "fleet": ["bench"],
     "hierarchy": ["hdbscan"],
 }
-READ_PUBLIC_EXAMPLES = {"diagnose", "explore"}
+READ_PUBLIC_EXAMPLES = {"diagnose", "production", "explore"}
 
 
 def machine() -> str:

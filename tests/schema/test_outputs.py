@@ -137,6 +137,7 @@ def test_probe(check, tmp_path):
     profile = ROOT / "tests/stored/storage-profile-1.json"
     (tmp_path / "site.toml").write_text(f'[[site.file_system]]\npath = "/"\nprofile = "{profile}"')
     check("diagnose", "diagnose", SMALL_WRITES, "--site", tmp_path / "site.toml")
+    assert check("diagnose", SMALL_WRITES, "--as-on", profile)["as_on"]["mount"] == "/scratch"
 
 
 def test_explore(check, cluster_run):

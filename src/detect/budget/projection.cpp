@@ -76,10 +76,14 @@ private:
             is_uncached ? work.read.requests : std::min(work.read.requests, 2 * work.jumps.requests + work.opens);
         const double creates =
             work.written.requests > 0 ? std::min(work.opens, file.is_written_by_several ? 1 : ranks) : 0;
-        return {transfer_seconds(work.read, waiting_reads, false),
-                transfer_seconds(work.written, is_uncached ? work.written.requests : 0, true) + work.syncs * cost(sync),
-                creates * cost(create) + (work.opens - creates) * cost(open) +
-                    (work.metadata_calls - work.opens) * cost(stat)};
+        const double cached = transfer_seconds(work.written, 0, true);
+        const double writing = is_uncached ? std::max(cached * cost(sharing_penalty), transfer_seconds(work.written, work.written.requests, true)) : cached;
+        // The probe times calls on files that are new to a node. Later ones take one turn to a server.
+        const double first_opens = std::min(work.opens, ranks);
+        const double first_stats = std::min(work.metadata_calls - work.opens, ranks - first_opens);
+        return {transfer_seconds(work.read, waiting_reads, false), writing + work.syncs * cost(sync),
+                creates * cost(create) + (first_opens - creates) * cost(open) + first_stats * cost(stat) +
+                    (work.metadata_calls - first_opens - first_stats) * std::min(cost(small_read), cost(open))};
     }
 
     void project(Module module, std::size_t index, const RecordReading& reading, FileState& file) {
