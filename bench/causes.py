@@ -1,7 +1,7 @@
 """Plants causes of slow I/O on the local cluster, times their fixes in pairs, and scores the diagnoses and forecasts.
 
 The runs are kept in build/bench/causes, and are made only if they are not there. A third of the cases is held out:
-the argument `development` or `held-out` scores only that part. `as-on` traces the cases on the local disk, and holds
+the argument `development` or `held-out` scores only that part. `as-on` traces the held-out ones on the local disk, and holds
 the forecasts of --as-on against the cluster's runs.
 """
 
@@ -178,7 +178,7 @@ def main() -> None:
         subprocess.run([ROOT / "scripts" / "local-cluster", *inside], check=True)
     for part in sys.argv[1:] or ["development", "held-out", "as-on"]:
         if part == "as-on":
-            report_as_on([case for case in cases if case.cause.finding != "stragglers" and not case.is_held_out])
+            report_as_on([case for case in cases if case.cause.finding != "stragglers" and case.is_held_out])
         else:
             report(part.capitalize(), [case for case in cases if case.is_held_out == (part == "held-out")])
 

@@ -8,6 +8,7 @@
 #include <ranges>
 #include <span>
 
+#include "base/id_index.h"
 #include "base/statistics.h"
 #include "base/units.h"
 #include "core/period.h"
@@ -124,18 +125,25 @@ std::vector<double> values_in(const std::map<std::uint32_t, double>& by_process)
 
 /// When each process that took part had nearly finished, in time bins. `process_bins` run up to the next phase.
 std::map<std::uint32_t, double> finishing_times(std::span<const ProcessBin> process_bins, const Scale& scale) {
-    std::map<std::uint32_t, double> left;
+    IdIndex index;
+    std::vector<double> left;
     for (const ProcessBin& process_bin : process_bins) {
-        left[process_bin.process] += nearly_all * scale.weigh(process_bin);
+        const std::uint32_t number = index.insert(process_bin.process);
+        left.resize(index.size());
+        left[number] += nearly_all * scale.weigh(process_bin);
     }
-
-    std::erase_if(left,
-                  [least = background * typical(values_in(left))](const auto& entry) { return entry.second < least; });
-    std::map<std::uint32_t, double> times;
+    std::ranges::replace_if(left, [least = background * typical(left)](double work) { return work < least; }, 0.0);
+    std::vector<const ProcessBin*> last(left.size());
     for (const ProcessBin& process_bin : process_bins) {
-        if (const auto entry = left.find(process_bin.process); entry != left.end() && entry->second > 0) {
-            entry->second -= scale.weigh(process_bin);
-            times[process_bin.process] = process_bin.bin + 1;
+        if (const std::uint32_t number = index.insert(process_bin.process); left[number] > 0) {
+            left[number] -= scale.weigh(process_bin);
+            last[number] = &process_bin;
+        }
+    }
+    std::map<std::uint32_t, double> times;
+    for (const ProcessBin* process_bin : last) {
+        if (process_bin != nullptr) {
+            times[process_bin->process] = process_bin->bin + 1;
         }
     }
     return times;

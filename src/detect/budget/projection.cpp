@@ -77,7 +77,9 @@ private:
         const double creates =
             work.written.requests > 0 ? std::min(work.opens, file.is_written_by_several ? 1 : ranks) : 0;
         const double cached = transfer_seconds(work.written, 0, true);
-        const double writing = is_uncached ? std::max(cached * cost(sharing_penalty), transfer_seconds(work.written, work.written.requests, true)) : cached;
+        const double writing = is_uncached ? std::max(cached * cost(sharing_penalty),
+                                                      transfer_seconds(work.written, work.written.requests, true))
+                                           : cached;
         // The probe times calls on files that are new to a node. Later ones take one turn to a server.
         const double first_opens = std::min(work.opens, ranks);
         const double first_stats = std::min(work.metadata_calls - work.opens, ranks - first_opens);

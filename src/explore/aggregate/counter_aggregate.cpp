@@ -194,7 +194,7 @@ Timeline heatmap_timeline(const Profile& profile) {
             timeline.bin_seconds = std::max(timeline.bin_seconds, heatmap.bin_seconds);
         }
     }
-    IdIndex index;
+    std::vector<std::vector<ProcessBin>> by_bin;
     std::optional<std::int64_t> last_rank;
     for (const auto& [rank, heatmap] : by_rank) {
         if (std::exchange(last_rank, rank) != rank) {
@@ -204,18 +204,22 @@ Timeline heatmap_timeline(const Profile& profile) {
         for (std::size_t at = 0; at < std::min(heatmap->bytes_read.size(), heatmap->bytes_written.size()); ++at) {
             const auto bin = static_cast<std::uint32_t>((static_cast<double>(at) + 0.5) *
                                                         (heatmap->bin_seconds / timeline.bin_seconds));
-            timeline.bins = std::max<std::size_t>(timeline.bins, bin + 1);
+            by_bin.resize(std::max<std::size_t>(by_bin.size(), bin + 1));
             if (heatmap->bytes_read[at] <= 0 && heatmap->bytes_written[at] <= 0) {
                 continue;
             }
-            const std::uint32_t number = index.insert(std::uint64_t{process} << 32U | bin);
-            timeline.process_bins.resize(index.size(), {process, bin});
-            timeline.process_bins[number].bytes_read += std::max(0.0, static_cast<double>(heatmap->bytes_read[at]));
-            timeline.process_bins[number].bytes_written +=
-                std::max(0.0, static_cast<double>(heatmap->bytes_written[at]));
+            std::vector<ProcessBin>& column = by_bin[bin];
+            if (column.empty() || column.back().process != process) {
+                column.push_back({process, bin});
+            }
+            column.back().bytes_read += std::max(0.0, static_cast<double>(heatmap->bytes_read[at]));
+            column.back().bytes_written += std::max(0.0, static_cast<double>(heatmap->bytes_written[at]));
         }
     }
-    std::ranges::sort(timeline.process_bins, {}, [](const ProcessBin& one) { return std::pair(one.bin, one.process); });
+    timeline.bins = by_bin.size();
+    for (const std::vector<ProcessBin>& column : by_bin) {
+        timeline.process_bins.insert(timeline.process_bins.end(), column.begin(), column.end());
+    }
     return timeline;
 }
 
