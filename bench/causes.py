@@ -1,8 +1,8 @@
 """Plants causes of slow I/O on the local cluster, times their fixes in pairs, and scores the diagnoses and forecasts.
 
 The runs are kept in build/bench/causes, and are made only if they are not there. A third of the cases is held out:
-the argument `development` or `held-out` scores only that part. `as-on` traces the held-out ones on the local disk, and holds
-the forecasts of --as-on against the cluster's runs.
+the argument `development` or `held-out` scores only that part. `as-on` traces the held-out ones on the local
+disk, and holds the forecasts of --as-on against the cluster's runs.
 """
 
 import json
@@ -118,7 +118,7 @@ def score(case: Case) -> dict[str, bool]:
     folder = RUNS / case.name
     times = json.loads((folder / "times.json").read_text())
     gain = statistics.median(slow / fixed for slow, fixed in zip(times["slow"], times["fixed"], strict=True))
-    first = next((one for one in diagnose(folder / "slow")["findings"] if one["worth_changing"]), {})
+    first: Any = next((one for one in diagnose(folder / "slow")["findings"] if one["worth_changing"]), {})
     expected, (lowest, highest) = first.get("expected_speedup") or 1, first.get("speedup_range") or (1, 1)
     twin = diagnose(folder / "fixed")["verdict"]
     print(
@@ -138,7 +138,8 @@ def report(title: str, cases: list[Case]) -> None:
     print(f"\n{title}\n\n| Case | First finding | Forecast | Measured | Twin |\n|---|---|--:|--:|---|")
     marks = [score(case) for case in cases]
     print()
-    for question, aim in zip(max(marks, key=len), (0.9, 0.8, 0.8, 1, 1), strict=True):
+    questions = dict.fromkeys(question for one in marks for question in one)
+    for question, aim in zip(questions, (0.9, 0.8, 0.8, 1, 1), strict=True):
         answers = [one[question] for one in marks if question in one]
         print(f"{question}: {sum(answers)} of {len(answers)}, {verdict(sum(answers) >= aim * len(answers))}")
 

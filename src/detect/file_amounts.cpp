@@ -99,7 +99,7 @@ void measure_rewrites(const FileWork& work, FileUse& file) {
         given = std::min(storage.written.bytes, storage.write_extent);
     }
     // Beyond a file's end the reads return nothing. A library's few bytes are its metadata.
-    if (storage.read.bytes < given / 4 && !(is_sieved && storage.read.requests >= storage.written.requests / 2)) {
+    if (storage.read.bytes < given / 4 && (!is_sieved || storage.read.requests < storage.written.requests / 2)) {
         return;
     }
     const double written_again = std::max(0.0, storage.written.bytes - given);

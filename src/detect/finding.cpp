@@ -58,6 +58,13 @@ Finding finding_on(JobView& job, const std::vector<FileList>& groups) {
     return finding;
 }
 
+Finding finding_on_costliest(JobView& job, std::vector<std::pair<double, FileList>> found) {
+    std::ranges::stable_sort(found, std::greater(), [](const auto& entry) { return entry.first; });
+    std::vector<FileList> groups;
+    std::ranges::transform(found, std::back_inserter(groups), [](auto& entry) { return std::move(entry.second); });
+    return finding_on(job, groups);
+}
+
 std::optional<Finding> measured_finding(JobView& job, std::string_view id, bool (*could_show)(const FileUse&),
                                         const std::function<bool(const FileList&, const Behaviour&)>& show) {
     const double least = std::max(
@@ -82,10 +89,7 @@ std::optional<Finding> measured_finding(JobView& job, std::string_view id, bool 
     if (found.empty()) {
         return std::nullopt;
     }
-    std::ranges::stable_sort(found, std::greater(), [](const auto& entry) { return entry.first; });
-    std::vector<FileList> groups;
-    std::ranges::transform(found, std::back_inserter(groups), [](auto& entry) { return std::move(entry.second); });
-    Finding finding = finding_on(job, groups);
+    Finding finding = finding_on_costliest(job, std::move(found));
     finding.id = id;
     finding.kind = FindingKind::measured;
     return finding.seconds >= least ? std::optional(std::move(finding)) : std::nullopt;

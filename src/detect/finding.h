@@ -198,6 +198,8 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
 
 /// Starts a finding on groups of files, most affected first: names them and measures them together.
 Finding finding_on(JobView& job, const std::vector<FileList>& groups);
+/// The same for groups in any order, each with its seconds.
+Finding finding_on_costliest(JobView& job, std::vector<std::pair<double, FileList>> found);
 
 /// Starts a measured finding on the costly data families that `show` it; empty if none does. `could_show` is a quick
 /// test of one file, and only those that pass it are measured.

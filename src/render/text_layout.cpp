@@ -179,15 +179,19 @@ private:
                                           : bar_of(table.bars.at(static_cast<std::size_t>(&row - rows.data()) - 1)));
                 rule += "---|";
             }
-            if (markdown_) {
-                out_ += fmt::format("| {} |\n{}", join(cells, " | "), is_header ? rule + '\n' : "");
-            } else {
-                std::string line = join(cells, "  ");
-                line.erase(line.find_last_not_of(' ') + 1);
-                out_ += (is_header ? styled(line, faint) : line) + '\n';
-            }
+            add_row(cells, is_header, rule);
         }
         add_gap();
+    }
+
+    void add_row(const std::vector<std::string>& cells, bool is_header, const std::string& rule) {
+        if (markdown_) {
+            out_ += fmt::format("| {} |\n{}", join(cells, " | "), is_header ? rule + '\n' : "");
+        } else {
+            std::string line = join(cells, "  ");
+            line.erase(line.find_last_not_of(' ') + 1);
+            out_ += (is_header ? styled(line, faint) : line) + '\n';
+        }
     }
 
     [[nodiscard]] std::string styled(std::string_view text, std::string_view code) const {

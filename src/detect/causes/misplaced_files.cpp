@@ -76,10 +76,7 @@ std::optional<Finding> heavy_files(JobView& job, double least_seconds, MayHold m
     if (found.empty()) {
         return std::nullopt;
     }
-    std::ranges::stable_sort(found, std::greater(), [](const auto& entry) { return entry.first; });
-    std::vector<FileList> groups;
-    std::ranges::transform(found, std::back_inserter(groups), [](auto& entry) { return std::move(entry.second); });
-    Finding finding = finding_on(job, groups);
+    Finding finding = finding_on_costliest(job, std::move(found));
     finding.kind = FindingKind::storage;
     finding.precedence = Precedence::place;
     // Nothing has measured the other storage, so it is taken to be twice as fast.
