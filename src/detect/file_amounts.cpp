@@ -92,8 +92,7 @@ void measure_rewrites(const FileWork& work, FileUse& file) {
     if (!is_sieved && !only_writes(work.library_read, work.library_written)) {
         // Without the library's records, only a strict alternation tells its reads from the program's.
         if (work.library_read > 0 || storage.switches < 1.5 * storage.written.requests ||
-            storage.read.bytes < storage.written.bytes / 2 ||
-            !is_among(file.name.substr(file.name.rfind('.') + 1), "h5 hdf5 he5 nc nc4")) {
+            storage.read.bytes < storage.written.bytes / 2 || !file.has_library_name()) {
             return;
         }
         given = std::min(storage.written.bytes, storage.write_extent);

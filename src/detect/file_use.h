@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
 #include "core/file_family.h"
 #include "detect/amounts.h"
 #include "detect/record_work.h"
@@ -59,6 +60,10 @@ struct FileUse {
     /// The highest layer that is timed, libraries aside.
     [[nodiscard]] Layer layer_below_library() const {
         return std::min(time_layer, modules.has(Module::mpiio) ? Layer::mpiio : Layer::storage);
+    }
+    /// It is named like a file of HDF5 or netCDF.
+    [[nodiscard]] bool has_library_name() const {
+        return is_among(name.substr(name.rfind('.') + 1), "h5 hdf5 he5 nc nc4");
     }
     /// The job read it, and wrote nothing to it.
     [[nodiscard]] bool is_input() const { return amounts[Amount::bytes] > 0 && amounts[Amount::bytes_written] == 0; }

@@ -141,6 +141,8 @@ struct Finding {
     std::optional<DataSet> data_set;
     /// What else it costs that the log cannot show; empty if nothing.
     std::string unseen_cost;
+    /// 0 unless its bytes give a bound.
+    double most_unseen_seconds = 0;
     /// When in the run it happens, in words; empty if the input does not show that.
     std::string when;
     bool worth_changing = true;

@@ -16,6 +16,8 @@ constexpr double single_rank_share = 0.95;
 /// Bytes per second. Handing out an input is a plain copy, so its volume bounds its cost; a writer may also
 /// reorder, format and compress.
 constexpr double slowest_scatter_rate = 1e8;
+/// Of compressed bytes, for one process.
+constexpr double slowest_inflating_rate = 1e8;
 
 /// The data families that hold most of an amount, largest first.
 std::vector<std::size_t> main_holders(const JobView& job, Amount amount) {
@@ -96,6 +98,20 @@ std::string unseen_cost(const JobView& job, const Card& card, const Finding& fin
     return "";
 }
 
+/// Where the library's own time is not recorded, the reads are the least that a chunk costs each time.
+void note_chunks_read_again(const JobView& job, const Card& card, Finding& finding) {
+    const auto is_untimed_input = [&](std::uint32_t member) {
+        const FileUse& file = job.activity().files[member];
+        return file.is_input() && file.has_library_name() && file.time_layer != Layer::library;
+    };
+    const double repeated = finding.behaviour.amounts[Amount::repeated_bytes];
+    if (card.ranking_amount == Amount::wasted_bytes && repeated > 0 &&
+        std::ranges::all_of(finding.members, is_untimed_input)) {
+        finding.unseen_cost = "inflating any compressed chunks each time, which the log cannot see";
+        finding.most_unseen_seconds = share_of(repeated, finding.behaviour.active_ranks) / slowest_inflating_rate;
+    }
+}
+
 } // namespace
 
 Finding explain_pattern(JobView& job, const Observation& observation, const Detector& detector, const Card& card,
@@ -113,6 +129,7 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
     }
     estimate_excess(job, card, finding);
     finding.unseen_cost = unseen_cost(job, card, finding);
+    note_chunks_read_again(job, card, finding);
 
     // The evidence speaks of the named files, unless only the job as a whole shows the pattern.
     const Scope named = job.scope_of(finding.members);

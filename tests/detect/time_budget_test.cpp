@@ -189,10 +189,27 @@ TEST(TimeBudget, FindingsAreRankedByTheirSavingsAndNotByTheirTime) {
     EXPECT_DOUBLE_EQ(diagnosis.findings[1].saving_seconds, 15);
 }
 
-TEST(TimeBudget, OnlyOneProcessThatSyncsHasACeiling) {
-    const Access synced{.file = "/scratch/frames.{}", .count = 200, .syncs = 200, .seconds = 50};
-    EXPECT_EQ(diagnosis_of(JobBuilder(1).on_each_rank(synced)).findings.at(0).max_speedup, 2);
-    EXPECT_EQ(diagnosis_of(JobBuilder(4).on_each_rank(synced)).findings.at(0).max_speedup, std::nullopt);
+TEST(TimeBudget, OnlyAChangeOfStorageForOneProcessHasACeiling) {
+    const Access at_home{.file = "/home/ada/frames.{}", .count = 2000, .seconds = 50};
+    const auto ceiling_for = [](int processes, const Access& access) {
+        JobBuilder job(processes);
+        job.on_each_rank(access).profile().job.mounts = MountTable("nfs\t/home\nlustre\t/scratch");
+        return diagnosis_of(job).findings.at(0).max_speedup;
+    };
+    EXPECT_EQ(ceiling_for(1, at_home), 2);
+    EXPECT_EQ(ceiling_for(4, at_home), std::nullopt);
+    // One transaction in place of many spares SQLite far more than its syncs.
+    EXPECT_EQ(ceiling_for(1, {.file = "/scratch/db", .count = 200, .syncs = 200, .seconds = 50}), std::nullopt);
+}
+
+TEST(TimeBudget, ChunksThatAreReadAgainCountForMoreThanTheirReads) {
+    const auto verdict_on = [](const std::string& file) {
+        return diagnosis_of(
+                   JobBuilder(1).on_rank(0, {.file = file, .size = MiB, .reads = true, .passes = 100, .seconds = 0.2}))
+            .verdict;
+    };
+    EXPECT_EQ(verdict_on("/scratch/counts.h5"), Verdict::change);
+    EXPECT_EQ(verdict_on("/scratch/counts.raw"), Verdict::healthy);
 }
 
 TEST(TimeBudget, OnOtherStorageTheCallsCostWhatItsProbeMeasured) {

@@ -40,7 +40,6 @@ void estimate_waste(const JobView& job, Finding& finding) {
         // Darshan books some syncs as metadata calls.
         const double share = std::max(0.5, share_beyond_reference(job, finding));
         finding.excess = {share, share, share, share};
-        finding.is_bounded = true;
         finding.title = amounts[Amount::syncs] > 0 ? "Files are synced again and again" : finding.title;
     } else {
         finding.excess =
@@ -114,7 +113,9 @@ void forecast_gain(const JobView& job, Finding& finding) {
     const double saving = behaviour.time.within(finding.excess) * within_run * finding.efficacy;
     finding.saving_seconds = saving;
     const double run = profile.job.runtime_seconds.value_or(0);
-    const double at_stake = finding.unseen_cost.empty() ? saving : most_unseen_factor * finding.seconds;
+    const double at_stake = finding.unseen_cost.empty()
+                                ? saving
+                                : std::max(most_unseen_factor * finding.seconds, finding.most_unseen_seconds);
     // A forecast may be low by half.
     finding.worth_changing = finding.by_design.empty() &&
                              std::max(at_stake, finding.seconds) >= negligible_share_of_run * run &&
