@@ -60,5 +60,5 @@ def test_the_epilogue_reports_once_on_a_job_of_two_nodes(job):
         until [ -s after.node1 ] && [ -s after.node2 ] && [ -z "$(squeue --noheader)" ]; do sleep 0.1; done
         cat iosage-$number.txt
     """).out
-    assert report.count("many small requests") == 1
+    assert report.count("access_granularity") == 1
     assert job.run("sinfo --noheader --format='%D %T'").out == "2 idle\n"

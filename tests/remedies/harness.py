@@ -21,6 +21,7 @@ REMEDY_FILES = sorted((ROOT / "knowledge" / "remedies").glob("*.toml"))
 REMEDIES = {remedy["id"]: remedy for file in REMEDY_FILES for remedy in tomllib.loads(file.read_text())["remedy"]}
 KiB = 1 << 10
 MiB = 1 << 20
+SLOWDOWN = 10_000
 
 
 def execute(command, folder, environment=None):
@@ -203,14 +204,16 @@ class Job:
         """Returns the remedy's recommendation, or None, and the patch.
 
         These jobs are too short and too small to be worth changing, and their times are noise. So every pattern is
-        taken as detected, the log loses its run time and the time in files that the remedy does not concern, and
-        `waive` names the remedy's conditions on the job's size. All else is as measured.
+        taken as detected, the log loses its run time and the time in files that the remedy does not concern, the
+        other calls take SLOWDOWN times as long, and `waive` names the remedy's conditions on the job's size.
+        All else is as measured.
         """
         header = [line for line in run.log.splitlines() if re.match(r"# (?!run time|end_time)", line)]
         records = []
         for *counter, value, path, mount, kind in run.records:
-            is_noise = counter[-1].endswith("_TIME") and not self.concerns(path)
-            records.append("\t".join([*counter, "0" if is_noise else value, path, mount, kind]))
+            if counter[-1].endswith("_TIME"):
+                value = f"{float(value) * SLOWDOWN if self.concerns(path) else 0:f}"
+            records.append("\t".join([*counter, value, path, mount, kind]))
         (self.root / "log.txt").write_text("\n".join([*header, *records, ""]))
         folder, patch = self.root / "job", self.root / "fix.patch"
         patch.unlink(missing_ok=True)

@@ -16,6 +16,7 @@ UNTRIED = {
     "ior-*": NOT_PACKAGED,
     "lustre-*": f"{NOT_PACKAGED}, and lfs needs a mounted Lustre",
     "mdtest-*": f"it is part of IOR, and {NOT_PACKAGED}",
+    "mpiio-no-write-sieving": "it is for ROMIO's Lustre driver, which needs a mounted Lustre",
     "nek5000-*": NOT_PACKAGED,
     "wrf-*": NOT_PACKAGED,
 }

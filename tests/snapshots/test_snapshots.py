@@ -22,6 +22,8 @@ MASKS = [
     (r"(?<![\w.])\d+\.\d{9,}(e-?\d+)?", lambda number: f"{float(number[0]):.8g}"),
 ]
 TIMED_MASKS = [
+    # The lines of a time budget come and go with the times, and so does their order.
+    (r'Where the I/O time goes.*\n(.+\n)+|( *\{"cause": .*\n)+', "BUDGET\n"),
     (r"/traces/[^\s\"]+", "/traces/NAME"),
     (r"(under )?\b\d[\d.,]*(e-\d+)?(?<!,)( (m?s|(.i)?B)\b)?", "N"),
 ]
