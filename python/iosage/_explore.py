@@ -29,6 +29,7 @@ _FINDINGS = JsonTable(
     ),
     **dict.fromkeys(["calls", "files", "processes", "reads", "writes", "bytes_read", "bytes_written"], INTEGER),
     **dict.fromkeys(["metadata_calls", "syncs", "small_reads", "small_writes", "random_calls"], INTEGER),
+    symptom_of=TEXT,
     reasons=LIST,
     top_files=LIST,
     top_processes=LIST,
