@@ -54,7 +54,8 @@ TEST_F(LocalModel, ACutOffReplyIsRecognised) {
 }
 
 TEST_F(LocalModel, TooLongAPromptIsRecognised) {
-    for (int line = 0; line < 3000; ++line) {
+    // Within our own budget, but beyond the server's context.
+    for (int line = 0; line < 1500; ++line) {
         request.user += "stripe_count = 16\n";
     }
     for (const char* provider : {"llamacpp", "anthropic"}) {
