@@ -28,7 +28,8 @@ for line in sys.stdin:
 
 class Cluster:
     def __init__(self, *options):
-        words = [SCRIPT, *options, sys.executable, "-c", SERVER]
+        # Tests that were started in the background inherit an ignored Ctrl-C.
+        words = ["env", "--default-signal=INT", SCRIPT, *options, sys.executable, "-c", SERVER]
         self.process = subprocess.Popen(
             words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, start_new_session=True
         )

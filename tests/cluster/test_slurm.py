@@ -8,14 +8,14 @@ TRACED = "rm -rf trace; iosage run --trace-dir trace -- sbatch --wait job.sh; so
 
 def test_a_broadcast_input_is_read_from_each_nodes_own_disk(job):
     job.write(
-        "lookup.py", "import sys, zlib\nprint([zlib.crc32(open(sys.argv[1], 'rb').read()) for _ in range(20)][-1])"
+        "lookup.py", "import sys, zlib\nprint([zlib.crc32(open(sys.argv[1], 'rb').read()) for _ in range(99)][-1])"
     )
     job.write("job.sh", HEADER + "srun /usr/bin/python3 -S lookup.py table.txt")
     before = job.run(f"seq 1000000 > table.txt; {TRACED}").out
     read = sum(job.counters("BYTES_READ", "table.txt").values())
     job.run("iosage trace --job-files job.sh --patch fix.patch; patch -p1 < fix.patch; grep sbcast job.sh")
     assert job.run(TRACED).out.split()[-2:] == before.split()[-2:]
-    assert sum(job.counters("BYTES_READ", "table.txt").values()) <= read / 40
+    assert sum(job.counters("BYTES_READ", "table.txt").values()) <= read / 198
     assert job.run("srun -N2 sh -c 'cmp /tmp/*.table.txt table.txt && hostname'").out.count("node") == 2
 
 

@@ -18,7 +18,7 @@ public:
                                 command());
         }
         // Only the traced run needs the small writes that call for a change.
-        return text + "dd if=/dev/zero of=data bs=8 count=${IOSAGE_TRACE:+5000}0 2>/dev/null\n";
+        return text + "dd if=/dev/zero of=data bs=8 count=${IOSAGE_TRACE:+25000}0 2>/dev/null\n";
     }
 
 private:

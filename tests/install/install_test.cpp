@@ -28,7 +28,7 @@ TEST(Install, WorksAfterAMoveToAFolderWithABlank) {
                 HasSubstr("many small requests"));
     EXPECT_THAT(iosage({"run", "--trace-dir", "trace", "--", "sh", "-c",
                         "dd if=/dev/zero of=data bs=64 count=20000; grep iosage /proc/self/maps"}),
-                AllOf(HasSubstr("20,000 writes"), HasSubstr("my tools/libexec/iosage/libiosage_trace.so")));
+                AllOf(HasSubstr("wrote 1.2 MiB"), HasSubstr("my tools/libexec/iosage/libiosage_trace.so")));
     folder.write("job/fix.patch", "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+1\n");
     EXPECT_EQ(run_command({folder / "link", "validate", "--patch", "fix.patch", "--pairs", "1", "--", "env", "-i",
                            "grep", "-q", "libiosage_guard.so", "/proc/self/maps"},

@@ -169,7 +169,7 @@ def test_tune(check, tmp_path):
     job.mkdir()
     (job / "job.sh").write_text("#!/bin/sh\nexport LEVEL=0\n./work\n")
     (job / "work").write_text(
-        '#!/bin/sh\n[ -n "$QUICK" ] || sizes="bs=100 count=100000"\n'
+        '#!/bin/sh\n[ -n "$QUICK" ] || sizes="bs=25 count=400000"\n'
         "dd if=/dev/zero of=out ${sizes:-bs=10000000 count=1}\n"
     )
     (job / "work").chmod(0o755)

@@ -157,11 +157,11 @@ TEST_F(Tracing, DescriptorsAreFollowedThroughDupForkExecAndThreads) {
 
 TEST_F(Tracing, FortranIsExactUpToItsLastFlush) {
     const std::string program = build("records.f90", {"-g"});
-    const Outcome outcome = trace({program});
+    trace({program});
     EXPECT_EQ(sum("records.dat", write), Sum(20000, 1280000));
     EXPECT_EQ(sum("records.dat", read).second, 1280000);
     EXPECT_EQ(sum("records.txt", write).second, 200000);
-    EXPECT_THAT(outcome.err, HasSubstr("records.f90:10"));
+    EXPECT_THAT(report_on_slow_storage(), HasSubstr("records.f90:10"));
     expect_same_as_strace({program}, "records.");
 }
 

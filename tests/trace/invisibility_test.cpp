@@ -88,7 +88,8 @@ TEST_F(Invisible, AChildOfAHandlerLeavesItsParentsRecordsAlone) {
 
 TEST_F(Invisible, AKibibyteOfStackIsEnough) {
     for (const std::string way : {"thread", "fibre", "handler"}) {
-        EXPECT_THAT(expect_exact_result(way).err, HasSubstr("Where: write_result")) << way;
+        expect_exact_result(way);
+        EXPECT_THAT(report_on_slow_storage(), HasSubstr("Where: write_result")) << way;
     }
 }
 

@@ -42,6 +42,10 @@ protected:
 
     [[nodiscard]] std::string traces() const { return tools / "trace"; }
     [[nodiscard]] Node diagnosis() const { return run_iosage({traces(), "--format", "json"}).json(); }
+    /// With the times of a stored probe, so that what is worth changing does not depend on this machine's speed.
+    [[nodiscard]] std::string report_on_slow_storage() const {
+        return run_iosage({traces(), "--as-on", source_path("tests/stored/storage-profile-1.json")}).out;
+    }
     [[nodiscard]] std::string warnings() const { return join(diagnosis().at("warnings").texts(), "\n"); }
     /// The number of calls that the warnings say are missing.
     [[nodiscard]] std::int64_t missing_calls() const;
