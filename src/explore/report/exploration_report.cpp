@@ -11,6 +11,7 @@
 #include "detect/budget/budget_report.h"
 #include "explore/report/character_report.h"
 #include "explore/report/html_report.h"
+#include "render/render.h"
 #include "render/table_writer.h"
 
 namespace iosage::explore {
