@@ -8,10 +8,6 @@
 namespace iosage::detect {
 namespace {
 
-/// A job that could gain less than this by perfect I/O is healthy, however slow its I/O is.
-constexpr double little_share_of_run = 0.1;
-constexpr double little_seconds = 0.25;
-
 JobSummary summarise(const JobView& job) {
     const Profile& profile = job.profile();
     JobSummary summary;

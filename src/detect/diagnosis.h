@@ -36,6 +36,10 @@ struct PatternVerdict {
     bool detected = false;
 };
 
+/// A job that could gain less than this by perfect I/O is healthy, however slow its I/O is.
+inline constexpr double little_share_of_run = 0.1;
+inline constexpr double little_seconds = 0.25;
+
 enum class Verdict : std::uint8_t {
     change,      ///< A finding is worth acting on.
     healthy,     ///< I/O takes little of the run, or runs near the reference.

@@ -9,6 +9,7 @@
 #include "common/property.h"
 #include "common/trace_builder.h"
 #include "core/summarise/profile_builder.h"
+#include "detect/budget/budget_report.h"
 #include "detect/budget/projection.h"
 
 namespace iosage::testing::time_budget_test {
@@ -164,6 +165,15 @@ TEST(TimeBudget, ASavingOfMillisecondsIsNotUrged) {
     const Diagnosis diagnosis = diagnosis_of(job);
     EXPECT_THAT(detected(diagnosis), ElementsAre("access_granularity"));
     EXPECT_EQ(diagnosis.verdict, Verdict::healthy);
+}
+
+TEST(TimeBudget, ARunThatOnlyItsShortnessClearsIsToldSo) {
+    const auto verdict_in = [](std::int64_t run_seconds) {
+        return describe_verdict(
+            diagnosis_of(JobBuilder(1, run_seconds).on_rank(0, {.file = "/scratch/out", .count = 1, .seconds = 0.2})));
+    };
+    EXPECT_THAT(verdict_in(1), AllOf(HasSubstr("I/O is 20% of this run, but only 0.20 s"), HasSubstr("longer job")));
+    EXPECT_THAT(verdict_in(100), HasSubstr("would gain this job little"));
 }
 
 TEST(TimeBudget, SmallFilesAreOneCauseWithOneLine) {

@@ -24,6 +24,8 @@ MASKS = [
 TIMED_MASKS = [
     # The lines of a time budget come and go with the times, and so does their order.
     (r'Where the I/O time goes.*\n(.+\n)+|( *\{"cause": .*\n)+', "BUDGET\n"),
+    # A job of milliseconds is healthy for its small share of I/O, or for its shortness.
+    (r"Healthy: .*", "Healthy: REASON"),
     (r"/traces/[^\s\"]+", "/traces/NAME"),
     (r"(under )?\b\d[\d.,]*(e-\d+)?(?<!,)( (m?s|(.i)?B)\b)?", "N"),
 ]

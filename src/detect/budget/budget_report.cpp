@@ -7,6 +7,7 @@
 #include "base/calendar.h"
 #include "base/statistics.h"
 #include "base/units.h"
+#include "detect/budget/reference.h"
 #include "render/render.h"
 
 namespace iosage::detect {
@@ -104,10 +105,18 @@ std::string describe_healthy(const Diagnosis& diagnosis) {
     if (diagnosis.job.files == 0 && io == 0) {
         return "No file I/O was recorded. Change nothing.";
     }
-    if (diagnosis.budget.seconds_of(cause::transfer) < io / 2 || io < diagnosis.job.runtime_seconds.value_or(0) / 10) {
-        return "Healthy: faster I/O would gain this job little. Change nothing.";
+    const double run = diagnosis.job.runtime_seconds.value_or(0);
+    const double transfer = diagnosis.budget.seconds_of(cause::transfer);
+    if (transfer >= io / near_factor && io >= little_share_of_run * run) {
+        return "Healthy: the job moves its data about as fast as the reference, or faster. Change nothing.";
     }
-    return "Healthy: the job moves its data about as fast as the reference, or faster. Change nothing.";
+    // Only its shortness clears this run, and people often trace a small sample of their job.
+    if (run > 0 && io - transfer >= little_share_of_run * run) {
+        return fmt::format("Healthy: I/O is {} of this run, but only {}. Change nothing. If the run stands for a "
+                           "longer job, diagnose that one too.",
+                           format_share(io / run), format_seconds(io));
+    }
+    return "Healthy: faster I/O would gain this job little. Change nothing.";
 }
 
 std::string describe_change(const Diagnosis& diagnosis) {
