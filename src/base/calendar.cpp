@@ -16,12 +16,10 @@ namespace {
 using DateFields = date::fields<std::chrono::nanoseconds>;
 
 /// By the first format that takes the whole text.
-std::optional<DateFields> parse_fields(std::string_view text, std::initializer_list<const char*> formats) {
-    for (const char* format : formats) {
-        std::istringstream stream{std::string(text)};
-        if (DateFields fields; date::from_stream(stream, format, fields) && stream.peek() == EOF) {
-            return fields;
-        }
+std::optional<DateFields> parse_fields(std::string_view text, const char* format) {
+    std::istringstream stream{std::string(text)};
+    if (DateFields fields; date::from_stream(stream, format, fields) && stream.peek() == EOF) {
+        return fields;
     }
     return std::nullopt;
 }
@@ -42,7 +40,7 @@ std::optional<std::int64_t> day_number(int year, int month, int day) {
 
 /// 0 for other words.
 int month_named(std::string_view word) {
-    const std::optional<DateFields> fields = parse_fields(word.substr(0, 3), {"%b"});
+    const std::optional<DateFields> fields = parse_fields(word.substr(0, 3), "%b");
     return fields ? static_cast<int>(static_cast<unsigned>(fields->ymd.month())) : 0;
 }
 
@@ -102,7 +100,7 @@ std::string format_day(std::int64_t day) {
 }
 
 std::optional<std::int64_t> parse_day(std::string_view text) {
-    const std::optional<DateFields> fields = parse_fields(trim(text), {"%F"});
+    const std::optional<DateFields> fields = parse_fields(trim(text), "%F");
     return fields && fields->ymd.year() >= date::year(1970) ? day_number(fields->ymd) : std::nullopt;
 }
 
@@ -158,13 +156,21 @@ std::optional<double> parse_time_of_day(std::string_view text) {
     std::string_view zone = std::string_view(plain).substr(clock.size());
     zone.remove_prefix(zone.starts_with("utc") || zone.starts_with("gmt") ? 3 : 0);
     const std::optional<int> ahead = zone == "z" ? 0 : zone_seconds(zone);
-    const std::optional<DateFields> fields = parse_fields(clock, {"%T", "%R", "%Tam", "%Ram", "%Tpm", "%Rpm"});
-    if (!ahead || !fields || !fields->tod.in_conventional_range()) {
+    const bool has_half_days = clock.ends_with("am") || clock.ends_with("pm");
+    // The date library's %T uses an unset value where the seconds are missing.
+    const std::vector<std::string_view> parts = split(clock.substr(0, clock.size() - (has_half_days ? 2 : 0)), ':');
+    if (!ahead || parts.size() < 2 || parts.size() > 3) {
         return std::nullopt;
     }
-    double seconds = std::chrono::duration<double>(fields->tod.to_duration()).count();
-    if (clock.ends_with('m')) {
-        // Unlike %I, this takes 0:06 AM and 21:06 PM, which some programs write.
+    const auto hour = parse_unsigned(parts[0]).value_or(24);
+    const auto minute = parse_unsigned(parts[1]).value_or(60);
+    const double second = parts.size() == 3 ? parse_real(parts[2]).value_or(60) : 0;
+    if (hour >= 24 || minute >= 60 || second >= 60) {
+        return std::nullopt;
+    }
+    double seconds = static_cast<double>(hour * 3600 + minute * 60) + second;
+    if (has_half_days) {
+        // This also takes 0:06 AM and 21:06 PM, which some programs write.
         constexpr double half_day = 12 * 3600;
         seconds = std::fmod(seconds, half_day) + (clock.ends_with("pm") ? half_day : 0);
     }

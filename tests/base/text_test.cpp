@@ -118,7 +118,7 @@ TEST(Calendar, ReadsTimesOfDay) {
     EXPECT_EQ(parse_time_of_day("12:00:01.5 AM"), 1.5);
     EXPECT_EQ(parse_time_of_day("0:06:10 AM"), 370);
     EXPECT_EQ(parse_time_of_day("21:06 PM"), 21 * 3600 + 360);
-    for (const char* text : {"24:00", "21:60", "21:06:61", "21", "21:06+", "21:06 soon"}) {
+    for (const char* text : {"24:00", "21:60", "21:06:61", "21:06:", "21::5", "21", "21:06+", "21:06 soon"}) {
         EXPECT_EQ(parse_time_of_day(text), std::nullopt) << text;
     }
 }
