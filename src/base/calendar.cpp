@@ -15,7 +15,7 @@ namespace {
 
 using DateFields = date::fields<std::chrono::nanoseconds>;
 
-/// By the first format that takes the whole text.
+/// The format must take the whole text.
 std::optional<DateFields> parse_fields(std::string_view text, const char* format) {
     std::istringstream stream{std::string(text)};
     if (DateFields fields; date::from_stream(stream, format, fields) && stream.peek() == EOF) {

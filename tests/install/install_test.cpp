@@ -29,6 +29,8 @@ TEST(Install, WorksAfterAMoveToAFolderWithABlank) {
     EXPECT_THAT(iosage({"run", "--trace-dir", "trace", "--", "sh", "-c",
                         "dd if=/dev/zero of=data bs=64 count=20000; grep iosage /proc/self/maps"}),
                 AllOf(HasSubstr("wrote 1.2 MiB"), HasSubstr("my tools/libexec/iosage/libiosage_trace.so")));
+    EXPECT_THAT(iosage({"trace", "--as-on", source_path("tests/stored/storage-profile-1.json")}),
+                HasSubstr("20,000 writes"));
     folder.write("job/fix.patch", "--- /dev/null\n+++ b/new\n@@ -0,0 +1 @@\n+1\n");
     EXPECT_EQ(run_command({folder / "link", "validate", "--patch", "fix.patch", "--pairs", "1", "--", "env", "-i",
                            "grep", "-q", "libiosage_guard.so", "/proc/self/maps"},

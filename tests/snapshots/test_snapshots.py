@@ -25,7 +25,10 @@ TIMED_MASKS = [
     # The lines of a time budget come and go with the times, and so does their order.
     (r'Where the I/O time goes.*\n(.+\n)+|( *\{"cause": .*\n)+', "BUDGET\n"),
     # A job of milliseconds is healthy for its small share of I/O, or for its shortness.
-    (r"Healthy: .*", "Healthy: REASON"),
+    (
+        r"I/O is \S+ of this run, but only .*\. Change nothing\. If the run stands for .*",
+        "faster I/O would gain this job little. Change nothing.",
+    ),
     (r"/traces/[^\s\"]+", "/traces/NAME"),
     (r"(under )?\b\d[\d.,]*(e-\d+)?(?<!,)( (m?s|(.i)?B)\b)?", "N"),
 ]
