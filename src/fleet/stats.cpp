@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/calendar.h"
 #include "base/node.h"
@@ -104,6 +105,8 @@ public:
             group.group.worst_key = row.text(key);
             group.group.worst_source = row.text(source);
         }
+        // The findings are ranked, and a cause stands before its symptoms, which cost the same seconds.
+        double unassigned = usage.recoverable_rank_hours;
         while (const auto cost = take_pattern(found)) {
             const std::uint32_t number = pattern_names_.number_of(cost->name);
             patterns_.resize(pattern_names_.size());
@@ -115,8 +118,8 @@ public:
             patterns_[number].rank_hours += within_run(cost->seconds) * hours;
             if (cost->name == detect::slow_target_id) {
                 add_slow_targets(row, day.first_day, hours);
-            } else if (cost->is_worth_changing) {
-                group.pattern_rank_hours[number] += cost->seconds * hours;
+            } else if (cost->is_worth_changing && cost->name != detect::stragglers_id) {
+                group.pattern_rank_hours[number] += std::exchange(unassigned, 0);
             }
         }
     }

@@ -68,6 +68,17 @@ TEST_F(FleetStats, FindsWhatWasPlantedAndAgreesWithSql) {
     }
 }
 
+TEST_F(FleetStats, TheMainPatternIsACauseAndNoSymptom) {
+    JobBuilder job(4);
+    job.many_files(2000,
+                   {.file = "/scratch/t.{}.{n}", .size = 512, .count = 4, .seconds = 0.005, .metadata_seconds = 0.02});
+    top.write("logs/ann_x_id1-1.darshan", job.log().build());
+    scan({"logs"});
+    const Node stats = json_of({"stats", "fleet.db"});
+    EXPECT_EQ(stats.at("patterns").at("metadata_intensity").at("jobs").number(), 1);
+    EXPECT_EQ(stats.at("users").items().at(0).at("pattern").text(), "file_strategy");
+}
+
 /// Two logs of 100 s that ran side by side in one job, each with 40 s of small writes on each of 8 ranks.
 TEST_F(FleetStats, LogsOfOneJobShareItsNodes) {
     JobBuilder job(8, 100, "./=cmd|x");
