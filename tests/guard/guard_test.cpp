@@ -29,9 +29,8 @@ TEST_P(Guard, StopsEveryWayToChangeAFile) {
     }
     const Outcome outcome = run_harmlessly("$TOOLS/changes old $OUT");
     EXPECT_EQ(outcome.status, 1);
-    // Two names can share a slot in the list of refusals.
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr(refusal), ::testing::ContainsRegex(" and 2[4-7] others"),
-                                   HasSubstr("--disposable " + out + "/append")));
+    EXPECT_THAT(outcome.err,
+                AllOf(HasSubstr(refusal), HasSubstr(" and 27 others"), HasSubstr("--disposable " + out + "/append")));
 
     // Each way does change its file once it may.
     const auto before = world();
@@ -170,6 +169,13 @@ TEST_F(Guarding, TheAdviceGivesUpNoMoreThanTheJobAsksFor) {
             out)));
 }
 
+TEST_F(Guarding, NoRefusedFileIsLeftOutOfAShortList) {
+    for (int number = 0; number < 106; ++number) {
+        top.write(fmt::format("out/{}.dat", number * 7919), "precious");
+    }
+    EXPECT_THAT(run_harmlessly("rm $OUT/*").err, HasSubstr(" and 100 others"));
+}
+
 TEST_F(Guarding, TheCopyHasTheRepositoryTheModesAndTheJobsOwnFlux) {
     give(".git/HEAD", "ref\n");
     give("private/a", "");
@@ -213,10 +219,9 @@ TEST_F(KernelGuard, HoldsAStaticProgram) {
     for (const std::string_view way : split_words(list)) {
         top.write(fmt::format("out/{}", way), "precious");
     }
-    EXPECT_THAT(run_harmlessly("$TOOLS/changes old $OUT").err, ::testing::ContainsRegex(" and 2[4-7] others"));
+    EXPECT_THAT(run_harmlessly("$TOOLS/changes old $OUT").err, HasSubstr(" and 27 others"));
     // With consent for another program the job has no filter, and this one gets its own.
-    EXPECT_THAT(run_harmlessly("$TOOLS/changes old $OUT", {"--unguarded", "sudo"}).err,
-                ::testing::ContainsRegex(" and 2[4-7] others"));
+    EXPECT_THAT(run_harmlessly("$TOOLS/changes old $OUT", {"--unguarded", "sudo"}).err, HasSubstr(" and 27 others"));
 }
 
 TEST_F(KernelGuard, IoUringNeedsConsent) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <climits>
 
 #include "trace/preload/text.h"
 
@@ -200,16 +201,31 @@ bool is_incidental(std::string_view path) {
 }
 
 void record(const Policy& policy, Refusal refusal, std::string_view program, std::string_view detail) {
-    // One rm -r may be refused a million times, and nobody reads so many names.
+    // One rm -r may be refused a million times, and nobody reads so many names. A slot that holds another name is
+    // passed over, so that a short list is whole.
     constexpr std::uint64_t slots = 1024;
+    constexpr std::uint64_t tries = 8;
     const char kind = static_cast<char>(refusal);
-    trace::Text<24> file;
-    file << "/" << std::string_view(&kind, 1) << static_cast<std::int64_t>(trace::hash_of(detail) % slots);
-    with_joined({{&kind, 1}, last_part(program), "/", {detail.data(), std::min(detail.size(), longest_detail)}},
-                [&](const char* target) {
-                    return with_joined({policy[Field::state_folder], refusals, file.view()},
-                                       [&](const char* name) { return make_link(policy, target, name); });
-                });
+    const std::string_view kept = detail.substr(0, longest_detail);
+    const std::uint64_t hash = trace::hash_of(detail);
+    const auto holds_it = [&](const char* name) {
+        std::array<char, longest_detail + NAME_MAX + 2> buffer; // NOLINT(*-member-init): readlinkat fills it.
+        const long length = kernel(SYS_readlinkat, AT_FDCWD, name, buffer.data(), buffer.size());
+        const std::string_view held(buffer.data(), static_cast<std::size_t>(std::max(length, 0L)));
+        return length <= 0 || held.substr(held.find('/') + 1) == kept;
+    };
+    with_joined({{&kind, 1}, last_part(program), "/", kept}, [&](const char* target) {
+        bool is_noted = false;
+        for (std::uint64_t step = 0; step < tries && !is_noted; ++step) {
+            trace::Text<24> file;
+            file << "/" << std::string_view(&kind, 1)
+                 << static_cast<std::int64_t>((hash + step * (hash >> 32U | 1U)) % slots);
+            is_noted = with_joined({policy[Field::state_folder], refusals, file.view()}, [&](const char* name) {
+                return make_link(policy, target, name) != 0 || holds_it(name);
+            });
+        }
+        return is_noted;
+    });
 }
 
 } // namespace iosage::guard
