@@ -32,7 +32,7 @@ endfunction()
 
 iosage_library(base PRIVATE libdeflate ZLIB::ZLIB BZip2::BZip2 Threads::Threads nlohmann_json::nlohmann_json
                             tomlplusplus::tomlplusplus isal_on_demand archive_on_demand ${CMAKE_DL_LIBS}
-                            date_header libutf8proc icuuc_on_demand nettle_on_demand)
+                            date_header libutf8proc icuuc_on_demand nettle_on_demand dw_on_demand)
 iosage_library(core USES base)
 
 iosage_library(support/http USES base PRIVATE curl_on_demand)
@@ -49,6 +49,7 @@ add_library(iosage_workloads STATIC ${workload_sources})
 
 iosage_library(render USES sqlite)
 iosage_library(trace/launch USES base trace_core)
+iosage_library(trace/sampler USES launch PRIVATE dw_on_demand)
 iosage_library(guard/sandbox USES launch jobfiles guard_core PRIVATE Threads::Threads)
 iosage_library(formats USES core trace_core PRIVATE nlohmann_json::nlohmann_json)
 iosage_library(detect USES core ml render)
@@ -116,7 +117,8 @@ function(iosage_lean_part name main)
     target_include_directories(${name} PRIVATE .)
 endfunction()
 
-iosage_lean_part(iosage-node trace/launch/main.cpp launch base trace_core)
+iosage_lean_part(iosage-node trace/launch/main.cpp sampler launch base trace_core)
+target_link_libraries(iosage-node PRIVATE libutf8proc)
 iosage_lean_part(iosage-guard guard/sandbox/main.cpp sandbox launch jobfiles base guard_core trace_core)
 target_link_libraries(iosage-guard PRIVATE libutf8proc)
 iosage_part(iosage-serve cli/serve/main.cpp iosage_cli httplib)

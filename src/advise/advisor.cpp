@@ -121,7 +121,9 @@ public:
         // one, which shows only that the files are slow. The files' place stays wrong whatever else changes.
         std::erase_if(all, [&](const Recommendation& entry) {
             const detect::FindingKind kind = diagnosis.find(entry.finding)->kind;
-            const bool competes = kind == detect::FindingKind::measured ||
+            // Settings for the calls do little where the time is above them.
+            const bool is_above = cause_of(entry)->library_cause || cause_of(entry)->id == detect::intermediate_id;
+            const bool competes = kind == detect::FindingKind::measured || (is_above && kind != detect::FindingKind::storage) ||
                                   (kind == detect::FindingKind::pattern && general_.contains(entry.remedy));
             return competes && cause_of(entry)->id != entry.finding &&
                    std::ranges::count(entry.also_for, cause_of(entry)->id) == 0;

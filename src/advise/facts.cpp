@@ -66,6 +66,10 @@ std::string Facts::text(std::string_view name) const {
     if (name == "local_scratch") {
         return setup_.site.local_scratch.empty() ? "/tmp" : setup_.site.local_scratch;
     }
+    if (name == "library" || name == "cause") {
+        const std::string_view known = name == "library" ? finding_.library : name_of(finding_.library_cause);
+        return lower_case(known.empty() ? unknown_word : known);
+    }
     if (name == "target") {
         return finding_.storage_targets.empty() ? std::string(unknown_word)
                                                 : std::to_string(finding_.storage_targets[0]);

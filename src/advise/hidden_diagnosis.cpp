@@ -25,6 +25,7 @@ void hide_in_finding(detect::Finding& finding, Anonymiser& anonymiser) {
     for (detect::CallSite& site : finding.call_sites) {
         hide(site.file);
         hide(site.function);
+        site.text.clear();
     }
 }
 
@@ -37,6 +38,11 @@ void hide_names(detect::Diagnosis& diagnosis, Anonymiser& anonymiser) {
     }
     for (detect::Finding& finding : diagnosis.findings) {
         hide_in_finding(finding, anonymiser);
+    }
+    for (detect::CommandTime& time : diagnosis.commands) {
+        hide(time.command);
+        hide(time.place.file);
+        time.place.text.clear();
     }
     const auto hide_place = [&](detect::Reference& reference) {
         hide(reference.mount);

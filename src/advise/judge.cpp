@@ -38,6 +38,7 @@ Judge::Judge(const Settings& settings, DetectorKind kind)
     if (settings.knowledge) {
         // A fault in a user's remedies is reported once and now, not for each log that needs them.
         static_cast<void>(advisor_.stacks());
+        static_cast<void>(libraries());
     }
     if (detector_.model() == nullptr) {
         return;
@@ -50,6 +51,15 @@ Judge::Judge(const Settings& settings, DetectorKind kind)
                 fmt::format("write patterns/{}.toml in a folder, and name that with --knowledge", pattern.name));
         }
     }
+}
+
+const detect::Libraries& Judge::libraries() const {
+    const std::lock_guard lock(loading_);
+    return libraries_ ? *libraries_ : libraries_.emplace(knowledge_);
+}
+
+detect::JobView Judge::view(const Profile& profile) const {
+    return detect::JobView(profile, known_storage(), profile.samples.empty() ? nullptr : &libraries());
 }
 
 detect::Diagnosis Judge::judge(detect::JobView& job, const JobFolder* folder, const detect::Detector* other) const {

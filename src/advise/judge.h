@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "advise/advisor.h"
 #include "core/settings.h"
 
@@ -29,8 +31,11 @@ public:
     [[nodiscard]] const detect::Detector& detector() const { return detector_; }
     [[nodiscard]] const Advisor& advisor() const { return advisor_; }
     [[nodiscard]] const KnowledgeFiles& knowledge() const { return knowledge_; }
-    /// For the view of a job that is to be judged.
     [[nodiscard]] KnownStorage known_storage() const { return {advisor_.site().file_systems, probed_}; }
+    /// Of a job that is to be judged.
+    [[nodiscard]] detect::JobView view(const Profile& profile) const;
+    /// Read when they are first needed, which they are not for a log.
+    [[nodiscard]] const detect::Libraries& libraries() const;
     /// What went wrong in setting it up, and did not stop it.
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
@@ -42,6 +47,8 @@ private:
     Advisor advisor_;
     std::vector<StorageProfile> probed_;
     std::vector<std::string> notes_;
+    mutable std::mutex loading_;
+    mutable std::optional<detect::Libraries> libraries_;
 };
 
 } // namespace iosage::advise

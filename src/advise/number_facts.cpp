@@ -72,6 +72,21 @@ Number chunk_size(const Facts& facts) {
     return facts.finding().data_set ? facts.finding().data_set->chunk_bytes() : std::nullopt;
 }
 
+/// For the chunks of one call, or if those fit already for all; twice that, as some collide in the cache's table.
+/// Unknown if the cache is not too small.
+Number cache_mebibytes(const Facts& facts) {
+    const auto& set = facts.finding().data_set;
+    if (!set || !set->cache_bytes) {
+        return std::nullopt;
+    }
+    double whole = set->element_bytes;
+    for (const std::int64_t length : set->shape) {
+        whole *= static_cast<double>(length);
+    }
+    const double needed = set->touched_bytes > *set->cache_bytes / 2 ? set->touched_bytes : whole;
+    return 2 * needed > *set->cache_bytes ? Number(2 * needed / MiB) : std::nullopt;
+}
+
 /// The stripe or the file system's block, and at least what most stripes are.
 Number block_size(const Facts& facts) {
     return std::max({detect::block_bytes(facts.job(), facts.files()).value_or(0),
@@ -201,6 +216,7 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"misaligned_share", per<Amount::misaligned_requests, Amount::requests>},
     {"call_size", per<Amount::mpiio_bytes, Amount::mpiio_calls>},
     {"chunk_size", chunk_size},
+    {"cache_mebibytes", cache_mebibytes},
     {"block_size", block_size},
     {"mpiio_share", share_through<Module::mpiio>},
     {"stdio_share", share_through<Module::stdio>},

@@ -26,6 +26,8 @@ inline constexpr std::int64_t lustre_components = 4096;
 inline constexpr std::int64_t lustre_stripes = 1'000'000;
 inline constexpr std::int64_t heatmap_bins = 1'000'000;
 inline constexpr std::size_t stack_frames = 256;
+/// Of the sampled stacks of all nodes.
+inline constexpr std::size_t stack_steps = 20'000'000;
 /// What a Recorder grammar may expand to; the timestamps alone would take 8 TB.
 inline constexpr std::uint64_t calls_per_rank = 1'000'000'000'000;
 /// In nanoseconds and bytes. Readers keep a call's time and size within these, so that sums cannot overflow.

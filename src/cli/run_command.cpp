@@ -21,6 +21,7 @@
 #include "trace/launch/supervisor.h"
 #include "trace/launch/traced_run.h"
 #include "tune/process/file_stamp.h"
+#include "diagnose/places.h"
 
 namespace iosage::cli {
 namespace {
@@ -135,6 +136,9 @@ void report(const RunOptions& options, const Settings& settings, RunOutputs& out
         print_note("note: the command ran untraced; name another folder with --trace-dir");
     } else if (!result.files.empty()) {
         iotrace::record_layouts(result.files, settings.threads.value_or(0));
+        if (!options.request.no_stacks) {
+            diagnose::keep_places(result.files, KnowledgeFiles(settings.knowledge.value_or("")));
+        }
         formats::InputList inputs{{result.folder}, {}, false, {{result.folder, result.files}}};
         outputs.avoid_files_of(inputs);
         diagnose_inputs(options.diagnose, settings, std::move(inputs));

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,7 +10,7 @@
 
 #include "core/catalogue.h"
 #include "core/file_system.h"
-#include "core/samples.h"
+#include "core/sampled_run.h"
 
 namespace iosage::inline core {
 
@@ -117,6 +118,8 @@ struct TraceInfo {
     std::vector<ResourceUse> resources;
     /// By the hash of a file's path.
     std::vector<StripeLayout> layouts;
+    /// Null but in our own traces.
+    std::shared_ptr<const SampledRun> sampled_run;
     std::vector<std::string> warnings;
 };
 
@@ -130,6 +133,7 @@ struct PartReport {
     std::string name;
     std::vector<std::string> warnings;
     StackSamples stacks;
+    std::vector<RunSample> samples;
 };
 
 /// A process from its start to its end, whether or not it made calls.

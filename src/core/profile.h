@@ -88,8 +88,11 @@ struct Profile {
     /// The files that a trace shows to be removed after their last open, sorted.
     std::vector<RecordId> removed;
     StackSamples stacks;
-    /// What a trace shows to be mapped into memory, of data files.
-    double mapped_bytes = 0;
+    /// Only of our own traces. The samples refer to the run's stacks and commands.
+    std::shared_ptr<const SampledRun> sampled_run;
+    std::vector<RunSample> samples;
+    /// For each data file, the bytes that a trace shows to be mapped into memory.
+    std::map<RecordId, double> mapped_bytes;
     std::optional<Projection> projection;
 
     std::vector<std::string> warnings;

@@ -7,13 +7,21 @@
 
 namespace iosage::detect {
 
+BehaviourMeter::Load& BehaviourMeter::load_of(std::uint32_t rank) {
+    Load& load = rank == RankUse::everyone ? everyone_ : loads_[rank];
+    if (!load.in_use && rank != RankUse::everyone) {
+        load.in_use = true;
+        used_ranks_.push_back(rank);
+    }
+    return load;
+}
+
 void BehaviourMeter::add(const FileUse& file) {
+    for (const SampledUse& use : activity_.sampled_uses_of(file)) {
+        load_of(use.rank).sampled += use.time;
+    }
     for (const RankUse& use : activity_.uses_of(file)) {
-        Load& load = use.rank == RankUse::everyone ? everyone_ : loads_[use.rank];
-        if (!load.in_use && use.rank != RankUse::everyone) {
-            load.in_use = true;
-            used_ranks_.push_back(use.rank);
-        }
+        Load& load = load_of(use.rank);
         if (use.layer == file.balance_layer) {
             load.bytes += use.bytes;
         }
@@ -94,10 +102,12 @@ void BehaviourMeter::measure_time(Behaviour& behaviour) const {
     LayerTime top;
     LayerTime middle;
     LayerTime lowest;
+    TimeParts sampled;
     for (const std::uint32_t rank : used_ranks_) {
         const Load& load = loads_[rank];
-        if (load.top.seconds > top.seconds) {
+        if (load.top.seconds + load.sampled.sum() > top.seconds + sampled.sum()) {
             top = load.top;
+            sampled = load.sampled;
             behaviour.slowest_rank = rank;
         }
         middle = load.below_library.seconds > middle.seconds ? load.below_library : middle;
@@ -114,6 +124,9 @@ void BehaviourMeter::measure_time(Behaviour& behaviour) const {
                    below_library - in_storage);
     behaviour.time = {behaviour.slowest_seconds - below_library, below_library - in_storage - mpiio_metadata,
                       storage_metadata + mpiio_metadata, std::max(0.0, in_storage - storage_metadata)};
+    behaviour.call_seconds = behaviour.slowest_seconds;
+    behaviour.slowest_seconds += sampled.sum();
+    behaviour.time += sampled;
 }
 
 Behaviour BehaviourMeter::measure(const FileList& files) {

@@ -10,23 +10,6 @@ namespace iosage::detect {
 /// the same floors as the small ones that the model learned from.
 inline constexpr std::size_t reference_ranks = 8;
 
-/// Seconds by where they are spent, or a share of each. No second is in two parts.
-struct TimeParts {
-    /// Inside HDF5 or PnetCDF, and inside MPI-IO, beyond the calls that each waits for.
-    double library = 0;
-    double mpiio = 0;
-    double metadata = 0;
-    /// In reads, writes and syncs of the storage layer.
-    double data = 0;
-
-    [[nodiscard]] double sum() const { return library + mpiio + metadata + data; }
-    /// The seconds in these shares of the parts.
-    [[nodiscard]] double within(const TimeParts& shares) const {
-        return library * shares.library + mpiio * shares.mpiio + metadata * shares.metadata + data * shares.data;
-    }
-};
-inline constexpr std::array time_parts{&TimeParts::library, &TimeParts::mpiio, &TimeParts::metadata, &TimeParts::data};
-
 /// What a job did to a set of files.
 struct Behaviour {
     Amounts amounts;
@@ -50,6 +33,8 @@ struct Behaviour {
     double slowest_seconds = 0;
     /// Of `slowest_seconds`. Each layer is taken to wait for the slowest rank of the one below.
     TimeParts time;
+    /// The part of them that timers measured, and not samples.
+    double call_seconds = 0;
     /// That rank, as `RankUse` gives it.
     std::uint32_t slowest_rank = RankUse::everyone;
 };
@@ -74,9 +59,11 @@ private:
         LayerTime top;
         LayerTime below_library;
         LayerTime lowest;
+        TimeParts sampled;
         bool in_use = false;
     };
 
+    Load& load_of(std::uint32_t rank);
     void add(const FileUse& file);
     double focus(double Load::* quantity);
     void measure_balance(Behaviour& behaviour);

@@ -92,10 +92,14 @@ std::vector<std::string> find_blind_spots(const JobView& job) {
             "of their own, which --merge joins; iosage run sees them");
     }
     // Smaller ones are mostly tables that a library looks into.
-    if (constexpr double notable_bytes = 16 * MiB; profile.mapped_bytes >= notable_bytes) {
+    double mapped = 0;
+    for (const auto& [file, bytes] : profile.mapped_bytes) {
+        mapped += bytes;
+    }
+    if (constexpr double notable_bytes = 16 * MiB; mapped >= notable_bytes && !job.is_sampled()) {
         reasons.push_back(
             fmt::format("the job maps {} of data files into memory, and what it reads and writes there is not seen",
-                        format_bytes(profile.mapped_bytes)));
+                        format_bytes(mapped)));
     }
     return reasons;
 }
@@ -116,11 +120,11 @@ std::vector<std::string> find_caveats(const JobView& job) {
             fmt::format("negative or impossible counters in {} are counted as zero, so figures may be too low",
                         format_count(job.activity().invalid_records, "record")));
     }
-    if (const auto run = profile.job.runtime_seconds; run && job.whole().slowest_seconds > 1.05 * *run) {
+    if (const auto run = profile.job.runtime_seconds; run && job.whole().call_seconds > 1.05 * *run) {
         caveats.push_back(
             fmt::format("the calls of one process take {} in all, which exceeds the run time: its threads overlap, "
                         "so the times are scaled down to the run, and gains may be overstated",
-                        format_seconds(job.whole().slowest_seconds)));
+                        format_seconds(job.whole().call_seconds)));
     }
     return caveats;
 }

@@ -4,6 +4,7 @@
 
 #include "detect/budget/excess.h"
 #include "detect/caveats.h"
+#include "core/command_name.h"
 
 namespace iosage::detect {
 namespace {
@@ -12,7 +13,7 @@ JobSummary summarise(const JobView& job) {
     const Profile& profile = job.profile();
     JobSummary summary;
     summary.source = profile.source;
-    summary.program = profile.job.program();
+    summary.program = name_job(profile.job.command);
     summary.command = profile.job.command;
     summary.id = profile.job.id;
     summary.start_time = profile.job.start_time;
@@ -88,11 +89,12 @@ Verdict verdict_on(const JobView& job, const Diagnosis& diagnosis, bool has_blin
     }
     const TimeBudget& budget = diagnosis.budget;
     const double transfer = budget.seconds_of(budget_cause::transfer);
-    const double little = std::max(little_seconds, little_share_of_run * summary.runtime_seconds.value_or(0));
-    if (job.io_seconds() - transfer < little) {
+    // Time between the calls that is worth a change has its finding.
+    const double in_calls = std::min(job.io_seconds(), job.whole().call_seconds);
+    if (is_little(job, in_calls - transfer)) {
         return Verdict::healthy;
     }
-    const bool is_near = budget.reference && job.io_seconds() <= near_factor * transfer;
+    const bool is_near = budget.reference && in_calls <= near_factor * transfer;
     return is_near ? Verdict::healthy : Verdict::unexplained;
 }
 
@@ -135,7 +137,7 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     Diagnosis diagnosis{summarise(job), detector.name(), threshold, {}, find_slow_targets(job), find_caveats(job)};
     std::vector<Finding>& findings = diagnosis.findings;
     for (const auto find :
-         {find_one_stripe_files, find_stragglers, find_rewrites, find_contention, find_collective_overhead}) {
+         {find_one_stripe_files, find_stragglers, find_rewrites, find_contention, find_collective_overhead, find_library_overhead, find_mapped_files, find_intermediate_files}) {
         if (auto finding = find(job)) {
             findings.push_back(std::move(*finding));
         }
@@ -143,9 +145,12 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     add_patterns(job, detector, cards, diagnosis);
     std::ranges::move(find_misplaced_files(job), std::back_inserter(findings));
     for (Finding& finding : findings) {
+        add_waiting(job, finding);
         forecast_gain(job, finding);
         if (finding.worth_changing) {
             add_data_set(job, finding);
+            const Library* library = finding.library.empty() ? main_library(job, finding.members) : nullptr;
+            finding.library = library == nullptr ? finding.library : library->name;
         }
     }
     std::erase_if(findings, is_idle_measurement);
@@ -154,8 +159,14 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     }
     diagnosis.budget = draw_up_budget(job, findings);
     std::erase_if(findings, is_idle_measurement);
+    // Commands that follow each other do not share a file, as ranks do.
+    std::erase_if(findings, [](const Finding& finding) {
+        return finding.symptom_of == intermediate_id && finding.precedence == Precedence::sharing;
+    });
     order_and_relate(findings, diagnosis.job.has_durations);
     diagnosis.projection = job.profile().projection;
+    diagnosis.rest_of_run = rest_of_run(job);
+    diagnosis.commands = command_times(job);
     diagnosis.references = find_references(job);
     const std::vector<std::string> blind_spots = find_blind_spots(job);
     diagnosis.warnings.insert(diagnosis.warnings.end(), blind_spots.begin(), blind_spots.end());

@@ -7,6 +7,7 @@
 #include "detect/budget/time_budget.h"
 #include "detect/card.h"
 #include "detect/finding.h"
+#include "detect/sampled/rest_of_run.h"
 
 namespace iosage::detect {
 
@@ -36,10 +37,6 @@ struct PatternVerdict {
     bool detected = false;
 };
 
-/// A job that could gain less than this by perfect I/O is healthy, however slow its I/O is.
-inline constexpr double little_share_of_run = 0.1;
-inline constexpr double little_seconds = 0.25;
-
 enum class Verdict : std::uint8_t {
     change,      ///< A finding is worth acting on.
     healthy,     ///< I/O takes little of the run, or runs near the reference.
@@ -65,6 +62,8 @@ struct Diagnosis {
     Verdict verdict = Verdict::incomplete;
     /// Empty unless all times are forecasts for other storage.
     std::optional<Projection> projection{};
+    std::optional<RestOfRun> rest_of_run{};
+    std::vector<CommandTime> commands{};
 
     /// Null if there is none.
     [[nodiscard]] const Finding* find(std::string_view id) const;

@@ -8,6 +8,7 @@
 #include "core/file_family.h"
 #include "detect/amounts.h"
 #include "detect/record_work.h"
+#include "detect/time_parts.h"
 
 namespace iosage::detect {
 
@@ -24,6 +25,12 @@ struct RankUse {
     /// For `everyone`, that of each rank.
     double seconds = 0;
     double metadata_seconds = 0;
+};
+
+/// What samples show one rank to have spent on one file, outside the timed calls.
+struct SampledUse {
+    std::uint32_t rank = 0;
+    TimeParts time;
 };
 
 /// One file, with its layers and ranks joined.
@@ -56,6 +63,8 @@ struct FileUse {
     Layer request_layer = Layer::storage;
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
+    std::uint32_t first_sampled = 0;
+    std::uint32_t sampled_count = 0;
 
     /// The highest layer that is timed, libraries aside.
     [[nodiscard]] Layer layer_below_library() const {
@@ -73,6 +82,7 @@ struct FileUse {
 struct Activity {
     std::vector<FileUse> files;
     std::vector<RankUse> uses;
+    std::vector<SampledUse> sampled;
     /// The numbers of the ranks that have uses of their own.
     std::vector<std::int64_t> ranks;
     double processes = 1;
@@ -87,6 +97,9 @@ struct Activity {
 
     [[nodiscard]] std::span<const RankUse> uses_of(const FileUse& file) const {
         return std::span(uses).subspan(file.first_use, file.use_count);
+    }
+    [[nodiscard]] std::span<const SampledUse> sampled_uses_of(const FileUse& file) const {
+        return std::span(sampled).subspan(file.first_sampled, file.sampled_count);
     }
 };
 

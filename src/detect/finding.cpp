@@ -29,6 +29,10 @@ FilePlace place_of(const JobView& job, const FileList& files) {
 
 } // namespace
 
+bool is_little(const JobView& job, double seconds) {
+    return seconds < std::max(little_seconds, little_share_of_run * job.profile().job.runtime_seconds.value_or(0));
+}
+
 std::string Finding::evidence_text() const {
     std::vector<std::string> texts(evidence.size());
     std::ranges::transform(evidence, texts.begin(), &Evidence::text);

@@ -15,6 +15,11 @@ inline constexpr double negligible_share_of_run = 0.02;
 /// No run is so short that less is worth a change.
 inline constexpr double negligible_seconds = 0.02;
 
+/// A job that could gain less than this by perfect I/O is healthy, however slow its I/O is.
+inline constexpr double little_share_of_run = 0.1;
+inline constexpr double little_seconds = 0.25;
+bool is_little(const JobView& job, double seconds);
+
 /// More names would not be read, and each family is put to the classifier again.
 inline constexpr std::size_t most_named_families = 8;
 
@@ -23,17 +28,16 @@ struct NamedFiles {
     std::string pattern;
     std::size_t count = 0;
     double bytes = 0;
+    /// Its bytes move unseen.
+    bool is_mapped = false;
 };
 
 /// A place in the program that makes a finding's calls.
-struct CallSite {
-    /// The source file as the compiler saw it, or without debug information the program or library.
-    std::string file;
-    /// 0 without debug information.
-    int line = 0;
-    std::string function{};
+struct CallSite : SourcePlace {
     /// Of the sampled time in the finding's files.
     double share = 0;
+    /// It takes no time itself, and sets the chunks that make the other places slow.
+    bool sets_layout = false;
 
     /// "checkpoint.c:42, in save", or "save, in libsolver.so".
     [[nodiscard]] std::string describe() const {
@@ -68,10 +72,34 @@ struct DataSet {
     std::vector<std::int64_t> chunk;
     double element_bytes = 0;
     bool asks_for_collective = false;
+    /// Only our own traces have the rest. The filters' names are as h5py has them.
+    std::vector<std::int64_t> shape{};
+    std::vector<std::string> filters{};
+    std::optional<double> cache_bytes{};
+    /// Of one typical call: the box around what it selects, the bytes of that, and the chunks that it touches.
+    std::vector<std::int64_t> accessed{};
+    double bytes_per_call = 0;
+    double chunks_per_call = 0;
+    /// What those chunks hold, or without chunks the part of the file that the call spans.
+    double touched_bytes = 0;
+    bool is_written = false;
 
     /// Empty unless it is chunked.
     [[nodiscard]] std::optional<double> chunk_bytes() const;
+    /// The bytes that a call touches for each that it asks for.
+    [[nodiscard]] double amplification() const { return bytes_per_call > 0 ? touched_bytes / bytes_per_call : 0; }
 };
+
+/// Why time goes into a library or a mapped file.
+enum class LibraryCause : std::uint8_t {
+    text, objects, chunks_again, small_chunks, small_calls, flushes, many_files, reopening, rereading, rewriting, gzip_level, startup, syncs, faults,
+};
+inline constexpr std::array<std::string_view, 14> library_cause_names{
+    "text", "objects", "chunks_again", "small_chunks", "small_calls", "flushes", "many_files", "reopening", "rereading", "rewriting", "gzip_level", "startup", "syncs", "faults"};
+
+constexpr std::string_view name_of(std::optional<LibraryCause> cause) {
+    return cause ? library_cause_names[static_cast<std::size_t>(*cause)] : "";
+}
 
 /// Of the whole job, after a change.
 struct Speedup {
@@ -84,6 +112,8 @@ struct Speedup {
 enum class Precedence : std::uint8_t {
     slow_target,
     stragglers,
+    intermediate,
+    library,
     one_stripe,
     rewrites,
     waste,
@@ -96,6 +126,7 @@ enum class Precedence : std::uint8_t {
     contention,
     imbalance,
     collective,
+    rest_of_library,
     place,
 };
 
@@ -139,6 +170,9 @@ struct Finding {
     /// Theirs, if a trace shows that some node has none of them.
     std::vector<std::string> slow_nodes;
     std::optional<DataSet> data_set;
+    /// The one through which most of its files' time passes; empty unless samples show one.
+    std::string library;
+    std::optional<LibraryCause> library_cause;
     /// What else it costs that the log cannot show; empty if nothing.
     std::string unseen_cost;
     /// 0 unless its bytes give a bound.
@@ -177,7 +211,10 @@ inline constexpr std::string_view stragglers_id = "stragglers";
 inline constexpr std::string_view contention_id = "shared_file_contention";
 inline constexpr std::string_view rewrites_id = "read_modify_write";
 inline constexpr std::string_view collective_id = "collective_overhead";
-inline constexpr std::array measured_finding_ids{stragglers_id, contention_id, rewrites_id, collective_id};
+inline constexpr std::string_view library_id = "library_overhead";
+inline constexpr std::string_view mapped_id = "mapped_file";
+inline constexpr std::string_view intermediate_id = "intermediate_files";
+inline constexpr std::array measured_finding_ids{stragglers_id, contention_id, rewrites_id, collective_id, library_id, mapped_id, intermediate_id};
 
 /// Ranks that take several times as long as the others for the same reads and writes.
 std::optional<Finding> find_stragglers(JobView& job);
@@ -188,10 +225,22 @@ std::optional<Finding> find_rewrites(JobView& job);
 /// Collective calls that take far longer than the storage calls beneath them.
 std::optional<Finding> find_collective_overhead(JobView& job);
 
+/// The costliest cause of time inside I/O libraries and Python's imports.
+std::optional<Finding> find_library_overhead(JobView& job);
+/// Page faults and syncs in mapped files that take far longer than one pass over them would.
+std::optional<Finding> find_mapped_files(JobView& job);
+/// Files that only carry data from one command of a script to the next.
+std::optional<Finding> find_intermediate_files(JobView& job);
+
+/// The one that samples show the most in these files; null if none.
+const Library* main_library(const JobView& job, const FileList& files);
+
 /// The file system's block for the first of the files, if the log has it.
 std::optional<double> block_bytes(const JobView& job, const FileList& files);
 
-/// Names the finding's costliest data set, if the log has HDF5 records.
+/// The costliest of these files that the tracer has noted.
+std::optional<DataSet> noted_data_set(const JobView& job, const FileList& files);
+/// Names the finding's costliest data set, if the log has HDF5 records or the trace has noted it.
 void add_data_set(const JobView& job, Finding& finding);
 
 /// Finds the files behind a detected pattern, the evidence for it and its seconds.

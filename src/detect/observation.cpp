@@ -53,8 +53,9 @@ bool needs_durations(std::string_view name) {
 
 } // namespace
 
-JobView::JobView(const Profile& profile, KnownStorage known)
-    : profile_(profile), known_(known), activity_(join_files(profile)), families_(group_families(activity_)),
+JobView::JobView(const Profile& profile, KnownStorage known, const Libraries* libraries)
+    : profile_(profile), known_(known), activity_(join_files(profile)),
+      sampled_(libraries == nullptr ? SampledTime() : charge_samples(profile, *libraries, activity_)), families_(group_families(activity_)),
       meter_(activity_) {
     FileList files(activity_.files.size());
     std::iota(files.begin(), files.end(), 0U);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "detect/behaviour.h"
+#include "detect/sampled/sampled_time.h"
 
 namespace iosage::detect {
 
@@ -25,13 +26,17 @@ struct Observation {
 /// A job's files, families and time, and the means to measure any part of them.
 class JobView {
 public:
-    explicit JobView(const Profile& profile, KnownStorage known = {});
+    /// Without `libraries`, it leaves out what samples show.
+    explicit JobView(const Profile& profile, KnownStorage known = {}, const Libraries* libraries = nullptr);
     JobView(const JobView&) = delete;
     JobView& operator=(const JobView&) = delete;
 
     [[nodiscard]] const Profile& profile() const { return profile_; }
     [[nodiscard]] const Activity& activity() const { return activity_; }
     [[nodiscard]] const std::vector<Family>& families() const { return families_; }
+    [[nodiscard]] const SampledTime& sampled() const { return sampled_; }
+    /// Samples show all its time between the calls, in compiled code too.
+    [[nodiscard]] bool is_sampled() const { return !sampled_.others.empty() && profile_.sampled_run->is_whole; }
     /// The slowest rank's time, each file counted once at its highest layer. The calls of its threads add up, so
     /// this is cut off at the run time.
     [[nodiscard]] double io_seconds() const { return io_seconds_; }
@@ -61,6 +66,7 @@ private:
     /// Most diagnoses never ask.
     mutable std::optional<FileSystems> file_systems_;
     Activity activity_;
+    SampledTime sampled_;
     std::vector<Family> families_;
     BehaviourMeter meter_;
     /// The job, a family and a finding are often the same files.

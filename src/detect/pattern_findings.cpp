@@ -1,6 +1,7 @@
 #include "detect/finding.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/statistics.h"
 #include "detect/budget/excess.h"
@@ -78,11 +79,30 @@ FileList dominant_files(const Activity& activity, const Family& family, Amount a
     return family.files;
 }
 
+/// A database also syncs the folder of its journal.
+void add_synced_folders(const JobView& job, std::vector<FileList>& groups) {
+    const std::vector<FileUse>& files = job.activity().files;
+    std::set<std::string_view> folders;
+    for (const FileList& group : groups) {
+        if (files[group[0]].amounts[Amount::syncs] > 0) {
+            folders.insert(folder_of_path(files[group[0]].name));
+        }
+    }
+    for (std::uint32_t index = 0; index < files.size() && !folders.empty(); ++index) {
+        const Amounts& amounts = files[index].amounts;
+        if (amounts[Amount::bytes] == 0 && amounts[Amount::seconds] - amounts[Amount::metadata_seconds] > job.io_seconds() / 50 &&
+            folders.contains(files[index].name) &&
+            std::ranges::none_of(groups, [&](const FileList& group) { return std::ranges::count(group, index) > 0; })) {
+            groups.push_back({index});
+        }
+    }
+}
+
 std::string unseen_cost(const JobView& job, const Card& card, const Finding& finding) {
     const Activity& activity = job.activity();
     const bool inside_mpiio =
         std::ranges::all_of(finding.members, [&](std::uint32_t file) { return activity.files[file].is_funnelled; });
-    if (card.may_hide_a_gather && finding.behaviour.busiest_rank_share >= single_rank_share && !inside_mpiio) {
+    if (card.may_hide_a_gather && finding.behaviour.busiest_rank_share >= single_rank_share && !inside_mpiio && !job.is_sampled()) {
         const Amounts& amounts = finding.behaviour.amounts;
         if (amounts[Amount::bytes_written] > amounts[Amount::bytes] / 2) {
             return "a gather to that rank, which the log cannot see";
@@ -105,7 +125,7 @@ void note_chunks_read_again(const JobView& job, const Card& card, Finding& findi
         return file.is_input() && file.has_library_name() && file.time_layer != Layer::library;
     };
     const double repeated = finding.behaviour.amounts[Amount::repeated_bytes];
-    if (card.ranking_amount == Amount::wasted_bytes && repeated > 0 &&
+    if (card.ranking_amount == Amount::wasted_bytes && repeated > 0 && !job.is_sampled() &&
         std::ranges::all_of(finding.members, is_untimed_input)) {
         finding.unseen_cost = "inflating any compressed chunks each time, which the log cannot see";
         finding.most_unseen_seconds = share_of(repeated, finding.behaviour.active_ranks) / slowest_inflating_rate;
@@ -119,6 +139,9 @@ Finding explain_pattern(JobView& job, const Observation& observation, const Dete
     std::vector<FileList> groups;
     for (const std::size_t family : responsible_families(job, observation, detector, card, threshold)) {
         groups.push_back(dominant_files(job.activity(), job.families()[family], card.ranking_amount));
+    }
+    if (card.ranking_amount == Amount::wasted_bytes) {
+        add_synced_folders(job, groups);
     }
     Finding finding = finding_on(job, groups);
     finding.id = card.name;

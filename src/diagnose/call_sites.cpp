@@ -1,17 +1,13 @@
 #include "diagnose/call_sites.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cmath>
 #include <unordered_set>
 
-#include "base/glob.h"
-#include "base/input_file.h"
-#include "base/limits.h"
 #include "base/text.h"
-#include "diagnose/source_lines.h"
+#include "diagnose/places.h"
 
 namespace iosage::diagnose {
 namespace {
@@ -20,102 +16,105 @@ namespace {
 constexpr std::size_t most_sites = 3;
 constexpr double least_share = 0.1;
 
-bool matches_any(std::string_view patterns, std::string_view text) {
-    return std::ranges::any_of(split_words(patterns),
-                               [&](std::string_view pattern) { return matches_glob(pattern, text); });
-}
-
-/// Code that does I/O for others, whose lines would tell a user nothing.
-bool is_middleware(std::string_view module) {
-    return matches_any("ld-*.so* libc.so* libc-*.so libpthread* librt* libstdc++* libc++* libgcc* libgomp* libomp* "
-                       "libiomp* libgfortran* libifcore* libifport* libflang* libnvf* libasan* libz.so* libmpi.so* "
-                       "libmpi_* libmpich* libmpifort* libmpicxx* "
-                       "libopen-* libmca_* mca_* libpmi* libuc?.so* libfabric* libhdf5* libnetcdf* libpnetcdf* "
-                       "libadios* libsqlite* libdarshan* libdftracer*",
-                       base_name(module));
-}
-
-/// From here outward, a stack holds the interpreter and not the script.
-bool is_interpreter(std::string_view module) {
-    return matches_any("python* libpython* *.cpython-* perl* libperl* libR.so libjulia* libjvm* libjava* bash dash",
-                       base_name(module));
-}
-
-bool is_system_header(std::string_view file) {
-    return file.starts_with("/usr/include/") || contains(file, "/include/c++/") || contains(file, "/include/bits/");
-}
-
-std::optional<detect::CallSite> caller_in(const CallStack& stack, SourceLines& lines) {
-    for (const CodeAddress& frame : stack) {
-        if (is_interpreter(frame.module)) {
-            break;
-        }
-        if (is_middleware(frame.module)) {
-            continue;
-        }
-        const std::vector<detect::CallSite> sites = lines.at(frame);
-        if (sites.empty()) {
-            break;
-        }
-        const auto own = std::ranges::find_if(sites, [](const detect::CallSite& site) {
-            return !is_system_header(site.file) && !site.function.starts_with("std::");
-        });
-        if (own != sites.end()) {
-            return *own;
+/// Adds up seconds by the user's line.
+class SiteSums {
+public:
+    void add(const std::optional<SourcePlace>& place, double seconds) {
+        total_ += seconds;
+        if (place && (place->line > 0 || !place->function.empty())) {
+            sites_.try_emplace({place->file, place->line, place->function}, detect::CallSite{*place}).first->second.share += seconds;
+            placed_ += seconds;
         }
     }
-    return std::nullopt;
-}
+    [[nodiscard]] bool has_most() const { return placed_ > total_ / 2; }
 
-std::vector<detect::CallSite> sites_of(const detect::JobView& job, const detect::Finding& finding, SourceLines& lines) {
+    [[nodiscard]] std::vector<detect::CallSite> costliest() const {
+        std::vector<detect::CallSite> sites;
+        for (const auto& [place, site] : sites_) {
+            if (site.share >= least_share * total_ && total_ > 0) {
+                sites.push_back(site);
+                sites.back().share /= total_;
+            }
+        }
+        std::ranges::stable_sort(sites, std::greater(), &detect::CallSite::share);
+        sites.resize(std::min(sites.size(), most_sites));
+        return sites;
+    }
+
+private:
+    std::map<std::tuple<std::string, int, std::string>, detect::CallSite> sites_;
+    double total_ = 0;
+    double placed_ = 0;
+};
+
+/// The tracer's own stacks, which it takes in the calls and which end at an interpreter.
+SiteSums sums_in_calls(const detect::JobView& job, const detect::Finding& finding, PlaceFinder& places) {
     std::unordered_set<std::string_view> files;
     for (const std::uint32_t member : finding.members) {
         files.insert(job.activity().files[member].name);
     }
-    std::map<std::tuple<std::string, int, std::string>, double> sums;
-    double total = 0;
+    SiteSums sums;
     for (const auto& [stack, by_file] : job.profile().stacks) {
         double seconds = 0;
         for (const auto& [file, part] : by_file) {
             seconds += files.contains(file) ? part : 0;
         }
-        total += seconds;
-        if (const auto site = seconds > 0 ? caller_in(stack, lines) : std::nullopt) {
-            sums[{site->file, site->line, site->function}] += seconds;
+        if (seconds > 0) {
+            sums.add(places.in(stack), seconds);
         }
     }
-    std::vector<detect::CallSite> sites;
-    for (const auto& [place, seconds] : sums) {
-        const auto& [file, line, function] = place;
-        if (seconds >= least_share * total && (line > 0 || !function.empty())) {
-            sites.push_back({file, line, function, seconds / total});
-        }
-    }
-    std::stable_sort(sites.begin(), sites.end(),
-                     [](const detect::CallSite& a, const detect::CallSite& b) { return a.share > b.share; });
-    sites.resize(std::min(sites.size(), most_sites));
-    return sites;
+    return sums;
 }
 
-/// Debug information may name any file, and only source code may be sent.
-bool is_source_code(const std::string& path) {
-    std::error_code failure;
-    const std::filesystem::path real = std::filesystem::canonical(path, failure);
-    return matches_any(".c .cc .cpp .cxx .h .hh .hpp .hxx .cu .cuh .hip .f .f?? .for .inc .rs .go .zig",
-                       lower_case(real.extension().native())) &&
-           std::filesystem::is_regular_file(real, failure) &&
-           std::filesystem::file_size(real, failure) <= limits::job_file_bytes;
+std::vector<detect::CallSite> sites_of(const detect::JobView& job, const detect::Finding& finding, PlaceFinder& places) {
+    const std::vector<ScriptCommand>& commands = job.profile().sampled_run->commands;
+    const auto command_of = [&](const RunSample& sample) {
+        return sample.command < commands.size() ? std::optional(commands[sample.command].place) : std::nullopt;
+    };
+    // These faults lie in how a script starts its programs, and not within them.
+    const bool is_of_script = finding.id == detect::intermediate_id || finding.library_cause == detect::LibraryCause::startup;
+    // A sync or a flush also makes the lines before it slow, and it is the one to change.
+    const bool is_of_calls = finding.library_cause == detect::LibraryCause::syncs || finding.library_cause == detect::LibraryCause::flushes;
+    const SiteSums in_calls = sums_in_calls(job, finding, places);
+    const bool has_calls = in_calls.has_most() && !is_of_script;
+    SiteSums sums = has_calls ? in_calls : SiteSums();
+    for (const std::uint32_t member : finding.members) {
+        for (const detect::Charge& charge : job.sampled().of(member)) {
+            if (charge.is_timed() ? has_calls : is_of_calls || finding.excess.*part_of(charge.work) == 0) {
+                continue;
+            }
+            const RunSample& sample = *charge.sample;
+            const auto own = is_of_script ? std::nullopt : places.of(sample);
+            sums.add(own ? own : command_of(sample), sample.seconds);
+        }
+    }
+    return (sums.costliest().empty() ? in_calls : sums).costliest();
+}
+
+/// The last one before the costliest site, in its file.
+void add_layout_line(const SampledRun& run, std::vector<detect::CallSite>& sites) {
+    const SourcePlace* nearest = nullptr;
+    for (const SourcePlace& place : sites.empty() ? std::span<const SourcePlace>() : run.layout_lines) {
+        nearest = place.file == sites[0].file && place.line <= sites[0].line ? &place : nearest;
+    }
+    if (nearest != nullptr && std::ranges::count(sites, nearest->line, &SourcePlace::line) == 0) {
+        sites.push_back({*nearest, 0, true});
+    }
 }
 
 } // namespace
 
-void find_call_sites(const detect::JobView& job, detect::Diagnosis& diagnosis) {
-    std::optional<SourceLines> lines;
+void find_call_sites(const detect::JobView& job, const detect::Libraries& libraries, detect::Diagnosis& diagnosis) {
+    PlaceFinder places(*job.profile().sampled_run, libraries, job.profile().job.end_time.value_or(0));
     try {
         for (detect::Finding& finding : diagnosis.findings) {
-            if (finding.worth_changing && !job.profile().stacks.empty()) {
-                const double run_end = job.profile().job.end_time.value_or(0);
-                finding.call_sites = sites_of(job, finding, lines ? *lines : lines.emplace(run_end));
+            if (finding.worth_changing) {
+                finding.call_sites = sites_of(job, finding, places);
+            }
+            const bool is_written = finding.behaviour.amounts[detect::Amount::bytes_written] > 0;
+            if (is_written && (finding.library_cause == detect::LibraryCause::small_chunks || finding.library_cause == detect::LibraryCause::many_files ||
+                               finding.library_cause == detect::LibraryCause::chunks_again)) {
+                add_layout_line(*job.profile().sampled_run, finding.call_sites);
             }
         }
     } catch (const Error& error) {
@@ -132,17 +131,17 @@ std::vector<advise::SourceExcerpt> read_excerpts(const detect::Diagnosis& diagno
             const bool is_covered = std::ranges::any_of(excerpts, [&](const advise::SourceExcerpt& excerpt) {
                 return excerpt.file == site.file && excerpt.first_line <= site.line && site.line <= excerpt.last_line;
             });
-            if (site.line <= 0 || is_covered || !is_source_code(site.file) || ::access(site.file.c_str(), R_OK) != 0) {
+            if (site.line <= 0 || is_covered || !is_source_code(site.file)) {
                 continue;
             }
-            const std::string text = read_file(site.file);
+            const std::string text = source_text(site.file, INFINITY);
             const std::vector<std::string_view> lines = split(text, '\n');
             advise::SourceExcerpt excerpt{site.file, std::max(1, site.line - lines_around)};
             for (int line = excerpt.first_line; line - lines_around <= site.line && line <= std::ssize(lines); ++line) {
                 excerpt.text.append(lines[static_cast<std::size_t>(line - 1)]).push_back('\n');
                 excerpt.last_line = line;
             }
-            if (excerpt.last_line >= site.line) {
+            if (!text.empty() && excerpt.last_line >= site.line) {
                 excerpts.push_back(std::move(excerpt));
             }
         }

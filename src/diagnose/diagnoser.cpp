@@ -12,7 +12,7 @@ namespace iosage::diagnose {
 JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const DiagnosisOptions& options) const {
     static const advise::JobFolder no_files;
     const advise::JobFolder& folder = options.folder == nullptr ? no_files : *options.folder;
-    detect::JobView job(profile, known_storage());
+    detect::JobView job = view(profile);
     JobReport report;
     report.diagnosis = judge(job, &folder, options.detector);
     if (options.peers != nullptr) {
@@ -25,9 +25,13 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     report.advice = advisor().advise(job, report.diagnosis, cards(), folder);
     report.job_folder = folder.root;
     for (detect::Finding& finding : report.diagnosis.findings) {
-        finding.when = finding.worth_changing && !profile.projection ? history.when(job, finding) : "";
+        // The calls show when a library works only if they take much of its time.
+        const bool is_shown = !profile.projection && finding.behaviour.call_seconds >= finding.behaviour.slowest_seconds / 2;
+        finding.when = finding.worth_changing && is_shown ? history.when(job, finding) : "";
     }
-    find_call_sites(job, report.diagnosis);
+    if (profile.sampled_run != nullptr) {
+        find_call_sites(job, libraries(), report.diagnosis);
+    }
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
     warnings.insert(warnings.end(), notes().begin(), notes().end());

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/samples.h"
-#include "detect/finding.h"
+#include "core/sampled_run.h"
 
 namespace iosage::diagnose {
 
@@ -23,7 +22,7 @@ public:
 
     /// The innermost first: an inlined function, and then those that it was inlined into. Without debug
     /// information there is one, with the module and perhaps a function. Empty if the module is gone or changed.
-    std::vector<detect::CallSite> at(const CodeAddress& place);
+    std::vector<SourcePlace> at(const CodeAddress& place);
 
 private:
     class Module;

@@ -29,7 +29,7 @@ public:
         : settings_(settings), judge_(settings, advise::DetectorKind::model) {}
 
     void attach(Aggregate& aggregate, const Profile& profile) const {
-        detect::JobView job(profile, judge_.known_storage());
+        detect::JobView job = judge_.view(profile);
         detect::Diagnosis diagnosis = judge_.judge(job);
         // The verdict may rest on them.
         std::ranges::copy_if(diagnosis.warnings, std::back_inserter(aggregate.warnings),
@@ -58,7 +58,7 @@ public:
                 all += judge_.knowledge().named_or_path(folder, name).content;
             }
         }
-        return sha256(all);
+        return sha256(all + judge_.knowledge().find("libraries.toml").value_or(KnowledgeFile()).content);
     }
 
 private:

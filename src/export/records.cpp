@@ -131,6 +131,7 @@ std::vector<std::string> read_all_records(const Trace& trace, const syscalls::Re
     for (std::size_t part = 0; part < trace.part_count(); ++part) {
         reports.push_back(read_records(trace, part, catalogue, sink));
         reports.back().stacks.clear();
+        reports.back().samples.clear();
     }
     return warnings_of(trace, std::move(reports));
 }

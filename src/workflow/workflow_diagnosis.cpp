@@ -5,7 +5,7 @@
 
 #include "diagnose/diagnoser.h"
 #include "workflow/observed/assembly.h"
-#include "workflow/observed/command_words.h"
+#include "core/command_name.h"
 #include "workflow/workflow_inputs.h"
 
 namespace iosage::workflow {

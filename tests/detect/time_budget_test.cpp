@@ -152,7 +152,7 @@ TEST(TimeBudget, AFailedCommandMissingWorkersOrUnseenIoClearNoJob) {
     };
     EXPECT_EQ(verdict_if([](JobBuilder& /*job*/) {}), Verdict::healthy);
     EXPECT_EQ(verdict_if([](JobBuilder& job) { job.profile().job.exit_status = 1; }), Verdict::incomplete);
-    EXPECT_EQ(verdict_if([](JobBuilder& job) { job.profile().mapped_bytes = GiB; }), Verdict::incomplete);
+    EXPECT_EQ(verdict_if([](JobBuilder& job) { job.profile().mapped_bytes[1] = GiB; }), Verdict::incomplete);
     EXPECT_EQ(verdict_if([](JobBuilder& job) { job.on_rank(0, {.file = "/scratch/model.pt", .seconds = 0.1}); }),
               Verdict::incomplete);
 }

@@ -51,6 +51,8 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
     profile.ranks_are_comparable = scanned.info.ranks_are_comparable;
     profile.has_durations = scanned.info.has_durations;
     profile.stacks = scanned.stacks;
+    profile.sampled_run = scanned.info.sampled_run;
+    profile.samples = scanned.samples;
 }
 
 std::vector<RecordId> removed_files(const std::map<std::size_t, std::vector<StreamCounters>>& parts,
@@ -149,7 +151,7 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
             profile.uncounted[{module, words[id_word], std::get<1>(key)}] = calls;
         }
         if (stream.mapped_bytes() > 0 && stream.file != Catalogue::no_file && role_of(path) == FileRole::data) {
-            profile.mapped_bytes += static_cast<double>(stream.mapped_bytes());
+            profile.mapped_bytes[words[id_word]] += static_cast<double>(stream.mapped_bytes());
         }
         profile.names.add(words[id_word], path);
         profile.present.add(module);

@@ -52,6 +52,7 @@ public:
     void add(const ScannedPart& part) {
         merge(result_.summary, part.summary);
         add_damage(part.report);
+        result_.samples.insert(result_.samples.end(), part.report.samples.begin(), part.report.samples.end());
         for (const auto& [stack, files] : part.report.stacks) {
             auto& sums = result_.stacks[stack];
             for (const auto& [file, seconds] : files) {

@@ -32,6 +32,7 @@ struct ScanResult {
     /// The trace's own, and one for each kind of damage.
     std::vector<std::string> warnings;
     StackSamples stacks;
+    std::vector<RunSample> samples;
 
     [[nodiscard]] double runtime_seconds() const { return info.job.runtime_seconds.value_or(summary.span_seconds()); }
 };

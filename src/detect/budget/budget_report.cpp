@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "detect/budget/reference.h"
 #include "render/render.h"
+#include "base/text.h"
 
 namespace iosage::detect {
 namespace {
@@ -22,9 +23,13 @@ struct PlainLine {
     std::string_view next_step;
 };
 constexpr auto plain_lines = std::to_array<PlainLine>({
-    {cause::library, "Inside HDF5 or netCDF",
+    {cause::library, "Inside I/O libraries",
      "Compression, type conversion or waiting for other ranks may take it; a profile of the program (perf record -g) "
      "would tell."},
+    {cause::conversion, "Compressing and converting data", ""},
+    {cause::imports, "Starting Python and its imports", ""},
+    {cause::faults, "Page faults in mapped files", ""},
+    {cause::gather, "Gathering data for the writer", ""},
     {cause::mpiio, "Inside MPI-IO",
      "Ranks may wait there for others that come late; a run with a barrier before each collective call would tell."},
     {cause::metadata, "Opening, closing and probing files",
@@ -69,8 +74,33 @@ void write_reference(render::Document& page, const Reference& reference) {
                                format_seconds(reference.reference_seconds)));
 }
 
+void write_rest_of_run(render::Document& page, const RestOfRun& rest, double run) {
+    std::vector<std::string> parts;
+    for (const auto& [seconds, what] : {std::pair(rest.computing, "computing"), std::pair(rest.in_mpi, "in MPI"),
+                                        std::pair(rest.waiting, "waiting"), std::pair(rest.tracing, "in the tracer")}) {
+        if (seconds >= negligible_share_of_run * run) {
+            parts.push_back(fmt::format("{} {}", format_seconds(seconds), what));
+        }
+    }
+    if (!parts.empty()) {
+        page.paragraph(fmt::format("The rest of the run: {}.", join(parts, ", ")));
+    }
+}
+
+void write_commands(render::Document& page, const std::vector<CommandTime>& commands) {
+    constexpr std::size_t longest_command = 56;
+    render::Table table{{"The script's commands", "Line", "Runs", "Time"}, {}};
+    for (const CommandTime& time : commands) {
+        const std::vector<std::string> lines = wrap(time.command, longest_command);
+        table.rows.push_back({lines.empty() ? "" : lines[0] + (lines.size() > 1 ? " ..." : ""),
+                              time.place.line > 0 ? std::to_string(time.place.line) : "", format_count(time.runs),
+                              format_seconds(time.seconds)});
+    }
+    page.table(table);
+}
+
 std::string describe_unexplained(const Diagnosis& diagnosis) {
-    const auto is_lead = [](const BudgetLine& line) { return !line.is_finding && line.cause != cause::transfer; };
+    const auto is_lead = [](const BudgetLine& line) { return !line.is_finding && !plain_line(line.cause)->next_step.empty(); };
     const auto lead = std::ranges::find_if(diagnosis.budget.lines, is_lead);
     std::string text = "I/O is costly and slow here, and no cause is proven.";
     if (lead == diagnosis.budget.lines.end()) {
@@ -110,11 +140,17 @@ std::string describe_healthy(const Diagnosis& diagnosis) {
     if (transfer >= io / near_factor && io >= little_share_of_run * run) {
         return "Healthy: the job moves its data about as fast as the reference, or faster. Change nothing.";
     }
+    if (const double converting = diagnosis.budget.seconds_of(cause::conversion);
+        converting >= std::max(little_seconds, little_share_of_run * run)) {
+        return fmt::format("Healthy: the job takes {} to compress or convert its data, and does that only once. Change nothing, "
+                           "unless a faster compressor or a lower level would do.", format_seconds(converting));
+    }
     // Only its shortness clears this run, and people often trace a small sample of their job.
-    if (run > 0 && io - transfer >= little_share_of_run * run) {
+    if (const double own = io - diagnosis.budget.seconds_of(cause::imports);
+        run > 0 && own - transfer >= little_share_of_run * run && own - transfer < little_seconds) {
         return fmt::format("Healthy: I/O is {} of this run, but only {}. Change nothing. If the run stands for a "
                            "longer job, diagnose that one too.",
-                           format_share(io / run), format_seconds(io));
+                           format_share(own / run), format_seconds(own));
     }
     return "Healthy: faster I/O would gain this job little. Change nothing.";
 }
@@ -198,6 +234,12 @@ void write_budget(render::Document& page, const Diagnosis& diagnosis) {
     }
     if (!table.rows.empty()) {
         page.table(table);
+    }
+    if (diagnosis.rest_of_run) {
+        write_rest_of_run(page, *diagnosis.rest_of_run, diagnosis.job.runtime_seconds.value_or(0));
+    }
+    if (!diagnosis.commands.empty()) {
+        write_commands(page, diagnosis.commands);
     }
     const auto& main = diagnosis.budget.reference;
     if (main && main->seconds >= io / 10) {

@@ -5,6 +5,7 @@
 #include "base/statistics.h"
 #include "base/units.h"
 #include "detect/budget/reference.h"
+#include "detect/sampled/rest_of_run.h"
 
 namespace iosage::detect {
 namespace {
@@ -44,6 +45,7 @@ void estimate_waste(const JobView& job, Finding& finding) {
     } else {
         finding.excess =
             shares_of_transfers(std::min(1.0, share_of(amounts[Amount::repeated_bytes], amounts[Amount::bytes])));
+        finding.excess.conversion = finding.excess.data;
         finding.title = "The same data is moved again and again";
     }
 }
@@ -57,6 +59,8 @@ void estimate_imbalance(const JobView& job, Finding& finding) {
     const double share = std::clamp(1 - share_of(seconds_for(behaviour.processes), seconds_for(busy)), 0.25, 0.9);
     finding.precedence = Precedence::imbalance;
     finding.excess = shares_of_transfers(share);
+    finding.excess.conversion = 1 - share_of(busy, behaviour.processes);
+    finding.excess.gather = 1;
 }
 
 double speedup_from(double saving, double run) {
@@ -71,7 +75,7 @@ double share_beyond_reference(const JobView& job, const Finding& finding) {
     const double needed =
         reference_for(job, finding.members, behaviour, is_funnelled ? behaviour.processes : behaviour.active_ranks)
             .reference_seconds;
-    const double taken = behaviour.slowest_seconds - behaviour.time.metadata;
+    const double taken = behaviour.call_seconds - behaviour.time.metadata;
     return taken > needed ? 1 - needed / taken : 0;
 }
 
@@ -112,7 +116,7 @@ void forecast_gain(const JobView& job, Finding& finding) {
     const double within_run = std::min(1.0, share_of(job.io_seconds(), behaviour.slowest_seconds));
     const double saving = behaviour.time.within(finding.excess) * within_run * finding.efficacy;
     finding.saving_seconds = saving;
-    const double run = profile.job.runtime_seconds.value_or(0);
+    const double run = profile.job.runtime_seconds.value_or(0) - rest_of_run(job).value_or(RestOfRun()).tracing;
     const double at_stake = finding.unseen_cost.empty()
                                 ? saving
                                 : std::max(most_unseen_factor * finding.seconds, finding.most_unseen_seconds);

@@ -36,7 +36,7 @@ Reference reference_for(const JobView& job, const FileList& files, const Behavio
     const double bytes = behaviour.amounts[Amount::bytes];
     const double written = behaviour.amounts[Amount::bytes_written];
     Reference reference{
-        .mount = std::string(system.path), .kind = system.kind, .bytes = bytes, .seconds = behaviour.slowest_seconds};
+        .mount = std::string(system.path), .kind = system.kind, .bytes = bytes, .seconds = behaviour.call_seconds};
     processes = std::max(processes, 1.0);
     double rate = default_rate(system.kind, processes);
     if (const StorageProfile* probe = system.profile) {

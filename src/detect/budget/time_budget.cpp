@@ -59,6 +59,9 @@ private:
             const bool is_paced = use.rank == RankUse::everyone || use.rank == job_.whole().slowest_rank;
             seconds += is_paced && use.layer == file.time_layer ? use.seconds : 0;
         }
+        for (const SampledUse& use : job_.activity().sampled_uses_of(file)) {
+            seconds += use.rank == job_.whole().slowest_rank ? use.time.sum() : 0;
+        }
         return seconds * share_of(job_.io_seconds(), job_.whole().slowest_seconds);
     }
 
@@ -137,7 +140,8 @@ private:
     }
 
     void split(const FileGroup& group) {
-        if (group.findings == 0 && (group.role != FileRole::data || group.paced_seconds == 0)) {
+        const bool is_plain = group.role != FileRole::data && job_.activity().sampled.empty();
+        if (group.findings == 0 && (is_plain || group.paced_seconds == 0)) {
             add(group.role == FileRole::software ? budget_cause::software : budget_cause::console, group.paced_seconds,
                 &group);
             return;
@@ -150,15 +154,23 @@ private:
             left.*part = behaviour.time.*part * (1 - claimed.*part) * scale;
         }
         if (group.role != FileRole::data) {
-            add(group.role == FileRole::software ? budget_cause::software : budget_cause::console, left.sum(), &group);
+            // Python's calls on its modules are part of its imports.
+            const std::string_view software = left.conversion > 0 ? budget_cause::imports : budget_cause::software;
+            add(group.role == FileRole::software ? software : budget_cause::console, left.sum(), &group);
             return;
         }
         // Idle ranks could share the work. Other processes need have nothing to do with it.
         const double processes = job_.activity().ranks_are_comparable ? behaviour.processes : behaviour.active_ranks;
         const Reference reference = reference_for(job_, group.files, behaviour, processes);
-        note(reference, group.paced_seconds);
+        // The bytes of a mapped file are unknown, and so is its rate.
+        if (behaviour.time.faults <= behaviour.call_seconds / 10) {
+            note(reference, group.paced_seconds * share_of(behaviour.call_seconds, behaviour.slowest_seconds));
+        }
         const double transfer = std::min(left.data, reference.reference_seconds * scale);
         add(budget_cause::library, left.library, &group);
+        add(budget_cause::conversion, left.conversion, &group);
+        add(budget_cause::faults, left.faults, &group);
+        add(budget_cause::gather, left.gather, &group);
         add(budget_cause::mpiio, left.mpiio, &group);
         add(budget_cause::metadata, left.metadata, &group);
         add(budget_cause::transfer, transfer, &group);

@@ -11,6 +11,10 @@ namespace iosage::detect {
 /// The lines that belong to no finding.
 namespace budget_cause {
 inline constexpr std::string_view library = "library";
+inline constexpr std::string_view conversion = "conversion";
+inline constexpr std::string_view imports = "imports";
+inline constexpr std::string_view faults = "page_faults";
+inline constexpr std::string_view gather = "gather";
 inline constexpr std::string_view mpiio = "mpiio";
 inline constexpr std::string_view metadata = "metadata";
 inline constexpr std::string_view software = "software";

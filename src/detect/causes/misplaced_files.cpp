@@ -57,7 +57,7 @@ bool is_temporary(const JobView& job, const FileUse& file) {
 template <class MayHold, class Test>
 std::optional<Finding> heavy_files(JobView& job, double least_seconds, MayHold may_hold, Test test) {
     const Amounts& all = job.data().amounts;
-    if (!is_heavy(job, all[Amount::bytes], job.data().slowest_seconds, least_seconds)) {
+    if (!is_heavy(job, all[Amount::bytes], job.data().call_seconds, least_seconds)) {
         return std::nullopt;
     }
     const std::vector<FileUse>& files = job.activity().files;

@@ -54,7 +54,7 @@ Evidence describe_collisions(const JobView& job, const Finding& finding) {
 Evidence describe_rate(const JobView& job, const Finding& finding) {
     const Behaviour& behaviour = finding.behaviour;
     const double bytes = behaviour.amounts[Amount::bytes];
-    const double rate = share_of(bytes, behaviour.slowest_seconds);
+    const double rate = share_of(bytes, behaviour.call_seconds);
     const double reference = share_of(bytes, seconds_at_reference(job, finding.members, behaviour));
     return {"rate",
             fmt::format("together the ranks move {}/s, where the reference is {}/s", format_bytes(rate),

@@ -173,7 +173,7 @@ Profile read_one_job(const std::string& path, unsigned threads) {
 
 ComparedRun read_run(const std::string& path, const Diagnoser& diagnoser, unsigned threads) {
     const Profile profile = read_one_job(path, threads);
-    detect::JobView job(profile, diagnoser.known_storage());
+    detect::JobView job = diagnoser.view(profile);
     ComparedRun run{diagnoser.diagnose(profile).diagnosis, {}};
     detect::BehaviourMeter meter(job.activity());
     for (const detect::Family& family : job.families()) {

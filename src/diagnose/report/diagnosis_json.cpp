@@ -36,10 +36,14 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
     json.field("slow_ranks", finding.slow_ranks).field("slow_nodes", finding.slow_nodes).key("data_set");
     if (const auto& set = finding.data_set) {
         json.begin_object(Layout::one_line).field("name", set->name).field("chunk", set->chunk);
-        json.field("asks_for_collective", set->asks_for_collective).end_object();
+        json.field("asks_for_collective", set->asks_for_collective).field("shape", set->shape);
+        json.field("filters", set->filters).field("cache_bytes", set->cache_bytes).field("accessed", set->accessed);
+        json.field("amplification", set->accessed.empty() ? std::nullopt : rounded(set->amplification(), 1e2)).end_object();
     } else {
         json.null();
     }
+    json.field("library", render::or_null(finding.library));
+    json.field("library_cause", render::or_null(name_of(finding.library_cause)));
     json.field("unseen_cost", render::or_null(finding.unseen_cost));
     json.field("worth_changing", finding.worth_changing).field("related", finding.related);
     json.field("when", render::or_null(finding.when));
@@ -49,7 +53,8 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
         json.begin_object(Layout::one_line).field("file", site.file);
         json.field("line", site.line > 0 ? std::optional(site.line) : std::nullopt)
             .field("function", render::or_null(site.function));
-        json.field("share", rounded(site.share, 1e3)).end_object();
+        json.field("text", render::or_null(site.text)).field("share", rounded(site.share, 1e3));
+        json.field("sets_layout", site.sets_layout).end_object();
     }
     json.end_array().key("evidence").begin_array();
     for (const detect::Evidence& evidence : finding.evidence) {
@@ -60,6 +65,23 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
         json.field("contribution", rounded(evidence.contribution, 1e4)).end_object();
     }
     json.end_array().end_object();
+}
+
+void write_rest_json(JsonWriter& json, const detect::Diagnosis& diagnosis) {
+    json.key("rest_of_run");
+    if (const auto& rest = diagnosis.rest_of_run) {
+        json.begin_object(Layout::one_line).field("computing", rest->computing).field("mpi", rest->in_mpi);
+        json.field("waiting", rest->waiting).field("tracing", rest->tracing).end_object();
+    } else {
+        json.null();
+    }
+    json.key("commands").begin_array();
+    for (const detect::CommandTime& time : diagnosis.commands) {
+        json.begin_object(Layout::one_line).field("command", time.command).field("file", render::or_null(time.place.file));
+        json.field("line", time.place.line > 0 ? std::optional(time.place.line) : std::nullopt);
+        json.field("runs", time.runs).field("seconds", time.seconds).end_object();
+    }
+    json.end_array();
 }
 
 void write_peers_json(JsonWriter& json, const std::optional<Peers>& peers) {
@@ -99,6 +121,7 @@ void write_diagnosis_json(JsonWriter& json, const JobReport& report) {
     write_job_json(json, diagnosis.job);
     json.field("verdict", name_of(diagnosis.verdict));
     write_budget_json(json, diagnosis.budget);
+    write_rest_json(json, diagnosis);
     if (const auto& projection = diagnosis.projection) {
         json.key("as_on").begin_object(Layout::one_line).field("mount", projection->storage.mount);
         json.field("kind", name_of(storage_kind(projection->storage.type)))

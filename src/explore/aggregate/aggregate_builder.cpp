@@ -8,6 +8,7 @@
 
 #include "explore/aggregate/intervals.h"
 #include "explore/ordering.h"
+#include "core/command_name.h"
 
 namespace iosage::explore {
 namespace {
@@ -254,7 +255,7 @@ Aggregate AggregateBuilder::build(const ScanResult& scanned, unsigned threads) {
     const TraceInfo& info = scanned.info;
     Aggregate aggregate{.source = info.source,
                         .format = info.format,
-                        .program = std::string(info.job.program()),
+                        .program = name_job(info.job.command),
                         .runtime_seconds = scanned.summary.events > 0 ? std::optional(scanned.runtime_seconds())
                                                                       : info.job.runtime_seconds,
                         .events = static_cast<double>(scanned.summary.events),

@@ -11,6 +11,7 @@
 #include "core/summarise/scan.h"
 #include "detect/file_amounts.h"
 #include "explore/ordering.h"
+#include "core/command_name.h"
 
 namespace iosage::explore {
 namespace {
@@ -166,7 +167,7 @@ Aggregate aggregate_counters(const Profile& profile) {
     Aggregate aggregate = reader.finish();
     aggregate.source = profile.source;
     aggregate.format = "Darshan counters";
-    aggregate.program = profile.job.program();
+    aggregate.program = name_job(profile.job.command);
     aggregate.runtime_seconds = profile.job.runtime_seconds;
     aggregate.processes = profile.job.processes;
     aggregate.warnings = profile.warnings;

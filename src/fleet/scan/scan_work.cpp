@@ -72,7 +72,7 @@ ScanOutcome scan_log(const ScanTask& task, const diagnose::Diagnoser& diagnoser,
                         profile.warnings.empty() ? "it is damaged" : profile.warnings[0],
                         "copy it again; iosage diagnose reads what is left of it");
         }
-        detect::JobView job(profile, diagnoser.known_storage());
+        detect::JobView job = diagnoser.view(profile);
         JobEntry entry = describe_job(job, diagnoser.judge(job), model);
         if (source->darshan_log() != nullptr && contains(profile.job.command, removed_mark)) {
             key_by_recorded_command(entry, profile, *source->darshan_log());

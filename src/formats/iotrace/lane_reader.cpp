@@ -62,36 +62,6 @@ void spread(Event sum, std::int64_t calls, Nanoseconds span, bool is_transfer, E
 
 } // namespace
 
-std::uint8_t LaneReader::byte() {
-    if (rest_.empty()) {
-        is_sound_ = false;
-        return 0;
-    }
-    const auto value = static_cast<std::uint8_t>(rest_.front());
-    rest_.remove_prefix(1);
-    return value;
-}
-
-std::uint64_t LaneReader::number() {
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        const std::uint8_t part = byte();
-        value |= std::uint64_t{part & 127U} << shift;
-        if (part < 128) {
-            break;
-        }
-    }
-    return value;
-}
-
-std::string_view LaneReader::text() {
-    const std::uint64_t length = number();
-    const std::string_view content = rest_.substr(0, length);
-    is_sound_ = is_sound_ && content.size() == length;
-    rest_.remove_prefix(content.size());
-    return content;
-}
-
 std::uint32_t LaneReader::file_in(std::uint64_t slot) {
     const auto found = context_.slots.find(slot);
     if (found == context_.slots.end() || !context_.thread) {

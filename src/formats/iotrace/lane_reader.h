@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/iotrace/node_index.h"
+#include "formats/iotrace/record_cursor.h"
 #include "trace/preload/iotrace.h"
 
 namespace iosage::iotrace {
@@ -18,7 +19,7 @@ struct LaneTarget {
 };
 
 /// Decodes the pieces of one lane, in the order of the file.
-class LaneReader {
+class LaneReader : RecordCursor {
 public:
     LaneReader(LaneTarget& target, std::string program) : target_(target), program_(std::move(program)) {}
 
@@ -46,9 +47,6 @@ private:
         CallStack stack;
     };
 
-    std::uint8_t byte();
-    std::uint64_t number();
-    std::string_view text();
     std::uint32_t file_in(std::uint64_t slot);
     void read_tagged(Tag tag);
     void read_function();
@@ -64,8 +62,6 @@ private:
     LaneTarget& target_;
     std::string program_;
     std::uint64_t position_ = 0;
-    std::string_view rest_;
-    bool is_sound_ = true;
     /// Of the last call, which a stack belongs to.
     std::uint32_t sampled_file_ = Catalogue::no_file;
     Context context_;

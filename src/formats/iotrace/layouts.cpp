@@ -1,3 +1,4 @@
+#include "formats/iotrace/run_notes.h"
 #include "formats/iotrace/layouts.h"
 
 #include <fmt/format.h>
@@ -11,7 +12,6 @@
 #include "core/layout_query.h"
 #include "core/summarise/profile_builder.h"
 #include "formats/source.h"
-#include "trace/preload/trace_file.h"
 
 namespace iosage::iotrace {
 namespace {
@@ -89,22 +89,15 @@ void record_layouts(const std::vector<std::string>& files, unsigned threads) {
             return;
         }
         const Profile profile = summarise(*source.trace(), threads);
-        const auto trace = std::make_unique<trace::TraceFile>();
-        trace->path << files.at(0);
-        // These few bytes are outside the budget, which has no further step to take.
-        trace->detail = trace::Detail::none;
-        trace->spool.state = trace::Spool::State::on;
-        trace->free = INT32_MAX;
+        std::vector<std::string> notes;
         const Stopwatch clock;
         for (const std::string_view name : busiest_files(profile, systems)) {
             const auto layout = clock.seconds() < most_seconds_asking
                                     ? ask_for_layout(std::string(name), systems.of(name).kind)
                                     : std::nullopt;
-            for (const std::string& note : layout_notes(name, layout.value_or(StripeLayout()))) {
-                trace->append_fields(FrameKind::note, 0, note);
-            }
+            std::ranges::move(layout_notes(name, layout.value_or(StripeLayout())), std::back_inserter(notes));
         }
-        trace->flush();
+        append_notes(files.at(0), notes);
     } catch (const Error&) { // NOLINT(bugprone-empty-catch)
         // The diagnosis reads the same trace next, and reports what is wrong with it.
     }

@@ -99,6 +99,8 @@ private:
             const auto program = static_cast<std::uint32_t>(std::max<std::size_t>(owner.programs.size(), 1) - 1);
             owner.pieces.push_back({offset, header.length, program, header.lane, header.position});
             owner.record_bytes += header.length;
+        } else if (header.kind == FrameKind::stacks) {
+            index_.stacks.push_back({offset, header.length, 0, header.lane, header.position});
         } else if (header.kind <= FrameKind::sample) {
             // A writer that is killed may leave the next one to write the same frames again.
             const std::string_view content = file_.range(offset, header.length, buffer_);
@@ -121,9 +123,10 @@ private:
             }
             return;
         }
-        if (header.kind == FrameKind::note && text_in(fields, "kind") == "layout") {
-            // These are asked for after the run.
-            index_.layouts.push_back(std::move(fields));
+        if (const std::string kind = text_in(fields, "kind");
+            header.kind == FrameKind::note && is_among(kind, "layout data_set place command layout_line slowest_gzip")) {
+            // Most of these are written after the run.
+            (kind == "layout" ? index_.layouts : index_.details).push_back(std::move(fields));
             return;
         }
         index_.last_time = std::max(index_.last_time, time);
@@ -144,6 +147,7 @@ private:
     static void start_program(ProcessIndex& process, const Fields& fields, Nanoseconds time) {
         process.start = process.programs.empty() ? time : process.start;
         process.parent = process.programs.empty() ? number_in(fields, "parent").value_or(0) : process.parent;
+        process.folder = process.programs.empty() ? text_in(fields, "folder") : process.folder;
         process.has_ended = false;
         process.programs.push_back(text_in(fields, "program"));
         process.earlier_command = process.programs.size() == 2 ? process.command : process.earlier_command;

@@ -26,6 +26,13 @@ struct Piece {
     std::uint64_t position = 0;
 };
 
+struct TimedSample {
+    /// On the node's own clock.
+    Nanoseconds time = 0;
+    Nanoseconds weight = 0;
+    RunSample::State state{};
+};
+
 /// Times here are on the node's own clock.
 struct ProcessIndex {
     std::int32_t id = 0;
@@ -47,6 +54,11 @@ struct ProcessIndex {
     std::optional<std::int64_t> exit_status{};
     std::vector<Piece> pieces;
     std::uint64_t record_bytes = 0;
+    /// Where its first program started.
+    std::string folder{};
+    /// These two are filled in after the index is made.
+    std::vector<TimedSample> samples{};
+    std::uint32_t script_command = RunSample::no_command;
 };
 
 /// The frames of one node's file, without their records.
@@ -62,6 +74,9 @@ struct NodeIndex {
     std::vector<Fields> notes;
     /// One for each component of a file.
     std::vector<Fields> layouts;
+    /// The notes on data sets and source lines.
+    std::vector<Fields> details;
+    std::vector<Piece> stacks;
     /// For each key of the samples, their times and values.
     std::map<std::string, std::vector<std::pair<Nanoseconds, double>>, std::less<>> samples;
     std::uint64_t damaged_bytes = 0;

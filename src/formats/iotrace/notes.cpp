@@ -36,6 +36,17 @@ constexpr auto explanations = std::to_array<Explanation>({
     {"lio_listio", "what {} moved through lio_listio is missing", Gap::calls},
     {"protected", "calls of {} may be missing, MPI-IO among them, as the system forbids the tracer to redirect them",
      Gap::calls},
+    {"no_stacks",
+     "the time inside compiled libraries and in mapped files is missing, as perf_event_open was refused ({}); it needs "
+     "kernel.perf_event_paranoid at 2 or lower, and in a container a profile that allows the call",
+     Gap::none},
+    {"no_memory",
+     "Python's lines and the time inside its libraries are missing, as the system forbids reading a process's memory; "
+     "that needs kernel.yama.ptrace_scope at 1 or lower",
+     Gap::none},
+    {"python", "the lines of Python {} and the time inside its libraries are missing; this IOSage reads 3.9 to 3.15",
+     Gap::none},
+    {"no_samples", "the sampling stopped, so some time inside libraries is missing: {}", Gap::none},
     {"summed",
      "the trace reached its budget on the disk, so later calls were summed up by file: counts, bytes and times are "
      "exact, but single calls are not listed; for those, name a folder with more free space with --trace-dir",

@@ -10,6 +10,8 @@
 #include "formats/iotrace/lane_reader.h"
 #include "formats/iotrace/layouts.h"
 #include "formats/iotrace/process_numbers.h"
+#include "formats/iotrace/run_notes.h"
+#include "formats/iotrace/stack_reader.h"
 
 namespace iosage::iotrace {
 namespace {
@@ -43,6 +45,7 @@ public:
         }
         describe_run();
         info_.layouts = layouts_in(nodes_);
+        describe_samples();
         explain_notes(nodes_, info_);
     }
 
@@ -58,10 +61,16 @@ public:
         const NodeIndex& node = nodes_[numbered.node];
         const ProcessIndex& process = *numbered.process;
         PartReport report{.name = fmt::format("process {} on {}", process.id, node.node)};
-        EventBatcher events(sink);
+        SampleFiles sampled(process.samples, origin_ - node.clock, catalogue);
+        const EventSink both = [&](std::span<const Event> batch) {
+            sampled.see(batch);
+            sink(batch);
+        };
+        EventBatcher events(process.samples.empty() ? sink : both);
         LaneTarget target{catalogue, enter(numbered, catalogue), origin_ - node.clock, events, report.stacks};
         read_pieces(*files_.at(node.path).open(), process, target);
         events.flush();
+        report.samples = sampled.finish({numbered.number, process.id, process.script_command});
         report.is_cut_short = !process.has_ended || target.is_damaged;
         if (target.lost_calls > 0) {
             report.warnings.push_back(fmt::format("{} of {} could not be saved, for lack of memory or descriptors",
@@ -92,6 +101,21 @@ private:
             LaneReader& lane = lanes.try_emplace(piece.lane, target, program).first->second;
             lane.read(file.range(piece.offset, piece.length, buffer), piece.position);
         }
+    }
+
+    void describe_samples() {
+        SampledRun run;
+        run.is_whole = true;
+        const auto is_obstacle = [](const Fields& note) { return is_among(text_in(note, "kind"), "no_samples no_stacks"); };
+        for (NodeIndex& node : nodes_) {
+            if (!node.stacks.empty()) {
+                read_stacks(*files_.at(node.path).open(), node, run);
+            }
+            run.is_whole = run.is_whole && !node.stacks.empty() && std::ranges::none_of(node.notes, is_obstacle);
+        }
+        add_commands(nodes_, run);
+        add_notes(nodes_, run);
+        info_.sampled_run = std::make_shared<const SampledRun>(std::move(run));
     }
 
     void keep_newest_run() {

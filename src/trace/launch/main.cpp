@@ -1,8 +1,9 @@
 // iosage-node TRACE: the keeper of a trace on one node. It saves what the processes have recorded, so that they
-// need no descriptor for it and a kill loses nothing, and samples the node's load. It ends with the last traced
-// process.
+// need no descriptor for it and a kill loses nothing, and samples the node's load and the processes' stacks. It ends
+// with the last traced process.
 
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
@@ -14,6 +15,7 @@
 #include "trace/launch/node_pool.h"
 #include "trace/launch/node_sampler.h"
 #include "trace/preload/kernel.h"
+#include "trace/sampler/sampler.h"
 
 namespace {
 
@@ -40,6 +42,11 @@ void leave_the_job() {
     cpu_set_t all;
     std::memset(&all, -1, sizeof all);
     ::sched_setaffinity(0, sizeof all, &all);
+    // The sampler needs a few descriptors for each process.
+    if (rlimit files{}; ::getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        ::setrlimit(RLIMIT_NOFILE, &files);
+    }
 }
 
 /// The nodes of a run share its budget on the disk.
@@ -56,7 +63,11 @@ void keep(const std::string& trace) {
     constexpr std::int64_t shortest_pause = 100'000'000;
     constexpr std::int64_t longest_pause = 1'000'000'000;
     NodePool node(trace::pool_path(trace::TracePath() << trace).c_str());
+    if (node.get() == nullptr) {
+        return;
+    }
     GpuSampler gpus;
+    sampler::Sampler stacks(node.mapping());
     const std::int64_t start = trace::now();
     std::int64_t next_sample = start;
     std::int64_t next_count = start;
@@ -79,9 +90,16 @@ void keep(const std::string& trace) {
         for (std::int64_t left = 1; left > 0 && !pool.is_closed();) {
             const std::uint32_t heard = pool.wakeups;
             node.serve();
-            left = next_save - trace::now();
-            pool.wait_for_wakeup(heard, std::max<std::int64_t>(left, 0));
+            if (const std::uint32_t wanted = pool.samples_wanted; wanted != pool.samples_saved) {
+                stacks.save(true);
+                pool.samples_saved = wanted;
+            }
+            stacks.sample();
+            const std::int64_t present = trace::now();
+            left = next_save - present;
+            pool.wait_for_wakeup(heard, std::max<std::int64_t>(std::min(left, stacks.next_round() - present), 0));
         }
+        stacks.save(pool.is_closed());
         node.save();
         if (const std::int64_t present = trace::now(); present >= next_flush) {
             pool.trace.flush();

@@ -9,6 +9,7 @@
 
 #include "base/folders.h"
 #include "trace/launch/kernel_files.h"
+#include "trace/preload/kernel.h"
 
 namespace iosage::launch {
 
@@ -114,6 +115,16 @@ void NodePool::save() {
             box.step = Pool::Mailbox::idle;
             box.sender = 0;
         }
+    }
+}
+
+void NodePool::wait_for_samples() const {
+    Pool& pool = *get();
+    const std::uint32_t wanted = ++pool.samples_wanted;
+    pool.wake_keeper();
+    // One that has yet to start has none.
+    for (int waits = 0; waits < 2500 && pool.heartbeat > 0 && pool.samples_saved < wanted && is_alive(pool.keeper); ++waits) {
+        trace::sleep_for(200'000);
     }
 }
 

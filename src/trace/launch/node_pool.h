@@ -20,6 +20,7 @@ public:
 
     /// Null if there is none.
     [[nodiscard]] trace::Pool* get() const { return mapping_.pool; }
+    [[nodiscard]] const trace::PoolMapping& mapping() const { return mapping_; }
     /// We made it, and must start the keeper.
     [[nodiscard]] bool is_new() const { return mapping_.is_new; }
     [[nodiscard]] bool has_lanes_in_use() const;
@@ -28,6 +29,8 @@ public:
     void serve();
     /// Saves what all lanes hold, and clears up after the processes that have died.
     void save();
+    /// Has the keeper write the samples that it holds.
+    void wait_for_samples() const;
     /// Returns whether it is closed.
     bool try_to_close();
 

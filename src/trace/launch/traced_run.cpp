@@ -121,6 +121,7 @@ public:
             fields += field("mounts", mounts);
         }
         append(iotrace::FrameKind::run, fields);
+        node_.wait_for_samples();
         node_.get()->note_losses(trace::append_directly);
         node_.get()->note_load(trace::append_directly);
         if (node_.is_new()) {
@@ -137,8 +138,9 @@ private:
 
     /// In a session of its own, so that it outlives a kill of our process group.
     void start_keeper() const {
-        const auto detach = [] {
-            if (::setsid() < 0 || ::fork() != 0) {
+        const auto detach = [this] {
+            if (const pid_t keeper = ::setsid() < 0 ? -1 : ::fork(); keeper != 0) {
+                node_.get()->keeper = keeper;
                 ::_exit(0);
             }
         };

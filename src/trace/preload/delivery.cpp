@@ -30,10 +30,10 @@ int deliver(TraceFile& trace, const Frame& frame) {
     return failure;
 }
 
-void note(std::string_view kind, std::string_view subject) {
+void note(std::string_view kind, std::string_view subject, std::string_view more_fields) {
     shielded([&] {
-        Text<1024> fields;
-        fields.field("kind", kind).field("subject", subject);
+        Text<4352> fields;
+        fields.field("kind", kind).field("subject", subject) << more_fields;
         if (node.pool != nullptr && node.pool->trace.detail != Detail::none) {
             deliver(node.pool->trace, FieldsFrame(iotrace::FrameKind::note, own_pid(), fields.view()).frame());
         }

@@ -8,6 +8,8 @@
 
 namespace iosage::trace {
 
+class LoadedObject;
+
 /// A function that we stand in for. The linker gathers all of them into one table.
 struct alignas(64) Function {
     const char* name;
@@ -16,8 +18,11 @@ struct alignas(64) Function {
     iotrace::Layer layer;
     /// Gives the wrapper of a hooked function, which we do not export. See hooks.h.
     void* (*hook)() = nullptr;
+    /// Where there is an entry for each copy of a library: whether this one is for that copy.
+    bool (*adopts)(const LoadedObject& object) = nullptr;
     /// If it transfers data at all.
     bool reads = has_name_of_read(name);
+    iotrace::OpenCall kind = kind_of(name, layer);
     std::atomic<void*> next = nullptr;
     /// What the hook stands in for, in the library that is hooked now.
     void* replaced = nullptr;
@@ -32,6 +37,15 @@ private:
     static constexpr bool has_name_of_read(std::string_view name) {
         const auto has = [name](std::string_view part) { return name.find(part) != std::string_view::npos; };
         return has("read") || has("get") || has("scanf") || has("uflow") || name.ends_with("_in");
+    }
+
+    static constexpr iotrace::OpenCall kind_of(std::string_view name, iotrace::Layer layer) {
+        using iotrace::OpenCall;
+        if (name.find("printf") != std::string_view::npos || name.find("scanf") != std::string_view::npos) {
+            return OpenCall::formatted;
+        }
+        return layer == iotrace::Layer::mpiio ? OpenCall::mpiio
+                                              : (layer == iotrace::Layer::no_file ? OpenCall::none : OpenCall::plain);
     }
 
     void* look_up();

@@ -126,7 +126,8 @@ private:
                                 (is_mpi || function.layer != iotrace::Layer::mpiio);
             const Symbol* symbol = is_due ? object.find(function.name) : nullptr;
             const Symbol* next = symbol == nullptr ? nullptr : object.find(function.next_name);
-            if (next == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC) {
+            if (next == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
+                (function.adopts != nullptr && !function.adopts(object))) {
                 continue;
             }
             function.next = object.address_of(next);

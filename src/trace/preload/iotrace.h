@@ -14,12 +14,13 @@ inline constexpr char file_extension[] = ".iotrace";
 
 enum class FrameKind : std::uint8_t {
     records = 1,
-    // The others hold "key=value" fields, each ended by a zero byte.
+    // These five hold "key=value" fields, each ended by a zero byte.
     run,
     process,
     exit,
     note,
     sample,
+    stacks,
 };
 
 struct FrameHeader {
@@ -74,6 +75,13 @@ enum SumBits : std::uint8_t {
     are_misaligned = 16,
     switch_direction = 32,
 };
+
+/// The records of a frame of stacks.
+enum class SampleTag : std::uint8_t { text, step, sample };
+enum SampleBits : std::uint8_t { is_waiting = 1, is_in_call = 2, is_in_kernel = 4 };
+
+/// The traced call that a thread is in, as it tells the sampler. printf and scanf spend their time above the kernel.
+enum class OpenCall : std::uint8_t { none, plain, formatted, mpiio };
 
 /// Writes a number as LEB128, and returns its end.
 inline char* put_number(char* cursor, std::uint64_t number) {

@@ -63,6 +63,9 @@ struct alignas(4096) Lane {
     std::uint64_t lost;
     std::uint64_t unfinished;
     std::size_t sums_in_use;
+    /// For the sampler: the thread that fills it, or 0 if that is not to be sampled, and what it is doing.
+    std::atomic<int> sampled_thread;
+    std::atomic<iotrace::OpenCall> open_call;
     char ring[ring_bytes + longest_entry];
     Sum sums[most_sums];
 

@@ -336,6 +336,7 @@ Lane* PoolMapping::claim_lane(int process) const {
 
 void PoolMapping::give_back(Lane& lane) const {
     lane.needs_exit = false;
+    lane.sampled_thread = 0;
     pool->collect_losses(lane);
     pool->owners[&lane - lanes] = 0;
 }

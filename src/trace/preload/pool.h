@@ -40,6 +40,10 @@ struct Pool {
     /// Goes up as the keeper works.
     std::atomic<std::uint32_t> heartbeat;
     std::atomic<bool> has_keeper;
+    std::atomic<int> keeper;
+    /// Goes up when a reader is about to look for the samples; the keeper follows with the second once they are saved.
+    std::atomic<std::uint32_t> samples_wanted;
+    std::atomic<std::uint32_t> samples_saved;
     /// Of the lanes that were given back, and yet to be noted in the trace.
     std::atomic<std::uint64_t> lost;
     std::atomic<std::uint64_t> unfinished;

@@ -23,7 +23,7 @@ using iotrace::FrameKind;
 /// Serves until the settings are read, and for good if the variable is unset.
 constinit Process first_process{};
 /// The fields of the process frame that a child shares with its parent.
-constinit Text<2304> program_fields;
+constinit Text<3200> program_fields;
 constinit Text<1024> keeper_path;
 constinit std::int64_t namespace_of_program = 0;
 
@@ -52,6 +52,7 @@ void start_keeper() {
         if (keeper < 0 || (keeper == 0 && kernel(SYS_execve, arguments[0], &arguments[0], &environment[0]) < 0)) {
             node.pool->has_keeper = false;
         }
+        node.pool->keeper = static_cast<int>(std::max(keeper, 0L));
         kernel(SYS_exit_group, 0);
     }
     if (child < 0) {
@@ -85,10 +86,11 @@ void describe_program() {
     const std::string_view command = filled(kernel(SYS_read, arguments.fd(), &text[0], sizeof text) - 1);
     std::replace(text, text + command.size(), '\0', ' ');
     program_fields.field("command", command);
+    program_fields.field("folder", filled(kernel(SYS_getcwd, &text[0], sizeof text) - 1));
 }
 
 int announce_process() {
-    Text<3072> fields;
+    Text<3968> fields;
     describe_node(fields).field("parent", kernel(SYS_getppid));
     if (const LauncherPlace place = launcher_place(); place.rank != nullptr) {
         fields.field("rank", place.rank).field("ranks", place.ranks == nullptr ? "" : place.ranks);
@@ -172,6 +174,10 @@ bool begin_process() {
     Recorder::expect_exit();
     if (node.is_new) {
         start_keeper();
+    }
+    // Some systems let a process read the memory of its descendants alone, unless it is named so.
+    if (const int keeper = node.pool->keeper; keeper > 0 && settings.samples_stacks) {
+        kernel(SYS_prctl, PR_SET_PTRACER, keeper, 0, 0, 0);
     }
     return true;
 }

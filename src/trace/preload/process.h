@@ -61,6 +61,6 @@ void resume_program();
 int deliver(TraceFile& trace, const Frame& frame);
 
 /// Tells the reader of something that the trace cannot show.
-void note(std::string_view kind, std::string_view subject);
+void note(std::string_view kind, std::string_view subject, std::string_view more_fields = "");
 
 } // namespace iosage::trace

@@ -38,6 +38,9 @@ Recorder* Recorder::of_this_thread(std::size_t place) {
     while (own != nullptr && own->is_taken_.exchange(true)) {
         own = own->next_;
     }
+    if (own != nullptr) {
+        own->show_to_sampler();
+    }
     if (own == nullptr && (own = static_cast<Recorder*>(map_memory(sizeof(Recorder)))) != nullptr) {
         own->is_taken_ = true;
         own->next_ = this_process->recorders.load();
@@ -98,12 +101,24 @@ void Recorder::prepare_lane() {
     has_begun_ = false;
     is_torn_ = false;
     next_check_ = 0;
+    show_to_sampler();
+}
+
+void Recorder::show_to_sampler() {
+    // A thread that ends the process may take the lane away meanwhile.
+    if (Lane* lane = std::atomic_ref(lane_).load(std::memory_order_relaxed); node.holds(lane)) {
+        const bool is_first = this == this_thread.recorders[0];
+        lane->open_call = iotrace::OpenCall::none;
+        lane->sampled_thread = settings.samples_stacks && is_first ? static_cast<int>(kernel(SYS_gettid)) : 0;
+        this_thread.shown_call = is_first ? &lane->open_call : this_thread.shown_call;
+    }
 }
 
 void Recorder::give_up_lane() {
     Lane* lane = std::exchange(lane_, nullptr);
     if (Lane* first = lane; node.holds(lane)) {
         this_process->first_lane.compare_exchange_strong(first, nullptr);
+        this_thread.shown_call = this_thread.shown_call == &lane->open_call ? nullptr : this_thread.shown_call;
         node.give_back(*lane);
     } else {
         node.pool->collect_losses(*lane);
@@ -193,6 +208,7 @@ void Recorder::release(void* /*unused*/) {
     }
     shielded([] {
         node.pool->unfinished += std::exchange(this_thread.open_calls, 0);
+        this_thread.shown_call = nullptr;
         for (Recorder*& own : this_thread.recorders) {
             if (Recorder* recorder = std::exchange(own, nullptr)) {
                 recorder->lock();
@@ -269,6 +285,7 @@ void Recorder::finish_all(bool execs, Task write_exit) {
 }
 
 void Recorder::leave_parent() {
+    this_thread.shown_call = nullptr;
     // A signal handler has forked, and may return to a record that is half written into the parent's lane.
     if (const Recorder* recorder = this_thread.recorders[0];
         recorder != nullptr && recorder->at_work_.is_set() && node.pool != nullptr) {

@@ -32,6 +32,8 @@ struct Call {
     Effect effect = Effect::none;
     /// It is among its thread's `open_calls`.
     bool is_open = false;
+    /// MPI-IO has made it.
+    bool is_nested = false;
 };
 
 struct Thread {
@@ -42,6 +44,8 @@ struct Thread {
     /// Begun and not recorded. Those that a jump or a cancellation has left stay so.
     std::uint32_t open_calls;
     bool is_on_slow_path;
+    /// In its lane of the pool, which is never unmapped; null if it has none.
+    std::atomic<iotrace::OpenCall>* shown_call;
 };
 // NOLINTNEXTLINE(bugprone-dynamic-static-initializers)
 extern constinit thread_local Thread this_thread;
@@ -58,6 +62,9 @@ public:
     void record(Call& call);
     static void close(Call& call) {
         this_thread.open_calls -= call.is_open && this_thread.open_calls > 0 ? 1 : 0;
+        if (call.is_open && !call.is_nested && this_thread.shown_call != nullptr) {
+            this_thread.shown_call->store(iotrace::OpenCall::none, std::memory_order_relaxed);
+        }
         call.is_open = false;
     }
 
@@ -98,6 +105,7 @@ private:
     void unlock();
     bool wait_until_idle(bool execs);
     void prepare_lane();
+    void show_to_sampler();
     void give_up_lane();
     bool make_room();
 
@@ -187,6 +195,10 @@ inline void Recorder::open(Call& call) {
     }
     ++this_thread.open_calls;
     call.is_open = true;
+    if (std::atomic<iotrace::OpenCall>* shown = this_thread.shown_call) {
+        call.is_nested = shown->load(std::memory_order_relaxed) == iotrace::OpenCall::mpiio;
+        shown->store(call.is_nested ? iotrace::OpenCall::mpiio : call.function->kind, std::memory_order_relaxed);
+    }
 }
 
 /// Adds a call to the thread's lane.

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "core/file_family.h"
 #include "workflow/graph.h"
-#include "workflow/observed/command_words.h"
+#include "core/command_name.h"
 
 namespace iosage::workflow {
 namespace {

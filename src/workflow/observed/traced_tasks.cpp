@@ -7,7 +7,7 @@
 #include <set>
 
 #include "base/text.h"
-#include "workflow/observed/command_words.h"
+#include "core/command_name.h"
 #include "workflow/observed/traced_accesses.h"
 
 namespace iosage::workflow {

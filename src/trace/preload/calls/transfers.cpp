@@ -158,52 +158,6 @@ ssize_t on_copy(Wrapped<Signature>& call, CopyEnd from, CopyEnd to, std::size_t 
     return result;
 }
 
-/// Allocators map memory before libc's functions can be looked up, and while they are.
-template <class Signature, class... Arguments>
-long map_directly(Wrapped<Signature>& call, long number, Arguments... arguments) {
-    if (call.function->next.load(std::memory_order_relaxed) != nullptr) {
-        return as_word(call.untimed(arguments...));
-    }
-    const long result = kernel(number, arguments...);
-    errno = result < 0 ? static_cast<int>(-result) : errno;
-    return std::max(result, -1L);
-}
-
-IOSAGE_FUNCTION anonymous_map{"mmap", "mmap", iotrace::Layer::no_file};
-
-template <class Signature>
-void* on_map(Wrapped<Signature>& call, void* address, std::size_t size, int protection, int flags, int fd,
-             off_t offset) {
-    const bool is_anonymous = (flags & MAP_ANONYMOUS) != 0;
-    const bool has_started = this_process->phase == Phase::tracing;
-    const OpenFile* file = is_anonymous ? nullptr : traced_file(fd);
-    call.start = now();
-    const long result = map_directly(call, SYS_mmap, address, size, protection, flags, fd, offset);
-    call.end = now();
-    call.error = result == -1 ? errno : 0;
-    call.requested = static_cast<std::int64_t>(size);
-    if (file != nullptr) {
-        call.offset = offset;
-        call.record_on(*file, fd);
-    } else if (has_started) {
-        call.function = &anonymous_map;
-        record(call);
-    }
-    return reinterpret_cast<void*>(result); // NOLINT(performance-no-int-to-ptr)
-}
-
-template <class Signature> int on_unmap(Wrapped<Signature>& call, void* address, std::size_t size) {
-    call.start = now();
-    const long result = map_directly(call, SYS_munmap, address, size);
-    call.end = now();
-    call.error = result == -1 ? errno : 0;
-    call.requested = static_cast<std::int64_t>(size);
-    if (this_process->phase == Phase::tracing) {
-        record(call);
-    }
-    return static_cast<int>(result);
-}
-
 } // namespace
 
 // clang-format off
@@ -239,8 +193,6 @@ IOSAGE_WRAP_COPY(EXPORTED, sendfile, (int out, int in, off_t* from, size_t size)
 IOSAGE_WRAP_COPY(EXPORTED, sendfile64, (int out, int in, off_t* from, size_t size), in, from, out, nullptr, out, in, from, size)
 
 IOSAGE_WRAP_64(posix, off_t, lseek, (int fd, off_t offset, int whence), on_seek(call, fd, offset, whence))
-IOSAGE_WRAP_64(posix, void*, mmap, (void* address, size_t size, int protection, int flags, int fd, off_t at), on_map(call, address, size, protection, flags, fd, at))
-IOSAGE_WRAP(no_file, int, munmap, (void* address, size_t size), on_unmap(call, address, size))
 
 IOSAGE_WRAP(posix, int, fsync, (int fd), on_descriptor(call, fd))
 IOSAGE_WRAP(posix, int, fdatasync, (int fd), on_descriptor(call, fd))
@@ -248,7 +200,6 @@ IOSAGE_WRAP(posix, int, syncfs, (int fd), on_descriptor(call, fd))
 IOSAGE_WRAP(posix, int, sync_file_range, (int fd, off_t at, off_t size, unsigned flags), on_descriptor(call, fd, at, size, flags))
 IOSAGE_HOOK_64(posix, int, aio_fsync, (int kind, aiocb* request), on_sync_request(call, kind, request))
 IOSAGE_WRAP(posix, void, sync, (), void(on_no_file(call)))
-IOSAGE_WRAP(posix, int, msync, (void* address, size_t size, int flags), on_no_file(call, address, size, flags))
 // clang-format on
 
 } // namespace iosage::trace

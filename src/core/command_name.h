@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace iosage::workflow {
+namespace iosage::inline core {
 
 /// What a command line runs, apart from the data that it runs on.
 struct CommandName {
@@ -21,4 +21,7 @@ struct CommandName {
 
 CommandName name_command(std::string_view command);
 
-} // namespace iosage::workflow
+/// What people call a job: its script, or else its program. Empty for an empty command.
+std::string name_job(std::string_view command);
+
+} // namespace iosage::inline core

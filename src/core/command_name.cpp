@@ -1,15 +1,15 @@
-#include "workflow/observed/command_words.h"
+#include "core/command_name.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 
-namespace iosage::workflow {
+namespace iosage::inline core {
 namespace {
 
 bool is_interpreter(std::string_view program) {
     return is_among(program.substr(0, program.find_last_not_of("0123456789.") + 1),
-                    "python pypy perl ruby node Rscript julia java sh bash dash zsh ksh csh tcsh");
+                    "python pypy perl ruby node Rscript R julia java sh bash dash zsh ksh csh tcsh");
 }
 
 bool is_plain(std::string_view word) {
@@ -31,7 +31,7 @@ CommandName name_command(std::string_view command) {
             return word == "-c" || (word == "-e" && !name.program.ends_with("sh"));
         };
         next = std::find_if(next, words.end(), [&](std::string_view word) {
-            return !word.starts_with('-') || word == "-" || gives_code(word);
+            return !word.starts_with('-') || word == "-" || word.starts_with("--file=") || gives_code(word);
         });
         if (next == words.end() || *next == "-") {
             return name;
@@ -41,8 +41,9 @@ CommandName name_command(std::string_view command) {
             std::ranges::remove_copy_if(command, std::back_inserter(name.code), is_digit);
             return name;
         }
-        name.script_path = *next;
-        name.program = base_name(*next++);
+        name.script_path = next->substr(next->starts_with('-') ? next->find('=') + 1 : 0);
+        name.program = base_name(name.script_path);
+        ++next;
     }
     constexpr std::ptrdiff_t most_arguments = 3;
     const auto last = next + std::min(most_arguments, words.end() - next);
@@ -52,4 +53,9 @@ CommandName name_command(std::string_view command) {
     return name;
 }
 
-} // namespace iosage::workflow
+std::string name_job(std::string_view command) {
+    const CommandName name = name_command(command);
+    return trim(command).empty() ? "" : name.program.substr(0, name.program.find(' '));
+}
+
+} // namespace iosage::inline core

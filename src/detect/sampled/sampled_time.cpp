@@ -1,0 +1,199 @@
+#include "detect/sampled/sampled_time.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/statistics.h"
+
+namespace iosage::detect {
+namespace {
+
+/// Bytes a second. Text that is made this slowly for its files is made for a pipe or for the program itself.
+constexpr double slowest_conversion = 100e3;
+/// A rank with this much of a file's bytes writes it for the others.
+constexpr double writer_share = 0.75;
+
+class Charger {
+public:
+    Charger(const Profile& profile, const Libraries& libraries, Activity& activity)
+        : profile_(profile), activity_(activity), stacks_(libraries, *profile.sampled_run) {
+        for (const RunSample& sample : profile.samples) {
+            for (const RecordId id : {sample.state.last_file, sample.state.data_file, sample.state.mapped_file}) {
+                files_[id];
+            }
+        }
+        for (std::uint32_t index = 0; index < activity.files.size(); ++index) {
+            if (const auto file = files_.find(activity.files[index].id); file != files_.end()) {
+                file->second = index;
+            }
+            if (!software_ && activity.files[index].role == FileRole::software) {
+                software_ = index;
+            }
+        }
+        for (std::uint32_t index = 0; index < activity.ranks.size(); ++index) {
+            ranks_[activity.ranks[index]] = index;
+        }
+    }
+
+    SampledTime charge() && {
+        for (const RunSample& sample : profile_.samples) {
+            add(sample);
+        }
+        drop_work_for_no_file();
+        std::ranges::stable_sort(time_.charges, {}, [](const Charge& charge) { return std::pair(charge.file, charge.rank); });
+        for (const Charge& charge : time_.charges) {
+            if (charge.is_timed()) {
+                continue;
+            }
+            FileUse& file = activity_.files[charge.file];
+            if (file.sampled_count == 0 || activity_.sampled.back().rank != charge.rank) {
+                file.first_sampled = file.sampled_count == 0 ? static_cast<std::uint32_t>(activity_.sampled.size()) : file.first_sampled;
+                ++file.sampled_count;
+                activity_.sampled.push_back({charge.rank, {}});
+            }
+            activity_.sampled.back().time.*part_of(charge.work) += charge.sample->seconds;
+            file.amounts[Amount::top_layer_seconds] += charge.sample->seconds;
+        }
+        return std::move(time_);
+    }
+
+private:
+    [[nodiscard]] bool writes_for_others(std::optional<std::uint32_t> index, std::uint32_t rank) const {
+        if (!index || !activity_.ranks_are_comparable || activity_.processes < 2) {
+            return false;
+        }
+        const Amounts& amounts = activity_.files[*index].amounts;
+        return amounts[Amount::bytes_written] > amounts[Amount::bytes] / 2 && written_by(rank) >= writer_share;
+    }
+
+    /// Its share of all data that the job writes.
+    [[nodiscard]] double written_by(std::uint32_t rank) const {
+        if (written_.empty()) {
+            written_.resize(activity_.ranks.size() + 1);
+            for (const FileUse& file : activity_.files) {
+                const double share = share_of(file.amounts[Amount::bytes_written], file.amounts[Amount::bytes]);
+                for (const RankUse& use : activity_.uses_of(file)) {
+                    if (file.role == FileRole::data && use.layer == file.balance_layer && use.rank != RankUse::everyone) {
+                        written_[use.rank] += use.bytes * share;
+                        written_.back() += use.bytes * share;
+                    }
+                }
+            }
+        }
+        return share_of(written_[rank], written_.back());
+    }
+
+    void add(const RunSample& sample) {
+        const RunSample::State& state = sample.state;
+        const StackReading reading = stacks_.read(state);
+        OtherTime& other = time_.others[sample.rank];
+        other.is_loader_worker = other.is_loader_worker || reading.is_in_loader_worker;
+        const auto rank = ranks_.find(sample.rank);
+        if (state.is_waiting || rank == ranks_.end()) {
+            other.waiting_for_loader += reading.work == Work::loader && !reading.is_in_loader_worker ? sample.seconds : 0;
+            return;
+        }
+        Charge charge{0, rank->second, reading.library, reading.work, &sample};
+        std::optional<std::uint32_t> file = files_[state.data_file];
+        const std::optional<std::uint32_t> last = files_[state.last_file];
+        const bool is_mpi = charge.work == Work::mpi || charge.work == Work::gather || charge.work == Work::receive;
+        if (state.is_in_call) {
+            other.in_calls += sample.seconds;
+            file = last;
+            charge.work = charge.work == Work::text && state.machine_stack != 0 && !state.is_in_kernel ? Work::text : Work::none;
+        } else if (profile_.mapped_bytes.contains(state.mapped_file)) {
+            file = files_[state.mapped_file];
+            charge.work = Work::faults;
+        } else if (charge.work == Work::imports) {
+            file = last && activity_.files[*last].role == FileRole::software ? last : software_;
+        } else if (is_mpi) {
+            const bool is_for_file = charge.work == Work::gather || (charge.work == Work::receive && state.is_near_write);
+            charge.work = is_for_file && writes_for_others(file, charge.rank) ? Work::gather : Work::mpi;
+        }
+        if (file && (state.is_in_call || part_of(charge.work) != nullptr)) {
+            charge.file = *file;
+            time_.charges.push_back(charge);
+        } else if (!state.is_in_call) {
+            (is_mpi ? other.in_mpi : other.computing) += sample.seconds;
+        }
+    }
+
+    void drop_work_for_no_file() {
+        const auto is_conversion = [](const Charge& charge) {
+            return !charge.is_timed() && (charge.work == Work::text || charge.work == Work::objects || charge.work == Work::compression);
+        };
+        std::map<std::uint32_t, double> seconds;
+        for (const Charge& charge : time_.charges) {
+            seconds[charge.file] += is_conversion(charge) ? charge.sample->seconds : 0;
+        }
+        // Each of many small files is sampled by chance, and then stands for the others too.
+        std::map<std::uint64_t, std::pair<double, double>> families;
+        for (const auto& [file, own] : seconds) {
+            families[family_key(activity_.files[file].name)].first += own;
+        }
+        for (const FileUse& file : activity_.files) {
+            if (const auto family = families.find(family_key(file.name)); family != families.end()) {
+                family->second.second += file.amounts[Amount::bytes];
+            }
+        }
+        std::erase_if(time_.charges, [&](const Charge& charge) {
+            const auto [time, bytes] = families[family_key(activity_.files[charge.file].name)];
+            constexpr double least_telling_seconds = 0.1;
+            const bool is_other = is_conversion(charge) && time > least_telling_seconds && bytes < time * slowest_conversion;
+            time_.others[charge.sample->rank].computing += is_other ? charge.sample->seconds : 0;
+            return is_other;
+        });
+    }
+
+    const Profile& profile_;
+    Activity& activity_;
+    StackInterpreter stacks_;
+    std::unordered_map<RecordId, std::optional<std::uint32_t>> files_;
+    std::unordered_map<std::int64_t, std::uint32_t> ranks_;
+    /// Any of the program's own files, for imports that no call is near to.
+    std::optional<std::uint32_t> software_;
+    mutable std::vector<double> written_;
+    SampledTime time_;
+};
+
+} // namespace
+
+std::span<const Charge> SampledTime::of(std::uint32_t file) const {
+    return std::ranges::equal_range(charges, file, {}, &Charge::file);
+}
+
+double SampledTime::seconds_in(const FileList& files, const std::function<bool(const Charge&)>& counts) const {
+    std::map<std::uint32_t, double> by_rank;
+    double most = 0;
+    for (const std::uint32_t file : files) {
+        for (const Charge& charge : of(file)) {
+            most = counts(charge) ? std::max(most, by_rank[charge.rank] += charge.sample->seconds) : most;
+        }
+    }
+    return most;
+}
+
+double TimeParts::* part_of(Work work) {
+    switch (work) {
+    case Work::calls:
+    case Work::database:
+        return &TimeParts::library;
+    case Work::text:
+    case Work::objects:
+    case Work::compression:
+    case Work::imports:
+        return &TimeParts::conversion;
+    case Work::gather:
+        return &TimeParts::gather;
+    case Work::faults:
+        return &TimeParts::faults;
+    default:
+        return nullptr;
+    }
+}
+
+SampledTime charge_samples(const Profile& profile, const Libraries& libraries, Activity& activity) {
+    return profile.sampled_run == nullptr ? SampledTime() : Charger(profile, libraries, activity).charge();
+}
+
+} // namespace iosage::detect
