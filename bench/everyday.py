@@ -27,7 +27,7 @@ NAMES = {
     "chunks": {"chunks_again", "small_chunks"},
     "compression": {"gzip_level"},
     "sync": {"flushes", "syncs", "throughput_utilization"},
-    "files": {"many_files", "reopening", "file_strategy", "metadata_intensity"},
+    "files": {"many_files", "combining", "reopening", "file_strategy", "metadata_intensity"},
     "reread": {"rereading", "rewriting", "throughput_utilization"},
     "startup": {"startup"},
     "temporary": {"intermediate_files"},

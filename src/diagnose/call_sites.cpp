@@ -73,19 +73,17 @@ std::vector<detect::CallSite> sites_of(const detect::JobView& job, const detect:
     };
     // These faults lie in how a script starts its programs, and not within them.
     const bool is_of_script = finding.id == detect::intermediate_id || finding.library_cause == detect::LibraryCause::startup;
-    // A sync or a flush also makes the lines before it slow, and it is the one to change.
-    const bool is_of_calls = finding.library_cause == detect::LibraryCause::syncs || finding.library_cause == detect::LibraryCause::flushes;
     const SiteSums in_calls = sums_in_calls(job, finding, places);
     const bool has_calls = in_calls.has_most() && !is_of_script;
     SiteSums sums = has_calls ? in_calls : SiteSums();
     for (const std::uint32_t member : finding.members) {
         for (const detect::Charge& charge : job.sampled().of(member)) {
-            if (charge.is_timed() ? has_calls : is_of_calls || finding.excess.*part_of(charge.work) == 0) {
+            if (charge.is_timed() ? has_calls : finding.excess.*part_of(charge.work) == 0) {
                 continue;
             }
             const RunSample& sample = *charge.sample;
             const auto own = is_of_script ? std::nullopt : places.of(sample);
-            sums.add(own ? own : command_of(sample), sample.seconds);
+            sums.add(own || (!is_of_script && sample.state.script_stack != 0) ? own : command_of(sample), sample.seconds);
         }
     }
     return (sums.costliest().empty() ? in_calls : sums).costliest();
@@ -110,6 +108,9 @@ void find_call_sites(const detect::JobView& job, const detect::Libraries& librar
         for (detect::Finding& finding : diagnosis.findings) {
             if (finding.worth_changing) {
                 finding.call_sites = sites_of(job, finding, places);
+            }
+            if (finding.library_cause == detect::LibraryCause::syncs || finding.library_cause == detect::LibraryCause::flushes) {
+                std::ranges::stable_partition(finding.call_sites, [&](const SourcePlace& site) { return libraries.syncs(site.text); });
             }
             const bool is_written = finding.behaviour.amounts[detect::Amount::bytes_written] > 0;
             if (is_written && (finding.library_cause == detect::LibraryCause::small_chunks || finding.library_cause == detect::LibraryCause::many_files ||

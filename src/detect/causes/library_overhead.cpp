@@ -35,6 +35,8 @@ struct LibraryTime {
     double compression = 0;
     /// Within printf and scanf, and so among the calls' own seconds.
     double timed_text = 0;
+    /// A part of `calls`.
+    double combining = 0;
 
     [[nodiscard]] double all() const { return calls + database + text + objects + compression + timed_text; }
 };
@@ -43,8 +45,9 @@ LibraryTime library_time(const JobView& job, const FileList& files) {
     const auto seconds = [&](Work work, bool is_timed = false) {
         return job.sampled().seconds_in(files, [&](const Charge& one) { return one.work == work && one.is_timed() == is_timed; });
     };
-    return {seconds(Work::calls),   seconds(Work::database),    seconds(Work::text),
-            seconds(Work::objects), seconds(Work::compression), seconds(Work::text, true)};
+    const double combining = seconds(Work::combining);
+    return {seconds(Work::calls) + combining,   seconds(Work::database),    seconds(Work::text),
+            seconds(Work::objects), seconds(Work::compression), seconds(Work::text, true), combining};
 }
 
 /// What some files show, from which their cause follows.
@@ -101,6 +104,10 @@ std::optional<Explanation> cause_of(const Signs& signs) {
     const double one_pass = once / binary_rate + std::min(time.compression / passes, once / compressing_rate);
     const double converting = time.text + time.timed_text + time.objects;
     const DataSet* set = signs.set ? &*signs.set : nullptr;
+    if (signs.files > 1 && time.combining >= time.all() / 4) {
+        // Each file must still be opened, though with fewer of its variables.
+        return Explanation{LibraryCause::combining, (time.all() - time.combining) * 2 / 3};
+    }
     if (signs.files >= least_files && signs.size / signs.files < MiB && !signs.is_mostly(converting) &&
         signs.is_mostly(time.calls)) {
         return Explanation{LibraryCause::many_files, one_pass};
@@ -160,6 +167,8 @@ std::string title_of(LibraryCause cause, const Signs& signs, std::string_view li
         return "The file is flushed after each small write";
     case LibraryCause::many_files:
         return fmt::format("Many small files go through {} one by one", library);
+    case LibraryCause::combining:
+        return fmt::format("Many files are opened and compared by {}", library);
     case LibraryCause::reopening:
         return "Files are opened again and again";
     case LibraryCause::rereading:
@@ -194,11 +203,13 @@ void add_evidence(Finding& finding, const Signs& signs, LibraryCause cause) {
     if (signs.passes() >= least_repeats) {
         add("passes", fmt::format("{} are moved for {} in the file{}", format_bytes(signs.bytes), format_bytes(signs.size), signs.files > 1 ? "s" : ""),
             signs.passes());
-    } else if (cause != LibraryCause::many_files) {
+    } else if (cause != LibraryCause::many_files && cause != LibraryCause::combining) {
         add("library_rate", fmt::format("that is {}/s", format_bytes(signs.bytes / signs.ranks / time.all())),
             signs.bytes / signs.ranks / time.all());
     }
-    if (cause == LibraryCause::many_files) {
+    if (cause == LibraryCause::combining) {
+        add("combining_seconds", fmt::format("comparing and joining the files takes {} of that", format_seconds(time.combining)), time.combining);
+    } else if (cause == LibraryCause::many_files) {
         add("files", fmt::format("the files hold {} each, and {} pass in a second", format_bytes(signs.size / signs.files), format_count(std::ceil(signs.files / finding.seconds))),
             signs.files);
     } else if (signs.opens >= least_repeats * signs.files * signs.ranks) {
@@ -215,7 +226,6 @@ Finding finding_for(JobView& job, std::vector<std::pair<double, FileList>> found
     finding.library = library == nullptr ? "a library" : library->name;
     finding.library_cause = cause;
     finding.title = title_of(cause, signs, finding.library);
-    finding.efficacy = library == nullptr || cause != LibraryCause::many_files ? 1 : library->efficacy;
     const double share = std::min(1.0, saving / signs.time.all());
     finding.excess.library = finding.excess.conversion = share;
     finding.precedence = Precedence::rest_of_library;
@@ -254,7 +264,13 @@ std::optional<Finding> find_in_data(JobView& job) {
     if (best == by_cause.end()) {
         return std::nullopt;
     }
-    return finding_for(job, std::move(best->second.files), best->first, best->second.saving);
+    const LibraryCause cause = best->first;
+    Finding finding = finding_for(job, std::move(best->second.files), cause, best->second.saving);
+    // Converting an input that is read once pays only in later runs, so it must be worth more.
+    const Amounts& amounts = finding.behaviour.amounts;
+    const bool converts_input = amounts[Amount::bytes_written] == 0 && amounts[Amount::repeated_bytes] < amounts[Amount::bytes] / 4 &&
+        (cause == LibraryCause::text || cause == LibraryCause::objects || cause == LibraryCause::many_files);
+    return converts_input && is_little(job, finding.behaviour.time.within(finding.excess) / 2) ? std::nullopt : std::optional(std::move(finding));
 }
 
 /// A job must import its modules once.

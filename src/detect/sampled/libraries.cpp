@@ -23,20 +23,18 @@ std::vector<FramePattern> frame_patterns(const Node& entry, std::string_view key
 }
 
 Library read_library(const Node& entry) {
-    entry.allow_keys({"name", "work", "scripts", "frames", "calls", "from_python", "efficacy"});
+    entry.allow_keys({"name", "work", "scripts", "frames", "calls", "from_python"});
     const Node& work = entry.at("work");
     const auto* const known = std::ranges::find(work_names, work.text());
     if (known == work_names.end()) {
         throw work.error("unknown kind of work", fmt::format("use one of {}", fmt::join(work_names, ", ")));
     }
-    const Node* efficacy = entry.find("efficacy");
     return {entry.at("name").text(),
             static_cast<Work>(known - work_names.begin()),
             frame_patterns(entry, "scripts"),
             frame_patterns(entry, "frames"),
             entry.texts_or_none("calls"),
-            entry.flag_or("from_python", false),
-            efficacy == nullptr ? 1 : efficacy->number(0, 1)};
+            entry.flag_or("from_python", false)};
 }
 
 const Library* first_with(const std::vector<Library>& all, std::vector<FramePattern> Library::* patterns,
@@ -58,11 +56,12 @@ bool is_in_mpi(Work work) {
 Libraries::Libraries(const KnowledgeFiles& knowledge) {
     const KnowledgeFile file = knowledge.find("libraries.toml").value_or(KnowledgeFile());
     const Node root = parse_toml(file.content, file.source);
-    root.allow_keys({"format_version", "runtimes", "interpreters", "layout_calls", "library"});
+    root.allow_keys({"format_version", "runtimes", "interpreters", "layout_calls", "sync_calls", "library"});
     static_cast<void>(root.at("format_version").integer(1, 1));
     runtimes_ = root.texts_or_none("runtimes");
     interpreters_ = root.texts_or_none("interpreters");
     layout_calls_ = root.texts_or_none("layout_calls");
+    sync_calls_ = root.texts_or_none("sync_calls");
     std::ranges::transform(root.items_or_none("library"), std::back_inserter(all_), read_library);
     for (const Library& library : all_) {
         for (const FramePattern& pattern : library.frames) {
@@ -97,6 +96,10 @@ bool Libraries::is_interpreter(std::string_view module) const {
 
 bool Libraries::sets_layout(std::string_view line) const {
     return !line.starts_with('#') && !line.starts_with("//") && !line.starts_with('!') && matches_any(layout_calls_, line);
+}
+
+bool Libraries::syncs(std::string_view line) const {
+    return matches_any(sync_calls_, line);
 }
 
 const Library* StackInterpreter::entry_of(std::uint32_t step, bool is_script) {

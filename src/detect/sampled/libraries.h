@@ -14,6 +14,7 @@ enum class Work : std::uint8_t {
     none,
     calls,
     database,
+    combining,
     text,
     objects,
     compression,
@@ -26,7 +27,7 @@ enum class Work : std::uint8_t {
     /// No frame shows this one.
     faults,
 };
-inline constexpr std::array<std::string_view, 12> work_names{"none",    "calls", "database", "text",    "objects", "compression",
+inline constexpr std::array<std::string_view, 13> work_names{"none",    "calls", "database", "combining", "text",    "objects", "compression",
                                                              "imports", "mpi",   "gather",   "receive", "loader",  "loader_worker"};
 
 /// "FILE" or "FILE:FUNCTION".
@@ -45,8 +46,6 @@ struct Library {
     std::vector<std::string> calls;
     /// Python calls its compiled code without a frame of `scripts` between.
     bool is_from_python = false;
-    /// The part of its overhead that a change can remove.
-    double efficacy = 1;
 };
 
 class Libraries {
@@ -64,12 +63,14 @@ public:
     [[nodiscard]] bool is_interpreter(std::string_view module) const;
     /// Whether a line of source says how data is cut into chunks.
     [[nodiscard]] bool sets_layout(std::string_view line) const;
+    [[nodiscard]] bool syncs(std::string_view line) const;
 
 private:
     std::vector<Library> all_;
     std::vector<std::string> runtimes_;
     std::vector<std::string> interpreters_;
     std::vector<std::string> layout_calls_;
+    std::vector<std::string> sync_calls_;
 };
 
 /// What a sample's stacks show.

@@ -177,6 +177,7 @@ double TimeParts::* part_of(Work work) {
     switch (work) {
     case Work::calls:
     case Work::database:
+    case Work::combining:
         return &TimeParts::library;
     case Work::text:
     case Work::objects:

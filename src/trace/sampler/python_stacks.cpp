@@ -73,6 +73,7 @@ std::uint64_t PythonStacks::state_of(int thread) {
         return known->second;
     }
     states_.clear();
+    std::erase_if(roots_, [&](const auto& root) { return root.first != space_.process(); });
     std::vector<std::uint64_t> all;
     std::size_t steps = 0;
     for (std::uint64_t interpreter = space_.word(runtime_ + layout_.first_interpreter);
@@ -146,7 +147,7 @@ std::int64_t PythonStacks::offset_of(const RawFrame& frame, std::string_view hea
     return static_cast<std::int64_t>(frame.instruction - first);
 }
 
-std::optional<std::vector<PythonFrame>> PythonStacks::of(int thread) {
+std::optional<std::vector<PythonFrame>> PythonStacks::read_once(int thread) {
     constexpr std::size_t header_bytes = 200;
     const std::uint64_t state = state_of(thread);
     std::uint64_t innermost = state == 0 ? 0 : space_.word(state + layout_.thread_frame);
@@ -179,6 +180,19 @@ std::optional<std::vector<PythonFrame>> PythonStacks::of(int thread) {
         }
         frames.push_back({&code, line_of_instruction(layout_.minor, code.lines, code.first_line, offset_of(frame, header))});
     }
+    return frames;
+}
+
+std::optional<std::vector<PythonFrame>> PythonStacks::of(int thread) {
+    constexpr int most_attempts = 4;
+    std::optional<std::vector<PythonFrame>> frames;
+    const PythonCode* root = nullptr;
+    // A stack that changed while it was read mostly ends too soon.
+    for (int attempt = 0; attempt < most_attempts && (!frames || root != roots_[thread]); ++attempt) {
+        frames = read_once(thread);
+        root = frames && !frames->empty() ? frames->back().code : nullptr;
+    }
+    roots_[thread] = frames ? root : roots_[thread];
     return frames;
 }
 

@@ -21,7 +21,7 @@ struct PythonFrame {
     int line;
 };
 
-/// Reads the stacks of a running interpreter from its memory. One that changes meanwhile may come out short.
+/// Reads the stacks of a running interpreter from its memory.
 class PythonStacks {
 public:
     PythonStacks(AddressSpace& space, std::uint64_t runtime, const PythonLayout& layout)
@@ -38,6 +38,7 @@ private:
         std::uint32_t copy;
     };
 
+    std::optional<std::vector<PythonFrame>> read_once(int thread);
     std::uint64_t state_of(int thread);
     int thread_of(std::uint64_t state);
     std::optional<std::vector<RawFrame>> raw_frames(std::uint64_t frame);
@@ -51,6 +52,8 @@ private:
     /// Where the C library keeps a thread's number; 0 until that is found.
     std::uint64_t number_in_pthread_ = 0;
     std::map<int, std::uint64_t> states_;
+    /// The outermost function of each thread's last stack.
+    std::map<int, const PythonCode*> roots_;
     /// By their fields, since the address of a module's code is soon used again.
     std::map<std::array<std::uint64_t, 4>, PythonCode> codes_;
 };

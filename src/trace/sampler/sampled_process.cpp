@@ -128,8 +128,7 @@ std::uint32_t SampledProcess::python_stack(std::uint32_t caller, int thread) {
     if (!python_) {
         return caller;
     }
-    auto frames = python_->of(thread);
-    frames = frames ? frames : python_->of(thread);
+    const auto frames = python_->of(thread);
     if (frames && frames->empty() && thread == process_ && is_interpreter_) {
         return parts_.writer.step(0, {"<interpreter>", "", 0});
     }
