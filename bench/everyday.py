@@ -25,7 +25,7 @@ NAMES = {
     "text": {"text", "objects"},
     "calls": {"small_calls", "objects", "access_granularity", "interface_choice"},
     "chunks": {"chunks_again", "small_chunks"},
-    "compression": {"gzip_level"},
+    "compression": {"gzip_level", "slow_compressor", "futile_compression"},
     "sync": {"flushes", "syncs", "throughput_utilization"},
     "files": {"many_files", "combining", "reopening", "file_strategy", "metadata_intensity"},
     "reread": {"rereading", "rewriting", "throughput_utilization"},
@@ -98,7 +98,7 @@ def judge_slow(job: dict[str, str], report: Any, gain: float, score: Score) -> l
     score.add("ceiling holds", (first.get("max_speedup") or gain) >= gain)
     score.add("line named first", bool(lines & set(sites[:1])))
     marks = [
-        score.add("cause", cause in NAMES[job["kind"]]),
+        score.add("cause", any(cause in NAMES[kind] for kind in job["kind"].split())),
         score.add("line named", bool(lines & set(sites))),
         score.add("forecast", abs(1 / forecast - 1 / gain) <= 0.15),
     ]

@@ -87,6 +87,8 @@ struct Profile {
     std::map<std::tuple<Module, RecordId, std::int64_t>, UncountedCalls> uncounted;
     /// The files that a trace shows to be removed after their last open, sorted.
     std::vector<RecordId> removed;
+    /// Of the files that a trace shows to be written as drafts, and then renamed.
+    std::map<RecordId, std::string> final_names;
     StackSamples stacks;
     /// Only of our own traces. The samples refer to the run's stacks and commands.
     std::shared_ptr<const SampledRun> sampled_run;

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -60,6 +59,13 @@ struct NotedDataSet {
     double seconds = 0;
 };
 
+/// What a file's header and trailer say.
+struct GzipFile {
+    bool has_slowest_level = false;
+    /// It is less than a tenth smaller than its content.
+    bool hardly_shrinks = false;
+};
+
 /// What `iosage run` records of a run besides its calls.
 struct SampledRun {
     /// The first stands for no stack.
@@ -70,8 +76,7 @@ struct SampledRun {
     std::map<CodeAddress, SourcePlace> places;
     /// The lines of the sampled source files that say how data is cut into chunks.
     std::vector<SourcePlace> layout_lines;
-    /// The files that were written with gzip's slowest level.
-    std::set<std::string, std::less<>> slowest_gzip;
+    std::map<std::string, GzipFile, std::less<>> gzip_files;
     /// Nothing kept the sampler from seeing into compiled code.
     bool is_whole = false;
 };

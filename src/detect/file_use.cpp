@@ -246,7 +246,8 @@ private:
             file.name = *console;
             file.role = FileRole::console;
         } else if (!only_totals_) {
-            file.name = profile_.names.find(file.id).value_or("");
+            const auto renamed = profile_.final_names.find(file.id);
+            file.name = renamed == profile_.final_names.end() ? profile_.names.find(file.id).value_or("") : renamed->second;
             file.role = role_of(file.name);
         }
     }

@@ -92,10 +92,10 @@ struct DataSet {
 
 /// Why time goes into a library or a mapped file.
 enum class LibraryCause : std::uint8_t {
-    text, objects, chunks_again, small_chunks, small_calls, flushes, many_files, combining, reopening, rereading, rewriting, gzip_level, startup, syncs, faults,
+    text, objects, chunks_again, small_chunks, small_calls, flushes, many_files, combining, reopening, rereading, rewriting, gzip_level, slow_compressor, futile_compression, startup, syncs, faults,
 };
-inline constexpr std::array<std::string_view, 15> library_cause_names{
-    "text", "objects", "chunks_again", "small_chunks", "small_calls", "flushes", "many_files", "combining", "reopening", "rereading", "rewriting", "gzip_level", "startup", "syncs", "faults"};
+inline constexpr std::array<std::string_view, 17> library_cause_names{
+    "text", "objects", "chunks_again", "small_chunks", "small_calls", "flushes", "many_files", "combining", "reopening", "rereading", "rewriting", "gzip_level", "slow_compressor", "futile_compression", "startup", "syncs", "faults"};
 
 constexpr std::string_view name_of(std::optional<LibraryCause> cause) {
     return cause ? library_cause_names[static_cast<std::size_t>(*cause)] : "";

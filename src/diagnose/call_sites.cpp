@@ -51,7 +51,7 @@ private:
 SiteSums sums_in_calls(const detect::JobView& job, const detect::Finding& finding, PlaceFinder& places) {
     std::unordered_set<std::string_view> files;
     for (const std::uint32_t member : finding.members) {
-        files.insert(job.activity().files[member].name);
+        files.insert(job.profile().names.find(job.activity().files[member].id).value_or(""));
     }
     SiteSums sums;
     for (const auto& [stack, by_file] : job.profile().stacks) {

@@ -1,7 +1,10 @@
 #include "diagnose/places.h"
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <array>
+#include <filesystem>
+#include <set>
 
 #include "base/glob.h"
 #include "base/hash.h"
@@ -17,6 +20,7 @@ namespace {
 
 /// A loop may run a million commands, of which the longest have all the samples.
 constexpr std::size_t most_placed_commands = 500;
+constexpr std::size_t most_gzip_files = 20;
 
 bool is_system_header(std::string_view file) {
     return file.starts_with("/usr/include/") || contains(file, "/include/c++/") || contains(file, "/include/bits/");
@@ -85,14 +89,22 @@ std::vector<SourcePlace> find_layout_lines(const std::set<std::string>& files, c
     return found;
 }
 
-bool is_slowest_gzip(const std::string& path) {
+std::optional<GzipFile> examine_gzip(const std::string& path) {
     constexpr std::size_t extra_flags = 8;
-    try {
-        const InputFile file = InputFile::open(path);
-        return file.head().starts_with("\x1F\x8B") && file.head().size() > extra_flags && file.head()[extra_flags] == 2;
-    } catch (const Error&) {
-        return false;
+    constexpr std::size_t least_bytes = 18;
+    std::error_code failure;
+    if (!std::filesystem::is_regular_file(path, failure) || ::access(path.c_str(), R_OK) != 0) {
+        return std::nullopt;
     }
+    const InputFile file = InputFile::open(path);
+    if (file.size() < least_bytes || !file.head().starts_with("\x1F\x8B")) {
+        return std::nullopt;
+    }
+    // That of the last member alone, and modulo 4 GiB.
+    std::uint32_t content = 0;
+    file.read_at(file.size() - sizeof content, {reinterpret_cast<char*>(&content), sizeof content});
+    const double ratio = static_cast<double>(file.size()) / std::max(1U, content);
+    return GzipFile{file.head()[extra_flags] == 2, ratio > 0.9 && ratio < 1.01};
 }
 
 } // namespace
@@ -176,8 +188,8 @@ void keep_places(const std::vector<std::string>& trace_files, const KnowledgeFil
             }
         }
         for (const std::string& file : compressed.empty() ? std::vector<std::string>() : catalogue.entries().files) {
-            if (file.ends_with("gz") && compressed.contains(hash_text(file)) && is_slowest_gzip(file)) {
-                kept.slowest_gzip.insert(file);
+            if (const auto gzip = compressed.contains(hash_text(file)) && kept.gzip_files.size() < most_gzip_files ? examine_gzip(file) : std::nullopt) {
+                kept.gzip_files[file] = *gzip;
             }
         }
         kept.places = finder.places();

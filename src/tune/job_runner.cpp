@@ -90,6 +90,9 @@ void move_files(Profile& profile, const std::string& from, const std::string& to
     NameTable moved;
     profile.names.for_each([&](RecordId id, std::string_view name) { moved.add(id, move_paths(name, from, to)); });
     profile.names = std::move(moved);
+    for (auto& [id, name] : profile.final_names) {
+        name = move_paths(name, from, to);
+    }
     profile.job.command = move_paths(profile.job.command, from, to);
 }
 

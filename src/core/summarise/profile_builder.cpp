@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "core/file_family.h"
 
 namespace iosage::inline core {
@@ -55,6 +56,11 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
     profile.samples = scanned.samples;
 }
 
+/// Other renames set an old file aside, and its name is then used again.
+bool is_draft_of(std::string_view name, std::string_view target) {
+    return is_among(name.substr(name.rfind('.') + 1), "partial part tmp") && folder_of_path(name) == folder_of_path(target);
+}
+
 std::vector<RecordId> removed_files(const std::map<std::size_t, std::vector<StreamCounters>>& parts,
                                     const Catalogue::Entries& names) {
     std::vector<std::pair<Nanoseconds, Nanoseconds>> last(names.files.size(), {INT64_MIN, INT64_MIN});
@@ -92,6 +98,9 @@ public:
                 stream.file = events[index].file;
                 stream.layer = placement.call->layer;
             }
+            if (const Event& event = events[index]; event.target != Catalogue::no_file && !event.failed && placement.call->operation == Operation::rename) {
+                renames_.push_back({event.file, event.target});
+            }
             if (placement.stream != Placement::no_stream) {
                 streams_[placement.stream].add(events[index], placement);
             }
@@ -101,12 +110,14 @@ public:
     void finish() override {
         const std::lock_guard lock(whole_.mutex_);
         whole_.parts_[number_] = std::move(streams_);
+        whole_.renames_.insert(whole_.renames_.end(), renames_.begin(), renames_.end());
     }
 
 private:
     ProfileBuilder& whole_;
     std::size_t number_;
     std::vector<StreamCounters> streams_;
+    std::vector<Rename> renames_;
 };
 
 ObserverSource ProfileBuilder::observer() {
@@ -119,6 +130,12 @@ Profile ProfileBuilder::build(const ScanResult& scanned) {
     Profile profile;
     describe_job(profile, scanned, ranks);
     profile.removed = removed_files(parts_, names);
+    std::ranges::sort(renames_, {}, [&](const Rename& rename) { return std::string_view(names.files[rename.second]); });
+    for (const auto& [file, target] : renames_) {
+        if (is_draft_of(names.files[file], names.files[target])) {
+            profile.final_names[hash_text(names.files[file])] = names.files[target];
+        }
+    }
 
     // The keys lie beside the pointers, so that sorting does not visit the streams.
     using Key = std::tuple<decltype(StreamCounters::layer), std::int64_t, std::string_view>;

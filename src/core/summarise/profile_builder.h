@@ -19,9 +19,12 @@ public:
 
 private:
     class Part;
+    /// A file and its new name.
+    using Rename = std::pair<std::uint32_t, std::uint32_t>;
 
     std::mutex mutex_;
     std::map<std::size_t, std::vector<StreamCounters>> parts_;
+    std::vector<Rename> renames_;
 };
 
 Profile summarise(const Trace& trace, unsigned threads);

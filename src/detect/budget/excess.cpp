@@ -17,6 +17,7 @@ constexpr double most_part_of_saving = 1.3;
 constexpr double most_saved_share = 0.99;
 /// What a log cannot see is taken to cost no more than this many times what it does see.
 constexpr double most_unseen_factor = 4;
+constexpr double least_reopenings = 20;
 
 /// Even a cache charges for each request as for a page, so small ones lose that much on any storage.
 double share_in_fixed_costs(const Amounts& amounts) {
@@ -84,6 +85,14 @@ void estimate_excess(const JobView& job, const Card& card, Finding& finding) {
     if (card.costs_only_metadata_time) {
         finding.precedence = Precedence::metadata;
         finding.excess.metadata = 1;
+        // A file that is opened for each write also gets a small request each time, which the same change removes.
+        if (job.profile().sampled_run != nullptr && amounts[Amount::writes] >= least_reopenings * amounts[Amount::files] &&
+            amounts[Amount::writes] <= amounts[Amount::metadata_calls] && amounts[Amount::writes] >= amounts[Amount::metadata_calls] / 4) {
+            finding.precedence = Precedence::files;
+            finding.excess.library = 1;
+            finding.excess.data = share_in_requests(job, finding);
+            finding.seconds = std::min(finding.behaviour.slowest_seconds, job.io_seconds());
+        }
     } else if (card.ranking_amount == Amount::wasted_bytes) {
         estimate_waste(job, finding);
     } else if (card.may_hide_a_gather) {
@@ -124,6 +133,10 @@ void forecast_gain(const JobView& job, Finding& finding) {
     finding.worth_changing = finding.by_design.empty() &&
                              std::max(at_stake, finding.seconds) >= negligible_share_of_run * run &&
                              at_stake >= std::max(negligible_seconds, negligible_share_of_run * run / 2);
+    // The shape of the calls is then a library's own, and a little time in them is not worth finding out how to change it.
+    if (finding.pattern && behaviour.call_seconds < behaviour.slowest_seconds / 2 && is_little(job, saving)) {
+        finding.worth_changing = false;
+    }
     if (run <= 0 || !finding.unseen_cost.empty()) {
         return;
     }

@@ -23,8 +23,9 @@ constexpr double least_repeats = 2.5;
 constexpr double least_files = 30;
 constexpr double least_opens_per_file = 20;
 constexpr double least_starts = 3;
-/// What is left of the time at gzip's level 9 at level 6 or lower.
-constexpr double left_of_slowest_gzip = 0.35;
+/// What a low level of gzip takes, of the time of its level 9, and of that of xz or bzip2.
+constexpr double left_of_slowest_gzip = 0.3;
+constexpr double left_of_slow_compressor = 0.12;
 
 /// The sampled seconds of some files, on the rank that has the most of each kind.
 struct LibraryTime {
@@ -60,7 +61,12 @@ struct Signs {
     double requests = 0;
     double ranks = 1;
     bool is_written = false;
-    bool is_slowest_gzip = false;
+    bool is_mapped = false;
+    bool has_file_per_chunk = false;
+    GzipFile gzip;
+    /// In xz and bzip2.
+    double slow_compression = 0;
+    double run = 0;
     std::optional<DataSet> set;
 
     [[nodiscard]] double passes() const { return share_of(bytes, size); }
@@ -70,17 +76,33 @@ struct Signs {
 Signs signs_of(JobView& job, const FileList& files) {
     const Behaviour behaviour = job.measure(files);
     const Amounts& amounts = behaviour.amounts;
-    Signs signs{library_time(job, files), amounts[Amount::data_files], amounts[Amount::bytes]};
+    Signs signs{library_time(job, files), 0, amounts[Amount::bytes]};
     signs.requests = amounts[Amount::requests];
     signs.ranks = std::max(1.0, job.activity().ranks_are_comparable ? behaviour.active_ranks : 1);
     signs.is_written = amounts[Amount::bytes_written] > amounts[Amount::bytes] / 4;
     std::set<RecordId> ids;
+    // A file that is replaced by a rename has several ids.
+    std::map<std::string_view, double> sizes;
     for (const std::uint32_t index : files) {
         const FileUse& file = job.activity().files[index];
         ids.insert(file.id);
-        signs.size += std::min(file.size, file.amounts[Amount::bytes]);
-        signs.is_slowest_gzip = signs.is_slowest_gzip || job.profile().sampled_run->slowest_gzip.contains(file.name);
+        const auto mapped = job.profile().mapped_bytes.find(file.id);
+        const double mapped_bytes = mapped == job.profile().mapped_bytes.end() ? 0 : mapped->second;
+        signs.is_mapped = signs.is_mapped || mapped_bytes > file.amounts[Amount::bytes];
+        sizes[file.name] = std::max({sizes[file.name], std::min(file.size, file.amounts[Amount::bytes]), mapped_bytes});
+        if (const auto gzip = job.profile().sampled_run->gzip_files.find(file.name); gzip != job.profile().sampled_run->gzip_files.end()) {
+            signs.gzip = gzip->second;
+        }
     }
+    for (const auto& [name, size] : sizes) {
+        signs.size += size;
+        signs.files += size > 0 ? 1 : 0;
+    }
+    signs.bytes = std::max(signs.bytes, signs.size);
+    const Library* library = main_library(job, files);
+    signs.has_file_per_chunk = library != nullptr && library->has_file_per_chunk;
+    signs.slow_compression = job.sampled().seconds_in(files, [](const Charge& charge) { return charge.is_slow_compressor; });
+    signs.run = job.profile().job.runtime_seconds.value_or(0);
     for (const Record record : job.profile().table(Module::posix)) {
         signs.opens += ids.contains(record.id()) ? record.amount(posix::OPENS) : 0;
     }
@@ -97,6 +119,24 @@ struct Explanation {
     double seconds_left;
 };
 
+/// One pass is the job's choice, unless it gets next to nothing for the time.
+std::optional<Explanation> cause_in_compression(const Signs& signs) {
+    const LibraryTime& time = signs.time;
+    if (!signs.is_written || !signs.is_mostly(time.compression)) {
+        return std::nullopt;
+    }
+    if (signs.gzip.hardly_shrinks && time.compression >= signs.run / 2) {
+        return Explanation{LibraryCause::futile_compression, time.all() - time.compression};
+    }
+    if (signs.gzip.has_slowest_level && !signs.gzip.hardly_shrinks) {
+        return Explanation{LibraryCause::gzip_level, time.all() - (1 - left_of_slowest_gzip) * time.compression};
+    }
+    if (signs.slow_compression >= signs.run / 2) {
+        return Explanation{LibraryCause::slow_compressor, time.all() - (1 - left_of_slow_compressor) * signs.slow_compression};
+    }
+    return std::nullopt;
+}
+
 std::optional<Explanation> cause_of(const Signs& signs) {
     const LibraryTime& time = signs.time;
     const double passes = std::max(1.0, signs.passes() / (signs.is_written ? 1 : signs.ranks));
@@ -107,6 +147,9 @@ std::optional<Explanation> cause_of(const Signs& signs) {
     if (signs.files > 1 && time.combining >= time.all() / 4) {
         // Each file must still be opened, though with fewer of its variables.
         return Explanation{LibraryCause::combining, (time.all() - time.combining) * 2 / 3};
+    }
+    if (signs.has_file_per_chunk && passes >= 2 * least_repeats) {
+        return Explanation{LibraryCause::chunks_again, time.all() / passes};
     }
     if (signs.files >= least_files && signs.size / signs.files < MiB && !signs.is_mostly(converting) &&
         signs.is_mostly(time.calls)) {
@@ -126,11 +169,15 @@ std::optional<Explanation> cause_of(const Signs& signs) {
         }
         return Explanation{signs.is_written ? LibraryCause::rewriting : LibraryCause::rereading, left};
     }
+    if (is_reopened && signs.is_mapped && signs.is_mostly(converting)) {
+        // How much of it is read each time is unknown, and a library may open it several times for one pass.
+        return Explanation{LibraryCause::rereading, time.all() / std::sqrt(signs.opens / signs.files)};
+    }
     if (is_reopened && time.calls + time.database >= time.all() / 4) {
         return Explanation{LibraryCause::reopening, one_pass + converting / 2};
     }
-    if (signs.is_slowest_gzip && signs.is_mostly(time.compression)) {
-        return Explanation{LibraryCause::gzip_level, time.all() - (1 - left_of_slowest_gzip) * time.compression};
+    if (const auto why = cause_in_compression(signs)) {
+        return why;
     }
     if (converting > 0 && converting >= time.calls / 4) {
         return Explanation{time.objects > converting / 2 ? LibraryCause::objects : LibraryCause::text,
@@ -149,7 +196,7 @@ std::optional<Explanation> cause_of(const Signs& signs) {
 }
 
 std::string title_of(LibraryCause cause, const Signs& signs, std::string_view library) {
-    const std::string times = fmt::format("{:.0f} times", signs.passes());
+    const std::string times = signs.passes() < least_repeats ? "again and again" : fmt::format("{:.0f} times", signs.passes());
     switch (cause) {
     case LibraryCause::text:
         return signs.is_written ? "Numbers are formatted as text" : "Text is parsed";
@@ -177,6 +224,10 @@ std::string title_of(LibraryCause cause, const Signs& signs, std::string_view li
         return "The same data is encoded and written " + times;
     case LibraryCause::gzip_level:
         return "Output is compressed at gzip's slowest level";
+    case LibraryCause::slow_compressor:
+        return "Output goes through a slow compressor, xz or bzip2";
+    case LibraryCause::futile_compression:
+        return "Output is compressed, and hardly shrinks";
     default:
         return "Python starts and imports its modules again and again";
     }
@@ -234,8 +285,9 @@ Finding finding_for(JobView& job, std::vector<std::pair<double, FileList>> found
         const double fewer = std::max(signs.passes(), cause == LibraryCause::text ? text_per_byte : 1);
         const double spared = 1 - (1 - share_beyond_reference(job, finding)) / fewer;
         finding.precedence = Precedence::library;
-        finding.excess.mpiio = finding.excess.metadata = cause == LibraryCause::gzip_level ? 0 : share;
-        finding.excess.data = cause == LibraryCause::gzip_level ? 0 : spared;
+        const bool keeps_calls = cause == LibraryCause::gzip_level || cause == LibraryCause::slow_compressor || cause == LibraryCause::futile_compression;
+        finding.excess.mpiio = finding.excess.metadata = finding.excess.faults = keeps_calls ? 0 : share;
+        finding.excess.data = keeps_calls ? 0 : spared;
     }
     finding.excess.data = std::max(finding.excess.data, std::min(1.0, share_of(signs.time.timed_text * share, time.data)));
     add_evidence(finding, signs, cause);

@@ -23,7 +23,7 @@ std::vector<FramePattern> frame_patterns(const Node& entry, std::string_view key
 }
 
 Library read_library(const Node& entry) {
-    entry.allow_keys({"name", "work", "scripts", "frames", "calls", "from_python"});
+    entry.allow_keys({"name", "work", "scripts", "frames", "calls", "from_python", "slow", "file_per_chunk"});
     const Node& work = entry.at("work");
     const auto* const known = std::ranges::find(work_names, work.text());
     if (known == work_names.end()) {
@@ -34,7 +34,7 @@ Library read_library(const Node& entry) {
             frame_patterns(entry, "scripts"),
             frame_patterns(entry, "frames"),
             entry.texts_or_none("calls"),
-            entry.flag_or("from_python", false)};
+            entry.flag_or("from_python", false), entry.flag_or("slow", false), entry.flag_or("file_per_chunk", false)};
 }
 
 const Library* first_with(const std::vector<Library>& all, std::vector<FramePattern> Library::* patterns,
@@ -157,6 +157,7 @@ StackReading StackInterpreter::read(const RunSample::State& state) {
     for (std::uint32_t step = state.machine_stack; step != 0; step = run_.steps[step].caller) {
         if (const Library* library = entry_of(step, false)) {
             outermost = state.script_stack == 0 || library->is_from_python ? library : outermost;
+            reading.is_slow_compressor = reading.is_slow_compressor || library->is_slow;
             const bool says_more = library->work == Work::compression || library->work == Work::gather ||
                                    library->work == Work::receive || (library->work == Work::text && state.script_stack == 0);
             inner = inner == Work::none && says_more ? library->work : inner;

@@ -46,6 +46,9 @@ struct Library {
     std::vector<std::string> calls;
     /// Python calls its compiled code without a frame of `scripts` between.
     bool is_from_python = false;
+    /// A compressor that takes many times as long as gzip.
+    bool is_slow = false;
+    bool has_file_per_chunk = false;
 };
 
 class Libraries {
@@ -80,6 +83,7 @@ struct StackReading {
     /// That of a library further in, where that says more.
     Work work = Work::none;
     bool is_in_loader_worker = false;
+    bool is_slow_compressor = false;
 };
 
 /// Reads the stacks of one run.

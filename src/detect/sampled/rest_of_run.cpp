@@ -12,7 +12,7 @@ namespace iosage::detect {
 namespace {
 
 constexpr std::size_t most_commands = 10;
-constexpr double most_tracing_per_call = 300e-9;
+constexpr double most_tracing_per_call = 500e-9;
 
 OtherTime other_time_of(const JobView& job, std::uint32_t rank) {
     const std::map<std::int64_t, OtherTime>& others = job.sampled().others;
@@ -62,9 +62,8 @@ std::optional<RestOfRun> rest_of_run(const JobView& job) {
         return std::nullopt;
     }
     const OtherTime other = other_time_of(job, job.whole().slowest_rank);
-    const Amounts& amounts = job.whole().amounts;
     // Samples are too coarse to tell it by themselves.
-    const double most_tracing = most_tracing_per_call * (amounts[Amount::requests] + amounts[Amount::metadata_calls]);
+    const double most_tracing = most_tracing_per_call * static_cast<double>(job.profile().events.value_or(EventSummary()).events);
     const double outside = std::max(0.0, *run - job.io_seconds());
     const double tracing = std::clamp(other.in_calls - job.whole().call_seconds, 0.0, std::min(most_tracing, outside));
     const double rest = outside - tracing;

@@ -1,8 +1,10 @@
 #include "detect/sampled/sampled_time.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
+#include "base/source_text.h"
 #include "base/statistics.h"
 
 namespace iosage::detect {
@@ -40,6 +42,7 @@ public:
             add(sample);
         }
         drop_work_for_no_file();
+        add_rest_of_lines();
         std::ranges::stable_sort(time_.charges, {}, [](const Charge& charge) { return std::pair(charge.file, charge.rank); });
         for (const Charge& charge : time_.charges) {
             if (charge.is_timed()) {
@@ -89,11 +92,13 @@ private:
         OtherTime& other = time_.others[sample.rank];
         other.is_loader_worker = other.is_loader_worker || reading.is_in_loader_worker;
         const auto rank = ranks_.find(sample.rank);
-        if (state.is_waiting || rank == ranks_.end()) {
+        // A library may wait for its own threads, between their turns.
+        const bool waits_in_library = part_of(reading.work) != nullptr && step(state.script_stack).place.module.ends_with("/threading.py");
+        if ((state.is_waiting && !waits_in_library) || rank == ranks_.end()) {
             other.waiting_for_loader += reading.work == Work::loader && !reading.is_in_loader_worker ? sample.seconds : 0;
             return;
         }
-        Charge charge{0, rank->second, reading.library, reading.work, &sample};
+        Charge charge{0, rank->second, reading.library, reading.work, &sample, reading.is_slow_compressor};
         std::optional<std::uint32_t> file = files_[state.data_file];
         const std::optional<std::uint32_t> last = files_[state.last_file];
         const bool is_mpi = charge.work == Work::mpi || charge.work == Work::gather || charge.work == Work::receive;
@@ -113,8 +118,54 @@ private:
         if (file && (state.is_in_call || part_of(charge.work) != nullptr)) {
             charge.file = *file;
             time_.charges.push_back(charge);
+        } else if (is_mpi && !state.is_in_call) {
+            other.in_mpi += sample.seconds;
         } else if (!state.is_in_call) {
-            (is_mpi ? other.in_mpi : other.computing) += sample.seconds;
+            computing_.push_back(charge);
+        }
+    }
+
+    [[nodiscard]] const StackStep& step(std::uint32_t index) const { return profile_.sampled_run->steps[index]; }
+
+    /// The user's innermost one in Python, or null.
+    [[nodiscard]] const CodeAddress* own_line(const Charge& charge) const {
+        std::uint32_t index = charge.sample->state.script_stack;
+        while (index != 0 && is_installed_script(step(index).place.module)) {
+            index = step(index).caller;
+        }
+        return index == 0 ? nullptr : &step(index).place;
+    }
+
+    /// A line that is mostly I/O also spends its other time on that: it frees what the library has made, and
+    /// misses the cache after a fault.
+    void add_rest_of_lines() {
+        struct Line {
+            double in_io = 0;
+            double in_faults = 0;
+            double computing = 0;
+            std::optional<Charge> longest;
+        };
+        std::map<std::pair<std::uint32_t, CodeAddress>, Line> lines;
+        for (const Charge& charge : time_.charges) {
+            if (const CodeAddress* place = own_line(charge); place != nullptr && !charge.is_timed() && charge.work != Work::imports) {
+                Line& line = lines[{charge.rank, *place}];
+                line.in_io += charge.sample->seconds;
+                line.in_faults += charge.work == Work::faults ? charge.sample->seconds : 0;
+                line.longest = !line.longest || charge.sample->seconds > line.longest->sample->seconds ? charge : line.longest;
+            }
+        }
+        const auto line_of = [&](const Charge& charge) -> Line& {
+            return lines[{charge.rank, own_line(charge) == nullptr ? CodeAddress() : *own_line(charge)}];
+        };
+        for (const Charge& charge : computing_) {
+            line_of(charge).computing += charge.sample->seconds;
+        }
+        for (const Charge& charge : computing_) {
+            if (const Line& line = line_of(charge); line.longest && (line.in_io >= 2 * line.computing || line.in_faults >= line.computing / 2)) {
+                time_.charges.emplace_back(*line.longest).sample = charge.sample;
+            } else {
+                time_.others[charge.sample->rank].computing += charge.sample->seconds;
+            }
         }
     }
 
@@ -133,7 +184,7 @@ private:
         }
         for (const FileUse& file : activity_.files) {
             if (const auto family = families.find(family_key(file.name)); family != families.end()) {
-                family->second.second += file.amounts[Amount::bytes];
+                family->second.second += profile_.mapped_bytes.contains(file.id) ? INFINITY : file.amounts[Amount::bytes];
             }
         }
         std::erase_if(time_.charges, [&](const Charge& charge) {
@@ -153,6 +204,8 @@ private:
     /// Any of the program's own files, for imports that no call is near to.
     std::optional<std::uint32_t> software_;
     mutable std::vector<double> written_;
+    /// These have no file yet.
+    std::vector<Charge> computing_;
     SampledTime time_;
 };
 

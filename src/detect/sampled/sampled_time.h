@@ -15,6 +15,7 @@ struct Charge {
     /// `none` in a traced call, unless that formats or parses text.
     Work work = Work::none;
     const RunSample* sample = nullptr;
+    bool is_slow_compressor = false;
 
     /// The call's own timer has these seconds already.
     [[nodiscard]] bool is_timed() const { return sample->state.is_in_call; }

@@ -124,7 +124,7 @@ private:
             return;
         }
         if (const std::string kind = text_in(fields, "kind");
-            header.kind == FrameKind::note && is_among(kind, "layout data_set place command layout_line slowest_gzip")) {
+            header.kind == FrameKind::note && is_among(kind, "layout data_set place command layout_line gzip")) {
             // Most of these are written after the run.
             (kind == "layout" ? index_.layouts : index_.details).push_back(std::move(fields));
             return;

@@ -45,6 +45,32 @@ void number_by_lifetime(const std::vector<NodeIndex>& nodes, ProcessNumbering& n
     numbering.count = std::max<std::int64_t>(numbering.count, 1);
 }
 
+bool waits_for(const ProcessIndex& parent, const ProcessIndex& child) {
+    constexpr std::ptrdiff_t fewest_samples = 10;
+    const auto first = std::ranges::lower_bound(parent.samples, child.start, {}, &TimedSample::time);
+    const auto last = std::ranges::lower_bound(first, parent.samples.end(), child.end, {}, &TimedSample::time);
+    const auto waiting = std::count_if(first, last, [](const TimedSample& sample) { return sample.state.is_waiting; });
+    return last - first >= fewest_samples && waiting >= (last - first) * 3 / 4;
+}
+
+/// The time of a worker then adds to that of the parent that waits for it, as that of a rank's child does.
+void join_workers_to_parents(ProcessNumbering& numbering) {
+    // With the time until which another worker has its number.
+    std::map<std::pair<std::size_t, std::int64_t>, std::pair<const NumberedProcess*, Nanoseconds>> parents;
+    for (NumberedProcess& numbered : numbering.processes) {
+        const ProcessIndex& process = *numbered.process;
+        if (const auto found = parents.find({numbered.node, process.parent}); found != parents.end()) {
+            if (auto& [parent, lent_until] = found->second; process.start >= lent_until && waits_for(*parent->process, process)) {
+                numbered.number = parent->number;
+                lent_until = process.end;
+            }
+        }
+        if (!process.samples.empty() && !process.programs.empty() && !is_starter(process.programs.back())) {
+            parents[{numbered.node, process.id}] = {&numbered, 0};
+        }
+    }
+}
+
 /// Those that a launcher has started, and that left no trace.
 void count_missing_ranks(const std::vector<NodeIndex>& nodes, ProcessNumbering& numbering) {
     std::set<std::int64_t> seen;
@@ -92,6 +118,7 @@ ProcessNumbering number_processes(const std::vector<NodeIndex>& nodes) {
         number_by_rank(numbering);
     } else {
         number_by_lifetime(nodes, numbering);
+        join_workers_to_parents(numbering);
     }
     return numbering;
 }

@@ -141,8 +141,8 @@ void add_notes(const std::vector<NodeIndex>& nodes, SampledRun& run) {
                 lines[{text_in(note, "file"), text_in(note, "subject")}] = place_in(note);
             } else if (kind == "layout_line") {
                 run.layout_lines.push_back(place_in(note));
-            } else if (kind == "slowest_gzip") {
-                run.slowest_gzip.insert(text_in(note, "subject"));
+            } else if (kind == "gzip") {
+                run.gzip_files[text_in(note, "subject")] = {number_in(note, "slowest") > 0, number_in(note, "dense") > 0};
             }
         }
     }
@@ -165,8 +165,8 @@ void record_places(const std::string& trace_file, const SampledRun& run) {
     for (const SourcePlace& place : run.layout_lines) {
         notes.push_back(place_note("layout_line", "", place));
     }
-    for (const std::string& file : run.slowest_gzip) {
-        notes.push_back(fmt::format("kind=slowest_gzip{0}subject={1}{0}", '\0', file));
+    for (const auto& [path, file] : run.gzip_files) {
+        notes.push_back(fmt::format("kind=gzip{0}subject={1}{0}slowest={2:d}{0}dense={3:d}{0}", '\0', path, file.has_slowest_level, file.hardly_shrinks));
     }
     append_notes(trace_file, notes);
 }

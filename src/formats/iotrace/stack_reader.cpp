@@ -170,7 +170,7 @@ std::vector<RunSample> SampleFiles::finish(RunSample common) const {
         // A library works on what it has just read, or on what it is about to write.
         const bool is_for_before = !is_there(after) || (before.is_read && (!writes_next || times_[index] - before.start < until_after));
         RunSample::State state = samples_[index].state;
-        if (!state.is_waiting) {
+        if (!state.is_waiting || state.script_stack != 0) {
             state.is_near_write = writes_next && until_after <= at_once;
             state.last_file = id_of(last);
             state.data_file = id_of(is_for_before ? before : after);

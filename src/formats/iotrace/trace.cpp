@@ -33,6 +33,7 @@ public:
         align_clocks(nodes_, info_);
         leave_out_queue(nodes_);
         std::ranges::stable_sort(nodes_, {}, start_of);
+        describe_samples();
         numbering_ = number_processes(nodes_);
         info_.job.processes = numbering_.count;
         info_.ranks_are_comparable = (numbering_.is_by_rank || numbering_.count == 1) && numbering_.missing == 0;
@@ -45,7 +46,6 @@ public:
         }
         describe_run();
         info_.layouts = layouts_in(nodes_);
-        describe_samples();
         explain_notes(nodes_, info_);
     }
 

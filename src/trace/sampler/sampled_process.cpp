@@ -78,7 +78,7 @@ void SampledProcess::meet_program(std::uint64_t image) {
     }
 }
 
-int SampledProcess::working_thread(const Status& first, const OpenCalls& calls, char& state) {
+int SampledProcess::working_thread(const Status& first, const OpenCalls& calls, char& state, bool may_look_again) {
     state = first.state;
     if (is_working(state, call_of(calls, process_)) || first.threads < 2) {
         return process_;
@@ -90,6 +90,7 @@ int SampledProcess::working_thread(const Status& first, const OpenCalls& calls, 
             }
         }
     }
+    bool has_lost_any = false;
     // They take turns, so that each of several that work gets its share.
     for (std::size_t left = threads_.size(); left > 0; --left) {
         const auto next = threads_.upper_bound(last_worker_);
@@ -97,12 +98,14 @@ int SampledProcess::working_thread(const Status& first, const OpenCalls& calls, 
         const char other = last_worker_ == process_ ? 'S' : status_of(last_worker_).state;
         if (other == 0) {
             threads_.erase(last_worker_);
+            has_lost_any = true;
         } else if (is_working(other, call_of(calls, last_worker_))) {
             state = other;
             return last_worker_;
         }
     }
-    return process_;
+    // A pool may have started as many new ones.
+    return has_lost_any && may_look_again ? working_thread(first, calls, state, false) : process_;
 }
 
 void SampledProcess::request_snapshots(int number, bool may_fault) {

@@ -44,7 +44,7 @@ private:
 
     Status status_of(int thread);
     void meet_program(std::uint64_t image);
-    int working_thread(const Status& first, const OpenCalls& calls, char& state);
+    int working_thread(const Status& first, const OpenCalls& calls, char& state, bool may_look_again = true);
     void request_snapshots(int thread, bool may_fault);
     std::uint32_t python_stack(std::uint32_t caller, int thread);
     std::string mapped_file_at(std::uint64_t address);

@@ -21,6 +21,7 @@ public:
 
 private:
     void take_round(std::int64_t weight);
+    [[nodiscard]] bool has_own_core() const;
     void give_up(std::string_view cause);
 
     const trace::PoolMapping& node_;
@@ -32,6 +33,8 @@ private:
     /// Our CPU time for a round, of late.
     std::int64_t cost_ = 0;
     std::minstd_rand jitter_;
+    Descriptor load_;
+    int cores_ = 0;
 };
 
 } // namespace iosage::sampler
