@@ -6,7 +6,7 @@ PYTEST := $(RUN) build/venv/bin/python -m pytest --quiet -p no:cacheprovider
 export IOSAGE_SETUP
 
 .PHONY: build demo build-tests test test-browser test-search test-manual test-remedies test-python test-fuzz
-.PHONY: test-cluster test-quick test-snapshots snapshots lint format check-all deb tarball model bench clean
+.PHONY: test-cluster test-libraries test-quick test-snapshots snapshots lint format check-all deb tarball model bench clean
 .NOTPARALLEL:
 
 build:
@@ -60,6 +60,10 @@ test-remedies: build-tests
 	@scripts/setup manual
 	$(PYTEST) tests/remedies -m 'not slow'
 
+test-libraries: build-tests
+	@scripts/setup manual libraries
+	$(PYTEST) tests/libraries -m 'not slow'
+
 test-python:
 	@scripts/setup build python
 	CMAKE_ARGS='$(CMAKE_FLAGS)' scripts/test-python
@@ -78,14 +82,15 @@ format:
 	@scripts/setup lint
 	build/venv/bin/python scripts/lint.py --fix
 
-# Adds what is too slow for every change: the tracer's long stress test, the remedies on large programs, a real Slurm
-# and language model, the manual's sweeps and tuning, every way to install with pip, each file compiled alone, and all
+# Adds what is too slow for every change: the tracer's long stress test, the remedies on large programs, every Python, a
+# real Slurm and language model, the manual's sweeps and tuning, every way to install with pip, each file compiled alone, and all
 # tests under the sanitizers.
-check-all: test test-search test-browser test-manual test-snapshots test-remedies test-fuzz lint
+check-all: test test-search test-browser test-manual test-snapshots test-remedies test-libraries test-fuzz lint
 	@scripts/setup applications slurm
 	IOSAGE_TEST_SLOW=1 $(RUN) build/bin/iosage_tests --gtest_filter='Simulation*:Slow*'
 	scripts/remedy-programs
 	$(PYTEST) tests/remedies -m slow
+	$(PYTEST) tests/libraries -m slow
 	scripts/local-slurm $(RUN) build/bin/iosage_tests --gtest_filter='RealSlurm*'
 	scripts/local-llm $(RUN) build/bin/iosage_tests --gtest_filter='LocalModel*'
 	$(PYTEST) tests/manual -m slow

@@ -116,7 +116,10 @@ def measure(job: dict[str, str], work: Path, options: argparse.Namespace, score:
     for own in reports.values():
         score.add("verdict holds", len({report["verdict"] for report in own}) == 1)
     score.add("fixed or healthy gets no change", all(report["verdict"] != "change" for report in reports[fixed]))
-    verdicts = [" ".join(f"{count} {name}" for name, count in Counter(one["verdict"] for one in own).items()) for own in reports.values()]
+    verdicts = [
+        " ".join(f"{count} {name}" for name, count in Counter(one["verdict"] for one in own).items())
+        for own in reports.values()
+    ]
     cost = f"{sampling_cost(slow, options.overhead):.3f}" if options.overhead else ""
     if job["kind"] == "none":
         return [job["name"], *verdicts, "", "", "", "", "", cost]
@@ -126,7 +129,10 @@ def measure(job: dict[str, str], work: Path, options: argparse.Namespace, score:
         score.add("py-spy names the line first", any(line.endswith(spied) for line in job["source_line"].split()))
     judged = judge_slow(job, reports[slow][-1], gain, score)
     if spied:
-        score.add("line named first, of those jobs", any(line.endswith(judged[1].strip("*").split()[0]) for line in job["source_line"].split()))
+        score.add(
+            "line named first, of those jobs",
+            any(line.endswith(judged[1].strip("*").split()[0]) for line in job["source_line"].split()),
+        )
     return [job["name"], *verdicts, *judged, f"{gain:.2f}", spied, cost]
 
 

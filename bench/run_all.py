@@ -27,6 +27,7 @@ BENCHMARKS = {
     "probe": ["bench"],
     "cluster": ["bench", "applications", "espresso"],
     "causes": ["bench"],
+    "everyday": ["everyday"],
     "workflow": ["bench"],
     "forecast": ["bench"],
     "fleet": ["bench"],

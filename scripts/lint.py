@@ -75,8 +75,8 @@ def tidy_units() -> list[str]:
 
 def main() -> int:
     os.chdir(ROOT)
-    cpp = files("*.cpp", "*.h", "tests/*.c", "bench/*.c")
-    python = files("*.py", "*.pyi", ":!examples/scenarios")
+    cpp = files("*.cpp", "*.h", "tests/*.c", "bench/*.c", ":!examples/everyday")
+    python = files("*.py", "*.pyi", ":!examples/scenarios", ":!examples/everyday")
     ruff = (sys.executable, "-m", "ruff")
     if "--fix" in sys.argv:
         return 0 if succeeds(CLANG_FORMAT, "-i", *cpp) and succeeds(*ruff, "format", *python) else 1

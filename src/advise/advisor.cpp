@@ -117,22 +117,30 @@ public:
             const detect::Finding* finding = diagnosis.find(entry.finding);
             return finding->symptom_of.empty() ? finding : diagnosis.find(finding->symptom_of);
         };
+        const auto is_setting = [](const Recommendation& entry) {
+            return !entry.edits.empty() || !entry.settings.empty();
+        };
+        // A change to the calls does little where the time is above them, though a setting is still worth a try.
+        const auto is_above_calls = [&](const Recommendation& entry) {
+            return cause_of(entry)->library_cause || cause_of(entry)->id == detect::intermediate_id;
+        };
         // A symptom's general advice would compete with the change for its cause. So would all advice on a measured
         // one, which shows only that the files are slow. The files' place stays wrong whatever else changes.
         std::erase_if(all, [&](const Recommendation& entry) {
             const detect::FindingKind kind = diagnosis.find(entry.finding)->kind;
-            // Settings for the calls do little where the time is above them.
-            const bool is_above = cause_of(entry)->library_cause || cause_of(entry)->id == detect::intermediate_id;
-            const bool competes = kind == detect::FindingKind::measured || (is_above && kind != detect::FindingKind::storage) ||
-                                  (kind == detect::FindingKind::pattern && general_.contains(entry.remedy));
+            const bool competes =
+                kind == detect::FindingKind::measured ||
+                (is_above_calls(entry) && kind != detect::FindingKind::storage && !is_setting(entry)) ||
+                (kind == detect::FindingKind::pattern && general_.contains(entry.remedy));
             return competes && cause_of(entry)->id != entry.finding &&
                    std::ranges::count(entry.also_for, cause_of(entry)->id) == 0;
         });
         const auto rank = [&](const Recommendation& entry) {
             const detect::Finding* cause = cause_of(entry);
-            const bool is_setting = !entry.edits.empty() || !entry.settings.empty();
-            return std::tuple(!entry.is_alternative, diagnosis.findings.data() - cause, is_setting,
-                              cause->id == entry.finding, entry.seconds);
+            const bool is_for_cause = cause->id == entry.finding || std::ranges::count(entry.also_for, cause->id) > 0;
+            return std::tuple(!entry.is_alternative, diagnosis.findings.data() - cause,
+                              is_above_calls(entry) && is_for_cause, is_setting(entry), cause->id == entry.finding,
+                              entry.seconds);
         };
         std::ranges::stable_sort(all, std::greater(), rank);
         return std::move(advice_);

@@ -47,8 +47,8 @@ private:
     const detect::FileUse* largest_ = nullptr;
 };
 
-inline constexpr std::array<std::string_view, 9> text_facts{"file_system", "storage",       "mpi",   "folder",
-                                                            "file",        "local_scratch", "target", "library", "cause"};
+inline constexpr std::array<std::string_view, 9> text_facts{"file_system",   "storage", "mpi",     "folder", "file",
+                                                            "local_scratch", "target",  "library", "cause"};
 
 /// The text facts, and then the numbers.
 Variables fact_variables();

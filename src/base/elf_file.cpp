@@ -1,6 +1,7 @@
 #include "base/elf_file.h"
 
 #include <cxxabi.h>
+#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <libelf.h>
 
@@ -35,22 +36,26 @@ std::string readable_name(const char* symbol) {
 std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
     IOSAGE_DW(elf_version)(EV_CURRENT);
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    Elf* elf = file.is_open() ? IOSAGE_DW(elf_begin)(file.get(), ELF_C_READ_MMAP, nullptr) : nullptr;
+    Elf* elf = file.is_open() ? IOSAGE_DW(elf_begin)(file.get(), ELF_C_READ, nullptr) : nullptr;
     if (elf == nullptr) {
         return nullptr;
     }
-    IOSAGE_DW(elf_cntl)(elf, ELF_C_FDDONE);
     std::unique_ptr<ElfFile> opened(new ElfFile(elf));
-    return IOSAGE_DW(elf64_getehdr)(elf) == nullptr ? nullptr : std::move(opened);
+    const bool is_sound = IOSAGE_DW(elf64_getphdr)(elf) != nullptr;
+    IOSAGE_DW(elf_cntl)(elf, ELF_C_FDDONE);
+    return is_sound ? std::move(opened) : nullptr;
 }
 
-ElfFile::ElfFile(Elf* elf) : elf_(elf), end_(IOSAGE_DW(elf_end)) {
+ElfFile::ElfFile(Elf* elf)
+    : elf_(elf), end_(IOSAGE_DW(elf_end)), end_tables_(IOSAGE_DW(dwarf_cfi_end)),
+      frame_tables_(IOSAGE_DW(dwarf_getcfi_elf)(elf)) {
     const auto next = IOSAGE_DW(elf_nextscn);
     const auto header_of = IOSAGE_DW(elf64_getshdr);
     for (Elf_Scn* section = next(elf, nullptr); section != nullptr; section = next(elf, section)) {
         const Elf64_Shdr* header = header_of(section);
         // The full table holds the exported symbols too.
-        if (header == nullptr || (header->sh_type != SHT_SYMTAB && (header->sh_type != SHT_DYNSYM || symbol_count_ > 0))) {
+        if (header == nullptr ||
+            (header->sh_type != SHT_SYMTAB && (header->sh_type != SHT_DYNSYM || symbol_count_ > 0))) {
             continue;
         }
         const Elf_Data* symbols = IOSAGE_DW(elf_getdata)(section, nullptr);
@@ -65,6 +70,7 @@ ElfFile::ElfFile(Elf* elf) : elf_(elf), end_(IOSAGE_DW(elf_end)) {
 }
 
 ElfFile::~ElfFile() {
+    end_tables_(frame_tables_);
     end_(elf_);
 }
 

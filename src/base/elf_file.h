@@ -9,6 +9,7 @@
 #include "base/shared_library.h"
 
 struct Elf;
+struct Dwarf_CFI_s;
 
 namespace iosage::inline base {
 
@@ -19,6 +20,7 @@ const SharedLibrary& libdw();
 std::string readable_name(const char* symbol);
 
 /// The symbols and segments of a program or library. Addresses are those that the file itself uses.
+/// It keeps the file neither open nor mapped, which on NFS would keep others from removing its folder.
 class ElfFile {
 public:
     /// Null unless it is a 64-bit ELF file. Throws if libdw is missing.
@@ -27,7 +29,8 @@ public:
     ElfFile& operator=(const ElfFile&) = delete;
     ~ElfFile();
 
-    [[nodiscard]] Elf* handle() const { return elf_; }
+    /// Those that exceptions use, which even a stripped file keeps; null if it has none.
+    [[nodiscard]] Dwarf_CFI_s* frame_tables() const { return frame_tables_; }
     /// Of the byte at this offset of the file.
     [[nodiscard]] std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
     [[nodiscard]] std::optional<std::uint64_t> address_of(std::string_view symbol) const;
@@ -44,6 +47,8 @@ private:
 
     Elf* elf_;
     int (*end_)(Elf*);
+    int (*end_tables_)(Dwarf_CFI_s*);
+    Dwarf_CFI_s* frame_tables_ = nullptr;
     const void* symbols_ = nullptr;
     std::size_t symbol_count_ = 0;
     std::string_view names_;

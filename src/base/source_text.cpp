@@ -30,7 +30,8 @@ std::string source_text(const std::string& path, double unchanged_since) {
     struct stat status{};
     if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) ||
         static_cast<std::uint64_t>(status.st_size) > limits::job_file_bytes ||
-        static_cast<double>(status.st_mtim.tv_sec) + static_cast<double>(status.st_mtim.tv_nsec) / 1e9 > unchanged_since) {
+        static_cast<double>(status.st_mtim.tv_sec) + static_cast<double>(status.st_mtim.tv_nsec) / 1e9 >
+            unchanged_since) {
         return "";
     }
     try {

@@ -14,6 +14,7 @@
 #include "cli/commands.h"
 #include "cli/diagnose_command.h"
 #include "cli/terminal.h"
+#include "diagnose/places.h"
 #include "formats/iotrace/layouts.h"
 #include "formats/iotrace/trace.h"
 #include "support/jobfiles/commands.h"
@@ -21,7 +22,6 @@
 #include "trace/launch/supervisor.h"
 #include "trace/launch/traced_run.h"
 #include "tune/process/file_stamp.h"
-#include "diagnose/places.h"
 
 namespace iosage::cli {
 namespace {

@@ -31,7 +31,7 @@ struct StackStep {
 };
 
 /// What a shell has started, with all that this starts in turn.
-struct ScriptCommand {
+struct StartedCommand {
     std::string command;
     /// The script, and once that has been read its line; empty for a shell without a file.
     SourcePlace place{};
@@ -41,7 +41,8 @@ struct ScriptCommand {
 
 /// An HDF5 data set, and one of its reads or writes. Lengths are in elements.
 struct NotedDataSet {
-    std::string file;
+    /// The hash of its path.
+    std::uint64_t file = 0;
     std::string name;
     std::vector<std::int64_t> shape;
     /// Empty unless it is chunked.
@@ -70,15 +71,18 @@ struct GzipFile {
 struct SampledRun {
     /// The first stands for no stack.
     std::vector<StackStep> steps{1};
-    std::vector<ScriptCommand> commands;
+    std::vector<StartedCommand> commands;
     std::vector<NotedDataSet> data_sets;
     /// As they were looked up right after the run. One without a file is no place of the user's.
     std::map<CodeAddress, SourcePlace> places;
     /// The lines of the sampled source files that say how data is cut into chunks.
     std::vector<SourcePlace> layout_lines;
-    std::map<std::string, GzipFile, std::less<>> gzip_files;
+    /// By the hash of their paths.
+    std::map<std::uint64_t, GzipFile> gzip_files;
     /// Nothing kept the sampler from seeing into compiled code.
     bool is_whole = false;
+    /// Something kept it from seeing into an interpreter.
+    bool lacks_python = false;
 };
 
 /// The time that one process spent in one state.
@@ -100,6 +104,8 @@ struct RunSample {
         std::uint64_t last_file = 0;
         std::uint64_t data_file = 0;
         std::uint64_t mapped_file = 0;
+        /// Where it is in the middle of reading one file and writing another, the smaller of the two.
+        std::uint64_t smaller_file = 0;
 
         auto operator<=>(const State&) const = default;
     };

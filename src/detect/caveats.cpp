@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "detect/finding.h"
 
 namespace iosage::detect {
 namespace {
@@ -90,6 +91,10 @@ std::vector<std::string> find_blind_spots(const JobView& job) {
         reasons.emplace_back(
             "this PyTorch job reads no samples in its log: worker processes may have left no records, or logs "
             "of their own, which --merge joins; iosage run sees them");
+    }
+    if (profile.sampled_run != nullptr && profile.sampled_run->lacks_python &&
+        !is_little(job, profile.job.runtime_seconds.value_or(0))) {
+        reasons.emplace_back("Python may have lost its time inside I/O libraries, which could not be sampled");
     }
     // Smaller ones are mostly tables that a library looks into.
     double mapped = 0;

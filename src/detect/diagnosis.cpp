@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/command_name.h"
 #include "detect/budget/excess.h"
 #include "detect/caveats.h"
-#include "core/command_name.h"
 
 namespace iosage::detect {
 namespace {
@@ -137,7 +137,8 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     Diagnosis diagnosis{summarise(job), detector.name(), threshold, {}, find_slow_targets(job), find_caveats(job)};
     std::vector<Finding>& findings = diagnosis.findings;
     for (const auto find :
-         {find_one_stripe_files, find_stragglers, find_rewrites, find_contention, find_collective_overhead, find_library_overhead, find_mapped_files, find_intermediate_files}) {
+         {find_one_stripe_files, find_stragglers, find_rewrites, find_contention, find_collective_overhead,
+          find_library_overhead, find_mapped_files, find_intermediate_files}) {
         if (auto finding = find(job)) {
             findings.push_back(std::move(*finding));
         }
@@ -167,6 +168,9 @@ Diagnosis diagnose(JobView& job, const Detector& detector, const std::vector<Car
     diagnosis.projection = job.profile().projection;
     diagnosis.rest_of_run = rest_of_run(job);
     diagnosis.commands = command_times(job);
+    if (diagnosis.commands.size() > 1 && !diagnosis.commands[0].place.file.empty()) {
+        diagnosis.job.program = base_name(diagnosis.commands[0].place.file);
+    }
     diagnosis.references = find_references(job);
     const std::vector<std::string> blind_spots = find_blind_spots(job);
     diagnosis.warnings.insert(diagnosis.warnings.end(), blind_spots.begin(), blind_spots.end());

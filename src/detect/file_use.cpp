@@ -247,7 +247,8 @@ private:
             file.role = FileRole::console;
         } else if (!only_totals_) {
             const auto renamed = profile_.final_names.find(file.id);
-            file.name = renamed == profile_.final_names.end() ? profile_.names.find(file.id).value_or("") : renamed->second;
+            file.name =
+                renamed == profile_.final_names.end() ? profile_.names.find(file.id).value_or("") : renamed->second;
             file.role = role_of(file.name);
         }
     }

@@ -92,10 +92,28 @@ struct DataSet {
 
 /// Why time goes into a library or a mapped file.
 enum class LibraryCause : std::uint8_t {
-    text, objects, chunks_again, small_chunks, small_calls, flushes, many_files, combining, reopening, rereading, rewriting, gzip_level, slow_compressor, futile_compression, startup, syncs, faults,
+    text,
+    objects,
+    chunks_again,
+    small_chunks,
+    small_calls,
+    flushes,
+    many_files,
+    combining,
+    reopening,
+    rereading,
+    rewriting,
+    gzip_level,
+    slow_compressor,
+    futile_compression,
+    startup,
+    syncs,
+    faults,
 };
 inline constexpr std::array<std::string_view, 17> library_cause_names{
-    "text", "objects", "chunks_again", "small_chunks", "small_calls", "flushes", "many_files", "combining", "reopening", "rereading", "rewriting", "gzip_level", "slow_compressor", "futile_compression", "startup", "syncs", "faults"};
+    "text",      "objects",   "chunks_again", "small_chunks", "small_calls", "flushes",         "many_files",
+    "combining", "reopening", "rereading",    "rewriting",    "gzip_level",  "slow_compressor", "futile_compression",
+    "startup",   "syncs",     "faults"};
 
 constexpr std::string_view name_of(std::optional<LibraryCause> cause) {
     return cause ? library_cause_names[static_cast<std::size_t>(*cause)] : "";
@@ -214,7 +232,8 @@ inline constexpr std::string_view collective_id = "collective_overhead";
 inline constexpr std::string_view library_id = "library_overhead";
 inline constexpr std::string_view mapped_id = "mapped_file";
 inline constexpr std::string_view intermediate_id = "intermediate_files";
-inline constexpr std::array measured_finding_ids{stragglers_id, contention_id, rewrites_id, collective_id, library_id, mapped_id, intermediate_id};
+inline constexpr std::array measured_finding_ids{stragglers_id, contention_id, rewrites_id,    collective_id,
+                                                 library_id,    mapped_id,     intermediate_id};
 
 /// Ranks that take several times as long as the others for the same reads and writes.
 std::optional<Finding> find_stragglers(JobView& job);

@@ -55,8 +55,8 @@ bool needs_durations(std::string_view name) {
 
 JobView::JobView(const Profile& profile, KnownStorage known, const Libraries* libraries)
     : profile_(profile), known_(known), activity_(join_files(profile)),
-      sampled_(libraries == nullptr ? SampledTime() : charge_samples(profile, *libraries, activity_)), families_(group_families(activity_)),
-      meter_(activity_) {
+      sampled_(libraries == nullptr ? SampledTime() : charge_samples(profile, *libraries, activity_)),
+      families_(group_families(activity_)), meter_(activity_) {
     FileList files(activity_.files.size());
     std::iota(files.begin(), files.end(), 0U);
     whole_ = data_ = measure(files);

@@ -90,7 +90,8 @@ void add_synced_folders(const JobView& job, std::vector<FileList>& groups) {
     }
     for (std::uint32_t index = 0; index < files.size() && !folders.empty(); ++index) {
         const Amounts& amounts = files[index].amounts;
-        if (amounts[Amount::bytes] == 0 && amounts[Amount::seconds] - amounts[Amount::metadata_seconds] > job.io_seconds() / 50 &&
+        if (amounts[Amount::bytes] == 0 &&
+            amounts[Amount::seconds] - amounts[Amount::metadata_seconds] > job.io_seconds() / 50 &&
             folders.contains(files[index].name) &&
             std::ranges::none_of(groups, [&](const FileList& group) { return std::ranges::count(group, index) > 0; })) {
             groups.push_back({index});
@@ -102,7 +103,8 @@ std::string unseen_cost(const JobView& job, const Card& card, const Finding& fin
     const Activity& activity = job.activity();
     const bool inside_mpiio =
         std::ranges::all_of(finding.members, [&](std::uint32_t file) { return activity.files[file].is_funnelled; });
-    if (card.may_hide_a_gather && finding.behaviour.busiest_rank_share >= single_rank_share && !inside_mpiio && !job.is_sampled()) {
+    if (card.may_hide_a_gather && finding.behaviour.busiest_rank_share >= single_rank_share && !inside_mpiio &&
+        !job.is_sampled()) {
         const Amounts& amounts = finding.behaviour.amounts;
         if (amounts[Amount::bytes_written] > amounts[Amount::bytes] / 2) {
             return "a gather to that rank, which the log cannot see";

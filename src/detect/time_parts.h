@@ -23,8 +23,9 @@ struct TimeParts {
     [[nodiscard]] double within(const TimeParts& shares) const;
     TimeParts& operator+=(const TimeParts& other);
 };
-inline constexpr std::array time_parts{&TimeParts::library,    &TimeParts::mpiio,  &TimeParts::metadata, &TimeParts::data,
-                                       &TimeParts::conversion, &TimeParts::faults, &TimeParts::gather};
+inline constexpr std::array time_parts{&TimeParts::library, &TimeParts::mpiio,      &TimeParts::metadata,
+                                       &TimeParts::data,    &TimeParts::conversion, &TimeParts::faults,
+                                       &TimeParts::gather};
 
 inline double TimeParts::within(const TimeParts& shares) const {
     double seconds = 0;

@@ -22,7 +22,8 @@ public:
     void add(const std::optional<SourcePlace>& place, double seconds) {
         total_ += seconds;
         if (place && (place->line > 0 || !place->function.empty())) {
-            sites_.try_emplace({place->file, place->line, place->function}, detect::CallSite{*place}).first->second.share += seconds;
+            sites_.try_emplace({place->file, place->line, place->function}, detect::CallSite{*place})
+                .first->second.share += seconds;
             placed_ += seconds;
         }
     }
@@ -66,13 +67,15 @@ SiteSums sums_in_calls(const detect::JobView& job, const detect::Finding& findin
     return sums;
 }
 
-std::vector<detect::CallSite> sites_of(const detect::JobView& job, const detect::Finding& finding, PlaceFinder& places) {
-    const std::vector<ScriptCommand>& commands = job.profile().sampled_run->commands;
+std::vector<detect::CallSite> sites_of(const detect::JobView& job, const detect::Finding& finding,
+                                       PlaceFinder& places) {
+    const std::vector<StartedCommand>& commands = job.profile().sampled_run->commands;
     const auto command_of = [&](const RunSample& sample) {
         return sample.command < commands.size() ? std::optional(commands[sample.command].place) : std::nullopt;
     };
     // These faults lie in how a script starts its programs, and not within them.
-    const bool is_of_script = finding.id == detect::intermediate_id || finding.library_cause == detect::LibraryCause::startup;
+    const bool is_of_script =
+        finding.id == detect::intermediate_id || finding.library_cause == detect::LibraryCause::startup;
     const SiteSums in_calls = sums_in_calls(job, finding, places);
     const bool has_calls = in_calls.has_most() && !is_of_script;
     SiteSums sums = has_calls ? in_calls : SiteSums();
@@ -83,7 +86,8 @@ std::vector<detect::CallSite> sites_of(const detect::JobView& job, const detect:
             }
             const RunSample& sample = *charge.sample;
             const auto own = is_of_script ? std::nullopt : places.of(sample);
-            sums.add(own || (!is_of_script && sample.state.script_stack != 0) ? own : command_of(sample), sample.seconds);
+            sums.add(own || (!is_of_script && sample.state.script_stack != 0) ? own : command_of(sample),
+                     sample.seconds);
         }
     }
     return (sums.costliest().empty() ? in_calls : sums).costliest();
@@ -109,11 +113,14 @@ void find_call_sites(const detect::JobView& job, const detect::Libraries& librar
             if (finding.worth_changing) {
                 finding.call_sites = sites_of(job, finding, places);
             }
-            if (finding.library_cause == detect::LibraryCause::syncs || finding.library_cause == detect::LibraryCause::flushes) {
-                std::ranges::stable_partition(finding.call_sites, [&](const SourcePlace& site) { return libraries.syncs(site.text); });
+            if (finding.library_cause == detect::LibraryCause::syncs ||
+                finding.library_cause == detect::LibraryCause::flushes) {
+                std::ranges::stable_partition(finding.call_sites,
+                                              [&](const SourcePlace& site) { return libraries.syncs(site.text); });
             }
             const bool is_written = finding.behaviour.amounts[detect::Amount::bytes_written] > 0;
-            if (is_written && (finding.library_cause == detect::LibraryCause::small_chunks || finding.library_cause == detect::LibraryCause::many_files ||
+            if (is_written && (finding.library_cause == detect::LibraryCause::small_chunks ||
+                               finding.library_cause == detect::LibraryCause::many_files ||
                                finding.library_cause == detect::LibraryCause::chunks_again)) {
                 add_layout_line(*job.profile().sampled_run, finding.call_sites);
             }

@@ -26,7 +26,8 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     report.job_folder = folder.root;
     for (detect::Finding& finding : report.diagnosis.findings) {
         // The calls show when a library works only if they take much of its time.
-        const bool is_shown = !profile.projection && finding.behaviour.call_seconds >= finding.behaviour.slowest_seconds / 2;
+        const bool is_shown =
+            !profile.projection && finding.behaviour.call_seconds >= finding.behaviour.slowest_seconds / 2;
         finding.when = finding.worth_changing && is_shown ? history.when(job, finding) : "";
     }
     if (profile.sampled_run != nullptr) {

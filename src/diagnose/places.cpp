@@ -35,7 +35,9 @@ bool is_installed_code(std::string_view module) {
 int fit_of(const jobfiles::ScriptCommand& written, const std::vector<std::string_view>& ran) {
     const auto has_run = [&](std::string_view word, std::size_t first_words) {
         return std::any_of(ran.begin(), ran.begin() + static_cast<std::ptrdiff_t>(std::min(first_words, ran.size())),
-                           [&](std::string_view one) { return base_name(one) == base_name(word) || one.ends_with("=" + std::string(word)); });
+                           [&](std::string_view one) {
+                               return base_name(one) == base_name(word) || one.ends_with("=" + std::string(word));
+                           });
     };
     int fit = 0;
     bool names_program = false;
@@ -49,16 +51,19 @@ int fit_of(const jobfiles::ScriptCommand& written, const std::vector<std::string
     return names_program ? fit : 0;
 }
 
-void place_commands(std::vector<ScriptCommand>& commands, double run_end) {
-    std::ranges::stable_sort(commands, std::greater(), &ScriptCommand::seconds);
+void place_commands(std::vector<StartedCommand>& commands, double run_end) {
+    std::ranges::stable_sort(commands, std::greater(), &StartedCommand::seconds);
     commands.resize(std::min(commands.size(), most_placed_commands));
     SourceTexts texts;
     std::map<std::string, std::vector<jobfiles::Step>> scripts;
-    for (ScriptCommand& command : commands) {
+    for (StartedCommand& command : commands) {
         SourcePlace& place = command.place;
         const auto [script, is_new] = scripts.try_emplace(place.file);
         if (is_new) {
-            script->second = jobfiles::scan_script({.path = place.file, .text = source_text(place.file, run_end), .syntax = jobfiles::Syntax::shell}).steps;
+            script->second =
+                jobfiles::scan_script(
+                    {.path = place.file, .text = source_text(place.file, run_end), .syntax = jobfiles::Syntax::shell})
+                    .steps;
         }
         int best = 0;
         const std::vector<std::string_view> ran = split_words(command.command);
@@ -70,10 +75,11 @@ void place_commands(std::vector<ScriptCommand>& commands, double run_end) {
         }
         place.text = remove_secrets(texts.line(place.file, place.line, run_end)).text;
     }
-    std::erase_if(commands, [](const ScriptCommand& command) { return command.place.line == 0; });
+    std::erase_if(commands, [](const StartedCommand& command) { return command.place.line == 0; });
 }
 
-std::vector<SourcePlace> find_layout_lines(const std::set<std::string>& files, const detect::Libraries& libraries, double run_end) {
+std::vector<SourcePlace> find_layout_lines(const std::set<std::string>& files, const detect::Libraries& libraries,
+                                           double run_end) {
     constexpr std::size_t most_lines = 200;
     SourceTexts texts;
     std::vector<SourcePlace> found;
@@ -179,17 +185,20 @@ void keep_places(const std::vector<std::string>& trace_files, const KnowledgeFil
             for (const RunSample& sample : report.samples) {
                 const detect::Work work = stacks.read(sample.state).work;
                 const bool is_io = work != detect::Work::none || sample.state.mapped_file != 0;
-                if (const auto place = is_io ? finder.of(sample) : std::nullopt; place && work != detect::Work::imports) {
+                if (const auto place = is_io ? finder.of(sample) : std::nullopt;
+                    place && work != detect::Work::imports) {
                     sources.insert(place->file);
                 }
                 if (work == detect::Work::compression) {
-                    compressed.insert(sample.state.data_file);
+                    compressed.insert({sample.state.data_file, sample.state.smaller_file});
                 }
             }
         }
         for (const std::string& file : compressed.empty() ? std::vector<std::string>() : catalogue.entries().files) {
-            if (const auto gzip = compressed.contains(hash_text(file)) && kept.gzip_files.size() < most_gzip_files ? examine_gzip(file) : std::nullopt) {
-                kept.gzip_files[file] = *gzip;
+            if (const auto gzip = compressed.contains(hash_text(file)) && kept.gzip_files.size() < most_gzip_files
+                                      ? examine_gzip(file)
+                                      : std::nullopt) {
+                kept.gzip_files[hash_text(file)] = *gzip;
             }
         }
         kept.places = finder.places();

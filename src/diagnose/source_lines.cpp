@@ -73,7 +73,8 @@ std::vector<SourcePlace> lines_at(Dwarf_Die& unit, Dwarf_Addr address) {
     for (Dwarf_Die& function : functions) {
         sites.back().function = readable_name(IOSAGE_DW(dwarf_diename)(&function));
         if (IOSAGE_DW(dwarf_tag)(&function) == DW_TAG_inlined_subroutine) {
-            const char* caller = IOSAGE_DW(dwarf_filesrc)(files, number_of(function, DW_AT_call_file), nullptr, nullptr);
+            const char* caller =
+                IOSAGE_DW(dwarf_filesrc)(files, number_of(function, DW_AT_call_file), nullptr, nullptr);
             sites.push_back({path_in(unit, caller), static_cast<int>(number_of(function, DW_AT_call_line))});
         }
     }

@@ -16,6 +16,7 @@
 #include "base/secrets.h"
 #include "base/text.h"
 #include "detect/file_use.h"
+#include "diagnose/places.h"
 #include "formats/iotrace/layouts.h"
 #include "formats/source.h"
 #include "support/jobfiles/commands.h"
@@ -78,6 +79,7 @@ std::optional<Profile> counters_of(const launch::RunResult& traced, std::vector<
     }
     try {
         iotrace::record_layouts(traced.files);
+        diagnose::keep_places(traced.files, {});
         return formats::Source::open_parts(traced.files, "the traced run").read_profile(diagnosed_modules);
     } catch (const Error& error) {
         warnings.push_back(failure + error.cause());
@@ -241,8 +243,8 @@ JobRun JobRunner::launch(const Variant& variant, Side side, bool is_traced) cons
         timed(start_of(variant.words, side));
         return run;
     }
-    const launch::RunResult traced = launch::run_traced(
-        {.launch = start_of(variant.words, side), .folder = trace_folder->path(), .no_stacks = true, .run = timed});
+    const launch::RunResult traced =
+        launch::run_traced({.launch = start_of(variant.words, side), .folder = trace_folder->path(), .run = timed});
     run.profile = counters_of(traced, run.warnings);
     if (!run.profile) {
         return run;

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <numeric>
 
+#include "core/command_name.h"
 #include "diagnose/diagnoser.h"
 #include "workflow/observed/assembly.h"
-#include "core/command_name.h"
 #include "workflow/workflow_inputs.h"
 
 namespace iosage::workflow {

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "advise/remedy_file.h"
+#include "advise/sampled_jobs.h"
 #include "advise/slow_jobs.h"
 #include "train/scenario.h"
 
@@ -211,9 +212,113 @@ std::vector<Case> measured_cases() {
     };
 }
 
+std::vector<Case> sampled_cases() {
+    const Access written{.file = "/scratch/f"};
+    const Access read{.file = "/scratch/f", .reads = true};
+    const Access read_often{.file = "/scratch/f", .reads = true, .passes = 9};
+    const Access written_often{.file = "/scratch/f", .passes = 9};
+    const Access tiny{.file = "/scratch/f", .size = 80, .count = 500'000};
+    const Access files{.file = "/scratch/f{n}", .size = 4 * KiB, .count = 1};
+    const SampledJob::Steps inflating{{"/lib/libhdf5.so", "H5Dread"}, {"/lib/libz.so.1", "inflate"}};
+    const SampledJob::Steps deflating{{"/lib/libz.so.1", "deflate"}};
+    const SampledJob::Steps sqlite{{"/lib/libsqlite3.so.0", "sqlite3_step"}};
+    const auto in_rows = [&](const std::string& file) {
+        return SampledJob(read_often).in_python(file).with_set({100, 1024}, 4096).job();
+    };
+    const auto in_crumbs = [&](const std::string& file) {
+        return SampledJob(tiny).in_python(file).with_set({1, 10}, 4096).job();
+    };
+    const auto python = [](const Access& access, const std::string& file, const std::string& function = "f") {
+        return SampledJob(access).in_python(file, function).job();
+    };
+    const auto compiled = [](const Access& access, const SampledJob::Steps& steps) {
+        return SampledJob(access).in(steps).job();
+    };
+    return {
+        {"h5py-chunk-cache", in_rows("h5py/a.py"), {}, "rdcc_nbytes=7 * 2**20"},
+        {"netcdf4-chunk-cache", in_rows("netCDF4/a.py"), {}, "set_chunk_cache(7 * 2**20)"},
+        {"netcdf-chunk-cache",
+         SampledJob(read_often).in({{"/lib/libnetcdf.so", "nc_get_vara"}}).with_set({100, 1024}, 4096).job(),
+         {},
+         "nc_set_var_chunk_cache with 7 MiB"},
+        {"hdf5-set-chunk-cache",
+         SampledJob(read_often).in(inflating).with_set({100, 1024}, 4096).job(),
+         {},
+         "10007, 7 << 20"},
+        {"library-follow-layout",
+         SampledJob(read_often).in(inflating).with_set({1000, 1024}, 1 << 20).job(),
+         {},
+         "in the order in which it is stored"},
+        {"zarr-fit-chunks", python(written_often, "zarr/a.py"), {}, "shaped like the calls"},
+        {"netcdf4-chunksizes", in_crumbs("netCDF4/a.py"), {}, "hold 80 bytes"},
+        {"xarray-chunksizes", in_crumbs("xarray/backends/api.py"), {}, "encoding"},
+        {"h5py-chunks", in_crumbs("h5py/a.py"), {}, "create_dataset"},
+        {"library-larger-chunks", SampledJob(tiny).in(inflating).with_set({1, 10}, 4096).job(), {}, "H5Pset_chunk"},
+        {"zarr-chunks", python(files, "zarr/a.py"), {}, "a file of 4096 bytes"},
+        {"xarray-open-mfdataset", python(files, "xarray/structure/combine.py"), {}, "nested"},
+        {"numpy-one-array", python(files, "numpy/lib/_npyio_impl.py", "save"), {}, "100 arrays"},
+        {"library-one-file", python(files, "h5py/a.py"), {}, "100 files"},
+        {"numpy-save", python(written, "numpy/lib/npyio.py", "savetxt"), {}, "np.save"},
+        {"numpy-load", python(read, "numpy/lib/npyio.py", "genfromtxt"), {}, "np.load"},
+        {"pandas-to-parquet", python(written, "pandas/io/formats/csvs.py"), {}, "to_parquet"},
+        {"pandas-read-parquet", python(read, "pandas/io/parsers/readers.py"), {}, "read_csv"},
+        {"fortran-unformatted",
+         compiled(written, {{"/lib/libgfortran.so.5", "_gfortran_st_write"}}),
+         {},
+         "unformatted"},
+        {"cpp-binary", compiled(read, {{"/lib/libstdc++.so.6", "std::istream::operator>>"}}), {}, "from_chars"},
+        {"cpp-no-endl", compiled(tiny, {{"/lib/libstdc++.so.6", "std::ostream::flush"}}), {}, "std::endl"},
+        {"stdio-binary", compiled(written, {{"/lib/libc.so.6", "snprintf"}}), {}, "fwrite"},
+        {"r-binary", compiled(written, {{"/lib/R/utils.so", ""}}), {}, "saveRDS"},
+        {"library-binary", python(written, "yaml/a.py"), {}, "binary file"},
+        {"library-arrays", python(written, "joblib/numpy_pickle.py"), {}, "a few arrays"},
+        {"library-write-blocks", python(written, "h5py/a.py"), {}, "write it with one call"},
+        {"library-read-blocks", python(read, "h5py/a.py"), {}, "index it in memory"},
+        {"library-keep-open", python({.file = "/scratch/f", .opens = 500}, "h5py/a.py"), {}, "keep it open"},
+        {"sqlite-index", compiled(read_often, sqlite), {}, "pages 9 times"},
+        {"sqlite-transaction",
+         compiled({.file = "/scratch/f", .size = 4 * KiB, .count = 9000, .passes = 9, .syncs = 9000}, sqlite),
+         {},
+         "one transaction"},
+        {"library-read-once", python(read_often, "pandas/io/parsers/readers.py"), {}, "Load the file once"},
+        {"library-write-once", python(written_often, "yaml/a.py"), {}, "only what is new"},
+        {"gzip-lower-level",
+         SampledJob(written).in(deflating).as_gzip({.has_slowest_level = true}).job(),
+         {},
+         "compresslevel=4"},
+        {"no-compression",
+         SampledJob(written).in(deflating).as_gzip({.hardly_shrinks = true}).job(),
+         {},
+         "without compression"},
+        {"faster-compressor", compiled(written, {{"/lib/liblzma.so.5", "lzma_code"}}), {}, "zstd"},
+        {"python-one-process",
+         SampledJob({.file = "/env/a.pyc", .reads = true}).importing().in_commands(4).job(),
+         {},
+         "one Python process"},
+        {"mapped-in-order", SampledJob({.file = "/scratch/f", .count = 0}).mapped().job(), {}, "map it only once"},
+        {"mapped-sync-once",
+         SampledJob({.file = "/scratch/f", .count = 0})
+             .also({.file = "/scratch/f", .size = 1, .count = 1, .syncs = 90, .seconds = 30})
+             .mapped()
+             .job(),
+         {},
+         "out of the loop"},
+        {"script-pipes", SampledJob(written).also(read).in(deflating).in_commands(2).job(), {}, "pipes"},
+    };
+}
+
+TEST(Remedies, OnePassOfCompressionAndOneRoundOfImportsNeedNone) {
+    for (JobBuilder job : {SampledJob({.file = "/scratch/f", .count = 200}).in({{"/lib/libz.so.1", "deflate"}}).job(),
+                           SampledJob({.file = "/env/a.pyc", .reads = true}).importing().job()}) {
+        const detect::Diagnosis diagnosis = advise(job.profile()).diagnosis;
+        EXPECT_EQ(diagnosis.verdict, detect::Verdict::healthy);
+        EXPECT_EQ(diagnosis.job.io_seconds, 81);
+    }
+}
+
 std::vector<Case> all_cases() {
     std::vector<Case> cases = application_cases();
-    for (const std::vector<Case>& more : {benchmark_cases(), library_cases(), measured_cases()}) {
+    for (const std::vector<Case>& more : {benchmark_cases(), library_cases(), measured_cases(), sampled_cases()}) {
         cases.insert(cases.end(), more.begin(), more.end());
     }
     return cases;

@@ -26,7 +26,7 @@ protected:
         EXPECT_EQ(outcome.status, 0) << outcome.err;
         return tools / name;
     }
-    void take_kernels_help_away() { prefix = {build("without_seccomp.c", "without_seccomp")}; }
+    void take_kernels_help_away() { prefix = {build("without_call.c", "without_seccomp", {"-DCALL=SYS_seccomp"})}; }
     void install(const std::string& name, const std::string& script) {
         std::filesystem::permissions(tools.write(name, "#!/bin/sh\n" + script + '\n'),
                                      std::filesystem::perms::owner_all);

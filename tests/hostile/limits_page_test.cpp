@@ -28,6 +28,7 @@ Listing in_code() {
             COUNT(lustre_stripes),
             COUNT(heatmap_bins),
             COUNT(stack_frames),
+            COUNT(stack_steps),
             COUNT(calls_per_rank),
             BYTES(document_bytes),
             COUNT(document_depth),

@@ -134,9 +134,11 @@ TEST_F(MissingParts, Libarchive) {
 }
 
 TEST_F(MissingParts, WithoutLibdwOnlyTheLineIsLost) {
-    trace({build("checkpoint.c", {"-g"})});
+    const std::string job = build("checkpoint.c", {"-g"});
+    trace({job});
     hide("libdw");
-    const Outcome outcome = iosage({traces()});
+    EXPECT_THAT(iosage({traces()}).out, HasSubstr("Where: checkpoint.c:7"));
+    const Outcome outcome = iosage({"run", "--trace-dir", traces(), "--", job});
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out + outcome.err, AllOf(HasSubstr("small requests"), HasSubstr("install libdw1")));
 }

@@ -188,8 +188,8 @@ TEST_F(Run, AFindingNamesTheLineEvenIfItWasInlined) {
 TEST_F(Run, WithoutFittingDebugInformationNoLineIsClaimed) {
     const std::string program = build("checkpoint.c", {"-O0", "-no-pie"});
     EXPECT_THAT(trace({program}).err, HasSubstr("Where: save_cell, in checkpoint; built with -g"));
-    std::filesystem::last_write_time(program, std::filesystem::file_time_type::clock::now() + std::chrono::minutes(1));
-    EXPECT_THAT(run_iosage({traces()}).out, AllOf(HasSubstr("small requests"), Not(HasSubstr("Where:"))));
+    EXPECT_THAT(trace({"sh", "-c", "$0; touch -d '1 minute' $0", program}).err,
+                AllOf(HasSubstr("small requests"), Not(HasSubstr("Where:"))));
     EXPECT_THAT(trace({build("checkpoint.c", {"-g"})}, {"--no-stacks"}).err, Not(HasSubstr("Where:")));
 }
 

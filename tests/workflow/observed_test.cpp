@@ -1,6 +1,6 @@
 #include "base/units.h"
-#include "workflow/observed/assembly.h"
 #include "core/command_name.h"
+#include "workflow/observed/assembly.h"
 #include "workflow/workflow_builder.h"
 
 namespace iosage::testing::observed_test {

@@ -58,7 +58,8 @@ void describe_job(Profile& profile, const ScanResult& scanned, const std::vector
 
 /// Other renames set an old file aside, and its name is then used again.
 bool is_draft_of(std::string_view name, std::string_view target) {
-    return is_among(name.substr(name.rfind('.') + 1), "partial part tmp") && folder_of_path(name) == folder_of_path(target);
+    return is_among(name.substr(name.rfind('.') + 1), "partial part tmp") &&
+           folder_of_path(name) == folder_of_path(target);
 }
 
 std::vector<RecordId> removed_files(const std::map<std::size_t, std::vector<StreamCounters>>& parts,
@@ -98,7 +99,8 @@ public:
                 stream.file = events[index].file;
                 stream.layer = placement.call->layer;
             }
-            if (const Event& event = events[index]; event.target != Catalogue::no_file && !event.failed && placement.call->operation == Operation::rename) {
+            if (const Event& event = events[index];
+                event.target != Catalogue::no_file && !event.failed && placement.call->operation == Operation::rename) {
                 renames_.push_back({event.file, event.target});
             }
             if (placement.stream != Placement::no_stream) {

@@ -6,10 +6,10 @@
 
 #include "base/calendar.h"
 #include "base/statistics.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "detect/budget/reference.h"
 #include "render/render.h"
-#include "base/text.h"
 
 namespace iosage::detect {
 namespace {
@@ -100,7 +100,9 @@ void write_commands(render::Document& page, const std::vector<CommandTime>& comm
 }
 
 std::string describe_unexplained(const Diagnosis& diagnosis) {
-    const auto is_lead = [](const BudgetLine& line) { return !line.is_finding && !plain_line(line.cause)->next_step.empty(); };
+    const auto is_lead = [](const BudgetLine& line) {
+        return !line.is_finding && !plain_line(line.cause)->next_step.empty();
+    };
     const auto lead = std::ranges::find_if(diagnosis.budget.lines, is_lead);
     std::string text = "I/O is costly and slow here, and no cause is proven.";
     if (lead == diagnosis.budget.lines.end()) {
@@ -142,8 +144,10 @@ std::string describe_healthy(const Diagnosis& diagnosis) {
     }
     if (const double converting = diagnosis.budget.seconds_of(cause::conversion);
         converting >= std::max(little_seconds, little_share_of_run * run)) {
-        return fmt::format("Healthy: the job takes {} to compress or convert its data, and does that only once. Change nothing, "
-                           "unless a faster compressor or a lower level would do.", format_seconds(converting));
+        return fmt::format(
+            "Healthy: the job takes {} to compress or convert its data, and does that only once. Change nothing, "
+            "unless a faster compressor or a lower level would do.",
+            format_seconds(converting));
     }
     // Only its shortness clears this run, and people often trace a small sample of their job.
     if (const double own = io - diagnosis.budget.seconds_of(cause::imports);

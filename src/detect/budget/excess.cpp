@@ -86,8 +86,10 @@ void estimate_excess(const JobView& job, const Card& card, Finding& finding) {
         finding.precedence = Precedence::metadata;
         finding.excess.metadata = 1;
         // A file that is opened for each write also gets a small request each time, which the same change removes.
-        if (job.profile().sampled_run != nullptr && amounts[Amount::writes] >= least_reopenings * amounts[Amount::files] &&
-            amounts[Amount::writes] <= amounts[Amount::metadata_calls] && amounts[Amount::writes] >= amounts[Amount::metadata_calls] / 4) {
+        if (job.profile().sampled_run != nullptr &&
+            amounts[Amount::writes] >= least_reopenings * amounts[Amount::files] &&
+            amounts[Amount::writes] <= amounts[Amount::metadata_calls] &&
+            amounts[Amount::writes] >= amounts[Amount::metadata_calls] / 4) {
             finding.precedence = Precedence::files;
             finding.excess.library = 1;
             finding.excess.data = share_in_requests(job, finding);
@@ -125,7 +127,8 @@ void forecast_gain(const JobView& job, Finding& finding) {
     const double within_run = std::min(1.0, share_of(job.io_seconds(), behaviour.slowest_seconds));
     const double saving = behaviour.time.within(finding.excess) * within_run * finding.efficacy;
     finding.saving_seconds = saving;
-    const double run = profile.job.runtime_seconds.value_or(0) - rest_of_run(job).value_or(RestOfRun()).tracing;
+    const std::optional<RestOfRun> rest = rest_of_run(job);
+    const double run = profile.job.runtime_seconds.value_or(0) - rest.value_or(RestOfRun()).tracing;
     const double at_stake = finding.unseen_cost.empty()
                                 ? saving
                                 : std::max(most_unseen_factor * finding.seconds, finding.most_unseen_seconds);
@@ -133,15 +136,18 @@ void forecast_gain(const JobView& job, Finding& finding) {
     finding.worth_changing = finding.by_design.empty() &&
                              std::max(at_stake, finding.seconds) >= negligible_share_of_run * run &&
                              at_stake >= std::max(negligible_seconds, negligible_share_of_run * run / 2);
-    // The shape of the calls is then a library's own, and a little time in them is not worth finding out how to change it.
+    // The shape of the calls is then a library's own, and a little time in them is not worth finding out how to change
+    // it.
     if (finding.pattern && behaviour.call_seconds < behaviour.slowest_seconds / 2 && is_little(job, saving)) {
         finding.worth_changing = false;
     }
     if (run <= 0 || !finding.unseen_cost.empty()) {
         return;
     }
-    // Workers that are no ranks may do their I/O while the program computes.
-    const bool may_overlap = !profile.ranks_are_comparable && profile.job.processes > 1;
+    // Workers that are no ranks may do their I/O while the program computes, unless samples show one at work
+    // throughout.
+    const bool may_overlap = !profile.ranks_are_comparable && profile.job.processes > 1 &&
+                             !(rest && rest->waiting < little_share_of_run * run);
     finding.speedup = {speedup_from(saving, run), speedup_from(may_overlap ? 0 : least_part_of_saving * saving, run),
                        speedup_from(most_part_of_saving * saving, run)};
     // Ranks also wait for each other between their calls, which no timer sees.

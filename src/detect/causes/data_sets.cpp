@@ -6,7 +6,6 @@
 #include <map>
 #include <set>
 
-#include "base/hash.h"
 #include "base/units.h"
 #include "detect/finding.h"
 
@@ -27,8 +26,8 @@ DataSet read_data_set(Record record, std::string_view name) {
 
 std::string filter_name(std::int64_t number, std::int64_t setting) {
     static const std::map<std::int64_t, std::string_view> names{
-        {2, "shuffle"},   {3, "fletcher32"}, {4, "szip"},    {5, "nbit"},   {6, "scaleoffset"},
-        {307, "bzip2"}, {32000, "lzf"},    {32001, "blosc"}, {32004, "lz4"}, {32013, "zfp"}, {32015, "zstd"}};
+        {2, "shuffle"}, {3, "fletcher32"}, {4, "szip"},    {5, "nbit"},    {6, "scaleoffset"}, {307, "bzip2"},
+        {32000, "lzf"}, {32001, "blosc"},  {32004, "lz4"}, {32013, "zfp"}, {32015, "zstd"}};
     const auto known = names.find(number);
     return number == 1 ? fmt::format("gzip {}", setting)
                        : (known == names.end() ? fmt::format("filter {}", number) : std::string(known->second));
@@ -54,19 +53,25 @@ DataSet from_note(const NotedDataSet& noted) {
     }
     // Scattered elements need not touch all chunks of their box.
     set.chunks_per_call = noted.chunk.empty() ? 0 : std::min(chunks, noted.elements);
-    set.touched_bytes = noted.chunk.empty() ? (span + 1) * noted.element_bytes : set.chunks_per_call * set.chunk_bytes().value_or(0);
+    set.touched_bytes =
+        noted.chunk.empty() ? (span + 1) * noted.element_bytes : set.chunks_per_call * set.chunk_bytes().value_or(0);
     return set;
 }
 
 std::string describe_call(const DataSet& set) {
     const std::string text = fmt::format("a typical {} takes {} ({})", set.is_written ? "write" : "read",
                                          fmt::join(set.accessed, " × "), format_bytes(set.bytes_per_call));
-    const std::string more = set.amplification() < 2 ? "" : fmt::format(", {} times as much", format_count(std::round(set.amplification())));
+    const std::string more =
+        set.amplification() < 2 ? "" : fmt::format(", {} times as much", format_count(std::round(set.amplification())));
     if (set.chunk.empty()) {
-        return more.empty() ? text : fmt::format("{}, and spans {} of the file{}", text, format_bytes(set.touched_bytes), more);
+        return more.empty()
+                   ? text
+                   : fmt::format("{}, and spans {} of the file{}", text, format_bytes(set.touched_bytes), more);
     }
-    return fmt::format("{} and touches {} with {}{}{}", text, format_count(set.chunks_per_call, "chunk"), format_bytes(set.touched_bytes), more,
-                       set.cache_bytes && !more.empty() ? "; the chunk cache holds " + format_bytes(*set.cache_bytes) : "");
+    return fmt::format("{} and touches {} with {}{}{}", text, format_count(set.chunks_per_call, "chunk"),
+                       format_bytes(set.touched_bytes), more,
+                       set.cache_bytes && !more.empty() ? "; the chunk cache holds " + format_bytes(*set.cache_bytes)
+                                                        : "");
 }
 
 std::string describe(const DataSet& set, const FileUse& file) {
@@ -103,10 +108,11 @@ std::optional<DataSet> noted_data_set(const JobView& job, const FileList& files)
         return std::nullopt;
     }
     std::set<RecordId> ids;
-    std::ranges::transform(files, std::inserter(ids, ids.end()), [&](std::uint32_t file) { return job.activity().files[file].id; });
+    std::ranges::transform(files, std::inserter(ids, ids.end()),
+                           [&](std::uint32_t file) { return job.activity().files[file].id; });
     const NotedDataSet* costliest = nullptr;
     for (const NotedDataSet& noted : job.profile().sampled_run->data_sets) {
-        if (ids.contains(hash_text(noted.file)) && (costliest == nullptr || noted.seconds > costliest->seconds)) {
+        if (ids.contains(noted.file) && (costliest == nullptr || noted.seconds > costliest->seconds)) {
             costliest = &noted;
         }
     }

@@ -55,10 +55,12 @@ std::optional<Finding> find_intermediate_files(JobView& job) {
                                             format_bytes(behaviour.amounts[Amount::bytes_written]),
                                             format_count(finding.members.size(), "file")),
                                 behaviour.amounts[Amount::bytes_written], 0});
-    if (const double compressing =
-            job.sampled().seconds_in(finding.members, [](const Charge& charge) { return charge.work == Work::compression; });
+    if (const double compressing = job.sampled().seconds_in(
+            finding.members, [](const Charge& charge) { return charge.work == Work::compression; });
         compressing >= finding.seconds / 10) {
-        finding.evidence.push_back({"compression_seconds", "compressing and decompressing them takes " + format_seconds(compressing), compressing, 0});
+        finding.evidence.push_back({"compression_seconds",
+                                    "compressing and decompressing them takes " + format_seconds(compressing),
+                                    compressing, 0});
     }
     return is_little(job, finding.seconds * spared_share) ? std::nullopt : std::optional(std::move(finding));
 }

@@ -44,11 +44,17 @@ struct LibraryTime {
 
 LibraryTime library_time(const JobView& job, const FileList& files) {
     const auto seconds = [&](Work work, bool is_timed = false) {
-        return job.sampled().seconds_in(files, [&](const Charge& one) { return one.work == work && one.is_timed() == is_timed; });
+        return job.sampled().seconds_in(
+            files, [&](const Charge& one) { return one.work == work && one.is_timed() == is_timed; });
     };
     const double combining = seconds(Work::combining);
-    return {seconds(Work::calls) + combining,   seconds(Work::database),    seconds(Work::text),
-            seconds(Work::objects), seconds(Work::compression), seconds(Work::text, true), combining};
+    return {seconds(Work::calls) + combining,
+            seconds(Work::database),
+            seconds(Work::text),
+            seconds(Work::objects),
+            seconds(Work::compression),
+            seconds(Work::text, true),
+            combining};
 }
 
 /// What some files show, from which their cause follows.
@@ -90,7 +96,8 @@ Signs signs_of(JobView& job, const FileList& files) {
         const double mapped_bytes = mapped == job.profile().mapped_bytes.end() ? 0 : mapped->second;
         signs.is_mapped = signs.is_mapped || mapped_bytes > file.amounts[Amount::bytes];
         sizes[file.name] = std::max({sizes[file.name], std::min(file.size, file.amounts[Amount::bytes]), mapped_bytes});
-        if (const auto gzip = job.profile().sampled_run->gzip_files.find(file.name); gzip != job.profile().sampled_run->gzip_files.end()) {
+        if (const auto gzip = job.profile().sampled_run->gzip_files.find(file.id);
+            gzip != job.profile().sampled_run->gzip_files.end()) {
             signs.gzip = gzip->second;
         }
     }
@@ -101,7 +108,8 @@ Signs signs_of(JobView& job, const FileList& files) {
     signs.bytes = std::max(signs.bytes, signs.size);
     const Library* library = main_library(job, files);
     signs.has_file_per_chunk = library != nullptr && library->has_file_per_chunk;
-    signs.slow_compression = job.sampled().seconds_in(files, [](const Charge& charge) { return charge.is_slow_compressor; });
+    signs.slow_compression =
+        job.sampled().seconds_in(files, [](const Charge& charge) { return charge.is_slow_compressor; });
     signs.run = job.profile().job.runtime_seconds.value_or(0);
     for (const Record record : job.profile().table(Module::posix)) {
         signs.opens += ids.contains(record.id()) ? record.amount(posix::OPENS) : 0;
@@ -132,7 +140,8 @@ std::optional<Explanation> cause_in_compression(const Signs& signs) {
         return Explanation{LibraryCause::gzip_level, time.all() - (1 - left_of_slowest_gzip) * time.compression};
     }
     if (signs.slow_compression >= signs.run / 2) {
-        return Explanation{LibraryCause::slow_compressor, time.all() - (1 - left_of_slow_compressor) * signs.slow_compression};
+        return Explanation{LibraryCause::slow_compressor,
+                           time.all() - (1 - left_of_slow_compressor) * signs.slow_compression};
     }
     return std::nullopt;
 }
@@ -181,14 +190,17 @@ std::optional<Explanation> cause_of(const Signs& signs) {
     }
     if (converting > 0 && converting >= time.calls / 4) {
         return Explanation{time.objects > converting / 2 ? LibraryCause::objects : LibraryCause::text,
-                       once / text_per_byte / binary_rate + time.compression / 2 + time.database};
+                           once / text_per_byte / binary_rate + time.compression / 2 + time.database};
     }
-    if (const double chunk = set == nullptr ? 0 : set->chunk_bytes().value_or(0); chunk > 0 && chunk < 16 * KiB && set->chunks_per_call >= 8) {
+    if (const double chunk = set == nullptr ? 0 : set->chunk_bytes().value_or(0);
+        chunk > 0 && chunk < 16 * KiB && set->chunks_per_call >= 8) {
         // Their index may take as much of the file as they do.
         const double data = std::min(once, chunk * signs.requests);
-        return Explanation{LibraryCause::small_chunks, data / binary_rate + std::min(time.compression, data / compressing_rate)};
+        return Explanation{LibraryCause::small_chunks,
+                           data / binary_rate + std::min(time.compression, data / compressing_rate)};
     }
-    const bool has_large_calls = set != nullptr ? set->bytes_per_call >= 256 * KiB : once >= slowest_fair_rate * time.calls;
+    const bool has_large_calls =
+        set != nullptr ? set->bytes_per_call >= 256 * KiB : once >= slowest_fair_rate * time.calls;
     if (!has_large_calls) {
         return Explanation{LibraryCause::small_calls, time.all() - time.calls + once / binary_rate};
     }
@@ -196,7 +208,8 @@ std::optional<Explanation> cause_of(const Signs& signs) {
 }
 
 std::string title_of(LibraryCause cause, const Signs& signs, std::string_view library) {
-    const std::string times = signs.passes() < least_repeats ? "again and again" : fmt::format("{:.0f} times", signs.passes());
+    const std::string times =
+        signs.passes() < least_repeats ? "again and again" : fmt::format("{:.0f} times", signs.passes());
     switch (cause) {
     case LibraryCause::text:
         return signs.is_written ? "Numbers are formatted as text" : "Text is parsed";
@@ -239,32 +252,41 @@ void add_evidence(Finding& finding, const Signs& signs, LibraryCause cause) {
         finding.evidence.push_back({std::move(feature), std::move(text), value, 0});
     };
     std::vector<std::string> parts;
-    for (const auto& [seconds, what] : {std::pair(time.compression, signs.is_written ? "compressing" : "decompressing"),
-                                        std::pair(time.text + time.timed_text, signs.is_written ? "formatting text" : "parsing text"),
-                                        std::pair(time.objects, "converting objects")}) {
+    for (const auto& [seconds, what] :
+         {std::pair(time.compression, signs.is_written ? "compressing" : "decompressing"),
+          std::pair(time.text + time.timed_text, signs.is_written ? "formatting text" : "parsing text"),
+          std::pair(time.objects, "converting objects")}) {
         if (seconds >= time.all() / 10) {
             parts.push_back(fmt::format("{} {}", format_share(seconds / time.all()), what));
         }
     }
     add("library_seconds",
-        fmt::format("{1} itself takes {0}{2}, against {3} in the system's calls", format_seconds(time.all()), finding.library,
-                    parts.empty() ? "" : fmt::format(" ({})", join(parts, ", ")),
+        fmt::format("{1} itself takes {0}{2}, against {3} in the system's calls", format_seconds(time.all()),
+                    finding.library, parts.empty() ? "" : fmt::format(" ({})", join(parts, ", ")),
                     format_seconds(std::max(0.0, finding.behaviour.call_seconds - time.timed_text))),
         time.all());
     if (signs.passes() >= least_repeats) {
-        add("passes", fmt::format("{} are moved for {} in the file{}", format_bytes(signs.bytes), format_bytes(signs.size), signs.files > 1 ? "s" : ""),
+        add("passes",
+            fmt::format("{} are moved for {} in the file{}", format_bytes(signs.bytes), format_bytes(signs.size),
+                        signs.files > 1 ? "s" : ""),
             signs.passes());
     } else if (cause != LibraryCause::many_files && cause != LibraryCause::combining) {
         add("library_rate", fmt::format("that is {}/s", format_bytes(signs.bytes / signs.ranks / time.all())),
             signs.bytes / signs.ranks / time.all());
     }
     if (cause == LibraryCause::combining) {
-        add("combining_seconds", fmt::format("comparing and joining the files takes {} of that", format_seconds(time.combining)), time.combining);
+        add("combining_seconds",
+            fmt::format("comparing and joining the files takes {} of that", format_seconds(time.combining)),
+            time.combining);
     } else if (cause == LibraryCause::many_files) {
-        add("files", fmt::format("the files hold {} each, and {} pass in a second", format_bytes(signs.size / signs.files), format_count(std::ceil(signs.files / finding.seconds))),
+        add("files",
+            fmt::format("the files hold {} each, and {} pass in a second", format_bytes(signs.size / signs.files),
+                        format_count(std::ceil(signs.files / finding.seconds))),
             signs.files);
     } else if (signs.opens >= least_repeats * signs.files * signs.ranks) {
-        add("opens", fmt::format("there are {} of {}", format_count(signs.opens, "open"), format_count(signs.files, "file")), signs.opens);
+        add("opens",
+            fmt::format("there are {} of {}", format_count(signs.opens, "open"), format_count(signs.files, "file")),
+            signs.opens);
     }
 }
 
@@ -285,11 +307,13 @@ Finding finding_for(JobView& job, std::vector<std::pair<double, FileList>> found
         const double fewer = std::max(signs.passes(), cause == LibraryCause::text ? text_per_byte : 1);
         const double spared = 1 - (1 - share_beyond_reference(job, finding)) / fewer;
         finding.precedence = Precedence::library;
-        const bool keeps_calls = cause == LibraryCause::gzip_level || cause == LibraryCause::slow_compressor || cause == LibraryCause::futile_compression;
+        const bool keeps_calls = cause == LibraryCause::gzip_level || cause == LibraryCause::slow_compressor ||
+                                 cause == LibraryCause::futile_compression;
         finding.excess.mpiio = finding.excess.metadata = finding.excess.faults = keeps_calls ? 0 : share;
         finding.excess.data = keeps_calls ? 0 : spared;
     }
-    finding.excess.data = std::max(finding.excess.data, std::min(1.0, share_of(signs.time.timed_text * share, time.data)));
+    finding.excess.data =
+        std::max(finding.excess.data, std::min(1.0, share_of(signs.time.timed_text * share, time.data)));
     add_evidence(finding, signs, cause);
     return finding;
 }
@@ -301,7 +325,8 @@ std::optional<Finding> find_in_data(JobView& job) {
     };
     std::map<LibraryCause, Found> by_cause;
     for (const Family& family : job.families()) {
-        if (family.role != FileRole::data || family.amounts[Amount::top_layer_seconds] < little_seconds / most_named_families ||
+        if (family.role != FileRole::data ||
+            family.amounts[Amount::top_layer_seconds] < little_seconds / most_named_families ||
             library_time(job, family.files).all() < little_seconds / most_named_families) {
             continue;
         }
@@ -320,9 +345,12 @@ std::optional<Finding> find_in_data(JobView& job) {
     Finding finding = finding_for(job, std::move(best->second.files), cause, best->second.saving);
     // Converting an input that is read once pays only in later runs, so it must be worth more.
     const Amounts& amounts = finding.behaviour.amounts;
-    const bool converts_input = amounts[Amount::bytes_written] == 0 && amounts[Amount::repeated_bytes] < amounts[Amount::bytes] / 4 &&
+    const bool converts_input =
+        amounts[Amount::bytes_written] == 0 && amounts[Amount::repeated_bytes] < amounts[Amount::bytes] / 4 &&
         (cause == LibraryCause::text || cause == LibraryCause::objects || cause == LibraryCause::many_files);
-    return converts_input && is_little(job, finding.behaviour.time.within(finding.excess) / 2) ? std::nullopt : std::optional(std::move(finding));
+    return converts_input && is_little(job, finding.behaviour.time.within(finding.excess) / 2)
+               ? std::nullopt
+               : std::optional(std::move(finding));
 }
 
 /// A job must import its modules once.
@@ -343,17 +371,19 @@ std::optional<Finding> find_repeated_starts(JobView& job) {
     if (static_cast<double>(starts.size()) < least_starts) {
         return std::nullopt;
     }
-    const double share = 1 - std::ranges::max_element(starts, {}, [](const auto& start) { return start.second; })->second / all;
+    const double share =
+        1 - std::ranges::max_element(starts, {}, [](const auto& start) { return start.second; })->second / all;
     finding.library = "Python";
     finding.library_cause = LibraryCause::startup;
     finding.title = title_of(LibraryCause::startup, {}, "");
     finding.precedence = Precedence::library;
     finding.excess = {share, share, share, share, share};
     const auto count = static_cast<double>(starts.size());
-    finding.evidence.push_back({"starts",
-                                fmt::format("{} one after another each take {} to start, import and end",
-                                            format_count(count, "interpreter"), format_seconds(finding.seconds / count)),
-                                count, 0});
+    finding.evidence.push_back(
+        {"starts",
+         fmt::format("{} one after another each take {} to start, import and end", format_count(count, "interpreter"),
+                     format_seconds(finding.seconds / count)),
+         count, 0});
     return finding;
 }
 

@@ -61,10 +61,14 @@ std::optional<Finding> find_mapped_files(JobView& job) {
     finding.precedence = Precedence::library;
     finding.excess.faults = finding.excess.data = 1 - needed / taken;
     if (syncs > 0) {
-        finding.evidence.push_back({"syncs", fmt::format("{} take {}", format_count(syncs, "sync"), format_seconds(time.data)), syncs, 0});
+        finding.evidence.push_back(
+            {"syncs",
+             fmt::format("{} take{} {}", format_count(syncs, "sync"), syncs == 1 ? "s" : "", format_seconds(time.data)),
+             syncs, 0});
     }
     if (time.faults > 0) {
-        finding.evidence.push_back({"fault_seconds", "page faults take " + format_seconds(time.faults), time.faults, 0});
+        finding.evidence.push_back(
+            {"fault_seconds", "page faults take " + format_seconds(time.faults), time.faults, 0});
     }
     finding.evidence.push_back({"mapped_bytes",
                                 fmt::format("{} are mapped, which one pass at the reference moves in {}",

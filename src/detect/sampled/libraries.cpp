@@ -29,12 +29,10 @@ Library read_library(const Node& entry) {
     if (known == work_names.end()) {
         throw work.error("unknown kind of work", fmt::format("use one of {}", fmt::join(work_names, ", ")));
     }
-    return {entry.at("name").text(),
-            static_cast<Work>(known - work_names.begin()),
-            frame_patterns(entry, "scripts"),
-            frame_patterns(entry, "frames"),
-            entry.texts_or_none("calls"),
-            entry.flag_or("from_python", false), entry.flag_or("slow", false), entry.flag_or("file_per_chunk", false)};
+    return {entry.at("name").text(),          static_cast<Work>(known - work_names.begin()),
+            frame_patterns(entry, "scripts"), frame_patterns(entry, "frames"),
+            entry.texts_or_none("calls"),     entry.flag_or("from_python", false),
+            entry.flag_or("slow", false),     entry.flag_or("file_per_chunk", false)};
 }
 
 const Library* first_with(const std::vector<Library>& all, std::vector<FramePattern> Library::* patterns,
@@ -73,8 +71,9 @@ Libraries::Libraries(const KnowledgeFiles& knowledge) {
 }
 
 const Library* Libraries::of_script(const StackStep& step) const {
-    return is_installed_script(step.place.module) ? first_with(all_, &Library::scripts, step.place.module, step.function)
-                                                  : nullptr;
+    return is_installed_script(step.place.module)
+               ? first_with(all_, &Library::scripts, step.place.module, step.function)
+               : nullptr;
 }
 
 const Library* Libraries::of_line(std::string_view text) const {
@@ -95,7 +94,8 @@ bool Libraries::is_interpreter(std::string_view module) const {
 }
 
 bool Libraries::sets_layout(std::string_view line) const {
-    return !line.starts_with('#') && !line.starts_with("//") && !line.starts_with('!') && matches_any(layout_calls_, line);
+    return !line.starts_with('#') && !line.starts_with("//") && !line.starts_with('!') &&
+           matches_any(layout_calls_, line);
 }
 
 bool Libraries::syncs(std::string_view line) const {
@@ -121,7 +121,8 @@ void StackInterpreter::read_script(std::uint32_t stack, StackReading& reading) {
     for (std::uint32_t step = stack; step != 0; step = run_.steps[step].caller) {
         is_within = is_within && is_installed_script(run_.steps[step].place.module);
         const Library* library = entry_of(step, true);
-        reading.is_in_loader_worker = reading.is_in_loader_worker || (library != nullptr && library->work == Work::loader_worker);
+        reading.is_in_loader_worker =
+            reading.is_in_loader_worker || (library != nullptr && library->work == Work::loader_worker);
         if (library == nullptr || !is_within || reading.work == Work::imports) {
             continue;
         }
@@ -159,11 +160,13 @@ StackReading StackInterpreter::read(const RunSample::State& state) {
             outermost = state.script_stack == 0 || library->is_from_python ? library : outermost;
             reading.is_slow_compressor = reading.is_slow_compressor || library->is_slow;
             const bool says_more = library->work == Work::compression || library->work == Work::gather ||
-                                   library->work == Work::receive || (library->work == Work::text && state.script_stack == 0);
+                                   library->work == Work::receive ||
+                                   (library->work == Work::text && state.script_stack == 0);
             inner = inner == Work::none && says_more ? library->work : inner;
         }
     }
-    const bool has_script = reading.library != nullptr && reading.work != Work::loader && reading.work != Work::loader_worker;
+    const bool has_script =
+        reading.library != nullptr && reading.work != Work::loader && reading.work != Work::loader_worker;
     if (!has_script && outermost != nullptr) {
         reading.library = outermost;
         reading.work = outermost->work;

@@ -27,8 +27,9 @@ enum class Work : std::uint8_t {
     /// No frame shows this one.
     faults,
 };
-inline constexpr std::array<std::string_view, 13> work_names{"none",    "calls", "database", "combining", "text",    "objects", "compression",
-                                                             "imports", "mpi",   "gather",   "receive", "loader",  "loader_worker"};
+inline constexpr std::array<std::string_view, 13> work_names{
+    "none",    "calls", "database", "combining", "text",   "objects",      "compression",
+    "imports", "mpi",   "gather",   "receive",   "loader", "loader_worker"};
 
 /// "FILE" or "FILE:FUNCTION".
 struct FramePattern {

@@ -28,7 +28,8 @@ void add_waiting_ranks(const JobView& job, Finding& finding) {
     }
     const double others = behaviour.processes - 1;
     // What the busy rank spends in MPI too is the program's own communication.
-    const double waited = std::min(in_mpi / others - other_time_of(job, behaviour.slowest_rank).in_mpi, finding.seconds);
+    const double waited =
+        std::min(in_mpi / others - other_time_of(job, behaviour.slowest_rank).in_mpi, finding.seconds);
     if (behaviour.time.gather >= finding.seconds / 20) {
         finding.evidence.push_back({"gather_seconds",
                                     fmt::format("rank {} takes {} to gather the data", behaviour.busiest_rank,
@@ -36,10 +37,11 @@ void add_waiting_ranks(const JobView& job, Finding& finding) {
                                     behaviour.time.gather, 0});
     }
     if (waited >= finding.seconds / 10) {
-        finding.evidence.push_back({"waiting_seconds",
-                                    fmt::format("meanwhile {} {} in MPI", others == 1 ? "the other rank waits" : "the other ranks each wait",
-                                                format_seconds(waited)),
-                                    waited, 0});
+        finding.evidence.push_back(
+            {"waiting_seconds",
+             fmt::format("meanwhile {} {} in MPI", others == 1 ? "the other rank waits" : "the other ranks each wait",
+                         format_seconds(waited)),
+             waited, 0});
     }
 }
 
@@ -50,8 +52,9 @@ void add_waiting_trainer(const JobView& job, Finding& finding) {
         waited = std::max(waited, other.waiting_for_loader);
     }
     finding.efficacy *= std::min(1.0, share_of(waited, finding.behaviour.time.within(finding.excess)));
-    finding.evidence.push_back(
-        {"waiting_seconds", fmt::format("the trainer waits {} for its loader's workers", format_seconds(waited)), waited, 0});
+    finding.evidence.push_back({"waiting_seconds",
+                                fmt::format("the trainer waits {} for its loader's workers", format_seconds(waited)),
+                                waited, 0});
 }
 
 } // namespace
@@ -63,12 +66,14 @@ std::optional<RestOfRun> rest_of_run(const JobView& job) {
     }
     const OtherTime other = other_time_of(job, job.whole().slowest_rank);
     // Samples are too coarse to tell it by themselves.
-    const double most_tracing = most_tracing_per_call * static_cast<double>(job.profile().events.value_or(EventSummary()).events);
+    const double most_tracing =
+        most_tracing_per_call * static_cast<double>(job.profile().events.value_or(EventSummary()).events);
     const double outside = std::max(0.0, *run - job.io_seconds());
     const double tracing = std::clamp(other.in_calls - job.whole().call_seconds, 0.0, std::min(most_tracing, outside));
     const double rest = outside - tracing;
     const double scale = std::min(1.0, share_of(rest, other.computing + other.in_mpi));
-    return RestOfRun{other.computing * scale, other.in_mpi * scale, std::max(0.0, rest - (other.computing + other.in_mpi) * scale), tracing};
+    return RestOfRun{other.computing * scale, other.in_mpi * scale,
+                     std::max(0.0, rest - (other.computing + other.in_mpi) * scale), tracing};
 }
 
 std::vector<CommandTime> command_times(const JobView& job) {
@@ -76,13 +81,14 @@ std::vector<CommandTime> command_times(const JobView& job) {
         return {};
     }
     std::map<std::string, CommandTime> alike;
-    for (const ScriptCommand& command : job.profile().sampled_run->commands) {
+    for (const StartedCommand& command : job.profile().sampled_run->commands) {
         const std::string pattern = with_any_numbers(command.command);
         const auto [entry, is_new] = alike.try_emplace(pattern, CommandTime{command.command, command.place});
         CommandTime& time = entry->second;
         // The program's own name may hold a number, as python3 does.
         const std::size_t program = std::min(command.command.find(' '), command.command.size());
-        time.command = is_new ? time.command : command.command.substr(0, program) + with_any_numbers(command.command.substr(program));
+        time.command = is_new ? time.command
+                              : command.command.substr(0, program) + with_any_numbers(command.command.substr(program));
         time.place = time.place.line == 0 ? command.place : time.place;
         time.runs += command.runs;
         time.seconds += command.seconds;

@@ -20,7 +20,8 @@ public:
     Charger(const Profile& profile, const Libraries& libraries, Activity& activity)
         : profile_(profile), activity_(activity), stacks_(libraries, *profile.sampled_run) {
         for (const RunSample& sample : profile.samples) {
-            for (const RecordId id : {sample.state.last_file, sample.state.data_file, sample.state.mapped_file}) {
+            for (const RecordId id : {sample.state.last_file, sample.state.data_file, sample.state.mapped_file,
+                                      sample.state.smaller_file}) {
                 files_[id];
             }
         }
@@ -43,14 +44,16 @@ public:
         }
         drop_work_for_no_file();
         add_rest_of_lines();
-        std::ranges::stable_sort(time_.charges, {}, [](const Charge& charge) { return std::pair(charge.file, charge.rank); });
+        std::ranges::stable_sort(time_.charges, {},
+                                 [](const Charge& charge) { return std::pair(charge.file, charge.rank); });
         for (const Charge& charge : time_.charges) {
             if (charge.is_timed()) {
                 continue;
             }
             FileUse& file = activity_.files[charge.file];
             if (file.sampled_count == 0 || activity_.sampled.back().rank != charge.rank) {
-                file.first_sampled = file.sampled_count == 0 ? static_cast<std::uint32_t>(activity_.sampled.size()) : file.first_sampled;
+                file.first_sampled =
+                    file.sampled_count == 0 ? static_cast<std::uint32_t>(activity_.sampled.size()) : file.first_sampled;
                 ++file.sampled_count;
                 activity_.sampled.push_back({charge.rank, {}});
             }
@@ -76,7 +79,8 @@ private:
             for (const FileUse& file : activity_.files) {
                 const double share = share_of(file.amounts[Amount::bytes_written], file.amounts[Amount::bytes]);
                 for (const RankUse& use : activity_.uses_of(file)) {
-                    if (file.role == FileRole::data && use.layer == file.balance_layer && use.rank != RankUse::everyone) {
+                    if (file.role == FileRole::data && use.layer == file.balance_layer &&
+                        use.rank != RankUse::everyone) {
                         written_[use.rank] += use.bytes * share;
                         written_.back() += use.bytes * share;
                     }
@@ -93,9 +97,11 @@ private:
         other.is_loader_worker = other.is_loader_worker || reading.is_in_loader_worker;
         const auto rank = ranks_.find(sample.rank);
         // A library may wait for its own threads, between their turns.
-        const bool waits_in_library = part_of(reading.work) != nullptr && step(state.script_stack).place.module.ends_with("/threading.py");
+        const bool waits_in_library =
+            part_of(reading.work) != nullptr && step(state.script_stack).place.module.ends_with("/threading.py");
         if ((state.is_waiting && !waits_in_library) || rank == ranks_.end()) {
-            other.waiting_for_loader += reading.work == Work::loader && !reading.is_in_loader_worker ? sample.seconds : 0;
+            other.waiting_for_loader +=
+                reading.work == Work::loader && !reading.is_in_loader_worker ? sample.seconds : 0;
             return;
         }
         Charge charge{0, rank->second, reading.library, reading.work, &sample, reading.is_slow_compressor};
@@ -105,14 +111,18 @@ private:
         if (state.is_in_call) {
             other.in_calls += sample.seconds;
             file = last;
-            charge.work = charge.work == Work::text && state.machine_stack != 0 && !state.is_in_kernel ? Work::text : Work::none;
+            charge.work =
+                charge.work == Work::text && state.machine_stack != 0 && !state.is_in_kernel ? Work::text : Work::none;
         } else if (profile_.mapped_bytes.contains(state.mapped_file)) {
             file = files_[state.mapped_file];
             charge.work = Work::faults;
+        } else if (charge.work == Work::compression && state.smaller_file != 0) {
+            file = files_[state.smaller_file];
         } else if (charge.work == Work::imports) {
             file = last && activity_.files[*last].role == FileRole::software ? last : software_;
         } else if (is_mpi) {
-            const bool is_for_file = charge.work == Work::gather || (charge.work == Work::receive && state.is_near_write);
+            const bool is_for_file =
+                charge.work == Work::gather || (charge.work == Work::receive && state.is_near_write);
             charge.work = is_for_file && writes_for_others(file, charge.rank) ? Work::gather : Work::mpi;
         }
         if (file && (state.is_in_call || part_of(charge.work) != nullptr)) {
@@ -147,11 +157,13 @@ private:
         };
         std::map<std::pair<std::uint32_t, CodeAddress>, Line> lines;
         for (const Charge& charge : time_.charges) {
-            if (const CodeAddress* place = own_line(charge); place != nullptr && !charge.is_timed() && charge.work != Work::imports) {
+            if (const CodeAddress* place = own_line(charge);
+                place != nullptr && !charge.is_timed() && charge.work != Work::imports) {
                 Line& line = lines[{charge.rank, *place}];
                 line.in_io += charge.sample->seconds;
                 line.in_faults += charge.work == Work::faults ? charge.sample->seconds : 0;
-                line.longest = !line.longest || charge.sample->seconds > line.longest->sample->seconds ? charge : line.longest;
+                line.longest =
+                    !line.longest || charge.sample->seconds > line.longest->sample->seconds ? charge : line.longest;
             }
         }
         const auto line_of = [&](const Charge& charge) -> Line& {
@@ -161,7 +173,8 @@ private:
             line_of(charge).computing += charge.sample->seconds;
         }
         for (const Charge& charge : computing_) {
-            if (const Line& line = line_of(charge); line.longest && (line.in_io >= 2 * line.computing || line.in_faults >= line.computing / 2)) {
+            if (const Line& line = line_of(charge);
+                line.longest && (line.in_io >= 2 * line.computing || line.in_faults >= line.computing / 2)) {
                 time_.charges.emplace_back(*line.longest).sample = charge.sample;
             } else {
                 time_.others[charge.sample->rank].computing += charge.sample->seconds;
@@ -171,7 +184,8 @@ private:
 
     void drop_work_for_no_file() {
         const auto is_conversion = [](const Charge& charge) {
-            return !charge.is_timed() && (charge.work == Work::text || charge.work == Work::objects || charge.work == Work::compression);
+            return !charge.is_timed() &&
+                   (charge.work == Work::text || charge.work == Work::objects || charge.work == Work::compression);
         };
         std::map<std::uint32_t, double> seconds;
         for (const Charge& charge : time_.charges) {
@@ -184,14 +198,18 @@ private:
         }
         for (const FileUse& file : activity_.files) {
             if (const auto family = families.find(family_key(file.name)); family != families.end()) {
-                family->second.second += profile_.mapped_bytes.contains(file.id) ? INFINITY : file.amounts[Amount::bytes];
+                family->second.second +=
+                    profile_.mapped_bytes.contains(file.id) ? INFINITY : file.amounts[Amount::bytes];
             }
         }
         std::erase_if(time_.charges, [&](const Charge& charge) {
             const auto [time, bytes] = families[family_key(activity_.files[charge.file].name)];
             constexpr double least_telling_seconds = 0.1;
-            const bool is_other = is_conversion(charge) && time > least_telling_seconds && bytes < time * slowest_conversion;
-            time_.others[charge.sample->rank].computing += is_other ? charge.sample->seconds : 0;
+            const bool is_other =
+                is_conversion(charge) && time > least_telling_seconds && bytes < time * slowest_conversion;
+            if (is_other) {
+                computing_.push_back(charge);
+            }
             return is_other;
         });
     }

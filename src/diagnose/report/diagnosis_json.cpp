@@ -38,7 +38,8 @@ void write_finding(JsonWriter& json, const detect::Finding& finding, bool has_du
         json.begin_object(Layout::one_line).field("name", set->name).field("chunk", set->chunk);
         json.field("asks_for_collective", set->asks_for_collective).field("shape", set->shape);
         json.field("filters", set->filters).field("cache_bytes", set->cache_bytes).field("accessed", set->accessed);
-        json.field("amplification", set->accessed.empty() ? std::nullopt : rounded(set->amplification(), 1e2)).end_object();
+        json.field("amplification", set->accessed.empty() ? std::nullopt : rounded(set->amplification(), 1e2))
+            .end_object();
     } else {
         json.null();
     }
@@ -77,7 +78,9 @@ void write_rest_json(JsonWriter& json, const detect::Diagnosis& diagnosis) {
     }
     json.key("commands").begin_array();
     for (const detect::CommandTime& time : diagnosis.commands) {
-        json.begin_object(Layout::one_line).field("command", time.command).field("file", render::or_null(time.place.file));
+        json.begin_object(Layout::one_line)
+            .field("command", time.command)
+            .field("file", render::or_null(time.place.file));
         json.field("line", time.place.line > 0 ? std::optional(time.place.line) : std::nullopt);
         json.field("runs", time.runs).field("seconds", time.seconds).end_object();
     }

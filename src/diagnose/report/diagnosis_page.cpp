@@ -14,7 +14,8 @@ namespace {
 std::string describe_files(const detect::NamedFiles& files) {
     const std::string count = files.count > 1 ? format_count(files.count, "file") + ", " : "";
     return fmt::format("{} ({}{})", files.pattern, count,
-                       files.is_mapped ? "mapped into memory" : (files.bytes > 0 ? format_bytes(files.bytes) + " moved" : "no data"));
+                       files.is_mapped ? "mapped into memory"
+                                       : (files.bytes > 0 ? format_bytes(files.bytes) + " moved" : "no data"));
 }
 
 std::string describe_ranks(const detect::Finding& finding) {
@@ -84,11 +85,12 @@ std::string in_lower_case(std::string_view title) {
 void write_call_sites(render::Document& page, const std::vector<detect::CallSite>& sites) {
     for (const detect::CallSite& site : sites) {
         const bool is_first = &site == sites.data();
-        const std::string remark = site.sets_layout ? ", which sets the chunks"
+        const std::string remark = site.sets_layout   ? ", which sets the chunks"
                                    : site.share > 0.9 ? ""
                                                       : fmt::format(" ({} of the time)", format_share(site.share));
         page.labelled_item(is_first ? "Where:" : "And:",
-                           site.describe() + remark + (is_first && site.line == 0 ? "; built with -g, it would show the line" : ""));
+                           site.describe() + remark +
+                               (is_first && site.line == 0 ? "; built with -g, it would show the line" : ""));
         if (!site.text.empty()) {
             page.code(site.text);
         }

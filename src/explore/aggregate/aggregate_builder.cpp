@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
+#include "core/command_name.h"
 #include "explore/aggregate/intervals.h"
 #include "explore/ordering.h"
-#include "core/command_name.h"
 
 namespace iosage::explore {
 namespace {

@@ -8,10 +8,10 @@
 #include <utility>
 
 #include "base/statistics.h"
+#include "core/command_name.h"
 #include "core/summarise/scan.h"
 #include "detect/file_amounts.h"
 #include "explore/ordering.h"
-#include "core/command_name.h"
 
 namespace iosage::explore {
 namespace {

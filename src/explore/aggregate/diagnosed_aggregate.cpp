@@ -21,7 +21,9 @@ void attach_diagnosis(Aggregate& aggregate, const detect::JobView& job, detect::
         for (const std::uint32_t member : finding.worth_changing ? finding.members : detect::FileList()) {
             const detect::FileUse& file = job.activity().files[member];
             // The events have the name that it was written under.
-            const std::string own = job.profile().final_names.contains(file.id) ? std::string(job.profile().names.find(file.id).value_or("")) : detect::display_name(file);
+            const std::string own = job.profile().final_names.contains(file.id)
+                                        ? std::string(job.profile().names.find(file.id).value_or(""))
+                                        : detect::display_name(file);
             const std::string name = own == unnamed_file ? "" : own;
             if (const auto found = std::ranges::lower_bound(names, name); found != names.end() && *found == name) {
                 files.push_back(static_cast<std::uint32_t>(found - names.begin()));

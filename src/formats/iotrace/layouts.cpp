@@ -1,5 +1,5 @@
-#include "formats/iotrace/run_notes.h"
 #include "formats/iotrace/layouts.h"
+#include "formats/iotrace/run_notes.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -60,7 +60,8 @@ void join_workers_to_parents(ProcessNumbering& numbering) {
     for (NumberedProcess& numbered : numbering.processes) {
         const ProcessIndex& process = *numbered.process;
         if (const auto found = parents.find({numbered.node, process.parent}); found != parents.end()) {
-            if (auto& [parent, lent_until] = found->second; process.start >= lent_until && waits_for(*parent->process, process)) {
+            if (auto& [parent, lent_until] = found->second;
+                process.start >= lent_until && waits_for(*parent->process, process)) {
                 numbered.number = parent->number;
                 lent_until = process.end;
             }

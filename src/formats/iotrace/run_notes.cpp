@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/iotrace/process_numbers.h"
@@ -60,7 +61,7 @@ std::optional<NotedDataSet> data_set_in(const Fields& note) {
     const auto amount = [&](std::string_view key) {
         return static_cast<double>(std::max<std::int64_t>(0, number_in(note, key).value_or(0)));
     };
-    NotedDataSet set{.file = text_in(note, "subject"),
+    NotedDataSet set{.file = hash_text(text_in(note, "subject")),
                      .name = text_in(note, "name"),
                      .shape = lengths_in(note, "shape"),
                      .chunk = lengths_in(note, "chunk"),
@@ -89,7 +90,8 @@ std::optional<NotedDataSet> data_set_in(const Fields& note) {
 }
 
 SourcePlace place_in(const Fields& note) {
-    return {text_in(note, "file"), static_cast<int>(std::clamp<std::int64_t>(number_in(note, "line").value_or(0), 0, INT32_MAX)),
+    return {text_in(note, "file"),
+            static_cast<int>(std::clamp<std::int64_t>(number_in(note, "line").value_or(0), 0, INT32_MAX)),
             text_in(note, "function"), text_in(note, "text")};
 }
 
@@ -113,14 +115,15 @@ void add_commands(std::vector<NodeIndex>& nodes, SampledRun& run) {
                 process.script_command = parent == nullptr ? RunSample::no_command : parent->script_command;
                 continue;
             }
-            const std::string script = script_of(shell, is_shell(process.programs[0]) ? process.folder : parent->folder);
+            const std::string script =
+                script_of(shell, is_shell(process.programs[0]) ? process.folder : parent->folder);
             const auto [entry, is_new] =
                 numbers.try_emplace({script, process.command}, static_cast<std::uint32_t>(run.commands.size()));
             if (is_new) {
                 run.commands.push_back({process.command, {script}});
             }
             process.script_command = entry->second;
-            ScriptCommand& command = run.commands[entry->second];
+            StartedCommand& command = run.commands[entry->second];
             const Nanoseconds end = process.has_ended ? process.end : node.last_time;
             command.seconds += to_seconds(std::clamp<Nanoseconds>(end - process.last_exec, 0, limits::longest_time));
             ++command.runs;
@@ -136,17 +139,19 @@ void add_notes(const std::vector<NodeIndex>& nodes, SampledRun& run) {
             if (auto set = kind == "data_set" ? data_set_in(note) : std::nullopt) {
                 run.data_sets.push_back(std::move(*set));
             } else if (kind == "place") {
-                run.places[{text_in(note, "subject"), parse_unsigned(text_in(note, "address")).value_or(0)}] = place_in(note);
+                run.places[{text_in(note, "subject"), parse_unsigned(text_in(note, "address")).value_or(0)}] =
+                    place_in(note);
             } else if (kind == "command") {
                 lines[{text_in(note, "file"), text_in(note, "subject")}] = place_in(note);
             } else if (kind == "layout_line") {
                 run.layout_lines.push_back(place_in(note));
             } else if (kind == "gzip") {
-                run.gzip_files[text_in(note, "subject")] = {number_in(note, "slowest") > 0, number_in(note, "dense") > 0};
+                run.gzip_files[parse_unsigned(text_in(note, "subject")).value_or(0)] = {number_in(note, "slowest") > 0,
+                                                                                        number_in(note, "dense") > 0};
             }
         }
     }
-    for (ScriptCommand& command : run.commands) {
+    for (StartedCommand& command : run.commands) {
         if (const auto line = lines.find({command.place.file, command.command}); line != lines.end()) {
             command.place = line->second;
         }
@@ -157,16 +162,18 @@ void record_places(const std::string& trace_file, const SampledRun& run) {
     std::vector<std::string> notes;
     notes.reserve(run.places.size());
     for (const auto& [address, place] : run.places) {
-        notes.push_back(place_note("place", address.module, place) + fmt::format("address={}{}", address.address, '\0'));
+        notes.push_back(place_note("place", address.module, place) +
+                        fmt::format("address={}{}", address.address, '\0'));
     }
-    for (const ScriptCommand& command : run.commands) {
+    for (const StartedCommand& command : run.commands) {
         notes.push_back(place_note("command", command.command, command.place));
     }
     for (const SourcePlace& place : run.layout_lines) {
         notes.push_back(place_note("layout_line", "", place));
     }
-    for (const auto& [path, file] : run.gzip_files) {
-        notes.push_back(fmt::format("kind=gzip{0}subject={1}{0}slowest={2:d}{0}dense={3:d}{0}", '\0', path, file.has_slowest_level, file.hardly_shrinks));
+    for (const auto& [id, file] : run.gzip_files) {
+        notes.push_back(fmt::format("kind=gzip{0}subject={1}{0}slowest={2:d}{0}dense={3:d}{0}", '\0', id,
+                                    file.has_slowest_level, file.hardly_shrinks));
     }
     append_notes(trace_file, notes);
 }

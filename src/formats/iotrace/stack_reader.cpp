@@ -142,7 +142,10 @@ void SampleFiles::see(std::span<const Event> events) {
         keep_later(gap.last, {event.start, event.file});
         if (event.size > 0 && is_data(event.file)) {
             const Call call{event.start, event.file, operation_of(event.call) == Operation::read};
-            keep_later(gap.last_transfer, call);
+            uses_.resize(is_data_.size());
+            uses_[event.file] = {uses_[event.file].bytes + static_cast<double>(event.size),
+                                 std::max(uses_[event.file].last, event.start)};
+            keep_later(call.is_read ? gap.last_read : gap.last_write, call);
             if (gap.first_transfer.file == Catalogue::no_file || call.start < gap.first_transfer.start) {
                 gap.first_transfer = call;
             }
@@ -152,6 +155,7 @@ void SampleFiles::see(std::span<const Event> events) {
 
 std::vector<RunSample> SampleFiles::finish(RunSample common) const {
     constexpr Nanoseconds at_once = 50'000'000;
+    constexpr double far = 100;
     const auto is_there = [](const Call& call) { return call.file != Catalogue::no_file; };
     const auto id_of = [&](const Call& call) { return is_there(call) ? hash_text(catalogue_.file(call.file)) : 0; };
     std::vector<Call> next(gaps_.size() + 1);
@@ -160,20 +164,32 @@ std::vector<RunSample> SampleFiles::finish(RunSample common) const {
     }
     std::map<RunSample::State, Nanoseconds> sums;
     Call last;
-    Call before;
+    Call read;
+    Call write;
     for (std::size_t index = 0; index < samples_.size(); ++index) {
         last = is_there(gaps_[index].last) ? gaps_[index].last : last;
-        before = is_there(gaps_[index].last_transfer) ? gaps_[index].last_transfer : before;
+        read = is_there(gaps_[index].last_read) ? gaps_[index].last_read : read;
+        write = is_there(gaps_[index].last_write) ? gaps_[index].last_write : write;
+        const Call& before = !is_there(write) || (is_there(read) && read.start > write.start) ? read : write;
         const Call& after = next[index + 1];
         const Nanoseconds until_after = is_there(after) ? after.start - times_[index] : INT64_MAX;
         const bool writes_next = is_there(after) && !after.is_read;
-        // A library works on what it has just read, or on what it is about to write.
-        const bool is_for_before = !is_there(after) || (before.is_read && (!writes_next || times_[index] - before.start < until_after));
+        // A library works on what it has just read, or on what it is about to write. Between the two, it is the far
+        // larger file, or else the nearer call.
+        const double larger = before.is_read && writes_next ? uses_[before.file].bytes / uses_[after.file].bytes : 1;
+        const bool is_nearer = times_[index] - before.start < until_after;
+        const bool is_for_before =
+            !is_there(after) || (before.is_read && (!writes_next || larger > far || (larger > 1 / far && is_nearer)));
         RunSample::State state = samples_[index].state;
         if (!state.is_waiting || state.script_stack != 0) {
             state.is_near_write = writes_next && until_after <= at_once;
             state.last_file = id_of(last);
             state.data_file = id_of(is_for_before ? before : after);
+            if (is_there(read) && is_there(write) &&
+                std::min(uses_[read.file].last, uses_[write.file].last) > times_[index]) {
+                const double ratio = uses_[read.file].bytes / uses_[write.file].bytes;
+                state.smaller_file = ratio > far || ratio < 1 / far ? 0 : id_of(ratio < 1 ? read : write);
+            }
         }
         add_up(sums[state], samples_[index].weight);
     }

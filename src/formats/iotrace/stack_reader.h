@@ -27,7 +27,13 @@ private:
     struct Gap {
         Call last;
         Call first_transfer;
-        Call last_transfer;
+        Call last_read;
+        Call last_write;
+    };
+    /// What the process does in a data file.
+    struct Use {
+        double bytes = 0;
+        Nanoseconds last = 0;
     };
 
     bool is_data(std::uint32_t file);
@@ -39,6 +45,7 @@ private:
     std::vector<Gap> gaps_;
     std::size_t gap_ = 0;
     std::vector<std::optional<bool>> is_data_;
+    std::vector<Use> uses_;
     std::vector<std::optional<Operation>> operations_;
 };
 

@@ -106,12 +106,17 @@ private:
     void describe_samples() {
         SampledRun run;
         run.is_whole = true;
-        const auto is_obstacle = [](const Fields& note) { return is_among(text_in(note, "kind"), "no_samples no_stacks"); };
+        const auto is_obstacle = [](const Fields& note) {
+            return is_among(text_in(note, "kind"), "no_samples no_stacks");
+        };
         for (NodeIndex& node : nodes_) {
             if (!node.stacks.empty()) {
                 read_stacks(*files_.at(node.path).open(), node, run);
             }
             run.is_whole = run.is_whole && !node.stacks.empty() && std::ranges::none_of(node.notes, is_obstacle);
+            run.lacks_python = run.lacks_python || std::ranges::any_of(node.notes, [](const Fields& note) {
+                                   return is_among(text_in(note, "kind"), "no_memory python");
+                               });
         }
         add_commands(nodes_, run);
         add_notes(nodes_, run);

@@ -123,7 +123,8 @@ void NodePool::wait_for_samples() const {
     const std::uint32_t wanted = ++pool.samples_wanted;
     pool.wake_keeper();
     // One that has yet to start has none.
-    for (int waits = 0; waits < 2500 && pool.heartbeat > 0 && pool.samples_saved < wanted && is_alive(pool.keeper); ++waits) {
+    for (int waits = 0; waits < 2500 && pool.heartbeat > 0 && pool.samples_saved < wanted && is_alive(pool.keeper);
+         ++waits) {
         trace::sleep_for(200'000);
     }
 }

@@ -42,11 +42,12 @@ std::optional<PythonLayout> layout_of(int minor, std::uint64_t runtime, AddressS
     constexpr std::uint64_t largest_structure = 1U << 20U;
     layout.copies_instructions = layout.copies_instructions && space.word(runtime + is_free_threaded) != 0;
     for (const auto field :
-         {&Layout::first_interpreter, &Layout::next_interpreter, &Layout::first_thread, &Layout::next_thread,
-          &Layout::thread_frame, &Layout::thread_id, &Layout::frame_caller, &Layout::frame_code,
-          &Layout::frame_instruction, &Layout::frame_owner, &Layout::code_file, &Layout::code_name, &Layout::code_lines,
-          &Layout::code_first_line, &Layout::code_instructions, &Layout::bytes_length, &Layout::bytes_data,
-          &Layout::text_state, &Layout::text_length, &Layout::text_data, &Layout::frame_copy, &Layout::code_copies}) {
+         {&Layout::first_interpreter, &Layout::next_interpreter, &Layout::first_thread,      &Layout::next_thread,
+          &Layout::thread_frame,      &Layout::thread_id,        &Layout::frame_caller,      &Layout::frame_code,
+          &Layout::frame_instruction, &Layout::frame_owner,      &Layout::code_file,         &Layout::code_name,
+          &Layout::code_lines,        &Layout::code_first_line,  &Layout::code_instructions, &Layout::bytes_length,
+          &Layout::bytes_data,        &Layout::text_state,       &Layout::text_length,       &Layout::text_data,
+          &Layout::frame_copy,        &Layout::code_copies}) {
         layout.*field = layout.*field == 0 ? 0 : space.word(runtime + layout.*field);
         if (layout.*field > largest_structure) {
             return std::nullopt;
@@ -116,8 +117,9 @@ std::optional<PythonRuntime> find_python(AddressSpace& space) {
         // The start of the code's first page may belong to the segment before it.
         const bool may_be = mapping.is_code && (mapping.path == program || contains(mapping.path, "/libpython3"));
         const Mapping* code = may_be ? space.code_at(mapping.start + (mapping.end - mapping.start) / 2) : nullptr;
-        const auto runtime =
-            code == nullptr || code->module->file == nullptr ? std::nullopt : code->module->file->address_of("_PyRuntime");
+        const auto runtime = code == nullptr || code->module->file == nullptr
+                                 ? std::nullopt
+                                 : code->module->file->address_of("_PyRuntime");
         if (runtime) {
             const int minor = minor_version(*code, space);
             return PythonRuntime{code->bias + *runtime, fmt::format("3.{}", minor),

@@ -77,9 +77,10 @@ std::uint64_t PythonStacks::state_of(int thread) {
     std::vector<std::uint64_t> all;
     std::size_t steps = 0;
     for (std::uint64_t interpreter = space_.word(runtime_ + layout_.first_interpreter);
-         interpreter != 0 && ++steps < most_threads; interpreter = space_.word(interpreter + layout_.next_interpreter)) {
-        for (std::uint64_t state = space_.word(interpreter + layout_.first_thread); state != 0 && ++steps < most_threads;
-             state = space_.word(state + layout_.next_thread)) {
+         interpreter != 0 && ++steps < most_threads;
+         interpreter = space_.word(interpreter + layout_.next_interpreter)) {
+        for (std::uint64_t state = space_.word(interpreter + layout_.first_thread);
+             state != 0 && ++steps < most_threads; state = space_.word(state + layout_.next_thread)) {
             all.push_back(state);
         }
     }
@@ -111,7 +112,8 @@ std::optional<std::vector<PythonStacks::RawFrame>> PythonStacks::raw_frames(std:
         const std::string_view bytes = held.substr(frame - block_start);
         if (layout_.minor < 12 || field<std::uint8_t>(bytes, layout_.frame_owner) < owned_by_interpreter) {
             // Since 3.14 the lowest bits of the pointer are flags.
-            frames.push_back({field(bytes, layout_.frame_code) & ~std::uint64_t{3}, field(bytes, layout_.frame_instruction),
+            frames.push_back({field(bytes, layout_.frame_code) & ~std::uint64_t{3},
+                              field(bytes, layout_.frame_instruction),
                               layout_.copies_instructions ? field<std::uint32_t>(bytes, layout_.frame_copy) : 0});
         }
         frame = field(bytes, layout_.frame_caller);
@@ -130,9 +132,11 @@ const PythonCode& PythonStacks::code_in(std::string_view header) {
                 std::string(std::min<std::size_t>(space_.word(key[2] + layout_.bytes_length), longest_table), '\0')};
         code.lines.resize(space_.read(key[2] + layout_.bytes_data, code.lines));
         if (std::error_code ignored; !code.file.starts_with('/') && code.file.ends_with(".py")) {
-            code.file = std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", space_.process()), ignored) / code.file;
+            code.file =
+                std::filesystem::read_symlink(fmt::format("/proc/{}/cwd", space_.process()), ignored) / code.file;
         }
-        code.file = code.file.starts_with('/') ? std::filesystem::path(code.file).lexically_normal().native() : code.file;
+        code.file =
+            code.file.starts_with('/') ? std::filesystem::path(code.file).lexically_normal().native() : code.file;
     }
     return code;
 }
@@ -141,9 +145,9 @@ std::int64_t PythonStacks::offset_of(const RawFrame& frame, std::string_view hea
     if (layout_.minor <= 10) {
         return std::int64_t{static_cast<std::int32_t>(frame.instruction)} * (layout_.minor == 10 ? 2 : 1);
     }
-    const std::uint64_t first = frame.copy == 0
-                                    ? frame.code + layout_.code_instructions
-                                    : space_.word(field(header, layout_.code_copies) + 8 * (std::uint64_t{frame.copy} + 1));
+    const std::uint64_t first =
+        frame.copy == 0 ? frame.code + layout_.code_instructions
+                        : space_.word(field(header, layout_.code_copies) + 8 * (std::uint64_t{frame.copy} + 1));
     return static_cast<std::int64_t>(frame.instruction - first);
 }
 
@@ -172,13 +176,15 @@ std::optional<std::vector<PythonFrame>> PythonStacks::read_once(int thread) {
     }
     std::vector<PythonFrame> frames;
     for (const RawFrame& frame : *raw) {
-        const auto place = static_cast<std::size_t>(std::ranges::lower_bound(addresses, frame.code) - addresses.begin());
+        const auto place =
+            static_cast<std::size_t>(std::ranges::lower_bound(addresses, frame.code) - addresses.begin());
         const std::string_view header = std::string_view(headers).substr(place * header_bytes, header_bytes);
         const PythonCode& code = code_in(header);
         if (code.file.empty()) {
             return std::nullopt;
         }
-        frames.push_back({&code, line_of_instruction(layout_.minor, code.lines, code.first_line, offset_of(frame, header))});
+        frames.push_back(
+            {&code, line_of_instruction(layout_.minor, code.lines, code.first_line, offset_of(frame, header))});
     }
     return frames;
 }

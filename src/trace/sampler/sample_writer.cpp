@@ -48,8 +48,7 @@ std::uint32_t SampleWriter::step(std::uint32_t caller, const Step& step) {
     const auto [entry, is_new] =
         steps_.try_emplace({caller, module, function, step.address}, static_cast<std::uint32_t>(steps_.size() + 1));
     if (is_new) {
-        put({tag(SampleTag::step), caller, module, function, step.address,
-             number_of(step.text)});
+        put({tag(SampleTag::step), caller, module, function, step.address, number_of(step.text)});
     }
     return entry->second;
 }

@@ -35,8 +35,8 @@ SampledProcess::Status SampledProcess::status_of(int thread) {
         file = Descriptor(::open(fmt::format("/proc/{}/task/{}/stat", process_, thread).c_str(), O_RDONLY | O_CLOEXEC));
     }
     std::array<char, 512> bytes{};
-    const std::string_view text(
-        bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(0, ::pread(file.get(), bytes.data(), bytes.size(), 0))));
+    const std::string_view text(bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(
+                                                  0, ::pread(file.get(), bytes.data(), bytes.size(), 0))));
     // The fields after the name, which may hold blanks and brackets.
     const std::vector<std::string_view> fields = split_words(text.substr(text.rfind(')') + 1));
     constexpr std::size_t thread_count = 17;
@@ -45,8 +45,11 @@ SampledProcess::Status SampledProcess::status_of(int thread) {
     if (fields.size() <= stack_start) {
         return {};
     }
-    const auto number = [&](std::size_t at) { return static_cast<std::uint64_t>(parse_integer(fields[at]).value_or(0)); };
-    return {fields[0][0], number(thread_count), number(stack_start) == 0 ? 0 : number(code_start) + number(stack_start)};
+    const auto number = [&](std::size_t at) {
+        return static_cast<std::uint64_t>(parse_integer(fields[at]).value_or(0));
+    };
+    return {fields[0][0], number(thread_count),
+            number(stack_start) == 0 ? 0 : number(code_start) + number(stack_start)};
 }
 
 void SampledProcess::meet_program(std::uint64_t image) {
@@ -139,9 +142,9 @@ std::uint32_t SampledProcess::python_stack(std::uint32_t caller, int thread) {
         const std::string& file = frame.code->file;
         // Lines of installed packages are never shown, and differ too much to be worth their room.
         const bool is_own = !is_installed_script(file);
-        caller = parts_.writer.step(caller, {file, frame.code->name,
-                                             is_own ? static_cast<std::uint64_t>(frame.line) : 0,
-                                             is_own ? parts_.sources.line(file, frame.line, began_) : ""});
+        caller =
+            parts_.writer.step(caller, {file, frame.code->name, is_own ? static_cast<std::uint64_t>(frame.line) : 0,
+                                        is_own ? parts_.sources.line(file, frame.line, began_) : ""});
     }
     return caller;
 }
@@ -204,9 +207,9 @@ void SampledProcess::finish() {
         for (const MachineFrame& frame : frames | std::views::reverse) {
             ElfFile* file = frame.module->file.get();
             sample.machine_stack = parts_.writer.step(
-                sample.machine_stack, {frame.module->path,
-                                       file == nullptr ? "" : std::string_view(file->function_at(frame.address)),
-                                       frame.address});
+                sample.machine_stack,
+                {frame.module->path, file == nullptr ? "" : std::string_view(file->function_at(frame.address)),
+                 frame.address});
         }
         const auto fault = asked_for_fault_ && thread->fault ? thread->fault->collect() : std::nullopt;
         if (sample.bits == iotrace::is_in_kernel) {

@@ -25,14 +25,16 @@ constexpr std::int64_t most_cost_per_process = 300'000;
 bool Sampler::has_own_core() const {
     // "0.52 0.58 0.59 3/612 4711": the threads that run or are ready to, we among them.
     std::array<char, 128> bytes{};
-    const std::string_view text(bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(0, ::pread(load_.get(), bytes.data(), bytes.size(), 0))));
+    const std::string_view text(bytes.data(), static_cast<std::size_t>(std::max<ssize_t>(
+                                                  0, ::pread(load_.get(), bytes.data(), bytes.size(), 0))));
     const std::string_view before = text.substr(0, text.find('/'));
     return parse_integer(before.substr(before.rfind(' ') + 1)).value_or(INT64_MAX) <= cores_;
 }
 
 Sampler::Sampler(const trace::PoolMapping& node)
     : node_(node), parts_{SampleWriter(node.pool->trace)}, start_(trace::now()), last_round_(start_),
-      next_round_(start_ + shortest_interval), jitter_(static_cast<std::uint32_t>(start_)), load_(::open("/proc/loadavg", O_RDONLY | O_CLOEXEC)) {
+      next_round_(start_ + shortest_interval), jitter_(static_cast<std::uint32_t>(start_)),
+      load_(::open("/proc/loadavg", O_RDONLY | O_CLOEXEC)) {
     if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
         cores_ = CPU_COUNT(&allowed);
     }
@@ -85,9 +87,11 @@ void Sampler::sample() {
         return;
     }
     const auto processes = std::max<std::int64_t>(1, std::ssize(processes_));
-    cost_ += (std::min(trace::now(CLOCK_THREAD_CPUTIME_ID) - cpu_before, processes * most_cost_per_process) - cost_) / 8;
-    const std::int64_t interval = std::max(
-        {shortest_interval, (time - start_) / rounds_per_e_fold * ((processes + 7) / 8), cost_ * (has_own_core() ? run_time_per_cost_on_idle_core : run_time_per_cost)});
+    cost_ +=
+        (std::min(trace::now(CLOCK_THREAD_CPUTIME_ID) - cpu_before, processes * most_cost_per_process) - cost_) / 8;
+    const std::int64_t interval =
+        std::max({shortest_interval, (time - start_) / rounds_per_e_fold * ((processes + 7) / 8),
+                  cost_ * (has_own_core() ? run_time_per_cost_on_idle_core : run_time_per_cost)});
     // Even intervals would keep meeting the same step of a loop.
     next_round_ = time + std::uniform_int_distribution(interval / 2, interval * 3 / 2)(jitter_);
 }

@@ -71,11 +71,13 @@ SnapshotEvent::SnapshotEvent(int thread, Moment moment) : moment_(moment) {
     wanted.type = PERF_TYPE_SOFTWARE;
     wanted.config = is_timed ? PERF_COUNT_SW_CPU_CLOCK : PERF_COUNT_SW_PAGE_FAULTS;
     wanted.sample_period = is_timed ? delay : 1;
-    wanted.sample_type = is_timed ? PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : PERF_SAMPLE_ADDR;
+    wanted.sample_type =
+        is_timed ? PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : PERF_SAMPLE_ADDR;
     wanted.sample_regs_user = is_timed ? register_mask : 0;
     wanted.sample_stack_user = is_timed ? stack_bytes : 0;
     wanted.disabled = wanted.exclude_kernel = wanted.exclude_hv = 1;
-    event_ = Descriptor(static_cast<int>(::syscall(SYS_perf_event_open, &wanted, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+    event_ =
+        Descriptor(static_cast<int>(::syscall(SYS_perf_event_open, &wanted, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
     ring_bytes_ = std::max<std::size_t>(page_bytes(), is_timed ? std::bit_ceil(stack_bytes) : 0);
     void* ring = event_.is_open()
                      ? ::mmap(nullptr, page_bytes() + ring_bytes_, PROT_READ | PROT_WRITE, MAP_SHARED, event_.get(), 0)

@@ -44,12 +44,9 @@ const Unwinder::Rule& Unwinder::rule_at(const MachineFrame& place) {
     if (!is_new || place.module->file == nullptr) {
         return rule;
     }
-    const auto [table, is_first] = tables_.try_emplace(place.module);
-    if (is_first) {
-        table->second = IOSAGE_DW(dwarf_getcfi_elf)(place.module->file->handle());
-    }
+    Dwarf_CFI* tables = place.module->file->frame_tables();
     Dwarf_Frame* frame = nullptr;
-    if (table->second == nullptr || frame_at(table->second, place.address, &frame) != 0) {
+    if (tables == nullptr || frame_at(tables, place.address, &frame) != 0) {
         return rule;
     }
     const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(frame, &std::free);
@@ -92,7 +89,8 @@ std::vector<MachineFrame> Unwinder::unwind(const Snapshot& snapshot, AddressSpac
         if (!rule.is_known || frame.module->file->function_at(frame.address) == "_PyEval_EvalFrameDefault") {
             break;
         }
-        const std::uint64_t base = (rule.counts_from_frame ? at.frame : at.stack) + static_cast<std::uint64_t>(rule.size);
+        const std::uint64_t base =
+            (rule.counts_from_frame ? at.frame : at.stack) + static_cast<std::uint64_t>(rule.size);
         at = {rule.return_address ? copied(base, *rule.return_address) : at.link, base,
               rule.frame_pointer ? copied(base, *rule.frame_pointer) : at.frame, 0};
     }

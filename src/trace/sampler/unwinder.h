@@ -5,8 +5,6 @@
 #include "trace/sampler/address_space.h"
 #include "trace/sampler/snapshot.h"
 
-struct Dwarf_CFI_s;
-
 namespace iosage::sampler {
 
 struct MachineFrame {
@@ -15,7 +13,7 @@ struct MachineFrame {
     std::uint64_t address;
 };
 
-/// Walks copied stacks by the tables that exceptions use, which even stripped files keep.
+/// Walks copied stacks by the frame tables of their files.
 class Unwinder {
 public:
     /// The innermost first, as far as the tables reach. In Python it ends at the interpreter's loop.
@@ -33,7 +31,6 @@ private:
 
     const Rule& rule_at(const MachineFrame& frame);
 
-    std::map<const Module*, Dwarf_CFI_s*> tables_;
     std::map<std::pair<const Module*, std::uint64_t>, Rule> rules_;
 };
 

@@ -7,9 +7,9 @@
 
 #include "base/glob.h"
 #include "base/text.h"
+#include "core/command_name.h"
 #include "core/file_family.h"
 #include "workflow/graph.h"
-#include "core/command_name.h"
 
 namespace iosage::workflow {
 namespace {

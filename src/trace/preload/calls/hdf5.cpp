@@ -142,7 +142,8 @@ bool put_shapes(Fields& fields, const Questions& ask, Handle set, Handle creatio
     return is_sound;
 }
 
-__attribute__((noinline)) void note_set(const Questions& ask, const OpenSet& set, Handle handle, Handle selected, bool writes) {
+__attribute__((noinline)) void note_set(const Questions& ask, const OpenSet& set, Handle handle, Handle selected,
+                                        bool writes) {
     constexpr int chunked = 2;
     const Handle creation = ask.H5Dget_create_plist(handle);
     const int layout = creation > 0 ? ask.H5Pget_layout(creation) : -1;
@@ -168,8 +169,10 @@ __attribute__((noinline)) void note_set(const Questions& ask, const OpenSet& set
 
 using Transfer = int(Handle, Handle, Handle, Handle, Handle, void*);
 
-template <class... Rest> Handle open_with(Copy& copy, Function& function, Handle place, const char* name, Rest... rest) {
-    const Handle opened = reinterpret_cast<Handle (*)(Handle, const char*, Rest...)>(function.find_next())(place, name, rest...);
+template <class... Rest>
+Handle open_with(Copy& copy, Function& function, Handle place, const char* name, Rest... rest) {
+    const Handle opened =
+        reinterpret_cast<Handle (*)(Handle, const char*, Rest...)>(function.find_next())(place, name, rest...);
     if (opened > 0) {
         copy.set_of(opened) = {.handle = opened};
         copy.set_of(opened).name << name;
@@ -180,7 +183,8 @@ template <class... Rest> Handle open_with(Copy& copy, Function& function, Handle
 int on_transfer(Copy& copy, Function& function, Handle handle, Handle type, Handle memory, Handle selected,
                 Handle options, void* buffer) {
     const std::int64_t start = now();
-    const int result = reinterpret_cast<Transfer*>(function.find_next())(handle, type, memory, selected, options, buffer);
+    const int result =
+        reinterpret_cast<Transfer*>(function.find_next())(handle, type, memory, selected, options, buffer);
     if (result < 0 || !settings.samples_stacks) {
         return result;
     }

@@ -16,7 +16,8 @@ constinit SharedMapping shared_mappings[32]{};
 constinit std::atomic<std::size_t> mappings_made = 0;
 
 SharedMapping* shared_mapping_at(const void* address) {
-    for (SharedMapping& mapping : std::span(shared_mappings, std::min(mappings_made.load(), std::size(shared_mappings)))) {
+    for (SharedMapping& mapping :
+         std::span(shared_mappings, std::min(mappings_made.load(), std::size(shared_mappings)))) {
         if (reinterpret_cast<std::uintptr_t>(address) - mapping.start < mapping.size) {
             return &mapping;
         }

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+gcc -O2 -g chain.c -o chain -lm

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+gfortran -O2 -g orbit.f90 -o orbit

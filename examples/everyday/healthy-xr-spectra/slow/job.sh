@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+rm -f power.nc
+python3 power.py

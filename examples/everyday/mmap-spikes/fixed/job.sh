@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+rm -f probe.npy
+python3 synth.py

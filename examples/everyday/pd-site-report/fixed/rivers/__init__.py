@@ -1,0 +1,1 @@
+"""Nutrient loads of the monitored rivers."""

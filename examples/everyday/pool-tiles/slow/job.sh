@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+rm -rf parts spectra.h5
+python3 spectra.py

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+rm -f boot.rds
+Rscript boot.R > result.txt
