@@ -51,19 +51,39 @@ int fit_of(const jobfiles::ScriptCommand& written, const std::vector<std::string
     return names_program ? fit : 0;
 }
 
+/// The scanner leaves the commands within $(...) as text.
+int line_that_names(const std::vector<std::string_view>& ran, std::string_view script) {
+    int best_line = 0;
+    std::ptrdiff_t best = 0;
+    int number = 0;
+    for (const std::string_view line : split(script, '\n')) {
+        ++number;
+        const std::size_t start = std::min(line.find("$("), line.find('`'));
+        if (start != std::string_view::npos && !ran.empty() && !trim(line).starts_with('#') &&
+            contains(line.substr(start), base_name(ran[0]))) {
+            const auto fit =
+                1 + std::ranges::count_if(ran, [&](std::string_view word) { return contains(line, word); });
+            best_line = fit > best ? number : best_line;
+            best = std::max(best, fit);
+        }
+    }
+    return best_line;
+}
+
 void place_commands(std::vector<StartedCommand>& commands, double run_end) {
     std::ranges::stable_sort(commands, std::greater(), &StartedCommand::seconds);
     commands.resize(std::min(commands.size(), most_placed_commands));
     SourceTexts texts;
+    std::map<std::string, std::string> sources;
     std::map<std::string, std::vector<jobfiles::Step>> scripts;
     for (StartedCommand& command : commands) {
         SourcePlace& place = command.place;
         const auto [script, is_new] = scripts.try_emplace(place.file);
         if (is_new) {
-            script->second =
-                jobfiles::scan_script(
-                    {.path = place.file, .text = source_text(place.file, run_end), .syntax = jobfiles::Syntax::shell})
-                    .steps;
+            sources[place.file] = source_text(place.file, run_end);
+            script->second = jobfiles::scan_script(
+                                 {.path = place.file, .text = sources[place.file], .syntax = jobfiles::Syntax::shell})
+                                 .steps;
         }
         int best = 0;
         const std::vector<std::string_view> ran = split_words(command.command);
@@ -73,6 +93,7 @@ void place_commands(std::vector<StartedCommand>& commands, double run_end) {
                 place.line = static_cast<int>(step.command.line);
             }
         }
+        place.line = place.line > 0 ? place.line : line_that_names(ran, sources[place.file]);
         place.text = remove_secrets(texts.line(place.file, place.line, run_end)).text;
     }
     std::erase_if(commands, [](const StartedCommand& command) { return command.place.line == 0; });

@@ -291,6 +291,7 @@ std::vector<Case> sampled_cases() {
          {},
          "without compression"},
         {"faster-compressor", compiled(written, {{"/lib/liblzma.so.5", "lzma_code"}}), {}, "zstd"},
+        {"script-one-command", SampledJob({.file = "/bin/a.so", .reads = true}).starting(30'000).job(), {}, "one awk"},
         {"python-one-process",
          SampledJob({.file = "/env/a.pyc", .reads = true}).importing().in_commands(4).job(),
          {},

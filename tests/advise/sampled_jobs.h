@@ -57,8 +57,12 @@ public:
     }
     /// The stack's time falls to so many commands, one after another.
     SampledJob& in_commands(std::uint32_t count) {
-        run_.commands.resize(count, {"step"});
+        run_.commands.resize(count, {"step", {}, 20, 1});
         job_.profile().removed = {id_};
+        return *this;
+    }
+    SampledJob& starting(std::int64_t programs) {
+        run_.commands.push_back({"cut", {}, 1, programs});
         return *this;
     }
 

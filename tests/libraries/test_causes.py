@@ -161,3 +161,8 @@ def test_files_that_only_pass_from_one_command_to_the_next(job):
     report = job.run("sh", "job.sh")
     assert job.assert_cause(report, "intermediate_files", "job.sh")["files"] == [str(job.folder / "packed.gz")]
     assert report["job"]["program"] == "job.sh"
+
+
+def test_a_program_for_each_line(job):
+    job.write("job.sh", 'for i in $(seq 3000); do\n  first=$(echo "$i,b" | cut -d, -f1)  # the line\ndone')
+    assert job.assert_cause(job.run("sh", "job.sh"), "startup", "job.sh")["library"] == "shell"

@@ -27,7 +27,7 @@ constexpr auto plain_lines = std::to_array<PlainLine>({
      "Compression, type conversion or waiting for other ranks may take it; a profile of the program (perf record -g) "
      "would tell."},
     {cause::conversion, "Compressing and converting data", ""},
-    {cause::imports, "Starting Python and its imports", ""},
+    {cause::imports, "Starting programs, and imports", ""},
     {cause::faults, "Page faults in mapped files", ""},
     {cause::gather, "Gathering data for the writer", ""},
     {cause::mpiio, "Inside MPI-IO",

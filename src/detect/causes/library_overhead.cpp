@@ -23,6 +23,8 @@ constexpr double least_repeats = 2.5;
 constexpr double least_files = 30;
 constexpr double least_opens_per_file = 20;
 constexpr double least_starts = 3;
+/// One command still has to do their work.
+constexpr double spared_of_short_commands = 0.9;
 /// What a low level of gzip takes, of the time of its level 9, and of that of xz or bzip2.
 constexpr double left_of_slowest_gzip = 0.3;
 constexpr double left_of_slow_compressor = 0.12;
@@ -170,8 +172,10 @@ std::optional<Explanation> cause_of(const Signs& signs) {
     if (passes >= least_repeats && fits_cache && signs.is_written && !is_reopened) {
         return Explanation{LibraryCause::flushes, one_pass};
     }
+    // HDF5 reads its headers anew for each small call, and other libraries have none.
+    const bool is_read_through = set == nullptr && !signs.is_written && !is_reopened && passes >= 4 * least_repeats;
     const bool is_amplified = set != nullptr && set->amplification() >= least_repeats && !(fits_cache && is_reopened);
-    if (passes >= least_repeats && (!signs.is_mostly(time.calls) || is_amplified)) {
+    if (passes >= least_repeats && (!signs.is_mostly(time.calls) || is_amplified || is_read_through)) {
         const double left = time.all() / passes;
         if (set != nullptr && (!opens_for_each_pass || is_amplified)) {
             return Explanation{LibraryCause::chunks_again, left};
@@ -353,6 +357,21 @@ std::optional<Finding> find_in_data(JobView& job) {
                : std::optional(std::move(finding));
 }
 
+Finding short_commands_finding(const JobView& job, Finding finding) {
+    double runs = 0;
+    for (const RunSample& start : job.sampled().starts) {
+        runs += static_cast<double>(job.profile().sampled_run->commands[start.command].runs);
+    }
+    finding.library = "shell";
+    finding.title = "A script starts very many short programs";
+    finding.excess = {1, 1, 1, 1, 1};
+    finding.efficacy = spared_of_short_commands;
+    finding.evidence.push_back(
+        {"starts", fmt::format("it starts {}, and each ends within a few milliseconds", format_count(runs, "program")),
+         runs, 0});
+    return finding;
+}
+
 /// A job must import its modules once.
 std::optional<Finding> find_repeated_starts(JobView& job) {
     const auto software = std::ranges::find(job.families(), FileRole::software, &Family::role);
@@ -366,6 +385,13 @@ std::optional<Finding> find_repeated_starts(JobView& job) {
         }
     }
     Finding finding = finding_on(job, {software->files});
+    finding.library_cause = LibraryCause::startup;
+    finding.precedence = Precedence::library;
+    if (job.sampled().seconds_in(finding.members, [](const Charge& charge) {
+            return charge.work == Work::imports && charge.library == nullptr;
+        }) > finding.behaviour.time.conversion / 2) {
+        return short_commands_finding(job, std::move(finding));
+    }
     const std::map<std::int64_t, double>& starts = by_rank[finding.behaviour.slowest_rank];
     const double all = finding.behaviour.time.conversion;
     if (static_cast<double>(starts.size()) < least_starts) {
@@ -374,9 +400,7 @@ std::optional<Finding> find_repeated_starts(JobView& job) {
     const double share =
         1 - std::ranges::max_element(starts, {}, [](const auto& start) { return start.second; })->second / all;
     finding.library = "Python";
-    finding.library_cause = LibraryCause::startup;
     finding.title = title_of(LibraryCause::startup, {}, "");
-    finding.precedence = Precedence::library;
     finding.excess = {share, share, share, share, share};
     const auto count = static_cast<double>(starts.size());
     finding.evidence.push_back(

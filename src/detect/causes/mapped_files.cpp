@@ -60,6 +60,8 @@ std::optional<Finding> find_mapped_files(JobView& job) {
     finding.library_cause = is_synced ? LibraryCause::syncs : LibraryCause::faults;
     finding.precedence = Precedence::library;
     finding.excess.faults = finding.excess.data = 1 - needed / taken;
+    // Mapping it once also spares the opens.
+    finding.excess.metadata = finding.excess.library = is_synced ? 0 : 1;
     if (syncs > 0) {
         finding.evidence.push_back(
             {"syncs",

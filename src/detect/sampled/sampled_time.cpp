@@ -14,6 +14,9 @@ namespace {
 constexpr double slowest_conversion = 100e3;
 /// A rank with this much of a file's bytes writes it for the others.
 constexpr double writer_share = 0.75;
+/// A command that ends sooner than this has mostly been starting.
+constexpr double longest_start = 0.005;
+constexpr double least_short_commands = 200;
 
 class Charger {
 public:
@@ -44,6 +47,7 @@ public:
         }
         drop_work_for_no_file();
         add_rest_of_lines();
+        add_short_commands();
         std::ranges::stable_sort(time_.charges, {},
                                  [](const Charge& charge) { return std::pair(charge.file, charge.rank); });
         for (const Charge& charge : time_.charges) {
@@ -179,6 +183,31 @@ private:
             } else {
                 time_.others[charge.sample->rank].computing += charge.sample->seconds;
             }
+        }
+    }
+
+    void add_short_commands() {
+        const std::vector<StartedCommand>& commands = profile_.sampled_run->commands;
+        const auto is_short = [](const StartedCommand& command) {
+            return command.seconds < longest_start * static_cast<double>(command.runs);
+        };
+        double runs = 0;
+        double left = profile_.job.runtime_seconds.value_or(0);
+        for (const StartedCommand& command : commands) {
+            runs += is_short(command) ? static_cast<double>(command.runs) : 0;
+            left -= is_short(command) ? 0 : command.seconds;
+        }
+        if (runs < least_short_commands || left <= 0 || !software_ || !ranks_.contains(0)) {
+            return;
+        }
+        const double each = std::min(left / runs, longest_start);
+        for (std::uint32_t index = 0; index < commands.size(); ++index) {
+            if (is_short(commands[index])) {
+                time_.starts.push_back({.command = index, .seconds = each * static_cast<double>(commands[index].runs)});
+            }
+        }
+        for (const RunSample& start : time_.starts) {
+            time_.charges.push_back({*software_, ranks_[0], nullptr, Work::imports, &start});
         }
     }
 

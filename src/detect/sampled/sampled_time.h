@@ -35,6 +35,8 @@ struct OtherTime {
 struct SampledTime {
     /// By their files.
     std::vector<Charge> charges;
+    /// What stands for the starts of a script's short commands, which end before a sample could find them.
+    std::vector<RunSample> starts;
     /// By the ranks' numbers.
     std::map<std::int64_t, OtherTime> others;
 

@@ -32,6 +32,10 @@ std::string_view shell_of(const ProcessIndex& process, const ProcessIndex* paren
     return is_shell(parent->programs.back()) ? std::string_view(parent->command) : "";
 }
 
+std::string_view program_in(std::string_view command) {
+    return command.substr(0, command.find(' '));
+}
+
 std::string script_of(std::string_view shell, const std::string& folder) {
     const std::vector<std::string_view> words = split_words(shell);
     for (std::size_t at = 1; at < words.size(); ++at) {
@@ -152,8 +156,14 @@ void add_notes(const std::vector<NodeIndex>& nodes, SampledRun& run) {
         }
     }
     for (StartedCommand& command : run.commands) {
-        if (const auto line = lines.find({command.place.file, command.command}); line != lines.end()) {
-            command.place = line->second;
+        // Of a loop's many commands only some have a note, and the next one of the same program stands for the others.
+        const auto line = lines.lower_bound({command.place.file, command.command});
+        const auto is_alike = [&](auto other) {
+            return other != lines.end() && other->first.first == command.place.file &&
+                   program_in(other->first.second) == program_in(command.command);
+        };
+        if (is_alike(line) || (line != lines.begin() && is_alike(std::prev(line)))) {
+            command.place = (is_alike(line) ? line : std::prev(line))->second;
         }
     }
 }

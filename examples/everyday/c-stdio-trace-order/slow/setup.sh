@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+gcc -O2 -g shot.c -o shot -lm

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+gfortran -O2 -g waves.f90 -o waves

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+mpicc -O2 -g relax.c -o relax

@@ -1,0 +1,5 @@
+#!/bin/sh
+set -e
+rm -rf samples
+mkdir samples
+python3 demux.py

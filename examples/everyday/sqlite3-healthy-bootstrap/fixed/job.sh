@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+rm -f fits.db
+python3 bootstrap.py

@@ -1,0 +1,14 @@
+import sqlite3
+
+
+class Register:
+    def __init__(self, path):
+        self.db = sqlite3.connect(path)
+        self.db.execute("CREATE TABLE trial (r REAL, x0 REAL, x REAL)")
+
+    def add(self, r, x0, x):
+        with self.db:
+            self.db.execute("INSERT INTO trial VALUES (?, ?, ?)", (r, x0, x))
+
+    def close(self):
+        self.db.close()

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+rm -rf volume.zarr
+python3 acquire.py
