@@ -80,7 +80,7 @@ def line_of_py_spy(folder: Path) -> str:
 
 def sampling_cost(folder: Path, pairs: int) -> float:
     """The median ratio of the run time with samples to that without, both traced. The order changes each time."""
-    ratios = []
+    ratios: list[float] = []
     for pair in range(pairs):
         sides = [(), ("--no-stacks",)][:: 1 if pair % 2 else -1]
         seconds = {side: diagnose(folder, *side)["job"]["runtime_seconds"] for side in sides}

@@ -5,7 +5,8 @@ import pytest
 COUNTS = """
 import h5py, numpy as np
 with h5py.File("counts.h5", "w") as f:
-    f.create_dataset("X", data=np.random.default_rng(0).poisson(5, (64, 16384)).astype("f4"), chunks=(64, 1024), compression="gzip")
+    counts = np.random.default_rng(0).poisson(5, (64, 16384)).astype("f4")
+    f.create_dataset("X", data=counts, chunks=(64, 1024), compression="gzip")
 """
 
 

@@ -21,7 +21,7 @@ WAYS = {
     "main": "spar_på('out.json')",
     "thread": "import threading; threading.Thread(target=spar_på, args=['out.json']).start()",
     **{
-        way: f"import multiprocessing; multiprocessing.get_context('{way}').Process(target=spar_på, args=['out.json']).start()"
+        way: f"import multiprocessing as mp; mp.get_context('{way}').Process(target=spar_på, args=['out.json']).start()"
         for way in ("fork", "spawn")
     },
 }

@@ -101,7 +101,7 @@ public:
             }
             if (const Event& event = events[index];
                 event.target != Catalogue::no_file && !event.failed && placement.call->operation == Operation::rename) {
-                renames_.push_back({event.file, event.target});
+                renames_.emplace_back(event.file, event.target);
             }
             if (placement.stream != Placement::no_stream) {
                 streams_[placement.stream].add(events[index], placement);

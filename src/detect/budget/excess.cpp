@@ -147,7 +147,7 @@ void forecast_gain(const JobView& job, Finding& finding) {
     // Workers that are no ranks may do their I/O while the program computes, unless samples show one at work
     // throughout.
     const bool may_overlap = !profile.ranks_are_comparable && profile.job.processes > 1 &&
-                             !(rest && rest->waiting < little_share_of_run * run);
+                             (!rest || rest->waiting >= little_share_of_run * run);
     finding.speedup = {speedup_from(saving, run), speedup_from(may_overlap ? 0 : least_part_of_saving * saving, run),
                        speedup_from(most_part_of_saving * saving, run)};
     // Ranks also wait for each other between their calls, which no timer sees.

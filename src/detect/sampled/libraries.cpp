@@ -45,10 +45,6 @@ const Library* first_with(const std::vector<Library>& all, std::vector<FramePatt
     return found == all.end() ? nullptr : &*found;
 }
 
-bool is_in_mpi(Work work) {
-    return work == Work::mpi || work == Work::gather || work == Work::receive;
-}
-
 } // namespace
 
 Libraries::Libraries(const KnowledgeFiles& knowledge) {
@@ -146,12 +142,7 @@ bool StackInterpreter::stays_in_interpreter(std::uint32_t stack) const {
     return true;
 }
 
-StackReading StackInterpreter::read(const RunSample::State& state) {
-    StackReading reading;
-    read_script(state.script_stack, reading);
-    if (reading.work == Work::imports || (reading.library != nullptr && reading.work == Work::none)) {
-        return reading;
-    }
+std::pair<const Library*, Work> StackInterpreter::read_frames(const RunSample::State& state, StackReading& reading) {
     // Python's stack is read a moment before the other. Were both to count, a quick loop would be charged twice.
     const Library* outermost = nullptr;
     Work inner = Work::none;
@@ -165,6 +156,16 @@ StackReading StackInterpreter::read(const RunSample::State& state) {
             inner = inner == Work::none && says_more ? library->work : inner;
         }
     }
+    return {outermost, inner};
+}
+
+StackReading StackInterpreter::read(const RunSample::State& state) {
+    StackReading reading;
+    read_script(state.script_stack, reading);
+    if (reading.work == Work::imports || (reading.library != nullptr && reading.work == Work::none)) {
+        return reading;
+    }
+    const auto [outermost, inner] = read_frames(state, reading);
     const bool has_script =
         reading.library != nullptr && reading.work != Work::loader && reading.work != Work::loader_worker;
     if (!has_script && outermost != nullptr) {

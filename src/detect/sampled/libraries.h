@@ -31,6 +31,10 @@ inline constexpr std::array<std::string_view, 13> work_names{
     "none",    "calls", "database", "combining", "text",   "objects",      "compression",
     "imports", "mpi",   "gather",   "receive",   "loader", "loader_worker"};
 
+constexpr bool is_in_mpi(Work work) {
+    return work == Work::mpi || work == Work::gather || work == Work::receive;
+}
+
 /// "FILE" or "FILE:FUNCTION".
 struct FramePattern {
     std::string file;
@@ -98,6 +102,8 @@ public:
 private:
     const Library* entry_of(std::uint32_t step, bool is_script);
     void read_script(std::uint32_t stack, StackReading& reading);
+    /// The outermost library in compiled code, and the innermost work that says more than that one's.
+    std::pair<const Library*, Work> read_frames(const RunSample::State& state, StackReading& reading);
     [[nodiscard]] bool stays_in_interpreter(std::uint32_t stack) const;
 
     const Libraries& libraries_;

@@ -94,6 +94,31 @@ private:
         return share_of(written_[rank], written_.back());
     }
 
+    /// Returns its file, and corrects its work by what the stacks cannot show.
+    std::optional<std::uint32_t> settle(Charge& charge) {
+        const RunSample::State& state = charge.sample->state;
+        const std::optional<std::uint32_t> last = files_[state.last_file];
+        const std::optional<std::uint32_t> data = files_[state.data_file];
+        if (state.is_in_call) {
+            const bool is_formatting = charge.work == Work::text && state.machine_stack != 0 && !state.is_in_kernel;
+            charge.work = is_formatting ? Work::text : Work::none;
+            return last;
+        }
+        if (profile_.mapped_bytes.contains(state.mapped_file)) {
+            charge.work = Work::faults;
+            return files_[state.mapped_file];
+        }
+        if (charge.work == Work::imports) {
+            return last && activity_.files[*last].role == FileRole::software ? last : software_;
+        }
+        if (is_in_mpi(charge.work)) {
+            const bool is_for_file =
+                charge.work == Work::gather || (charge.work == Work::receive && state.is_near_write);
+            charge.work = is_for_file && writes_for_others(data, charge.rank) ? Work::gather : Work::mpi;
+        }
+        return charge.work == Work::compression && state.smaller_file != 0 ? files_[state.smaller_file] : data;
+    }
+
     void add(const RunSample& sample) {
         const RunSample::State& state = sample.state;
         const StackReading reading = stacks_.read(state);
@@ -109,30 +134,12 @@ private:
             return;
         }
         Charge charge{0, rank->second, reading.library, reading.work, &sample, reading.is_slow_compressor};
-        std::optional<std::uint32_t> file = files_[state.data_file];
-        const std::optional<std::uint32_t> last = files_[state.last_file];
-        const bool is_mpi = charge.work == Work::mpi || charge.work == Work::gather || charge.work == Work::receive;
-        if (state.is_in_call) {
-            other.in_calls += sample.seconds;
-            file = last;
-            charge.work =
-                charge.work == Work::text && state.machine_stack != 0 && !state.is_in_kernel ? Work::text : Work::none;
-        } else if (profile_.mapped_bytes.contains(state.mapped_file)) {
-            file = files_[state.mapped_file];
-            charge.work = Work::faults;
-        } else if (charge.work == Work::compression && state.smaller_file != 0) {
-            file = files_[state.smaller_file];
-        } else if (charge.work == Work::imports) {
-            file = last && activity_.files[*last].role == FileRole::software ? last : software_;
-        } else if (is_mpi) {
-            const bool is_for_file =
-                charge.work == Work::gather || (charge.work == Work::receive && state.is_near_write);
-            charge.work = is_for_file && writes_for_others(file, charge.rank) ? Work::gather : Work::mpi;
-        }
+        const std::optional<std::uint32_t> file = settle(charge);
+        other.in_calls += state.is_in_call ? sample.seconds : 0;
         if (file && (state.is_in_call || part_of(charge.work) != nullptr)) {
             charge.file = *file;
             time_.charges.push_back(charge);
-        } else if (is_mpi && !state.is_in_call) {
+        } else if (is_in_mpi(charge.work) && !state.is_in_call) {
             other.in_mpi += sample.seconds;
         } else if (!state.is_in_call) {
             computing_.push_back(charge);

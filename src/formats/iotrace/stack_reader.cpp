@@ -12,6 +12,9 @@
 namespace iosage::iotrace {
 namespace {
 
+/// No compressor or format changes the size of data by this factor.
+constexpr double far_larger = 100;
+
 /// Decodes what one sampler wrote. Each record builds on those before it, so it ends at the first gap.
 class StackReader : RecordCursor {
 public:
@@ -153,43 +156,51 @@ void SampleFiles::see(std::span<const Event> events) {
     }
 }
 
+std::uint64_t SampleFiles::id_of(const Call& call) const {
+    return call.is_there() ? hash_text(catalogue_.file(call.file)) : 0;
+}
+
+/// A library works on what it has just read, or on what it is about to write.
+std::uint64_t SampleFiles::data_file(const Neighbours& around, Nanoseconds time) const {
+    const auto& [read, write, after] = around;
+    const Call& before = read.is_there() && (!write.is_there() || read.start > write.start) ? read : write;
+    if (!before.is_read || !after.is_write()) {
+        return id_of(before.is_read ? before : after.or_else(before));
+    }
+    // Between the two, it is the far larger file, or else the nearer call.
+    const double ratio = uses_[before.file].bytes / uses_[after.file].bytes;
+    const bool is_nearer = time - before.start < after.start - time;
+    return id_of(ratio > far_larger || (ratio > 1 / far_larger && is_nearer) ? before : after);
+}
+
+std::uint64_t SampleFiles::smaller_file(const Neighbours& around, Nanoseconds time) const {
+    const auto& [read, write, after] = around;
+    if (!read.is_there() || !write.is_there() || std::min(uses_[read.file].last, uses_[write.file].last) <= time) {
+        return 0;
+    }
+    const double ratio = uses_[read.file].bytes / uses_[write.file].bytes;
+    return ratio > far_larger || ratio < 1 / far_larger ? 0 : id_of(ratio < 1 ? read : write);
+}
+
 std::vector<RunSample> SampleFiles::finish(RunSample common) const {
     constexpr Nanoseconds at_once = 50'000'000;
-    constexpr double far = 100;
-    const auto is_there = [](const Call& call) { return call.file != Catalogue::no_file; };
-    const auto id_of = [&](const Call& call) { return is_there(call) ? hash_text(catalogue_.file(call.file)) : 0; };
     std::vector<Call> next(gaps_.size() + 1);
     for (std::size_t gap = gaps_.size(); gap-- > 0;) {
-        next[gap] = is_there(gaps_[gap].first_transfer) ? gaps_[gap].first_transfer : next[gap + 1];
+        next[gap] = gaps_[gap].first_transfer.or_else(next[gap + 1]);
     }
     std::map<RunSample::State, Nanoseconds> sums;
     Call last;
-    Call read;
-    Call write;
+    Neighbours around;
     for (std::size_t index = 0; index < samples_.size(); ++index) {
-        last = is_there(gaps_[index].last) ? gaps_[index].last : last;
-        read = is_there(gaps_[index].last_read) ? gaps_[index].last_read : read;
-        write = is_there(gaps_[index].last_write) ? gaps_[index].last_write : write;
-        const Call& before = !is_there(write) || (is_there(read) && read.start > write.start) ? read : write;
-        const Call& after = next[index + 1];
-        const Nanoseconds until_after = is_there(after) ? after.start - times_[index] : INT64_MAX;
-        const bool writes_next = is_there(after) && !after.is_read;
-        // A library works on what it has just read, or on what it is about to write. Between the two, it is the far
-        // larger file, or else the nearer call.
-        const double larger = before.is_read && writes_next ? uses_[before.file].bytes / uses_[after.file].bytes : 1;
-        const bool is_nearer = times_[index] - before.start < until_after;
-        const bool is_for_before =
-            !is_there(after) || (before.is_read && (!writes_next || larger > far || (larger > 1 / far && is_nearer)));
+        const Gap& gap = gaps_[index];
+        last = gap.last.or_else(last);
+        around = {gap.last_read.or_else(around.read), gap.last_write.or_else(around.write), next[index + 1]};
         RunSample::State state = samples_[index].state;
         if (!state.is_waiting || state.script_stack != 0) {
-            state.is_near_write = writes_next && until_after <= at_once;
+            state.is_near_write = around.after.is_write() && around.after.start - times_[index] <= at_once;
             state.last_file = id_of(last);
-            state.data_file = id_of(is_for_before ? before : after);
-            if (is_there(read) && is_there(write) &&
-                std::min(uses_[read.file].last, uses_[write.file].last) > times_[index]) {
-                const double ratio = uses_[read.file].bytes / uses_[write.file].bytes;
-                state.smaller_file = ratio > far || ratio < 1 / far ? 0 : id_of(ratio < 1 ? read : write);
-            }
+            state.data_file = data_file(around, times_[index]);
+            state.smaller_file = smaller_file(around, times_[index]);
         }
         add_up(sums[state], samples_[index].weight);
     }

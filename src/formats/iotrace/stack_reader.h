@@ -22,6 +22,10 @@ private:
         Nanoseconds start = 0;
         std::uint32_t file = Catalogue::no_file;
         bool is_read = false;
+
+        [[nodiscard]] bool is_there() const { return file != Catalogue::no_file; }
+        [[nodiscard]] bool is_write() const { return is_there() && !is_read; }
+        [[nodiscard]] Call or_else(const Call& other) const { return is_there() ? *this : other; }
     };
     /// Of the calls that start between two samples.
     struct Gap {
@@ -36,6 +40,16 @@ private:
         Nanoseconds last = 0;
     };
 
+    /// The transfers around a sample.
+    struct Neighbours {
+        Call read;
+        Call write;
+        Call after;
+    };
+
+    [[nodiscard]] std::uint64_t id_of(const Call& call) const;
+    [[nodiscard]] std::uint64_t data_file(const Neighbours& around, Nanoseconds time) const;
+    [[nodiscard]] std::uint64_t smaller_file(const Neighbours& around, Nanoseconds time) const;
     bool is_data(std::uint32_t file);
     Operation operation_of(std::uint32_t call);
 

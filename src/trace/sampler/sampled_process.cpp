@@ -153,7 +153,7 @@ void SampledProcess::sample(std::int64_t weight, const OpenCalls& calls) {
     // On a crowded node the thread may still be where it was, waiting for a core.
     if (const auto& event = threads_[asked_ == 0 ? process_ : asked_].now;
         begun_ && asked_ != 0 && event && !event->is_ready() && !event->has_run() && status_of(asked_).state == 'R') {
-        begun_->weight += weight;
+        begun_->weight += weight; // NOLINT(bugprone-unchecked-optional-access)
         return;
     }
     finish();
@@ -180,6 +180,17 @@ void SampledProcess::sample(std::int64_t weight, const OpenCalls& calls) {
     sample.script_stack = python_stack(thread == process_ ? 0 : python_stack(0, process_), thread);
 }
 
+std::uint32_t SampledProcess::machine_stack(const Snapshot& snapshot, AddressSpace& space) {
+    const std::vector<MachineFrame> frames = parts_.unwinder.unwind(snapshot, space);
+    std::uint32_t caller = 0;
+    for (const auto& [module, address] : frames | std::views::reverse) {
+        const std::string_view function =
+            module->file == nullptr ? "" : std::string_view(module->file->function_at(address));
+        caller = parts_.writer.step(caller, {module->path, function, address});
+    }
+    return caller;
+}
+
 std::string SampledProcess::mapped_file_at(std::uint64_t address) {
     constexpr std::int64_t when_missing = 20'000'000;
     constexpr std::int64_t when_found = 250'000'000;
@@ -196,21 +207,14 @@ void SampledProcess::finish() {
     if (!begun_) {
         return;
     }
-    Sample sample = *std::exchange(begun_, std::nullopt);
+    Sample sample = std::move(*begun_);
+    begun_.reset();
     if (thread != nullptr && thread->now && space_) {
         const auto snapshot = thread->now->collect();
         if (snapshot ? snapshot->was_in_kernel : thread->now->has_run()) {
             sample.bits |= iotrace::is_in_kernel;
         }
-        const std::vector<MachineFrame> frames =
-            snapshot ? parts_.unwinder.unwind(*snapshot, *space_) : std::vector<MachineFrame>();
-        for (const MachineFrame& frame : frames | std::views::reverse) {
-            ElfFile* file = frame.module->file.get();
-            sample.machine_stack = parts_.writer.step(
-                sample.machine_stack,
-                {frame.module->path, file == nullptr ? "" : std::string_view(file->function_at(frame.address)),
-                 frame.address});
-        }
+        sample.machine_stack = snapshot ? machine_stack(*snapshot, *space_) : 0;
         const auto fault = asked_for_fault_ && thread->fault ? thread->fault->collect() : std::nullopt;
         if (sample.bits == iotrace::is_in_kernel) {
             // The next fault is most likely in the same mapping as the present one. A slow disk may not let it come.

@@ -45,8 +45,9 @@ private:
     Status status_of(int thread);
     void meet_program(std::uint64_t image);
     int working_thread(const Status& first, const OpenCalls& calls, char& state, bool may_look_again = true);
-    void request_snapshots(int thread, bool may_fault);
+    void request_snapshots(int number, bool may_fault);
     std::uint32_t python_stack(std::uint32_t caller, int thread);
+    std::uint32_t machine_stack(const Snapshot& snapshot, AddressSpace& space);
     std::string mapped_file_at(std::uint64_t address);
 
     int process_;

@@ -29,7 +29,7 @@ private:
         std::optional<std::int64_t> frame_pointer;
     };
 
-    const Rule& rule_at(const MachineFrame& frame);
+    const Rule& rule_at(const MachineFrame& place);
 
     std::map<std::pair<const Module*, std::uint64_t>, Rule> rules_;
 };
