@@ -48,10 +48,19 @@ template <> struct archive::Fields<detect::Reference> {
                         reference.is_probe_smaller, reference.bytes, reference.seconds, reference.reference_seconds);
     }
 };
+template <> struct archive::Fields<detect::RestOfRun> {
+    static auto of(auto& rest) { return std::tie(rest.computing, rest.in_mpi, rest.waiting, rest.tracing); }
+};
+template <> struct archive::Fields<detect::CommandTime> {
+    static auto of(auto& time) {
+        return std::tie(time.command, time.place.file, time.place.line, time.runs, time.seconds);
+    }
+};
 template <> struct archive::Fields<detect::Diagnosis> {
     static auto of(auto& value) {
         return std::tie(value.job.runtime_seconds, value.job.io_seconds, value.job.files, value.job.has_durations,
-                        value.findings, value.references, value.budget.lines, value.budget.reference, value.verdict);
+                        value.findings, value.references, value.budget.lines, value.budget.reference, value.verdict,
+                        value.rest_of_run, value.commands);
     }
 };
 template <> struct archive::Fields<Aggregate> {

@@ -73,12 +73,13 @@ struct Task {
 namespace archive {
 
 template <> inline constexpr bool is_plain<AggregateBuilder::ProcessOverlap> = true;
+template <> inline constexpr bool is_plain<RunSample> = true;
 
 /// Without the stacks, which an Aggregate does not hold.
 template <> struct Fields<ScannedPart> {
     static auto of(auto& part) {
         return std::tie(part.summary, part.report.bad_lines, part.report.first_bad_line, part.report.is_cut_short,
-                        part.report.name, part.report.warnings);
+                        part.report.name, part.report.warnings, part.report.samples);
     }
 };
 template <> struct Fields<StreamCounters> {
