@@ -141,13 +141,14 @@ const PythonCode& PythonStacks::code_in(std::string_view header) {
     return code;
 }
 
-std::int64_t PythonStacks::offset_of(const RawFrame& frame, std::string_view header) {
+std::int64_t PythonStacks::offset_of(const RawFrame& frame) {
     if (layout_.minor <= 10) {
         return std::int64_t{static_cast<std::int32_t>(frame.instruction)} * (layout_.minor == 10 ? 2 : 1);
     }
     const std::uint64_t first =
-        frame.copy == 0 ? frame.code + layout_.code_instructions
-                        : space_.word(field(header, layout_.code_copies) + 8 * (std::uint64_t{frame.copy} + 1));
+        frame.copy == 0
+            ? frame.code + layout_.code_instructions
+            : space_.word(space_.word(frame.code + layout_.code_copies) + 8 * (std::uint64_t{frame.copy} + 1));
     return static_cast<std::int64_t>(frame.instruction - first);
 }
 
@@ -183,8 +184,7 @@ std::optional<std::vector<PythonFrame>> PythonStacks::read_once(int thread) {
         if (code.file.empty()) {
             return std::nullopt;
         }
-        frames.push_back(
-            {&code, line_of_instruction(layout_.minor, code.lines, code.first_line, offset_of(frame, header))});
+        frames.push_back({&code, line_of_instruction(layout_.minor, code.lines, code.first_line, offset_of(frame))});
     }
     return frames;
 }

@@ -43,7 +43,7 @@ private:
     int thread_of(std::uint64_t state);
     std::optional<std::vector<RawFrame>> raw_frames(std::uint64_t frame);
     const PythonCode& code_in(std::string_view header);
-    std::int64_t offset_of(const RawFrame& frame, std::string_view header);
+    std::int64_t offset_of(const RawFrame& frame);
     std::string text_at(std::uint64_t object);
 
     AddressSpace& space_;
