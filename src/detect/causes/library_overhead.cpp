@@ -110,7 +110,11 @@ Finding finding_for(JobView& job, std::vector<std::pair<double, FileList>> found
     const double share = std::min(1.0, saving / signs.time.all());
     finding.excess.library = finding.excess.conversion = share;
     finding.precedence = Precedence::rest_of_library;
-    if (const double beneath = calls - signs.time.timed_text; signs.time.all() >= beneath / 2) {
+    // Chunks also decide what calls the library makes, so they are the cause even where slow storage takes the time.
+    const bool is_in_chunks = cause == LibraryCause::small_chunks || cause == LibraryCause::chunks_again ||
+                              cause == LibraryCause::flushes ||
+                              (cause == LibraryCause::many_files && signs.has_file_per_chunk);
+    if (is_in_chunks || signs.time.all() >= (calls - signs.time.timed_text) / 2) {
         // Its change also removes the calls that the fault makes.
         const double fewer = std::max(signs.passes(), cause == LibraryCause::text ? text_per_byte : 1);
         const double spared = 1 - (1 - share_beyond_reference(job, finding)) / fewer;
