@@ -151,6 +151,8 @@ def main() -> int:
     os.environ["PATH"] = f"{ROOT}/build/everyday/bin:{os.environ['PATH']}"
     with (options.jobs / "jobs.csv").open() as table:
         jobs = [job for job in csv.DictReader(table) if not options.names or job["name"] in options.names]
+    # ceph-fuse hangs in a write to a file that was mapped and is then truncated.
+    jobs = [job for job in jobs if not options.cluster or "map" not in job["name"]]
     score = Score()
     print("| Job | Slow | Fixed | Cause | Lines | Forecast | Gain | py-spy | Sampled / not |\n" + "|---" * 9 + "|")
     for job in jobs:
