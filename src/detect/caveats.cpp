@@ -96,6 +96,14 @@ std::vector<std::string> find_blind_spots(const JobView& job) {
         !is_little(job, profile.job.runtime_seconds.value_or(0))) {
         reasons.emplace_back("Python may have lost its time inside I/O libraries, which could not be sampled");
     }
+    double without_stacks = 0;
+    for (const auto& [rank, other] : job.sampled().others) {
+        without_stacks = std::max(without_stacks, other.computing);
+    }
+    const auto has_stack = [](const RunSample& sample) { return sample.state.machine_stack != 0; };
+    if (!job.is_sampled() && !is_little(job, without_stacks) && std::ranges::none_of(profile.samples, has_stack)) {
+        reasons.emplace_back("what looks like computing may be time inside I/O libraries, which could not be sampled");
+    }
     // Smaller ones are mostly tables that a library looks into.
     double mapped = 0;
     for (const auto& [file, bytes] : profile.mapped_bytes) {

@@ -93,3 +93,9 @@ def test_what_the_system_forbids_is_named(job, call, lack, has_line):
         job.assert_cause(report, "text")
     else:
         assert report["verdict"] != "healthy", job.report()
+
+
+def test_a_runtime_that_cannot_be_sampled_is_not_cleared(job):
+    forbidding = job.compile("cc", "guard/without_call.c", "-DCALL=SYS_perf_event_open")
+    report = job.run(job.compile("cc", "trace/programs/formatting.c"), "compute", before=[forbidding])
+    assert report["verdict"] == "incomplete", job.report()
