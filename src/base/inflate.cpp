@@ -17,20 +17,6 @@
 
 namespace iosage::inline base {
 
-/// Decodes a single stream.
-class InflatingStream::Decoder {
-public:
-    enum class State { running, finished, failed };
-
-    Decoder() = default;
-    Decoder(const Decoder&) = delete;
-    Decoder& operator=(const Decoder&) = delete;
-    virtual ~Decoder() = default;
-
-    /// Advances both spans past what it used.
-    virtual State step(std::span<char>& in, std::span<char>& out) = 0;
-};
-
 namespace {
 
 using State = InflatingStream::Decoder::State;
@@ -151,18 +137,6 @@ private:
     bz_stream stream_{};
 };
 
-std::unique_ptr<InflatingStream::Decoder> make_decoder(Codec codec) {
-    if (codec == Codec::bzip2) {
-        return std::make_unique<Bzip2Decoder>();
-    }
-    if (codec == Codec::gzip) {
-        if (const std::optional<Isal>& isal = installed_isal()) {
-            return std::make_unique<IsalGzipDecoder>(*isal);
-        }
-    }
-    return std::make_unique<ZlibDecoder>(codec == Codec::gzip);
-}
-
 bool is_bomb(std::uint64_t consumed, std::uint64_t produced) {
     return produced > limits::inflation_grace_bytes && produced / limits::inflation_ratio > consumed;
 }
@@ -204,8 +178,23 @@ std::string_view inflate_ordinary_streams(std::string_view compressed, Buffer& o
 
 } // namespace
 
+std::unique_ptr<InflatingStream::Decoder> make_decoder(Codec codec) {
+    if (codec == Codec::bzip2) {
+        return std::make_unique<Bzip2Decoder>();
+    }
+    if (codec == Codec::gzip) {
+        if (const std::optional<Isal>& isal = installed_isal()) {
+            return std::make_unique<IsalGzipDecoder>(*isal);
+        }
+    }
+    return std::make_unique<ZlibDecoder>(codec == Codec::gzip);
+}
+
 InflatingStream::InflatingStream(Stream& source, Codec codec, std::string name)
-    : source_(source), codec_(codec), name_(std::move(name)) {}
+    : source_(source), new_decoder_([codec] { return make_decoder(codec); }), name_(std::move(name)) {}
+
+InflatingStream::InflatingStream(Stream& source, DecoderFactory new_decoder, std::string name)
+    : source_(source), new_decoder_(std::move(new_decoder)), refuses_bombs_(false), name_(std::move(name)) {}
 
 InflatingStream::~InflatingStream() = default;
 
@@ -222,7 +211,7 @@ std::size_t InflatingStream::read(std::span<char> out) {
             if (available == 0) {
                 return 0;
             }
-            decoder_ = make_decoder(codec_);
+            decoder_ = new_decoder_();
         }
         const State state = decoder_->step(unread_, room);
         consumed_ += available - unread_.size();
@@ -238,7 +227,7 @@ std::size_t InflatingStream::read(std::span<char> out) {
                         "the file is truncated; copy it again");
         }
     }
-    if (is_bomb(consumed_, produced_)) {
+    if (refuses_bombs_ && is_bomb(consumed_, produced_)) {
         throw bomb_error(name_);
     }
     return out.size() - room.size();
