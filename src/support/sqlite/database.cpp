@@ -1,6 +1,7 @@
 #include "support/sqlite/database.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -37,6 +38,14 @@ bool lacks_locks(const std::string& path) {
     const Descriptor folder(::open(std::filesystem::path(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC));
     struct flock lock{.l_type = F_RDLCK};
     return ::fcntl(folder.get(), F_GETLK, &lock) != 0 && (errno == ENOSYS || errno == ENOLCK);
+}
+
+std::string uri_of(const std::string& absolute_path) {
+    std::string uri = "file://";
+    for (const char c : absolute_path) {
+        uri += c == '%' || c == '?' || c == '#' ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
+    }
+    return uri;
 }
 
 } // namespace
@@ -131,6 +140,10 @@ Database::Database(const std::string& path, Access access) : name_(path) {
         create_private_file(whole);
     }
     note_input(whole);
+    if (access == Access::immutable) {
+        open(uri_of(whole) + "?immutable=1", SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, nullptr);
+        return;
+    }
     // Even a reader may have to undo what a killed writer left. Without the right to write, it just reads.
     int flags = SQLITE_OPEN_READWRITE | (access == Access::create ? SQLITE_OPEN_CREATE : 0);
     const bool is_unlocked = lacks_locks(whole);

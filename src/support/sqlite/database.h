@@ -59,7 +59,8 @@ private:
 /// A connection, for one thread at a time. It must outlive its statements.
 class Database {
 public:
-    enum class Access { existing, create };
+    /// `immutable` takes no lock, makes no file, and ignores a journal or a write-ahead log.
+    enum class Access { existing, create, immutable };
 
     /// In memory.
     Database();
