@@ -21,6 +21,9 @@ dependencies:
   - howardhinnant_date
   - zlib
   - bzip2
+  - hdf5=*=nompi*
+  - blosc
+  - zstd
   - cli11
   - fmt
   - tomlplusplus

@@ -62,7 +62,7 @@ function(iosage_find_on_demand name header)
     target_include_directories(${name}_on_demand INTERFACE ${${upper}_INCLUDE_DIR})
     set(library ${${upper}_LIBRARY})
     set_property(GLOBAL APPEND PROPERTY IOSAGE_ON_DEMAND_LIBRARIES ${library})
-    iosage_note_library(${library} "iosage;iosage-node;iosage-guard;iosage-serve;iosage-workload")
+    iosage_note_library(${library} "iosage;iosage-node;iosage-guard;iosage-serve;iosage-workload;iosage-content")
     if(is_private)
         # The program's search path leads to it, before an install and after.
         cmake_path(GET library FILENAME library)

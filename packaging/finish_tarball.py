@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 PRELOADED = ("libiosage_trace.so", "libiosage_guard.so")
-PARTS = (*PRELOADED, "iosage-node", "iosage-guard", "iosage-serve", "iosage-workload", "iosage-parquet", "cacert.pem")
+PROGRAMS = ("iosage-node", "iosage-guard", "iosage-serve", "iosage-workload", "iosage-parquet", "iosage-content")
+PARTS = (*PRELOADED, *PROGRAMS, "cacert.pem")
 GLIBC = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|resolv|util))\.so\.\d+")
 # They have no file in lib/iosage.
 OTHER_PACKAGES = (

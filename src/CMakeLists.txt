@@ -122,6 +122,7 @@ target_link_libraries(iosage-node PRIVATE libutf8proc)
 iosage_lean_part(iosage-guard guard/sandbox/main.cpp sandbox launch jobfiles base guard_core trace_core)
 target_link_libraries(iosage-guard PRIVATE libutf8proc)
 iosage_part(iosage-serve cli/serve/main.cpp iosage_cli httplib)
+add_subdirectory(helpers/content)
 
 add_dependencies(iosage iosage_trace iosage_guard)
 if(TARGET iosage-workload)

@@ -46,7 +46,8 @@ TEST(Install, WorksAfterAMoveToAFolderWithABlank) {
         iosage({"export", "trace", "-o", "calls.parquet"});
         EXPECT_THAT(read_file(folder / "calls.parquet"), StartsWith("PAR1"));
     }
-    for (const char* program : {"bin/iosage", "libexec/iosage/iosage-serve", "libexec/iosage/iosage-parquet"}) {
+    for (const char* program : {"bin/iosage", "libexec/iosage/iosage-serve", "libexec/iosage/iosage-parquet",
+                                "libexec/iosage/iosage-content"}) {
         EXPECT_THAT(run_command({"ldd", prefix + '/' + program}).out, Not(HasSubstr("=> " + source_path(""))))
             << program;
     }
