@@ -1,6 +1,6 @@
 # Writes OUTPUT, a source file that defines FUNCTION, which HEADER declares, for the text files below FOLDER.
 file(GLOB_RECURSE paths RELATIVE ${FOLDER} ${FOLDER}/*.toml ${FOLDER}/*.json ${FOLDER}/*.txt ${FOLDER}/*.css
-     ${FOLDER}/*.js ${FOLDER}/*.jsonl ${FOLDER}/*.cpp)
+     ${FOLDER}/*.js ${FOLDER}/*.jsonl ${FOLDER}/*.cpp ${FOLDER}/*.py)
 list(SORT paths)
 set(entries "")
 foreach(path ${paths})

@@ -41,6 +41,7 @@ iosage_library(support/sqlite USES base PRIVATE sqlite3_on_demand)
 iosage_library(support/mpi USES base PRIVATE ${CMAKE_DL_LIBS})
 iosage_library(support/ml USES base PRIVATE xgboost_on_demand)
 iosage_library(support/jobfiles USES base PRIVATE libpugixml libyaml)
+iosage_library(support/syntax USES base)
 
 # The part of the sweep's program that needs no MPI, which the probe uses.
 set(workload_sources data_steps libc_file small_files step)
@@ -54,7 +55,7 @@ iosage_library(guard/sandbox USES launch jobfiles guard_core PRIVATE Threads::Th
 iosage_library(formats USES core trace_core PRIVATE nlohmann_json::nlohmann_json)
 iosage_library(detect USES core ml render)
 
-iosage_library(advise USES detect formats jobfiles llm)
+iosage_library(advise USES detect formats jobfiles llm syntax)
 iosage_library(export USES formats http render PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 iosage_library(forecast USES formats ml render)
 iosage_library(explore USES advise mpi PRIVATE libdeflate)
@@ -90,6 +91,7 @@ function(iosage_embed library folder header function)
 endfunction()
 
 iosage_embed(base knowledge base/embedded.h base::embedded_files)
+iosage_embed(syntax src/support/syntax/python support/syntax/python_parser.h syntax::python_scripts)
 iosage_embed(detect src/helpers/workloads detect/card.h detect::workload_sources)
 iosage_embed(render src/render/html/page render/html/assets.h html::html_assets)
 iosage_embed(explore src/explore/report/page explore/report/html_report.h explore::report_scripts)

@@ -8,6 +8,7 @@
 #include "advise/candidate.h"
 #include "advise/recognition.h"
 #include "advise/remedy_file.h"
+#include "advise/source/sources.h"
 #include "base/glob.h"
 
 namespace iosage::advise {
@@ -76,6 +77,11 @@ public:
                 }
             }
         }
+        // A change that can be made goes before one that is only suggested.
+        std::ranges::stable_sort(candidates, {}, [](const Candidate& one) {
+            return std::pair(one.level, one.recommendation && one.recommendation->is_rewrite &&
+                                            one.recommendation->edits.empty());
+        });
         return candidates;
     }
 
@@ -278,6 +284,7 @@ Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const
     for (auto& [finding, candidates] : options) {
         choice.choose(*finding, std::move(candidates), detect::find_card(cards, finding->id));
     }
+    std::ranges::copy(setup.sources().obstacles(), std::back_inserter(diagnosis.warnings));
     return choice.finish(diagnosis);
 }
 

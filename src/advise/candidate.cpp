@@ -26,7 +26,10 @@ void add_caution(Recommendation& recommendation, const std::string& caution) {
 }
 
 void add_step(Recommendation& recommendation, Step step) {
-    if (step.edits.empty()) {
+    if (step.suggestion) {
+        recommendation.suggestion = std::move(step.suggestion);
+    }
+    if (step.edits.empty() && !step.loose.text.empty()) {
         recommendation.settings.push_back(step.loose);
         if (recommendation.settings.size() == 1 && !step.file.empty() && step.line > 0) {
             recommendation.where = fmt::format("{}, near line {}", step.file, step.line);
@@ -47,6 +50,8 @@ Recommendation describe(const Remedy& remedy, const Stack& stack, const Facts& f
     recommendation.remedy = remedy.id;
     recommendation.summary = facts.fill(remedy.summary);
     recommendation.change_class = remedy.change_class;
+    recommendation.has_same_results = remedy.has_same_results;
+    recommendation.is_rewrite = is_rewrite(remedy);
     recommendation.hazard = hazard_of(remedy, stack, facts);
     recommendation.seconds = finding.seconds * weight_of(facts.job(), finding, facts.files());
     recommendation.where = remedy.where;
@@ -116,50 +121,9 @@ bool shows(const Indicator& indicator, const Stack& stack, const Facts& facts) {
            std::ranges::all_of(indicator.with, is_shown) && std::ranges::none_of(indicator.without, is_shown);
 }
 
-} // namespace
-
-double weight_of(const detect::JobView& job, const detect::Finding& finding, const detect::FileList& files) {
-    if (files.size() == finding.members.size()) {
-        return 1;
-    }
-    const detect::Amount amount = finding.behaviour.amounts[detect::Amount::top_layer_seconds] > 0
-                                      ? detect::Amount::top_layer_seconds
-                                      : detect::Amount::files;
-    double part = 0;
-    for (const std::uint32_t file : files) {
-        part += job.activity().files[file].amounts[amount];
-    }
-    return std::min(1.0, share_of(part, finding.behaviour.amounts[amount]));
-}
-
-std::optional<Facts> match(const RuleScope& scope, detect::JobView& job, const JobSetup& setup,
-                           const detect::Finding& finding) {
-    if (!matches_any(scope.findings, finding.id) ||
-        (!scope.programs.empty() && !matches_any(scope.programs, setup.program))) {
-        return std::nullopt;
-    }
-    detect::FileList files = finding.members;
-    if (!scope.files.empty() || !scope.except_files.empty()) {
-        std::erase_if(files, [&](std::uint32_t file) {
-            const std::string_view name = job.activity().files[file].name;
-            return (!scope.files.empty() && !path_matches_any(scope.files, name)) ||
-                   path_matches_any(scope.except_files, name);
-        });
-        if (files.empty() || weight_of(job, finding, files) < least_weight) {
-            return std::nullopt;
-        }
-    }
-    Facts facts(job, setup, finding, std::move(files));
-    return facts.all_hold(scope.when) ? std::optional(std::move(facts)) : std::nullopt;
-}
-
-std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, detect::JobView& job, const JobSetup& setup,
-                                  const detect::Finding& finding) {
-    const std::optional<Facts> matched = match(remedy.scope, job, setup, finding);
-    if (!matched) {
-        return std::nullopt;
-    }
-    const Facts& facts = *matched;
+std::optional<Candidate> candidate_of(const Remedy& remedy, const Stack& stack, const Facts& facts) {
+    const detect::Finding& finding = facts.finding();
+    const JobSetup& setup = facts.setup();
     const auto planned = [&](const Action& action) { return plan({action, stack, facts}); };
     std::vector<std::string> open_keys;
     for (const Action& action : remedy.only_with) {
@@ -204,6 +168,75 @@ std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, dete
     show_together(recommendation.edits, setup.folder);
     candidate.recommendation = std::move(recommendation);
     return candidate;
+}
+
+void add_variations(Recommendation& change, const Remedy& remedy, const Stack& stack, const Facts& facts) {
+    const auto is_same = [](const std::vector<Edit>& one, const std::vector<Edit>& other) {
+        return std::ranges::equal(one, other, {}, &Edit::bytes, &Edit::bytes);
+    };
+    for (const double factor : remedy.factors) {
+        const auto other = candidate_of(remedy, stack, facts.scaled(remedy.searched, factor));
+        if (!other || !other->recommendation) {
+            continue;
+        }
+        const std::vector<Edit>& edits = other->recommendation->edits;
+        if (!edits.empty() && !is_same(edits, change.edits) &&
+            std::ranges::none_of(change.variations, [&](auto& known) { return is_same(edits, known.edits); })) {
+            change.variations.push_back({factor, other->recommendation->summary, edits});
+        }
+    }
+}
+
+} // namespace
+
+double weight_of(const detect::JobView& job, const detect::Finding& finding, const detect::FileList& files) {
+    if (files.size() == finding.members.size()) {
+        return 1;
+    }
+    const detect::Amount amount = finding.behaviour.amounts[detect::Amount::top_layer_seconds] > 0
+                                      ? detect::Amount::top_layer_seconds
+                                      : detect::Amount::files;
+    double part = 0;
+    for (const std::uint32_t file : files) {
+        part += job.activity().files[file].amounts[amount];
+    }
+    return std::min(1.0, share_of(part, finding.behaviour.amounts[amount]));
+}
+
+std::optional<Facts> match(const RuleScope& scope, detect::JobView& job, const JobSetup& setup,
+                           const detect::Finding& finding) {
+    if (!matches_any(scope.findings, finding.id) ||
+        (!scope.programs.empty() && !matches_any(scope.programs, setup.program))) {
+        return std::nullopt;
+    }
+    detect::FileList files = finding.members;
+    if (!scope.files.empty() || !scope.except_files.empty()) {
+        std::erase_if(files, [&](std::uint32_t file) {
+            const std::string_view name = job.activity().files[file].name;
+            return (!scope.files.empty() && !path_matches_any(scope.files, name)) ||
+                   path_matches_any(scope.except_files, name);
+        });
+        if (files.empty() || weight_of(job, finding, files) < least_weight) {
+            return std::nullopt;
+        }
+    }
+    Facts facts(job, setup, finding, std::move(files));
+    return facts.all_hold(scope.when) ? std::optional(std::move(facts)) : std::nullopt;
+}
+
+std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, detect::JobView& job, const JobSetup& setup,
+                                  const detect::Finding& finding) {
+    const std::optional<Facts> facts = match(remedy.scope, job, setup, finding);
+    std::optional<Candidate> candidate = facts ? candidate_of(remedy, stack, *facts) : std::nullopt;
+    if (facts && candidate && candidate->recommendation && !candidate->recommendation->edits.empty()) {
+        add_variations(*candidate->recommendation, remedy, stack, *facts);
+    }
+    return candidate;
+}
+
+bool is_rewrite(const Remedy& remedy) {
+    return !remedy.change.empty() &&
+           (remedy.change[0].kind == ActionKind::source || remedy.change[0].kind == ActionKind::script);
 }
 
 bool shows_any(const std::vector<Indicator>& indicators, const Stack& stack, const Facts& facts) {

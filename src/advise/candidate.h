@@ -22,6 +22,9 @@ std::optional<Facts> match(const RuleScope& scope, detect::JobView& job, const J
 std::optional<Candidate> consider(const Remedy& remedy, const Stack& stack, detect::JobView& job, const JobSetup& setup,
                                   const detect::Finding& finding);
 
+/// It changes source code or the steps of a script, and is offered only with the lines to change.
+bool is_rewrite(const Remedy& remedy);
+
 /// The part of a finding that lies in some of its files: their share of its time, or of its files if it took none.
 double weight_of(const detect::JobView& job, const detect::Finding& finding, const detect::FileList& files);
 

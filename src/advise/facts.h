@@ -17,6 +17,8 @@ public:
     Facts(detect::JobView& job, const JobSetup& setup, const detect::Finding& finding, detect::FileList files);
 
     [[nodiscard]] std::optional<double> number(std::string_view name) const;
+    /// The same, but for one number.
+    [[nodiscard]] Facts scaled(std::string_view name, double factor) const;
     /// "unknown" if the fact is not known.
     [[nodiscard]] std::string text(std::string_view name) const;
 
@@ -45,6 +47,8 @@ private:
     detect::FileList files_;
     detect::Behaviour behaviour_;
     const detect::FileUse* largest_ = nullptr;
+    std::string_view scaled_;
+    double factor_ = 1;
 };
 
 inline constexpr std::array<std::string_view, 9> text_facts{"file_system",   "storage", "mpi",     "folder", "file",

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <utility>
 
+#include "advise/source/sources.h"
 #include "base/folders.h"
 #include "base/glob.h"
 #include "base/input_file.h"
@@ -45,7 +47,7 @@ bool is_passed_over_folder(const fs::path& folder) {
 bool is_source(std::string_view name) {
     static const std::vector<std::string> patterns{"*.py",  "*.c",    "*.cc",     "*.cpp",         "*.cxx", "*.cu",
                                                    "*.h",   "*.hpp",  "*.f",      "*.f##",         "*.usr", "*.jl",
-                                                   "*.csh", "*.tcsh", "makefile", "cmakelists.txt"};
+                                                   "*.csh", "*.tcsh", "makefile", "cmakelists.txt", "*.r", "*.hh", "*.hxx"};
     return matches_any(patterns, lower_case(name));
 }
 
@@ -77,6 +79,15 @@ public:
                         "name the folder that the job was started from, or the files themselves");
         }
         bases_.push_back(path);
+    }
+
+    /// Without the folders below it.
+    void add_sources_in(const fs::path& folder) {
+        for (const FolderEntry& entry : FolderReader(folder).next(limits::job_folder_entries)) {
+            if (syntax::language_of(entry.path) && files_.size() < limits::found_job_files) {
+                consider(entry, folder);
+            }
+        }
     }
 
     JobFolder finish() {
@@ -225,6 +236,31 @@ LoadedJobFiles load_job_files(const std::vector<std::string>& arguments) {
     }
     loaded.folder = loader.finish();
     return loaded;
+}
+
+JobFolder load_sources_around(std::span<const SourcePlace> places) {
+    JobFileLoader loader;
+    std::set<fs::path> folders;
+    for (const SourcePlace& place : places) {
+        try {
+            // A trace may name any file, and only one that has the same line is shown.
+            if (place.text.empty() || !is_file(place.file)) {
+                continue;
+            }
+            JobFileLoader own;
+            if (own.add(place.file); file_of_site(own.finish(), place) != nullptr) {
+                loader.add(place.file);
+                if (const fs::path folder = fs::canonical(place.file).parent_path(); folders.insert(folder).second) {
+                    loader.add_sources_in(folder);
+                }
+            }
+        } catch (const Error&) { // NOLINT(bugprone-empty-catch)
+            // The trace is read on another machine, or after the sources are gone.
+        }
+    }
+    JobFolder found = loader.finish();
+    found.notes.clear();
+    return found;
 }
 
 } // namespace iosage::advise

@@ -1,5 +1,7 @@
 #include "advise/job_setup.h"
 
+#include "advise/source/sources.h"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -189,7 +191,8 @@ std::optional<std::size_t> find_program(const JobFile& script, const ScriptComma
 }
 
 JobSetup::JobSetup(const Job& job, const JobFolder& job_folder, const Site& local_site)
-    : folder(job_folder), site(local_site), program(lower_case(job.program())) {
+    : folder(job_folder), site(local_site), program(lower_case(job.program())),
+      parsed(std::make_shared<Sources>(job_folder)) {
     for (const std::string_view word : split_words(job.command)) {
         words.emplace_back(word);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,6 +35,8 @@ struct Launch {
     [[nodiscard]] std::span<const jobfiles::ScriptCommand> leading_commands() const;
 };
 
+class Sources;
+
 /// How a job was started, as far as its log, its files and the site tell. It points into all three.
 struct JobSetup {
     JobSetup(const Job& job, const JobFolder& job_folder, const Site& local_site);
@@ -43,6 +46,8 @@ struct JobSetup {
     [[nodiscard]] bool is_launch(const jobfiles::JobFile& script, const jobfiles::ScriptCommand& command) const {
         return launch && launch->script == &script && launch->command().begin == command.begin;
     }
+
+    [[nodiscard]] Sources& sources() const { return *parsed; }
 
     const JobFolder& folder;
     const Site& site;
@@ -60,6 +65,7 @@ struct JobSetup {
     std::string mpi;
     /// Open MPI before 4.1 leaves Lustre to ROMIO.
     bool uses_romio_on_lustre = false;
+    std::shared_ptr<Sources> parsed;
 };
 
 /// Logs do not count nodes. A larger guess gives fewer nodes, and so fewer stripes and aggregators.

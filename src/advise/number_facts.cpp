@@ -72,6 +72,31 @@ Number chunk_size(const Facts& facts) {
     return facts.finding().data_set ? facts.finding().data_set->chunk_bytes() : std::nullopt;
 }
 
+Number data_set_size(const Facts& facts) {
+    const auto& set = facts.finding().data_set;
+    if (!set) {
+        return std::nullopt;
+    }
+    double whole = set->element_bytes;
+    for (const std::int64_t length : set->shape) {
+        whole *= static_cast<double>(length);
+    }
+    return whole;
+}
+
+/// What reading the costliest data set whole would take, at a rate that compressed data reaches too.
+Number load_share(const Facts& facts) {
+    constexpr double rate = 200e6;
+    const Number bytes = data_set_size(facts);
+    return bytes ? ratio(*bytes / rate, facts.finding().seconds) : std::nullopt;
+}
+
+/// As many as make 4 MiB, but few enough that a crash loses little.
+Number rows_per_block(const Facts& facts) {
+    const auto& set = facts.finding().data_set;
+    return set && set->bytes_per_call > 0 ? std::clamp(std::floor(4 * MiB / set->bytes_per_call), 2.0, 1000.0) : 100;
+}
+
 /// For the chunks of one call, or if those fit already for all; twice that, as some collide in the cache's table.
 /// Unknown if the cache is not too small.
 Number cache_mebibytes(const Facts& facts) {
@@ -79,10 +104,7 @@ Number cache_mebibytes(const Facts& facts) {
     if (!set || !set->cache_bytes) {
         return std::nullopt;
     }
-    double whole = set->element_bytes;
-    for (const std::int64_t length : set->shape) {
-        whole *= static_cast<double>(length);
-    }
+    const double whole = data_set_size(facts).value_or(0);
     const double needed = set->touched_bytes > *set->cache_bytes / 2 ? set->touched_bytes : whole;
     return 2 * needed > *set->cache_bytes ? Number(2 * needed / MiB) : std::nullopt;
 }
@@ -122,14 +144,19 @@ Number stripe_count(const Facts& facts) {
     return system == nullptr ? std::nullopt : system->stripe_count;
 }
 
-/// A stripe per node, within what the file system has. Lustre allows no more than 2000.
-Number stripes(const Facts& facts) {
+/// Lustre allows no more than 2000.
+double most_stripes(const Facts& facts) {
     const SiteFileSystem* system = facts.site_file_system();
     constexpr double most = 2000;
     const StripeLayout* layout = facts.largest() == nullptr ? nullptr : facts.largest()->layout;
     const std::int64_t logged = layout == nullptr ? 0 : layout->file_system_targets.value_or(0);
-    return std::min({std::max(facts.setup().nodes, 2.0), logged > 0 ? static_cast<double>(logged) : most,
-                     system == nullptr ? most : system->storage_targets.value_or(most)});
+    return std::min(logged > 0 ? static_cast<double>(logged) : most,
+                    system == nullptr ? most : system->storage_targets.value_or(most));
+}
+
+/// A stripe per node, within what the file system has.
+Number stripes(const Facts& facts) {
+    return std::min(std::max(facts.setup().nodes, 2.0), most_stripes(facts));
 }
 
 /// A file per node, and never so few that one or two ranks do all the work again.
@@ -185,11 +212,14 @@ Number workers(const Facts& facts) {
 struct NumberFact {
     std::string_view name;
     Number (*measure)(const Facts&);
+    /// Where a search for a better value must end.
+    double (*most)(const Facts&) = [](const Facts&) { return HUGE_VAL; };
 };
 
 constexpr auto number_table = std::to_array<NumberFact>({
     {"processes", [](const Facts& facts) -> Number { return facts.behaviour().processes; }},
-    {"nodes", [](const Facts& facts) -> Number { return facts.setup().nodes; }},
+    {"nodes", [](const Facts& facts) -> Number { return facts.setup().nodes; },
+     [](const Facts& facts) { return facts.behaviour().processes; }},
     {"busy_ranks", busy_ranks},
     {"busiest_rank_share", [](const Facts& facts) -> Number { return facts.behaviour().busiest_rank_share; }},
     {"run_share", run_share},
@@ -216,16 +246,22 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"misaligned_share", per<Amount::misaligned_requests, Amount::requests>},
     {"call_size", per<Amount::mpiio_bytes, Amount::mpiio_calls>},
     {"chunk_size", chunk_size},
-    {"cache_mebibytes", cache_mebibytes},
+    {"cache_mebibytes", cache_mebibytes, [](const Facts&) { return 2048.0; }},
+    {"chunk_goal", [](const Facts&) -> Number { return MiB; }},
+    {"compression_level", [](const Facts&) -> Number { return 4; }},
+    {"total_size", [](const Facts& facts) -> Number { return total_size(facts); }},
+    {"data_set_size", data_set_size},
+    {"rows_per_block", rows_per_block},
+    {"load_share", load_share},
     {"block_size", block_size},
     {"mpiio_share", share_through<Module::mpiio>},
     {"stdio_share", share_through<Module::stdio>},
     {"pnetcdf_share", share_through<Module::pnetcdf_file, Module::pnetcdf_var>},
     {"software_share", software_share},
     {"stripe_count", stripe_count},
-    {"stripes", stripes},
+    {"stripes", stripes, most_stripes},
     {"writers", writers},
-    {"workers", workers},
+    {"workers", workers, [](const Facts& facts) { return facts.setup().cores_per_rank.value_or(8); }},
     {"rank_groups", rank_groups},
     {"hdf5_flushes_per_open", hdf5_flushes_per_open},
     {"files_per_folder", files_per_folder},
@@ -236,7 +272,15 @@ constexpr auto number_table = std::to_array<NumberFact>({
 
 std::optional<double> Facts::number(std::string_view name) const {
     const auto* const fact = std::ranges::find(number_table, name, &NumberFact::name);
-    return fact == number_table.end() ? std::nullopt : fact->measure(*this);
+    const Number value = fact == number_table.end() ? std::nullopt : fact->measure(*this);
+    return value && name == scaled_ ? Number(std::min(*value * factor_, fact->most(*this))) : value;
+}
+
+Facts Facts::scaled(std::string_view name, double factor) const {
+    Facts facts = *this;
+    facts.scaled_ = name;
+    facts.factor_ = factor;
+    return facts;
 }
 
 Variables fact_variables() {

@@ -65,6 +65,9 @@ std::string reason_to_leave_out(const Recommendation& recommendation, const Cons
     if (!recommendation.doubts.empty()) {
         return "it failed a check";
     }
+    if (recommendation.suggestion) {
+        return "it must be made by hand; " + recommendation.suggestion->reason;
+    }
     if (recommendation.edits.empty() || !recommendation.settings.empty()) {
         return "it must be made by hand";
     }

@@ -55,6 +55,21 @@ struct LooseSetting {
     std::string text;
 };
 
+/// The user's own lines as they might be rewritten. It never enters a patch.
+struct Suggestion {
+    std::vector<Edit> edits;
+    /// Why it is not safe to make unseen, to follow "as".
+    std::string reason;
+};
+
+/// A change with another value for its number.
+struct Variation {
+    /// Of the recommended value.
+    double factor = 1;
+    std::string summary;
+    std::vector<Edit> edits;
+};
+
 enum class AdviceSource { knowledge, model };
 
 struct Recommendation {
@@ -73,7 +88,15 @@ struct Recommendation {
     /// To be tried instead of an earlier change to the same files, not with it.
     bool is_alternative = false;
 
+    /// Whatever its class, the outputs of a run that succeeds must hold the same data.
+    bool has_same_results = false;
+    /// It rewrites the program or its script, and so may change how much is read and written on the way.
+    bool is_rewrite = false;
+
     std::vector<Edit> edits;
+    std::optional<Suggestion> suggestion;
+    /// The nearest first.
+    std::vector<Variation> variations;
     std::vector<LooseSetting> settings;
     /// Where the loose settings usually live.
     std::string where;

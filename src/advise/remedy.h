@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "advise/recommendation.h"
+#include "advise/source/rewrite.h"
 #include "base/expression.h"
 #include "core/module.h"
 #include "support/jobfiles/settings.h"
@@ -23,6 +24,8 @@ enum class ActionKind {
     lammps_split,
     lammps_dump,
     argument,
+    source,
+    script,
     fio
 };
 
@@ -32,28 +35,30 @@ struct Indicator;
 struct Action {
     ActionKind kind = ActionKind::setting;
     /// The name to show.
-    std::string key;
-    std::map<jobfiles::Syntax, jobfiles::KeyPath> paths;
+    std::string key{};
+    std::map<jobfiles::Syntax, jobfiles::KeyPath> paths{};
     /// The spellings of a command-line option, which overrides a setting.
-    std::vector<std::string> options;
+    std::vector<std::string> options{};
     /// The other programs that need the option, or the Python calls that take the argument.
-    std::vector<std::string> of;
-    std::vector<std::string> lines;
+    std::vector<std::string> of{};
+    std::vector<std::string> lines{};
     /// The variable that holds a hint, if not the MPI library's.
-    std::string carrier;
+    std::string carrier{};
     /// The place of a Python argument that is given without its keyword, from 1.
     std::size_t position = 0;
+    /// Ways to make the change in source code. The first that is safe is taken.
+    std::vector<Rewrite> rewrites{};
 
-    std::string value;
-    std::vector<std::string> enough;
-    std::optional<std::string> default_value;
+    std::string value{};
+    std::vector<std::string> enough{};
+    std::optional<std::string> default_value{};
     bool remove = false;
     bool if_present = false;
     bool by_hand = false;
     /// A variable that every command of the script must see, not only the launch.
     bool whole_script = false;
     /// Any of these leaves a companion out.
-    std::vector<Indicator> unless;
+    std::vector<Indicator> unless{};
 };
 
 /// Something that the log or the job files can show. All its parts must hold; any one pattern of a part is enough.
@@ -94,6 +99,10 @@ struct Remedy {
     std::string unverified;
     /// The pattern may remain with the change made, so finding it made says nothing about the log's age.
     bool only_eases = false;
+    bool has_same_results = false;
+    /// A fact in the change's value, and the multiples of it that are worth a try.
+    std::string searched;
+    std::vector<double> factors;
     /// The first is the change itself; the others go with it.
     std::vector<Action> change;
     /// Settings that must all be in force.

@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t format_version = 1;
 
 /// Those that may have an `option` beside them come before it.
-constexpr std::array<std::pair<std::string_view, ActionKind>, 11> action_keys{{
+constexpr std::array<std::pair<std::string_view, ActionKind>, 12> action_keys{{
     {"setting", ActionKind::setting},
     {"fio", ActionKind::fio},
     {"variable", ActionKind::variable},
@@ -28,6 +28,7 @@ constexpr std::array<std::pair<std::string_view, ActionKind>, 11> action_keys{{
     {"lammps_split", ActionKind::lammps_split},
     {"lammps_dump", ActionKind::lammps_dump},
     {"argument", ActionKind::argument},
+    {"script", ActionKind::script},
 }};
 
 void check_templates(const Node& table, std::initializer_list<std::string_view> keys) {
@@ -55,7 +56,7 @@ Action read_action(const Node& table) {
     table.allow_keys({"setting",    "variable",     "option",      "hint",         "lines",   "stripes",
                       "broadcast",  "lammps_split", "lammps_dump", "argument",     "key",     "of",
                       "carrier",    "position",     "value",       "enough",       "default", "remove",
-                      "if_present", "by_hand",      "fio",         "whole_script", "unless"});
+                      "if_present", "by_hand",      "fio",         "whole_script", "unless", "script"});
     check_templates(table, {"lines", "value", "enough"});
     const auto* const kind =
         std::ranges::find_if(action_keys, [&](const auto& entry) { return table.find(entry.first) != nullptr; });
@@ -77,6 +78,9 @@ Action read_action(const Node& table) {
     const std::vector<std::string> fio_options{"bs", "rw", "fsync", "end_fsync"};
     if (action.kind == ActionKind::fio && std::ranges::count(fio_options, action.key) == 0) {
         throw subject.error("IOSage cannot change this option of fio", "use one of " + join(fio_options, ", "));
+    }
+    if (action.kind == ActionKind::script && !is_among(action.key, "pipes uncompressed one_process")) {
+        throw subject.error("IOSage cannot make this change to a script", "use pipes, uncompressed or one_process");
     }
     action.options = table.texts_or_none("option");
     action.of = table.texts_or_none("of");
@@ -146,6 +150,25 @@ std::vector<Indicator> read_indicators(const Node& table, std::string_view key) 
     return indicators;
 }
 
+std::string read_searched_fact(const Node& table) {
+    table.allow_keys({"fact", "factors"});
+    const Variables numbers = fact_variables().subspan(text_facts.size());
+    if (std::ranges::count(numbers, table.at("fact").text(), &Expression::Variable::name) == 0) {
+        throw table.at("fact").error("this is not a fact with a number", "use one of " + list_names(numbers));
+    }
+    return table.at("fact").text();
+}
+
+std::vector<double> read_factors(const Node& list) {
+    std::vector<double> factors;
+    for (const Node& item : list.items()) {
+        if (factors.push_back(item.number()); factors.back() <= 0 || factors.back() > 1000) {
+            throw item.error("this is not a factor", "use a number above 0, up to 1000");
+        }
+    }
+    return factors;
+}
+
 Signs read_signs(const Node& table) {
     table.allow_keys({"programs", "arguments", "files", "modules", "job_files", "text"});
     Signs signs{table.texts_or_none("programs"),  table.texts_or_none("arguments"), table.texts_or_none("files"), {},
@@ -174,7 +197,7 @@ Stack read_stack(const Node& root) {
         throw root.at("format_version").error("these remedies are for a newer IOSage", "upgrade IOSage");
     }
     root.allow_keys({"format_version", "title", "level", "where", "recognise", "settings", "by_design", "remedy",
-                     "unless", "options_with_values"});
+                     "unless", "options_with_values", "functions"});
     Stack stack;
     stack.title = root.at("title").text();
     stack.level = read_level(root.at("level"));
@@ -193,7 +216,7 @@ Stack read_stack(const Node& root) {
     }
     const std::vector<Indicator> unless = read_indicators(root, "unless");
     for (const Node& table : root.items_or_none("remedy")) {
-        Remedy& remedy = stack.remedies.emplace_back(read_remedy(table, root.text_or("where", "")));
+        Remedy& remedy = stack.remedies.emplace_back(read_remedy(table, root.text_or("where", ""), root.find("functions")));
         remedy.unless.insert(remedy.unless.end(), unless.begin(), unless.end());
     }
     return stack;
@@ -201,16 +224,24 @@ Stack read_stack(const Node& root) {
 
 } // namespace
 
-Remedy read_remedy(const Node& table, std::string_view stack_where) {
+Remedy read_remedy(const Node& table, std::string_view stack_where, const Node* functions) {
     table.allow_keys({"id",      "findings", "programs",   "files",      "except_files", "when",
                       "summary", "class",    "effect",     "hazard",     "needs",        "not_when",
                       "confirm", "where",    "unverified", "only_eases", "change",       "only_with",
-                      "same_as", "unless",   "hazard_if",  "safe_if"});
+                      "same_as", "unless",   "hazard_if",  "safe_if", "edit", "same_results", "search"});
     check_templates(table, {"summary", "effect", "hazard", "needs", "not_when", "confirm", "unverified"});
     const auto change_class = class_lettered(table.at("class").text());
     if (!change_class) {
         throw table.at("class").error("this is not a class", "use A (same data), B (other layout) or C (less data)");
     }
+    std::vector<Action> change = read_actions(table, "change");
+    if (table.find("edit") != nullptr) {
+        Action& edit = *change.insert(change.begin(), {.kind = ActionKind::source, .key = table.at("id").text()});
+        for (const Node& item : table.items_or_none("edit")) {
+            edit.rewrites.push_back(read_rewrite(item, functions));
+        }
+    }
+    const Node* search = table.find("search");
     return {.id = table.at("id").text(),
             .scope = read_scope(table),
             .summary = table.at("summary").text(),
@@ -223,7 +254,10 @@ Remedy read_remedy(const Node& table, std::string_view stack_where) {
             .where = table.text_or("where", stack_where),
             .unverified = table.text_or("unverified", ""),
             .only_eases = table.flag_or("only_eases", false),
-            .change = read_actions(table, "change"),
+            .has_same_results = table.flag_or("same_results", change_class == ChangeClass::same_data),
+            .searched = search == nullptr ? "" : read_searched_fact(*search),
+            .factors = search == nullptr ? std::vector<double>() : read_factors(search->at("factors")),
+            .change = std::move(change),
             .only_with = read_actions(table, "only_with"),
             .same_as = read_actions(table, "same_as"),
             .unless = read_indicators(table, "unless"),

@@ -62,6 +62,8 @@ inline constexpr std::size_t replayed_commands = 4'000'000;
 /// What the search of a job folder takes, and how far it looks.
 inline constexpr std::size_t found_job_file_bytes = 256 * KiB;
 inline constexpr std::size_t found_job_files = 200;
+/// Of one language. A tree takes up to a hundred times its text.
+inline constexpr std::size_t parsed_source_bytes = 2 * MiB;
 inline constexpr std::size_t job_folder_depth = 3;
 inline constexpr std::size_t job_folder_entries = 20'000;
 /// The copy of a job folder in which changes are tried.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "advise/job_files.h"
 #include "base/text.h"
 #include "diagnose/places.h"
 
@@ -128,6 +129,14 @@ void find_call_sites(const detect::JobView& job, const detect::Libraries& librar
     } catch (const Error& error) {
         diagnosis.warnings.push_back(fmt::format("source lines need libdw; {}", error.help()));
     }
+}
+
+advise::JobFolder read_sources(const detect::Diagnosis& diagnosis) {
+    std::vector<SourcePlace> sites;
+    for (const detect::Finding& finding : diagnosis.findings) {
+        sites.insert(sites.end(), finding.call_sites.begin(), finding.call_sites.end());
+    }
+    return advise::load_sources_around(sites);
 }
 
 std::vector<advise::SourceExcerpt> read_excerpts(const detect::Diagnosis& diagnosis) {

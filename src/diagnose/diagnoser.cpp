@@ -22,16 +22,20 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
             report.diagnosis = judge(job, &folder, options.detector);
         }
     }
-    report.advice = advisor().advise(job, report.diagnosis, cards(), folder);
-    report.job_folder = folder.root;
+    if (profile.sampled_run != nullptr) {
+        find_call_sites(job, libraries(), report.diagnosis);
+    }
+    // A prompt takes only the files that the user has named, and a report without names shows no code.
+    const advise::JobFolder sources =
+        folder.files.empty() && options.public_words == nullptr ? read_sources(report.diagnosis) : advise::JobFolder();
+    const advise::JobFolder& edited = sources.files.empty() ? folder : sources;
+    report.advice = advisor().advise(job, report.diagnosis, cards(), edited);
+    report.job_folder = edited.root;
     for (detect::Finding& finding : report.diagnosis.findings) {
         // The calls show when a library works only if they take much of its time.
         const bool is_shown =
             !profile.projection && finding.behaviour.call_seconds >= finding.behaviour.slowest_seconds / 2;
         finding.when = finding.worth_changing && is_shown ? history.when(job, finding) : "";
-    }
-    if (profile.sampled_run != nullptr) {
-        find_call_sites(job, libraries(), report.diagnosis);
     }
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());

@@ -51,6 +51,11 @@ public:
         for (advise::Edit& one : entry.edits) {
             edit(one);
         }
+        entry.variations.clear();
+        if (entry.suggestion) {
+            code(entry.suggestion->reason);
+            std::ranges::for_each(entry.suggestion->edits, [this](advise::Edit& one) { edit(one); });
+        }
         for (advise::LooseSetting& setting : entry.settings) {
             code(setting.value);
             code(setting.text);

@@ -5,7 +5,6 @@
 #include "base/glob.h"
 #include "base/input_file.h"
 #include "common/program.h"
-#include "support/jobfiles/python_calls.h"
 
 namespace iosage::testing::advisor_test {
 namespace {
@@ -209,13 +208,11 @@ TEST(Advisor, APythonArgumentIsEditedOnlyWhereItIsALiteralInCode) {
     EXPECT_EQ(edited("# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1,\n)\n"),
               "# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1, num_workers=4,\n)\n");
     for (const char* source : {"DataLoader(d, num_workers=args.n)\n", "DataLoader(d, **options)\n",
-                               "DataLoader(d, num_workers=2*3)\n", "DataLoader(x for x in y)\n"}) {
+                               "DataLoader(d, num_workers=2*3)\n", "DataLoader(x for x in y)\n",
+ "'''DataLoader(x)'''\nMyDataLoader(y)\n", "DataLoader(z"}) {
         EXPECT_EQ(edited(source), source);
     }
     EXPECT_EQ(edited("DataLoader(t, 64, True, None, None, 0)"), "DataLoader(t, 64, True, None, None, 4)");
-    EXPECT_THAT(jobfiles::find_python_calls(
-                    "class DataLoader(Base): '''DataLoader(x)'''\nMyDataLoader(y)\nDataLoader(z", "DataLoader"),
-                IsEmpty());
 }
 
 TEST(Conditions, ValuesMeetDemandsWhateverTheirUnits) {

@@ -8,8 +8,8 @@
 #include "fuzz/slow_steps.h"
 #include "fuzz/targets.h"
 #include "support/jobfiles/diff.h"
-#include "support/jobfiles/python_calls.h"
 #include "support/jobfiles/settings.h"
+#include "support/syntax/program.h"
 #include "support/jobfiles/variables.h"
 
 namespace iosage::fuzz {
@@ -70,6 +70,19 @@ void edit_commands(const JobFile& file) {
     }
 }
 
+/// Python has its own parser.
+void read_as_code(const std::string& text) {
+    using enum syntax::Language;
+    const syntax::Program program(syntax::parse({{"a.c", text, c}, {"a.f90", text, fortran}, {"a.R", text, r}}));
+    for (const auto& tree : program.trees()) {
+        for (std::size_t index = 1; index < std::min<std::size_t>(tree->nodes.size(), 50); ++index) {
+            static_cast<void>(program.origins(tree->nodes[index]));
+            static_cast<void>(program.number(tree->nodes[index]));
+            static_cast<void>(tree->nodes[index].text());
+        }
+    }
+}
+
 } // namespace
 
 /// The first name of the first path says which scenario's log the files go with.
@@ -82,7 +95,7 @@ void read_job_files(std::string_view input) {
             const JobFile& file = folder.files.emplace_back(JobFile{path, text, recognise_syntax(path, text)});
             edit_settings(file);
             edit_commands(file);
-            find_python_calls(text, "DataLoader");
+            read_as_code(text);
         }
     }
     if (!takes_slow_step()) {

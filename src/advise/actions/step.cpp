@@ -31,6 +31,10 @@ Step plan_by_kind(const Task& task) {
         return plan_lammps_dump(task);
     case ActionKind::fio:
         return plan_fio(task);
+    case ActionKind::source:
+        return plan_source(task);
+    case ActionKind::script:
+        return plan_script(task);
     case ActionKind::argument:
         break;
     }

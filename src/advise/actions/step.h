@@ -22,6 +22,7 @@ struct Step {
     /// For a needed step: the edits, or else the setting to place by hand.
     std::vector<Edit> edits;
     LooseSetting loose;
+    std::optional<Suggestion> suggestion;
     std::vector<std::string> cautions;
     /// What these edits risk, beyond what the remedy does.
     std::string hazard;
@@ -70,6 +71,8 @@ Step plan_broadcast(const Task& task);
 Step plan_lammps_split(const Task& task);
 Step plan_lammps_dump(const Task& task);
 Step plan_argument(const Task& task);
+Step plan_source(const Task& task);
+Step plan_script(const Task& task);
 Step plan_fio(const Task& task);
 
 // What one kind of action borrows from another.

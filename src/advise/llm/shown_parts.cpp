@@ -4,11 +4,21 @@
 
 #include "base/secrets/names.h"
 #include "base/text.h"
-#include "support/jobfiles/python_calls.h"
 #include "support/jobfiles/settings.h"
 
 namespace iosage::advise {
 namespace {
+
+/// The string of Python or C with which `text` starts, with its quotes.
+std::string_view first_string(std::string_view text) {
+    const bool is_long = text.starts_with(R"(""")") || text.starts_with("'''");
+    const std::string_view quote = text.substr(0, is_long ? 3 : 1);
+    std::size_t end = quote.size();
+    while (end < text.size() && !text.substr(end).starts_with(quote) && (is_long || text[end] != '\n')) {
+        end += text[end] == '\\' ? 2U : 1U;
+    }
+    return text.substr(0, end + quote.size());
+}
 
 using jobfiles::Syntax;
 constexpr std::size_t none = std::string_view::npos;
@@ -74,7 +84,7 @@ ShownParts shown_parts_of_source(std::string_view text, const Comments& comments
     for (std::string_view rest = text; !rest.empty();) {
         std::size_t length = comment_length(rest, comments);
         if (length == 0 && is_quote(rest[0])) {
-            const std::string_view string = jobfiles::first_string(rest);
+            const std::string_view string = first_string(rest);
             parts.show(words.cover(string) ? string : "");
             length = string.size();
         } else if (length == 0) {

@@ -46,7 +46,17 @@ void write_recommendation_json(JsonWriter& json, const advise::Recommendation& e
     for (const advise::Edit& edit : entry.edits) {
         write_edit(json, edit);
     }
-    json.end_array().key("settings").begin_array();
+    json.end_array().key("suggestion");
+    if (entry.suggestion) {
+        json.begin_object().field("reason", entry.suggestion->reason).key("edits").begin_array();
+        for (const advise::Edit& edit : entry.suggestion->edits) {
+            write_edit(json, edit);
+        }
+        json.end_array().end_object();
+    } else {
+        json.null();
+    }
+    json.key("settings").begin_array();
     for (const advise::LooseSetting& setting : entry.settings) {
         json.begin_object(Layout::one_line).field("key", setting.key).field("value", setting.value);
         json.field("text", setting.text).field("where", render::or_null(entry.where)).end_object();

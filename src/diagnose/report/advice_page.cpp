@@ -17,6 +17,20 @@ void write_if_any(render::Document& page, std::string_view name, const std::stri
     }
 }
 
+void write_edits(render::Document& page, const std::vector<advise::Edit>& edits) {
+    for (const advise::Edit& edit : edits) {
+        const auto shows_the_same = [&](const advise::Edit& other) {
+            return other.file == edit.file && other.lines == edit.lines;
+        };
+        if (std::any_of(edits.data(), &edit, shows_the_same)) {
+            continue;
+        }
+        for (const jobfiles::LineChange& change : edit.lines) {
+            page.difference(fmt::format("{}:{}", edit.file, change.line), change.old_lines, change.new_lines);
+        }
+    }
+}
+
 std::string describe_class(const advise::Recommendation& entry) {
     constexpr std::array<std::string_view, 3> meanings{"", "Changes the files' format or layout (class B).",
                                                        "Gives up data or durability (class C)."};
@@ -49,6 +63,10 @@ void write_change(render::Document& page, const advise::Recommendation& entry) {
 void write_briefly(render::Document& page, const advise::Recommendation& entry) {
     std::vector<std::string> notes;
     for (const advise::Edit& edit : entry.edits) {
+        if (edit.key.empty()) {
+            notes.push_back(edit.file);
+            continue;
+        }
         const bool is_named = contains(edit.new_value, edit.key) || edit.new_value.empty();
         notes.push_back(fmt::format("{}:{} {}{}", edit.file, edit.lines[0].line, is_named ? "" : edit.key + " = ",
                                     edit.new_value.empty() ? "without " + edit.key : edit.new_value));
@@ -108,16 +126,10 @@ std::string describe_call(const advise::LlmAdvice& llm_advice) {
 } // namespace
 
 void write_places(render::Document& page, const advise::Recommendation& entry) {
-    for (const advise::Edit& edit : entry.edits) {
-        const auto shows_the_same = [&](const advise::Edit& other) {
-            return other.file == edit.file && other.lines == edit.lines;
-        };
-        if (std::any_of(entry.edits.data(), &edit, shows_the_same)) {
-            continue;
-        }
-        for (const jobfiles::LineChange& change : edit.lines) {
-            page.difference(fmt::format("{}:{}", edit.file, change.line), change.old_lines, change.new_lines);
-        }
+    write_edits(page, entry.edits);
+    if (entry.suggestion) {
+        write_edits(page, entry.suggestion->edits);
+        page.detail(fmt::format("This is only a suggestion, as {}.", entry.suggestion->reason));
     }
     std::vector<std::string> lines;
     lines.reserve(entry.settings.size());

@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "advise/source/checks.h"
+#include "base/text.h"
+
+namespace iosage::advise {
+namespace {
+
+using Lengths = std::vector<std::int64_t>;
+
+/// The numbers of a tuple; empty unless all are known.
+Lengths lengths_in(const AstNode* code, const syntax::Program& program) {
+    const AstNode* value = code == nullptr ? nullptr : &program.resolved(*code);
+    Lengths lengths;
+    for (const AstNode* item : value == nullptr ? Nodes() : (value->is("Tuple List") ? value->children : Nodes{value})) {
+        const double length = program.number(*item).value_or(0);
+        if (length < 1 || length > 1e12) {
+            return {};
+        }
+        lengths.push_back(std::llround(length));
+    }
+    return lengths;
+}
+
+/// zarr names each chunk's file after its place in the grid, as in c/3/0 or 3.0.
+Lengths grid_of_files(const Facts& facts, std::size_t rank) {
+    Lengths grid(rank, 1);
+    for (const std::uint32_t file : facts.files()) {
+        std::string name(facts.job().activity().files[file].name);
+        std::ranges::replace(name, '.', '/');
+        const std::vector<std::string_view> parts = split(name, '/');
+        Lengths place;
+        for (const std::string_view part : std::span(parts).last(std::min(rank, parts.size()))) {
+            place.push_back(parse_integer(part).value_or(-1));
+        }
+        const bool is_chunk = place.size() == rank && std::ranges::min(place) >= 0 && std::ranges::max(place) < INT32_MAX;
+        for (std::size_t axis = 0; is_chunk && axis < rank; ++axis) {
+            grid[axis] = std::max(grid[axis], place[axis] + 1);
+        }
+    }
+    return grid;
+}
+
+/// What the costly line takes along each axis: one element for an index, and all for a slice.
+Lengths accessed_by_line(const Found& found, Lengths shape) {
+    for (const AstNode* node : found.costly.lines) {
+        if (node->kind != "Subscript" ||
+            std::ranges::count(found.program.origins(*node->child("value")), &found.node()) == 0) {
+            continue;
+        }
+        const AstNode* index = node->child("slice");
+        const Nodes axes = index->kind == "Tuple" ? index->children : Nodes{index};
+        for (std::size_t axis = 0; axis < std::min(axes.size(), shape.size()); ++axis) {
+            // What follows "..." counts from the last axis.
+            const auto dots = std::ranges::find(axes, "Ellipsis", &AstNode::name) - axes.begin();
+            const std::size_t own = std::cmp_less(dots, axis) ? shape.size() + axis - axes.size() : axis;
+            if (own < shape.size() && axes[axis]->kind != "Slice" && axes[axis]->name != "Ellipsis") {
+                shape[own] = 1;
+            }
+        }
+    }
+    return shape;
+}
+
+/// The tracer does not see into zarr, so its layout comes from the call and from the names of the files.
+std::optional<detect::DataSet> zarr_layout(const Found& found) {
+    detect::DataSet set{.name = "", .chunk = lengths_in(found.node().argument("chunks"), found.program)};
+    if (set.chunk.empty()) {
+        return std::nullopt;
+    }
+    set.shape = lengths_in(found.node().argument("shape"), found.program);
+    if (set.shape.size() != set.chunk.size()) {
+        set.shape = grid_of_files(found.facts, set.chunk.size());
+        std::ranges::transform(set.shape, set.chunk, set.shape.begin(),
+                               [](double count, double length) { return std::llround(std::min(count * length, 1e15)); });
+    }
+    set.element_bytes = 1;
+    set.element_bytes = std::clamp(found.facts.number("file_size").value_or(0) / set.chunk_bytes().value_or(1), 1.0, 8.0);
+    set.accessed = accessed_by_line(found, set.shape);
+    return set;
+}
+
+/// The last axes grow first, as their elements lie side by side. Shards must be multiples of the chunks.
+Lengths grown(detect::DataSet set, const Lengths& most, double bytes, bool in_multiples) {
+    for (std::size_t axis = set.chunk.size(); axis-- > 0;) {
+        const auto length = static_cast<double>(set.chunk[axis]);
+        const double room = std::max(1.0, std::floor(bytes / set.chunk_bytes().value_or(bytes)));
+        const double whole = std::max(static_cast<double>(most[axis]), length);
+        set.chunk[axis] = std::llround(in_multiples ? length * std::min(room, std::ceil(whole / length))
+                                                    : std::min(length * std::exp2(std::floor(std::log2(room))), whole));
+    }
+    return set.chunk;
+}
+
+} // namespace
+
+bool has_chunks(Found& found, std::span<const std::string> words) {
+    const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
+    auto set = has("zarr") ? zarr_layout(found) : found.facts.finding().data_set;
+    if (!set || set->chunk.empty() || set->shape.size() != set->chunk.size() ||
+        set->accessed.size() != set->chunk.size()) {
+        return false;
+    }
+    const Lengths present = set->chunk;
+    if (has("fitted")) {
+        std::ranges::transform(set->chunk, set->accessed, set->chunk.begin(),
+                               [](auto length, auto taken) { return std::max(1L, std::min(length, taken)); });
+    }
+    const Lengths& most = has("fitted") ? set->accessed : set->shape;
+    const Lengths chunks = grown(*set, most, found.facts.number("chunk_goal").value_or(0), has("multiples"));
+    const bool needs_comma = chunks.size() == 1 && found.node().tree->language == syntax::Language::python;
+    found.texts["CHUNKS"] = fmt::format("{}{}", fmt::join(chunks, ", "), needs_comma ? "," : "");
+    return chunks != present && (!has("multiples") || std::ranges::equal(chunks, present, [](auto whole, auto part) {
+        return whole % part == 0;
+    }));
+}
+
+bool is_the_data_set(Found& found, std::span<const std::string> words) {
+    const auto& set = found.facts.finding().data_set;
+    const auto shape_of = [&](const AstNode& call) {
+        return call.argument(words[0], static_cast<std::size_t>(parse_integer(words[1]).value_or(0)));
+    };
+    const auto is_named_so = [&](const AstNode& call) {
+        const auto name = call.child("args") == nullptr ? std::nullopt
+                                                        : found.program.resolved(*call.child("args")).string();
+        return name ? std::optional(base_name(*name) == base_name(set->name)) : std::nullopt;
+    };
+    const AstNode& call = found.node();
+    const AstNode* shape = shape_of(call);
+    if (!set) {
+        return false;
+    }
+    if (!is_named_so(call)) {
+        // One call for many names must give them all one shape.
+        const AstNode* value = shape == nullptr ? nullptr : &found.program.resolved(*shape);
+        return found.costly.origins.contains(&call) &&
+               (!is_repeated(call, found.program) ||
+                (value != nullptr && value->is("Tuple List") && value->children.size() == set->chunk.size()));
+    }
+    return std::ranges::any_of(found.program.calls_of(call.callee()), [&](const AstNode* other) {
+        return is_named_so(*other) == true &&
+               (other == &call || (shape != nullptr && shape_of(*other) != nullptr && same_code(*shape, *shape_of(*other))));
+    });
+}
+
+} // namespace iosage::advise
