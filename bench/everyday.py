@@ -107,11 +107,7 @@ def judge_slow(job: dict[str, str], report: Any, gain: float, score: Score) -> l
 
 
 def measure(job: dict[str, str], work: Path, options: argparse.Namespace, score: Score) -> list[str]:
-    slow, fixed = (work / job["name"] / side for side in ("slow", "fixed"))
-    shutil.copytree(options.jobs / job["name"], work / job["name"])
-    for folder in (slow, fixed):
-        if (folder / "setup.sh").exists():
-            timed(["sh", "setup.sh"], folder)
+    slow, fixed = prepare(options.jobs / job["name"], work)
     reports = {folder: [diagnose(folder) for _ in range(options.repeats)] for folder in (slow, fixed)}
     for own in reports.values():
         score.add("verdict holds", len({report["verdict"] for report in own}) == 1)
@@ -136,23 +132,38 @@ def measure(job: dict[str, str], work: Path, options: argparse.Namespace, score:
     return [job["name"], *verdicts, *judged, f"{gain:.2f}", spied, cost]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser()
+def chosen_jobs(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, list[dict[str, str]]]:
+    """With --cluster, it runs the whole program again in an allocation, and exits."""
     parser.add_argument("names", nargs="*")
     parser.add_argument("--jobs", type=Path, default=ROOT / "examples" / "everyday")
     parser.add_argument("--cluster", action="store_true")
-    parser.add_argument("--repeats", type=int, default=8)
     parser.add_argument("--pairs", type=int, default=3)
-    parser.add_argument("--overhead", type=int, default=0)
     options = parser.parse_args()
     if options.cluster and "IOSAGE_TEST_CLUSTER" not in os.environ:
-        inside: Command = ["salloc", "--quiet", "-N1", "--exclusive", sys.executable, "-B", Path(__file__).resolve()]
-        return subprocess.run([ROOT / "scripts" / "local-cluster", *inside, *sys.argv[1:]], check=False).returncode
+        inside: Command = ["salloc", "--quiet", "-N1", "--exclusive", sys.executable, "-B", Path(sys.argv[0]).resolve()]
+        sys.exit(subprocess.run([ROOT / "scripts" / "local-cluster", *inside, *sys.argv[1:]], check=False).returncode)
     os.environ["PATH"] = f"{ROOT}/build/everyday/bin:{os.environ['PATH']}"
     with (options.jobs / "jobs.csv").open() as table:
         jobs = [job for job in csv.DictReader(table) if not options.names or job["name"] in options.names]
     # ceph-fuse hangs in a write to a file that was mapped and is then truncated.
-    jobs = [job for job in jobs if not options.cluster or "map" not in job["name"]]
+    return options, [job for job in jobs if not options.cluster or "map" not in job["name"]]
+
+
+def prepare(job: Path, work: Path) -> tuple[Path, Path]:
+    """Copies of its slow and its fixed folder, with their inputs."""
+    shutil.copytree(job, work / job.name)
+    slow, fixed = (work / job.name / side for side in ("slow", "fixed"))
+    for folder in (slow, fixed):
+        if (folder / "setup.sh").exists():
+            timed(["sh", "setup.sh"], folder)
+    return slow, fixed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--repeats", type=int, default=8)
+    parser.add_argument("--overhead", type=int, default=0)
+    options, jobs = chosen_jobs(parser)
     score = Score()
     print("| Job | Slow | Fixed | Cause | Lines | Forecast | Gain | py-spy | Sampled / not |\n" + "|---" * 9 + "|")
     for job in jobs:

@@ -28,6 +28,7 @@ BENCHMARKS = {
     "cluster": ["bench", "applications", "espresso"],
     "causes": ["bench"],
     "everyday": ["everyday"],
+    "edits": ["everyday"],
     "workflow": ["bench"],
     "forecast": ["bench"],
     "fleet": ["bench"],

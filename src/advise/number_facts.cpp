@@ -124,6 +124,14 @@ double total_size(const Facts& facts) {
     return sum(facts, [](const detect::FileUse& file) { return file.size; });
 }
 
+/// A file that is written under another name and then renamed counts once.
+Number file_size(const Facts& facts) {
+    const auto is_renamed = [&](const detect::FileUse& file) { return facts.job().profile().final_names.contains(file.id); };
+    const double renamed = sum(facts, [&](const detect::FileUse& file) { return is_renamed(file) ? 1.0 : 0.0; });
+    const double empty = sum(facts, [](const detect::FileUse& file) { return file.size > 0 ? 0.0 : 1.0; });
+    return ratio(total_size(facts), static_cast<double>(facts.files().size()) - std::min(renamed, empty));
+}
+
 Number busy_ranks(const Facts& facts) {
     const detect::Behaviour& behaviour = facts.behaviour();
     return behaviour.leading_ranks.empty() ? behaviour.active_ranks
@@ -225,8 +233,7 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"run_share", run_share},
     {"files", amount<Amount::files>},
     {"bytes", amount<Amount::bytes>},
-    {"file_size",
-     [](const Facts& facts) { return ratio(total_size(facts), static_cast<double>(facts.files().size())); }},
+    {"file_size", file_size},
     {"mebibytes_per_rank",
      [](const Facts& facts) { return ratio(total_size(facts) / MiB, facts.behaviour().processes); }},
     {"passes", [](const Facts& facts) { return ratio(facts.behaviour().amounts[Amount::bytes], total_size(facts)); }},
@@ -247,10 +254,10 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"call_size", per<Amount::mpiio_bytes, Amount::mpiio_calls>},
     {"chunk_size", chunk_size},
     {"cache_mebibytes", cache_mebibytes, [](const Facts&) { return 2048.0; }},
-    {"chunk_goal", [](const Facts&) -> Number { return MiB; }},
+    {"chunk_kibibytes", [](const Facts&) -> Number { return 1024; }},
     {"compression_level", [](const Facts&) -> Number { return 4; }},
     {"total_size", [](const Facts& facts) -> Number { return total_size(facts); }},
-    {"data_set_size", data_set_size},
+    {"data_set_mebibytes", [](const Facts& facts) { return ratio(data_set_size(facts).value_or(INFINITY), MiB); }},
     {"rows_per_block", rows_per_block},
     {"load_share", load_share},
     {"block_size", block_size},

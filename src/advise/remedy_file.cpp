@@ -15,20 +15,20 @@ namespace {
 
 constexpr std::int64_t format_version = 1;
 
-/// Those that may have an `option` beside them come before it.
+/// Those that may have an `option` or `lines` beside them come before it.
 constexpr std::array<std::pair<std::string_view, ActionKind>, 12> action_keys{{
     {"setting", ActionKind::setting},
     {"fio", ActionKind::fio},
     {"variable", ActionKind::variable},
     {"option", ActionKind::option},
     {"hint", ActionKind::hint},
+    {"script", ActionKind::script},
     {"lines", ActionKind::lines},
     {"stripes", ActionKind::stripes},
     {"broadcast", ActionKind::broadcast},
     {"lammps_split", ActionKind::lammps_split},
     {"lammps_dump", ActionKind::lammps_dump},
     {"argument", ActionKind::argument},
-    {"script", ActionKind::script},
 }};
 
 void check_templates(const Node& table, std::initializer_list<std::string_view> keys) {

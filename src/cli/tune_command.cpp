@@ -30,10 +30,8 @@ struct TuneOptions {
 
 tune::TuneRequest checked_request(const TuneOptions& options) {
     tune::TuneRequest request = options.request;
-    if (request.job.words.empty() || options.advice.job_files.empty()) {
-        throw usage_error(request.job.words.empty() ? "no command was given"
-                                                    : "tune needs the files that it may change",
-                          "write: iosage tune --job-files . -- sh job.sh");
+    if (request.job.words.empty()) {
+        throw usage_error("no command was given", "write: iosage tune -- sh job.sh");
     }
     request.protocol = options.measure.protocol;
     if (const std::size_t fewest = tune::fewest_pairs(request.protocol.confidence); request.protocol.pairs < fewest) {
@@ -44,11 +42,15 @@ tune::TuneRequest checked_request(const TuneOptions& options) {
     }
     request.job.description = jobfiles::shell_line(request.job.words);
     request.consent = parse_consent(options.advice.allow);
-    advise::LoadedJobFiles files = advise::load_job_files(options.advice.job_files);
-    if (!files.errors.empty()) {
+    request.finds_files = options.advice.job_files.empty();
+    advise::LoadedJobFiles files =
+        advise::load_job_files(request.finds_files ? std::vector<std::string>{"."} : options.advice.job_files);
+    // A folder without job files can still be traced.
+    if (!files.errors.empty() && !(request.finds_files && files.errors[0].kind() == ErrorKind::not_found)) {
         throw Error(files.errors[0]);
     }
     request.folder = std::move(files.folder);
+    request.folder.root = request.folder.root.empty() ? "." : request.folder.root;
     // An earlier report, plot or journal must not become part of the experiment.
     std::erase_if(request.folder.files, [](const jobfiles::JobFile& file) {
         return render::is_json_report(file.text) || file.text.starts_with("<svg ") || file.path.ends_with(".jsonl");
@@ -69,7 +71,7 @@ std::string experiment_of(const tune::TuneRequest& request, const tune::RunRules
     return iosage::tune::experiment_of({&job, 1}, rules);
 }
 
-void deliver(tune::Tuning tuning, const TuneOptions& options, const advise::JobFolder& original) {
+void deliver(tune::Tuning tuning, const TuneOptions& options) {
     if (tuning.patch.empty() && path_exists(options.advice.patch)) {
         print_note(fmt::format("there is no patch, so {} is left as it was", options.advice.patch));
     } else if (!options.advice.patch.empty() || !tuning.patch.empty()) {
@@ -83,7 +85,7 @@ void deliver(tune::Tuning tuning, const TuneOptions& options, const advise::JobF
     }
     std::exception_ptr failure;
     try {
-        tuning.backups = options.apply ? tune::replace_job_files(original, tuning.tuned) : tuning.backups;
+        tuning.backups = options.apply ? tune::replace_job_files(tuning.given, tuning.tuned) : tuning.backups;
     } catch (const Error&) {
         // The report still says what was measured, and where the patch is.
         failure = std::current_exception();
@@ -117,7 +119,7 @@ ExitStatus tune_main(const TuneOptions& options) {
                      tune::Tuning tuning =
                          tune::tune(request, diagnoser, copy, runner, journal, listener_on_terminal());
                      stop_if_asked();
-                     deliver(std::move(tuning), options, request.folder);
+                     deliver(std::move(tuning), options);
                  });
     return ExitStatus::done;
 }
@@ -129,7 +131,7 @@ Action declare_tune(Command& command) {
     tune::TuneRequest& request = options->request;
     AdviceOptions& advice = options->advice;
     command.program(request.job.words);
-    command.list("--job-files", "PATH", advice.job_files, "The job's script, inputs and sources, or its folder");
+    command.list("--job-files", "PATH", advice.job_files, "Change only these files or folders (default: the working folder)");
     command.repeated("--allow", "WHAT,...", advice.allow, "Also run these changes: B, C, hazard, model, or all");
     command.integer("--max-runs", request.most_runs, 1, 1'000'000, "Run the job at most so often (default: 125)");
     command.option(
@@ -138,13 +140,14 @@ Action declare_tune(Command& command) {
         "Plan to be done within this time, such as 2h");
     command.option("--patch", "FILE", output_to(advice.patch), "Write the patch here (default: in the cache)");
     command.flag("--apply", options->apply, "Also change the job files, and keep backups");
+    options->measure.protocol = {.pairs = tune::most_confirming_pairs, .warmups = 0, .method = tune::Protocol::Method::sequential};
     add_measure_options(command, options->measure);
     add_detector_options(command, options->settings, options->detector);
     add_site_option(command, options->settings);
     add_llm_options(command, advice.llm, options->settings);
-    command.examples(R"(  iosage tune --job-files . -- sh job.sh
-  iosage tune --job-files . --max-time 2h --patch fix.patch -- srun ./sim sim.in
-  iosage tune --job-files . --allow B --check 'python check.py' --apply -- sbatch --wait job.slurm)");
+    command.examples(R"(  iosage tune -- sh job.sh
+  iosage tune --allow B,C --max-time 2h --patch fix.patch -- srun ./sim sim.in
+  iosage tune --allow B --check 'python check.py' --apply -- sbatch --wait job.slurm)");
     return [options] { return tune_main(*options); };
 }
 

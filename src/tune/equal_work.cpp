@@ -95,11 +95,11 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference_in(const std::s
     const bool is_within = is_near && (sizes.vary() || excess <= sizes.slack_if_steady(expected.is_text));
     if (excess > 0 && !is_within) {
         return Difference{
-            name, fmt::format("{} has {}, not {}", subject, format_count(output.size, "byte"), sizes.describe()),
+            name, fmt::format("{} has {}{}, not {}", subject, format_count(output.size, "byte"), output.is_by_content ? " of data" : "", sizes.describe()),
             is_near};
     }
     if (repeats(name) && output.checksum != expected.checksum) {
-        return Difference{name, subject + " has other bytes"};
+        return Difference{name, subject + (expected.is_by_content ? " has other content" : " has other bytes")};
     }
     return std::nullopt;
 }
@@ -140,7 +140,7 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference_in_the_rest(con
 
 std::optional<ExpectedWork::Difference> ExpectedWork::damage(const Outputs& candidate) const {
     for (const auto& [name, output] : candidate) {
-        if (output.existed &&
+        if (output.existed && !output.has_old_content &&
             std::ranges::none_of(runs_, [&name = name](const Outputs& run) { return run.contains(name); })) {
             return Difference{name, fmt::format("it {} {}, which the baseline leaves alone",
                                                 output.is_removed ? "removes" : "writes to", name)};
@@ -168,6 +168,7 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference(const Outputs& 
 
 std::vector<std::string> ExpectedWork::checks() const {
     std::vector<std::string> same;
+    std::vector<std::string> alike;
     std::vector<std::string> sized;
     std::string printed;
     for (const auto& [name, output] : runs_.at(0)) {
@@ -175,7 +176,7 @@ std::vector<std::string> ExpectedWork::checks() const {
         if (name == standard_output_name) {
             printed = is_same ? "the standard output" : "the size of the standard output";
         } else if (!output.is_removed) {
-            (is_same ? same : sized).push_back(name);
+            (!is_same ? sized : (output.is_by_content ? alike : same)).push_back(name);
         }
     }
     const auto list = [](const std::vector<std::string>& names) {
@@ -185,6 +186,9 @@ std::vector<std::string> ExpectedWork::checks() const {
     std::vector<std::string> checks;
     if (!same.empty()) {
         checks.push_back("the bytes of " + list(same));
+    }
+    if (!alike.empty()) {
+        checks.push_back("the content of " + list(alike));
     }
     if (!sized.empty()) {
         checks.push_back(fmt::format("the size of {}, whose bytes or names differ from run to run", list(sized)));

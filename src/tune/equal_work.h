@@ -16,6 +16,10 @@ struct Output {
     /// It was there before the run.
     bool existed = false;
     bool is_removed = false;
+    /// The size and the checksum are those of its data, whatever the layout.
+    bool is_by_content = false;
+    /// It existed, and holds the same data as before.
+    bool has_old_content = false;
 };
 
 /// By their paths.

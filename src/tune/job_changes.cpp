@@ -4,10 +4,13 @@
 
 #include <list>
 
+#include "advise/job_files.h"
+#include "advise/source/sources.h"
 #include "base/files.h"
 #include "base/input_file.h"
 #include "base/line_reader.h"
 #include "base/output_file.h"
+#include "base/paths.h"
 #include "support/jobfiles/diff.h"
 
 namespace iosage::tune {
@@ -45,6 +48,29 @@ process::Overlay overlay_of(const advise::JobFolder& original, const advise::Job
         }
     }
     return overlay;
+}
+
+std::vector<std::string> add_traced_sources(advise::JobFolder& folder, const detect::Diagnosis& diagnosis,
+                                            const std::string& root) {
+    std::vector<SourcePlace> missing;
+    for (const detect::Finding& finding : diagnosis.findings) {
+        std::ranges::copy_if(finding.call_sites, std::back_inserter(missing),
+                             [&](const SourcePlace& site) { return advise::file_of_site(folder, site) == nullptr; });
+    }
+    std::vector<std::string> warnings;
+    advise::JobFolder found = advise::load_sources_around(missing);
+    for (jobfiles::JobFile& file : found.files) {
+        const fs::path path = fs::absolute(fs::path(found.root) / file.path).lexically_normal();
+        file.path = path.lexically_relative(root);
+        if (lies_in(path.native(), root) && folder.find(file.path) == nullptr) {
+            folder.files.push_back(std::move(file));
+        } else if (!lies_in(path.native(), root) && std::ranges::count(missing, path.native(), &SourcePlace::file) > 0) {
+            warnings.push_back(fmt::format("{} takes time, and lies outside the job's folder; to have it changed, start "
+                                           "from a folder that holds it",
+                                           path.native()));
+        }
+    }
+    return warnings;
 }
 
 process::Overlay overlay_of_patch(const std::string& patch_path, process::FolderCopy& copy, const JobRunner& runner) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "advise/job_setup.h"
+#include "detect/diagnosis.h"
 #include "tune/job_runner.h"
 
 namespace iosage::tune {
@@ -9,6 +10,10 @@ namespace iosage::tune {
 /// name the job's folder, which would lead a run back into it.
 process::Overlay overlay_of(const advise::JobFolder& original, const advise::JobFolder& now,
                             const process::FolderCopy& copy);
+
+/// Adds the files that hold the findings' lines, if they lie below `root`. Returns warnings about the others.
+std::vector<std::string> add_traced_sources(advise::JobFolder& folder, const detect::Diagnosis& diagnosis,
+                                            const std::string& root);
 
 /// What a patch makes of the copy's files. Throws if it does not apply.
 process::Overlay overlay_of_patch(const std::string& patch_path, process::FolderCopy& copy, const JobRunner& runner);

@@ -3,11 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/glob.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "detect/file_use.h"
+#include "support/sqlite/database.h"
+#include "tune/output_content.h"
 
 namespace iosage::tune {
 namespace {
@@ -64,6 +67,22 @@ double JobOutputs::traced_bytes(const Profile& profile) const {
     return bytes;
 }
 
+void JobOutputs::compare_by_content(JobRun& run, const std::vector<std::string>& paths) const {
+    for (const auto& [path, data] : digest_data(paths, run.warnings)) {
+        const std::string name = name_of(path);
+        Output output = run.written[name];
+        for (auto part = run.written.lower_bound(name + '/'); part != run.written.end() && lies_in(part->first, name);) {
+            output.existed = output.existed || part->second.existed;
+            part = run.written.erase(part);
+        }
+        // An index makes a database another file, and leaves its data alone.
+        const std::string old = move_paths(path, copy_.path(), copy_.original());
+        std::vector<std::string> ignored;
+        const bool is_the_same = output.existed && old != path && sqlite::is_database(old) && digest_data({old}, ignored)[old] == data;
+        run.written[name] = {data.size, data.checksum, output.is_text, output.existed, false, true, is_the_same};
+    }
+}
+
 void JobOutputs::collect(JobRun& run) const {
     const std::vector<std::string> made = sandbox_.written_files(guard::Mark::made);
     if (std::ranges::any_of(
@@ -79,6 +98,8 @@ void JobOutputs::collect(JobRun& run) const {
                                            node));
     }
     double kept_bytes = 0;
+    std::map<std::string, std::string> stores;
+    std::set<std::string> with_layouts;
     for (const auto& change : before_.changes(with(made, sandbox_.written_files(guard::Mark::written)))) {
         const std::string name = name_of(change.path);
         if (!counts(name)) {
@@ -91,7 +112,14 @@ void JobOutputs::collect(JobRun& run) const {
         if (!content.is_compiled) {
             run.written[name] = {content.size, content.crc, content.is_text, change.existed, change.is_removed};
         }
+        // The job's own folder is no store, even if it lies in one.
+        if (const std::string store = zarr_store_of(change.path, stores); !store.empty() && !lies_in(folder_, store)) {
+            with_layouts.insert(store);
+        } else if (!change.is_removed && has_layouts(change.path, content.head)) {
+            with_layouts.insert(change.path);
+        }
     }
+    compare_by_content(run, {with_layouts.begin(), with_layouts.end()});
     if (run.profile && !run.profile->is_cut_short) {
         run.removed_bytes = std::max(0.0, traced_bytes(*run.profile) - kept_bytes);
     }

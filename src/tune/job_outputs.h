@@ -18,6 +18,8 @@ private:
     /// From the job's own folder, if it lies in the copy.
     [[nodiscard]] std::string name_of(const std::string& path) const;
     [[nodiscard]] bool counts(const std::string& name) const;
+    /// `paths` are the outputs that have layouts, and the zarr stores.
+    void compare_by_content(JobRun& run, const std::vector<std::string>& paths) const;
     [[nodiscard]] double traced_bytes(const Profile& profile) const;
 
     const process::FolderCopy& copy_;

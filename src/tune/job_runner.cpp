@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "base/calendar.h"
 #include "base/environment.h"
@@ -94,6 +95,11 @@ void move_files(Profile& profile, const std::string& from, const std::string& to
     profile.names = std::move(moved);
     for (auto& [id, name] : profile.final_names) {
         name = move_paths(name, from, to);
+    }
+    for (auto& [stack, seconds] : profile.stacks) {
+        for (const auto& [file, part] : std::exchange(seconds, {})) {
+            seconds[move_paths(file, from, to)] += part;
+        }
     }
     profile.job.command = move_paths(profile.job.command, from, to);
 }
@@ -191,6 +197,9 @@ std::vector<process::Content> JobRunner::changed_job_files(const Variant& one, c
     for (const auto& [own, others] : {std::pair(&one.files, &other.files), {&other.files, &one.files}}) {
         for (const auto& [name, version] : *own) {
             const auto twin = others->find(name);
+            if (version.is_built) {
+                continue;
+            }
             if (version.text && (twin == others->end() || twin->second != version)) {
                 contents.push_back(process::content_of_text(relocate(*version.text)));
             }
@@ -200,6 +209,23 @@ std::vector<process::Content> JobRunner::changed_job_files(const Variant& one, c
         }
     }
     return contents;
+}
+
+JobRunner::Build JobRunner::build(const process::Overlay& files, const std::string& command) {
+    sandbox_->clear();
+    copy_->reset(files);
+    JobRun run;
+    Build built;
+    if (passes(run, "", run_helper(fmt::format("cd {} && {}", jobfiles::shell_quote(copy_->path()), command), Side::candidate))) {
+        built.products = copy_->changes();
+        std::erase_if(built.products, [](const auto& file) {
+            return !file.second.text || !file.second.text->starts_with("\177ELF") || file.first.ends_with(".o");
+        });
+        std::ranges::for_each(built.products, [](auto& file) { file.second.is_built = true; });
+    }
+    built.fault = run.fault.empty() && built.products.empty() ? "made no program" : run.fault;
+    built.output = run.fault_output;
+    return built;
 }
 
 process::TimedRun JobRunner::run_tool(std::vector<std::string> words) const {

@@ -81,6 +81,16 @@ public:
     /// Both versions of each job file in which two variants differ. A job may well copy those to its scratch folder.
     [[nodiscard]] std::vector<process::Content> changed_job_files(const Variant& one, const Variant& other) const;
 
+    struct Build {
+        /// The programs and libraries that it has written.
+        process::Overlay products;
+        /// How it failed, and its last words.
+        std::string fault;
+        std::string output;
+    };
+    /// Runs a command for sh, guarded, at the top of a fresh copy with these files.
+    Build build(const process::Overlay& files, const std::string& command);
+
     /// Runs another program in the copy as it stands.
     [[nodiscard]] process::TimedRun run_tool(std::vector<std::string> words) const;
 

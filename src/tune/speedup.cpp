@@ -69,9 +69,4 @@ Speedup estimate_speedup(std::span<const Pair> pairs, double confidence) {
     return speedup;
 }
 
-bool can_end_faster(std::span<const Pair> pairs, std::size_t planned, double confidence) {
-    const auto losses = std::ranges::count_if(pairs, [](const Pair& pair) { return pair.ratio() <= 1; });
-    return static_cast<std::size_t>(losses) < interval_rank(planned, confidence);
-}
-
 } // namespace iosage::tune

@@ -55,7 +55,4 @@ struct Speedup {
 /// Needs at least one pair.
 Speedup estimate_speedup(std::span<const Pair> pairs, double confidence);
 
-/// Whether these first pairs of `planned` still allow the verdict "faster".
-bool can_end_faster(std::span<const Pair> pairs, std::size_t planned, double confidence);
-
 } // namespace iosage::tune

@@ -6,12 +6,17 @@
 
 namespace iosage::tune {
 
+/// The last look of the sequential test that forgives three lost pairs.
+inline constexpr std::size_t most_confirming_pairs = 16;
+
 struct TuneRequest {
     Variant job;
     advise::JobFolder folder;
+    /// The user has named no files, so those that the trace shows are added.
+    bool finds_files = false;
+    /// Of the confirmation.
     Protocol protocol;
     advise::Consent consent;
-    /// Enough for four trials of 11 pairs, their traces and the confirmation.
     std::size_t most_runs = 125;
     std::optional<double> most_seconds;
     /// Null unless a language model is to be asked as well.
@@ -27,8 +32,10 @@ struct Attempt {
     std::optional<double> ceiling;
     std::optional<detect::Speedup> forecast{};
     Outcome outcome = Outcome::not_tried;
-    /// Why it was not tried, or why its pairs ended early.
+    /// Why it was not tried, or was discarded although it was faster.
     std::string reason{};
+    /// The words of --allow that it lacks, if it could be tried with them.
+    std::vector<std::string> missing_consent{};
     /// Against the job with the changes kept before it.
     std::optional<Validation> validation{};
 };
@@ -40,6 +47,7 @@ struct Tuning {
     std::vector<Attempt> attempts;
     /// The kept changes together against the given job, on fresh pairs. Empty if none was kept.
     std::optional<Validation> confirmation;
+    advise::JobFolder given;
     /// Both are as given, and the patch is empty, unless that found the job faster.
     advise::JobFolder tuned;
     std::string patch;
@@ -53,7 +61,7 @@ struct Tuning {
     std::vector<std::string> backups;
 };
 
-/// Traces, diagnoses, tries the best change in the copy, keeps or discards it, and repeats.
+/// Traces, diagnoses, screens the best change in the copy, keeps or discards it, repeats, and confirms once.
 Tuning tune(const TuneRequest& request, const diagnose::Diagnoser& diagnoser, process::FolderCopy& copy,
             JobRunner& runner, Journal& journal, const Listener& listener);
 

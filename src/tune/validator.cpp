@@ -11,6 +11,7 @@
 #include "detect/file_use.h"
 #include "diagnose/compare/comparison.h"
 #include "support/jobfiles/commands.h"
+#include "tune/sequential_test.h"
 
 namespace iosage::tune {
 namespace {
@@ -19,20 +20,6 @@ namespace fs = std::filesystem;
 
 /// Runs of the baseline after which a size that has not varied is taken to be fixed.
 constexpr std::size_t settling_runs = 5;
-
-std::optional<BytesMoved> bytes_in_data_files(const std::optional<Profile>& profile) {
-    if (!profile || profile->is_cut_short) {
-        return std::nullopt;
-    }
-    BytesMoved bytes;
-    for (const detect::FileUse& file : detect::join_files(*profile).files) {
-        if (file.role == FileRole::data) {
-            bytes.read += file.amounts[detect::Amount::bytes] - file.amounts[detect::Amount::bytes_written];
-            bytes.written += file.amounts[detect::Amount::bytes_written];
-        }
-    }
-    return bytes;
-}
 
 /// How a run's outputs differ from the expected ones; empty if they do not.
 std::string difference(const process::Checksums& expected, const process::Checksums& found, bool only_contents) {
@@ -86,7 +73,8 @@ public:
             measured_.pairs.push_back(pair);
             save();
             const auto runs_left = static_cast<double>(2 * (protocol_.pairs - measured_.pairs.size()));
-            listener_.pair(measured_.pairs, protocol_.pairs, runs_left * runner_.seconds_per_run());
+            listener_.pair(measured_.pairs, protocol_.method == Protocol::Method::fixed ? protocol_.pairs : 0,
+                           runs_left * runner_.seconds_per_run());
         }
         // A journal may hold times whose outputs were never compared, or not to the end.
         if (runner_.has_copy() && measured_.fault.empty() && !measured_.pairs.empty() && !measured_.compared) {
@@ -105,13 +93,19 @@ public:
         result.checks = checks_of(runner_.rules());
         std::ranges::copy(measured_.compared.value_or(std::vector<std::string>()), std::back_inserter(result.checks));
         result.is_unequal_work = trial_.change_class == advise::ChangeClass::less_data;
+        result.has_same_results = requires_equal_work();
+        result.is_screening = protocol_.method == Protocol::Method::screening;
+        result.measured.baseline_bytes = measured_.baseline_bytes ? measured_.baseline_bytes : trial_.baseline_bytes;
+        result.measured.candidate_bytes = measured_.candidate_bytes ? measured_.candidate_bytes : trial_.candidate_bytes;
         result.is_baseline_unsteady = is_baseline_unsteady_;
         if (!measured_.fault.empty()) {
             result.verdict = Verdict::invalid;
         } else if (!pairs.empty()) {
-            result.speedup = estimate_speedup(pairs, protocol_.confidence);
+            result.speedup = protocol_.method == Protocol::Method::sequential
+                                 ? SequentialTest(protocol_.pairs, protocol_.confidence).estimate(pairs)
+                                 : estimate_speedup(pairs, protocol_.confidence);
             result.verdict = result.speedup->verdict;
-            add_doubts(result.measured.warnings, pairs);
+            add_doubts(result.measured);
         }
         return result;
     }
@@ -201,7 +195,8 @@ private:
 
     /// Whether other outputs than the baseline's are a fault, and not just news.
     [[nodiscard]] bool requires_equal_work() const {
-        return trial_.change_class == advise::ChangeClass::same_data && !runner_.rules().has_own_check();
+        return (trial_.change_class == advise::ChangeClass::same_data || trial_.has_same_results) &&
+               !runner_.rules().has_own_check();
     }
 
     /// Holds the candidate to what repeats in the baseline's runs.
@@ -239,18 +234,6 @@ private:
         }
     }
 
-    /// Only a trace shows the files that a job removes again, as benchmarks do.
-    void compare_removed_files(const JobRun& baseline, const JobRun& candidate) {
-        const double before = baseline.removed_bytes.value_or(0);
-        const double after = candidate.removed_bytes.value_or(before);
-        if (after < before && diagnose::differ_in_work(before, after) && measured_.fault.empty()) {
-            measured_.fault =
-                fmt::format("the candidate does other work than the baseline: it writes {} to files that it removes "
-                            "again, not {}. If those do not matter, name them with --ignore-output",
-                            format_bytes(after), format_bytes(before));
-        }
-    }
-
     Pair run_pair(Side first, bool is_traced) {
         Pair pair{first};
         const bool follows_baseline = first == Side::baseline || work_.runs() > 0;
@@ -266,26 +249,29 @@ private:
         check_candidate(candidate);
         if (runner_.has_copy() && measured_.fault.empty()) {
             compare_work(candidate.written, follows_baseline);
-            if (requires_equal_work()) {
-                compare_removed_files(baseline, candidate);
+            if (requires_equal_work() && !trial_.is_rewrite && measured_.fault.empty()) {
+                measured_.fault = fault_in_removed_files(baseline, candidate);
             }
         }
         return pair;
     }
 
-    void add_doubts(std::vector<std::string>& warnings, std::span<const Pair> pairs) const {
-        if (const std::size_t fewest = fewest_pairs(protocol_.confidence); protocol_.pairs < fewest) {
+    void add_doubts(Measurements& measured) const {
+        std::vector<std::string>& warnings = measured.warnings;
+        const std::vector<Pair>& pairs = measured.pairs;
+        if (const std::size_t fewest = fewest_pairs(protocol_.confidence);
+            protocol_.pairs < fewest && protocol_.method != Protocol::Method::screening) {
             warnings.push_back(fmt::format("it takes at least {} pairs to show a significant change", fewest));
         }
-        const auto& before = measured_.baseline_bytes;
-        const auto& after = measured_.candidate_bytes;
-        if (before && after && trial_.change_class == advise::ChangeClass::same_data &&
-            diagnose::differ_in_work(before->written, after->written)) {
-            warnings.emplace_back("the two write different amounts, so they may not do equal work");
-        }
-        if (before && after && trial_.change_class == advise::ChangeClass::same_data && after->read < before->read &&
-            diagnose::differ_in_work(before->read, after->read)) {
-            warnings.emplace_back("the candidate reads less, so the two may not do equal work");
+        const auto& before = measured.baseline_bytes;
+        const auto& after = measured.candidate_bytes;
+        if (before && after && trial_.change_class == advise::ChangeClass::same_data && !trial_.is_rewrite) {
+            if (diagnose::differ_in_work(before->written, after->written)) {
+                warnings.emplace_back("the two write different amounts, so they may not do equal work");
+            }
+            if (after->read < before->read && diagnose::differ_in_work(before->read, after->read)) {
+                warnings.emplace_back("the candidate reads less, so the two may not do equal work");
+            }
         }
         const RunRules& rules = runner_.rules();
         if (rules.has_own_check() && !runner_.has_copy() && rules.outputs.empty() && rules.setup.empty() &&
@@ -320,6 +306,31 @@ private:
 };
 
 } // namespace
+
+std::optional<BytesMoved> bytes_in_data_files(const std::optional<Profile>& profile) {
+    if (!profile || profile->is_cut_short) {
+        return std::nullopt;
+    }
+    BytesMoved bytes;
+    for (const detect::FileUse& file : detect::join_files(*profile).files) {
+        if (file.role == FileRole::data) {
+            bytes.read += file.amounts[detect::Amount::bytes] - file.amounts[detect::Amount::bytes_written];
+            bytes.written += file.amounts[detect::Amount::bytes_written];
+        }
+    }
+    return bytes;
+}
+
+std::string fault_in_removed_files(const JobRun& baseline, const JobRun& candidate) {
+    const double before = baseline.removed_bytes.value_or(0);
+    const double after = candidate.removed_bytes.value_or(before);
+    if (after >= before || !diagnose::differ_in_work(before, after)) {
+        return "";
+    }
+    return fmt::format("the candidate does other work than the baseline: it writes {} to files that it removes again, "
+                       "not {}. If those do not matter, name them with --ignore-output",
+                       format_bytes(after), format_bytes(before));
+}
 
 void require_sound_baseline(const JobRun& run, bool was_traced) {
     if (!run.fault.empty()) {

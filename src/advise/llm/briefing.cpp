@@ -5,6 +5,7 @@
 #include "advise/facts.h"
 #include "advise/llm/prompt.h"
 #include "advise/llm/shown_file.h"
+#include "advise/source/sources.h"
 #include "base/secrets.h"
 #include "base/statistics.h"
 #include "base/text.h"
@@ -93,7 +94,42 @@ std::string describe_files(const Question& question, const JobSetup& setup) {
     return text + '\n';
 }
 
-std::string describe_findings(const Question& question) {
+std::string describe_budget(const Question& question) {
+    constexpr std::size_t most_lines = 5;
+    std::string text;
+    const std::vector<detect::BudgetLine>& lines = question.diagnosis.budget.lines;
+    for (const detect::BudgetLine& line : std::span(lines).first(std::min(lines.size(), most_lines))) {
+        text += fmt::format("- {}: {}\n", line.cause, format_seconds(line.seconds));
+    }
+    return text.empty() ? "" : "# Where the I/O time goes\n" + text + '\n';
+}
+
+/// As it stands in the job file that is sent, and so only if that is.
+std::string line_of(const detect::CallSite& site, const Question& question, const IoWords& words) {
+    const jobfiles::JobFile* file = file_of_site(question.folder, site);
+    if (file == nullptr) {
+        return "";
+    }
+    const ShownFile whole(*file, words);
+    const std::vector<std::string_view> lines = split(whole.file().text, '\n');
+    const std::string line(site.line <= std::ssize(lines) ? trim(lines[static_cast<std::size_t>(site.line - 1)]) : "");
+    return ": " + printable(question.anonymiser == nullptr ? line : question.anonymiser->hide_in_file(line));
+}
+
+std::string describe_failures(const Question& question) {
+    std::string text;
+    for (const FailedAdvice& failure : question.options.failures) {
+        text += fmt::format("- \"{}\" failed: {}.", shown(question, failure.summary), shown(question, failure.reason));
+        for (const std::string_view word : words_in(failure.output)) {
+            const bool is_error = (word.ends_with("Error") || word.ends_with("Exception")) && std::ranges::all_of(word, is_letter);
+            text += is_error && !contains(text, word) ? fmt::format(" It raised {}.", word) : "";
+        }
+        text += '\n';
+    }
+    return text.empty() ? "" : "# Your earlier advice; correct it, or propose something else\n" + text + '\n';
+}
+
+std::string describe_findings(const Question& question, const IoWords& words) {
     std::string text = "# Detected\n";
     if (question.options.gate == Gate::all_asserted) {
         return text + "- " + join(detect::pattern_names(question.cards), "\n- ") + "\n\n";
@@ -118,7 +154,7 @@ std::string describe_findings(const Question& question) {
                 text += fmt::format("  {}\n", evidence.text);
             }
             for (const detect::CallSite& site : finding.call_sites) {
-                text += fmt::format("  called from {}\n", shown(question, site.describe()));
+                text += fmt::format("  called from {}{}\n", shown(question, site.describe()), line_of(site, question, words));
             }
         }
     }
@@ -145,7 +181,7 @@ std::string describe_remedies(const Question& question, const IoWords& words) {
             continue;
         }
         text += fmt::format("- For {}, class {}: {}", entry.finding, letter_of(entry.change_class), entry.summary);
-        for (const Edit& edit : entry.edits) {
+        for (const Edit& edit : entry.is_rewrite ? std::vector<Edit>() : entry.edits) {
             text += fmt::format(" Set {}: {}.", edit.key,
                                 edit.new_value.empty() ? "(remove it)" : shown_value(edit, words));
         }
@@ -188,14 +224,14 @@ std::string briefing(const Question& question, const JobSetup& setup, const IoWo
     const std::string job = describe_job(question, setup, words);
     const std::string files = question.options.with_file_evidence ? describe_files(question, setup) : "";
     if (question.options.gate == Gate::none) {
-        return fmt::format("{}# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n{}",
-                           job, join(detect::pattern_names(question.cards), ", "), files);
+        return fmt::format("{}# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n{}{}",
+                           job, join(detect::pattern_names(question.cards), ", "), files, describe_failures(question));
     }
-    const std::string findings = describe_findings(question);
+    const std::string findings = describe_budget(question) + describe_findings(question, words);
     // The remedies are chosen by the detections and by file names, and would give both away.
     const bool with_remedies = question.options.gate == Gate::detected && question.options.with_file_evidence;
     return job + findings + files + (with_remedies ? describe_remedies(question, words) : "") +
-           describe_cards(question);
+           describe_cards(question) + describe_failures(question);
 }
 
 } // namespace iosage::advise

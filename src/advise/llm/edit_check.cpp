@@ -10,11 +10,13 @@
 #include "advise/candidate.h"
 #include "advise/edit.h"
 #include "advise/llm/additions.h"
+#include "advise/llm/source_check.h"
 #include "advise/patch.h"
 #include "advise/recognition.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
+#include "support/syntax/tree.h"
 
 namespace iosage::advise {
 namespace {
@@ -296,7 +298,13 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
             return "its edits clash with each other";
         }
         const Additions additions = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
-        judge_novelty(advice, additions, question);
+        if (syntax::language_of(path)) {
+            if (auto cause = check_source_edit(advice, file, bytes)) {
+                return cause;
+            }
+        } else {
+            judge_novelty(advice, additions, question);
+        }
         // What the edits set, without the text that they merely quote.
         text += '\n' + join(additions.programs, " ");
         for (const Additions::Assignment& assignment : additions.assignments) {
@@ -304,8 +312,8 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
             keys.push_back(assignment.key);
         }
         keys.insert(keys.end(), additions.removed_keys.begin(), additions.removed_keys.end());
-        if (file.syntax == jobfiles::Syntax::plain) {
-            advice.doubts.emplace_back("IOSage cannot check an edit of source code");
+        if (file.syntax == jobfiles::Syntax::plain && !syntax::language_of(path)) {
+            advice.doubts.emplace_back("IOSage cannot check an edit of this kind of file");
         }
         for (const jobfiles::TextEdit& edit : bytes) {
             text += '\n' + edit.replacement;

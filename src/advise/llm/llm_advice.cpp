@@ -86,6 +86,7 @@ std::optional<std::string> check_item(Recommendation& advice, const Node& item, 
     if (auto cause = check_edits(advice, proposed, question, prompt)) {
         return cause;
     }
+    advice.has_same_results = advice.is_rewrite || advice.change_class == ChangeClass::same_data;
     std::string sources = prompt.evidence;
     for (const ProposedEdit& edit : proposed) {
         sources += fmt::format("\n{}\n{}", edit.old_text, edit.new_text);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "advise/source/sources.h"
 #include "base/secrets.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -17,10 +18,16 @@ using jobfiles::JobFile;
 constexpr std::size_t least_excerpt_bytes = 400;
 constexpr std::size_t context_lines = 3;
 
-/// Lower is sent sooner: files with a known remedy, the script, its inputs, other settings, then source code.
+/// Lower is sent sooner: files with a known remedy or a costly line, the script, its inputs, other settings, then source code.
 int urgency(const JobFile& file, const Question& question, const JobSetup& setup) {
     for (const Recommendation& entry : question.advice.recommendations) {
         if (question.options.gate == Gate::detected && std::ranges::count(entry.edits, file.path, &Edit::file) > 0) {
+            return 0;
+        }
+    }
+    for (const detect::Finding& finding : question.diagnosis.findings) {
+        const auto is_in_it = [&](const SourcePlace& site) { return file_of_site(question.folder, site) == &file; };
+        if (question.options.gate == Gate::detected && std::ranges::any_of(finding.call_sites, is_in_it)) {
             return 0;
         }
     }

@@ -12,6 +12,14 @@ enum class Gate {
     all_asserted, ///< Every pattern, as if detected.
 };
 
+/// An earlier answer, and why it was of no use.
+struct FailedAdvice {
+    std::string summary;
+    std::string reason;
+    /// The job's last words. Only the kind of its error is sent.
+    std::string output{};
+};
+
 struct PromptOptions {
     Gate gate = Gate::detected;
     bool with_file_evidence = true;
@@ -19,6 +27,7 @@ struct PromptOptions {
     bool with_source = false;
     /// Ask even if nothing is worth changing.
     bool forced = false;
+    std::vector<FailedAdvice> failures{};
 };
 
 struct SourceExcerpt {

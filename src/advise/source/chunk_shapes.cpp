@@ -111,7 +111,7 @@ bool has_chunks(Found& found, std::span<const std::string> words) {
                                [](auto length, auto taken) { return std::max(1L, std::min(length, taken)); });
     }
     const Lengths& most = has("fitted") ? set->accessed : set->shape;
-    const Lengths chunks = grown(*set, most, found.facts.number("chunk_goal").value_or(0), has("multiples"));
+    const Lengths chunks = grown(*set, most, 1024 * found.facts.number("chunk_kibibytes").value_or(0), has("multiples"));
     const bool needs_comma = chunks.size() == 1 && found.node().tree->language == syntax::Language::python;
     found.texts["CHUNKS"] = fmt::format("{}{}", fmt::join(chunks, ", "), needs_comma ? "," : "");
     return chunks != present && (!has("multiples") || std::ranges::equal(chunks, present, [](auto whole, auto part) {

@@ -27,7 +27,7 @@ foreach(name blosc zstd lzma)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-iosage_part(iosage-content "${sources}" iosage_sqlite ${libraries} ${ARCHIVE_LIBRARY})
+iosage_part(iosage-content "${sources}" iosage_sqlite libdeflate ${libraries} ${ARCHIVE_LIBRARY})
 iosage_compile_by_folder(iosage-content)
 target_include_directories(iosage-content SYSTEM PRIVATE ${headers} ${ARCHIVE_INCLUDE_DIR})
 foreach(library IN LISTS libraries)

@@ -41,9 +41,9 @@ std::string describe_file(const InputFile& file) {
     RangeStream bytes(file);
     if (const auto decoder = decoder_for(file.head())) {
         InflatingStream inflated(bytes, decoder, file.name());
-        return line_of("stream", digest_bytes(inflated));
+        return line_of("stream", digest_stream(inflated));
     }
-    return line_of("stream", digest_bytes(bytes));
+    return line_of("stream", digest_stream(bytes));
 }
 
 std::string describe(const std::string& path) {

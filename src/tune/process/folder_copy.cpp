@@ -242,7 +242,7 @@ void FolderCopy::lay(const std::string& name, const FileVersion& version) {
     if (version.text) {
         std::error_code ignored;
         fs::create_directories(target.parent_path(), ignored);
-        write_file(target, relocate(*version.text));
+        write_file(target, version.is_built ? *version.text : relocate(*version.text));
         fs::permissions(target, version.is_executable ? fs::perms::owner_exec : fs::perms::none, fs::perm_options::add,
                         ignored);
     }
@@ -265,8 +265,12 @@ void FolderCopy::reset(const Overlay& overlay) {
             make(name, entry);
         }
     }
-    for (const auto& [name, version] : overlay) {
-        lay(name, version);
+    for (const bool is_built : {false, true}) {
+        for (const auto& [name, version] : overlay) {
+            if (version.is_built == is_built) {
+                lay(name, version);
+            }
+        }
     }
 }
 

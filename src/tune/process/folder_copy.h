@@ -15,6 +15,8 @@ struct FileVersion {
     /// Empty for a file that is removed.
     std::optional<std::string> text;
     bool is_executable = false;
+    /// Made in the copy by a build: its bytes stay as they are, and it is newer than its sources.
+    bool is_built = false;
 
     bool operator==(const FileVersion&) const = default;
 };

@@ -34,6 +34,7 @@ std::vector<fs::path> expand(const std::string& pattern, const std::string& fold
 void extend(Content& content, std::string_view bytes) {
     content.is_compiled =
         content.size > 0 ? content.is_compiled : bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n");
+    content.head = content.size > 0 ? content.head : bytes.substr(0, 15);
     content.size += std::ssize(bytes);
     content.crc = libdeflate_crc32(content.crc, bytes.data(), bytes.size());
     content.is_text = content.is_text && bytes.find('\0') == std::string_view::npos;

@@ -18,6 +18,8 @@ struct Content {
     bool is_text = true;
     /// A program, an object file or an archive of those.
     bool is_compiled = false;
+    /// Its first bytes, which tell its format.
+    std::string head{};
 };
 
 Content content_of(const std::string& path);

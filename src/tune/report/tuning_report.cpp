@@ -1,6 +1,8 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -13,6 +15,23 @@ namespace iosage::tune {
 namespace {
 
 using Outcome = Attempt::Outcome;
+
+/// Empty unless consent is all that a change lacks.
+std::string consent_to_try(const Tuning& tuning) {
+    std::set<std::string> words;
+    std::size_t changes = 0;
+    std::optional<detect::Speedup> best;
+    for (const Attempt& attempt : tuning.attempts) {
+        if (!attempt.missing_consent.empty()) {
+            words.insert(attempt.missing_consent.begin(), attempt.missing_consent.end());
+            best = attempt.forecast && (!best || attempt.forecast->expected > best->expected) ? attempt.forecast : best;
+            ++changes;
+        }
+    }
+    return changes == 0 ? ""
+                        : fmt::format("with --allow {}, {} can be tried{}.", fmt::join(words, ","), format_count(changes, "change"),
+                                      best ? "; the best forecast is " + detect::describe_speedup(*best) : "");
+}
 
 std::string verdict_of(const Tuning& tuning) {
     if (tuning.confirmation) {
@@ -30,6 +49,9 @@ std::string verdict_of(const Tuning& tuning) {
     const auto discarded = std::ranges::count(tuning.attempts, Outcome::discarded, &Attempt::outcome);
     if (discarded > 0 && discarded == std::ranges::count_if(tuning.attempts, is_invalid)) {
         return "Nothing is changed: each change that was tried failed a check.";
+    }
+    if (discarded == 0 && !consent_to_try(tuning).empty()) {
+        return "Nothing is changed yet: " + consent_to_try(tuning);
     }
     return discarded > 0 ? "Nothing is changed: no change measurably helped."
                          : "Nothing is changed: no change could be tried.";
@@ -51,10 +73,13 @@ void write_attempt(render::Document& page, const Attempt& attempt, std::size_t n
                                    change.source == advise::AdviceSource::model ? ", from the language model" : ""));
     if (!attempt.validation) {
         page.labelled_item("Why not:", attempt.reason);
+        if (!attempt.missing_consent.empty() && !change.effect.empty()) {
+            page.labelled_item("Effect:", change.effect);
+        }
         return;
     }
     page.labelled_item("Trial:", describe_verdict(*attempt.validation) +
-                                     (attempt.reason.empty() ? "" : "; ended early, as " + attempt.reason));
+                                     (attempt.reason.empty() ? "" : "; " + attempt.reason));
     if (const std::string& output = attempt.validation->measured.fault_output; !output.empty()) {
         page.code(output);
     }
@@ -78,6 +103,9 @@ void write_page(render::Document& page, const Tuning& tuning) {
     }
     page.gap();
     page.notes(tuning.warnings);
+    if (const std::string more = consent_to_try(tuning); !more.empty() && !verdict_of(tuning).ends_with(more)) {
+        page.paragraph("To go further: " + more);
+    }
     page.paragraph(fmt::format("{} in {}{}.", format_count(tuning.runs, "run"), format_seconds(tuning.seconds),
                                tuning.is_out_of_budget ? "; a larger --max-runs or --max-time would go further" : ""));
     if (!tuning.backups.empty()) {
@@ -115,6 +143,7 @@ void write_json(JsonWriter& json, const Tuning& tuning) {
     for (const Attempt& attempt : tuning.attempts) {
         json.begin_object().field("outcome", outcomes[static_cast<std::size_t>(attempt.outcome)]);
         json.field("reason", render::or_null(attempt.reason)).field("max_speedup", attempt.ceiling);
+        json.field("needs_consent", attempt.missing_consent);
         detect::write_speedup_json(json, attempt.forecast);
         diagnose::write_recommendation_json(json.key("recommendation"), attempt.change);
         write_validation(json.key("validation"), attempt.validation);

@@ -118,8 +118,11 @@ std::string describe_verdict(const Validation& validation) {
     }
     constexpr std::array<std::string_view, 3> words{"Faster", "Slower", "No significant change"};
     const Speedup& speedup = *validation.speedup;
+    if (validation.is_screening) {
+        return fmt::format("{} in {}", format_ratio(speedup.median), format_count(validation.measured.pairs.size(), "pair"));
+    }
     return fmt::format("{}{}: {} ({:.1f}% interval {} to {}, {})", words.at(static_cast<std::size_t>(speedup.verdict)),
-                       validation.is_unequal_work ? ", with unequal work" : "", format_ratio(speedup.median),
+                       validation.is_unequal_work && !validation.has_same_results ? ", with unequal work" : "", format_ratio(speedup.median),
                        std::min(100 * speedup.coverage, 99.9), format_ratio(speedup.low), format_ratio(speedup.high),
                        format_count(validation.measured.pairs.size(), "pair"));
 }
@@ -142,7 +145,9 @@ void write_measurements(render::Document& page, const Validation& validation) {
                        ? "Only the exit status was checked. To check the results too, use --check-output or --check."
                        : "Checked: " + join(validation.checks, "; "));
     if (validation.is_unequal_work) {
-        page.paragraph("The change gives up data or durability (class C), so the two do not do equal work.");
+        page.paragraph(validation.has_same_results
+                           ? "The results are the same, but the change gives up durability or a check (class C)."
+                           : "The change gives up data or durability (class C), so the two do not do equal work.");
     }
 }
 
