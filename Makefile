@@ -86,7 +86,7 @@ format:
 # real Slurm and language model, the manual's sweeps and tuning, every way to install with pip, each file compiled alone, and all
 # tests under the sanitizers.
 check-all: test test-search test-browser test-manual test-snapshots test-remedies test-libraries test-fuzz lint
-	@scripts/setup applications slurm
+	@scripts/setup applications slurm r
 	IOSAGE_TEST_SLOW=1 $(RUN) build/bin/iosage_tests --gtest_filter='Simulation*:Slow*'
 	scripts/remedy-programs
 	$(PYTEST) tests/remedies -m slow

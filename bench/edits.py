@@ -53,9 +53,18 @@ def measure(job: dict[str, str], work: Path, options: argparse.Namespace, score:
     rounds = [[timed(JOB, folder) for folder in (slow, tuned, fixed)] for _ in range(options.pairs)]
     before, ours, theirs = (statistics.median(times) for times in zip(*rounds, strict=True))
     share = (before - ours) / (before - theirs)
-    score.add("healthy and left alone" if is_healthy else "wins 80% of the fix's saving", not is_healthy and share >= ENOUGH)
+    score.add(
+        "healthy and left alone" if is_healthy else "wins 80% of the fix's saving", not is_healthy and share >= ENOUGH
+    )
     kept = [one["recommendation"]["remedy"] or "model" for one in result["attempts"] if one["outcome"] == "kept"]
-    return [job["name"], ", ".join(kept), str(result["runs"]), f"{before / ours:.2f}", f"{before / theirs:.2f}", f"{share:.0%}"]
+    return [
+        job["name"],
+        ", ".join(kept),
+        str(result["runs"]),
+        f"{before / ours:.2f}",
+        f"{before / theirs:.2f}",
+        f"{share:.0%}",
+    ]
 
 
 def main() -> None:

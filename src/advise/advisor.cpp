@@ -77,10 +77,10 @@ public:
                 }
             }
         }
-        // A change that can be made goes before one that is only suggested.
+        // The user's own lines go before advice in words, and an edit before a suggestion.
         std::ranges::stable_sort(candidates, {}, [](const Candidate& one) {
-            return std::pair(one.level, one.recommendation && one.recommendation->is_rewrite &&
-                                            one.recommendation->edits.empty());
+            const bool has_lines = is_rewrite(*one.remedy);
+            return std::tuple(one.level, !has_lines, has_lines && one.recommendation && one.recommendation->suggestion);
         });
         return candidates;
     }

@@ -1,10 +1,12 @@
 #include "advise/facts.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "advise/chunks.h"
 #include "base/paths.h"
 #include "base/rule_text.h"
 #include "base/text.h"
@@ -17,6 +19,13 @@ constexpr std::string_view unknown_word = "unknown";
 
 bool is_usable_path(std::string_view path) {
     return path.starts_with('/') && !is_anonymised(path) && printable(path) == path;
+}
+
+std::string chunk_shape(const Facts& facts) {
+    const detect::Finding& finding = facts.finding();
+    const ChunkAims aims{.fits_calls = finding.library_cause == detect::LibraryCause::chunks_again};
+    const auto chunks = finding.data_set ? better_chunks(*finding.data_set, facts, aims) : std::vector<std::int64_t>();
+    return chunks.empty() ? "..." : fmt::format("{}{}", fmt::join(chunks, ", "), chunks.size() == 1 ? "," : "");
 }
 
 } // namespace
@@ -69,6 +78,9 @@ std::string Facts::text(std::string_view name) const {
     if (name == "library" || name == "cause") {
         const std::string_view known = name == "library" ? finding_.library : name_of(finding_.library_cause);
         return lower_case(known.empty() ? unknown_word : known);
+    }
+    if (name == "chunk_shape") {
+        return chunk_shape(*this);
     }
     if (name == "target") {
         return finding_.storage_targets.empty() ? std::string(unknown_word)

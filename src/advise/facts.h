@@ -51,8 +51,8 @@ private:
     double factor_ = 1;
 };
 
-inline constexpr std::array<std::string_view, 9> text_facts{"file_system",   "storage", "mpi",     "folder", "file",
-                                                            "local_scratch", "target",  "library", "cause"};
+inline constexpr std::array<std::string_view, 10> text_facts{
+    "file_system", "storage", "mpi", "folder", "file", "local_scratch", "target", "library", "cause", "chunk_shape"};
 
 /// The text facts, and then the numbers.
 Variables fact_variables();

@@ -45,9 +45,9 @@ bool is_passed_over_folder(const fs::path& folder) {
 }
 
 bool is_source(std::string_view name) {
-    static const std::vector<std::string> patterns{"*.py",  "*.c",    "*.cc",     "*.cpp",         "*.cxx", "*.cu",
-                                                   "*.h",   "*.hpp",  "*.f",      "*.f##",         "*.usr", "*.jl",
-                                                   "*.csh", "*.tcsh", "makefile", "cmakelists.txt", "*.r", "*.hh", "*.hxx"};
+    static const std::vector<std::string> patterns{
+        "*.py",  "*.c",  "*.cc",  "*.cpp",  "*.cxx",    "*.cu",           "*.h", "*.hpp", "*.f",  "*.f##",
+        "*.usr", "*.jl", "*.csh", "*.tcsh", "makefile", "cmakelists.txt", "*.r", "*.hh",  "*.hxx"};
     return matches_any(patterns, lower_case(name));
 }
 

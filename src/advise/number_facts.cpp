@@ -126,7 +126,9 @@ double total_size(const Facts& facts) {
 
 /// A file that is written under another name and then renamed counts once.
 Number file_size(const Facts& facts) {
-    const auto is_renamed = [&](const detect::FileUse& file) { return facts.job().profile().final_names.contains(file.id); };
+    const auto is_renamed = [&](const detect::FileUse& file) {
+        return facts.job().profile().final_names.contains(file.id);
+    };
     const double renamed = sum(facts, [&](const detect::FileUse& file) { return is_renamed(file) ? 1.0 : 0.0; });
     const double empty = sum(facts, [](const detect::FileUse& file) { return file.size > 0 ? 0.0 : 1.0; });
     return ratio(total_size(facts), static_cast<double>(facts.files().size()) - std::min(renamed, empty));

@@ -56,7 +56,7 @@ Action read_action(const Node& table) {
     table.allow_keys({"setting",    "variable",     "option",      "hint",         "lines",   "stripes",
                       "broadcast",  "lammps_split", "lammps_dump", "argument",     "key",     "of",
                       "carrier",    "position",     "value",       "enough",       "default", "remove",
-                      "if_present", "by_hand",      "fio",         "whole_script", "unless", "script"});
+                      "if_present", "by_hand",      "fio",         "whole_script", "unless",  "script"});
     check_templates(table, {"lines", "value", "enough"});
     const auto* const kind =
         std::ranges::find_if(action_keys, [&](const auto& entry) { return table.find(entry.first) != nullptr; });
@@ -216,7 +216,8 @@ Stack read_stack(const Node& root) {
     }
     const std::vector<Indicator> unless = read_indicators(root, "unless");
     for (const Node& table : root.items_or_none("remedy")) {
-        Remedy& remedy = stack.remedies.emplace_back(read_remedy(table, root.text_or("where", ""), root.find("functions")));
+        Remedy& remedy =
+            stack.remedies.emplace_back(read_remedy(table, root.text_or("where", ""), root.find("functions")));
         remedy.unless.insert(remedy.unless.end(), unless.begin(), unless.end());
     }
     return stack;
@@ -225,10 +226,10 @@ Stack read_stack(const Node& root) {
 } // namespace
 
 Remedy read_remedy(const Node& table, std::string_view stack_where, const Node* functions) {
-    table.allow_keys({"id",      "findings", "programs",   "files",      "except_files", "when",
-                      "summary", "class",    "effect",     "hazard",     "needs",        "not_when",
-                      "confirm", "where",    "unverified", "only_eases", "change",       "only_with",
-                      "same_as", "unless",   "hazard_if",  "safe_if", "edit", "same_results", "search"});
+    table.allow_keys({"id",         "findings",   "programs",     "files",     "except_files", "when",    "summary",
+                      "class",      "effect",     "hazard",       "needs",     "not_when",     "confirm", "where",
+                      "unverified", "only_eases", "change",       "only_with", "same_as",      "unless",  "hazard_if",
+                      "safe_if",    "edit",       "same_results", "search"});
     check_templates(table, {"summary", "effect", "hazard", "needs", "not_when", "confirm", "unverified"});
     const auto change_class = class_lettered(table.at("class").text());
     if (!change_class) {

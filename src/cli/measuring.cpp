@@ -61,11 +61,12 @@ double duration_option(std::string_view option, const std::string& text) {
 void add_measure_options(Command& command, MeasureOptions& options) {
     tune::Protocol& protocol = options.protocol;
     tune::RunRules& rules = options.rules;
-    command.integer("--pairs", protocol.pairs, 1, 1000, 
+    command.integer("--pairs", protocol.pairs, 1, 1000,
                     protocol.method == tune::Protocol::Method::fixed
                         ? fmt::format("Pairs of runs (default: {})", protocol.pairs)
                         : fmt::format("The most pairs of runs that confirm a gain (default: {})", protocol.pairs));
-    command.integer("--warmup", protocol.warmups, 0, 1000, fmt::format("Untimed runs of each side before those (default: {})", protocol.warmups));
+    command.integer("--warmup", protocol.warmups, 0, 1000,
+                    fmt::format("Untimed runs of each side before those (default: {})", protocol.warmups));
     command.number("--confidence", "P", protocol.confidence, 0.5, 0.9999,
                    "The least coverage of the interval (default: 0.9)");
     command.integer("--seed", options.seed, 0, UINT32_MAX, "For the order within the pairs (default: a new one)");
@@ -101,7 +102,8 @@ tune::Listener listener_on_terminal() {
     return {print_note, [](const std::string& warning) { print_warning("", warning); },
             [](std::span<const tune::Pair> done, std::size_t planned, double seconds_left) {
                 print_note(
-                    fmt::format("pair {}{}: {}{}", done.size(), planned == 0 ? "" : fmt::format(" of {}", planned), tune::describe_pair(done.back()),
+                    fmt::format("pair {}{}: {}{}", done.size(), planned == 0 ? "" : fmt::format(" of {}", planned),
+                                tune::describe_pair(done.back()),
                                 done.size() < planned ? fmt::format("; {} left", format_seconds(seconds_left)) : ""));
             }};
 }

@@ -131,7 +131,8 @@ Action declare_tune(Command& command) {
     tune::TuneRequest& request = options->request;
     AdviceOptions& advice = options->advice;
     command.program(request.job.words);
-    command.list("--job-files", "PATH", advice.job_files, "Change only these files or folders (default: the working folder)");
+    command.list("--job-files", "PATH", advice.job_files,
+                 "Change only these files or folders (default: the working folder)");
     command.repeated("--allow", "WHAT,...", advice.allow, "Also run these changes: B, C, hazard, model, or all");
     command.integer("--max-runs", request.most_runs, 1, 1'000'000, "Run the job at most so often (default: 125)");
     command.option(
@@ -140,7 +141,8 @@ Action declare_tune(Command& command) {
         "Plan to be done within this time, such as 2h");
     command.option("--patch", "FILE", output_to(advice.patch), "Write the patch here (default: in the cache)");
     command.flag("--apply", options->apply, "Also change the job files, and keep backups");
-    options->measure.protocol = {.pairs = tune::most_confirming_pairs, .warmups = 0, .method = tune::Protocol::Method::sequential};
+    options->measure.protocol = {
+        .pairs = tune::most_confirming_pairs, .warmups = 0, .method = tune::Protocol::Method::sequential};
     add_measure_options(command, options->measure);
     add_detector_options(command, options->settings, options->detector);
     add_site_option(command, options->settings);

@@ -28,9 +28,9 @@ std::optional<BuildCommand> cmake_build(const advise::JobFolder& folder) {
     }
     // Of several, the one that was configured last.
     std::error_code ignored;
-    const fs::path cache =
-        fs::path(std::ranges::max(caches, {}, [&](const std::string& path) { return fs::last_write_time(path, ignored); }))
-            .lexically_relative(folder.root);
+    const fs::path cache = fs::path(std::ranges::max(caches, {}, [&](const std::string& path) {
+                               return fs::last_write_time(path, ignored);
+                           })).lexically_relative(folder.root);
     const std::string build = jobfiles::shell_quote(cache.has_parent_path() ? cache.parent_path().native() : ".");
     return BuildCommand{fmt::format("cmake {0} && cmake --build {0}", build), "cmake --build " + build, cache};
 }
@@ -50,15 +50,16 @@ std::optional<BuildCommand> make_build(const advise::JobFolder& folder, const fs
 
 bool is_compiler(std::string_view word) {
     static const std::vector<std::string> patterns{
-        "gcc*",  "g++*",  "cc",   "c++",   "clang*", "gfortran*", "flang*", "mpicc*",  "mpic++*", "mpicxx*",
-        "mpif*", "mpii*", "h5*cc", "h5c++", "h5*fc",  "icc",       "icpc",   "icx",     "icpx",    "ifort",
-        "ifx",   "ftn",   "nvc*", "nvfortran", "$cc", "$cxx",     "$fc",    "${cc*",   "${cxx*",  "${fc*"};
+        "gcc*",  "g++*",  "cc",    "c++",       "clang*", "gfortran*", "flang*", "mpicc*", "mpic++*", "mpicxx*",
+        "mpif*", "mpii*", "h5*cc", "h5c++",     "h5*fc",  "icc",       "icpc",   "icx",    "icpx",    "ifort",
+        "ifx",   "ftn",   "nvc*",  "nvfortran", "$cc",    "$cxx",      "$fc",    "${cc*",  "${cxx*",  "${fc*"};
     return matches_any(patterns, lower_case(base_name(word)));
 }
 
 /// With the commands that set their folder and environment. The others may make the inputs, which takes long.
 std::optional<BuildCommand> script_build(const jobfiles::JobFile& script, const std::string& source) {
-    std::vector<std::string> lines{"set -e", "cd " + jobfiles::shell_quote(fs::path("." / fs::path(script.path)).parent_path().native())};
+    std::vector<std::string> lines{
+        "set -e", "cd " + jobfiles::shell_quote(fs::path("." / fs::path(script.path)).parent_path().native())};
     const bool is_header = fs::path(source).extension().native().starts_with(".h");
     std::size_t needed = 0;
     for (const jobfiles::Step& step : jobfiles::scan_script(script).steps) {
@@ -69,8 +70,11 @@ std::optional<BuildCommand> script_build(const jobfiles::JobFile& script, const 
             continue;
         }
         lines.push_back(script.text.substr(command.begin, command.end - command.begin));
-        const auto names_it = [&](const jobfiles::Word& word) { return matches_glob(base_name(word.text), base_name(source)); };
-        needed = compiles && (needed > 0 || is_header || std::ranges::any_of(command.words, names_it)) ? lines.size() : needed;
+        const auto names_it = [&](const jobfiles::Word& word) {
+            return matches_glob(base_name(word.text), base_name(source));
+        };
+        needed = compiles && (needed > 0 || is_header || std::ranges::any_of(command.words, names_it)) ? lines.size()
+                                                                                                       : needed;
     }
     lines.resize(needed);
     if (lines.empty()) {
@@ -87,8 +91,7 @@ std::optional<BuildCommand> script_build(const jobfiles::JobFile& script, const 
 
 bool is_compiled_source(std::string_view path) {
     const auto language = syntax::language_of(path);
-    return language == syntax::Language::c || language == syntax::Language::fortran ||
-           lower_case(path).ends_with(".f");
+    return language == syntax::Language::c || language == syntax::Language::fortran || lower_case(path).ends_with(".f");
 }
 
 std::optional<BuildCommand> find_build_command(const advise::JobFolder& folder, const std::string& source) {

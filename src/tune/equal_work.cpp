@@ -94,9 +94,10 @@ std::optional<ExpectedWork::Difference> ExpectedWork::difference_in(const std::s
     const bool is_near = !repeats(name) && excess <= sizes.slack(expected.is_text);
     const bool is_within = is_near && (sizes.vary() || excess <= sizes.slack_if_steady(expected.is_text));
     if (excess > 0 && !is_within) {
-        return Difference{
-            name, fmt::format("{} has {}{}, not {}", subject, format_count(output.size, "byte"), output.is_by_content ? " of data" : "", sizes.describe()),
-            is_near};
+        return Difference{name,
+                          fmt::format("{} has {}{}, not {}", subject, format_count(output.size, "byte"),
+                                      output.is_by_content ? " of data" : "", sizes.describe()),
+                          is_near};
     }
     if (repeats(name) && output.checksum != expected.checksum) {
         return Difference{name, subject + (expected.is_by_content ? " has other content" : " has other bytes")};

@@ -64,10 +64,12 @@ std::vector<std::string> add_traced_sources(advise::JobFolder& folder, const det
         file.path = path.lexically_relative(root);
         if (lies_in(path.native(), root) && folder.find(file.path) == nullptr) {
             folder.files.push_back(std::move(file));
-        } else if (!lies_in(path.native(), root) && std::ranges::count(missing, path.native(), &SourcePlace::file) > 0) {
-            warnings.push_back(fmt::format("{} takes time, and lies outside the job's folder; to have it changed, start "
-                                           "from a folder that holds it",
-                                           path.native()));
+        } else if (!lies_in(path.native(), root) &&
+                   std::ranges::count(missing, path.native(), &SourcePlace::file) > 0) {
+            warnings.push_back(
+                fmt::format("{} takes time, and lies outside the job's folder; to have it changed, start "
+                            "from a folder that holds it",
+                            path.native()));
         }
     }
     return warnings;

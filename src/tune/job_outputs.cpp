@@ -71,14 +71,16 @@ void JobOutputs::compare_by_content(JobRun& run, const std::vector<std::string>&
     for (const auto& [path, data] : digest_data(paths, run.warnings)) {
         const std::string name = name_of(path);
         Output output = run.written[name];
-        for (auto part = run.written.lower_bound(name + '/'); part != run.written.end() && lies_in(part->first, name);) {
+        for (auto part = run.written.lower_bound(name + '/');
+             part != run.written.end() && lies_in(part->first, name);) {
             output.existed = output.existed || part->second.existed;
             part = run.written.erase(part);
         }
         // An index makes a database another file, and leaves its data alone.
         const std::string old = move_paths(path, copy_.path(), copy_.original());
         std::vector<std::string> ignored;
-        const bool is_the_same = output.existed && old != path && sqlite::is_database(old) && digest_data({old}, ignored)[old] == data;
+        const bool is_the_same =
+            output.existed && old != path && sqlite::is_database(old) && digest_data({old}, ignored)[old] == data;
         run.written[name] = {data.size, data.checksum, output.is_text, output.existed, false, true, is_the_same};
     }
 }

@@ -216,7 +216,9 @@ JobRunner::Build JobRunner::build(const process::Overlay& files, const std::stri
     copy_->reset(files);
     JobRun run;
     Build built;
-    if (passes(run, "", run_helper(fmt::format("cd {} && {}", jobfiles::shell_quote(copy_->path()), command), Side::candidate))) {
+    if (passes(
+            run, "",
+            run_helper(fmt::format("cd {} && {}", jobfiles::shell_quote(copy_->path()), command), Side::candidate))) {
         built.products = copy_->changes();
         std::erase_if(built.products, [](const auto& file) {
             return !file.second.text || !file.second.text->starts_with("\177ELF") || file.first.ends_with(".o");

@@ -16,7 +16,8 @@ namespace iosage::tune {
 bool has_layouts(std::string_view path, std::string_view head) {
     constexpr auto signatures = std::to_array<std::string_view>(
         {"\x89HDF\r\n", "SQLite format 3", "\x1F\x8B", "BZh", "\xFD\x37zXZ", "\x28\xB5\x2F\xFD", "PK\3\4"});
-    return path.ends_with(".json") || std::ranges::any_of(signatures, [&](auto sign) { return head.starts_with(sign); });
+    return path.ends_with(".json") ||
+           std::ranges::any_of(signatures, [&](auto sign) { return head.starts_with(sign); });
 }
 
 std::string zarr_store_of(const std::string& path, std::map<std::string, std::string>& stores) {
@@ -45,10 +46,12 @@ std::map<std::string, DataDigest> digest_data(const std::vector<std::string>& pa
         const process::TimedRun run = process::run_timed({words}, process::Purpose::helper, std::nullopt);
         const std::vector<std::string_view> lines = split(run.output, '\n');
         for (std::size_t index = 0; index < some.size(); ++index) {
-            const std::string_view line = run.is_success() && index < lines.size() ? lines[index] : "- iosage-content failed";
+            const std::string_view line =
+                run.is_success() && index < lines.size() ? lines[index] : "- iosage-content failed";
             const std::vector<std::string_view> cells = split_words(line);
             if (cells.size() != 3 || cells[0] == "-") {
-                failure = fmt::format("of {}, {}", base_name(some[index]), line.substr(std::min<std::size_t>(2, line.size())));
+                failure = fmt::format("of {}, {}", base_name(some[index]),
+                                      line.substr(std::min<std::size_t>(2, line.size())));
                 continue;
             }
             DataDigest& digest = digests[some[index]] = {parse_integer(cells[1]).value_or(0)};

@@ -22,6 +22,7 @@ bool has_layouts(std::string_view path, std::string_view head);
 std::string zarr_store_of(const std::string& path, std::map<std::string, std::string>& stores);
 
 /// By iosage-content. A path that cannot be read so is left out, with a warning.
-std::map<std::string, DataDigest> digest_data(const std::vector<std::string>& paths, std::vector<std::string>& warnings);
+std::map<std::string, DataDigest> digest_data(const std::vector<std::string>& paths,
+                                              std::vector<std::string>& warnings);
 
 } // namespace iosage::tune

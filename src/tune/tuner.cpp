@@ -39,7 +39,8 @@ Attempt attempt_at(const Recommendation& change, const detect::Diagnosis& diagno
 std::vector<advise::FailedAdvice> failures_of_model(const diagnose::JobReport& report,
                                                     const std::vector<Attempt>& attempts) {
     std::vector<advise::FailedAdvice> failures;
-    for (const advise::LeftOut& entry : report.llm_advice ? report.llm_advice->dropped : std::vector<advise::LeftOut>()) {
+    for (const advise::LeftOut& entry :
+         report.llm_advice ? report.llm_advice->dropped : std::vector<advise::LeftOut>()) {
         failures.push_back({entry.summary, entry.reason});
     }
     for (const Recommendation& change : report.advice.recommendations) {
@@ -174,21 +175,22 @@ private:
         return changed ? variants_.obstacle_to(*changed) : "its edits do not fit the files";
     }
 
-    Validation measure(std::string_view stage, Trial trial, const Protocol& protocol, const State& from, const State& to) {
+    Validation measure(std::string_view stage, Trial trial, const Protocol& protocol, const State& from,
+                       const State& to) {
         const VariantMaker::Result baseline = variants_.make(from.folder, to.folder, trial.baseline.description);
         const VariantMaker::Result candidate = variants_.make(to.folder, from.folder, trial.candidate.description);
         if (const auto& failed = baseline.fault.empty() ? candidate : baseline; !failed.fault.empty()) {
             return {.baseline = trial.baseline.description,
                     .candidate = trial.candidate.description,
-                    .measured = {
-                                 .fault = failed.fault + (&failed == &baseline ? " even without the change; give the "
+                    .measured = {.fault = failed.fault + (&failed == &baseline ? " even without the change; give the "
                                                                                  "right command with --setup"
                                                                                : ""),
                                  .fault_output = failed.output},
                     .verdict = Verdict::invalid};
         }
         constexpr std::size_t digits = 12;
-        const std::string both = patch_between(given_.folder, from.folder) + '\0' + patch_between(given_.folder, to.folder);
+        const std::string both =
+            patch_between(given_.folder, from.folder) + '\0' + patch_between(given_.folder, to.folder);
         trial.name = fmt::format("{}-{}", stage, sha256(both).substr(0, digits));
         trial.seed = journal_.seed() + result_.attempts.size();
         trial.baseline = baseline.variant;
@@ -200,7 +202,8 @@ private:
         }
         Validation validation = validate(trial, protocol, runner_, journal_, listener_);
         if (validation.is_baseline_unsteady) {
-            throw Error(ErrorKind::invalid, "", validation.measured.fault, "or name only outputs that are reproducible");
+            throw Error(ErrorKind::invalid, "", validation.measured.fault,
+                        "or name only outputs that are reproducible");
         }
         for (const std::string& warning : validation.measured.warnings) {
             if (std::ranges::count(result_.warnings, warning) == 0) {
@@ -260,10 +263,11 @@ private:
             Attempt next = first;
             next.change.summary = variation.summary;
             next.change.edits = variation.edits;
-            const auto further = best ? try_against(next, state_with(result_.attempts[*best].change))
-                                      : try_against(next, current_);
+            const auto further =
+                best ? try_against(next, state_with(result_.attempts[*best].change)) : try_against(next, current_);
             if (further) {
-                result_.attempts[best.value_or(result_.attempts.size() - 1)].reason = best ? "a later value was faster" : "";
+                result_.attempts[best.value_or(result_.attempts.size() - 1)].reason =
+                    best ? "a later value was faster" : "";
                 best = result_.attempts.size() - 1;
                 gain = gain.value_or(1) * *further;
             }
@@ -281,7 +285,8 @@ private:
         State next = state_with(attempt.change);
         listener_.step("tracing the changed job");
         next.traced = trace(next);
-        const bool is_held = attempt.change.has_same_results && !attempt.change.is_rewrite && !runner_.rules().has_own_check();
+        const bool is_held =
+            attempt.change.has_same_results && !attempt.change.is_rewrite && !runner_.rules().has_own_check();
         const std::string fault = !next.traced.fault.empty() ? "the candidate " + next.traced.fault
                                   : is_held                  ? fault_in_removed_files(current_.traced, next.traced)
                                                              : "";
@@ -316,7 +321,8 @@ private:
 
     /// A language model hears once why its advice failed. Returns whether its second answer was kept.
     bool ask_again(diagnose::JobReport& report) {
-        if (request_.llm_advisor == nullptr || !request_.consent.model || result_.is_out_of_budget || has_asked_again_) {
+        if (request_.llm_advisor == nullptr || !request_.consent.model || result_.is_out_of_budget ||
+            has_asked_again_) {
             return false;
         }
         advise::LlmAdvisor advisor = *request_.llm_advisor;
@@ -336,7 +342,8 @@ private:
                 Attempt& attempt = result_.attempts.emplace_back(attempt_at(change, report.diagnosis));
                 attempt.reason = obstacle_to(change);
                 if (attempt.reason.empty()) {
-                    attempt.reason = fmt::format("the budget lacks the {} runs that would test and confirm it", runs_to_go_on());
+                    attempt.reason =
+                        fmt::format("the budget lacks the {} runs that would test and confirm it", runs_to_go_on());
                 } else if (advise::reason_to_leave_out(change, {true, true, true, true}).empty()) {
                     attempt.missing_consent = advise::missing_consent(change, request_.consent);
                 }
@@ -366,7 +373,8 @@ private:
         };
         Protocol protocol = request_.protocol;
         protocol.method = Protocol::Method::sequential;
-        if (result_.confirmation.emplace(measure("confirmation", trial, protocol, given_, current_)).verdict == Verdict::faster) {
+        if (result_.confirmation.emplace(measure("confirmation", trial, protocol, given_, current_)).verdict ==
+            Verdict::faster) {
             result_.tuned = current_.folder;
             result_.patch = patch_between(given_.folder, current_.folder);
         }

@@ -96,7 +96,8 @@ public:
         result.has_same_results = requires_equal_work();
         result.is_screening = protocol_.method == Protocol::Method::screening;
         result.measured.baseline_bytes = measured_.baseline_bytes ? measured_.baseline_bytes : trial_.baseline_bytes;
-        result.measured.candidate_bytes = measured_.candidate_bytes ? measured_.candidate_bytes : trial_.candidate_bytes;
+        result.measured.candidate_bytes =
+            measured_.candidate_bytes ? measured_.candidate_bytes : trial_.candidate_bytes;
         result.is_baseline_unsteady = is_baseline_unsteady_;
         if (!measured_.fault.empty()) {
             result.verdict = Verdict::invalid;

@@ -55,7 +55,8 @@ Validation validate(const Trial& trial, const Protocol& protocol, JobRunner& run
 /// Empty without a whole trace.
 std::optional<BytesMoved> bytes_in_data_files(const std::optional<Profile>& profile);
 
-/// Only traces show the files that a job removes again, as benchmarks do. Empty unless the candidate writes less to them.
+/// Only traces show the files that a job removes again, as benchmarks do. Empty unless the candidate writes less to
+/// them.
 std::string fault_in_removed_files(const JobRun& baseline, const JobRun& candidate);
 
 /// Throws if a run of the job as it stands has failed, or has not written the named outputs.

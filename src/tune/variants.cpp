@@ -34,8 +34,8 @@ std::vector<std::size_t> VariantMaker::sources_to_build(const advise::JobFolder&
 std::string VariantMaker::obstacle_to(const advise::JobFolder& changed) const {
     for (const std::size_t index : sources_to_build(changed, changed)) {
         if (const std::string& path = original_.files[index].path; !find_build_command(original_, path)) {
-            return fmt::format("no makefile, CMake folder or script shows how to build {}; give the command with --setup",
-                               path);
+            return fmt::format(
+                "no makefile, CMake folder or script shows how to build {}; give the command with --setup", path);
         }
     }
     return "";
@@ -64,7 +64,8 @@ VariantMaker::Result VariantMaker::make(const advise::JobFolder& folder, const a
         build = builds_.emplace(builds_.end(), files, runner_.build(files, command->text));
     }
     result.variant.files.insert(build->second.products.begin(), build->second.products.end());
-    result.fault = build->second.fault.empty() ? "" : fmt::format("the build ({}) {}", command->description, build->second.fault);
+    result.fault =
+        build->second.fault.empty() ? "" : fmt::format("the build ({}) {}", command->description, build->second.fault);
     result.output = build->second.output;
     return result;
 }

@@ -207,9 +207,9 @@ TEST(Advisor, APythonArgumentIsEditedOnlyWhereItIsALiteralInCode) {
     };
     EXPECT_EQ(edited("# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1,\n)\n"),
               "# DataLoader(x)\nl = DataLoader(f(a, ')'), b==1, num_workers=4,\n)\n");
-    for (const char* source : {"DataLoader(d, num_workers=args.n)\n", "DataLoader(d, **options)\n",
-                               "DataLoader(d, num_workers=2*3)\n", "DataLoader(x for x in y)\n",
- "'''DataLoader(x)'''\nMyDataLoader(y)\n", "DataLoader(z"}) {
+    for (const char* source :
+         {"DataLoader(d, num_workers=args.n)\n", "DataLoader(d, **options)\n", "DataLoader(d, num_workers=2*3)\n",
+          "DataLoader(x for x in y)\n", "'''DataLoader(x)'''\nMyDataLoader(y)\n", "DataLoader(z"}) {
         EXPECT_EQ(edited(source), source);
     }
     EXPECT_EQ(edited("DataLoader(t, 64, True, None, None, 0)"), "DataLoader(t, 64, True, None, None, 4)");

@@ -1,6 +1,7 @@
 // Every profile here is constructed.
 #include <set>
 
+#include "advise/candidate.h"
 #include "advise/remedy_file.h"
 #include "advise/sampled_jobs.h"
 #include "advise/slow_jobs.h"
@@ -280,7 +281,16 @@ std::vector<Case> sampled_cases() {
          compiled({.file = "/scratch/f", .size = 4 * KiB, .count = 9000, .passes = 9, .syncs = 9000}, sqlite),
          {},
          "one transaction"},
-        {"library-read-once", python(read_often, "pandas/io/parsers/readers.py"), {}, "Load the file once"},
+        {"pandas-read-in-chunks", python(read_often, "pandas/io/parsers/readers.py"), {}, "chunksize"},
+        {"library-read-once", python(read_often, "yaml/a.py"), {}, "Load the file once"},
+        {"netcdf-move-blocks",
+         SampledJob(written).in({{"/lib/libnetcdf.so.19", "nc_put_var1"}}).job(),
+         {},
+         "nc_put_vara"},
+        {"hdf5-move-blocks",
+         SampledJob(written).in({{"/lib/libhdf5.so.103", "H5Dwrite"}}).job(),
+         {},
+         "Select 100 rows"},
         {"library-write-once", python(written_often, "yaml/a.py"), {}, "only what is new"},
         {"gzip-lower-level",
          SampledJob(written).in(deflating).as_gzip({.has_slowest_level = true}).job(),
@@ -360,7 +370,8 @@ TEST(Remedies, NoneIsUntestedOrLacksAWayToConfirmIt) {
     }
     for (const Stack& stack : load_stacks({})) {
         for (const Remedy& remedy : stack.remedies) {
-            EXPECT_THAT(tested, Contains(remedy.id));
+            // Each rewrite has a file of cases, which source_edits_test.cpp insists on.
+            EXPECT_TRUE(tested.contains(remedy.id) || is_rewrite(remedy)) << remedy.id;
             EXPECT_TRUE(!remedy.confirm.empty() || remedy.id == "report-slow-target") << remedy.id;
         }
     }

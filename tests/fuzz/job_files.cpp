@@ -9,8 +9,8 @@
 #include "fuzz/targets.h"
 #include "support/jobfiles/diff.h"
 #include "support/jobfiles/settings.h"
-#include "support/syntax/program.h"
 #include "support/jobfiles/variables.h"
+#include "support/syntax/program.h"
 
 namespace iosage::fuzz {
 namespace {

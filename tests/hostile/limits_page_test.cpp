@@ -42,6 +42,7 @@ Listing in_code() {
             COUNT(replayed_commands),
             BYTES(found_job_file_bytes),
             COUNT(found_job_files),
+            BYTES(parsed_source_bytes),
             COUNT(job_folder_depth),
             COUNT(job_folder_entries),
             COUNT(copied_folder_entries),

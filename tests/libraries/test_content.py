@@ -55,6 +55,14 @@ def check(folder, write, kind, same, different, suffix=""):
     return int(found[0].split()[1])
 
 
+def test_a_bam_file_may_quote_other_commands(tmp_path):
+    def write(path, command="view -b", reference="chr1", reads=b"ACGT", level=6):
+        header = f"@SQ\tSN:{reference}\tLN:9\n@PG\tID:samtools\tCL:{command}\n".encode()
+        path.write_bytes(gzip.compress(b"BAM\1" + len(header).to_bytes(4, "little") + header + reads, level))
+
+    check(tmp_path, write, "stream", [{"command": "view -u", "level": 0}], [{"reference": "chr2"}, {"reads": b"ACGA"}])
+
+
 def assert_refused(path, reason=""):
     [line] = lines(path)
     assert line.startswith("- ") and reason in line, line

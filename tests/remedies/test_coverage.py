@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatch
 from pathlib import Path
 
-from harness import REMEDIES
+from harness import REMEDIES, ROOT
 
 NOT_PACKAGED = "neither Debian, conda-forge nor PyPI has it"
 UNTRIED = {
@@ -26,7 +26,10 @@ def test_each_remedy_has_either_a_test_or_a_reason():
     sources = "".join(file.read_text() for file in Path(__file__).parent.glob("test_*.py"))
     tried = set(re.findall(r'mark\.remedy\("(.+?)"\)', sources))
     excused = {name for name in REMEDIES if any(fnmatch(name, pattern) for pattern in UNTRIED)}
-    assert tried == {name for name, remedy in REMEDIES.items() if "change" in remedy} - excused
+    # tests/libraries runs the programs of these.
+    edits = {file.stem for file in (ROOT / "tests" / "advise" / "edits").glob("*.txt")}
+    changes = {name for name, remedy in REMEDIES.items() if "change" in remedy or "edit" in remedy}
+    assert tried | edits == changes - excused
 
 
 def test_each_reason_concerns_a_remedy():

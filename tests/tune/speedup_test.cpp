@@ -1,10 +1,13 @@
 #include "tune/speedup.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <random>
 
 #include "common/checks.h"
 #include "common/property.h"
+#include "tune/sequential_test.h"
 
 namespace iosage::testing::speedup_test {
 namespace {
@@ -66,13 +69,6 @@ PROPERTY(Speedup, SwappingTheSidesInvertsIt) {
     RC_ASSERT((forward.verdict == Verdict::faster) == (backward.verdict == Verdict::slower));
 }
 
-PROPERTY(Speedup, GivingUpEarlyLosesNoGain) {
-    const std::vector<Pair> pairs = pairs_with(any_ratios());
-    const bool is_faster = estimate_speedup(pairs, 0.9).verdict == Verdict::faster;
-    RC_ASSERT(can_end_faster(pairs, pairs.size(), 0.9) == is_faster);
-    RC_ASSERT(!is_faster || can_end_faster(std::span(pairs).first(pairs.size() / 2), pairs.size(), 0.9));
-}
-
 /// The factor by which the machine slows the run at each position.
 using Machine = std::function<double(int, std::mt19937_64&)>;
 
@@ -88,21 +84,28 @@ const std::map<std::string, Machine> machines{
     {"step and tail", [](int run, auto& random) { return (run < 7 ? 1 : 3) * (1 - std::log(uniform(random))); }},
 };
 
+constexpr int experiments = 4000;
+
+std::vector<Pair> simulate(const Machine& machine, const std::vector<Side>& order, double truth,
+                           std::mt19937_64& random) {
+    std::vector<Pair> pairs;
+    int run = 0;
+    for (const Side side : order) {
+        const double first = machine(run++, random);
+        const double second = machine(run++, random);
+        pairs.push_back(side == Side::baseline ? Pair{side, first * truth, second} : Pair{side, second * truth, first});
+    }
+    return pairs;
+}
+
 /// The share of simulated experiments whose interval holds the true speed-up.
 double coverage_on(const Machine& machine, std::size_t count, double truth, bool draws_order = true) {
-    constexpr int experiments = 4000;
     std::mt19937_64 random(7);
     int hits = 0;
     for (int experiment = 0; experiment < experiments; ++experiment) {
-        std::vector<Pair> pairs;
-        int run = 0;
-        for (const Side side : draws_order ? draw_order(count, experiment) : std::vector(count, Side::baseline)) {
-            const double first = machine(run++, random);
-            const double second = machine(run++, random);
-            pairs.push_back(side == Side::baseline ? Pair{side, first * truth, second}
-                                                   : Pair{side, second * truth, first});
-        }
-        const Speedup speedup = estimate_speedup(pairs, 0.9);
+        const std::vector<Side> order =
+            draws_order ? draw_order(count, experiment) : std::vector(count, Side::baseline);
+        const Speedup speedup = estimate_speedup(simulate(machine, order, truth, random), 0.9);
         hits += truth == 1 ? speedup.verdict == Verdict::no_change : speedup.low <= truth && truth <= speedup.high;
     }
     return static_cast<double>(hits) / experiments;
@@ -124,6 +127,100 @@ TEST(Speedup, CoverageHoldsUnderSkewAndDrift) {
 
 TEST(Speedup, AFixedOrderWouldTakeDriftForAChange) {
     EXPECT_LT(coverage_on(machines.at("steady drift"), 11, 1, false), 0.1);
+}
+
+TEST(SequentialTest, ItsErrorRateIsThatOfAllSequencesOfWinsAndLosses) {
+    const SequentialTest test(16, 0.9);
+    EXPECT_THAT(test.looks(), ElementsAre(5, 9, 13, 16));
+    int false_gains = 0;
+    for (unsigned wins = 0; wins < 1U << 16U; ++wins) {
+        std::vector<Pair> pairs;
+        while (!test.has_ended(pairs)) {
+            pairs.push_back({Side::baseline, (wins >> pairs.size()) % 2 == 1 ? 2 : 0.5, 1});
+        }
+        false_gains += test.estimate(pairs).verdict == Verdict::faster ? 1 : 0;
+    }
+    EXPECT_DOUBLE_EQ(false_gains / 65536.0, test.error_rate());
+    EXPECT_LE(test.error_rate(), 0.05);
+}
+
+TEST(SequentialTest, NeverExceedsTheErrorRateThatIsAskedFor) {
+    for (const double confidence : {0.5, 0.8, 0.9375, 0.95, 0.99, 0.9999}) {
+        const SequentialTest test(1000, confidence);
+        EXPECT_LE(test.error_rate(), (1 - confidence) / 2 + 1e-12);
+        EXPECT_EQ(test.looks().at(0), fewest_pairs(confidence));
+    }
+}
+
+struct Rates {
+    /// Of the sequential test alone.
+    double confirmed = 0;
+    double covered = 0;
+    /// Of all that tune does for one change, and of two fixed experiments of 11 pairs.
+    double proved = 0;
+    double runs = 0;
+    double fixed_proved = 0;
+    double fixed_runs = 0;
+};
+
+Rates rates_on(const Machine& machine, double truth) {
+    const SequentialTest test(16, 0.9);
+    std::mt19937_64 random(7);
+    Rates rates;
+    const auto until = [&](const std::function<bool(std::span<const Pair>)>& ends) {
+        std::vector<Pair> pairs = simulate(machine, draw_order(16, random()), truth, random);
+        std::size_t count = 1;
+        while (!ends(std::span(pairs).first(count))) {
+            ++count;
+        }
+        pairs.resize(count);
+        return pairs;
+    };
+    const auto add = [](double& rate, double value) { rate += value / experiments; };
+    const auto fixed_ends = [](std::span<const Pair> pairs) { return pairs.size() == 11; };
+    // The fixed trial gives up once it has five pairs and has lost three.
+    const auto trial_ends = [](std::span<const Pair> pairs) {
+        return pairs.size() == 11 ||
+               (pairs.size() >= 5 && std::ranges::count_if(pairs, [](auto pair) { return pair.ratio() <= 1; }) >= 3);
+    };
+    for (int experiment = 0; experiment < experiments; ++experiment) {
+        const auto screened = until([](auto pairs) { return screen(pairs) != Screening::undecided; });
+        const auto fresh = until([&](auto pairs) { return test.has_ended(pairs); });
+        const Speedup speedup = test.estimate(fresh);
+        const double is_confirmed = speedup.verdict == Verdict::faster ? 1 : 0;
+        const double is_kept = screen(screened) == Screening::promising ? 1 : 0;
+        add(rates.confirmed, is_confirmed);
+        add(rates.covered, speedup.low <= truth && truth <= speedup.high ? 1 : 0);
+        add(rates.proved, is_kept * is_confirmed);
+        add(rates.runs, 1 + 2.0 * std::ssize(screened) + is_kept * (1 + 2.0 * std::ssize(fresh)));
+
+        const auto trial = until(trial_ends);
+        const double passes = trial.size() == 11 && estimate_speedup(trial, 0.9).verdict == Verdict::faster ? 1 : 0;
+        add(rates.fixed_proved, estimate_speedup(until(fixed_ends), 0.9).verdict == Verdict::faster ? passes : 0);
+        add(rates.fixed_runs, 3 + 2.0 * std::ssize(trial) + passes * 25);
+    }
+    return rates;
+}
+
+TEST(SequentialTest, KeepsItsErrorRateUnderSkewAndDriftWithFewerRuns) {
+    auto all = machines;
+    all["5% noise"] = [](int, auto& random) { return 1 + 0.05 * std::sqrt(12) * (uniform(random) - 0.5); };
+    for (const auto& [name, machine] : all) {
+        for (const double truth : {1.0, 1.1, 2.0}) {
+            const Rates rates = rates_on(machine, truth);
+            fmt::print("{}, gain {}: confirmed {:.3f}, covered {:.3f}; proved {:.3f} in {:.1f} runs; with fixed pairs "
+                       "{:.3f} in {:.1f}\n",
+                       name, truth, rates.confirmed, rates.covered, rates.proved, rates.runs, rates.fixed_proved,
+                       rates.fixed_runs);
+            // Three standard errors.
+            EXPECT_GT(rates.covered, 0.9 - 0.014) << name;
+            EXPECT_TRUE(truth > 1 || rates.confirmed < 0.05 + 0.01) << name;
+            EXPECT_LT(rates.runs, rates.fixed_runs) << name;
+        }
+    }
+    const Rates usual = rates_on(all.at("5% noise"), 2);
+    EXPECT_NEAR(usual.proved, 1, 1e-9);
+    EXPECT_NEAR(usual.runs, 14, 1e-9);
 }
 
 } // namespace

@@ -28,8 +28,8 @@ protected:
     }
     Words tune_words(Words more) {
         more.insert(more.begin(),
-                    {"tune", "--job-files", "job.sh", "--pairs", "5", "--warmup", "0", "--site",
-                     top.write("site.toml", site), "--disposable", top / "log", "--ignore-output", "log"});
+                    {"tune", "--job-files", "job.sh", "--pairs", "5", "--site", top.write("site.toml", site),
+                     "--disposable", top / "log", "--ignore-output", "log"});
         more.insert(more.end(), {"--", "sh", "job.sh"});
         return more;
     }
@@ -84,7 +84,7 @@ TEST_F(Tune, ApplyKeepsBackupsAndPermissions) {
 }
 
 TEST_F(Tune, ApplySparesAFileThatWasEditedMeanwhile) {
-    work(good + "\nname=job; [ $(wc -l <$LOG) != 22 ] || echo '# mine' >>../$name/job.sh");
+    work(good + "\nname=job; [ $(wc -l <$LOG) != 14 ] || echo '# mine' >>../$name/job.sh");
     remedy("GOOD");
     const Outcome outcome = tune({"--apply", "--disposable", "job.sh", "--ignore-output", "job.sh"});
     EXPECT_EQ(outcome.status, 1);
@@ -94,7 +94,7 @@ TEST_F(Tune, ApplySparesAFileThatWasEditedMeanwhile) {
 }
 
 TEST_F(Tune, AGainThatFreshPairsDenyIsDropped) {
-    work("if [ $(wc -l <$LOG) -le 11 ]; then " + good + "; else [ -z \"$GOOD\" ] || sleep 0.3; fi");
+    work("if [ $(wc -l <$LOG) -le 4 ]; then " + good + "; else [ -z \"$GOOD\" ] || sleep 0.3; fi");
     remedy("GOOD");
     const auto before = job_files();
     const Outcome outcome = tune({"--apply"});
@@ -136,6 +136,57 @@ TEST_F(Tune, AModelsEditNeedsConsentToo) {
     EXPECT_THAT(attempts(tune(options)), ElementsAre("Raise it. kept"));
 }
 
+TEST_F(Tune, NeedsNoJobFilesAndProvesAClearGainInFourteenRuns) {
+    work(good);
+    remedy("GOOD");
+    const Outcome outcome = iosage({"tune", "--site", top.write("site.toml", site), "--disposable", top / "log",
+                                    "--ignore-output", "log", "--", "sh", "job.sh"});
+    EXPECT_EQ(verdict(outcome), "faster") << outcome.err;
+    EXPECT_EQ(log().size(), 14);
+}
+
+TEST_F(Tune, AChangeThatPromisesTheSameResultsIsHeldToThatWhateverItsClass) {
+    work(good + "\n[ -z \"$GOOD\" ] || COUNT=50");
+    for (const char* kind : {"class = 'B'", "class = 'C'"}) {
+        site.clear();
+        remedy("GOOD", std::string(kind) + "\nsame_results = true");
+        EXPECT_THAT(attempts(tune({"--allow", "B,C"})), ElementsAre("GOOD discarded"));
+    }
+}
+
+TEST_F(Tune, SearchesOtherValuesWhileTheGainFallsShortOfTheForecast) {
+    work(R"([ -n "$IOSAGE_TRACE" ] || case $N in 4) sleep 0.75;; 8) sleep 0.5;; 2) sleep 0.9;; *) sleep 1;; esac)");
+    site = "[[remedy]]\nid = 'n'\nfindings = ['access_granularity']\nsummary = '{workers}'\nclass = 'A'\n"
+           "search = { fact = 'workers', factors = [2, 0.5] }\nchange = [{ variable = 'N', value = '{workers}', enough "
+           "= '>= 1' }]\n";
+    const Outcome outcome = tune();
+    EXPECT_THAT(attempts(outcome), ElementsAre("4 discarded", "8 kept", "2 discarded"));
+    EXPECT_THAT(outcome.json().at("patch").text(), HasSubstr("+export N=8\n"));
+}
+
+TEST_F(Tune, AModelHearsOnceWhyItsEditOfTheSourceFailed) {
+    give("job.sh", "python3 -I -S save.py\n");
+    give("save.py",
+         "import os, time\nsize = 1\ntime.sleep(0.3 / size)\nout = os.open('out', os.O_CREAT | os.O_WRONLY)\n"
+         "for i in range(0, 300000, size):\n    os.write(out, bytes(size))\n");
+    const auto reply = [](const std::string& code) {
+        return openai_reply(fmt::format(
+            R"({{"recommendations": [{{"pattern": "access_granularity", "summary": "Set {0}.", "reason": "Small writes.",
+            "class": "C", "hazard": "", "edits": [{{"file": "save.py", "key": "", "old_text": "size = 1", "new_text": "size = {0}"}}]}}]}})",
+            code));
+    };
+    ChatServer server;
+    server.then(reply("large")).then(reply("1000"));
+    const Outcome outcome = iosage({"tune", "--allow", "model,C", "--llm", "--llm-provider", "vllm", "--llm-model", "m",
+                                    "--llm-url", server.url(), "--", "sh", "job.sh"});
+    EXPECT_THAT(attempts(outcome), ElementsAre("Set large. discarded", "Set 1000. kept")) << outcome.err;
+    EXPECT_THAT(outcome.json().at("patch").text(), HasSubstr("+size = 1000\n"));
+    EXPECT_THAT(server.requests().at(0).body,
+                AllOf(HasSubstr("Where the I/O time goes"), HasSubstr("save.py:6: os.write(")));
+    EXPECT_THAT(server.requests().at(1).body,
+                AllOf(HasSubstr("exit status 1. It raised NameError."), Not(HasSubstr("Traceback"))));
+}
+
 TEST_F(Tune, AChangeThatHangsIsDiscarded) {
     work("[ -z \"$GOOD\" ] || sleep 99");
     remedy("GOOD");
@@ -147,11 +198,11 @@ TEST_F(Tune, StaysWithinItsBudget) {
     work(good);
     remedy("GOOD");
     remedy("BETTER");
-    EXPECT_THAT(attempts(tune({"--max-runs", "20"})), ElementsAre("GOOD not_tried", "BETTER not_tried"));
-    EXPECT_TRUE(tune({"--max-time", "5"}).json().at("out_of_budget").flag());
+    EXPECT_THAT(attempts(tune({"--max-runs", "13"})), ElementsAre("GOOD not_tried", "BETTER not_tried"));
+    EXPECT_TRUE(tune({"--max-time", "1"}).json().at("out_of_budget").flag());
     EXPECT_EQ(log().size(), 2);
-    EXPECT_EQ(verdict(tune({"--max-runs", "21"})), "faster");
-    EXPECT_EQ(log().size(), 2 + 21);
+    EXPECT_EQ(verdict(tune({"--max-runs", "14"})), "faster");
+    EXPECT_EQ(log().size(), 2 + 14);
 }
 
 TEST_F(Tune, LeavesAHealthyJobAlone) {
@@ -186,7 +237,8 @@ TEST_F(Tune, EveryWarningOfATrialReachesTheReport) {
     work(good + "\n[ -z \"$GOOD\" ] || COUNT=50");
     remedy("GOOD");
     const Outcome outcome = run_iosage(tune_words({"--check", "true", "--warmup", "1"}), invocation());
-    EXPECT_THAT(outcome.out, HasSubstr("Note: in trial 1, the two write different amounts"));
+    EXPECT_THAT(outcome.out, HasSubstr("Note: in trial 1, the candidate's outputs differ"));
+    EXPECT_THAT(outcome.out, HasSubstr("Note: in the confirmation, the two write different amounts"));
 }
 
 TEST_F(Tune, ItsCommandAndWhatTheJobPrintsKeepNoSecret) {
@@ -205,14 +257,14 @@ TEST_F(Tune, InterruptedAnywhereItLeavesTheFilesWholeAndResumes) {
     work(good);
     remedy("GOOD");
     const auto before = job_files();
-    for (const auto& [runs, signal] : {std::pair(1, "INT"), {6, "KILL"}, {11, "HUP"}, {17, "KILL"}, {20, "TERM"}}) {
+    for (const auto& [runs, signal] : {std::pair(1, "INT"), {3, "KILL"}, {8, "HUP"}, {13, "KILL"}, {16, "TERM"}}) {
         EXPECT_GT(interrupt(tune_words({"--apply"}), runs, signal).status, 128);
         EXPECT_EQ(job_files(), before);
     }
     EXPECT_FALSE(has_copy());
     const Outcome outcome = tune();
     EXPECT_EQ(verdict(outcome), "faster") << outcome.err;
-    EXPECT_LT(outcome.json().at("runs").number(), 18);
+    EXPECT_LT(outcome.json().at("runs").number(), 14);
 }
 
 TEST_F(Tune, LeavesFiosResultItsSize) {

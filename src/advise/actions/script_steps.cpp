@@ -97,7 +97,7 @@ ScriptEdits compress_less(const Task& task, const JobFile& script) {
         std::optional<Word> output = redirection_of(script, command, ">");
         const auto option = std::ranges::find(command.words, "-o", &Word::text);
         output = command.words.end() - option > 1 ? option[1] : output;
-        for (const std::string& rule : output && names_temporary_files(output->text, task.facts)
+        for (const std::string& rule : output&& names_temporary_files(output->text, task.facts)
                                            ? task.action.lines
                                            : std::vector<std::string>()) {
             if (const auto edit = contains(rule, " => ") ? lighten(command, rule) : std::nullopt) {
@@ -142,8 +142,8 @@ ScriptEdits join_with_pipes(const Task& task, const JobFile& script) {
         const jobfiles::Step& writer = steps[index];
         const jobfiles::Step& reader = steps[index + 1];
         const auto output = redirection_of(script, writer.command, ">");
-        const std::string_view rest = trim(
-            jobfiles::slice(script.text, writer.command.end, jobfiles::line_end(script.text, writer.command.end)));
+        const std::string_view rest =
+            trim(jobfiles::slice(script.text, writer.command.end, jobfiles::line_end(script.text, writer.command.end)));
         if (!output || !(rest.empty() || rest.starts_with('#')) || writer.follows_in_chain ||
             writer.block != reader.block || !names_temporary_files(output->text, task.facts) ||
             (index + 2 < steps.size() && steps[index + 2].follows_in_chain)) {
@@ -151,7 +151,8 @@ ScriptEdits join_with_pipes(const Task& task, const JobFile& script) {
         }
         const auto input = read_from_pipe(task, script, reader.command, output->text);
         const auto removal = std::ranges::find_if(steps, [&](const jobfiles::Step& step) {
-            return step.command.first_word() == "rm" && std::ranges::count(step.command.words, output->text, &Word::text) > 0;
+            return step.command.first_word() == "rm" &&
+                   std::ranges::count(step.command.words, output->text, &Word::text) > 0;
         });
         if (!input || mentions_of(script.text, output->text) != (removal == steps.end() ? 2U : 3U)) {
             continue;
@@ -170,7 +171,9 @@ ScriptEdits join_with_pipes(const Task& task, const JobFile& script) {
 bool loops_over_arguments(const JobSetup& setup, std::string_view name) {
     const syntax::Program& program = setup.sources().program(syntax::Language::python);
     const Nodes& uses = program.named("argv");
-    const auto is_in_it = [&](const AstNode* use) { return base_name(use->tree->path) == base_name(name); };
+    const auto is_in_it = [&](const AstNode* use) {
+        return use->kind != "alias" && base_name(use->tree->path) == base_name(name);
+    };
     const auto use = std::ranges::find_if(uses, is_in_it);
     return std::ranges::count_if(uses, is_in_it) == 1 && (*use)->parent->field == "iter" &&
            (*use)->parent->parent->kind == "For" && (*use)->parent->text().ends_with("[1:]");
@@ -211,10 +214,14 @@ Step plan_script(const Task& task) {
     Step step;
     step.state = Step::State::absent;
     const std::string& kind = task.action.key;
-    const auto change = kind == "pipes" ? join_with_pipes : (kind == "uncompressed" ? compress_less : start_python_once);
+    const auto change =
+        kind == "pipes" ? join_with_pipes : (kind == "uncompressed" ? compress_less : start_python_once);
     for (const JobFile& script : task.setup().folder.files) {
-        const auto is_in_it = [&](const SourcePlace& site) { return file_of_site(task.setup().folder, site) == &script; };
-        if (script.syntax != jobfiles::Syntax::shell || std::ranges::none_of(task.facts.finding().call_sites, is_in_it)) {
+        const auto is_in_it = [&](const SourcePlace& site) {
+            return file_of_site(task.setup().folder, site) == &script;
+        };
+        if (script.syntax != jobfiles::Syntax::shell ||
+            std::ranges::none_of(task.facts.finding().call_sites, is_in_it)) {
             continue;
         }
         ScriptEdits edits = change(task, script);

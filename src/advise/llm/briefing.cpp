@@ -121,7 +121,8 @@ std::string describe_failures(const Question& question) {
     for (const FailedAdvice& failure : question.options.failures) {
         text += fmt::format("- \"{}\" failed: {}.", shown(question, failure.summary), shown(question, failure.reason));
         for (const std::string_view word : words_in(failure.output)) {
-            const bool is_error = (word.ends_with("Error") || word.ends_with("Exception")) && std::ranges::all_of(word, is_letter);
+            const bool is_error =
+                (word.ends_with("Error") || word.ends_with("Exception")) && std::ranges::all_of(word, is_letter);
             text += is_error && !contains(text, word) ? fmt::format(" It raised {}.", word) : "";
         }
         text += '\n';
@@ -154,7 +155,8 @@ std::string describe_findings(const Question& question, const IoWords& words) {
                 text += fmt::format("  {}\n", evidence.text);
             }
             for (const detect::CallSite& site : finding.call_sites) {
-                text += fmt::format("  called from {}{}\n", shown(question, site.describe()), line_of(site, question, words));
+                text += fmt::format("  called from {}{}\n", shown(question, site.describe()),
+                                    line_of(site, question, words));
             }
         }
     }
@@ -224,8 +226,9 @@ std::string briefing(const Question& question, const JobSetup& setup, const IoWo
     const std::string job = describe_job(question, setup, words);
     const std::string files = question.options.with_file_evidence ? describe_files(question, setup) : "";
     if (question.options.gate == Gate::none) {
-        return fmt::format("{}# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n{}{}",
-                           job, join(detect::pattern_names(question.cards), ", "), files, describe_failures(question));
+        return fmt::format(
+            "{}# Detected\nNo detector was run. Decide yourself which of these apply, if any: {}.\n\n{}{}", job,
+            join(detect::pattern_names(question.cards), ", "), files, describe_failures(question));
     }
     const std::string findings = describe_budget(question) + describe_findings(question, words);
     // The remedies are chosen by the detections and by file names, and would give both away.

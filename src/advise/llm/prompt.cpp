@@ -18,7 +18,8 @@ using jobfiles::JobFile;
 constexpr std::size_t least_excerpt_bytes = 400;
 constexpr std::size_t context_lines = 3;
 
-/// Lower is sent sooner: files with a known remedy or a costly line, the script, its inputs, other settings, then source code.
+/// Lower is sent sooner: files with a known remedy or a costly line, the script, its inputs, other settings, then
+/// source code.
 int urgency(const JobFile& file, const Question& question, const JobSetup& setup) {
     for (const Recommendation& entry : question.advice.recommendations) {
         if (question.options.gate == Gate::detected && std::ranges::count(entry.edits, file.path, &Edit::file) > 0) {

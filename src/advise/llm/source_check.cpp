@@ -31,8 +31,9 @@ std::map<std::string, int> means_of(const syntax::Tree& tree) {
             ++means[std::string(node.text())];
         } else if (node.kind == "Call") {
             ++means[node.callee().empty() ? "a computed function" : std::string(node.callee())];
-        } else if (node.field == "decorator_list" || (node.kind == "Attribute" && node.field != "func" &&
-                                                      is_among(node.child("value")->name, "os sys shutil subprocess"))) {
+        } else if (node.field == "decorator_list" ||
+                   (node.kind == "Attribute" && node.field != "func" &&
+                    is_among(node.child("value")->name, "os sys shutil subprocess"))) {
             // A function can be passed on without being called here.
             ++means[node.name];
         }
@@ -45,8 +46,8 @@ std::map<std::string, int> means_of(const syntax::Tree& tree) {
 std::optional<std::string> check_source_edit(Recommendation& advice, const jobfiles::JobFile& file,
                                              std::span<const jobfiles::TextEdit> edits) {
     const syntax::Language language = syntax::language_of(file.path).value_or(syntax::Language::c);
-    const syntax::Trees trees =
-        syntax::parse({{file.path, file.text, language}, {file.path, jobfiles::apply_edits(file.text, edits), language}});
+    const syntax::Trees trees = syntax::parse(
+        {{file.path, file.text, language}, {file.path, jobfiles::apply_edits(file.text, edits), language}});
     if (trees[0]->nodes.empty()) {
         advice.doubts.push_back(fmt::format("{} could not be parsed: {}", file.path, trees[0]->fault));
         return std::nullopt;
@@ -63,7 +64,8 @@ std::optional<std::string> check_source_edit(Recommendation& advice, const jobfi
     for (const auto& [name, count] : means_of(*trees[1])) {
         const bool is_standard_header = name.starts_with("#include <") && !contains(name, "/");
         if (count > before[name] && !name.empty() && !is_among(name, harmless_names) && !is_standard_header) {
-            advice.doubts.push_back(fmt::format("it adds a use of {}, which IOSage does not know to be harmless", name));
+            advice.doubts.push_back(
+                fmt::format("it adds a use of {}, which IOSage does not know to be harmless", name));
         }
     }
     return std::nullopt;

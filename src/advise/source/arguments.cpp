@@ -38,7 +38,8 @@ const AstNode* declaration_of(const AstNode& value, const syntax::Program& progr
 
 class ArgumentSetter {
 public:
-    ArgumentSetter(const WantedArgument& wanted, const syntax::Program& program, const JobSetup& setup, Splicer& splicer)
+    ArgumentSetter(const WantedArgument& wanted, const syntax::Program& program, const JobSetup& setup,
+                   Splicer& splicer)
         : wanted_(wanted), program_(program), setup_(setup), splicer_(splicer) {}
 
     ArgumentChange set(const AstNode& call) {
@@ -52,8 +53,9 @@ public:
                 const AstNode* owner = entry->statement()->child("targets");
                 const Nodes origins = program_.origins(*part->child("value"));
                 return std::ranges::count(origins, entry) > 0 || std::ranges::count(origins, entry->parent) > 0 ||
-                       (owner != nullptr && contains(call.tree->text, fmt::format("{}.update({})",
-                                                                                  part->child("value")->text(), owner->text())));
+                       (owner != nullptr &&
+                        contains(call.tree->text,
+                                 fmt::format("{}.update({})", part->child("value")->text(), owner->text())));
             };
             if (const auto entry = std::ranges::find_if(entries, reaches_call); entry != entries.end()) {
                 return change(**entry);
@@ -61,7 +63,8 @@ public:
             const AstNode* all = is_unpacked ? &program_.resolved(*part->child("value")) : nullptr;
             const bool is_known = all != nullptr && entries.empty() && (all->kind == "Dict" || all->callee() == "dict");
             if ((is_unpacked && !is_known) || (part->kind == "Starred" && wanted_.position > 0)) {
-                splicer_.doubt(fmt::format("the source does not show whether the call gets {} already", wanted_.keyword));
+                splicer_.doubt(
+                    fmt::format("the source does not show whether the call gets {} already", wanted_.keyword));
             }
         }
         if (!wanted_.keyword.empty()) {
@@ -87,7 +90,8 @@ private:
 
     ArgumentChange write_at(const AstNode& place, const AstNode& value) {
         const auto number = program_.number(value);
-        const std::string present = number ? fmt::format("{}", *number) : value.string().value_or(std::string(value.text()));
+        const std::string present =
+            number ? fmt::format("{}", *number) : value.string().value_or(std::string(value.text()));
         ArgumentChange result{present, &place, !wanted_.is_enough(present)};
         if (result.is_needed) {
             splicer_.replace({&place}, wanted_.value);
@@ -112,7 +116,8 @@ private:
             return write_at(use, use);
         }
         if (given || is_named || usual == nullptr || !options[0].starts_with('-')) {
-            return {given ? given->value : std::string(use.text()), &use, !given || !wanted_.is_enough(given->value), options};
+            return {given ? given->value : std::string(use.text()), &use, !given || !wanted_.is_enough(given->value),
+                    options};
         }
         return change(*usual);
     }

@@ -25,8 +25,8 @@ struct ArgumentChange {
 /// The values that the dictionaries of a Python file have for a key.
 Nodes entries_for(const std::string& key, const syntax::Tree& tree);
 
-/// Gives a call's argument, or else the expression itself, a value where that value is written: in the call, or in a constant, a default, a dictionary of
-/// keywords or argparse's default that serves nothing else.
+/// Gives a call's argument, or else the expression itself, a value where that value is written: in the call, or in a
+/// constant, a default, a dictionary of keywords or argparse's default that serves nothing else.
 ArgumentChange set_argument(const AstNode& call, const WantedArgument& wanted, const syntax::Program& program,
                             const JobSetup& setup, Splicer& splicer);
 

@@ -66,6 +66,9 @@ bool is_array_index(Found& found, Words words) {
 /// What a call opens, closes or writes to.
 const AstNode* subject_of(const AstNode& call) {
     const AstNode& function = *call.child("func");
+    if (const AstNode* unit = call.argument("newunit")) {
+        return unit;
+    }
     return function.kind == "Attribute" && call.child("args") == nullptr ? function.child("value")
                                                                          : call.argument("unit", 1);
 }
@@ -80,7 +83,8 @@ bool is_same_file(const AstNode& call, const Found& found) {
         return std::ranges::count(found.program.origins(*subject), found.origin) > 0 &&
                found.program.resolved(*subject).callee() != "cursor";
     }
-    return same_code(*subject, *own) && call.enclosing(syntax::function_kinds) == own->enclosing(syntax::function_kinds);
+    return same_code(*subject, *own) &&
+           call.enclosing(syntax::function_kinds) == own->enclosing(syntax::function_kinds);
 }
 
 Nodes calls_on_file(const Found& found, std::string_view names) {
@@ -96,10 +100,17 @@ bool has_closes(Found& found, Words /*unused*/) {
     const Nodes calls = calls_on_file(found, "close fclose");
     found.closes.clear();
     std::ranges::transform(calls, std::back_inserter(found.closes), &AstNode::statement);
-    return !calls.empty() && std::ranges::all_of(calls, [](const AstNode* call) {
-        return call->parent == call->statement() && call->parent->kind == "Expr" && call->children.size() <= 2 &&
-               call->argument("status") == nullptr;
-    });
+    // A program that commits or flushes each record may never call its own close().
+    const auto is_reached = [&](const AstNode* call) {
+        const AstNode* function = call->enclosing(syntax::function_kinds);
+        return function == nullptr || function->holds(found.node()) || is_among(function->name, "__exit__ main") ||
+               std::ranges::any_of(found.program.calls_of(function->name),
+                                   [&](const AstNode* caller) { return std::ranges::count(calls, caller) == 0; });
+    };
+    return std::ranges::any_of(calls, is_reached) && std::ranges::all_of(calls, [](const AstNode* call) {
+               return call->parent == call->statement() && call->parent->kind == "Expr" && call->children.size() <= 2 &&
+                      call->argument("status") == nullptr;
+           });
 }
 
 bool is_closed(Found& found, Words /*unused*/) {
@@ -326,6 +337,21 @@ constexpr auto checks = std::to_array<Check>({
 });
 
 } // namespace
+
+bool is_data(const AstNode& node, const syntax::Program& program) {
+    if (node.kind == "Subscript") {
+        return node.child("slice") == nullptr || node.child("slice")->kind == "Tuple" ||
+               is_numeric(*node.child("slice"), program);
+    }
+    if (node.kind == "Call") {
+        const bool gives_a_part =
+            is_among(node.callee(), "get items values cursor closing enter_context createVariable "
+                                    "createGroup create_dataset require_dataset create_group "
+                                    "require_group open_once opened_once map_once");
+        return !gives_a_part && std::ranges::count(program.named(node.callee()), "FunctionDef", &AstNode::kind) == 0;
+    }
+    return node.is("BinOp Compare") || (node.kind == "Attribute" && is_among(node.name, "shape size dtype attrs name"));
+}
 
 const Check* find_check(std::string_view name) {
     const auto* const found = std::ranges::find(checks, name, &Check::name);

@@ -41,6 +41,9 @@ struct Check {
     std::size_t least_words = 0;
 };
 
+/// Whether an expression is something read or worked out from a file, and no longer that file or a part of it.
+bool is_data(const AstNode& node, const syntax::Program& program);
+
 const Check* find_check(std::string_view name);
 std::string check_names();
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "advise/chunks.h"
 #include "advise/source/checks.h"
 #include "base/text.h"
 
@@ -16,7 +17,8 @@ using Lengths = std::vector<std::int64_t>;
 Lengths lengths_in(const AstNode* code, const syntax::Program& program) {
     const AstNode* value = code == nullptr ? nullptr : &program.resolved(*code);
     Lengths lengths;
-    for (const AstNode* item : value == nullptr ? Nodes() : (value->is("Tuple List") ? value->children : Nodes{value})) {
+    for (const AstNode* item :
+         value == nullptr ? Nodes() : (value->is("Tuple List") ? value->children : Nodes{value})) {
         const double length = program.number(*item).value_or(0);
         if (length < 1 || length > 1e12) {
             return {};
@@ -37,7 +39,8 @@ Lengths grid_of_files(const Facts& facts, std::size_t rank) {
         for (const std::string_view part : std::span(parts).last(std::min(rank, parts.size()))) {
             place.push_back(parse_integer(part).value_or(-1));
         }
-        const bool is_chunk = place.size() == rank && std::ranges::min(place) >= 0 && std::ranges::max(place) < INT32_MAX;
+        const bool is_chunk =
+            place.size() == rank && std::ranges::min(place) >= 0 && std::ranges::max(place) < INT32_MAX;
         for (std::size_t axis = 0; is_chunk && axis < rank; ++axis) {
             grid[axis] = std::max(grid[axis], place[axis] + 1);
         }
@@ -75,25 +78,15 @@ std::optional<detect::DataSet> zarr_layout(const Found& found) {
     set.shape = lengths_in(found.node().argument("shape"), found.program);
     if (set.shape.size() != set.chunk.size()) {
         set.shape = grid_of_files(found.facts, set.chunk.size());
-        std::ranges::transform(set.shape, set.chunk, set.shape.begin(),
-                               [](double count, double length) { return std::llround(std::min(count * length, 1e15)); });
+        std::ranges::transform(set.shape, set.chunk, set.shape.begin(), [](double count, double length) {
+            return std::llround(std::min(count * length, 1e15));
+        });
     }
     set.element_bytes = 1;
-    set.element_bytes = std::clamp(found.facts.number("file_size").value_or(0) / set.chunk_bytes().value_or(1), 1.0, 8.0);
+    set.element_bytes =
+        std::clamp(found.facts.number("file_size").value_or(0) / set.chunk_bytes().value_or(1), 1.0, 8.0);
     set.accessed = accessed_by_line(found, set.shape);
     return set;
-}
-
-/// The last axes grow first, as their elements lie side by side. Shards must be multiples of the chunks.
-Lengths grown(detect::DataSet set, const Lengths& most, double bytes, bool in_multiples) {
-    for (std::size_t axis = set.chunk.size(); axis-- > 0;) {
-        const auto length = static_cast<double>(set.chunk[axis]);
-        const double room = std::max(1.0, std::floor(bytes / set.chunk_bytes().value_or(bytes)));
-        const double whole = std::max(static_cast<double>(most[axis]), length);
-        set.chunk[axis] = std::llround(in_multiples ? length * std::min(room, std::ceil(whole / length))
-                                                    : std::min(length * std::exp2(std::floor(std::log2(room))), whole));
-    }
-    return set.chunk;
 }
 
 } // namespace
@@ -101,22 +94,16 @@ Lengths grown(detect::DataSet set, const Lengths& most, double bytes, bool in_mu
 bool has_chunks(Found& found, std::span<const std::string> words) {
     const auto has = [&](std::string_view word) { return std::ranges::count(words, word) > 0; };
     auto set = has("zarr") ? zarr_layout(found) : found.facts.finding().data_set;
-    if (!set || set->chunk.empty() || set->shape.size() != set->chunk.size() ||
-        set->accessed.size() != set->chunk.size()) {
+    if (!set) {
         return false;
     }
-    const Lengths present = set->chunk;
-    if (has("fitted")) {
-        std::ranges::transform(set->chunk, set->accessed, set->chunk.begin(),
-                               [](auto length, auto taken) { return std::max(1L, std::min(length, taken)); });
-    }
-    const Lengths& most = has("fitted") ? set->accessed : set->shape;
-    const Lengths chunks = grown(*set, most, 1024 * found.facts.number("chunk_kibibytes").value_or(0), has("multiples"));
+    const Lengths& present = set->chunk;
+    const Lengths chunks = better_chunks(*set, found.facts, {has("fitted"), has("multiples")});
     const bool needs_comma = chunks.size() == 1 && found.node().tree->language == syntax::Language::python;
     found.texts["CHUNKS"] = fmt::format("{}{}", fmt::join(chunks, ", "), needs_comma ? "," : "");
-    return chunks != present && (!has("multiples") || std::ranges::equal(chunks, present, [](auto whole, auto part) {
-        return whole % part == 0;
-    }));
+    return !chunks.empty() && chunks != present &&
+           (!has("multiples") ||
+            std::ranges::equal(chunks, present, [](auto whole, auto part) { return whole % part == 0; }));
 }
 
 bool is_the_data_set(Found& found, std::span<const std::string> words) {
@@ -125,8 +112,8 @@ bool is_the_data_set(Found& found, std::span<const std::string> words) {
         return call.argument(words[0], static_cast<std::size_t>(parse_integer(words[1]).value_or(0)));
     };
     const auto is_named_so = [&](const AstNode& call) {
-        const auto name = call.child("args") == nullptr ? std::nullopt
-                                                        : found.program.resolved(*call.child("args")).string();
+        const auto name =
+            call.child("args") == nullptr ? std::nullopt : found.program.resolved(*call.child("args")).string();
         return name ? std::optional(base_name(*name) == base_name(set->name)) : std::nullopt;
     };
     const AstNode& call = found.node();
@@ -142,8 +129,8 @@ bool is_the_data_set(Found& found, std::span<const std::string> words) {
                 (value != nullptr && value->is("Tuple List") && value->children.size() == set->chunk.size()));
     }
     return std::ranges::any_of(found.program.calls_of(call.callee()), [&](const AstNode* other) {
-        return is_named_so(*other) == true &&
-               (other == &call || (shape != nullptr && shape_of(*other) != nullptr && same_code(*shape, *shape_of(*other))));
+        return is_named_so(*other) == true && (other == &call || (shape != nullptr && shape_of(*other) != nullptr &&
+                                                                  same_code(*shape, *shape_of(*other))));
     });
 }
 

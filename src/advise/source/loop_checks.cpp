@@ -137,16 +137,16 @@ bool is_counter(Found& found, std::span<const std::string> words) {
 bool is_unused_in_loop(Found& found, std::span<const std::string> words) {
     const AstNode& part = *found.part(words[0]);
     return found.loop != nullptr && !has_any(*found.loop, [&](const AstNode* other) {
-        return same_code(*other, part) &&
-               std::ranges::none_of(found.match.nodes, [&](const AstNode* own) { return own->holds(*other); });
-    });
+               return same_code(*other, part) &&
+                      std::ranges::none_of(found.match.nodes, [&](const AstNode* own) { return own->holds(*other); });
+           });
 }
 
 bool is_linear(Found& found, std::span<const std::string> words) {
     const AstNode& counter = *found.part(words[0]);
     return found.loop != nullptr && std::ranges::all_of(words.subspan(1), [&](const std::string& word) {
-        return degree_of(*found.part(word), counter, found) == 1;
-    });
+               return degree_of(*found.part(word), counter, found) == 1;
+           });
 }
 
 } // namespace iosage::advise

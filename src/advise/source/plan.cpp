@@ -16,7 +16,8 @@ namespace {
 class Rewriter {
 public:
     Rewriter(const Task& task, const Rewrite& rewrite)
-        : task_(task), rewrite_(rewrite), sources_(task.setup().sources()),
+        : task_(task), rewrite_(rewrite), find_(rewrite.find, rewrite.language), from_(rewrite.from, rewrite.language),
+          except_(rewrite.except, rewrite.language), sources_(task.setup().sources()),
           costly_(sources_.costly_code(task.facts.finding(), rewrite.language)),
           program_(sources_.program(rewrite.language)), splicer_(program_) {}
 
@@ -47,7 +48,9 @@ public:
 private:
     static bool holds(const CheckCall& call, Found& found) {
         const auto words = std::span(call).subspan(1);
-        const auto lacks = [&](const std::string& word) { return word.starts_with('$') && found.part(word) == nullptr; };
+        const auto lacks = [&](const std::string& word) {
+            return word.starts_with('$') && found.part(word) == nullptr;
+        };
         // A check on a part that this pattern lacks has nothing to object to.
         return (!words.empty() && lacks(words[0])) ||
                (std::ranges::none_of(words, lacks) && find_check(call[0])->holds(found, words));
@@ -66,12 +69,13 @@ private:
 
     bool find_origin(Found& found) const {
         const AstNode* file = found.part("$F");
-        const syntax::Patterns& from = sources_.patterns(rewrite_.from, rewrite_.language);
-        const auto fits = [&](const AstNode& node) { return from.match(node, program_).has_value(); };
-        for (const AstNode* node : file == nullptr ? Nodes() : program_.origins(*file, fits)) {
-            if (auto match = from.match(*node, program_)) {
+        const auto ends = [&](const AstNode& node) {
+            return is_data(node, program_) || !from_.matches(node, program_).empty();
+        };
+        for (const AstNode* node : file == nullptr ? Nodes() : program_.origins(*file, ends)) {
+            if (std::vector<syntax::Match> matches = from_.matches(*node, program_); !matches.empty()) {
                 found.origin = node;
-                found.match.parts.merge(match->parts);
+                found.match.parts.merge(matches[0].parts);
                 return true;
             }
         }
@@ -99,30 +103,31 @@ private:
 
     [[nodiscard]] bool fits(Found& found) const {
         if (found.node().enclosing("JoinedStr") != nullptr || (!rewrite_.from.empty() && !find_origin(found)) ||
-            (!rewrite_.except.empty() &&
-             sources_.patterns(rewrite_.except, rewrite_.language).match(found.node(), program_))) {
+            !except_.matches(found.node(), program_).empty()) {
             return false;
         }
         return std::ranges::all_of(rewrite_.require, [&](const CheckCall& call) { return holds(call, found); }) &&
                is_within_reach(found) && names_the_files(found);
     }
 
+    void add_if_it_fits(const AstNode& node, std::vector<Found>& all) const {
+        const auto holds_it = [&](const Found& other) { return other.node().holds(node); };
+        for (syntax::Match& match :
+             node.parent == nullptr ? std::vector<syntax::Match>() : find_.matches(node, program_)) {
+            if (Found found{std::move(match), program_, costly_, task_.facts};
+                std::ranges::none_of(all, holds_it) && fits(found)) {
+                all.push_back(std::move(found));
+            }
+        }
+    }
+
     [[nodiscard]] std::vector<Found> find_all() const {
         std::vector<Found> all;
-        const syntax::Patterns& patterns = sources_.patterns(rewrite_.find, rewrite_.language);
         for (const auto& tree : program_.trees()) {
             const auto is_here = [&](const AstNode* node) { return node->tree == tree.get(); };
             const bool is_near = rewrite_.reach != Reach::line || std::ranges::any_of(costly_.lines, is_here);
             for (const AstNode* node : tree->nodes.empty() || !is_near ? Nodes() : tree->root().descendants()) {
-                auto match = node->parent == nullptr ? std::nullopt : patterns.match(*node, program_);
-                if (!match) {
-                    continue;
-                }
-                const auto is_within = [&](const Found& other) { return other.node().holds(*node); };
-                if (Found found{std::move(*match), program_, costly_, task_.facts};
-                    std::ranges::none_of(all, is_within) && fits(found)) {
-                    all.push_back(std::move(found));
-                }
+                add_if_it_fits(*node, all);
             }
         }
         return all;
@@ -146,8 +151,8 @@ private:
             old_value_ = change.present.value_or("");
         }
         if (change.is_needed && !change.options.empty()) {
-            const Action action{.kind = ActionKind::option, .key = change.options.back(), .options = change.options,
-                                .value = value_};
+            const Action action{
+                .kind = ActionKind::option, .key = change.options.back(), .options = change.options, .value = value_};
             Step of_option = plan_option({action, task_.stack, task_.facts});
             step.loose = of_option.loose;
             std::ranges::move(of_option.edits, std::back_inserter(step.edits));
@@ -185,7 +190,8 @@ private:
             for (const AstNode* close : key.ends_with("_close") ? found.closes : Nodes()) {
                 // The file may have another name there.
                 Found there = found;
-                const AstNode* function = close->child("value") == nullptr ? nullptr : close->child("value")->child("func");
+                const AstNode* function =
+                    close->child("value") == nullptr ? nullptr : close->child("value")->child("func");
                 if (function != nullptr && function->kind == "Attribute") {
                     there.match.parts["F"] = function->child("value");
                 }
@@ -197,6 +203,9 @@ private:
 
     const Task& task_;
     const Rewrite& rewrite_;
+    syntax::Patterns find_;
+    syntax::Patterns from_;
+    syntax::Patterns except_;
     Sources& sources_;
     const CostlyCode& costly_;
     const syntax::Program& program_;
@@ -211,11 +220,25 @@ Step plan_source(const Task& task) {
     Step best;
     best.state = Step::State::absent;
     Sources& sources = task.setup().sources();
+    std::vector<const Rewrite*> rewrites;
+    std::vector<std::string> of_python;
     for (const Rewrite& rewrite : task.action.rewrites) {
-        const bool has_code = sources.has(rewrite.language) &&
-                              (rewrite.reach == Reach::anywhere ||
-                               !sources.costly_code(task.facts.finding(), rewrite.language).lines.empty());
-        Step step = has_code && task.facts.all_hold(rewrite.when) ? Rewriter(task, rewrite).plan() : best;
+        if (sources.has(rewrite.language) && task.facts.all_hold(rewrite.when) &&
+            (rewrite.reach == Reach::anywhere ||
+             !sources.costly_code(task.facts.finding(), rewrite.language).lines.empty())) {
+            rewrites.push_back(&rewrite);
+        }
+    }
+    for (const Rewrite* rewrite : rewrites) {
+        for (const auto* texts : {&rewrite->find, &rewrite->from, &rewrite->except}) {
+            of_python.insert(of_python.end(), texts->begin(),
+                             rewrite->language == syntax::Language::python ? texts->end() : texts->begin());
+        }
+    }
+    // One start of Python parses them all.
+    const syntax::Patterns all(of_python, syntax::Language::python);
+    for (const Rewrite* rewrite : rewrites) {
+        Step step = Rewriter(task, *rewrite).plan();
         if (!step.edits.empty()) {
             return step;
         }
@@ -226,8 +249,8 @@ Step plan_source(const Task& task) {
 
 Step plan_argument(const Task& task) {
     const Action& action = task.action;
-    Step usual = task.judge(std::nullopt, fmt::format("{}(..., {}={})", action.of.empty() ? "" : action.of[0],
-                                                      action.key, task.value()));
+    Step usual = task.judge(
+        std::nullopt, fmt::format("{}(..., {}={})", action.of.empty() ? "" : action.of[0], action.key, task.value()));
     Rewrite rewrite{.reach = Reach::anywhere,
                     .argument = action.key,
                     .position = action.position,

@@ -21,8 +21,10 @@ std::vector<CheckCall> read_checks(const Node& table, std::string_view key) {
             throw table.at(key).error(fmt::format("\"{}\" is not a check", text), "use one of " + check_names());
         }
         if (const std::size_t least = find_check(words[0])->least_words;
-            words.size() <= least || (least > 0 && !is_among(words[0], "data_set entry") && !words[1].starts_with('$'))) {
-            throw table.at(key).error(fmt::format("\"{}\" lacks the part to check", text), "write, say, \"path $PATH\"");
+            words.size() <= least ||
+            (least > 0 && !is_among(words[0], "data_set entry") && !words[1].starts_with('$'))) {
+            throw table.at(key).error(fmt::format("\"{}\" lacks the part to check", text),
+                                      "write, say, \"path $PATH\"");
         }
         calls.emplace_back(words.begin(), words.end());
     }
@@ -32,10 +34,10 @@ std::vector<CheckCall> read_checks(const Node& table, std::string_view key) {
 } // namespace
 
 Rewrite read_rewrite(const Node& table, const Node* functions) {
-    table.allow_keys({"language",      "find",        "except",     "from",        "at",       "when",
-                      "require",       "sure_if",     "unsure",     "replace",     "before",   "define",
-                      "before_loop",   "after_loop",  "add_to_open", "before_close", "argument", "position",
-                      "replace_close", "value", "enough", "call", "after", "add_arguments"});
+    table.allow_keys({"language",      "find",       "except",      "from",         "at",       "when",
+                      "require",       "sure_if",    "unsure",      "replace",      "before",   "define",
+                      "before_loop",   "after_loop", "add_to_open", "before_close", "argument", "position",
+                      "replace_close", "value",      "enough",      "call",         "after",    "add_arguments"});
     const auto language = syntax::language_named(table.text_or("language", "python"));
     if (!language) {
         throw table.at("language").error("IOSage cannot edit this language", "use python, c, fortran or r");

@@ -19,7 +19,7 @@ Nodes own_parts(const AstNode& statement) {
     return parts;
 }
 
-void add_line(CostlyCode& code, const syntax::Program& program, const syntax::Tree& tree, std::size_t line) {
+std::set<const AstNode*> statements_on_line(const syntax::Tree& tree, std::size_t line) {
     const std::vector<std::string_view> lines = split(tree.text, '\n');
     const auto begin = static_cast<std::size_t>(lines.at(line - 1).data() - tree.text.data());
     const std::size_t end = begin + lines[line - 1].size();
@@ -29,6 +29,36 @@ void add_line(CostlyCode& code, const syntax::Program& program, const syntax::Tr
             statements.insert(node.statement());
         }
     }
+    return statements;
+}
+
+/// Without debug information a site has only its function's symbol. The statements that repeat in it stand for the
+/// line.
+std::set<const AstNode*> statements_of_function(const syntax::Program& program, std::string_view symbol) {
+    std::string_view name = symbol.substr(0, symbol.find_first_of("(<."));
+    for (const std::string_view scope : {"::", "_MOD_"}) {
+        name.remove_prefix(contains(name, scope) ? name.rfind(scope) + scope.size() : 0);
+    }
+    std::set<const AstNode*> statements;
+    for (const auto& tree : program.trees()) {
+        const bool is_fortran = tree->language == syntax::Language::fortran;
+        for (const AstNode& node : tree->nodes) {
+            const AstNode* function = node.kind == "Expr" ? node.enclosing("FunctionDef") : nullptr;
+            const bool is_it =
+                function != nullptr && (function->name == name || function->name.ends_with("::" + std::string(name)) ||
+                                        (is_fortran && function->name + '_' == name) ||
+                                        (name == "MAIN__" && lower_case(function->text().substr(0, 7)) == "program"));
+            const auto is_loop = [](const AstNode* part) { return part->is(syntax::loop_kinds); };
+            if (is_it &&
+                (node.enclosing(syntax::loop_kinds) != nullptr || std::ranges::none_of(function->children, is_loop))) {
+                statements.insert(&node);
+            }
+        }
+    }
+    return statements;
+}
+
+void add_statements(CostlyCode& code, const syntax::Program& program, const std::set<const AstNode*>& statements) {
     for (const AstNode* statement : statements) {
         const AstNode* target = statement->child("targets");
         // What is stored in a data set may come from another file.
@@ -95,14 +125,13 @@ const syntax::Program& Sources::program(syntax::Language language) {
     return programs_.emplace(language, syntax::parse(std::move(sources))).first->second;
 }
 
-const syntax::Patterns& Sources::patterns(const std::vector<std::string>& texts, syntax::Language language) {
-    return patterns_.try_emplace({language, texts}, texts, language).first->second;
-}
-
 const CostlyCode& Sources::costly_code(const detect::Finding& finding, syntax::Language language) {
     const auto [entry, is_new] = costly_.try_emplace({language, &finding});
     CostlyCode& code = entry->second;
     for (const detect::CallSite& site : is_new ? finding.call_sites : std::vector<detect::CallSite>()) {
+        if (site.line == 0 && language != syntax::Language::python) {
+            add_statements(code, program(language), statements_of_function(program(language), site.function));
+        }
         const jobfiles::JobFile* file = file_of_site(folder_, site);
         if (file == nullptr || site.sets_layout || syntax::language_of(file->path) != language) {
             continue;
@@ -111,11 +140,11 @@ const CostlyCode& Sources::costly_code(const detect::Finding& finding, syntax::L
         const auto tree = std::ranges::find(trees, file->path, [](const auto& one) { return one->path; });
         if (tree == trees.end() || (*tree)->nodes.empty()) {
             obstacles_.insert(fmt::format("{} cannot be edited, as it was not parsed: {}", file->path,
-                                                 tree == trees.end() ? "there is too much source code; name the files "
-                                                                       "that matter with --job-files"
-                                                                     : (*tree)->fault));
+                                          tree == trees.end() ? "there is too much source code; name the files "
+                                                                "that matter with --job-files"
+                                                              : (*tree)->fault));
         } else {
-            add_line(code, program(language), **tree, static_cast<std::size_t>(site.line));
+            add_statements(code, program(language), statements_on_line(**tree, static_cast<std::size_t>(site.line)));
         }
     }
     return code;

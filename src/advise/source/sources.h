@@ -26,7 +26,6 @@ public:
 
     [[nodiscard]] bool has(syntax::Language language) const;
     const syntax::Program& program(syntax::Language language);
-    const syntax::Patterns& patterns(const std::vector<std::string>& texts, syntax::Language language);
     /// Without the sites whose lines have changed since the run.
     const CostlyCode& costly_code(const detect::Finding& finding, syntax::Language language);
     /// Why files with such sites could not be edited.
@@ -36,7 +35,6 @@ private:
     std::set<std::string> obstacles_;
     const JobFolder& folder_;
     std::map<syntax::Language, syntax::Program> programs_;
-    std::map<std::pair<syntax::Language, std::vector<std::string>>, syntax::Patterns> patterns_;
     std::map<std::pair<syntax::Language, const detect::Finding*>, CostlyCode> costly_;
 };
 

@@ -63,6 +63,18 @@ std::size_t start_of_definition(const AstNode& statement) {
     return std::max(start, jobfiles::content_start(text));
 }
 
+/// Lines that are added to a text without a final newline start with one, which is too many if its last line is
+/// removed.
+void join_at_open_end(std::string_view text, std::vector<jobfiles::TextEdit>& edits) {
+    const auto removes_last_line = [&](const jobfiles::TextEdit& edit) {
+        return edit.end == text.size() && edit.replacement.empty() && text.substr(0, edit.begin).ends_with('\n');
+    };
+    const auto added = std::ranges::find(edits, text.size(), &jobfiles::TextEdit::begin);
+    if (!text.ends_with('\n') && added != edits.end() && std::ranges::any_of(edits, removes_last_line)) {
+        added->replacement.erase(0, jobfiles::line_ending(text).size());
+    }
+}
+
 } // namespace
 
 std::string code_of(const AstNode& node) {
@@ -140,11 +152,14 @@ void Splicer::add_argument(const AstNode& call, std::string_view argument) {
         end = text[at] == ')' && at + 1 < call.end ? at + 1 : end;
     }
     const AstNode& last = **std::ranges::max_element(call.children, {}, &AstNode::end);
-    const bool is_one_a_line = call.tree->language == Language::python && jobfiles::is_first_on_line(text, last.begin) &&
-                               trim(jobfiles::slice(text, end, jobfiles::line_end(text, end))) == ",";
-    const std::string gap =
-        is_one_a_line ? fmt::format("{}{}", jobfiles::line_ending(text), jobfiles::indentation(text, last.begin)) : " ";
-    add(*call.tree, {end, end, fmt::format(",{}{}", gap, argument)});
+    const std::string_view rest = trim(jobfiles::slice(text, end, jobfiles::line_end(text, end)));
+    const bool has_one_a_line = call.tree->language == Language::python &&
+                                jobfiles::is_first_on_line(text, last.begin) && rest.starts_with(',') &&
+                                (rest.size() == 1 || trim(rest.substr(1)).starts_with('#'));
+    add(*call.tree,
+        has_one_a_line ? jobfiles::insert_lines(text, jobfiles::next_line(text, end),
+                                                fmt::format("{}{},", jobfiles::indentation(text, last.begin), argument))
+                       : jobfiles::TextEdit{end, end, fmt::format(", {}", argument)});
 }
 
 void Splicer::define(const AstNode& user, std::string_view code) {
@@ -187,13 +202,19 @@ std::string Splicer::module_name(const AstNode& user, const std::string& module)
     }
     if (std::ranges::any_of(program_.named(module), [&](const AstNode* node) {
             return node->tree == &tree && node->kind != "Attribute" &&
-                   (node->kind == "alias" ? syntax::imported_name(*node) != module : node->kind != "Name" || node->is_store);
+                   (node->kind == "alias" ? syntax::imported_name(*node) != module
+                                          : node->kind != "Name" || node->is_store);
         })) {
         doubt(fmt::format("the name {} means something else here", module));
     }
     if (names_.insert(tree.path + ':' + module).second) {
         // Before a function that is defined at the same place.
-        edits_[&tree].insert(edits_[&tree].begin(), jobfiles::insert_lines(tree.text, offset, "import " + module));
+        std::vector<jobfiles::TextEdit>& edits = edits_[&tree];
+        const auto is_import = [](const jobfiles::TextEdit& edit) {
+            return trim(edit.replacement).starts_with("import ");
+        };
+        edits.insert(std::ranges::find_if_not(edits, is_import),
+                     jobfiles::insert_lines(tree.text, offset, "import " + module));
     }
     return module;
 }
@@ -212,7 +233,8 @@ void Splicer::remove(const AstNode& statement) {
     const Nodes block = statement.siblings();
     const bool empties = std::ranges::all_of(block, [&](const AstNode* one) { return removed_.contains(one); });
     const auto has_effect = [&](const AstNode* part) {
-        return part->statement() == &outer && (part->is("Call NamedExpr Assign AugAssign") || is_among(part->name, "++ --")) &&
+        return part->statement() == &outer &&
+               (part->is("Call NamedExpr Assign AugAssign") || is_among(part->name, "++ --")) &&
                part->callee() != "mod";
     };
     if (empties && outer.kind == "If" && outer.child("orelse") == nullptr && outer.field == "body" &&
@@ -223,7 +245,8 @@ void Splicer::remove(const AstNode& statement) {
     const bool is_python = tree.language == Language::python;
     const bool shares_line = !jobfiles::is_first_on_line(tree.text, statement.begin) || !ends_its_line(statement);
     if (is_python ? shares_line || (empties && block[0] == &statement) : is_bare_body(statement)) {
-        add(tree, {statement.begin, statement.end, is_python ? "pass" : (tree.language == Language::c ? "{}" : "continue")});
+        add(tree,
+            {statement.begin, statement.end, is_python ? "pass" : (tree.language == Language::c ? "{}" : "continue")});
     } else {
         add(tree, jobfiles::remove_range(tree.text, statement.begin, statement.end));
     }
@@ -235,6 +258,7 @@ std::map<std::string, std::vector<jobfiles::TextEdit>> Splicer::finish() {
     }
     std::map<std::string, std::vector<jobfiles::TextEdit>> by_file;
     for (auto& [tree, edits] : edits_) {
+        join_at_open_end(tree->text, edits);
         if (any_overlap(edits) ||
             syntax::parse({{tree->path, jobfiles::apply_edits(tree->text, edits), tree->language}})[0]->nodes.empty()) {
             doubt("the edits do not fit together");

@@ -95,8 +95,9 @@ std::string fill_code(std::string_view code, Found& found, Splicer& splicer) {
         }
         rest.remove_prefix(dollar + 1);
         // A part's name is all capitals, so that "_" may follow it.
-        const auto* const end = !rest.empty() && is_capital(rest[0]) ? std::ranges::find_if_not(rest, is_capital)
-                                                                     : std::ranges::find_if_not(rest, is_name_character);
+        const auto* const end = !rest.empty() && is_capital(rest[0])
+                                    ? std::ranges::find_if_not(rest, is_capital)
+                                    : std::ranges::find_if_not(rest, is_name_character);
         const std::string name(rest.begin(), end);
         rest.remove_prefix(name.size());
         done += value_of(name, rest, done, found, splicer);

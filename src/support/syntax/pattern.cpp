@@ -1,6 +1,8 @@
 #include "support/syntax/pattern.h"
 
 #include <algorithm>
+#include <mutex>
+#include <set>
 
 #include "base/text.h"
 
@@ -98,7 +100,8 @@ private:
                     : given.size() != wanted.size() || call.all("keywords").size() != keywords.size()) {
             return false;
         }
-        return fits(*pattern.child("func"), *call.child("func")) && fit(wanted, std::span(given).first(wanted.size())) &&
+        return fits(*pattern.child("func"), *call.child("func")) &&
+               fit(wanted, std::span(given).first(wanted.size())) &&
                std::ranges::all_of(keywords, [&](const AstNode* keyword) {
                    const AstNode* value = call.argument(keyword->name);
                    return value != nullptr && fits(*keyword->child("value"), *value);
@@ -141,12 +144,22 @@ const AstNode* Match::part(std::string_view name) const {
 }
 
 Patterns::Patterns(const std::vector<std::string>& texts, Language language) {
+    static std::mutex mutex;
+    static std::map<std::pair<Language, std::string>, std::unique_ptr<const Tree>> known;
+    const std::lock_guard lock(mutex);
     std::vector<Source> sources;
-    sources.reserve(texts.size());
-    for (const std::string& text : texts) {
-        sources.push_back({text, with_marks(trim(text)), language});
+    for (const std::string& text : std::set(texts.begin(), texts.end())) {
+        if (!known.contains({language, text})) {
+            sources.push_back({text, with_marks(trim(text)), language});
+        }
     }
-    trees_ = parse(std::move(sources));
+    for (std::unique_ptr<const Tree>& tree : parse(std::move(sources))) {
+        const std::string text = tree->path;
+        known[{language, text}] = std::move(tree);
+    }
+    for (const std::string& text : texts) {
+        trees_.push_back(known.at({language, text}).get());
+    }
 }
 
 std::string Patterns::fault() const {
@@ -158,15 +171,15 @@ std::string Patterns::fault() const {
     return "";
 }
 
-std::optional<Match> Patterns::match(const AstNode& node, const Program& program) const {
-    for (const auto& tree : trees_) {
-        if (!tree->nodes.empty() && !tree->root().children.empty()) {
-            if (auto found = match_one(*tree, node, program)) {
-                return found;
-            }
+std::vector<Match> Patterns::matches(const AstNode& node, const Program& program) const {
+    std::vector<Match> all;
+    for (const Tree* tree : trees_) {
+        if (auto found =
+                tree->nodes.empty() || tree->root().children.empty() ? std::nullopt : match_one(*tree, node, program)) {
+            all.push_back(std::move(*found));
         }
     }
-    return std::nullopt;
+    return all;
 }
 
 } // namespace iosage::syntax

@@ -21,15 +21,16 @@ struct Match {
 /// fits however it was imported, and `*.name` fits that name from any module.
 class Patterns {
 public:
+    /// Each text is parsed once in the life of the process.
     Patterns(const std::vector<std::string>& texts, Language language);
 
-    /// That of the first pattern which fits at this node.
-    [[nodiscard]] std::optional<Match> match(const AstNode& node, const Program& program) const;
+    /// One for each pattern that fits at this node.
+    [[nodiscard]] std::vector<Match> matches(const AstNode& node, const Program& program) const;
     /// Empty if all could be parsed.
     [[nodiscard]] std::string fault() const;
 
 private:
-    Trees trees_;
+    std::vector<const Tree*> trees_;
 };
 
 } // namespace iosage::syntax

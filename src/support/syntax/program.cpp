@@ -31,7 +31,8 @@ const AstNode* call_that_fills(const AstNode& name) {
 
 /// The array that "long sizes[2] = {...}" declares.
 bool is_declared_array(const AstNode& name) {
-    return name.field == "value" && name.parent->is_store && name.parent->parent->child("elts") != nullptr;
+    return name.field == "value" && name.parent->is_store && name.statement()->kind == "Expr" &&
+           name.statement()->children[0]->child("elts") != nullptr;
 }
 
 bool is_binding(const AstNode& node) {
@@ -49,9 +50,8 @@ const AstNode* scope_of(const AstNode& binding) {
         return std::ranges::any_of(scope->children, is_global) ? &binding.tree->root() : scope;
     }
     const auto declares = [&](const AstNode* node) {
-        return node->name == binding.name &&
-               (node->kind == "arg" || node->statement()->child("value") == nullptr ||
-                node->statement()->child("value")->child("elts") != nullptr);
+        return node->name == binding.name && (node->kind == "arg" || node->statement()->child("value") == nullptr ||
+                                              node->statement()->child("value")->child("elts") != nullptr);
     };
     const Nodes all = scope->descendants();
     return declares(*std::ranges::find(all, binding.name, &AstNode::name)) ? scope : &binding.tree->root();
@@ -204,8 +204,9 @@ std::string Program::qualified_name(const AstNode& node) const {
     if (found.empty()) {
         return node.name;
     }
-    return std::ranges::all_of(found, [](const AstNode* one) { return one->kind == "alias"; }) ? imported_name(*found[0])
-                                                                                               : "";
+    return std::ranges::all_of(found, [](const AstNode* one) { return one->kind == "alias"; })
+               ? imported_name(*found[0])
+               : "";
 }
 
 std::vector<Flow> Program::flows_of_parameter(const AstNode& parameter) const {
@@ -320,7 +321,7 @@ Nodes Program::origins(const AstNode& node, const std::function<bool(const AstNo
     Nodes found{&node};
     std::set<const AstNode*> seen{&node, nullptr};
     for (std::size_t at = 0; at < found.size() && at < most_origins; ++at) {
-        for (const Flow& flow : ends && ends(*found[at]) ? std::vector<Flow>() : flows_into(*found[at])) {
+        for (const Flow& flow : ends&& ends(*found[at]) ? std::vector<Flow>() : flows_into(*found[at])) {
             if (seen.insert(flow.from).second) {
                 found.push_back(flow.from);
             }

@@ -43,8 +43,8 @@ void run_python(const std::string& folder, std::size_t files) {
         constexpr rlimit seconds{60, 60};
         ::setrlimit(RLIMIT_CPU, &seconds);
     };
-    ChildProcess python({.words = {"python3", "-I", "-S", "-W", "ignore", "-c", std::string(python_scripts()[0].content),
-                                   folder, std::to_string(files)},
+    ChildProcess python({.words = {"python3", "-I", "-S", "-W", "ignore", "-c",
+                                   std::string(python_scripts()[0].content), folder, std::to_string(files)},
                          .output = output.fd(),
                          .prepare = bound});
     if (!python.wait().is_success()) {

@@ -29,7 +29,8 @@ std::string consent_to_try(const Tuning& tuning) {
         }
     }
     return changes == 0 ? ""
-                        : fmt::format("with --allow {}, {} can be tried{}.", fmt::join(words, ","), format_count(changes, "change"),
+                        : fmt::format("with --allow {}, {} can be tried{}.", fmt::join(words, ","),
+                                      format_count(changes, "change"),
                                       best ? "; the best forecast is " + detect::describe_speedup(*best) : "");
 }
 
@@ -78,8 +79,8 @@ void write_attempt(render::Document& page, const Attempt& attempt, std::size_t n
         }
         return;
     }
-    page.labelled_item("Trial:", describe_verdict(*attempt.validation) +
-                                     (attempt.reason.empty() ? "" : "; " + attempt.reason));
+    page.labelled_item("Trial:",
+                       describe_verdict(*attempt.validation) + (attempt.reason.empty() ? "" : "; " + attempt.reason));
     if (const std::string& output = attempt.validation->measured.fault_output; !output.empty()) {
         page.code(output);
     }

@@ -119,12 +119,13 @@ std::string describe_verdict(const Validation& validation) {
     constexpr std::array<std::string_view, 3> words{"Faster", "Slower", "No significant change"};
     const Speedup& speedup = *validation.speedup;
     if (validation.is_screening) {
-        return fmt::format("{} in {}", format_ratio(speedup.median), format_count(validation.measured.pairs.size(), "pair"));
+        return fmt::format("{} in {}", format_ratio(speedup.median),
+                           format_count(validation.measured.pairs.size(), "pair"));
     }
     return fmt::format("{}{}: {} ({:.1f}% interval {} to {}, {})", words.at(static_cast<std::size_t>(speedup.verdict)),
-                       validation.is_unequal_work && !validation.has_same_results ? ", with unequal work" : "", format_ratio(speedup.median),
-                       std::min(100 * speedup.coverage, 99.9), format_ratio(speedup.low), format_ratio(speedup.high),
-                       format_count(validation.measured.pairs.size(), "pair"));
+                       validation.is_unequal_work && !validation.has_same_results ? ", with unequal work" : "",
+                       format_ratio(speedup.median), std::min(100 * speedup.coverage, 99.9), format_ratio(speedup.low),
+                       format_ratio(speedup.high), format_count(validation.measured.pairs.size(), "pair"));
 }
 
 void write_measurements(render::Document& page, const Validation& validation) {

@@ -21,7 +21,9 @@ def name_of(node: ast.AST) -> str:
     return next((name for name in names if isinstance(name, str)), "")
 
 
-def add(node: ast.AST, field: str, depth: int, span: "tuple[int, int]", starts: "list[int]", lines: "list[str]") -> None:
+def add(
+    node: ast.AST, field: str, depth: int, span: "tuple[int, int]", starts: "list[int]", lines: "list[str]"
+) -> None:
     if depth > DEEPEST:
         raise ValueError("it is nested too deeply")
     place = vars(node)
