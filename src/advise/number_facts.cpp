@@ -72,6 +72,11 @@ Number chunk_size(const Facts& facts) {
     return facts.finding().data_set ? facts.finding().data_set->chunk_bytes() : std::nullopt;
 }
 
+Number chunks_in_cache(const Facts& facts) {
+    const auto& set = facts.finding().data_set;
+    return set && set->cache_bytes ? ratio(*set->cache_bytes, set->chunk_bytes().value_or(0)) : std::nullopt;
+}
+
 Number data_set_size(const Facts& facts) {
     const auto& set = facts.finding().data_set;
     if (!set) {
@@ -255,6 +260,7 @@ constexpr auto number_table = std::to_array<NumberFact>({
     {"misaligned_share", per<Amount::misaligned_requests, Amount::requests>},
     {"call_size", per<Amount::mpiio_bytes, Amount::mpiio_calls>},
     {"chunk_size", chunk_size},
+    {"chunks_in_cache", chunks_in_cache},
     {"cache_mebibytes", cache_mebibytes, [](const Facts&) { return 2048.0; }},
     {"chunk_kibibytes", [](const Facts&) -> Number { return 1024; }},
     {"compression_level", [](const Facts&) -> Number { return 4; }},

@@ -215,6 +215,28 @@ TEST(Advisor, APythonArgumentIsEditedOnlyWhereItIsALiteralInCode) {
     EXPECT_EQ(edited("DataLoader(t, 64, True, None, None, 0)"), "DataLoader(t, 64, True, None, None, 4)");
 }
 
+TEST(Advisor, APythonArgumentIsFollowedToWhereItsValueIsWritten) {
+    const Profile profile = scenario_profile("pytorch-workers");
+    const auto edited = [&](const Files& files) {
+        return applied(files, advise(profile, files).advice.recommendations.at(0));
+    };
+    for (const std::string source :
+         {"p.add_argument('-j', '--workers', type=int, default=@)\nDataLoader(d, num_workers=args.workers)\n"
+          "DataLoader(e, num_workers=args.workers)\n",
+          "options = {'batch_size': 8}\nif cuda:\n    more = {'num_workers': @}\n    options.update(more)\n"
+          "torch.utils.data.DataLoader(d, **options)\n",
+          "options = dict(num_workers=@)\nDataLoader(d, **options)\n",
+          "def loader(d, workers=@):\n    return DataLoader(d, num_workers=workers)\nloader(e)\n"}) {
+        EXPECT_EQ(edited({{"t.py", replace_all(source, "@", "0")}}).at("t.py"), replace_all(source, "@", "4"));
+    }
+    const std::string parser = "p.add_argument('--workers', default=0)\nDataLoader(d, num_workers=args.workers)\n";
+    const Files launched = edited({{"train.py", parser}, {"job.sh", "#!/bin/sh\npython3 train.py --workers 0\n"}});
+    EXPECT_EQ(launched, (Files{{"train.py", parser}, {"job.sh", "#!/bin/sh\npython3 train.py --workers 4\n"}}));
+    // The option also sets the number of shards.
+    const Files shared{{"t.py", parser + "shards = split(d, args.workers)\n"}};
+    EXPECT_EQ(edited(shared), shared);
+}
+
 TEST(Conditions, ValuesMeetDemandsWhateverTheirUnits) {
     EXPECT_TRUE(meets("1024K", "1m") && meets("4MiB", ">= 1m") && meets("8", "1 to 8") &&
                 meets("3g", "multiple of 1m") && meets("T", ".true."));

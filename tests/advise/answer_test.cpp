@@ -116,7 +116,7 @@ TEST_F(ModelAnswer, InventedKeysAndNewCommandsAreMarked) {
     EXPECT_EQ(doubts(in_script("lfs setstripe -c 4 .\nsrun ./wrf.exe")), "");
 }
 
-TEST_F(ModelAnswer, SoAreRemovalsOddValuesAndSourceCode) {
+TEST_F(ModelAnswer, SoAreRemovalsOddValuesAndCodeThatCouldDoHarm) {
     files["job.sh"].insert(files["job.sh"].find("export"), "#SBATCH -N 2\n");
     files["t.py"] = "DataLoader(d, shuffle=True)\n";
     EXPECT_THAT(doubts(in_script("# srun ./wrf.exe")), HasSubstr("removes the command srun"));
@@ -126,7 +126,11 @@ TEST_F(ModelAnswer, SoAreRemovalsOddValuesAndSourceCode) {
     EXPECT_THAT(doubts({.new_text = "io_form_restart = 99,"}), HasSubstr("no remedy gives"));
     EXPECT_THAT(doubts(in_script("export OPENPMD_HDF5_INDEPENDENT=banana\nsrun ./wrf.exe")),
                 HasSubstr("no remedy gives"));
-    EXPECT_THAT(doubts({"t.py", "True", "False"}), HasSubstr("source code"));
+    EXPECT_EQ(doubts({"t.py", "True", "bool(len(d))"}), "");
+    EXPECT_THAT(doubts({"t.py", "True", "os.system(d)"}), HasSubstr("a use of system"));
+    EXPECT_THAT(doubts({"t.py", "True", "sorted(d, key=os.remove)"}), HasSubstr("a use of remove"));
+    EXPECT_THAT(doubts({"t.py", "True", "sorted(d, key=eval)"}), HasSubstr("a use of eval"));
+    EXPECT_THAT(doubts({"t.py", "True)", "True); import socket"}), HasSubstr("a use of socket"));
 }
 
 TEST(SecretsInCode, AreAlsoFoundByTheirPlace) {

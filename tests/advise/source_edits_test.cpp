@@ -83,9 +83,13 @@ struct Result {
     std::string doubt;
 };
 
-Result edited(const Case& one, const Remedy& remedy, const std::function<void(detect::Finding&)>& adjust = {}) {
+Result edited(const Case& one, const Remedy& remedy, const std::function<void(detect::Finding&)>& adjust = {},
+              const std::function<void(JobBuilder&)>& extend = {}) {
     JobBuilder builder(1);
     builder.on_rank(0, {.file = "/scratch/" + one.option("file", "out"), .reads = is_among("reads", one.options)});
+    if (extend) {
+        extend(builder);
+    }
     Profile& profile = builder.profile();
     profile.job.command = "run " + one.before[0].path;
     profile.removed = {profile.table(Module::posix)[0].id()};
@@ -170,6 +174,21 @@ TEST(SourceEdits, WithoutDebugInformationTakeTheLoopsOfTheCostlyFunction) {
     EXPECT_EQ(
         edited(one, rewrites().at("edit-no-endl"), strip).texts.at(0),
         "void save() {\n  out << endl;\n  for (;;) out << '\\n';\n}\nvoid other() {\n  for (;;) out << endl;\n}\n");
+}
+
+TEST(SourceEdits, AFlushStaysIfTheJobReadsTheFileBeforeItIsClosed) {
+    const Case one = cases_of("edit-no-endl")[1];
+    for (const double read_time : {5.0, 20.0}) {
+        const auto read_back = [&](JobBuilder& job) {
+            job.set(Module::posix, "BYTES_READ", integer_word(100));
+            for (const auto& [counter, time] : {std::pair("F_WRITE_END_TIMESTAMP", 4.0),
+                                                {"F_CLOSE_START_TIMESTAMP", 10},
+                                                {"F_READ_START_TIMESTAMP", read_time}}) {
+                job.set(Module::posix, counter, real_word(time));
+            }
+        };
+        EXPECT_EQ(edited(one, rewrites().at("edit-no-endl"), {}, read_back).doubt.empty(), read_time > 10);
+    }
 }
 
 TEST(SourceEdits, EveryPatternParses) {

@@ -40,6 +40,11 @@ std::optional<Word> redirection_of(const JobFile& script, const ScriptCommand& c
     return lexer.done() && !file.text.empty() ? std::optional(file) : std::nullopt;
 }
 
+std::optional<Word> output_of(const JobFile& script, const ScriptCommand& command) {
+    const auto option = std::ranges::find(command.words, "-o", &Word::text);
+    return command.words.end() - option > 1 ? option[1] : redirection_of(script, command, ">");
+}
+
 /// Whether the word can only name files of the finding that the job removes again.
 bool names_temporary_files(std::string_view word, const Facts& facts) {
     std::string pattern = "*/";
@@ -94,9 +99,7 @@ std::optional<TextEdit> lighten(const ScriptCommand& command, std::string_view r
 ScriptEdits compress_less(const Task& task, const JobFile& script) {
     ScriptEdits edits;
     for (const ScriptCommand& command : jobfiles::read_commands(script)) {
-        std::optional<Word> output = redirection_of(script, command, ">");
-        const auto option = std::ranges::find(command.words, "-o", &Word::text);
-        output = command.words.end() - option > 1 ? option[1] : output;
+        const std::optional<Word> output = output_of(script, command);
         for (const std::string& rule : output&& names_temporary_files(output->text, task.facts)
                                            ? task.action.lines
                                            : std::vector<std::string>()) {
@@ -135,9 +138,24 @@ std::size_t mentions_of(std::string_view text, std::string_view name) {
     return count;
 }
 
+/// Whether the reader's pipeline writes a file that the commands before it, from `start` on, would still be reading.
+bool overwrites_an_input(const JobFile& script, std::span<const jobfiles::Step> from_reader, std::size_t start) {
+    const std::string_view before = jobfiles::slice(script.text, start, from_reader[0].command.begin);
+    return std::ranges::any_of(from_reader, [&](const jobfiles::Step& step) {
+        const ScriptCommand& command = step.command;
+        const auto output = step.chain == from_reader[0].chain ? output_of(script, command) : std::nullopt;
+        const bool has_other_redirections = step.chain == from_reader[0].chain && !output &&
+                                            contains(jobfiles::slice(script.text, command.begin, command.end), " >");
+        return has_other_redirections || (output && mentions_of(before, base_name(output->text)) > 0);
+    });
+}
+
 ScriptEdits join_with_pipes(const Task& task, const JobFile& script) {
     ScriptEdits edits;
     const std::vector<jobfiles::Step> steps = jobfiles::scan_script(script).steps;
+    // Where the pipeline starts that the joins so far have made, and its last part.
+    std::size_t start = 0;
+    std::size_t joined = SIZE_MAX;
     for (std::size_t index = 0; index + 1 < steps.size(); ++index) {
         const jobfiles::Step& writer = steps[index];
         const jobfiles::Step& reader = steps[index + 1];
@@ -154,9 +172,12 @@ ScriptEdits join_with_pipes(const Task& task, const JobFile& script) {
             return step.command.first_word() == "rm" &&
                    std::ranges::count(step.command.words, output->text, &Word::text) > 0;
         });
-        if (!input || mentions_of(script.text, output->text) != (removal == steps.end() ? 2U : 3U)) {
+        start = writer.chain == joined ? start : writer.chain;
+        if (!input || mentions_of(script.text, output->text) != (removal == steps.end() ? 2U : 3U) ||
+            overwrites_an_input(script, std::span(steps).subspan(index + 1), start)) {
             continue;
         }
+        joined = reader.chain;
         edits.bytes.insert(edits.bytes.end(), {{output->begin, output->end, "|"}, *input});
         if (removal != steps.end() && std::ranges::count(removal->command.words, "-f", &Word::text) == 0) {
             const TextEdit forced = jobfiles::insert_words(removal->command, 0, "-f");
@@ -175,8 +196,27 @@ bool loops_over_arguments(const JobSetup& setup, std::string_view name) {
         return use->kind != "alias" && base_name(use->tree->path) == base_name(name);
     };
     const auto use = std::ranges::find_if(uses, is_in_it);
-    return std::ranges::count_if(uses, is_in_it) == 1 && (*use)->parent->field == "iter" &&
-           (*use)->parent->parent->kind == "For" && (*use)->parent->text().ends_with("[1:]");
+    if (std::ranges::count_if(uses, is_in_it) != 1 || (*use)->parent->field != "iter" ||
+        (*use)->parent->parent->kind != "For" || !(*use)->parent->text().ends_with("[1:]")) {
+        return false;
+    }
+    // Whatever else it does would be done once, and could carry something from one input to the next.
+    const AstNode& loop = *(*use)->parent->parent;
+    return std::ranges::all_of(loop.tree->nodes, [&](const AstNode& node) {
+        const AstNode* function = node.enclosing(syntax::function_kinds);
+        if (!node.is_statement || loop.holds(node) || node.holds(loop) ||
+            (function != nullptr && !function->holds(loop))) {
+            return node.kind != "Global";
+        }
+        const AstNode* value = node.child("value");
+        const AstNode* runner = loop.enclosing(syntax::function_kinds);
+        return node.is("Import ImportFrom FunctionDef ClassDef") ||
+               (node.kind == "If" && contains(node.text(), "__main__")) ||
+               (value != nullptr && runner != nullptr && value->callee() == runner->name) ||
+               (value != nullptr && value->is("Constant Tuple") &&
+                (node.kind == "Expr" ||
+                 std::ranges::count_if(program.named(node.children[0]->name), &AstNode::is_store) == 1));
+    });
 }
 
 /// "for x in LIST; do python3 script.py $x; done" becomes "python3 script.py LIST".
@@ -203,7 +243,7 @@ ScriptEdits start_python_once(const Task& task, const JobFile& script) {
                   fmt::format("{} {}", jobfiles::slice(script.text, body.begin, body.words[1].end), list)}},
                 loops_over_arguments(task.setup(), body.words[1].text)
                     ? ""
-                    : body.words[1].text + " must then loop over sys.argv[1:]"};
+                    : body.words[1].text + " must then loop over sys.argv[1:], and keep the inputs apart"};
     }
     return {};
 }

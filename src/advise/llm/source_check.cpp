@@ -36,6 +36,9 @@ std::map<std::string, int> means_of(const syntax::Tree& tree) {
                     is_among(node.child("value")->name, "os sys shutil subprocess"))) {
             // A function can be passed on without being called here.
             ++means[node.name];
+        } else if (node.kind == "Name" && node.field != "func" &&
+                   is_among(node.name, "eval exec compile getattr open __import__ __builtins__ system popen")) {
+            ++means[node.name];
         }
     }
     return means;

@@ -52,7 +52,8 @@ public:
             const auto reaches_call = [&](const AstNode* entry) {
                 const AstNode* owner = entry->statement()->child("targets");
                 const Nodes origins = program_.origins(*part->child("value"));
-                return std::ranges::count(origins, entry) > 0 || std::ranges::count(origins, entry->parent) > 0 ||
+                return std::ranges::count(origins, entry) > 0 ||
+                       std::ranges::count(origins, entry->enclosing("Dict Call")) > 0 ||
                        (owner != nullptr &&
                         contains(call.tree->text,
                                  fmt::format("{}.update({})", part->child("value")->text(), owner->text())));
@@ -111,7 +112,7 @@ private:
         });
         const AstNode* usual = declaration.argument("default");
         const bool is_number = parse_scaled(wanted_.value).has_value() || contains(wanted_.value, "*");
-        if (!serves_nothing_else(use) || (!is_number && (given || is_named || usual == nullptr))) {
+        if (!serves_nothing_else(use) || wanted_.is_local || (!is_number && (given || is_named || usual == nullptr))) {
             splicer_.doubt(fmt::format("the value comes from the option {}", options.back()));
             return write_at(use, use);
         }
@@ -133,7 +134,7 @@ private:
         }
         // A constant that serves something else keeps its value, and the call gets its own.
         const AstNode* place = &given;
-        while (place != &value && serves_nothing_else(*place) && is_written_out(value)) {
+        while (place != &value && !wanted_.is_local && serves_nothing_else(*place) && is_written_out(value)) {
             place = program_.flows_into(*place)[0].from;
         }
         if (place != &value && given.tree->language == syntax::Language::c && value.kind == "List") {

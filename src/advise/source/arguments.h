@@ -11,6 +11,8 @@ struct WantedArgument {
     std::size_t position = 0;
     std::string value;
     std::function<bool(std::string_view present)> is_enough;
+    /// The value must stand in the call itself.
+    bool is_local = false;
 };
 
 struct ArgumentChange {

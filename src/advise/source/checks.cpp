@@ -96,6 +96,17 @@ Nodes calls_on_file(const Found& found, std::string_view names) {
     return calls;
 }
 
+/// A method is called only on an object of its class.
+bool may_call(const AstNode& call, const AstNode& function, const syntax::Program& program) {
+    const AstNode* object = call.child("func")->child("value");
+    if (function.parent->kind != "ClassDef" || object == nullptr) {
+        return function.parent->kind != "ClassDef";
+    }
+    return (object->name == "self" && function.parent->holds(call)) ||
+           std::ranges::any_of(program.origins(*object),
+                               [&](auto* origin) { return origin->callee() == function.parent->name; });
+}
+
 bool has_closes(Found& found, Words /*unused*/) {
     const Nodes calls = calls_on_file(found, "close fclose");
     found.closes.clear();
@@ -103,9 +114,11 @@ bool has_closes(Found& found, Words /*unused*/) {
     // A program that commits or flushes each record may never call its own close().
     const auto is_reached = [&](const AstNode* call) {
         const AstNode* function = call->enclosing(syntax::function_kinds);
+        const auto calls_it = [&](const AstNode* caller) {
+            return !function->holds(*caller) && may_call(*caller, *function, found.program);
+        };
         return function == nullptr || function->holds(found.node()) || is_among(function->name, "__exit__ main") ||
-               std::ranges::any_of(found.program.calls_of(function->name),
-                                   [&](const AstNode* caller) { return std::ranges::count(calls, caller) == 0; });
+               std::ranges::any_of(found.program.calls_of(function->name), calls_it);
     };
     return std::ranges::any_of(calls, is_reached) && std::ranges::all_of(calls, [](const AstNode* call) {
                return call->parent == call->statement() && call->parent->kind == "Expr" && call->children.size() <= 2 &&
@@ -124,7 +137,17 @@ bool is_closed(Found& found, Words /*unused*/) {
 
 /// With a word, the unit has that access; without, it is a plain text file that only this statement writes.
 bool is_opened(Found& found, Words words) {
-    const Nodes opens = calls_on_file(found, "open");
+    if (found.part("$F") == nullptr) {
+        return false;
+    }
+    const AstNode& unit = *found.part("$F");
+    Nodes opens = found.program.calls_of("open");
+    std::erase_if(opens, [&, origins = found.program.origins(unit)](const AstNode* call) {
+        const AstNode* own = subject_of(*call);
+        const bool has_its_number =
+            own != nullptr && found.program.number(unit) && found.program.number(*own) == found.program.number(unit);
+        return !has_its_number && std::ranges::count(origins, call) == 0 && !is_same_file(*call, found);
+    });
     if (opens.size() != 1) {
         return false;
     }
@@ -133,7 +156,8 @@ bool is_opened(Found& found, Words words) {
         return access != nullptr && !words.empty() && lower_case(access->string().value_or("")) == words[0];
     }
     const auto uses_the_unit = [&](const AstNode* call) {
-        return subject_of(*call) != nullptr && same_code(*subject_of(*call), *found.part("$F"));
+        return subject_of(*call) != nullptr &&
+               same_code(found.program.resolved(*subject_of(*call)), found.program.resolved(unit));
     };
     return opens[0]->argument("form") == nullptr && opens[0]->argument("recl") == nullptr &&
            std::ranges::count_if(found.program.calls_of("write"), uses_the_unit) == 1 &&
@@ -149,38 +173,15 @@ bool is_path(Found& found, Words words) {
            });
 }
 
-/// Another call may only make the file, once.
-bool is_sole_opener(Found& found, Words words) {
-    const AstNode* own = found.origin != nullptr ? found.origin : &found.node();
-    const AstNode& path = found.program.resolved(*found.part(words[0]));
-    const auto names_it = [&](const AstNode* node) {
-        return node->kind == path.kind ? same_code(*node, path)
-                                       : node->kind == "Name" && &found.program.resolved(*node) == &path;
+/// The program leaves its transactions to the library, and runs nothing that a transaction forbids.
+bool is_never_undone(Found& found, Words words) {
+    const auto says_so = [](const auto& tree) {
+        const std::string text = lower_case(tree->text);
+        return std::ranges::any_of(
+            split_words(R"(rollback "begin 'begin isolation_level vacuum "attach 'attach .backup( wal_checkpoint)"),
+            [&](std::string_view sign) { return contains(text, sign); });
     };
-    const auto makes_it = [](const AstNode* node) {
-        return is_among(lower_case(node->string().value_or("?")), "w wb wt x replace new");
-    };
-    for (const std::string_view name : split_words("open fopen connect File Dataset")) {
-        for (const AstNode* call : found.program.calls_of(name)) {
-            const Nodes parts = call->descendants();
-            if (!own->holds(*call) && std::ranges::any_of(parts, names_it) &&
-                (std::ranges::none_of(parts, makes_it) || is_repeated(*call, found.program))) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-bool is_never_undone(Found& found, Words /*unused*/) {
-    const AstNode* attempt = found.node().enclosing("Try");
-    const auto says_so = [](const auto& tree) { return contains(lower_case(tree->text), "rollback"); };
-    return (attempt == nullptr || attempt->child("handlers") == nullptr) &&
-           std::ranges::none_of(found.program.trees(), says_so) &&
-           std::ranges::none_of(found.program.trees(), [](const auto& tree) {
-               return contains(tree->text, "\"BEGIN") || contains(tree->text, "'BEGIN") ||
-                      contains(tree->text, "\"begin") || contains(tree->text, "isolation_level");
-           });
+    return is_uncaught(found, words) && std::ranges::none_of(found.program.trees(), says_so);
 }
 
 /// Of one table, with a first condition "COLUMN = ?".
@@ -243,11 +244,9 @@ bool is_among_literals(Found& found, Words words) {
     return value.kind == "Constant" && (words.size() == 1 || std::ranges::count(words, value.string()) > 0);
 }
 
-bool is_group(Found& found, Words words) {
-    const AstNode& value = found.program.resolved(*found.part(words[0]));
-    const auto& set = found.facts.finding().data_set;
-    const auto key = value.kind == "Subscript" ? value.child("slice")->string() : std::nullopt;
-    return &value == found.origin || (key && set && contains(set->name, std::string(base_name(*key)) + '/'));
+bool is_member_name(Found& found, Words words) {
+    const AstNode& name = *found.part(words[0]);
+    return name.is("Name Attribute Constant JoinedStr") && !is_numeric(name, found.program);
 }
 
 /// h5py closes a data set, and drops its cache, when no variable holds it.
@@ -314,14 +313,18 @@ constexpr auto checks = std::to_array<Check>({
     {"among", is_among_literals, "the call may concern another file each time", 1},
     {"plain", [](Found& found, Words words) { return found.part(words[0])->is("Name Attribute Constant JoinedStr"); },
      "it is not a name or a literal", 1},
-    {"group", is_group, "it may be a data set already", 1},
+    {"member", is_member_name, "it may be an index", 1},
+    {"uncaught", is_uncaught, "the program may catch an exception and go on"},
+    {"alone", is_alone, "workers may use the file at the same time"},
+    {"undisturbed", is_undisturbed, "the program starts others, acts on files by their names, or exits early"},
+    {"unread", has_unread_outputs, "the job reads a file that it also writes, perhaps before that is complete"},
     {"holds_data_set", holds_the_data_set, "the data set is looked up anew for each call"},
     {"outlives", outlives_the_call, "the file is opened anew each time"},
     {"no_function", has_no_function, "a function in the list may do I/O of its own", 1},
     {"separator", has_plain_separator, "the separator may be a regular expression"},
     {"entry", has_one_entry, "the setting was not found", 1},
     {"in_a_command", is_in_a_command, "the job may not run this file"},
-    {"unmentioned", is_unmentioned, "the program starts other programs, which may read the file"},
+    {"unmentioned", is_unmentioned, "the program makes that call already"},
     {"unmentioned_here", is_unmentioned_here, "the call has that argument already"},
     {"closes", has_closes, "the place where the file is closed was not found"},
     {"closed", is_closed, "the place where the file is closed was not found"},

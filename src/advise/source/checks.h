@@ -20,6 +20,8 @@ struct Found {
     Nodes closes{};
     /// The value of a dictionary that is set in place of an argument.
     const AstNode* entry = nullptr;
+    /// The value names variables of the call, and so must stand in it.
+    bool has_local_value = false;
     /// Parts that are worked out, such as $CHUNKS.
     std::map<std::string, std::string, std::less<>> texts{};
 
@@ -54,6 +56,15 @@ bool is_unused_in_loop(Found& found, std::span<const std::string> words);
 bool is_linear(Found& found, std::span<const std::string> words);
 bool is_repeated(const AstNode& node, const syntax::Program& program, int depth = 0);
 bool outlives_the_call(Found& found, std::span<const std::string> words);
+bool is_uncaught(Found& found, std::span<const std::string> words);
+/// The calls of a function, or for a constructor those of its class.
+Nodes callers_of(const AstNode& function, const syntax::Program& program);
+/// All of some code, and of the program's functions that it may call.
+Nodes reached_from(const AstNode& code, const syntax::Program& program);
+bool is_alone(Found& found, std::span<const std::string> words);
+bool is_undisturbed(Found& found, std::span<const std::string> words);
+bool has_unread_outputs(Found& found, std::span<const std::string> words);
+bool is_sole_opener(Found& found, std::span<const std::string> words);
 bool has_chunks(Found& found, std::span<const std::string> words);
 bool is_the_data_set(Found& found, std::span<const std::string> words);
 

@@ -48,7 +48,19 @@ Lengths grid_of_files(const Facts& facts, std::size_t rank) {
     return grid;
 }
 
-/// What the costly line takes along each axis: one element for an index, and all for a slice.
+/// The elements that an index takes: one, the 8 of "x:x + 8", or as far as is known all.
+double extent_of(const AstNode& index, const syntax::Program& program) {
+    if (index.kind != "Slice") {
+        return index.name == "Ellipsis" ? INFINITY : 1;
+    }
+    const AstNode* first = index.child("lower");
+    const AstNode* end = index.child("upper");
+    const bool is_sum = first != nullptr && end != nullptr && end->kind == "BinOp" && end->child("op")->kind == "Add" &&
+                        same_code(*first, *end->child("left"));
+    return std::max(1.0, is_sum ? program.number(*end->child("right")).value_or(INFINITY) : INFINITY);
+}
+
+/// What the costly lines take along each axis.
 Lengths accessed_by_line(const Found& found, Lengths shape) {
     for (const AstNode* node : found.costly.lines) {
         if (node->kind != "Subscript" ||
@@ -61,8 +73,9 @@ Lengths accessed_by_line(const Found& found, Lengths shape) {
             // What follows "..." counts from the last axis.
             const auto dots = std::ranges::find(axes, "Ellipsis", &AstNode::name) - axes.begin();
             const std::size_t own = std::cmp_less(dots, axis) ? shape.size() + axis - axes.size() : axis;
-            if (own < shape.size() && axes[axis]->kind != "Slice" && axes[axis]->name != "Ellipsis") {
-                shape[own] = 1;
+            if (own < shape.size()) {
+                shape[own] =
+                    std::llround(std::min(static_cast<double>(shape[own]), extent_of(*axes[axis], found.program)));
             }
         }
     }
@@ -89,6 +102,45 @@ std::optional<detect::DataSet> zarr_layout(const Found& found) {
     return set;
 }
 
+/// Code for the most that a chunk may have along an axis; empty if that is a constant, or has no limit.
+std::string limit_of_axis(const Found& found, std::size_t axis) {
+    const syntax::Program& program = found.program;
+    const AstNode& call = found.node();
+    const auto item = [&](const AstNode* list) -> const AstNode* {
+        return list != nullptr && list->is("Tuple List") && axis < list->children.size() ? list->children[axis]
+                                                                                         : nullptr;
+    };
+    const auto is_fixed = [&](const AstNode* length) {
+        return length == nullptr || program.number(*length) || program.resolved(*length).name == "None";
+    };
+    if (call.callee() == "createVariable") {
+        const AstNode* dimensions = call.argument("dimensions", 3);
+        const AstNode* name = item(dimensions == nullptr ? nullptr : &program.resolved(*dimensions));
+        const auto varies = [&](const AstNode* other) {
+            const AstNode* own = other->child("args");
+            return own != nullptr && (!own->string() || own->string() == name->string()) &&
+                   !is_fixed(other->argument("size", 2));
+        };
+        // An unlimited dimension that is still empty has the length 0.
+        return name != nullptr && name->string() && found.part("$F") != nullptr &&
+                       std::ranges::any_of(program.calls_of("createDimension"), varies)
+                   ? fmt::format("len({}.dimensions[{}]) or 2**31", found.part("$F")->text(), name->text())
+                   : "";
+    }
+    const AstNode* shape = call.argument("maxshape") != nullptr ? call.argument("maxshape") : call.argument("shape", 2);
+    if (const AstNode* length = item(shape)) {
+        return is_fixed(length) ? "" : std::string(length->text());
+    }
+    if (shape != nullptr) {
+        return lengths_in(shape, program).empty() && shape->is("Name Attribute")
+                   ? fmt::format("{}[{}] or 2**31", shape->text(), axis)
+                   : "";
+    }
+    const AstNode* data = call.argument("data", 4);
+    const bool is_variable = data != nullptr && data->is("Name Attribute");
+    return !is_variable ? "" : fmt::format(fmt::runtime(axis == 0 ? "len({0})" : "{0}.shape[{1}]"), data->text(), axis);
+}
+
 } // namespace
 
 bool has_chunks(Found& found, std::span<const std::string> words) {
@@ -100,7 +152,16 @@ bool has_chunks(Found& found, std::span<const std::string> words) {
     const Lengths& present = set->chunk;
     const Lengths chunks = better_chunks(*set, found.facts, {has("fitted"), has("multiples")});
     const bool needs_comma = chunks.size() == 1 && found.node().tree->language == syntax::Language::python;
-    found.texts["CHUNKS"] = fmt::format("{}{}", fmt::join(chunks, ", "), needs_comma ? "," : "");
+    std::vector<std::string> lengths;
+    for (std::size_t axis = 0; axis < chunks.size(); ++axis) {
+        // HDF5 refuses a chunk that is longer than a fixed axis, which another run or call may make shorter.
+        const bool may_exceed = has("bounded") && chunks[axis] > present[axis];
+        const std::string limit = may_exceed ? limit_of_axis(found, axis) : "";
+        lengths.push_back(limit.empty() ? std::to_string(chunks[axis])
+                                        : fmt::format("min({}, {})", chunks[axis], limit));
+        found.has_local_value = found.has_local_value || !limit.empty();
+    }
+    found.texts["CHUNKS"] = join(lengths, ", ") + (needs_comma ? "," : "");
     return !chunks.empty() && chunks != present &&
            (!has("multiples") ||
             std::ranges::equal(chunks, present, [](auto whole, auto part) { return whole % part == 0; }));

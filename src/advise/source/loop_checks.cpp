@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "advise/source/checks.h"
 #include "base/text.h"
@@ -15,7 +16,8 @@ bool has_any(const AstNode& code, const std::function<bool(const AstNode*)>& tes
 /// What follows such a loop may never run.
 bool may_leave(const AstNode& loop) {
     return has_any(loop, [](const AstNode* node) {
-        return node->is("Return Yield YieldFrom") || is_among(node->callee(), "exit _exit quit");
+        return node->is("Return Yield YieldFrom") || (node->kind == "Raise" && contains(node->text(), "SystemExit")) ||
+               is_among(node->callee(), "exit _exit quit");
     });
 }
 
@@ -66,6 +68,40 @@ int degree_of(const AstNode& code, const AstNode& counter, const Found& found) {
 
 } // namespace
 
+Nodes callers_of(const AstNode& function, const syntax::Program& program) {
+    return program.calls_of(function.name == "__init__" ? function.parent->name : function.name);
+}
+
+Nodes reached_from(const AstNode& code, const syntax::Program& program) {
+    Nodes nodes = code.descendants();
+    std::set<const AstNode*> entered;
+    for (std::size_t index = 0; index < nodes.size(); ++index) {
+        for (const AstNode* function : program.named(nodes[index]->callee())) {
+            if (function->is("FunctionDef ClassDef") && !function->holds(code) && entered.insert(function).second) {
+                std::ranges::copy(function->descendants(), std::back_inserter(nodes));
+            }
+        }
+    }
+    return nodes;
+}
+
+bool is_uncaught(Found& found, std::span<const std::string> /*unused*/) {
+    Nodes places{&found.node()};
+    std::set<const AstNode*> seen{nullptr};
+    for (std::size_t index = 0; index < places.size(); ++index) {
+        for (const AstNode* attempt = places[index]->enclosing("Try"); attempt != nullptr;
+             attempt = attempt->enclosing("Try")) {
+            if (attempt->child("handlers") != nullptr) {
+                return false;
+            }
+        }
+        if (const AstNode* function = places[index]->enclosing(syntax::function_kinds); seen.insert(function).second) {
+            std::ranges::copy(callers_of(*function, found.program), std::back_inserter(places));
+        }
+    }
+    return true;
+}
+
 bool is_repeated(const AstNode& node, const syntax::Program& program, int depth) {
     const AstNode* function = node.enclosing(syntax::function_kinds);
     const AstNode* loop = node.enclosing("For While ListComp SetComp DictComp GeneratorExp");
@@ -89,7 +125,8 @@ bool outlives_the_call(Found& found, std::span<const std::string> /*unused*/) {
     const AstNode* loop = found.node().enclosing("For While ListComp SetComp DictComp GeneratorExp");
     const AstNode* turn = loop != nullptr && (function == nullptr || function->holds(*loop)) ? loop : function;
     if (turn == nullptr || found.origin != nullptr) {
-        return turn != nullptr && !turn->holds(*found.origin);
+        return turn != nullptr &&
+               (!turn->holds(*found.origin) || is_among(found.origin->callee(), "open_once opened_once"));
     }
     return !has_any(*turn, [](const AstNode* node) { return is_among(node->callee(), "fopen open fclose close"); });
 }
@@ -136,10 +173,13 @@ bool is_counter(Found& found, std::span<const std::string> words) {
 
 bool is_unused_in_loop(Found& found, std::span<const std::string> words) {
     const AstNode& part = *found.part(words[0]);
-    return found.loop != nullptr && !has_any(*found.loop, [&](const AstNode* other) {
-               return same_code(*other, part) &&
-                      std::ranges::none_of(found.match.nodes, [&](const AstNode* own) { return own->holds(*other); });
-           });
+    const AstNode& value = found.program.resolved(part);
+    const auto is_other_use = [&](const AstNode* other) {
+        const bool is_it =
+            same_code(*other, part) || (other->is("Name Attribute") && &found.program.resolved(*other) == &value);
+        return is_it && std::ranges::none_of(found.match.nodes, [&](const AstNode* own) { return own->holds(*other); });
+    };
+    return found.loop != nullptr && std::ranges::none_of(reached_from(*found.loop, found.program), is_other_use);
 }
 
 bool is_linear(Found& found, std::span<const std::string> words) {

@@ -142,7 +142,8 @@ private:
         };
         const ArgumentChange change =
             set_argument(found.entry != nullptr ? *found.entry : found.node(),
-                         {rewrite_.argument, rewrite_.position, value_, is_enough}, program_, task_.setup(), splicer_);
+                         {rewrite_.argument, rewrite_.position, value_, is_enough, found.has_local_value}, program_,
+                         task_.setup(), splicer_);
         if (step.state != Step::State::needed) {
             step.state = change.is_needed ? Step::State::needed : Step::State::set_already;
             step.file = change.place->tree->path;

@@ -88,6 +88,12 @@ void Splicer::add(const syntax::Tree& tree, jobfiles::TextEdit edit) {
     }
 }
 
+void Splicer::add_first(const syntax::Tree& tree, jobfiles::TextEdit edit) {
+    std::vector<jobfiles::TextEdit>& edits = edits_[&tree];
+    const auto is_import = [](const jobfiles::TextEdit& one) { return trim(one.replacement).starts_with("import "); };
+    edits.insert(std::ranges::find_if_not(edits, is_import), std::move(edit));
+}
+
 void Splicer::require_own_lines(const AstNode& statement) {
     if (!jobfiles::is_first_on_line(statement.tree->text, statement.begin) || !ends_its_line(statement) ||
         is_bare_body(statement) || statement.text().starts_with("elif ")) {
@@ -182,7 +188,7 @@ void Splicer::define(const AstNode& user, std::string_view code) {
     const std::string_view above = std::string_view(tree.text).substr(0, offset);
     const auto blank_lines = std::ranges::count(above.substr(above.find_last_not_of("\r\n") + 1), '\n') - 1;
     const std::string gap(static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(2 - blank_lines, 0, 2)), '\n');
-    add(tree, jobfiles::insert_lines(tree.text, offset, gap + whole + "\n\n"));
+    add_first(tree, jobfiles::insert_lines(tree.text, offset, gap + whole + "\n\n"));
 }
 
 std::string Splicer::module_name(const AstNode& user, const std::string& module) {
@@ -208,13 +214,7 @@ std::string Splicer::module_name(const AstNode& user, const std::string& module)
         doubt(fmt::format("the name {} means something else here", module));
     }
     if (names_.insert(tree.path + ':' + module).second) {
-        // Before a function that is defined at the same place.
-        std::vector<jobfiles::TextEdit>& edits = edits_[&tree];
-        const auto is_import = [](const jobfiles::TextEdit& edit) {
-            return trim(edit.replacement).starts_with("import ");
-        };
-        edits.insert(std::ranges::find_if_not(edits, is_import),
-                     jobfiles::insert_lines(tree.text, offset, "import " + module));
+        add_first(tree, jobfiles::insert_lines(tree.text, offset, "import " + module));
     }
     return module;
 }

@@ -33,6 +33,8 @@ public:
 
 private:
     void add(const syntax::Tree& tree, jobfiles::TextEdit edit);
+    /// Of what is added at one place, imports come first, then functions, and then the rest.
+    void add_first(const syntax::Tree& tree, jobfiles::TextEdit edit);
     void insert(const AstNode& statement, std::size_t offset, std::string_view code);
     void require_own_lines(const AstNode& statement);
     void remove(const AstNode& statement);

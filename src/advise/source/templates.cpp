@@ -19,7 +19,9 @@ std::string other_arguments(const Found& found) {
     const syntax::Match& match = found.match;
     std::string text;
     for (const AstNode* argument : found.call() == nullptr ? Nodes() : found.call()->children) {
-        const auto is_it = [&](const auto& part) { return part.second == argument || part.second->parent == argument; };
+        const auto is_it = [&](const auto& part) {
+            return part.second == argument || (argument->kind == "keyword" && part.second->parent == argument);
+        };
         if (argument->field != "func" && std::ranges::none_of(match.parts, is_it)) {
             text += ", " + code_of(*argument);
         }

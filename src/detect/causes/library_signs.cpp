@@ -185,6 +185,9 @@ Signs signs_of(JobView& job, const FileList& files) {
         signs.opens += ids.contains(record.id()) ? record.amount(stdio::OPENS) : 0;
     }
     signs.set = noted_data_set(job, files);
+    for (const std::string& filter : signs.set ? signs.set->filters : std::vector<std::string>()) {
+        signs.gzip.has_slowest_level = signs.gzip.has_slowest_level || filter == "gzip 9" || filter == "gzip 8";
+    }
     return signs;
 }
 
