@@ -21,6 +21,12 @@ bool is_usable_path(std::string_view path) {
     return path.starts_with('/') && !is_anonymised(path) && printable(path) == path;
 }
 
+std::string mpi_of(const Facts& facts) {
+    const JobSetup& setup = facts.setup();
+    return setup.mpi == "open-mpi" && setup.uses_romio_on_lustre && facts.text("storage") == "lustre" ? "mpich"
+                                                                                                      : setup.mpi;
+}
+
 std::string chunk_shape(const Facts& facts) {
     const detect::Finding& finding = facts.finding();
     const ChunkAims aims{.fits_calls = finding.library_cause == detect::LibraryCause::chunks_again};
@@ -63,8 +69,7 @@ std::optional<std::string> Facts::folder() const {
 
 std::string Facts::text(std::string_view name) const {
     if (name == "mpi") {
-        return setup_.mpi == "open-mpi" && setup_.uses_romio_on_lustre && text("storage") == "lustre" ? "mpich"
-                                                                                                      : setup_.mpi;
+        return mpi_of(*this);
     }
     if (name == "folder") {
         return folder().value_or("FOLDER");

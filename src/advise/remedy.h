@@ -35,30 +35,30 @@ struct Indicator;
 struct Action {
     ActionKind kind = ActionKind::setting;
     /// The name to show.
-    std::string key{};
-    std::map<jobfiles::Syntax, jobfiles::KeyPath> paths{};
+    std::string key;
+    std::map<jobfiles::Syntax, jobfiles::KeyPath> paths;
     /// The spellings of a command-line option, which overrides a setting.
-    std::vector<std::string> options{};
+    std::vector<std::string> options;
     /// The other programs that need the option, or the Python calls that take the argument.
-    std::vector<std::string> of{};
-    std::vector<std::string> lines{};
+    std::vector<std::string> of;
+    std::vector<std::string> lines;
     /// The variable that holds a hint, if not the MPI library's.
-    std::string carrier{};
+    std::string carrier;
     /// The place of a Python argument that is given without its keyword, from 1.
     std::size_t position = 0;
     /// Ways to make the change in source code. The first that is safe is taken.
-    std::vector<Rewrite> rewrites{};
+    std::vector<Rewrite> rewrites;
 
-    std::string value{};
-    std::vector<std::string> enough{};
-    std::optional<std::string> default_value{};
+    std::string value;
+    std::vector<std::string> enough;
+    std::optional<std::string> default_value;
     bool remove = false;
     bool if_present = false;
     bool by_hand = false;
     /// A variable that every command of the script must see, not only the launch.
     bool whole_script = false;
     /// Any of these leaves a companion out.
-    std::vector<Indicator> unless{};
+    std::vector<Indicator> unless;
 };
 
 /// Something that the log or the job files can show. All its parts must hold; any one pattern of a part is enough.

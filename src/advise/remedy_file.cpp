@@ -237,7 +237,9 @@ Remedy read_remedy(const Node& table, std::string_view stack_where, const Node* 
     }
     std::vector<Action> change = read_actions(table, "change");
     if (table.find("edit") != nullptr) {
-        Action& edit = *change.insert(change.begin(), {.kind = ActionKind::source, .key = table.at("id").text()});
+        Action& edit = *change.emplace(change.begin());
+        edit.kind = ActionKind::source;
+        edit.key = table.at("id").text();
         for (const Node& item : table.items_or_none("edit")) {
             edit.rewrites.push_back(read_rewrite(item, functions));
         }

@@ -46,7 +46,7 @@ tune::TuneRequest checked_request(const TuneOptions& options) {
     advise::LoadedJobFiles files =
         advise::load_job_files(request.finds_files ? std::vector<std::string>{"."} : options.advice.job_files);
     // A folder without job files can still be traced.
-    if (!files.errors.empty() && !(request.finds_files && files.errors[0].kind() == ErrorKind::not_found)) {
+    if (!files.errors.empty() && (!request.finds_files || files.errors[0].kind() != ErrorKind::not_found)) {
         throw Error(files.errors[0]);
     }
     request.folder = std::move(files.folder);

@@ -8,6 +8,18 @@
 #include "explore/hidden_names.h"
 
 namespace iosage::diagnose {
+namespace {
+
+void add_times(detect::Diagnosis& diagnosis, detect::JobView& job, JobHistory& history) {
+    for (detect::Finding& finding : diagnosis.findings) {
+        // The calls show when a library works only if they take much of its time.
+        const bool is_shown =
+            !job.profile().projection && finding.behaviour.call_seconds >= finding.behaviour.slowest_seconds / 2;
+        finding.when = finding.worth_changing && is_shown ? history.when(job, finding) : "";
+    }
+}
+
+} // namespace
 
 JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const DiagnosisOptions& options) const {
     static const advise::JobFolder no_files;
@@ -31,12 +43,7 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     const advise::JobFolder& edited = sources.files.empty() ? folder : sources;
     report.advice = advisor().advise(job, report.diagnosis, cards(), edited);
     report.job_folder = edited.root;
-    for (detect::Finding& finding : report.diagnosis.findings) {
-        // The calls show when a library works only if they take much of its time.
-        const bool is_shown =
-            !profile.projection && finding.behaviour.call_seconds >= finding.behaviour.slowest_seconds / 2;
-        finding.when = finding.worth_changing && is_shown ? history.when(job, finding) : "";
-    }
+    add_times(report.diagnosis, job, history);
     std::vector<std::string>& warnings = report.diagnosis.warnings;
     warnings.insert(warnings.end(), folder.notes.begin(), folder.notes.end());
     warnings.insert(warnings.end(), notes().begin(), notes().end());

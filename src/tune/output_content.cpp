@@ -26,8 +26,9 @@ std::string zarr_store_of(const std::string& path, std::map<std::string, std::st
         return folder == path ? "" : known->second;
     }
     std::string store = zarr_store_of(folder, stores);
-    for (const char* name : {"/zarr.json", "/.zarray", "/.zgroup"}) {
-        store = store.empty() && is_file(folder + name) ? folder : store;
+    const auto has = [&](const char* name) { return is_file(folder + name); };
+    if (store.empty() && std::ranges::any_of(std::array{"/zarr.json", "/.zarray", "/.zgroup"}, has)) {
+        store = folder;
     }
     return stores[folder] = store;
 }

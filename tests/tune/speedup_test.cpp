@@ -177,6 +177,7 @@ Rates rates_on(const Machine& machine, double truth) {
         return pairs;
     };
     const auto add = [](double& rate, double value) { rate += value / experiments; };
+    const auto runs_of = [](const std::vector<Pair>& pairs) { return 2 * static_cast<double>(pairs.size()); };
     const auto fixed_ends = [](std::span<const Pair> pairs) { return pairs.size() == 11; };
     // The fixed trial gives up once it has five pairs and has lost three.
     const auto trial_ends = [](std::span<const Pair> pairs) {
@@ -192,12 +193,12 @@ Rates rates_on(const Machine& machine, double truth) {
         add(rates.confirmed, is_confirmed);
         add(rates.covered, speedup.low <= truth && truth <= speedup.high ? 1 : 0);
         add(rates.proved, is_kept * is_confirmed);
-        add(rates.runs, 1 + 2.0 * std::ssize(screened) + is_kept * (1 + 2.0 * std::ssize(fresh)));
+        add(rates.runs, 1 + runs_of(screened) + is_kept * (1 + runs_of(fresh)));
 
         const auto trial = until(trial_ends);
         const double passes = trial.size() == 11 && estimate_speedup(trial, 0.9).verdict == Verdict::faster ? 1 : 0;
         add(rates.fixed_proved, estimate_speedup(until(fixed_ends), 0.9).verdict == Verdict::faster ? passes : 0);
-        add(rates.fixed_runs, 3 + 2.0 * std::ssize(trial) + passes * 25);
+        add(rates.fixed_runs, 3 + runs_of(trial) + passes * 25);
     }
     return rates;
 }

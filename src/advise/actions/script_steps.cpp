@@ -132,7 +132,7 @@ std::size_t mentions_of(std::string_view text, std::string_view name) {
     for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
         const std::size_t end = at + name.size();
         const bool is_whole = (at == 0 || !is_name_character(text[at - 1])) &&
-                              (end == text.size() || !(is_name_character(text[end]) || text[end] == '.'));
+                              (end == text.size() || (!is_name_character(text[end]) && text[end] != '.'));
         count += is_whole ? 1U : 0U;
     }
     return count;

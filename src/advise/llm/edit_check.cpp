@@ -197,6 +197,19 @@ void judge_novelty(Recommendation& advice, const Additions& additions, const Que
     }
 }
 
+std::optional<std::string> judge_file(Recommendation& advice, const JobFile& file,
+                                      std::span<const jobfiles::TextEdit> edits, const Additions& additions,
+                                      const Question& question) {
+    if (syntax::language_of(file.path)) {
+        return check_source_edit(advice, file, edits);
+    }
+    judge_novelty(advice, additions, question);
+    if (file.syntax == jobfiles::Syntax::plain) {
+        advice.doubts.emplace_back("IOSage cannot check an edit of this kind of file");
+    }
+    return std::nullopt;
+}
+
 /// The right edit of a fio job depends on all its options, so only the one that IOSage works out will do.
 bool is_same_edit(const Recommendation& advice, const Remedy& remedy, const Stack& stack, const Facts& facts) {
     Recommendation own;
@@ -298,12 +311,8 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
             return "its edits clash with each other";
         }
         const Additions additions = compare_files(file, {path, jobfiles::apply_edits(file.text, bytes), file.syntax});
-        if (syntax::language_of(path)) {
-            if (auto cause = check_source_edit(advice, file, bytes)) {
-                return cause;
-            }
-        } else {
-            judge_novelty(advice, additions, question);
+        if (auto cause = judge_file(advice, file, bytes, additions, question)) {
+            return cause;
         }
         // What the edits set, without the text that they merely quote.
         text += '\n' + join(additions.programs, " ");
@@ -312,9 +321,6 @@ std::optional<std::string> check_edits(Recommendation& advice, const std::vector
             keys.push_back(assignment.key);
         }
         keys.insert(keys.end(), additions.removed_keys.begin(), additions.removed_keys.end());
-        if (file.syntax == jobfiles::Syntax::plain && !syntax::language_of(path)) {
-            advice.doubts.emplace_back("IOSage cannot check an edit of this kind of file");
-        }
         for (const jobfiles::TextEdit& edit : bytes) {
             text += '\n' + edit.replacement;
         }

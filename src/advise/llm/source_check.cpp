@@ -21,6 +21,17 @@ constexpr std::string_view harmless_names =
     "fflush fclose fwrite fread fputs setvbuf malloc calloc free memcpy sizeof size data reserve push_back "
     "H5Pcreate H5Pclose H5Pset_chunk H5Pset_chunk_cache nc_set_chunk_cache nc_def_var_chunking allocate deallocate";
 
+/// A function can be passed on, and called elsewhere.
+bool is_passed_on(const syntax::AstNode& node) {
+    if (node.field == "func" || node.field == "decorator_list") {
+        return node.field != "func";
+    }
+    return node.kind == "Attribute"
+               ? is_among(node.child("value")->name, "os sys shutil subprocess")
+               : node.kind == "Name" &&
+                     is_among(node.name, "eval exec compile getattr open __import__ __builtins__ system popen");
+}
+
 /// What code can act through: the names that it calls or imports, and in C its directives.
 std::map<std::string, int> means_of(const syntax::Tree& tree) {
     std::map<std::string, int> means;
@@ -31,13 +42,7 @@ std::map<std::string, int> means_of(const syntax::Tree& tree) {
             ++means[std::string(node.text())];
         } else if (node.kind == "Call") {
             ++means[node.callee().empty() ? "a computed function" : std::string(node.callee())];
-        } else if (node.field == "decorator_list" ||
-                   (node.kind == "Attribute" && node.field != "func" &&
-                    is_among(node.child("value")->name, "os sys shutil subprocess"))) {
-            // A function can be passed on without being called here.
-            ++means[node.name];
-        } else if (node.kind == "Name" && node.field != "func" &&
-                   is_among(node.name, "eval exec compile getattr open __import__ __builtins__ system popen")) {
+        } else if (is_passed_on(node)) {
             ++means[node.name];
         }
     }

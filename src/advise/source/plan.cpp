@@ -152,8 +152,11 @@ private:
             old_value_ = change.present.value_or("");
         }
         if (change.is_needed && !change.options.empty()) {
-            const Action action{
-                .kind = ActionKind::option, .key = change.options.back(), .options = change.options, .value = value_};
+            Action action;
+            action.kind = ActionKind::option;
+            action.key = change.options.back();
+            action.options = change.options;
+            action.value = value_;
             Step of_option = plan_option({action, task_.stack, task_.facts});
             step.loose = of_option.loose;
             std::ranges::move(of_option.edits, std::back_inserter(step.edits));
