@@ -239,13 +239,14 @@ private:
 
 } // namespace
 
-const std::vector<Stack>& Advisor::stacks() const {
+const std::vector<Stack>& Advisor::stacks(bool with_code_edits) const {
     const std::lock_guard lock(loading_);
-    if (stacks_.empty()) {
-        stacks_ = load_stacks(knowledge_);
-        stacks_.insert(stacks_.begin(), site_.own);
+    std::vector<Stack>& stacks = stacks_[with_code_edits ? 1 : 0];
+    if (stacks.empty()) {
+        stacks = load_stacks(knowledge_, with_code_edits);
+        stacks.insert(stacks.begin(), site_.own);
     }
-    return stacks_;
+    return stacks;
 }
 
 detect::DesignMarker Advisor::design_marker(detect::JobView& job, const JobFolder& folder) const {
@@ -267,7 +268,8 @@ Advice Advisor::advise(detect::JobView& job, detect::Diagnosis& diagnosis, const
                                                  "name the right one with --job-files",
                                                  setup.launch->script->path, setup.rival_script));
     }
-    RemedySelection choice(job, setup, stacks());
+    const auto has_sites = [](const detect::Finding& finding) { return !finding.call_sites.empty(); };
+    RemedySelection choice(job, setup, stacks(!folder.files.empty() && std::ranges::any_of(findings, has_sites)));
     std::vector<std::pair<const detect::Finding*, std::vector<Candidate>>> options;
     for (const detect::Finding& finding : findings) {
         if (finding.worth_changing) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <mutex>
 
 #include "advise/job_setup.h"
@@ -19,14 +20,14 @@ public:
     [[nodiscard]] detect::DesignMarker design_marker(detect::JobView& job, const JobFolder& folder) const;
 
     /// The site's first. They are read on first use, which a healthy job is spared.
-    [[nodiscard]] const std::vector<Stack>& stacks() const;
+    [[nodiscard]] const std::vector<Stack>& stacks(bool with_code_edits = false) const;
     [[nodiscard]] const Site& site() const { return site_; }
 
 private:
     KnowledgeFiles knowledge_;
     Site site_;
     mutable std::mutex loading_;
-    mutable std::vector<Stack> stacks_;
+    mutable std::array<std::vector<Stack>, 2> stacks_;
 };
 
 } // namespace iosage::advise

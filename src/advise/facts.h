@@ -19,6 +19,7 @@ public:
     [[nodiscard]] std::optional<double> number(std::string_view name) const;
     /// The same, but for one number.
     [[nodiscard]] Facts scaled(std::string_view name, double factor) const;
+    [[nodiscard]] bool is_scaled() const { return !scaled_.empty(); }
     /// "unknown" if the fact is not known.
     [[nodiscard]] std::string text(std::string_view name) const;
 

@@ -268,10 +268,13 @@ Remedy read_remedy(const Node& table, std::string_view stack_where, const Node* 
             .safe_if = read_indicators(table, "safe_if")};
 }
 
-std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge) {
+std::vector<Stack> load_stacks(const KnowledgeFiles& knowledge, bool with_code_edits) {
     std::vector<Stack> stacks;
     std::set<std::string> ids;
     for (const std::string& name : knowledge.list("remedies")) {
+        if (name == "code-edits" && !with_code_edits) {
+            continue;
+        }
         const KnowledgeFile file = knowledge.named_or_path("remedies", name);
         stacks.push_back(read_stack(parse_toml(file.content, file.source)));
         for (const Remedy& remedy : stacks.back().remedies) {

@@ -368,7 +368,7 @@ TEST(Remedies, NoneIsUntestedOrLacksAWayToConfirmIt) {
             tested.insert(id);
         }
     }
-    for (const Stack& stack : load_stacks({})) {
+    for (const Stack& stack : load_stacks({}, true)) {
         for (const Remedy& remedy : stack.remedies) {
             // Each rewrite has a file of cases, which source_edits_test.cpp insists on.
             EXPECT_TRUE(tested.contains(remedy.id) || is_rewrite(remedy)) << remedy.id;

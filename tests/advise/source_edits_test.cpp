@@ -114,7 +114,7 @@ Result edited(const Case& one, const Remedy& remedy, const std::function<void(de
 const std::map<std::string, Remedy>& rewrites() {
     static const auto all = [] {
         std::map<std::string, Remedy> found;
-        for (const Stack& stack : load_stacks({})) {
+        for (const Stack& stack : load_stacks({}, true)) {
             for (const Remedy& remedy : stack.remedies) {
                 if (is_rewrite(remedy)) {
                     found.emplace(remedy.id, remedy);

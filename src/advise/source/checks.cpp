@@ -96,17 +96,6 @@ Nodes calls_on_file(const Found& found, std::string_view names) {
     return calls;
 }
 
-/// A method is called only on an object of its class.
-bool may_call(const AstNode& call, const AstNode& function, const syntax::Program& program) {
-    const AstNode* object = call.child("func")->child("value");
-    if (function.parent->kind != "ClassDef" || object == nullptr) {
-        return function.parent->kind != "ClassDef";
-    }
-    return (object->name == "self" && function.parent->holds(call)) ||
-           std::ranges::any_of(program.origins(*object),
-                               [&](auto* origin) { return origin->callee() == function.parent->name; });
-}
-
 bool has_closes(Found& found, Words /*unused*/) {
     const Nodes calls = calls_on_file(found, "close fclose");
     found.closes.clear();

@@ -59,6 +59,8 @@ bool outlives_the_call(Found& found, std::span<const std::string> words);
 bool is_uncaught(Found& found, std::span<const std::string> words);
 /// The calls of a function, or for a constructor those of its class.
 Nodes callers_of(const AstNode& function, const syntax::Program& program);
+/// A method is called only on an object of its class.
+bool may_call(const AstNode& call, const AstNode& function, const syntax::Program& program);
 /// All of some code, and of the program's functions that it may call.
 Nodes reached_from(const AstNode& code, const syntax::Program& program);
 bool is_alone(Found& found, std::span<const std::string> words);

@@ -72,6 +72,16 @@ Nodes callers_of(const AstNode& function, const syntax::Program& program) {
     return program.calls_of(function.name == "__init__" ? function.parent->name : function.name);
 }
 
+bool may_call(const AstNode& call, const AstNode& function, const syntax::Program& program) {
+    const AstNode* object = call.child("func")->child("value");
+    if (function.parent->kind != "ClassDef" || object == nullptr) {
+        return function.parent->kind != "ClassDef";
+    }
+    return (object->name == "self" && function.parent->holds(call)) ||
+           std::ranges::any_of(program.origins(*object),
+                               [&](auto* origin) { return origin->callee() == function.parent->name; });
+}
+
 Nodes reached_from(const AstNode& code, const syntax::Program& program) {
     Nodes nodes = code.descendants();
     std::set<const AstNode*> entered;

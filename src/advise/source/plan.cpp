@@ -33,6 +33,11 @@ public:
         }
         splicer_.doubt(rewrite_.unsure);
         for (auto& [path, bytes] : splicer_.finish()) {
+            // Another value of a number cannot break what the first one has not.
+            if (any_overlap(bytes) || (!task_.facts.is_scaled() && !sources_.parses(path, bytes))) {
+                splicer_.doubt("the edits do not fit together");
+                continue;
+            }
             const bool is_argument = !rewrite_.value.empty();
             if (auto edit = make_edit(*task_.setup().folder.find(path), rewrite_.argument, old_value_,
                                       is_argument ? value_ : "", std::move(bytes))) {
@@ -218,31 +223,36 @@ private:
     std::string value_;
 };
 
+/// Patterns are kept once they are parsed, and one start of Python does for all of a file of remedies.
+void parse_python_patterns(const Stack& stack) {
+    std::vector<std::string> all;
+    for (const Remedy& remedy : stack.remedies) {
+        for (const Rewrite& rewrite : remedy.change.empty() ? std::span<const Rewrite>() : remedy.change[0].rewrites) {
+            for (const auto* texts : {&rewrite.find, &rewrite.from, &rewrite.except}) {
+                all.insert(all.end(), texts->begin(),
+                           rewrite.language == syntax::Language::python ? texts->end() : texts->begin());
+            }
+        }
+    }
+    static_cast<void>(syntax::Patterns(all, syntax::Language::python));
+}
+
 } // namespace
 
 Step plan_source(const Task& task) {
     Step best;
     best.state = Step::State::absent;
     Sources& sources = task.setup().sources();
-    std::vector<const Rewrite*> rewrites;
-    std::vector<std::string> of_python;
     for (const Rewrite& rewrite : task.action.rewrites) {
-        if (sources.has(rewrite.language) && task.facts.all_hold(rewrite.when) &&
-            (rewrite.reach == Reach::anywhere ||
-             !sources.costly_code(task.facts.finding(), rewrite.language).lines.empty())) {
-            rewrites.push_back(&rewrite);
+        if (!sources.has(rewrite.language) || !task.facts.all_hold(rewrite.when) ||
+            (rewrite.reach != Reach::anywhere &&
+             sources.costly_code(task.facts.finding(), rewrite.language).lines.empty())) {
+            continue;
         }
-    }
-    for (const Rewrite* rewrite : rewrites) {
-        for (const auto* texts : {&rewrite->find, &rewrite->from, &rewrite->except}) {
-            of_python.insert(of_python.end(), texts->begin(),
-                             rewrite->language == syntax::Language::python ? texts->end() : texts->begin());
+        if (rewrite.language == syntax::Language::python) {
+            parse_python_patterns(task.stack);
         }
-    }
-    // One start of Python parses them all.
-    const syntax::Patterns all(of_python, syntax::Language::python);
-    for (const Rewrite* rewrite : rewrites) {
-        Step step = Rewriter(task, *rewrite).plan();
+        Step step = Rewriter(task, rewrite).plan();
         if (!step.edits.empty()) {
             return step;
         }

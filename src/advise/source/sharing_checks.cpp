@@ -52,6 +52,28 @@ bool makes_the_file(const AstNode& call) {
            });
 }
 
+/// Whether the code runs only after one of those statements, as far as its function or its one caller shows.
+bool follows(const AstNode& code, const Nodes& statements, const syntax::Program& program) {
+    const auto with_callers = [&](const AstNode& node) {
+        const AstNode* function = node.enclosing(syntax::function_kinds);
+        Nodes places = function == nullptr ? Nodes() : callers_of(*function, program);
+        std::erase_if(places, [&](const AstNode* caller) { return !may_call(*caller, *function, program); });
+        places.resize(places.size() == 1 ? 1 : 0);
+        places.push_back(&node);
+        return places;
+    };
+    return std::ranges::any_of(statements, [&](const AstNode* statement) {
+        return std::ranges::any_of(with_callers(*statement), [&](const AstNode* earlier) {
+            return std::ranges::any_of(with_callers(code), [&](const AstNode* later) {
+                const Nodes block = earlier->statement()->siblings();
+                return later->begin > earlier->end && !is_repeated(*earlier, program) &&
+                       later->enclosing(syntax::function_kinds) == earlier->enclosing(syntax::function_kinds) &&
+                       std::ranges::any_of(block, [&](const AstNode* one) { return one->holds(*later); });
+            });
+        });
+    });
+}
+
 struct FileTimes {
     double last_write = 0;
     double first_close = INFINITY;
@@ -153,10 +175,10 @@ bool is_sole_opener(Found& found, std::span<const std::string> words) {
     if (own != &found.node() && opener != nullptr && callers_of(*opener, found.program).size() > 1) {
         return false;
     }
-    // Another call may make the file, once.
+    // Another call may make the file, once, or use it after it is closed for good.
     return std::ranges::none_of(found.program.trees(), [&](const auto& tree) {
         return std::ranges::any_of(tree->nodes, [&](const AstNode& call) {
-            return is_other_use(&call) && !own->holds(call) &&
+            return is_other_use(&call) && !own->holds(call) && !follows(call, found.closes, found.program) &&
                    (!makes_the_file(call) || is_repeated(call, found.program));
         });
     });

@@ -45,8 +45,7 @@ std::set<const AstNode*> statements_of_function(const syntax::Program& program, 
         for (const AstNode& node : tree->nodes) {
             const AstNode* function = node.kind == "Expr" ? node.enclosing("FunctionDef") : nullptr;
             const bool is_it =
-                function != nullptr && (function->name == name || function->name.ends_with("::" + std::string(name)) ||
-                                        (is_fortran && function->name + '_' == name) ||
+                function != nullptr && (function->name == name || (is_fortran && function->name + '_' == name) ||
                                         (name == "MAIN__" && lower_case(function->text().substr(0, 7)) == "program"));
             const auto is_loop = [](const AstNode* part) { return part->is(syntax::loop_kinds); };
             if (is_it &&
@@ -58,7 +57,25 @@ std::set<const AstNode*> statements_of_function(const syntax::Program& program, 
     return statements;
 }
 
-void add_statements(CostlyCode& code, const syntax::Program& program, const std::set<const AstNode*>& statements) {
+/// A compiler turns a function's last call into a jump, and the stack then shows only the function's caller.
+void add_tail_calls(std::set<const AstNode*>& statements, const syntax::Program& program) {
+    for (Nodes waiting(statements.begin(), statements.end()); !waiting.empty();) {
+        const AstNode& statement = *waiting.back();
+        waiting.pop_back();
+        for (const AstNode* part :
+             statement.tree->language == syntax::Language::python ? Nodes() : own_parts(statement)) {
+            for (const AstNode* function : program.named(part->callee())) {
+                const Nodes body = function->kind == "FunctionDef" ? function->all("body") : Nodes();
+                if (!body.empty() && body.back()->is("Expr Return") && statements.insert(body.back()).second) {
+                    waiting.push_back(body.back());
+                }
+            }
+        }
+    }
+}
+
+void add_statements(CostlyCode& code, const syntax::Program& program, std::set<const AstNode*> statements) {
+    add_tail_calls(statements, program);
     for (const AstNode* statement : statements) {
         const AstNode* target = statement->child("targets");
         // What is stored in a data set may come from another file.
@@ -123,6 +140,14 @@ const syntax::Program& Sources::program(syntax::Language language) {
         }
     }
     return programs_.emplace(language, syntax::parse(std::move(sources))).first->second;
+}
+
+bool Sources::parses(const std::string& path, std::span<const jobfiles::TextEdit> edits) {
+    const auto [entry, is_new] = parses_.try_emplace(jobfiles::apply_edits(folder_.find(path)->text, edits));
+    if (const auto language = syntax::language_of(path); is_new && language) {
+        entry->second = !syntax::parse({{path, entry->first, *language}})[0]->nodes.empty();
+    }
+    return entry->second;
 }
 
 const CostlyCode& Sources::costly_code(const detect::Finding& finding, syntax::Language language) {

@@ -26,6 +26,8 @@ public:
 
     [[nodiscard]] bool has(syntax::Language language) const;
     const syntax::Program& program(syntax::Language language);
+    /// Whether a file still parses after these edits.
+    bool parses(const std::string& path, std::span<const jobfiles::TextEdit> edits);
     /// Without the sites whose lines have changed since the run.
     const CostlyCode& costly_code(const detect::Finding& finding, syntax::Language language);
     /// Why files with such sites could not be edited.
@@ -33,6 +35,8 @@ public:
 
 private:
     std::set<std::string> obstacles_;
+    /// By the edited text, which several findings may call for.
+    std::map<std::string, bool> parses_;
     const JobFolder& folder_;
     std::map<syntax::Language, syntax::Program> programs_;
     std::map<std::pair<syntax::Language, const detect::Finding*>, CostlyCode> costly_;

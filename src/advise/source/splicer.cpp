@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "advise/edit.h"
 #include "base/text.h"
 #include "support/jobfiles/layout.h"
 
@@ -259,12 +258,7 @@ std::map<std::string, std::vector<jobfiles::TextEdit>> Splicer::finish() {
     std::map<std::string, std::vector<jobfiles::TextEdit>> by_file;
     for (auto& [tree, edits] : edits_) {
         join_at_open_end(tree->text, edits);
-        if (any_overlap(edits) ||
-            syntax::parse({{tree->path, jobfiles::apply_edits(tree->text, edits), tree->language}})[0]->nodes.empty()) {
-            doubt("the edits do not fit together");
-        } else {
-            by_file[tree->path] = std::move(edits);
-        }
+        by_file[tree->path] = std::move(edits);
     }
     return by_file;
 }

@@ -28,7 +28,7 @@ public:
     void doubt(std::string_view reason) { doubt_ = doubt_.empty() ? reason : doubt_; }
     [[nodiscard]] const std::string& doubt() const { return doubt_; }
 
-    /// By the files' paths. A file that would no longer parse is left out, with a doubt.
+    /// By the files' paths.
     std::map<std::string, std::vector<jobfiles::TextEdit>> finish();
 
 private:

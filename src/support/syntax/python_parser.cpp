@@ -37,16 +37,16 @@ void read_printed_tree(Tree& tree, std::string_view printed) {
 }
 
 /// Isolated, so that it loads no module of the job's folder or of the user's settings.
-void run_python(const std::string& folder, std::size_t files) {
+void run_python(const std::string& texts, const std::string& trees) {
     const CapturedOutput output;
     const auto bound = [] {
         constexpr rlimit seconds{60, 60};
         ::setrlimit(RLIMIT_CPU, &seconds);
     };
-    ChildProcess python({.words = {"python3", "-I", "-S", "-W", "ignore", "-c",
-                                   std::string(python_scripts()[0].content), folder, std::to_string(files)},
-                         .output = output.fd(),
-                         .prepare = bound});
+    ChildProcess python(
+        {.words = {"python3", "-I", "-S", "-W", "ignore", "-c", std::string(python_scripts()[0].content), texts, trees},
+         .output = output.fd(),
+         .prepare = bound});
     if (!python.wait().is_success()) {
         const std::string said = output.text();
         throw Error(ErrorKind::unsupported, "python3", split(trim(said), '\n').back(), "");
@@ -58,12 +58,17 @@ void run_python(const std::string& folder, std::size_t files) {
 void parse_python(std::span<Tree* const> trees) {
     try {
         const ScratchFolder scratch;
-        for (std::size_t index = 0; index < trees.size(); ++index) {
-            write_file(fmt::format("{}/{}", scratch.path(), index), trees[index]->text);
+        std::vector<std::string> texts;
+        for (const Tree* tree : trees) {
+            // A null byte would end the text.
+            std::ranges::replace(texts.emplace_back(tree->text), '\0', '?');
         }
-        run_python(scratch.path(), trees.size());
+        write_file(scratch.path() + "/texts", join(texts, std::string_view("\0", 1)));
+        run_python(scratch.path() + "/texts", scratch.path() + "/trees");
+        const std::string printed = read_file(scratch.path() + "/trees");
+        const std::vector<std::string_view> parts = split(printed, '\0');
         for (std::size_t index = 0; index < trees.size(); ++index) {
-            read_printed_tree(*trees[index], read_file(fmt::format("{}/{}.tree", scratch.path(), index)));
+            read_printed_tree(*trees[index], parts.at(index));
         }
     } catch (const Error& error) {
         for (Tree* tree : trees) {

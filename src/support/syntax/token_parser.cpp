@@ -178,7 +178,8 @@ private:
         const std::size_t open = find("(", keyword, end);
         if (is_fortran ? keyword + 1 < end : open > first && open < end) {
             node.kind = "FunctionDef";
-            node.name = tokens_[is_fortran ? keyword + 1 : open - 1].text;
+            const std::string& name = tokens_[is_fortran ? keyword + 1 : open - 1].text;
+            node.name = name.substr(name.rfind(':') + 1);
         }
         const std::size_t close = open < end ? tokens_[open].partner : 0;
         for (std::size_t at = open + 1, comma = 0; at < close; at = comma + 1) {

@@ -1,5 +1,6 @@
-"""Prints the syntax trees of the files 0, 1, ... in a folder, without running them. It needs Python 3.8 or later.
+"""Writes the syntax trees of some texts to a file, without running them. It needs Python 3.8 or later.
 
+usage: print_tree.py TEXTS TREES. The texts are separated by null bytes, and so are their trees.
 Each node is a line: depth, kind, field, first byte, end, 1 for a target or 2 for a statement, and name.
 """
 
@@ -60,7 +61,5 @@ def tree_of(data: bytes) -> "list[str]":
 
 if "end_lineno" not in vars(ast.parse("x").body[0]):
     sys.exit("it is older than 3.8")
-for number in range(int(sys.argv[2])):
-    path = sys.argv[1] + "/" + str(number)
-    with open(path, "rb") as source, open(path + ".tree", "w") as output:
-        output.write("\n".join(tree_of(source.read())))
+with open(sys.argv[1], "rb") as texts, open(sys.argv[2], "w") as trees:
+    trees.write("\0".join("\n".join(tree_of(text)) for text in texts.read().split(b"\0")))
