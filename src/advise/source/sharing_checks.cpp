@@ -1,4 +1,6 @@
 // Checks that nothing else notices a file whose writes are delayed, or whose content is kept.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -36,9 +38,14 @@ bool uses_path(const AstNode& call, const AstNode& path, const syntax::Program& 
         return node->kind == path.kind ? same_code(*node, path)
                                        : node->is("Name Attribute") && same_code(program.resolved(*node), path);
     };
-    const auto defines_it = [](const AstNode* node) { return node->is("FunctionDef ClassDef"); };
-    const bool is_own_function = std::ranges::any_of(program.named(call.callee()), defines_it) &&
-                                 !contains(program.qualified_name(*call.child("func")), ".");
+    const std::string name = '.' + program.qualified_name(*call.child("func"));
+    const auto defines_it = [&](const AstNode* node) {
+        const std::string_view file = base_name(node->tree->path);
+        return node->is("FunctionDef ClassDef") &&
+               (name.rfind('.') == 0 ||
+                name.ends_with(fmt::format(".{}.{}", file.substr(0, file.rfind('.')), node->name)));
+    };
+    const bool is_own_function = std::ranges::any_of(program.named(call.callee()), defines_it);
     const auto is_direct = [&](const AstNode* node) { return node->enclosing("Call") == &call && names_it(node); };
     return !is_own_function &&
            !is_among(call.callee(), "print Path str join exists isfile is_file remove unlink dirname makedirs mkdir "

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -e
+./spectrum run042.lst

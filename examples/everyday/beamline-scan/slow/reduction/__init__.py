@@ -1,0 +1,1 @@
+"""Reduction of small-angle scattering scans."""

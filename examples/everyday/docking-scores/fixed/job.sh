@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+rm -f screen.db
+python3 screen.py

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+./ising 9000
+cksum magnetisation.dat

@@ -1,0 +1,19 @@
+#include <unistd.h>
+#include "series.h"
+
+static void commit(FILE *fp)
+{
+    fflush(fp);
+    fsync(fileno(fp));
+}
+
+void series_add(FILE *fp, int sweep, double m)
+{
+    fprintf(fp, "%d %.6f\n", sweep, m);
+}
+
+void series_close(FILE *fp)
+{
+    commit(fp);
+    fclose(fp);
+}

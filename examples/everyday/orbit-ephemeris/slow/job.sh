@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+./kepler
+cksum ephem.bin

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.13)
+project(photons CXX)
+set(CMAKE_CXX_STANDARD 17)
+add_executable(photons src/main.cpp src/HitWriter.cpp)
+target_include_directories(photons PRIVATE include)

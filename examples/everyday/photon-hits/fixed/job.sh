@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+build/photons 900000
+cksum hits.tsv

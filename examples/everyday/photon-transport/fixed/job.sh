@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+./photons 1500000 exits.bin
+cksum exits.bin

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+./plume
+cksum conc.dat

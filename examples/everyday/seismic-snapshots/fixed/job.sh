@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+./wave
+cksum snapshots.bin

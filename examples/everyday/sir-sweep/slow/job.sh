@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+python3 sweep.py
+cksum sweep_results.csv

@@ -1,0 +1,6 @@
+from pathlib import Path
+
+STORE = Path("out") / "mosaic.zarr"
+GRID = (2, 2)
+FIELD = 512
+CHUNK = 32

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+cmake -S . -B build -DCMAKE_CXX_FLAGS="-O2 -g"
+cmake --build build

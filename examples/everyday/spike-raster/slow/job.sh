@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+build/lifnet
+cksum spikes.gdf

@@ -1,0 +1,4 @@
+#!/bin/sh
+set -e
+python3 allometry.py
+cksum exponents.csv
