@@ -41,13 +41,24 @@ bool is_numeric(const AstNode& index, const syntax::Program& program) {
     if (index.is("Slice BinOp UnaryOp") || index.name == "Ellipsis") {
         return std::ranges::none_of(index.descendants(), [](auto* part) { return part->string().has_value(); });
     }
+    const auto is_text = [](const AstNode* one) {
+        return one->string() || one->kind == "JoinedStr" || is_among(one->callee(), "str repr format chr");
+    };
     const Nodes origins = program.origins(index, counts);
-    return std::ranges::none_of(origins, [](auto* one) { return one->string() || one->kind == "JoinedStr"; }) &&
+    return std::ranges::none_of(origins, is_text) &&
            std::ranges::any_of(origins, [&](auto* one) { return counts(*one) || one->kind == "Constant"; });
+}
+
+/// A list or dictionary of data sets is indexed like one.
+bool is_container(const AstNode& node) {
+    return node.is("List Tuple Dict ListComp DictComp") || is_among(node.callee(), "list dict tuple");
 }
 
 /// An index that means the same to a data set and to an array, and is no member's name.
 bool is_array_index(Found& found, Words words) {
+    if (found.node().kind != "Subscript") {
+        return false;
+    }
     const AstNode& index = *found.part(words[0]);
     const Nodes axes = index.kind == "Tuple" ? index.children : Nodes{&index};
     const auto may_be_list = [&](const AstNode* axis) {
@@ -58,7 +69,7 @@ bool is_array_index(Found& found, Words words) {
     const AstNode* key = array.kind == "Subscript" ? &found.program.resolved(*array.child("slice")) : nullptr;
     const auto& set = found.facts.finding().data_set;
     const bool is_the_set = key != nullptr && set && key->string() && base_name(*key->string()) == base_name(set->name);
-    return std::ranges::count_if(axes, may_be_list) <= 1 &&
+    return !is_container(array) && &array != found.origin && std::ranges::count_if(axes, may_be_list) <= 1 &&
            ((is_the_set && axes.size() == 1) ||
             std::ranges::all_of(axes, [&](const AstNode* axis) { return is_numeric(*axis, found.program); }));
 }
@@ -234,8 +245,14 @@ bool is_among_literals(Found& found, Words words) {
 }
 
 bool is_member_name(Found& found, Words words) {
+    if (found.node().kind != "Subscript") {
+        return false;
+    }
     const AstNode& name = *found.part(words[0]);
-    return name.is("Name Attribute Constant JoinedStr") && !is_numeric(name, found.program);
+    const auto is_opener = [&](const AstNode& node) { return &node == found.origin; };
+    const Nodes origins = found.program.origins(*found.node().child("value"), is_opener);
+    return name.is("Name Attribute Constant JoinedStr") && !is_numeric(name, found.program) &&
+           std::ranges::none_of(origins, [](const AstNode* node) { return is_container(*node); });
 }
 
 /// h5py closes a data set, and drops its cache, when no variable holds it.

@@ -1,2 +1,5 @@
 #include <stdint.h>
-struct event { uint32_t tick; uint16_t det, adc; };
+struct event {
+    uint32_t tick;
+    uint16_t det, adc;
+};

@@ -1,4 +1,4 @@
 #include <stdio.h>
 
-void series_add(FILE *fp, int sweep, double m);
-void series_close(FILE *fp);
+void series_add(FILE* fp, int sweep, double m);
+void series_close(FILE* fp);

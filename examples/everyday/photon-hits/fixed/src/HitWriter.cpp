@@ -2,14 +2,10 @@
 
 using namespace std;
 
-HitWriter::HitWriter(const string& path) : out_(path)
-{
+HitWriter::HitWriter(const string& path) : out_(path) {
     out_ << "event\tpixel\tlayer" << endl;
 }
 
-void HitWriter::write(const Hit& hit)
-{
-    out_ << hit.event << '\t'
-         << hit.pixel << '\t'
-         << hit.layer << '\n';
+void HitWriter::write(const Hit& hit) {
+    out_ << hit.event << '\t' << hit.pixel << '\t' << hit.layer << '\n';
 }

@@ -2,12 +2,17 @@
 #include <fstream>
 #include <string>
 
-struct Hit { long event; int pixel; int layer; };
+struct Hit {
+    long event;
+    int pixel;
+    int layer;
+};
 
 class HitWriter {
 public:
     explicit HitWriter(const std::string& path);
     void write(const Hit& hit);
+
 private:
     std::ofstream out_;
 };

@@ -9,7 +9,8 @@ int main() {
     std::mt19937 gen(5);
     std::uniform_real_distribution<double> current(1.2, 2.6);
     std::vector<double> v(neurons), drive(neurons);
-    for (auto& d : drive) d = current(gen);
+    for (auto& d : drive)
+        d = current(gen);
 
     SpikeRecorder rec("spikes.gdf");
     std::ofstream progress("progress.log");
@@ -21,7 +22,8 @@ int main() {
                 rec.spike(i, t);
             }
         }
-        if (t % 500 == 0) progress << "t = " << t << " ms" << std::endl;
+        if (t % 500 == 0)
+            progress << "t = " << t << " ms" << std::endl;
     }
     std::cout << rec.count() << " spikes" << std::endl;
 }
