@@ -37,7 +37,7 @@ def tune(example: Path, folder: Path) -> None:
     if (folder / "prepare.sh").exists():
         subprocess.run(["sh", "prepare.sh"], cwd=folder, capture_output=True, check=True)
     options = shlex.split((folder / "options.txt").read_text())
-    result = result_of(folder, "tune", "--job-files", ".", *options, "--format", "json", "--", "sh", "job.sh")
+    result = result_of(folder, "tune", *options, "--format", "json", "--", "sh", "job.sh")
     job = result["job"]
     outcome = describe(result["confirmation"]) if result["confirmation"] else "nothing changed"
     print(f"{example.name}: I/O {job['io_seconds']:.2f} s of {job['runtime_seconds']:.2f} s; {outcome}", flush=True)

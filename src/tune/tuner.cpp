@@ -241,7 +241,7 @@ private:
         const Protocol protocol{.pairs = most_screening_pairs, .warmups = 0, .method = Protocol::Method::screening};
         const Validation& validation =
             attempt.validation.emplace(measure("trial", trial, protocol, rival, state_with(change)));
-        const bool is_promising = validation.speedup && screen(validation.measured.pairs) == Screening::promising;
+        const bool is_promising = validation.verdict == Verdict::faster;
         const auto gain = validation.speedup && is_promising ? std::optional(validation.speedup->median) : std::nullopt;
         attempt.outcome = Outcome::discarded;
         result_.attempts.push_back(std::move(attempt));

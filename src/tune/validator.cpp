@@ -105,6 +105,9 @@ public:
             result.speedup = protocol_.method == Protocol::Method::sequential
                                  ? SequentialTest(protocol_.pairs, protocol_.confidence).estimate(pairs)
                                  : estimate_speedup(pairs, protocol_.confidence);
+            if (result.is_screening && screen(pairs) == Screening::promising) {
+                result.speedup->verdict = Verdict::faster;
+            }
             result.verdict = result.speedup->verdict;
             add_doubts(result.measured);
         }

@@ -2,6 +2,7 @@
 #include "advise/actions/step.h"
 #include "advise/advice_fixture.h"
 #include "advise/patch.h"
+#include "advise/slow_jobs.h"
 #include "base/glob.h"
 #include "base/input_file.h"
 #include "common/program.h"
@@ -235,6 +236,20 @@ TEST(Advisor, APythonArgumentIsFollowedToWhereItsValueIsWritten) {
     // The option also sets the number of shards.
     const Files shared{{"t.py", parser + "shards = split(d, args.workers)\n"}};
     EXPECT_EQ(edited(shared), shared);
+}
+
+TEST(Advisor, WorkersAreAHazardWherePythonRunsTheScriptAgainForEach) {
+    const std::string script = "class D:\n    def __getitem__(self, i): pass\nDataLoader(D())\n";
+    const auto hazard = [](const std::string& python, const std::string& text) {
+        JobBuilder job = slow_jobs::many("python train.py", "/scratch/samples/{n}_{}.npy", true);
+        job.on_rank(
+            0,
+            {.file = "/env/lib/" + python + "/site-packages/torch/utils.py", .count = 1, .reads = true, .seconds = 0});
+        return remedy_in(advise(job.profile(), {{"train.py", text}}), "pytorch-workers").hazard;
+    };
+    EXPECT_THAT(hazard("python3.14", script), HasSubstr("run the script again"));
+    EXPECT_EQ(hazard("python3.12", script), "");
+    EXPECT_EQ(hazard("python3.14", script + "if __name__ == '__main__': pass\n"), "");
 }
 
 TEST(Conditions, ValuesMeetDemandsWhateverTheirUnits) {

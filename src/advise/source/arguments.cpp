@@ -103,6 +103,7 @@ private:
     ArgumentChange change_option(const AstNode& use, const AstNode& declaration) {
         const std::vector<std::string> options = options_of(declaration);
         std::vector<jobfiles::Word> words;
+        words.reserve(setup_.words.size());
         for (const std::string& word : setup_.words) {
             words.push_back({word});
         }
