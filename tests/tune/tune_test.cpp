@@ -137,10 +137,10 @@ TEST_F(Tune, AModelsEditNeedsConsentToo) {
 }
 
 TEST_F(Tune, NeedsNoJobFilesAndProvesAClearGainInFourteenRuns) {
-    work(good);
     remedy("GOOD");
-    std::filesystem::rename(job + "/work", top / "work");
-    give("job.sh", "../work\n");
+    give("job.sh", "#!/bin/sh\necho x >>$LOG\nCOUNT=100\n[ -z \"$IOSAGE_TRACE\" ] || COUNT=200000\n"
+                   "dd if=/dev/zero of=out bs=100 count=$COUNT 2>/dev/null\n" +
+                       good + '\n');
     const Outcome outcome = iosage({"tune", "--site", top.write("site.toml", site), "--disposable", top / "log",
                                     "--ignore-output", "log", "--", "sh", "job.sh"});
     EXPECT_EQ(verdict(outcome), "faster") << outcome.err;
@@ -157,12 +157,12 @@ TEST_F(Tune, AChangeThatPromisesTheSameResultsIsHeldToThatWhateverItsClass) {
 }
 
 TEST_F(Tune, SearchesOtherValuesWhileTheGainFallsShortOfTheForecast) {
-    work(R"([ -n "$IOSAGE_TRACE" ] || case $N in 4) sleep 0.75;; 8) sleep 0.5;; 2) sleep 0.9;; *) sleep 1;; esac)");
+    work(R"([ -n "$IOSAGE_TRACE" ] || case $N in 8) ;; 2 | 4) sleep 0.6;; *) sleep 0.3;; esac)");
     site = "[[remedy]]\nid = 'n'\nfindings = ['access_granularity']\nsummary = '{workers}'\nclass = 'A'\n"
-           "search = { fact = 'workers', factors = [2, 0.5] }\nchange = [{ variable = 'N', value = '{workers}', enough "
+           "search = { fact = 'workers', factors = [0.5, 2] }\nchange = [{ variable = 'N', value = '{workers}', enough "
            "= '>= 1' }]\n";
     const Outcome outcome = tune();
-    EXPECT_THAT(attempts(outcome), ElementsAre("4 discarded", "8 kept", "2 discarded"));
+    EXPECT_THAT(attempts(outcome), ElementsAre("4 discarded", "2 discarded", "8 kept"));
     EXPECT_THAT(outcome.json().at("patch").text(), HasSubstr("+export N=8\n"));
 }
 
@@ -201,7 +201,7 @@ TEST_F(Tune, StaysWithinItsBudget) {
     remedy("GOOD");
     remedy("BETTER");
     EXPECT_THAT(attempts(tune({"--max-runs", "13"})), ElementsAre("GOOD not_tried", "BETTER not_tried"));
-    EXPECT_TRUE(tune({"--max-time", "1"}).json().at("out_of_budget").flag());
+    EXPECT_TRUE(tune({"--max-time", "4"}).json().at("out_of_budget").flag());
     EXPECT_EQ(log().size(), 2);
     EXPECT_EQ(verdict(tune({"--max-runs", "14"})), "faster");
     EXPECT_EQ(log().size(), 2 + 14);
