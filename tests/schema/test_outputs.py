@@ -114,6 +114,11 @@ def test_advice(check, scenario):
     )
 
 
+def test_a_suggestion(check, tmp_path):
+    (tmp_path / "train.py").write_text("DataLoader(data, **options)\n")
+    check("diagnose", "examples/scenarios/pytorch-workers/job.darshan", "--job-files", tmp_path / "train.py")
+
+
 def test_advice_of_a_language_model(check, llm):
     edit = {"file": "namelist.input", "key": "io_form_restart"}
     edit |= {"old_text": "io_form_restart = 2,", "new_text": "io_form_restart = 13,"}
