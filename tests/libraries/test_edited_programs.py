@@ -29,7 +29,9 @@ def command_of(job, name):
     if language in (".py", ".sh", ".R"):
         return [*launcher, {".py": "python3", ".sh": "bash", ".R": "Rscript"}[language], name]
     compiler = "mpicc.openmpi" if launcher else {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}[language]
-    packages = [package for package in ("hdf5", "netcdf") if f"<{package}.h>" in text]
+    packages = [
+        package for header, package in (("<hdf5.h>", "hdf5-serial"), ("<netcdf.h>", "netcdf")) if header in text
+    ]
     flags = job.execute("pkg-config", "--cflags", "--libs", *packages).split() if packages else []
     job.execute(compiler, name, "-o", "program", *flags)
     return [*launcher, "./program"]
