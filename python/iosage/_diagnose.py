@@ -56,6 +56,7 @@ _RECOMMENDATIONS = JsonTable(
     **{"class": TEXT},
     hazard=TEXT,
     edits=LIST,
+    suggestion=LIST,
     settings=LIST,
     effect=TEXT,
     needs=TEXT,
