@@ -87,15 +87,6 @@ std::string_view variable_in(std::string_view word) {
     return word.starts_with("${") && word.ends_with('}') ? word.substr(2, word.size() - 3) : word.substr(1);
 }
 
-std::size_t count_mentions(std::string_view text, std::string_view name) {
-    const auto is_part = [&](std::size_t at) { return at < text.size() && is_name_character(text[at]); };
-    std::size_t count = 0;
-    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-        count += is_part(at - 1) || is_part(at + name.size()) ? 0U : 1U;
-    }
-    return count;
-}
-
 /// Whether options may come from where they cannot be read: an array, the script's own arguments, or a file.
 bool has_hidden_options(const Task& task, std::span<const jobfiles::Word> words) {
     for (std::size_t at = 1; at < words.size(); ++at) {
@@ -159,6 +150,17 @@ std::optional<FoundOption> logged_option(const Task& task, bool takes_value) {
 }
 
 } // namespace
+
+std::size_t count_mentions(std::string_view text, std::string_view name, std::string_view joiners) {
+    const auto is_part = [&](std::size_t at) { return at < text.size() && is_name_character(text[at]); };
+    std::size_t count = 0;
+    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+        const std::size_t end = at + name.size();
+        const bool goes_on = is_part(end) || (end < text.size() && contains(joiners, text.substr(end, 1)));
+        count += is_part(at - 1) || goes_on ? 0U : 1U;
+    }
+    return count;
+}
 
 std::optional<FoundOption> find_option(std::span<const jobfiles::Word> words, std::size_t from,
                                        std::span<const std::string> names, bool takes_value,

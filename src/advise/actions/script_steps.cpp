@@ -63,7 +63,7 @@ bool names_temporary_files(std::string_view word, const Facts& facts) {
     for (const detect::FileUse& file : facts.job().activity().files) {
         if (file.amounts[detect::Amount::bytes_written] > 0 && matches_glob(pattern, file.name)) {
             is_found = true;
-            if (std::ranges::count(facts.job().profile().removed, file.id) == 0) {
+            if (!std::ranges::binary_search(facts.job().profile().removed, file.id)) {
                 return false;
             }
         }
@@ -127,17 +127,6 @@ std::optional<TextEdit> read_from_pipe(const Task& task, const JobFile& script, 
                : std::nullopt;
 }
 
-std::size_t mentions_of(std::string_view text, std::string_view name) {
-    std::size_t count = 0;
-    for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
-        const std::size_t end = at + name.size();
-        const bool is_whole = (at == 0 || !is_name_character(text[at - 1])) &&
-                              (end == text.size() || (!is_name_character(text[end]) && text[end] != '.'));
-        count += is_whole ? 1U : 0U;
-    }
-    return count;
-}
-
 /// Whether the reader's pipeline writes a file that the commands before it, from `start` on, would still be reading.
 bool overwrites_an_input(const JobFile& script, std::span<const jobfiles::Step> from_reader, std::size_t start) {
     const std::string_view before = jobfiles::slice(script.text, start, from_reader[0].command.begin);
@@ -146,7 +135,7 @@ bool overwrites_an_input(const JobFile& script, std::span<const jobfiles::Step> 
         const auto output = step.chain == from_reader[0].chain ? output_of(script, command) : std::nullopt;
         const bool has_other_redirections = step.chain == from_reader[0].chain && !output &&
                                             contains(jobfiles::slice(script.text, command.begin, command.end), " >");
-        return has_other_redirections || (output && mentions_of(before, base_name(output->text)) > 0);
+        return has_other_redirections || (output && count_mentions(before, base_name(output->text), ".") > 0);
     });
 }
 
@@ -173,7 +162,7 @@ ScriptEdits join_with_pipes(const Task& task, const JobFile& script) {
                    std::ranges::count(step.command.words, output->text, &Word::text) > 0;
         });
         start = writer.chain == joined ? start : writer.chain;
-        if (!input || mentions_of(script.text, output->text) != (removal == steps.end() ? 2U : 3U) ||
+        if (!input || count_mentions(script.text, output->text, ".") != (removal == steps.end() ? 2U : 3U) ||
             overwrites_an_input(script, std::span(steps).subspan(index + 1), start)) {
             continue;
         }
@@ -181,7 +170,8 @@ ScriptEdits join_with_pipes(const Task& task, const JobFile& script) {
         edits.bytes.insert(edits.bytes.end(), {{output->begin, output->end, "|"}, *input});
         if (removal != steps.end() && std::ranges::count(removal->command.words, "-f", &Word::text) == 0) {
             const TextEdit forced = jobfiles::insert_words(removal->command, 0, "-f");
-            edits.bytes.resize(edits.bytes.size() + (std::ranges::count(edits.bytes, forced) == 0 ? 1 : 0), forced);
+            std::erase(edits.bytes, forced);
+            edits.bytes.push_back(forced);
         }
     }
     edits.hazard = contains(script.text, "pipefail") ? "" : task.action.value;

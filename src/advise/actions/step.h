@@ -77,6 +77,9 @@ Step plan_fio(const Task& task);
 
 // What one kind of action borrows from another.
 
+/// How often a name stands in a text as a whole. One of `joiners` after it makes it the start of a longer name.
+std::size_t count_mentions(std::string_view text, std::string_view name, std::string_view joiners = {});
+
 struct FoundVariable {
     const jobfiles::JobFile* file;
     jobfiles::Variable variable;
