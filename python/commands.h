@@ -32,6 +32,7 @@ Result workflow_all(const Arguments& arguments);
 Result fleet_open(const Arguments& arguments);
 Result fleet_stats(const Arguments& arguments);
 Frame fleet_jobs(const Arguments& arguments);
+Frame fleet_pages(const Arguments& arguments);
 Frame fleet_sql(const Arguments& arguments, const sqlite::Row& parameters);
 
 } // namespace iosage::python

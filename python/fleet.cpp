@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/option_values.h"
+#include "fleet/report/conversation_page.h"
 #include "fleet/report/fleet_report.h"
 #include "fleet/selected_jobs.h"
 #include "python/commands.h"
@@ -23,8 +24,20 @@ fleet::SelectedJobs selected_jobs(const Arguments& arguments) {
                                .applications = arguments.list("application"),
                                .patterns = arguments.list("pattern"),
                                .least_processes = arguments.integer("min_processes", 0).value_or(0),
-                               .least_bytes = size_option("min_bytes", arguments.text("min_bytes").value_or("0"))};
+                               .least_bytes = size_option("min_bytes", arguments.text("min_bytes").value_or("0")),
+                               .verdicts = arguments.list("verdict")};
     return {store_path(arguments), filter, arguments.has("anonymize"), arguments.settings()};
+}
+
+fleet::Stats stats_of(const fleet::SelectedJobs& chosen, const Arguments& arguments) {
+    fleet::StatsRequest request{.keeps_all = !arguments.has("clean")};
+    if (const auto name = arguments.text("by")) {
+        request.period = static_cast<fleet::Period>(choice_option("by", *name, fleet::period_names));
+    }
+    if (const auto top = arguments.integer("top", 1)) {
+        request.top = static_cast<std::size_t>(*top);
+    }
+    return chosen.stats(request, arguments.text("sacct").value_or(""));
 }
 
 /// We do not trust a file's schema, and some versions of SQLite then refuse the JSON functions in its views. So our
@@ -88,15 +101,24 @@ Frame fleet_jobs(const Arguments& arguments) {
 }
 
 Result fleet_stats(const Arguments& arguments) {
-    fleet::StatsRequest request{.keeps_all = arguments.has("keep_all")};
-    if (const auto name = arguments.text("by")) {
-        request.period = static_cast<fleet::Period>(choice_option("by", *name, fleet::period_names));
+    return {[stats = stats_of(selected_jobs(arguments), arguments)](render::Format format) {
+        return fleet::render_stats(stats, format, {});
+    }};
+}
+
+Frame fleet_pages(const Arguments& arguments) {
+    const render::Format format = fleet::page_format("format", arguments.text("format").value_or("html"));
+    const fleet::SelectedJobs chosen = selected_jobs(arguments);
+    const diagnose::Diagnoser diagnoser(arguments.settings(), advise::DetectorKind::model);
+    Frame frame;
+    for (const char* name : {"user", "application", "path"}) {
+        frame.emplace_back(name, Column::Kind::text);
     }
-    if (const auto top = arguments.integer("top", 1)) {
-        request.top = static_cast<std::size_t>(*top);
+    for (const auto& [user, application, path] : fleet::write_pages(
+             stats_of(chosen, arguments), *chosen.store, diagnoser, arguments.text("folder").value_or("."), format)) {
+        add_row(frame, {user, application, path});
     }
-    return {[stats = selected_jobs(arguments).stats(request, arguments.text("sacct").value_or(""))](
-                render::Format format) { return fleet::render_stats(stats, format, {}); }};
+    return frame;
 }
 
 Frame fleet_sql(const Arguments& arguments, const sqlite::Row& parameters) {

@@ -122,6 +122,8 @@ void define_commands(py::module_& module) {
     });
     module.def("fleet_jobs",
                [](const Words& words) { return columns_of([&] { return fleet_jobs({words, interrupt_check()}); }); });
+    module.def("fleet_pages",
+               [](const Words& words) { return columns_of([&] { return fleet_pages({words, interrupt_check()}); }); });
     module.def("fleet_sql", [](const Words& words, const std::vector<Parameter>& parameters) {
         sqlite::Row values;
         for (const Parameter& parameter : parameters) {

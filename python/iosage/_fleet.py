@@ -26,7 +26,71 @@ _USAGE = {
     "io_rank_seconds": REAL,
     "recoverable_rank_seconds": REAL,
 }
-_PARTY = {"pattern": TEXT, **_USAGE, "recoverable_node_seconds": REAL, "worst_job": TEXT, "worst_source": TEXT}
+_BUDGET = {
+    "least_recoverable_rank_seconds": REAL,
+    "most_recoverable_rank_seconds": REAL,
+    "unexplained_jobs": INTEGER,
+    "unexplained_rank_seconds": REAL,
+    "storage_rank_seconds": REAL,
+    "outdated_jobs": INTEGER,
+}
+_PARTY = {
+    "pattern": TEXT,
+    **_USAGE,
+    "recoverable_node_seconds": REAL,
+    "worst_job": TEXT,
+    "worst_source": TEXT,
+    **_BUDGET,
+}
+_LEADERS = {
+    "users": INTEGER,
+    "share_of_users": REAL,
+    "top_job_share": REAL,
+    "top_user": TEXT,
+    "top_user_share": REAL,
+    "busiest_user": TEXT,
+    "busiest_user_share": REAL,
+}
+_SHARE = {"jobs": INTEGER, "share_of_jobs": REAL, "rank_seconds": REAL}
+_PATH = {"path": TEXT, "jobs": INTEGER, "users": INTEGER, "rank_seconds": REAL}
+_REGRESSIONS = JsonTable(
+    "regressions/*",
+    scope=TEXT,
+    user=TEXT,
+    application=TEXT,
+    file_system=TEXT,
+    since=TEXT,
+    factor=REAL,
+    users=INTEGER,
+    jobs=INTEGER,
+    jobs_before=INTEGER,
+    rank_seconds=REAL,
+    new_cause=TEXT,
+    before_job=TEXT,
+    before_source=TEXT,
+    after_job=TEXT,
+    after_source=TEXT,
+)
+_SLOW_HOURS = JsonTable(
+    "slow_hours/*",
+    file_system=TEXT,
+    start_time=REAL,
+    end_time=REAL,
+    factor=REAL,
+    jobs=INTEGER,
+    users=INTEGER,
+    applications=INTEGER,
+    rank_seconds=REAL,
+)
+_RATES = JsonTable(
+    "reference_rates/*",
+    file_system=TEXT,
+    direction=TEXT,
+    processes=INTEGER,
+    rate=REAL,
+    jobs=INTEGER,
+    applications=INTEGER,
+)
 _PATTERNS = JsonTable(
     "patterns/*",
     pattern=(TEXT, "#"),
@@ -35,6 +99,7 @@ _PATTERNS = JsonTable(
     share_of_jobs=REAL,
     rank_seconds=REAL,
     share_of_io_time=REAL,
+    **_LEADERS,
 )
 _SLOW_TARGETS = JsonTable(
     "slow_targets/*", day=TEXT, file_system=TEXT, target=INTEGER, jobs=INTEGER, users=INTEGER, rank_seconds=REAL
@@ -42,7 +107,19 @@ _SLOW_TARGETS = JsonTable(
 
 
 class FleetStats(Report):
-    """Where a whole machine loses I/O time. Each ranking has the most recoverable time first."""
+    """Where a whole machine loses I/O time. Each ranking has the costliest first."""
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """How many jobs, users and hours have each verdict, and whether one job or user makes the figure."""
+        table = JsonTable("verdicts/*", verdict=(TEXT, "#"), **_SHARE, share_of_run_time=REAL, **_LEADERS)
+        return table.of(self._result).set_index("verdict")
+
+    @cached_property
+    def time_budget(self) -> pd.DataFrame:
+        """The lines of all jobs' time budgets, which add up to their I/O time."""
+        table = JsonTable("time_budget/*", cause=(TEXT, "#"), **_SHARE, share_of_io_time=REAL, **_LEADERS)
+        return table.of(self._result).set_index("cause")
 
     @cached_property
     def patterns(self) -> pd.DataFrame:
@@ -51,8 +128,46 @@ class FleetStats(Report):
 
     @cached_property
     def conversations(self) -> pd.DataFrame:
-        """Whom to talk to: one user's runs of one application."""
-        return JsonTable("conversations/*", user=TEXT, application=TEXT, **_PARTY).of(self._result)
+        """Whom to talk to: one user's runs of one application, by their expected saving."""
+        table = JsonTable(
+            "conversations/*", user=TEXT, application=TEXT, **_PARTY, later_jobs=INTEGER, slower_since=TEXT
+        )
+        return table.of(self._result)
+
+    @cached_property
+    def unexplained(self) -> pd.DataFrame:
+        """The same by slow I/O that has no proven cause. `pattern` is the best lead."""
+        return JsonTable("unexplained/*", user=TEXT, application=TEXT, **_PARTY).of(self._result)
+
+    @cached_property
+    def regressions(self) -> pd.DataFrame:
+        """What has become slower than its own history."""
+        return _REGRESSIONS.of(self._result)
+
+    @cached_property
+    def slow_hours(self) -> pd.DataFrame:
+        """When unrelated jobs were slow together on one file system, in Unix time."""
+        return _SLOW_HOURS.of(self._result)
+
+    @cached_property
+    def costly_files(self) -> pd.DataFrame:
+        """The files and folders on which several jobs spend the most I/O time."""
+        return JsonTable("costly_files/*", **_PATH).of(self._result)
+
+    @cached_property
+    def shared_files(self) -> pd.DataFrame:
+        """The same, of those that several users share."""
+        return JsonTable("shared_files/*", **_PATH).of(self._result)
+
+    @cached_property
+    def costly_software(self) -> pd.DataFrame:
+        """The same for Python environments and other software."""
+        return JsonTable("costly_software/*", **_PATH).of(self._result)
+
+    @cached_property
+    def reference_rates(self) -> pd.DataFrame:
+        """The bytes a second that each file system gives, by direction and scale."""
+        return _RATES.of(self._result)
 
     @cached_property
     def applications(self) -> pd.DataFrame:
@@ -71,7 +186,7 @@ class FleetStats(Report):
     def trends(self) -> pd.DataFrame:
         """A row for each day, week or month."""
         pattern_jobs = {f"{name}_jobs": (INTEGER, f"pattern_jobs/{name}") for name in self._outline["patterns"]}
-        return JsonTable("trends/*", first_day=TEXT, **_USAGE, **pattern_jobs).of(self._result)
+        return JsonTable("trends/*", first_day=TEXT, **_USAGE, **pattern_jobs, **_BUDGET).of(self._result)
 
     @cached_property
     def slow_targets(self) -> pd.DataFrame:
@@ -113,12 +228,13 @@ class Fleet:
         user: Names | None = None,
         application: Names | None = None,
         pattern: Names | None = None,
+        verdict: Names | None = None,
         min_processes: int | None = None,
         min_bytes: int | str | None = None,
         anonymize: bool = False,
     ) -> pd.DataFrame:
         """A row for each job, as `iosage fleet stats --format csv` writes it."""
-        given = self._choose(since, until, user=user, application=application, pattern=pattern)
+        given = self._choose(since, until, user=user, application=application, pattern=pattern, verdict=verdict)
         given |= words(min_processes=min_processes, min_bytes=min_bytes) | flags(anonymize=anonymize)
         return frame(_native.fleet_jobs(given), categorical=True)
 
@@ -130,18 +246,38 @@ class Fleet:
         user: Names | None = None,
         application: Names | None = None,
         pattern: Names | None = None,
+        verdict: Names | None = None,
         min_processes: int | None = None,
         min_bytes: int | str | None = None,
         anonymize: bool = False,
         sacct: Path | None = None,
-        keep_all: bool = False,
+        keep_all: bool = True,
         by: Literal["day", "week", "month"] | None = None,
         top: int | None = None,
     ) -> FleetStats:
-        """`iosage fleet stats`. With `keep_all`, the jobs that the cleaning drops count too."""
-        given = self._choose(since, until, user=user, application=application, pattern=pattern)
+        """`iosage fleet stats`. Without `keep_all`, only the jobs that pass the cleaning count."""
+        given = self._choose(since, until, user=user, application=application, pattern=pattern, verdict=verdict)
         given |= words(min_processes=min_processes, min_bytes=min_bytes, sacct=paths(sacct), by=by, top=top)
-        return FleetStats(_native.run("fleet_stats", given | flags(anonymize=anonymize, keep_all=keep_all)))
+        return FleetStats(_native.run("fleet_stats", given | flags(anonymize=anonymize, clean=not keep_all)))
+
+    def pages(
+        self,
+        folder: Path,
+        *,
+        since: str | datetime.date | None = None,
+        until: str | datetime.date | None = None,
+        user: Names | None = None,
+        application: Names | None = None,
+        pattern: Names | None = None,
+        min_processes: int | None = None,
+        sacct: Path | None = None,
+        top: int | None = None,
+        format: Literal["html", "markdown", "text"] = "html",
+    ) -> pd.DataFrame:
+        """`iosage fleet pages`: writes a page to send for each of the top conversations, and lists them."""
+        given = self._choose(since, until, user=user, application=application, pattern=pattern)
+        given |= words(folder=folder, min_processes=min_processes, sacct=paths(sacct), top=top, format=format)
+        return frame(_native.fleet_pages(given))
 
     def sql(self, query: str, parameters: Sequence[int | float | str | None] = ()) -> pd.DataFrame:
         """The rows of one SELECT over the store's tables, with a parameter for each `?`."""

@@ -2,6 +2,7 @@ import contextlib
 import datetime
 import json
 import sqlite3
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ FILTERS = [
     ({"since": datetime.date(2024, 1, 1), "user": "0"}, ["--since", "2024-01-01", "--user", "0"]),
     ({"until": "2024-01-01", "min_bytes": "1G"}, ["--until", "2024-01-01", "--min-bytes", "1G"]),
     ({"anonymize": True}, ["--anonymize"]),
+    ({"verdict": "change"}, ["--verdict", "change"]),
 ]
 
 
@@ -31,14 +33,35 @@ def test_jobs_and_stats_are_the_commands(store, keywords, options):
 
 
 def test_the_tables_of_the_stats(store):
-    stats = iosage.Fleet(store).stats(keep_all=True, by="month", top=3)
-    assert_equals_command(stats, "fleet", "stats", store, "--all", "--by", "month", "--top", "3", has_page=False)
+    stats = iosage.Fleet(store).stats(keep_all=False, by="month", top=3)
+    assert_equals_command(stats, "fleet", "stats", store, "--clean", "--by", "month", "--top", "3", has_page=False)
     document = stats.to_dict()
     assert stats.patterns.to_dict("index") == document["patterns"]
     for name in ("conversations", "applications", "users"):
         rows = rows_of(getattr(stats, name))
         assert rows == [{column: party[column] for column in rows[0]} for party in document[name]]
     assert stats.trends["access_granularity_jobs"].sum() == stats.patterns.loc["access_granularity", "jobs"]
+
+
+def test_the_rankings_beyond_savings(store):
+    stats = iosage.Fleet(store).stats()
+    document = stats.to_dict()
+    assert stats.verdicts.to_dict("index")["change"] == document["verdicts"]["change"]
+    assert stats.time_budget["rank_seconds"].sum() == pytest.approx(document["io_rank_seconds"], rel=1e-4)
+    lists = ("unexplained", "regressions", "slow_hours", "costly_files", "shared_files", "costly_software")
+    for name in (*lists, "reference_rates"):
+        table = getattr(stats, name)
+        assert rows_of(table) == [{column: entry[column] for column in table} for entry in document[name]]
+    assert not stats.costly_files.empty
+
+
+def test_pages_are_the_commands(store, tmp_path):
+    pages = iosage.Fleet(store).pages(tmp_path / "ours", top=2, format="markdown")
+    theirs = command("fleet", "pages", store, "--top", "2", "--format", "markdown", "-o", tmp_path / "theirs").split()
+    assert len(pages) == 2
+    assert [Path(path).read_text() for path in pages["path"]] == [Path(path).read_text() for path in theirs]
+    with pytest.raises(iosage.UsageError, match="format"):
+        iosage.Fleet(store).pages(tmp_path, format="pdf")
 
 
 def test_no_job_matches(store):

@@ -31,9 +31,7 @@ std::vector<detect::Card> select(const std::vector<detect::Card>& cards, const s
 ExitStatus cards_main(const CardsOptions& options) {
     const Settings settings = resolve_settings(options.settings);
     const KnowledgeFiles knowledge(settings.knowledge.value_or(""));
-    std::vector<detect::Card> cards = detect::load_cards(knowledge);
-    std::ranges::move(detect::load_cause_cards(knowledge), std::back_inserter(cards));
-    cards = select(cards, options.patterns);
+    const std::vector<detect::Card> cards = select(detect::load_all_cards(knowledge), options.patterns);
     protect_inputs(options.output.path, {}, settings);
     OutputFile out(options.output.path);
     out.write(diagnose::render_cards(cards, advise::load_model(settings, knowledge), options.output.format(),

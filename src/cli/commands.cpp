@@ -51,6 +51,7 @@ std::vector<CommandEntry> all_commands() {
         {"fleet scan", "Diagnose a facility's logs into a store", declare_fleet_scan},
         {"fleet merge", "Join stores", declare_fleet_merge},
         {"fleet stats", "Say where a whole machine loses I/O time, and whom to talk to", declare_fleet_stats},
+        {"fleet pages", "Write a page for each of those users, to send as it is", declare_fleet_pages},
         {"fleet cluster", "Group the jobs by behaviour, and explain their speed", declare_fleet_cluster},
         {"fleet serve", "Explore the jobs and their clusters in a browser", declare_fleet_serve},
         {"workflow", "Say which stage holds a workflow back, and why", declare_workflow},

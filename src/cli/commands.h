@@ -14,6 +14,7 @@ Action declare_probe(Command& command);
 Action declare_fleet_scan(Command& command);
 Action declare_fleet_merge(Command& command);
 Action declare_fleet_stats(Command& command);
+Action declare_fleet_pages(Command& command);
 Action declare_fleet_cluster(Command& command);
 Action declare_fleet_serve(Command& command);
 Action declare_workflow(Command& command);

@@ -44,8 +44,9 @@ ExitStatus fleet_cluster_main(FleetClusterOptions options) {
         format == render::Format::csv || format == render::Format::parquet) {
         fleet::write_clustered_jobs(out, format, clustering, options.epsilon);
     } else {
-        out.write(fleet::render_study(clustering, fleet::study_fleet(clustering, options.epsilon, request), format,
-                                      style_for(out)));
+        const fleet::Study study = fleet::study_fleet(clustering, options.epsilon, request);
+        out.write(
+            fleet::render_study({clustering, study, fleet::cause_titles(selected.cards)}, format, style_for(out)));
     }
     out.commit();
     return ExitStatus::done;

@@ -10,7 +10,7 @@ const std::string& FleetOptions::path() const {
     return store.empty() ? named_store : store;
 }
 
-void add_fleet_options(Command& command, FleetOptions& options) {
+void add_fleet_filters(Command& command, FleetOptions& options) {
     fleet::Filter& filter = options.filter;
     const auto day = [&command](const std::string& name, std::optional<std::int64_t>& target, const std::string& help) {
         command.option(
@@ -23,7 +23,13 @@ void add_fleet_options(Command& command, FleetOptions& options) {
     command.repeated("--user", "PATTERN", filter.users, "Only this user's jobs; repeat it for several");
     command.repeated("--app,--application", "PATTERN", filter.applications, "Only this application's; likewise");
     command.repeated("--pattern", "NAME", filter.patterns, "Only those that show one of these patterns");
+    command.repeated("--verdict", "NAME", filter.verdicts,
+                     "Only those with one of these verdicts; outdated gives those to scan again");
     command.integer("--min-processes", filter.least_processes, 0, INT32_MAX, "Only those of so many processes or more");
+}
+
+void add_fleet_options(Command& command, FleetOptions& options) {
+    add_fleet_filters(command, options);
     command.flag("--anonymize", options.anonymise, "Hide the names of users, applications, projects and files");
 }
 

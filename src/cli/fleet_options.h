@@ -24,6 +24,8 @@ struct ClusterOptions {
     fleet::ClusteringRequest request;
 };
 
+void add_fleet_filters(Command& command, FleetOptions& options);
+/// Those and --anonymize.
 void add_fleet_options(Command& command, FleetOptions& options);
 void add_sacct_option(Command& command, FleetOptions& options);
 void add_cluster_options(Command& command, ClusterOptions& options);

@@ -78,7 +78,7 @@ ExitStatus fleet_scan_main(FleetScanOptions options) {
                     "check the path");
     }
     options.output.write(summary, fleet::render_scan);
-    return summary.counts.bad > 0 ? ExitStatus::failed : ExitStatus::done;
+    return summary.counts.bad + summary.counts.damaged > 0 ? ExitStatus::failed : ExitStatus::done;
 }
 
 } // namespace

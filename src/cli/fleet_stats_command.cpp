@@ -10,6 +10,8 @@ namespace {
 struct FleetStatsOptions {
     FleetOptions fleet;
     fleet::StatsRequest request;
+    bool counts_all = false;
+    bool is_cleaned = false;
     OutputOptions output;
     Settings settings;
 };
@@ -35,7 +37,9 @@ ExitStatus fleet_stats_main(const FleetStatsOptions& options) {
         }
         writer->finish();
     } else {
-        out.write(fleet::render_stats(selected.stats(options.request, options.fleet.sacct), format, style_for(out)));
+        fleet::StatsRequest request = options.request;
+        request.keeps_all = options.counts_all || !options.is_cleaned;
+        out.write(fleet::render_stats(selected.stats(request, options.fleet.sacct), format, style_for(out)));
     }
     out.commit();
     return ExitStatus::done;
@@ -52,7 +56,8 @@ Action declare_fleet_stats(Command& command) {
     add_fleet_options(command, options->fleet);
     command.size("--min-bytes", options->fleet.filter.least_bytes, "Only jobs that moved so much");
     add_sacct_option(command, options->fleet);
-    command.flag("--all", request.keeps_all, "Count the jobs that the cleaning drops, too");
+    command.flag("--all", options->counts_all, "Count every job (the default)");
+    command.flag("--clean", options->is_cleaned, "Count only the jobs that pass the cleaning of Gauge's study");
     command.option("--by", "PERIOD", set_period, "day, week or month, for the trend (default: by the span)");
     command.integer("--top", request.top, 1, INT32_MAX, "The length of each ranking (default: 10)");
     add_output_options(command, options->output,

@@ -66,13 +66,23 @@ struct SiteFileSystem {
     std::optional<StorageProfile> profile{};
 };
 
+/// What a file system has given jobs of about one size that nothing slowed, in bytes a second.
+struct LearnedRate {
+    std::string mount;
+    bool is_writing = false;
+    double processes = 1;
+    double rate = 0;
+    /// That of the fastest application. Empty unless so many unrelated ones ran that the storage must be the limit.
+    std::optional<double> best_rate{};
+};
+
 /// What is known of a machine's storage, apart from any job.
 struct KnownStorage {
     std::span<const SiteFileSystem> site{};
     /// The user's own.
     std::span<const StorageProfile> probed{};
-    /// Bytes a second: the median of like jobs in a fleet's store, or 0.
-    double peer_rate = 0;
+    /// From a fleet's store.
+    std::span<const LearnedRate> learned{};
 };
 
 struct FileSystem {

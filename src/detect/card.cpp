@@ -64,8 +64,10 @@ std::vector<Card> load_cards(const KnowledgeFiles& knowledge) {
     return cards_in(knowledge, "patterns");
 }
 
-std::vector<Card> load_cause_cards(const KnowledgeFiles& knowledge) {
-    return cards_in(knowledge, "causes");
+std::vector<Card> load_all_cards(const KnowledgeFiles& knowledge) {
+    std::vector<Card> cards = load_cards(knowledge);
+    std::ranges::move(cards_in(knowledge, "causes"), std::back_inserter(cards));
+    return cards;
 }
 
 std::vector<std::string> pattern_names(const std::vector<Card>& cards) {

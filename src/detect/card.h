@@ -38,8 +38,8 @@ struct Card {
 /// Every registered pattern, in their cards' order.
 std::vector<Card> load_cards(const KnowledgeFiles& knowledge);
 
-/// Those of the measured causes, which have no classifier: knowledge/causes/NAME.toml.
-std::vector<Card> load_cause_cards(const KnowledgeFiles& knowledge);
+/// The same, and then those of the measured causes, which have no classifier: knowledge/causes/NAME.toml.
+std::vector<Card> load_all_cards(const KnowledgeFiles& knowledge);
 
 std::vector<std::string> pattern_names(const std::vector<Card>& cards);
 const Card* find_card(const std::vector<Card>& cards, std::string_view name);

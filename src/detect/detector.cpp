@@ -64,7 +64,7 @@ Evidence describe(FeatureSet set, std::size_t feature, float value, float health
     if (!std::isnan(healthy)) {
         evidence.healthy_value = plain_value(set, feature, healthy);
         if (compares_with_healthy) {
-            evidence.text += fmt::format("; healthy training runs: {}", format_feature(set, feature, healthy));
+            evidence.text += fmt::format("; healthy jobs: {}", format_feature(set, feature, healthy));
         }
     }
     return evidence;

@@ -119,10 +119,13 @@ void add_patterns(JobView& job, const Detector& detector, const std::vector<Card
     }
 }
 
-/// Ranks whose files lie on a slow target are no stragglers, and a timer alone makes no finding that saves nothing.
+/// Ranks whose files lie on a slow target are no stragglers, a file that only stragglers slow is not contended, and a
+/// timer alone makes no finding that saves nothing.
 bool is_idle_measurement(const Finding& finding) {
-    return finding.kind == FindingKind::measured && ((!finding.worth_changing && finding.by_design.empty()) ||
-                                                     (finding.id == stragglers_id && !finding.symptom_of.empty()));
+    return finding.kind == FindingKind::measured &&
+           ((!finding.worth_changing && finding.by_design.empty()) ||
+            (finding.id == stragglers_id && !finding.symptom_of.empty()) ||
+            (finding.id == contention_id && finding.symptom_of == stragglers_id));
 }
 
 } // namespace

@@ -70,6 +70,18 @@ const FileSystems& JobView::file_systems() const {
     return file_systems_ ? *file_systems_ : file_systems_.emplace(profile_.job, known_);
 }
 
+double JobView::paced_seconds(const FileUse& file) const {
+    double seconds = 0;
+    for (const RankUse& use : activity_.uses_of(file)) {
+        const bool is_paced = use.rank == RankUse::everyone || use.rank == whole_.slowest_rank;
+        seconds += is_paced && use.layer == file.time_layer ? use.seconds : 0;
+    }
+    for (const SampledUse& use : activity_.sampled_uses_of(file)) {
+        seconds += use.rank == whole_.slowest_rank ? use.time.sum() : 0;
+    }
+    return seconds * share_of(io_seconds_, whole_.slowest_seconds);
+}
+
 FileSystem JobView::file_system_of(const FileUse& file) const {
     if (const auto& projection = profile_.projection) {
         return {projection->storage.mount, projection->storage.type, storage_kind(projection->storage.type),

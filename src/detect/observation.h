@@ -40,6 +40,8 @@ public:
     /// The slowest rank's time, each file counted once at its highest layer. The calls of its threads add up, so
     /// this is cut off at the run time.
     [[nodiscard]] double io_seconds() const { return io_seconds_; }
+    /// The part of that which one file takes.
+    [[nodiscard]] double paced_seconds(const FileUse& file) const;
     /// Of all its files.
     [[nodiscard]] const Behaviour& whole() const { return whole_; }
 
@@ -48,7 +50,8 @@ public:
     [[nodiscard]] FileSystem file_system_of(const FileUse& file) const;
     [[nodiscard]] const KnownStorage& known_storage() const { return known_; }
 
-    void set_peer_rate(double rate) { known_.peer_rate = rate; }
+    /// They must outlive it.
+    void set_learned_rates(std::span<const LearnedRate> rates) { known_.learned = rates; }
     /// Of all its data files.
     [[nodiscard]] const Behaviour& data() const { return data_; }
 

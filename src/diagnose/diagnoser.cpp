@@ -28,11 +28,15 @@ JobReport Diagnoser::diagnose(const Profile& profile, JobHistory history, const 
     JobReport report;
     report.diagnosis = judge(job, &folder, options.detector);
     if (options.peers != nullptr) {
-        const Peers& peers = report.peers.emplace(options.peers->compare(job, report.diagnosis));
-        if (peers.median_throughput && peers.kind != Peers::Kind::same_application) {
-            job.set_peer_rate(*peers.median_throughput);
+        report.peers = options.peers->compare(job, report.diagnosis);
+        if (const std::vector<LearnedRate> rates = report.peers->rates; !rates.empty()) {
+            job.set_learned_rates(rates);
             report.diagnosis = judge(job, &folder, options.detector);
+            // Its findings may have changed.
+            report.peers = options.peers->compare(job, report.diagnosis);
         }
+        job.set_learned_rates(report.peers->rates);
+        std::ranges::copy(report.peers->notes, std::back_inserter(report.diagnosis.warnings));
     }
     if (profile.sampled_run != nullptr) {
         find_call_sites(job, libraries(), report.diagnosis);

@@ -21,6 +21,10 @@ struct Peers {
     std::optional<double> median_io_share;
     /// For each of the job's findings, the share of the diagnosed peers that have it too.
     std::vector<std::pair<std::string, double>> pattern_shares;
+    /// What the store says that the job's file systems can do.
+    std::vector<LearnedRate> rates{};
+    /// What the store's history says about the job, such as that its storage was slow for everyone.
+    std::vector<std::string> notes{};
 };
 
 /// It may be called from many threads.

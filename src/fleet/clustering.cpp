@@ -171,6 +171,7 @@ Composition describe_jobs(const JobTable& table, const Rows& rows) {
         std::ranges::nth_element(speeds, place);
         composition.throughput[index] = throughput_at(*place);
     }
+    composition.causes = measure_causes(table, rows);
     return composition;
 }
 
@@ -228,6 +229,8 @@ Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request) {
     for (TreeNode& node : clustering.tree) {
         if (!node.children.empty()) {
             node.separations = find_separations(table, drawn[node.children[0]], drawn[node.children[1]]);
+            node.cause_separation = separate_by_cause(clustering.tree[node.children[0]].composition,
+                                                      clustering.tree[node.children[1]].composition);
         }
     }
     return clustering;

@@ -19,6 +19,25 @@ struct Separation {
     double accuracy = 0;
     /// In the first child and in the second.
     std::array<float, 2> medians{};
+    /// It is right for nine jobs in ten, of so many that chance does not explain that.
+    bool is_clear = false;
+};
+
+/// A line of the time budgets of a set of jobs, as its mean share of their I/O time.
+struct CauseShare {
+    std::string name;
+    double share = 0;
+    /// In the quarters of the jobs with the lowest and the highest throughput.
+    double share_in_slowest = 0;
+    double share_in_fastest = 0;
+    /// Those two differ by more than chance explains.
+    bool sets_speed = false;
+};
+
+/// A line of the budget that takes far more of the I/O time in one of a cluster's children than in the other.
+struct CauseSeparation {
+    std::string name;
+    std::array<double, 2> shares{};
 };
 
 /// The users, applications and throughput of a set of jobs.
@@ -29,6 +48,8 @@ struct Composition {
     std::vector<std::pair<std::string, std::size_t>> applications;
     /// In bytes a second: the 5th, 50th and 95th percentile.
     std::array<double, 3> throughput{};
+    /// The largest first. Empty unless most of the jobs have a budget.
+    std::vector<CauseShare> causes{};
 };
 
 Composition describe_jobs(const JobTable& table, const Rows& rows);
@@ -45,6 +66,7 @@ struct TreeNode {
     Composition composition;
     /// The best first.
     std::vector<Separation> separations;
+    std::optional<CauseSeparation> cause_separation;
 };
 
 struct Clustering {
@@ -86,5 +108,9 @@ Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request);
 /// The shares that tell two sets of jobs apart with an accuracy of at least 0.9. Where none does, the other features
 /// that do, and failing that the best of all.
 std::vector<Separation> find_separations(const JobTable& table, const Rows& first, const Rows& second);
+
+std::vector<CauseShare> measure_causes(const JobTable& table, Rows rows);
+/// Empty if no cause differs by much, and by more than chance explains.
+std::optional<CauseSeparation> separate_by_cause(const Composition& first, const Composition& second);
 
 } // namespace iosage::fleet

@@ -123,6 +123,17 @@ void drop_gaps(JobTable& table, const std::vector<Definition>& all) {
     table.values.resize(count * kept.size());
 }
 
+void add_budget_parts(std::string_view budget, double io_seconds, Numbering& causes, JobTable::Job& job) {
+    while (const auto line = io_seconds > 0 ? take_seconds(budget) : std::nullopt) {
+        const double percent = std::round(100 * line->seconds / io_seconds);
+        BudgetPart& least = *std::ranges::min_element(job.budget, {}, &BudgetPart::percent);
+        if (const std::uint32_t cause = percent > least.percent ? causes.number_of(line->name) : UINT32_MAX;
+            cause <= UINT8_MAX) {
+            least = {static_cast<std::uint8_t>(cause), static_cast<std::uint8_t>(std::min(percent, 100.0))};
+        }
+    }
+}
+
 } // namespace
 
 std::string Feature::format(double value) const {
@@ -155,11 +166,12 @@ JobTable load_job_table(const Store& store, const Filter& filter, const Aliases&
     JobTable table;
     Numbering users;
     Numbering applications;
+    Numbering causes;
     std::size_t selected = 0;
     std::size_t timed = 0;
     std::array<double, no_divisor> numbers{};
     numbers[one] = 1;
-    for (auto rows = filter.select(store, job_column_list()); rows.next();) {
+    for (auto rows = filter.select(store, job_column_list(column::concentration + 1) + ", time_budget"); rows.next();) {
         ++selected;
         const double throughput = rows.number(column::throughput);
         if (!std::isfinite(throughput) || throughput < 0 || rows.text(column::dropped) == "negative_time") {
@@ -170,7 +182,7 @@ JobTable load_job_table(const Store& store, const Filter& filter, const Aliases&
         if (!(numbers[all_bytes] >= least_bytes)) {
             continue;
         }
-        for (std::size_t place = column::BYTES_READ; place < column::count; ++place) {
+        for (std::size_t place = column::BYTES_READ; place <= column::concentration; ++place) {
             numbers[place] = rows.number(static_cast<int>(place));
         }
         numbers[column::processes] = rows.number(column::processes);
@@ -187,9 +199,11 @@ JobTable load_job_table(const Store& store, const Filter& filter, const Aliases&
                                                   start > 0 ? start : 0,
                                                   static_cast<float>(std::log10(throughput / MiB + 1))});
         rows.text(column::key).copy(job.key.data(), job.key.size());
+        add_budget_parts(rows.text(column::concentration + 1), rows.number(column::io_seconds), causes, job);
     }
     const std::size_t large = table.jobs.size();
     drop_gaps(table, all);
+    table.causes = causes.names();
     table.cleaning = {{"selected", filter.is_set() ? "that match the filters" : "in the store", selected},
                       {"no_throughput", "with a POSIX throughput", timed},
                       {"few_bytes", fmt::format("that moved {} or more", format_bytes(least_bytes)), large},

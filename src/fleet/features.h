@@ -25,6 +25,12 @@ struct Feature {
     [[nodiscard]] std::string format(double value) const;
 };
 
+struct BudgetPart {
+    /// Into `JobTable::causes`.
+    std::uint8_t cause = 0;
+    std::uint8_t percent = 0;
+};
+
 /// The jobs that are fit for clustering, in the order of time.
 struct JobTable {
     struct Job {
@@ -36,6 +42,8 @@ struct JobTable {
         double start_time = 0;
         /// log10(MiB/s + 1).
         float speed = 0;
+        /// The longest lines of its time budget. The first has no share if it has no budget.
+        std::array<BudgetPart, 4> budget{};
 
         [[nodiscard]] std::string_view key_text() const { return {key.data(), key.size()}; }
     };
@@ -49,6 +57,7 @@ struct JobTable {
     /// Already hidden, where that was asked for.
     std::vector<std::string> users;
     std::vector<std::string> applications;
+    std::vector<std::string> causes;
     std::vector<CleaningStep> cleaning;
 
     [[nodiscard]] ml::Points points() const { return {values, std::max<std::size_t>(features.size(), 1)}; }

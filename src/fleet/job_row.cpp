@@ -13,7 +13,8 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "detect/finding.h"
+#include "detect/budget/budget_report.h"
+#include "detect/budget/savings.h"
 #include "detect/total_features.h"
 #include "fleet/schema.h"
 
@@ -35,24 +36,6 @@ template <class Number> Value or_null(const std::optional<Number>& number) {
 
 double bytes_of(Record record) {
     return record.amount(posix::BYTES_READ) + record.amount(posix::BYTES_WRITTEN);
-}
-
-/// Darshan names a log USER_PROGRAM_idJOB-...
-std::string user_of(const Profile& profile) {
-    const std::string_view name = base_name(profile.source);
-    std::size_t mark = name.rfind("_id");
-    while (mark != std::string_view::npos && mark > 0 && (mark + 3 == name.size() || !is_digit(name[mark + 3]))) {
-        mark = name.rfind("_id", mark - 1);
-    }
-    if (mark != std::string_view::npos) {
-        const std::string_view front = name.substr(0, mark);
-        const std::string program = fmt::format("_{}", profile.job.program());
-        const std::size_t end = front.ends_with(program) ? front.size() - program.size() : front.find('_');
-        if (end != std::string_view::npos && end > 0) {
-            return std::string(front.substr(0, end));
-        }
-    }
-    return profile.job.user_id ? std::to_string(*profile.job.user_id) : "";
 }
 
 void add_file_classes(const RecordTable& records, Row& row) {
@@ -111,17 +94,6 @@ bool is_slow_target(const detect::Finding& finding) {
     return finding.id.starts_with(detect::slow_target_id);
 }
 
-/// Each second counts once. Slow targets and slow nodes are not the job's to fix.
-double recoverable_seconds(const detect::Diagnosis& diagnosis) {
-    double seconds = 0;
-    for (const detect::Finding& finding : diagnosis.findings) {
-        if (finding.worth_changing && !is_slow_target(finding) && finding.id != detect::stragglers_id) {
-            seconds += diagnosis.budget.seconds_of(finding.id) * finding.efficacy;
-        }
-    }
-    return seconds;
-}
-
 /// Six digits keep the rows short.
 float brief(double number) {
     return static_cast<float>(number);
@@ -163,6 +135,73 @@ Value slow_targets_json(const detect::JobView& job, const detect::Diagnosis& dia
     }
     json.end_array();
     return text;
+}
+
+Value text_if_any(const std::string& text) {
+    return text.empty() ? Value() : Value(text);
+}
+
+/// Slow targets share one line.
+std::string time_budget_json(const detect::TimeBudget& budget) {
+    std::string text;
+    JsonWriter json(text, Layout::one_line);
+    json.begin_object();
+    double in_slow_targets = 0;
+    for (const detect::BudgetLine& line : budget.lines) {
+        if (line.cause.starts_with(detect::slow_target_id)) {
+            in_slow_targets += line.seconds;
+        } else {
+            json.field(line.cause, brief(line.seconds));
+        }
+    }
+    if (in_slow_targets > 0) {
+        json.field(detect::slow_target_id, brief(in_slow_targets));
+    }
+    json.end_object();
+    return text;
+}
+
+Value costly_files_json(const std::vector<detect::CostlyFiles>& found) {
+    if (found.empty()) {
+        return {};
+    }
+    std::string text;
+    JsonWriter json(text, Layout::one_line);
+    json.begin_object();
+    for (const auto& [path, seconds] : found) {
+        json.field(printable(path), brief(seconds));
+    }
+    json.end_object();
+    return text;
+}
+
+/// What the job got from its file system, if that says what the storage can do for so many processes.
+std::optional<double> rate_to_learn_from(const detect::JobView& job, const detect::Diagnosis& diagnosis) {
+    // Less may never have left the page cache.
+    constexpr double least_bytes = 100 * MiB;
+    constexpr double least_seconds = 0.5;
+    const std::optional<detect::Reference>& work = diagnosis.budget.reference;
+    const auto is_costly = [&](const detect::Finding& finding) { return finding.seconds > job.io_seconds() / 4; };
+    if (!work || work->mount.empty() || work->bytes < least_bytes || work->seconds < least_seconds ||
+        !diagnosis.job.is_complete || job.data().concentration > 0.5 ||
+        std::ranges::any_of(diagnosis.findings, is_costly)) {
+        return std::nullopt;
+    }
+    return work->bytes / work->seconds;
+}
+
+void add_budget(const detect::JobView& job, const detect::Diagnosis& diagnosis, Row& row) {
+    const detect::Savings savings = detect::total_savings(job, diagnosis);
+    row[column::recoverable_seconds] = savings.expected;
+    row[column::least_recoverable_seconds] = savings.least;
+    row[column::most_recoverable_seconds] = savings.most;
+    row[column::cause] = text_if_any(savings.cause);
+    row[column::unexplained_seconds] = savings.unexplained;
+    row[column::lead] = text_if_any(savings.lead);
+    row[column::time_budget] = time_budget_json(diagnosis.budget);
+    row[column::reference_rate] = or_null(rate_to_learn_from(job, diagnosis));
+    row[column::costly_files] = costly_files_json(detect::costliest_data(job));
+    row[column::costly_software] = costly_files_json(detect::costliest_software(job));
 }
 
 std::string diagnosis_json(const detect::Diagnosis& diagnosis) {
@@ -217,12 +256,26 @@ std::string make_key(double start_time, std::uint64_t hash) {
                        hash >> 4U);
 }
 
+std::string_view log_name(std::string_view path) {
+    std::string_view name = base_name(path);
+    name = name.ends_with(".gz") || name.ends_with(".bz2") ? name.substr(0, name.rfind('.')) : name;
+    return name.ends_with(".darshan_partial") ? name.substr(0, name.rfind('_')) : name;
+}
+
+std::string file_system_of(const detect::JobView& job, const detect::Diagnosis& diagnosis) {
+    if (diagnosis.budget.reference) {
+        return printable(diagnosis.budget.reference->mount);
+    }
+    // A job that only opens and probes has no reference.
+    const std::vector<detect::FileUse>& files = job.activity().files;
+    const auto costliest = std::ranges::max_element(
+        files, {}, [](const detect::FileUse& file) { return file.amounts[detect::Amount::top_layer_seconds]; });
+    return costliest == files.end() ? "" : printable(job.file_system_of(*costliest).path);
+}
+
 std::string key_of(const Profile& profile) {
     const Job& job = profile.job;
-    std::string_view name = base_name(profile.source);
-    name = name.ends_with(".gz") || name.ends_with(".bz2") ? name.substr(0, name.rfind('.')) : name;
-    name = name.ends_with(".darshan_partial") ? name.substr(0, name.rfind('_')) : name;
-    std::uint64_t hash = hash_text(job.command, hash_text(name));
+    std::uint64_t hash = hash_text(job.command, hash_text(log_name(profile.source)));
     for (const Word word :
          {integer_word(job.id.value_or(0)), integer_word(job.user_id.value_or(0)), integer_word(job.processes),
           real_word(job.start_time.value_or(0)), real_word(job.runtime_seconds.value_or(0))}) {
@@ -232,6 +285,24 @@ std::string key_of(const Profile& profile) {
         hash = mix(hash, record.id() + record.word(posix::F_META_TIME));
     }
     return make_key(job.start_time.value_or(0), hash);
+}
+
+/// Darshan names a log USER_PROGRAM_idJOB-...
+std::string user_of(const Profile& profile) {
+    const std::string_view name = base_name(profile.source);
+    std::size_t mark = name.rfind("_id");
+    while (mark != std::string_view::npos && mark > 0 && (mark + 3 == name.size() || !is_digit(name[mark + 3]))) {
+        mark = name.rfind("_id", mark - 1);
+    }
+    if (mark != std::string_view::npos) {
+        const std::string_view front = name.substr(0, mark);
+        const std::string program = fmt::format("_{}", profile.job.program());
+        const std::size_t end = front.ends_with(program) ? front.size() - program.size() : front.find('_');
+        if (end != std::string_view::npos && end > 0) {
+            return std::string(front.substr(0, end));
+        }
+    }
+    return profile.job.user_id ? std::to_string(*profile.job.user_id) : "";
 }
 
 std::string application_of(const Job& job) {
@@ -295,7 +366,11 @@ JobEntry describe_job(detect::JobView& job, const detect::Diagnosis& diagnosis, 
     row[column::bytes_written] = summary.bytes_written ? whole(*summary.bytes_written) : Value();
     row[column::complete] = std::int64_t{summary.is_complete ? 1 : 0};
     row[column::dropped] = dropped.empty() ? Value() : Value(std::string(dropped));
-    row[column::recoverable_seconds] = summary.has_durations ? Value(recoverable_seconds(diagnosis)) : Value();
+    row[column::verdict] = std::string(name_of(diagnosis.verdict));
+    row[column::file_system] = text_if_any(file_system_of(job, diagnosis));
+    if (summary.io_seconds) {
+        add_budget(job, diagnosis, row);
+    }
     row[column::patterns] = patterns_json(diagnosis);
     row[column::slow_targets] = slow_targets_json(job, diagnosis);
     if (!totals.posix.empty()) {
@@ -326,6 +401,41 @@ std::optional<PatternCost> take_pattern(std::string_view& text) {
     std::from_chars(text.data() + end + 4, text.data() + close, cost.seconds);
     text.remove_prefix(close);
     return cost;
+}
+
+std::string title_of_cause(const CauseTitles& titles, const std::string& cause) {
+    const auto found = titles.find(cause);
+    return found == titles.end() ? cause : found->second;
+}
+
+CauseTitles cause_titles(std::span<const detect::Card> cards) {
+    CauseTitles titles = detect::plain_line_labels();
+    titles.emplace(no_budget, "In jobs without a budget");
+    for (const detect::Card& card : cards) {
+        titles.emplace(card.name, card.title);
+    }
+    return titles;
+}
+
+std::optional<NamedSeconds> take_seconds(std::string_view& text) {
+    const std::size_t start = text.find('"');
+    std::size_t end = start;
+    while (end != std::string_view::npos && (end == start || text[end] == '\\')) {
+        end += end == start ? 1 : 2;
+        while (end < text.size() && text[end] != '"' && text[end] != '\\') {
+            ++end;
+        }
+        end = end < text.size() ? end : std::string_view::npos;
+    }
+    constexpr std::size_t to_value = std::string_view(R"(": )").size();
+    if (end == std::string_view::npos || end + to_value > text.size()) {
+        return std::nullopt;
+    }
+    NamedSeconds entry{text.substr(start + 1, end - start - 1)};
+    const char* const rest =
+        std::from_chars(text.data() + end + to_value, text.data() + text.size(), entry.seconds).ptr;
+    text.remove_prefix(static_cast<std::size_t>(rest - text.data()));
+    return entry;
 }
 
 } // namespace iosage::fleet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string_view>
 
 #include "core/profile.h"
@@ -31,10 +32,22 @@ inline constexpr std::size_t key_length = 24;
 /// The start time and a hash, in hexadecimal.
 std::string make_key(double start_time, std::uint64_t hash);
 
+constexpr std::string_view start_in_key(std::string_view key) {
+    constexpr std::size_t time_digits = 9;
+    return key.substr(0, time_digits);
+}
+
+/// The same for all copies of a log, however they are compressed.
+std::string_view log_name(std::string_view path);
 /// Equal for a log wherever it lies and however it is compressed, as long as it keeps its name.
 std::string key_of(const Profile& profile);
+/// From the log's name, or else the user id.
+std::string user_of(const Profile& profile);
 /// The program, or for Python the script or module.
 std::string application_of(const Job& job);
+
+/// The mount point where its I/O takes the most time; empty if that is unknown.
+std::string file_system_of(const detect::JobView& job, const detect::Diagnosis& diagnosis);
 
 /// Gauge's: the POSIX bytes over the slowest rank's time, in bytes a second. Empty if no time was recorded.
 std::optional<double> throughput_of(const Profile& profile);
@@ -51,6 +64,23 @@ struct PatternCost {
 
 /// Takes the first off the column's text; empty at its end.
 std::optional<PatternCost> take_pattern(std::string_view& text);
+
+/// One entry in the column `time_budget`, `costly_files` or `costly_software`.
+struct NamedSeconds {
+    /// As JSON has it, with its escapes.
+    std::string_view name;
+    double seconds = 0;
+};
+
+std::optional<NamedSeconds> take_seconds(std::string_view& text);
+
+/// Stands in a sum of budgets for the I/O time of rows that have none.
+inline constexpr std::string_view no_budget = "no_budget";
+
+/// What the findings with these cards, and the other lines of a budget, are called.
+using CauseTitles = std::map<std::string, std::string>;
+CauseTitles cause_titles(std::span<const detect::Card> cards);
+std::string title_of_cause(const CauseTitles& titles, const std::string& cause);
 
 /// Rows of `jobs`, without a diagnosis, from our own CSV export or from a table in AIIO's form: Darshan's names, a
 /// throughput called `tag`, and every value as log10(x + 1).

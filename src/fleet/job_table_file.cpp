@@ -40,6 +40,7 @@ public:
              {column::source, column::model, column::recoverable_seconds, column::patterns, column::slow_targets}) {
             places_[place].reset();
         }
+        std::fill(places_.begin() + column::verdict, places_.end(), std::nullopt);
         for (const auto place :
              {column::BYTES_READ, column::BYTES_WRITTEN, column::READS, column::WRITES, column::throughput}) {
             if (!places_[place]) {

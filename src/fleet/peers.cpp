@@ -1,13 +1,17 @@
 #include "fleet/peers.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
+#include "base/calendar.h"
 #include "base/hash.h"
 #include "base/secrets.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/units.h"
 #include "detect/finding.h"
 #include "fleet/job_row.h"
 
@@ -17,11 +21,10 @@ namespace {
 /// A median of fewer says little; asking for more falls back to less similar jobs.
 constexpr std::size_t fewest_peers = 5;
 
-constexpr std::size_t key_time_digits = 9;
 constexpr std::uint32_t diagnosed_bit = 63;
 
 std::uint64_t start_in(std::string_view key) {
-    return hash_text(key.substr(0, key_time_digits));
+    return hash_text(start_in_key(key));
 }
 
 bool is_within(double factor, double a, double b) {
@@ -38,12 +41,80 @@ std::vector<double> known(const std::vector<const Peer*>& peers, float Peer::* f
     return values;
 }
 
+std::uint64_t mount_hash(std::string_view mount) {
+    return mount.empty() ? 0 : hash_text(mount);
+}
+
+/// For a file system on which too few applications have run to learn its rates.
+void add_rate_of_peers(std::vector<const Peer*> peers, const std::string& mount, double processes,
+                       std::vector<LearnedRate>& rates) {
+    std::erase_if(peers, [own = mount_hash(mount)](const Peer* peer) {
+        return peer->file_system != 0 && peer->file_system != own;
+    });
+    const std::vector<double> throughputs = known(peers, &Peer::throughput);
+    for (const bool is_writing : {true, false}) {
+        const auto is_learned = [&](const LearnedRate& rate) {
+            return rate.mount == mount && rate.is_writing == is_writing;
+        };
+        if (throughputs.size() >= fewest_peers && std::ranges::none_of(rates, is_learned)) {
+            rates.push_back({mount, is_writing, processes, median(throughputs).value_or(0)});
+        }
+    }
+}
+
 } // namespace
 
 PeerFinder::PeerFinder(const std::string& store_path) {
-    const Store store(store_path, Store::Access::read);
-    auto rows = store.database().query("SELECT key, application, patterns, processes, bytes_read + bytes_written, "
-                                       "throughput, io_seconds / runtime_seconds FROM jobs WHERE dropped IS NULL");
+    read_side_by_side(
+        Store(store_path, Store::Access::read),
+        [&](const Store& store) { keep_history(study_history(read_runs(store, {}))); },
+        [&](const Store& store) { read_peers(store); });
+}
+
+void PeerFinder::keep_history(const History& history) {
+    const Runs& runs = history.runs;
+    std::ranges::transform(history.rates, std::back_inserter(rates_), &StorageRate::learned);
+    for (const SlowHours& hours : history.slow_hours) {
+        slow_hours_.emplace_back(runs.file_systems[hours.file_system], hours);
+    }
+    for (const Regression& regression : history.regressions) {
+        for (const std::uint32_t number : regression.programs) {
+            const Program& program = runs.programs[number];
+            regressions_.try_emplace(
+                {std::string(runs.users[program.user]), std::string(runs.applications[program.application])},
+                regression);
+        }
+    }
+}
+
+void PeerFinder::add_history(const detect::JobView& job, const detect::Diagnosis& diagnosis,
+                             diagnose::Peers& peers) const {
+    const double start = diagnosis.job.start_time.value_or(0);
+    const std::string mount = file_system_of(job, diagnosis);
+    for (const auto& [file_system, hours] : slow_hours_) {
+        if (file_system == mount && start < hours.end_time &&
+            start + diagnosis.job.runtime_seconds.value_or(0) > hours.start_time) {
+            peers.notes.push_back(fmt::format("this job ran while its file system was slow for {}, whose I/O took {} "
+                                              "as long as usual {}. That part of "
+                                              "its time is the storage's fault, so judge the program by another run",
+                                              format_count(hours.users, "user"), format_factor(hours.factor),
+                                              describe_hours(hours)));
+        }
+    }
+    const auto slower =
+        regressions_.find({printable(user_of(job.profile())), printable(application_of(job.profile().job))});
+    if (slower != regressions_.end() && day_of(start) >= slower->second.day) {
+        const bool is_everyone = slower->second.scope == Regression::Scope::file_system;
+        peers.notes.push_back(fmt::format(
+            "since {}, {} has taken {} as long for its I/O as before", format_day(slower->second.day),
+            is_everyone ? "what runs on this file system" : "this application", format_factor(slower->second.factor)));
+    }
+}
+
+void PeerFinder::read_peers(const Store& store) {
+    auto rows =
+        store.database().query("SELECT key, application, patterns, processes, bytes_read + bytes_written, "
+                               "throughput, io_seconds / runtime_seconds, file_system FROM jobs WHERE dropped IS NULL");
     while (rows.next()) {
         std::string_view text = rows.text(2);
         std::uint64_t patterns = text.empty() ? 0 : std::uint64_t{1} << diagnosed_bit;
@@ -51,8 +122,9 @@ PeerFinder::PeerFinder(const std::string& store_path) {
             patterns |= std::uint64_t{1} << std::min(patterns_.number_of(pattern->name), diagnosed_bit);
         }
         const auto number = [&](int column) { return static_cast<float>(rows.number(column)); };
-        jobs_.push_back({hash_text(rows.text(0)), start_in(rows.text(0)), hash_text(rows.text(1)), patterns, number(3),
-                         number(4), number(5), std::min(number(6), 1.0F)});
+        jobs_.push_back({hash_text(rows.text(0)), start_in(rows.text(0)), hash_text(rows.text(1)),
+                         mount_hash(rows.text(7)), patterns, number(3), number(4), number(5),
+                         std::min(number(6), 1.0F)});
     }
 }
 
@@ -77,7 +149,8 @@ diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Di
             }
         }
     }
-    diagnose::Peers result{.throughput = throughput_of(job.profile())};
+    diagnose::Peers result{.throughput = throughput_of(job.profile()), .rates = rates_};
+    add_history(job, diagnosis, result);
     if (summary.io_seconds && summary.runtime_seconds.value_or(0) > 0) {
         result.io_share = std::min(1.0, *summary.io_seconds / summary.runtime_seconds.value_or(1));
     }
@@ -87,6 +160,9 @@ diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Di
     }
     result.kind = static_cast<diagnose::Peers::Kind>(peers - by_kind.begin());
     result.jobs = peers->size();
+    if (result.kind != diagnose::Peers::Kind::same_application) {
+        add_rate_of_peers(*peers, file_system_of(job, diagnosis), static_cast<double>(summary.processes), result.rates);
+    }
     const std::vector<double> rates = known(*peers, &Peer::throughput);
     result.median_throughput = median(rates);
     result.median_io_share = median(known(*peers, &Peer::io_share));

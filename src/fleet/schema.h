@@ -9,7 +9,7 @@
 /// The tables of a fleet store, which docs/fleet-store.md describes. Any change needs a new version and a migration.
 namespace iosage::fleet {
 
-inline constexpr int store_version = 1;
+inline constexpr int store_version = 2;
 /// "IOSG".
 inline constexpr int store_application_id = 0x494F5347;
 
@@ -30,7 +30,9 @@ enum : std::size_t {
     key, source, model, job_id, user_id, user, application, start_time, processes, runtime_seconds, io_seconds,
     bytes_read, bytes_written, complete, dropped, recoverable_seconds, patterns, slow_targets, throughput,
     IOSAGE_FLEET_COUNTERS(IOSAGE_ENUMERATOR) IOSAGE_FLEET_FILE_SUMS(IOSAGE_ENUMERATOR)
-    collective_share, concentration, count
+    collective_share, concentration,
+    verdict, cause, least_recoverable_seconds, most_recoverable_seconds, unexplained_seconds, lead, file_system,
+    reference_rate, time_budget, costly_files, costly_software, count
 };
 } // namespace column
 // clang-format on
@@ -43,9 +45,13 @@ struct Column {
 };
 
 std::span<const Column> job_columns();
-/// Their names, for a SELECT.
-std::string job_column_list();
+/// The names of the first so many, for a SELECT.
+std::string job_column_list(std::size_t count = column::count);
 std::string schema_statements();
+/// They turn a store of version 1 into one of this version, whose new columns are null until a scan fills them.
+std::string migration_statements();
+/// They let one connection read a store of version 1 as if it had been migrated.
+std::string temporary_migration_statements();
 
 /// How many jobs are left after a step of cleaning.
 struct CleaningStep {

@@ -39,15 +39,18 @@ std::vector<std::string> checked_pattern_names(const Filter& filter, const Setti
         throw usage_error("--since is after --until", "swap them");
     }
     check_choices("--pattern", filter.patterns, names);
+    check_choices("--verdict", filter.verdicts, std::vector<std::string>(standing_names.begin(), standing_names.end()));
     return names;
 }
 
 SelectedJobs::SelectedJobs(const std::string& path, Filter wanted, bool anonymise, const Settings& settings)
-    : filter(std::move(wanted)), patterns(checked_pattern_names(filter, settings)), store(open_fleet(path)),
+    : filter(std::move(wanted)), patterns(checked_pattern_names(filter, settings)),
+      cards(detect::load_all_cards(KnowledgeFiles(settings.knowledge.value_or("")))), store(open_fleet(path)),
       aliases(anonymise ? Aliases(*store) : Aliases()) {}
 
 Stats SelectedJobs::stats(StatsRequest request, const std::string& sacct_path) const {
     request.filter = filter;
+    request.cards = cards;
     std::optional<Accounting> accounting;
     if (!sacct_path.empty()) {
         request.accounting = &accounting.emplace(read_sacct(read_file(sacct_path), sacct_path));

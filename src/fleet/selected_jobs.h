@@ -24,6 +24,7 @@ struct SelectedJobs {
 
     Filter filter;
     std::vector<std::string> patterns;
+    std::vector<detect::Card> cards;
     std::unique_ptr<Store> store;
     Aliases aliases;
 };

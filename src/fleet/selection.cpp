@@ -14,12 +14,11 @@ namespace iosage::fleet {
 
 bool Filter::is_set() const {
     return since || until || !users.empty() || !applications.empty() || !patterns.empty() || least_processes > 0 ||
-           least_bytes > 0;
+           least_bytes > 0 || !verdicts.empty();
 }
 
-sqlite::Statement Filter::select(const Store& store, std::string_view columns) const {
-    std::vector<std::string> conditions{"1"};
-    sqlite::Row values;
+std::string Filter::condition(sqlite::Row& values) const {
+    std::vector<std::string> conditions{is_cleaned ? "dropped IS NULL" : "1"};
     const auto require = [&](bool is_wanted, const char* condition, sqlite::Value value) {
         if (is_wanted) {
             conditions.emplace_back(condition);
@@ -33,15 +32,29 @@ sqlite::Statement Filter::select(const Store& store, std::string_view columns) c
     require(least_bytes > 0, "bytes_read + bytes_written >= ?", least_bytes);
     for (const auto& [texts, condition] :
          {std::pair(&users, "user GLOB ?"), std::pair(&applications, "application GLOB ?"),
+          std::pair(&verdicts, "ifnull(verdict, iif(model = '', '', 'outdated')) = ?"),
           std::pair(&patterns, R"(instr(patterns, '"' || ? || '"'))")}) {
         if (!texts->empty()) {
             conditions.push_back(fmt::format("({})", join(std::vector<std::string>(texts->size(), condition), " OR ")));
             values.insert(values.end(), texts->begin(), texts->end());
         }
     }
-    return store.database().query(
-        fmt::format("SELECT {} FROM jobs WHERE {} ORDER BY key", columns, join(conditions, " AND ")),
-        std::move(values));
+    return join(conditions, " AND ");
+}
+
+sqlite::Statement Filter::select(const Store& store, std::string_view columns) const {
+    sqlite::Row values;
+    const std::string query = fmt::format("SELECT {} FROM jobs WHERE {} ORDER BY key", columns, condition(values));
+    return store.database().query(query, std::move(values));
+}
+
+sqlite::Statement Filter::select_with_history(const Store& store, std::string_view columns, std::int64_t days) const {
+    const Filter period{.since = since ? std::optional(*since - days) : std::nullopt, .until = until};
+    sqlite::Row values;
+    const std::string passes = condition(values);
+    const std::string query =
+        fmt::format("SELECT {}, {} FROM jobs WHERE {} ORDER BY key", columns, passes, period.condition(values));
+    return store.database().query(query, std::move(values));
 }
 
 Aliases::Aliases(const Store& store) : hides_(true) {
@@ -73,6 +86,10 @@ std::string Aliases::alias(const Names& names, std::string_view name) const {
     return found == names.end() ? "(hidden)" : found->second;
 }
 
+std::string Aliases::file_system(const Numbering& mounts, std::uint32_t number) const {
+    return hides_ && !mounts[number].empty() ? fmt::format("file_system_{}", number + 1) : std::string(mounts[number]);
+}
+
 void Aliases::hide(sqlite::Row& job) const {
     if (!hides_) {
         return;
@@ -83,7 +100,10 @@ void Aliases::hide(sqlite::Row& job) const {
             *name = alias(*names, *name);
         }
     }
-    job[column::source] = job[column::user_id] = job[column::slow_targets] = sqlite::Value();
+    for (const auto place : {column::source, column::user_id, column::slow_targets, column::file_system,
+                             column::costly_files, column::costly_software}) {
+        job[place] = sqlite::Value();
+    }
 }
 
 } // namespace iosage::fleet

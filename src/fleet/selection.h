@@ -1,11 +1,18 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 
+#include "base/numbering.h"
 #include "fleet/store.h"
 
 namespace iosage::fleet {
+
+/// A job's verdict, or why it has none: an earlier version has scanned it, or it came from a table.
+enum class Standing : std::uint8_t { change, healthy, unexplained, incomplete, outdated, undiagnosed };
+inline constexpr std::array<std::string_view, 5> standing_names{"change", "healthy", "unexplained", "incomplete",
+                                                                "outdated"};
 
 /// Which jobs of a store to look at.
 struct Filter {
@@ -18,10 +25,20 @@ struct Filter {
     std::vector<std::string> patterns;
     std::int64_t least_processes = 0;
     std::int64_t least_bytes = 0;
+    /// Any of these `standing_names`.
+    std::vector<std::string> verdicts{};
+    /// Only those that pass the cleaning. That is not among the user's filters, which `is_set` asks for.
+    bool is_cleaned = false;
 
     [[nodiscard]] bool is_set() const;
     /// These columns of the jobs that pass, in the order of their keys.
     [[nodiscard]] sqlite::Statement select(const Store& store, std::string_view columns) const;
+    /// The same of all jobs in its days and so many before, with one more column: whether the job passes.
+    [[nodiscard]] sqlite::Statement select_with_history(const Store& store, std::string_view columns,
+                                                        std::int64_t days) const;
+
+private:
+    [[nodiscard]] std::string condition(sqlite::Row& values) const;
 };
 
 /// Replaces names with user_1, app_1 and so on, the commonest first. Without a store, it leaves them as they are.
@@ -33,6 +50,7 @@ public:
     [[nodiscard]] bool hides() const { return hides_; }
     [[nodiscard]] std::string user(std::string_view name) const { return alias(users_, name); }
     [[nodiscard]] std::string application(std::string_view name) const { return alias(applications_, name); }
+    [[nodiscard]] std::string file_system(const Numbering& mounts, std::uint32_t number) const;
     /// A row of `jobs` without its names, path and user id.
     void hide(sqlite::Row& job) const;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/statistics.h"
 #include "fleet/clustering.h"
 
 namespace iosage::fleet {
@@ -8,6 +9,32 @@ namespace {
 
 /// A feature that misplaces more than one job in ten does not describe the split.
 constexpr double least_accuracy = 0.9;
+
+/// A smaller difference in the share of the I/O time says little about two sets of jobs.
+constexpr double least_cause_gap = 0.25;
+
+/// For a difference between two means of numbers from 0 to 1, which is the largest of so many that were looked at.
+/// Hoeffding's inequality bounds its chance.
+bool is_beyond_chance(double difference, std::size_t first, std::size_t second, std::size_t tries) {
+    constexpr double most_chance = 0.01;
+    const double weight = share_of(static_cast<double>(first * second), static_cast<double>(first + second));
+    return 2 * static_cast<double>(tries) * std::exp(-2 * difference * difference * weight) <= most_chance;
+}
+
+/// These two lines only restate that a job is fast or slow.
+bool is_cause(std::string_view line) {
+    return line != detect::budget_cause::transfer && line != detect::budget_cause::unexplained;
+}
+
+std::vector<double> mean_shares(const JobTable& table, std::span<const std::uint32_t> rows) {
+    std::vector<double> shares(table.causes.size());
+    for (const std::uint32_t row : rows) {
+        for (const BudgetPart& part : table.jobs[row].budget) {
+            shares[part.cause] += part.percent / (100 * static_cast<double>(rows.size()));
+        }
+    }
+    return shares;
+}
 
 struct Candidate {
     Separation separation;
@@ -42,6 +69,9 @@ Candidate best_threshold(const JobTable& table, std::size_t feature, const Rows&
             std::ranges::find_if(values, [&](auto value) { return (value.second > 0) == is_first && below-- == 0; });
         best.separation.medians[is_first ? 0 : 1] = middle->first;
     }
+    const double accuracy = best.separation.accuracy;
+    best.separation.is_clear = accuracy >= least_accuracy &&
+                               is_beyond_chance(2 * accuracy - 1, first.size(), second.size(), table.features.size());
     return best;
 }
 
@@ -67,6 +97,52 @@ std::vector<Separation> find_separations(const JobTable& table, const Rows& firs
         }
     }
     return {candidates.at(0).separation};
+}
+
+std::vector<CauseShare> measure_causes(const JobTable& table, Rows rows) {
+    const std::size_t jobs = rows.size();
+    std::erase_if(rows, [&](std::uint32_t row) { return table.jobs[row].budget[0].percent == 0; });
+    if (2 * rows.size() <= jobs) {
+        return {};
+    }
+    const std::vector<double> all = mean_shares(table, rows);
+    const std::size_t quarter = std::max<std::size_t>(rows.size() / 4, 1);
+    const auto quarter_by = [&](auto order) {
+        const auto speed = [&](std::uint32_t row) { return std::pair(table.jobs[row].speed, row); };
+        std::ranges::nth_element(rows, rows.begin() + static_cast<std::ptrdiff_t>(quarter - 1), order, speed);
+        return mean_shares(table, std::span(rows).first(quarter));
+    };
+    const std::vector<double> slowest = quarter_by(std::less());
+    const std::vector<double> fastest = quarter_by(std::greater());
+    std::vector<CauseShare> causes;
+    for (std::size_t cause = 0; cause < all.size(); ++cause) {
+        if (const double gap = slowest[cause] - fastest[cause]; all[cause] >= 0.01) {
+            causes.push_back({table.causes[cause], all[cause], slowest[cause], fastest[cause],
+                              is_cause(table.causes[cause]) && gap >= least_cause_gap &&
+                                  is_beyond_chance(gap, quarter, quarter, all.size())});
+        }
+    }
+    std::ranges::stable_sort(causes, std::greater(), &CauseShare::share);
+    return causes;
+}
+
+std::optional<CauseSeparation> separate_by_cause(const Composition& first, const Composition& second) {
+    std::map<std::string, std::array<double, 2>> shares;
+    for (const Composition* side : {&first, &second}) {
+        for (const CauseShare& cause : side->causes) {
+            shares[cause.name][side == &first ? 0 : 1] = cause.share;
+        }
+    }
+    std::optional<CauseSeparation> best;
+    double widest = least_cause_gap;
+    for (const auto& [name, both] : shares) {
+        if (const double gap = std::abs(both[0] - both[1]);
+            gap >= widest && is_cause(name) && is_beyond_chance(gap, first.jobs, second.jobs, shares.size())) {
+            widest = gap;
+            best = {name, both};
+        }
+    }
+    return first.causes.empty() || second.causes.empty() ? std::nullopt : best;
 }
 
 } // namespace iosage::fleet

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/input_guard.h"
+#include "base/parallel.h"
 #include "fleet/schema.h"
 
 namespace iosage::fleet {
@@ -49,11 +50,14 @@ Store::Store(const std::string& path, Access access)
     : name_(path), database_(checked_path(path, access), access == Access::write ? sqlite::Database::Access::create
                                                                                  : sqlite::Database::Access::existing) {
     database_.execute("PRAGMA trusted_schema = OFF");
-    const bool is_made = check_version();
+    const bool is_made = checked_version() > 0;
     if (access == Access::read) {
         if (!is_made) {
             throw Error(ErrorKind::not_found, path, "the store is empty",
                         "fill it: iosage fleet scan LOGS --store FILE");
+        }
+        if (checked_version() < store_version) {
+            database_.execute(temporary_migration_statements());
         }
         database_.execute("PRAGMA query_only = ON");
         return;
@@ -61,7 +65,10 @@ Store::Store(const std::string& path, Access access)
     try {
         // A rollback journal, as write-ahead logs do not work on network file systems.
         database_.execute("PRAGMA page_size = 16384; PRAGMA cache_size = -4096; BEGIN IMMEDIATE");
-        database_.execute((check_version() ? "" : schema_statements()) + "COMMIT");
+        if (const std::int64_t version = checked_version(); version < store_version) {
+            database_.execute(version == 0 ? schema_statements() : migration_statements());
+        }
+        database_.execute("COMMIT");
     } catch (const Error&) {
         // On a full disk, opening it has left an empty file.
         if (std::error_code ignored; !is_made && std::filesystem::file_size(path, ignored) == 0) {
@@ -71,21 +78,35 @@ Store::Store(const std::string& path, Access access)
     }
 }
 
-bool Store::check_version() const {
+std::int64_t Store::checked_version() const {
     const std::int64_t application = database_.integer("PRAGMA application_id");
     if (application == 0 && database_.integer("SELECT count(*) FROM sqlite_master") == 0) {
-        return false;
+        return 0;
     }
     if (application != store_application_id) {
         throw Error(ErrorKind::foreign, name_, "this database is not a fleet store",
                     "name one that iosage fleet scan has made, or a new file");
     }
-    if (const std::int64_t version = database_.integer("PRAGMA user_version"); version > store_version) {
+    const std::int64_t version = database_.integer("PRAGMA user_version");
+    if (version > store_version) {
         throw Error(ErrorKind::unsupported, name_,
                     fmt::format("the store has version {}, and this IOSage knows up to {}", version, store_version),
                     "use a newer IOSage");
     }
-    return true;
+    return std::max<std::int64_t>(version, 1);
+}
+
+void read_side_by_side(const Store& store, const std::function<void(const Store&)>& first,
+                       const std::function<void(const Store&)>& second) {
+    const bool is_in_memory = store.name().empty();
+    run_in_order(2, is_in_memory ? 1 : 0, [&](std::size_t pass) {
+        if (pass == 0 || is_in_memory) {
+            (pass == 0 ? first : second)(store);
+        } else {
+            second(Store(store.name(), Store::Access::read));
+        }
+        return [] {};
+    });
 }
 
 } // namespace iosage::fleet

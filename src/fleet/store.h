@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "base/calendar.h"
 #include "support/sqlite/database.h"
@@ -14,19 +15,23 @@ public:
 
     /// An empty one, in memory.
     Store();
-    /// For writing, it is made if need be.
+    /// For writing, it is made or migrated if need be. Reading never changes it.
     Store(const std::string& path, Access access);
 
     [[nodiscard]] const sqlite::Database& database() const { return database_; }
     [[nodiscard]] const std::string& name() const { return name_; }
 
 private:
-    /// Returns false for an empty database.
-    [[nodiscard]] bool check_version() const;
+    /// 0 for an empty database.
+    [[nodiscard]] std::int64_t checked_version() const;
 
     std::string name_;
     sqlite::Database database_;
 };
+
+/// Makes two passes over a store at once, each on a connection of its own.
+void read_side_by_side(const Store& store, const std::function<void(const Store&)>& first,
+                       const std::function<void(const Store&)>& second);
 
 /// By its first bytes.
 bool is_store(const std::string& path);
@@ -88,6 +93,7 @@ public:
 
 private:
     void begin();
+    void remove_damaged_copies(const std::string& start);
 
     const sqlite::Database& database_;
     sqlite::Statement find_log_;
@@ -98,6 +104,9 @@ private:
     sqlite::Statement put_details_;
     /// Jobs whose log has since changed.
     std::vector<std::string> superseded_;
+    /// The starts of the keys of incomplete jobs, and those at which a job has been added since the last commit.
+    std::set<std::string, std::less<>> incomplete_starts_;
+    std::set<std::string> starts_to_check_;
     std::optional<Stopwatch> transaction_;
     bool has_updated_ = false;
     bool had_logs_ = database_.integer("SELECT 1 FROM logs LIMIT 1") == 1;
@@ -105,7 +114,7 @@ private:
 
 struct ChangeCounts {
     std::size_t added = 0;
-    /// By another model than before.
+    /// By another model or version than before, or from a better copy of the log.
     std::size_t updated = 0;
     /// Copies of jobs that the store has.
     std::size_t duplicates = 0;

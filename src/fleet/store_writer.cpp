@@ -1,10 +1,12 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <map>
 #include <utility>
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "fleet/job_row.h"
 #include "fleet/schema.h"
 #include "fleet/store.h"
 
@@ -27,19 +29,33 @@ Value text_or_null(const std::string& text) {
     return text.empty() ? Value() : Value(printable(text));
 }
 
+std::string text_of(const Value& value) {
+    return std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : "";
+}
+
+/// A row of this version outranks an older one, and a whole log a damaged copy.
+std::pair<bool, bool> quality_of(const Value& verdict, const Value& complete) {
+    return {verdict != Value(), complete == Value(std::int64_t{1})};
+}
+
 } // namespace
 
 StoreWriter::StoreWriter(const Store& store)
     : database_(store.database()),
       find_log_(database_.query(
-          "SELECT size, modified, (SELECT model FROM jobs WHERE key = job), job, error_kind FROM logs WHERE path = ?")),
+          "SELECT size, modified, (SELECT model FROM jobs WHERE key = job AND verdict IS NOT NULL), job, error_kind "
+          "FROM logs WHERE path = ?")),
       put_log_(database_.query("INSERT INTO logs VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING")),
-      find_job_(database_.query("SELECT model, source FROM jobs WHERE key = ?")),
+      find_job_(database_.query("SELECT model, source, verdict, complete FROM jobs WHERE key = ?")),
       add_job_(database_.query(
           fmt::format("INSERT OR IGNORE INTO jobs ({}) VALUES ({})", job_column_list(), places(column::count)))),
       replace_job_(
           database_.query(fmt::format("REPLACE INTO jobs ({}) VALUES ({})", job_column_list(), places(column::count)))),
-      put_details_(database_.query("REPLACE INTO details VALUES (?, ?, ?, ?)")) {}
+      put_details_(database_.query("REPLACE INTO details VALUES (?, ?, ?, ?)")) {
+    for (auto rows = database_.query("SELECT key FROM jobs WHERE complete = 0"); rows.next();) {
+        incomplete_starts_.emplace(start_in_key(rows.text(0)));
+    }
+}
 
 StoreWriter::~StoreWriter() {
     try {
@@ -82,14 +98,17 @@ StoreWriter::Change StoreWriter::add(const JobEntry& entry) {
         find_job_.with({entry.job[column::key]}).next();
         const Row held = find_job_.row();
         find_job_.with({});
-        const auto text = [](const Value& value) {
-            return std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : "";
-        };
-        const std::string model = text(entry.job[column::model]);
-        change = model.empty() || model == text(held[0]) ? Change::duplicate : Change::updated;
+        const std::string model = text_of(entry.job[column::model]);
+        const auto quality = quality_of(entry.job[column::verdict], entry.job[column::complete]);
+        const auto held_quality = quality_of(held[2], held[3]);
+        if (quality < held_quality && !text_of(held[0]).empty()) {
+            return Change::duplicate;
+        }
+        const bool is_same = model == text_of(held[0]) && quality == held_quality;
+        change = model.empty() || is_same ? Change::duplicate : Change::updated;
         // Of a log's copies the first by name stands, whichever was read first. A row from a table never replaces one.
-        const std::string source = text(held[1]);
-        const std::string offered = text(entry.job[column::source]);
+        const std::string source = text_of(held[1]);
+        const std::string offered = text_of(entry.job[column::source]);
         if (change == Change::duplicate &&
             (model.empty() || source == offered || (source < offered && (!is_gone(source) || is_gone(offered))))) {
             return change;
@@ -102,8 +121,37 @@ StoreWriter::Change StoreWriter::add(const JobEntry& entry) {
     }
     if (!entry.details.empty()) {
         put_details_.run(entry.details);
+        const std::string_view start = start_in_key(std::get<std::string>(entry.job[column::key]));
+        if (entry.job[column::complete] == Value(std::int64_t{0})) {
+            incomplete_starts_.emplace(start);
+        }
+        if (incomplete_starts_.contains(start)) {
+            starts_to_check_.emplace(start);
+        }
     }
     return change;
+}
+
+/// A damaged copy of a log has lost records, and so has another key. It must not count as a second job.
+void StoreWriter::remove_damaged_copies(const std::string& start) {
+    std::map<std::pair<std::string, std::string>, std::string> fullest;
+    std::vector<std::pair<std::string, std::string>> copies;
+    auto rows = database_.query(
+        "SELECT key, source, complete, printf('%s %s %s %s %s', job_id, user_id, processes, runtime_seconds, "
+        "application) FROM jobs WHERE key > ?1 AND key < ?1 || 'g' AND model != '' "
+        "ORDER BY complete DESC, bytes_read + bytes_written DESC, posix_opens DESC, key",
+        {start});
+    while (rows.next()) {
+        const auto [kept, is_new] =
+            fullest.try_emplace({std::string(log_name(rows.text(1))), std::string(rows.text(3))}, rows.text(0));
+        if (!is_new && rows.integer(2) == 0) {
+            copies.emplace_back(rows.text(0), kept->second);
+        }
+    }
+    for (const auto& [copy, kept] : copies) {
+        database_.query("UPDATE logs SET job = ? WHERE job = ?", {kept, copy}).next();
+        superseded_.push_back(copy);
+    }
 }
 
 void StoreWriter::add(const LogEntry& entry) {
@@ -180,6 +228,9 @@ void StoreWriter::commit_if_due() {
 void StoreWriter::commit() {
     if (!transaction_) {
         return;
+    }
+    for (const std::string& start : std::exchange(starts_to_check_, {})) {
+        remove_damaged_copies(start);
     }
     if (!superseded_.empty()) {
         database_.execute("CREATE TEMP TABLE superseded (key TEXT PRIMARY KEY)");

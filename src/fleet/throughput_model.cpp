@@ -53,6 +53,26 @@ template <class Predict> Errors errors_of(const JobTable& table, const Rows& row
     return summarise(std::move(misses));
 }
 
+/// Correlates the feature's SHAP values with what all other features leave unexplained in the held-out jobs' speeds.
+bool is_confirmed(const ThroughputModel& model, std::size_t feature, std::span<const double> misses) {
+    // Chance reaches this for one of 50 features in about one cluster of a hundred.
+    constexpr double least_deviations = 3.6;
+    std::vector<double> effects;
+    std::vector<double> rests;
+    for (std::size_t index = 0; index < model.explained.size(); ++index) {
+        effects.push_back(model.attributions[index][feature]);
+        rests.push_back(misses[index] + effects.back());
+    }
+    const double mean_effect = mean(effects).value_or(0);
+    double covariance = 0;
+    for (std::size_t index = 0; index < effects.size(); ++index) {
+        covariance += (effects[index] - mean_effect) * rests[index] / static_cast<double>(effects.size() - 1);
+    }
+    const double correlation =
+        share_of(covariance, standard_deviation(effects).value_or(0) * standard_deviation(rests).value_or(0));
+    return correlation * std::sqrt(static_cast<double>(effects.size() - 1)) >= least_deviations;
+}
+
 Effect effect_of(const JobTable& table, const ThroughputModel& model, std::size_t feature) {
     std::vector<std::pair<double, double>> by_value;
     Effect effect{feature};
@@ -158,11 +178,14 @@ std::optional<ThroughputModel> model_throughput(const JobTable& table, const Row
         .floor = noise_floor(table, rows),
         .explained = draw_rows(table, test, most_explained, seed),
     };
+    std::vector<double> misses;
     for (const std::uint32_t row : model.explained) {
+        misses.push_back(table.jobs[row].speed - boosted.predict(row));
         model.attributions.push_back(boosted.explain(row));
     }
     for (std::size_t feature = 0; feature < table.features.size(); ++feature) {
-        if (const Effect effect = effect_of(table, model, feature); effect.magnitude > 0) {
+        if (Effect effect = effect_of(table, model, feature); effect.magnitude > 0) {
+            effect.is_clear = model.boosted.median() < model.constant.median() && is_confirmed(model, feature, misses);
             model.effects.push_back(effect);
         }
     }

@@ -61,6 +61,8 @@ struct Effect {
     double high = 0;
     /// The throughput at `high` over that at `low`, by its SHAP values.
     double factor = 1;
+    /// The held-out jobs' speeds follow its SHAP values more closely than chance explains.
+    bool is_clear = false;
 };
 
 struct ThroughputModel {

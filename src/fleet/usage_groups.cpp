@@ -9,102 +9,220 @@
 namespace iosage::fleet {
 namespace {
 
-using Entry = UsageByGroup::Entry;
+constexpr std::size_t most_listed_jobs = 10;
 
-/// Joins the entries that agree in the chosen names.
-std::vector<UsageGroup> rank(const std::deque<Entry>& entries, std::initializer_list<std::string UsageGroup::*> names,
-                             const std::vector<std::string>& patterns, std::size_t top) {
-    std::map<std::vector<std::string_view>, Entry> sums;
-    for (const Entry& entry : entries) {
-        std::vector<std::string_view> key;
-        for (const auto name : names) {
-            key.emplace_back(entry.group.*name);
-        }
-        Entry& sum = sums[key];
-        for (const auto name : names) {
-            sum.group.*name = entry.group.*name;
-        }
-        sum.group.usage += entry.group.usage;
-        sum.pattern_rank_hours.resize(patterns.size());
-        std::ranges::transform(entry.pattern_rank_hours, sum.pattern_rank_hours, sum.pattern_rank_hours.begin(),
-                               std::plus());
-        if (entry.worst_rank_hours > sum.worst_rank_hours) {
-            sum.worst_rank_hours = entry.worst_rank_hours;
-            sum.group.worst_key = entry.group.worst_key;
-            sum.group.worst_source = entry.group.worst_source;
+/// What a ranking goes by: savings or unexplained time.
+struct Cost {
+    double rank_hours = 0;
+    /// By the numbers of `Runs::causes`.
+    std::vector<double> by_cause;
+    const Run* worst = nullptr;
+    double worst_rank_hours = 0;
+
+    void add(const Run& run, std::uint16_t cause, double seconds) {
+        if (const double hours = run.rank_hours(seconds); hours > 0) {
+            by_cause.resize(std::max<std::size_t>(by_cause.size(), cause + 1U));
+            by_cause[cause] += hours;
+            note(hours, &run, hours);
         }
     }
-    std::vector<UsageGroup> groups;
-    for (auto& [key, sum] : sums) {
-        if (sum.group.usage.recoverable_rank_hours > 0 && !patterns.empty()) {
-            sum.group.pattern = patterns[static_cast<std::size_t>(std::ranges::max_element(sum.pattern_rank_hours) -
-                                                                  sum.pattern_rank_hours.begin())];
-            groups.push_back(std::move(sum.group));
+    void add(const Cost& other) {
+        by_cause.resize(std::max(by_cause.size(), other.by_cause.size()));
+        std::ranges::transform(other.by_cause, by_cause, by_cause.begin(), std::plus());
+        note(other.rank_hours, other.worst, other.worst_rank_hours);
+    }
+    void note(double hours, const Run* job, double job_hours) {
+        rank_hours += hours;
+        worst = job_hours > worst_rank_hours ? job : worst;
+        worst_rank_hours = std::max(worst_rank_hours, job_hours);
+    }
+};
+
+/// One program's jobs in one project.
+struct Entry {
+    std::uint32_t program = 0;
+    std::uint32_t user = 0;
+    std::uint32_t application = 0;
+    /// One more than its place in the accounting, and 0 for none.
+    std::uint32_t project = 0;
+    Usage usage{};
+    Cost saving{};
+    Cost unexplained{};
+};
+
+class Ranker {
+public:
+    Ranker(const Runs& runs, const Store& store, const StatsRequest& request, const Aliases& aliases)
+        : runs_(runs), store_(store), request_(request), aliases_(aliases) {}
+
+    void sum(Stats& stats) {
+        IdIndex places;
+        std::size_t joined = 0;
+        std::vector<std::tuple<std::uint32_t, const Accounting::Job*, double>> losses;
+        // The run times of all the logs of one scheduler's job.
+        std::unordered_map<const Accounting::Job*, double> logged_seconds;
+        for (const Run& run : runs_.all) {
+            if (!run.is_selected) {
+                continue;
+            }
+            const Accounting::Job* job = accounted(run);
+            const std::uint32_t project = job == nullptr ? 0 : job->project + 1;
+            const std::uint32_t place = places.insert(std::uint64_t{run.program} << 32U | project);
+            if (const Program& program = runs_.programs[run.program]; place == entries_.size()) {
+                entries_.push_back({run.program, program.user, program.application, project});
+            }
+            Entry& entry = entries_[place];
+            entry.usage += run;
+            entry.saving.add(run, run.cause, run.saving);
+            entry.unexplained.add(run, run.lead, run.unexplained);
+            if (job != nullptr) {
+                ++joined;
+                logged_seconds[job] += run.seconds;
+                losses.emplace_back(place, job, run.saving);
+            }
+        }
+        for (const auto& [place, job, seconds] : losses) {
+            // Logs that ran side by side shared the job's nodes.
+            const double logged = seconds > 0 ? logged_seconds[job] : 0;
+            const double share =
+                job->elapsed_seconds > 0 && logged > job->elapsed_seconds ? job->elapsed_seconds / logged : 1;
+            const double hours = seconds * job->nodes * share / 3600;
+            entries_[place].usage.recoverable_node_hours += hours;
+            stats.total.recoverable_node_hours += hours;
+        }
+        stats.joined_jobs = request_.accounting == nullptr ? std::nullopt : std::optional(joined);
+    }
+
+    /// Joins the entries that agree in `key`.
+    [[nodiscard]] std::vector<Entry> rank(std::uint32_t Entry::* key, Cost Entry::* cost) const {
+        std::map<std::uint32_t, Entry> sums;
+        for (const Entry& entry : entries_) {
+            Entry& sum =
+                sums.try_emplace(entry.*key, Entry{entry.program, entry.user, entry.application, entry.project})
+                    .first->second;
+            sum.usage += entry.usage;
+            (sum.*cost).add(entry.*cost);
+        }
+        std::vector<Entry> ranked;
+        for (auto& [number, sum] : sums) {
+            if ((sum.*cost).rank_hours > 0 && (key != &Entry::project || !project_name(sum).empty())) {
+                ranked.push_back(std::move(sum));
+            }
+        }
+        std::ranges::stable_sort(ranked, std::greater(), [&](const Entry& entry) { return (entry.*cost).rank_hours; });
+        ranked.resize(std::min(ranked.size(), request_.top));
+        return ranked;
+    }
+
+    [[nodiscard]] std::vector<UsageGroup> name(const std::vector<Entry>& ranked, std::uint32_t Entry::* key,
+                                               Cost Entry::* cost) const {
+        std::vector<UsageGroup> groups;
+        for (const Entry& entry : ranked) {
+            const std::vector<double>& by_cause = (entry.*cost).by_cause;
+            const bool is_program = key == &Entry::program;
+            groups.push_back(
+                {is_program || key == &Entry::user ? aliases_.user(runs_.users[entry.user]) : "",
+                 is_program || key == &Entry::application ? aliases_.application(runs_.applications[entry.application])
+                                                          : "",
+                 key != &Entry::project
+                     ? ""
+                     : (aliases_.hides() ? fmt::format("project_{}", groups.size() + 1) : project_name(entry)),
+                 entry.usage,
+                 std::string(
+                     runs_.causes[static_cast<std::size_t>(std::ranges::max_element(by_cause) - by_cause.begin())]),
+                 example_of(*(entry.*cost).worst, store_, aliases_)});
+        }
+        return groups;
+    }
+
+    void describe(const std::vector<Entry>& ranked, std::vector<UsageGroup>& conversations) const {
+        constexpr std::size_t unranked = SIZE_MAX;
+        std::vector<std::size_t> places(runs_.programs.size(), unranked);
+        for (std::size_t place = 0; place < ranked.size(); ++place) {
+            places[ranked[place].program] = place;
+        }
+        std::vector<std::vector<const Run*>> costly(ranked.size());
+        for (const Run& run : runs_.all) {
+            if (const std::size_t place = places[run.program]; run.is_selected && place != unranked) {
+                conversations[place].later_jobs = run.saving > 0 ? 0 : conversations[place].later_jobs + 1;
+                if (run.saving > 0) {
+                    costly[place].push_back(&run);
+                }
+            }
+        }
+        for (std::size_t place = 0; place < ranked.size(); ++place) {
+            describe(std::move(costly[place]), conversations[place]);
         }
     }
-    std::ranges::stable_sort(groups, std::greater(),
-                             [](const UsageGroup& group) { return group.usage.recoverable_rank_hours; });
-    groups.resize(std::min(groups.size(), top));
-    return groups;
-}
+
+private:
+    void describe(std::vector<const Run*> costly, UsageGroup& conversation) const {
+        std::map<std::uint16_t, std::pair<CauseUsage, Cost>> causes;
+        for (const Run* run : costly) {
+            auto& [cause, cost] = causes[run->cause];
+            cause.usage += *run;
+            cause.last_start_time = run->start_time;
+            cost.note(0, run, run->rank_hours(run->saving));
+        }
+        for (auto& [number, sums] : causes) {
+            auto& [cause, cost] = sums;
+            if (cost.worst != nullptr) {
+                cause.name = runs_.causes[number];
+                cause.example = example_of(*cost.worst, store_, aliases_);
+                conversation.causes.push_back(std::move(cause));
+            }
+        }
+        std::ranges::stable_sort(conversation.causes, std::greater(),
+                                 [](const CauseUsage& cause) { return cause.usage.recoverable_rank_hours; });
+        const auto last = costly.begin() + static_cast<std::ptrdiff_t>(std::min(costly.size(), most_listed_jobs));
+        std::ranges::partial_sort(costly, last, std::greater(),
+                                  [](const Run* run) { return std::pair(run->rank_hours(run->saving), run); });
+        std::transform(costly.begin(), last, std::back_inserter(conversation.costliest_jobs),
+                       [](const Run* run) { return *run; });
+    }
+
+    [[nodiscard]] const Accounting::Job* accounted(const Run& run) const {
+        if (request_.accounting == nullptr) {
+            return nullptr;
+        }
+        const auto found = request_.accounting->jobs.find(run.job_id);
+        return found == request_.accounting->jobs.end() ? nullptr : &found->second;
+    }
+
+    [[nodiscard]] std::string project_name(const Entry& entry) const {
+        return entry.project == 0 ? "" : request_.accounting->projects[entry.project - 1];
+    }
+
+    const Runs& runs_;
+    const Store& store_;
+    const StatsRequest& request_;
+    const Aliases& aliases_;
+    std::vector<Entry> entries_;
+};
 
 } // namespace
 
-Entry& UsageByGroup::add(std::string_view user, std::string_view application, const Usage& usage, std::int64_t job_id,
-                         double runtime_seconds, double recoverable_seconds) {
-    const Accounting::Job* job = nullptr;
-    if (accounting_ != nullptr) {
-        const auto found = accounting_->jobs.find(job_id);
-        job = found == accounting_->jobs.end() ? nullptr : &found->second;
-    }
-    const std::uint64_t pair = std::uint64_t{users_.number_of(user)} << 32U | applications_.number_of(application);
-    const std::uint32_t place = places_.insert(mix(mix(0, pair), job == nullptr ? 0 : job->project + 1));
-    if (place == entries_.size()) {
-        entries_.push_back(
-            {{std::string(user), std::string(application), job == nullptr ? "" : accounting_->projects[job->project]}});
-    }
-    Entry& entry = entries_[place];
-    entry.group.usage += usage;
-    if (job != nullptr) {
-        ++joined_;
-        logged_seconds_[job] += runtime_seconds;
-        if (recoverable_seconds > 0) {
-            losses_.push_back({&entry, job, recoverable_seconds});
+void rank_groups(const History& history, const Store& store, const StatsRequest& request, const Aliases& aliases,
+                 Stats& stats) {
+    Ranker ranker(history.runs, store, request, aliases);
+    ranker.sum(stats);
+    const auto ranking = [&](std::uint32_t Entry::* key, Cost Entry::* cost) {
+        return ranker.name(ranker.rank(key, cost), key, cost);
+    };
+    stats.applications = ranking(&Entry::application, &Entry::saving);
+    stats.users = ranking(&Entry::user, &Entry::saving);
+    stats.projects = ranking(&Entry::project, &Entry::saving);
+    stats.unexplained = ranking(&Entry::program, &Entry::unexplained);
+    const std::vector<Entry> programs = ranker.rank(&Entry::program, &Entry::saving);
+    stats.conversations = ranker.name(programs, &Entry::program, &Entry::saving);
+    ranker.describe(programs, stats.conversations);
+    for (const Regression& regression : history.regressions) {
+        for (std::size_t place = 0; place < programs.size(); ++place) {
+            if (regression.scope != Regression::Scope::file_system &&
+                std::ranges::binary_search(regression.programs, programs[place].program)) {
+                stats.conversations[place].slower_since = regression.day;
+            }
         }
-    }
-    return entry;
-}
-
-void UsageByGroup::finish(Stats& stats, const std::vector<std::string>& patterns, std::size_t top,
-                          const Aliases& aliases) {
-    for (const Loss& loss : losses_) {
-        // Logs that ran side by side shared the job's nodes.
-        const double logged = logged_seconds_[loss.job];
-        const double share = loss.job->elapsed_seconds > 0 && logged > loss.job->elapsed_seconds
-                                 ? loss.job->elapsed_seconds / logged
-                                 : 1;
-        const double hours = loss.seconds * loss.job->nodes * share / 3600;
-        loss.entry->group.usage.recoverable_node_hours += hours;
-        stats.total.recoverable_node_hours += hours;
-    }
-    if (aliases.hides()) {
-        Numbering projects;
-        for (Entry& entry : entries_) {
-            UsageGroup& group = entry.group;
-            group.user = aliases.user(group.user);
-            group.application = aliases.application(group.application);
-            group.project =
-                group.project.empty() ? "" : fmt::format("project_{}", projects.number_of(group.project) + 1);
-            group.worst_source.clear();
-        }
-    }
-    stats.conversations = rank(entries_, {&UsageGroup::user, &UsageGroup::application}, patterns, top);
-    stats.applications = rank(entries_, {&UsageGroup::application}, patterns, top);
-    stats.users = rank(entries_, {&UsageGroup::user}, patterns, top);
-    if (accounting_ != nullptr) {
-        stats.joined_jobs = joined_;
-        std::erase_if(entries_, [](const Entry& entry) { return entry.group.project.empty(); });
-        stats.projects = rank(entries_, {&UsageGroup::project}, patterns, top);
     }
 }
 

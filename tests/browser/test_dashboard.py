@@ -114,6 +114,30 @@ class DashboardTest(ServerCase):
         link.click()
         expect(page.locator(f'[data-cluster="{node}"]')).to_be_in_viewport()
 
+    def test_a_conversation_has_a_page_to_send(self):
+        page = self.open("overview")
+        with page.expect_download() as download:
+            page.locator("#parties .page").first.click()
+        page = page.context.new_page()
+        page.set_content(Path(download.value.path()).read_text())
+        expect(page.locator("body")).to_contain_text(f"For {USER}: how {APPLICATION} can")
+        expect(page.locator("img")).to_have_count(0)
+        expect(self.open("overview", "--anonymize").locator("#parties")).not_to_contain_text("To send")
+
+    def test_shows_what_changed_and_what_costs_most(self):
+        logs, path = folder() / "facility", folder() / "facility.db"
+        run(Path(PROGRAM).with_name("make_fleet"), logs, "3000", "1", "events").check_returncode()
+        run(PROGRAM, "fleet", "scan", logs / "logs", "--store", path).check_returncode()
+        page = self.open("overview", path=path)
+        expect(page.locator("#changes")).to_contain_text("code20, run by user20")
+        expect(page.locator("#changes")).to_contain_text("/scratch was slow from 2024-01-24")
+        expect(page.locator("#rates")).to_contain_text("/scratch")
+        page.locator("#paths").get_by_text("Software").click()
+        expect(page.locator("#paths")).to_contain_text("/scratch/shared/envs/torch")
+        page.locator("#changes").get_by_text("after", exact=True).click()
+        expect(page.locator("dialog")).to_contain_text("Moving the data")
+        expect(page.locator("#verdict")).to_be_visible()
+
     def test_the_tree_opens_closes_and_highlights(self):
         page = self.open("clusters", "--sample", "300")
         expect(page.locator(".sampled")).to_contain_text("a sample of 300 jobs")

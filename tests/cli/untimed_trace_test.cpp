@@ -98,7 +98,9 @@ TEST_F(UntimedTrace, CompareAndDumpGiveNull) {
 
 TEST_F(UntimedTrace, AFleetKeepsItOutOfItsTimes) {
     ASSERT_EQ(run({"fleet", "scan", "run/tracer/7_7", "--store", "fleet.db"}).status, 0);
-    EXPECT_THAT(run({"fleet", "stats", "fleet.db"}).out, ContainsRegex("whose calls were timed +0 +1"));
+    EXPECT_THAT(run({"fleet", "stats", "fleet.db", "--clean"}).out, ContainsRegex("whose calls were timed +0 +1"));
+    EXPECT_THAT(run({"fleet", "stats", "fleet.db"}).out,
+                AllOf(HasSubstr("not timed in 1 job"), Not(HasSubstr("in I/O")), Not(HasSubstr("No job has"))));
 }
 
 } // namespace

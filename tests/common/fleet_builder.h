@@ -125,6 +125,8 @@ struct PlantedJob {
     double compute_seconds = 0;
     /// The factor on all its I/O times.
     double noise = 1;
+    /// That on the writes of rank 1, in files of its own.
+    double straggler_factor = 1;
     std::uint64_t timing_seed = 0;
     std::vector<FileSet> file_sets;
 

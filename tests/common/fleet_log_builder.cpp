@@ -76,6 +76,8 @@ template <typename Visit> double play(const PlantedJob& job, const Visit& visit)
             for (std::int64_t file = round * at_once; file < (round + 1) * at_once; ++file) {
                 Seconds seconds = usual.times(dice.log_normal(file_sigma));
                 seconds.write *= is_slow(job, set, file) ? planted::target_slowdown : 1;
+                seconds.write *=
+                    set.sharing == Sharing::per_rank && file % job.processes == 1 ? job.straggler_factor : 1;
                 visit(set, file, now, seconds);
                 longest = std::max(longest, seconds.total());
             }

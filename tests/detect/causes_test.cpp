@@ -52,6 +52,18 @@ TEST(Causes, MisalignedWritesToASharedFileAreContentionOnlyIfTheyAreSlow) {
     EXPECT_EQ(report_of(misaligned_shared_writes(2)).diagnosis.verdict, Verdict::healthy);
 }
 
+TEST(Causes, OneRankFarAboveLevelOthersIsAStragglerInASharedFileToo) {
+    const auto findings_with = [](double fastest) {
+        JobBuilder job = misaligned_shared_writes(1);
+        job.set(Module::posix, "F_SLOWEST_RANK_TIME", real_word(20));
+        job.set(Module::posix, "F_WRITE_TIME", real_word(63 + 20));
+        job.set(Module::posix, "F_FASTEST_RANK_TIME", real_word(fastest));
+        return finding_ids(report_of(job).diagnosis);
+    };
+    EXPECT_THAT(findings_with(0.9), ElementsAre("stragglers"));
+    EXPECT_THAT(findings_with(0.1), ElementsAre("shared_file_contention"));
+}
+
 JobBuilder collective_writes() {
     JobBuilder job(64, 50);
     job.shared({.file = "/gpfs/field", .size = MiB, .count = 40, .api = Api::collective, .seconds = 2});

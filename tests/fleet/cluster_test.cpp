@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/dice.h"
 #include "common/job_builder.h"
 #include "fleet/clustering.h"
 #include "fleet/fleets.h"
@@ -166,6 +167,40 @@ TEST(Separation, ALargeSideCannotWinAlone) {
     EXPECT_EQ(found[0].threshold, 0.5);
     EXPECT_FALSE(found[0].is_first_above);
     EXPECT_THAT(found[0].medians, ElementsAre(0.25, 0.75));
+    EXPECT_FALSE(found[0].is_clear) << "two jobs may lie apart by chance";
+    fleet::Rows many(50);
+    std::iota(many.begin(), many.end(), 50U);
+    for (int row = 52; row < 100; ++row) {
+        table.values.insert(table.values.end(), {static_cast<float>(row % 2), 0.75F});
+    }
+    EXPECT_TRUE(fleet::find_separations(table, large, many).at(0).is_clear);
+}
+
+TEST_F(FleetCluster, MeasuredCausesComeFirstAndChanceIsNoReason) {
+    generate(1500);
+    scan({"logs"});
+    const std::string text = fleet({"cluster", "fleet.db"}).out;
+    EXPECT_THAT(text, AllOf(HasSubstr("I/O time in access_pattern"), HasSubstr("Requests jump around in the file: ")));
+    EXPECT_THAT(text,
+                ::testing::ContainsRegex("by their time budgets:\n[^:]*: [^:]*(: [^:]*)*1\\. requests misaligned"));
+
+    // With the speeds dealt out anew, no feature can explain them.
+    fleet::JobTable shuffled = table();
+    Dice dice(1, 0);
+    std::size_t effects = 0;
+    std::size_t clear = 0;
+    for (std::uint32_t first = 0; first + 100 < shuffled.jobs.size(); first += 100) {
+        fleet::Rows rows(100);
+        std::iota(rows.begin(), rows.end(), first);
+        for (const std::uint32_t row : rows) {
+            shuffled.jobs[row].speed = static_cast<float>(1 + 2 * dice.fraction());
+        }
+        const auto model = fleet::model_throughput(shuffled, rows, 1, nullptr).value_or(fleet::ThroughputModel());
+        effects += model.effects.size();
+        clear += static_cast<std::size_t>(std::ranges::count_if(model.effects, &fleet::Effect::is_clear));
+    }
+    EXPECT_GT(effects, 100);
+    EXPECT_EQ(clear, 0);
 }
 
 TEST(HuberRegression, IgnoresOutliersAndConstantColumns) {

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "fleet/fleets.h"
+#include "fleet/schema.h"
 #include "safety/mishaps.h"
 #include "trace/tracing.h"
 
@@ -178,9 +179,9 @@ TEST_F(FleetScan, KilledOrOutOfRoomItResumes) {
 TEST_F(FleetScan, OtherFilesAreRefusedAndLeftAlone) {
     generate(5);
     scan({"logs"}, "newer.db");
-    shell("sqlite3 newer.db 'PRAGMA user_version = 2'; sqlite3 other.db 'CREATE TABLE jobs (a)'");
+    shell("sqlite3 newer.db 'PRAGMA user_version = 3'; sqlite3 other.db 'CREATE TABLE jobs (a)'");
     for (const auto& [name, cause] :
-         {std::pair("newer.db", "version 2"), {"other.db", "not a fleet store"}, {"truth.csv", "not a fleet store"}}) {
+         {std::pair("newer.db", "version 3"), {"other.db", "not a fleet store"}, {"truth.csv", "not a fleet store"}}) {
         const std::string before = read_file(top / name);
         for (const Words& words : {Words{"scan", "logs", "--store", name},
                                    {"stats", name},
@@ -253,6 +254,60 @@ TEST_F(FleetScan, AStoreOfVersionOneOpensWhole) {
         EXPECT_THAT(std::get<std::string>(fresh[job][0]), StartsWith(std::get<std::string>(stored[job][0])));
     }
     EXPECT_EQ(scan({"logs"}).at("added").number(), 0);
+}
+
+TEST_F(FleetScan, AStoreOfVersionOneSaysWhatToScanAgainAndMigrates) {
+    shell("gzip -dc " + source_path("tests/stored/store-1.db.gz") + " >fleet.db; cp fleet.db old.db");
+    const std::string before = read_file(top / "fleet.db");
+    const Node stats = json_of({"stats", "fleet.db"});
+    EXPECT_EQ(stats.at("outdated_jobs").number(), 60);
+    EXPECT_THAT(stats.at("warnings").texts(), Contains(HasSubstr("a rescan is needed for 60 jobs from 2024-01-0")));
+    EXPECT_NEAR(stats.at("recoverable_rank_seconds").number(),
+                number("SELECT sum(recoverable_seconds * processes) FROM jobs"), 1e-3);
+    EXPECT_THAT(fleet({"stats", "fleet.db"}).out, HasSubstr("should save at most"));
+    EXPECT_THAT(fleet({"pages", "fleet.db", "-o", "pages"}).out, HasSubstr(".html"));
+    EXPECT_EQ(fleet({"cluster", "fleet.db"}).status, 0);
+    EXPECT_TRUE(read_file(top / "fleet.db") == before);
+
+    generate(60, 1);
+    const double january = scan({"logs/2024/1"}).at("updated").number();
+    EXPECT_GT(january, 5);
+    EXPECT_EQ(number("SELECT user_version FROM pragma_user_version"), 2);
+    const std::string later =
+        "SELECT " + fleet::job_column_list(fleet::column::verdict) + " FROM jobs WHERE start_time >= 1706745600";
+    EXPECT_TRUE(rows(later) == rows(later, "old.db"));
+    EXPECT_EQ(json_of({"stats", "fleet.db", "--verdict", "outdated"}).at("jobs").number(), 60 - january);
+
+    scan({"logs"});
+    scan({"logs"}, "fresh.db");
+    // An old row never replaces a new one.
+    EXPECT_EQ(fleet({"merge", "old.db", "--store", "fleet.db"}).status, 0);
+    for (const std::string table : {"jobs", "details", "budgets"}) {
+        EXPECT_TRUE(rows("SELECT * FROM " + table) == rows("SELECT * FROM " + table, "fresh.db")) << table;
+    }
+}
+
+TEST_F(FleetScan, AnOldRowIsScannedAgainEvenByTheSameModel) {
+    generate(20);
+    scan({"logs"});
+    shell("sqlite3 fleet.db 'UPDATE jobs SET verdict = NULL WHERE job_id % 4 = 0'");
+    const Node again = scan({"logs"});
+    EXPECT_EQ(again.at("updated").number(), 5);
+    EXPECT_EQ(again.at("unchanged").number(), 15);
+}
+
+TEST_F(FleetScan, AStoreOfVersionTwoOpensWhole) {
+    shell("gzip -dc " + source_path("tests/stored/store-2.db.gz") + " >fleet.db");
+    const Node stats = json_of({"stats", "fleet.db"});
+    EXPECT_EQ(stats.at("jobs").number(), 60);
+    EXPECT_EQ(stats.at("outdated_jobs").number(), 0);
+    EXPECT_EQ(stats.at("verdicts").at("change").at("jobs").number(),
+              number("SELECT count(*) FROM jobs WHERE verdict = 'change'"));
+    EXPECT_NEAR(
+        stats.at("time_budget").at("transfer").at("rank_seconds").number(),
+        number("SELECT sum(seconds * processes) FROM budgets JOIN jobs ON key = job WHERE budgets.cause = 'transfer'"),
+        1e-3);
+    EXPECT_EQ(stats.at("costly_software").items().at(0).at("path").text(), "/scratch/shared/envs/torch");
 }
 
 TEST_F(FleetScan, TheRealLogsGoThroughEveryCommand) {

@@ -14,7 +14,7 @@ using FleetStats = Fleets;
 TEST_F(FleetStats, FindsWhatWasPlantedAndAgreesWithSql) {
     generate(2000);
     scan({"logs"});
-    const Node stats = json_of({"stats", "fleet.db", "--sacct", "sacct.txt", "--by", "month"});
+    const Node stats = json_of({"stats", "fleet.db", "--sacct", "sacct.txt", "--by", "month", "--clean"});
     EXPECT_EQ(stats.at("users").items().at(0).at("user").text(), planted::wasteful_user);
     Words slow;
     for (const Node& target : stats.at("slow_targets").items()) {
@@ -48,7 +48,7 @@ TEST_F(FleetStats, FindsWhatWasPlantedAndAgreesWithSql) {
     const std::string march = clean + " AND strftime('%m', start_time, 'unixepoch') = '03'";
     EXPECT_EQ(stats.at("trends").items().at(2).at("jobs").number(), number("SELECT count(*)" + march));
     EXPECT_EQ(json_of({"stats", "fleet.db", "--since", "2024-03-01", "--until", "2024-03-31", "--user", "m*", "--user",
-                       "sven", "--pattern", "access_granularity", "--min-processes", "64"})
+                       "sven", "--pattern", "access_granularity", "--min-processes", "64", "--clean"})
                   .at("jobs")
                   .number(),
               number("SELECT count(*)" + march +

@@ -61,7 +61,9 @@ TEST(ImpossibleRecords, ReachNoFleetAndNoWorkflow) {
     const Outcome scan = run_iosage({"fleet", "scan", folder / "logs", "--store", folder / "fleet.db"});
     EXPECT_EQ(scan.status, 1);
     EXPECT_THAT(scan.err, HasSubstr("impossible"));
-    EXPECT_THAT(run_iosage({"fleet", "stats", folder / "fleet.db", "-f", "csv"}).out, Not(HasSubstr("odd.darshan")));
+    const Node job = run_iosage({"fleet", "stats", folder / "fleet.db", "-f", "jsonl"}).json();
+    EXPECT_EQ(job.at("complete").number(), 0);
+    EXPECT_EQ(job.at("bytes_read").number() + job.at("posix_bytes_read").number(), 0);
     EXPECT_THAT(run_iosage({"workflow", log}).out,
                 AllOf(HasSubstr("impossible"), HasSubstr("undetermined"), Not(HasSubstr("EiB"))));
 }

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 import schemas
 from jsonschema import Draft202012Validator
+from conftest import PROGRAM
 from schemas import ROOT
 
 TRACE = "tests/stored/trace-1.node1.iotrace"
@@ -193,6 +194,13 @@ def test_fleet(check, fleet, tmp_path):
     check("fleet-jobs", "fleet", "stats", fleet, form="jsonl")
     check("fleet-jobs", "fleet", "stats", fleet, "--anonymize", form="jsonl")
     check("diagnose", "examples", "--store", fleet)
+
+
+def test_fleet_with_events(check, tmp_path):
+    words = [PROGRAM.with_name("make_fleet"), tmp_path, "3000", "1", "events"]
+    subprocess.run(words, check=True, capture_output=True)
+    check("fleet-scan", "fleet", "scan", tmp_path / "logs", "--store", tmp_path / "events.db")
+    check("fleet-stats", "fleet", "stats", tmp_path / "events.db")
 
 
 def test_fleet_cluster(check, fleet, tmp_path):

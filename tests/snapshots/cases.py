@@ -99,6 +99,7 @@ add("fleet scan", "iosage fleet scan examples/*.darshan --store $OUT/new.db", "t
 SHARDS = "for i in 0 1; do iosage fleet scan examples/*.darshan --shard $i/2 --store $OUT/$i.db; done"
 add("fleet merge", f"{SHARDS} && iosage fleet merge $OUT/0.db $OUT/1.db --store $OUT/all.db")
 add("fleet stats", "iosage fleet stats fleet.db", "text json markdown")
+add("fleet pages", "iosage fleet pages fleet.db --top 2 -f text -o $OUT/pages && cat $OUT/pages/*")
 add("fleet jobs", "iosage fleet stats fleet.db --min-processes 16", "csv jsonl")
 add("fleet filtered", "iosage fleet stats fleet.db --since 2020-01-01 --pattern access_granularity --min-bytes 1M")
 add("fleet stored", "gzip -dc tests/stored/store-1.db.gz > $OUT/1.db && iosage fleet stats $OUT/1.db --by day")
@@ -165,7 +166,8 @@ add("errors truncated", f"head -c 1500 {SMALL} > $OUT/cut.darshan && iosage $OUT
 add("help iosage", "iosage --help")
 for words in (
     *("diagnose", "explore", "run", "compare", "validate", "tune", "workflow", "export", "dump", "cards", "sweep"),
-    *("probe", "train", "evaluate", "fleet scan", "fleet merge", "fleet stats", "fleet cluster", "fleet serve"),
+    *("probe", "train", "evaluate", "fleet scan", "fleet merge", "fleet stats", "fleet pages", "fleet cluster"),
+    "fleet serve",
     *("forecast train", "forecast predict", "forecast evaluate"),
     *("evaluate detector", "evaluate advice", "evaluate workflow"),
 ):

@@ -109,7 +109,8 @@ TEST_F(Sweep, AnEighthPatternTakesAPlanACardAndARecipeEntry) {
 TEST(Cards, QuoteTheWorkloadProgram) {
     const Node cards = run_iosage({"cards", "-f", "json"}).json();
     for (const Node& card : cards.at("cards").items()) {
-        if (std::ranges::count(detect::measured_finding_ids, card.at("pattern").text()) > 0) {
+        if (std::ranges::count(detect::measured_finding_ids, card.at("pattern").text()) > 0 ||
+            std::ranges::count(detect::storage_finding_ids, card.at("pattern").text()) > 0) {
             continue;
         }
         const std::string& call = card.at("inducing_call").text();

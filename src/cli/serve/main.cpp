@@ -29,8 +29,9 @@ serve::DashboardRequest request_for(const ServeOptions& options) {
     request.least_bytes = options.cluster.least_bytes;
     request.clustering = options.cluster.request;
     request.clustering.threads = settings.threads.value_or(0);
+    request.settings = settings;
     request.epsilon = options.epsilon;
-    request.cards = detect::load_cards(KnowledgeFiles(settings.knowledge.value_or("")));
+    request.cards = detect::load_all_cards(KnowledgeFiles(settings.knowledge.value_or("")));
     return request;
 }
 

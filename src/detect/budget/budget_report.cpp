@@ -57,7 +57,7 @@ std::string name_of_reference(const Reference& reference) {
     }
     const std::string rate = format_bytes(share_of(reference.bytes, reference.reference_seconds));
     return reference.source == ReferenceSource::peers
-               ? fmt::format("{}/s, the median of like jobs in the store", rate)
+               ? fmt::format("{}/s, which other jobs of this size get there, by the store", rate)
                : fmt::format("{}/s, a cautious default for {}", rate,
                              reference.kind == StorageKind::local || reference.kind == StorageKind::nfs
                                  ? "such storage"
@@ -199,6 +199,14 @@ std::string budget_label(const Diagnosis& diagnosis, std::string_view cause) {
     const Finding* finding = diagnosis.find(cause);
     const PlainLine* line = plain_line(cause);
     return std::string(finding != nullptr ? finding->title : (line != nullptr ? line->label : cause));
+}
+
+std::map<std::string, std::string> plain_line_labels() {
+    std::map<std::string, std::string> labels;
+    for (const PlainLine& line : plain_lines) {
+        labels.emplace(line.cause, line.label);
+    }
+    return labels;
 }
 
 std::string describe_verdict(const Diagnosis& diagnosis) {

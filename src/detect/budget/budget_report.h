@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "base/json_writer.h"
 #include "detect/diagnosis.h"
 #include "render/document.h"
@@ -12,6 +14,8 @@ std::string describe_verdict(const Diagnosis& diagnosis);
 std::size_t number_of(const Diagnosis& diagnosis, std::string_view id);
 /// What a line of the budget is called.
 std::string budget_label(const Diagnosis& diagnosis, std::string_view cause);
+/// The same for each line that belongs to no finding.
+std::map<std::string, std::string> plain_line_labels();
 /// The verdict, where the time goes, and the reference.
 void write_budget(render::Document& page, const Diagnosis& diagnosis);
 /// The fields "time_budget" and "reference".

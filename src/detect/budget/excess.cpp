@@ -10,9 +10,6 @@
 namespace iosage::detect {
 namespace {
 
-/// The ends of a forecast's range, as parts of the expected saving. docs/figures.md says how often they hold.
-constexpr double least_part_of_saving = 0.5;
-constexpr double most_part_of_saving = 1.3;
 /// Some of every run is start-up.
 constexpr double most_saved_share = 0.99;
 /// What a log cannot see is taken to cost no more than this many times what it does see.

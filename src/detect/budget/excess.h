@@ -4,6 +4,10 @@
 
 namespace iosage::detect {
 
+/// The ends of a forecast's range, as parts of the expected saving. docs/figures.md says how often they hold.
+inline constexpr double least_part_of_saving = 0.5;
+inline constexpr double most_part_of_saving = 1.3;
+
 /// The same share of every part but the metadata calls.
 constexpr TimeParts shares_of_transfers(double share) {
     return {share, share, 0, share};

@@ -24,6 +24,42 @@ double default_rate(StorageKind kind, double processes) {
     return std::min(std::max(200 * std::sqrt(processes), 10 * processes), 20.0 * 1024) * mebibyte;
 }
 
+/// Between two learned scales it follows a power law. Empty where the store says no more than the default.
+std::optional<double> learned_rate(const JobView& job, const FileSystem& system, bool is_writing, double processes) {
+    const LearnedRate* below = nullptr;
+    const LearnedRate* above = nullptr;
+    for (const LearnedRate& known : job.known_storage().learned) {
+        if (known.mount != system.path || known.is_writing != is_writing) {
+            continue;
+        }
+        const LearnedRate*& side = known.processes <= processes ? below : above;
+        if (side == nullptr || std::abs(known.processes - processes) < std::abs(side->processes - processes)) {
+            side = &known;
+        }
+    }
+    if (below == nullptr && above == nullptr) {
+        return std::nullopt;
+    }
+    const LearnedRate& low = below == nullptr ? *above : *below;
+    const LearnedRate& high = above == nullptr ? *below : *above;
+    const double part = share_of(std::log(processes / low.processes), std::log(high.processes / low.processes));
+    // Beyond the scales that were seen, fewer processes get their share and more get no more.
+    const auto between = [&](double first, double last) {
+        return first * std::pow(last / first, part) * std::min(1.0, processes / low.processes);
+    };
+    const double cautious = default_rate(system.kind, processes);
+    if (const double usual = between(low.rate, high.rate); usual > cautious) {
+        return usual;
+    }
+    // Jobs that are all slow must not clear another, unless no application ever got more at this scale.
+    const bool is_seen = processes >= low.processes / near_factor && processes <= high.processes * near_factor;
+    if (const double best = between(low.best_rate.value_or(0), high.best_rate.value_or(0));
+        is_seen && low.best_rate && high.best_rate && best < cautious) {
+        return best;
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 Reference reference_for(const JobView& job, const FileList& files, const Behaviour& behaviour, double processes) {
@@ -38,7 +74,7 @@ Reference reference_for(const JobView& job, const FileList& files, const Behavio
     Reference reference{
         .mount = std::string(system.path), .kind = system.kind, .bytes = bytes, .seconds = behaviour.call_seconds};
     processes = std::max(processes, 1.0);
-    double rate = default_rate(system.kind, processes);
+    const double rate = default_rate(system.kind, processes);
     if (const StorageProfile* probe = system.profile) {
         const bool is_smaller = behaviour.active_ranks > static_cast<double>(probe->processes);
         const double seconds =
@@ -53,12 +89,11 @@ Reference reference_for(const JobView& job, const FileList& files, const Behavio
             return reference;
         }
     }
-    // Peers that are all slow, as other runs of a slow program are, must not clear it.
-    if (const double of_peers = job.known_storage().peer_rate * processes / job.activity().processes; of_peers > rate) {
-        reference.source = ReferenceSource::peers;
-        rate = of_peers;
+    for (const auto& [is_writing, amount] : {std::pair(true, written), std::pair(false, bytes - written)}) {
+        const std::optional<double> learned = learned_rate(job, system, is_writing, processes);
+        reference.source = learned && amount >= bytes / 2 ? ReferenceSource::peers : reference.source;
+        reference.reference_seconds += amount / learned.value_or(rate);
     }
-    reference.reference_seconds = bytes / rate;
     return reference;
 }
 

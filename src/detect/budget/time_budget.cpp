@@ -53,18 +53,6 @@ public:
     }
 
 private:
-    [[nodiscard]] double paced_seconds(const FileUse& file) const {
-        double seconds = 0;
-        for (const RankUse& use : job_.activity().uses_of(file)) {
-            const bool is_paced = use.rank == RankUse::everyone || use.rank == job_.whole().slowest_rank;
-            seconds += is_paced && use.layer == file.time_layer ? use.seconds : 0;
-        }
-        for (const SampledUse& use : job_.activity().sampled_uses_of(file)) {
-            seconds += use.rank == job_.whole().slowest_rank ? use.time.sum() : 0;
-        }
-        return seconds * share_of(job_.io_seconds(), job_.whole().slowest_seconds);
-    }
-
     [[nodiscard]] std::vector<FileGroup> group_files() const {
         const std::vector<FileUse>& files = job_.activity().files;
         std::vector<std::uint32_t> masks(claimants_.empty() ? 0 : files.size());
@@ -89,7 +77,7 @@ private:
                     }
                 }
                 group->files.push_back(file);
-                group->paced_seconds += paced_seconds(files[file]);
+                group->paced_seconds += job_.paced_seconds(files[file]);
             }
         }
         std::vector<FileGroup> all;

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <set>
 
+#include "base/id_index.h"
 #include "base/statistics.h"
 #include "base/units.h"
+#include "detect/budget/reference.h"
 #include "detect/causes/rank_times.h"
 #include "detect/finding.h"
 
@@ -24,6 +26,7 @@ struct Straggling {
     /// The lower median of the ranks that do like work, and their number.
     double usual_seconds = 0;
     double peers = 0;
+    double fastest_seconds = 0;
 };
 
 bool does_like_work(const RankTime& one, const RankTime& other) {
@@ -39,6 +42,7 @@ std::optional<Straggling> straggling_in(const JobView& job, const FileList& file
     }
     std::erase_if(ranks, [slowest = ranks[0]](const RankTime& other) { return !does_like_work(slowest, other); });
     Straggling found;
+    found.fastest_seconds = ranks.back().data_seconds;
     for (const RankTime& rank : ranks) {
         found.peers += rank.count;
     }
@@ -54,6 +58,30 @@ std::optional<Straggling> straggling_in(const JobView& job, const FileList& file
         return rank.data_seconds >= std::max(straggling_factor * found.usual_seconds, found.usual_seconds + least);
     });
     return found.slow.empty() ? std::nullopt : std::optional(std::move(found));
+}
+
+/// Ranks that write into each other's blocks wait for locks, some much longer than others. That spreads their times
+/// widely, and slows the usual rank too. Stragglers stand alone above ranks that are level and fast.
+bool may_be_locks(const JobView& job, const FileList& files, const Behaviour& behaviour, const Straggling& found) {
+    const std::vector<FileUse>& all = job.activity().files;
+    if (std::ranges::none_of(files, [&](std::uint32_t file) { return all[file].has_colliding_writes; })) {
+        return false;
+    }
+    IdIndex ids(files.size());
+    for (const std::uint32_t file : files) {
+        ids.insert(all[file].id);
+    }
+    double fastest = 0;
+    bool has_shared_records = false;
+    for (const Record record : job.profile().table(Module::posix)) {
+        if (record.is_shared() && ids.find(record.id())) {
+            fastest += record.seconds(posix::F_FASTEST_RANK_TIME);
+            has_shared_records = true;
+        }
+    }
+    const double reference = reference_for(job, files, behaviour, behaviour.active_ranks).reference_seconds;
+    return (has_shared_records ? fastest : found.fastest_seconds) < found.usual_seconds / 2 ||
+           found.usual_seconds > reference || static_cast<double>(found.slow.size()) > found.peers / 4;
 }
 
 std::vector<std::string> nodes_of(const Job& job, const std::vector<std::int64_t>& ranks) {
@@ -73,10 +101,12 @@ std::optional<Finding> find_stragglers(JobView& job) {
         job.io_seconds() < least_delay_seconds) {
         return std::nullopt;
     }
-    // Ranks that write into each other's blocks wait for locks, some much longer than others.
     auto finding = measured_finding(
-        job, stragglers_id, [](const FileUse& file) { return !file.has_colliding_writes; },
-        [&](const FileList& files, const Behaviour& /*all*/) { return straggling_in(job, files).has_value(); });
+        job, stragglers_id, [](const FileUse& /*any*/) { return true; },
+        [&](const FileList& files, const Behaviour& behaviour) {
+            const std::optional<Straggling> own = straggling_in(job, files);
+            return own && !may_be_locks(job, files, behaviour, *own);
+        });
     const auto found = finding ? straggling_in(job, finding->members) : std::nullopt;
     if (!finding || !found) {
         return std::nullopt;

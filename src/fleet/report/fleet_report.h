@@ -10,10 +10,15 @@
 
 namespace iosage::fleet {
 
+struct FleetStudy {
+    const Clustering& clustering;
+    const Study& study;
+    CauseTitles titles;
+};
+
 /// As text, Markdown or JSON.
 std::string render_stats(const Stats& stats, render::Format format, render::TextStyle style);
-std::string render_study(const Clustering& clustering, const Study& study, render::Format format,
-                         render::TextStyle style);
+std::string render_study(const FleetStudy& result, render::Format format, render::TextStyle style);
 
 /// The parts that the dashboard serves too.
 void write_stats_json(JsonWriter& json, const Stats& stats);
@@ -21,13 +26,13 @@ void write_cleaning_json(JsonWriter& json, const std::vector<CleaningStep>& step
 void write_tree_json(JsonWriter& json, const Clustering& clustering);
 void write_model_json(JsonWriter& json, const JobTable& table, const std::optional<ThroughputModel>& model);
 
-struct FleetStudy {
-    const Clustering& clustering;
-    const Study& study;
-};
-
 void write_study_json(JsonWriter& json, const FleetStudy& result);
 void write_cleaning(render::Document& page, const std::vector<CleaningStep>& steps);
+
+/// "0.42", "1,310".
+std::string format_hours(double amount);
+/// "420 (210 to 546)", in rank-hours.
+std::string format_saving(const Usage& usage);
 
 struct ScanSummary {
     std::string store;

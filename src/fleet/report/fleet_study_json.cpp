@@ -26,6 +26,13 @@ void write_composition(JsonWriter& json, const Composition& composition) {
         }
         json.end_array();
     }
+    json.key("causes").begin_array();
+    for (const CauseShare& cause : composition.causes) {
+        json.begin_object(Layout::one_line).field("cause", cause.name).field("share", cause.share);
+        json.field("share_in_slowest", cause.share_in_slowest).field("share_in_fastest", cause.share_in_fastest);
+        json.field("sets_speed", cause.sets_speed).end_object();
+    }
+    json.end_array();
 }
 
 } // namespace
@@ -35,13 +42,20 @@ void write_tree_json(JsonWriter& json, const Clustering& clustering) {
     for (const TreeNode& node : clustering.tree) {
         json.begin_object().field("id", &node - clustering.tree.data()).field("parent", node.parent);
         write_composition(json.field("children", node.children).field("epsilon", node.epsilon), node.composition);
+        json.key("cause_separation");
+        if (const auto& cause = node.cause_separation) {
+            json.begin_object(Layout::one_line).field("cause", cause->name);
+            json.field("shares", std::vector(cause->shares.begin(), cause->shares.end())).end_object();
+        } else {
+            json.null();
+        }
         json.key("separations").begin_array();
         for (const Separation& separation : node.separations) {
             json.begin_object(Layout::one_line).field("feature", clustering.table.features[separation.feature].name);
             json.field("threshold", separation.threshold)
                 .field("above", node.children[separation.is_first_above ? 0 : 1]);
             json.field("medians", std::vector(separation.medians.begin(), separation.medians.end()));
-            json.field("accuracy", separation.accuracy).end_object();
+            json.field("accuracy", separation.accuracy).field("clear", separation.is_clear).end_object();
         }
         json.end_array().end_object();
     }
@@ -64,7 +78,7 @@ void write_model_json(JsonWriter& json, const JobTable& table, const std::option
     for (const Effect& effect : model->effects) {
         json.begin_object(Layout::one_line).field("feature", table.features[effect.feature].name);
         json.field("magnitude", effect.magnitude).field("low", effect.low).field("high", effect.high);
-        json.field("factor", effect.factor).end_object();
+        json.field("factor", effect.factor).field("clear", effect.is_clear).end_object();
     }
     json.end_array().end_object();
 }

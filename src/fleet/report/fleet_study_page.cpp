@@ -30,24 +30,30 @@ std::string main_names(const std::vector<std::pair<std::string, std::size_t>>& c
     return names.empty() ? "-" : join(names, ", ");
 }
 
-std::string separation_of(const Clustering& clustering, std::uint32_t number) {
+/// By a measured cause if one tells them apart, and else by a feature.
+std::string separation_of(const FleetStudy& result, std::uint32_t number) {
+    const Clustering& clustering = result.clustering;
     const std::optional<std::uint32_t> above = clustering.tree[number].parent;
     if (!above) {
         return "";
     }
     const TreeNode& parent = clustering.tree[*above];
+    const std::size_t own = parent.children[0] == number ? 0 : 1;
+    if (const auto& cause = parent.cause_separation) {
+        return fmt::format("I/O time in {}: {} against {}", cause->name, format_share(cause->shares[own]),
+                           format_share(cause->shares[1 - own]));
+    }
     const Separation& best = parent.separations.at(0);
     const Feature& feature = clustering.table.features[best.feature];
-    const std::size_t own = parent.children[0] == number ? 0 : 1;
-    return fmt::format("{}: {} against {}{}", feature.meaning, feature.format(best.medians[own]),
-                       feature.format(best.medians[1 - own]), best.accuracy < 0.9 ? " (they overlap)" : "");
+    return best.is_clear ? fmt::format("{}: {} against {}", feature.meaning, feature.format(best.medians[own]),
+                                       feature.format(best.medians[1 - own]))
+                         : "no clear difference";
 }
 
 /// Down to the chosen clusters; the JSON has the rest.
 void write_tree(render::Document& page, const FleetStudy& result) {
     const std::vector<TreeNode>& tree = result.clustering.tree;
-    render::Table table{
-        {"Node", "Its median against its sibling's", "Applications", "Jobs", "Epsilon", "Throughput"}, {}, 3};
+    render::Table table{{"Node", "Against its sibling", "Applications", "Jobs", "Epsilon", "Throughput"}, {}, 3};
     std::vector<std::string> stems(tree.size());
     for (std::uint32_t number = 0; number < tree.size(); ++number) {
         const TreeNode& node = tree[number];
@@ -62,7 +68,7 @@ void write_tree(render::Document& page, const FleetStudy& result) {
             return study.group.node > parent && study.group.node < tree[parent].end;
         };
         if (number == 0 || std::ranges::any_of(result.study.groups, is_below_parent)) {
-            table.rows.push_back({fmt::format("{}{}", branch, number), separation_of(result.clustering, number),
+            table.rows.push_back({fmt::format("{}{}", branch, number), separation_of(result, number),
                                   main_names(node.composition.applications, node.composition.jobs),
                                   format_count(node.composition.jobs), fmt::format("{:.1f}", node.epsilon),
                                   rate(node.composition.throughput[1])});
@@ -85,18 +91,32 @@ void write_effects(render::Document& page, const JobTable& table, const Throughp
         const Feature& feature = table.features[effect.feature];
         const double size = std::max(effect.factor, 1 / effect.factor);
         constexpr double least_range = 0.01;
-        if (size > noise && effect.high - effect.low >= least_range) {
+        if (effect.is_clear && size > noise && effect.high - effect.low >= least_range) {
             page.item(fmt::format("{}. {}, from {} to {}: {} {}", ++shown, feature.meaning, feature.format(effect.low),
                                   feature.format(effect.high), format_factor(size),
                                   effect.factor < 1 ? "slower" : "faster"));
         }
     }
-    constexpr std::size_t few_jobs = 20;
     if (shown == 0) {
-        page.item("No feature moves their speed by more than the noise.");
-    } else if (model.explained.size() < few_jobs) {
-        page.item(fmt::format("This rests on only {}, and may be chance.",
-                              format_count(model.explained.size(), "held-out job")));
+        page.item("No feature moves their speed by more than noise or chance would.");
+    }
+}
+
+void write_causes(render::Document& page, const std::vector<CauseShare>& causes, const CauseTitles& titles) {
+    constexpr double least_share = 0.05;
+    if (causes.empty()) {
+        return;
+    }
+    page.item("Where their I/O time goes, by their time budgets:");
+    for (const CauseShare& cause : causes) {
+        if (cause.share >= least_share || cause.sets_speed) {
+            page.detail(fmt::format("{}: {}{}", title_of_cause(titles, cause.name), format_share(cause.share),
+                                    cause.sets_speed
+                                        ? fmt::format(" ({} in the slowest quarter of the jobs, {} in the fastest)",
+                                                      format_share(cause.share_in_slowest),
+                                                      format_share(cause.share_in_fastest))
+                                        : ""));
+        }
     }
 }
 
@@ -110,6 +130,7 @@ void write_groups(render::Document& page, const FleetStudy& result) {
         if (const std::string names = main_names(composition.applications, composition.jobs); names != "-") {
             page.item(fmt::format("{}; by {}", names, main_names(composition.users, composition.jobs)));
         }
+        write_causes(page, composition.causes, result.titles);
         if (group.model) {
             write_effects(page, result.clustering.table, *group.model);
         } else {
@@ -196,9 +217,8 @@ void write_page(render::Document& page, const FleetStudy& result) {
 
 } // namespace
 
-std::string render_study(const Clustering& clustering, const Study& study, render::Format format,
-                         render::TextStyle style) {
-    return render::render(FleetStudy{clustering, study}, format, style, write_page, write_study_json);
+std::string render_study(const FleetStudy& result, render::Format format, render::TextStyle style) {
+    return render::render(result, format, style, write_page, write_study_json);
 }
 
 } // namespace iosage::fleet

@@ -25,6 +25,10 @@ void write_page(render::Document& page, const ScanSummary& summary) {
     page.paragraph(fmt::format("{}: {} in {}{}: {}", summary.store, format_count(counts.logs(), "log"),
                                format_seconds(summary.seconds),
                                summary.ranks > 1 ? fmt::format(" on {} ranks", summary.ranks) : "", join(parts, ", ")));
+    if (counts.damaged > 0) {
+        page.paragraph(fmt::format("{} of them {} damaged, and stored with what is left.", format_count(counts.damaged),
+                                   counts.damaged == 1 ? "is" : "are"));
+    }
     page.paragraph("Next: iosage fleet stats " + jobfiles::shell_quote(summary.store));
 }
 
@@ -36,6 +40,7 @@ void write_json(JsonWriter& json, const ScanSummary& summary) {
         .field("model", summary.model);
     json.field("logs", counts.logs()).field("added", counts.added).field("updated", counts.updated);
     json.field("unchanged", counts.unchanged).field("duplicates", counts.duplicates).field("bad", counts.bad);
+    json.field("damaged", counts.damaged);
     json.field("unchanged_archives", counts.unchanged_archives).field("ranks", summary.ranks);
     json.field("seconds", summary.seconds).end_object();
 }

@@ -122,12 +122,15 @@ private:
     }
 
     void take(const ScanOutcome& outcome, const std::string& subject) {
-        if (outcome.kind == ScanOutcome::Kind::diagnosed) {
+        if (outcome.kind == ScanOutcome::Kind::diagnosed || outcome.kind == ScanOutcome::Kind::damaged) {
+            counts_.damaged += outcome.kind == ScanOutcome::Kind::damaged ? 1 : 0;
             counts_.count(writer_.add(outcome.job));
             writer_.add(outcome.log);
         } else if (outcome.kind == ScanOutcome::Kind::bad) {
             ++counts_.bad;
             writer_.add(outcome.log);
+        }
+        if (!outcome.log.error.empty()) {
             request_.on_bad_log({ErrorKind::invalid, subject, outcome.log.error, outcome.help});
         }
         counts_.unchanged += outcome.kind == ScanOutcome::Kind::unchanged ? 1 : 0;

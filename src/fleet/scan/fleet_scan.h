@@ -19,6 +19,8 @@ struct ScanCounts : ChangeCounts {
     std::size_t unchanged = 0;
     std::size_t unchanged_archives = 0;
     std::size_t bad = 0;
+    /// Of those that were read, the ones that have lost records.
+    std::size_t damaged = 0;
 
     [[nodiscard]] std::size_t logs() const { return added + updated + duplicates + unchanged + bad; }
 };

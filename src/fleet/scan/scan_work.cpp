@@ -65,20 +65,23 @@ ScanOutcome scan_log(const ScanTask& task, const diagnose::Diagnoser& diagnoser,
         }
         note_input(task.path);
         const Profile profile = source->read_profile(diagnosed_modules, 1);
-        // Some releases of Darshan write short Lustre records, which hold no I/O.
-        if (std::ranges::any_of(detect::work_modules, [&](Module module) { return profile.damaged.has(module); })) {
-            // Its metrics would be too low, and a whole copy of it would count as a second job.
-            throw Error(ErrorKind::truncated, task.path,
-                        profile.warnings.empty() ? "it is damaged" : profile.warnings[0],
-                        "copy it again; iosage diagnose reads what is left of it");
-        }
         detect::JobView job = diagnoser.view(profile);
         JobEntry entry = describe_job(job, diagnoser.judge(job), model);
         if (source->darshan_log() != nullptr && contains(profile.job.command, removed_mark)) {
             key_by_recorded_command(entry, profile, *source->darshan_log());
         }
         std::string key = std::get<std::string>(entry.job[column::key]);
-        return {Kind::diagnosed, {task.path, stamp.value_or(Stamp()), model, std::move(key)}, std::move(entry)};
+        // Some releases of Darshan write short Lustre records, which hold no I/O.
+        const bool is_damaged =
+            std::ranges::any_of(detect::work_modules, [&](Module module) { return profile.damaged.has(module); });
+        ScanOutcome outcome{
+            Kind::diagnosed, {task.path, stamp.value_or(Stamp()), model, std::move(key)}, std::move(entry)};
+        if (is_damaged) {
+            outcome.kind = Kind::damaged;
+            outcome.log.error = profile.warnings.empty() ? "it is damaged" : profile.warnings[0];
+            outcome.help = "copy it again; what is left of it counts until a whole copy is scanned";
+        }
+        return outcome;
     } catch (const Error& error) {
         return bad_log(task.path, error);
     } catch (const std::exception& error) {

@@ -7,12 +7,12 @@ namespace iosage::fleet {
 
 /// What became of a ScanTask.
 struct ScanOutcome {
-    enum class Kind : std::int64_t { no_log, unchanged, diagnosed, bad };
+    enum class Kind : std::int64_t { no_log, unchanged, diagnosed, damaged, bad };
 
     Kind kind = Kind::no_log;
     LogEntry log{};
     JobEntry job{};
-    /// For a bad log.
+    /// For a bad or damaged log.
     std::string help{};
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "fleet/report/conversation_page.h"
 #include "fleet/report/fleet_report.h"
 #include "fleet/selected_jobs.h"
 #include "fleet/serve/views.h"
@@ -80,7 +81,27 @@ Response Dashboard::route(const Request& request) {
         const std::scoped_lock lock(store_mutex_);
         return json_response(job_json(snapshot, *store_, *place, request_.cards));
     }
+    if (constexpr std::string_view prefix = "/api/pages/"; path.starts_with(prefix)) {
+        return conversation(snapshot.need(snapshot.stats), path.substr(prefix.size()));
+    }
     throw Refusal{404, "there is no such route; docs/dashboard.md lists them"};
+}
+
+Response Dashboard::conversation(const fleet::Stats& stats, std::string_view number) {
+    const std::uint64_t place = parse_unsigned(number).value_or(0);
+    if (request_.anonymise) {
+        throw Refusal{404, "a page names its user and files, so there is none with --anonymize"};
+    }
+    if (place == 0 || place > stats.conversations.size() || stats.conversations[place - 1].user.empty()) {
+        throw Refusal{404, "no conversation with a known user has this number; they count from 1"};
+    }
+    const fleet::UsageGroup& group = stats.conversations[place - 1];
+    const diagnose::Diagnoser diagnoser(request_.settings, advise::DetectorKind::model);
+    const std::scoped_lock lock(store_mutex_);
+    Response response{.type = "text/html; charset=utf-8",
+                      .body = as_html(fleet::conversation_page(group, *store_, diagnoser))};
+    response.headers["Content-Disposition"] = fmt::format("attachment; filename=\"{}.html\"", fleet::page_name(group));
+    return response;
 }
 
 Response Dashboard::cluster(const Snapshot& snapshot, std::string_view path) {

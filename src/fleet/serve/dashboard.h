@@ -35,6 +35,7 @@ private:
     };
 
     Response route(const Request& request);
+    Response conversation(const fleet::Stats& stats, std::string_view number);
     Response cluster(const Snapshot& snapshot, std::string_view path);
     Response export_jobs(const Snapshot& snapshot, const Request& request);
 

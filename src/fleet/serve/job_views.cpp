@@ -80,10 +80,25 @@ std::string jobs_json(const Snapshot& snapshot, const std::vector<std::uint32_t>
 
 std::string job_json(const Snapshot& snapshot, const fleet::Store& store, std::uint32_t place,
                      const std::vector<detect::Card>& cards) {
-    enum { source, runtime, io_seconds, bytes_read, bytes_written, complete, diagnosis };
-    auto row = store.database().query("SELECT source, runtime_seconds, io_seconds, bytes_read, bytes_written, "
-                                      "complete, diagnosis FROM jobs LEFT JOIN details USING (key) WHERE key = ?",
-                                      {std::string(snapshot.index->jobs[place].key_text())});
+    enum {
+        source,
+        runtime,
+        io_seconds,
+        bytes_read,
+        bytes_written,
+        complete,
+        diagnosis,
+        verdict,
+        least,
+        most,
+        unexplained,
+        budget
+    };
+    auto row =
+        store.database().query("SELECT source, runtime_seconds, io_seconds, bytes_read, bytes_written, "
+                               "complete, diagnosis, verdict, least_recoverable_seconds, most_recoverable_seconds, "
+                               "unexplained_seconds, time_budget FROM jobs LEFT JOIN details USING (key) WHERE key = ?",
+                               {std::string(snapshot.index->jobs[place].key_text())});
     if (!row.next()) {
         throw Refusal{404, "this job has left the store since the dashboard started"};
     }
@@ -95,6 +110,14 @@ std::string job_json(const Snapshot& snapshot, const fleet::Store& store, std::u
     json.field("runtime_seconds", row.number(runtime)).field("io_seconds", row.number(io_seconds));
     json.field("bytes_read", row.number(bytes_read)).field("bytes_written", row.number(bytes_written));
     json.field("complete", row.is_null(complete) ? std::nullopt : std::optional(row.integer(complete) != 0));
+    json.field("verdict", render::or_null(row.text(verdict))).field("unexplained_seconds", row.number(unexplained));
+    json.field("least_recoverable_seconds", row.number(least)).field("most_recoverable_seconds", row.number(most));
+    json.key("time_budget").begin_array();
+    std::string_view lines = row.text(budget);
+    while (const auto line = fleet::take_seconds(lines)) {
+        json.begin_object().field("cause", line->name).field("seconds", line->seconds).end_object();
+    }
+    json.end_array();
     if (row.is_null(diagnosis)) {
         json.key("diagnosis").null().end_object();
         return text;

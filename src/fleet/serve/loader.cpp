@@ -122,9 +122,10 @@ void Loader::load(Snapshot& next) {
     publish(next, "summing");
 
     const fleet::StatsRequest summing{.filter = request_.filter,
-                                      .accounting = request_.accounting ? &*request_.accounting : nullptr};
-    next.overview =
-        std::make_shared<std::string>(overview_json(fleet::compute_stats(*store, summing, aliases), *next.index));
+                                      .accounting = request_.accounting ? &*request_.accounting : nullptr,
+                                      .cards = request_.cards};
+    next.stats = std::make_shared<fleet::Stats>(fleet::compute_stats(*store, summing, aliases));
+    next.overview = std::make_shared<std::string>(overview_json(*next.stats, *next.index));
     publish(next, "clustering");
 
     fleet::JobTable table = fleet::load_job_table(*store, request_.filter, aliases, request_.least_bytes);

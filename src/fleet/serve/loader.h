@@ -5,9 +5,11 @@
 #include <optional>
 #include <thread>
 
+#include "core/settings.h"
 #include "detect/card.h"
 #include "fleet/accounting.h"
 #include "fleet/clustering.h"
+#include "fleet/stats.h"
 
 namespace iosage::serve {
 
@@ -51,6 +53,8 @@ struct DashboardRequest {
     std::vector<detect::Card> cards;
     /// Those that an export has columns for.
     std::vector<std::string> patterns;
+    /// For the advice on the conversations' pages.
+    Settings settings{};
 };
 
 struct Clusters {
@@ -71,7 +75,8 @@ struct Snapshot {
     std::string failure;
     std::shared_ptr<const fleet::Aliases> aliases;
     std::shared_ptr<const JobIndex> index;
-    /// As JSON.
+    std::shared_ptr<const fleet::Stats> stats;
+    /// Those and more, as JSON.
     std::shared_ptr<const std::string> overview;
     std::shared_ptr<const Clusters> clusters;
 

@@ -41,6 +41,10 @@ std::string status_json(const Snapshot& snapshot, const DashboardRequest& reques
     for (const detect::Card& card : request.cards) {
         json.key(card.name).begin_object().field("title", card.title).field("change", card.change).end_object();
     }
+    json.end_object().key("titles").begin_object();
+    for (const auto& [cause, title] : fleet::cause_titles(request.cards)) {
+        json.field(cause, title);
+    }
     json.end_object().end_object();
     return text;
 }

@@ -48,12 +48,13 @@ function clustersPage(view) {
 }
 
 function columnHead(view, node, close) {
-  const split = view.clustering.tree[node.parent]?.separations[0];
+  const split = node.parent !== null && differenceText(view, view.clustering.tree[node.parent], node.id);
   const sibling = view.clustering.tree[node.parent]?.children.find((child) => child !== node.id);
   return element("div", {},
     element("div", { class: "bar" }, element("h3", {}, `Cluster ${node.id}`), element("button", { class: "button", click: close, "aria-label": `Close cluster ${node.id}` }, "Close")),
     element("p", {}, `${formatCount(node.jobs, "job")}, median ${formatRate(node.throughput[1])}`),
-    split && remark(`Unlike cluster ${sibling}: ${separationText(view, split, node.id)}.`));
+    node.causes.length > 0 && element("p", { class: "causes" }, element("b", {}, "I/O time: "), causesText(view, node)),
+    split && remark(`Unlike cluster ${sibling}: ${split}.`));
 }
 
 function clusterColumn(view, node, colouring, close) {

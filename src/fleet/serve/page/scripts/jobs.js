@@ -1,7 +1,7 @@
 // The search, and one job's diagnosis.
 
 const PAGE_JOBS = 25;
-const ORDERS = [["Newest", "newest"], ["Most to recover", "recoverable"], ["Most data", "bytes"], ["Slowest", "slowest"]];
+const ORDERS = [["Newest", "newest"], ["Most to save", "recoverable"], ["Most data", "bytes"], ["Slowest", "slowest"]];
 
 function jobsPage(view) {
   const results = element("div", { id: "results" });
@@ -27,7 +27,7 @@ function jobsPage(view) {
       return [
         element("div", { class: "bar" }, element("p", { role: "status" }, `${formatCount(offset + 1)} to ${formatCount(offset + jobs.length)} of ${formatCount(total, "job")}`),
           element("div", { class: "choices" }, turn("Previous", offset - PAGE_JOBS), turn("Next", offset + PAGE_JOBS), exportLink("Export CSV", selection))),
-        plainTable(["Job", "User", "Application", "Start (UTC)", "Ranks", "Volume", "Throughput", "Recoverable rank-hours", "Cluster"], jobs.map(row), 3),
+        plainTable(["Job", "User", "Application", "Start (UTC)", "Ranks", "Volume", "Throughput", "Rank-hours to save", "Cluster"], jobs.map(row), 3),
       ];
     });
   }
@@ -67,17 +67,19 @@ function findingArticle(finding) {
 
 function jobDetails(view, job) {
   const { diagnosis } = job;
+  const budget = job.time_budget.filter((line) => line.seconds >= job.io_seconds / 100);
   const place = job.cluster !== null ? linkButton(`Cluster ${job.cluster}`, () => view.openCluster(job.cluster)) : view.clustering ? "Not clustered: it moved too little, or lacks counters" : "Not clustered yet";
   return [
     element("p", {}, present([job.user, job.application, job.start_time !== null && `${formatTime(job.start_time)} UTC`]).map((part) => `${part} · `), place),
     job.source && remark(job.source),
     figures([
       ["Ranks", known(job.processes, formatCount)], ["Run time", known(job.runtime_seconds, formatSeconds)],
-      ["I/O time", known(job.io_seconds, formatSeconds), job.recoverable_seconds > 0 && `up to ${formatShare(job.recoverable_seconds / job.io_seconds)} recoverable`],
+      ["I/O time", known(job.io_seconds, formatSeconds), job.recoverable_seconds > 0 && `${job.verdict ? "about" : "up to"} ${formatSeconds(job.recoverable_seconds)} to save`],
       ["Read", known(job.bytes_read, formatBytes)], ["Written", known(job.bytes_written, formatBytes)], ["Throughput", known(job.throughput, formatRate)],
     ]),
     !diagnosis && remark("This job came from a table, which has too little for a diagnosis."),
-    diagnosis?.findings.length === 0 && element("article", {}, "No bottleneck was found."),
+    diagnosis && element("p", { id: "verdict" }, element("b", {}, "Verdict: "), VERDICTS[job.verdict ?? "outdated"]),
+    budget.length > 0 && plainTable(["Where the I/O time goes", "Time"], budget.map((line) => [view.causeTitle(line.cause), meter(line.seconds / job.io_seconds, formatSeconds(line.seconds))]), 1),
     diagnosis?.findings.map(findingArticle),
     diagnosis?.warnings.map((warning) => remark(`Note: ${warning}.`)),
   ];

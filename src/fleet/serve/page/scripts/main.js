@@ -2,12 +2,6 @@
 
 const PAGES = { overview: "Overview", clusters: "Clusters", jobs: "Jobs" };
 const STATES = { indexing: "Reading the jobs…", summing: "Summing the jobs…", clustering: "Clustering…" };
-const STORAGE_PATTERNS = {
-  single_stripe: "A shared file has a single stripe",
-  slow_storage_target: "A storage target is slow",
-  home_folder: "Heavy I/O in a home folder",
-  temporary_files: "Temporary files on a shared file system",
-};
 
 function main() {
   const pages = Object.fromEntries(Object.keys(PAGES).map((id) => [id, element("section", { "data-page": id }, waiting("Loading…"))]));
@@ -49,7 +43,8 @@ function main() {
 
   async function follow() {
     const status = await ask("status");
-    view.patternTitle = (name) => status.patterns[name]?.title ?? STORAGE_PATTERNS[name] ?? name;
+    view.causeTitle = (name) => status.titles[name] ?? name;
+    view.isAnonymized = status.anonymized;
     replaceContent(title, status.store ?? "Fleet");
     if (status.jobs !== null && !builders.has("jobs")) builders.set("jobs", () => jobsPage(view));
     if (status.has_overview && !builders.has("overview")) {

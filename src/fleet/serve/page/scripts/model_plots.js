@@ -74,17 +74,19 @@ function scatterPlot(view, cluster, across, up, brushes) {
 /** The three rows of a column that need its model. */
 function modelRows(view, cluster, { model, explained, modelled_jobs: modelled, least_jobs: least }, brushes) {
   if (!model) return [remark(`Too few jobs for a model, which needs ${least}.`), null, null];
-  const effects = model.shap.slice(0, 5);
+  const places = range(Math.min(model.shap.length, explained[0]?.shap.length ?? 0)).filter((place) => model.shap[place].clear).slice(0, 5);
+  const effects = places.map((place) => model.shap[place]);
+  const jobs = explained.map((job) => ({ ...job, values: places.map((place) => job.values[place]), shap: places.map((place) => job.shap[place]) }));
   const errors = [
     element("h4", {}, "How far predicted throughput misses"), errorPlot(model),
     remark(`On held-out jobs${modelled < cluster.jobs ? ` of a sample of ${formatCount(modelled)}` : ""}; 1× is exact. The floor is how far jobs with equal features differ.`),
   ];
-  if (effects.length === 0) return [errors, remark("The model uses no feature."), null];
+  if (effects.length === 0) return [errors, remark("No feature moves their speed by more than chance would."), null];
   const [first, ...others] = effects.slice(0, 3).map((effect) => view.axes.get(effect.feature));
   const speed = view.axes.get("log_throughput");
   return [
     errors,
-    [element("h4", {}, "What goes with speed (SHAP)"), shapPlot(view, effects, explained),
+    [element("h4", {}, "What goes with speed (SHAP)"), shapPlot(view, effects, jobs),
       legend(["low", "middling", "high"].map((key) => ({ key, label: key })), "The feature is"),
       remark("On the right: throughput where the feature is highest over where it is lowest. It does not prove a cause.")],
     [element("h4", {}, "The strongest features"), [...others, speed].slice(0, 2).map((axis) => scatterPlot(view, cluster, first, axis, brushes)),

@@ -1,4 +1,4 @@
-// The whole fleet: its figures, whom to talk to, the patterns, the trend and the slow targets.
+// The whole fleet: its figures, its rankings, the trend and the slow targets.
 
 /** The server counts in rank-seconds and node-seconds, and the page in hours. */
 function inHours(value) {
@@ -15,73 +15,34 @@ function overviewPage(view, { stats: inSeconds, density }) {
   return [
     fleetFigures(stats),
     stats.warnings.map((warning) => remark(`Note: ${warning}.`)),
-    isDiagnosed && [partiesSection(view, stats), element("div", { class: "pair" }, patternsCard(view, stats), trendCard(stats))],
+    isDiagnosed && [partiesSection(view, stats), changesCard(view, stats), unexplainedCard(view, stats)],
+    element("div", { class: "pair" }, isDiagnosed && [verdictsCard(stats), trendCard(stats), budgetCard(view, stats), patternsCard(view, stats), pathsCard(stats), ratesCard(stats)]),
     !isDiagnosed && trendCard(stats),
     element("div", { class: "pair" }, densities),
-    element("div", { class: "pair" }, isDiagnosed && targetsCard(stats), card("Which jobs the figures count", cleaningTable(stats.cleaning), badLogs(stats))),
+    element("div", { class: "pair" }, isDiagnosed && targetsCard(stats), badLogsCard(stats)),
   ];
 }
 
 function fleetFigures(stats) {
   const shareOf = (part, whole, words) => whole > 0 && `${formatShare(part / whole)} of ${words}`;
+  const leaderNote = (share, note) => withLeader(note, mostlyFrom(share, stats, false));
   const isDiagnosed = stats.diagnosed_jobs > 0;
   return card(null, figures([
     ["Jobs counted", formatCount(stats.jobs), stats.first_day && `${stats.first_day} to ${stats.last_day}`],
     ["Data moved", formatBytes(stats.bytes)],
     stats.rank_hours > 0 && ["Rank-hours in I/O", formatHours(stats.io_rank_hours), shareOf(stats.io_rank_hours, stats.rank_hours, "the run time")],
-    isDiagnosed && ["Recoverable rank-hours", formatHours(stats.recoverable_rank_hours), shareOf(stats.recoverable_rank_hours, stats.io_rank_hours, "the I/O time, at most")],
-    isDiagnosed && stats.recoverable_node_hours !== null && ["Recoverable node-hours", formatHours(stats.recoverable_node_hours), "at most"],
-    isDiagnosed && ["Jobs worth changing", formatCount(stats.costly_jobs), shareOf(stats.costly_jobs, stats.diagnosed_jobs, "those diagnosed")],
+    isDiagnosed && ["Rank-hours to save", formatHours(stats.recoverable_rank_hours), leaderNote(stats.recoverable, savingRange(stats))],
+    isDiagnosed && stats.recoverable_node_hours !== null && ["Node-hours to save", formatHours(stats.recoverable_node_hours)],
+    isDiagnosed && ["Rank-hours unexplained", formatHours(stats.unexplained_rank_hours), leaderNote(stats.unexplained_time, `in ${formatCount(stats.unexplained_jobs, "job")}`)],
+    isDiagnosed && ["Jobs worth changing", formatCount(stats.costly_jobs), `of ${formatCount(stats.recoverable.users, "user")}`],
   ]));
-}
-
-function partiesSection(view, stats) {
-  const lists = [
-    { label: "Conversations", parties: stats.conversations, names: ["user", "application"] },
-    { label: "Users", parties: stats.users, names: ["user"] },
-    { label: "Applications", parties: stats.applications, names: ["application"] },
-    stats.projects?.length > 0 && { label: "Projects", parties: stats.projects, names: ["project"] },
-  ];
-  const hasNodes = stats.recoverable_node_hours !== null;
-  const render = ({ parties, names }) => {
-    if (parties.length === 0) return remark("No job has anything worth changing.");
-    const row = (party) => [
-      ...names.map((name) => (name === "project" || !party[name] ? nameOf(party[name]) : linkButton(party[name], () => view.findJobs({ [name]: party[name] })))),
-      party.pattern ? view.patternTitle(party.pattern) : UNKNOWN,
-      `${formatCount(party.costly_jobs)} of ${formatCount(party.jobs)}`,
-      meter(party.recoverable_rank_hours / parties[0].recoverable_rank_hours, formatHours(party.recoverable_rank_hours)),
-      ...(hasNodes ? [known(party.recoverable_node_hours, formatHours)] : []),
-      linkButton("Diagnosis", () => view.openJob(party.worst_job)),
-    ];
-    const titles = names.map((name) => name[0].toUpperCase() + name.slice(1));
-    return plainTable(present([titles, "Costliest pattern", "Jobs to change", "Recoverable rank-hours", hasNodes && "Node-hours", "Worst job"]), parties.map(row), names.length + 1);
-  };
-  const table = cardWithMeasures(element("b", {}, "Whom to talk to"), present(lists), render);
-  return fill(table, { id: "parties" }, [remark("Rank-hours are a time multiplied by the job's processes. Recoverable time is an upper bound.")]);
-}
-
-function meter(share, label) {
-  const bar = element("span", { class: "meter" });
-  bar.style.width = `${clamp(share || 0, 0, 1) * 4}rem`;
-  return element("span", { class: "metered" }, bar, element("span", {}, label));
-}
-
-function patternsCard(view, stats) {
-  const row = ([name, pattern]) => [
-    element("span", { title: name }, view.patternTitle(name)),
-    formatCount(pattern.jobs),
-    meter(pattern.share_of_io_time, known(pattern.share_of_io_time, formatShare)),
-  ];
-  const rows = Object.entries(stats.patterns).map(row);
-  if (rows.length === 0) return card("Patterns", remark("No job shows a pattern."));
-  return card("Patterns", plainTable(["Pattern", "Jobs", "Share of I/O time"], rows, 1), remark("Patterns in the same files overlap, so the shares do not add up."));
 }
 
 function trendCard({ trends, period, diagnosed_jobs: diagnosed }) {
   if (trends.length === 0) return null;
   const hours = { unit: countUnit };
   const measures = [
-    diagnosed > 0 && { label: "Rank-hours", quantity: hours, all: "io_rank_hours", part: "recoverable_rank_hours", names: ["in I/O", "recoverable"], format: formatHours },
+    diagnosed > 0 && { label: "Rank-hours", quantity: hours, all: "io_rank_hours", part: "recoverable_rank_hours", names: ["in I/O", "to save"], format: formatHours },
     { label: "Jobs", quantity: COUNT, all: "jobs", part: diagnosed > 0 && "costly_jobs", names: ["all", "worth changing"], format: formatCount },
     { label: "Data", quantity: BYTES, all: "bytes", names: ["moved"], format: formatBytes },
   ];
@@ -127,10 +88,6 @@ function targetsCard({ slow_targets: targets }) {
   return fill(card("Slow storage targets", table || remark("No target was found slow by several jobs on one day.")), { id: "targets" }, []);
 }
 
-function cleaningTable(steps) {
-  return plainTable(["Jobs", "Left"], steps.map((step) => [step.kept, formatCount(step.jobs)]), 1);
-}
-
-function badLogs({ bad_logs: bad }) {
-  return bad.length > 0 && remark(`Logs that could not be read: ${bad.map(({ kind, logs }) => `${formatCount(logs)} ${kind}`).join(", ")}.`);
+function badLogsCard({ bad_logs: bad }) {
+  return bad.length > 0 && card("Logs that could not be read", plainTable(["Kind", "Logs"], bad.map(({ kind, logs }) => [kind, formatCount(logs)]), 1));
 }

@@ -13,6 +13,19 @@ function separationText(view, separation, child) {
   return `${axis.meaning} ${separation.above === child ? ">" : "≤"} ${value}`;
 }
 
+/** How a node differs from its sibling: by a measured cause if one tells, or else by a feature. Null if nothing is clear. */
+function differenceText(view, parent, child) {
+  const cause = parent.cause_separation;
+  const own = parent.children.indexOf(child);
+  if (cause) return `${cause.cause} takes ${formatShare(cause.shares[own])} of the I/O time, against ${formatShare(cause.shares[1 - own])}`;
+  return parent.separations[0]?.clear ? separationText(view, parent.separations[0], child) : null;
+}
+
+function causesText(view, { causes }) {
+  const describe = (one) => `${view.causeTitle(one.cause)} ${formatShare(one.share)}${one.sets_speed ? ` (${formatShare(one.share_in_slowest)} in the slowest quarter)` : ""}`;
+  return causes.filter((one) => one.share >= 0.05 || one.sets_speed).map(describe).join("; ");
+}
+
 function commonest(names, jobs) {
   return names.slice(0, 3).map(({ name, jobs: count }) => `${nameOf(name)} ${formatShare(count / jobs)}`).join(", ");
 }
@@ -23,17 +36,22 @@ function nodeFacts(view, node, matches) {
   const split = (separation) => element("li", {},
     `In ${separation.above}, ${separationText(view, separation, separation.above)} `,
     element("small", {}, `(${formatShare(separation.accuracy)} accurate)`));
+  const reasons = present([
+    node.cause_separation && element("li", {}, `In ${node.children[0]}, ${differenceText(view, node, node.children[0])}`),
+    node.separations.filter((separation) => separation.clear).slice(0, 3).map(split),
+  ]);
   return [
     element("h3", {}, `Cluster ${node.id}`),
     element("dl", { class: "facts" },
       fact("Jobs", formatCount(node.jobs) + (matches ? `, ${formatCount(matches[node.id])} highlighted` : "")),
       fact("Epsilon", known(node.epsilon, (epsilon) => epsilon.toFixed(2))),
       fact("Throughput", `${median} (90% within ${low} to ${high})`),
+      node.causes.length > 0 && fact("I/O time", causesText(view, node)),
       fact("Applications", commonest(node.applications, node.jobs)),
       fact("Users", commonest(node.users, node.jobs))),
     node.children.length === 0 ? remark("It does not split into two large clusters.") : [
       element("h4", {}, `What separates ${node.children.join(" from ")}`),
-      element("ul", {}, node.separations.slice(0, 3).map(split)),
+      reasons.length > 0 ? element("ul", {}, reasons) : remark("No cause or feature tells them apart more clearly than chance would."),
     ],
   ];
 }
@@ -65,12 +83,12 @@ function treeCard(view, columns) {
     const isDim = (id) => matches && matches[id] === 0;
     const edge = ({ id, parent, jobs }) => {
       const d = `M${x(parent)},${y(parent)}V${y(id)}H${x(id)}`;
-      const split = tree[parent].separations[0];
+      const split = differenceText(view, tree[parent], id);
       const room = x(id) - x(parent) - 30;
       return [
         shape("path", { class: "edge", d, "stroke-width": 1 + 6 * size(jobs) }),
         matches?.[id] > 0 && shape("path", { class: "edge lit", d, "stroke-width": 1 + 6 * size(matches[id]) }),
-        split && tree[id].children.length === 0 && room > 6.3 * separationText(view, split, id).length && text(separationText(view, split, id), x(id) - 16, y(id) - 5, "end", "split"),
+        split && tree[id].children.length === 0 && room > 6.3 * split.length && text(split, x(id) - 16, y(id) - 5, "end", "split"),
       ];
     };
     const dot = (node) => {

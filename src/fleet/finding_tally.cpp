@@ -1,0 +1,192 @@
+#include "fleet/finding_tally.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/calendar.h"
+#include "base/node.h"
+#include "base/units.h"
+
+namespace iosage::fleet {
+namespace {
+
+namespace tallied {
+constexpr std::string_view columns =
+    "model, user, start_time, processes, runtime_seconds, io_seconds, complete, dropped, patterns, slow_targets, "
+    "time_budget, costly_files, costly_software";
+// clang-format off
+enum : int {
+    model, user, start, processes, runtime, io, complete, dropped, patterns, slow_targets, budget, files, software
+};
+// clang-format on
+} // namespace tallied
+
+double or_zero(double number) {
+    return number > 0 ? number : 0;
+}
+
+/// In version 1, the times of threads added up, and could exceed the run's.
+double within_run(double seconds, double run) {
+    return run > 0 ? std::min(or_zero(seconds), run) : or_zero(seconds);
+}
+
+/// -1 for a job without a date.
+std::int64_t day_of_row(const sqlite::Statement& row) {
+    const double time = row.number(tallied::start);
+    return time > 0 ? day_of(time) : -1;
+}
+
+} // namespace
+
+void FindingTally::read(const Store& store) {
+    for (auto rows = request_.filter.select(store, tallied::columns); rows.next();) {
+        add(rows);
+    }
+}
+
+void FindingTally::add(const sqlite::Statement& row) {
+    ++selected_;
+    const double hours = or_zero(row.number(tallied::processes)) / 3600;
+    const double run = or_zero(row.number(tallied::runtime));
+    if (const std::string_view rule = row.text(tallied::dropped); !rule.empty()) {
+        ++dropped_[std::string(rule)];
+        if (!request_.keeps_all) {
+            dropped_rank_hours_ += run * hours;
+            return;
+        }
+    }
+    incomplete_ += row.number(tallied::complete) == 0 ? 1U : 0U;
+    const std::uint32_t model = models_.number_of(row.text(tallied::model));
+    model_jobs_.resize(models_.size());
+    ++model_jobs_[model];
+    const std::uint32_t user = users_.number_of(row.text(tallied::user));
+    untimed_ += row.is_null(tallied::io) && !row.text(tallied::patterns).empty() && row.number(tallied::complete) == 1
+                    ? 1U
+                    : 0U;
+    add_patterns(row, user, hours, run);
+    const auto add_line = [&](std::string_view name, double seconds) {
+        const std::uint32_t line = line_names_.number_of(name);
+        lines_.resize(line_names_.size());
+        lines_[line].add(user, seconds * hours);
+    };
+    std::string_view budget = row.text(tallied::budget);
+    if (const double io = budget.empty() ? within_run(row.number(tallied::io), run) : 0; io > 0) {
+        add_line(no_budget, io);
+    }
+    while (const auto line = take_seconds(budget)) {
+        add_line(line->name, line->seconds);
+    }
+    files_.add_job(row.text(tallied::files), user, hours);
+    software_.add_job(row.text(tallied::software), user, hours);
+}
+
+void FindingTally::add_patterns(const sqlite::Statement& row, std::uint32_t user, double hours, double run) {
+    std::string_view found = row.text(tallied::patterns);
+    while (const auto cost = take_pattern(found)) {
+        const std::uint32_t number = pattern_names_.number_of(cost->name);
+        patterns_.resize(pattern_names_.size());
+        costly_jobs_.resize(patterns_.size());
+        patterns_[number].add(user, within_run(cost->seconds, run) * hours);
+        costly_jobs_[number] += cost->is_worth_changing ? 1U : 0U;
+        // Rows come in the order of time.
+        if (const std::int64_t day = day_of_row(row); days_.empty() || days_.back().first != day) {
+            days_.emplace_back().first = day;
+        }
+        days_.back().second.resize(patterns_.size());
+        ++days_.back().second[number];
+        if (cost->name == detect::slow_target_id) {
+            add_slow_targets(row, hours);
+        }
+    }
+}
+
+void FindingTally::add_slow_targets(const sqlite::Statement& row, double hours) {
+    const std::int64_t day = std::max<std::int64_t>(day_of_row(row), 0);
+    const Node list = parse_json(row.text(tallied::slow_targets), "the store's column slow_targets");
+    for (const Node& entry : list.items()) {
+        const std::string& file_system = entry.items().at(0).text();
+        const auto number = static_cast<std::int64_t>(entry.items().at(1).number());
+        auto& [target, users] = targets_[{day, file_system, number}];
+        target = {
+            day, file_system, number, target.jobs + 1, 0, target.rank_hours + entry.items().at(2).number() * hours};
+        users.emplace(row.text(tallied::user));
+    }
+}
+
+void FindingTally::finish_cleaning(Stats& stats) {
+    std::size_t left = selected_;
+    if (request_.filter.is_set()) {
+        stats.cleaning.push_back({"filters", "that match the filters", left});
+    }
+    for (const CleaningRule& rule : cleaning_rules) {
+        // It is not among the paper's steps, and no Darshan log fails it.
+        if (rule.name == "no_durations" && !dropped_.contains(rule.name)) {
+            continue;
+        }
+        left -= dropped_[std::string(rule.name)];
+        stats.cleaning.push_back({std::string(rule.name), std::string(rule.kept), left});
+    }
+    if (dropped_rank_hours_ > stats.total.rank_hours / 10) {
+        stats.warnings.push_back(
+            fmt::format("the jobs that the cleaning leaves out have {} of all rank-hours",
+                        format_share(dropped_rank_hours_ / (dropped_rank_hours_ + stats.total.rank_hours))));
+    }
+    if (untimed_ > 0) {
+        stats.warnings.push_back(fmt::format("the calls were not timed in {}, whose I/O time and savings are unknown",
+                                             format_count(untimed_, "job")));
+    }
+    if (incomplete_ > 0) {
+        stats.warnings.push_back(
+            fmt::format("records are missing in {}, whose figures are lower bounds", format_count(incomplete_, "log")));
+    }
+}
+
+void FindingTally::finish_patterns(Stats& stats, const Aliases& aliases) const {
+    for (std::size_t number = 0; number < patterns_.size(); ++number) {
+        stats.patterns.push_back(
+            {patterns_[number].finish(pattern_names_[number], users_, aliases), costly_jobs_[number]});
+    }
+    std::ranges::stable_sort(stats.patterns, std::greater(),
+                             [](const PatternShare& one) { return one.share.rank_hours; });
+    for (Trend& trend : stats.trends) {
+        trend.pattern_jobs.resize(patterns_.size());
+    }
+    for (const auto& [day, jobs] : days_) {
+        const auto next = std::ranges::upper_bound(stats.trends, day, {}, &Trend::first_day);
+        for (std::size_t place = 0; place < stats.patterns.size() && next != stats.trends.begin(); ++place) {
+            const std::uint32_t number = pattern_names_.find(stats.patterns[place].share.name).value_or(0);
+            (next - 1)->pattern_jobs[place] += number < jobs.size() ? jobs[number] : 0;
+        }
+    }
+}
+
+void FindingTally::finish(Stats& stats, const Numbering& mounts, const Aliases& aliases) && {
+    finish_cleaning(stats);
+    finish_patterns(stats, aliases);
+    for (std::size_t number = 0; number < model_jobs_.size(); ++number) {
+        if (!models_[number].empty()) {
+            stats.models.emplace_back(models_[number], model_jobs_[number]);
+        }
+    }
+    for (std::size_t number = 0; number < lines_.size(); ++number) {
+        stats.budget.push_back(lines_[number].finish(line_names_[number], users_, aliases));
+    }
+    std::ranges::stable_sort(stats.budget, std::greater(), &Share::rank_hours);
+    for (auto& [place, sums] : targets_) {
+        auto& [target, users] = sums;
+        target.users = users.size();
+        if (target.jobs > 1) {
+            stats.slow_targets.push_back(target);
+            stats.slow_targets.back().file_system = aliases.hides() ? "" : target.file_system;
+        }
+    }
+    if (!aliases.hides()) {
+        files_.add_folders(mounts);
+        stats.costly_files = files_.rank(request_.top);
+        stats.shared_files = files_.rank(request_.top, true);
+        stats.costly_software = software_.rank(request_.top);
+    }
+}
+
+} // namespace iosage::fleet

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "fleet/history/rates.h"
+#include "fleet/history/regressions.h"
+#include "fleet/history/slow_hours.h"
+
+namespace iosage::fleet {
+
+/// A store's jobs, and what only their comparison over time shows.
+struct History {
+    Runs runs;
+    std::vector<SlowHours> slow_hours;
+    std::vector<Regression> regressions;
+    std::vector<StorageRate> rates;
+};
+
+inline History study_history(Runs runs) {
+    History history{std::move(runs), {}, {}, {}};
+    const SeriesTable series = find_series(history.runs);
+    history.slow_hours = find_slow_hours(history.runs);
+    history.regressions = find_regressions(history.runs, series);
+    history.rates = learn_rates(history.runs);
+    return history;
+}
+
+} // namespace iosage::fleet

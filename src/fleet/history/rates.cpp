@@ -1,0 +1,85 @@
+#include "fleet/history/rates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "base/hash.h"
+#include "base/statistics.h"
+
+namespace iosage::fleet {
+namespace {
+
+constexpr std::size_t least_applications = 3;
+/// Storage is upgraded and fills up, so only an application's latest runs count.
+constexpr std::size_t most_runs = 50;
+
+/// One application's runs on one file system, in one direction and at one scale.
+struct Voice {
+    std::vector<const Run*> runs;
+
+    [[nodiscard]] double median_of(float Run::* figure) const {
+        std::vector<double> values(runs.size());
+        std::ranges::transform(runs, values.begin(), [&](const Run* run) { return run->*figure; });
+        return median(std::move(values)).value_or(0);
+    }
+};
+
+/// In steps of 4.
+int scale_of(const Run& run) {
+    return std::ilogb(std::max(run.processes, 1.0F)) / 2;
+}
+
+StorageRate rate_of(const Runs& runs, const std::vector<const Voice*>& voices) {
+    const Run& first = *voices[0]->runs[0];
+    StorageRate rate{{std::string(runs.file_systems[first.file_system]), first.mostly_writes}, 0, voices.size()};
+    std::vector<double> rates;
+    std::vector<double> processes;
+    std::set<std::uint32_t> users;
+    for (const Voice* voice : voices) {
+        rates.push_back(voice->median_of(&Run::reference_rate));
+        processes.push_back(voice->median_of(&Run::processes));
+        users.insert(runs.programs[voice->runs[0]->program].user);
+        rate.jobs += voice->runs.size();
+    }
+    rate.learned.processes = std::round(std::max(median(processes).value_or(1), 1.0));
+    rate.learned.rate = median(rates).value_or(0);
+    if (users.size() >= least_applications) {
+        rate.learned.best_rate = std::ranges::max(rates);
+    }
+    return rate;
+}
+
+} // namespace
+
+std::vector<StorageRate> learn_rates(const Runs& runs) {
+    IdIndex index;
+    std::vector<Voice> voices;
+    for (const Run& run : runs.all | std::views::reverse) {
+        if (run.reference_rate > 0 && run.storage_seconds == 0) {
+            const std::uint64_t place = std::uint64_t{runs.programs[run.program].application} << 32U | run.file_system;
+            const std::uint32_t number = index.insert(
+                mix(mix(0, place), static_cast<std::uint64_t>(2 * scale_of(run) + (run.mostly_writes ? 1 : 0))));
+            Voice& voice = number == voices.size() ? voices.emplace_back() : voices[number];
+            if (voice.runs.size() < most_runs) {
+                voice.runs.push_back(&run);
+            }
+        }
+    }
+    std::map<std::tuple<std::string_view, bool, int>, std::vector<const Voice*>> classes;
+    for (const Voice& voice : voices) {
+        const Run& run = *voice.runs[0];
+        classes[{runs.file_systems[run.file_system], run.mostly_writes, scale_of(run)}].push_back(&voice);
+    }
+    std::vector<StorageRate> rates;
+    for (const auto& [place, members] : classes) {
+        if (members.size() >= least_applications) {
+            rates.push_back(rate_of(runs, members));
+        }
+    }
+    return rates;
+}
+
+} // namespace iosage::fleet

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+
+#include "base/numbering.h"
+#include "fleet/job_row.h"
+#include "fleet/selection.h"
+
+namespace iosage::fleet {
+
+/// One row of a store, as far as rankings and comparisons over time need it. What is unknown is 0.
+struct Run {
+    std::array<char, key_length> key{};
+    double start_time = 0;
+    double seconds = 0;
+    double io_seconds = 0;
+    double bytes = 0;
+    double saving = 0;
+    std::int64_t job_id = 0;
+    float least_saving = 0;
+    float most_saving = 0;
+    float unexplained = 0;
+    float processes = 0;
+    float reference_rate = 0;
+    /// The I/O time that its like runs around then took for as many bytes.
+    float usual_io_seconds = 0;
+    /// What it lost while its file system was slow for everyone. That is not in `saving` or `unexplained`.
+    float storage_seconds = 0;
+    /// Into the lists of `Runs`.
+    std::uint32_t program = 0;
+    std::uint32_t file_system = 0;
+    std::uint16_t cause = 0;
+    std::uint16_t lead = 0;
+    Standing standing = Standing::undiagnosed;
+    bool mostly_writes = false;
+    /// It passes the filters. The others only serve for comparison.
+    bool is_selected = false;
+
+    [[nodiscard]] std::string_view key_text() const { return {key.data(), key.size()}; }
+    [[nodiscard]] double rank_hours(double time) const { return time * processes / 3600; }
+};
+
+/// One user's runs of one application.
+struct Program {
+    std::uint32_t user = 0;
+    std::uint32_t application = 0;
+};
+
+struct Runs {
+    /// In the order of their start.
+    std::vector<Run> all;
+    std::vector<Program> programs;
+    Numbering users;
+    Numbering applications;
+    Numbering file_systems;
+    /// Of findings and budget lines. The first is empty.
+    Numbering causes;
+};
+
+/// The jobs that pass a filter, and all others of their days and of the half year before.
+Runs read_runs(const Store& store, const Filter& filter);
+
+} // namespace iosage::fleet
