@@ -1,4 +1,4 @@
-"""Scans, sums up and clusters generated fleets. Arguments choose among: scan, groups, large."""
+"""Scans, sums up and clusters generated fleets. Arguments choose among: scan, rankings, groups, large."""
 
 import csv
 import json
@@ -18,6 +18,8 @@ from timing import BIN, IOSAGE, ROOT, Command, medians, verdict
 WORK = ROOT / "build" / "bench"
 STORE = WORK / "scanned.db"
 FACILITY_LOGS = 1_400_000
+# The middle of the planted one: 2024-01-24, 15:30 UTC.
+AFTERNOON = 1_706_110_200
 
 
 def fleet(jobs: int, seed: int = 1) -> Path:
@@ -64,6 +66,28 @@ def scan() -> None:
     print(f"two ranks over one: {gain:.2f}, {verdict(gain >= 1.7)}")
     print(f"projected for {FACILITY_LOGS:,}: {time['100,000'] * FACILITY_LOGS / 100_000:.0f} s")
     print(f"store: {STORE.stat().st_size / 100_000:.0f} bytes a job")
+
+
+def rankings() -> None:
+    """Facilities with planted savings, with and without a regression and a bad afternoon."""
+    for kind in ("events", "quiet"):
+        in_top_ten, regressions, slow_hours = [], Counter[bool](), Counter[bool]()
+        for seed in range(101, 111):
+            folder = WORK / "facility"
+            shutil.rmtree(folder, ignore_errors=True)
+            truth = subprocess.check_output([BIN / "make_fleet", folder, "5000", str(seed), kind], text=True)
+            measure(scan_into(STORE, folder))
+            stats = json.loads(subprocess.check_output([IOSAGE, "fleet", "stats", STORE, "--format", "json"]))
+            found = {(party["user"], party["application"]) for party in stats["conversations"]}
+            in_top_ten.append(sum(tuple(line.split()[:2]) in found for line in truth.splitlines()[:10]))
+            is_planted = kind == "events"
+            regressions.update(is_planted and one["application"] == "code20" for one in stats["regressions"])
+            slow_hours.update(
+                is_planted and one["start_time"] < AFTERNOON < one["end_time"] for one in stats["slow_hours"]
+            )
+        print(f"{kind}: of the true ten {in_top_ten}, {verdict(min(in_top_ten) >= 9)}")
+        for name, counts in (("regressions", regressions), ("slow hours", slow_hours)):
+            print(f"  {name}: {counts[True]} true, {counts[False]} false", flush=True)
 
 
 def adjusted_rand_index(labels: list[tuple[str, str]]) -> float:
@@ -135,6 +159,6 @@ def large() -> None:
 
 if __name__ == "__main__":
     WORK.mkdir(parents=True, exist_ok=True)
-    for part in (scan, groups, large):
+    for part in (scan, rankings, groups, large):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -171,36 +171,37 @@ JobTable load_job_table(const Store& store, const Filter& filter, const Aliases&
     std::size_t timed = 0;
     std::array<double, no_divisor> numbers{};
     numbers[one] = 1;
-    for (auto rows = filter.select(store, job_column_list(column::concentration + 1) + ", time_budget"); rows.next();) {
-        ++selected;
-        const double throughput = rows.number(column::throughput);
-        if (!std::isfinite(throughput) || throughput < 0 || rows.text(column::dropped) == "negative_time") {
-            continue;
-        }
-        ++timed;
-        numbers[all_bytes] = rows.number(column::BYTES_READ) + rows.number(column::BYTES_WRITTEN);
-        if (!(numbers[all_bytes] >= least_bytes)) {
-            continue;
-        }
-        for (std::size_t place = column::BYTES_READ; place <= column::concentration; ++place) {
-            numbers[place] = rows.number(static_cast<int>(place));
-        }
-        numbers[column::processes] = rows.number(column::processes);
-        numbers[column::runtime_seconds] = rows.number(column::runtime_seconds);
-        numbers[all_requests] = numbers[column::READS] + numbers[column::WRITES];
-        for (const Definition& definition : all) {
-            table.values.push_back(value_of(definition, numbers));
-        }
-        const double start = rows.number(column::start_time);
-        JobTable::Job& job =
-            table.jobs.emplace_back(JobTable::Job{{},
-                                                  users.number_of(rows.text(column::user)),
-                                                  applications.number_of(rows.text(column::application)),
-                                                  start > 0 ? start : 0,
-                                                  static_cast<float>(std::log10(throughput / MiB + 1))});
-        rows.text(column::key).copy(job.key.data(), job.key.size());
-        add_budget_parts(rows.text(column::concentration + 1), rows.number(column::io_seconds), causes, job);
-    }
+    read_jobs(store, filter.query(job_column_list(column::concentration + 1) + ", time_budget"),
+              [&](const JobRow& row) {
+                  ++selected;
+                  const double throughput = row.number(column::throughput);
+                  if (!std::isfinite(throughput) || throughput < 0 || row.text(column::dropped) == "negative_time") {
+                      return;
+                  }
+                  ++timed;
+                  numbers[all_bytes] = row.number(column::BYTES_READ) + row.number(column::BYTES_WRITTEN);
+                  if (!(numbers[all_bytes] >= least_bytes)) {
+                      return;
+                  }
+                  for (std::size_t place = column::BYTES_READ; place <= column::concentration; ++place) {
+                      numbers[place] = row.number(static_cast<int>(place));
+                  }
+                  numbers[column::processes] = row.number(column::processes);
+                  numbers[column::runtime_seconds] = row.number(column::runtime_seconds);
+                  numbers[all_requests] = numbers[column::READS] + numbers[column::WRITES];
+                  for (const Definition& definition : all) {
+                      table.values.push_back(value_of(definition, numbers));
+                  }
+                  const double start = row.number(column::start_time);
+                  JobTable::Job& job =
+                      table.jobs.emplace_back(JobTable::Job{{},
+                                                            users.number_of(row.text(column::user)),
+                                                            applications.number_of(row.text(column::application)),
+                                                            start > 0 ? start : 0,
+                                                            static_cast<float>(std::log10(throughput / MiB + 1))});
+                  row.text(column::key).copy(job.key.data(), job.key.size());
+                  add_budget_parts(row.text(column::concentration + 1), row.number(column::io_seconds), causes, job);
+              });
     const std::size_t large = table.jobs.size();
     drop_gaps(table, all);
     table.causes = causes.names();

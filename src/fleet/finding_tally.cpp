@@ -12,105 +12,92 @@ namespace iosage::fleet {
 namespace {
 
 namespace tallied {
-constexpr std::string_view columns =
-    "model, user, start_time, processes, runtime_seconds, io_seconds, complete, dropped, patterns, slow_targets, "
-    "time_budget, costly_files, costly_software";
-// clang-format off
-enum : int {
-    model, user, start, processes, runtime, io, complete, dropped, patterns, slow_targets, budget, files, software
-};
-// clang-format on
+enum : int { model = run_column::count, complete, dropped, slow_targets, budget, files, software };
 } // namespace tallied
 
-double or_zero(double number) {
-    return number > 0 ? number : 0;
-}
-
-/// In version 1, the times of threads added up, and could exceed the run's.
-double within_run(double seconds, double run) {
-    return run > 0 ? std::min(or_zero(seconds), run) : or_zero(seconds);
-}
-
 /// -1 for a job without a date.
-std::int64_t day_of_row(const sqlite::Statement& row) {
-    const double time = row.number(tallied::start);
-    return time > 0 ? day_of(time) : -1;
+std::int64_t day_of_run(const Run& run) {
+    return run.start_time > 0 ? day_of(run.start_time) : -1;
 }
 
 } // namespace
 
-void FindingTally::read(const Store& store) {
-    for (auto rows = request_.filter.select(store, tallied::columns); rows.next();) {
-        add(rows);
-    }
+MoreColumns FindingTally::columns() {
+    return {{"model", "complete", "dropped", "slow_targets", "time_budget", "costly_files", "costly_software"},
+            [this](const JobRow& row, const Run& run, const Runs& runs) {
+                return add(row, run, runs.programs[run.program].user);
+            }};
 }
 
-void FindingTally::add(const sqlite::Statement& row) {
+bool FindingTally::add(const JobRow& row, const Run& run, std::uint32_t user) {
     ++selected_;
-    const double hours = or_zero(row.number(tallied::processes)) / 3600;
-    const double run = or_zero(row.number(tallied::runtime));
+    const double hours = run.rank_hours(1);
     if (const std::string_view rule = row.text(tallied::dropped); !rule.empty()) {
         ++dropped_[std::string(rule)];
         if (!request_.keeps_all) {
-            dropped_rank_hours_ += run * hours;
-            return;
+            dropped_rank_hours_ += run.seconds * hours;
+            return false;
         }
     }
-    incomplete_ += row.number(tallied::complete) == 0 ? 1U : 0U;
+    const double complete = row.number(tallied::complete);
+    incomplete_ += complete == 0 ? 1U : 0U;
+    untimed_ += std::isnan(row.number(run_column::io_seconds)) && run.standing != Standing::undiagnosed && complete == 1
+                    ? 1U
+                    : 0U;
     const std::uint32_t model = models_.number_of(row.text(tallied::model));
     model_jobs_.resize(models_.size());
     ++model_jobs_[model];
-    const std::uint32_t user = users_.number_of(row.text(tallied::user));
-    untimed_ += row.is_null(tallied::io) && !row.text(tallied::patterns).empty() && row.number(tallied::complete) == 1
-                    ? 1U
-                    : 0U;
-    add_patterns(row, user, hours, run);
+    add_patterns(row, run, user);
     const auto add_line = [&](std::string_view name, double seconds) {
         const std::uint32_t line = line_names_.number_of(name);
         lines_.resize(line_names_.size());
         lines_[line].add(user, seconds * hours);
     };
     std::string_view budget = row.text(tallied::budget);
-    if (const double io = budget.empty() ? within_run(row.number(tallied::io), run) : 0; io > 0) {
-        add_line(no_budget, io);
+    if (budget.empty() && run.io_seconds > 0) {
+        add_line(no_budget, run.io_seconds);
     }
     while (const auto line = take_seconds(budget)) {
         add_line(line->name, line->seconds);
     }
     files_.add_job(row.text(tallied::files), user, hours);
     software_.add_job(row.text(tallied::software), user, hours);
+    return true;
 }
 
-void FindingTally::add_patterns(const sqlite::Statement& row, std::uint32_t user, double hours, double run) {
-    std::string_view found = row.text(tallied::patterns);
+void FindingTally::add_patterns(const JobRow& row, const Run& run, std::uint32_t user) {
+    std::string_view found = row.text(run_column::patterns);
     while (const auto cost = take_pattern(found)) {
         const std::uint32_t number = pattern_names_.number_of(cost->name);
         patterns_.resize(pattern_names_.size());
         costly_jobs_.resize(patterns_.size());
-        patterns_[number].add(user, within_run(cost->seconds, run) * hours);
+        // In version 1, the times of threads added up, and could exceed the run's.
+        const double seconds = run.seconds > 0 ? std::min(cost->seconds, run.seconds) : cost->seconds;
+        patterns_[number].add(user, seconds > 0 ? run.rank_hours(seconds) : 0);
         costly_jobs_[number] += cost->is_worth_changing ? 1U : 0U;
         // Rows come in the order of time.
-        if (const std::int64_t day = day_of_row(row); days_.empty() || days_.back().first != day) {
+        if (const std::int64_t day = day_of_run(run); days_.empty() || days_.back().first != day) {
             days_.emplace_back().first = day;
         }
         days_.back().second.resize(patterns_.size());
         ++days_.back().second[number];
         if (cost->name == detect::slow_target_id) {
-            add_slow_targets(row, hours);
+            add_slow_targets(row, run);
         }
     }
 }
 
-void FindingTally::add_slow_targets(const sqlite::Statement& row, double hours) {
-    const std::int64_t day = std::max<std::int64_t>(day_of_row(row), 0);
+void FindingTally::add_slow_targets(const JobRow& row, const Run& run) {
+    const std::int64_t day = std::max<std::int64_t>(day_of_run(run), 0);
     const Node list = parse_json(row.text(tallied::slow_targets), "the store's column slow_targets");
     for (const Node& entry : list.items()) {
         const std::string& file_system = entry.items().at(0).text();
         const auto number = static_cast<std::int64_t>(entry.items().at(1).number());
         auto& [target, users] = targets_[{day, file_system, number}];
-        target = {
-            day, file_system, number, target.jobs + 1, 0, target.rank_hours + entry.items().at(2).number() * hours};
-        users.emplace(row.text(tallied::user));
+        target = {day,    file_system,
+                  number, target.jobs + 1,
+                  0,      target.rank_hours + run.rank_hours(entry.items().at(2).number())};
+        users.emplace(row.text(run_column::user));
     }
 }
 
@@ -142,10 +129,10 @@ void FindingTally::finish_cleaning(Stats& stats) {
     }
 }
 
-void FindingTally::finish_patterns(Stats& stats, const Aliases& aliases) const {
+void FindingTally::finish_patterns(Stats& stats, const Numbering& users, const Aliases& aliases) const {
     for (std::size_t number = 0; number < patterns_.size(); ++number) {
         stats.patterns.push_back(
-            {patterns_[number].finish(pattern_names_[number], users_, aliases), costly_jobs_[number]});
+            {patterns_[number].finish(pattern_names_[number], users, aliases), costly_jobs_[number]});
     }
     std::ranges::stable_sort(stats.patterns, std::greater(),
                              [](const PatternShare& one) { return one.share.rank_hours; });
@@ -161,16 +148,16 @@ void FindingTally::finish_patterns(Stats& stats, const Aliases& aliases) const {
     }
 }
 
-void FindingTally::finish(Stats& stats, const Numbering& mounts, const Aliases& aliases) && {
+void FindingTally::finish(Stats& stats, const Runs& runs, const Aliases& aliases) && {
     finish_cleaning(stats);
-    finish_patterns(stats, aliases);
+    finish_patterns(stats, runs.users, aliases);
     for (std::size_t number = 0; number < model_jobs_.size(); ++number) {
         if (!models_[number].empty()) {
             stats.models.emplace_back(models_[number], model_jobs_[number]);
         }
     }
     for (std::size_t number = 0; number < lines_.size(); ++number) {
-        stats.budget.push_back(lines_[number].finish(line_names_[number], users_, aliases));
+        stats.budget.push_back(lines_[number].finish(line_names_[number], runs.users, aliases));
     }
     std::ranges::stable_sort(stats.budget, std::greater(), &Share::rank_hours);
     for (auto& [place, sums] : targets_) {
@@ -182,7 +169,7 @@ void FindingTally::finish(Stats& stats, const Numbering& mounts, const Aliases& 
         }
     }
     if (!aliases.hides()) {
-        files_.add_folders(mounts);
+        files_.add_folders(runs.file_systems);
         stats.costly_files = files_.rank(request_.top);
         stats.shared_files = files_.rank(request_.top, true);
         stats.costly_software = software_.rank(request_.top);

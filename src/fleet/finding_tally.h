@@ -12,18 +12,19 @@ class FindingTally {
 public:
     explicit FindingTally(const StatsRequest& request) : request_(request) {}
 
-    void read(const Store& store);
+    /// For `read_runs`.
+    MoreColumns columns();
     /// The totals and the trend's periods must be there.
-    void finish(Stats& stats, const Numbering& mounts, const Aliases& aliases) &&;
+    void finish(Stats& stats, const Runs& runs, const Aliases& aliases) &&;
 
     [[nodiscard]] std::size_t selected() const { return selected_; }
 
 private:
-    void add(const sqlite::Statement& row);
-    void add_patterns(const sqlite::Statement& row, std::uint32_t user, double hours, double run);
-    void add_slow_targets(const sqlite::Statement& row, double hours);
+    bool add(const JobRow& row, const Run& run, std::uint32_t user);
+    void add_patterns(const JobRow& row, const Run& run, std::uint32_t user);
+    void add_slow_targets(const JobRow& row, const Run& run);
     void finish_cleaning(Stats& stats);
-    void finish_patterns(Stats& stats, const Aliases& aliases) const;
+    void finish_patterns(Stats& stats, const Numbering& users, const Aliases& aliases) const;
 
     const StatsRequest& request_;
     std::size_t selected_ = 0;
@@ -31,15 +32,14 @@ private:
     std::size_t untimed_ = 0;
     double dropped_rank_hours_ = 0;
     std::map<std::string, std::size_t, std::less<>> dropped_;
-    Numbering users_;
-    Numbering models_;
+    FewNames models_;
     std::vector<std::size_t> model_jobs_;
-    Numbering pattern_names_;
+    FewNames pattern_names_;
     std::vector<ShareTally> patterns_;
     std::vector<std::size_t> costly_jobs_;
     /// For each day, the jobs with each pattern.
     std::vector<std::pair<std::int64_t, std::vector<std::size_t>>> days_;
-    Numbering line_names_;
+    FewNames line_names_;
     std::vector<ShareTally> lines_;
     CostlyPaths files_;
     CostlyPaths software_;

@@ -141,7 +141,7 @@ Value text_if_any(const std::string& text) {
     return text.empty() ? Value() : Value(text);
 }
 
-/// Slow targets share one line.
+/// Slow targets share one line. Lines under a hundred-thousandth of the longest only lengthen the row.
 std::string time_budget_json(const detect::TimeBudget& budget) {
     std::string text;
     JsonWriter json(text, Layout::one_line);
@@ -150,7 +150,7 @@ std::string time_budget_json(const detect::TimeBudget& budget) {
     for (const detect::BudgetLine& line : budget.lines) {
         if (line.cause.starts_with(detect::slow_target_id)) {
             in_slow_targets += line.seconds;
-        } else {
+        } else if (line.seconds >= budget.lines[0].seconds / 100'000) {
             json.field(line.cause, brief(line.seconds));
         }
     }

@@ -65,10 +65,11 @@ void add_rate_of_peers(std::vector<const Peer*> peers, const std::string& mount,
 } // namespace
 
 PeerFinder::PeerFinder(const std::string& store_path) {
-    read_side_by_side(
-        Store(store_path, Store::Access::read),
-        [&](const Store& store) { keep_history(study_history(read_runs(store, {}))); },
-        [&](const Store& store) { read_peers(store); });
+    const MoreColumns more{{"throughput", "dropped"}, [this](const JobRow& row, const Run& run, const Runs& /*all*/) {
+                               add_peer(row, run);
+                               return true;
+                           }};
+    keep_history(study_history(read_runs(Store(store_path, Store::Access::read), {}, more)));
 }
 
 void PeerFinder::keep_history(const History& history) {
@@ -111,21 +112,22 @@ void PeerFinder::add_history(const detect::JobView& job, const detect::Diagnosis
     }
 }
 
-void PeerFinder::read_peers(const Store& store) {
-    auto rows =
-        store.database().query("SELECT key, application, patterns, processes, bytes_read + bytes_written, "
-                               "throughput, io_seconds / runtime_seconds, file_system FROM jobs WHERE dropped IS NULL");
-    while (rows.next()) {
-        std::string_view text = rows.text(2);
-        std::uint64_t patterns = text.empty() ? 0 : std::uint64_t{1} << diagnosed_bit;
-        while (const auto pattern = take_pattern(text)) {
-            patterns |= std::uint64_t{1} << std::min(patterns_.number_of(pattern->name), diagnosed_bit);
-        }
-        const auto number = [&](int column) { return static_cast<float>(rows.number(column)); };
-        jobs_.push_back({hash_text(rows.text(0)), start_in(rows.text(0)), hash_text(rows.text(1)),
-                         mount_hash(rows.text(7)), patterns, number(3), number(4), number(5),
-                         std::min(number(6), 1.0F)});
+void PeerFinder::add_peer(const JobRow& row, const Run& run) {
+    enum { throughput = run_column::count, dropped };
+    if (!row.text(dropped).empty()) {
+        return;
     }
+    std::string_view text = row.text(run_column::patterns);
+    std::uint64_t patterns = text.empty() ? 0 : std::uint64_t{1} << diagnosed_bit;
+    while (const auto pattern = take_pattern(text)) {
+        patterns |= std::uint64_t{1} << std::min(patterns_.number_of(pattern->name), diagnosed_bit);
+    }
+    const auto number = [&](int column) { return static_cast<float>(row.number(column)); };
+    jobs_.push_back(
+        {hash_text(run.key_text()), start_in(run.key_text()), hash_text(row.text(run_column::application)),
+         mount_hash(row.text(run_column::file_system)), patterns, number(run_column::processes),
+         number(run_column::bytes_read) + number(run_column::bytes_written), number(throughput),
+         run.seconds > 0 ? std::min(number(run_column::io_seconds) / static_cast<float>(run.seconds), 1.0F) : NAN});
 }
 
 diagnose::Peers PeerFinder::compare(const detect::JobView& job, const detect::Diagnosis& diagnosis) const {

@@ -28,7 +28,7 @@ public:
                                           const detect::Diagnosis& diagnosis) const override;
 
 private:
-    void read_peers(const Store& store);
+    void add_peer(const JobRow& row, const Run& run);
     void keep_history(const History& history);
     void add_history(const detect::JobView& job, const detect::Diagnosis& diagnosis, diagnose::Peers& peers) const;
 

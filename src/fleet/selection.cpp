@@ -17,17 +17,21 @@ bool Filter::is_set() const {
            least_bytes > 0 || !verdicts.empty();
 }
 
-std::string Filter::condition(sqlite::Row& values) const {
-    std::vector<std::string> conditions{is_cleaned ? "dropped IS NULL" : "1"};
+JobQuery Filter::query(std::string columns) const {
+    std::vector<std::string> conditions{"1"};
+    sqlite::Row values;
     const auto require = [&](bool is_wanted, const char* condition, sqlite::Value value) {
         if (is_wanted) {
             conditions.emplace_back(condition);
             values.push_back(std::move(value));
         }
     };
-    const auto key_of_day = [](std::int64_t day) { return make_key(static_cast<double>(day) * seconds_per_day, 0); };
-    require(since.has_value(), "key >= ?", key_of_day(since.value_or(0)));
-    require(until.has_value(), "start_time IS NOT NULL AND key < ?", key_of_day(until.value_or(0) + 1));
+    const auto key_of_day = [](std::int64_t day) {
+        return std::string(start_in_key(make_key(static_cast<double>(day) * seconds_per_day, 0)));
+    };
+    if (until) {
+        conditions.emplace_back("start_time IS NOT NULL");
+    }
     require(least_processes > 0, "processes >= ?", least_processes);
     require(least_bytes > 0, "bytes_read + bytes_written >= ?", least_bytes);
     for (const auto& [texts, condition] :
@@ -39,34 +43,39 @@ std::string Filter::condition(sqlite::Row& values) const {
             values.insert(values.end(), texts->begin(), texts->end());
         }
     }
-    return join(conditions, " AND ");
+    JobQuery jobs{std::move(columns), join(conditions, " AND "), std::move(values)};
+    jobs.after = since ? key_of_day(*since) : jobs.after;
+    jobs.before = until ? key_of_day(*until + 1) : jobs.before;
+    return jobs;
 }
 
 sqlite::Statement Filter::select(const Store& store, std::string_view columns) const {
-    sqlite::Row values;
-    const std::string query = fmt::format("SELECT {} FROM jobs WHERE {} ORDER BY key", columns, condition(values));
-    return store.database().query(query, std::move(values));
+    JobQuery jobs = query("");
+    jobs.values.insert(jobs.values.end(), {jobs.after, jobs.before});
+    return store.database().query(
+        fmt::format("SELECT {} FROM jobs WHERE {} AND key > ? AND key < ? ORDER BY key", columns, jobs.condition),
+        jobs.values);
 }
 
-sqlite::Statement Filter::select_with_history(const Store& store, std::string_view columns, std::int64_t days) const {
+JobQuery Filter::query_with_history(std::string_view columns, std::int64_t days) const {
+    JobQuery passes = query("");
+    passes.values.emplace_back(passes.after);
     const Filter period{.since = since ? std::optional(*since - days) : std::nullopt, .until = until};
-    sqlite::Row values;
-    const std::string passes = condition(values);
-    const std::string query =
-        fmt::format("SELECT {}, {} FROM jobs WHERE {} ORDER BY key", columns, passes, period.condition(values));
-    return store.database().query(query, std::move(values));
+    JobQuery all = period.query(fmt::format("{}, {} AND key > ?", columns, passes.condition));
+    all.values = std::move(passes.values);
+    return all;
 }
 
 Aliases::Aliases(const Store& store) : hides_(true) {
     std::array<Numbering, 2> names;
     std::array<std::vector<std::pair<std::size_t, std::uint32_t>>, 2> counts;
-    for (auto rows = Filter().select(store, "user, application"); rows.next();) {
+    read_jobs(store, {"key, user, application"}, [&](const JobRow& row) {
         for (std::size_t kind = 0; kind < names.size(); ++kind) {
-            const std::uint32_t number = names[kind].number_of(rows.text(static_cast<int>(kind)));
+            const std::uint32_t number = names[kind].number_of(row.text(static_cast<int>(kind) + 1));
             counts[kind].resize(names[kind].size(), {0, number});
             ++counts[kind][number].first;
         }
-    }
+    });
     for (std::size_t kind = 0; kind < names.size(); ++kind) {
         // Not by name, whose order would give names away.
         std::stable_sort(counts[kind].begin(), counts[kind].end(), [](auto a, auto b) { return a.first > b.first; });

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "base/numbering.h"
-#include "fleet/store.h"
+#include "fleet/job_reader.h"
 
 namespace iosage::fleet {
 
@@ -27,18 +27,14 @@ struct Filter {
     std::int64_t least_bytes = 0;
     /// Any of these `standing_names`.
     std::vector<std::string> verdicts{};
-    /// Only those that pass the cleaning. That is not among the user's filters, which `is_set` asks for.
-    bool is_cleaned = false;
 
     [[nodiscard]] bool is_set() const;
     /// These columns of the jobs that pass, in the order of their keys.
     [[nodiscard]] sqlite::Statement select(const Store& store, std::string_view columns) const;
-    /// The same of all jobs in its days and so many before, with one more column: whether the job passes.
-    [[nodiscard]] sqlite::Statement select_with_history(const Store& store, std::string_view columns,
-                                                        std::int64_t days) const;
-
-private:
-    [[nodiscard]] std::string condition(sqlite::Row& values) const;
+    /// The same for `read_jobs`.
+    [[nodiscard]] JobQuery query(std::string columns) const;
+    /// Of all jobs in its days and so many before, with one more column: whether the job passes.
+    [[nodiscard]] JobQuery query_with_history(std::string_view columns, std::int64_t days) const;
 };
 
 /// Replaces names with user_1, app_1 and so on, the commonest first. Without a store, it leaves them as they are.

@@ -217,20 +217,14 @@ Example example_of(const Run& run, const Store& store, const Aliases& aliases) {
 
 Stats compute_stats(const Store& store, const StatsRequest& request, const Aliases& aliases) {
     Stats stats{.is_cleaned = !request.keeps_all, .bad_logs = count_bad_logs(store, aliases)};
-    Numbering mounts;
     FindingTally findings(request);
-    read_side_by_side(
-        store,
-        [&](const Store& own) {
-            Filter filter = request.filter;
-            filter.is_cleaned = stats.is_cleaned;
-            const History history = study_history(read_runs(own, filter));
-            add_totals(history.runs, request, aliases, stats);
-            rank_groups(history, own, request, aliases, stats);
-            add_history(history, own, request.top, aliases, stats);
-            mounts = history.runs.file_systems;
-        },
-        [&](const Store& own) { findings.read(own); });
+    const History history = study_history(read_runs(store, request.filter, findings.columns()));
+    double node_hours = 0;
+    // They fill different parts of the stats.
+    run_together({[&] { add_totals(history.runs, request, aliases, stats); },
+                  [&] { node_hours = rank_groups(history, store, request, aliases, stats); }});
+    stats.total.recoverable_node_hours = node_hours;
+    add_history(history, store, request.top, aliases, stats);
     const auto jobs = request.filter.is_set()
                           ? static_cast<std::size_t>(store.database().integer("SELECT count(*) FROM jobs"))
                           : findings.selected();
@@ -239,7 +233,7 @@ Stats compute_stats(const Store& store, const StatsRequest& request, const Alias
         found += bad.logs;
     }
     stats.cleaning = {{"found", "found", found}, {"unreadable", "that could be read", jobs}};
-    std::move(findings).finish(stats, mounts, aliases);
+    std::move(findings).finish(stats, history.runs, aliases);
     add_warnings(request, stats);
     stats.titles = cause_titles(request.cards);
     return stats;

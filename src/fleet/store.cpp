@@ -8,7 +8,6 @@
 #include "base/error.h"
 #include "base/input_file.h"
 #include "base/input_guard.h"
-#include "base/parallel.h"
 #include "fleet/schema.h"
 
 namespace iosage::fleet {
@@ -94,19 +93,6 @@ std::int64_t Store::checked_version() const {
                     "use a newer IOSage");
     }
     return std::max<std::int64_t>(version, 1);
-}
-
-void read_side_by_side(const Store& store, const std::function<void(const Store&)>& first,
-                       const std::function<void(const Store&)>& second) {
-    const bool is_in_memory = store.name().empty();
-    run_in_order(2, is_in_memory ? 1 : 0, [&](std::size_t pass) {
-        if (pass == 0 || is_in_memory) {
-            (pass == 0 ? first : second)(store);
-        } else {
-            second(Store(store.name(), Store::Access::read));
-        }
-        return [] {};
-    });
 }
 
 } // namespace iosage::fleet

@@ -20,6 +20,9 @@ public:
 
     [[nodiscard]] const sqlite::Database& database() const { return database_; }
     [[nodiscard]] const std::string& name() const { return name_; }
+    [[nodiscard]] std::int64_t bytes() const {
+        return database_.integer("PRAGMA page_count") * database_.integer("PRAGMA page_size");
+    }
 
 private:
     /// 0 for an empty database.
@@ -28,10 +31,6 @@ private:
     std::string name_;
     sqlite::Database database_;
 };
-
-/// Makes two passes over a store at once, each on a connection of its own.
-void read_side_by_side(const Store& store, const std::function<void(const Store&)>& first,
-                       const std::function<void(const Store&)>& second);
 
 /// By its first bytes.
 bool is_store(const std::string& path);

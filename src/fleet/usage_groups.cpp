@@ -55,7 +55,8 @@ public:
     Ranker(const Runs& runs, const Store& store, const StatsRequest& request, const Aliases& aliases)
         : runs_(runs), store_(store), request_(request), aliases_(aliases) {}
 
-    void sum(Stats& stats) {
+    double sum(Stats& stats) {
+        double node_hours = 0;
         IdIndex places;
         std::size_t joined = 0;
         std::vector<std::tuple<std::uint32_t, const Accounting::Job*, double>> losses;
@@ -88,9 +89,10 @@ public:
                 job->elapsed_seconds > 0 && logged > job->elapsed_seconds ? job->elapsed_seconds / logged : 1;
             const double hours = seconds * job->nodes * share / 3600;
             entries_[place].usage.recoverable_node_hours += hours;
-            stats.total.recoverable_node_hours += hours;
+            node_hours += hours;
         }
         stats.joined_jobs = request_.accounting == nullptr ? std::nullopt : std::optional(joined);
+        return node_hours;
     }
 
     /// Joins the entries that agree in `key`.
@@ -202,10 +204,10 @@ private:
 
 } // namespace
 
-void rank_groups(const History& history, const Store& store, const StatsRequest& request, const Aliases& aliases,
-                 Stats& stats) {
+double rank_groups(const History& history, const Store& store, const StatsRequest& request, const Aliases& aliases,
+                   Stats& stats) {
     Ranker ranker(history.runs, store, request, aliases);
-    ranker.sum(stats);
+    const double node_hours = ranker.sum(stats);
     const auto ranking = [&](std::uint32_t Entry::* key, Cost Entry::* cost) {
         return ranker.name(ranker.rank(key, cost), key, cost);
     };
@@ -224,6 +226,7 @@ void rank_groups(const History& history, const Store& store, const StatsRequest&
             }
         }
     }
+    return node_hours;
 }
 
 } // namespace iosage::fleet

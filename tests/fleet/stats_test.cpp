@@ -3,6 +3,8 @@
 #include "common/whole_table.h"
 #include "fleet/accounting.h"
 #include "fleet/fleets.h"
+#include "fleet/schema.h"
+#include "fleet/selection.h"
 #include "formats/recorder/parquet_process.h"
 #include "train/weak_runs.h"
 
@@ -95,6 +97,31 @@ TEST_F(FleetStats, LogsOfOneJobShareItsNodes) {
     EXPECT_NEAR(project.at("recoverable_node_seconds").number(), 4 * saving, 1e-3);
     EXPECT_THAT(fleet({"stats", "fleet.db", "-f", "csv"}).out, HasSubstr(",ann,'=cmd|x,"));
     EXPECT_EQ(fleet({"stats", "fleet.db", "-o", "fleet.db"}).status, 2);
+}
+
+TEST_F(FleetStats, ALargeStoreIsReadWholeAndInOrder) {
+    generate(100);
+    scan({"logs"});
+    // Most of the copies lie in one second, which takes several batches.
+    const std::string rest = fleet::job_column_list().substr(std::string_view("key, ").size());
+    shell("sqlite3 fleet.db \"WITH RECURSIVE copy(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copy WHERE n < 150) "
+          "INSERT INTO jobs SELECT printf('%09x%04x%011x', iif(n % 4, 1710000000, start_time), n, job_id), " +
+          rest + " FROM jobs, copy\"");
+    const fleet::Store store(top / "fleet.db", fleet::Store::Access::read);
+    ASSERT_GT(store.bytes(), 4 * MiB);
+    for (const fleet::Filter& filter :
+         {fleet::Filter(),
+          {.since = parse_day("2024-03-09"), .until = parse_day("2024-05-01"), .least_processes = 8}}) {
+        Words expected;
+        for (auto keys = filter.select(store, "key"); keys.next();) {
+            expected.emplace_back(keys.text(0));
+        }
+        Words read;
+        fleet::read_jobs(store, filter.query(fleet::job_column_list()),
+                         [&](const fleet::JobRow& row) { read.emplace_back(row.text(0)); });
+        EXPECT_GT(expected.size(), 8000);
+        EXPECT_TRUE(read == expected);
+    }
 }
 
 TEST(Sacct, IsReadAsPeopleSaveIt) {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/numbering.h"
+#include "fleet/few_names.h"
 #include "fleet/job_row.h"
 #include "fleet/selection.h"
 
@@ -52,12 +52,29 @@ struct Runs {
     std::vector<Program> programs;
     Numbering users;
     Numbering applications;
-    Numbering file_systems;
+    FewNames file_systems;
     /// Of findings and budget lines. The first is empty.
-    Numbering causes;
+    FewNames causes;
+};
+
+/// The columns that a Run is made of. Others may follow.
+namespace run_column {
+// clang-format off
+enum : int {
+    key, job_id, user_id, user, application, start_time, processes, runtime, io_seconds, bytes_read, bytes_written,
+    saving, patterns, verdict, cause, least_saving, most_saving, unexplained, lead, file_system, reference_rate, count
+};
+// clang-format on
+} // namespace run_column
+
+/// For a caller that reads more of each row in the same pass.
+struct MoreColumns {
+    std::vector<std::string> names;
+    /// It is called for the selected jobs, and returns whether one stays so.
+    std::function<bool(const JobRow&, const Run&, const Runs&)> visit;
 };
 
 /// The jobs that pass a filter, and all others of their days and of the half year before.
-Runs read_runs(const Store& store, const Filter& filter);
+Runs read_runs(const Store& store, const Filter& filter, const MoreColumns& more);
 
 } // namespace iosage::fleet

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
 
 #include "base/calendar.h"
+#include "base/parallel.h"
 #include "base/statistics.h"
 
 namespace iosage::fleet {
@@ -25,6 +27,8 @@ constexpr std::size_t least_witnesses = 3;
 constexpr double chance_of_false_hours = 0.01;
 /// Windows overlap, within a length and between lengths, so about so many make one independent try.
 constexpr double windows_for_each_try = 4;
+/// They are not worth a second thread.
+constexpr std::size_t few_witnesses = 10'000;
 /// Of a logarithm. One job that hangs must not outweigh its user's others.
 constexpr float largest_slowdown = 3;
 
@@ -102,7 +106,7 @@ private:
 };
 
 bool shows_shared_slowness(std::span<const Vote> votes) {
-    const auto is_slow = [least = std::log(least_shared_factor)](const Vote& vote) { return vote.slowdown >= least; };
+    const auto is_slow = [](const Vote& vote) { return vote.slowdown >= std::log(least_shared_factor); };
     const auto slow = static_cast<std::size_t>(std::ranges::count_if(votes, is_slow));
     if (slow < least_witnesses || 2 * slow < votes.size()) {
         return false;
@@ -177,9 +181,13 @@ std::size_t try_windows(std::span<const Witness> witnesses, std::int64_t hours, 
     VoteHistogram all;
     std::vector<std::pair<Window, std::vector<Vote>>> slow;
     std::size_t tried = 0;
+    const auto count_before = [&](std::int64_t time) {
+        return static_cast<std::size_t>(
+            std::ranges::find_if(witnesses, [&](const Witness& one) { return one.time >= time; }) - witnesses.begin());
+    };
     for (std::int64_t start = -hours; !witnesses.empty();) {
         start = std::max(start, witnesses[0].time / hours * hours - hours);
-        const std::span<const Vote> votes = ballot.count(between(witnesses, start, start + 2 * hours), hours);
+        const std::span<const Vote> votes = ballot.count(witnesses.first(count_before(start + 2 * hours)), hours);
         for (const Vote& vote : votes) {
             all.add(vote.slowdown);
         }
@@ -188,7 +196,7 @@ std::size_t try_windows(std::span<const Witness> witnesses, std::int64_t hours, 
             slow.push_back({{start, start + 2 * hours, hours}, {votes.begin(), votes.end()}});
         }
         start += hours;
-        witnesses = between(witnesses, start, INT64_MAX);
+        witnesses = witnesses.subspan(count_before(start));
     }
     all.finish();
     for (const auto& [window, votes] : slow) {
@@ -324,11 +332,21 @@ std::vector<SlowHours> find_slow_hours(Runs& runs) {
     Ballot ballot(runs.users.size());
     std::map<std::uint32_t, std::vector<Window>> windows;
     std::size_t tried = 0;
-    for (const auto& [file_system, witnesses] : all) {
+    for (const auto& entry : all) {
+        const std::uint32_t file_system = entry.first;
+        const std::span<const Witness> witnesses = entry.second;
         const float busy_day = busy_day_slowdown(witnesses, ballot);
-        for (std::int64_t hours = 1; hours <= longest_window; hours *= 2) {
-            tried += try_windows(witnesses, hours, busy_day, ballot, windows[file_system]);
-        }
+        run_in_order(std::bit_width(std::uint64_t{longest_window}), witnesses.size() < few_witnesses ? 1 : 0,
+                     [&](std::size_t doublings) {
+                         Ballot own(runs.users.size());
+                         std::vector<Window> slow;
+                         const std::size_t count =
+                             try_windows(witnesses, std::int64_t{1} << doublings, busy_day, own, slow);
+                         return [&, count, slow] {
+                             tried += count;
+                             windows[file_system].insert(windows[file_system].end(), slow.begin(), slow.end());
+                         };
+                     });
     }
     std::vector<SlowHours> found;
     for (auto& [file_system, slow] : windows) {

@@ -33,19 +33,19 @@ JobIndex load_job_index(const fleet::Store& store, const fleet::Filter& filter, 
     JobIndex index;
     Numbering users;
     Numbering applications;
-    for (auto rows = filter.select(store, columns); rows.next();) {
-        const auto brief = [&](int column) { return static_cast<float>(rows.number(column)); };
-        JobIndex::Job job{.id = rows.is_null(id) ? -1 : rows.integer(id),
-                          .start_time = rows.number(start_time),
-                          .user = users.number_of(rows.text(user)),
-                          .application = applications.number_of(rows.text(application)),
+    read_jobs(store, filter.query(std::string(columns)), [&](const fleet::JobRow& row) {
+        const auto brief = [&](int column) { return static_cast<float>(row.number(column)); };
+        JobIndex::Job job{.id = std::abs(row.number(id)) < 9e18 ? static_cast<std::int64_t>(row.number(id)) : -1,
+                          .start_time = row.number(start_time),
+                          .user = users.number_of(row.text(user)),
+                          .application = applications.number_of(row.text(application)),
                           .processes = brief(processes),
                           .bytes = brief(bytes),
                           .throughput = brief(throughput),
                           .recoverable_seconds = brief(recoverable)};
-        rows.text(key).copy(job.key.data(), job.key.size());
+        row.text(key).copy(job.key.data(), job.key.size());
         index.jobs.push_back(job);
-    }
+    });
     for (const std::string& name : users.names()) {
         index.users.push_back(aliases.user(name));
     }

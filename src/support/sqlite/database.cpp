@@ -15,6 +15,7 @@
 #include "base/input_guard.h"
 #include "base/output_file.h"
 #include "base/shared_library.h"
+#include "support/sqlite/row_batch.h"
 #include "support/sqlite/writer_lock.h"
 
 namespace iosage::sqlite {
@@ -195,6 +196,40 @@ void Database::check(int status) const {
     default:
         throw Error(status == SQLITE_NOTADB ? ErrorKind::foreign : ErrorKind::invalid, name_, message,
                     "check that this is the file you meant; if it is damaged, use a copy or make it anew");
+    }
+}
+
+void RowBatch::append(std::span<sqlite3_value* const> values) {
+    columns_ = values.size();
+    if (cells_.size() < (rows_ + 1) * columns_) {
+        cells_.resize(2 * (rows_ + 1) * columns_);
+    }
+    Cell* cell = &cells_[rows_++ * columns_];
+    for (sqlite3_value* const value : values) {
+        *cell = {};
+        if (const int type = SQLITE(value_type)(value); type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
+            cell->number = SQLITE(value_double)(value);
+        } else if (type != SQLITE_NULL) {
+            const auto* start = static_cast<const char*>(SQLITE(value_blob)(value));
+            cell->start = static_cast<std::uint32_t>(text_.size());
+            cell->size = static_cast<std::uint32_t>(SQLITE(value_bytes)(value));
+            text_.append(start == nullptr ? "" : start, cell->size);
+        }
+        ++cell;
+    }
+}
+
+void Database::append_rows_to(RowBatch& batch) const {
+    const auto append = [](sqlite3_context* context, int count, sqlite3_value** values) {
+        try {
+            (*static_cast<RowBatch**>(SQLITE(user_data)(context)))->append({values, static_cast<std::size_t>(count)});
+        } catch (const std::bad_alloc&) {
+            SQLITE(result_error_nomem)(context);
+        }
+    };
+    if (std::exchange(batch_, &batch) == nullptr) {
+        check(SQLITE(create_function)(handle_.get(), "append_row", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY,
+                                      static_cast<void*>(&batch_), append, nullptr, nullptr));
     }
 }
 

@@ -26,6 +26,7 @@ using Value = std::variant<std::monostate, std::int64_t, double, std::string, Bl
 using Row = std::vector<Value>;
 
 class Database;
+class RowBatch;
 class WriterLock;
 
 class Statement {
@@ -76,6 +77,9 @@ public:
     [[nodiscard]] int changes() const;
     /// Calls `check` now and then while SQLite works. What that throws ends the statement, and is thrown on.
     void check_while_working(std::function<void()> check) const;
+    /// From now on, the SQL function append_row(...) adds its arguments to this batch. That costs less than
+    /// asking a statement for each column.
+    void append_rows_to(RowBatch& batch) const;
     /// The database as a file would hold it.
     [[nodiscard]] std::string bytes() const;
 
@@ -91,6 +95,7 @@ private:
     std::shared_ptr<WriterLock> lock_;
     mutable std::function<void()> check_;
     mutable std::exception_ptr thrown_;
+    mutable RowBatch* batch_ = nullptr;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_{nullptr, nullptr};
 };
 
