@@ -19,7 +19,7 @@ struct Separation {
     double accuracy = 0;
     /// In the first child and in the second.
     std::array<float, 2> medians{};
-    /// It is right for nine jobs in ten, of so many that chance does not explain that.
+    /// The medians differ by much, and it is right for nine jobs in ten, of so many that chance does not explain that.
     bool is_clear = false;
 };
 
@@ -105,7 +105,7 @@ struct ClusteringRequest {
 
 Clustering cluster_jobs(JobTable jobs, const ClusteringRequest& request);
 
-/// The shares that tell two sets of jobs apart with an accuracy of at least 0.9. Where none does, the other features
+/// The shares that tell two sets of jobs apart clearly. Where none does, the other features
 /// that do, and failing that the best of all.
 std::vector<Separation> find_separations(const JobTable& table, const Rows& first, const Rows& second);
 

@@ -70,7 +70,10 @@ Candidate best_threshold(const JobTable& table, std::size_t feature, const Rows&
         best.separation.medians[is_first ? 0 : 1] = middle->first;
     }
     const double accuracy = best.separation.accuracy;
+    // A tenth of a share, or twice as much of a count.
+    const double least_gap = table.features[feature].is_share ? 0.1 : 0.3;
     best.separation.is_clear = accuracy >= least_accuracy &&
+                               std::abs(best.separation.medians[0] - best.separation.medians[1]) >= least_gap &&
                                is_beyond_chance(2 * accuracy - 1, first.size(), second.size(), table.features.size());
     return best;
 }
@@ -87,8 +90,7 @@ std::vector<Separation> find_separations(const JobTable& table, const Rows& firs
     std::vector<Separation> found;
     for (const bool wants_shares : {true, false}) {
         for (const Candidate& one : candidates) {
-            if (one.separation.accuracy >= least_accuracy &&
-                table.features[one.separation.feature].is_share == wants_shares) {
+            if (one.separation.is_clear && table.features[one.separation.feature].is_share == wants_shares) {
                 found.push_back(one.separation);
             }
         }

@@ -11,15 +11,17 @@ function inHours(value) {
 function overviewPage(view, { stats: inSeconds, density }) {
   const stats = inHours(inSeconds);
   const isDiagnosed = stats.diagnosed_jobs > 0;
+  const pair = (...cards) => element("div", { class: "pair" }, cards);
   const densities = [densityCard("volume", density.bytes, formatBytes), densityCard("processes", density.processes, formatCount)];
   return [
     fleetFigures(stats),
     stats.warnings.map((warning) => remark(`Note: ${warning}.`)),
     isDiagnosed && [partiesSection(view, stats), changesCard(view, stats), unexplainedCard(view, stats)],
-    element("div", { class: "pair" }, isDiagnosed && [verdictsCard(stats), trendCard(stats), budgetCard(view, stats), patternsCard(view, stats), pathsCard(stats), ratesCard(stats)]),
+    isDiagnosed && [pair(verdictsCard(stats), trendCard(stats)), pair(budgetCard(view, stats), patternsCard(view, stats)), pathsCard(stats)],
     !isDiagnosed && trendCard(stats),
-    element("div", { class: "pair" }, densities),
-    element("div", { class: "pair" }, isDiagnosed && targetsCard(stats), badLogsCard(stats)),
+    pair(densities),
+    isDiagnosed && pair(ratesCard(stats), targetsCard(stats)),
+    badLogsCard(stats),
   ];
 }
 
