@@ -81,7 +81,7 @@ void FindingTally::add_patterns(const JobRow& row, const Run& run, std::uint32_t
         }
         days_.back().second.resize(patterns_.size());
         ++days_.back().second[number];
-        if (cost->name == detect::slow_target_id) {
+        if (cost->name == detect::slow_target_id && !row.text(tallied::slow_targets).empty()) {
             add_slow_targets(row, run);
         }
     }

@@ -297,7 +297,8 @@ std::string user_of(const Profile& profile) {
     if (mark != std::string_view::npos) {
         const std::string_view front = name.substr(0, mark);
         const std::string program = fmt::format("_{}", profile.job.program());
-        const std::size_t end = front.ends_with(program) ? front.size() - program.size() : front.find('_');
+        const std::size_t end =
+            lower_case(front).ends_with(lower_case(program)) ? front.size() - program.size() : front.find('_');
         if (end != std::string_view::npos && end > 0) {
             return std::string(front.substr(0, end));
         }

@@ -59,9 +59,10 @@ sqlite::Statement Filter::select(const Store& store, std::string_view columns) c
 
 JobQuery Filter::query_with_history(std::string_view columns, std::int64_t days) const {
     JobQuery passes = query("");
-    passes.values.emplace_back(passes.after);
-    const Filter period{.since = since ? std::optional(*since - days) : std::nullopt, .until = until};
-    JobQuery all = period.query(fmt::format("{}, {} AND key > ?", columns, passes.condition));
+    passes.values.insert(passes.values.end(), {passes.after, passes.before});
+    const Filter period{.since = since ? std::optional(*since - days) : std::nullopt,
+                        .until = until ? std::optional(*until + days) : std::nullopt};
+    JobQuery all = period.query(fmt::format("{}, {} AND key > ? AND key < ?", columns, passes.condition));
     all.values = std::move(passes.values);
     return all;
 }

@@ -33,7 +33,7 @@ struct Filter {
     [[nodiscard]] sqlite::Statement select(const Store& store, std::string_view columns) const;
     /// The same for `read_jobs`.
     [[nodiscard]] JobQuery query(std::string columns) const;
-    /// Of all jobs in its days and so many before, with one more column: whether the job passes.
+    /// Of all jobs in its days and so many around them, with one more column: whether the job passes.
     [[nodiscard]] JobQuery query_with_history(std::string_view columns, std::int64_t days) const;
 };
 

@@ -69,6 +69,15 @@ struct UsageGroup {
     /// Only a conversation has the rest. The most to save first.
     std::vector<CauseUsage> causes{};
     std::vector<Run> costliest_jobs{};
+    /// Of its first and last job.
+    double first_start_time = 0;
+    double last_start_time = 0;
+    /// Its other jobs of that time, which do not pass the filters.
+    std::size_t other_jobs = 0;
+    /// The accounting lacks one of the jobs with something to save.
+    bool lacks_node_hours = false;
+    /// Empty unless another person's jobs have the same name for a user.
+    std::optional<std::int64_t> user_id{};
     /// Those that started after the last one that had something to save.
     std::size_t later_jobs = 0;
     /// The day since which it has been slower than before, if it is.

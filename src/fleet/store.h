@@ -89,9 +89,12 @@ public:
     /// Call it between logs. It commits about once a second.
     void commit_if_due();
     void commit();
+    /// The last commit of a scan or merge.
+    void finish();
 
 private:
     void begin();
+    void replace_copy(const std::string& copy, const std::string& kept);
     void remove_damaged_copies(const std::string& start);
 
     const sqlite::Database& database_;
@@ -107,6 +110,7 @@ private:
     std::set<std::string, std::less<>> incomplete_starts_;
     std::set<std::string> starts_to_check_;
     std::optional<Stopwatch> transaction_;
+    bool has_added_ = false;
     bool has_updated_ = false;
     bool had_logs_ = database_.integer("SELECT 1 FROM logs LIMIT 1") == 1;
 };

@@ -121,6 +121,7 @@ StoreWriter::Change StoreWriter::add(const JobEntry& entry) {
     }
     if (!entry.details.empty()) {
         put_details_.run(entry.details);
+        has_added_ = true;
         const std::string_view start = start_in_key(std::get<std::string>(entry.job[column::key]));
         if (entry.job[column::complete] == Value(std::int64_t{0})) {
             incomplete_starts_.emplace(start);
@@ -149,9 +150,40 @@ void StoreWriter::remove_damaged_copies(const std::string& start) {
         }
     }
     for (const auto& [copy, kept] : copies) {
-        database_.query("UPDATE logs SET job = ? WHERE job = ?", {kept, copy}).next();
-        superseded_.push_back(copy);
+        replace_copy(copy, kept);
     }
+}
+
+void StoreWriter::finish() {
+    std::map<std::pair<std::string, std::string>, std::string> undated;
+    const auto select = [&](std::string_view condition) {
+        return database_.query(fmt::format("SELECT key, source, printf('%s %s %s', bytes_read, bytes_written, "
+                                           "posix_opens) FROM jobs WHERE model != '' AND {}",
+                                           condition));
+    };
+    const auto identity = [](const sqlite::Statement& row) {
+        return std::pair(std::string(log_name(row.text(1))), std::string(row.text(2)));
+    };
+    // Copies that have lost their job record lie among the first keys, far from their whole logs.
+    for (auto rows = select("complete = 0 AND start_time IS NULL"); has_added_ && rows.next();) {
+        undated.emplace(identity(rows), rows.text(0));
+    }
+    std::vector<std::pair<std::string, std::string>> copies;
+    for (auto rows = select("start_time IS NOT NULL"); !undated.empty() && rows.next();) {
+        if (const auto copy = undated.extract(identity(rows))) {
+            copies.emplace_back(copy.mapped(), rows.text(0));
+        }
+    }
+    for (const auto& [copy, kept] : copies) {
+        replace_copy(copy, kept);
+    }
+    commit();
+}
+
+void StoreWriter::replace_copy(const std::string& copy, const std::string& kept) {
+    begin();
+    database_.query("UPDATE logs SET job = ? WHERE job = ?", {kept, copy}).next();
+    superseded_.push_back(copy);
 }
 
 void StoreWriter::add(const LogEntry& entry) {
@@ -261,7 +293,7 @@ void merge(const Store& from, StoreWriter& into, ChangeCounts& counts) {
         into.adopt(LogEntry{text(0), {logs.integer(1), logs.integer(2)}, text(3), text(4), text(5), text(6)});
         into.commit_if_due();
     }
-    into.commit();
+    into.finish();
 }
 
 } // namespace iosage::fleet

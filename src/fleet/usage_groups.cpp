@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/hash.h"
 
@@ -144,16 +145,32 @@ public:
             places[ranked[place].program] = place;
         }
         std::vector<std::vector<const Run*>> costly(ranked.size());
+        std::vector<std::size_t> passed_over(ranked.size());
         for (const Run& run : runs_.all) {
-            if (const std::size_t place = places[run.program]; run.is_selected && place != unranked) {
-                conversations[place].later_jobs = run.saving > 0 ? 0 : conversations[place].later_jobs + 1;
-                if (run.saving > 0) {
-                    costly[place].push_back(&run);
-                }
+            const std::size_t place = places[run.program];
+            if (place == unranked) {
+                continue;
+            }
+            UsageGroup& group = conversations[place];
+            if (!run.is_selected) {
+                passed_over[place] += group.first_start_time > 0 ? 1U : 0U;
+                continue;
+            }
+            group.other_jobs = passed_over[place];
+            group.first_start_time = group.first_start_time > 0 ? group.first_start_time : run.start_time;
+            group.last_start_time = run.start_time;
+            group.later_jobs = run.saving > 0 ? 0 : group.later_jobs + 1;
+            if (run.saving > 0) {
+                group.lacks_node_hours = group.lacks_node_hours || accounted(run) == nullptr;
+                costly[place].push_back(&run);
             }
         }
+        const std::set<std::uint32_t> namesakes = users_with_several_ids();
         for (std::size_t place = 0; place < ranked.size(); ++place) {
             describe(std::move(costly[place]), conversations[place]);
+            if (namesakes.contains(ranked[place].user)) {
+                conversations[place].user_id = runs_.user_ids[ranked[place].program];
+            }
         }
     }
 
@@ -181,6 +198,18 @@ private:
                                   [](const Run* run) { return std::pair(run->rank_hours(run->saving), run); });
         std::transform(costly.begin(), last, std::back_inserter(conversation.costliest_jobs),
                        [](const Run* run) { return *run; });
+    }
+
+    [[nodiscard]] std::set<std::uint32_t> users_with_several_ids() const {
+        std::map<std::uint32_t, std::int64_t> ids;
+        std::set<std::uint32_t> users;
+        for (std::size_t program = 0; program < runs_.programs.size(); ++program) {
+            const std::uint32_t user = runs_.programs[program].user;
+            if (ids.try_emplace(user, runs_.user_ids[program]).first->second != runs_.user_ids[program]) {
+                users.insert(user);
+            }
+        }
+        return users;
     }
 
     [[nodiscard]] const Accounting::Job* accounted(const Run& run) const {

@@ -91,6 +91,8 @@ TEST_F(FleetRanking, AFacilityGivesItsSavingsItsEventsAndItsFiles) {
     const Node own = json_of({"stats", "fleet.db", "--user", "user20", "--since", "2024-02-20"});
     EXPECT_THAT(texts_of(own.at("regressions"), "since"), ElementsAre(Facility::regression_date));
     EXPECT_THAT(own.at("slow_hours").items(), IsEmpty());
+    EXPECT_THAT(texts_of(json_of({"stats", "fleet.db", "--until", "2024-02-08"}).at("regressions"), "user"),
+                ElementsAre("user20"));
     EXPECT_THAT(json_of({"stats", "fleet.db", "--user", "user21"}).at("regressions").items(), IsEmpty());
     for (const char* format : {"text", "json", "csv"}) {
         EXPECT_THAT(fleet({"stats", "fleet.db", "--anonymize", "-f", format}).out,
@@ -191,6 +193,10 @@ TEST_F(FleetRanking, AStoreGivesEachFileSystemsRatesByScale) {
         "new");
     EXPECT_EQ(diagnosis_of(elsewhere).at("reference").at("source").text(), "default");
 
+    scan({"logs", "new"}, "with.db");
+    EXPECT_NEAR(json_of({"stats", "with.db"}).at("unexplained").items().at(0).at("unexplained_rank_seconds").number(),
+                32 * (20 - 4), 20);
+
     // One slow program does not clear another run, but storage that is slow for three unrelated ones does.
     const std::string slow = add_log("eve", "new", large_writes(80), "new");
     for (const std::string user : {"ann", "ann", "ann", "ann", "ann", "bob"}) {
@@ -254,14 +260,39 @@ TEST_F(FleetRanking, APageHasTheSettingsThatFitItsLogButNoOtherUsers) {
     EXPECT_THAT(page(), AllOf(HasSubstr("lfs setstripe -c with"), Not(HasSubstr("secret"))));
 }
 
+TEST_F(FleetRanking, APageSaysWhatItLeavesOut) {
+    const auto add = [&](const std::string& name, const JobBuilder& job, std::int64_t day, std::int64_t uid) {
+        LogBuilder log = job.log();
+        log.start_time += day * 86'400;
+        log.end_time += day * 86'400;
+        log.job_id = day + 1;
+        log.uid = uid;
+        top.write(fmt::format("logs/{}_id{}-1.darshan", name, log.job_id), log.build());
+    };
+    add("ann_lee_APP", small_writes("ann"), 0, 7);
+    add("ann_lee_APP", large_writes(1), 1, 7);
+    add("ann_lee_APP", small_writes("ann"), 2, 7);
+    add("ann_lee_APP", small_writes("other"), 3, 8);
+    top.write("sacct", "JobIDRaw|NNodes\n1|1\n");
+    shell("tar -cf logs.tar logs");
+    scan({"logs.tar"});
+    EXPECT_EQ(fleet({"pages", "fleet.db", "-o", "p", "-f", "text", "--verdict", "change", "--sacct", "sacct"}).out,
+              "p/ann_lee.7-app.txt\np/ann_lee.8-app.txt\n");
+    EXPECT_THAT(read_file(top / "p/ann_lee.7-app.txt"),
+                AllOf(HasSubstr("(user id 7)"), HasSubstr("2 runs of app from 2023-11-14 to 2023-11-16"),
+                      HasSubstr("leaves out 1 other run"), Not(HasSubstr("node-hours")),
+                      Not(HasSubstr("iosage diagnose")), Not(HasSubstr("/other"))));
+}
+
 TEST_F(FleetRanking, ADamagedLogCountsUntilAWholeCopyComes) {
     const std::string whole = read_file(example("many-files"));
-    for (const std::size_t place : {whole.size() - 1000, whole.size() - 3000}) {
+    constexpr std::size_t in_job_record = 1340;
+    for (const std::size_t place : {whole.size() - 1000, whole.size() - 3000, in_job_record}) {
         const std::string store = std::to_string(place);
         const std::string damaged = std::string(whole).replace(place, 64, 64, 'x');
         top.write("damaged/job.darshan", damaged);
         top.write("whole/job.darshan", whole);
-        ASSERT_THAT(run_iosage({top / "damaged/job.darshan"}).out, HasSubstr("processes"));
+        ASSERT_THAT(run_iosage({top / "damaged/job.darshan"}).out, HasSubstr("damaged"));
         EXPECT_EQ(scan({"damaged"}, store).at("damaged").number(), 1);
         EXPECT_EQ(number("SELECT count(*) FROM jobs WHERE NOT complete", store), 1);
         scan({"whole"}, store);

@@ -24,16 +24,28 @@ double default_rate(StorageKind kind, double processes) {
     return std::min(std::max(200 * std::sqrt(processes), 10 * processes), 20.0 * 1024) * mebibyte;
 }
 
-/// Between two learned scales it follows a power law. Empty where the store says no more than the default.
+/// Empty where the store says no more than the default.
 std::optional<double> learned_rate(const JobView& job, const FileSystem& system, bool is_writing, double processes) {
+    const std::optional<LearnedRate> learned =
+        rate_at_scale(job.known_storage().learned, system.path, is_writing, processes);
+    const double cautious = default_rate(system.kind, processes);
+    if (learned && learned->rate > cautious) {
+        return learned->rate;
+    }
+    // Jobs that are all slow must not clear another, unless no application ever got more at this scale.
+    return learned && learned->best_rate < cautious ? learned->best_rate : std::nullopt;
+}
+
+} // namespace
+
+std::optional<LearnedRate> rate_at_scale(std::span<const LearnedRate> rates, std::string_view mount, bool is_writing,
+                                         double processes) {
     const LearnedRate* below = nullptr;
     const LearnedRate* above = nullptr;
-    for (const LearnedRate& known : job.known_storage().learned) {
-        if (known.mount != system.path || known.is_writing != is_writing) {
-            continue;
-        }
+    for (const LearnedRate& known : rates) {
         const LearnedRate*& side = known.processes <= processes ? below : above;
-        if (side == nullptr || std::abs(known.processes - processes) < std::abs(side->processes - processes)) {
+        if (known.is_writing == is_writing && known.mount == mount &&
+            (side == nullptr || std::abs(known.processes - processes) < std::abs(side->processes - processes))) {
             side = &known;
         }
     }
@@ -47,20 +59,13 @@ std::optional<double> learned_rate(const JobView& job, const FileSystem& system,
     const auto between = [&](double first, double last) {
         return first * std::pow(last / first, part) * std::min(1.0, processes / low.processes);
     };
-    const double cautious = default_rate(system.kind, processes);
-    if (const double usual = between(low.rate, high.rate); usual > cautious) {
-        return usual;
+    LearnedRate rate{std::string(mount), is_writing, processes, between(low.rate, high.rate)};
+    if (processes >= low.processes / near_factor && processes <= high.processes * near_factor && low.best_rate &&
+        high.best_rate) {
+        rate.best_rate = between(*low.best_rate, *high.best_rate);
     }
-    // Jobs that are all slow must not clear another, unless no application ever got more at this scale.
-    const bool is_seen = processes >= low.processes / near_factor && processes <= high.processes * near_factor;
-    if (const double best = between(low.best_rate.value_or(0), high.best_rate.value_or(0));
-        is_seen && low.best_rate && high.best_rate && best < cautious) {
-        return best;
-    }
-    return std::nullopt;
+    return rate;
 }
-
-} // namespace
 
 Reference reference_for(const JobView& job, const FileList& files, const Behaviour& behaviour, double processes) {
     const auto time_in = [&](std::uint32_t file) {

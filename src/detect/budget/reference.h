@@ -31,6 +31,10 @@ struct Reference {
     double reference_seconds = 0;
 };
 
+/// Between two learned scales it follows a power law. Empty if nothing was learned of that file system and direction.
+std::optional<LearnedRate> rate_at_scale(std::span<const LearnedRate> rates, std::string_view mount, bool is_writing,
+                                         double processes);
+
 /// For files that lie on one file system, if so many processes moved their bytes.
 Reference reference_for(const JobView& job, const FileList& files, const Behaviour& behaviour, double processes);
 

@@ -29,6 +29,7 @@ inline History study_history(Runs runs) {
     history.slow_hours = find_slow_hours(history.runs);
     run_together({[&] { history.regressions = find_regressions(history.runs, series); },
                   [&] { history.rates = learn_rates(history.runs); }});
+    compare_with_rates(history.runs, history.rates);
     return history;
 }
 

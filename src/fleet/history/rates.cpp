@@ -82,4 +82,26 @@ std::vector<StorageRate> learn_rates(const Runs& runs) {
     return rates;
 }
 
+void compare_with_rates(Runs& runs, const std::vector<StorageRate>& rates) {
+    std::vector<LearnedRate> learned;
+    std::ranges::transform(rates, std::back_inserter(learned), &StorageRate::learned);
+    const auto lead = static_cast<std::uint16_t>(runs.causes.number_of(detect::budget_cause::unexplained));
+    for (Run& run : runs.all) {
+        const double usual_run = run.seconds - run.storage_seconds;
+        const double least = std::max(detect::little_seconds, detect::little_share_of_run * usual_run);
+        if (run.standing != Standing::healthy || run.reference_rate == 0 ||
+            run.io_seconds - run.storage_seconds < least) {
+            continue;
+        }
+        const auto known = detect::rate_at_scale(learned, runs.file_systems[run.file_system], run.mostly_writes,
+                                                 std::max(run.processes, 1.0F));
+        const double seconds = std::min(run.io_seconds, run.bytes / run.reference_rate) - run.storage_seconds;
+        if (const double needed = known ? run.bytes / known->rate : seconds;
+            seconds > detect::near_factor * needed && seconds - needed >= least) {
+            run.unexplained = static_cast<float>(seconds - needed);
+            run.lead = lead;
+        }
+    }
+}
+
 } // namespace iosage::fleet

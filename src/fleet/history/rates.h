@@ -15,4 +15,7 @@ struct StorageRate {
 /// By file system, direction and scale. Each application has one voice, however often it runs.
 std::vector<StorageRate> learn_rates(const Runs& runs);
 
+/// A scan clears jobs by the cautious default. Those that are far below the learned rate get their unexplained time.
+void compare_with_rates(Runs& runs, const std::vector<StorageRate>& rates);
+
 } // namespace iosage::fleet

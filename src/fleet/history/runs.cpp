@@ -69,6 +69,8 @@ private:
             const std::uint32_t number = programs_.insert(digest);
             if (number == runs_.programs.size()) {
                 runs_.programs.push_back({runs_.users.number_of(user), runs_.applications.number_of(application)});
+                runs_.user_ids.push_back(
+                    static_cast<std::int64_t>(std::min(row.amount(run_column::user_id), largest_id)));
             }
             if (const Program& program = runs_.programs[number];
                 runs_.users[program.user] == user && runs_.applications[program.application] == application) {

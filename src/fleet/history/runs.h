@@ -50,6 +50,8 @@ struct Runs {
     /// In the order of their start.
     std::vector<Run> all;
     std::vector<Program> programs;
+    /// For each of those.
+    std::vector<std::int64_t> user_ids;
     Numbering users;
     Numbering applications;
     FewNames file_systems;
@@ -74,7 +76,7 @@ struct MoreColumns {
     std::function<bool(const JobRow&, const Run&, const Runs&)> visit;
 };
 
-/// The jobs that pass a filter, and all others of their days and of the half year before.
+/// The jobs that pass a filter, and all others of their days and of half a year on either side.
 Runs read_runs(const Store& store, const Filter& filter, const MoreColumns& more);
 
 } // namespace iosage::fleet

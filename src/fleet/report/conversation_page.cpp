@@ -21,6 +21,7 @@ namespace iosage::fleet {
 namespace {
 
 constexpr std::size_t most_causes = 3;
+constexpr double least_told_hours = 0.01;
 constexpr std::size_t most_example_files = 3;
 
 /// Of these jobs' run time together.
@@ -57,8 +58,11 @@ public:
         }
         write_jobs();
         page_.heading("To see it for yourself");
-        page_.item("This shows the whole diagnosis of the first job above:");
-        page_.code("iosage diagnose " + jobfiles::shell_quote(conversation_.worst.source));
+        // A log in an archive cannot be named.
+        if (is_file(conversation_.worst.source)) {
+            page_.item("This shows the whole diagnosis of the first job above:");
+            page_.code("iosage diagnose " + jobfiles::shell_quote(conversation_.worst.source));
+        }
         page_.item("The gains are forecasts from the jobs' logs. Inside an allocation, this finds the lines to change "
                    "in your job's files, and measures the gain in paired runs:");
         page_.code("iosage tune -- sh job.sh");
@@ -66,22 +70,37 @@ public:
     }
 
 private:
+    [[nodiscard]] std::string period() const {
+        const std::string first = day_if_known(conversation_.first_start_time);
+        const std::string last = day_if_known(conversation_.last_start_time);
+        return first == "-" ? "" : (first == last ? " on " + first : fmt::format(" from {} to {}", first, last));
+    }
+
     void write_opening() {
         const Usage& usage = conversation_.usage;
-        page_.title(fmt::format("For {}: how {} can spend less time in I/O", conversation_.user, application_));
+        page_.title(fmt::format("For {}{}: how {} can spend less time in I/O", conversation_.user,
+                                conversation_.user_id ? fmt::format(" (user id {})", *conversation_.user_id) : "",
+                                application_));
         const std::string runs =
             usage.jobs == 1 ? "Your run"
             : usage.costly_jobs == usage.jobs
                 ? fmt::format("Your {} runs", format_count(usage.jobs))
                 : fmt::format("{} of your {} runs", format_count(usage.costly_jobs), format_count(usage.jobs));
         page_.paragraph(fmt::format(
-            "{} of {} lost time in reading and writing files. A change should have saved {} rank-hours{}, which is {} "
-            "of all the time that you ran it. A rank-hour is one process for one hour.",
-            runs, application_, format_saving(usage),
-            usage.recoverable_node_hours > 0
-                ? fmt::format(" or {} node-hours", format_hours(usage.recoverable_node_hours))
-                : "",
-            format_share(share_of(usage.recoverable_rank_hours, usage.rank_hours))));
+            "{} of {}{} lost time in reading and writing files. A change should save {} of the time of {}.", runs,
+            application_, period(), format_share(share_of(usage.recoverable_rank_hours, usage.rank_hours)),
+            usage.jobs == 1 ? "that run" : fmt::format("all {}", format_count(usage.jobs))));
+        if (usage.recoverable_rank_hours >= least_told_hours) {
+            page_.paragraph(
+                fmt::format("That is {} rank-hours{}. A rank-hour is one process for one hour.", format_saving(usage),
+                            conversation_.lacks_node_hours
+                                ? ""
+                                : fmt::format(", or {} node-hours", format_hours(usage.recoverable_node_hours))));
+        }
+        if (conversation_.other_jobs > 0) {
+            page_.paragraph(fmt::format("These are a selection, which leaves out {} of that time.",
+                                        format_count(conversation_.other_jobs, "other run")));
+        }
         if (conversation_.slower_since) {
             page_.paragraph(
                 fmt::format("Its I/O has been slower since {} than in like runs before. Look at what changed "
@@ -108,7 +127,7 @@ private:
         auto row = store_.database().query(
             "SELECT job_id, start_time, diagnosis FROM jobs JOIN details USING (key) WHERE key = ?",
             {cause.example.key});
-        const bool is_stored = row.next();
+        const bool is_stored = row.next() && !row.is_null(diagnosis);
         const Node stored = parse_json(is_stored ? row.text(diagnosis) : R"({"findings": []})", store_.name());
         const auto& findings = stored.at("findings").items();
         const auto finding =
@@ -140,9 +159,17 @@ private:
             }
         }
         const std::optional<detect::Speedup> speedup = speedup_of(cause.usage);
-        page_.labelled_item("Gain:",
-                            fmt::format("{} rank-hours{}", format_saving(cause.usage),
-                                        speedup ? "; such runs should be " + detect::describe_speedup(*speedup) : ""));
+        std::vector<std::string> gains;
+        if (speedup) {
+            gains.push_back("such runs should be " + detect::describe_speedup(*speedup));
+        }
+        if (!speedup || cause.usage.recoverable_rank_hours >= least_told_hours) {
+            gains.push_back(format_saving(cause.usage) + " rank-hours in all");
+        }
+        page_.labelled_item("Gain:", join(gains, "; "));
+        for (const std::string& warning : stored.texts_or_none("warnings")) {
+            page_.detail(fmt::format("Note on the example: {}.", warning));
+        }
     }
 
     /// Returns false if the log is gone, is now another job's, or no longer gives this finding a change of its own.
@@ -201,8 +228,9 @@ render::Document conversation_page(const UsageGroup& conversation, const Store& 
 
 std::string page_name(const UsageGroup& conversation) {
     constexpr std::size_t longest_part = 60;
-    std::string name =
-        conversation.user.substr(0, longest_part) + '-' + conversation.application.substr(0, longest_part);
+    std::string name = conversation.user.substr(0, longest_part) +
+                       (conversation.user_id ? fmt::format(".{}-", *conversation.user_id) : "-") +
+                       conversation.application.substr(0, longest_part);
     std::ranges::replace_if(name, [](char c) { return !is_name_character(c) && c != '-' && c != '.'; }, '_');
     // It would be hidden, or taken for an option.
     name[0] = is_name_character(name[0]) ? name[0] : '_';

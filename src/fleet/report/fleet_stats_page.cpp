@@ -183,7 +183,7 @@ void write_unexplained(render::Document& page, const Stats& stats, const Names& 
     }
     page.table(table);
     write_examples(page, stats.unexplained,
-                   "The slowest log of each. For it, iosage diagnose names the measurement that would tell:");
+                   "The slowest log of each. For it, iosage diagnose --store names the measurement that would tell:");
 }
 
 std::string describe_regression(const NamedRegression& named_one) {
@@ -240,7 +240,7 @@ void write_verdicts(render::Document& page, const Stats& stats) {
         }
     }
     if (!table.rows.empty()) {
-        page.heading("Verdicts", "a user counts wherever one of the jobs does");
+        page.heading("Verdicts", "of the scan, without the learned rates");
         write_with_remarks(page, table, remarks);
     }
 }

@@ -60,7 +60,7 @@ public:
         for (const auto& [path, stamp] : archives_) {
             writer_.add_archive(path, state_of(stamp));
         }
-        writer_.commit();
+        writer_.finish();
         return counts_;
     }
 

@@ -71,9 +71,15 @@ ScanOutcome scan_log(const ScanTask& task, const diagnose::Diagnoser& diagnoser,
             key_by_recorded_command(entry, profile, *source->darshan_log());
         }
         std::string key = std::get<std::string>(entry.job[column::key]);
+        const bool lacks_job_record =
+            source->darshan_log() != nullptr && !profile.job.start_time && !profile.job.runtime_seconds;
+        if (lacks_job_record) {
+            entry.job[column::complete] = std::int64_t{0};
+        }
         // Some releases of Darshan write short Lustre records, which hold no I/O.
-        const bool is_damaged =
-            std::ranges::any_of(detect::work_modules, [&](Module module) { return profile.damaged.has(module); });
+        const bool is_damaged = lacks_job_record || std::ranges::any_of(detect::work_modules, [&](Module module) {
+                                    return profile.damaged.has(module);
+                                });
         ScanOutcome outcome{
             Kind::diagnosed, {task.path, stamp.value_or(Stamp()), model, std::move(key)}, std::move(entry)};
         if (is_damaged) {

@@ -5,6 +5,10 @@ const NAME_COLOURS = ["reads", "writes", "metadata", "syncs", "late"];
 /** Models are asked for in turn, so that they never hold all of the browser's connections. */
 let modelQueue = Promise.resolve();
 
+function cleaningTable(steps) {
+  return plainTable(["Jobs", "Left"], steps.map((step) => [step.kept, formatCount(step.jobs)]), 1);
+}
+
 function clustersPage(view) {
   const { tree, jobs, sampled_jobs: sampled, cleaning, clusters } = view.clustering;
   if (tree.length === 0) {

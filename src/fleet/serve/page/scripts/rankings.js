@@ -99,7 +99,7 @@ function verdictsCard(stats) {
   const row = ([name, share]) => [withLeader(VERDICTS[name], mostlyFrom(share, stats)), formatCount(share.jobs),
     ...[share.share_of_jobs, share.share_of_users, share.share_of_run_time].map(formatShare)];
   const rows = Object.entries(stats.verdicts).filter(([, share]) => share.jobs > 0).map(row);
-  return fill(card("Verdicts", plainTable(["Verdict", "Jobs", "Of jobs", "Of users", "Of rank-hours"], rows, 1), remark("A user counts wherever one of the jobs does.")), { id: "verdicts" }, []);
+  return fill(card("Verdicts", plainTable(["Verdict", "Jobs", "Of jobs", "Of users", "Of rank-hours"], rows, 1), remark("These are of the scan, without the learned rates. A user counts wherever one of the jobs does.")), { id: "verdicts" }, []);
 }
 
 function budgetCard(view, stats) {
