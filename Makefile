@@ -28,7 +28,7 @@ test: build-tests
 
 # Without root or FUSE, these are skipped.
 test-cluster: build-tests
-	@scripts/setup manual
+	@scripts/setup manual snakemake
 	$(PYTEST) tests/cluster -rs
 
 test-quick: build-tests

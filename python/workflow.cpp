@@ -27,11 +27,11 @@ Frame task_frame(const Analysis& analysis) {
     Frame frame{{"task", text},          {"stage", text},           {"state", text},
                 {"start_seconds", real}, {"runtime_seconds", real}, {"queue_seconds", real},
                 {"io_seconds", real},    {"bytes_read", real},      {"bytes_written", real},
-                {"critical", flag}};
+                {"critical", flag},      {"staging_seconds", real}};
     workflow::for_each_task_row(analysis, [&](render::Cells cells) {
-        // It lacks the first, the workflow's name, and the last, the parents.
+        // It lacks the first, the workflow's name, and the last but one, the parents.
         for (std::size_t column = 0; column < frame.size(); ++column) {
-            cells[column + 1].visit_stored([&]<class T>(T value) {
+            cells[column + (column + 1 < frame.size() ? 1 : 2)].visit_stored([&]<class T>(T value) {
                 if constexpr (std::same_as<T, std::string_view>) {
                     frame[column].add_text(value);
                 } else {

@@ -35,6 +35,13 @@ _STAGES = JsonTable(
     also=LIST,
     missing=LIST,
     id=TEXT,
+    short_name=TEXT,
+    staging_seconds=REAL,
+)
+_BUDGET = JsonTable("time_budget/*", part=TEXT, seconds=REAL, task_seconds=REAL)
+_GAINS = JsonTable("gains/*", cause=TEXT, stages=LIST, saving_seconds=REAL, explained=FLAG)
+_SETTINGS = JsonTable(
+    "settings/*", setting=TEXT, cause=TEXT, stages=LIST, file=TEXT, snippet=TEXT, options=TEXT, condition=TEXT
 )
 _FINDINGS = JsonTable(
     "findings/*", kind=TEXT, stages=LIST, files=LIST, seconds=REAL, bytes=REAL, explanation=TEXT, remedy=TEXT
@@ -56,9 +63,24 @@ class Workflow(PageReport):
 
     @property
     def fix_first(self) -> str | None:
-        """The stage whose repair saves the most, if any."""
+        """The first stage among the `gains`, or else the one whose time matters most, if any."""
         choice = self._outline["fix_first"]
         return str(choice["stage"]) if choice else None
+
+    @cached_property
+    def time_budget(self) -> pd.DataFrame:
+        """Where the run's time goes. A part that the input does not show is NaN, and the rest add up to the run."""
+        return _BUDGET.of(self._result)
+
+    @cached_property
+    def gains(self) -> pd.DataFrame:
+        """What can be saved, the greatest first."""
+        return _GAINS.of(self._result)
+
+    @cached_property
+    def settings(self) -> pd.DataFrame:
+        """The changes as snippets for Nextflow or Snakemake, each with the `condition` to check first."""
+        return _SETTINGS.of(self._result)
 
     @cached_property
     def stages(self) -> pd.DataFrame:
@@ -95,7 +117,7 @@ def workflow(
     knowledge: Path | None = None,
     threads: int | None = None,
 ) -> Workflow:
-    """Diagnoses one run of a workflow: WfFormat, a Nextflow trace, Snakemake's benchmarks, snapshots, logs or traces.
+    """Diagnoses one run of a workflow: WfFormat, Nextflow's trace or report, Snakemake's benchmarks, snapshots or logs.
 
     In logs and traces, `stages={"align": "bwa mem *"}` makes a stage of the commands that match.
     """

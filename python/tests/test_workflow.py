@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 import iosage
 from support import SNAKEMAKE, SNAPSHOTS, assert_equals_command, command, command_csv, command_json, rows_of
+
+NEXTFLOW_REPORT = Path(SNAPSHOTS).with_name("nextflow-report.html")
 
 
 @pytest.mark.parametrize("source", [SNAKEMAKE, SNAPSHOTS])
@@ -14,6 +18,17 @@ def test_a_run_gives_the_commands_json_text_and_page(source):
         {k: v for k, v in s.items() if k not in ("figures", "llm")} for s in document["stages"]
     ]
     assert rows_of(workflow.findings) == document["findings"]
+
+
+def test_the_budget_the_gains_and_the_settings_of_a_nextflow_report():
+    workflow = iosage.workflow(NEXTFLOW_REPORT)
+    assert_equals_command(workflow, "workflow", NEXTFLOW_REPORT)
+    document = workflow.to_dict()
+    for name in ("time_budget", "gains", "settings"):
+        assert rows_of(getattr(workflow, name)) == document[name] != []
+    assert workflow.time_budget["seconds"].sum() == pytest.approx(document["workflow"]["makespan_seconds"])
+    assert workflow.tasks["staging_seconds"].sum() == pytest.approx(workflow.stages["staging_seconds"].sum())
+    assert workflow.stages.set_index("short_name").loc["SORT", "bottleneck"] == "stalled_tasks"
 
 
 def test_a_traced_pipeline_with_named_stages(trace):

@@ -52,6 +52,8 @@ inline constexpr std::size_t forecast_names = 200;
 inline constexpr std::size_t forecast_cycles = 256;
 
 inline constexpr std::size_t workflow_tasks = 100'000'000;
+/// It is read whole. Nextflow lists at most 10,000 tasks in it by default, which take some tens of megabytes.
+inline constexpr std::size_t nextflow_report_bytes = 512 * MiB;
 
 /// A job file that is named; a larger one is data.
 inline constexpr std::size_t job_file_bytes = 4 * MiB;

@@ -81,7 +81,7 @@ Action declare_workflow(Command& command) {
     const auto options = std::make_shared<WorkflowOptions>();
     command.arguments(
         "INPUT", options->request.inputs,
-        "WfFormat JSON, a Nextflow trace, Snakemake benchmarks, stage snapshots, logs, traces, or folders");
+        "WfFormat JSON, a Nextflow trace or report, Snakemake benchmarks, snapshots, logs, traces, or folders");
     command.repeated("--stage", "NAME=PATTERN", options->stages,
                      "In logs and traces, the commands that match are this stage");
     add_site_option(command, options->settings);
@@ -96,6 +96,7 @@ Action declare_workflow(Command& command) {
     add_knowledge_option(command, options->settings);
     add_threads_option(command, options->settings);
     command.examples(R"(  iosage workflow trace.txt                     a Nextflow trace
+  iosage workflow execution_report.html         Nextflow's report, which holds more
   iosage workflow benchmarks/ -o report.html    Snakemake's benchmark files
   iosage workflow run.json logs/ --site site.toml
   iosage run --trace-dir traces -- sh pipeline.sh && iosage workflow traces)");

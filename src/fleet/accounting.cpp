@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/calendar.h"
 #include "base/csv_reader.h"
@@ -37,6 +38,65 @@ std::string with_bars(std::string text) {
     }
     return result;
 }
+
+/// sacct puts no quotes around a cell, whatever bars or quotes a user has written into it.
+class SacctTable final : public CsvReader {
+public:
+    SacctTable(Stream& stream, const std::string& source, std::string_view text)
+        : CsvReader(stream, source, naming({"jobid", "jobidraw"})) {
+        if (separator_ != '|' || header_.empty()) {
+            return;
+        }
+        const std::vector<std::string_view> lines = split(text, '\n');
+        const std::string_view names = lines.at(header_line_ - 1);
+        width_ = contains(names, "\"") ? 0 : static_cast<std::size_t>(std::ranges::count(names, '|')) + 1;
+        for (std::size_t column = 0; column < header_.size(); ++column) {
+            if (is_among(header_[column], "jobname comment admincomment systemcomment constraints submitline workdir "
+                                          "wckey extra stdin stdout stderr")) {
+                free_columns_.push_back(column);
+            }
+        }
+    }
+
+    /// The lines of rows whose surplus cells could belong to columns on either side of one that is needed.
+    std::vector<std::size_t> unclear_lines;
+    std::vector<std::size_t> mended_lines;
+
+private:
+    bool read_row() override {
+        if (width_ == 0 || free_columns_.empty()) {
+            return CsvReader::read_row();
+        }
+        while (const std::optional<std::string_view> line = lines_.next()) {
+            std::string unquoted(*line);
+            std::erase(unquoted, '"');
+            row_.line = lines_.line_number();
+            row_.split(unquoted, '|');
+            if (row_.size() <= width_) {
+                return true;
+            }
+            if (!needs_column_between_texts()) {
+                row_.join(free_columns_.front(), row_.size() - width_);
+                mended_lines.push_back(row_.line);
+                return true;
+            }
+            unclear_lines.push_back(row_.line);
+        }
+        return false;
+    }
+
+    [[nodiscard]] bool needs_column_between_texts() const {
+        const auto between =
+            std::span(header_).subspan(free_columns_.front(), free_columns_.back() - free_columns_.front());
+        return std::ranges::any_of(between, [](const std::string& name) {
+            return is_among(name, "jobid jobidraw nnodes allocnodes account elapsed elapsedraw");
+        });
+    }
+
+    /// 0 unless the table is as sacct wrote it.
+    std::size_t width_ = 0;
+    std::vector<std::size_t> free_columns_;
+};
 
 std::optional<std::size_t> first_column(const CsvReader& table, std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
@@ -76,7 +136,22 @@ std::size_t count_as_task(const CsvReader& table, const CsvRow& row, std::size_t
     return 1;
 }
 
-void add_notes(Accounting& accounting, std::size_t unnumbered, std::size_t repeated) {
+std::optional<std::int64_t> number_before_zero(std::string_view id) {
+    return id.ends_with(".0") ? parse_integer(id.substr(0, id.size() - 2)) : std::nullopt;
+}
+
+void add_notes(Accounting& accounting, const SacctTable& table, std::size_t unnumbered, std::size_t repeated) {
+    if (!table.unclear_lines.empty()) {
+        accounting.notes.push_back(
+            fmt::format("the accounting has a | inside a cell in {}, first in line {}, and those "
+                        "are left out; export it without columns of free text",
+                        format_count(table.unclear_lines.size(), "row"), table.unclear_lines[0]));
+    }
+    if (!table.mended_lines.empty()) {
+        accounting.notes.push_back(fmt::format(
+            "the accounting has a | inside a cell in {}, first in line {}; it is taken as a part of that text",
+            format_count(table.mended_lines.size(), "row"), table.mended_lines[0]));
+    }
     if (unnumbered > 0) {
         accounting.notes.push_back(
             fmt::format("{} of the accounting could not be joined, as logs know an array's tasks only by "
@@ -95,7 +170,7 @@ void add_notes(Accounting& accounting, std::size_t unnumbered, std::size_t repea
 Accounting read_sacct(std::string_view bytes, const std::string& source) {
     const std::string text = with_bars(normalise_text(bytes, source));
     MemoryStream stream(text);
-    CsvReader table(stream, source, CsvReader::naming({"jobid", "jobidraw"}));
+    SacctTable table(stream, source, text);
     const auto id = first_column(table, {"jobidraw", "jobid"});
     const auto nodes = first_column(table, {"nnodes", "allocnodes"});
     const auto project = first_column(table, {"account"});
@@ -109,12 +184,21 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
     std::size_t unnumbered = 0;
     std::size_t repeated = 0;
     std::optional<CsvRow> first;
+    // pandas makes 7.0 of each 7. That is also how sacct names a step, but a step comes with its job.
+    std::map<std::int64_t, CsvRow> with_fraction;
+    const auto job_in = [&](const CsvRow& row) {
+        return Accounting::Job{nodes_in(table, row, *nodes), elapsed ? parse_duration(row[*elapsed]).value_or(0) : 0,
+                               projects.number_of(project ? row[*project] : "")};
+    };
     while (const CsvRow* next = table.next_row()) {
         const CsvRow& row = *next;
         if (!first) {
             first = row;
         }
         const std::string name = lower_case(row[*id]);
+        if (const auto whole = accounting.jobs.empty() ? number_before_zero(name) : std::nullopt) {
+            with_fraction.try_emplace(*whole, row);
+        }
         // Steps repeat their job, and so does the header where exports were joined.
         if (contains(name, ".") || name.starts_with("jobid")) {
             continue;
@@ -124,18 +208,21 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
             unnumbered += count_as_task(table, row, *id);
             continue;
         }
-        const Accounting::Job job{nodes_in(table, row, *nodes), elapsed ? parse_duration(row[*elapsed]).value_or(0) : 0,
-                                  projects.number_of(project ? row[*project] : "")};
+        const Accounting::Job job = job_in(row);
         Accounting::Job& held = accounting.jobs.try_emplace(*number, job).first->second;
         repeated += held.nodes != job.nodes || held.project != job.project ? 1U : 0U;
         held = job.elapsed_seconds > held.elapsed_seconds ? job : held;
     }
-    // As when a spreadsheet has made 7.0 of each 7.
     if (accounting.jobs.empty() && unnumbered == 0 && first) {
-        throw not_a_job_id(table, *first, *id);
+        if (with_fraction.empty()) {
+            throw not_a_job_id(table, *first, *id);
+        }
+        for (const auto& [number, row] : with_fraction) {
+            accounting.jobs.emplace(number, job_in(row));
+        }
     }
     accounting.projects = projects.names();
-    add_notes(accounting, unnumbered, repeated);
+    add_notes(accounting, table, unnumbered, repeated);
     return accounting;
 }
 

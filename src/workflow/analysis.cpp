@@ -8,15 +8,17 @@
 
 #include "base/id_index.h"
 #include "base/numbering.h"
+#include "base/statistics.h"
 #include "base/units.h"
 #include "workflow/findings.h"
+#include "workflow/settings/engine_settings.h"
+#include "workflow/stalls.h"
 
 namespace iosage::workflow {
 namespace {
 
-void add_known(std::optional<double>& sum, std::optional<double> part) {
-    sum = part ? sum.value_or(0) + *part : sum;
-}
+/// A longer gap is taken for the wait before a resumed run, and not for a part of it.
+constexpr double longest_pause = 60;
 
 /// Cached tasks have the times of an earlier run. They are moved to just before this one.
 void close_gap_after_cached(Workflow& workflow) {
@@ -24,13 +26,11 @@ void close_gap_after_cached(Workflow& workflow) {
     double fresh_start = HUGE_VAL;
     for (const Task& task : workflow.tasks) {
         if (task.start && task.state == TaskState::cached) {
-            cached_end = std::max(cached_end, *task.start + task.runtime.value_or(0));
+            cached_end = std::max(cached_end, *task.start + task.held_seconds());
         } else if (task.start && task.state == TaskState::done) {
             fresh_start = std::min(fresh_start, *task.start - task.queue_seconds.value_or(0));
         }
     }
-    // A longer gap is taken for the wait before a resumed run, and not for a part of it.
-    constexpr double longest_pause = 60;
     const double gap = fresh_start - cached_end;
     for (Task& task : workflow.tasks) {
         if (task.start && task.state == TaskState::cached && std::isfinite(gap) && gap > longest_pause) {
@@ -39,19 +39,41 @@ void close_gap_after_cached(Workflow& workflow) {
     }
 }
 
+/// The time on cores, and the runtime of the tasks that have one.
+struct CoreUse {
+    double busy = 0;
+    double runtime = 0;
+};
+
+void tally_cores(const Task& task, StageResult& stage, CoreUse& use) {
+    if (task.cores) {
+        stage.cores = std::min(*task.cores, stage.cores.value_or(*task.cores));
+    }
+    if (const std::optional<double> busy = busy_seconds(task); busy && task.runtime > 0) {
+        use.busy += *busy;
+        use.runtime += task.runtime.value_or(0);
+        stage.busy_cores = ratio(use.busy, use.runtime);
+        stage.most_busy_cores = std::max(stage.most_busy_cores, ratio(*busy, task.runtime.value_or(0)));
+    }
+}
+
 void tally_tasks(Analysis& analysis) {
     const std::vector<Task>& tasks = analysis.workflow.tasks;
+    std::vector<CoreUse> uses(analysis.stages.size());
     for (Index index = 0; index < tasks.size(); ++index) {
         const Task& task = tasks[index];
         StageResult& stage = analysis.stages[task.stage];
         if (task.state == TaskState::failed) {
             ++stage.failed_attempts;
+            add_known(stage.failed_seconds, task.runtime ? std::optional(task.held_seconds()) : std::nullopt);
             continue;
         }
         stage.cached_tasks += task.state == TaskState::cached ? 1 : 0;
         add_known(stage.task_seconds, task.runtime);
         add_known(stage.queue_seconds, task.queue_seconds);
+        add_known(stage.staging_seconds, task.staging_seconds);
         add_known(analysis.task_seconds, task.runtime);
+        tally_cores(task, stage, uses[task.stage]);
         if (!stage.slowest_task || task.runtime > tasks[*stage.slowest_task].runtime) {
             stage.slowest_task = index;
         }
@@ -59,6 +81,24 @@ void tally_tasks(Analysis& analysis) {
     const auto costliest = std::ranges::max_element(analysis.stages, {}, &StageResult::task_seconds);
     if (costliest->task_seconds) {
         analysis.costliest_stage = static_cast<Index>(costliest - analysis.stages.begin());
+    }
+}
+
+/// Failed attempts belong to the run if they adjoin it. Others are from an earlier one.
+void widen_by_failures(const Workflow& workflow, double& first, double& last) {
+    std::vector<Interval> attempts;
+    for (const Task& task : workflow.tasks) {
+        if (task.state == TaskState::failed && task.start) {
+            attempts.push_back({*task.start - task.queue_seconds.value_or(0), *task.start + task.held_seconds()});
+        }
+    }
+    std::ranges::sort(attempts, {}, &Interval::start);
+    for (const Interval& attempt : attempts) {
+        last = attempt.start <= last + longest_pause ? std::max(last, attempt.end) : last;
+    }
+    std::ranges::sort(attempts, std::greater(), &Interval::end);
+    for (const Interval& attempt : attempts) {
+        first = attempt.end >= first - longest_pause ? std::min(first, attempt.start) : first;
     }
 }
 
@@ -82,12 +122,15 @@ void place_in_time(Analysis& analysis, const TaskGraph& graph) {
     for (const Task& task : workflow.tasks) {
         if (task.state != TaskState::failed && task.start) {
             first = std::min(first, *task.start - task.queue_seconds.value_or(0));
-            last = std::max(last, *task.start + task.runtime.value_or(0));
+            last = std::max(last, *task.start + task.held_seconds());
         } else if (task.state != TaskState::failed && task.runtime > 0) {
             analysis.starts_are_recorded = false;
         }
     }
     analysis.starts_are_recorded = analysis.starts_are_recorded && first <= last;
+    if (analysis.starts_are_recorded) {
+        widen_by_failures(workflow, first, last);
+    }
     analysis.makespan = workflow.makespan || !analysis.starts_are_recorded ? workflow.makespan : last - first;
     for (std::size_t task = 0; task < runtimes.size(); ++task) {
         analysis.starts.push_back(analysis.starts_are_recorded ? workflow.tasks[task].start.value_or(first) - first
@@ -165,13 +208,16 @@ void level_stages(Analysis& analysis, const TaskGraph& graph) {
 }
 
 void judge_stages(Analysis& analysis, const Rules& rules) {
+    analysis.labels = short_names(analysis.workflow.stages);
     for (StageResult& stage : analysis.stages) {
         stage.judgement = rules.judge(stage.snapshot);
         if (stage.snapshot.number("num_tasks") == 0) {
             stage.judgement = {.explanation = "None of its tasks finished."};
+            stage.is_judged = false;
         } else if (stage.task_seconds &&
                    *stage.task_seconds < std::min(0.1, 0.05 * analysis.task_seconds.value_or(0))) {
             stage.judgement = {.explanation = "It is too short to judge, or to matter."};
+            stage.is_judged = false;
         }
         if (const BottleneckClass* bottleneck = rules.find(stage.judgement.bottleneck)) {
             stage.title = bottleneck->title;
@@ -229,10 +275,12 @@ void look_across(Analysis& analysis, const TaskGraph& graph, const Rules& rules)
     place_in_time(analysis, graph);
     link_stages(analysis, flows);
     level_stages(analysis, graph);
+    account_for_run(analysis);
     if (analysis.task_seconds) {
         estimate_savings(analysis, graph, rules);
     }
     analysis.findings = find_across_stages(analysis, flows);
+    rank_gains(analysis);
     add_caveats(analysis);
 }
 
@@ -258,6 +306,7 @@ Analysis analyse(Workflow workflow, const advise::Site& site, const Rules& rules
     tally_tasks(analysis);
     judge_stages(analysis, rules);
     look_across(analysis, graph, rules);
+    analysis.settings = settings_for(analysis, site);
     for (const StageLink& link : analysis.links) {
         analysis.stages[link.to].snapshot.predecessors.push_back(analysis.workflow.stages[link.from]);
     }

@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <ranges>
+#include <set>
+
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -47,6 +50,47 @@ std::vector<double> passes_over(const Workflow& workflow, const std::vector<File
         }
     }
     return passes;
+}
+
+/// What a stage writes for others to read.
+struct HandedOn {
+    FileSet files;
+    std::optional<Index> consumer;
+    /// Each task hands one file to one task of one stage, which gets no other from it. Both go through it once.
+    bool is_one_to_one = true;
+};
+
+bool is_one_pass(std::optional<double> moved, double size) {
+    return moved && *moved < 1.1 * size + MiB;
+}
+
+std::vector<HandedOn> handed_on_by_stage(const Workflow& workflow, const std::vector<FileFlow>& flows) {
+    std::vector<HandedOn> stages(workflow.stages.size());
+    const auto is_handed_on = [&](Index file) { return flows[file].readers > 0 && flows[file].writer; };
+    for (Index index = 0; index < workflow.tasks.size(); ++index) {
+        const Task& task = workflow.tasks[index];
+        HandedOn& own = stages[task.stage];
+        for (const Index file : task.outputs | std::views::filter(is_handed_on)) {
+            own.files.add(workflow.files[file]);
+            own.is_one_to_one = own.is_one_to_one && flows[file].readers == 1 && !flows[file].is_read_by_writer &&
+                                is_one_pass(task.bytes_written, workflow.files[file].bytes.value_or(0));
+        }
+        own.is_one_to_one = own.is_one_to_one && std::ranges::count_if(task.outputs, is_handed_on) <= 1;
+        std::set<Index> producers;
+        const bool reads_once = is_one_pass(task.bytes_read, input_bytes(workflow, task));
+        for (const Index file : task.inputs | std::views::filter(is_handed_on)) {
+            const Index producer = workflow.tasks[flows[file].writer.value_or(0)].stage;
+            HandedOn& other = stages[producer];
+            other.is_one_to_one = other.is_one_to_one && producers.insert(producer).second && reads_once &&
+                                  producer != task.stage && other.consumer.value_or(task.stage) == task.stage;
+            other.consumer = task.stage;
+        }
+        // A consumer that also waits for another stage would hold the producer up, or never start.
+        for (const Index producer : producers) {
+            stages[producer].is_one_to_one = stages[producer].is_one_to_one && producers.size() == 1;
+        }
+    }
+    return stages;
 }
 
 } // namespace
@@ -135,7 +179,7 @@ void find_in_outputs(const Analysis& analysis, const std::vector<FileFlow>& flow
                  "Many small files pass between stages",
                  {stage},
                  small.names(),
-                 fmt::format("{} hands on {}, of {} on average.", workflow.stages[stage], small.words(),
+                 fmt::format("{} hands on {}, of {} on average.", analysis.labels[stage], small.words(),
                              format_bytes(small.bytes / small.count)),
                  "Pack them into one file for each task, or join the two stages so that they stay on a local disk.",
                  std::nullopt,
@@ -150,11 +194,51 @@ void find_in_outputs(const Analysis& analysis, const std::vector<FileFlow>& flow
                  "Output that no task reads",
                  {stage},
                  unread.names(),
-                 fmt::format("{} writes {} that no task reads, {} of its output: {}.", workflow.stages[stage],
+                 fmt::format("{} writes {} that no task reads, {} of its output: {}.", analysis.labels[stage],
                              format_bytes(unread.bytes), format_share(share_of(unread.bytes, bytes)), unread.words()),
                  "Unless it is a result that you keep, stop writing it.",
                  std::nullopt,
                  unread.bytes});
+        }
+    }
+}
+
+void find_handed_on(const Analysis& analysis, const std::vector<FileFlow>& flows, Findings& findings) {
+    // Only Snakemake leaves it to a rule whether its output is kept, and the stages must be its rules.
+    if (analysis.workflow.engine != Engine::snakemake || analysis.workflow.stages_are_programs) {
+        return;
+    }
+    const auto io_seconds = [&](Index stage) {
+        return analysis.stages[stage].snapshot["io_time_ratio"].number *
+               analysis.stages[stage].task_seconds.value_or(0);
+    };
+    const std::vector<HandedOn> stages = handed_on_by_stage(analysis.workflow, flows);
+    for (Index stage = 0; stage < stages.size(); ++stage) {
+        const auto& [files, consumer, is_one_to_one] = stages[stage];
+        if (!consumer || files.bytes < MiB) {
+            continue;
+        }
+        const std::string what =
+            fmt::format("{} hands on {} in {}", analysis.labels[stage], format_bytes(files.bytes), files.words());
+        if (is_one_to_one && io_seconds(stage) > 0.1 * analysis.task_seconds.value_or(0)) {
+            findings.push_back({"streamable_files",
+                                "Files are written only to be read once",
+                                {stage, *consumer},
+                                files.names(),
+                                fmt::format("{}, and spends {} on I/O. One job of {} reads each, once.", what,
+                                            format_seconds(io_seconds(stage)), analysis.labels[*consumer]),
+                                "Pass the data through a pipe, so that it never reaches the storage.",
+                                io_seconds(stage),
+                                files.bytes});
+        } else if (files.bytes >= GiB) {
+            findings.push_back({"large_intermediates",
+                                "Large files pass between stages",
+                                {stage},
+                                files.names(),
+                                what + '.',
+                                "Unless they are results or are deleted already, delete them once they have been read.",
+                                std::nullopt,
+                                files.bytes});
         }
     }
 }

@@ -34,7 +34,7 @@ void find_one_task_stages(const Analysis& analysis, Findings& findings) {
                  {index},
                  {},
                  fmt::format("{} takes {}, {} of {}, as one task, where other stages have up to {}.",
-                             analysis.workflow.stages[index], format_seconds(seconds), format_share(share),
+                             analysis.labels[index], format_seconds(seconds), format_share(share),
                              words_for(analysis.basis), format_count(widest)),
                  "Split its input, or let it start on the parts that are ready. More nodes cannot shorten it.",
                  seconds});
@@ -72,38 +72,14 @@ void find_mismatches(const Analysis& analysis, Findings& findings) {
                  "A consumer is far slower than its producer",
                  {link->from, link->to},
                  {},
-                 fmt::format("{} makes {} in {}, and {} takes {} over it, {} as long.",
-                             analysis.workflow.stages[link->from], format_bytes(bytes), format_seconds(making),
-                             analysis.workflow.stages[link->to], format_seconds(using_up),
-                             format_factor(using_up / making)),
+                 fmt::format("{} makes {} in {}, and {} takes {} over it, {} as long.", analysis.labels[link->from],
+                             format_bytes(bytes), format_seconds(making), analysis.labels[link->to],
+                             format_seconds(using_up), format_factor(using_up / making)),
                  "Move cores from the producer to the consumer, or hand the data on in more and smaller parts.",
                  using_up - making,
                  bytes});
         }
     }
-}
-
-void find_queueing(const Analysis& analysis, Findings& findings) {
-    double waited = 0;
-    for (const StageResult& stage : analysis.stages) {
-        waited += stage.queue_seconds.value_or(0);
-    }
-    const double share = share_of(waited, waited + analysis.task_seconds.value_or(0));
-    if (share < 2 * notable_share) {
-        return;
-    }
-    const auto worst = std::ranges::max_element(analysis.stages, {}, &StageResult::queue_seconds);
-    findings.push_back({"queue_time",
-                        "Tasks wait long to start",
-                        {static_cast<Index>(worst - analysis.stages.begin())},
-                        {},
-                        fmt::format("Queueing and staging take {} in all, {} of the time from submission to "
-                                    "completion. {} waits most: typically {} a task.",
-                                    format_seconds(waited), format_share(share), worst->snapshot.stage,
-                                    format_seconds(worst->snapshot["queue_time_s"].number)),
-                        "Run short tasks in batches or inside one allocation, ask for no more than they need, and "
-                        "fetch containers beforehand.",
-                        waited});
 }
 
 void find_tasks_in_turn(const Analysis& analysis, Findings& findings) {
@@ -129,11 +105,13 @@ void find_tasks_in_turn(const Analysis& analysis, Findings& findings) {
                  {index},
                  {},
                  fmt::format("The {} of {} take {} in turn{}. Side by side they would take {}.",
-                             format_count(stage.snapshot["num_tasks"].number, "task"), analysis.workflow.stages[index],
+                             format_count(stage.snapshot["num_tasks"].number, "task"), analysis.labels[index],
                              format_seconds(seconds),
                              analysis.workflow.has_dependencies ? ", though none reads what another writes" : "",
                              format_seconds(seconds - saved)),
                  "Run them at once, as far as there are cores and memory.",
+                 saved,
+                 std::nullopt,
                  saved});
         }
     }
@@ -151,7 +129,10 @@ void find_slack(const Analysis& analysis, Findings& findings) {
                                         "rest goes: to a lack of cores, a scheduler, transfers or a script's order.",
                                         format_seconds(path), format_seconds(makespan)),
                             "Let more tasks run at once, and put short ones together into one job.",
-                            makespan - path});
+                            makespan - path,
+                            std::nullopt,
+                            makespan - path,
+                            false});
     }
 }
 
@@ -167,11 +148,13 @@ void find_failures(const Analysis& analysis, Findings& findings) {
     if (share >= notable_share) {
         const auto worst = std::ranges::max_element(analysis.stages, {}, &StageResult::failed_attempts);
         finding.stages = {static_cast<Index>(worst - analysis.stages.begin())};
-        finding.explanation = fmt::format(
-            "{} failed or did not finish, most of them in {}. They ran for {}, {} of all task time.",
-            format_count(attempts, "attempt"), worst->snapshot.stage, format_seconds(seconds), format_share(share));
+        finding.explanation =
+            fmt::format("{} failed or did not finish, most of them in {}. They ran for {}, {} of all task time.",
+                        format_count(attempts, "attempt"), analysis.labels[finding.stages[0]], format_seconds(seconds),
+                        format_share(share));
         finding.remedy = "Find the cause. If a retry with more memory or time succeeds, ask for that from the start.";
         finding.seconds = seconds;
+        finding.saving_seconds = analysis.budget.failed_attempts.seconds;
         findings.push_back(std::move(finding));
     }
 }
@@ -180,12 +163,13 @@ void find_failures(const Analysis& analysis, Findings& findings) {
 
 Findings find_across_stages(const Analysis& analysis, const std::vector<FileFlow>& flows) {
     Findings findings;
-    for (const auto find :
-         {find_queueing, find_tasks_in_turn, find_slack, find_one_task_stages, find_mismatches, find_failures}) {
+    for (const auto find : {find_queueing, find_staging, find_gaps, find_tasks_in_turn, find_slack,
+                            find_one_task_stages, find_mismatches, find_failures, find_short_jobs, find_idle_cores}) {
         find(analysis, findings);
     }
     find_widely_read(analysis, flows, findings);
     find_in_outputs(analysis, flows, findings);
+    find_handed_on(analysis, flows, findings);
     return findings;
 }
 

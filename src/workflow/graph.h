@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 #include <span>
 #include <vector>
@@ -54,8 +56,25 @@ struct Interval {
     double weight = 1;
 };
 
+/// The time that at least one interval covers. They must come in the order of their starts.
+class Coverage {
+public:
+    void add(double start, double end) {
+        seconds_ += std::max(0.0, end - std::max(until_, start));
+        until_ = std::max(until_, end);
+    }
+    [[nodiscard]] double seconds() const { return seconds_; }
+
+private:
+    double seconds_ = 0;
+    double until_ = -HUGE_VAL;
+};
+
 /// The time that at least one of them covers. They must be sorted by their start.
 double covered_seconds(std::span<const Interval> intervals);
+
+/// Shares the time that they cover among them: each moment goes to those that hold it, in equal parts.
+std::vector<double> shared_seconds(std::span<const Interval> intervals);
 
 /// The most that run at once for more than a moment, so that rounded times make no overlap. At least 1.
 double concurrency(std::span<const Interval> intervals);

@@ -172,10 +172,10 @@ constexpr Expression::Variable variable_of(const Metric& metric) {
 
 BottleneckClass read_class(const Node& table) {
     table.allow_keys({"title", "meaning", "remedy", "cures"});
-    constexpr std::array<std::string_view, 3> cures{"all_time", "io_time", "imbalance"};
+    constexpr std::array<std::string_view, 4> cures{"all_time", "io_time", "imbalance", "stalls"};
     const auto* fix_effect = std::ranges::find(cures, table.at("cures").text());
     if (fix_effect == cures.end()) {
-        throw table.at("cures").error("this is not a known cure", "use all_time, io_time or imbalance");
+        throw table.at("cures").error("this is not a known cure", "use all_time, io_time, imbalance or stalls");
     }
     return {table.key(), table.at("title").text(), table.at("meaning").text(), table.at("remedy").text(),
             static_cast<FixEffect>(fix_effect - cures.begin())};

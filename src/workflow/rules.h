@@ -27,10 +27,11 @@ struct Judgement {
     std::vector<MetricName> missing;
 
     [[nodiscard]] bool is_determined() const { return bottleneck != undetermined; }
+    [[nodiscard]] bool is_compute_bound() const { return bottleneck == "compute_bound"; }
 };
 
 /// What the remedy of a class takes off a task's time, at best.
-enum class FixEffect : std::uint8_t { all_time, io_time, imbalance };
+enum class FixEffect : std::uint8_t { all_time, io_time, imbalance, stalls };
 
 struct BottleneckClass {
     std::string name;

@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "base/statistics.h"
 #include "workflow/graph.h"
+#include "workflow/stalls.h"
 
 namespace iosage::workflow {
 namespace {
@@ -11,33 +13,56 @@ namespace {
 constexpr std::size_t fewest_replays = 20;
 constexpr std::size_t most_replayed_tasks = 2'000'000;
 
+/// The share of each command's time that a remedy takes off, where it is the same for all.
+double share_removed(const StageResult& stage, FixEffect fix_effect) {
+    const Snapshot& snapshot = stage.snapshot;
+    const double io_share = snapshot.number("io_time_ratio").value_or(1);
+    if (!stage.judgement.is_determined()) {
+        // Whatever it waits for, its computing stays.
+        return std::max(snapshot["io_time_ratio"].number, 1 - snapshot["cpu_util_pct"].number / 100);
+    }
+    switch (fix_effect) {
+    case FixEffect::imbalance:
+        return snapshot.number("straggler_share")
+            .value_or(io_share * (1 - 1 / std::max(1.0, snapshot["io_imbalance_ratio"].number)));
+    case FixEffect::stalls:
+        return snapshot["stall_share"].number;
+    case FixEffect::io_time:
+        return io_share;
+    default:
+        return 1;
+    }
+}
+
 void apply_fix(const Analysis& analysis, const StageResult& stage, const std::vector<Index>& tasks, const Rules& rules,
                std::vector<double>& runtimes) {
     const BottleneckClass* bottleneck = rules.find(stage.judgement.bottleneck);
     const FixEffect fix_effect = bottleneck == nullptr ? FixEffect::all_time : bottleneck->fix_effect;
-    const Snapshot& snapshot = stage.snapshot;
-    const double io_share = snapshot.number("io_time_ratio").value_or(1);
-    const double even = stage.task_seconds.value_or(0) / static_cast<double>(std::max<std::size_t>(tasks.size(), 1));
-    const double waiting = snapshot.number("straggler_share")
-                               .value_or(io_share * (1 - 1 / std::max(1.0, snapshot["io_imbalance_ratio"].number)));
-    for (const Index task : tasks) {
-        const bool is_whole_stage = analysis.is_from_snapshots || tasks.size() == 1;
-        if (fix_effect == FixEffect::imbalance) {
-            runtimes[task] = is_whole_stage ? runtimes[task] * (1 - waiting) : std::min(runtimes[task], even);
-        } else {
-            runtimes[task] *= fix_effect == FixEffect::io_time ? std::max(0.0, 1 - io_share) : 0;
+    const bool is_whole_stage = analysis.is_from_snapshots || tasks.size() == 1;
+    if (fix_effect == FixEffect::stalls && !is_whole_stage) {
+        for (const Stall& stall : find_stalls(analysis.workflow, tasks).value_or(std::vector<Stall>())) {
+            runtimes[stall.task] -= stall.seconds;
         }
+        return;
+    }
+    const double even = stage.task_seconds.value_or(0) / static_cast<double>(std::max<std::size_t>(tasks.size(), 1));
+    const double kept = std::clamp(1 - share_removed(stage, fix_effect), 0.0, 1.0);
+    for (const Index index : tasks) {
+        const Task& task = analysis.workflow.tasks[index];
+        const double command = task.runtime.value_or(0);
+        runtimes[index] =
+            task.staging_seconds.value_or(0) +
+            (fix_effect == FixEffect::imbalance && !is_whole_stage ? std::min(command, even) : command * kept);
     }
 }
 
 class Replay {
 public:
-    Replay(const Analysis& analysis, const TaskGraph& graph)
-        : analysis_(analysis), graph_(graph), by_start_(analysis.starts.size()) {
-        std::iota(by_start_.begin(), by_start_.end(), 0);
-        if (analysis.starts_are_recorded) {
-            std::ranges::sort(by_start_, {}, [&](Index task) { return analysis.starts[task]; });
+    Replay(const Analysis& analysis, const TaskGraph& graph) : graph_(graph) {
+        for (Index task = 0; task < analysis.starts.size() && analysis.starts_are_recorded; ++task) {
+            by_start_.emplace_back(analysis.starts[task], task);
         }
+        std::ranges::sort(by_start_, {}, [](const auto& entry) { return entry.first; });
     }
 
     [[nodiscard]] double seconds(Basis basis, const std::vector<double>& runtimes) const {
@@ -47,26 +72,76 @@ public:
         if (basis == Basis::task_time) {
             return std::accumulate(runtimes.begin(), runtimes.end(), 0.0);
         }
-        std::vector<Interval> intervals(by_start_.size());
-        std::ranges::transform(by_start_, intervals.begin(), [&](Index task) {
-            return Interval{analysis_.starts[task], analysis_.starts[task] + runtimes[task]};
-        });
-        return covered_seconds(intervals);
+        Coverage covered;
+        for (const auto& [start, task] : by_start_) {
+            covered.add(start, start + runtimes[task]);
+        }
+        return covered.seconds();
+    }
+
+private:
+    const TaskGraph& graph_;
+    std::vector<std::pair<double, Index>> by_start_;
+};
+
+/// Where tasks take turns on too few cores, a quicker one lets the next start sooner, which a replay with the recorded
+/// starts cannot show. Such a stage saves the same part of its share of the run as of its tasks' time.
+class Waves {
+public:
+    Waves(const Analysis& analysis, const std::vector<double>& runtimes) : analysis_(analysis), runtimes_(runtimes) {}
+
+    double saving(const StageResult& stage, const std::vector<Index>& tasks, const std::vector<double>& fixed) {
+        if (analysis_.basis != Basis::timeline || stage.judgement.is_compute_bound() ||
+            static_cast<double>(tasks.size()) < 2 * stage.snapshot["parallelism"].number) {
+            return 0;
+        }
+        if (shares_.empty()) {
+            std::vector<Interval> intervals;
+            for (std::size_t task = 0; task < runtimes_.size(); ++task) {
+                intervals.push_back({analysis_.starts[task], analysis_.starts[task] + runtimes_[task]});
+            }
+            shares_ = shared_seconds(intervals);
+        }
+        double seconds = 0;
+        for (const Index task : tasks) {
+            seconds += shares_[task] * share_of(runtimes_[task] - fixed[task], runtimes_[task]);
+        }
+        return seconds;
     }
 
 private:
     const Analysis& analysis_;
-    const TaskGraph& graph_;
-    std::vector<Index> by_start_;
+    const std::vector<double>& runtimes_;
+    std::vector<double> shares_;
 };
+
+/// Replays the run without the staging, and if the budget had no start times to go by, with the queue.
+void estimate_overheads(Analysis& analysis, const Replay& replay, const std::vector<double>& runtimes) {
+    const auto seconds_with = [&](std::optional<double> Task::* part, double sign) {
+        std::vector<double> changed = runtimes;
+        for (std::size_t index = 0; index < changed.size(); ++index) {
+            const Task& task = analysis.workflow.tasks[index];
+            changed[index] += task.state == TaskState::failed ? 0 : sign * (task.*part).value_or(0);
+        }
+        return replay.seconds(analysis.basis, changed);
+    };
+    RunBudget& budget = analysis.budget;
+    if (budget.staging.task_seconds) {
+        // The replay leaves later tasks where they were, and so misses that they would start sooner.
+        budget.staging.saving_seconds = std::max(budget.staging.seconds.value_or(0),
+                                                 analysis.basis_seconds - seconds_with(&Task::staging_seconds, -1));
+    }
+    if (budget.queue.task_seconds && !budget.queue.saving_seconds) {
+        budget.queue.saving_seconds = std::max(0.0, seconds_with(&Task::queue_seconds, 1) - analysis.basis_seconds);
+    }
+}
 
 } // namespace
 
 std::vector<double> runtimes_of(const Workflow& workflow) {
     std::vector<double> runtimes(workflow.tasks.size());
-    std::ranges::transform(workflow.tasks, runtimes.begin(), [](const Task& task) {
-        return task.state == TaskState::failed ? 0 : task.runtime.value_or(0);
-    });
+    std::ranges::transform(workflow.tasks, runtimes.begin(),
+                           [](const Task& task) { return task.state == TaskState::failed ? 0 : task.held_seconds(); });
     return runtimes;
 }
 
@@ -80,6 +155,7 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
         analysis.basis = Basis::timeline;
     }
     analysis.basis_seconds = replay.seconds(analysis.basis, runtimes);
+    estimate_overheads(analysis, replay, runtimes);
 
     const bool is_by_path = analysis.basis == Basis::critical_path;
     const auto weight = [&](Index stage) {
@@ -90,6 +166,7 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
     std::ranges::stable_sort(order, std::greater(), weight);
     const std::vector<std::vector<Index>> tasks = tasks_by_stage(analysis.workflow);
     const std::size_t replays = std::max(fewest_replays, most_replayed_tasks / runtimes.size());
+    Waves waves(analysis, runtimes);
     double best = 0;
     for (std::size_t place = 0; place < order.size(); ++place) {
         StageResult& stage = analysis.stages[order[place]];
@@ -98,7 +175,8 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
         } else if (place < replays) {
             std::vector<double> fixed = runtimes;
             apply_fix(analysis, stage, tasks[order[place]], rules, fixed);
-            stage.saving_seconds = std::max(0.0, analysis.basis_seconds - replay.seconds(analysis.basis, fixed));
+            stage.saving_seconds = std::max(waves.saving(stage, tasks[order[place]], fixed),
+                                            analysis.basis_seconds - replay.seconds(analysis.basis, fixed));
         }
         if (stage.saving_seconds > best) {
             best = stage.saving_seconds.value_or(0);

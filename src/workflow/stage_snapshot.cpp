@@ -8,6 +8,7 @@
 #include "base/statistics.h"
 #include "base/units.h"
 #include "workflow/graph.h"
+#include "workflow/stalls.h"
 
 namespace iosage::workflow {
 namespace {
@@ -24,13 +25,12 @@ Amount over(Amount part, Amount whole) {
 
 /// How much of the time a task keeps its cores busy.
 Amount cpu_share(const Task& task) {
-    const Amount runnable = task.calls ? task.calls->runnable_seconds : std::nullopt;
-    const Amount cores = over(runnable ? runnable : task.cpu_seconds, task.runtime);
+    const Amount cores = over(busy_seconds(task), task.runtime);
     if (!cores) {
         return std::nullopt;
     }
     // A program with one thread computes all the time, however many cores it was given.
-    const bool has_one_thread = *cores > 0.7 && *cores < 1.1;
+    const bool has_one_thread = *cores > busy_core && *cores < 1.1;
     const double allotted =
         std::max(has_one_thread ? 1 : task.cores.value_or(1), task.calls ? task.calls->processes : 1);
     return std::min(1.0, *cores / allotted);
@@ -57,6 +57,7 @@ public:
         }
         snapshot_.set("num_nodes", nodes.contains("") ? std::nullopt : Amount(nodes.size()));
         snapshot_.set("queue_time_s", median(values([](const Task& task) { return task.queue_seconds; })));
+        snapshot_.set("staging_time_s", median(values([](const Task& task) { return task.staging_seconds; })));
         const bool is_timed = !values([](const Task& task) { return task.runtime; }).empty();
         if (intervals.size() * 2 > tasks_.size()) {
             std::ranges::sort(intervals, {}, &Interval::start);
@@ -160,6 +161,9 @@ public:
         snapshot_.set("io_imbalance_ratio", count_ == 1 ? 1 : over(volume(slowest), typical(volume)), volume_origin());
         const Amount usual = typical([](const Task& task) { return task.runtime; });
         snapshot_.set("runtime_imbalance_ratio", over(slowest.runtime, usual));
+        const Origin of_cpu = origin_if(!workflow_.cpu_times_are_estimates || slowest.calls);
+        snapshot_.set("cpu_imbalance_ratio", over(busy_seconds(slowest), typical(busy_seconds)), of_cpu);
+        measure_stalls(slowest, volume(slowest) ? of_cpu : Origin::estimated);
         if (snapshot_.number("parallelism") == 1) {
             // Nobody waits for a task that has no others beside it.
             snapshot_.set("straggler_share", 0);
@@ -217,6 +221,25 @@ public:
     }
 
 private:
+    /// Stalls weigh by the task time that they take, or by how long the worst keeps the whole stage waiting.
+    void measure_stalls(const Task& slowest, Origin origin) {
+        const std::optional<std::vector<Stall>> stalls = find_stalls(workflow_, tasks_);
+        if (!stalls) {
+            return;
+        }
+        double all = 0;
+        double longest = 0;
+        for (const Stall& stall : *stalls) {
+            all += stall.seconds;
+            longest = std::max(longest, stall.seconds);
+        }
+        const double elapsed = std::max(snapshot_["total_time_s"].number, slowest.runtime.value_or(0));
+        const Amount task_seconds = all > 0 ? total([](const Task& task) { return task.runtime; }) : std::nullopt;
+        snapshot_.set("num_stalled_tasks", static_cast<double>(stalls->size()));
+        snapshot_.set("stall_share", std::max(share_of(all, task_seconds.value_or(0)), share_of(longest, elapsed)),
+                      origin);
+    }
+
     template <class Get> [[nodiscard]] std::vector<double> values(const Get& get) const {
         std::vector<double> known;
         for (const Index task : tasks_) {

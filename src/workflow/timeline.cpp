@@ -7,13 +7,39 @@
 namespace iosage::workflow {
 
 double covered_seconds(std::span<const Interval> intervals) {
-    double covered = 0;
-    double until = -HUGE_VAL;
+    Coverage covered;
     for (const Interval& interval : intervals) {
-        covered += std::max(0.0, interval.end - std::max(until, interval.start));
-        until = std::max(until, interval.end);
+        covered.add(interval.start, interval.end);
     }
-    return covered;
+    return covered.seconds();
+}
+
+std::vector<double> shared_seconds(std::span<const Interval> intervals) {
+    struct Change {
+        double time;
+        Index interval;
+        int step;
+    };
+    std::vector<Change> changes;
+    changes.reserve(2 * intervals.size());
+    for (Index index = 0; index < intervals.size(); ++index) {
+        if (intervals[index].end > intervals[index].start) {
+            changes.insert(changes.end(), {{intervals[index].start, index, 1}, {intervals[index].end, index, -1}});
+        }
+    }
+    std::ranges::sort(changes, {}, &Change::time);
+    std::vector<double> shares(intervals.size());
+    // What an interval would have got that had been there from the beginning.
+    double earned = 0;
+    double before = 0;
+    double running = 0;
+    for (const Change& change : changes) {
+        earned += running > 0 ? (change.time - before) / running : 0;
+        shares[change.interval] -= change.step * earned;
+        running += change.step;
+        before = change.time;
+    }
+    return shares;
 }
 
 double concurrency(std::span<const Interval> intervals) {

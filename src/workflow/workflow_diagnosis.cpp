@@ -35,14 +35,18 @@ public:
           inputs_(sort_workflow_inputs(request.inputs)) {}
 
     WorkflowReports run() && {
-        if (inputs_.runs.size() > 1 && !inputs_.logs.paths.empty()) {
+        std::vector<ReadRun> runs = read_runs(inputs_);
+        if (runs.size() > 1 && !inputs_.logs.paths.empty()) {
             throw usage_error("there are logs, and several workflow files that they could belong to",
                               "name one workflow file with its logs");
         }
         result_.errors = inputs_.errors;
         logs_ = read_workflow_logs(inputs_.logs, threads_, result_.errors);
+        for (ReadRun& read : runs) {
+            attempt(read.path,
+                    [&] { return read.error ? throw Error(*read.error) : with_logs(std::move(read.workflow)); });
+        }
         for (const std::vector<std::string>& files : inputs_.runs) {
-            attempt(files[0], [&] { return with_logs(inputs_.read(files)); });
             result_.files.insert(result_.files.end(), files.begin(), files.end());
         }
         if (inputs_.runs.empty() && !logs_.tasks.empty()) {
@@ -82,7 +86,7 @@ private:
             throw Error(ErrorKind::invalid, run.source, "it lists no task", "check that the run has started");
         }
         if (!logs_.tasks.empty()) {
-            join_logs(run, std::move(logs_.tasks));
+            join_logs(run, std::move(logs_.tasks), logs_.engine_writes);
             run.warnings.insert(run.warnings.end(), logs_.warnings.begin(), logs_.warnings.end());
         }
         if (!request_.stages.empty()) {
@@ -96,6 +100,8 @@ private:
         const bool is_alone = inputs_.logs.paths.size() == 1;
         run.source = common_source(inputs_.logs.paths);
         run.name = is_alone ? name_command(logs_.command).program : name_of_source(run.source);
+        run.engine = logs_.engine_writes.empty() ? Engine::other : Engine::snakemake;
+        run.stages_are_programs = true;
         run.format = is_alone ? "log or trace" : "logs or traces";
         run.warnings.insert(run.warnings.end(), logs_.warnings.begin(), logs_.warnings.end());
         return analyse(std::move(run), site_, rules_);
@@ -148,8 +154,6 @@ WorkflowReports diagnose_workflows(const WorkflowRequest& request, const Setting
 
 std::vector<Index> stages_that_matter(const Analysis& analysis) {
     constexpr std::size_t most = 5;
-    // A smaller saving is lost in the noise between two runs.
-    constexpr double least_share = 0.05;
     std::vector<Index> stages(analysis.stages.size());
     std::iota(stages.begin(), stages.end(), 0);
     if (!analysis.is_one_run || !analysis.task_seconds) {
@@ -157,7 +161,7 @@ std::vector<Index> stages_that_matter(const Analysis& analysis) {
     }
     std::erase_if(stages, [&](Index stage) {
         return stage != analysis.stage_to_fix && stage != analysis.costliest_stage &&
-               analysis.stages[stage].saving_seconds.value_or(0) <= least_share * analysis.basis_seconds;
+               analysis.stages[stage].saving_seconds.value_or(0) <= least_gain * analysis.basis_seconds;
     });
     std::ranges::stable_sort(stages, std::greater(),
                              [&](Index stage) { return analysis.stages[stage].saving_seconds; });

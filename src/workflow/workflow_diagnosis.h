@@ -34,7 +34,7 @@ struct WorkflowReports {
 /// One report for each run among the inputs. Logs and traces are joined to the one workflow file, if there is one.
 WorkflowReports diagnose_workflows(const WorkflowRequest& request, const Settings& settings);
 
-/// The stages that deserve words, the most telling first.
+/// The stages that a language model is asked about, the most telling first.
 std::vector<Index> stages_that_matter(const Analysis& analysis);
 
 } // namespace iosage::workflow

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 #include "base/folders.h"
 #include "base/input_file.h"
 #include "base/input_guard.h"
 #include "base/parallel.h"
 #include "base/paths.h"
 #include "base/units.h"
+#include "core/file_family.h"
+#include "formats/workflow/readers.h"
 
 namespace iosage::workflow {
 namespace {
@@ -25,6 +29,7 @@ bool search_folder(const std::string& folder, std::vector<std::string>& files, W
                                                 : formats::recognise(InputFile::open(path), workflow_contents)) {
                 files.push_back(path);
                 inputs.format_of[path] = format;
+                inputs.found.insert(path);
             }
         } catch (const Error& error) {
             inputs.errors.push_back(error);
@@ -51,7 +56,8 @@ const formats::InputFormat* format_of_piped(const InputFile& file) {
     const formats::InputFormat* format = formats::recognise(file, workflow_contents);
     if (format == nullptr || format->read_workflow_parts != nullptr) {
         throw Error(ErrorKind::foreign, file.name(),
-                    "only WfFormat, a Nextflow trace or snapshots can come through a pipe", "name the file instead");
+                    "only WfFormat, a Nextflow trace or report, or snapshots can come through a pipe",
+                    "name the file instead");
     }
     return format;
 }
@@ -123,6 +129,39 @@ WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments) {
     return inputs;
 }
 
+std::vector<ReadRun> read_runs(const WorkflowInputs& inputs) {
+    std::vector<ReadRun> runs;
+    for (const std::vector<std::string>& files : inputs.runs) {
+        try {
+            runs.push_back({files[0], inputs.read(files)});
+        } catch (...) {
+            runs.push_back({.path = files[0], .error = formats::current_input_error(files[0])});
+        }
+    }
+    const auto is_report = [&](const ReadRun& run) {
+        return inputs.format_of.at(run.path)->read_workflow == read_nextflow_report;
+    };
+    std::set<std::string> dropped;
+    for (const ReadRun& report : runs | std::views::filter(is_report)) {
+        for (ReadRun& trace : runs) {
+            if (is_report(trace) || trace.workflow.engine != Engine::nextflow) {
+                continue;
+            }
+            // The report has every field. That of a large run has no tasks, and then the trace beside it must do.
+            if (trace.workflow.digest && trace.workflow.digest == report.workflow.digest) {
+                dropped.insert(trace.path);
+            } else if (report.error && inputs.found.contains(report.path) &&
+                       folder_of_path(trace.path) == folder_of_path(report.path) &&
+                       dropped.insert(report.path).second) {
+                trace.workflow.warnings.push_back(
+                    fmt::format("{} is left out: {}", report.path, report.error->cause()));
+            }
+        }
+    }
+    std::erase_if(runs, [&](const ReadRun& run) { return dropped.contains(run.path); });
+    return runs;
+}
+
 TracedTasks read_workflow_logs(const formats::InputList& logs, unsigned threads, std::vector<Error>& errors) {
     constexpr std::size_t most_warnings = 5;
     TracedTasks all;
@@ -133,6 +172,7 @@ TracedTasks read_workflow_logs(const formats::InputList& logs, unsigned threads,
                 std::make_shared<TracedTasks>(read_log(logs.open(index), logs.paths.size() == 1, threads));
             return [&, read, index] {
                 std::ranges::move(read->tasks, std::back_inserter(all.tasks));
+                std::ranges::move(read->engine_writes, std::back_inserter(all.engine_writes));
                 all.command = read->command;
                 for (const std::string& warning : read->warnings) {
                     if (++warnings <= most_warnings) {

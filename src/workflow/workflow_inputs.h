@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "formats/inputs/inputs.h"
 #include "workflow/observed/recorded_tasks.h"
 
@@ -16,6 +18,8 @@ struct WorkflowInputs {
     formats::InputList logs;
     /// Standard input and pipes, which can be read only once.
     std::map<std::string, std::shared_ptr<const InputFile>> spooled;
+    /// The files that were found in a folder, and not named.
+    std::set<std::string> found;
     std::vector<Error> errors;
 
     [[nodiscard]] std::shared_ptr<const InputFile> open(const std::string& path) const;
@@ -24,6 +28,15 @@ struct WorkflowInputs {
 
 /// Looks through folders, and goes by content.
 WorkflowInputs sort_workflow_inputs(const std::vector<std::string>& arguments);
+
+struct ReadRun {
+    std::string path;
+    Workflow workflow{};
+    std::optional<Error> error{};
+};
+
+/// Each of the inputs' `runs`. A Nextflow trace and a report of the same run count once.
+std::vector<ReadRun> read_runs(const WorkflowInputs& inputs);
 
 /// The tasks in Darshan logs and traces. One that cannot be read is added to `errors`.
 TracedTasks read_workflow_logs(const formats::InputList& logs, unsigned threads, std::vector<Error>& errors);

@@ -113,7 +113,7 @@ TEST(Sacct, IsReadAsPeopleSaveIt) {
         EXPECT_EQ(accounting.projects.at(accounting.jobs.at(7).project), "bio");
     }
     EXPECT_THAT(error_of([] { fleet::read_sacct("JobID|State\n7|DONE\n", "sacct"); }).cause(), HasSubstr("NNodes"));
-    for (const std::string id : {"1,206,062", "1206062.0"}) {
+    for (const std::string id : {"1,206,062", "1206062.batch"}) {
         EXPECT_THAT(error_of([&] { fleet::read_sacct("JobIDRaw|NNodes\n" + id + "|1\n", "sacct"); }).cause(),
                     HasSubstr(id));
     }

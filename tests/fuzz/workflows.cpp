@@ -1,9 +1,12 @@
+#include <cmath>
+
 #include "formats/table.h"
 #include "fuzz/bundle.h"
 #include "fuzz/checks.h"
 #include "fuzz/samples.h"
 #include "fuzz/targets.h"
 #include "workflow/analysis.h"
+#include "workflow/report/report.h"
 #include "workflow/scoring/answer_scores.h"
 
 namespace iosage::fuzz {
@@ -16,7 +19,15 @@ void analyse_run(Workflow run) {
         const advise::Site site{.local_scratch = "/local", .file_systems = {{"/", "lustre", {}, {}, 1e9, 1e10, 1e-3}}};
         const Analysis analysis = analyse(std::move(run), site, shipped().stage_rules);
         require(analysis.critical_seconds.value_or(0) >= 0, "a critical path takes a possible time");
-        count_tasks(analysis);
+        double parts = 0;
+        for (const NamedPart& named : parts_of(analysis.budget)) {
+            parts += named.part->seconds.value_or(0);
+        }
+        const double makespan = analysis.makespan.value_or(0);
+        require(!analysis.budget.command.seconds || !std::isfinite(parts) ||
+                    std::abs(parts - makespan) <= 1e-6 * (1 + makespan),
+                "a run's parts add up to it");
+        render_workflows({.reports = {{analysis}}}, render::Format::text, {});
     }
 }
 

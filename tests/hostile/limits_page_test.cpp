@@ -37,6 +37,7 @@ Listing in_code() {
             COUNT(tree_depth),
             COUNT(condition_bytes),
             COUNT(workflow_tasks),
+            BYTES(nextflow_report_bytes),
             BYTES(job_file_bytes),
             BYTES(setting_name_bytes),
             COUNT(replayed_commands),

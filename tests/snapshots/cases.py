@@ -107,6 +107,7 @@ add("fleet cluster", "iosage fleet cluster fleet.db --min-bytes 1M", "text json 
 add("workflow stages", f"iosage workflow {STAGES}", "text json markdown csv html")
 add("workflow snakemake", f"iosage workflow {SNAKEMAKE}", "text json jsonl")
 add("workflow nextflow", f"iosage workflow {INPUTS}/nextflow-trace.txt", "text html")
+add("workflow report", "iosage workflow examples/workflows/nextflow-report.html", "text markdown csv")
 add("workflow logs", f"iosage workflow {SMALL} {TRACE}")
 add("workflow llm", f"iosage workflow {SNAKEMAKE} {LLM} stage-reply", "text json")
 

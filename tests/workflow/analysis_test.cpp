@@ -184,7 +184,7 @@ TEST(WorkflowAnalysis, ASlowTaskIsSkewOnlyIfOthersRunBesideIt) {
         return std::pair(judgement.bottleneck, judgement.doubts.size());
     };
     EXPECT_THAT(verdict(10 * MiB, 0), ::testing::Pair("data_skew", 0));
-    EXPECT_THAT(verdict(MiB, 0), ::testing::Pair("data_skew", 1));
+    EXPECT_THAT(verdict(MiB, 0), ::testing::Pair("undetermined", 0));
     EXPECT_THAT(verdict(10 * MiB, 10), ::testing::Pair("undetermined", 0));
 }
 

@@ -45,6 +45,13 @@ TEST(WorkflowFileKind, KnowsTablesEvenIfTheyLackAColumn) {
     expect_kind(snakemake, {"s\th:m:s\n", "io_in;io_out;cpu_time\n", "{\"h:m:s\": \"0:00:01\", \"s\": 1}\n{"});
 }
 
+TEST(WorkflowFileKind, KnowsNextflowsReportByItsHead) {
+    expect_kind("a Nextflow report",
+                {"<!DOCTYPE html>\n<title>[big_euler] Nextflow Workflow Report</title>" + std::string(MiB, 'x')});
+    expect_kind(other, {"<html><title>Timeline</title><script>window.data = { \"elapsed\": \"1s\" }",
+                        "See the Nextflow workflow report</title>"});
+}
+
 TEST(WorkflowFileKind, LeavesOtherFilesAlone) {
     expect_kind(other, {"", "hello\n", "[]", "{}", "[1, 2]", "[section]\nname = 1\n", "name,status,owner\n",
                         "JobID|Submit|Start|End\n", "exit status\n", "from 2 s to 3 s\n", R"({"stage": "production"})",

@@ -79,6 +79,25 @@ TEST(NextflowTrace, ReadsColumnsOnRequest) {
     EXPECT_EQ(read_trace("name,complete,realtime\na,9000,1000\n").tasks.at(0).start, 8);
 }
 
+TEST(NextflowTrace, TellsTheQueueFromStaging) {
+    const auto times = [](const std::string& columns, const std::string& cells) {
+        const workflow::Task task = read_trace("name," + columns + "\na," + cells + "\n").tasks.at(0);
+        return std::tuple(task.start, task.queue_seconds, task.staging_seconds, task.runtime);
+    };
+    const std::tuple expected(6.0, 5.0, 1495.0, 300.0);
+    EXPECT_EQ(times("submit,start,complete,realtime", "1000,6000,1801000,5m"), expected);
+    EXPECT_EQ(times("submit,start,duration,realtime", "1000,6000,30m,5m"), expected);
+    EXPECT_EQ(times("start,complete,duration,realtime", "6000,1801000,30m,5m"), expected);
+    EXPECT_EQ(times("submit,duration,realtime", "1000,30m,5m"), std::tuple(1501.0, 1500.0, std::nullopt, 300.0));
+    // The start was noticed after the command had run for 3 s.
+    EXPECT_EQ(times("submit,start,complete,realtime", "1000,9000,10000,4s"), std::tuple(6.0, 5.0, 0.0, 4.0));
+}
+
+TEST(NextflowTrace, AFieldMayStandInBothNotations) {
+    EXPECT_EQ(described(read_trace("name,duration,realtime,duration,realtime\na,21s,19s,21000,19000\n")),
+              described(read_trace("name,duration,realtime\na,21s,19s\n")));
+}
+
 TEST(NextflowTrace, RawUnitsAndOtherColumnOrdersChangeNothing) {
     expect_as_clean(
         "wchar;rchar;%cpu;realtime;duration;submit;status;name;native_id;hash;task_id\n"
@@ -188,7 +207,7 @@ TEST(NextflowTrace, LeavesOutALastLineThatIsCutOff) {
 TEST(NextflowTrace, NamesWhatIsWrong) {
     EXPECT_THAT(refusal_of_trace("task_id\tstatus\trealtime\n"), HasSubstr("no column name or process"));
     EXPECT_THAT(refusal_of_trace("task_id\tname\n1\ta\n"), HasSubstr("no column realtime or duration"));
-    EXPECT_THAT(refusal_of_trace("name\trealtime\trealtime\n"), HasSubstr("two columns are named realtime"));
+    EXPECT_THAT(refusal_of_trace("name\trealtime\trealtime\na\t1s\t2s\n"), HasSubstr("two columns are named realtime"));
     EXPECT_EQ(refusal_of_trace(replace_all(trace, "366ms", "soon")),
               "trace.txt:3: cannot read \"soon\" in column 8 (realtime)");
     EXPECT_THAT(refusal_of_trace(replace_all(trace, "1.5 KB", "-1")), HasSubstr("(rchar)"));

@@ -16,8 +16,8 @@ inline std::string described(const workflow::Workflow& flow) {
         text += fmt::format("{} in {} ({}), state {} on {} as {} at {}, {} {} {}:", task.id, flow.stages.at(task.stage),
                             task.stage, static_cast<int>(task.state), task.node, task.job_id, task.folder, task.parents,
                             task.inputs, task.outputs);
-        for (const auto& metric : {task.start, task.runtime, task.queue_seconds, task.cpu_seconds, task.cores,
-                                   task.bytes_read, task.bytes_written, task.requests}) {
+        for (const auto& metric : {task.start, task.runtime, task.queue_seconds, task.staging_seconds, task.cpu_seconds,
+                                   task.cores, task.bytes_read, task.bytes_written, task.requests}) {
             text.append(" ").append(shown(metric));
         }
         text += '\n';

@@ -17,12 +17,25 @@ Workflow read_benchmark(const std::string& text) {
 }
 
 /// For paths below one folder, all given in one text.
-std::string rules(const std::string& paths) {
+workflow::GuessedRules guess(const std::string& paths) {
     std::vector<std::string> full;
     for (const std::string_view path : split_words(paths)) {
         full.push_back(fmt::format("/home/ada/study/{}", path));
     }
-    return join(workflow::rules_of(full), " ");
+    return workflow::rules_of(full);
+}
+
+std::string rules(const std::string& paths) {
+    return join(guess(paths).rules, " ");
+}
+
+/// Each task as "stage:seconds".
+std::string jobs_of(const Workflow& flow) {
+    std::vector<std::string> jobs;
+    for (const workflow::Task& task : flow.tasks) {
+        jobs.push_back(fmt::format("{}:{}", flow.stages[task.stage], task.runtime.value_or(-1)));
+    }
+    return join(jobs, " ");
 }
 
 TEST(SnakemakeBenchmarks, ReadsTheExample) {
@@ -45,13 +58,13 @@ TEST(SnakemakeBenchmarks, TakesTheMedianOfRepetitions) {
     EXPECT_EQ(task.runtime, 12.5);
     EXPECT_EQ(task.bytes_read, 2 * MiB);
     EXPECT_EQ(task.bytes_written, std::nullopt);
-    EXPECT_EQ(task.cpu_seconds, 5);
+    EXPECT_EQ(task.cpu_seconds, 6);
 }
 
 TEST(SnakemakeBenchmarks, WayOfSavingChangesNothing) {
     const std::string lines = R"({"cpu_time": 4, "io_in": 1, "io_out": "NA", "s": 10.5, "wildcards": {"a": "b"}}
 
-{"cpu_time": 0, "io_in": 2, "io_out": null, "s": 90}
+{"cpu_time": 0, "mean_load": 50, "io_in": 2, "io_out": null, "s": 90}
 {"cpu_time": 6, "io_in": 9.0, "s": "12.5"})";
     for (const std::string& text : {as_utf16(replace_all(benchmark, "\n", "\t\r\n\r\n")), lines, as_utf16(lines),
                                     "\xEF\xBB\xBF" + replace_all(replace_all(benchmark, "\t", ";"), ".", ",")}) {
@@ -93,6 +106,78 @@ TEST(SnakemakeBenchmarks, FindsRulesInFileNames) {
     EXPECT_EQ(rules("bwa_mem_liver.tsv bwa_mem_lung.tsv foo_liver.tsv foo_lung.tsv"), "bwa_mem bwa_mem foo foo");
     EXPECT_EQ(rules("bwa_mem.tsv bwa_index.tsv samtools_index.tsv log_transform.tsv"),
               "bwa_mem bwa_index samtools_index log_transform");
+}
+
+TEST(SnakemakeBenchmarks, EachNestedFolderOfSamplesIsAStage) {
+    const std::vector<std::string> folders{"align",    "call/depth", "call/fix",   "fit/quick",
+                                           "fit/slow", "plot/bars",  "plot/quick", "sort"};
+    for (const auto& samples :
+         {std::array{"PT-101-LB-7", "PT-102-LB-7"}, std::array{"patient_1", "patient_2"}, std::array{"liver", "lung"},
+          std::array{"SRR12", "SRR13"}, std::array{"AB_1_X", "AB_2_X"}}) {
+        std::string paths;
+        std::vector<std::string> expected;
+        for (const std::string& folder : folders) {
+            paths += fmt::format("benchmarks/{0}/{1}.txt benchmarks/{0}/{2}.txt ", folder, samples[0], samples[1]);
+            expected.insert(expected.end(), 2, folder);
+        }
+        EXPECT_EQ(guess(paths).rules, expected) << samples[0];
+        EXPECT_EQ(guess(paths).doubt, "") << samples[0];
+    }
+}
+
+TEST(SnakemakeBenchmarks, ASamplesCodeIsNoRuleAndAToolsStepsStayApart) {
+    EXPECT_EQ(rules("AS-12-LR-3_foo.txt AS-13-LR-4_foo.txt AS-12-LR-3.bar.txt"), "foo foo bar");
+    EXPECT_EQ(rules("cnvkit/S1.batch.txt cnvkit/S1.call.txt cnvkit/S2.call.txt delly/S1.call.txt"),
+              "batch cnvkit/call cnvkit/call delly/call");
+    EXPECT_EQ(rules("align/hg19/S1.txt align/hg38/S1.txt sort/hg19/S1.txt"), "align align sort");
+}
+
+TEST(SnakemakeBenchmarks, SaysWhereThePathsLeaveTheRulesOpen) {
+    const std::string grid = "align/liver/S1.txt align/lung/S1.txt sort/liver/S1.txt sort/lung/S1.txt";
+    EXPECT_EQ(rules(grid), "align/liver align/lung sort/liver sort/lung");
+    EXPECT_THAT(guess(grid).doubt, AllOf(HasSubstr("liver and lung"), HasSubstr("separate stages")));
+    const std::string pairs = "align/S1_tumor.txt align/S1_normal.txt sort/S2.txt";
+    EXPECT_EQ(rules(pairs), "align align sort");
+    EXPECT_THAT(guess(pairs).doubt, AllOf(HasSubstr("normal and tumor"), HasSubstr("one stage")));
+    EXPECT_THAT(guess("align_liver.tsv align_lung.tsv").doubt, HasSubstr("two rules or two jobs"));
+    EXPECT_EQ(guess("bwa_mem.tsv bwa_index.tsv").doubt, "");
+}
+
+TEST(SnakemakeBenchmarks, ATextColumnTellsTheJobsOfAJoinedTableApart) {
+    const std::string expected = "align:3600 align:3500 sort:5 sort:6";
+    for (const std::string table :
+         {"rule,sample,s,io_in,io_out\nalign,A,3600,1,1\nsort,A,5,1,1\nalign,B,3500,1,1\nsort,B,6,1,1\n",
+          "s,io_in,io_out,file\n3600,1,1,b/align/A.tsv\n3500,1,1,b/align/B.tsv\n5,1,1,b/sort/A.tsv\n6,1,1,b/sort/"
+          "B.tsv\n",
+          ",s,io_in,io_out\nalign.S1,3600,1,1\nalign.S2,3500,1,1\nsort.S1,5,1,1\nsort.S2,6,1,1\n",
+          "rule_name\tjobid\twildcards\ts\nalign\t0\ta\t3600\nalign\t0\tb\t3500\nsort\t0\ta\t5\nsort\t0\tb\t6\n"}) {
+        const Workflow flow = read_benchmark(table);
+        EXPECT_EQ(jobs_of(flow), expected) << table;
+        EXPECT_THAT(flow.warnings, IsEmpty()) << table;
+    }
+    EXPECT_EQ(jobs_of(read_benchmark("sample,s,io_in,io_out\nliver,9,1,1\nlung,7,1,1\nlung,5,1,1\n")),
+              "align:9 align:6");
+    EXPECT_EQ(jobs_of(read_benchmark("s,io_in\n9,1\ns,io_in\n7,1\n")), "align:9 align:7");
+    EXPECT_EQ(jobs_of(read_benchmark("repeat,size,s,io_in,io_out\nfirst,1,9,1,1\nsecond,2,7,1,1\n")), "align:8");
+}
+
+TEST(SnakemakeBenchmarks, SaysWhereATableLeavesItsJobsOpen) {
+    const Workflow bare = read_benchmark("s,io_in\n4,1\n3600,1\n5,1\n");
+    EXPECT_EQ(jobs_of(bare), "align:4 align:3600 align:5");
+    EXPECT_THAT(bare.warnings, ElementsAre(HasSubstr("different jobs or repetitions")));
+    const Workflow named = read_benchmark("what,s,io_in,io_out\nfoo,3600,1,1\nbar,5,1,1\n");
+    EXPECT_EQ(jobs_of(named), "bar:5 foo:3600");
+    EXPECT_THAT(named.warnings, ElementsAre(HasSubstr("may be samples")));
+}
+
+TEST(SnakemakeBenchmarks, TheLoadStandsInForACpuTimeThatWasLost) {
+    const auto cpu = [](const std::string& cells) {
+        return read_benchmark("s,mean_load,cpu_time\n" + cells + "\n").tasks.at(0).cpu_seconds;
+    };
+    EXPECT_EQ(cpu("700,95,1.2"), 665);
+    EXPECT_EQ(cpu("700,95,600"), 600);
+    EXPECT_EQ(cpu("700,0.95,660"), 660);
+    EXPECT_EQ(cpu("700,1.6,0"), std::nullopt);
 }
 
 TEST(SnakemakeBenchmarks, LeavesOutEmptyFilesWithAWarning) {

@@ -7,6 +7,8 @@
 /// such number, or is negative.
 namespace iosage::workflow {
 
+using Number = std::optional<double>;
+
 /// "1234.5", "1234,5", "1,234.5", "1.234,5".
 std::optional<double> parse_decimal(std::string_view text);
 /// The same, but "1,234" and "1.234" are thousands.

@@ -190,4 +190,11 @@ bool is_nextflow(std::string_view head) {
     return !starts_as_json(head) && has_header(head, nextflow_table());
 }
 
+bool is_nextflow_report(std::string_view head) {
+    // The tasks come after megabytes of scripts, so it is mostly the title that tells.
+    const std::string page = trim(head).starts_with('<') ? lower_case(head) : "";
+    return contains(page, "nextflow workflow report</title>") || contains(page, "content=\"nextflow workflow report") ||
+           contains(page, "window.data = { \"trace\":");
+}
+
 } // namespace iosage::workflow

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "formats/workflow/readers.h"
 
 namespace iosage::workflow {
@@ -29,8 +30,8 @@ auto contents(const NextflowRows& rows, Index row) {
     const Task& task = rows.tasks[row];
     const NextflowRows::Mark& mark = rows.marks[row];
     return std::tie(task.start, mark.submit, task.id, task.state, mark.task_number, task.runtime, task.folder,
-                    task.job_id, task.queue_seconds, task.cpu_seconds, task.bytes_read, task.bytes_written,
-                    task.requests, task.cores, task.node);
+                    task.job_id, task.queue_seconds, task.staging_seconds, task.cpu_seconds, task.bytes_read,
+                    task.bytes_written, task.requests, task.cores, task.node);
 }
 
 bool repeats(const NextflowRows& rows, Index first, Index second) {
@@ -99,10 +100,22 @@ void keep_in_order(std::vector<Task>& tasks, const std::vector<Index>& order) {
 
 } // namespace
 
-void settle(NextflowRows rows, Workflow& workflow) {
+Workflow settle(NextflowRows rows, const std::string& source, std::string format) {
+    Workflow workflow{.name = std::string(base_name(source)),
+                      .source = source,
+                      .format = std::move(format),
+                      .engine = Engine::nextflow,
+                      .volumes_are_estimates = true};
     const std::vector<Index> order = sorted(
         without_repeats(rows), [&](Index row) { return std::pair(rows.marks[row].task_number, rows.tasks[row].start); },
         [&](Index a, Index b) { return contents(rows, a) < contents(rows, b); });
+    for (const Index row : order) {
+        // A trace lacks the tasks that never ended, which a report has.
+        if (const auto digest = rows.marks[row].digest; digest && rows.tasks[row].state != TaskState::failed) {
+            workflow.digest =
+                workflow.digest.value_or(0) + mix(*digest, static_cast<std::uint64_t>(rows.tasks[row].state));
+        }
+    }
     keep_in_order(rows.tasks, order);
     make_ids_unique(rows.tasks);
     Numbering stages;
@@ -111,6 +124,7 @@ void settle(NextflowRows rows, Workflow& workflow) {
     }
     workflow.stages = stages.names();
     workflow.tasks = std::move(rows.tasks);
+    return workflow;
 }
 
 } // namespace iosage::workflow

@@ -25,7 +25,7 @@ struct NextflowRows {
     Numbering stages;
 };
 
-/// Fills the workflow's tasks and stages: each task once, with an id of its own, whatever the order of the rows.
-void settle(NextflowRows rows, Workflow& workflow);
+/// The run that the rows show: each task once, with an id of its own, whatever their order.
+Workflow settle(NextflowRows rows, const std::string& source, std::string format);
 
 } // namespace iosage::workflow

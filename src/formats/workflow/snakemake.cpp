@@ -3,132 +3,15 @@
 #include <filesystem>
 #include <map>
 
-#include "base/node.h"
 #include "base/numbering.h"
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "formats/workflow/readers.h"
-#include "formats/workflow/table_reader.h"
+#include "formats/workflow/snakemake_rows.h"
 
 namespace iosage::workflow {
 namespace {
-
-using Number = std::optional<double>;
-using Parser = Number (*)(std::string_view);
-
-/// One run of a job.
-struct Repetition {
-    std::string rule;
-    /// Tells the jobs apart in files that were joined.
-    std::string job;
-    Number seconds;
-    Number cpu_seconds;
-    Number mib_read;
-    Number mib_written;
-    Number threads;
-};
-
-struct TableRow {
-    const TableReader& table;
-
-    [[nodiscard]] bool has(std::string_view name) const { return table.column(name).has_value(); }
-    [[nodiscard]] std::string text(std::string_view name) const { return std::string(table.text(table.column(name))); }
-    [[nodiscard]] Number number(std::string_view name, Parser parse, std::string_view example) const {
-        return table.number(table.column(name), parse, example);
-    }
-    [[nodiscard]] Error lacks_time() const {
-        return table.missing_column("s or h:m:s", "give the benchmark file as Snakemake wrote it");
-    }
-};
-
-struct JsonRow {
-    const Node& row;
-
-    [[nodiscard]] bool has(std::string_view name) const { return row.find(name) != nullptr; }
-    [[nodiscard]] std::string text(std::string_view name) const {
-        const Node* value = row.find(name);
-        if (value == nullptr || value->type() == Node::Type::null) {
-            return "";
-        }
-        const std::string own =
-            value->type() == Node::Type::number ? fmt::format("{}", value->number()) : value->text();
-        return is_unknown(trim(own)) ? "" : std::string(trim(own));
-    }
-    [[nodiscard]] Number number(std::string_view name, Parser parse, std::string_view example) const {
-        const std::string own = text(name);
-        const Number value = parse(own);
-        if (!value && !own.empty()) {
-            throw row.at(name).error("cannot read this value", fmt::format("write it like {}", example));
-        }
-        return value;
-    }
-    [[nodiscard]] Error lacks_time() const {
-        return row.error("there is no key s or h:m:s", "give the benchmark file as Snakemake wrote it");
-    }
-};
-
-template <class Row> Repetition repetition_in(const Row& row) {
-    if (!row.has("s") && !row.has("h:m:s")) {
-        throw row.lacks_time();
-    }
-    const auto decimal = [&](std::string_view name) { return row.number(name, parse_decimal, "46.40"); };
-    Repetition run{row.text("rule_name"), row.text("jobid"), decimal("s"),      decimal("cpu_time"),
-                   decimal("io_in"),      decimal("io_out"), decimal("threads")};
-    if (!run.seconds) {
-        run.seconds = row.number("h:m:s", parse_elapsed, "0:03:22");
-    }
-    // The versions that have no cpu_time give the load in percent.
-    if (const Number load = row.has("cpu_time") ? std::nullopt : decimal("mean_load"); load && run.seconds) {
-        run.cpu_seconds = *load / 100 * *run.seconds;
-    }
-    // Nothing runs without a CPU: the polls have missed the processes that did the work.
-    if (run.cpu_seconds == 0) {
-        run.cpu_seconds.reset();
-    }
-    return run;
-}
-
-std::vector<Repetition> read_json(const std::string& text, const std::string& path) {
-    std::vector<Repetition> runs;
-    const std::string_view content = trim(text);
-    if (content.starts_with('[') || !trim(content.substr(0, content.find('\n'))).ends_with('}')) {
-        const Node root = parse_json(text, path);
-        for (const Node& row : root.type() == Node::Type::list ? root.items() : std::vector{root}) {
-            runs.push_back(repetition_in(JsonRow{row}));
-        }
-        return runs;
-    }
-    const std::vector<std::string_view> lines = split(text, '\n');
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-        if (!trim(lines[line]).empty()) {
-            const Node row = parse_json(lines[line], fmt::format("{}:{}", path, line + 1));
-            runs.push_back(repetition_in(JsonRow{row}));
-        }
-    }
-    return runs;
-}
-
-std::vector<Repetition> read_benchmark(const std::string& path, std::vector<std::string>& warnings) {
-    const std::string text = decode_text(read_file(path));
-    if (starts_as_json(text)) {
-        return read_json(normalise_text(text, path), path);
-    }
-    MemoryStream stream(text);
-    TableReader table(stream, path, snakemake_table());
-    if (!table.has_header() && !trim(text).empty()) {
-        throw Error(ErrorKind::foreign, path, "no row names the columns of a Snakemake benchmark, such as s and io_in",
-                    "give the files that the rules' benchmark directives write");
-    }
-    std::vector<Repetition> runs;
-    while (table.next()) {
-        runs.push_back(repetition_in(TableRow{table}));
-    }
-    if (const std::optional<std::string> warning = table.cut_off_warning()) {
-        warnings.push_back(*warning);
-    }
-    return runs;
-}
 
 Task typical_of(const std::vector<Repetition>& runs) {
     const auto typical = [&](Number Repetition::* metric, double unit = 1) {
@@ -151,6 +34,75 @@ Task typical_of(const std::vector<Repetition>& runs) {
     return task;
 }
 
+using Runs = std::vector<Repetition>;
+
+/// Whether they differ by far more than a warm cache or a busy node makes the repetitions of one job differ.
+bool are_far_apart(double shortest, double longest) {
+    return (longest > 10 * shortest && longest - shortest > 10) || (longest > 3 * shortest && longest - shortest > 120);
+}
+
+/// A file's rows by their job. A median over different jobs would hide the longest.
+std::vector<Runs> jobs_in(Runs rows, const std::string& name, std::vector<std::string>& doubts) {
+    std::map<std::tuple<std::string, std::string, std::string, std::string, std::size_t>, Runs> by_key;
+    // Each job that a cluster runs may have the number 0.
+    const bool has_wildcards = std::ranges::none_of(rows, [](const Repetition& run) { return run.wildcards.empty(); });
+    for (Repetition& run : rows) {
+        run.job += has_wildcards ? run.wildcards : "";
+        const bool is_named = !run.job.empty() || !run.sample.empty() || !run.label.empty();
+        Runs& job = by_key[{run.rule, run.label, run.sample, run.job, is_named ? 0 : run.table}];
+        job.push_back(std::move(run));
+    }
+    std::vector<Runs> jobs;
+    for (auto& [key, runs] : by_key) {
+        const double longest = std::ranges::max_element(runs, {}, &Repetition::seconds)->seconds.value_or(0);
+        double shortest = longest;
+        for (const Repetition& run : runs) {
+            shortest = std::min(shortest, run.seconds.value_or(longest));
+        }
+        if (!runs[0].job.empty() || !are_far_apart(shortest, longest)) {
+            jobs.push_back(std::move(runs));
+            continue;
+        }
+        doubts.push_back(fmt::format("rows of {} take from {} to {}, and no column says whether they are different "
+                                     "jobs or repetitions of one; each counts as a job, so add a column with its "
+                                     "rule and one with its sample",
+                                     name, format_seconds(shortest), format_seconds(longest)));
+        for (Repetition& run : runs) {
+            jobs.push_back({std::move(run)});
+        }
+    }
+    return jobs;
+}
+
+/// The rules of a joined table's jobs, by their labels, which are mostly the paths of the files that were joined.
+/// Where those name only samples, the jobs have the table's own rule.
+GuessedRules rules_by_label(const std::vector<Runs>& jobs, const std::string& own_rule) {
+    const std::string no_name = "-";
+    std::vector<std::string> paths;
+    std::ranges::transform(jobs, std::back_inserter(paths),
+                           [&](const Runs& job) { return no_name + '/' + job[0].label; });
+    const bool has_labels = std::ranges::any_of(paths, [&](const std::string& path) { return path != paths[0]; });
+    GuessedRules guess = has_labels ? rules_of(paths) : GuessedRules{std::vector(jobs.size(), no_name)};
+    std::ranges::replace(guess.rules, no_name, own_rule);
+    const bool is_one_word = std::ranges::none_of(
+        jobs, [](const Runs& job) { return job[0].label.find_first_of("/.") != std::string::npos; });
+    const auto other =
+        std::ranges::find_if(guess.rules, [&](const std::string& rule) { return rule != guess.rules[0]; });
+    if (is_one_word && other != guess.rules.end()) {
+        guess.doubt = fmt::format("no column is named rule, so labels such as {} and {} count as rules, though they "
+                                  "may be samples",
+                                  guess.rules[0], *other);
+    }
+    return guess;
+}
+
+/// What the labels of a joined table's row call its job. Empty if it has none.
+std::string job_name(const Repetition& run) {
+    std::vector<std::string> words{run.rule, std::string(without_extensions(run.label)), run.sample};
+    std::erase(words, "");
+    return run.label.empty() && run.sample.empty() ? "" : join(words, "/");
+}
+
 /// A workflow without tasks, named for the folder of the files.
 Workflow named_for(const std::vector<std::string>& paths, const std::string& folder) {
     Workflow workflow;
@@ -160,6 +112,7 @@ Workflow named_for(const std::vector<std::string>& paths, const std::string& fol
         workflow.source = ".";
     }
     workflow.format = "Snakemake benchmarks";
+    workflow.engine = Engine::snakemake;
     workflow.volumes_are_estimates = true;
     workflow.cpu_times_are_estimates = true;
     return workflow;
@@ -179,24 +132,36 @@ Workflow read_snakemake(const std::vector<std::string>& paths) {
         files.push_back(file);
     }
     const std::string folder = common_folder(files);
-    const std::vector<std::string> rules = rules_of(files);
+    const GuessedRules by_path = rules_of(files);
 
     Workflow workflow = named_for(paths, folder);
     Numbering stages;
+    std::vector<std::string> doubts;
+    std::string doubt_about_rules;
     for (std::size_t file = 0; file < files.size(); ++file) {
         const std::string name = files[file].substr(folder.size());
-        std::map<std::pair<std::string, std::string>, std::vector<Repetition>> jobs;
-        for (const Repetition& run : read_benchmark(given_as[files[file]], workflow.warnings)) {
-            jobs[{run.rule, run.job}].push_back(run);
-        }
+        const std::vector<Runs> jobs = jobs_in(read_benchmark(given_as[files[file]], workflow.warnings), name, doubts);
         if (jobs.empty()) {
             workflow.warnings.push_back(fmt::format("{} holds no measurement, and is left out", name));
+            continue;
         }
-        for (const auto& [job, runs] : jobs) {
-            Task& task = workflow.tasks.emplace_back(typical_of(runs));
-            task.stage = stages.number_of(job.first.empty() ? rules[file] : job.first);
-            task.id = without_extensions(name);
+        const GuessedRules guess = rules_by_label(jobs, by_path.rules[file]);
+        for (std::size_t job = 0; job < jobs.size(); ++job) {
+            const Repetition& first = jobs[job][0];
+            Task& task = workflow.tasks.emplace_back(typical_of(jobs[job]));
+            task.stage = stages.number_of(first.rule.empty() ? guess.rules[job] : first.rule);
+            task.id = jobs.size() > 1 ? job_name(first) : "";
+            task.id = task.id.empty() ? without_extensions(name) : task.id;
         }
+        if (jobs[0][0].rule.empty() && doubt_about_rules.empty()) {
+            doubt_about_rules = guess.doubt.empty() ? by_path.doubt : guess.doubt;
+        }
+    }
+    if (!doubts.empty()) {
+        workflow.warnings.push_back(doubts[0]);
+    }
+    if (!doubt_about_rules.empty()) {
+        workflow.warnings.push_back(doubt_about_rules + "; snakemake --benchmark-extended records each job's rule");
     }
     if (workflow.tasks.empty()) {
         throw Error(ErrorKind::invalid, workflow.source, "no benchmark file holds a measurement",

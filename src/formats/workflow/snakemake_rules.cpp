@@ -1,5 +1,8 @@
 #include "formats/workflow/readers.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -36,8 +39,18 @@ Parts cut(std::string_view text, std::string_view marks) {
     return pieces;
 }
 
+/// Capitals and numbers with hyphens between them, such as TCGA-AB-2803. A rule's name has no hyphen.
+bool is_sample_code(std::string_view text) {
+    return is_upper(text[0]) && contains(text, "-") && std::ranges::any_of(text, is_digit) &&
+           std::ranges::none_of(text, [](char c) { return is_letter(c) && !is_upper(c); });
+}
+
 Parts words_of(std::string_view part) {
-    return cut(part, "_- ");
+    Parts words;
+    for (const std::string_view piece : cut(part, "_ ")) {
+        std::ranges::copy(is_sample_code(piece) ? Parts{piece} : cut(piece, "-"), std::back_inserter(words));
+    }
+    return words;
 }
 
 std::string_view before(std::string_view part, std::string_view word) {
@@ -97,7 +110,8 @@ private:
     [[nodiscard]] bool is_value(std::string_view part, std::string_view word) const {
         constexpr std::string_view sample = "sample";
         const std::string_view letters = letters_of(word);
-        if (word.size() == 1 || is_listed(word, "chrx chry chrm chrmt") || word.find('=') != std::string_view::npos ||
+        if (word.size() == 1 || is_sample_code(word) || is_listed(word, "chrx chry chrm chrmt") ||
+            word.find('=') != std::string_view::npos ||
             (word.size() == sample.size() + 1 && is_upper(word.back()) && lower_case(word).starts_with(sample))) {
             return true;
         }
@@ -144,15 +158,38 @@ void split_grids(std::vector<Parts>& paths, const std::vector<bool>& has_value) 
     }
 }
 
-/// Rules are mostly in lower case, and named for what they do.
-double likeness_to_rule(std::string_view name) {
+bool names_an_action(std::string_view name) {
     static const Parts actions = split_words(
         "align annot assembl build bwa call clean combin compress concat convert count dedup download extract fastq "
         "filter generat index map mark merg plot predict prep process qc quant report samtools simulat sort split "
         "stats summar train trim");
     const std::string lower = lower_case(name);
-    const bool acts = std::ranges::any_of(actions, [&](std::string_view action) { return contains(lower, action); });
-    return (acts ? 2 : 0) + (is_upper(name[0]) ? 0 : 1);
+    return std::ranges::any_of(actions, [&](std::string_view action) { return contains(lower, action); });
+}
+
+/// Rules are mostly in lower case, and named for what they do.
+double likeness_to_rule(std::string_view name) {
+    return (names_an_action(name) ? 2 : 0) + (is_upper(name[0]) ? 0 : 1);
+}
+
+/// A file's name is a sample's, such as patient_1, if it has a value in it and several folders hold it.
+void drop_shared_names(std::vector<Parts>& candidates, const std::vector<Parts>& parts, const Wildcards& wildcards) {
+    Followers holders;
+    const auto may_be_sample = [&](std::size_t path) {
+        const Parts& own = candidates[path];
+        return own.size() > 1 && wildcards.has_value(parts[path].back()) &&
+               own.back() == wildcards.rule_in(parts[path].back()) && !names_an_action(own.back());
+    };
+    for (std::size_t path = 0; path < parts.size(); ++path) {
+        if (may_be_sample(path)) {
+            holders[parts[path].back()].insert(candidates[path].end()[-2]);
+        }
+    }
+    for (std::size_t path = 0; path < parts.size(); ++path) {
+        if (may_be_sample(path) && holders[parts[path].back()].size() > 1) {
+            candidates[path].pop_back();
+        }
+    }
 }
 
 /// Which part names the rule, for each number of parts: align/liver and liver/align look alike one by one.
@@ -183,6 +220,130 @@ std::map<std::size_t, std::size_t> places_of_rules(const std::vector<Parts>& pat
     return places;
 }
 
+/// A benchmark's path, as the names in it that may be a rule's.
+struct Candidates {
+    Parts names;
+    /// The one that is most like a rule's.
+    std::size_t main = 0;
+    /// The names before this one are those of folders.
+    std::size_t folders = 0;
+    /// Something else in the path is a wildcard's value, so that none of the names need be.
+    bool has_value = false;
+};
+
+/// Decides which other names belong to a stage's. Joining two rules makes up a skew, and parting one only lengthens a
+/// table, so a name stays unless something shows that it is a wildcard's value.
+class StageNamer {
+public:
+    explicit StageNamer(const std::vector<Candidates>& paths) {
+        for (const Candidates& path : paths) {
+            for (std::size_t place = 0; place < path.names.size(); ++place) {
+                beside_[shape_of(path, place)][path.names[path.main]].insert(path.names[place]);
+            }
+            if (!path.names.empty()) {
+                forms_[path.names[path.main]].insert(without_sample(path));
+            }
+        }
+    }
+
+    std::string name_of(const Candidates& path) {
+        const std::string_view main = path.names[path.main];
+        if (forms_[main].size() == 1) {
+            return std::string(main);
+        }
+        Parts kept;
+        for (std::size_t place = 0; place < path.names.size(); ++place) {
+            const bool is_repeat = !kept.empty() && kept.back() == path.names[place];
+            if (!is_repeat && (place == path.main || (place != sample_place(path) && is_step(path, place)))) {
+                kept.push_back(path.names[place]);
+            }
+        }
+        return fmt::format("{}", fmt::join(kept, "/"));
+    }
+
+    [[nodiscard]] const std::string& doubt() const { return doubt_; }
+
+private:
+    using Shape = std::pair<std::size_t, std::size_t>;
+
+    static Shape shape_of(const Candidates& path, std::size_t place) { return {path.names.size(), place}; }
+
+    /// Where the path has no value, one of its names stands for the sample.
+    static std::optional<std::size_t> sample_place(const Candidates& path) {
+        const std::size_t last = path.names.size() - 1;
+        return path.has_value || last == 0 ? std::nullopt : std::optional(path.main == last ? 0 : last);
+    }
+
+    static Parts without_sample(const Candidates& path) {
+        Parts names = path.names;
+        if (const std::optional<std::size_t> place = sample_place(path)) {
+            names.erase(names.begin() + static_cast<std::ptrdiff_t>(*place));
+        }
+        return names;
+    }
+
+    bool is_step(const Candidates& path, std::size_t place) {
+        const auto [entry, is_new] = decided_.try_emplace({shape_of(path, place), path.names[path.main]});
+        if (is_new) {
+            entry->second = decide(path, place);
+        }
+        return entry->second;
+    }
+
+    bool decide(const Candidates& path, std::size_t place) {
+        // A pipeline has more samples than a tool has steps.
+        constexpr std::size_t most_steps = 12;
+        const Followers& all = beside_[shape_of(path, place)];
+        const std::set<std::string_view>& names = all.at(path.names[path.main]);
+        const auto actions = static_cast<std::size_t>(std::ranges::count_if(names, names_an_action));
+        if (names.size() == 1 || actions * 2 >= names.size()) {
+            return true;
+        }
+        const bool is_grid = std::ranges::count(all, names, &Followers::value_type::second) > 1;
+        const bool is_folder = place < path.folders;
+        const bool stays = names.size() <= most_steps && (is_folder ? place > path.main || !is_grid : actions > 0);
+        if (doubt_.empty() && names.size() <= most_steps && (is_grid || !stays)) {
+            doubt_ = fmt::format("the paths do not show whether {} and {} beside {} are rules or a wildcard's values, "
+                                 "and they count as {}",
+                                 *names.begin(), *std::next(names.begin()), path.names[path.main],
+                                 stays ? "separate stages" : "one stage");
+        }
+        return stays;
+    }
+
+    std::map<Shape, Followers> beside_;
+    std::map<std::string_view, std::set<Parts>> forms_;
+    std::map<std::pair<Shape, std::string_view>, bool> decided_;
+    std::string doubt_;
+};
+
+/// align_liver and align_lung may be two rules, as bwa_mem and bwa_index are, or two jobs of one.
+std::string doubt_about_endings(const std::vector<Candidates>& paths) {
+    std::map<std::string_view, std::string_view> first_with_start;
+    for (const Candidates& path : paths) {
+        const std::string_view name = path.names.size() == 1 && !path.has_value ? path.names[0] : "";
+        const std::size_t joint = name.find_last_of("_-");
+        if (joint == std::string_view::npos || names_an_action(name.substr(joint))) {
+            continue;
+        }
+        if (const std::string_view other = first_with_start.try_emplace(name.substr(0, joint), name).first->second;
+            other != name) {
+            return fmt::format("the paths do not show whether {} and {} are two rules or two jobs of one, and they "
+                               "count as separate stages",
+                               other, name);
+        }
+    }
+    return "";
+}
+
+/// How many of the names lie in a path's folders.
+std::size_t count_folders(const Parts& names, std::string_view path) {
+    const std::string_view file = base_name(path);
+    return static_cast<std::size_t>(std::ranges::count_if(names, [&](std::string_view name) {
+        return std::less()(name.data(), file.data()) || std::greater()(name.data(), file.data() + file.size());
+    }));
+}
+
 } // namespace
 
 std::string common_folder(const std::vector<std::string>& paths) {
@@ -205,7 +366,7 @@ std::string_view without_extensions(std::string_view path) {
     return path;
 }
 
-std::vector<std::string> rules_of(const std::vector<std::string>& paths) {
+GuessedRules rules_of(const std::vector<std::string>& paths) {
     const std::string common = common_folder(paths);
     const Parts folders = cut(common, "/");
     const std::string_view folder = folders.empty() ? "benchmark" : folders.back();
@@ -230,16 +391,23 @@ std::vector<std::string> rules_of(const std::vector<std::string>& paths) {
         }
         has_value.push_back(std::ranges::any_of(parts[path], [&](auto part) { return wildcards.has_value(part); }));
     }
+    drop_shared_names(candidates, parts, wildcards);
     split_grids(candidates, has_value);
     std::map<std::size_t, std::size_t> places = places_of_rules(candidates);
-    std::vector<std::string> rules;
-    rules.reserve(paths.size());
+    std::vector<Candidates> named;
+    named.reserve(paths.size());
     for (std::size_t path = 0; path < parts.size(); ++path) {
         const Parts& own = candidates[path];
-        const std::string_view fallback = parts[path].size() > 1 ? parts[path][0] : folder;
-        rules.emplace_back(own.empty() ? fallback : own[places[own.size()]]);
+        named.push_back({own, places[own.size()], count_folders(own, paths[path]), has_value[path]});
     }
-    return rules;
+    StageNamer namer(named);
+    GuessedRules guess;
+    for (std::size_t path = 0; path < parts.size(); ++path) {
+        const std::string_view fallback = parts[path].size() > 1 ? parts[path][0] : folder;
+        guess.rules.push_back(named[path].names.empty() ? std::string(fallback) : namer.name_of(named[path]));
+    }
+    guess.doubt = namer.doubt().empty() ? doubt_about_endings(named) : namer.doubt();
+    return guess;
 }
 
 } // namespace iosage::workflow

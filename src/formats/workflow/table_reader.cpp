@@ -117,6 +117,11 @@ Error TableReader::bad_cell(std::size_t column, std::string_view example) const 
                  fmt::format("write it like {}", example));
 }
 
+Error TableReader::repeated_column(std::size_t column) const {
+    return error(row_.line, fmt::format("two columns are named {}, and they differ", header_[column]),
+                 "remove or rename one");
+}
+
 Error TableReader::missing_column(std::string_view names, std::string_view help) const {
     return error(header_line_, fmt::format("there is no column {}", names), help);
 }

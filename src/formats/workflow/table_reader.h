@@ -30,6 +30,7 @@ class TableReader final : private CsvReader {
 public:
     using CsvReader::Column;
     using CsvReader::column;
+    using CsvReader::header;
 
     /// Reads up to the header.
     TableReader(Stream& stream, const std::string& source, const TableKind& kind);
@@ -60,6 +61,7 @@ public:
     }
 
     [[nodiscard]] Error bad_cell(std::size_t column, std::string_view example) const;
+    [[nodiscard]] Error repeated_column(std::size_t column) const;
     [[nodiscard]] Error missing_column(std::string_view names, std::string_view help) const;
 
     /// Says that the row is a remnant. One that lacks cells is found to be so by `next`.

@@ -28,6 +28,9 @@ public:
     Linker(Entries entries, const std::string& source) : entries_(std::move(entries)) {
         workflow_.source = source;
         workflow_.name = entries_.name.empty() ? base_name(source) : entries_.name;
+        if (contains(entries_.engine, "nextflow")) {
+            workflow_.engine = Engine::nextflow;
+        }
         workflow_.format = entries_.version.empty() ? "WfFormat" : "WfFormat " + entries_.version;
         workflow_.has_dependencies = true;
         // Generated workflows state a makespan of 0.

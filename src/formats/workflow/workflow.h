@@ -16,6 +16,9 @@ enum class TaskState : std::uint8_t {
     failed, ///< Or aborted, or still running. It counts in no metric of its stage.
 };
 
+/// The engines whose settings IOSage can write.
+enum class Engine : std::uint8_t { other, nextflow, snakemake };
+
 /// What only a log or a trace shows of a task.
 struct CallTotals {
     /// The slowest process's time in I/O calls, and the part of that in calls that move no data.
@@ -42,11 +45,15 @@ struct Task {
     std::string id;
     Index stage = 0;
     TaskState state = TaskState::done;
+    /// It ran in a folder on the node's own disk. False also where the input does not say.
+    bool uses_scratch = false;
     std::optional<double> start;
-    /// Of its execution, without the wait before it.
+    /// Of its command, without the time around that.
     std::optional<double> runtime;
-    /// From its submission to its start.
+    /// From its submission to its start. It includes the staging where that is not known by itself.
     std::optional<double> queue_seconds;
+    /// Between its start and its end, but outside its command: files are staged, and a container starts.
+    std::optional<double> staging_seconds;
     std::optional<double> cpu_seconds;
     /// Those allotted to it.
     std::optional<double> cores;
@@ -65,6 +72,9 @@ struct Task {
     std::vector<Index> parents;
     std::vector<Index> inputs;
     std::vector<Index> outputs;
+
+    /// From its start to its end, as far as that is known.
+    [[nodiscard]] double held_seconds() const { return runtime.value_or(0) + staging_seconds.value_or(0); }
 };
 
 struct File {
@@ -81,7 +91,12 @@ struct Workflow {
     std::string source;
     /// "WfFormat 1.5", "Nextflow trace".
     std::string format;
+    Engine engine = Engine::other;
+    /// Two files of the same run have the same one. Empty if the input has nothing to know a run by.
+    std::optional<std::uint64_t> digest;
     std::vector<std::string> stages;
+    /// The stages are named for the programs that ran, and not by the engine.
+    bool stages_are_programs = false;
     std::vector<Task> tasks;
     std::vector<File> files;
     /// Without them, a task that has no parents may still have waited for others.

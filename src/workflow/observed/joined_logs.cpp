@@ -160,19 +160,49 @@ void take_metrics(Task& task, ObservedTask& observed, bool takes_graph) {
     }
 }
 
+/// The commands in a trace of Snakemake that no benchmark covers. It runs some short ones itself, such as its solver.
+struct Unbenchmarked {
+    double seconds = 0;
+    double longest = 0;
+    std::string example;
+
+    void add(const ObservedTask& observed) {
+        const double runtime = observed.task.runtime.value_or(0);
+        seconds += runtime;
+        example = runtime > longest ? observed.task.id : example;
+        longest = std::max(longest, runtime);
+    }
+
+    void warn(Workflow& workflow) const {
+        if (longest >= 1) {
+            workflow.warnings.push_back(fmt::format("traced commands of {} in all, such as {}, belong to no benchmark "
+                                                    "and are left out; give each rule a benchmark",
+                                                    format_seconds(seconds), example));
+        }
+    }
+};
+
 } // namespace
 
-void join_logs(Workflow& workflow, std::vector<ObservedTask> logs) {
+void join_logs(Workflow& workflow, std::vector<ObservedTask> logs, std::span<const FileAccess> engine_writes) {
     const TaskFinder finder(workflow);
+    const std::map<JobKey, Index> jobs = match_benchmarked_jobs(workflow, logs, engine_writes);
     std::vector<ObservedTask> joined(workflow.tasks.size());
     std::vector<std::string> strays;
+    Unbenchmarked others;
     for (ObservedTask& log : logs) {
-        if (const std::optional<Index> task = finder.find(log)) {
+        if (const auto job = jobs.find(key_of_job(log)); job != jobs.end()) {
+            workflow.tasks[job->second].start = log.job.first;
+            absorb(joined[job->second], std::move(log));
+        } else if (!jobs.empty()) {
+            others.add(log);
+        } else if (const std::optional<Index> task = finder.find(log)) {
             absorb(joined[*task], std::move(log));
         } else if (strays.empty() || strays.back() != log.task.log) {
             strays.push_back(log.task.log);
         }
     }
+    others.warn(workflow);
     const auto has_log = [](const ObservedTask& observed) { return !observed.task.log.empty(); };
     const auto found = static_cast<std::size_t>(std::ranges::count_if(joined, has_log));
     const auto done = static_cast<std::size_t>(

@@ -54,6 +54,8 @@ struct ObservedTask {
     std::string command;
     /// The command of the script that started it, unless that is the pipeline's own.
     std::string script;
+    /// Under Snakemake, the life of the shell that runs its whole job.
+    TimeSpan job{};
     double processes = 1;
     std::optional<double> runnable_seconds;
     bool has_durations = true;

@@ -13,6 +13,8 @@ struct TracedTasks {
     std::vector<ObservedTask> tasks;
     std::string command;
     std::vector<std::string> warnings;
+    /// The files that Snakemake wrote itself, such as benchmarks. Empty unless it ran in the trace.
+    std::vector<FileAccess> engine_writes{};
 };
 
 /// Each command that a script ran is a task, with all the processes that it started. A trace that does not show

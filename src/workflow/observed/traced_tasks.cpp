@@ -21,6 +21,10 @@ bool is_driver_program(const ProcessLifetime& process) {
     return process.is_starter || is_among(name_command(process.command).program, drivers);
 }
 
+bool is_snakemake_itself(const ProcessLifetime& process) {
+    return !process.is_fork && name_command(process.command).program == "snakemake";
+}
+
 bool is_mpi_launcher(const ProcessLifetime& process) {
     const std::string name = name_command(process.command).program;
     return name.starts_with("mpiexec") || name.starts_with("mpirun") || is_among(name, "aprun jsrun torchrun");
@@ -50,7 +54,9 @@ public:
             if (const auto parent = known.find({lifetime.node, lifetime.parent}); parent != known.end()) {
                 places_[index].parent = parent->second;
                 ++places_[parent->second].children;
+                places_[index].job = places_[parent->second].is_engine ? index : places_[parent->second].job;
             }
+            places_[index].is_engine = contains(lifetime.command, "snakemake") && is_snakemake_itself(lifetime);
             known[{lifetime.node, lifetime.id}] = index;
         }
         for (std::size_t number = 0; number < traced.of_process.size(); ++number) {
@@ -59,6 +65,15 @@ public:
                 places_[found->second].accesses = std::move(traced.of_process[number]);
             }
         }
+    }
+
+    [[nodiscard]] std::vector<FileAccess> engine_writes() const {
+        std::vector<FileAccess> writes;
+        for (const Place& place : places_) {
+            std::ranges::copy_if(place.accesses, std::back_inserter(writes),
+                                 [&](const FileAccess& access) { return place.is_engine && access.bytes_written > 0; });
+        }
+        return writes;
     }
 
     std::vector<ObservedTask> tasks(bool is_whole_workflow) && {
@@ -84,6 +99,9 @@ private:
         std::size_t parent = none;
         std::size_t children = 0;
         std::size_t task = none;
+        /// The process above it, or itself, that Snakemake started.
+        std::size_t job = none;
+        bool is_engine = false;
         std::vector<FileAccess> accesses{};
     };
 
@@ -126,6 +144,9 @@ private:
         ObservedTask& observed = tasks_.emplace_back();
         observed.command = lifetime.command;
         observed.script = script_above(index);
+        if (const std::size_t job = places_[index].job; job != none) {
+            observed.job = {to_seconds(lifetimes_[job].start), to_seconds(lifetimes_[job].end)};
+        }
         observed.runnable_seconds = cpu_seconds(lifetime, lifetime.waited_for_core);
         observed.accesses = std::move(places_[index].accesses);
         observed.task = {.id = fmt::format("{}[{}]", name_command(lifetime.command).program, lifetime.id),
@@ -284,8 +305,13 @@ TracedTasks tasks_of_trace(const Trace& trace, bool is_whole_workflow, unsigned 
     std::vector<ProcessLifetime> lifetimes = trace.processes();
     TracedTasks result{.command = lifetimes.empty() ? info.job.command : lifetimes[0].command,
                        .warnings = traced.scanned.warnings};
-    result.tasks = lifetimes.empty() ? tasks_without_tree(traced)
-                                     : ProcessTree(std::move(lifetimes), traced).tasks(is_whole_workflow);
+    if (lifetimes.empty()) {
+        result.tasks = tasks_without_tree(traced);
+    } else {
+        ProcessTree tree(std::move(lifetimes), traced);
+        result.engine_writes = tree.engine_writes();
+        result.tasks = std::move(tree).tasks(is_whole_workflow);
+    }
     // Commands such as mkdir and basename are no steps.
     const double negligible_seconds = std::max(0.01 * traced.scanned.runtime_seconds(), 0.02);
     std::erase_if(result.tasks, [&](const ObservedTask& observed) {
@@ -293,17 +319,20 @@ TracedTasks tasks_of_trace(const Trace& trace, bool is_whole_workflow, unsigned 
                std::ranges::none_of(observed.accesses, [](const FileAccess& access) { return access.bytes() > 0; });
     });
     const double origin = info.job.start_time.value_or(0);
+    const auto shift = [&](TimeSpan& span) { span = {span.first + origin, span.last + origin}; };
+    const auto shift_access = [&](FileAccess& access) {
+        shift(access.reading);
+        shift(access.writing);
+    };
     for (ObservedTask& observed : result.tasks) {
         observed.task.start = origin + observed.task.start.value_or(0);
         observed.task.log = info.source;
         observed.task.job_id = info.job.id ? std::to_string(*info.job.id) : "";
         observed.has_durations = info.has_durations;
-        for (FileAccess& access : observed.accesses) {
-            for (TimeSpan* span : {&access.reading, &access.writing}) {
-                *span = {span->first + origin, span->last + origin};
-            }
-        }
+        shift(observed.job);
+        std::ranges::for_each(observed.accesses, shift_access);
     }
+    std::ranges::for_each(result.engine_writes, shift_access);
     return result;
 }
 

@@ -42,8 +42,10 @@ void write_stages(render::Document& page, const Analysis& analysis) {
                 absent.emplace_back(metric.name);
             }
         }
-        page.folded_heading(analysis.workflow.stages[index], stage.judgement.bottleneck,
-                            fmt::format("stage-{}", index));
+        page.folded_heading(analysis.labels[index], stage.judgement.bottleneck, fmt::format("stage-{}", index));
+        if (analysis.labels[index] != analysis.workflow.stages[index]) {
+            page.labelled_item("Full name:", analysis.workflow.stages[index]);
+        }
         page.item(stage.judgement.explanation + ' ' + stage.remedy);
         page.table(table);
         page.detail(fmt::format("Absent: {}.", absent.empty() ? "nothing" : join(absent, ", ")));

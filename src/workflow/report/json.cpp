@@ -42,7 +42,9 @@ void write_llm_judgement(JsonWriter& json, const LlmJudgement& reply) {
 void write_stage(JsonWriter& json, const Analysis& analysis, Index index) {
     const StageResult& stage = analysis.stages[index];
     const bool has_slowest = stage.slowest_task && stage.task_seconds && !analysis.is_from_snapshots;
-    json.field("name", analysis.workflow.stages[index]).field("id", render::or_null(stage.id));
+    json.field("name", analysis.workflow.stages[index])
+        .field("short_name", analysis.labels[index])
+        .field("id", render::or_null(stage.id));
     write_judgement(json, stage.judgement);
     json.field("doubts", stage.judgement.doubts)
         .field("also", stage.judgement.also)
@@ -54,6 +56,7 @@ void write_stage(JsonWriter& json, const Analysis& analysis, Index index) {
         .field("failed_attempts", stage.failed_attempts)
         .field("task_seconds", stage.task_seconds)
         .field("queue_seconds", stage.queue_seconds)
+        .field("staging_seconds", stage.staging_seconds)
         .field("critical_seconds", stage.critical_seconds)
         .field("saving_seconds", stage.saving_seconds)
         .field("slowest_task",
@@ -84,6 +87,8 @@ void write_tasks(JsonWriter& json, const Analysis& analysis) {
             .field("start_seconds",
                    analysis.starts_are_recorded && task.start ? std::optional(analysis.starts[index]) : std::nullopt)
             .field("runtime_seconds", task.runtime)
+            .field("queue_seconds", task.queue_seconds)
+            .field("staging_seconds", task.staging_seconds)
             .field("parents", task_ids(run, task.parents))
             .field("log", render::or_null(task.log))
             .end_object();
@@ -126,6 +131,49 @@ void write_overview(JsonWriter& json, const Analysis& analysis) {
     }
 }
 
+std::vector<std::string_view> stage_names(const Workflow& run, const std::vector<Index>& stages) {
+    return names_of(stages, [&](Index stage) -> std::string_view { return run.stages[stage]; });
+}
+
+/// A finding's kind, or else the stage's class.
+std::string_view cause_of(const Analysis& analysis, std::optional<std::size_t> finding, Index stage) {
+    return finding ? analysis.findings[*finding].kind : analysis.stages[stage].judgement.bottleneck;
+}
+
+void write_budget_and_changes(JsonWriter& json, const Analysis& analysis) {
+    json.key("time_budget").begin_array();
+    for (const NamedPart& named : parts_of(analysis.budget)) {
+        json.begin_object(one_line)
+            .field("part", named.name)
+            .field("seconds", named.part->seconds)
+            .field("task_seconds", named.part->task_seconds)
+            .end_object();
+    }
+    json.end_array().key("gains").begin_array();
+    for (const Gain& gain : analysis.gains) {
+        json.begin_object(one_line)
+            .field("cause", cause_of(analysis, gain.finding, gain.stage.value_or(0)))
+            .field("stages", stage_names(analysis.workflow, gain.finding ? analysis.findings[*gain.finding].stages
+                                                                         : std::vector{gain.stage.value_or(0)}))
+            .field("saving_seconds", gain.seconds)
+            .field("explained", gain.is_explained)
+            .end_object();
+    }
+    json.end_array().key("settings").begin_array();
+    for (const EngineSetting& setting : analysis.settings) {
+        json.begin_object()
+            .field("setting", setting.name)
+            .field("cause", cause_of(analysis, setting.finding, setting.stages[0]))
+            .field("stages", stage_names(analysis.workflow, setting.stages))
+            .field("file", setting.file)
+            .field("snippet", setting.snippet)
+            .field("options", render::or_null(setting.options))
+            .field("condition", "Only if " + setting.condition)
+            .end_object();
+    }
+    json.end_array();
+}
+
 } // namespace
 
 void write_workflow_json(JsonWriter& json, const WorkflowReport& report) {
@@ -133,6 +181,7 @@ void write_workflow_json(JsonWriter& json, const WorkflowReport& report) {
     const Workflow& run = analysis.workflow;
     json.begin_object().field("schema_version", render::schema_version);
     write_overview(json, analysis);
+    write_budget_and_changes(json, analysis);
     json.key("stages").begin_array();
     for (Index stage = 0; stage < analysis.stages.size(); ++stage) {
         write_stage(json.begin_object(), analysis, stage);
@@ -158,8 +207,7 @@ void write_workflow_json(JsonWriter& json, const WorkflowReport& report) {
     for (const WorkflowFinding& finding : analysis.findings) {
         json.begin_object()
             .field("kind", finding.kind)
-            .field("stages",
-                   names_of(finding.stages, [&](Index stage) -> std::string_view { return run.stages[stage]; }))
+            .field("stages", stage_names(run, finding.stages))
             .field("files", finding.files)
             .field("seconds", finding.seconds)
             .field("bytes", finding.bytes)

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 
-#include <map>
 #include <numeric>
+#include <set>
 
 #include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "workflow/report/report.h"
+#include "workflow/stalls.h"
 
 namespace iosage::workflow {
 namespace {
@@ -39,10 +40,9 @@ std::string headline(const Analysis& analysis) {
 /// Its stages in order, each once where it repeats.
 std::string path_in_words(const Analysis& analysis) {
     constexpr std::size_t most = 12;
-    const std::vector<std::string> labels = short_names(analysis.workflow.stages);
     std::vector<std::string> names;
     for (const Index task : analysis.critical_path) {
-        const std::string& name = labels[analysis.workflow.tasks[task].stage];
+        const std::string& name = analysis.labels[analysis.workflow.tasks[task].stage];
         if (names.empty() || names.back() != name) {
             names.push_back(name);
         }
@@ -67,9 +67,11 @@ void write_llm_judgement(render::Document& page, const LlmJudgement& reply) {
 }
 
 void write_missing(render::Document& page, const std::vector<MetricName>& missing) {
+    constexpr std::size_t most_lines = 2;
     std::vector<std::string_view> told;
     for (const MetricName name : missing) {
-        if (const Metric& metric = name.metric(); std::ranges::count(told, metric.source) == 0) {
+        if (const Metric& metric = name.metric();
+            told.size() < most_lines && std::ranges::count(told, metric.source) == 0) {
             page.labelled_item("Needs:",
                                fmt::format("{}{}{}.", metric.name, metric.source.empty() ? "" : "; ", metric.source));
             told.push_back(metric.source);
@@ -77,13 +79,59 @@ void write_missing(render::Document& page, const std::vector<MetricName>& missin
     }
 }
 
-void write_stage(render::Document& page, const Analysis& analysis, Index index, std::size_t number) {
+/// Its id, with its stage's name as short as elsewhere.
+std::string task_label(const Analysis& analysis, Index index) {
+    const Task& task = analysis.workflow.tasks[index];
+    const std::string& stage = analysis.workflow.stages[task.stage];
+    return task.id.starts_with(stage) ? analysis.labels[task.stage] + task.id.substr(stage.size()) : task.id;
+}
+
+/// A node that has all the stalls, and not all the tasks, is the likely cause.
+void write_stalls(render::Document& page, const Analysis& analysis, Index stage) {
+    const Workflow& run = analysis.workflow;
+    const std::vector<Index> tasks = tasks_by_stage(run)[stage];
+    const std::vector<Stall> stalls = find_stalls(run, tasks).value_or(std::vector<Stall>());
+    if (stalls.empty()) {
+        return;
+    }
+    const Stall& worst = *std::ranges::max_element(stalls, {}, &Stall::seconds);
+    const std::string& node = run.tasks[worst.task].node;
+    const auto is_there = [&](Index task) { return run.tasks[task].node == node; };
+    std::string place = node.empty() ? "" : " on " + node;
+    if (!node.empty() && stalls.size() > 1 && std::ranges::all_of(stalls, is_there, &Stall::task) &&
+        !std::ranges::all_of(tasks, is_there)) {
+        place += fmt::format(", where all {} stalled tasks ran", format_count(stalls.size()));
+    }
+    page.labelled_item("Worst:", fmt::format("{} waits {}{}.", task_label(analysis, worst.task),
+                                             format_seconds(worst.seconds), place));
+}
+
+void write_stage_time(render::Document& page, const Analysis& analysis, const StageResult& stage) {
+    if (!stage.slowest_task || !stage.task_seconds || analysis.is_from_snapshots) {
+        return;
+    }
+    const double tasks = stage.snapshot["num_tasks"].number;
+    const std::string all = format_seconds(*stage.task_seconds);
+    page.labelled_item(
+        "Time:", tasks == 1
+                     ? fmt::format("{} in one task.", all)
+                     : fmt::format("{} over {}; the slowest, {}, takes {}.", all, format_count(tasks, "task"),
+                                   task_label(analysis, *stage.slowest_task),
+                                   format_seconds(analysis.workflow.tasks[*stage.slowest_task].runtime.value_or(0))));
+}
+
+void write_stage(render::Document& page, const WorkflowReport& report, Index index, std::size_t number) {
+    const Analysis& analysis = report.analysis;
     const StageResult& stage = analysis.stages[index];
     const Judgement& judgement = stage.judgement;
     const std::string id = analysis.is_one_run || stage.id.empty() ? "" : fmt::format(" ({})", stage.id);
-    page.heading(fmt::format("{}. {}{}: {}", number, analysis.workflow.stages[index], id,
+    page.heading(fmt::format("{}. {}{}: {}", number, analysis.labels[index], id,
                              judgement.is_determined() ? stage.title : "The figures cannot tell why"),
                  verdict_of(judgement));
+    if (stage.saving_seconds > 0 && !judgement.is_compute_bound()) {
+        page.labelled_item(judgement.is_determined() ? "Gain:" : "At stake:",
+                           gain_in_words(analysis, stage.saving_seconds.value_or(0)) + '.');
+    }
     page.item(judgement.explanation);
     if (!judgement.doubts.empty()) {
         page.labelled_item("Doubts:", join(judgement.doubts, "; ") + '.');
@@ -91,90 +139,113 @@ void write_stage(render::Document& page, const Analysis& analysis, Index index, 
     if (!judgement.also.empty()) {
         page.labelled_item("Also:", join(judgement.also, ", ") + '.');
     }
-    if (stage.slowest_task && stage.task_seconds && !analysis.is_from_snapshots) {
-        const Task& slowest = analysis.workflow.tasks[*stage.slowest_task];
-        const double tasks = stage.snapshot["num_tasks"].number;
-        page.labelled_item("Time:", tasks == 1
-                                        ? fmt::format("{} in one task.", format_seconds(*stage.task_seconds))
-                                        : fmt::format("{} over {}; the slowest, {}, takes {}.",
-                                                      format_seconds(*stage.task_seconds), format_count(tasks, "task"),
-                                                      slowest.id, format_seconds(slowest.runtime.value_or(0))));
-    }
-    if (stage.saving_seconds > 0 && analysis.stages.size() > 1) {
-        page.labelled_item("At stake:",
-                           fmt::format("at most {}, {} of {}.", format_seconds(stage.saving_seconds.value_or(0)),
-                                       format_share(share_of(stage.saving_seconds.value_or(0), analysis.basis_seconds)),
-                                       words_for(analysis.basis)));
+    write_stage_time(page, analysis, stage);
+    if (judgement.bottleneck == "stalled_tasks") {
+        write_stalls(page, analysis, index);
     }
     if (judgement.is_determined()) {
         page.labelled_item("Change:", stage.remedy);
     }
     write_missing(page, judgement.missing);
+    write_settings(page, analysis,
+                   [&](const EngineSetting& setting) { return !setting.finding && setting.stages[0] == index; });
+    if (!report.llm_judgements.empty()) {
+        if (const std::optional<LlmJudgement>& reply = report.llm_judgements[index]) {
+            write_llm_judgement(page, *reply);
+        }
+    }
+}
+
+void write_finding(render::Document& page, const Analysis& analysis, std::size_t index, const std::string& number) {
+    const WorkflowFinding& finding = analysis.findings[index];
+    page.heading(number + finding.title, finding.kind);
+    if (finding.saving_seconds > 0) {
+        page.labelled_item(finding.is_explained ? "Gain:" : "At stake:",
+                           gain_in_words(analysis, finding.saving_seconds.value_or(0)) + '.');
+    }
+    page.item(finding.explanation);
+    page.labelled_item("Change:", finding.remedy);
+    write_settings(page, analysis, [&](const EngineSetting& setting) { return setting.finding == index; });
+}
+
+/// Those that get a heading although no gain ranks them: there are no times to rank by, or a model has spoken.
+std::vector<Index> unranked_stages(const WorkflowReport& report) {
+    const Analysis& analysis = report.analysis;
+    const bool is_alone = analysis.is_from_snapshots && analysis.stages.size() == 1;
+    std::vector<Index> stages = stages_that_matter(analysis);
+    std::erase_if(stages, [&](Index stage) {
+        const bool is_untimed = !analysis.task_seconds && !analysis.stages[stage].judgement.is_compute_bound();
+        const bool was_asked = !report.llm_judgements.empty() && report.llm_judgements[stage];
+        return analysis.is_one_run && !is_alone && !is_untimed && !was_asked;
+    });
+    return stages;
+}
+
+void write_causes(render::Document& page, const WorkflowReport& report) {
+    constexpr std::size_t most_headings = 5;
+    const Analysis& analysis = report.analysis;
+    std::set<Index> written;
+    std::size_t number = 0;
+    for (const Gain& gain : analysis.gains) {
+        if (gain.finding) {
+            write_finding(page, analysis, *gain.finding, fmt::format("{}. ", ++number));
+        } else if (gain.stage && written.size() < most_headings) {
+            write_stage(page, report, *gain.stage, ++number);
+            written.insert(*gain.stage);
+        }
+    }
+    for (const Index stage : unranked_stages(report)) {
+        if (!written.contains(stage)) {
+            write_stage(page, report, stage, ++number);
+        }
+    }
 }
 
 } // namespace
-
-std::vector<std::string> short_names(const std::vector<std::string>& names) {
-    const auto own_part = [](const std::string& name) {
-        const bool is_nested =
-            std::ranges::count(name, '.') + std::ranges::count(name, ':') > 1 && !contains(name, " ");
-        return is_nested ? name.substr(name.find_last_of(".:") + 1) : name;
-    };
-    std::map<std::string, int> counts;
-    for (const std::string& name : names) {
-        ++counts[own_part(name)];
-    }
-    std::vector<std::string> result;
-    std::ranges::transform(names, std::back_inserter(result), [&](const std::string& name) {
-        return counts[own_part(name)] == 1 && own_part(name).size() > 3 ? own_part(name) : name;
-    });
-    return result;
-}
 
 void write_workflow_verdict(render::Document& page, const WorkflowReport& report) {
     const Analysis& analysis = report.analysis;
     page.title(headline(analysis));
     page.gap();
-    if (analysis.stage_to_fix && analysis.stages.size() > 1) {
-        const StageResult& stage = analysis.stages[*analysis.stage_to_fix];
-        const auto weightier = std::ranges::find_if(analysis.findings, [&](const WorkflowFinding& finding) {
-            return finding.seconds > (finding.stages.empty() ? analysis.basis_seconds : analysis.task_seconds);
-        });
-        page.paragraph(fmt::format(
-            "{} at {} first: mending it could take up to {} off {} ({}).",
-            weightier == analysis.findings.end() ? "Look" : weightier->title + "; see below. Among the stages, look",
-            analysis.workflow.stages[*analysis.stage_to_fix], format_seconds(stage.saving_seconds.value_or(0)),
-            words_for(analysis.basis), format_seconds(analysis.basis_seconds)));
+    for (const std::string& line : {lead_of(analysis), quiet_stages_in_words(analysis)}) {
+        if (!line.empty()) {
+            page.paragraph(line);
+        }
     }
     if (analysis.critical_seconds && analysis.stages.size() > 1) {
         page.paragraph(
             fmt::format("Critical path, {}: {}", format_seconds(*analysis.critical_seconds), path_in_words(analysis)));
-    } else if (!analysis.is_from_snapshots && !analysis.workflow.has_dependencies) {
-        page.paragraph(
-            "The input has no dependencies, so it shows no critical path. With a log or trace of each task it would.");
     }
-    std::size_t number = 0;
-    for (const Index stage : stages_that_matter(analysis)) {
-        write_stage(page, analysis, stage, ++number);
-        if (!report.llm_judgements.empty()) {
-            if (const std::optional<LlmJudgement>& reply = report.llm_judgements[stage]) {
-                write_llm_judgement(page, *reply);
-            }
+    write_run_budget(page, analysis);
+    write_causes(page, report);
+}
+
+void write_workflow_findings(render::Document& page, const Analysis& analysis) {
+    for (std::size_t index = 0; index < analysis.findings.size(); ++index) {
+        if (std::ranges::count(analysis.gains, std::optional(index), &Gain::finding) == 0 &&
+            !is_about_computing(analysis, analysis.findings[index])) {
+            write_finding(page, analysis, index, "");
         }
     }
 }
 
-void write_workflow_findings(render::Document& page, const Analysis& analysis) {
-    for (const WorkflowFinding& finding : analysis.findings) {
-        page.heading(finding.title, finding.kind);
-        page.item(finding.explanation);
-        page.labelled_item("Change:", finding.remedy);
+void write_settings(render::Document& page, const Analysis& analysis,
+                    const std::function<bool(const EngineSetting&)>& is_for) {
+    for (const EngineSetting& setting : analysis.settings) {
+        if (is_for(setting)) {
+            // The condition comes first, as a reader who has the snippet may read no further.
+            page.labelled_item("Setting:",
+                               fmt::format("{} in {}, but only if {}", setting.name, setting.file, setting.condition));
+            page.code(setting.options.empty()
+                          ? setting.snippet
+                          : fmt::format("{}\n\n# and run: snakemake {}", setting.snippet, setting.options));
+        }
     }
 }
 
 render::Table stage_table(const Analysis& analysis) {
-    render::Table table{{"Stage", "Bottleneck", "Tasks", analysis.is_from_snapshots ? "Time" : "Task time", "Critical",
-                         "I/O", "CPU", "Data"},
+    render::Table table{{"Stage", "Bottleneck", "Tasks", analysis.is_from_snapshots ? "Time" : "Task time", "Queue",
+                         "Staging", "Critical", "I/O", "CPU", "Data"},
                         {},
                         2};
     std::vector<std::size_t> order(analysis.stages.size());
@@ -190,9 +261,10 @@ render::Table stage_table(const Analysis& analysis) {
             const bool is_estimate = stage.snapshot[name].origin == Origin::estimated;
             return stage.snapshot.has(name) ? (is_estimate ? "~" : "") + readable_value(stage.snapshot, name) : "-";
         };
-        table.rows.push_back({analysis.workflow.stages[index], stage.judgement.bottleneck, metric("num_tasks"),
-                              seconds(stage.task_seconds), seconds(stage.critical_seconds), metric("io_time_ratio"),
-                              metric("cpu_util_pct"), metric("aggregate_size_mb")});
+        table.rows.push_back({analysis.labels[index], stage.judgement.bottleneck, metric("num_tasks"),
+                              seconds(stage.task_seconds), seconds(stage.queue_seconds), seconds(stage.staging_seconds),
+                              seconds(stage.critical_seconds), metric("io_time_ratio"), metric("cpu_util_pct"),
+                              metric("aggregate_size_mb")});
     }
     for (std::size_t column = table.header.size(); column-- > table.first_number_column;) {
         if (std::ranges::all_of(table.rows, [&](const auto& row) { return row[column] == "-"; })) {

@@ -58,7 +58,8 @@ void for_each_task_row(const Analysis& analysis, const std::function<void(render
         take({run.name, task.id, run.stages[task.stage], name_of(task.state),
               analysis.starts_are_recorded && task.start ? analysis.starts[index] : render::Cell(), task.runtime,
               task.queue_seconds, task.calls ? task.calls->seconds : std::nullopt, task.bytes_read, task.bytes_written,
-              analysis.critical_seconds ? bool{is_critical[index]} : render::Cell(), join(parents, "|")});
+              analysis.critical_seconds ? bool{is_critical[index]} : render::Cell(), join(parents, "|"),
+              task.staging_seconds});
     }
 }
 
@@ -68,7 +69,7 @@ std::string render_workflows(const WorkflowReports& reports, render::Format form
     }
     const bool is_csv = format == render::Format::csv;
     std::string rows = is_csv ? "workflow,task,stage,state,start_seconds,runtime_seconds,queue_seconds,io_seconds,"
-                                "bytes_read,bytes_written,critical,parents\n"
+                                "bytes_read,bytes_written,critical,parents,staging_seconds\n"
                               : "";
     render::Document page;
     for (const WorkflowReport& report : reports.reports) {

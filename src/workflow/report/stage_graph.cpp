@@ -109,9 +109,8 @@ std::optional<render::Chart> stage_graph(const Analysis& analysis) {
             }
         }
     }
-    const std::vector<std::string> labels = short_names(analysis.workflow.stages);
     for (Index stage = 0; stage < places.size(); ++stage) {
-        draw_box(chart, analysis, stage, places[stage], labels[stage]);
+        draw_box(chart, analysis, stage, places[stage], analysis.labels[stage]);
     }
     return chart;
 }

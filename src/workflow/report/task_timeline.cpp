@@ -18,6 +18,10 @@ constexpr std::size_t most_bars_in_row = 60;
 constexpr std::size_t most_rows = 100;
 
 std::string_view timeline_caption(const Analysis& analysis) {
+    if (analysis.starts_are_recorded && analysis.budget.staging.task_seconds > 0) {
+        return "The tasks as they ran. A thin line is the queue. The pale part of a bar is staging, which may lie on "
+               "either side of the command.";
+    }
     if (analysis.starts_are_recorded) {
         return "The tasks as they ran. A thin line is a wait before the start.";
     }
@@ -51,12 +55,11 @@ public:
         }
         std::ranges::stable_sort(
             rows, {}, [&](const auto& row) { return std::pair(analysis_.starts[row[0]], tasks_[row[0]].stage); });
-        const std::vector<std::string> labels = short_names(analysis_.workflow.stages);
         for (const std::vector<Index>& row : rows) {
             const Index stage = tasks_[row[0]].stage;
             const std::string mark = "mark " + series_of(analysis_.stages[stage].judgement);
             chart_.begin_group(analysis_.workflow.stages[stage]);
-            chart_.text({0, y_ + 15}, html::shortened(labels[stage], 24), {}, {"name"});
+            chart_.text({0, y_ + 15}, html::shortened(analysis_.labels[stage], 24), {}, {"name"});
             chart_.end_group();
             y_ += 8 + (row.size() <= most_bars_in_row ? draw_bars(row, mark) : draw_load(row, mark));
             chart_.path(fmt::format("M0 {:.0f}H{}", y_, chart_width), {"grid"});
@@ -67,7 +70,7 @@ public:
     }
 
 private:
-    [[nodiscard]] double end_of(Index task) const { return analysis_.starts[task] + tasks_[task].runtime.value_or(0); }
+    [[nodiscard]] double end_of(Index task) const { return analysis_.starts[task] + tasks_[task].held_seconds(); }
 
     /// Each returns the height that it took.
     double draw_bars(const std::vector<Index>& row, const std::string& mark) {
@@ -90,11 +93,17 @@ private:
                     fmt::format("M{:.1f} {:.1f}H{:.1f}", x_of_(start - waited), top + lane_height * 0.4, x_of_(start)),
                     {"queue"});
             }
-            chart_.begin_group(fmt::format("{}: {}{}", html::shortened(task.id, 80),
+            const double staging = task.staging_seconds.value_or(0);
+            chart_.begin_group(fmt::format("{}: {}{}{}", html::shortened(task.id, 80),
                                            format_seconds(task.runtime.value_or(0)),
+                                           staging > 0 ? " and " + format_seconds(staging) + " of staging" : "",
                                            waited > 0 ? ", after waiting " + format_seconds(waited) : ""));
-            chart_.box({x_of_(start), top},
-                       {std::max(1.5, x_of_(end_of(row[place])) - x_of_(start) - 0.5), lane_height * 0.8},
+            if (staging > 0) {
+                chart_.box({x_of_(start), top}, {x_of_(start + staging) - x_of_(start), lane_height * 0.8},
+                           {"staging"});
+            }
+            chart_.box({x_of_(start + staging), top},
+                       {std::max(1.5, x_of_(end_of(row[place])) - x_of_(start + staging) - 0.5), lane_height * 0.8},
                        {is_critical_[row[place]] ? mark + " critical" : mark});
             chart_.end_group();
         }
