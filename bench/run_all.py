@@ -30,6 +30,7 @@ BENCHMARKS = {
     "everyday": ["everyday"],
     "edits": ["everyday"],
     "workflow": ["bench"],
+    "workflow_cluster": ["bench", "snakemake"],
     "forecast": ["bench"],
     "fleet": ["bench"],
     "hierarchy": ["hdbscan"],

@@ -71,14 +71,11 @@ void share_out_timeline(Analysis& analysis, double length) {
     if (budget.queue.task_seconds) {
         std::ranges::sort(stays, {}, &Stay::submit);
         Coverage submitted;
-        Coverage at_once;
         for (const Stay& stay : stays) {
             submitted.add(stay.submit, stay.end);
-            at_once.add(stay.submit, stay.submit + stay.end - stay.start);
         }
         occupied = submitted.seconds();
         budget.queue.seconds = std::max(0.0, occupied - running.seconds());
-        budget.queue.saving_seconds = std::max({0.0, occupied - running.seconds(), occupied - at_once.seconds()});
     }
     budget.gaps.seconds = std::max(0.0, length - occupied);
 }

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "base/statistics.h"
+#include "workflow/earlier_starts.h"
 #include "workflow/graph.h"
 #include "workflow/stalls.h"
 
@@ -34,26 +34,27 @@ double share_removed(const StageResult& stage, FixEffect fix_effect) {
     }
 }
 
-void apply_fix(const Analysis& analysis, const StageResult& stage, const std::vector<Index>& tasks, const Rules& rules,
-               std::vector<double>& runtimes) {
+/// For each of the workflow's tasks.
+std::vector<double> saved_by_remedy(const Analysis& analysis, const StageResult& stage, const std::vector<Index>& tasks,
+                                    const Rules& rules) {
+    std::vector<double> saved(analysis.workflow.tasks.size());
     const BottleneckClass* bottleneck = rules.find(stage.judgement.bottleneck);
     const FixEffect fix_effect = bottleneck == nullptr ? FixEffect::all_time : bottleneck->fix_effect;
     const bool is_whole_stage = analysis.is_from_snapshots || tasks.size() == 1;
     if (fix_effect == FixEffect::stalls && !is_whole_stage) {
         for (const Stall& stall : find_stalls(analysis.workflow, tasks).value_or(std::vector<Stall>())) {
-            runtimes[stall.task] -= stall.seconds;
+            saved[stall.task] = stall.seconds;
         }
-        return;
+        return saved;
     }
     const double even = stage.task_seconds.value_or(0) / static_cast<double>(std::max<std::size_t>(tasks.size(), 1));
-    const double kept = std::clamp(1 - share_removed(stage, fix_effect), 0.0, 1.0);
-    for (const Index index : tasks) {
-        const Task& task = analysis.workflow.tasks[index];
-        const double command = task.runtime.value_or(0);
-        runtimes[index] =
-            task.staging_seconds.value_or(0) +
-            (fix_effect == FixEffect::imbalance && !is_whole_stage ? std::min(command, even) : command * kept);
+    const double share = std::clamp(share_removed(stage, fix_effect), 0.0, 1.0);
+    for (const Index task : tasks) {
+        const double command = analysis.workflow.tasks[task].runtime.value_or(0);
+        saved[task] =
+            fix_effect == FixEffect::imbalance && !is_whole_stage ? std::max(0.0, command - even) : command * share;
     }
+    return saved;
 }
 
 class Replay {
@@ -84,55 +85,34 @@ private:
     std::vector<std::pair<double, Index>> by_start_;
 };
 
-/// Where tasks take turns on too few cores, a quicker one lets the next start sooner, which a replay with the recorded
-/// starts cannot show. Such a stage saves the same part of its share of the run as of its tasks' time.
-class Waves {
-public:
-    Waves(const Analysis& analysis, const std::vector<double>& runtimes) : analysis_(analysis), runtimes_(runtimes) {}
+/// What the basis loses if each task is so much shorter.
+double replayed_saving(const Analysis& analysis, const Replay& replay, std::vector<double> runtimes,
+                       const std::vector<double>& saved) {
+    std::ranges::transform(runtimes, saved, runtimes.begin(), std::minus());
+    return analysis.basis_seconds - replay.seconds(analysis.basis, runtimes);
+}
 
-    double saving(const StageResult& stage, const std::vector<Index>& tasks, const std::vector<double>& fixed) {
-        if (analysis_.basis != Basis::timeline || stage.judgement.is_compute_bound() ||
-            static_cast<double>(tasks.size()) < 2 * stage.snapshot["parallelism"].number) {
-            return 0;
-        }
-        if (shares_.empty()) {
-            std::vector<Interval> intervals;
-            for (std::size_t task = 0; task < runtimes_.size(); ++task) {
-                intervals.push_back({analysis_.starts[task], analysis_.starts[task] + runtimes_[task]});
-            }
-            shares_ = shared_seconds(intervals);
-        }
-        double seconds = 0;
-        for (const Index task : tasks) {
-            seconds += shares_[task] * share_of(runtimes_[task] - fixed[task], runtimes_[task]);
-        }
+void estimate_overheads(Analysis& analysis, const Replay& replay, const std::vector<double>& runtimes,
+                        EarlierStarts& earlier) {
+    const auto of_each_task = [&](std::optional<double> Task::* part, double sign = 1) {
+        std::vector<double> seconds(runtimes.size());
+        std::ranges::transform(analysis.workflow.tasks, seconds.begin(), [&](const Task& task) {
+            return task.state == TaskState::failed ? 0 : sign * (task.*part).value_or(0);
+        });
         return seconds;
-    }
-
-private:
-    const Analysis& analysis_;
-    const std::vector<double>& runtimes_;
-    std::vector<double> shares_;
-};
-
-/// Replays the run without the staging, and if the budget had no start times to go by, with the queue.
-void estimate_overheads(Analysis& analysis, const Replay& replay, const std::vector<double>& runtimes) {
-    const auto seconds_with = [&](std::optional<double> Task::* part, double sign) {
-        std::vector<double> changed = runtimes;
-        for (std::size_t index = 0; index < changed.size(); ++index) {
-            const Task& task = analysis.workflow.tasks[index];
-            changed[index] += task.state == TaskState::failed ? 0 : sign * (task.*part).value_or(0);
-        }
-        return replay.seconds(analysis.basis, changed);
     };
     RunBudget& budget = analysis.budget;
     if (budget.staging.task_seconds) {
-        // The replay leaves later tasks where they were, and so misses that they would start sooner.
-        budget.staging.saving_seconds = std::max(budget.staging.seconds.value_or(0),
-                                                 analysis.basis_seconds - seconds_with(&Task::staging_seconds, -1));
+        const std::vector<double> saved = of_each_task(&Task::staging_seconds);
+        budget.staging.saving_seconds = std::max({budget.staging.seconds.value_or(0), earlier.along_chains(saved),
+                                                  replayed_saving(analysis, replay, runtimes, saved)});
     }
-    if (budget.queue.task_seconds && !budget.queue.saving_seconds) {
-        budget.queue.saving_seconds = std::max(0.0, seconds_with(&Task::queue_seconds, 1) - analysis.basis_seconds);
+    if (budget.queue.task_seconds > 0.1 * analysis.task_seconds.value_or(0)) {
+        // The basis has no queue in it, so without a timeline the queue saves what it would add.
+        budget.queue.saving_seconds =
+            budget.queue.seconds
+                ? std::max(*budget.queue.seconds, earlier.along_chains(of_each_task(&Task::queue_seconds)))
+                : -replayed_saving(analysis, replay, runtimes, of_each_task(&Task::queue_seconds, -1));
     }
 }
 
@@ -155,7 +135,8 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
         analysis.basis = Basis::timeline;
     }
     analysis.basis_seconds = replay.seconds(analysis.basis, runtimes);
-    estimate_overheads(analysis, replay, runtimes);
+    EarlierStarts earlier(analysis);
+    estimate_overheads(analysis, replay, runtimes, earlier);
 
     const bool is_by_path = analysis.basis == Basis::critical_path;
     const auto weight = [&](Index stage) {
@@ -166,17 +147,20 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
     std::ranges::stable_sort(order, std::greater(), weight);
     const std::vector<std::vector<Index>> tasks = tasks_by_stage(analysis.workflow);
     const std::size_t replays = std::max(fewest_replays, most_replayed_tasks / runtimes.size());
-    Waves waves(analysis, runtimes);
     double best = 0;
     for (std::size_t place = 0; place < order.size(); ++place) {
         StageResult& stage = analysis.stages[order[place]];
         if (weight(order[place]) == 0) {
             stage.saving_seconds = stage.task_seconds ? std::optional(0.0) : std::nullopt;
         } else if (place < replays) {
-            std::vector<double> fixed = runtimes;
-            apply_fix(analysis, stage, tasks[order[place]], rules, fixed);
-            stage.saving_seconds = std::max(waves.saving(stage, tasks[order[place]], fixed),
-                                            analysis.basis_seconds - replay.seconds(analysis.basis, fixed));
+            const std::vector<Index>& own = tasks[order[place]];
+            const std::vector<double> saved = saved_by_remedy(analysis, stage, own, rules);
+            double saving = std::max(0.0, replayed_saving(analysis, replay, runtimes, saved));
+            if (analysis.basis == Basis::timeline && !stage.judgement.is_compute_bound()) {
+                const bool has_waves = static_cast<double>(own.size()) >= 2 * stage.snapshot["parallelism"].number;
+                saving = std::max({saving, earlier.along_chains(saved), has_waves ? earlier.in_waves(saved, own) : 0});
+            }
+            stage.saving_seconds = std::min(saving, analysis.basis_seconds);
         }
         if (stage.saving_seconds > best) {
             best = stage.saving_seconds.value_or(0);

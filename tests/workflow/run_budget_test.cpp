@@ -105,6 +105,21 @@ TEST(WorkflowGains, TasksThatTakeTurnsOnFewCoresGainAsTheyGetShorter) {
     EXPECT_NEAR(analysis.gains.at(0).seconds, 0.8 * analysis.makespan.value_or(0), 1e-6);
 }
 
+TEST(WorkflowGains, AQuickerTaskLetsThoseAfterItStartSooner) {
+    WorkflowBuilder builder;
+    // Two samples go through both stages. The second one's sort stalls, while the first one's call runs.
+    submit(builder, "sort", 0, 0, 0, 100).cpu_seconds = 90;
+    submit(builder, "sort", 0, 0, 0, 1000).cpu_seconds = 90;
+    submit(builder, "call", 101, 0, 0, 2000);
+    submit(builder, "call", 1001, 0, 0, 2000);
+    submit(builder, "report", 3002, 0, 0, 500);
+    EXPECT_EQ(builder.analysed().stages[0].saving_seconds, 900);
+    // The report waits for both samples.
+    builder.run.tasks[2].runtime = 2800;
+    builder.run.tasks[2].cpu_seconds = 2800;
+    EXPECT_EQ(builder.analysed().stages[0].saving_seconds, 100);
+}
+
 TEST(WorkflowGains, StagesThatComputeTakeOneLineAndDoNotLead) {
     WorkflowBuilder builder;
     for (int stage = 0; stage < 6; ++stage) {

@@ -100,7 +100,7 @@ void write_stalls(render::Document& page, const Analysis& analysis, Index stage)
     std::string place = node.empty() ? "" : " on " + node;
     if (!node.empty() && stalls.size() > 1 && std::ranges::all_of(stalls, is_there, &Stall::task) &&
         !std::ranges::all_of(tasks, is_there)) {
-        place += fmt::format(", where all {} stalled tasks ran", format_count(stalls.size()));
+        place += ", where all the stalls happen";
     }
     page.labelled_item("Worst:", fmt::format("{} waits {}{}.", task_label(analysis, worst.task),
                                              format_seconds(worst.seconds), place));
