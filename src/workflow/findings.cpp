@@ -119,7 +119,8 @@ void find_tasks_in_turn(const Analysis& analysis, Findings& findings) {
 
 void find_slack(const Analysis& analysis, Findings& findings) {
     const double path = analysis.critical_seconds.value_or(0);
-    const double makespan = analysis.makespan.value_or(0);
+    // The budget has the gaps by themselves.
+    const double makespan = analysis.makespan.value_or(0) - analysis.budget.gaps.seconds.value_or(0);
     if (findings.empty() && path > 0 && path < makespan / 2 && makespan - path > 1) {
         findings.push_back({"waiting_outside_critical_path",
                             "The run takes far longer than its dependencies need",
@@ -127,7 +128,7 @@ void find_slack(const Analysis& analysis, Findings& findings) {
                             {},
                             fmt::format("The critical path takes {} of the run's {}. The input does not show where the "
                                         "rest goes: to a lack of cores, a scheduler, transfers or a script's order.",
-                                        format_seconds(path), format_seconds(makespan)),
+                                        format_seconds(path), format_seconds(analysis.makespan.value_or(0))),
                             "Let more tasks run at once, and put short ones together into one job.",
                             makespan - path,
                             std::nullopt,

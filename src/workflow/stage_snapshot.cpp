@@ -242,6 +242,7 @@ private:
 
     template <class Get> [[nodiscard]] std::vector<double> values(const Get& get) const {
         std::vector<double> known;
+        known.reserve(tasks_.size());
         for (const Index task : tasks_) {
             if (const Amount value = get(workflow_.tasks[task])) {
                 known.push_back(*value);

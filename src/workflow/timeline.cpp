@@ -49,10 +49,11 @@ double concurrency(std::span<const Interval> intervals) {
         return intervals[0].weight;
     }
     std::vector<std::pair<double, double>> changes;
+    changes.reserve(2 * intervals.size());
     for (const Interval& interval : intervals) {
         changes.insert(changes.end(), {{interval.start, interval.weight}, {interval.end, -interval.weight}});
     }
-    std::ranges::sort(changes);
+    std::ranges::sort(changes, {}, [](const auto& change) { return change.first; });
     std::map<double, double, std::greater<>> seconds_at;
     double running = 0;
     double busy = 0;

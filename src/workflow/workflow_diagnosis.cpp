@@ -87,6 +87,10 @@ private:
         }
         if (!logs_.tasks.empty()) {
             join_logs(run, std::move(logs_.tasks), logs_.engine_writes);
+            if (run.engine == Engine::snakemake &&
+                std::ranges::all_of(run.tasks, [](const Task& task) { return task.start.has_value(); })) {
+                run.makespan = logs_.engine_seconds;
+            }
             run.warnings.insert(run.warnings.end(), logs_.warnings.begin(), logs_.warnings.end());
         }
         if (!request_.stages.empty()) {
@@ -101,6 +105,7 @@ private:
         run.source = common_source(inputs_.logs.paths);
         run.name = is_alone ? name_command(logs_.command).program : name_of_source(run.source);
         run.engine = logs_.engine_writes.empty() ? Engine::other : Engine::snakemake;
+        run.makespan = logs_.engine_seconds;
         run.stages_are_programs = true;
         run.format = is_alone ? "log or trace" : "logs or traces";
         run.warnings.insert(run.warnings.end(), logs_.warnings.begin(), logs_.warnings.end());

@@ -173,6 +173,7 @@ TracedTasks read_workflow_logs(const formats::InputList& logs, unsigned threads,
             return [&, read, index] {
                 std::ranges::move(read->tasks, std::back_inserter(all.tasks));
                 std::ranges::move(read->engine_writes, std::back_inserter(all.engine_writes));
+                all.engine_seconds = read->engine_seconds;
                 all.command = read->command;
                 for (const std::string& warning : read->warnings) {
                     if (++warnings <= most_warnings) {

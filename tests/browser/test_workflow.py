@@ -1,7 +1,9 @@
 import json
+from pathlib import Path
 
 from report_case import ReportCase, folder, make_report
 
+NEXTFLOW_REPORT = Path(__file__).resolve().parents[2] / "examples/workflows/nextflow-report.html"
 HOSTILE = "<img src=x onerror=alert(1)>"
 
 
@@ -36,6 +38,18 @@ class WorkflowReport(ReportCase):
         first, slowest, last = (bar.bounding_box() for bar in page.locator("#tasks rect.critical").all())
         self.assertAlmostEqual(slowest["width"] / first["width"], 3, delta=0.1)
         self.assertAlmostEqual(slowest["x"] + slowest["width"], last["x"], delta=3)
+
+    def test_a_nextflow_report_shows_its_budget_its_settings_and_its_staging(self):
+        source = folder() / "nextflow.html"
+        source.write_text(NEXTFLOW_REPORT.read_text().replace("ALIGN", HOSTILE))
+        page = self.open(make_report("engine", "workflow", source))
+        verdict = page.inner_text("#verdict")
+        self.assertRegex(verdict, r"staging and container start\s+1 h 28 min\s+22 min 17 s\s+26%")
+        self.assertIn("stageInMode = 'symlink'", verdict)
+        self.assertIn(HOSTILE, verdict)
+        self.assertEqual(page.locator("img").count(), 0)
+        staging, command = (page.locator(f"#tasks rect.{kind}").first.bounding_box() for kind in ("staging", "mark"))
+        self.assertAlmostEqual(staging["width"] / command["width"], 1260 / 900, delta=0.05)
 
     def test_many_tasks_make_a_small_page(self):
         report = workflow_report("many", 20_000)

@@ -34,7 +34,31 @@ bool is_grouped(std::string_view digits, char mark) {
                        [](std::string_view group) { return group.size() == 3 && parse_unsigned(group); });
 }
 
+/// Nearly all cells are digits with at most one point. Up to 15 of them make an exact double, and so the quotient is
+/// the nearest one.
+std::optional<double> parse_plain(std::string_view text, bool whole) {
+    constexpr std::size_t most_digits = 15;
+    text = trim(text);
+    double digits = 0;
+    double scale = 0;
+    for (const char c : text) {
+        if (is_digit(c)) {
+            digits = 10 * digits + (c - '0');
+            scale *= 10;
+        } else if (c == '.' && scale == 0 && !whole) {
+            scale = 1;
+        } else {
+            return std::nullopt;
+        }
+    }
+    const bool fits = !text.empty() && is_digit(text[0]) && text.size() <= most_digits;
+    return fits ? std::optional(digits / std::max(scale, 1.0)) : std::nullopt;
+}
+
 std::optional<double> parse_marked(std::string_view text, bool whole) {
+    if (const std::optional<double> plain = parse_plain(text, whole)) {
+        return plain;
+    }
     std::string number = without_spacing(text);
     if (const std::size_t last = number.find_last_of(".,"); last != nowhere) {
         const char mark = number[last];
@@ -115,7 +139,8 @@ std::optional<double> parse_elapsed(std::string_view text) {
         const auto* unit = std::find_if(part, text.end(), is_letter);
         const auto* end = std::find_if_not(unit, text.end(), is_letter);
         const std::optional<double> count = parse_decimal({part, unit});
-        const std::optional<double> each = parse_duration(std::string("1").append(unit, end));
+        const std::optional<double> each =
+            std::string_view(unit, end) == "s" ? 1 : parse_duration(std::string("1").append(unit, end));
         if (!count || !each) {
             return std::nullopt;
         }

@@ -15,6 +15,8 @@ struct TracedTasks {
     std::vector<std::string> warnings;
     /// The files that Snakemake wrote itself, such as benchmarks. Empty unless it ran in the trace.
     std::vector<FileAccess> engine_writes{};
+    /// Of a trace of Snakemake, which takes seconds to start before its first job does.
+    std::optional<double> engine_seconds{};
 };
 
 /// Each command that a script ran is a task, with all the processes that it started. A trace that does not show

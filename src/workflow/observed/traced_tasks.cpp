@@ -310,6 +310,9 @@ TracedTasks tasks_of_trace(const Trace& trace, bool is_whole_workflow, unsigned 
     } else {
         ProcessTree tree(std::move(lifetimes), traced);
         result.engine_writes = tree.engine_writes();
+        if (is_whole_workflow && !result.engine_writes.empty()) {
+            result.engine_seconds = traced.scanned.runtime_seconds();
+        }
         result.tasks = std::move(tree).tasks(is_whole_workflow);
     }
     // Commands such as mkdir and basename are no steps.
