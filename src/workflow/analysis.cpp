@@ -131,7 +131,10 @@ void place_in_time(Analysis& analysis, const TaskGraph& graph) {
     if (analysis.starts_are_recorded) {
         widen_by_failures(workflow, first, last);
     }
-    analysis.makespan = workflow.makespan || !analysis.starts_are_recorded ? workflow.makespan : last - first;
+    // A stated one counts unless the tasks, whose times are rounded, clearly take longer.
+    const bool is_by_tasks =
+        analysis.starts_are_recorded && (!workflow.makespan || *workflow.makespan < 0.99 * (last - first) - 1);
+    analysis.makespan = is_by_tasks ? last - first : workflow.makespan;
     for (std::size_t task = 0; task < runtimes.size(); ++task) {
         analysis.starts.push_back(analysis.starts_are_recorded ? workflow.tasks[task].start.value_or(first) - first
                                                                : ends[task] - runtimes[task]);

@@ -97,8 +97,10 @@ void find_gaps(const Analysis& analysis, Findings& findings) {
          .explanation = fmt::format("For {}, {} of the run, no task runs{}. The input does not show what happens then.",
                                     format_seconds(seconds), format_share(share),
                                     analysis.budget.queue.seconds ? " or waits in the queue" : ""),
-         .remedy = "Look in the engine's log at those times: for downloads of inputs or containers, the publishing of "
-                   "results, a limit on submissions, or a pause before the run was resumed.",
+         .remedy = analysis.workflow.engine == Engine::other
+                       ? "Find out what the next task waited for, such as a queue, a transfer or a person."
+                       : "Look in the engine's log at those times: for downloads of inputs or containers, the "
+                         "publishing of results, a limit on submissions, or a pause before the run was resumed.",
          .seconds = seconds,
          .saving_seconds = seconds,
          .is_explained = false});

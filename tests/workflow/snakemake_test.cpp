@@ -157,6 +157,7 @@ TEST(SnakemakeBenchmarks, ATextColumnTellsTheJobsOfAJoinedTableApart) {
     }
     EXPECT_EQ(jobs_of(read_benchmark("sample,s,io_in,io_out\nliver,9,1,1\nlung,7,1,1\nlung,5,1,1\n")),
               "align:9 align:6");
+    EXPECT_EQ(jobs_of(read_benchmark("rule,s,io_in,io_out\na,9,1,1\nb,7,1,1\nTotal,16,2,2\n")), "a:9 b:7");
     EXPECT_EQ(jobs_of(read_benchmark("s,io_in\n9,1\ns,io_in\n7,1\n")), "align:9 align:7");
     EXPECT_EQ(jobs_of(read_benchmark("repeat,size,s,io_in,io_out\nfirst,1,9,1,1\nsecond,2,7,1,1\n")), "align:8");
 }

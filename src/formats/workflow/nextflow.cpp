@@ -39,7 +39,8 @@ public:
         for (const auto& [field, other] : twins_) {
             const std::string_view first = text(field);
             const std::string_view second = table_.text(other);
-            if (first != second && parse_decimal(first).has_value() == parse_decimal(second).has_value()) {
+            if (first != second && !first.empty() && !second.empty() &&
+                parse_decimal(first).has_value() == parse_decimal(second).has_value()) {
                 throw table_.repeated_column(other);
             }
         }

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <filesystem>
 #include <map>
 
@@ -39,6 +40,22 @@ using Runs = std::vector<Repetition>;
 /// Whether they differ by far more than a warm cache or a busy node makes the repetitions of one job differ.
 bool are_far_apart(double shortest, double longest) {
     return (longest > 10 * shortest && longest - shortest > 10) || (longest > 3 * shortest && longest - shortest > 120);
+}
+
+/// A spreadsheet's row of sums would count every job twice.
+void drop_totals(Runs& rows, const std::string& name, std::vector<std::string>& warnings) {
+    double all = 0;
+    for (const Repetition& run : rows) {
+        all += run.seconds.value_or(0);
+    }
+    const auto is_total = [&](const Repetition& run) {
+        const std::string text = lower_case(run.rule + run.label + run.sample);
+        return (contains(text, "total") || text == "sum") && std::abs(2 * run.seconds.value_or(0) - all) < 0.01 * all;
+    };
+    if (rows.size() > 2 && is_total(rows.back())) {
+        rows.pop_back();
+        warnings.push_back(fmt::format("the last row of {} is the total of the others, and is left out", name));
+    }
 }
 
 /// A file's rows by their job. A median over different jobs would hide the longest.
@@ -84,11 +101,10 @@ GuessedRules rules_by_label(const std::vector<Runs>& jobs, const std::string& ow
     const bool has_labels = std::ranges::any_of(paths, [&](const std::string& path) { return path != paths[0]; });
     GuessedRules guess = has_labels ? rules_of(paths) : GuessedRules{std::vector(jobs.size(), no_name)};
     std::ranges::replace(guess.rules, no_name, own_rule);
-    const bool is_one_word = std::ranges::none_of(
-        jobs, [](const Runs& job) { return job[0].label.find_first_of("/.") != std::string::npos; });
+    const bool are_words = std::ranges::none_of(jobs, [](const Runs& job) { return contains(job[0].label, "."); });
     const auto other =
         std::ranges::find_if(guess.rules, [&](const std::string& rule) { return rule != guess.rules[0]; });
-    if (is_one_word && other != guess.rules.end()) {
+    if (are_words && other != guess.rules.end()) {
         guess.doubt = fmt::format("no column is named rule, so labels such as {} and {} count as rules, though they "
                                   "may be samples",
                                   guess.rules[0], *other);
@@ -140,7 +156,9 @@ Workflow read_snakemake(const std::vector<std::string>& paths) {
     std::string doubt_about_rules;
     for (std::size_t file = 0; file < files.size(); ++file) {
         const std::string name = files[file].substr(folder.size());
-        const std::vector<Runs> jobs = jobs_in(read_benchmark(given_as[files[file]], workflow.warnings), name, doubts);
+        Runs rows = read_benchmark(given_as[files[file]], workflow.warnings);
+        drop_totals(rows, name, workflow.warnings);
+        const std::vector<Runs> jobs = jobs_in(std::move(rows), name, doubts);
         if (jobs.empty()) {
             workflow.warnings.push_back(fmt::format("{} holds no measurement, and is left out", name));
             continue;

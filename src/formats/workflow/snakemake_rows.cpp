@@ -24,7 +24,7 @@ void add_label(Repetition& run, std::string_view column, std::string_view cell) 
         (!names_a_sample && (parse_decimal(cell) || parse_elapsed(cell)))) {
         return;
     }
-    if (run.rule.empty() && base::is_among(column, "rule rulename stage step process")) {
+    if (run.rule.empty() && base::is_among(column, "rule rulename stage step process tool program")) {
         run.rule = cell;
         return;
     }

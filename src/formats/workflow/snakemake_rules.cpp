@@ -299,10 +299,13 @@ private:
         if (names.size() == 1 || actions * 2 >= names.size()) {
             return true;
         }
+        if (names.size() > most_steps) {
+            return false;
+        }
         const bool is_grid = std::ranges::count(all, names, &Followers::value_type::second) > 1;
         const bool is_folder = place < path.folders;
-        const bool stays = names.size() <= most_steps && (is_folder ? place > path.main || !is_grid : actions > 0);
-        if (doubt_.empty() && names.size() <= most_steps && (is_grid || !stays)) {
+        const bool stays = is_folder ? place > path.main || !is_grid : actions > 0;
+        if (doubt_.empty() && (is_grid || !stays)) {
             doubt_ = fmt::format("the paths do not show whether {} and {} beside {} are rules or a wildcard's values, "
                                  "and they count as {}",
                                  *names.begin(), *std::next(names.begin()), path.names[path.main],

@@ -234,7 +234,8 @@ void write_settings(render::Document& page, const Analysis& analysis,
     for (const EngineSetting& setting : analysis.settings) {
         if (is_for(setting)) {
             // The condition comes first, as a reader who has the snippet may read no further.
-            page.labelled_item("Setting:",
+            const bool is_trial = !setting.finding && !analysis.stages[setting.stages[0]].judgement.is_determined();
+            page.labelled_item(is_trial ? "Try:" : "Setting:",
                                fmt::format("{} in {}, but only if {}", setting.name, setting.file, setting.condition));
             page.code(setting.options.empty()
                           ? setting.snippet

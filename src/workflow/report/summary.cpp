@@ -9,14 +9,21 @@
 namespace iosage::workflow {
 namespace {
 
-bool is_share_of_run(const Analysis& analysis) {
-    return analysis.basis != Basis::task_time && analysis.makespan >= analysis.basis_seconds * 0.999;
-}
-
 /// What a gain is a share of.
-double whole_seconds(const Analysis& analysis) {
-    return is_share_of_run(analysis) ? analysis.makespan.value_or(0)
-                                     : analysis.basis_seconds + analysis.budget.queue.saving_seconds.value_or(0);
+struct Whole {
+    std::string_view words;
+    double seconds = 0;
+};
+
+Whole whole_for(const Analysis& analysis, double gain) {
+    const double run = analysis.makespan.value_or(0);
+    const double at_work = analysis.basis_seconds + analysis.budget.queue.saving_seconds.value_or(0);
+    // Beside a long pause, such as that between two jobs of a campaign, every other gain would look like none.
+    const bool is_dwarfed = analysis.budget.gaps.seconds > 0.9 * run && gain <= at_work;
+    if (analysis.basis != Basis::task_time && run >= 0.999 * analysis.basis_seconds && !is_dwarfed) {
+        return {"the run", run};
+    }
+    return {words_for(analysis.basis), at_work};
 }
 
 /// The longest first.
@@ -80,9 +87,9 @@ std::vector<NamedPart> parts_of(const RunBudget& budget) {
 }
 
 std::string gain_in_words(const Analysis& analysis, double seconds) {
+    const Whole whole = whole_for(analysis, seconds);
     return fmt::format("up to {}, {} of {}", format_seconds(seconds),
-                       format_share(std::min(1.0, share_of(seconds, whole_seconds(analysis)))),
-                       is_share_of_run(analysis) ? "the run" : words_for(analysis.basis));
+                       format_share(std::min(1.0, share_of(seconds, whole.seconds))), whole.words);
 }
 
 std::string lead_of(const Analysis& analysis) {
@@ -92,7 +99,7 @@ std::string lead_of(const Analysis& analysis) {
     if (analysis.gains.empty() || analysis.gains[0].seconds <= least_gain * analysis.basis_seconds) {
         const double unseen = share_of(analysis.budget.unexplained.seconds.value_or(0), analysis.makespan.value_or(0));
         return fmt::format("No cause was found that takes more than {} of {}{}.", format_share(least_gain),
-                           is_share_of_run(analysis) ? "the run" : words_for(analysis.basis),
+                           whole_for(analysis, 0).words,
                            unseen > least_gain
                                ? fmt::format(", but the input does not show where {} of it goes", format_share(unseen))
                                : "");
@@ -101,8 +108,15 @@ std::string lead_of(const Analysis& analysis) {
     const std::string amount = gain_in_words(analysis, gain.seconds);
     if (gain.finding) {
         const std::string& title = analysis.findings[*gain.finding].title;
-        return gain.is_explained ? fmt::format("{}: {}, can be gained.", title, amount)
-                                 : fmt::format("{}: {}, is at stake.", title, amount);
+        if (gain.is_explained) {
+            return fmt::format("{}: {}, can be gained.", title, amount);
+        }
+        const auto next =
+            std::ranges::find_if(analysis.gains, [](const Gain& other) { return other.stage.has_value(); });
+        return fmt::format("{}: {}, is at stake.{}", title, amount,
+                           next == analysis.gains.end() ? ""
+                                                        : fmt::format(" Among the stages, look at {} first.",
+                                                                      analysis.labels[next->stage.value_or(0)]));
     }
     const std::string& stage = analysis.labels[gain.stage.value_or(0)];
     return gain.is_explained ? fmt::format("Look at {} first: {}, can be gained.", stage, amount)

@@ -100,7 +100,7 @@ private:
                                            waited > 0 ? ", after waiting " + format_seconds(waited) : ""));
             if (staging > 0) {
                 chart_.box({x_of_(start), top}, {x_of_(start + staging) - x_of_(start), lane_height * 0.8},
-                           {"staging"});
+                           {"box staging"});
             }
             chart_.box({x_of_(start + staging), top},
                        {std::max(1.5, x_of_(end_of(row[place])) - x_of_(start + staging) - 0.5), lane_height * 0.8},

@@ -120,8 +120,8 @@ private:
         }
         const bool copies = files == LocalFiles::inputs_too;
         const std::string condition = fmt::format(
-            "each node's {} is a disk of its own with {}, and a task runs on one node. Only declared outputs are "
-            "copied back. It gains if {}.",
+            "the work folder is on a shared file system, a task runs on one node, and each node's {} is a disk of its "
+            "own with {}. Only declared outputs are copied back. It gains if {}.",
             site_.local_scratch.empty() ? "$TMPDIR" : site_.local_scratch, room_in_words(analysis_, stage, files),
             copies ? "the command reads its inputs at random or more than once"
                    : "the command writes temporary files or small pieces");

@@ -64,7 +64,7 @@ EngineSetting groups_for(const Analysis& analysis, std::size_t finding) {
         .options = "--group-components",
         .condition = fmt::format(
             "jobs go to a cluster or a cloud, the rule is in no group yet, and a node has the cores and memory for {} "
-            "of its jobs, as a group asks for their sum. If one job of a group fails, all of them are repeated.",
+            "of its jobs, as a group asks for their sum. If one job of a group fails, all may have to be repeated.",
             jobs_in_group)};
     std::vector<std::string> rules;
     const std::vector<Index>& stages = analysis.findings[finding].stages;
