@@ -1,4 +1,4 @@
-"""On the local cluster: diagnoses a Snakemake pipeline, applies the setting that IOSage gives, and times pairs of runs."""
+"""On the local cluster: diagnoses a Snakemake pipeline, applies the advised setting, and times pairs of runs."""
 
 import difflib
 import json

@@ -63,7 +63,7 @@ class Workflow(PageReport):
 
     @property
     def fix_first(self) -> str | None:
-        """The first stage among the `gains`, or else the one whose time matters most, if any."""
+        """The first stage with a notable gain, or else the one whose time matters most, if any."""
         choice = self._outline["fix_first"]
         return str(choice["stage"]) if choice else None
 

@@ -136,8 +136,22 @@ std::size_t count_as_task(const CsvReader& table, const CsvRow& row, std::size_t
     return 1;
 }
 
-std::optional<std::int64_t> number_before_zero(std::string_view id) {
-    return id.ends_with(".0") ? parse_integer(id.substr(0, id.size() - 2)) : std::nullopt;
+/// pandas makes 7.0 of each 7. That is also how sacct names a step, so these count only where no id is whole. Of rows
+/// with one id the first is kept, as a job comes before its steps.
+void keep_if_decimal(std::map<std::int64_t, CsvRow>& rows, const Accounting& accounting, std::string_view id,
+                     const CsvRow& row) {
+    const bool may_count = accounting.jobs.empty() && id.ends_with(".0");
+    if (const auto number = may_count ? parse_integer(id.substr(0, id.size() - 2)) : std::nullopt) {
+        rows.try_emplace(*number, row);
+    }
+}
+
+/// Keeps the longest run of an id. False if its runs differ in their nodes or project.
+bool add_job(Accounting& accounting, std::int64_t id, const Accounting::Job& job) {
+    Accounting::Job& held = accounting.jobs.try_emplace(id, job).first->second;
+    const bool agrees = held.nodes == job.nodes && held.project == job.project;
+    held = job.elapsed_seconds > held.elapsed_seconds ? job : held;
+    return agrees;
 }
 
 void add_notes(Accounting& accounting, const SacctTable& table, std::size_t unnumbered, std::size_t repeated) {
@@ -184,7 +198,6 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
     std::size_t unnumbered = 0;
     std::size_t repeated = 0;
     std::optional<CsvRow> first;
-    // pandas makes 7.0 of each 7. That is also how sacct names a step, but a step comes with its job.
     std::map<std::int64_t, CsvRow> with_fraction;
     const auto job_in = [&](const CsvRow& row) {
         return Accounting::Job{nodes_in(table, row, *nodes), elapsed ? parse_duration(row[*elapsed]).value_or(0) : 0,
@@ -196,9 +209,7 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
             first = row;
         }
         const std::string name = lower_case(row[*id]);
-        if (const auto whole = accounting.jobs.empty() ? number_before_zero(name) : std::nullopt) {
-            with_fraction.try_emplace(*whole, row);
-        }
+        keep_if_decimal(with_fraction, accounting, name, row);
         // Steps repeat their job, and so does the header where exports were joined.
         if (contains(name, ".") || name.starts_with("jobid")) {
             continue;
@@ -208,10 +219,7 @@ Accounting read_sacct(std::string_view bytes, const std::string& source) {
             unnumbered += count_as_task(table, row, *id);
             continue;
         }
-        const Accounting::Job job = job_in(row);
-        Accounting::Job& held = accounting.jobs.try_emplace(*number, job).first->second;
-        repeated += held.nodes != job.nodes || held.project != job.project ? 1U : 0U;
-        held = job.elapsed_seconds > held.elapsed_seconds ? job : held;
+        repeated += add_job(accounting, *number, job_in(row)) ? 0U : 1U;
     }
     if (accounting.jobs.empty() && unnumbered == 0 && first) {
         if (with_fraction.empty()) {

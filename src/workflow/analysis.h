@@ -137,7 +137,7 @@ struct Analysis {
     Basis basis = Basis::task_time;
     double basis_seconds = 0;
     RunBudget budget;
-    /// The one with the most task time. And the first among the gains, or if none is, the one with the greatest saving.
+    /// The one with the most task time. And the first with a notable gain, or else the one with the greatest saving.
     std::optional<Index> costliest_stage;
     std::optional<Index> stage_to_fix;
     std::vector<WorkflowFinding> findings;

@@ -36,8 +36,10 @@ void rank_gains(Analysis& analysis) {
         }
     }
     std::ranges::stable_sort(gains, std::greater(), &Gain::seconds);
-    const auto first = std::ranges::find_if(
-        gains, [&](const Gain& gain) { return gain.stage && gain.seconds > least_gain * analysis.basis_seconds; });
+    const double run =
+        std::max(analysis.basis_seconds, analysis.makespan.value_or(0) - analysis.budget.gaps.seconds.value_or(0));
+    const auto first =
+        std::ranges::find_if(gains, [&](const Gain& gain) { return gain.stage && gain.seconds > least_gain * run; });
     if (first != gains.end()) {
         analysis.stage_to_fix = first->stage;
     }

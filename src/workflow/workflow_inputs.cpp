@@ -143,6 +143,8 @@ std::vector<ReadRun> read_runs(const WorkflowInputs& inputs) {
     };
     std::set<std::string> dropped;
     for (const ReadRun& report : runs | std::views::filter(is_report)) {
+        const bool may_be_left_out = report.error && inputs.found.contains(report.path);
+        const std::string cause(report.error ? report.error->cause() : "");
         for (ReadRun& trace : runs) {
             if (is_report(trace) || trace.workflow.engine != Engine::nextflow) {
                 continue;
@@ -150,11 +152,9 @@ std::vector<ReadRun> read_runs(const WorkflowInputs& inputs) {
             // The report has every field. That of a large run has no tasks, and then the trace beside it must do.
             if (trace.workflow.digest && trace.workflow.digest == report.workflow.digest) {
                 dropped.insert(trace.path);
-            } else if (report.error && inputs.found.contains(report.path) &&
-                       folder_of_path(trace.path) == folder_of_path(report.path) &&
+            } else if (may_be_left_out && folder_of_path(trace.path) == folder_of_path(report.path) &&
                        dropped.insert(report.path).second) {
-                trace.workflow.warnings.push_back(
-                    fmt::format("{} is left out: {}", report.path, report.error->cause()));
+                trace.workflow.warnings.push_back(fmt::format("{} is left out: {}", report.path, cause));
             }
         }
     }

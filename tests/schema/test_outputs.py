@@ -213,7 +213,8 @@ def test_workflow(check, llm, tmp_path):
         check("workflow", "workflow", path)
         check("workflow-snapshot", "workflow", path, form="jsonl")
     check("workflow", "workflow", "examples/workflows/nextflow-report.html")
-    (tmp_path / "jobs.tsv").write_text("rule\tsample\ts\tio_in\tio_out\n" + "".join(f"a\tS{n}\t2\t0\t0\n" for n in range(20)))
+    jobs = "".join(f"a\tS{n}\t2\t0\t0\n" for n in range(20))
+    (tmp_path / "jobs.tsv").write_text("rule\tsample\ts\tio_in\tio_out\n" + jobs)
     check("workflow", "workflow", tmp_path / "jobs.tsv")
     reply = {"bottleneck": "compute_bound", "confidence": "high", "explanation": "Busy.", "key_signals": ["iops: 7"]}
     check("workflow", "workflow", tmp_path / "traces", *llm(reply))

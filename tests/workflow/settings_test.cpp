@@ -121,6 +121,9 @@ TEST(EngineSettings, NamesStayText) {
     const std::string rule = snippets(run_of(Engine::snakemake, waits, 3, name));
     EXPECT_THAT(split(rule, '\n'), ElementsAre(::testing::StartsWith("# "), ::testing::StartsWith("    shadow:")));
     EXPECT_EQ(snippets(run_of(Engine::other, waits)), "");
+    WorkflowBuilder converted = run_of(Engine::nextflow, waits, 3, "MAIN.SUB.SORT");
+    converted.run.format = "WfFormat 1.5";
+    EXPECT_THAT(snippets(converted), HasSubstr("withName: 'MAIN:SUB:SORT'"));
 }
 
 TEST(SnakemakeSettings, ShadowAndGroups) {

@@ -32,6 +32,7 @@ std::string rules(const std::string& paths) {
 /// Each task as "stage:seconds".
 std::string jobs_of(const Workflow& flow) {
     std::vector<std::string> jobs;
+    jobs.reserve(flow.tasks.size());
     for (const workflow::Task& task : flow.tasks) {
         jobs.push_back(fmt::format("{}:{}", flow.stages[task.stage], task.runtime.value_or(-1)));
     }

@@ -17,6 +17,10 @@ namespace {
 
 constexpr std::string_view copy_the_report = "copy the report again, or give the run's trace file";
 
+Error report_is_cut_off(const InputFile& file) {
+    return {ErrorKind::truncated, file.name(), "the report ends before its list of tasks does", copy_the_report};
+}
+
 /// Where the object starts that the page's script assigns to window.data. Other scripts in it only use that name.
 std::size_t start_of_data(std::string_view page) {
     constexpr std::string_view name = "window.data";
@@ -37,8 +41,9 @@ std::string as_json(std::string_view page, std::size_t start) {
     std::string json(static_cast<std::size_t>(std::ranges::count(page.substr(0, start), '\n')), '\n');
     json.reserve(json.size() + page.size() - start);
     for (std::size_t at = start; at < page.size(); ++at) {
-        if (page[at] == '\\' && at + 1 < page.size() && page[++at] != '\'') {
-            json += '\\';
+        if (page[at] == '\\' && at + 1 < page.size()) {
+            ++at;
+            json += page[at] == '\'' ? "" : "\\";
         }
         json += page[at];
     }
@@ -134,11 +139,9 @@ Workflow read_nextflow_report(const InputFile& file) {
     }
     Buffer buffer;
     const std::string page = decode_text(file.range(0, file.size(), buffer));
-    const Error cut_off(ErrorKind::truncated, file.name(), "the report ends before its list of tasks does",
-                        copy_the_report);
     const std::size_t start = start_of_data(page);
     if (start == std::string::npos) {
-        throw cut_off;
+        throw report_is_cut_off(file);
     }
     try {
         Workflow workflow = ReportWalk(file.name()).read(InputFile::from_bytes(file.name(), as_json(page, start)));
@@ -148,7 +151,10 @@ Workflow read_nextflow_report(const InputFile& file) {
         }
         return workflow;
     } catch (const Error& error) {
-        throw error.kind() == ErrorKind::truncated ? cut_off : error;
+        if (error.kind() == ErrorKind::truncated) {
+            throw report_is_cut_off(file);
+        }
+        throw;
     }
 }
 

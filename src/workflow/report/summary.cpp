@@ -111,8 +111,8 @@ std::string lead_of(const Analysis& analysis) {
         if (gain.is_explained) {
             return fmt::format("{}: {}, can be gained.", title, amount);
         }
-        const auto next =
-            std::ranges::find_if(analysis.gains, [](const Gain& other) { return other.stage.has_value(); });
+        const auto next = std::ranges::find_if(
+            analysis.gains, [&](const Gain& other) { return other.stage && other.stage == analysis.stage_to_fix; });
         return fmt::format("{}: {}, is at stake.{}", title, amount,
                            next == analysis.gains.end() ? ""
                                                         : fmt::format(" Among the stages, look at {} first.",
