@@ -130,6 +130,11 @@ TEST(SnakemakeBenchmarks, ASamplesCodeIsNoRuleAndAToolsStepsStayApart) {
     EXPECT_EQ(rules("AS-12-LR-3_foo.txt AS-13-LR-4_foo.txt AS-12-LR-3.bar.txt"), "foo foo bar");
     EXPECT_EQ(rules("cnvkit/S1.batch.txt cnvkit/S1.call.txt cnvkit/S2.call.txt delly/S1.call.txt"),
               "batch cnvkit/call cnvkit/call delly/call");
+    for (const auto& samples : {std::array{"S1", "S2"}, std::array{"Tumor", "Normal"}}) {
+        EXPECT_EQ(rules(fmt::format("{0}/bwa.txt {0}/gatk/bqsr.txt {0}/gatk/haplo.txt {1}/bwa.txt {1}/gatk/bqsr.txt",
+                                    samples[0], samples[1])),
+                  "bwa gatk/bqsr gatk/haplo bwa gatk/bqsr");
+    }
     EXPECT_EQ(rules("align/hg19/S1.txt align/hg38/S1.txt sort/hg19/S1.txt"), "align align sort");
 }
 

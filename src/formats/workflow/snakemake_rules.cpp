@@ -225,8 +225,8 @@ struct Candidates {
     Parts names;
     /// The one that is most like a rule's.
     std::size_t main = 0;
-    /// The names before this one are those of folders.
-    std::size_t folders = 0;
+    /// The last name shares the file's name with a value, as tumor does in S1_tumor.
+    bool ends_beside_value = false;
     /// Something else in the path is a wildcard's value, so that none of the names need be.
     bool has_value = false;
 };
@@ -239,7 +239,10 @@ public:
         for (const Candidates& path : paths) {
             for (std::size_t place = 0; place < path.names.size(); ++place) {
                 beside_[shape_of(path, place)][path.names[path.main]].insert(path.names[place]);
+                mains_beside_[path.names[place]].insert(path.names[path.main]);
             }
+        }
+        for (const Candidates& path : paths) {
             if (!path.names.empty()) {
                 forms_[path.names[path.main]].insert(without_sample(path));
             }
@@ -268,13 +271,22 @@ private:
 
     static Shape shape_of(const Candidates& path, std::size_t place) { return {path.names.size(), place}; }
 
-    /// Where the path has no value, one of its names stands for the sample.
-    static std::optional<std::size_t> sample_place(const Candidates& path) {
-        const std::size_t last = path.names.size() - 1;
-        return path.has_value || last == 0 ? std::nullopt : std::optional(path.main == last ? 0 : last);
+    /// Where the path has no value, one of its names stands for the sample: the one that most rules have, or the last.
+    [[nodiscard]] std::optional<std::size_t> sample_place(const Candidates& path) const {
+        std::optional<std::size_t> best;
+        std::size_t most = 0;
+        for (std::size_t place = 0; place < path.names.size() && !path.has_value; ++place) {
+            const std::size_t rules = mains_beside_.at(path.names[place]).size();
+            const bool wins_a_tie = place > path.main;
+            if (place != path.main && (rules > most || (rules == most && wins_a_tie))) {
+                best = place;
+                most = rules;
+            }
+        }
+        return best;
     }
 
-    static Parts without_sample(const Candidates& path) {
+    [[nodiscard]] Parts without_sample(const Candidates& path) const {
         Parts names = path.names;
         if (const std::optional<std::size_t> place = sample_place(path)) {
             names.erase(names.begin() + static_cast<std::ptrdiff_t>(*place));
@@ -303,8 +315,8 @@ private:
             return false;
         }
         const bool is_grid = std::ranges::count(all, names, &Followers::value_type::second) > 1;
-        const bool is_folder = place < path.folders;
-        const bool stays = is_folder ? place > path.main || !is_grid : actions > 0;
+        const bool is_beside_value = path.ends_beside_value && place + 1 == path.names.size();
+        const bool stays = is_beside_value ? actions > 0 : place > path.main || !is_grid;
         if (doubt_.empty() && (is_grid || !stays)) {
             doubt_ = fmt::format("the paths do not show whether {} and {} beside {} are rules or a wildcard's values, "
                                  "and they count as {}",
@@ -315,6 +327,7 @@ private:
     }
 
     std::map<Shape, Followers> beside_;
+    Followers mains_beside_;
     std::map<std::string_view, std::set<Parts>> forms_;
     std::map<std::pair<Shape, std::string_view>, bool> decided_;
     std::string doubt_;
@@ -339,12 +352,10 @@ std::string doubt_about_endings(const std::vector<Candidates>& paths) {
     return "";
 }
 
-/// How many of the names lie in a path's folders.
-std::size_t count_folders(const Parts& names, std::string_view path) {
+/// Whether the name is a part of the path's last step.
+bool lies_in_file_name(std::string_view name, std::string_view path) {
     const std::string_view file = base_name(path);
-    return static_cast<std::size_t>(std::ranges::count_if(names, [&](std::string_view name) {
-        return std::less()(name.data(), file.data()) || std::greater()(name.data(), file.data() + file.size());
-    }));
+    return std::less_equal()(file.data(), name.data()) && std::less()(name.data(), file.data() + file.size());
 }
 
 } // namespace
@@ -401,7 +412,11 @@ GuessedRules rules_of(const std::vector<std::string>& paths) {
     named.reserve(paths.size());
     for (std::size_t path = 0; path < parts.size(); ++path) {
         const Parts& own = candidates[path];
-        named.push_back({own, places[own.size()], count_folders(own, paths[path]), has_value[path]});
+        const bool ends_beside_value = !own.empty() && lies_in_file_name(own.back(), paths[path]) &&
+                                       std::ranges::any_of(parts[path], [&](std::string_view part) {
+                                           return lies_in_file_name(part, paths[path]) && wildcards.has_value(part);
+                                       });
+        named.push_back({own, places[own.size()], ends_beside_value, has_value[path]});
     }
     StageNamer namer(named);
     GuessedRules guess;
