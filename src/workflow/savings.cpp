@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include "workflow/earlier_starts.h"
 #include "workflow/graph.h"
+#include "workflow/stalls.h"
 
 namespace iosage::workflow {
 namespace {
@@ -11,33 +13,57 @@ namespace {
 constexpr std::size_t fewest_replays = 20;
 constexpr std::size_t most_replayed_tasks = 2'000'000;
 
-void apply_fix(const Analysis& analysis, const StageResult& stage, const std::vector<Index>& tasks, const Rules& rules,
-               std::vector<double>& runtimes) {
-    const BottleneckClass* bottleneck = rules.find(stage.judgement.bottleneck);
-    const FixEffect fix_effect = bottleneck == nullptr ? FixEffect::all_time : bottleneck->fix_effect;
+/// The share of each command's time that a remedy takes off, where it is the same for all.
+double share_removed(const StageResult& stage, FixEffect fix_effect) {
     const Snapshot& snapshot = stage.snapshot;
     const double io_share = snapshot.number("io_time_ratio").value_or(1);
-    const double even = stage.task_seconds.value_or(0) / static_cast<double>(std::max<std::size_t>(tasks.size(), 1));
-    const double waiting = snapshot.number("straggler_share")
-                               .value_or(io_share * (1 - 1 / std::max(1.0, snapshot["io_imbalance_ratio"].number)));
-    for (const Index task : tasks) {
-        const bool is_whole_stage = analysis.is_from_snapshots || tasks.size() == 1;
-        if (fix_effect == FixEffect::imbalance) {
-            runtimes[task] = is_whole_stage ? runtimes[task] * (1 - waiting) : std::min(runtimes[task], even);
-        } else {
-            runtimes[task] *= fix_effect == FixEffect::io_time ? std::max(0.0, 1 - io_share) : 0;
-        }
+    if (!stage.judgement.is_determined()) {
+        // Whatever it waits for, its computing stays.
+        return std::max(snapshot["io_time_ratio"].number, 1 - snapshot["cpu_util_pct"].number / 100);
     }
+    switch (fix_effect) {
+    case FixEffect::imbalance:
+        return snapshot.number("straggler_share")
+            .value_or(io_share * (1 - 1 / std::max(1.0, snapshot["io_imbalance_ratio"].number)));
+    case FixEffect::stalls:
+        return snapshot["stall_share"].number;
+    case FixEffect::io_time:
+        return io_share;
+    default:
+        return 1;
+    }
+}
+
+/// For each of the workflow's tasks.
+std::vector<double> saved_by_remedy(const Analysis& analysis, const StageResult& stage, const std::vector<Index>& tasks,
+                                    const Rules& rules) {
+    std::vector<double> saved(analysis.workflow.tasks.size());
+    const BottleneckClass* bottleneck = rules.find(stage.judgement.bottleneck);
+    const FixEffect fix_effect = bottleneck == nullptr ? FixEffect::all_time : bottleneck->fix_effect;
+    const bool is_whole_stage = analysis.is_from_snapshots || tasks.size() == 1;
+    if (fix_effect == FixEffect::stalls && !is_whole_stage) {
+        for (const Stall& stall : find_stalls(analysis.workflow, tasks).value_or(std::vector<Stall>())) {
+            saved[stall.task] = stall.seconds;
+        }
+        return saved;
+    }
+    const double even = stage.task_seconds.value_or(0) / static_cast<double>(std::max<std::size_t>(tasks.size(), 1));
+    const double share = std::clamp(share_removed(stage, fix_effect), 0.0, 1.0);
+    for (const Index task : tasks) {
+        const double command = analysis.workflow.tasks[task].runtime.value_or(0);
+        saved[task] =
+            fix_effect == FixEffect::imbalance && !is_whole_stage ? std::max(0.0, command - even) : command * share;
+    }
+    return saved;
 }
 
 class Replay {
 public:
-    Replay(const Analysis& analysis, const TaskGraph& graph)
-        : analysis_(analysis), graph_(graph), by_start_(analysis.starts.size()) {
-        std::iota(by_start_.begin(), by_start_.end(), 0);
-        if (analysis.starts_are_recorded) {
-            std::ranges::sort(by_start_, {}, [&](Index task) { return analysis.starts[task]; });
+    Replay(const Analysis& analysis, const TaskGraph& graph) : graph_(graph) {
+        for (Index task = 0; task < analysis.starts.size() && analysis.starts_are_recorded; ++task) {
+            by_start_.emplace_back(analysis.starts[task], task);
         }
+        std::ranges::sort(by_start_, {}, [](const auto& entry) { return entry.first; });
     }
 
     [[nodiscard]] double seconds(Basis basis, const std::vector<double>& runtimes) const {
@@ -47,26 +73,55 @@ public:
         if (basis == Basis::task_time) {
             return std::accumulate(runtimes.begin(), runtimes.end(), 0.0);
         }
-        std::vector<Interval> intervals(by_start_.size());
-        std::ranges::transform(by_start_, intervals.begin(), [&](Index task) {
-            return Interval{analysis_.starts[task], analysis_.starts[task] + runtimes[task]};
-        });
-        return covered_seconds(intervals);
+        Coverage covered;
+        for (const auto& [start, task] : by_start_) {
+            covered.add(start, start + runtimes[task]);
+        }
+        return covered.seconds();
     }
 
 private:
-    const Analysis& analysis_;
     const TaskGraph& graph_;
-    std::vector<Index> by_start_;
+    std::vector<std::pair<double, Index>> by_start_;
 };
+
+/// What the basis loses if each task is so much shorter.
+double replayed_saving(const Analysis& analysis, const Replay& replay, std::vector<double> runtimes,
+                       const std::vector<double>& saved) {
+    std::ranges::transform(runtimes, saved, runtimes.begin(), std::minus());
+    return analysis.basis_seconds - replay.seconds(analysis.basis, runtimes);
+}
+
+void estimate_overheads(Analysis& analysis, const Replay& replay, const std::vector<double>& runtimes,
+                        EarlierStarts& earlier) {
+    const auto of_each_task = [&](std::optional<double> Task::* part, double sign = 1) {
+        std::vector<double> seconds(runtimes.size());
+        std::ranges::transform(analysis.workflow.tasks, seconds.begin(), [&](const Task& task) {
+            return task.state == TaskState::failed ? 0 : sign * (task.*part).value_or(0);
+        });
+        return seconds;
+    };
+    RunBudget& budget = analysis.budget;
+    if (budget.staging.task_seconds) {
+        const std::vector<double> saved = of_each_task(&Task::staging_seconds);
+        budget.staging.saving_seconds = std::max({budget.staging.seconds.value_or(0), earlier.along_chains(saved),
+                                                  replayed_saving(analysis, replay, runtimes, saved)});
+    }
+    if (budget.queue.task_seconds > 0.1 * analysis.task_seconds.value_or(0)) {
+        // The basis has no queue in it, so without a timeline the queue saves what it would add.
+        budget.queue.saving_seconds =
+            budget.queue.seconds
+                ? std::max(*budget.queue.seconds, earlier.along_chains(of_each_task(&Task::queue_seconds)))
+                : -replayed_saving(analysis, replay, runtimes, of_each_task(&Task::queue_seconds, -1));
+    }
+}
 
 } // namespace
 
 std::vector<double> runtimes_of(const Workflow& workflow) {
     std::vector<double> runtimes(workflow.tasks.size());
-    std::ranges::transform(workflow.tasks, runtimes.begin(), [](const Task& task) {
-        return task.state == TaskState::failed ? 0 : task.runtime.value_or(0);
-    });
+    std::ranges::transform(workflow.tasks, runtimes.begin(),
+                           [](const Task& task) { return task.state == TaskState::failed ? 0 : task.held_seconds(); });
     return runtimes;
 }
 
@@ -80,6 +135,8 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
         analysis.basis = Basis::timeline;
     }
     analysis.basis_seconds = replay.seconds(analysis.basis, runtimes);
+    EarlierStarts earlier(analysis);
+    estimate_overheads(analysis, replay, runtimes, earlier);
 
     const bool is_by_path = analysis.basis == Basis::critical_path;
     const auto weight = [&](Index stage) {
@@ -96,9 +153,14 @@ void estimate_savings(Analysis& analysis, const TaskGraph& graph, const Rules& r
         if (weight(order[place]) == 0) {
             stage.saving_seconds = stage.task_seconds ? std::optional(0.0) : std::nullopt;
         } else if (place < replays) {
-            std::vector<double> fixed = runtimes;
-            apply_fix(analysis, stage, tasks[order[place]], rules, fixed);
-            stage.saving_seconds = std::max(0.0, analysis.basis_seconds - replay.seconds(analysis.basis, fixed));
+            const std::vector<Index>& own = tasks[order[place]];
+            const std::vector<double> saved = saved_by_remedy(analysis, stage, own, rules);
+            double saving = std::max(0.0, replayed_saving(analysis, replay, runtimes, saved));
+            if (analysis.basis == Basis::timeline && !stage.judgement.is_compute_bound()) {
+                const bool has_waves = static_cast<double>(own.size()) >= 2 * stage.snapshot["parallelism"].number;
+                saving = std::max({saving, earlier.along_chains(saved), has_waves ? earlier.in_waves(saved, own) : 0});
+            }
+            stage.saving_seconds = std::min(saving, analysis.basis_seconds);
         }
         if (stage.saving_seconds > best) {
             best = stage.saving_seconds.value_or(0);
