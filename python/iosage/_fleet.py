@@ -277,7 +277,7 @@ class Fleet:
         """`iosage fleet pages`: writes a page to send for each of the top conversations, and lists them."""
         given = self._choose(since, until, user=user, application=application, pattern=pattern)
         given |= words(folder=folder, min_processes=min_processes, sacct=paths(sacct), top=top, format=format)
-        return frame(_native.fleet_pages(given))
+        return frame(_native.fleet_pages(given), categorical=False)
 
     def sql(self, query: str, parameters: Sequence[int | float | str | None] = ()) -> pd.DataFrame:
         """The rows of one SELECT over the store's tables, with a parameter for each `?`."""

@@ -44,12 +44,12 @@ bool FindingTally::add(const JobRow& row, const Run& run, std::uint32_t user) {
     untimed_ += std::isnan(row.number(run_column::io_seconds)) && run.standing != Standing::undiagnosed && complete == 1
                     ? 1U
                     : 0U;
-    const std::uint32_t model = models_.number_of(row.text(tallied::model));
+    const std::uint32_t model = models_.quick_number_of(row.text(tallied::model));
     model_jobs_.resize(models_.size());
     ++model_jobs_[model];
     add_patterns(row, run, user);
     const auto add_line = [&](std::string_view name, double seconds) {
-        const std::uint32_t line = line_names_.number_of(name);
+        const std::uint32_t line = line_names_.quick_number_of(name);
         lines_.resize(line_names_.size());
         lines_[line].add(user, seconds * hours);
     };
@@ -68,7 +68,7 @@ bool FindingTally::add(const JobRow& row, const Run& run, std::uint32_t user) {
 void FindingTally::add_patterns(const JobRow& row, const Run& run, std::uint32_t user) {
     std::string_view found = row.text(run_column::patterns);
     while (const auto cost = take_pattern(found)) {
-        const std::uint32_t number = pattern_names_.number_of(cost->name);
+        const std::uint32_t number = pattern_names_.quick_number_of(cost->name);
         patterns_.resize(pattern_names_.size());
         costly_jobs_.resize(patterns_.size());
         // In version 1, the times of threads added up, and could exceed the run's.

@@ -8,8 +8,9 @@ from contextlib import closing
 import pytest
 import schemas
 from jsonschema import Draft202012Validator
-from conftest import PROGRAM
 from schemas import ROOT
+
+from conftest import PROGRAM
 
 TRACE = "tests/stored/trace-1.node1.iotrace"
 SMALL_WRITES = "examples/checkpoint-small-writes.darshan"

@@ -118,6 +118,7 @@ std::vector<CostlyFiles> costliest_software(const JobView& job) {
         }
     }
     std::vector<CostlyFiles> found;
+    found.reserve(homes.size());
     for (const auto& [home, seconds] : homes) {
         found.push_back({std::string(home), seconds});
     }

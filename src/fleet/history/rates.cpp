@@ -61,7 +61,7 @@ std::vector<StorageRate> learn_rates(const Runs& runs) {
         if (run.reference_rate > 0 && run.storage_seconds == 0) {
             const std::uint64_t place = std::uint64_t{runs.programs[run.program].application} << 32U | run.file_system;
             const std::uint32_t number = index.insert(
-                mix(mix(0, place), static_cast<std::uint64_t>(2 * scale_of(run) + (run.mostly_writes ? 1 : 0))));
+                mix(mix(0, place), 2 * static_cast<std::uint64_t>(scale_of(run)) + (run.mostly_writes ? 1U : 0U)));
             Voice& voice = number == voices.size() ? voices.emplace_back() : voices[number];
             if (voice.runs.size() < most_runs) {
                 voice.runs.push_back(&run);

@@ -36,7 +36,7 @@ public:
         run.saving = row.amount(saving);
         run.processes = static_cast<float>(row.amount(processes));
         run.program = program_of(row);
-        run.file_system = runs_.file_systems.number_of(row.text(file_system));
+        run.file_system = runs_.file_systems.quick_number_of(row.text(file_system));
         const std::string_view name = row.text(verdict);
         if (name.empty()) {
             add_outdated(row.text(patterns), run);
@@ -55,7 +55,7 @@ public:
 
 private:
     std::uint16_t cause_named(std::string_view name) {
-        const std::uint32_t number = runs_.causes.number_of(name);
+        const std::uint32_t number = runs_.causes.quick_number_of(name);
         return number > UINT16_MAX ? 0 : static_cast<std::uint16_t>(number);
     }
 
